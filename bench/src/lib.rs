@@ -1,0 +1,1 @@
+//! Emberline's benchmarks and their baselines.

@@ -1,0 +1,3 @@
+//! The `emberline` command.
+
+fn main() {}

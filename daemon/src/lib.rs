@@ -1,0 +1,1 @@
+//! The Emberline daemon: listener, stages and fan-out.

@@ -1,0 +1,135 @@
+//! A look that has been checked, so that nothing after it needs to doubt an index or a number.
+
+use std::ops::Deref;
+
+use emberline_proto::v1::{self, Component, FlipbookSegment, Material, component::Quantity};
+use emberline_proto::{AssetHash, limits};
+use prost::Message;
+
+use crate::DecodeError;
+use crate::error::{require, within};
+
+/// The quantities that a look can give components for, in the order of [`Look::components`].
+pub const QUANTITIES: [Quantity; 11] = {
+    use Quantity::*;
+    [RotationX, RotationY, RotationZ, ScaleX, ScaleY, ScaleZ, Red, Green, Blue, Alpha, Frame]
+};
+
+/// A look's name in a view's table: the start of its content's hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LookId(pub u64);
+
+/// What all particles of a source share. It dereferences to its message.
+#[derive(Debug, PartialEq)]
+pub struct Look {
+    id: LookId,
+    message: v1::Look,
+    material: Material,
+    texture: AssetHash,
+    components: [Option<Component>; QUANTITIES.len()],
+}
+
+impl Deref for Look {
+    type Target = v1::Look;
+
+    #[inline]
+    fn deref(&self) -> &v1::Look {
+        &self.message
+    }
+}
+
+impl Look {
+    /// Checks a message. A component of a quantity from a newer daemon is ignored.
+    pub fn new(message: v1::Look) -> Result<Self, DecodeError> {
+        check_coding(&message)?;
+        check_shapes(&message)?;
+        let material = message.material.clone().unwrap_or_default();
+        require(material.sort_bias.is_finite(), "a sort bias that is not finite")?;
+        let texture = AssetHash::from_bytes(&material.texture).ok_or(DecodeError::Invalid("a bad texture hash"))?;
+        message.components.iter().try_for_each(|component| check_component(&message, component))?;
+        let components =
+            QUANTITIES.map(|quantity| message.components.iter().find(|c| c.quantity() == quantity).cloned());
+        let hash = blake3::hash(&message.encode_to_vec());
+        let id = LookId(u64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at])));
+        Ok(Self { id, message, material, texture, components })
+    }
+
+    /// Equal looks have equal ids.
+    pub fn id(&self) -> LookId {
+        self.id
+    }
+
+    /// The state of the draw.
+    pub fn material(&self) -> &Material {
+        &self.material
+    }
+
+    /// The texture of the draw.
+    pub fn texture(&self) -> AssetHash {
+        self.texture
+    }
+
+    /// The component of each of [`QUANTITIES`], if it has one.
+    pub fn components(&self) -> &[Option<Component>; QUANTITIES.len()] {
+        &self.components
+    }
+
+    /// The columns and rows of the texture's cells.
+    pub fn grid(&self) -> [u32; 2] {
+        [self.columns.max(1), self.rows.max(1)]
+    }
+
+    /// A head, a tail, or both.
+    pub fn quads_per_particle(&self) -> usize {
+        usize::from(self.head.is_some()) + usize::from(self.tail.is_some())
+    }
+}
+
+fn all_finite(numbers: impl IntoIterator<Item = f32>) -> bool {
+    numbers.into_iter().all(f32::is_finite)
+}
+
+fn check_coding(look: &v1::Look) -> Result<(), DecodeError> {
+    within(look.name.len(), limits::PRODUCER_BYTES_MAX, "bytes in a look's name")?;
+    within(look.track_steps.len(), limits::LOOK_TRACKS_MAX, "tracks in a look")?;
+    within(look.attributes.len(), limits::LOOK_ATTRIBUTES_MAX, "attributes in a look")?;
+    within(look.components.len(), 4 * QUANTITIES.len(), "components in a look")?;
+    require(look.track_steps.len() >= if look.tail.is_some() { 6 } else { 3 }, "a look with too few tracks")?;
+    require(look.track_steps.iter().all(|step| step.is_normal() && *step > 0.0), "a track step that is not positive")?;
+    let widths = look.attributes.iter().map(|attribute| attribute.bits).chain([look.life_bits]);
+    within(widths.max().unwrap_or(0) as usize, limits::ATTRIBUTE_BITS_MAX as usize, "bits in an attribute")?;
+    within(look.life_min as usize, 1 << limits::ATTRIBUTE_BITS_MAX, "subticks of life")?;
+    require(all_finite(look.attributes.iter().flat_map(|a| [a.min, a.step])), "an attribute that is not finite")
+}
+
+fn check_shapes(look: &v1::Look) -> Result<(), DecodeError> {
+    within(look.columns.max(look.rows) as usize, limits::ATLAS_SIDE_MAX as usize, "cells along a texture")?;
+    require(look.radius.is_finite() && look.radius >= 0.0, "a radius that is negative or not finite")?;
+    look.head.iter().try_for_each(|head| check_flipbook(&head.flipbook))?;
+    look.tail.iter().try_for_each(|tail| check_flipbook(&tail.flipbook))?;
+    look.twinkle.iter().try_for_each(|twinkle| {
+        let finite = all_finite([twinkle.speed, twinkle.min, twinkle.max, twinkle.show_fraction]);
+        require(finite && (twinkle.phase as usize) < look.attributes.len(), "a bad twinkle")
+    })
+}
+
+fn check_flipbook(segments: &[FlipbookSegment]) -> Result<(), DecodeError> {
+    within(segments.len(), limits::CURVE_KEYS_MAX, "segments in a flipbook")?;
+    let sound = |s: &FlipbookSegment| {
+        all_finite([s.until, s.repeat]) && s.repeat >= 0.0 && s.first.max(s.last) < limits::ATLAS_SIDE_MAX.pow(2)
+    };
+    require(segments.iter().all(sound) && segments.is_sorted_by_key(|s| s.until), "a bad flipbook")
+}
+
+fn check_component(look: &v1::Look, component: &Component) -> Result<(), DecodeError> {
+    let Component { curve, factor, track, rate, .. } = component;
+    within(curve.len(), limits::CURVE_KEYS_MAX, "keys in a curve")?;
+    let finite = all_finite(curve.iter().flat_map(|key| [key.at, key.value]));
+    require(finite && curve.is_sorted_by_key(|key| key.at), "a bad curve")?;
+    let exists = |index: &Option<u32>, count: usize| index.is_none_or(|index| (index as usize) < count);
+    let attributes = look.attributes.len();
+    require(
+        exists(factor, attributes) && exists(rate, attributes) && exists(track, look.track_steps.len()),
+        "a component that names a missing attribute or track",
+    )
+}

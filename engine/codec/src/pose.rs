@@ -1,0 +1,113 @@
+//! Where a source is: its quantised pose, and the transform that it gives at a fractional time.
+
+use glam::{DQuat, DVec3, Quat, Vec3};
+
+use crate::DecodeError;
+use crate::bits::{BitReader, BitWriter};
+use crate::error::require;
+
+/// A quaternion component of 1.
+const ROTATION_ONE: f64 = (1 << 24) as f64;
+/// An opacity of 1.
+const OPACITY_ONE: u32 = 1023;
+const OPACITY_BITS: u32 = 10;
+/// Far enough for any offset within the world at the finest step, and near enough that differences can be coded.
+const OFFSET_MAX: i64 = 1 << 53;
+
+/// A source's anchor, rotation and opacity, as integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pose {
+    /// From the origin, in [`crate::Header::anchor_step`]s.
+    offset: [i64; 3],
+    rotation: [i64; 4],
+    opacity: u32,
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self { offset: [0; 3], rotation: [0, 0, 0, ROTATION_ONE as i64], opacity: OPACITY_ONE }
+    }
+}
+
+impl Pose {
+    /// `offset` is in steps.
+    pub(crate) fn quantised(offset: DVec3, rotation: DQuat, opacity: f32) -> Self {
+        Self {
+            offset: offset.to_array().map(|x| (x.round() as i64).clamp(-OFFSET_MAX, OFFSET_MAX)),
+            rotation: rotation.to_array().map(|x| (x * ROTATION_ONE).round() as i64),
+            opacity: (opacity.clamp(0.0, 1.0) * OPACITY_ONE as f32).round() as u32,
+        }
+    }
+
+    pub(crate) fn offset(&self) -> DVec3 {
+        DVec3::from(self.offset.map(|x| x as f64))
+    }
+
+    pub(crate) fn rotation(&self) -> DQuat {
+        DQuat::from_array(self.rotation.map(|x| x as f64)).normalize()
+    }
+
+    pub(crate) fn opacity(&self) -> f32 {
+        self.opacity as f32 / OPACITY_ONE as f32
+    }
+
+    /// Writes the parts that differ from `before`, each behind a flag.
+    pub(crate) fn write(&self, before: &Self, bits: &mut BitWriter) {
+        for (now, before) in [(&self.offset[..], &before.offset[..]), (&self.rotation, &before.rotation)] {
+            if bits.put_flag(now != before) {
+                now.iter().zip(before).for_each(|(now, before)| bits.put_wide(now - before));
+            }
+        }
+        if bits.put_flag(self.opacity != before.opacity) {
+            bits.put(self.opacity.into(), OPACITY_BITS);
+        }
+    }
+
+    pub(crate) fn read(before: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let mut pose = *before;
+        for part in [&mut pose.offset[..], &mut pose.rotation] {
+            if bits.get_flag()? {
+                for number in part {
+                    *number += bits.get_wide()?;
+                    require(number.abs() <= OFFSET_MAX, "a pose out of range")?;
+                }
+            }
+        }
+        if bits.get_flag()? {
+            pose.opacity = bits.get_u32(OPACITY_BITS)?;
+        }
+        require(pose.rotation != [0; 4], "a rotation of zero")?;
+        Ok(pose)
+    }
+}
+
+/// A source's transform at one moment. A particle is at `base + axes · (scale · position)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    /// The point that the source sorts by: its emitter.
+    pub anchor: DVec3,
+    /// The emitter's rotation, which quads that lie in its plane follow.
+    pub rotation: Quat,
+    /// Multiplies alpha.
+    pub opacity: f32,
+    /// What positions are relative to.
+    pub base: DVec3,
+    /// Turns positions and tails.
+    pub axes: Quat,
+    /// Multiplies positions and tails.
+    pub scale: f32,
+}
+
+impl Placement {
+    /// A position's offset from `base`, or a tail, in the world's axes.
+    #[inline]
+    pub fn offset(&self, local: Vec3) -> Vec3 {
+        self.axes * (local * self.scale)
+    }
+
+    /// A position in the world.
+    #[inline]
+    pub fn world(&self, local: Vec3) -> DVec3 {
+        self.base + self.offset(local).as_dvec3()
+    }
+}

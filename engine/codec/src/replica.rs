@@ -1,0 +1,167 @@
+//! A viewer's copy of its draw list, kept up to date by frames.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use emberline_proto::{Tick, limits, v1};
+
+use crate::error::{require, within};
+use crate::slots::set_bits;
+use crate::{DecodeError, Look, Source};
+
+/// A source in the list, with what a renderer that keeps its own copy has yet to see.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    source: Source,
+    /// Whether it has entered since [`Listed::take_changes`], which makes every slot new.
+    entered: bool,
+    /// A bit for each slot that a block has written since then.
+    written: Vec<u64>,
+}
+
+impl Listed {
+    /// Its state.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Calls `changed` with each slot that was written since the last call, or with `all` each slot up to the extent.
+    ///
+    /// A particle that dies of age writes nothing.
+    pub fn take_changes(&mut self, all: bool, mut changed: impl FnMut(&Source, usize)) {
+        let all = std::mem::take(&mut self.entered) || all;
+        if all {
+            (0..self.source.slot_extent()).for_each(|slot| changed(&self.source, slot));
+        }
+        for (at, word) in self.written.iter_mut().enumerate() {
+            let slots = set_bits(std::mem::take(word)).map(|bit| at * 64 + bit);
+            slots.filter(|_| !all).for_each(|slot| changed(&self.source, slot));
+        }
+    }
+
+    /// Whether it has entered the list since [`Listed::take_changes`] was last called.
+    pub fn is_new(&self) -> bool {
+        self.entered
+    }
+}
+
+/// The decoded state of one view's stream. A new stream takes a new replica.
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    tick: Option<Tick>,
+    game_time: Option<f64>,
+    ground: Option<f64>,
+    looks: HashMap<u64, Arc<Look>>,
+    listed: Vec<Listed>,
+    /// The slots that the block in hand writes.
+    slots: Vec<u32>,
+}
+
+impl Replica {
+    /// Applies the stream's next frame.
+    pub fn apply(&mut self, frame: v1::Frame) -> Result<(), DecodeError> {
+        let tick = Tick(frame.tick);
+        require(self.tick.is_none_or(|before| before < tick) && frame.tick < 1 << 52, "a tick out of order")?;
+        (self.tick, self.game_time) = (Some(tick), frame.game_time);
+        if let Some(ground) = frame.ground {
+            require(ground.height.is_none_or(f64::is_finite), "a ground that is not finite")?;
+            self.ground = ground.height;
+        }
+        if frame.forget_looks {
+            self.looks.clear();
+        }
+        within(self.looks.len() + frame.looks.len(), limits::VIEW_LOOKS_MAX, "looks")?;
+        for entry in frame.looks {
+            self.looks.insert(entry.id, Arc::new(Look::new(entry.look.unwrap_or_default())?));
+        }
+        self.remove(&frame.left)?;
+        let used_bytes: usize = self.sources().map(Source::heap_bytes).sum();
+        let mut room_bytes = limits::VIEW_STATE_BYTES_MAX.saturating_sub(used_bytes);
+        self.advance(tick, &frame.block_gaps, &frame.blocks, &mut room_bytes)?;
+        self.enter(tick, &frame.entered, room_bytes)
+    }
+
+    fn remove(&mut self, left: &[u64]) -> Result<(), DecodeError> {
+        let mut left = left.iter().peekable();
+        self.listed.retain(|listed| left.next_if_eq(&&listed.source.header().id.0).is_none());
+        require(left.next().is_none(), "a leaving source that is not listed, or is out of order")
+    }
+
+    fn advance(
+        &mut self,
+        tick: Tick,
+        gaps: &[u32],
+        blocks: &[bytes::Bytes],
+        room_bytes: &mut usize,
+    ) -> Result<(), DecodeError> {
+        const MISSING: &str = "no block for a source whose segments have run out";
+        require(gaps.len() == blocks.len(), "blocks and gaps in different numbers")?;
+        let mut blocks = gaps.iter().zip(blocks).peekable();
+        let mut gap = 0;
+        for Listed { source, written, .. } in &mut self.listed {
+            let skipped = tick.0 - 1 - source.tick.0;
+            require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;
+            source.tick = Tick(tick.0 - 1);
+            self.slots.clear();
+            source.advance(&mut self.slots);
+            let Some((_, block)) = blocks.next_if(|&(&next, _)| next == gap) else {
+                require(self.slots.is_empty(), MISSING)?;
+                gap += 1;
+                continue;
+            };
+            gap = 0;
+            let bytes_before = source.heap_bytes();
+            source.read_block(block, &mut self.slots, *room_bytes)?;
+            *room_bytes = room_bytes.saturating_sub(source.heap_bytes() - bytes_before);
+            written.resize(source.slot_capacity().div_ceil(64), 0);
+            self.slots.iter().for_each(|&slot| written[slot as usize / 64] |= 1 << (slot % 64));
+        }
+        require(blocks.next().is_none(), "a block for a source that is not listed")
+    }
+
+    fn enter(&mut self, tick: Tick, keyframes: &[v1::Keyframe], mut room_bytes: usize) -> Result<(), DecodeError> {
+        if keyframes.is_empty() {
+            return Ok(());
+        }
+        within(self.listed.len() + keyframes.len(), limits::VIEW_SOURCES_MAX, "sources")?;
+        for keyframe in keyframes {
+            let look = self.looks.get(&keyframe.look).ok_or(DecodeError::Invalid("a keyframe of an unknown look"))?;
+            let source = Source::from_keyframe(keyframe, look.clone(), tick, room_bytes)?;
+            room_bytes = room_bytes.saturating_sub(source.heap_bytes());
+            self.listed.push(Listed { source, entered: true, written: Vec::new() });
+        }
+        self.listed.sort_by_key(|listed| listed.source.header().id);
+        let distinct = self.listed.is_sorted_by(|a, b| a.source.header().id < b.source.header().id);
+        require(distinct, "an entering source that is listed already")
+    }
+
+    /// The tick of the latest frame.
+    pub fn tick(&self) -> Option<Tick> {
+        self.tick
+    }
+
+    /// The game's clock at that tick, if a game server has given one.
+    pub fn game_time(&self) -> Option<f64> {
+        self.game_time
+    }
+
+    /// The height of the ground, if there is one.
+    pub fn ground(&self) -> Option<f64> {
+        self.ground
+    }
+
+    /// The draw list, in order of id.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.listed.iter().map(Listed::source)
+    }
+
+    /// The draw list, for a renderer that takes its changes.
+    pub fn listed_mut(&mut self) -> &mut [Listed] {
+        &mut self.listed
+    }
+
+    /// Live particles in all sources.
+    pub fn particles(&self) -> usize {
+        self.sources().map(Source::live).sum()
+    }
+}

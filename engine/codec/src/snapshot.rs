@@ -1,0 +1,44 @@
+//! What a stage hands to its views after a tick. It holds all that serving needs, and nothing of the simulation.
+
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+use emberline_proto::{Tick, v1};
+
+use crate::{Bounds, Source};
+
+/// One source after a tick.
+#[derive(Debug)]
+pub struct Published<'a> {
+    /// Its state.
+    pub source: &'a Source,
+    /// The tick's block, if it changed. Every view's frame shares it by reference count.
+    pub block: Option<Bytes>,
+    pub(crate) bounds: Option<Bounds>,
+    keyframe: OnceLock<Box<v1::Keyframe>>,
+}
+
+impl<'a> Published<'a> {
+    /// `source` has had `block` applied.
+    pub fn new(source: &'a Source, block: Option<Bytes>) -> Self {
+        Self { source, block, bounds: source.bounds(), keyframe: OnceLock::new() }
+    }
+
+    /// Built for the first view that needs it, and shared by the rest.
+    pub(crate) fn keyframe(&self) -> &v1::Keyframe {
+        self.keyframe.get_or_init(|| Box::new(self.source.keyframe()))
+    }
+}
+
+/// A stage after a tick.
+#[derive(Debug)]
+pub struct Snapshot<'a> {
+    /// Which tick.
+    pub tick: Tick,
+    /// The game's clock, if a game server has given one.
+    pub game_time: Option<f64>,
+    /// The height of the ground, if there is one.
+    pub ground: Option<f64>,
+    /// In ascending order of id.
+    pub sources: Vec<Published<'a>>,
+}

@@ -1,0 +1,112 @@
+//! Makes one view's frames: a cull, the changes to its list, and the blocks of what stays.
+
+use std::collections::HashSet;
+
+use emberline_proto::{Tick, TickRate, limits, v1};
+
+use crate::{Frustum, LookId, Published, Snapshot, SourceId};
+
+/// Once a frame holds this much of keyframes, other sources wait for the next, so that joining a huge stage is no
+/// single huge message.
+const KEYFRAME_BYTES_PER_FRAME: usize = 1 << 20;
+
+/// The daemon's record of what one view's stream has said. A new stream takes a new encoder.
+#[derive(Debug)]
+pub struct ViewEncoder {
+    rate: TickRate,
+    listed: Vec<SourceId>,
+    /// The list under construction, kept for its memory.
+    next_listed: Vec<SourceId>,
+    looks: HashSet<LookId>,
+    sent: Option<Sent>,
+}
+
+/// The latest frame.
+#[derive(Clone, Copy, Debug)]
+struct Sent {
+    tick: Tick,
+    ground: Option<f64>,
+    heartbeat: bool,
+}
+
+impl ViewEncoder {
+    /// An encoder for an empty list.
+    pub fn new(rate: TickRate) -> Self {
+        Self { rate, listed: Vec::new(), next_listed: Vec::new(), looks: HashSet::new(), sent: None }
+    }
+
+    /// How many sources the view's list holds.
+    pub fn listed(&self) -> usize {
+        self.listed.len()
+    }
+
+    /// The view's frame of a tick. It must be given every tick, in order.
+    ///
+    /// When nothing changes it makes a heartbeat, and then `None` for up to a second.
+    pub fn frame(&mut self, snapshot: &Snapshot<'_>, frustum: Option<&Frustum>) -> Option<v1::Frame> {
+        let mut frame = v1::Frame::default();
+        if self.sent.is_none_or(|sent| sent.ground != snapshot.ground) {
+            frame.ground = Some(v1::Ground { height: snapshot.ground });
+        }
+        if self.looks.len() > limits::VIEW_LOOKS_MAX / 2 {
+            self.looks.clear();
+            frame.forget_looks = true;
+        }
+        self.update_list(snapshot, frustum, &mut frame);
+
+        let heartbeat = frame == v1::Frame::default();
+        let period = u64::from(self.rate.per_second());
+        if heartbeat && self.sent.is_some_and(|sent| sent.heartbeat && snapshot.tick.0 - sent.tick.0 < period) {
+            return None;
+        }
+        self.sent = Some(Sent { tick: snapshot.tick, ground: snapshot.ground, heartbeat });
+        Some(v1::Frame { tick: snapshot.tick.0, game_time: snapshot.game_time, ..frame })
+    }
+
+    /// Walks the old list and the stage's sources together; both are in order of id.
+    fn update_list(&mut self, snapshot: &Snapshot<'_>, frustum: Option<&Frustum>, frame: &mut v1::Frame) {
+        let old_list = std::mem::replace(&mut self.listed, std::mem::take(&mut self.next_listed));
+        self.listed.clear();
+        let mut old = old_list.iter().copied().peekable();
+        let (mut gap, mut keyframe_bytes) = (0, 0);
+        for published in &snapshot.sources {
+            let id = published.source.header().id;
+            frame.left.extend(std::iter::from_fn(|| old.next_if(|&old| old < id)).map(|gone| gone.0));
+            let listed = old.next_if_eq(&id).is_some();
+            // An empty source costs nothing to keep, and would cost a keyframe to bring back.
+            let wanted = published.bounds.map_or(listed, |bounds| frustum.is_none_or(|f| f.admits(&bounds, listed)));
+            match (listed, wanted) {
+                (true, true) => {
+                    self.listed.push(id);
+                    gap += 1;
+                    if let Some(block) = &published.block {
+                        frame.block_gaps.push(std::mem::take(&mut gap) - 1);
+                        frame.blocks.push(block.clone());
+                    }
+                }
+                (true, false) => frame.left.push(id.0),
+                (false, true) if keyframe_bytes < KEYFRAME_BYTES_PER_FRAME && self.has_room(old.len()) => {
+                    keyframe_bytes += self.enter(published, frame);
+                }
+                (false, _) => {}
+            }
+        }
+        frame.left.extend(old.map(|gone| gone.0));
+        self.next_listed = old_list;
+    }
+
+    fn has_room(&self, still_to_visit: usize) -> bool {
+        self.listed.len() + still_to_visit < limits::VIEW_SOURCES_MAX && self.looks.len() < limits::VIEW_LOOKS_MAX
+    }
+
+    /// Returns the size of the keyframe's state.
+    fn enter(&mut self, published: &Published<'_>, frame: &mut v1::Frame) -> usize {
+        let look = published.source.look();
+        if self.looks.insert(look.id()) {
+            frame.looks.push(v1::LookEntry { id: look.id().0, look: Some(v1::Look::clone(look)) });
+        }
+        self.listed.push(published.source.header().id);
+        frame.entered.push(published.keyframe().clone());
+        published.keyframe().state.len()
+    }
+}

@@ -1,0 +1,1 @@
+//! The effect format and the starter library.

@@ -1,0 +1,54 @@
+//! The sort bias of each kind of draw. The table's order is checked when the crate is built.
+
+/// The furthest layer of the sky.
+pub const SKY_FIRST: f32 = -1_000_000.0;
+/// The nearest layer of the sky.
+pub const SKY_LAST: f32 = -60_000.0;
+/// Effects on the other side of a water surface from the eye, before their owner's rung.
+pub const FAR_SIDE_OF_WATER: f32 = -40_000.0;
+/// The water surface, which is no lane draw.
+pub const WATER_SURFACE: f32 = -20_000.0;
+/// Foam, directly after its water.
+pub const FOAM: f32 = -19_999.0;
+/// Beams, rain and snow; emitters and ribbons, before their owner's rung.
+pub const WORLD: f32 = 0.0;
+/// The highest rung that an owner adds.
+pub const OWNER_RUNG_MAX: f32 = 32.0;
+/// Footprints.
+pub const FOOTPRINTS: f32 = 2_048.0;
+/// Blob shadows.
+pub const BLOB_SHADOWS: f32 = 4_096.0;
+/// Rings and ground effects.
+pub const GROUND_EFFECTS: f32 = 8_192.0;
+/// Glare.
+pub const GLARE: f32 = 20_000.0;
+/// Labels, which are no lane draws.
+pub const LABELS: f32 = 40_000.0;
+
+/// Bands stay further apart than this, so that view depths up to 3,000 cannot reorder them.
+const BAND_GAP: f32 = 10_000.0;
+
+/// Every rung in drawing order, band by band.
+const BANDS: [&[f32]; 6] = [
+    &[SKY_FIRST, SKY_LAST],
+    &[FAR_SIDE_OF_WATER, FAR_SIDE_OF_WATER + OWNER_RUNG_MAX],
+    &[WATER_SURFACE, FOAM],
+    &[WORLD, WORLD + OWNER_RUNG_MAX, FOOTPRINTS, BLOB_SHADOWS, GROUND_EFFECTS],
+    &[GLARE],
+    &[LABELS],
+];
+
+const _: () = {
+    let mut below = f32::NEG_INFINITY;
+    let mut band = 0;
+    while band < BANDS.len() {
+        assert!(BANDS[band][0] - below > BAND_GAP, "two bands of the ladder are too close");
+        let mut rung = 0;
+        while rung < BANDS[band].len() {
+            assert!(BANDS[band][rung] > below, "the ladder is out of order");
+            below = BANDS[band][rung];
+            rung += 1;
+        }
+        band += 1;
+    }
+};

@@ -1,0 +1,150 @@
+//! One view's draws in drawing order, merged into as few calls as that order allows.
+
+use std::ops::Range;
+
+use emberline_proto::AssetHash;
+use glam::{DVec3, Vec3};
+
+use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, ViewId};
+
+/// What sorting needs of a camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Eye {
+    /// Only this view's draws appear.
+    pub view: ViewId,
+    /// In the world.
+    pub position: DVec3,
+    /// A unit vector.
+    pub forward: Vec3,
+}
+
+/// Where a resident texture is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TextureSlot {
+    /// The texture array: one binding.
+    pub array: u32,
+    /// The layer within it, which each uploaded vertex carries.
+    pub layer: u32,
+}
+
+/// A draw's place in the order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Item {
+    /// An index into the frame's draws.
+    pub draw: usize,
+    /// `bias − depth(anchor)`, drawn ascending.
+    pub key: f64,
+    /// Where its texture is.
+    pub texture: TextureSlot,
+}
+
+/// The fixed-function state of a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pipeline {
+    /// How fragments combine.
+    pub blend: Blend,
+    /// Whether depth is tested.
+    pub depth_test: bool,
+    /// Whether depth is written.
+    pub depth_write: bool,
+    /// Whether it draws expanded quads instead of indexed vertices.
+    pub expanded: bool,
+}
+
+/// Neighbouring draws that share all state: one call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    /// The fixed-function state.
+    pub pipeline: Pipeline,
+    /// The texture binding.
+    pub array: u32,
+    /// Whether the light applies.
+    pub lit: bool,
+    /// The fog policy.
+    pub fog: Fog,
+    /// The light and fog, if not the scene's.
+    pub light_override: Option<Atmosphere>,
+    /// Indices of the upload or, for an expanded pipeline, quads. Each kind is numbered in drawing order.
+    pub elements: Range<u32>,
+}
+
+/// A view's drawing order and calls.
+#[derive(Debug, Default)]
+pub struct Plan {
+    items: Vec<Item>,
+    runs: Vec<Run>,
+    withheld: usize,
+    skipped: usize,
+}
+
+impl Plan {
+    /// Orders the view's draws, far first. Ties keep the order of their commits, so they never flicker.
+    ///
+    /// A draw whose texture is not `resident` is withheld, since a placeholder would flash.
+    pub fn sort(&mut self, draws: &[Draw], eye: &Eye, mut resident: impl FnMut(AssetHash) -> Option<TextureSlot>) {
+        self.items.clear();
+        self.withheld = 0;
+        for (index, draw) in draws.iter().enumerate().filter(|(_, draw)| draw.view == eye.view) {
+            let Some(texture) = resident(draw.texture) else {
+                self.withheld += 1;
+                continue;
+            };
+            // Depth is in steps of 1/1024 m from a fixed plane, so that rounding cannot split a tie as the eye moves.
+            let steps = |point: DVec3| (point.dot(eye.forward.as_dvec3()) * 1024.0).round();
+            let depth = (steps(draw.anchor) - steps(eye.position)) / 1024.0;
+            self.items.push(Item { draw: index, key: f64::from(draw.sort_bias) - depth + 0.0, texture });
+        }
+        self.items.sort_unstable_by(|a, b| a.key.total_cmp(&b.key).then(a.draw.cmp(&b.draw)));
+    }
+
+    /// Joins sorted neighbours into runs. Nothing is reordered, so merging never changes the image.
+    ///
+    /// An item whose record is missing from `draws` is skipped and counted.
+    pub fn merge(&mut self, draws: &[Draw]) {
+        let sorted = self.items.len();
+        self.items.retain(|item| item.draw < draws.len());
+        self.skipped = sorted - self.items.len();
+        self.runs.clear();
+        let mut next_element = [0, 0];
+        for item in &self.items {
+            let draw = &draws[item.draw];
+            let expanded = matches!(draw.geometry, Geometry::Expanded { .. });
+            let first = next_element[usize::from(expanded)];
+            let end = first + draw.geometry.elements();
+            next_element[usize::from(expanded)] = end;
+            let Draw { blend, depth_test, depth_write, fog, light_override, .. } = *draw;
+            let run = Run {
+                pipeline: Pipeline { blend, depth_test, depth_write, expanded },
+                array: item.texture.array,
+                lit: draw.lighting == Lighting::Scene,
+                fog,
+                light_override,
+                elements: first..end,
+            };
+            match self.runs.last_mut() {
+                Some(last) if *last == (Run { elements: last.elements.clone(), ..run }) => last.elements.end = end,
+                _ => self.runs.push(run),
+            }
+        }
+    }
+
+    /// The draws in drawing order.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// The calls in drawing order.
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    /// Draws that wait for their texture.
+    pub fn withheld(&self) -> usize {
+        self.withheld
+    }
+
+    /// Items whose record was missing.
+    pub fn skipped(&self) -> usize {
+        self.skipped
+    }
+}

@@ -1,0 +1,1 @@
+//! The deterministic stage: events in, encoded sources out.

@@ -1,0 +1,25 @@
+//! Emberline's wire contract: the `emberline.v1` messages, their framing, and the limits that both ends hold to.
+//!
+//! The `.proto` files beside this crate are the source of truth; `docs/protocol.md` says how they are used.
+
+mod asset;
+pub mod framing;
+mod geometry;
+pub mod limits;
+mod time;
+
+pub use asset::AssetHash;
+pub use time::{Tick, TickRate};
+
+/// The generated messages.
+#[allow(missing_docs, reason = "only fields that need a comment have one in the .proto files")]
+#[allow(clippy::large_enum_variant, reason = "generated")]
+pub mod v1 {
+    include!(concat!(env!("OUT_DIR"), "/emberline.v1.rs"));
+}
+
+/// The protocol version that a hello carries.
+pub const VERSION: u32 = 1;
+
+/// The TLS application protocol. It names no version, so that peers of different versions get far enough to say so.
+pub const ALPN: &[u8] = b"emberline";

@@ -1,0 +1,38 @@
+//! Limits that both ends of a connection hold to. `docs/protocol.md` lists them.
+
+/// A message on the control stream, or a stream header.
+pub const CONTROL_BYTES_MAX: usize = 1 << 20;
+/// One frame.
+pub const FRAME_BYTES_MAX: usize = 64 << 20;
+/// One asset.
+pub const ASSET_BYTES_MAX: usize = 16 << 20;
+/// Either side of a texture.
+pub const TEXTURE_PIXELS_MAX: u32 = 2048;
+/// The name of a stage, sender, effect or parameter.
+pub const NAME_BYTES_MAX: usize = 128;
+/// The name of a look, which is a violation's producer.
+pub const PRODUCER_BYTES_MAX: usize = 192;
+/// Events in one batch.
+pub const BATCH_EVENTS_MAX: usize = 4096;
+/// Violations in one report.
+pub const REPORT_VIOLATIONS_MAX: usize = 64;
+/// How far from the world's origin anything may be, on each axis.
+pub const WORLD_METRES_MAX: f64 = 1e9;
+/// Live particles in one source.
+pub const SOURCE_PARTICLES_MAX: usize = 1 << 17;
+/// Sources in one view's draw list.
+pub const VIEW_SOURCES_MAX: usize = 1 << 17;
+/// Memory that the particles of one view's sources may take in a decoder.
+pub const VIEW_STATE_BYTES_MAX: usize = 1 << 30;
+/// Rows in a view's table of looks.
+pub const VIEW_LOOKS_MAX: usize = 4096;
+/// Tracks in a look.
+pub const LOOK_TRACKS_MAX: usize = 17;
+/// Attributes in a look.
+pub const LOOK_ATTRIBUTES_MAX: usize = 24;
+/// The width of an attribute, and of a life.
+pub const ATTRIBUTE_BITS_MAX: u32 = 24;
+/// Keys in a curve, and segments in a flipbook.
+pub const CURVE_KEYS_MAX: usize = 256;
+/// Columns, and rows, of cells in a texture.
+pub const ATLAS_SIDE_MAX: u32 = 256;

@@ -1,0 +1,1 @@
+//! What a game server links to play effects.

@@ -1,0 +1,1 @@
+//! QUIC connections with pinned certificates, shared by the daemon and its clients.

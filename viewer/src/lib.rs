@@ -1,0 +1,1 @@
+//! The wgpu renderer, with window and headless front ends.
