@@ -1,1 +1,16 @@
-//! Emberline's benchmarks and their baselines.
+//! Emberline's benchmarks. Each runs the product's own code, checks its result, and runs its baselines in the same
+//! run. `docs/benchmarks.md` has the method and the current figures.
+
+mod baseline;
+mod scene;
+pub mod sim;
+mod statistics;
+pub mod wire;
+
+pub use scene::Scene;
+
+/// A benchmark that could not run, or whose result was wrong.
+pub type Error = Box<dyn std::error::Error + Send + Sync>;
+
+/// Every figure is the median of this many rounds.
+const ROUNDS: usize = 5;

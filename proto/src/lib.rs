@@ -3,6 +3,7 @@
 //! The `.proto` files beside this crate are the source of truth; `docs/protocol.md` says how they are used.
 
 mod asset;
+mod event;
 pub mod framing;
 mod geometry;
 pub mod limits;

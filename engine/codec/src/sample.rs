@@ -3,7 +3,7 @@
 use emberline_proto::TickRate;
 use glam::{Vec3, Vec4};
 
-use crate::{SUBTICKS, Source, curve_value, flipbook_cell};
+use crate::{Look, SUBTICKS, Source, curve_value, flipbook_cell};
 
 /// A time relative to the tick of the state that it is applied to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,26 +68,43 @@ impl Source {
 
         let segments = self.segments(slot);
         let track = |track: usize| segments[track].at(u) * look.track_steps[track];
-        let attribute = |attribute: u32| self.attribute(slot, attribute as usize);
+        let sample = look.evaluate(age, fraction, track, |attribute| self.attribute(slot, attribute));
+        Some(Sample { index: particle.index, scale: sample.scale * self.header.size_scale, ..sample })
+    }
+}
+
+impl Look {
+    /// The channels of a particle with these tracks and attributes, `fraction` of the way through its life.
+    ///
+    /// The index is left at 0, and the source's `size_scale` is not applied.
+    #[inline]
+    pub fn evaluate(
+        &self,
+        age: f32,
+        fraction: f32,
+        track: impl Fn(usize) -> f32,
+        attribute: impl Fn(usize) -> f32,
+    ) -> Sample {
         let quantity = |quantity: usize, absent: f32| {
-            look.components()[quantity].as_ref().map_or(absent, |component| {
-                let factor =
-                    component.factor.map_or(1.0, attribute) * component.track.map_or(1.0, |at| track(at as usize));
-                curve_value(&component.curve, fraction) * factor + component.rate.map_or(0.0, attribute) * age
+            self.components()[quantity].as_ref().map_or(absent, |component| {
+                let factor = component.factor.map_or(1.0, |at| attribute(at as usize));
+                let tracked = component.track.map_or(1.0, |at| track(at as usize));
+                let rate = component.rate.map_or(0.0, |at| attribute(at as usize));
+                curve_value(&component.curve, fraction) * factor * tracked + rate * age
             })
         };
         let triple = |first: usize, absent: f32| Vec3::from([0, 1, 2].map(|axis| quantity(first + axis, absent)));
         let frame = quantity(10, 0.0) as u32;
-        Some(Sample {
-            index: particle.index,
+        Sample {
+            index: 0,
             age,
             position: Vec3::new(track(0), track(1), track(2)),
-            tail: if look.tail.is_some() { Vec3::new(track(3), track(4), track(5)) } else { Vec3::ZERO },
+            tail: if self.tail.is_some() { Vec3::new(track(3), track(4), track(5)) } else { Vec3::ZERO },
             rotation: triple(0, 0.0),
-            scale: triple(3, 1.0) * self.header.size_scale,
+            scale: triple(3, 1.0),
             color: triple(6, 1.0).extend(quantity(9, 1.0)).clamp(Vec4::ZERO, Vec4::ONE),
-            head_cell: frame.wrapping_add(look.head.as_ref().map_or(0, |head| flipbook_cell(&head.flipbook, fraction))),
-            tail_cell: frame.wrapping_add(look.tail.as_ref().map_or(0, |tail| flipbook_cell(&tail.flipbook, fraction))),
-        })
+            head_cell: frame.wrapping_add(self.head.as_ref().map_or(0, |head| flipbook_cell(&head.flipbook, fraction))),
+            tail_cell: frame.wrapping_add(self.tail.as_ref().map_or(0, |tail| flipbook_cell(&tail.flipbook, fraction))),
+        }
     }
 }

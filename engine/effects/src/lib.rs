@@ -1,1 +1,19 @@
-//! The effect format and the starter library.
+//! The effect format, and libraries of effects. `docs/effects.md` is the artist's manual.
+//!
+//! A file is parsed into a [`format::EffectFile`], checked, and joined with its textures to make an [`Effect`].
+//! Nothing after that doubts its numbers. A [`Library`] holds effects by name and textures by hash.
+
+mod effect;
+mod error;
+pub mod format;
+mod library;
+mod parse;
+mod text;
+mod texture_file;
+mod textures;
+mod validate;
+
+pub use effect::{Effect, Texture};
+pub use error::EffectError;
+pub use library::{Library, effect_files};
+pub use text::suggestion;

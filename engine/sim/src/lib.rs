@@ -1,1 +1,44 @@
 //! The deterministic stage: events in, encoded sources out.
+//!
+//! # How it works
+//! A [`Stage`] holds instances of effects. An instance is one *rig* for each root emitter: that emitter and its
+//! descendants, each with *pools* of particles. Rigs share nothing, so a tick spreads them over threads freely.
+//!
+//! A drawn pool is not stepped tick by tick. When a particle's segments run out, the `tracks` module simulates it
+//! ahead, sixteen particles to a vector, fits cubics to its future and writes them to the tick's block. Pools whose
+//! particles carry emitters are also stepped plainly, since children are born from exact state. The
+//! [`Engine::Reference`] steps every pool plainly and encodes nothing: it is what the tests and benchmarks compare with.
+//!
+//! # Determinism
+//! The same library, seed and tick-stamped events give the same bytes on any processor and thread count:
+//!
+//! - Each motion is written once, over a `Real` that is an `f32` or a vector of them, in operations that IEEE 754
+//!   rounds exactly. Nothing is fused or approximated, and the sine is a polynomial.
+//! - No lane of a vector depends on another, so batching cannot change a result.
+//! - A random number is a function of the instance's seed, the node and the birth index.
+//!
+//! Nothing here opens a socket, reads a clock or touches a GPU.
+
+mod accuracy;
+mod batch;
+mod counters;
+mod events;
+mod instance;
+mod loopback;
+mod math;
+mod nursery;
+mod options;
+mod particles;
+mod program;
+mod rig;
+mod stage;
+mod tracks;
+
+pub use accuracy::{Accuracy, Mismatch};
+pub use counters::Counters;
+pub use events::{Refused, Sender};
+pub use loopback::Loopback;
+pub use options::{Engine, Options, VectorUnit, Workers};
+pub use particles::ExactParticle;
+pub use program::{CompileError, check};
+pub use stage::Stage;

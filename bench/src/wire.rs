@@ -1,0 +1,112 @@
+//! Bits on the wire: whole protobuf frames with their length prefixes, beside a conventional encoder.
+
+use std::fmt;
+
+use emberline_sim::{Accuracy, Engine, Loopback, Options};
+
+use crate::baseline::Baseline;
+use crate::scene::{Script, WARM_UP_TICKS};
+use crate::statistics::median;
+use crate::{Error, ROUNDS, Scene};
+
+const SECONDS: u64 = 10;
+
+/// The medians of rounds with different seeds.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Report {
+    /// What was played.
+    pub scene: Scene,
+    /// How many tiles of it.
+    pub scale: u32,
+    /// The mean number alive.
+    pub particles: f64,
+    /// Emberline's stream.
+    pub bits_per_particle_tick: f64,
+    /// The same, in all.
+    pub kilobits_per_second: f64,
+    /// Quantised instances, delta-coded and compressed.
+    pub baseline_bits_per_particle_tick: f64,
+    /// The worst error of any position on any axis, at any tick of any round, against plain stepping.
+    pub max_error_m: f64,
+}
+
+/// Runs the benchmark. It fails if the decoded stream breaks the error bound.
+pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
+    let script = scene.script(scale)?;
+    let rounds = (0..ROUNDS as u64).map(|seed| round(scene, &script, seed, SECONDS)).collect::<Result<Vec<_>, _>>()?;
+    let middle = |figure: fn(&Report) -> f64| median(rounds.iter().map(figure));
+    Ok(Report {
+        particles: middle(|round| round.particles),
+        bits_per_particle_tick: middle(|round| round.bits_per_particle_tick),
+        kilobits_per_second: middle(|round| round.kilobits_per_second),
+        baseline_bits_per_particle_tick: middle(|round| round.baseline_bits_per_particle_tick),
+        max_error_m: rounds.iter().map(|round| round.max_error_m).fold(0.0, f64::max),
+        ..rounds[0]
+    })
+}
+
+fn round(scene: Scene, script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
+    let mut stream = Loopback::new(script.stage(Options { seed, ..Options::default() }));
+    let mut reference = script.stage(Options { seed, engine: Engine::Reference, ..Options::default() });
+    let (mut baseline, mut accuracy) = (Baseline::default(), Accuracy::default());
+    let (mut bytes, mut baseline_bytes) = (0, 0);
+    let ticks = seconds * u64::from(reference.rate().per_second());
+    for tick in 1..=WARM_UP_TICKS + ticks {
+        script.play(&mut stream.stage)?;
+        script.play(&mut reference)?;
+        let frame = stream.step()?;
+        reference.step();
+        if tick == WARM_UP_TICKS {
+            baseline.encode(reference.exact())?;
+        } else if tick > WARM_UP_TICKS {
+            accuracy.measure(stream.replica(), &reference)?;
+            bytes += frame.len();
+            baseline_bytes += baseline.encode(reference.exact())?;
+        }
+    }
+    if !accuracy.is_within_bounds() {
+        return Err(format!("the decoded stream breaks the error bound: {accuracy:?}").into());
+    }
+    let per_particle_tick = |bytes: usize| bytes as f64 * 8.0 / accuracy.particle_ticks as f64;
+    Ok(Report {
+        scene,
+        scale: script.scale,
+        particles: accuracy.particle_ticks as f64 / ticks as f64,
+        bits_per_particle_tick: per_particle_tick(bytes),
+        kilobits_per_second: bytes as f64 * 8.0 / 1000.0 / seconds as f64,
+        baseline_bits_per_particle_tick: per_particle_tick(baseline_bytes),
+        max_error_m: accuracy.position_metres,
+    })
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { bits_per_particle_tick: bits, baseline_bits_per_particle_tick: baseline, .. } = self;
+        writeln!(f, "{:?} at scale {}: {:.0} particles", self.scene, self.scale, self.particles)?;
+        writeln!(f, "stream    {bits:6.2} bits a particle-tick, {:.0} kbit/s", self.kilobits_per_second)?;
+        writeln!(f, "baseline  {baseline:6.2} bits a particle-tick, {:.1} times as many", baseline / bits)?;
+        write!(f, "worst position error {:.2} mm", self.max_error_m * 1000.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one_second(scene: Scene) -> Report {
+        round(scene, &scene.script(1).unwrap(), 0, 1).unwrap()
+    }
+
+    #[test]
+    fn plaza_takes_at_most_three_bits_a_particle_tick_within_eight_millimetres() {
+        let report = one_second(Scene::Plaza);
+        assert!((9_700.0..10_300.0).contains(&report.particles), "{report}");
+        assert!(report.bits_per_particle_tick <= 3.0 && report.max_error_m <= 0.008, "{report}");
+    }
+
+    #[test]
+    fn the_worst_case_for_looking_ahead_still_beats_the_baseline() {
+        let report = one_second(Scene::Gusty);
+        assert!(report.bits_per_particle_tick < report.baseline_bits_per_particle_tick, "{report}");
+    }
+}

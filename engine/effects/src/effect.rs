@@ -1,0 +1,142 @@
+//! An effect that is ready to play: checked, and joined with its textures.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+
+use bytes::Bytes;
+use emberline_proto::{AssetHash, limits};
+
+use crate::error::Fault;
+use crate::format::{EffectFile, Emitter};
+use crate::parse::Document;
+use crate::texture_file::TextureFolder;
+use crate::{EffectError, text, textures, validate};
+
+const FILE_BYTES_MAX: usize = 1 << 20;
+
+/// A PNG file, as viewers fetch it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Texture {
+    /// Its name on the wire.
+    pub hash: AssetHash,
+    /// Its bytes.
+    pub png: Bytes,
+    /// Its columns and rows of cells, unless an emitter says otherwise.
+    pub grid: [u32; 2],
+}
+
+impl Texture {
+    pub(crate) fn new(png: Vec<u8>, grid: [u32; 2]) -> Self {
+        Self { hash: AssetHash::of_texture(&png), png: png.into(), grid }
+    }
+}
+
+/// A checked effect with its textures.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    name: String,
+    file: EffectFile,
+    /// By the text that emitters name them with.
+    textures: BTreeMap<String, Texture>,
+}
+
+impl Effect {
+    /// Reads one file, which is named after its stem. Its textures must lie within its folder.
+    pub fn read(path: &Path) -> Result<Self, EffectError> {
+        Self::read_within(path, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Reads a file of the library at `root`. Its name is its path from there, in lower case, without the extension.
+    pub(crate) fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
+        let bytes = read_bounded(path, FILE_BYTES_MAX).map_err(|cause| EffectError::of_file(path, cause))?;
+        let text = text::decode(&bytes).map_err(|line| EffectError {
+            line: Some(line),
+            ..EffectError::of_file(path, "this is not UTF-8 text; save the file as UTF-8")
+        })?;
+        let relative = path.strip_prefix(root).unwrap_or(path);
+        let name = relative.with_extension("").to_string_lossy().replace('\\', "/");
+        let folder = TextureFolder { root, within: relative.parent().unwrap_or(Path::new("")) };
+        Self::from_text(&name, path, &text, Some(&folder))
+    }
+
+    /// Parses TOML that uses only built-in textures.
+    pub fn from_toml(name: &str, text: &str) -> Result<Self, EffectError> {
+        Self::from_text(name, Path::new(&format!("{name}.toml")), text, None)
+    }
+
+    /// Checks a definition that uses only built-in textures.
+    pub fn from_definition(name: &str, file: EffectFile) -> Result<Self, EffectError> {
+        Self::assemble(name, file, None)
+            .map_err(|Fault { path, cause }| EffectError::of_file(Path::new(name), format_args!("{path}: {cause}")))
+    }
+
+    fn from_text(name: &str, path: &Path, text: &str, folder: Option<&TextureFolder<'_>>) -> Result<Self, EffectError> {
+        let document = Document::parse(path, text)?;
+        Self::assemble(name, document.effect()?, folder).map_err(|fault| document.locate(fault))
+    }
+
+    fn assemble(name: &str, file: EffectFile, folder: Option<&TextureFolder<'_>>) -> Result<Self, Fault> {
+        let name = name.to_lowercase();
+        if name.len() > limits::NAME_BYTES_MAX {
+            let cause = format!("the effect's name is over the limit of {} bytes", limits::NAME_BYTES_MAX);
+            return Err(Fault { path: String::new(), cause });
+        }
+        validate::validate(&file)?;
+        let mut textures = BTreeMap::new();
+        find_textures(&file.emitters, "emitter", folder, &mut textures)?;
+        Ok(Self { name, file, textures })
+    }
+
+    /// In lower case.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The definition.
+    pub fn file(&self) -> &EffectFile {
+        &self.file
+    }
+
+    /// The texture of one of this effect's emitters.
+    pub fn texture(&self, emitter: &Emitter) -> &Texture {
+        &self.textures[&emitter.draw.texture]
+    }
+
+    /// Each texture once.
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        self.textures.values()
+    }
+}
+
+fn find_textures(
+    emitters: &[Emitter],
+    path: &str,
+    folder: Option<&TextureFolder<'_>>,
+    found: &mut BTreeMap<String, Texture>,
+) -> Result<(), Fault> {
+    for (index, emitter) in emitters.iter().enumerate() {
+        let name = &emitter.draw.texture;
+        if !found.contains_key(name) {
+            let texture = match folder {
+                Some(folder) if name.contains('.') => folder.read(name),
+                _ => textures::built_in(name),
+            };
+            let texture = texture.map_err(|cause| Fault { path: format!("{path}.{index}.draw.texture"), cause })?;
+            found.insert(name.clone(), texture);
+        }
+        find_textures(&emitter.children, &format!("{path}.{index}.child"), folder, found)?;
+    }
+    Ok(())
+}
+
+/// Reads a whole file, or says why not.
+pub(crate) fn read_bounded(path: &Path, bytes_max: usize) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(bytes_max as u64 + 1).read_to_end(&mut bytes));
+    match read {
+        Ok(length) if length > bytes_max => Err(format!("the file is over the limit of {bytes_max} bytes")),
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(error.to_string()),
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads TOML into an [`EffectFile`], and finds the line of each fault.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::Fault;
+use crate::format::{EffectFile, VERSION};
+use crate::text::line_at;
+use crate::{EffectError, suggestion};
+
+/// The only strings whose letter case is kept.
+const FREE_TEXT_KEYS: [&str; 3] = ["description", "name", "texture"];
+
+/// A file's TOML, with keys and choices in lower case.
+pub(crate) struct Document<'a> {
+    file: &'a Path,
+    text: &'a str,
+    root: Spanned<DeTable<'a>>,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn parse(file: &'a Path, text: &'a str) -> Result<Self, EffectError> {
+        let mut root =
+            DeTable::parse(text).map_err(|error| error_at(file, text, error.span(), error.message().into()))?;
+        fold_table(root.get_mut()).map_err(|(span, cause)| error_at(file, text, Some(span), cause))?;
+        Ok(Self { file, text, root })
+    }
+
+    pub(crate) fn effect(&self) -> Result<EffectFile, EffectError> {
+        self.check_version()?;
+        EffectFile::deserialize(toml::de::Deserializer::from(self.root.clone())).map_err(|error| {
+            let key = error.span().and_then(|span| key_at(self.root.get_ref(), &span));
+            error_at(self.file, self.text, error.span(), reword(error.message(), key))
+        })
+    }
+
+    /// Comes first, since a newer file's unknown keys are not the artist's mistake.
+    fn check_version(&self) -> Result<(), EffectError> {
+        let cause = match self.root.get_ref().get("version").map(|version| version.get_ref().as_integer()) {
+            None => format!("no version; start the file with `version = {VERSION}`"),
+            Some(Some(version)) if version.as_str().parse().is_ok_and(|version: u64| version > VERSION.into()) => {
+                format!("version {version} of the format is newer than this Emberline, which reads {VERSION}")
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(self.locate(Fault { path: "version".into(), cause }))
+    }
+
+    /// Gives a fault the line of its key or, where that was left to a default, of the nearest table around it.
+    pub(crate) fn locate(&self, Fault { path, cause }: Fault) -> EffectError {
+        let mut steps = path.split('.');
+        let first = steps.next().and_then(|key| self.root.get_ref().get(key));
+        let found = std::iter::successors(first, |value| match (value.get_ref(), steps.next()?) {
+            (DeValue::Table(table), key) => table.get(key),
+            (DeValue::Array(array), index) => array.get(index.parse::<usize>().ok()?),
+            _ => None,
+        });
+        error_at(self.file, self.text, Some(found.last().map_or(0..0, Spanned::span)), cause)
+    }
+}
+
+fn error_at(file: &Path, text: &str, span: Option<Range<usize>>, cause: String) -> EffectError {
+    EffectError { file: file.into(), line: span.map(|span| line_at(text.as_bytes(), span.start)), cause }
+}
+
+fn fold_table(table: &mut DeTable<'_>) -> Result<(), (Range<usize>, String)> {
+    for (key, mut value) in std::mem::take(table) {
+        let folded = key.get_ref().to_lowercase();
+        if !FREE_TEXT_KEYS.contains(&folded.as_str()) {
+            fold_value(value.get_mut())?;
+        }
+        if table.insert(Spanned::new(key.span(), folded.into()), value).is_some() {
+            return Err((key.span(), format!("the key {:?} is also given in other letter case", key.get_ref())));
+        }
+    }
+    Ok(())
+}
+
+fn fold_value(value: &mut DeValue<'_>) -> Result<(), (Range<usize>, String)> {
+    match value {
+        DeValue::String(text) => *text = text.to_lowercase().into(),
+        DeValue::Array(array) => array.iter_mut().try_for_each(|item| fold_value(item.get_mut()))?,
+        DeValue::Table(table) => fold_table(table)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The innermost key whose value is, or holds, the one at `span`.
+fn key_at<'t>(table: &'t DeTable<'_>, span: &Range<usize>) -> Option<&'t str> {
+    fn search<'t>(key: &'t str, value: &'t Spanned<DeValue<'_>>, span: &Range<usize>) -> Option<&'t str> {
+        let inner = match value.get_ref() {
+            DeValue::Table(table) => key_at(table, span),
+            DeValue::Array(array) => array.iter().find_map(|item| search(key, item, span)),
+            _ => None,
+        };
+        inner.or((value.span() == *span).then_some(key))
+    }
+    table.iter().find_map(|(key, value)| search(key.get_ref(), value, span))
+}
+
+/// Puts serde's message in an artist's words. Those about unknown names list the known ones in backticks.
+fn reword(message: &str, key: Option<&str>) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    let what = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => key.unwrap_or("choice"),
+        _ => {
+            let plain = message.replace("f32", "a number").replace("u32", "a whole number").replace("field", "key");
+            return key.map_or_else(|| plain.clone(), |key| format!("{key}: {plain}"));
+        }
+    };
+    let unknown = names.next().unwrap_or_default();
+    format!("unknown {what} {unknown:?}; {}", suggestion(unknown, names))
+}

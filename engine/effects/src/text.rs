@@ -1,0 +1,35 @@
+//! Text as people save and mistype it.
+
+/// Decodes a file in UTF-8, with or without a byte-order mark, or in UTF-16 with one.
+///
+/// The error is the line, from 1, of the first bytes that are neither.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, usize> {
+    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&body.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).map_err(|_| 1)
+    };
+    match bytes {
+        [0xff, 0xfe, body @ ..] => utf16(body, u16::from_le_bytes),
+        [0xfe, 0xff, body @ ..] => utf16(body, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, body @ ..] | body => {
+            str::from_utf8(body).map(String::from).map_err(|error| line_at(body, error.valid_up_to()))
+        }
+    }
+}
+
+/// The line, from 1, that holds the byte at `offset`.
+pub(crate) fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
+/// The end of a message about an unknown name: the nearest of the `known` ones, or else the first few.
+pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED_MAX: usize = 16;
+    const LIKENESS_MIN: f64 = 0.82;
+    let known: Vec<_> = known.into_iter().collect();
+    let scored = known.iter().map(|name| (strsim::jaro_winkler(unknown, name), name));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, name)) if likeness >= LIKENESS_MIN => format!("did you mean {name:?}?"),
+        _ if known.len() > LISTED_MAX => format!("the choices include {}", known[..LISTED_MAX].join(", ")),
+        _ => format!("the choices are {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,44 @@
+//! What a stage holds, and what it has had to drop.
+
+use std::ops::Add;
+
+/// What a stage holds after a tick, and its running totals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    /// Playing instances.
+    pub instances: usize,
+    /// Pools that are drawn.
+    pub sources: usize,
+    /// Live particles, drawn or not.
+    pub particles: usize,
+    /// Total births.
+    pub births: u64,
+    /// Total births that a full pool refused.
+    pub births_over_cap: u64,
+    /// Total particles removed for flying further from their source's origin than its tolerance can be held.
+    pub out_of_reach: u64,
+    /// Total segments written.
+    pub segments: u64,
+    /// Total segments replaced because an event changed their future.
+    pub segments_cut: u64,
+    /// Total bytes of blocks.
+    pub block_bytes: u64,
+}
+
+impl Add for Counters {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            instances: self.instances + other.instances,
+            sources: self.sources + other.sources,
+            particles: self.particles + other.particles,
+            births: self.births + other.births,
+            births_over_cap: self.births_over_cap + other.births_over_cap,
+            out_of_reach: self.out_of_reach + other.out_of_reach,
+            segments: self.segments + other.segments,
+            segments_cut: self.segments_cut + other.segments_cut,
+            block_bytes: self.block_bytes + other.block_bytes,
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Arithmetic that gives the same bits on every processor and at every vector width.
+
+mod random;
+mod real;
+mod sine;
+mod vector;
+
+pub(crate) use random::{Random, derive_seed};
+pub(crate) use real::Real;
+pub(crate) use sine::{euler, sin_cos, sin_turns};
+pub(crate) use vector::V3;

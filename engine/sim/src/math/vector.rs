@@ -1,0 +1,82 @@
+//! Three [`Real`]s.
+
+use std::ops::{Add, Mul, Sub};
+
+use glam::Vec3;
+
+use super::Real;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct V3<R> {
+    pub(crate) x: R,
+    pub(crate) y: R,
+    pub(crate) z: R,
+}
+
+impl<R: Real> V3<R> {
+    /// `value` in every lane.
+    #[inline(always)]
+    pub(crate) fn constant(self, value: Vec3) -> Self {
+        Self { x: self.x.constant(value.x), y: self.x.constant(value.y), z: self.x.constant(value.z) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn dot(self, other: Self) -> R {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub(crate) fn choose(truth: R::Truth, if_true: Self, if_false: Self) -> Self {
+        Self {
+            x: R::choose(truth, if_true.x, if_false.x),
+            y: R::choose(truth, if_true.y, if_false.y),
+            z: R::choose(truth, if_true.z, if_false.z),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_array(self) -> [R; 3] {
+        [self.x, self.y, self.z]
+    }
+}
+
+impl<R: Real> Add for V3<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<R: Real> Sub for V3<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<R: Real> Mul<R> for V3<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: R) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
+
+impl From<Vec3> for V3<f32> {
+    #[inline(always)]
+    fn from(Vec3 { x, y, z }: Vec3) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<V3<f32>> for Vec3 {
+    #[inline(always)]
+    fn from(V3 { x, y, z }: V3<f32>) -> Self {
+        Self { x, y, z }
+    }
+}

@@ -1,0 +1,101 @@
+//! How a stage is set up.
+
+use std::sync::Arc;
+
+use emberline_proto::TickRate;
+use fearless_simd::Level;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+/// How a stage is set up. Only `rate` and `seed`, and the limits once they are reached, affect what it produces.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Ticks a second.
+    pub rate: TickRate,
+    /// Seeds the instances that a spawn gives none for.
+    pub seed: u64,
+    /// What does the work.
+    pub engine: Engine,
+    /// The threads to spread a large tick over; `None` keeps it on the caller's.
+    pub workers: Option<Workers>,
+    /// A spawn that would take the stage past this many emitters is refused.
+    pub emitters_max: usize,
+    /// Spawns are refused while the stage holds this many particles.
+    pub particles_max: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            rate: TickRate::default(),
+            seed: 0,
+            engine: Engine::Tracks(VectorUnit::best()),
+            workers: None,
+            emitters_max: 100_000,
+            particles_max: 4_000_000,
+        }
+    }
+}
+
+/// What does a stage's work.
+#[derive(Clone, Copy, Debug)]
+pub enum Engine {
+    /// Looks ahead with vector kernels, and encodes.
+    Tracks(VectorUnit),
+    /// Steps each particle each tick in scalar code, and encodes nothing. Read it with [`crate::Stage::exact`].
+    Reference,
+}
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorUnit {
+    name: &'static str,
+    pub(crate) level: Level,
+}
+
+impl VectorUnit {
+    /// Every one that this processor has, from plain scalar code to the widest.
+    pub fn available() -> Vec<Self> {
+        let detected = Level::new();
+        let levels = [
+            ("scalar", Some(Level::fallback())),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("sse2", detected.as_sse2().map(Level::Sse2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("sse4.2", detected.as_sse4_2().map(Level::Sse4_2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("avx2", detected.as_avx2().map(Level::Avx2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("avx512", detected.as_avx512().map(Level::Avx512)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", detected.as_neon().map(Level::Neon)),
+        ];
+        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+    }
+
+    /// The widest.
+    pub fn best() -> Self {
+        *Self::available().last().expect("scalar code is always available")
+    }
+
+    /// Such as `avx2`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+/// A pool of threads that stages can share.
+#[derive(Clone, Debug)]
+pub struct Workers(pub(crate) Arc<ThreadPool>);
+
+impl Workers {
+    /// Starts `threads` threads, or one for each core if that is 0.
+    pub fn new(threads: usize) -> Result<Self, ThreadPoolBuildError> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("sim-{index}")).build()?;
+        Ok(Self(Arc::new(pool)))
+    }
+
+    /// How many threads there are.
+    pub fn threads(&self) -> usize {
+        self.0.current_num_threads()
+    }
+}

@@ -1,0 +1,69 @@
+//! The parts of a look that carry an emitter's drawing options over unchanged.
+
+use emberline_effects::Texture;
+use emberline_effects::format::{Blend, Cells, Draw, Facing, Fog, Order};
+use emberline_proto::v1::{self, head, material};
+
+/// A look with everything but its name, tracks, attributes and components.
+pub(super) fn plain_parts(draw: &Draw, texture: &Texture) -> v1::Look {
+    let [columns, rows] = draw.grid.unwrap_or(texture.grid);
+    let facing = match draw.head {
+        Facing::Camera => Some(head::Facing::Unspecified),
+        Facing::Upright => Some(head::Facing::Upright),
+        Facing::Plane => Some(head::Facing::Plane),
+        Facing::None => None,
+    };
+    v1::Look {
+        material: Some(material(draw, texture)),
+        head: facing.map(|facing| v1::Head { facing: facing.into(), flipbook: flipbook(&draw.flipbook) }),
+        tail: draw.tail.as_ref().map(|tail| v1::Tail { flipbook: flipbook(&tail.flipbook) }),
+        thin: draw.thin,
+        columns,
+        rows,
+        ..v1::Look::default()
+    }
+}
+
+fn flipbook(runs: &[Cells]) -> Vec<v1::FlipbookSegment> {
+    runs.iter()
+        .map(|&Cells { cells: [first, last], until, repeat }| v1::FlipbookSegment { until, first, last, repeat })
+        .collect()
+}
+
+fn material(draw: &Draw, texture: &Texture) -> v1::Material {
+    let blend = match draw.blend {
+        Blend::Alpha => material::Blend::Alpha,
+        Blend::Add => material::Blend::Add,
+        Blend::Opaque => material::Blend::Opaque,
+        Blend::AlphaKey => material::Blend::AlphaKey,
+        Blend::Multiply => material::Blend::Multiply,
+        Blend::Mod2x => material::Blend::Mod2x,
+        Blend::Subtract => material::Blend::Subtract,
+        Blend::Minus => material::Blend::Minus,
+    };
+    let fog = match draw.fog {
+        None => material::Fog::Unspecified,
+        Some(Fog::Off) => material::Fog::Off,
+        Some(Fog::Scene) => material::Fog::Scene,
+        Some(Fog::Black) => material::Fog::Black,
+        Some(Fog::White) => material::Fog::White,
+        Some(Fog::Grey) => material::Fog::Grey,
+        Some(Fog::Rain) => material::Fog::Rain,
+    };
+    let order = match draw.order {
+        None => material::Order::Unspecified,
+        Some(Order::Depth) => material::Order::Depth,
+        Some(Order::OldestFirst) => material::Order::OldestFirst,
+        Some(Order::NewestFirst) => material::Order::NewestFirst,
+    };
+    v1::Material {
+        texture: texture.hash.to_bytes(),
+        blend: blend.into(),
+        fog: fog.into(),
+        unlit: draw.unlit,
+        order: order.into(),
+        depth_test: draw.depth_test,
+        depth_write: draw.depth_write,
+        sort_bias: draw.sort_bias,
+    }
+}
