@@ -21,6 +21,13 @@ pub(crate) fn bit_length(value: u64) -> u32 {
     u64::BITS - value.leading_zeros()
 }
 
+/// The exponential Golomb code of `value`, and its length.
+#[inline(always)]
+pub(crate) fn golomb(value: u64, order: u32) -> (u64, u32) {
+    let code = value + (1 << order);
+    (code, 2 * bit_length(code) - order - 1)
+}
+
 /// A reusable buffer that blocks are written into, one after another.
 #[derive(Debug, Default)]
 pub struct BitWriter {
@@ -64,8 +71,8 @@ impl BitWriter {
     /// Writes `value`, below 2²⁷, as an exponential Golomb code of `order`, at most 27.
     #[inline(always)]
     pub(crate) fn put_golomb(&mut self, value: u64, order: u32) {
-        let code = value + (1 << order);
-        self.put(code, 2 * bit_length(code) - order - 1);
+        let (code, bits) = golomb(value, order);
+        self.put(code, bits);
     }
 
     /// Writes a number below 2⁵⁵ in magnitude: six bits of length, then its zigzag code.
@@ -91,6 +98,33 @@ impl BitWriter {
     pub fn clear(&mut self) {
         self.whole_bytes = 0;
         self.pending_bits = 0;
+    }
+}
+
+/// Gathers neighbouring fields in a register, so that they cost one write. Its owner must [`Packer::flush`] it.
+pub(crate) struct Packer<'a> {
+    writer: &'a mut BitWriter,
+    word: u64,
+    bits: u32,
+}
+
+impl<'a> Packer<'a> {
+    #[inline(always)]
+    pub(crate) fn new(writer: &'a mut BitWriter) -> Self {
+        Self { writer, word: 0, bits: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&mut self, value: u64, bits: u32) {
+        if self.bits + bits > FIELD_BITS_MAX {
+            self.flush();
+        }
+        (self.word, self.bits) = (self.word << bits | value, self.bits + bits);
+    }
+
+    #[inline(always)]
+    pub(crate) fn flush(&mut self) {
+        self.writer.put(std::mem::take(&mut self.word), std::mem::take(&mut self.bits));
     }
 }
 

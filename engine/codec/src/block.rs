@@ -2,7 +2,7 @@
 
 use emberline_proto::limits;
 
-use crate::bits::{BitReader, BitWriter};
+use crate::bits::{BitReader, BitWriter, Packer};
 use crate::error::{require, within};
 use crate::track_model::{Coder, Renewal};
 use crate::{DecodeError, HORIZON_MAX, Particle, Pose, SUBTICKS, Segment, Source};
@@ -23,7 +23,7 @@ pub enum Span {
 impl Span {
     /// The commonest span costs one bit: the horizon, or the rest of the life if that is less.
     #[inline(always)]
-    fn write(self, usual: u32, bits: &mut BitWriter) {
+    fn write(self, usual: u32, bits: &mut Packer<'_>) {
         let code = match self {
             Self::Ticks(ticks) => ticks,
             Self::Hold => HOLD_CODE,
@@ -77,19 +77,23 @@ impl BlockWriter<'_> {
     /// Gives a slot its next segments. `segment` is asked for each track's, whose start is ignored.
     #[inline(always)]
     pub fn renew(&mut self, slot: usize, span: Span, segment: impl Fn(usize) -> Segment) {
-        span.write(self.source.ticks_to_renew(slot).min(self.source.horizon), self.bits);
+        let bits = &mut Packer::new(self.bits);
+        span.write(self.source.ticks_to_renew(slot).min(self.source.horizon), bits);
         // Only reading can fail.
-        let _ = self.source.code_renewal(self.bits, slot, span, segment);
+        let _ = self.source.code_renewal(bits, slot, span, segment);
+        bits.flush();
     }
 
     /// Adds a particle whose segments start at this tick, and returns its slot.
     #[inline(always)]
     pub fn birth(&mut self, birth: Birth<'_>, span: Span, segment: impl Fn(usize) -> Segment) -> usize {
         let (slot, ticks_left) = self.source.add_particle(birth.phase, birth.life);
+        let bits = &mut Packer::new(self.bits);
+        self.source.write_constants(&birth, bits);
         self.source.slots.attributes_mut(slot).copy_from_slice(birth.attributes);
-        self.source.write_constants(slot, self.bits);
-        span.write(ticks_left.min(self.source.horizon), self.bits);
-        let _ = self.source.code_birth(self.bits, slot, span, segment);
+        span.write(ticks_left.min(self.source.horizon), bits);
+        bits.flush();
+        let _ = self.source.code_birth(bits, slot, span, segment);
         slot
     }
 
@@ -201,13 +205,12 @@ impl Source {
         within(used_bytes + new_bytes, limits::VIEW_STATE_BYTES_MAX, "bytes of particles")
     }
 
-    /// Writes a slot's phase, life and attributes.
     #[inline(always)]
-    pub(crate) fn write_constants(&self, slot: usize, bits: &mut BitWriter) {
-        let (look, particle) = (self.look(), self.particle(slot));
-        let timing = particle.phase() << look.life_bits | (particle.life() - look.life_min);
+    pub(crate) fn write_constants(&self, birth: &Birth<'_>, bits: &mut Packer<'_>) {
+        let look = self.look();
+        let timing = birth.phase << look.life_bits | (birth.life - look.life_min);
         bits.put(timing.into(), PHASE_BITS + look.life_bits);
-        for (&number, coding) in self.slots.attributes(slot).iter().zip(&look.attributes) {
+        for (&number, coding) in birth.attributes.iter().zip(&look.attributes) {
             bits.put(number.into(), coding.bits);
         }
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use emberline_proto::{Tick, limits, v1};
 use glam::DVec3;
 
-use crate::bits::{BitReader, BitWriter, unzigzag, zigzag};
+use crate::bits::{BitReader, BitWriter, Packer, unzigzag, zigzag};
 use crate::block::SPAN_BITS;
 use crate::error::require;
 use crate::track_model::{TrackModel, Width};
-use crate::{DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId, TERM_MAX};
+use crate::{Birth, DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId, TERM_MAX};
 
 const WIDTH_BITS: u32 = 13;
 /// The Golomb order of a particle's birth index, age and span.
@@ -61,7 +61,10 @@ impl Source {
         for count in [tick.wrapping_sub(particle.born), tick.wrapping_sub(particle.segment_start), particle.span] {
             bits.put_golomb(count.into(), COUNT_ORDER);
         }
-        self.write_constants(slot, bits);
+        let birth = Birth { phase: particle.phase(), life: particle.life(), attributes: self.slots.attributes(slot) };
+        let mut packer = Packer::new(bits);
+        self.write_constants(&birth, &mut packer);
+        packer.flush();
         for &Segment { start, delta, bow, skew } in self.segments(slot) {
             for (term, order) in [start, delta, bow, skew].into_iter().zip(TERM_ORDERS) {
                 bits.put_golomb(zigzag(term.into()), order);

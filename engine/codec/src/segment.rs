@@ -67,6 +67,7 @@ impl Segment {
     }
 
     /// Whether every term, and the end, is within [`TERM_MAX`].
+    #[inline(always)]
     pub(crate) fn is_bounded(&self) -> bool {
         let bounded = |term: i32| term.unsigned_abs() <= TERM_MAX as u32;
         [self.start, self.delta, self.bow, self.skew].into_iter().all(bounded) && bounded(self.end())

@@ -1,6 +1,7 @@
 //! The particles of one source, in slots that they keep for life.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
+use prefetch_index::prefetch_index;
 
 use crate::Segment;
 
@@ -68,6 +69,14 @@ struct Group {
     live: u64,
     /// The low byte of the tick after each slot's segments end. Scanning these finds a tick's work in a few cache lines.
     wake: [u8; GROUP],
+}
+
+impl Group {
+    /// A bit for each slot whose segments may end just before `tick`.
+    #[inline(always)]
+    fn woken(&self, tick: u32) -> u64 {
+        dispatch!(Level::baseline(), simd => equal_bytes(simd, &self.wake, tick as u8)) & self.live
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -181,15 +190,26 @@ impl Slots {
     #[inline(always)]
     pub(crate) fn wake(&mut self, tick: u32, due: &mut Vec<u32>) {
         for at in 0..self.groups.len() {
-            let group = &self.groups[at];
-            let woken = dispatch!(Level::baseline(), simd => equal_bytes(simd, &group.wake, tick as u8)) & group.live;
-            for slot in set_bits(woken).map(|bit| at * GROUP + bit) {
+            for slot in set_bits(self.groups[at].woken(tick)).map(|bit| at * GROUP + bit) {
                 let particle = &self.particles[slot];
                 if particle.age(tick) >= particle.life() {
                     self.free(slot);
                 } else if particle.segment_end().wrapping_add(1) == tick {
                     due.push(slot as u32);
                 }
+            }
+        }
+    }
+
+    /// Starts loading the slots that will wake at `tick`, and calls `also` with each.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, tick: u32, mut also: impl FnMut(usize)) {
+        for (at, group) in self.groups.iter().enumerate() {
+            for slot in set_bits(group.woken(tick)).map(|bit| at * GROUP + bit) {
+                prefetch_index(&self.particles, slot);
+                prefetch_index(&self.segments, slot * self.tracks);
+                prefetch_index(&self.segments, (slot + 1) * self.tracks - 1);
+                also(slot);
             }
         }
     }

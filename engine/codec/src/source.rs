@@ -119,6 +119,13 @@ impl Source {
         }
     }
 
+    /// Starts loading the memory that the next [`Source::advance`] will need, and calls `also` with each such slot.
+    /// A tick touches a few scattered slots of each source, so without this it mostly waits for memory.
+    #[inline(always)]
+    pub fn prefetch(&self, also: impl FnMut(usize)) {
+        self.slots.prefetch(self.tick.next().0 as u32, also);
+    }
+
     /// Ends a live slot's segments at the previous tick, which makes it due. The block must list it as cut.
     pub fn cut(&mut self, slot: usize) {
         let Particle { segment_start, span, .. } = self.slots.particles[slot];

@@ -3,23 +3,35 @@
 //! A particle's path is smooth, so a renewal is predicted to leave with the speed and curvature that the segment
 //! before arrived with. What the prediction misses is Golomb-coded, at an order that follows recent misses.
 
-use crate::bits::{BitReader, BitWriter, bit_length, unzigzag, zigzag};
+use crate::bits::{BitReader, Packer, bit_length, golomb, unzigzag, zigzag};
 use crate::error::require;
 use crate::segment::clamp_term;
 use crate::{DecodeError, SKEW_GAIN, Segment, TERM_MAX};
 
 /// Lets one function describe both directions.
 pub(crate) trait Coder {
+    const WRITES: bool;
     /// Writes `value`, or ignores it and reads one; returns the value either way.
     fn golomb(&mut self, value: u64, order: u32) -> Result<u64, DecodeError>;
+    /// A track's terms nearly always fit one word, so flushing here is a branch that the processor predicts.
+    #[inline(always)]
+    fn end_track(&mut self) {}
     /// Checks what was read. What is written is trusted.
     fn check(&self, holds: bool, otherwise: &'static str) -> Result<(), DecodeError>;
 }
 
-impl Coder for BitWriter {
+impl Coder for Packer<'_> {
+    const WRITES: bool = true;
+
+    #[inline(always)]
+    fn end_track(&mut self) {
+        self.flush();
+    }
+
     #[inline(always)]
     fn golomb(&mut self, value: u64, order: u32) -> Result<u64, DecodeError> {
-        self.put_golomb(value, order);
+        let (code, bits) = golomb(value, order);
+        self.put(code, bits);
         Ok(value)
     }
 
@@ -31,6 +43,8 @@ impl Coder for BitWriter {
 }
 
 impl Coder for BitReader<'_> {
+    const WRITES: bool = false;
+
     #[inline(always)]
     fn golomb(&mut self, _: u64, order: u32) -> Result<u64, DecodeError> {
         self.get_golomb(order)
@@ -47,18 +61,17 @@ impl Coder for BitReader<'_> {
 pub(crate) struct Width(pub(crate) u16);
 
 impl Width {
-    /// No code is longer than 24 bits, so no mean is either.
-    pub(crate) const MAX: u16 = 24 << 8;
+    /// No code is longer than 24 bits, so no mean is either, but for its rounding.
+    pub(crate) const MAX: u16 = (24 << 8) + 7;
 
     /// Codes a term against its prediction.
     #[inline(always)]
-    fn code(&mut self, coder: &mut impl Coder, value: i32, predicted: i32) -> Result<i32, DecodeError> {
+    fn code<C: Coder>(&mut self, coder: &mut C, value: i32, predicted: i32) -> Result<i32, DecodeError> {
         let code = coder.golomb(zigzag((value - predicted).into()), (self.0 >> 8).into())?;
-        let value = unzigzag(code) + i64::from(predicted);
-        coder.check(value.abs() <= TERM_MAX.into(), "a term out of range")?;
+        let coded = unzigzag(code) + i64::from(predicted);
+        coder.check(coded.abs() <= TERM_MAX.into(), "a term out of range")?;
         self.0 = self.0 - (self.0 >> 3) + (bit_length(code) << 5) as u16;
-        self.0 = self.0.min(Self::MAX);
-        Ok(value as i32)
+        Ok(if C::WRITES { value } else { coded as i32 })
     }
 }
 
@@ -120,6 +133,7 @@ impl TrackModel {
         if span > 1 {
             segment.bow = bow.code(coder, given.bow, 0)?;
         }
+        coder.end_track();
         coder.check(segment.is_bounded(), "a track out of range")?;
         Ok(segment)
     }
@@ -147,6 +161,7 @@ impl TrackModel {
             segment.bow =
                 bow.code(coder, given.bow, clamp_term((slope - (i64::from(segment.delta) << 8) + 512) >> 10))?;
         }
+        coder.end_track();
         coder.check(segment.is_bounded(), "a track out of range")?;
         Ok(segment)
     }

@@ -46,7 +46,12 @@ pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Count
     SCRATCH.with_borrow_mut(|scratch| {
         for (at, node) in tree.nodes.iter().enumerate() {
             scratch.clear();
-            rigs.iter_mut().for_each(|rig| advance(context, level, tree, at, rig, scratch, &mut counters));
+            for rig in 0..rigs.len() {
+                for pool in rigs.get(rig + 1).iter().flat_map(|next| &next.nodes[at].list) {
+                    pool.tracked.iter().for_each(|tracked| tracked.prefetch(node));
+                }
+                advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters);
+            }
             if let (Engine::Tracks(_), Some(coding)) = (context.engine, &node.coding) {
                 fit(level, node, &coding.tracks, &mut scratch.jobs, &mut scratch.path);
                 // Only for the newer processors' bit-counting and shift instructions.

@@ -85,6 +85,7 @@ impl PlainPool {
     }
 
     /// Steps from the tick `before`. Returns how many count against the cap: all whose life was not simply over.
+    #[inline(never)]
     pub(crate) fn step(&mut self, node: &Node, inputs: &Inputs<f32>, before: Tick, counters: &mut Counters) -> usize {
         self.bury(node);
         let (motion, clock, seconds) = (&node.motion, node.motion.clock(before), node.tick_seconds);

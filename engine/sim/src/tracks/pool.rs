@@ -6,6 +6,7 @@ use bytes::Bytes;
 use emberline_codec::{Birth, BitWriter, BlockHead, HORIZON_MAX, Header, Pose, SUBTICKS, Source, Span};
 use emberline_proto::Tick;
 use fearless_simd::Level;
+use prefetch_index::prefetch_index;
 
 use super::disturbance::Rewind;
 use super::jobs::{BODY, state_len, state_of};
@@ -109,6 +110,16 @@ impl TrackedPool {
     /// An empty pool sends no pose until it has something to draw, and then jumps to it.
     pub(crate) fn set_pose(&mut self, pose: Pose, teleport: bool) {
         self.next_pose = Some((pose, teleport || self.next_pose.is_some() || self.source.live() == 0));
+    }
+
+    /// Starts loading what [`TrackedPool::begin_tick`] will read.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, node: &Node) {
+        let len = state_len(node);
+        self.source.prefetch(|slot| {
+            prefetch_index(&self.ends, slot * len);
+            prefetch_index(&self.ends, slot * len + BODY - 1);
+        });
     }
 
     /// Starts a tick, and makes a job of each particle that needs new segments.
