@@ -1,1 +1,31 @@
-//! The Emberline daemon: listener, stages and fan-out.
+//! The Emberline daemon: a QUIC listener, its stages, and the fan-out of their frames.
+//!
+//! # How it works
+//! Each connection is a task, and so is each stage. They meet only at bounded queues, so no peer can stall a tick:
+//!
+//! | queue | bound | when full |
+//! | --- | --- | --- |
+//! | a stage's events | 8 MiB | the connection is not read, so QUIC's flow control slows the sender |
+//! | a connection's acknowledgements | 256 batches | the same |
+//! | a view's frames | [`Limits::backlog_bytes_max`], and 4 s | they are dropped, and a new stream starts from keyframes |
+//! | a connection's asset requests | 64 | the connection is closed |
+//!
+//! A tick runs on a blocking thread, so a heavy stage delays no connection, and a panic ends that stage alone.
+
+mod config;
+mod connection;
+mod identity;
+mod listener;
+mod monitor;
+mod outbox;
+mod stage;
+mod stages;
+
+pub use config::{Config, Limits};
+pub use listener::{Daemon, StartError};
+pub use monitor::{LaneStatus, Monitor, StageStatus, Status, ViolationStatus};
+
+/// No lock here is held across code that can panic, and each guards plain data, so poisoning means nothing.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

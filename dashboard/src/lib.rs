@@ -1,1 +1,91 @@
-//! The daemon's HTTP routes and live page.
+//! The daemon's HTTP side: health, Prometheus metrics, `/api/stages`, and a live page that reads it.
+//!
+//! The page is inside the binary and loads nothing from another host. It writes every name as text, and its content
+//! security policy allows no inline script, so nothing that a peer names can run in an operator's browser.
+
+mod metrics;
+
+use std::net::SocketAddr;
+
+use axum::extract::State;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use emberline_daemon::Monitor;
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+
+/// Path, content type and content.
+const FILES: [(&str, &str, &str); 4] = [
+    ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
+    ("/dashboard.css", "text/css; charset=utf-8", include_str!("../page/dashboard.css")),
+    ("/dashboard.js", "text/javascript; charset=utf-8", include_str!("../page/dashboard.js")),
+    ("/icon.svg", "image/svg+xml", include_str!("../page/icon.svg")),
+];
+
+/// A running HTTP server. Dropping it stops it.
+#[derive(Debug)]
+pub struct Dashboard {
+    address: SocketAddr,
+    task: JoinHandle<()>,
+}
+
+impl Dashboard {
+    /// Starts serving. Port 0 picks a free one.
+    pub async fn start(address: SocketAddr, monitor: Monitor) -> std::io::Result<Self> {
+        let listener = TcpListener::bind(address).await?;
+        let address = listener.local_addr()?;
+        let task = tokio::spawn(async move {
+            // It retries failed accepts itself, and never returns.
+            let _ = axum::serve(listener, routes(monitor)).await;
+        });
+        Ok(Self { address, task })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The page's URL, without a trailing slash. For a server on every address it says `localhost`.
+    pub fn url(&self) -> String {
+        match self.address {
+            address if address.ip().is_unspecified() => format!("http://localhost:{}", address.port()),
+            address => format!("http://{address}"),
+        }
+    }
+}
+
+impl Drop for Dashboard {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+fn routes(monitor: Monitor) -> Router {
+    let files = FILES.into_iter().fold(Router::new(), |router, (path, kind, content)| {
+        router.route(path, get(([(header::CONTENT_TYPE, kind)], content)))
+    });
+    files
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(|State(monitor): State<Monitor>| async move { metrics::response(monitor.status()) }))
+        .route("/api/stages", get(|State(monitor): State<Monitor>| async move { Json(monitor.status().stages) }))
+        .layer(middleware::map_response(harden))
+        .with_state(monitor)
+}
+
+async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
+    if monitor.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
+}
+
+async fn harden(mut response: Response) -> Response {
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, "default-src 'self'; frame-ancestors 'none'"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}

@@ -14,6 +14,10 @@ pub const NAME_BYTES_MAX: usize = 128;
 pub const PRODUCER_BYTES_MAX: usize = 192;
 /// Events in one batch.
 pub const BATCH_EVENTS_MAX: usize = 4096;
+/// Views on one connection.
+pub const CONNECTION_VIEWS_MAX: usize = 8;
+/// Asset requests that a connection may have unanswered.
+pub const ASSET_REQUESTS_MAX: usize = 64;
 /// Violations in one report.
 pub const REPORT_VIOLATIONS_MAX: usize = 64;
 /// How far from the world's origin anything may be, on each axis.

@@ -1,1 +1,23 @@
-//! What a game server links to play effects.
+//! What a game server links to play Emberline effects.
+//!
+//! [`Client::send`] never waits: it queues an [`Event`], and a background task carries it to the daemon. After a
+//! broken connection that task reconnects, and no event is lost or repeated. The daemon's refusals come back through
+//! [`Client::flush`] and [`Client::take_refusals`].
+//!
+//! ```no_run
+#![doc = include_str!("../examples/campfire.rs")]
+//! ```
+//!
+//! Units are metres, seconds and radians; the axes are right-handed with +Y up.
+
+mod client;
+mod error;
+mod event;
+mod json;
+mod link;
+mod queue;
+
+pub use client::{Client, Options};
+pub use error::{Error, Refusal, RefusalReason};
+pub use event::{Event, Move, Spawn};
+pub use json::{EventLine, LineError};

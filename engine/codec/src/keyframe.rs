@@ -9,7 +9,9 @@ use crate::bits::{BitReader, BitWriter, Packer, unzigzag, zigzag};
 use crate::block::SPAN_BITS;
 use crate::error::require;
 use crate::track_model::{TrackModel, Width};
-use crate::{Birth, DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId, TERM_MAX};
+use crate::{
+    Birth, DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId, TERM_MAX,
+};
 
 const WIDTH_BITS: u32 = 13;
 /// The Golomb order of a particle's birth index, age and span.

@@ -19,6 +19,7 @@ pub struct ViewEncoder {
     next_listed: Vec<SourceId>,
     looks: HashSet<LookId>,
     sent: Option<Sent>,
+    congested: bool,
 }
 
 /// The latest frame.
@@ -32,7 +33,12 @@ struct Sent {
 impl ViewEncoder {
     /// An encoder for an empty list.
     pub fn new(rate: TickRate) -> Self {
-        Self { rate, listed: Vec::new(), next_listed: Vec::new(), looks: HashSet::new(), sent: None }
+        Self { rate, listed: Vec::new(), next_listed: Vec::new(), looks: HashSet::new(), sent: None, congested: false }
+    }
+
+    /// While a view's link is congested no source enters its list, so that joining cannot overrun the link by itself.
+    pub fn set_congested(&mut self, congested: bool) {
+        self.congested = congested;
     }
 
     /// How many sources the view's list holds.
@@ -96,7 +102,9 @@ impl ViewEncoder {
     }
 
     fn has_room(&self, still_to_visit: usize) -> bool {
-        self.listed.len() + still_to_visit < limits::VIEW_SOURCES_MAX && self.looks.len() < limits::VIEW_LOOKS_MAX
+        !self.congested
+            && self.listed.len() + still_to_visit < limits::VIEW_SOURCES_MAX
+            && self.looks.len() < limits::VIEW_LOOKS_MAX
     }
 
     /// Returns the size of the keyframe's state.

@@ -1,0 +1,99 @@
+//! A game server's session: batches in, acknowledgements out.
+
+use std::sync::Arc;
+
+use emberline_proto::limits;
+use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason};
+use emberline_transport::{MessageReader, check_name};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{End, Ended, Replies, receive};
+use crate::lock;
+use crate::stage::Guest;
+use crate::stages::Stages;
+
+/// Batches whose acknowledgements the peer has not taken. Past it, the peer is not read.
+const UNACKNOWLEDGED_MAX: usize = 256;
+
+/// Counts a game server for as long as it lives.
+struct Counted(Guest);
+
+impl Counted {
+    fn new(stage: Guest) -> Self {
+        lock(&stage.board).status.game_servers += 1;
+        Self(stage)
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        lock(&self.0.board).status.game_servers -= 1;
+    }
+}
+
+pub(super) async fn serve(
+    hello: &v1::Hello,
+    welcome: v1::Welcome,
+    reader: &mut MessageReader,
+    replies: &mut Replies,
+    stages: &Arc<Stages>,
+) -> Ended {
+    check_name("sender", &hello.name).map_err(End::protocol)?;
+    let full = || format!("the daemon is at its limit of {} stages", stages.config.limits.stages_max);
+    let Counted(stage) =
+        &Counted::new(stages.create_or_join(&hello.stage).ok_or_else(|| End::Goodbye(Reason::Limit, full()))?);
+    let Some(acknowledged) = stage.resume(hello.session).await else { return Err(stage.ended().await.into()) };
+    replies.send(daemon_message::Kind::Welcome(v1::Welcome { epoch: stage.epoch, acknowledged, ..welcome })).await?;
+
+    let (waiting, mut queue) = mpsc::channel(UNACKNOWLEDGED_MAX);
+    // The reading ends first and drops its sender, so every batch that was taken is acknowledged before the goodbye.
+    let reading = async move {
+        tokio::select! {
+            Err(end) = take_batches(hello, reader, stage, &waiting) => end,
+            ending = stage.ended() => ending.into(),
+        }
+    };
+    let writing = async {
+        while let Some(acknowledgement) = queue.recv().await {
+            if let Ok(acknowledgement) = acknowledgement.await {
+                replies.send(daemon_message::Kind::Acknowledgement(acknowledgement)).await?;
+            }
+        }
+        Ok::<_, End>(())
+    };
+    let (end, ()) = tokio::try_join!(async { Ok(reading.await) }, writing)?;
+    Err(end)
+}
+
+async fn take_batches(
+    hello: &v1::Hello,
+    reader: &mut MessageReader,
+    stage: &Guest,
+    waiting: &mpsc::Sender<oneshot::Receiver<v1::Acknowledgement>>,
+) -> Ended {
+    let sender = hello.name.as_str().into();
+    loop {
+        let place = waiting.reserve().await.map_err(|_| End::Gone)?;
+        let client_message::Kind::Events(batch) = receive(reader).await? else {
+            return Err(End::protocol("a game server may send only events"));
+        };
+        check(&batch)?;
+        match stage.submit(&sender, hello.session, batch).await {
+            Some(acknowledgement) => place.send(acknowledgement),
+            None => return Err(stage.ended().await.into()),
+        }
+    }
+}
+
+fn check(batch: &v1::EventBatch) -> Result<(), End> {
+    let (events, limit) = (batch.events.len(), limits::BATCH_EVENTS_MAX);
+    if events > limit {
+        Err(End::Goodbye(Reason::Limit, format!("a batch has {events} events; the limit is {limit}")))
+    } else if !(1..1 << 63).contains(&batch.first_sequence) {
+        Err(End::protocol("event numbers start at 1 and stay below 2^63"))
+    } else if batch.game_time.is_some_and(|seconds| !seconds.is_finite()) {
+        Err(End::protocol("a batch's game time is not finite"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! One connection, from its hello to its goodbye. Whatever goes wrong here ends this connection alone.
+
+mod game;
+mod viewer;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason, hello::Role};
+use emberline_proto::{VERSION, framing, limits};
+use emberline_transport::{Error, MessageReader, check_name};
+use quinn::{Connection, Incoming, SendStream};
+use tokio::time::timeout;
+use tracing::Instrument;
+
+use crate::stages::Stages;
+
+/// For the QUIC handshake and the opening of the control stream, and again for the hello.
+const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a goodbye may take to be read before the connection is closed.
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// How a session ends.
+enum End {
+    /// The peer left, or the connection broke.
+    Gone,
+    Goodbye(Reason, String),
+}
+
+impl End {
+    fn protocol(fault: impl Into<String>) -> Self {
+        Self::Goodbye(Reason::ProtocolError, fault.into())
+    }
+}
+
+impl From<Error> for End {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Protocol(fault) => Self::protocol(fault),
+            _ => Self::Gone,
+        }
+    }
+}
+
+impl From<(Reason, &str)> for End {
+    fn from((reason, message): (Reason, &str)) -> Self {
+        Self::Goodbye(reason, message.into())
+    }
+}
+
+/// A session never succeeds: it runs until it ends.
+type Ended = Result<std::convert::Infallible, End>;
+
+/// The control stream's writing half.
+struct Replies {
+    stream: SendStream,
+    /// What a cancelled write left of a message. It goes first, so that a goodbye never starts within another message.
+    unsent: bytes::Bytes,
+}
+
+impl Replies {
+    async fn send(&mut self, kind: daemon_message::Kind) -> Result<(), End> {
+        self.flush().await?;
+        self.unsent = framing::encode(&v1::DaemonMessage { kind: Some(kind) });
+        self.flush().await
+    }
+
+    async fn flush(&mut self) -> Result<(), End> {
+        while !self.unsent.is_empty() {
+            let written = self.stream.write(&self.unsent).await.map_err(|_| End::Gone)?;
+            bytes::Buf::advance(&mut self.unsent, written);
+        }
+        Ok(())
+    }
+}
+
+/// The client's next message, passing over kinds from a newer client.
+async fn receive(reader: &mut MessageReader) -> Result<client_message::Kind, End> {
+    loop {
+        let message: v1::ClientMessage = reader.next(limits::CONTROL_BYTES_MAX).await?.ok_or(End::Gone)?;
+        if let Some(kind) = message.kind {
+            return Ok(kind);
+        }
+    }
+}
+
+pub(crate) async fn serve(incoming: Incoming, stages: &Arc<Stages>) {
+    let span = tracing::info_span!("connection", peer = %incoming.remote_address());
+    let opening = async {
+        let connection = incoming.await?;
+        let streams = connection.accept_bi().await?;
+        Ok::<_, quinn::ConnectionError>((connection, streams))
+    };
+    let Some(Ok(Ok((connection, (stream, receiver))))) =
+        stages.stopping.run_until_cancelled(timeout(HELLO_TIMEOUT, opening)).await
+    else {
+        return tracing::debug!(parent: &span, "no session was opened");
+    };
+    let (mut reader, mut replies) = (MessageReader::new(receiver), Replies { stream, unsent: bytes::Bytes::new() });
+    let end = tokio::select! {
+        Err(end) = session(&connection, &mut reader, &mut replies, stages).instrument(span.clone()) => end,
+        () = stages.stopping.cancelled() => (Reason::ShuttingDown, "the daemon is stopping").into(),
+    };
+    match end {
+        End::Gone => connection.close(0_u32.into(), b""),
+        End::Goodbye(reason, message) => goodbye(&connection, replies, reason, message, stages).instrument(span).await,
+    }
+}
+
+async fn session(
+    connection: &Connection,
+    reader: &mut MessageReader,
+    replies: &mut Replies,
+    stages: &Arc<Stages>,
+) -> Ended {
+    let first = timeout(HELLO_TIMEOUT, reader.next::<v1::ClientMessage>(limits::CONTROL_BYTES_MAX)).await;
+    let first = first.map_err(|_| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
+    let Some(client_message::Kind::Hello(hello)) = first.kind else {
+        return Err(End::protocol("the first message must be a hello"));
+    };
+    if hello.version != VERSION {
+        let message =
+            format!("the client speaks protocol version {}, and the daemon speaks version {VERSION}", hello.version);
+        return Err(End::Goodbye(Reason::WrongVersion, message));
+    }
+    check_name("stage", &hello.stage).map_err(End::protocol)?;
+    let welcome =
+        v1::Welcome { version: VERSION, tick_rate: stages.config.rate.per_second(), ..v1::Welcome::default() };
+    tracing::debug!(stage = ?hello.stage, role = ?hello.role(), "hello");
+    match hello.role() {
+        Role::GameServer => game::serve(&hello, welcome, reader, replies, stages).await,
+        Role::Viewer => {
+            replies.send(daemon_message::Kind::Welcome(welcome)).await?;
+            viewer::serve(&hello.stage, connection, reader, replies, stages).await
+        }
+        Role::Unspecified => Err(End::protocol("the hello names no role that this daemon knows")),
+    }
+}
+
+async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, message: String, stages: &Stages) {
+    let counter = match reason {
+        Reason::ProtocolError => Some(&stages.totals.protocol_errors),
+        Reason::WrongVersion | Reason::Limit => Some(&stages.totals.connections_refused),
+        Reason::StageClosed | Reason::ShuttingDown | Reason::Unspecified => None,
+    };
+    if let Some(counter) = counter {
+        counter.fetch_add(1, Relaxed);
+        tracing::warn!("closing the connection: {message}");
+    }
+    let farewell = async {
+        let goodbye = v1::Goodbye { reason: reason.into(), message: message.clone(), version: VERSION };
+        if replies.send(daemon_message::Kind::Goodbye(goodbye)).await.is_ok() {
+            // A close discards whatever the peer has not read, so let the peer close first.
+            connection.closed().await;
+        }
+    };
+    let _ = timeout(GOODBYE_TIMEOUT, farewell).await;
+    connection.close((reason as u32).into(), message.as_bytes());
+}

@@ -1,0 +1,119 @@
+//! Starts a daemon, accepts its connections, and stops it.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use emberline_sim::Workers;
+use emberline_transport::{CertificateHash, Url};
+use quinn::Endpoint;
+use tokio::sync::Semaphore;
+
+use crate::stages::Stages;
+use crate::{Config, Monitor, connection, identity};
+
+/// How long a stop waits for closes to reach peers.
+const LINGER: Duration = Duration::from_millis(500);
+
+/// Why a daemon could not start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The certificate could not be read or made.
+    #[error("cannot use the certificate file {}", path.display())]
+    Identity {
+        /// Where it is kept.
+        path: PathBuf,
+        /// What happened.
+        source: io::Error,
+    },
+    /// The UDP address could not be bound.
+    #[error("cannot listen on {address} (UDP)")]
+    Listen {
+        /// What was asked for.
+        address: SocketAddr,
+        /// What happened.
+        source: io::Error,
+    },
+    /// The simulation's threads could not be started.
+    #[error("cannot start the simulation's threads: {0}")]
+    Threads(String),
+}
+
+/// A running daemon. Dropping it stops it without waiting.
+#[derive(Debug)]
+pub struct Daemon {
+    endpoint: Endpoint,
+    address: SocketAddr,
+    pin: CertificateHash,
+    stages: Arc<Stages>,
+}
+
+impl Daemon {
+    /// Starts listening. It must be called within a tokio runtime.
+    pub fn start(config: Config) -> Result<Self, StartError> {
+        let (quic, pin) = identity::load(config.state_dir.as_deref())?;
+        let unbound = |source| StartError::Listen { address: config.listen, source };
+        let endpoint = Endpoint::server(quic, config.listen).map_err(unbound)?;
+        let address = endpoint.local_addr().map_err(unbound)?;
+        let workers = Workers::new(config.threads).map_err(|error| StartError::Threads(error.to_string()))?;
+        let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1)));
+        stages.tasks.spawn(accept(endpoint.clone(), stages.clone()));
+        Ok(Self { endpoint, address, pin, stages })
+    }
+
+    /// The URL of the default stage, which pins the certificate. For a daemon on every address it says `localhost`.
+    pub fn url(&self) -> Url {
+        let ip = self.address.ip();
+        let host = if ip.is_unspecified() { "localhost".into() } else { ip.to_string() };
+        Url {
+            host,
+            port: self.address.port(),
+            stage: Url::DEFAULT_STAGE.into(),
+            pin: Some(self.pin),
+            token: String::new(),
+        }
+    }
+
+    /// Reads its counters.
+    pub fn monitor(&self) -> Monitor {
+        Monitor::new(self.stages.clone())
+    }
+
+    /// Ends every stage, says goodbye to every peer, and waits for its tasks.
+    pub async fn stop(self) {
+        self.stages.stopping.cancel();
+        self.stages.tasks.close();
+        self.stages.tasks.wait().await;
+        let _ = tokio::time::timeout(LINGER, self.endpoint.wait_idle()).await;
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.stages.stopping.cancel();
+    }
+}
+
+async fn accept(endpoint: Endpoint, stages: Arc<Stages>) {
+    let limit = stages.config.limits.connections_max.min(Semaphore::MAX_PERMITS);
+    let places = Arc::new(Semaphore::new(limit));
+    while let Some(Some(incoming)) = stages.stopping.run_until_cancelled(endpoint.accept()).await {
+        let Ok(place) = places.clone().try_acquire_owned() else {
+            if stages.totals.connections_refused.fetch_add(1, Relaxed) == 0 {
+                tracing::warn!(limit, "refusing connections past the limit");
+            }
+            incoming.refuse();
+            continue;
+        };
+        let served = stages.clone();
+        stages.tasks.spawn(async move {
+            served.totals.connections.fetch_add(1, Relaxed);
+            connection::serve(incoming, &served).await;
+            served.totals.connections.fetch_sub(1, Relaxed);
+            drop(place);
+        });
+    }
+}

@@ -1,0 +1,223 @@
+//! What a daemon tells its operators. `docs/operating.md` describes these as the JSON of `/api/stages`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use emberline_proto::{limits, v1};
+use serde::Serialize;
+
+use crate::lock;
+use crate::stages::Stages;
+
+/// Rows of one stage's table of violations. The least recently reported one makes room.
+const VIOLATION_ROWS_MAX: usize = 256;
+
+/// Reads a daemon's counters.
+#[derive(Clone, Debug)]
+pub struct Monitor(Arc<Stages>);
+
+impl Monitor {
+    pub(crate) fn new(stages: Arc<Stages>) -> Self {
+        Self(stages)
+    }
+
+    /// Whether the daemon takes connections.
+    pub fn is_ready(&self) -> bool {
+        !self.0.stopping.is_cancelled()
+    }
+
+    /// A copy of all counters.
+    pub fn status(&self) -> Status {
+        let totals = &self.0.totals;
+        Status {
+            connections: totals.connections.load(Relaxed),
+            connections_refused: totals.connections_refused.load(Relaxed),
+            protocol_errors: totals.protocol_errors.load(Relaxed),
+            stages: self.0.all().iter().map(|stage| lock(&stage.board).status()).collect(),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Totals {
+    pub(crate) connections: AtomicU64,
+    pub(crate) connections_refused: AtomicU64,
+    pub(crate) protocol_errors: AtomicU64,
+}
+
+/// A daemon at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    /// Open now.
+    pub connections: u64,
+    /// In all, for a limit or a protocol version.
+    pub connections_refused: u64,
+    /// Connections closed in all for breaking the protocol.
+    pub protocol_errors: u64,
+    /// In order of name.
+    pub stages: Vec<StageStatus>,
+}
+
+/// A stage at one moment. Counts of what has happened are since it opened.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct StageStatus {
+    /// As its first game server gave it.
+    pub name: String,
+    /// Sixteen hexadecimal digits. A different one reveals a restart.
+    pub epoch: String,
+    /// The latest.
+    pub tick: u64,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// How long a tick takes, serving included, averaged over about a second.
+    pub tick_seconds: f64,
+    /// Ticks that it was too late to catch up.
+    pub ticks_slipped: u64,
+    /// Connected now.
+    pub game_servers: usize,
+    /// Open now.
+    pub views: usize,
+    /// Playing now.
+    pub instances: usize,
+    /// Drawables now.
+    pub sources: usize,
+    /// Alive now.
+    pub particles: usize,
+    /// Applied.
+    pub events: u64,
+    /// Refused.
+    pub events_refused: u64,
+    /// Births that a full pool refused.
+    pub births_over_cap: u64,
+    /// Particles removed for flying too far from their source's origin.
+    pub particles_out_of_reach: u64,
+    /// Queued for all views.
+    pub frames: u64,
+    /// The size of those frames.
+    pub frame_bytes: u64,
+    /// Waiting for all views now.
+    pub backlog_bytes: usize,
+    /// Times that a view's backlog was dropped and its stream restarted.
+    pub resyncs: u64,
+    /// What viewers' lanes did.
+    pub lane: LaneStatus,
+    /// Draws that a tripwire dropped, including those of rows that the table has let go.
+    pub tripwires: u64,
+    /// The most recently reported first.
+    pub violations: Vec<ViolationStatus>,
+}
+
+/// The last reported frame of each open view, added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct LaneStatus {
+    /// Views that have reported.
+    pub views: u64,
+    /// Drawn.
+    pub particles: u64,
+    /// Written to the lane, or expanded on the GPU.
+    pub vertices: u64,
+    /// Committed.
+    pub draws_recorded: u64,
+    /// Joined to their neighbour's call.
+    pub draws_merged: u64,
+    /// Submitted.
+    pub draw_calls: u64,
+    /// Buffer writes.
+    pub uploads: u64,
+    /// Their size.
+    pub upload_bytes: u64,
+}
+
+/// One producer's trips of one tripwire.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ViolationStatus {
+    /// The tripwire's name.
+    pub rule: String,
+    /// What wrote the draw.
+    pub producer: String,
+    /// The latest.
+    pub tick: u64,
+    /// How many times.
+    pub count: u64,
+}
+
+/// Where a stage and its connections post their counters.
+#[derive(Debug, Default)]
+pub(crate) struct Board {
+    pub(crate) status: StageStatus,
+    /// By connection and view.
+    lanes: HashMap<(usize, u32), v1::LaneCounters>,
+}
+
+impl Board {
+    /// Takes in a viewer's report. Returns the violations that the table did not have.
+    pub(crate) fn report(&mut self, connection: usize, report: v1::Report) -> Vec<ViolationStatus> {
+        self.lanes.insert((connection, report.view), report.lane.unwrap_or_default());
+        let mut new = Vec::new();
+        for v1::Violation { rule, producer, tick, count } in report.violations {
+            let cut = |text: String| text[..text.floor_char_boundary(limits::PRODUCER_BYTES_MAX)].to_owned();
+            let mut row = ViolationStatus { rule: cut(rule), producer: cut(producer), tick, count: count.max(1) };
+            self.status.tripwires = self.status.tripwires.saturating_add(row.count);
+            let rows = &mut self.status.violations;
+            match rows.iter().position(|known| known.rule == row.rule && known.producer == row.producer) {
+                Some(at) => row.count = row.count.saturating_add(rows.remove(at).count),
+                None if rows.len() < VIOLATION_ROWS_MAX => new.push(row.clone()),
+                None => rows.truncate(VIOLATION_ROWS_MAX - 1),
+            }
+            rows.insert(0, row);
+        }
+        new
+    }
+
+    pub(crate) fn forget_view(&mut self, connection: usize, view: u32) {
+        self.lanes.remove(&(connection, view));
+    }
+
+    fn status(&self) -> StageStatus {
+        let sum = |counter: fn(&v1::LaneCounters) -> u64| self.lanes.values().map(counter).fold(0, u64::saturating_add);
+        let lane = LaneStatus {
+            views: self.lanes.len() as u64,
+            particles: sum(|lane| lane.particles),
+            vertices: sum(|lane| lane.vertices),
+            draws_recorded: sum(|lane| lane.draws_recorded),
+            draws_merged: sum(|lane| lane.draws_merged),
+            draw_calls: sum(|lane| lane.draw_calls),
+            uploads: sum(|lane| lane.uploads),
+            upload_bytes: sum(|lane| lane.upload_bytes),
+        };
+        StageStatus { lane, ..self.status.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn report(producer: String, tick: u64) -> v1::Report {
+        v1::Report {
+            violations: vec![v1::Violation { rule: "rule".into(), producer, tick, count: 2 }],
+            ..Default::default()
+        }
+    }
+
+    #[test]
+    fn a_repeated_violation_is_one_row_and_is_new_once() {
+        let mut board = Board::default();
+        assert_eq!([5, 9].map(|tick| board.report(0, report("smoke".into(), tick)).len()), [1, 0]);
+        let row = ViolationStatus { rule: "rule".into(), producer: "smoke".into(), tick: 9, count: 4 };
+        assert_eq!(board.status().violations, [row]);
+    }
+
+    #[test]
+    fn a_viewer_cannot_grow_the_table_without_bound() {
+        let mut board = Board::default();
+        (0..1000).for_each(|tick| drop(board.report(0, report(format!("{tick}{}", "é".repeat(500)), tick))));
+        let status = board.status();
+        assert_eq!(
+            (status.violations.len(), status.tripwires, status.violations[0].tick),
+            (VIOLATION_ROWS_MAX, 2000, 999)
+        );
+        assert!(status.violations.iter().all(|row| row.producer.len() <= limits::PRODUCER_BYTES_MAX));
+    }
+}

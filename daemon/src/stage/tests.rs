@@ -1,0 +1,146 @@
+//! Stages in virtual time, with no socket.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::BytesMut;
+use emberline_codec::Replica;
+use emberline_effects::{Effect, Library};
+use emberline_proto::v1::{self, goodbye, refusal};
+use emberline_proto::{framing, limits};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::Guest;
+use crate::outbox::Outbox;
+use crate::stages::Stages;
+use crate::{Config, Limits, Monitor, StageStatus};
+
+fn stages(limits: Limits) -> Arc<Stages> {
+    let mut library = Library::default();
+    let drip = "version = 1\n[[emitter]]\nemit.rate = 60\nbirth.speed = 1\ndraw.texture = 'solid'";
+    library.insert(Effect::from_toml("drip", drip).unwrap());
+    Arc::new(Stages::new(Config { limits, ..Config::new(Arc::new(library)) }, None))
+}
+
+fn status(stages: &Arc<Stages>) -> StageStatus {
+    Monitor::new(stages.clone()).status().stages.remove(0)
+}
+
+fn drip() -> v1::Event {
+    v1::Spawn::new(0, "drip", [0.0; 3]).into()
+}
+
+async fn send(stage: &Guest, first_sequence: u64, events: Vec<v1::Event>) -> v1::Acknowledgement {
+    let batch = v1::EventBatch { first_sequence, events, game_time: None };
+    stage.submit(&"test".into(), 7, batch).await.unwrap().await.unwrap()
+}
+
+async fn open_view(stage: &Guest) -> Arc<Outbox> {
+    let outbox = Arc::new(Outbox::new(2000, 240));
+    outbox.resume();
+    stage.add_view(outbox.clone()).await.unwrap();
+    outbox
+}
+
+async fn next_frame(outbox: &Outbox) -> v1::Frame {
+    let bytes = outbox.next().await.unwrap();
+    framing::decode(&mut BytesMut::from(bytes), limits::FRAME_BYTES_MAX).unwrap().unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stage_ticks_sixty_times_a_second() {
+    let stages = stages(Limits::default());
+    let _stage = stages.create_or_join("main").unwrap();
+    sleep(Duration::from_millis(10_005)).await;
+    assert_eq!((status(&stages).tick, status(&stages).ticks_slipped), (600, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_shows_in_the_frame_of_the_next_tick() {
+    let stages = stages(Limits::default());
+    let stage = stages.create_or_join("main").unwrap();
+    let view = open_view(&stage).await;
+    sleep(Duration::from_millis(505)).await;
+    assert_eq!([next_frame(&view).await.tick, next_frame(&view).await.tick], [1, 2]);
+
+    let sent = Instant::now();
+    assert_eq!(send(&stage, 1, vec![drip()]).await.tick, 31);
+    let frame = next_frame(&view).await;
+    assert_eq!((frame.tick, frame.entered.len()), (31, 1));
+    assert!(sent.elapsed() < Duration::from_secs(1) / 60);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quiet_stage_sends_only_a_heartbeat_each_second() {
+    let stages = stages(Limits::default());
+    let stage = stages.create_or_join("main").unwrap();
+    let view = open_view(&stage).await;
+    next_frame(&view).await;
+    for second in 0..5 {
+        assert_eq!(next_frame(&view).await, v1::Frame { tick: 2 + 60 * second, ..v1::Frame::default() });
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_that_is_sent_again_repeats_no_event() {
+    let stages = stages(Limits::default());
+    let stage = stages.create_or_join("main").unwrap();
+    assert_eq!(send(&stage, 1, vec![drip(), drip()]).await.sequence, 2);
+    assert_eq!((stage.resume(7).await, stage.resume(8).await), (Some(2), Some(0)));
+    assert_eq!(send(&stage, 2, vec![drip(), drip()]).await.sequence, 3);
+    sleep(Duration::from_millis(20)).await;
+    assert_eq!(status(&stages).instances, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_viewer_that_stops_reading_stalls_nothing_and_comes_back_to_now() {
+    let stages = stages(Limits::default());
+    let stage = stages.create_or_join("main").unwrap();
+    let view = open_view(&stage).await;
+    send(&stage, 1, vec![drip()]).await;
+    sleep(Duration::from_secs(60)).await;
+    let now = status(&stages);
+    assert_eq!((now.resyncs, now.backlog_bytes, now.ticks_slipped), (1, 0, 0));
+
+    assert_eq!(view.next().await, None);
+    view.resume();
+    let mut replica = Replica::default();
+    replica.apply(next_frame(&view).await).unwrap();
+    assert!(replica.tick().unwrap().0 > 3600);
+    assert_eq!(replica.particles(), 60);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_viewer_that_comes_early_waits_for_the_stage() {
+    let stages = stages(Limits::default());
+    let mut waiting = tokio_test::task::spawn(stages.wait_for("late"));
+    tokio_test::assert_pending!(waiting.poll());
+    let _other = stages.create_or_join("other");
+    tokio_test::assert_pending!(waiting.poll());
+    let created = stages.create_or_join("late").unwrap();
+    assert_eq!(tokio_test::assert_ready!(waiting.poll()).epoch, created.epoch);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stage_closes_only_after_being_left_alone_and_comes_back_with_a_new_epoch() {
+    let stages = stages(Limits { stage_idle_seconds: 5, ..Limits::default() });
+    let guest = stages.create_or_join("main").unwrap();
+    let stage = Arc::clone(&guest);
+    assert!(timeout(Duration::from_secs(8), stage.ended()).await.is_err());
+    drop(guest);
+    assert!(timeout(Duration::from_millis(4900), stage.ended()).await.is_err());
+    assert_eq!(timeout(Duration::from_millis(200), stage.ended()).await.unwrap().0, goodbye::Reason::StageClosed);
+    assert_ne!(stages.create_or_join("main").unwrap().epoch, stage.epoch);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_close_is_acknowledged_and_events_after_it_are_refused() {
+    let stages = stages(Limits { stages_max: 1, ..Limits::default() });
+    let stage = stages.create_or_join("main").unwrap();
+    assert!(stages.create_or_join("second").is_none());
+    let acknowledgement = send(&stage, 1, vec![v1::CloseStage {}.into(), drip()]).await;
+    let refused: Vec<_> = acknowledgement.refusals.iter().map(|refusal| (refusal.sequence, refusal.reason())).collect();
+    assert_eq!(refused, [(2, refusal::Reason::StageClosed)]);
+    stage.ended().await;
+    assert!(stages.create_or_join("second").is_some());
+}

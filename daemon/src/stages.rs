@@ -1,0 +1,67 @@
+//! The daemon's open stages, by name.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use emberline_sim::Workers;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::monitor::Totals;
+use crate::stage::{self, Guest, StageHandle};
+use crate::{Config, lock};
+
+/// What every task of a daemon shares.
+#[derive(Debug)]
+pub(crate) struct Stages {
+    pub(crate) config: Config,
+    pub(crate) workers: Option<Workers>,
+    pub(crate) stopping: CancellationToken,
+    pub(crate) tasks: TaskTracker,
+    pub(crate) totals: Totals,
+    open: Mutex<BTreeMap<String, Arc<StageHandle>>>,
+    created: Notify,
+}
+
+impl Stages {
+    pub(crate) fn new(config: Config, workers: Option<Workers>) -> Self {
+        let (stopping, tasks, totals, open, created) = Default::default();
+        Self { config, workers, stopping, tasks, totals, open, created }
+    }
+
+    /// Joins a stage as a game server, creating it if need be. `None` if that would pass the limit.
+    pub(crate) fn create_or_join(self: &Arc<Self>, name: &str) -> Option<Guest> {
+        let mut open = lock(&self.open);
+        if !open.contains_key(name) && open.len() < self.config.limits.stages_max {
+            open.insert(name.into(), stage::start(self, name));
+            self.created.notify_waiters();
+        }
+        open.get(name).map(Guest::new)
+    }
+
+    /// Joins a stage as a viewer, once a game server has created it.
+    pub(crate) async fn wait_for(&self, name: &str) -> Guest {
+        loop {
+            let created = self.created.notified();
+            if let Some(guest) = lock(&self.open).get(name).map(Guest::new) {
+                return guest;
+            }
+            created.await;
+        }
+    }
+
+    /// Frees a stage's name, unless `only_if_empty` and someone has joined. Guests join under the same lock.
+    pub(crate) fn remove(&self, stage: &Arc<StageHandle>, only_if_empty: bool) -> bool {
+        let mut open = lock(&self.open);
+        let removing = !only_if_empty || stage.is_empty();
+        if removing && open.get(&stage.name).is_some_and(|open| Arc::ptr_eq(open, stage)) {
+            open.remove(&stage.name);
+        }
+        removing
+    }
+
+    pub(crate) fn all(&self) -> Vec<Arc<StageHandle>> {
+        lock(&self.open).values().cloned().collect()
+    }
+}

@@ -1,0 +1,152 @@
+//! Events, built by methods so that later releases can add to them.
+
+use emberline_proto::v1;
+
+/// One thing that a game server says. The daemon checks it, and applies it whole or refuses it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event(pub(crate) v1::Event);
+
+impl Event {
+    /// Changes a parameter of a playing instance. Every effect has `opacity` and `density`.
+    pub fn set_parameter(id: u64, name: &str, value: f32) -> Self {
+        Self(v1::SetParameter { id, name: name.into(), value }.into())
+    }
+
+    /// Ends an instance's births. Its particles finish, and it goes with the last.
+    pub fn stop(id: u64) -> Self {
+        Self(v1::Stop { id }.into())
+    }
+
+    /// Removes an instance and its particles at once.
+    pub fn kill(id: u64) -> Self {
+        Self(v1::Kill { id }.into())
+    }
+
+    /// Sets the stage's wind, in metres a second.
+    pub fn wind(velocity: [f32; 3]) -> Self {
+        Self(v1::Wind::new(velocity).into())
+    }
+
+    /// Sets the height of the stage's level ground, or removes it.
+    pub fn ground(height: Option<f64>) -> Self {
+        Self(v1::Ground { height }.into())
+    }
+
+    /// Closes the stage and tells its viewers.
+    pub fn close_stage() -> Self {
+        Self(v1::CloseStage {}.into())
+    }
+}
+
+/// For Emberline's own crates, which hold messages already.
+#[doc(hidden)]
+impl From<v1::Event> for Event {
+    fn from(event: v1::Event) -> Self {
+        Self(event)
+    }
+}
+
+pub(crate) fn position([x, y, z]: [f64; 3]) -> v1::Position {
+    v1::Position { x, y, z }
+}
+
+pub(crate) fn rotation([x, y, z, w]: [f32; 4]) -> v1::Rotation {
+    v1::Rotation { x, y, z, w }
+}
+
+pub(crate) fn vector([x, y, z]: [f32; 3]) -> v1::Vector {
+    v1::Vector { x, y, z }
+}
+
+/// Starts an instance of an effect.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Spawn(v1::Spawn);
+
+impl Spawn {
+    /// An anonymous instance at the world's origin, which no later event can address.
+    pub fn new(effect: &str) -> Self {
+        Self(v1::Spawn { effect: effect.into(), ..v1::Spawn::default() })
+    }
+
+    /// Names it for later events; 0 is anonymous. An instance that has the id already loses it: its endless emitters
+    /// stop, and the rest play out.
+    pub fn id(self, id: u64) -> Self {
+        Self(v1::Spawn { id, ..self.0 })
+    }
+
+    /// Where it starts.
+    pub fn position(self, at: [f64; 3]) -> Self {
+        Self(v1::Spawn { position: Some(position(at)), ..self.0 })
+    }
+
+    /// A quaternion, as x, y, z and w.
+    pub fn rotation(self, quaternion: [f32; 4]) -> Self {
+        Self(v1::Spawn { rotation: Some(rotation(quaternion)), ..self.0 })
+    }
+
+    /// It keeps this velocity until it is next moved.
+    pub fn velocity(self, velocity: [f32; 3]) -> Self {
+        Self(v1::Spawn { velocity: Some(vector(velocity)), ..self.0 })
+    }
+
+    /// From 1/64 to 64, for its whole life.
+    pub fn scale(self, scale: f32) -> Self {
+        Self(v1::Spawn { scale: Some(scale), ..self.0 })
+    }
+
+    /// Instances with the same seed play alike.
+    pub fn seed(self, seed: u64) -> Self {
+        Self(v1::Spawn { seed: Some(seed), ..self.0 })
+    }
+
+    /// Gives one of the effect's parameters.
+    pub fn parameter(mut self, name: &str, value: f32) -> Self {
+        self.0.parameters.push(v1::Parameter { name: name.into(), value });
+        self
+    }
+}
+
+impl From<Spawn> for Event {
+    fn from(spawn: Spawn) -> Self {
+        Self(spawn.0.into())
+    }
+}
+
+/// Moves an instance. The next tick's births spread along the way.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Move(v1::Move);
+
+impl Move {
+    /// By itself, this brings the instance to rest where it is.
+    pub fn new(id: u64) -> Self {
+        Self(v1::Move { id, ..v1::Move::default() })
+    }
+
+    /// Where it is now.
+    pub fn position(self, at: [f64; 3]) -> Self {
+        Self(v1::Move { position: Some(position(at)), ..self.0 })
+    }
+
+    /// A quaternion, as x, y, z and w.
+    pub fn rotation(self, quaternion: [f32; 4]) -> Self {
+        Self(v1::Move { rotation: Some(rotation(quaternion)), ..self.0 })
+    }
+
+    /// It keeps this velocity until it is next moved, so moves may come less often than the stage ticks.
+    pub fn velocity(self, velocity: [f32; 3]) -> Self {
+        Self(v1::Move { velocity: Some(vector(velocity)), ..self.0 })
+    }
+
+    /// Makes it a jump that leaves no trail.
+    pub fn teleport(self) -> Self {
+        Self(v1::Move { teleport: true, ..self.0 })
+    }
+}
+
+impl From<Move> for Event {
+    fn from(moved: Move) -> Self {
+        Self(moved.0.into())
+    }
+}

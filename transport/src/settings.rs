@@ -1,0 +1,78 @@
+//! TLS and QUIC settings. quinn's defaults leave a connection's receive window unlimited and send no keep-alive.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use emberline_proto::{ALPN, limits};
+use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use quinn::{TransportConfig, VarInt};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+
+use crate::pin::PinVerifier;
+use crate::{CertificateHash, Error};
+
+const KEEP_ALIVE: Duration = Duration::from_secs(2);
+const IDLE_MILLISECONDS: u32 = 10_000;
+/// What a connection holds unacknowledged: 160 Mbit/s at a round trip of 100 ms.
+const SEND_WINDOW_BYTES: u64 = 2 << 20;
+const STREAM_WINDOW_BYTES: u32 = 2 << 20;
+/// A stream for each view, one that replaces it, and a few assets.
+const DAEMON_STREAMS_MAX: u32 = 2 * limits::CONNECTION_VIEWS_MAX as u32 + 4;
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere with only a C compiler")]
+fn provider() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+/// `two_way` and `one_way` are the streams that the peer may open.
+fn transport(two_way: u32, one_way: u32) -> Arc<TransportConfig> {
+    let mut transport = TransportConfig::default();
+    transport
+        .keep_alive_interval(Some(KEEP_ALIVE))
+        .max_idle_timeout(Some(VarInt::from_u32(IDLE_MILLISECONDS).into()))
+        .send_window(SEND_WINDOW_BYTES)
+        .stream_receive_window(STREAM_WINDOW_BYTES.into())
+        .receive_window((STREAM_WINDOW_BYTES * (1 + one_way)).into())
+        .datagram_receive_buffer_size(None)
+        .max_concurrent_bidi_streams(two_way.into())
+        .max_concurrent_uni_streams(one_way.into());
+    Arc::new(transport)
+}
+
+/// A daemon's settings. A client may open its control stream and no other.
+pub fn server_config(
+    certificate: CertificateDer<'static>,
+    key: PrivateKeyDer<'static>,
+) -> Result<quinn::ServerConfig, rustls::Error> {
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate], key)?;
+    tls.alpn_protocols = vec![ALPN.into()];
+    let crypto = QuicServerConfig::try_from(tls).map_err(|error| rustls::Error::General(error.to_string()))?;
+    let mut config = quinn::ServerConfig::with_crypto(Arc::new(crypto));
+    config.transport_config(transport(1, 0));
+    Ok(config)
+}
+
+pub(crate) fn client_config(pin: Option<CertificateHash>) -> Result<quinn::ClientConfig, Error> {
+    let unusable = |error: &dyn std::error::Error| Error::Certificate(error.to_string());
+    let provider = provider();
+    let algorithms = provider.signature_verification_algorithms;
+    let builder = rustls::ClientConfig::builder_with_provider(provider)
+        .with_protocol_versions(&[&rustls::version::TLS13])
+        .map_err(|error| unusable(&error))?;
+    let builder = match pin {
+        Some(pin) => builder.dangerous().with_custom_certificate_verifier(Arc::new(PinVerifier { pin, algorithms })),
+        None => {
+            let mut roots = rustls::RootCertStore::empty();
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+            builder.with_root_certificates(roots)
+        }
+    };
+    let mut tls = builder.with_no_client_auth();
+    tls.alpn_protocols = vec![ALPN.into()];
+    let mut config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(|e| unusable(&e))?));
+    config.transport_config(transport(0, DAEMON_STREAMS_MAX));
+    Ok(config)
+}
