@@ -2,6 +2,8 @@
 //! run. `docs/benchmarks.md` has the method and the current figures.
 
 mod baseline;
+#[cfg(feature = "render")]
+pub mod render;
 mod scene;
 pub mod sim;
 mod statistics;

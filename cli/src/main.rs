@@ -1,3 +1,79 @@
-//! The `emberline` command.
+//! The `emberline` command: arguments and printing. Standard output is for results, and standard error for the rest.
 
-fn main() {}
+mod commands;
+mod config_file;
+mod effects;
+mod output;
+mod signal;
+#[cfg(feature = "viewer")]
+mod viewing;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing_subscriber::EnvFilter;
+
+/// What is logged unless `RUST_LOG` says otherwise.
+const DEFAULT_LOG: &str = "error,emberline=info,wgpu_hal=off";
+
+/// Game effects, simulated once and streamed to any number of viewers.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 success, 1 failure, 2 wrong usage.")]
+enum Command {
+    /// Run a daemon, a scripted game, a viewer and the dashboard together
+    #[cfg(feature = "viewer")]
+    Demo(commands::demo::Arguments),
+    /// Run the daemon
+    Serve(commands::serve::Arguments),
+    /// Play a file of JSON-line events to a stage
+    Send(commands::send::Arguments),
+    /// Watch a stage
+    #[cfg(feature = "viewer")]
+    View(commands::view::Arguments),
+    /// Play one effect, with the camera fitted to it
+    #[cfg(feature = "viewer")]
+    Preview(commands::preview::Arguments),
+    /// Print an effect's decoded particles as JSON lines
+    Inspect(commands::inspect::Arguments),
+    /// Validate effect files, or folders of them
+    Check(commands::check::Arguments),
+    /// Print a starter effect's TOML, or list the starter effects
+    Starter(commands::starter::Arguments),
+    /// Print the effect format's JSON Schema
+    Schema,
+    /// Measure the product beside its baselines
+    Bench(commands::bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into()))
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false)
+        .init();
+    let outcome = match command {
+        #[cfg(feature = "viewer")]
+        Command::Demo(arguments) => commands::demo::run(arguments),
+        Command::Serve(arguments) => commands::serve::run(arguments),
+        Command::Send(arguments) => commands::send::run(arguments),
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => commands::view::run(arguments),
+        #[cfg(feature = "viewer")]
+        Command::Preview(arguments) => commands::preview::run(arguments),
+        Command::Inspect(arguments) => commands::inspect::run(arguments),
+        Command::Check(arguments) => commands::check::run(arguments),
+        Command::Starter(arguments) => commands::starter::run(arguments),
+        Command::Schema => output::line(emberline_effects::format::EffectFile::schema().trim_end()),
+        Command::Bench(arguments) => commands::bench::run(arguments),
+    };
+    match outcome {
+        Err(error) if !output::reader_left(&error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

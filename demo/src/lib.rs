@@ -8,8 +8,8 @@ use glam::{DVec3, Quat};
 /// How often the game speaks. Like most game servers, it does so less often than a stage ticks.
 pub const UPDATES_PER_SECOND: u64 = 20;
 
-/// A point that a camera can look at, and the radius of a sphere about it that holds the action.
-pub const FOCUS: (DVec3, f64) = (DVec3::new(0.0, 2.6, 0.0), 5.6);
+/// A point for a camera to look at, and its distance from there along +Z.
+pub const CAMERA: (DVec3, f64) = (DVec3::new(0.0, 2.9, 0.0), 13.5);
 
 const CAMPFIRE: u64 = 1;
 const FOUNTAIN: u64 = 2;

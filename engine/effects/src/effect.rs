@@ -1,19 +1,16 @@
 //! An effect that is ready to play: checked, and joined with its textures.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 
 use bytes::Bytes;
 use emberline_proto::{AssetHash, limits};
 
 use crate::error::Fault;
-use crate::format::{EffectFile, Emitter};
-use crate::parse::Document;
+use crate::format::{EffectFile, Emitter, VERSION};
+use crate::parse::{Document, FILE_BYTES_MAX};
 use crate::texture_file::TextureFolder;
-use crate::{EffectError, text, textures, validate};
-
-const FILE_BYTES_MAX: usize = 1 << 20;
+use crate::{EffectError, read_text, textures, validate};
 
 /// A PNG file, as viewers fetch it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,11 +46,7 @@ impl Effect {
 
     /// Reads a file of the library at `root`. Its name is its path from there, in lower case, without the extension.
     pub(crate) fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
-        let bytes = read_bounded(path, FILE_BYTES_MAX).map_err(|cause| EffectError::of_file(path, cause))?;
-        let text = text::decode(&bytes).map_err(|line| EffectError {
-            line: Some(line),
-            ..EffectError::of_file(path, "this is not UTF-8 text; save the file as UTF-8")
-        })?;
+        let text = read_text(path, FILE_BYTES_MAX)?;
         let relative = path.strip_prefix(root).unwrap_or(path);
         let name = relative.with_extension("").to_string_lossy().replace('\\', "/");
         let folder = TextureFolder { root, within: relative.parent().unwrap_or(Path::new("")) };
@@ -73,7 +66,7 @@ impl Effect {
 
     fn from_text(name: &str, path: &Path, text: &str, folder: Option<&TextureFolder<'_>>) -> Result<Self, EffectError> {
         let document = Document::parse(path, text)?;
-        Self::assemble(name, document.effect()?, folder).map_err(|fault| document.locate(fault))
+        Self::assemble(name, document.read(VERSION)?, folder).map_err(|fault| document.locate(fault))
     }
 
     fn assemble(name: &str, file: EffectFile, folder: Option<&TextureFolder<'_>>) -> Result<Self, Fault> {
@@ -128,15 +121,4 @@ fn find_textures(
         find_textures(&emitter.children, &format!("{path}.{index}.child"), folder, found)?;
     }
     Ok(())
-}
-
-/// Reads a whole file, or says why not.
-pub(crate) fn read_bounded(path: &Path, bytes_max: usize) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(bytes_max as u64 + 1).read_to_end(&mut bytes));
-    match read {
-        Ok(length) if length > bytes_max => Err(format!("the file is over the limit of {bytes_max} bytes")),
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(error.to_string()),
-    }
 }

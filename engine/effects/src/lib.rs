@@ -16,4 +16,5 @@ mod validate;
 pub use effect::{Effect, Texture};
 pub use error::EffectError;
 pub use library::{Library, effect_files};
-pub use text::suggestion;
+pub use parse::read_toml;
+pub use text::{read_text, suggestion};

@@ -37,6 +37,11 @@ impl Library {
         library
     }
 
+    /// The names of the starter effects.
+    pub fn starter_names() -> impl Iterator<Item = &'static str> {
+        STARTER.iter().map(|(name, _)| *name)
+    }
+
     /// The TOML of a starter effect, to begin one's own from.
     pub fn starter_text(name: &str) -> Option<&'static str> {
         STARTER.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, text)| *text)

@@ -1,19 +1,26 @@
-//! Reads TOML into an [`EffectFile`], and finds the line of each fault.
+//! Reads versioned TOML files, and finds the line of each fault.
 
 use std::ops::Range;
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::Fault;
-use crate::format::{EffectFile, VERSION};
 use crate::text::line_at;
-use crate::{EffectError, suggestion};
+use crate::{EffectError, read_text, suggestion};
 
-/// The only strings whose letter case is kept.
-const FREE_TEXT_KEYS: [&str; 3] = ["description", "name", "texture"];
+pub(crate) const FILE_BYTES_MAX: usize = 1 << 20;
+
+/// The only strings whose letter case is kept: words for people, and paths.
+const FREE_TEXT_KEYS: [&str; 5] = ["description", "name", "texture", "effects", "state_dir"];
+
+/// Reads any of Emberline's TOML files as an effect file is read: in any letter case, with a `version` of at most
+/// `newest`, and with errors that give the line and suggest the nearest key.
+pub fn read_toml<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, EffectError> {
+    Document::parse(path, &read_text(path, FILE_BYTES_MAX)?)?.read(newest)
+}
 
 /// A file's TOML, with keys and choices in lower case.
 pub(crate) struct Document<'a> {
@@ -30,20 +37,20 @@ impl<'a> Document<'a> {
         Ok(Self { file, text, root })
     }
 
-    pub(crate) fn effect(&self) -> Result<EffectFile, EffectError> {
-        self.check_version()?;
-        EffectFile::deserialize(toml::de::Deserializer::from(self.root.clone())).map_err(|error| {
+    pub(crate) fn read<T: DeserializeOwned>(&self, newest: u32) -> Result<T, EffectError> {
+        self.check_version(newest)?;
+        T::deserialize(toml::de::Deserializer::from(self.root.clone())).map_err(|error| {
             let key = error.span().and_then(|span| key_at(self.root.get_ref(), &span));
             error_at(self.file, self.text, error.span(), reword(error.message(), key))
         })
     }
 
     /// Comes first, since a newer file's unknown keys are not the artist's mistake.
-    fn check_version(&self) -> Result<(), EffectError> {
+    fn check_version(&self, newest: u32) -> Result<(), EffectError> {
         let cause = match self.root.get_ref().get("version").map(|version| version.get_ref().as_integer()) {
-            None => format!("no version; start the file with `version = {VERSION}`"),
-            Some(Some(version)) if version.as_str().parse().is_ok_and(|version: u64| version > VERSION.into()) => {
-                format!("version {version} of the format is newer than this Emberline, which reads {VERSION}")
+            None => format!("no version; start the file with `version = {newest}`"),
+            Some(Some(version)) if version.as_str().parse().is_ok_and(|version: u64| version > newest.into()) => {
+                format!("version {version} of the format is newer than this Emberline, which reads {newest}")
             }
             Some(_) => return Ok(()),
         };

@@ -1,9 +1,32 @@
 //! Text as people save and mistype it.
 
-/// Decodes a file in UTF-8, with or without a byte-order mark, or in UTF-16 with one.
-///
-/// The error is the line, from 1, of the first bytes that are neither.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, usize> {
+use std::io::Read;
+use std::path::Path;
+
+use crate::EffectError;
+
+/// Reads a text file in UTF-8, with or without a byte-order mark, or in UTF-16 with one.
+pub fn read_text(path: &Path, bytes_max: usize) -> Result<String, EffectError> {
+    let bytes = read_bounded(path, bytes_max).map_err(|cause| EffectError::of_file(path, cause))?;
+    decode(&bytes).map_err(|line| EffectError {
+        line: Some(line),
+        ..EffectError::of_file(path, "this is not UTF-8 text; save the file as UTF-8")
+    })
+}
+
+/// Reads a whole file, or says why not.
+pub(crate) fn read_bounded(path: &Path, bytes_max: usize) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(bytes_max as u64 + 1).read_to_end(&mut bytes));
+    match read {
+        Ok(length) if length > bytes_max => Err(format!("the file is over the limit of {bytes_max} bytes")),
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// The error is the line, from 1, of the first bytes that are no text.
+fn decode(bytes: &[u8]) -> Result<String, usize> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&body.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).map_err(|_| 1)
     };

@@ -8,7 +8,7 @@ use image::ImageDecoder;
 use image::codecs::png::PngDecoder;
 
 use crate::Texture;
-use crate::effect::read_bounded;
+use crate::text::read_bounded;
 
 /// Where an effect's textures may be.
 pub(crate) struct TextureFolder<'a> {

@@ -1,0 +1,49 @@
+//! `emberline bench`
+
+use anyhow::{Result, anyhow};
+use emberline_bench::Scene;
+
+use crate::output;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Benchmark {
+    /// Bits on the wire, beside a conventional encoder
+    Wire,
+    /// Simulating and encoding, beside a scalar reference
+    Sim,
+    /// Whole frames on the GPU path, beside the lane path and a bare draw
+    #[cfg(feature = "viewer")]
+    Render,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    benchmark: Benchmark,
+    /// plaza, gusty, swarm or demo
+    #[arg(long, default_value = "plaza")]
+    scene: Scene,
+    /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire; 1, 10 and 100 for sim; 10 for render]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=300))]
+    scale: Option<u32>,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { benchmark, scene, scale, json }: Arguments) -> Result<()> {
+    if cfg!(debug_assertions) {
+        tracing::warn!("this is a debug build, so its times mean little");
+    }
+    tracing::info!("measuring; this takes from a few seconds to a few minutes");
+    let failed = |error| anyhow!("{error}");
+    match benchmark {
+        Benchmark::Wire => {
+            output::report(&emberline_bench::wire::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
+        }
+        Benchmark::Sim => output::report(&emberline_bench::sim::run(scene, scale).map_err(failed)?, json),
+        #[cfg(feature = "viewer")]
+        Benchmark::Render => {
+            output::report(&emberline_bench::render::run(scene, scale.unwrap_or(10)).map_err(failed)?, json)
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! One module for each command.
+
+pub mod bench;
+pub mod check;
+#[cfg(feature = "viewer")]
+pub mod demo;
+pub mod inspect;
+#[cfg(feature = "viewer")]
+pub mod preview;
+pub mod send;
+pub mod serve;
+pub mod starter;
+#[cfg(feature = "viewer")]
+pub mod view;

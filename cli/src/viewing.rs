@@ -1,0 +1,193 @@
+//! What `view`, `demo` and `preview` share: their flags, their run, and its ending.
+
+use std::net::Ipv4Addr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use emberline_daemon::{Config, Daemon};
+use emberline_dashboard::Dashboard;
+use emberline_effects::Library;
+use emberline_sdk::{Client, Options};
+use emberline_transport::Url;
+use emberline_viewer::{Display, Gpu, Orbit, Remote, Settings, Summary, run_headless};
+use image::{DynamicImage, ImageFormat, RgbaImage};
+use tokio::runtime::Runtime;
+
+use crate::{output, signal};
+
+/// A week.
+const SECONDS_MAX: f64 = 604_800.0;
+const SIDE_PIXELS_MAX: u32 = 8192;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ParticlePath {
+    /// Keep segments on the GPU, and expand them there
+    Gpu,
+    /// Expand on the CPU, and upload the vertices
+    Lane,
+}
+
+/// How a picture is drawn and saved.
+#[derive(clap::Args)]
+pub struct Drawing {
+    /// Save the last picture as a PNG file
+    #[arg(long, value_name = "FILE", value_parser = screenshot_path)]
+    pub screenshot: Option<PathBuf>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Where particles become quads
+    #[arg(long, default_value = "gpu")]
+    path: ParticlePath,
+}
+
+/// How a live run goes.
+#[derive(clap::Args)]
+pub struct Running {
+    /// Open no window
+    #[arg(long)]
+    pub headless: bool,
+    /// End after this long
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub seconds: Option<Duration>,
+    /// End by printing the counters as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.parse().ok().filter(|side| (1..=SIDE_PIXELS_MAX).contains(side));
+    let parsed = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    parsed.ok_or(format!("write a width and a height from 1 to {SIDE_PIXELS_MAX}, as 1280x720"))
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=SECONDS_MAX).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or(format!("write a number from 0 to {SECONDS_MAX}"))
+}
+
+/// Checked first, so that a long run does not end by losing its picture.
+fn screenshot_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        _ if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) => {
+            Err("a screenshot is a .png file")
+        }
+        Some(folder) if !folder.is_dir() => Err("its folder does not exist"),
+        _ => Ok(path),
+    }
+}
+
+impl Drawing {
+    pub fn path(&self) -> emberline_viewer::Path {
+        match self.path {
+            ParticlePath::Gpu => emberline_viewer::Path::Gpu,
+            ParticlePath::Lane => emberline_viewer::Path::Lane,
+        }
+    }
+
+    pub fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
+    }
+}
+
+pub fn save(picture: RgbaImage, path: &Path) -> Result<()> {
+    let opaque = DynamicImage::from(picture).into_rgb8();
+    opaque.save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot save {}", path.display()))?;
+    eprintln!("saved a screenshot to {}", std::path::absolute(path)?.display());
+    Ok(())
+}
+
+/// Where a run is drawn. It is opened before anything starts, since that can take a while or fail.
+pub enum Screen {
+    Window(Box<Display>),
+    Headless(Gpu),
+}
+
+impl Screen {
+    pub fn open(headless: bool) -> Result<Self, emberline_viewer::Error> {
+        if headless { Gpu::headless().map(Self::Headless) } else { Display::open().map(Box::new).map(Self::Window) }
+    }
+}
+
+/// One run of the viewer.
+pub struct Show<'a> {
+    pub screen: Screen,
+    pub title: &'a str,
+    pub orbit: Option<Orbit>,
+    pub drawing: &'a Drawing,
+    pub running: &'a Running,
+}
+
+impl Show<'_> {
+    /// Views `url` on this thread, and prints and saves what was asked for.
+    pub fn run(self, runtime: &Runtime, url: &Url) -> Result<()> {
+        let Self { screen, title, orbit, drawing, running } = self;
+        let stop = Arc::new(AtomicBool::new(false));
+        let settings =
+            Settings { path: drawing.path(), size: drawing.size, orbit, duration: running.seconds, stop: stop.clone() };
+        let mut remote =
+            runtime.block_on(Remote::connect(url, orbit.map(|orbit| orbit.camera().message(drawing.aspect()))))?;
+        let requested = runtime.block_on(async { signal::stop_requested() })?;
+        runtime.spawn(async move {
+            requested.await;
+            stop.store(true, Relaxed);
+        });
+        let outcome = match screen {
+            Screen::Window(display) => display.run(title, &mut remote, &settings),
+            Screen::Headless(gpu) => run_headless(&gpu, &mut remote, &settings),
+        };
+        runtime.block_on(remote.close());
+        let (summary, picture) = outcome?;
+        if let Some(path) = &drawing.screenshot {
+            save(picture, path)?;
+        }
+        print_summary(&summary, running.json)
+    }
+}
+
+fn print_summary(summary: &Summary, json: bool) -> Result<()> {
+    if json {
+        return output::line(serde_json::to_string(summary)?);
+    }
+    let Summary { frames, bytes, resyncs, particles, draws, draw_calls, tripwires, .. } = summary;
+    output::line(format_args!("{frames} frames, {bytes} bytes, {resyncs} resyncs, {tripwires} tripwires"))?;
+    output::line(format_args!("the last picture had {particles} particles in {draws} draws and {draw_calls} calls"))
+}
+
+/// A daemon on free loopback ports, with its dashboard and a game server's connection to it.
+pub struct Local {
+    pub daemon: Daemon,
+    pub dashboard: Dashboard,
+    pub client: Client,
+}
+
+impl Local {
+    pub async fn start(library: Arc<Library>) -> Result<Self> {
+        let daemon = Daemon::start(Config::new(library))?;
+        let dashboard = Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), daemon.monitor()).await?;
+        let client = Client::connect(&daemon.url().to_string(), Options::named("local")).await?;
+        Ok(Self { daemon, dashboard, client })
+    }
+
+    /// Shows the stage while `game` plays on it, and then stops everything.
+    pub fn show<G>(self, runtime: &Runtime, show: Show<'_>, game: impl FnOnce(Client) -> G) -> Result<()>
+    where
+        G: Future<Output = Result<()>> + Send + 'static,
+    {
+        tracing::info!("more viewers can join at {}", self.daemon.url());
+        tracing::info!("the dashboard is at {}", self.dashboard.url());
+        let game = runtime.spawn(game(self.client));
+        let shown = show.run(runtime, &self.daemon.url());
+        game.abort();
+        runtime.block_on(async {
+            // A game that was still playing is cancelled, and one that ended by itself has failed.
+            let played = game.await.unwrap_or(Ok(()));
+            self.daemon.stop().await;
+            shown.and(played)
+        })
+    }
+}

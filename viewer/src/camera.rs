@@ -1,0 +1,152 @@
+//! Cameras, and how to aim one at some particles.
+
+use std::f32::consts::FRAC_PI_2;
+
+use emberline_codec::{Moment, Replica};
+use emberline_lane::{Eye, ViewId};
+use emberline_proto::{TickRate, v1};
+use glam::{DVec3, Mat4, Quat, Vec3, Vec4};
+
+/// Depth is reversed and has no far plane, so the near one can be close at no cost in precision.
+pub(crate) const NEAR_METRES: f32 = 0.02;
+
+/// A perspective camera that looks along its own −Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// In the world.
+    pub position: DVec3,
+    /// From its own axes to the world's.
+    pub rotation: Quat,
+    /// The whole vertical angle.
+    pub fov_y: f32,
+    /// Fragments further than this are discarded; 0 for no limit.
+    pub far: f32,
+}
+
+impl Camera {
+    pub(crate) fn forward(&self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    pub(crate) fn eye(&self) -> Eye {
+        Eye { view: ViewId::default(), position: self.position, forward: self.forward() }
+    }
+
+    /// Rotation and projection only: positions come with the camera's subtracted.
+    pub(crate) fn view_projection(&self, aspect: f32) -> Mat4 {
+        let focal = 1.0 / (self.fov_y / 2.0).tan();
+        let projection = Mat4::from_cols(Vec4::X * focal / aspect, Vec4::Y * focal, Vec4::NEG_W, Vec4::Z * NEAR_METRES);
+        projection * Mat4::from_quat(self.rotation.inverse())
+    }
+
+    /// The camera as the daemon's cull takes it.
+    pub fn message(&self, aspect: f32) -> v1::Camera {
+        let Self { position, rotation, fov_y, far } = *self;
+        v1::Camera { position: Some(position.into()), rotation: Some(rotation.into()), fov_y, aspect, far }
+    }
+}
+
+/// A camera that circles a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    /// What it looks at.
+    pub target: DVec3,
+    /// From there.
+    pub distance: f64,
+    /// About +Y; at 0 it looks along −Z.
+    pub yaw: f32,
+    /// How far it looks down.
+    pub pitch: f32,
+    /// The whole vertical angle.
+    pub fov_y: f32,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { target: DVec3::Y, distance: 6.0, yaw: 0.0, pitch: 0.22, fov_y: 45_f32.to_radians() }
+    }
+}
+
+impl Orbit {
+    /// The camera at this place in the orbit.
+    pub fn camera(&self) -> Camera {
+        let rotation = Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch);
+        Camera {
+            position: self.target + (rotation * Vec3::Z).as_dvec3() * self.distance,
+            rotation,
+            fov_y: self.fov_y,
+            far: 0.0,
+        }
+    }
+
+    /// Looks at the middle of a box from where all of it just fits.
+    #[must_use]
+    pub fn fitted(self, focus: &Focus, aspect: f32) -> Self {
+        let (to_camera, half) = (self.camera().rotation.inverse(), ((focus.high - focus.low) / 2.0).as_vec3());
+        let slope_y = (self.fov_y / 2.0).tan();
+        let needed = (0..8).map(|corner| {
+            let seen = to_camera * (half * Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })));
+            seen.z + (seen.y.abs() / slope_y).max(seen.x.abs() / (slope_y * aspect))
+        });
+        Self { target: focus.low.midpoint(focus.high), distance: needed.fold(1.0, f32::max).into(), ..self }
+    }
+
+    /// Turns by a drag, in heights of the window.
+    pub(crate) fn turn(&mut self, right: f32, down: f32) {
+        self.yaw -= right * 4.0;
+        self.pitch = (self.pitch + down * 4.0).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// Slides so that the target follows a drag, in heights of the window.
+    pub(crate) fn pan(&mut self, right: f32, down: f32) {
+        let height = 2.0 * (self.fov_y / 2.0).tan();
+        self.target += (self.camera().rotation * Vec3::new(-right, down, 0.0) * height).as_dvec3() * self.distance;
+    }
+
+    pub(crate) fn zoom(&mut self, notches: f64) {
+        self.distance = (self.distance * 0.88_f64.powf(notches)).clamp(0.1, 100_000.0);
+    }
+}
+
+/// A box worth looking at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Focus {
+    /// The least corner.
+    pub low: DVec3,
+    /// The greatest corner.
+    pub high: DVec3,
+}
+
+impl Focus {
+    /// The box of a replica's particles, but for each source's few strays; `None` if there are none.
+    pub fn of(replica: &Replica, rate: TickRate) -> Option<Self> {
+        /// Of each source's particles, this many are looked at, and the outermost sixteenth on each side left out.
+        const SAMPLES: usize = 128;
+        let boxes = replica.sources().filter_map(|source| {
+            let placement = source.placement(0.0);
+            let slots = source.live_slots().step_by(source.live().div_ceil(SAMPLES).max(1));
+            let samples: Vec<_> = slots.filter_map(|slot| source.sample(slot, Moment::on_tick(rate))).collect();
+            let ends = |axis: usize| {
+                let mut places: Vec<_> = samples.iter().map(|sample| placement.world(sample.position)[axis]).collect();
+                places.sort_by(f64::total_cmp);
+                let strays = places.len() / 16;
+                Some([*places.get(strays)?, places[places.len() - 1 - strays]])
+            };
+            let [x, y, z] = [ends(0)?, ends(1)?, ends(2)?];
+            // Sprites fade out well inside their quads.
+            let size = f64::from(samples.iter().map(|sample| sample.scale.x).sum::<f32>()) / samples.len() as f64 * 0.5;
+            Some(Self { low: DVec3::new(x[0], y[0], z[0]) - size, high: DVec3::new(x[1], y[1], z[1]) + size })
+        });
+        let mut focus = boxes.filter(|focus| (focus.high - focus.low).is_finite()).reduce(Self::union)?;
+        if let Some(ground) = replica.ground().filter(|&ground| ground < focus.high.y) {
+            focus.low.y = focus.low.y.max(ground);
+        }
+        Some(focus)
+    }
+
+    /// The least box that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+}

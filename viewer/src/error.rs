@@ -1,0 +1,27 @@
+//! Why a viewer cannot go on.
+
+/// Why a viewer cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// No graphics adapter would do.
+    #[error("no usable GPU ({0}); without one, install a software Vulkan driver, such as Debian's mesa-vulkan-drivers")]
+    NoGpu(String),
+    /// The GPU failed, or lacks something.
+    #[error("the GPU failed: {0}")]
+    Gpu(String),
+    /// There is no display, or no window could be opened on it.
+    #[error("cannot open a window ({0}); add --headless to run without one")]
+    Window(String),
+    /// The connection failed.
+    #[error(transparent)]
+    Connection(#[from] emberline_transport::Error),
+    /// The daemon sent a frame that breaks the protocol.
+    #[error("the stream is damaged: {0}")]
+    Stream(#[from] emberline_codec::DecodeError),
+    /// A strict lane's tripwire.
+    #[error(transparent)]
+    Tripwire(#[from] emberline_lane::Violation),
+    /// A texture is no usable PNG file.
+    #[error("a texture is unusable: {0}")]
+    Texture(String),
+}

@@ -1,0 +1,117 @@
+//! Places looks and particles in the GPU path's one storage buffer, and gathers the patches that keep it up to date.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use emberline_codec::{Listed, Look, LookId, Replica, SourceId};
+use range_alloc::RangeAllocator;
+
+use super::words;
+
+const WORDS_MIN: u32 = 1 << 16;
+
+/// Where a source's words are.
+#[derive(Clone, Debug)]
+pub(super) struct Home {
+    pub(super) particles: Range<u32>,
+    pub(super) look: u32,
+    look_id: LookId,
+    /// The latest sweep that found it listed.
+    seen: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Arena {
+    ranges: RangeAllocator<u32>,
+    words_max: u32,
+    homes: HashMap<SourceId, Home>,
+    /// Each look's words, and how many homes use it.
+    looks: HashMap<LookId, (Range<u32>, usize)>,
+    sweeps: u64,
+    /// For each patch, where it goes and where it starts in `patch_words`. It ends where the next starts.
+    pub(super) patches: Vec<[u32; 2]>,
+    pub(super) patch_words: Vec<u32>,
+}
+
+impl Arena {
+    pub(super) fn new(words_max: u32) -> Self {
+        let (homes, looks, patches, patch_words) = Default::default();
+        Self {
+            ranges: RangeAllocator::new(0..WORDS_MIN.min(words_max)),
+            words_max,
+            homes,
+            looks,
+            sweeps: 0,
+            patches,
+            patch_words,
+        }
+    }
+
+    /// How long the buffer must be.
+    pub(super) fn words(&self) -> u32 {
+        self.ranges.initial_range().end
+    }
+
+    /// Frees what has left the list. It comes before a frame's patches, which run in no order and so must not overlap.
+    pub(super) fn sweep(&mut self, replica: &mut Replica) {
+        if !self.patches.is_empty() {
+            // The last frame was never drawn, so the buffer lacks its changes.
+            *self = Self { ranges: RangeAllocator::new(0..self.words()), ..Self::new(self.words_max) };
+        }
+        self.sweeps += 1;
+        for listed in replica.listed_mut().iter().filter(|listed| !listed.is_new()) {
+            let source = listed.source();
+            let needed = source.slot_extent() * words::particle_words(source.look());
+            if let Some(home) = self.homes.get_mut(&source.header().id).filter(|home| needed <= home.particles.len()) {
+                home.seen = self.sweeps;
+            }
+        }
+        for (_, home) in self.homes.extract_if(|_, home| home.seen != self.sweeps) {
+            self.ranges.free_range(home.particles);
+            self.looks.entry(home.look_id).and_modify(|(_, users)| *users -= 1);
+        }
+        self.looks.extract_if(|_, (_, users)| *users == 0).for_each(|(_, (range, _))| self.ranges.free_range(range));
+    }
+
+    /// Queues what has changed of a source. `None` if there is no room for it.
+    pub(super) fn update(&mut self, listed: &mut Listed) -> Option<Home> {
+        let id = listed.source().header().id;
+        let moved = !self.homes.contains_key(&id);
+        if moved {
+            let (look, slots) = (listed.source().look(), listed.source().slot_extent());
+            let look_start = self.place_look(look)?;
+            let particles = self.allocate((slots + slots / 4 + 8) * words::particle_words(look))?;
+            self.looks.entry(look.id()).and_modify(|(_, users)| *users += 1);
+            self.homes.insert(id, Home { particles, look: look_start, look_id: look.id(), seen: self.sweeps });
+        }
+        let (home, stride) = (self.homes.get(&id)?, words::particle_words(listed.source().look()));
+        let extent = listed.source().slot_extent();
+        listed.take_changes(moved, |source, slot| {
+            // A slot past the extent is not read, and a birth writes it before the extent reaches it again.
+            if slot < extent {
+                self.patches.push([home.particles.start + (slot * stride) as u32, self.patch_words.len() as u32]);
+                words::write_particle(source, slot, &mut self.patch_words);
+            }
+        });
+        Some(home.clone())
+    }
+
+    fn place_look(&mut self, look: &Look) -> Option<u32> {
+        if let Some((range, _)) = self.looks.get(&look.id()) {
+            return Some(range.start);
+        }
+        let words = words::look(look);
+        let range = self.allocate(words.len())?;
+        self.patches.push([range.start, self.patch_words.len() as u32]);
+        self.patch_words.extend(words);
+        Some(self.looks.entry(look.id()).or_insert((range, 0)).0.start)
+    }
+
+    fn allocate(&mut self, words: usize) -> Option<Range<u32>> {
+        let words = u32::try_from(words).ok()?;
+        self.ranges.allocate_range(words).ok().or_else(|| {
+            self.ranges.grow_to(self.words().saturating_add(words.max(self.words() / 2)).min(self.words_max));
+            self.ranges.allocate_range(words).ok()
+        })
+    }
+}

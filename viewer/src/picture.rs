@@ -1,0 +1,74 @@
+//! Decodes a texture and makes its mipmaps, away from the thread that draws.
+
+use std::io::Cursor;
+
+use emberline_proto::limits;
+use image::{ImageFormat, ImageReader, Rgba, RgbaImage};
+
+use crate::Error;
+
+/// A texture that is ready to upload.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// The whole one first, down to one texel.
+    pub(crate) levels: Vec<RgbaImage>,
+}
+
+impl Picture {
+    /// Decodes a PNG file.
+    pub fn from_png(png: &[u8]) -> Result<Self, Error> {
+        let mut size_limits = image::Limits::default();
+        size_limits.max_image_width = Some(limits::TEXTURE_PIXELS_MAX);
+        size_limits.max_image_height = Some(limits::TEXTURE_PIXELS_MAX);
+        let mut reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
+        reader.limits(size_limits);
+        Ok(reader.decode().map_err(|error| Error::Texture(error.to_string()))?.into_rgba8().into())
+    }
+}
+
+/// The fraction of pixels at which two pictures of one size differ by more than `levels` of 255 in any channel.
+pub fn fraction_differing(a: &RgbaImage, b: &RgbaImage, levels: u8) -> f64 {
+    let differs = |(a, b): &(&Rgba<u8>, &Rgba<u8>)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > levels);
+    a.pixels().zip(b.pixels()).filter(differs).count() as f64 / a.pixels().len() as f64
+}
+
+impl From<RgbaImage> for Picture {
+    fn from(image: RgbaImage) -> Self {
+        Self { levels: std::iter::successors(Some(image), halve).collect() }
+    }
+}
+
+/// Colours are weighted by alpha, so that the colour of clear texels does not bleed into a distant sprite's edge.
+fn halve(image: &RgbaImage) -> Option<RgbaImage> {
+    let (width, height) = image.dimensions();
+    let texel = |x: u32, y: u32| {
+        let (mut sums, mut weights) = ([0; 4], 0);
+        for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            let [r, g, b, a] =
+                image.get_pixel((2 * x + right).min(width - 1), (2 * y + down).min(height - 1)).0.map(u32::from);
+            let weight = a + 1;
+            (sums, weights) =
+                ([sums[0] + r * weight, sums[1] + g * weight, sums[2] + b * weight, sums[3] + a], weights + weight);
+        }
+        let mean = |sum: u32, count: u32| ((sum + count / 2) / count) as u8;
+        Rgba([mean(sums[0], weights), mean(sums[1], weights), mean(sums[2], weights), mean(sums[3], 4)])
+    };
+    (width > 1 || height > 1).then(|| RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), texel))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mipmaps_go_down_to_one_texel_and_clear_texels_do_not_darken_them() {
+        let picture = Picture::from(RgbaImage::from_fn(4, 2, |x, _| Rgba([if x % 2 == 0 { 255 } else { 0 }; 4])));
+        assert_eq!(picture.levels.iter().map(RgbaImage::dimensions).collect::<Vec<_>>(), [(4, 2), (2, 1), (1, 1)]);
+        assert_eq!(picture.levels[2].get_pixel(0, 0).0, [254, 254, 254, 128]);
+    }
+
+    #[test]
+    fn bytes_that_are_no_png_are_an_error() {
+        assert!(matches!(Picture::from_png(b"GIF89a"), Err(Error::Texture(_))));
+    }
+}

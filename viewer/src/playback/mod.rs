@@ -1,0 +1,75 @@
+//! The jitter buffer: frames wait here until the playhead needs them. It reads no clock: callers hand in the time.
+
+mod playhead;
+
+use std::collections::VecDeque;
+
+use emberline_codec::{DecodeError, Moment, Replica};
+use emberline_proto::{Tick, TickRate, v1};
+
+use self::playhead::Playhead;
+
+/// Past this many waiting frames the oldest is applied at once, whatever the playhead says.
+const WAITING_MAX: usize = 256;
+
+/// One view's stream, played in time. Times are seconds on any steady clock.
+#[derive(Debug)]
+pub struct Playback {
+    rate: TickRate,
+    playhead: Playhead,
+    waiting: VecDeque<v1::Frame>,
+    replica: Replica,
+    /// The replica is of an earlier stream. It shows until the new one's first frame is due.
+    stale: bool,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        let rate = TickRate::default();
+        Self {
+            rate,
+            playhead: Playhead::new(rate),
+            waiting: VecDeque::new(),
+            replica: Replica::default(),
+            stale: false,
+        }
+    }
+}
+
+impl Playback {
+    /// Starts a new stream, and drops what waits of the old one.
+    pub fn restart(&mut self, rate: TickRate) {
+        (self.rate, self.playhead, self.stale) = (rate, Playhead::new(rate), true);
+        self.waiting.clear();
+    }
+
+    /// Takes the stream's next frame.
+    pub fn push(&mut self, frame: v1::Frame, arrived: f64) -> Result<(), DecodeError> {
+        let heartbeat = frame == v1::Frame { tick: frame.tick, game_time: frame.game_time, ..v1::Frame::default() };
+        self.playhead.arrived(Tick(frame.tick), heartbeat, arrived);
+        self.waiting.push_back(frame);
+        if self.waiting.len() > WAITING_MAX { self.apply_next() } else { Ok(()) }
+    }
+
+    /// Applies the frames that `now` needs, and returns the moment of the replica to draw.
+    pub fn advance(&mut self, now: f64) -> Result<Moment, DecodeError> {
+        let Some(ticks) = self.playhead.advance(now) else { return Ok(Moment::on_tick(self.rate)) };
+        while self.waiting.front().is_some_and(|frame| (frame.tick as f64) < ticks + 1.0) {
+            self.apply_next()?;
+        }
+        let since = self.replica.tick().filter(|_| !self.stale).map_or(0.0, |tick| ticks - tick.0 as f64);
+        Ok(Moment { ticks: since.max(-1.0) as f32, rate: self.rate })
+    }
+
+    fn apply_next(&mut self) -> Result<(), DecodeError> {
+        if std::mem::take(&mut self.stale) {
+            self.replica = Replica::default();
+        }
+        self.waiting.pop_front().map_or(Ok(()), |frame| self.replica.apply(frame))
+    }
+
+    /// The state that the last [`Playback::advance`] left.
+    pub fn replica(&mut self) -> &mut Replica {
+        &mut self.replica
+    }
+}

@@ -1,0 +1,241 @@
+//! Joins a connection, a jitter buffer and a renderer. The front ends give it a target and a loop.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use emberline_lane::Rule;
+use emberline_proto::v1::{LaneCounters, goodbye::Reason};
+use emberline_proto::{AssetHash, TickRate, limits};
+
+use crate::{Error, Focus, Gpu, Orbit, Path, Playback, Remote, Renderer, Scene, Target, Update};
+
+const REPORT_PERIOD: Duration = Duration::from_millis(250);
+/// A camera that seeks the action follows it for this long after first finding it.
+const SEEK_TIME: Duration = Duration::from_secs(3);
+/// How long past its end a run waits for textures, so that its last picture is whole.
+const TEXTURE_GRACE: Duration = Duration::from_secs(5);
+
+/// How to view.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where particles become quads.
+    pub path: Path,
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Where the camera starts; with `None` it seeks the action.
+    pub orbit: Option<Orbit>,
+    /// How long to run; with `None`, until the stage or the user ends it.
+    pub duration: Option<Duration>,
+    /// Set it to end the run.
+    pub stop: Arc<AtomicBool>,
+}
+
+/// What a run did. Particles, draws and calls are the last drawn frame's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Summary {
+    /// Received.
+    pub frames: u64,
+    /// Their size on the wire.
+    pub bytes: u64,
+    /// Streams after the first.
+    pub resyncs: u64,
+    /// In the view's sources.
+    pub particles: u64,
+    /// Recorded in the lane.
+    pub draws: u64,
+    /// Submitted.
+    pub draw_calls: u64,
+    /// Draws that a tripwire dropped.
+    pub tripwires: u64,
+    /// Pictures drawn.
+    pub frames_drawn: u64,
+}
+
+/// A camera that is looking for something to show. The daemon culls nothing meanwhile.
+#[derive(Clone, Copy, Debug, Default)]
+struct Seeking {
+    /// All that it has seen, and since when.
+    found: Option<(Focus, Instant)>,
+}
+
+/// Plays one view.
+#[derive(Debug)]
+pub struct Player<'a> {
+    remote: &'a mut Remote,
+    playback: Playback,
+    renderer: Renderer,
+    orbit: Orbit,
+    seeking: Option<Seeking>,
+    settings: &'a Settings,
+    started: Instant,
+    drawn: Instant,
+    reported: Instant,
+    /// Textures that were asked for, and those of them not yet answered.
+    requested: HashSet<AssetHash>,
+    awaited: HashSet<AssetHash>,
+    /// Tripwires that have been logged.
+    logged: HashSet<Rule>,
+    streams: u64,
+    counters: LaneCounters,
+    summary: Summary,
+    /// The daemon has said goodbye.
+    ended: bool,
+}
+
+impl<'a> Player<'a> {
+    /// A player that draws into targets of `format`.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, remote: &'a mut Remote, settings: &'a Settings) -> Self {
+        tracing::info!("drawing with {}", gpu.name());
+        let (renderer, now) = (Renderer::new(gpu, format, settings.path), Instant::now());
+        Self {
+            remote,
+            playback: Playback::default(),
+            renderer,
+            orbit: settings.orbit.unwrap_or_default(),
+            seeking: settings.orbit.is_none().then(Seeking::default),
+            settings,
+            started: now,
+            drawn: now,
+            reported: now,
+            requested: HashSet::new(),
+            awaited: HashSet::new(),
+            logged: HashSet::new(),
+            streams: 0,
+            counters: LaneCounters::default(),
+            summary: Summary::default(),
+            ended: false,
+        }
+    }
+
+    /// The camera, for the user to move. That ends any seeking.
+    pub(crate) fn steer(&mut self) -> &mut Orbit {
+        self.seeking = None;
+        &mut self.orbit
+    }
+
+    /// Has the camera find the action again.
+    pub(crate) fn seek(&mut self) {
+        self.seeking = Some(Seeking::default());
+    }
+
+    /// Whether the time is up, the stage has ended, or the user has asked to stop.
+    pub fn is_done(&self) -> bool {
+        let grace = if self.awaited.is_empty() { Duration::ZERO } else { TEXTURE_GRACE };
+        let overdue = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
+        overdue || self.ended || self.settings.stop.load(Relaxed)
+    }
+
+    /// Takes what has arrived, and draws the present moment.
+    pub fn draw(&mut self, target: Target<'_>) -> Result<(), Error> {
+        self.receive()?;
+        let now = Instant::now();
+        let moment = self.playback.advance((now - self.started).as_secs_f64())?;
+        self.request_textures();
+        self.aim(now, moment.rate, target.aspect());
+        let (camera, replica) = (self.orbit.camera(), self.playback.replica());
+        self.remote.set_camera(self.seeking.is_none().then(|| camera.message(target.aspect())));
+
+        let ground = if replica.tick().is_some() { replica.ground() } else { Some(0.0) };
+        self.counters = self.renderer.draw_particles(replica, moment, target, &Scene::dusk(camera, ground))?;
+        self.summary.frames_drawn += 1;
+        self.drawn = now;
+        if now - self.reported >= REPORT_PERIOD {
+            self.report();
+        }
+        Ok(())
+    }
+
+    /// Takes what has arrived without drawing, as a hidden window must.
+    pub(crate) fn receive(&mut self) -> Result<(), Error> {
+        loop {
+            match self.remote.poll() {
+                Ok(Some(update)) => self.take(update)?,
+                Ok(None) => return Ok(()),
+                Err(
+                    goodbye @ emberline_transport::Error::Goodbye {
+                        reason: Reason::StageClosed | Reason::ShuttingDown,
+                        ..
+                    },
+                ) => {
+                    tracing::info!("{goodbye}");
+                    self.ended = true;
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+
+    fn take(&mut self, update: Update) -> Result<(), Error> {
+        match update {
+            Update::Stream { rate } => {
+                self.streams += 1;
+                self.playback.restart(rate);
+            }
+            Update::Frame { frame, bytes, arrived } => {
+                self.summary.frames += 1;
+                self.summary.bytes += bytes;
+                let early = self.started.saturating_duration_since(arrived).as_secs_f64();
+                self.playback.push(*frame, arrived.saturating_duration_since(self.started).as_secs_f64() - early)?;
+            }
+            Update::Texture(hash, picture) if self.awaited.remove(&hash) => {
+                if let Err(error) = picture.and_then(|picture| self.renderer.add_texture(hash, &picture)) {
+                    tracing::warn!(texture = %hash, "{error}; what uses it is not drawn");
+                }
+            }
+            Update::Texture(..) => {}
+        }
+        Ok(())
+    }
+
+    fn request_textures(&mut self) {
+        for hash in self.playback.replica().sources().map(|source| source.look().texture()) {
+            if self.awaited.len() < limits::ASSET_REQUESTS_MAX
+                && !self.requested.contains(&hash)
+                && self.remote.request(hash)
+            {
+                self.requested.insert(hash);
+                self.awaited.insert(hash);
+            }
+        }
+    }
+
+    fn aim(&mut self, now: Instant, rate: TickRate, aspect: f32) {
+        let Some(Seeking { found }) = &mut self.seeking else { return };
+        let ease = if found.is_some() { 1.0 - (-6.0 * (now - self.drawn).as_secs_f64()).exp() } else { 1.0 };
+        if let Some(focus) = Focus::of(self.playback.replica(), rate) {
+            *found = Some(found.map_or((focus, now), |(so_far, since)| (so_far.union(focus), since)));
+        }
+        let Some((focus, since)) = *found else { return };
+        let fitted = self.orbit.fitted(&focus, aspect);
+        self.orbit.target = self.orbit.target.lerp(fitted.target, ease);
+        // It stands back a little, since effects grow and move.
+        self.orbit.distance += (fitted.distance * 1.2 + 1.0 - self.orbit.distance) * ease;
+        if now - since > SEEK_TIME {
+            self.seeking = None;
+        }
+    }
+
+    fn report(&mut self) {
+        self.reported = Instant::now();
+        self.remote.report(self.counters, || {
+            let violations = self.renderer.lane().violations().take();
+            for violation in violations.iter().filter(|violation| self.logged.insert(violation.rule)) {
+                tracing::warn!("{violation}, and its draw was dropped");
+            }
+            violations.into_iter().map(Into::into).collect()
+        });
+    }
+
+    /// Sends a last report, and sums the run up.
+    pub fn finish(mut self) -> Summary {
+        self.report();
+        let LaneCounters { particles, draws_recorded: draws, draw_calls, .. } = self.counters;
+        let (resyncs, tripwires) = (self.streams.saturating_sub(1), self.renderer.lane().violations().total());
+        if self.streams == 0 {
+            tracing::warn!("the stage never opened: no game server named it");
+        }
+        Summary { resyncs, particles, draws, draw_calls, tripwires, ..self.summary }
+    }
+}
