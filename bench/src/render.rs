@@ -7,9 +7,8 @@ use bytes::{Bytes, BytesMut};
 use emberline_codec::{Moment, Replica};
 use emberline_proto::{TickRate, framing, limits};
 use emberline_sim::{Loopback, Options};
-use emberline_viewer::{
-    Backdrop, Focus, Gpu, Offscreen, Orbit, PATH_FRACTION, PATH_LEVELS, Path, Renderer, fraction_differing,
-};
+use emberline_viewer::agreement::{self, fraction_differing};
+use emberline_viewer::{Backdrop, Gpu, Offscreen, Orbit, Path, Renderer, Survey};
 
 use crate::scene::WARM_UP_TICKS;
 use crate::statistics::median;
@@ -96,7 +95,7 @@ pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
         script.play(&mut stream.stage)?;
         stream.step()?;
     }
-    let focus = Focus::of(stream.replica(), TickRate::default()).ok_or("the scene is empty")?;
+    let focus = Survey::default().look(stream.replica(), TickRate::default()).focus(0.0).ok_or("the scene is empty")?;
     let orbit = Orbit { pitch: 30_f32.to_radians(), fov_y: 60_f32.to_radians(), ..Orbit::default() };
     let camera = orbit.fitted(&focus, SIZE[0] as f32 / SIZE[1] as f32).camera();
     let view = emberline_viewer::Scene {
@@ -126,10 +125,10 @@ pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
     }
 
     let picture = on_gpu.offscreen.read()?;
-    let pixels_differing = fraction_differing(&picture, &on_lane.offscreen.read()?, PATH_LEVELS);
+    let pixels_differing = fraction_differing(&picture, &on_lane.offscreen.read()?);
     let dropped = on_gpu.renderer.lane().violations().total() + on_lane.renderer.lane().violations().total();
     let blank = picture.pixels().all(|pixel| pixel.0[..3] == [0; 3]);
-    if pixels_differing > PATH_FRACTION
+    if pixels_differing > agreement::FRACTION_MAX
         || dropped > 0
         || blank
         || counters.particles != stream.replica().particles() as u64

@@ -18,7 +18,7 @@ const FIREWORKS: u64 = 4;
 const SPARKS: u64 = 5;
 
 const EXPLOSION_PERIOD: u64 = 4 * UPDATES_PER_SECOND;
-const EXPLOSION_SITES: [[f64; 3]; 3] = [[3.2, 0.0, -9.0], [-9.0, 0.0, -10.0], [11.0, 0.0, -7.0]];
+const EXPLOSION_SITES: [[f64; 3]; 3] = [[2.2, 0.0, -9.0], [-13.0, 0.0, -11.0], [-3.0, 0.0, -13.0]];
 
 /// The events of the game's update number `update`, from 0.
 pub fn events(update: u64) -> Vec<Event> {
@@ -46,7 +46,7 @@ fn set_the_scene() -> Vec<Event> {
         Spawn { scale: Some(1.25), ..Spawn::new(CAMPFIRE, "campfire", [-0.6, 0.0, 4.2]) }.into(),
         Spawn::new(FOUNTAIN, "fountain", [-5.6, 0.0, 0.0]).into(),
         Spawn { rotation: Some(facing_in.into()), ..Spawn::new(PORTAL, "portal", [5.4, 0.0, 1.0]) }.into(),
-        Spawn::new(FIREWORKS, "fireworks", [-4.0, 0.0, -20.0]).into(),
+        Spawn::new(FIREWORKS, "fireworks", [-7.0, 0.0, -30.0]).into(),
         Spawn::new(SPARKS, "sparks", sparkler(0.0).0).into(),
     ]
 }

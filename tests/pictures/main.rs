@@ -1,1 +1,156 @@
-//! x
+//! Rules of drawing, checked on real pixels. With no graphics adapter these tests fail; they never skip.
+
+mod blends;
+mod cost;
+mod fog;
+mod particles;
+mod paths;
+
+use std::sync::{Arc, LazyLock};
+
+use emberline_codec::{Moment, Replica};
+use emberline_effects::{Effect, Library};
+use emberline_lane::{Atmosphere, DrawBuilder, Lane, Vertex, ViewId};
+use emberline_proto::v1::{Event, LaneCounters, Spawn};
+use emberline_proto::{AssetHash, Tick, TickRate, framing};
+use emberline_sim::{Loopback, Options, Sender, Stage};
+use emberline_viewer::{Backdrop, Camera, Gpu, Offscreen, Path, Renderer, Scene};
+use glam::{DVec3, Quat, Vec4};
+use image::{Rgba, RgbaImage};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+/// At the origin, looking along −Z with a right angle of view: at depth `d`, the picture's edges are at ±`d`.
+const CAMERA: Camera =
+    Camera { position: DVec3::ZERO, rotation: Quat::IDENTITY, fov_y: std::f32::consts::FRAC_PI_2, far: 0.0 };
+
+fn scene_on(background: Vec4) -> Scene {
+    Scene { camera: CAMERA, atmosphere: Atmosphere::default(), backdrop: Backdrop::Plain(background.into()) }
+}
+
+/// Draws lane geometry into a small picture.
+struct Easel {
+    renderer: Renderer,
+    offscreen: Offscreen,
+}
+
+impl Easel {
+    fn new() -> Self {
+        let mut renderer = Renderer::new(&GPU, Offscreen::FORMAT, Path::Lane);
+        *renderer.lane() = Lane::default().strict();
+        let mut easel = Self { renderer, offscreen: Offscreen::new(&GPU, [8, 8]).unwrap() };
+        easel.texture([255; 4]);
+        easel
+    }
+
+    /// Makes a texture of one colour resident.
+    fn texture(&mut self, texel: [u8; 4]) -> AssetHash {
+        let hash = AssetHash::of_texture(&texel);
+        self.renderer.add_texture(hash, &RgbaImage::from_pixel(2, 2, Rgba(texel)).into()).unwrap();
+        hash
+    }
+
+    /// Returns a pixel well off the picture's centre, where planar depth and distance differ.
+    fn paint(&mut self, scene: &Scene, produce: impl FnOnce(&mut Lane)) -> Vec4 {
+        self.renderer.begin(Tick(1));
+        produce(self.renderer.lane());
+        self.renderer.draw(self.offscreen.target(), scene).unwrap();
+        Vec4::from(self.offscreen.read().unwrap().get_pixel(1, 2).0.map(f32::from)) / 255.0
+    }
+}
+
+fn white(lane: &mut Lane) -> DrawBuilder<'_> {
+    lane.begin("test", ViewId(0), AssetHash::of_texture(&[255; 4]))
+}
+
+/// Commits a quad that fills the view at `depth`.
+fn wall(mut draw: DrawBuilder<'_>, depth: f32, color: Vec4) {
+    let corner =
+        |[x, y]: [f32; 2]| Vertex { position: [x * depth, y * depth, -depth], uv: [0.5; 2], color: color.into() };
+    draw.extend([[-2.0, 2.0], [2.0, 2.0], [2.0, -2.0], [-2.0, -2.0]].map(corner));
+    draw.quads();
+}
+
+#[track_caller]
+fn assert_color(actual: Vec4, expected: Vec4, what: impl std::fmt::Debug) {
+    let expected = expected.clamp(Vec4::ZERO, Vec4::ONE);
+    assert!((actual - expected).abs().max_element() <= 1.6 / 255.0, "{what:?}: {actual} is not {expected}");
+}
+
+/// A stage drawn by both paths, each from its own replica of the stream.
+struct Studio {
+    library: Arc<Library>,
+    stream: Loopback,
+    /// The GPU path, then the lane path.
+    paths: [(Renderer, Replica); 2],
+    offscreen: Offscreen,
+}
+
+impl Studio {
+    fn new(library: Library, size: [u32; 2]) -> Self {
+        assert!(GPU.has_compute(), "{} cannot run the GPU path", GPU.name());
+        let library = Arc::new(library);
+        let paths = [Path::Gpu, Path::Lane].map(|path| {
+            let mut renderer = Renderer::new(&GPU, Offscreen::FORMAT, path);
+            *renderer.lane() = Lane::default().strict();
+            (renderer, Replica::default())
+        });
+        Self {
+            stream: Loopback::new(Stage::new(library.clone(), Options::default())),
+            library,
+            paths,
+            offscreen: Offscreen::new(&GPU, size).unwrap(),
+        }
+    }
+
+    /// Plays one effect at `position`, whose texture is `solid` unless it names `cells.png`: red, green, blue and white.
+    fn playing(emitter: &str, position: impl Into<DVec3>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let cells = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
+        RgbaImage::from_fn(64, 64, |x, y| Rgba(cells[(x / 32 + y / 32 * 2) as usize]))
+            .save(folder.path().join("cells.png"))
+            .unwrap();
+        let texture = if emitter.contains("cells.png") { "" } else { "draw.texture = 'solid'" };
+        std::fs::write(folder.path().join("test.toml"), format!("version = 1\n[[emitter]]\n{texture}\n{emitter}"))
+            .unwrap();
+        let mut library = Library::default();
+        library.insert(Effect::read(&folder.path().join("test.toml")).unwrap());
+        let mut studio = Self::new(library, [100, 100]);
+        studio.send(Spawn::new(1, "test", position));
+        studio.run(1);
+        studio
+    }
+
+    fn send(&mut self, event: impl Into<Event>) {
+        self.stream.stage.apply(&Sender::default(), &event.into()).unwrap();
+    }
+
+    fn run(&mut self, ticks: usize) {
+        for _ in 0..ticks {
+            let frame =
+                framing::decode::<emberline_proto::v1::Frame>(&mut self.stream.step().unwrap().into(), usize::MAX)
+                    .unwrap();
+            for (_, replica) in &mut self.paths {
+                frame.iter().for_each(|frame| replica.apply(frame.clone()).unwrap());
+            }
+        }
+    }
+
+    /// Each path's picture, `ticks` after the stage's tick, and what it cost.
+    fn draw(&mut self, scene: &Scene, ticks: f32) -> [(RgbaImage, LaneCounters); 2] {
+        self.paths.each_mut().map(|(renderer, replica)| {
+            let moment = Moment {
+                ticks: ticks + (self.stream.stage.tick().0 - replica.tick().unwrap().0) as f32,
+                rate: TickRate::default(),
+            };
+            renderer.load_textures(replica, |hash| self.library.asset(hash)).unwrap();
+            let counters = renderer.draw_particles(replica, moment, self.offscreen.target(), scene).unwrap();
+            (self.offscreen.read().unwrap(), counters)
+        })
+    }
+
+    /// Each path's picture on black.
+    fn pictures(&mut self, camera: Camera) -> [RgbaImage; 2] {
+        self.draw(&Scene { camera, ..scene_on(Vec4::W) }, 0.0).map(|(picture, _)| picture)
+    }
+}

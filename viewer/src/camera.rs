@@ -1,11 +1,12 @@
-//! Cameras, and how to aim one at some particles.
+//! Cameras.
 
 use std::f32::consts::FRAC_PI_2;
 
-use emberline_codec::{Moment, Replica};
 use emberline_lane::{Eye, ViewId};
-use emberline_proto::{TickRate, v1};
+use emberline_proto::v1;
 use glam::{DVec3, Mat4, Quat, Vec3, Vec4};
+
+use crate::Focus;
 
 /// Depth is reversed and has no far plane, so the near one can be close at no cost in precision.
 pub(crate) const NEAR_METRES: f32 = 0.02;
@@ -105,48 +106,5 @@ impl Orbit {
 
     pub(crate) fn zoom(&mut self, notches: f64) {
         self.distance = (self.distance * 0.88_f64.powf(notches)).clamp(0.1, 100_000.0);
-    }
-}
-
-/// A box worth looking at.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Focus {
-    /// The least corner.
-    pub low: DVec3,
-    /// The greatest corner.
-    pub high: DVec3,
-}
-
-impl Focus {
-    /// The box of a replica's particles, but for each source's few strays; `None` if there are none.
-    pub fn of(replica: &Replica, rate: TickRate) -> Option<Self> {
-        /// Of each source's particles, this many are looked at, and the outermost sixteenth on each side left out.
-        const SAMPLES: usize = 128;
-        let boxes = replica.sources().filter_map(|source| {
-            let placement = source.placement(0.0);
-            let slots = source.live_slots().step_by(source.live().div_ceil(SAMPLES).max(1));
-            let samples: Vec<_> = slots.filter_map(|slot| source.sample(slot, Moment::on_tick(rate))).collect();
-            let ends = |axis: usize| {
-                let mut places: Vec<_> = samples.iter().map(|sample| placement.world(sample.position)[axis]).collect();
-                places.sort_by(f64::total_cmp);
-                let strays = places.len() / 16;
-                Some([*places.get(strays)?, places[places.len() - 1 - strays]])
-            };
-            let [x, y, z] = [ends(0)?, ends(1)?, ends(2)?];
-            // Sprites fade out well inside their quads.
-            let size = f64::from(samples.iter().map(|sample| sample.scale.x).sum::<f32>()) / samples.len() as f64 * 0.5;
-            Some(Self { low: DVec3::new(x[0], y[0], z[0]) - size, high: DVec3::new(x[1], y[1], z[1]) + size })
-        });
-        let mut focus = boxes.filter(|focus| (focus.high - focus.low).is_finite()).reduce(Self::union)?;
-        if let Some(ground) = replica.ground().filter(|&ground| ground < focus.high.y) {
-            focus.low.y = focus.low.y.max(ground);
-        }
-        Some(focus)
-    }
-
-    /// The least box that holds both.
-    #[must_use]
-    pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 }

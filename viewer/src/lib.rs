@@ -13,6 +13,7 @@
 //!
 //! Colours stay gamma-encoded from texel to target, so a target's format must not be an sRGB one.
 
+pub mod agreement;
 mod camera;
 mod error;
 mod gpu;
@@ -23,20 +24,17 @@ mod playback;
 mod player;
 mod remote;
 mod render;
+mod survey;
 mod window;
 
-pub use camera::{Camera, Focus, Orbit};
+pub use camera::{Camera, Orbit};
 pub use error::Error;
 pub use gpu::Gpu;
 pub use headless::run_headless;
-pub use picture::{Picture, fraction_differing};
+pub use picture::Picture;
 pub use playback::Playback;
 pub use player::{Player, Settings, Summary};
 pub use remote::{Remote, Update};
 pub use render::{Backdrop, Offscreen, Path, Renderer, Scene, Target};
+pub use survey::{Focus, Survey};
 pub use window::Display;
-
-/// The two paths' pictures agree if at most this fraction of their pixels differ by more than [`PATH_LEVELS`].
-pub const PATH_FRACTION: f64 = 0.001;
-/// Of 255. The paths round differently, and may order particles within 4 mm of each other's depth differently.
-pub const PATH_LEVELS: u8 = 3;

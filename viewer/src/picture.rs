@@ -26,12 +26,6 @@ impl Picture {
     }
 }
 
-/// The fraction of pixels at which two pictures of one size differ by more than `levels` of 255 in any channel.
-pub fn fraction_differing(a: &RgbaImage, b: &RgbaImage, levels: u8) -> f64 {
-    let differs = |(a, b): &(&Rgba<u8>, &Rgba<u8>)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > levels);
-    a.pixels().zip(b.pixels()).filter(differs).count() as f64 / a.pixels().len() as f64
-}
-
 impl From<RgbaImage> for Picture {
     fn from(image: RgbaImage) -> Self {
         Self { levels: std::iter::successors(Some(image), halve).collect() }

@@ -9,11 +9,12 @@ use emberline_lane::Rule;
 use emberline_proto::v1::{LaneCounters, goodbye::Reason};
 use emberline_proto::{AssetHash, TickRate, limits};
 
-use crate::{Error, Focus, Gpu, Orbit, Path, Playback, Remote, Renderer, Scene, Target, Update};
+use crate::{Error, Gpu, Orbit, Path, Playback, Remote, Renderer, Scene, Survey, Target, Update};
 
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
-/// A camera that seeks the action follows it for this long after first finding it.
-const SEEK_TIME: Duration = Duration::from_secs(3);
+/// A camera that seeks the action follows it for this many looks, this far apart, after first finding it.
+const SEEK_LOOKS: u32 = 15;
+const SEEK_PERIOD: Duration = Duration::from_millis(200);
 /// How long past its end a run waits for textures, so that its last picture is whole.
 const TEXTURE_GRACE: Duration = Duration::from_secs(5);
 
@@ -54,10 +55,11 @@ pub struct Summary {
 }
 
 /// A camera that is looking for something to show. The daemon culls nothing meanwhile.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Seeking {
-    /// All that it has seen, and since when.
-    found: Option<(Focus, Instant)>,
+    survey: Survey,
+    /// The looks that have found something, when the last was, and where it would have the camera.
+    found: Option<(u32, Instant, Orbit)>,
 }
 
 /// Plays one view.
@@ -202,17 +204,18 @@ impl<'a> Player<'a> {
     }
 
     fn aim(&mut self, now: Instant, rate: TickRate, aspect: f32) {
-        let Some(Seeking { found }) = &mut self.seeking else { return };
+        let Some(Seeking { survey, found }) = &mut self.seeking else { return };
         let ease = if found.is_some() { 1.0 - (-6.0 * (now - self.drawn).as_secs_f64()).exp() } else { 1.0 };
-        if let Some(focus) = Focus::of(self.playback.replica(), rate) {
-            *found = Some(found.map_or((focus, now), |(so_far, since)| (so_far.union(focus), since)));
+        if found.is_none_or(|(_, last, _)| now - last >= SEEK_PERIOD) {
+            let fitted =
+                survey.look(self.playback.replica(), rate).focus(0.01).map(|focus| self.orbit.fitted(&focus, aspect));
+            *found = fitted.map(|orbit| (found.map_or(1, |(looks, ..)| looks + 1), now, orbit));
         }
-        let Some((focus, since)) = *found else { return };
-        let fitted = self.orbit.fitted(&focus, aspect);
+        let Some((looks, _, fitted)) = *found else { return };
         self.orbit.target = self.orbit.target.lerp(fitted.target, ease);
         // It stands back a little, since effects grow and move.
         self.orbit.distance += (fitted.distance * 1.2 + 1.0 - self.orbit.distance) * ease;
-        if now - since > SEEK_TIME {
+        if looks > SEEK_LOOKS {
             self.seeking = None;
         }
     }

@@ -8,7 +8,7 @@ use emberline_codec::Moment;
 use emberline_daemon::Monitor;
 use emberline_proto::v1;
 use emberline_sdk::Client;
-use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene};
+use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene, Survey};
 use tokio::runtime::Runtime;
 
 use crate::effects::{Chosen, FRAME_MAX, Solo};
@@ -17,6 +17,8 @@ use crate::viewing::{Drawing, Local, Running, Screen, Show, save};
 /// The camera is fitted to this much of the effect, looked at every few frames.
 const SURVEY_FRAMES: u32 = 300;
 const SURVEY_STRIDE: u32 = 6;
+/// The fraction of it that may be out of the picture on each side.
+const STRAYS: f32 = 0.03;
 const DEFAULT_SCREENSHOT: &str = "emberline-preview.png";
 /// How often a playing preview looks whether the effect has ended, to play it again.
 const REPLAY_POLL: Duration = Duration::from_millis(400);
@@ -35,8 +37,7 @@ pub struct Arguments {
 pub fn run(Arguments { effect, frame, drawing }: Arguments) -> Result<()> {
     let solo = effect.load()?;
     let (focus, busiest) = survey(&solo)?;
-    let mut orbit = focus.map_or(Orbit::default(), |focus| Orbit::default().fitted(&focus, drawing.aspect()));
-    orbit.distance *= 1.1;
+    let orbit = focus.map_or(Orbit::default(), |focus| Orbit::default().fitted(&focus, drawing.aspect()));
     if frame.is_none() && drawing.screenshot.is_none() {
         match Screen::open(false) {
             Err(Error::Window(cause)) => tracing::info!("{cause}, so the preview saves a screenshot"),
@@ -61,15 +62,15 @@ pub fn run(Arguments { effect, frame, drawing }: Arguments) -> Result<()> {
 
 /// Where the effect goes, and the frame at which it has most particles.
 fn survey(solo: &Solo) -> Result<(Option<Focus>, u32)> {
-    let (mut stream, mut focus, mut busiest) = (solo.start(0)?, None, (0, 0));
+    let (mut stream, mut survey, mut busiest) = (solo.start(0)?, Survey::default(), (0, 0));
     for frame in 0..SURVEY_FRAMES {
         stream.step()?;
         if frame % SURVEY_STRIDE == 0 {
-            focus = Focus::of(stream.replica(), stream.stage.rate()).into_iter().chain(focus).reduce(Focus::union);
+            survey.look(stream.replica(), stream.stage.rate());
             busiest = busiest.max((stream.replica().particles(), frame));
         }
     }
-    Ok((focus, busiest.1))
+    Ok((survey.focus(STRAYS), busiest.1))
 }
 
 fn play(solo: Solo, screen: Screen, orbit: Orbit, drawing: &Drawing) -> Result<()> {

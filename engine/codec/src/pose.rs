@@ -6,41 +6,45 @@ use crate::DecodeError;
 use crate::bits::{BitReader, BitWriter};
 use crate::error::require;
 
+/// Every anchor is on one grid, whatever its source's origin and tolerance, so that sources at one emitter tie exactly
+/// in the sort and never change places.
+const ANCHOR_STEPS_PER_METRE: f64 = (1 << 15) as f64;
 /// A quaternion component of 1.
 const ROTATION_ONE: f64 = (1 << 24) as f64;
 /// An opacity of 1.
 const OPACITY_ONE: u32 = 1023;
 const OPACITY_BITS: u32 = 10;
-/// Far enough for any offset within the world at the finest step, and near enough that differences can be coded.
-const OFFSET_MAX: i64 = 1 << 53;
+/// Far enough for any anchor within the world, and near enough that differences can be coded.
+const ANCHOR_MAX: i64 = 1 << 53;
 
 /// A source's anchor, rotation and opacity, as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pose {
-    /// From the origin, in [`crate::Header::anchor_step`]s.
-    offset: [i64; 3],
+    anchor: [i64; 3],
     rotation: [i64; 4],
     opacity: u32,
 }
 
 impl Default for Pose {
     fn default() -> Self {
-        Self { offset: [0; 3], rotation: [0, 0, 0, ROTATION_ONE as i64], opacity: OPACITY_ONE }
+        Self { anchor: [0; 3], rotation: [0, 0, 0, ROTATION_ONE as i64], opacity: OPACITY_ONE }
     }
 }
 
 impl Pose {
-    /// `offset` is in steps.
-    pub(crate) fn quantised(offset: DVec3, rotation: DQuat, opacity: f32) -> Self {
+    /// The nearest pose that a block can carry.
+    pub fn new(anchor: DVec3, rotation: DQuat, opacity: f32) -> Self {
         Self {
-            offset: offset.to_array().map(|x| (x.round() as i64).clamp(-OFFSET_MAX, OFFSET_MAX)),
+            anchor: (anchor * ANCHOR_STEPS_PER_METRE)
+                .to_array()
+                .map(|x| (x.round() as i64).clamp(-ANCHOR_MAX, ANCHOR_MAX)),
             rotation: rotation.to_array().map(|x| (x * ROTATION_ONE).round() as i64),
             opacity: (opacity.clamp(0.0, 1.0) * OPACITY_ONE as f32).round() as u32,
         }
     }
 
-    pub(crate) fn offset(&self) -> DVec3 {
-        DVec3::from(self.offset.map(|x| x as f64))
+    pub(crate) fn anchor(&self) -> DVec3 {
+        DVec3::from(self.anchor.map(|x| x as f64)) / ANCHOR_STEPS_PER_METRE
     }
 
     pub(crate) fn rotation(&self) -> DQuat {
@@ -53,7 +57,7 @@ impl Pose {
 
     /// Writes the parts that differ from `before`, each behind a flag.
     pub(crate) fn write(&self, before: &Self, bits: &mut BitWriter) {
-        for (now, before) in [(&self.offset[..], &before.offset[..]), (&self.rotation, &before.rotation)] {
+        for (now, before) in [(&self.anchor[..], &before.anchor[..]), (&self.rotation, &before.rotation)] {
             if bits.put_flag(now != before) {
                 now.iter().zip(before).for_each(|(now, before)| bits.put_wide(now - before));
             }
@@ -65,11 +69,11 @@ impl Pose {
 
     pub(crate) fn read(before: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
         let mut pose = *before;
-        for part in [&mut pose.offset[..], &mut pose.rotation] {
+        for part in [&mut pose.anchor[..], &mut pose.rotation] {
             if bits.get_flag()? {
                 for number in part {
                     *number += bits.get_wide()?;
-                    require(number.abs() <= OFFSET_MAX, "a pose out of range")?;
+                    require(number.abs() <= ANCHOR_MAX, "a pose out of range")?;
                 }
             }
         }

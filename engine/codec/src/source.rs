@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use emberline_proto::Tick;
 use emberline_proto::v1::keyframe::Space;
-use glam::{DQuat, DVec3, Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use crate::slots::Slots;
 use crate::track_model::TrackModel;
@@ -37,18 +37,6 @@ pub struct Header {
     pub size_scale: f32,
     /// The game's id for its instance; 0 for none.
     pub owner: u64,
-}
-
-impl Header {
-    /// Metres in one step of the anchor: fine enough to take little of the error bound.
-    pub fn anchor_step(&self) -> f64 {
-        f64::from(self.look.track_steps[0]) * f64::from(self.scale) / 16.0
-    }
-
-    /// The nearest pose that a block can carry.
-    pub fn pose(&self, anchor: DVec3, rotation: DQuat, opacity: f32) -> Pose {
-        Pose::quantised((anchor - self.origin) / self.anchor_step(), rotation, opacity)
-    }
 }
 
 /// The lowest and highest of one track over all live segments, or more.
@@ -227,14 +215,14 @@ impl Source {
     /// The transform `ticks` after the source's tick. From −1 to 0 it moves from the previous pose; later it holds.
     pub fn placement(&self, ticks: f32) -> Placement {
         let header = &self.header;
-        let (mut offset, mut rotation, mut opacity) = (self.pose.offset(), self.pose.rotation(), self.pose.opacity());
+        let (mut anchor, mut rotation, mut opacity) = (self.pose.anchor(), self.pose.rotation(), self.pose.opacity());
         if ticks < 0.0 && self.pose_before != self.pose {
             let back = (-ticks).min(1.0);
-            offset = offset.lerp(self.pose_before.offset(), back.into());
+            anchor += (self.pose_before.anchor() - anchor) * f64::from(back);
             rotation = rotation.lerp(self.pose_before.rotation(), back.into());
             opacity += (self.pose_before.opacity() - opacity) * back;
         }
-        let (anchor, rotation) = (header.origin + offset * header.anchor_step(), rotation.as_quat());
+        let rotation = rotation.as_quat();
         let (base, axes) = match header.space {
             Space::Unspecified => (header.origin, Quat::IDENTITY),
             Space::Anchored => (anchor, Quat::IDENTITY),

@@ -17,6 +17,8 @@ pub struct Options {
     pub engine: Engine,
     /// The threads to spread a large tick over; `None` keeps it on the caller's.
     pub workers: Option<Workers>,
+    /// With fewer particles than this a tick stays there too, since waking threads would cost more than it saves.
+    pub parallel_particles_min: usize,
     /// A spawn that would take the stage past this many emitters is refused.
     pub emitters_max: usize,
     /// Spawns are refused while the stage holds this many particles.
@@ -30,6 +32,7 @@ impl Default for Options {
             seed: 0,
             engine: Engine::Tracks(VectorUnit::best()),
             workers: None,
+            parallel_particles_min: 16_384,
             emitters_max: 100_000,
             particles_max: 4_000_000,
         }

@@ -1,6 +1,6 @@
 //! One root emitter of one instance, with its descendants and all their pools.
 
-use emberline_codec::{Header, SourceId};
+use emberline_codec::{Header, Pose, SourceId};
 use emberline_effects::format::Space;
 use emberline_proto::{Tick, v1::keyframe};
 use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
@@ -286,7 +286,7 @@ impl Pool {
     pub(crate) fn follow_pose(&mut self, node: &Node, mount: &Mount, instance: &Instance) {
         if let Some(tracked) = &mut self.tracked {
             let rotation = if node.shows_rotation { mount.now.rotation } else { DQuat::IDENTITY };
-            let pose = tracked.source.header().pose(mount.now.position, rotation, instance.parameters[OPACITY]);
+            let pose = Pose::new(mount.now.position, rotation, instance.parameters[OPACITY]);
             tracked.set_pose(pose, instance.changes.teleported);
         }
     }

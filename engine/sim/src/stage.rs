@@ -15,9 +15,6 @@ use crate::program::{ScaleClass, Tree};
 use crate::rig::{Rig, capacity_bytes};
 use crate::{Counters, ExactParticle, Options, Sender};
 
-/// With fewer particles than this, waking other threads costs more than it saves.
-const PARALLEL_PARTICLES_MIN: usize = 16_384;
-
 /// What acts on every instance.
 #[derive(Debug)]
 pub(crate) struct World {
@@ -97,7 +94,7 @@ impl Stage {
             rigs.chunks_mut(BATCH_RIGS).map(move |rigs| (tree, rigs))
         });
         let run = |(tree, rigs)| batch::run(context, tree, rigs);
-        let held = match workers.as_ref().filter(|_| self.counters.particles >= PARALLEL_PARTICLES_MIN) {
+        let held = match workers.as_ref().filter(|_| self.counters.particles >= self.options.parallel_particles_min) {
             Some(workers) => {
                 let batches: Vec<_> = batches.collect();
                 workers.0.install(|| {

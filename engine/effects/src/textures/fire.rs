@@ -27,12 +27,13 @@ pub(super) fn flame(Texel { x, y, cell }: Texel) -> [f32; 4] {
 pub(super) fn fireball(texel: Texel) -> [f32; 4] {
     let (time, r) = (texel.cell as f32 / 15.0, texel.radius());
     // The pattern spreads from the middle, as if the surface rolled outwards.
-    let spread = mix(2.0, 1.45, time) * (1.0 + 0.35 * r * r);
+    let spread = mix(1.8, 1.35, time) * (1.0 + 0.35 * r * r);
     let lumps = billows(texel.x * spread, texel.y * spread, 5.0 + time * 0.55, 4);
-    let depth = 0.72 - r + 0.26 * lumps;
-    let heat = 0.95 + 0.75 * depth - 0.85 * lumps * (0.5 + time) - 1.75 * time - 0.15;
-    let soot = (0.17 + 0.2 * lumps + 0.08 * depth).max(0.03);
-    let [red, green, blue] = incandescence(heat).map(|fire| fire * smooth(-0.1, 0.1, heat));
-    let alpha = smooth(-0.04, 0.14 + 0.4 * time * time, depth) * smooth(0.98, 0.88, r);
+    let wisps = clouds(texel.x * 1.3, texel.y * 1.3, 2.0 + time * 0.6, 4);
+    let depth = 0.74 - r + 0.24 * lumps;
+    let heat = 0.62 + 0.8 * depth - 0.42 * lumps + 0.45 * wisps - 1.3 * time;
+    let soot = (0.2 + 0.16 * lumps + 0.08 * depth).max(0.03);
+    let [red, green, blue] = incandescence(heat).map(|fire| fire * smooth(-0.25, 0.25, heat));
+    let alpha = smooth(-0.06, 0.3 + 0.35 * time, depth) * smooth(0.98, 0.88, r);
     [red.max(soot), green.max(soot * 0.9), blue.max(soot * 0.85 * saturate(1.0 - 3.0 * heat)), alpha]
 }

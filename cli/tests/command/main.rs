@@ -1,0 +1,119 @@
+//! The `emberline` binary, run as its users run it.
+
+mod files;
+mod serving;
+#[cfg(feature = "viewer")]
+mod viewing;
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const EXAMPLE: &str = include_str!("../../../docs/campfire.jsonl");
+
+/// The command, in `folder`, with no display.
+fn emberline(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_emberline"));
+    command
+        .current_dir(folder)
+        .args(arguments)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("RUST_LOG");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+#[derive(Debug)]
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Ran {
+    fn of(mut child: Child, input: &str) -> Self {
+        // A command that fails early does not read its input.
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+        let output = child.wait_with_output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out, err }
+    }
+
+    /// Standard output must be nothing but JSON lines.
+    #[track_caller]
+    fn json(&self) -> Vec<Value> {
+        assert_eq!(self.status, 0, "{self:?}");
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    #[track_caller]
+    fn assert_fails(&self, status: i32, causes: &[&str]) {
+        assert!(self.status == status && causes.iter().all(|cause| self.err.contains(cause)), "{self:?}");
+    }
+}
+
+fn run(folder: &Path, arguments: &[&str]) -> Ran {
+    Ran::of(emberline(folder, arguments).spawn().unwrap(), "")
+}
+
+/// A child that is killed if a test fails first.
+struct Running(Child);
+
+impl Running {
+    fn first_line(&mut self) -> String {
+        BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().expect("it ended without a word").unwrap()
+    }
+
+    /// Sends a signal by name, and returns the exit status.
+    fn signal(&mut self, signal: &str) -> Option<i32> {
+        assert!(
+            Command::new("sh").args(["-c", &format!("kill -s {signal} {}", self.0.id())]).status().unwrap().success()
+        );
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        drop((self.0.kill(), self.0.wait()));
+    }
+}
+
+struct Served {
+    daemon: Running,
+    url: String,
+    folder: TempDir,
+}
+
+fn serve_in(folder: TempDir, more: &[&str]) -> Served {
+    let arguments =
+        [&["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--state-dir", "state", "--json"], more]
+            .concat();
+    let mut daemon = Running(emberline(folder.path(), &arguments).spawn().unwrap());
+    let ready: Value = serde_json::from_str(&daemon.first_line()).unwrap();
+    assert!(ready["http"].as_str().unwrap().starts_with("http://127.0.0.1:"));
+    Served { daemon, url: ready["url"].as_str().unwrap().into(), folder }
+}
+
+fn serve() -> Served {
+    serve_in(folder_with(&[]), &[])
+}
+
+impl Served {
+    fn send(&self, lines: &str) -> Ran {
+        Ran::of(emberline(self.folder.path(), &["send", &self.url, "-"]).spawn().unwrap(), lines)
+    }
+}
+
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}

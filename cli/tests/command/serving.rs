@@ -1,0 +1,49 @@
+use crate::{EXAMPLE, folder_with, run, serve, serve_in};
+
+#[test]
+fn the_daemon_stops_cleanly_on_either_signal_and_keeps_its_certificate() {
+    let mut first = serve();
+    assert!(first.url.starts_with("emberline://127.0.0.1:"));
+    assert_eq!(first.daemon.signal("TERM"), Some(0));
+    let mut second = serve_in(first.folder, &[]);
+    assert_eq!(second.url.split_once("?cert=").unwrap().1, first.url.split_once("?cert=").unwrap().1);
+    assert_eq!(second.daemon.signal("INT"), Some(0));
+}
+
+#[test]
+fn what_one_send_spawns_a_later_one_can_stop() {
+    let served = serve();
+    assert_eq!(served.send(EXAMPLE.lines().next().unwrap()).status, 0);
+    assert_eq!(served.send("{\"kill\": {\"id\": 1}}\n").status, 0);
+    served.send("\n{\"kill\": {\"id\": 1}}\n").assert_fails(1, &["<stdin>:2: refused: no instance has id 1"]);
+}
+
+#[test]
+fn a_file_with_a_bad_line_names_it_and_sends_nothing() {
+    let events = "\u{feff}{\"spawn\": {\"id\": 1, \"effect\": \"sparks\"}}\r\n\r\n{\"move\": {\"id\": 1, \"position\": [1, 2]}}\r\n";
+    let served = serve_in(folder_with(&[("events.jsonl", events)]), &[]);
+    run(served.folder.path(), &["send", &served.url, "events.jsonl"])
+        .assert_fails(1, &["events.jsonl:3: move.position: invalid length 2"]);
+    served.send("{\"stop\": {\"id\": 1}}").assert_fails(1, &["no instance has id 1"]);
+}
+
+#[test]
+fn a_long_file_is_sent_whole_and_its_one_refusal_keeps_its_line() {
+    let wind = "{\"wind\": {\"velocity\": [1, 0, 0]}}\n".repeat(40_000);
+    let sent = serve().send(&format!("{wind}{{\"stop\": {{\"id\": 5}}}}\n{wind}"));
+    sent.assert_fails(1, &["<stdin>:40001: refused", "refused 1 of the events"]);
+}
+
+#[test]
+fn a_configuration_file_names_effects_from_its_own_folder_and_its_mistakes_are_named() {
+    let files = [
+        ("etc/good.toml", "version = 1\neffects = ['Fx']\n[limits]\nemitters_max = 1"),
+        ("etc/Fx/mine.toml", "version = 1\n[[emitter]]\nemit.rate = 1"),
+        ("etc/bad.toml", "version = 1\n[limits]\nstage_max = 1"),
+    ];
+    let served = serve_in(folder_with(&files), &["--config", "etc/good.toml"]);
+    let sent = served.send(&"{\"spawn\": {\"effect\": \"mine\"}}\n".repeat(2));
+    sent.assert_fails(1, &["<stdin>:2: refused: the stage would pass its limit of 1 emitters", "refused 1 of"]);
+    let bad = run(served.folder.path(), &["serve", "--config", "etc/bad.toml"]);
+    bad.assert_fails(1, &["bad.toml:3: unknown key \"stage_max\"; did you mean \"stages_max\"?"]);
+}

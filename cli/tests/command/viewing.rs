@@ -1,0 +1,84 @@
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::{EXAMPLE, Ran, Running, emberline, folder_with, run, serve};
+
+#[track_caller]
+fn assert_shows_particles(summary: &Value) {
+    for key in ["frames", "bytes", "particles", "draws", "draw_calls"] {
+        assert!(summary[key].as_u64().unwrap() > 0, "{summary}");
+    }
+    assert_eq!(summary["tripwires"], 0, "{summary}");
+    assert!(summary["resyncs"].is_u64());
+}
+
+/// The backdrop has nothing this bright, so these pixels are effects.
+#[track_caller]
+fn assert_lit(screenshot: &Path) {
+    let picture = image::open(screenshot).unwrap().into_rgb8();
+    let bright = picture.pixels().filter(|pixel| pixel.0.iter().any(|&level| level > 200)).count();
+    assert!(bright > picture.pixels().len() / 1000, "only {bright} pixels are bright");
+}
+
+#[test]
+fn three_processes_play_the_example_lines() {
+    let served = serve();
+    let viewing = ["view", &served.url, "--headless", "--json", "--size", "320x180"];
+    let mut viewer = Running(emberline(served.folder.path(), &viewing).spawn().unwrap());
+    // The viewer says which adapter it has when it is about to draw.
+    let mut log = std::io::BufRead::lines(std::io::BufReader::new(viewer.0.stderr.take().unwrap()));
+    assert!(log.any(|line| line.unwrap().contains("drawing with")));
+    assert_eq!(served.send(EXAMPLE).status, 0);
+    assert_eq!(served.send("{\"close_stage\": {}}").status, 0);
+    assert_shows_particles(&serde_json::from_str(&viewer.first_line()).unwrap());
+    assert!(viewer.0.wait().unwrap().success());
+}
+
+#[test]
+fn with_no_display_the_demo_saves_a_lit_scene_and_says_where() {
+    let folder = folder_with(&[]);
+    let demo = run(folder.path(), &["demo", "--size", "480x270", "--json"]);
+    assert_shows_particles(&demo.json()[0]);
+    assert!(demo.err.contains("saved a screenshot to") && demo.err.contains("emberline-demo.png"), "{demo:?}");
+    assert_lit(&folder.path().join("emberline-demo.png"));
+}
+
+#[test]
+fn with_no_display_the_viewer_says_how_to_run_without_one() {
+    run(folder_with(&[]).path(), &["view", "emberline://127.0.0.1:9"]).assert_fails(1, &["--headless"]);
+}
+
+#[test]
+fn a_preview_of_a_frame_is_lit_and_the_same_each_time() {
+    let folder = folder_with(&[]);
+    let pictures = ["a.png", "b.png"].map(|name| {
+        assert_eq!(
+            run(folder.path(), &["preview", "campfire", "--frame", "90", "--size", "300x300", "--screenshot", name])
+                .status,
+            0
+        );
+        std::fs::read(folder.path().join(name)).unwrap()
+    });
+    assert_lit(&folder.path().join("a.png"));
+    assert!(pictures[0] == pictures[1]);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Xvfb")]
+fn the_window_runs_under_a_virtual_display() {
+    let xvfb = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"])
+        .stdout(Stdio::piped())
+        .spawn();
+    let mut xvfb = Running(xvfb.expect("Xvfb is not installed"));
+    let (display, folder) = (format!(":{}", xvfb.first_line()), folder_with(&[]));
+    let arguments =
+        ["demo", "--seconds", "4", "--size", "480x270", "--path", "lane", "--screenshot", "window.png", "--json"];
+    let demo = Ran::of(emberline(folder.path(), &arguments).env("DISPLAY", display).spawn().unwrap(), "");
+    assert!(!demo.err.contains("without a window"), "{demo:?}");
+    assert_shows_particles(&demo.json()[0]);
+    assert_lit(&folder.path().join("window.png"));
+    xvfb.signal("TERM");
+}

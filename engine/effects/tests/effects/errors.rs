@@ -1,0 +1,55 @@
+use emberline_effects::Effect;
+
+/// The error for a file whose third line and on are `lines`.
+fn error(lines: &str) -> String {
+    Effect::from_toml("fire", &format!("version = 1\n[[emitter]]\n{lines}\n")).unwrap_err().to_string()
+}
+
+#[test]
+fn a_mistake_is_named_with_its_file_line_and_cause() {
+    let table = [
+        ("emit.rate = 1\ndraw.blend = 'additve'", "fire.toml:4: unknown blend \"additve\"; did you mean \"add\"?"),
+        ("emit.rate = 1\n\nbirth.lfie = 2", "fire.toml:5: unknown key \"lfie\"; did you mean \"life\"?"),
+        ("emit.rate = 1\ndraw.texture = 'smok'", "fire.toml:4: unknown texture \"smok\""),
+        ("emit.rate = 1\ndraw.color = 'red'", "fire.toml:4: color: \"red\" is no colour"),
+        ("emit.rate = 'fast'", "fire.toml:3: rate: invalid type: string \"fast\", expected a number, [low, high]"),
+        ("emit.rate = [1, 2, 3]", "fire.toml:3: rate: invalid length 3"),
+        ("emit.rate = = 1", "fire.toml:3: "),
+        ("emit.rate = nan", "fire.toml:3: rate reaches NaN"),
+        ("emit.rate = 1\nbirth.life = -1", "fire.toml:4: life reaches -1; it must be from 0 to 3600"),
+        ("emit.rate = 1\nbirth.angle = 90", "fire.toml:4: angle reaches 90"),
+        ("emit.rate = 1\ndraw.alpha = [[0.5, 1], [0.2, 0]]", "fire.toml:4: alpha needs its keys in order"),
+        ("emit.rate = 1\ndraw.alpha = [1, [1, 0]]", "fire.toml:4: alpha: a curve mixes"),
+        ("emit.rate.parameter = 'heat'", "fire.toml:3: parameter \"heat\" is not declared"),
+        (
+            "emit.rate = 1\nspace = 'local'\nmotion.collision = {}",
+            "fire.toml:5: motion.collision needs space = \"world\"",
+        ),
+        ("emit.rate = 1\n[[emitter.child]]\nname = 'idle'", "fire.toml:4: emit needs a rate, burst"),
+        (
+            "emit.rate = 1\n[[emitter.child]]\nemit = { burst = 1, when = 'bounce' }",
+            "fire.toml:5: emit.when needs a parent with",
+        ),
+        ("emit.rate = 1\nEmit.burst = 2", "is also given in other letter case"),
+    ];
+    for (lines, expected) in table {
+        assert!(error(lines).contains(expected), "{lines}\n gave {}", error(lines));
+    }
+}
+
+#[test]
+fn a_missing_or_newer_version_is_named_before_anything_else() {
+    let error = |text| Effect::from_toml("fire", text).unwrap_err().to_string();
+    assert_eq!(error(""), "fire.toml:1: no version; start the file with `version = 1`");
+    assert!(error("ribbons = true\nversion = 2").starts_with("fire.toml:2: version 2 of the format is newer"));
+}
+
+#[test]
+fn depth_and_counts_have_stated_limits() {
+    let nested: String =
+        (1..=4).map(|depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth))).collect();
+    assert!(error(&format!("{nested}emit.rate = 1")).contains("past the limit of 4 levels"));
+    assert!(error(&("emit.rate = 1\n[[emitter]]\n".repeat(256) + "emit.rate = 1")).contains("past the limit of 256"));
+    assert!(error(&format!("emit.rate = 1\ndraw.size = {:?}", [1; 257])).contains("the limit is 256"));
+    assert!(error(&format!("position = {}", "[".repeat(100_000))).starts_with("fire.toml:3: "));
+}

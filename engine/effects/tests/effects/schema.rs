@@ -1,0 +1,47 @@
+use emberline_effects::format::EffectFile;
+use emberline_effects::{Effect, Library};
+
+const PUBLISHED: &str = include_str!("../../../../docs/effect.schema.json");
+const MANUAL: &str = include_str!("../../../../docs/effects.md");
+
+fn fits_schema(text: &str) -> bool {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:effect", serde_json::from_str(&EffectFile::schema()).unwrap()).unwrap();
+    let schema = compiler.compile("urn:effect", &mut schemas).unwrap();
+    schemas.validate(&toml::from_str(text).unwrap(), schema).is_ok()
+}
+
+#[test]
+fn the_published_schema_is_the_formats() {
+    assert!(PUBLISHED.replace("\r\n", "\n") == EffectFile::schema(), "run: emberline schema > docs/effect.schema.json");
+}
+
+#[test]
+fn the_schema_accepts_the_starter_effects_and_refuses_mistakes() {
+    for name in Library::starter_names() {
+        assert!(fits_schema(Library::starter_text(name).unwrap()), "{name}");
+    }
+    for mistake in [
+        "draw.blend = 'additve'",
+        "birth.lfie = 1",
+        "emit.rate = [1, 2, 3]",
+        "draw.color = 'red'",
+        "birth.size = '9deg'",
+    ] {
+        assert!(!fits_schema(&format!("version = 1\n[[emitter]]\n{mistake}")), "{mistake}");
+    }
+}
+
+#[test]
+fn the_manuals_whole_examples_are_valid() {
+    let examples: Vec<_> = MANUAL
+        .split("```")
+        .filter_map(|block| block.strip_prefix("toml"))
+        .filter(|text| text.contains("version ="))
+        .collect();
+    assert!(examples.len() >= 2);
+    for example in examples {
+        Effect::from_toml("example", example).unwrap();
+        assert!(fits_schema(example));
+    }
+}

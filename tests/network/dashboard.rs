@@ -1,0 +1,159 @@
+//! The HTTP routes, and the page in a real browser.
+
+use std::net::Ipv4Addr;
+
+use emberline_daemon::Daemon;
+use emberline_dashboard::Dashboard;
+use emberline_lane::{DrawBuilder, Lane, Rule, Vertex, ViewId};
+use emberline_proto::v1::LaneCounters;
+use emberline_proto::{AssetHash, Tick};
+use emberline_sdk::Spawn;
+use emberline_transport::Url;
+use glam::DVec3;
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::{PATIENCE, Watcher, daemon, eventually, game};
+
+const MARKUP: &str = "<img src=x onerror=alert(1)> \"quoted\"";
+
+async fn dashboard(daemon: &Daemon) -> Dashboard {
+    Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), daemon.monitor()).await.unwrap()
+}
+
+/// The status and body.
+async fn get(dashboard: &Dashboard, path: &str) -> (u16, String) {
+    let mut stream = tokio::net::TcpStream::connect(dashboard.address()).await.unwrap();
+    stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+    let mut response = String::new();
+    stream.read_to_string(&mut response).await.unwrap();
+    (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.into())
+}
+
+/// The page after its scripts have run. It needs Chromium, as `chromium` or as `$CHROMIUM`.
+async fn rendered(dashboard: &Dashboard) -> String {
+    let profile = tempfile::tempdir().unwrap();
+    let mut browser = tokio::process::Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
+    browser.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+    ]);
+    browser.args(["--disable-component-update", "--disable-sync", "--virtual-time-budget=2000", "--dump-dom"]);
+    // Chromium's sandbox does not start as root.
+    #[cfg(unix)]
+    browser.args(
+        (std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().unwrap()) == 0).then_some("--no-sandbox"),
+    );
+    browser.arg(format!("--user-data-dir={}", profile.path().display())).arg(dashboard.url()).kill_on_drop(true);
+    let output =
+        tokio::time::timeout(2 * PATIENCE, browser.output()).await.unwrap().expect("Chromium is not installed");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Trips each tripwire for real, as the producer `faulty-N` at tick `100 + N`.
+fn trip_every_wire() -> Lane {
+    let mut lane = Lane::new(8);
+    for (rule, number) in Rule::ALL.into_iter().zip(0..) {
+        fn begin(lane: &mut Lane, number: u64, vertices: usize) -> DrawBuilder<'_> {
+            let mut draw = lane.begin(&format!("faulty-{number}"), ViewId(0), AssetHash::of_texture(b""));
+            draw.in_place(vertices);
+            draw
+        }
+        lane.clear(Tick(100 + number));
+        match rule {
+            Rule::CommitBeforeClear => {
+                begin(&mut lane, number, 4).quads();
+                lane.clear(Tick(100 + number));
+            }
+            Rule::CommitAfterTake => {
+                lane.take().unwrap();
+                begin(&mut lane, number, 4).quads();
+            }
+            Rule::PartialPrimitive => begin(&mut lane, number, 4).tris(),
+            Rule::BeginWithoutCommit => drop(begin(&mut lane, number, 4)),
+            Rule::NonFiniteVertex => {
+                let mut draw = begin(&mut lane, number, 3);
+                draw.push(&[Vertex { position: [f32::NAN; 3], ..Vertex::default() }]);
+                draw.quads();
+            }
+            Rule::NonFiniteAnchor => begin(&mut lane, number, 4).anchor(DVec3::NAN).quads(),
+            Rule::VertexLimit => begin(&mut lane, number, 12).quads(),
+        }
+        lane.take().unwrap();
+    }
+    lane
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_tripwire_appears_on_the_page_with_its_rule_producer_and_tick_beside_the_lanes_counters() {
+    let daemon = daemon();
+    let (dashboard, url) = (dashboard(&daemon).await, Url { stage: MARKUP.into(), ..daemon.url() });
+    let client = game(&url).await;
+    client.send(Spawn::new("drip")).unwrap();
+    let mut watcher = Watcher::new(&url, None).await;
+    watcher.until("a full pool", |watcher| watcher.replica.particles() == 30).await;
+    let counters = LaneCounters {
+        vertices: 1200,
+        draws_recorded: 9,
+        draws_merged: 6,
+        draw_calls: 3,
+        uploads: 2,
+        upload_bytes: 5000,
+        particles: 300,
+    };
+    watcher.remote.report(counters, || trip_every_wire().violations().take().into_iter().map(Into::into).collect());
+
+    let stage = eventually("the report", async || {
+        let stages: Value = serde_json::from_str(&get(&dashboard, "/api/stages").await.1).unwrap();
+        Some(stages[0].clone()).filter(|stage| stage["tripwires"] == 7)
+    })
+    .await;
+    assert_eq!(
+        (&stage["name"], &stage["particles"], &stage["lane"]["draws_merged"]),
+        (&json!(MARKUP), &json!(30), &json!(6))
+    );
+    let page = rendered(&dashboard).await;
+    for (rule, number) in Rule::ALL.into_iter().zip(0..) {
+        let (producer, tick) = (format!("faulty-{number}"), 100 + number);
+        let row = json!({ "rule": rule.name(), "producer": producer, "tick": tick, "count": 1 });
+        assert!(stage["violations"].as_array().unwrap().contains(&row), "{stage}");
+        assert!(page.contains(&format!("<td>{rule}</td><td>{producer}</td><td>{tick}</td><td>1</td>")), "{page}");
+    }
+    assert!(
+        page.contains("<dt>Vertices</dt><dd>1,200</dd>") && page.contains("<dt>Draw calls</dt><dd>3</dd>"),
+        "{page}"
+    );
+    assert!(page.contains("<h2>&lt;img src=x onerror=alert(1)&gt; \"quoted\"</h2>"), "{page}");
+
+    watcher.remote.close().await;
+    eventually("the viewer's counters to go", async || {
+        (daemon.monitor().status().stages[0].lane.views == 0).then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn metrics_are_labelled_by_stage_with_names_escaped_and_go_with_their_stage() {
+    let daemon = daemon();
+    let dashboard = dashboard(&daemon).await;
+    let client = game(&Url { stage: "a\"b\\c".into(), ..daemon.url() }).await;
+    client.send(Spawn::new("nothing")).unwrap();
+    let line = "emberline_events_refused_total{stage=\"a\\\"b\\\\c\"} 1";
+    eventually("the metric", async || get(&dashboard, "/metrics").await.1.contains(line).then_some(())).await;
+    client.send(emberline_sdk::Event::close_stage()).unwrap();
+    eventually("its label to go", async || (!get(&dashboard, "/metrics").await.1.contains("stage=")).then_some(()))
+        .await;
+}
+
+#[tokio::test]
+async fn a_stopping_daemon_is_healthy_but_not_ready() {
+    let daemon = daemon();
+    let dashboard = dashboard(&daemon).await;
+    assert_eq!((get(&dashboard, "/healthz").await.0, get(&dashboard, "/readyz").await.0), (200, 200));
+    assert_eq!(get(&dashboard, "/api/stages").await, (200, "[]".into()));
+    daemon.stop().await;
+    assert_eq!((get(&dashboard, "/healthz").await.0, get(&dashboard, "/readyz").await.0), (200, 503));
+}

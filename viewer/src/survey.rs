@@ -1,0 +1,75 @@
+//! Finds where the action is.
+
+use emberline_codec::{Moment, Replica};
+use emberline_proto::TickRate;
+use glam::DVec3;
+
+/// Each look at a replica takes about this many particles, evenly from all sources.
+const MARKS_PER_LOOK: usize = 2048;
+/// Sprites fade out well inside their quads.
+const VISIBLE_SHARE: f32 = 0.7;
+
+/// A box worth looking at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Focus {
+    /// The least corner.
+    pub low: DVec3,
+    /// The greatest corner.
+    pub high: DVec3,
+}
+
+/// A particle that was seen.
+#[derive(Clone, Copy, Debug)]
+struct Mark {
+    extent: Focus,
+    /// How much it catches the eye, with those that it stands for.
+    weight: f32,
+}
+
+/// Where particles have been, over one or more looks.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    marks: Vec<Mark>,
+}
+
+impl Survey {
+    /// Adds a replica's particles.
+    pub fn look(&mut self, replica: &Replica, rate: TickRate) -> &mut Self {
+        let stride = replica.particles().div_ceil(MARKS_PER_LOOK).max(1);
+        let slots = replica.sources().flat_map(|source| source.live_slots().map(move |slot| (source, slot)));
+        let marks = slots.step_by(stride).filter_map(|(source, slot)| {
+            let sample = source.sample(slot, Moment::on_tick(rate))?;
+            let (centre, radius) =
+                (source.placement(0.0).world(sample.position), f64::from(sample.scale.x * VISIBLE_SHARE));
+            let mut extent = Focus { low: centre - radius, high: centre + radius };
+            if let Some(ground) = replica.ground().filter(|&ground| ground <= centre.y) {
+                extent.low.y = extent.low.y.max(ground);
+            }
+            let weight = sample.scale.x * sample.color.w * stride as f32;
+            (weight > 0.0 && (extent.high - extent.low).is_finite()).then_some(Mark { extent, weight })
+        });
+        self.marks.extend(marks);
+        self
+    }
+
+    /// The box that leaves out the fraction `strays` on each side, by size and opacity. `None` if nothing was seen.
+    pub fn focus(&self, strays: f32) -> Option<Focus> {
+        let allowance = strays * self.marks.iter().map(|mark| mark.weight).sum::<f32>();
+        let furthest = |reach: &dyn Fn(&Focus) -> f64| {
+            let mut reaches: Vec<_> = self.marks.iter().map(|mark| (reach(&mark.extent), mark.weight)).collect();
+            reaches.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            let mut passed = 0.0;
+            let kept = reaches.into_iter().find(|(_, weight)| {
+                passed += weight;
+                passed > allowance
+            });
+            kept.map(|(reach, _)| reach)
+        };
+        let mut focus = Focus { low: DVec3::ZERO, high: DVec3::ZERO };
+        for axis in 0..3 {
+            (focus.low[axis], focus.high[axis]) =
+                (-furthest(&|extent| -extent.low[axis])?, furthest(&|extent| extent.high[axis])?);
+        }
+        Some(focus)
+    }
+}
