@@ -79,13 +79,13 @@ fn input_lines() -> impl Iterator<Item = Result<String>> {
 pub fn run(Arguments { url, file, name }: Arguments) -> Result<()> {
     let piped = file.as_os_str() == "-";
     let label = if piped { "<stdin>".into() } else { file.display().to_string() };
-    let source: Box<dyn Iterator<Item = Result<Cue>> + Send> = match piped {
+    let mut source: Box<dyn Iterator<Item = Result<Cue>> + Send> = match piped {
         true => Box::new(cues(label.clone(), input_lines())),
         false => Box::new(file_cues(&file, label.clone())?.into_iter().map(Ok)),
     };
     let (feed, cues) = mpsc::channel(256);
     // Standard input blocks, so it has a thread, which ends with the process.
-    std::thread::spawn(move || source.map(|cue| feed.blocking_send(cue)).find(Result::is_err));
+    std::thread::spawn(move || source.all(|cue| feed.blocking_send(cue).is_ok()));
     tokio::runtime::Runtime::new()?.block_on(async {
         let client = Client::connect(&url, Options::named(&name)).await?;
         let mut sending = Sending { client: &client, label, lines: Vec::new(), refused: 0 };

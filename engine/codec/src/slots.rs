@@ -194,6 +194,8 @@ impl Slots {
                 let particle = &self.particles[slot];
                 if particle.age(tick) >= particle.life() {
                     self.free(slot);
+                    // A birth is likely to take the slot within this tick.
+                    prefetch_index(&self.attributes, slot * self.attribute_count);
                 } else if particle.segment_end().wrapping_add(1) == tick {
                     due.push(slot as u32);
                 }

@@ -110,6 +110,8 @@ impl Nursery<'_> {
         if releases.count == 0 {
             return;
         }
+        // Even a birth that dies at once takes room for this tick, which bounds the tick's work.
+        self.room -= releases.count as usize;
         let first = state.born;
         state.born = first.wrapping_add(releases.count);
         let Some(pool) = self.pool_for(carrier) else {
@@ -137,7 +139,7 @@ impl Nursery<'_> {
         let drivers = Drivers { parameters: &self.instance.parameters, time: releases.time };
         // The emitter drags a particle only from its second step.
         let inputs = Inputs { carry: V3::default(), ..pool.inputs };
-        let clock = if node.motion.is_timed() { node.motion.clock(Tick(self.context.tick.0 - 1)) } else { 0.0 };
+        let clock = node.motion.clock(Tick(self.context.tick.0 - 1));
         let (per_second, subticks_per_second) = (1.0 / carrier.seconds.max(1e-9), SUBTICKS as f32 / node.tick_seconds);
 
         for nth in 0..releases.count {
@@ -164,7 +166,6 @@ impl Nursery<'_> {
                 self.counters.out_of_reach += 1;
             } else if !dead {
                 self.counters.births += 1;
-                self.room -= 1;
                 if let Some(plain) = &mut pool.plain {
                     plain.add(node, &newborn, carrier.ghosts, phase, start.into(), seed);
                 }

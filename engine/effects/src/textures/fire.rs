@@ -28,12 +28,12 @@ pub(super) fn fireball(texel: Texel) -> [f32; 4] {
     let (time, r) = (texel.cell as f32 / 15.0, texel.radius());
     // The pattern spreads from the middle, as if the surface rolled outwards.
     let spread = mix(1.8, 1.35, time) * (1.0 + 0.35 * r * r);
-    let lumps = billows(texel.x * spread, texel.y * spread, 5.0 + time * 0.55, 4);
-    let wisps = clouds(texel.x * 1.3, texel.y * 1.3, 2.0 + time * 0.6, 4);
+    let relief = |y: f32| billows(texel.x * spread, y * spread, 5.0 + time * 0.55, 4);
+    let (lumps, wisps) = (relief(texel.y), clouds(texel.x * 1.3, texel.y * 1.3, 2.0 + time * 0.6, 5));
     let depth = 0.74 - r + 0.24 * lumps;
-    let heat = 0.62 + 0.8 * depth - 0.42 * lumps + 0.45 * wisps - 1.3 * time;
-    let soot = (0.2 + 0.16 * lumps + 0.08 * depth).max(0.03);
-    let [red, green, blue] = incandescence(heat).map(|fire| fire * smooth(-0.25, 0.25, heat));
-    let alpha = smooth(-0.06, 0.3 + 0.35 * time, depth) * smooth(0.98, 0.88, r);
-    [red.max(soot), green.max(soot * 0.9), blue.max(soot * 0.85 * saturate(1.0 - 3.0 * heat)), alpha]
+    let heat = 0.74 + 0.45 * depth - lumps * (0.5 + 0.55 * time) + 0.55 * wisps - 1.3 * time;
+    let soot = (0.2 + 0.14 * lumps + 0.35 * (lumps - relief(texel.y + 0.05))).max(0.04);
+    let [red, green, blue] = incandescence(heat).map(|fire| fire * smooth(-0.15, 0.18, heat));
+    let alpha = smooth(-0.05, 0.18 + 0.3 * time, depth) * smooth(0.98, 0.88, r);
+    [red.max(soot), green.max(soot * 0.88), blue.max(soot * 0.85 * saturate(1.0 - 3.0 * heat)), alpha]
 }

@@ -10,8 +10,8 @@ pub(super) fn smoke(texel: Texel) -> [f32; 4] {
     let relief = |y: f32, octaves| billows(texel.x * 1.5, y * 1.5, variant, octaves);
     let (lumps, r) = (relief(texel.y, 4), texel.radius());
     let wisps = clouds(texel.x * 2.2, texel.y * 2.2, variant + 2.0, 4);
-    let density = smooth(0.0, 0.75, 0.8 - r + 0.22 * lumps + 0.3 * wisps) * smooth(1.0, 0.75, r);
-    let shade = 0.8 + 0.14 * lumps + 0.3 * (lumps - relief(texel.y + 0.07, 4)) + 0.1 * texel.y;
+    let density = smooth(0.0, 0.55, 0.76 - r + 0.26 * lumps + 0.3 * wisps) * smooth(1.0, 0.75, r);
+    let shade = 0.76 + 0.2 * lumps + 0.42 * (lumps - relief(texel.y + 0.09, 4)) + 0.3 * texel.y;
     [shade, shade, shade, density * (0.9 + 0.35 * wisps)]
 }
 

@@ -127,7 +127,7 @@ impl Motion {
     /// Where the field is in its cycle during the step that follows `tick`.
     #[inline(always)]
     pub(crate) fn clock(&self, tick: Tick) -> f32 {
-        self.turbulence.map_or(0.0, |field| (tick.0 % u64::from(field.period_ticks)) as f32)
+        self.turbulence.filter(|_| self.is_timed()).map_or(0.0, |field| (tick.0 % u64::from(field.period_ticks)) as f32)
     }
 
     /// The clock of the next step.

@@ -8,6 +8,7 @@
 use emberline_codec::{HORIZON_MAX, Source};
 use emberline_proto::Tick;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use prefetch_index::prefetch_index;
 
 use super::jobs::{Batch, LANES, Row, state_len, whole};
 use super::path::Cubic;
@@ -52,6 +53,12 @@ impl Rewind {
     pub(super) fn keep(&mut self, slot: usize, state: &[f32], tick: Tick) {
         self.states[slot * state.len()..][..state.len()].copy_from_slice(state);
         self.ticks[slot] = tick.0 as u32;
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, slot: usize, state_len: usize) {
+        prefetch_index(&self.states, slot * state_len);
+        prefetch_index(&self.ticks, slot);
     }
 
     pub(super) fn grow(&mut self, slots: usize, state_len: usize) {

@@ -98,8 +98,9 @@ impl Lane<'_> {
         let (batch, lane) = (&mut *self.batch, self.lane % LANES);
         batch.span.0[lane] = span as f32;
         batch.age.0[lane] = age_subticks as f32;
-        for (clock, motion) in batch.clocks.iter_mut().zip([&node.motion].into_iter().chain(&node.ancestors)) {
-            clock.0[lane] = if motion.is_timed() { motion.clock(tick) } else { 0.0 };
+        batch.clocks[0].0[lane] = node.motion.clock(tick);
+        for (clock, ancestor) in batch.clocks[1..].iter_mut().zip(&node.ancestors) {
+            clock.0[lane] = ancestor.clock(tick);
         }
         let mut set = |first: usize, numbers: &[f32]| {
             batch.inputs[first..].iter_mut().zip(numbers).for_each(|(row, &number)| row.0[lane] = number);

@@ -119,6 +119,7 @@ impl TrackedPool {
         self.source.prefetch(|slot| {
             prefetch_index(&self.ends, slot * len);
             prefetch_index(&self.ends, slot * len + BODY - 1);
+            self.rewind.iter().for_each(|rewind| rewind.prefetch(slot, len));
         });
     }
 
