@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use emberline_effects::{Effect, EffectError, Library, effect_files, suggestion};
 use emberline_proto::v1::Spawn;
 use emberline_sim::{Loopback, Options, Sender, Stage};
@@ -38,6 +38,9 @@ fn streamable(file: &Path, effect: Effect) -> Result<Effect, EffectError> {
 pub struct Chosen {
     /// A starter effect's name, or an effect file
     effect: String,
+    /// The folder that the file's textures may lie in [default: the file's own]
+    #[arg(long, value_name = "DIR")]
+    library: Option<PathBuf>,
     /// Set one of its parameters; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parameter)]
     parameters: Vec<(String, f32)>,
@@ -55,6 +58,14 @@ pub struct Solo {
 }
 
 impl Chosen {
+    fn read(&self, path: &Path) -> Result<Effect> {
+        let Some(root) = &self.library else { return Ok(Effect::read(path)?) };
+        let [file, root] = [path, root].map(|path| path.canonicalize().with_context(|| path.display().to_string()));
+        let (file, root) = (file?, root?);
+        ensure!(file.starts_with(&root), "{} is not inside {}", file.display(), root.display());
+        Ok(Effect::read_within(&file, &root)?)
+    }
+
     pub fn load(&self) -> Result<Solo> {
         let (path, name) = (Path::new(&self.effect), self.effect.to_lowercase());
         let effect = match Library::starter_text(&name) {
@@ -66,7 +77,7 @@ impl Chosen {
                     suggestion(&name, Library::starter_names())
                 )
             }
-            _ => streamable(path, Effect::read(path)?)?,
+            _ => streamable(path, self.read(path)?)?,
         };
         let parameters = self
             .parameters

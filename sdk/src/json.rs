@@ -67,6 +67,8 @@ enum Kind {
         velocity: [f32; 3],
     },
     Ground {
+        // Removing the ground takes an explicit null.
+        #[serde(deserialize_with = "Option::deserialize")]
         height: Option<f64>,
     },
     CloseStage {},
@@ -105,7 +107,12 @@ impl EventLine {
         if line.is_empty() {
             return Ok(None);
         }
-        let Value::Object(mut object) = fold_keys(serde_json::from_str(line).map_err(not_json)?)? else {
+        if line.trim_start().starts_with('[') {
+            return Err(LineError(
+                "write one event on each line, with no list around them and no commas between".into(),
+            ));
+        }
+        let Value::Object(mut object) = tidy(serde_json::from_str(line).map_err(not_json)?)? else {
             return Err(LineError("the line must be one JSON object".into()));
         };
         let at = object.remove("at").filter(|at| !at.is_null()).map(|at| {
@@ -135,11 +142,14 @@ fn not_json(error: serde_json::Error) -> LineError {
     LineError(format!("not JSON at column {}: {cause}; each event takes one whole line", error.column()))
 }
 
-fn fold_keys(value: Value) -> Result<Value, LineError> {
-    let Value::Object(object) = value else { return Ok(value) };
+/// Puts keys in lower case, and makes `1.0` whole, as a language with only floating-point numbers writes ids.
+fn tidy(value: Value) -> Result<Value, LineError> {
+    const EXACT_MAX: f64 = (1_u64 << 53) as f64;
+    let whole = value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..EXACT_MAX).contains(number));
+    let Value::Object(object) = value else { return Ok(whole.map_or(value, |whole| (whole as u64).into())) };
     let mut folded = Map::new();
     for (key, value) in object {
-        if folded.insert(key.to_lowercase(), fold_keys(value)?).is_some() {
+        if folded.insert(key.to_lowercase(), tidy(value)?).is_some() {
             return Err(LineError(format!("the key {key:?} is also given in other letter case")));
         }
     }
@@ -179,7 +189,7 @@ mod tests {
     #[test]
     fn a_byte_order_mark_crlf_letter_case_and_blank_lines_just_work() {
         let expected = EventLine { at: Some(Duration::from_millis(500)), event: Event::stop(1) };
-        assert_eq!(EventLine::parse("\u{feff}{\"At\": 0.5, \"STOP\": {\"Id\": 1}}\r\n"), Ok(Some(expected)));
+        assert_eq!(EventLine::parse("\u{feff}{\"At\": 0.5, \"STOP\": {\"Id\": 1.0}}\r\n"), Ok(Some(expected)));
         assert_eq!(EventLine::parse(" \t\r\n"), Ok(None));
     }
 
@@ -187,6 +197,8 @@ mod tests {
     fn a_bad_line_names_its_cause() {
         for (line, cause) in [
             (r#"{"stop": {"id": 1}"#, "not JSON at column 18"),
+            (r#"{"ground": {}}"#, "missing key `height`"),
+            ("[", "no list around them"),
             (r#"{"halt": {}}"#, "unknown event `halt`"),
             (r#"{"stop": {"id": -1}}"#, "stop.id: invalid value"),
             (r#"{"spawn": {"id": 1}}"#, "missing key `effect`"),

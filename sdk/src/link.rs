@@ -51,13 +51,12 @@ impl Link {
         loop {
             let Err(mut error) = self.carry(session).await;
             session.connection.close(0_u32.into(), b"");
+            if is_passing(&error) {
+                tracing::warn!("{error}; trying to reconnect for {} s", RECONNECT_FOR.as_secs());
+            }
             let deadline = Instant::now() + RECONNECT_FOR;
             *session = loop {
-                let passing = matches!(
-                    error,
-                    Error::Lost(_) | Error::Unreachable { .. } | Error::Goodbye { reason: Reason::ShuttingDown, .. }
-                );
-                if !passing || Instant::now() >= deadline {
+                if !is_passing(&error) || Instant::now() >= deadline {
                     return Err(error);
                 }
                 sleep(RECONNECT_PAUSE).await;
@@ -96,4 +95,9 @@ impl Link {
             ended = writing => ended,
         }
     }
+}
+
+/// Whether another try may go better.
+fn is_passing(error: &Error) -> bool {
+    matches!(error, Error::Lost(_) | Error::Unreachable { .. } | Error::Goodbye { reason: Reason::ShuttingDown, .. })
 }

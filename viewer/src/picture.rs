@@ -28,8 +28,25 @@ impl Picture {
 
 impl From<RgbaImage> for Picture {
     fn from(image: RgbaImage) -> Self {
-        Self { levels: std::iter::successors(Some(image), halve).collect() }
+        Self { levels: std::iter::successors(Some(image), halve).map(bled).collect() }
     }
+}
+
+/// Gives each clear texel beside a visible one that one's colour. Paint programs save clear texels as black, which
+/// filtering would otherwise mix into a dark outline.
+fn bled(mut image: RgbaImage) -> RgbaImage {
+    let (width, height) = image.dimensions();
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        if image.get_pixel(x, y).0[3] == 0 {
+            let around = |at: u32, side: u32| at.saturating_sub(1)..(at + 2).min(side);
+            let places = around(y, height).flat_map(|y| around(x, width).map(move |x| (x, y)));
+            if let Some([r, g, b, 1..=255]) = places.map(|(x, y)| image.get_pixel(x, y).0).max_by_key(|texel| texel[3])
+            {
+                image.put_pixel(x, y, Rgba([r, g, b, 0]));
+            }
+        }
+    }
+    image
 }
 
 /// Colours are weighted by alpha, so that the colour of clear texels does not bleed into a distant sprite's edge.
@@ -58,6 +75,7 @@ mod tests {
     fn mipmaps_go_down_to_one_texel_and_clear_texels_do_not_darken_them() {
         let picture = Picture::from(RgbaImage::from_fn(4, 2, |x, _| Rgba([if x % 2 == 0 { 255 } else { 0 }; 4])));
         assert_eq!(picture.levels.iter().map(RgbaImage::dimensions).collect::<Vec<_>>(), [(4, 2), (2, 1), (1, 1)]);
+        assert_eq!(picture.levels[0].get_pixel(1, 0).0, [255, 255, 255, 0]);
         assert_eq!(picture.levels[2].get_pixel(0, 0).0, [254, 254, 254, 128]);
     }
 

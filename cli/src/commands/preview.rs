@@ -27,7 +27,8 @@ const REPLAY_POLL: Duration = Duration::from_millis(400);
 pub struct Arguments {
     #[command(flatten)]
     effect: Chosen,
-    /// Save this frame, at 60 a second from 0, and open no window [default with --screenshot: the busiest]
+    /// Save this frame, at 60 a second from 0, to --screenshot or emberline-preview.png, and open no window
+    /// [default with --screenshot: the busiest]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=FRAME_MAX))]
     frame: Option<u32>,
     #[command(flatten)]

@@ -17,7 +17,7 @@ const HTTP_PORT: u16 = 4701;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A TOML file of settings; flags win over it
+    /// A TOML file of these settings, the tick rate and limits (see docs/operating.md); flags win over it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The UDP address for game servers and viewers; port 0 picks a free one [default: 127.0.0.1:4700]

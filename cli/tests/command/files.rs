@@ -53,3 +53,12 @@ fn wrong_usage_is_status_two_and_a_failure_is_status_one() {
     run(folder.path(), &["send", "http://host", "-"]).assert_fails(2, &["emberline://HOST:PORT"]);
     run(folder.path(), &["inspect", "sparkz", "--frames", "1"]).assert_fails(1, &["did you mean \"sparks\"?"]);
 }
+
+#[test]
+fn a_file_may_use_a_texture_elsewhere_in_a_named_library() {
+    let folder = folder_with(&[("fx/spells/a.toml", &format!("{TREE}\ndraw.texture = '../a.png'"))]);
+    image::RgbaImage::new(1, 1).save(folder.path().join("fx/a.png")).unwrap();
+    let inspect = ["inspect", "fx/spells/a.toml", "--frames", "0", "--library", "fx"];
+    run(folder.path(), &inspect[..4]).assert_fails(1, &["outside the library's folder"]);
+    assert_eq!(run(folder.path(), &inspect).json().len(), 3);
+}

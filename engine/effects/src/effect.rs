@@ -45,7 +45,7 @@ impl Effect {
     }
 
     /// Reads a file of the library at `root`. Its name is its path from there, in lower case, without the extension.
-    pub(crate) fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
+    pub fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
         let text = read_text(path, FILE_BYTES_MAX)?;
         let relative = path.strip_prefix(root).unwrap_or(path);
         let name = relative.with_extension("").to_string_lossy().replace('\\', "/");
@@ -117,6 +117,13 @@ fn find_textures(
             };
             let texture = texture.map_err(|cause| Fault { path: format!("{path}.{index}.draw.texture"), cause })?;
             found.insert(name.clone(), texture);
+        }
+        let (draw, grid) = (&emitter.draw, emitter.draw.grid.unwrap_or(found[name].grid));
+        if grid == [1, 1]
+            && !(draw.flipbook.is_empty() && draw.tail.as_ref().is_none_or(|tail| tail.flipbook.is_empty()))
+        {
+            let cause = "flipbook needs a texture with several cells; give their columns and rows as draw.grid".into();
+            return Err(Fault { path: format!("{path}.{index}.draw.flipbook"), cause });
         }
         find_textures(&emitter.children, &format!("{path}.{index}.child"), folder, found)?;
     }

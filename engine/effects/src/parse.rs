@@ -8,6 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::Fault;
+use crate::format::EffectFile;
 use crate::text::line_at;
 use crate::{EffectError, read_text, suggestion};
 
@@ -31,8 +32,17 @@ pub(crate) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub(crate) fn parse(file: &'a Path, text: &'a str) -> Result<Self, EffectError> {
-        let mut root =
-            DeTable::parse(text).map_err(|error| error_at(file, text, error.span(), error.message().into()))?;
+        let mut root = DeTable::parse(text).map_err(|error| {
+            let mut located = error_at(file, text, error.span(), error.message().into());
+            let line = located.line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
+            if let Some(stray) =
+                line.chars().find(|c| !c.is_ascii() && (c.is_whitespace() || "“”‘’−\u{200b}".contains(*c)))
+            {
+                located.cause +=
+                    &format!("; the line holds U+{:04X}, which a word processor may have put in", u32::from(stray));
+            }
+            located
+        })?;
         fold_table(root.get_mut()).map_err(|(span, cause)| error_at(file, text, Some(span), cause))?;
         Ok(Self { file, text, root })
     }
@@ -110,6 +120,22 @@ fn key_at<'t>(table: &'t DeTable<'_>, span: &Range<usize>) -> Option<&'t str> {
     table.iter().find_map(|(key, value)| search(key.get_ref(), value, span))
 }
 
+const PLAIN_WORDS: [(&str, &str); 6] = [
+    ("f32", "a number"),
+    ("u32", "a whole number"),
+    ("field", "key"),
+    ("sequence", "list"),
+    ("map", "table"),
+    ("invalid type: unit variant, expected struct variant", "this choice takes keys; write it as `shape.cone = { … }`"),
+];
+
+/// The commonest slips: the keys that they happen at, the sign of each in serde's message, and what to say instead.
+const HINTS: [(&[&str], &str, &str); 3] = [
+    (&["emitter", "child"], "expected a sequence", "there may be several, so write double brackets, as [[emitter]]"),
+    (&["color", "tints"], "expected a string", "write a colour as \"#rrggbb\""),
+    (&["gravity"], "invalid type: sequence", "this is one number, downwards; for a vector, use `acceleration`"),
+];
+
 /// Puts serde's message in an artist's words. Those about unknown names list the known ones in backticks.
 fn reword(message: &str, key: Option<&str>) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
@@ -117,10 +143,20 @@ fn reword(message: &str, key: Option<&str>) -> String {
         Some("unknown field") => "key",
         Some("unknown variant") => key.unwrap_or("choice"),
         _ => {
-            let plain = message.replace("f32", "a number").replace("u32", "a whole number").replace("field", "key");
+            let plain =
+                PLAIN_WORDS.iter().fold(message.to_owned(), |text, (jargon, plain)| text.replace(jargon, plain));
+            let hint = HINTS
+                .iter()
+                .find(|(keys, sign, _)| key.is_some_and(|key| keys.contains(&key)) && message.contains(sign));
+            let plain = hint.map_or(plain, |(.., hint)| (*hint).into());
             return key.map_or_else(|| plain.clone(), |key| format!("{key}: {plain}"));
         }
     };
     let unknown = names.next().unwrap_or_default();
+    if let (Some(home), "key") = (EffectFile::home_of(unknown), what)
+        && names.clone().any(|known| EffectFile::home_of(known).is_some())
+    {
+        return format!("unknown key {unknown:?} here; it belongs in {home}");
+    }
     format!("unknown {what} {unknown:?}; {}", suggestion(unknown, names))
 }

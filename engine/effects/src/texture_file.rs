@@ -26,21 +26,22 @@ impl TextureFolder<'_> {
 
     /// Paths written on Windows work: either slash separates, and letter case may differ.
     fn find(&self, name: &str) -> Result<PathBuf, String> {
-        const OUTSIDE: &str = "it lies outside the library's folder";
         let root = Path::new(".").join(self.root).canonicalize().map_err(|error| error.to_string())?;
+        let outside =
+            || format!("it lies outside the library's folder, {}; name a folder that holds both files", root.display());
         if name.starts_with(['/', '\\']) || name.contains(':') {
             return Err("give its path from the effect's folder".into());
         }
         let mut path = root.join(self.within);
         for part in name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
             path = match part {
-                ".." if path == root => return Err(OUTSIDE.into()),
+                ".." if path == root => return Err(outside()),
                 ".." => path.parent().unwrap_or(&root).into(),
                 _ => entry_named(&path, part).ok_or("there is no such file")?,
             };
         }
         let path = path.canonicalize().map_err(|error| error.to_string())?;
-        if path.starts_with(&root) { Ok(path) } else { Err(OUTSIDE.into()) }
+        if path.starts_with(&root) { Ok(path) } else { Err(outside()) }
     }
 }
 

@@ -23,6 +23,7 @@ const LENGTH: Limit = 0.0..=1000.0;
 /// Offsets, velocities and accelerations.
 const SIGNED: Limit = -1000.0..=1000.0;
 const ANGLE: Limit = -2.0 * TAU..=2.0 * TAU;
+const HALF_ANGLE: Limit = 0.0..=TAU / 2.0;
 const SPIN: Limit = -100.0..=100.0;
 const FACTOR: Limit = 0.0..=100.0;
 const COUNT: Limit = -1e6..=1e6;
@@ -49,10 +50,12 @@ impl Table<'_> {
     fn numbers(&self, key: &str, numbers: impl IntoIterator<Item = f32>, limit: Limit) -> Checked {
         numbers.into_iter().try_for_each(|number| {
             let (low, high) = (limit.start(), limit.end());
+            let unit =
+                if [ANGLE, SPIN, HALF_ANGLE].contains(&limit) { " radians; for degrees, write \"25deg\"" } else { "" };
             self.require(
                 key,
                 limit.contains(&number),
-                format_args!("reaches {number}; it must be from {low} to {high}"),
+                format_args!("reaches {number}; it must be from {low} to {high}{unit}"),
             )
         })
     }
@@ -83,7 +86,8 @@ impl Table<'_> {
         value.over_time.iter().try_for_each(|curve| inner.curve("over_time", curve, SECONDS, COUNT))?;
         inner.numbers("period", value.period, 0.01..=3600.0)?;
         inner.require("period", value.period.is_none() || value.over_time.is_some(), "needs over_time")?;
-        self.numbers(key, value.range.ends(), f32::MIN..=f32::MAX)?;
+        // The bounds would hide a NaN.
+        self.numbers(key, value.range.ends().into_iter().filter(|end| !end.is_finite()), limit.clone())?;
         self.numbers(key, value.bounds(self.file), limit)
     }
 }
@@ -137,11 +141,9 @@ fn combination(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>) -
     let Emitter { emit, birth, motion, .. } = emitter;
     let (root, world) = (parent.is_none(), emitter.space == Space::World);
     let idle = Emit { max_live: emit.max_live, when: emit.when, enabled: emit.enabled.clone(), ..Emit::default() };
-    let emits = Emit { delay: 0.0, duration: 0.0, total: 0, ..emit.clone() } != idle;
-    table.require("emit", emits, "needs a rate, burst, interval, spacing or initial")?;
     let only_burst = *emit == Emit { burst: emit.burst.clone(), ..idle };
-    table.require("emit.when", emit.when == When::Life || only_burst, "other than \"life\" takes only a burst")?;
     table.require("emit.when", emit.when == When::Life || !root, "is only for a child")?;
+    table.require("emit.when", emit.when == When::Life || only_burst, "other than \"life\" takes only a burst")?;
     let parent_collides = parent.is_some_and(|parent| parent.motion.collision.is_some());
     table.require("emit.when", emit.when != When::Bounce || parent_collides, "needs a parent with motion.collision")?;
     table.require("copies", emitter.copies.is_empty() || root, "is only for a root emitter")?;
@@ -155,6 +157,14 @@ fn combination(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>) -
         motion.follow.is_none() || (root && world),
         "needs a root with space = \"world\"",
     )?;
+    let ([least_burst, most_burst], most_rate) = (emit.burst.bounds(table.file), emit.rate.bounds(table.file)[1]);
+    let emits = most_rate > 0.0 || most_burst >= 1.0 || emit.interval.or(emit.spacing).is_some() || emit.initial > 0;
+    table.require("emit", emits, "needs a rate above 0, a burst of 1 or more, or an interval, spacing or initial")?;
+    let cause = format_args!("is over emit.max_live, {}; raise that too", emit.max_live);
+    table.require("emit.burst", least_burst.floor() <= emit.max_live as f32, cause)?;
+    table.require("birth.life", birth.life.bounds(table.file)[1] > 0.0, "is always 0: nothing would be born")?;
+    let sized = birth.size.bounds(table.file)[1] > 0.0 || !emitter.draw.is_visible();
+    table.require("birth.size", sized, "is always 0; to hide the particles, write draw.head = \"none\"")?;
     let useful = emitter.draw.is_visible() || !emitter.children.is_empty();
     table.require("draw.head", useful, "is \"none\", with no tail and no child: nothing would show")
 }
@@ -175,7 +185,7 @@ fn shape(table: &Table<'_>, shape: &Shape) -> Checked {
     match shape {
         Shape::Point => Ok(()),
         Shape::Cone { angle, radius } => {
-            table.numbers("cone.angle", [angle.0], 0.0..=TAU / 2.0)?;
+            table.numbers("cone.angle", [angle.0], HALF_ANGLE)?;
             table.numbers("cone.radius", [*radius], LENGTH)
         }
         Shape::Circle { radius, .. } => table.numbers("circle.radius", radius.ends(), LENGTH),

@@ -90,7 +90,7 @@ fn advance(
     scratch: &mut Scratch,
     counters: &mut Counters,
 ) {
-    let (node, instance, serial) = (&tree.nodes[at], &context.instances[rig.instance], rig.serial());
+    let (node, instance, serial) = (&tree.nodes[at], &context.instances[rig.instance], rig.serial);
     let (elders, rest) = rig.nodes.split_at_mut(at);
     let (pools, mount) = (&mut rest[0], &rig.mount);
     if pools.list.len() > 1 {

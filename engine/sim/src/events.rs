@@ -64,8 +64,11 @@ fn velocity(velocity: Option<v1::Vector>) -> Result<Vec3, Refused> {
 
 fn rotation(rotation: v1::Rotation) -> Result<DQuat, Refused> {
     let v1::Rotation { x, y, z, w } = rotation;
-    let refused = || refuse(Reason::InvalidValue, format!("rotation {:?} must be finite and not zero", [x, y, z, w]));
-    rotation.normalized().map_or_else(refused, Ok)
+    // Angles in degrees, given by mistake, would normalise to some rotation too.
+    let near_unit = (0.8..1.2).contains(&(x * x + y * y + z * z + w * w));
+    let refused =
+        || refuse(Reason::InvalidValue, format!("rotation {:?} must be a unit quaternion: x, y, z, w", [x, y, z, w]));
+    rotation.normalized().filter(|_| near_unit).map_or_else(refused, Ok)
 }
 
 /// Keeps a huge name out of the refusal.

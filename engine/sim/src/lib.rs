@@ -26,9 +26,11 @@ mod events;
 mod instance;
 mod loopback;
 mod math;
+mod mount;
 mod nursery;
 mod options;
 mod particles;
+mod pool;
 mod program;
 mod rig;
 mod stage;
@@ -42,3 +44,7 @@ pub use options::{Engine, Options, VectorUnit, Workers};
 pub use particles::ExactParticle;
 pub use program::{CompileError, check};
 pub use stage::Stage;
+
+fn capacity_bytes<T>(vec: &Vec<T>) -> usize {
+    vec.capacity() * size_of::<T>()
+}

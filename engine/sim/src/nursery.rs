@@ -10,9 +10,10 @@ use crate::Counters;
 use crate::batch::Context;
 use crate::instance::Instance;
 use crate::math::{V3, derive_seed};
+use crate::mount::Mount;
 use crate::particles::{BirthPlace, EmitState, Ghost, Inputs, Releases, Window};
+use crate::pool::{Pool, Pools};
 use crate::program::{Drivers, Node};
-use crate::rig::{Mount, Pool, Pools, Rig};
 use crate::tracks::Scratch;
 
 /// Pools of one node of one rig. Each covers a quarter of its reach, some 400 m at the default tolerance.
@@ -193,7 +194,7 @@ impl Nursery<'_> {
         let at = self.pools.list.len();
         (at < POOLS_MAX).then(|| {
             let Context { world, engine, tick, .. } = *self.context;
-            let id = Rig::source_id(self.serial, self.node_index, self.pools);
+            let id = self.pools.next_id(self.serial, self.node_index);
             self.pools.list.reserve_exact(1);
             self.pools.list.push(Pool::new(id, origin, (self.node, self.mount, self.instance), world, engine, tick));
             at

@@ -10,9 +10,10 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::batch::{self, BATCH_RIGS, Context};
+use crate::capacity_bytes;
 use crate::instance::{Changes, Instance};
 use crate::program::{ScaleClass, Tree};
-use crate::rig::{Rig, capacity_bytes};
+use crate::rig::Rig;
 use crate::{Counters, ExactParticle, Options, Sender};
 
 /// What acts on every instance.

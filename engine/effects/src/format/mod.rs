@@ -60,6 +60,16 @@ impl EffectFile {
         format!("{:#}\n", generator.into_root_schema_for::<Self>().as_value())
     }
 
+    /// The table of an emitter that has this key, for a message about one that is misplaced.
+    pub(crate) fn home_of(key: &str) -> Option<String> {
+        let schema = schemars::schema_for!(Emitter);
+        let has_key = |path: &str| schema.pointer(&format!("{path}/properties/{key}")).is_some();
+        let tables =
+            ["Emit", "Birth", "Motion", "Draw"].into_iter().filter(|table| has_key(&format!("/$defs/{table}")));
+        let homes = tables.map(|table| format!("{}.{key}", table.to_lowercase()));
+        homes.chain(has_key("").then(|| "the emitter itself".into())).reduce(|a, b| format!("{a} or {b}"))
+    }
+
     /// The built-in parameters, and then the file's own.
     pub fn all_parameters(&self) -> impl Iterator<Item = (&str, Parameter)> {
         BUILT_IN_PARAMETERS

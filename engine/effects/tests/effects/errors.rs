@@ -25,11 +25,26 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
             "emit.rate = 1\nspace = 'local'\nmotion.collision = {}",
             "fire.toml:5: motion.collision needs space = \"world\"",
         ),
-        ("emit.rate = 1\n[[emitter.child]]\nname = 'idle'", "fire.toml:4: emit needs a rate, burst"),
+        ("emit.rate = 1\n[[emitter.child]]\nname = 'idle'", "fire.toml:4: emit needs a rate above 0"),
         (
             "emit.rate = 1\n[[emitter.child]]\nemit = { burst = 1, when = 'bounce' }",
             "fire.toml:5: emit.when needs a parent with",
         ),
+        ("emit.rate = -5", "fire.toml:3: emit needs a rate above 0"),
+        ("emit.burst = 5000", "fire.toml:3: emit.burst is over emit.max_live, 1024"),
+        ("emit.rate = 1\nbirth.life = 0", "fire.toml:4: birth.life is always 0"),
+        ("emit.rate = 1\nbirth.size = nan", "fire.toml:4: size reaches NaN; it must be from 0 to 1000"),
+        (
+            "emit.rate = 1\ndraw.flipbook = [{ cells = [0, 3] }]",
+            "fire.toml:4: flipbook needs a texture with several cells",
+        ),
+        ("emit.rate = 1\nshape.cone.angle = 25", "radians; for degrees, write \"25deg\""),
+        ("emit.rate = 1\nshape = 'cone'", "fire.toml:4: shape: this choice takes keys"),
+        ("emit.rate = 1\ngravity = 3", "fire.toml:4: unknown key \"gravity\" here; it belongs in motion.gravity"),
+        ("emit.rate = 1\nmotion.gravity = [0, -9, 0]", "use `acceleration`"),
+        ("emit.rate = 1\ndraw.color = [1, 0, 0]", "fire.toml:4: color: write a colour as"),
+        ("emit.rate = 1\n[emitter.child]\nemit.rate = 1", "fire.toml:4: child: there may be several"),
+        ("emit.rate =\u{a0}1", "U+00A0"),
         ("emit.rate = 1\nEmit.burst = 2", "is also given in other letter case"),
     ];
     for (lines, expected) in table {

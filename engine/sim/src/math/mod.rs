@@ -2,10 +2,12 @@
 
 mod random;
 mod real;
+mod rotation;
 mod sine;
 mod vector;
 
 pub(crate) use random::{Random, derive_seed};
 pub(crate) use real::Real;
-pub(crate) use sine::{euler, sin_cos, sin_turns};
+pub(crate) use rotation::{axes, euler};
+pub(crate) use sine::{sin_cos, sin_turns};
 pub(crate) use vector::V3;

@@ -2,8 +2,6 @@
 
 use std::f32::consts::TAU;
 
-use glam::DQuat;
-
 use super::Real;
 
 /// `sin(2π·turns)`, to within 1e-5, and exactly 0 at every half turn.
@@ -21,17 +19,6 @@ pub(crate) fn sin_turns<R: Real>(turns: R) -> R {
 pub(crate) fn sin_cos(radians: f32) -> (f32, f32) {
     let turns = radians * (1.0 / TAU);
     (sin_turns(turns), sin_turns(turns + 0.25))
-}
-
-/// Turns about Z, then X, then Y.
-pub(crate) fn euler(angles: [f32; 3]) -> DQuat {
-    let about = |axis: usize| {
-        let (sin, cos) = sin_cos(angles[axis] / 2.0);
-        let mut parts = [0.0, 0.0, 0.0, cos.into()];
-        parts[axis] = sin.into();
-        DQuat::from_array(parts).normalize()
-    };
-    about(1) * about(0) * about(2)
 }
 
 #[cfg(test)]

@@ -208,7 +208,7 @@ impl PlainPool {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        use crate::rig::capacity_bytes as bytes;
+        use crate::capacity_bytes as bytes;
         let rare = bytes(&self.ghosts) + bytes(&self.stories) + bytes(&self.emitters) + bytes(&self.dead);
         size_of::<Self>() + bytes(&self.moving) + bytes(&self.identities) + rare
     }

@@ -12,7 +12,7 @@ use glam::{DQuat, DVec3, Mat3, Vec3};
 pub(crate) use coding::{Coding, LIMIT_STEPS, TRACKS_MAX, Track};
 pub(crate) use number::{Drivers, Number};
 
-use crate::math::euler;
+use crate::math::{axes, euler};
 use crate::particles::{BirthRule, EmitRule, Motion};
 
 /// How many steps from its origin an `f32` position is still exact enough to hold the error bound.
@@ -152,7 +152,7 @@ impl Compiler<'_> {
             parent,
             children: emitter.children.len(),
             offset: if parent.is_some() { emitter.position.into() } else { Vec3::ZERO },
-            axes: parent.map_or(Mat3::IDENTITY, |_| crate::rig::axes(euler(emitter.rotation.map(f32::from)))),
+            axes: parent.map_or(Mat3::IDENTITY, |_| axes(euler(emitter.rotation.map(f32::from)))),
             space,
             ancestors: followed.map_or(Vec::new(), |parent| [&parent.ancestors[..], &[parent.motion]].concat()),
             motion,

@@ -13,9 +13,9 @@ use prefetch_index::prefetch_index;
 use super::jobs::{Batch, LANES, Row, state_len, whole};
 use super::path::Cubic;
 use super::{Path, Scratch, TrackedPool};
+use crate::capacity_bytes;
 use crate::particles::Inputs;
 use crate::program::{LIMIT_STEPS, Node, Track};
-use crate::rig::capacity_bytes;
 
 /// What a pool keeps in order to go back.
 #[derive(Debug)]

@@ -12,10 +12,10 @@ use super::disturbance::Rewind;
 use super::jobs::{BODY, state_len, state_of};
 use super::{Jobs, Path};
 use crate::Counters;
+use crate::capacity_bytes;
 use crate::math::V3;
 use crate::particles::{Body, Ghost, Inputs, Newborn, TRAITS};
 use crate::program::{Coding, Node};
-use crate::rig::capacity_bytes;
 
 /// The working memory of one thread.
 #[derive(Debug)]

@@ -55,7 +55,7 @@ fn a_tail_reaches_back_along_the_velocity_for_its_time_or_the_particles_age() {
 
 #[test]
 fn head_and_tail_play_their_own_cells_from_the_births() {
-    let draw = "flipbook = [{ cells = [0, 3] }], tail = { time = 1, flipbook = [{ cells = [9, 6] }] }";
+    let draw = "grid = [5, 5], flipbook = [{ cells = [0, 3] }], tail = { time = 1, flipbook = [{ cells = [9, 6] }] }";
     let sample = Pair::playing(&format!("emit.burst = 1\nbirth.cell = 10\ndraw = {{ {draw} }}")).after(20)[0].sample;
     assert_eq!((sample.head_cell, sample.tail_cell), (11, 18));
 }

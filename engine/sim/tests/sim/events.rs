@@ -81,7 +81,11 @@ fn a_bad_event_is_refused_with_its_reason_and_changes_nothing() {
     let table: [(Event, Reason, &str); 13] = [
         (Spawn::new(1, "test", DVec3::NAN).into(), Reason::InvalidValue, "position [NaN, NaN, NaN]"),
         (Spawn { scale: Some(0.0), ..spawn(1) }.into(), Reason::InvalidValue, "scale is 0"),
-        (Spawn { rotation: Some(Rotation::default()), ..spawn(1) }.into(), Reason::InvalidValue, "rotation"),
+        (
+            Spawn { rotation: Some(Rotation { x: 0.0, y: 90.0, z: 0.0, w: 1.0 }), ..spawn(1) }.into(),
+            Reason::InvalidValue,
+            "rotation",
+        ),
         (Spawn::new(1, "tset", [0.0; 3]).into(), Reason::UnknownEffect, "did you mean \"test\"?"),
         (Spawn::new(1, &"x".repeat(9999), [0.0; 3]).into(), Reason::Limit, "the limit is 128"),
         (
