@@ -2,7 +2,13 @@
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=emberline");
-    let files = ["geometry", "event", "look", "frame", "session"].map(|name| format!("emberline/v1/{name}.proto"));
-    prost_build::Config::new().bytes(["."]).compile_fds(protox::compile(files, ["."])?)?;
+    let files = ["geometry", "look", "world", "owner", "event", "frame", "session"]
+        .map(|name| format!("emberline/v1/{name}.proto"));
+    // The large and rare kinds are boxed, so that a queue of moves stays small.
+    let mut config = prost_build::Config::new();
+    for kind in ["owner", "batch", "terrain"] {
+        config.boxed(format!(".emberline.v1.Event.kind.{kind}"));
+    }
+    config.bytes(["."]).compile_fds(protox::compile(files, ["."])?)?;
     Ok(())
 }

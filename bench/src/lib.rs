@@ -4,6 +4,7 @@
 mod baseline;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod scaling;
 mod scene;
 pub mod sim;
 mod statistics;

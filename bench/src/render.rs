@@ -72,7 +72,7 @@ impl Runner {
             self.replica.apply(frame)?;
         }
         let moment = Moment { ticks: -0.5, rate: TickRate::default() };
-        let counters = self.renderer.draw_particles(&mut self.replica, moment, self.offscreen.target(), scene)?;
+        let counters = self.renderer.draw_replica(&mut self.replica, moment, self.offscreen.target(), scene)?;
         gpu.finish()?;
         self.milliseconds.push(start.elapsed().as_secs_f64() * 1e3);
         self.upload_bytes.push(counters.upload_bytes as f64);
@@ -100,7 +100,7 @@ pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
     let camera = orbit.fitted(&focus, SIZE[0] as f32 / SIZE[1] as f32).camera();
     let view = emberline_viewer::Scene {
         backdrop: Backdrop::Plain([0.0, 0.0, 0.0, 1.0]),
-        ..emberline_viewer::Scene::dusk(camera, None)
+        ..emberline_viewer::Scene::of(stream.replica(), camera)
     };
 
     let (mut on_gpu, mut on_lane) =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use emberline_effects::format::{Collision, Emitter};
 use emberline_effects::{Effect, Library};
-use emberline_proto::v1::{Event, Ground, Move, Spawn, Wind};
+use emberline_proto::v1::{Collider, Event, Move, Spawn, Weather, Wind, collider};
 use emberline_sim::{Options, Sender, Stage};
 use glam::{DVec3, Vec3};
 
@@ -17,6 +17,7 @@ pub(crate) const WARM_UP_TICKS: u64 = 180;
 /// The ground that one `plaza` takes.
 const TILE: DVec3 = DVec3::new(20.0, 0.0, 10.0);
 const SWARM_SIDE: u32 = 100;
+const _: () = assert!(emberline_demo::UPDATES_PER_SECOND == 60, "the demo has one update for each tick");
 
 /// What a benchmark plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -24,12 +25,14 @@ const SWARM_SIDE: u32 = 100;
 pub enum Scene {
     /// Fifty fountains in five motions, tiled.
     Plaza,
-    /// The worst case for looking ahead: `plaza` with the wind, the ground and every emitter changing on every tick.
+    /// The worst case for looking ahead: `plaza` with the wind, a collider and every emitter changing on every tick.
     Gusty,
     /// 10,000 emitters of 20 particles.
     Swarm,
     /// The demo's game.
     Demo,
+    /// The heaviest rain, on level ground.
+    Rain,
 }
 
 impl FromStr for Scene {
@@ -41,7 +44,8 @@ impl FromStr for Scene {
             "gusty" => Ok(Self::Gusty),
             "swarm" => Ok(Self::Swarm),
             "demo" => Ok(Self::Demo),
-            _ => Err("the scenes are plaza, gusty, swarm and demo"),
+            "rain" => Ok(Self::Rain),
+            _ => Err("the scenes are plaza, gusty, swarm, demo and rain"),
         }
     }
 }
@@ -106,7 +110,10 @@ impl Script {
                 let (sin, cos) = (tick as f64 / 20.0).sin_cos();
                 let wind = Wind::new(Vec3::new(cos as f32, 0.0, (tick as f32 / 7.0).sin()) * 4.0);
                 let moves = tiles.map(|(id, at)| Move::to(id, at + DVec3::new(cos - 1.0, 0.0, sin) * 0.5).into());
-                moves.chain([wind.into(), Ground { height: Some(0.1 * sin) }.into()]).collect()
+                // A plane reaches every source, however many tiles there are.
+                let (position, shape) =
+                    (Some((DVec3::Y * 0.1 * (1.0 + sin)).into()), Some(collider::Shape::Plane(collider::Plane {})));
+                moves.chain([wind.into(), Collider { id: 1, position, rotation: None, shape }.into()]).collect()
             }
             (Scene::Swarm, 0) => {
                 let at =
@@ -114,9 +121,8 @@ impl Script {
                 let spawn = |number| Spawn::new(0, &format!("swarm-{}", number % 10), at(number)).into();
                 (0..SWARM_SIDE * SWARM_SIDE).map(spawn).collect()
             }
-            (Scene::Demo, _) if tick.is_multiple_of(60 / emberline_demo::UPDATES_PER_SECOND) => {
-                emberline_demo::events(tick * emberline_demo::UPDATES_PER_SECOND / 60)
-            }
+            (Scene::Demo, _) => emberline_demo::events(tick),
+            (Scene::Rain, 0) => vec![Weather { rain: 1.0, ..Weather::default() }.into()],
             _ => Vec::new(),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use emberline_codec::Source;
+use emberline_proto::v1::{material::Surface, vertices::Form};
 use emberline_sim::{Accuracy, Engine, Loopback, Options};
 
 use crate::baseline::Baseline;
@@ -10,6 +12,7 @@ use crate::statistics::median;
 use crate::{Error, ROUNDS, Scene};
 
 const SECONDS: u64 = 10;
+const LANE_VERTEX_BYTES: usize = 36;
 
 /// The medians of rounds with different seeds.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -26,6 +29,8 @@ pub struct Report {
     pub kilobits_per_second: f64,
     /// Quantised instances, delta-coded and compressed.
     pub baseline_bits_per_particle_tick: f64,
+    /// The lane's vertices of the same frames: without ground and water, and with weather's one tile and no copies.
+    pub raw_lane_kilobits_per_second: f64,
     /// The worst error of any position on any axis, at any tick of any round, against plain stepping.
     pub max_error_m: f64,
 }
@@ -40,16 +45,32 @@ pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
         bits_per_particle_tick: middle(|round| round.bits_per_particle_tick),
         kilobits_per_second: middle(|round| round.kilobits_per_second),
         baseline_bits_per_particle_tick: middle(|round| round.baseline_bits_per_particle_tick),
+        raw_lane_kilobits_per_second: middle(|round| round.raw_lane_kilobits_per_second),
         max_error_m: rounds.iter().map(|round| round.max_error_m).fold(0.0, f64::max),
         ..rounds[0]
     })
+}
+
+/// The vertices that a source's effect takes in the lane.
+fn lane_vertices(source: &Source) -> usize {
+    let look = source.look();
+    let Some((vertices, rows)) = look.vertices.zip(source.rows()) else {
+        return source.live() * if look.precipitation.is_some() { 3 } else { 4 * look.quads_per_particle() };
+    };
+    match vertices.form() {
+        _ if look.material().surface() != Surface::Unspecified => 0,
+        Form::Heights => 0,
+        Form::Ribbon => 4 * rows.len().saturating_sub(1),
+        Form::Beam => 4 * rows.iter().filter(|row| row[3] == 0).count(),
+        Form::Unspecified | Form::Quads | Form::Projected => rows.len(),
+    }
 }
 
 fn round(scene: Scene, script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
     let mut stream = Loopback::new(script.stage(Options { seed, ..Options::default() }));
     let mut reference = script.stage(Options { seed, engine: Engine::Reference, ..Options::default() });
     let (mut baseline, mut accuracy) = (Baseline::default(), Accuracy::default());
-    let (mut bytes, mut baseline_bytes) = (0, 0);
+    let (mut bytes, mut baseline_bytes, mut vertices) = (0, 0, 0);
     let ticks = seconds * u64::from(reference.rate().per_second());
     for tick in 1..=WARM_UP_TICKS + ticks {
         script.play(&mut stream.stage)?;
@@ -61,6 +82,7 @@ fn round(scene: Scene, script: &Script, seed: u64, seconds: u64) -> Result<Repor
         } else if tick > WARM_UP_TICKS {
             accuracy.measure(stream.replica(), &reference)?;
             bytes += frame.len();
+            vertices += stream.replica().sources().map(lane_vertices).sum::<usize>();
             baseline_bytes += baseline.encode(reference.exact())?;
         }
     }
@@ -75,6 +97,7 @@ fn round(scene: Scene, script: &Script, seed: u64, seconds: u64) -> Result<Repor
         bits_per_particle_tick: per_particle_tick(bytes),
         kilobits_per_second: bytes as f64 * 8.0 / 1000.0 / seconds as f64,
         baseline_bits_per_particle_tick: per_particle_tick(baseline_bytes),
+        raw_lane_kilobits_per_second: (vertices * LANE_VERTEX_BYTES) as f64 * 8.0 / 1000.0 / seconds as f64,
         max_error_m: accuracy.position_metres,
     })
 }
@@ -85,6 +108,8 @@ impl fmt::Display for Report {
         writeln!(f, "{:?} at scale {}: {:.0} particles", self.scene, self.scale, self.particles)?;
         writeln!(f, "stream    {bits:6.2} bits a particle-tick, {:.0} kbit/s", self.kilobits_per_second)?;
         writeln!(f, "baseline  {baseline:6.2} bits a particle-tick, {:.1} times as many", baseline / bits)?;
+        let raw = self.raw_lane_kilobits_per_second;
+        writeln!(f, "raw lane  {raw:.0} kbit/s, {:.1} times as many", raw / self.kilobits_per_second)?;
         write!(f, "worst position error {:.2} mm", self.max_error_m * 1000.0)
     }
 }
@@ -102,6 +127,14 @@ mod tests {
         let report = one_second(Scene::Plaza);
         assert!((9_700.0..10_300.0).contains(&report.particles), "{report}");
         assert!(report.bits_per_particle_tick <= 3.0 && report.max_error_m <= 0.008, "{report}");
+    }
+
+    #[test]
+    fn the_demo_is_twenty_times_smaller_than_its_raw_vertices_and_heavy_rain_under_300_kilobits() {
+        let demo = round(Scene::Demo, &Scene::Demo.script(1).unwrap(), 0, 4).unwrap();
+        assert!(demo.kilobits_per_second * 20.0 <= demo.raw_lane_kilobits_per_second, "{demo}");
+        let rain = one_second(Scene::Rain);
+        assert!(rain.particles > 500.0 && rain.kilobits_per_second < 300.0, "{rain}");
     }
 
     #[test]

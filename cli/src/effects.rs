@@ -1,6 +1,7 @@
 //! Turns the effects that a command line names into a library.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -33,12 +34,25 @@ fn streamable(file: &Path, effect: Effect) -> Result<Effect, EffectError> {
     }
 }
 
+/// The starter effects with these, which may replace some. What a script names and the library lacks is warned of.
+pub fn library_with(effects: Vec<Effect>) -> Library {
+    let (mut library, names): (_, Vec<_>) =
+        (Library::starter(), effects.iter().map(|effect| effect.name().to_owned()).collect());
+    effects.into_iter().for_each(|effect| library.insert(effect));
+    for effect in names.iter().filter_map(|name| library.get(name)) {
+        for missing in library.missing_from(effect) {
+            tracing::warn!("a script of {:?} will skip a hook: {missing}", effect.name());
+        }
+    }
+    library
+}
+
 /// One effect to play by itself.
 #[derive(clap::Args)]
 pub struct Chosen {
     /// A starter effect's name, or an effect file
     effect: String,
-    /// The folder that the file's textures may lie in [default: the file's own]
+    /// The folder that the file's textures, and the effects that its scripts name, may lie in [default: the file's own]
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
     /// Set one of its parameters; may be repeated
@@ -51,7 +65,7 @@ fn parameter(text: &str) -> Result<(String, f32), &'static str> {
     parsed.ok_or("write a name, an equals sign and a number")
 }
 
-/// A library of one effect, and the event that plays it at the origin.
+/// A library of one effect and what it needs, and the event that plays it at the origin.
 pub struct Solo {
     pub library: Arc<Library>,
     pub spawn: Spawn,
@@ -64,6 +78,34 @@ impl Chosen {
         let (file, root) = (file?, root?);
         ensure!(file.starts_with(&root), "{} is not inside {}", file.display(), root.display());
         Ok(Effect::read_within(&file, &root)?)
+    }
+
+    /// An effect with all that its scripts name: files of its folder, or else starter effects.
+    fn library_for(&self, effect: Effect, file: Option<&Path>) -> Result<Library> {
+        let root = self.library.as_deref().or(file.and_then(Path::parent));
+        let (mut library, mut waiting, mut seen) =
+            (Library::default(), Vec::new(), BTreeSet::from([effect.name().to_owned()]));
+        waiting.push(effect);
+        while let Some(effect) = waiting.pop() {
+            let homes = effect.file().named_scripts().filter_map(|(_, script)| Some(script.rsplit_once(':')?.0));
+            for name in effect.file().created_effects().chain(homes).filter(|name| seen.insert((*name).into())) {
+                let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+                let beside = root
+                    .filter(|_| inside)
+                    .map(|root| (root.join(format!("{name}.toml")), root))
+                    .filter(|(file, _)| file.is_file());
+                match (beside, Library::starter_text(name)) {
+                    (Some((file, root)), _) => waiting.push(Effect::read_within(&file, root)?),
+                    (None, Some(text)) => waiting.push(Effect::from_toml(name, text)?),
+                    (None, None) => tracing::warn!(
+                        "a script of {:?} names {name:?}, which is neither beside it nor a starter effect",
+                        effect.name()
+                    ),
+                }
+            }
+            library.insert(effect);
+        }
+        Ok(library)
     }
 
     pub fn load(&self) -> Result<Solo> {
@@ -84,8 +126,7 @@ impl Chosen {
             .iter()
             .map(|(name, value)| emberline_proto::v1::Parameter { name: name.clone(), value: *value });
         let spawn = Spawn { parameters: parameters.collect(), ..Spawn::new(1, effect.name(), [0.0; 3]) };
-        let mut library = Library::default();
-        library.insert(effect);
+        let library = self.library_for(effect, path.is_file().then_some(path))?;
         Ok(Solo { library: Arc::new(library), spawn })
     }
 }

@@ -4,6 +4,8 @@ mod commands;
 mod config_file;
 mod effects;
 mod output;
+#[cfg(feature = "viewer")]
+mod rehearsal;
 mod signal;
 #[cfg(feature = "viewer")]
 mod viewing;

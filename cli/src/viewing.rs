@@ -10,9 +10,10 @@ use anyhow::{Context, Result};
 use emberline_daemon::{Config, Daemon};
 use emberline_dashboard::Dashboard;
 use emberline_effects::Library;
+use emberline_proto::v1::SetView;
 use emberline_sdk::{Client, Options};
 use emberline_transport::Url;
-use emberline_viewer::{Display, Gpu, Orbit, Remote, Settings, Summary, run_headless};
+use emberline_viewer::{Display, Gpu, Orbit, Probes, Remote, Settings, Summary, run_headless};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use tokio::runtime::Runtime;
 
@@ -30,6 +31,20 @@ enum ParticlePath {
     Lane,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Probe {
+    /// Draw every fragment of an effect solid magenta
+    Flat,
+    /// Let every effect pass the depth test
+    NoDepth,
+    /// Print the last frame's draws in order
+    Trace,
+    /// Print the last frame's vertices in the world; takes the lane path
+    DepthDump,
+    /// Print each family's live and drawn sources, and why the rest are hidden
+    Census,
+}
+
 /// How a picture is drawn and saved.
 #[derive(clap::Args)]
 pub struct Drawing {
@@ -42,6 +57,9 @@ pub struct Drawing {
     /// Where particles become quads
     #[arg(long, default_value = "gpu")]
     path: ParticlePath,
+    /// Look for a missing effect; what is printed is JSON
+    #[arg(long = "probe", value_name = "PROBE,…", value_delimiter = ',')]
+    probes: Vec<Probe>,
 }
 
 /// How a live run goes.
@@ -84,9 +102,15 @@ fn screenshot_path(text: &str) -> Result<PathBuf, &'static str> {
 impl Drawing {
     pub fn path(&self) -> emberline_viewer::Path {
         match self.path {
-            ParticlePath::Gpu => emberline_viewer::Path::Gpu,
-            ParticlePath::Lane => emberline_viewer::Path::Lane,
+            ParticlePath::Gpu if !self.probes().depth_dump => emberline_viewer::Path::Gpu,
+            _ => emberline_viewer::Path::Lane,
         }
+    }
+
+    pub fn probes(&self) -> Probes {
+        let all = [Probe::Flat, Probe::NoDepth, Probe::Trace, Probe::DepthDump, Probe::Census];
+        let [flat, no_depth, trace, depth_dump, census] = all.map(|probe| self.probes.contains(&probe));
+        Probes { flat, no_depth, trace, depth_dump, census }
     }
 
     pub fn aspect(&self) -> f32 {
@@ -118,6 +142,8 @@ pub struct Show<'a> {
     pub screen: Screen,
     pub title: &'a str,
     pub orbit: Option<Orbit>,
+    /// Its layers, range and overrides.
+    pub view: SetView,
     pub drawing: &'a Drawing,
     pub running: &'a Running,
 }
@@ -125,12 +151,18 @@ pub struct Show<'a> {
 impl Show<'_> {
     /// Views `url` on this thread, and prints and saves what was asked for.
     pub fn run(self, runtime: &Runtime, url: &Url) -> Result<()> {
-        let Self { screen, title, orbit, drawing, running } = self;
+        let Self { screen, title, orbit, view, drawing, running } = self;
         let stop = Arc::new(AtomicBool::new(false));
-        let settings =
-            Settings { path: drawing.path(), size: drawing.size, orbit, duration: running.seconds, stop: stop.clone() };
-        let mut remote =
-            runtime.block_on(Remote::connect(url, orbit.map(|orbit| orbit.camera().message(drawing.aspect()))))?;
+        let settings = Settings {
+            path: drawing.path(),
+            size: drawing.size,
+            orbit,
+            view,
+            probes: drawing.probes(),
+            duration: running.seconds,
+            stop: stop.clone(),
+        };
+        let mut remote = runtime.block_on(Remote::connect(url, settings.view_from(orbit, drawing.aspect())))?;
         let requested = runtime.block_on(async { signal::stop_requested() })?;
         runtime.spawn(async move {
             requested.await;
@@ -149,10 +181,15 @@ impl Show<'_> {
     }
 }
 
+pub fn print_findings(findings: &emberline_viewer::Findings) -> Result<()> {
+    if *findings == Default::default() { Ok(()) } else { output::line(serde_json::to_string(findings)?) }
+}
+
 fn print_summary(summary: &Summary, json: bool) -> Result<()> {
     if json {
         return output::line(serde_json::to_string(summary)?);
     }
+    print_findings(&summary.findings)?;
     let Summary { frames, bytes, resyncs, particles, draws, draw_calls, tripwires, .. } = summary;
     output::line(format_args!("{frames} frames, {bytes} bytes, {resyncs} resyncs, {tripwires} tripwires"))?;
     output::line(format_args!("the last picture had {particles} particles in {draws} draws and {draw_calls} calls"))

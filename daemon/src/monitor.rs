@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use emberline_proto::{limits, v1};
+use emberline_sim::{EmitterDump, Notice};
 use serde::Serialize;
 
 use crate::lock;
 use crate::stages::Stages;
 
-/// Rows of one stage's table of violations. The least recently reported one makes room.
+/// Rows of one stage's table of violations, and of its notices. The least recently reported one makes room.
 const VIOLATION_ROWS_MAX: usize = 256;
 
 /// Reads a daemon's counters.
@@ -25,6 +26,11 @@ impl Monitor {
     /// Whether the daemon takes connections.
     pub fn is_ready(&self) -> bool {
         !self.0.stopping.is_cancelled()
+    }
+
+    /// The state of a stage's first 10,000 root emitters. `None` if no stage of this name is open.
+    pub async fn emitters(&self, stage: &str) -> Option<Vec<EmitterDump>> {
+        self.0.all().into_iter().find(|open| open.name == stage)?.dump_emitters().await
     }
 
     /// A copy of all counters.
@@ -92,6 +98,12 @@ pub struct StageStatus {
     pub births_over_cap: u64,
     /// Particles removed for flying too far from their source's origin.
     pub particles_out_of_reach: u64,
+    /// Footprints and foam removed early to make room in their pool.
+    pub marks_evicted: u64,
+    /// Faults of scripts, and limits reached, repeats included.
+    pub faults: u64,
+    /// The first of each of those, newest first.
+    pub notices: Vec<Notice>,
     /// Queued for all views.
     pub frames: u64,
     /// The size of those frames.
@@ -142,6 +154,12 @@ pub struct ViolationStatus {
     pub count: u64,
 }
 
+impl ViolationStatus {
+    pub(crate) fn log(&self, stage: &str) {
+        tracing::warn!(?stage, rule = ?self.rule, producer = ?self.producer, tick = self.tick, "a tripwire dropped a draw");
+    }
+}
+
 /// Where a stage and its connections post their counters.
 #[derive(Debug, Default)]
 pub(crate) struct Board {
@@ -154,8 +172,21 @@ impl Board {
     /// Takes in a viewer's report. Returns the violations that the table did not have.
     pub(crate) fn report(&mut self, connection: usize, report: v1::Report) -> Vec<ViolationStatus> {
         self.lanes.insert((connection, report.view), report.lane.unwrap_or_default());
+        self.add_violations(report.violations)
+    }
+
+    pub(crate) fn add_notices(&mut self, notices: &[Notice]) {
+        self.status.notices.splice(..0, notices.iter().rev().cloned());
+        self.status.notices.truncate(VIOLATION_ROWS_MAX);
+    }
+
+    /// Returns those that the table did not have.
+    pub(crate) fn add_violations(
+        &mut self,
+        violations: impl IntoIterator<Item = v1::Violation>,
+    ) -> Vec<ViolationStatus> {
         let mut new = Vec::new();
-        for v1::Violation { rule, producer, tick, count } in report.violations {
+        for v1::Violation { rule, producer, tick, count } in violations {
             let cut = |text: String| text[..text.floor_char_boundary(limits::PRODUCER_BYTES_MAX)].to_owned();
             let mut row = ViolationStatus { rule: cut(rule), producer: cut(producer), tick, count: count.max(1) };
             self.status.tripwires = self.status.tripwires.saturating_add(row.count);

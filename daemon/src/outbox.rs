@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use bytes::Bytes;
-use emberline_codec::Frustum;
+use emberline_codec::Sight;
 use tokio::sync::Notify;
 
 use crate::lock;
@@ -26,7 +26,7 @@ struct State {
     frames: VecDeque<Bytes>,
     bytes: usize,
     flow: Flow,
-    frustum: Option<Frustum>,
+    sight: Sight,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub(crate) enum Flow {
 /// What a stage needs to know to make a view's next frame.
 pub(crate) struct Demand {
     pub(crate) flow: Flow,
-    pub(crate) frustum: Option<Frustum>,
+    pub(crate) sight: Sight,
     pub(crate) backlog_bytes: usize,
     /// The backlog is far enough towards its bound that keyframes should wait.
     pub(crate) congested: bool,
@@ -58,11 +58,11 @@ impl Outbox {
     /// [`Flow::Fresh`] is told once.
     pub(crate) fn demand(&self) -> Demand {
         let mut state = lock(&self.state);
-        let State { flow, frustum, bytes, .. } = *state;
+        let State { flow, sight, bytes, .. } = *state;
         if flow == Flow::Fresh {
             state.flow = Flow::Flowing;
         }
-        Demand { flow, frustum, backlog_bytes: bytes, congested: bytes > self.bytes_max / 8 }
+        Demand { flow, sight, backlog_bytes: bytes, congested: bytes > self.bytes_max / 8 }
     }
 
     /// Queues a frame. Returns false if that stalled the view. One frame always fits an empty outbox.
@@ -75,15 +75,19 @@ impl Outbox {
                 state.bytes += frame.len();
                 state.frames.push_back(frame);
             }
-            Flow::Flowing => *state = State { frustum: state.frustum, ..State::default() },
+            Flow::Flowing => *state = State { sight: state.sight, ..State::default() },
             Flow::Stalled | Flow::Fresh | Flow::Closed => return true,
         }
         self.changed.notify_one();
         fits
     }
 
-    pub(crate) fn set_frustum(&self, frustum: Option<Frustum>) {
-        lock(&self.state).frustum = frustum;
+    pub(crate) fn sight(&self) -> Sight {
+        lock(&self.state).sight
+    }
+
+    pub(crate) fn set_sight(&self, sight: Sight) {
+        lock(&self.state).sight = sight;
     }
 
     /// Says that a new stream is open.

@@ -5,11 +5,13 @@ const TIMEOUT_MS = 3000;
 
 /**
  * @typedef {{rule: string, producer: string, tick: number, count: number}} Violation
+ * @typedef {{name: string, message: string, tick: number}} Notice
  * @typedef {Record<"views" | "particles" | "vertices" | "draws_recorded" | "draws_merged" | "draw_calls" | "uploads"
  *   | "upload_bytes", number>} Lane
  * @typedef {Record<"tick" | "tick_rate" | "tick_seconds" | "ticks_slipped" | "game_servers" | "views" | "instances"
  *   | "sources" | "particles" | "events_refused" | "births_over_cap" | "particles_out_of_reach" | "frame_bytes"
- *   | "resyncs" | "tripwires", number> & {name: string, epoch: string, lane: Lane, violations: Violation[]}} Stage
+ *   | "resyncs" | "tripwires" | "marks_evicted" | "faults", number>
+ *   & {name: string, epoch: string, lane: Lane, violations: Violation[], notices: Notice[]}} Stage
  * @typedef {[label: string, value: string, bad?: boolean]} Figure
  */
 
@@ -107,14 +109,19 @@ function showStage(card, stage, last) {
     loss("Events refused", stage.events_refused),
     loss("Births over a cap", stage.births_over_cap),
     loss("Flown out of reach", stage.particles_out_of_reach),
+    loss("Marks evicted", stage.marks_evicted),
+    loss("Script faults", stage.faults),
     loss("Ticks slipped", stage.ticks_slipped),
     loss("Viewer resyncs", stage.resyncs),
     loss("Draws dropped", stage.tripwires),
   ]);
   find(card, ".clean").hidden = violations.length > 0;
-  find(card, "table").hidden = violations.length === 0;
+  find(card, ".violations").hidden = violations.length === 0;
   const rows = violations.map((row) => [row.rule, row.producer, count(row.tick), count(row.count)]);
-  setRows(find(card, "tbody"), "tr", ["td", "td", "td", "td"], rows);
+  setRows(find(card, ".violations tbody"), "tr", ["td", "td", "td", "td"], rows);
+  find(card, ".notices").hidden = stage.notices.length === 0;
+  const notices = stage.notices.map((notice) => [notice.name, notice.message, count(notice.tick)]);
+  setRows(find(card, ".notices tbody"), "tr", ["td", "td", "td"], notices);
 }
 
 /** @param {Stage[]} stages */

@@ -7,7 +7,7 @@ mod metrics;
 
 use std::net::SocketAddr;
 
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -72,12 +72,17 @@ fn routes(monitor: Monitor) -> Router {
         .route("/readyz", get(ready))
         .route("/metrics", get(|State(monitor): State<Monitor>| async move { metrics::response(monitor.status()) }))
         .route("/api/stages", get(|State(monitor): State<Monitor>| async move { Json(monitor.status().stages) }))
+        .route("/api/stages/{stage}/emitters", get(emitters))
         .layer(middleware::map_response(harden))
         .with_state(monitor)
 }
 
 async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
     if monitor.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
+}
+
+async fn emitters(State(monitor): State<Monitor>, Path(stage): Path<String>) -> impl IntoResponse {
+    monitor.emitters(&stage).await.map(Json).ok_or((StatusCode::NOT_FOUND, "no stage of that name is open\n"))
 }
 
 async fn harden(mut response: Response) -> Response {

@@ -35,6 +35,8 @@ const OF_STAGE: &[Metric<StageStatus>] = &[
     ("events_refused", Counter, "Events refused.", |s| s.events_refused as f64),
     ("births_over_cap", Counter, "Births that a full pool refused.", |s| s.births_over_cap as f64),
     ("particles_out_of_reach", Counter, "Particles removed for flying too far.", |s| s.particles_out_of_reach as f64),
+    ("marks_evicted", Counter, "Footprints and foam removed to make room.", |s| s.marks_evicted as f64),
+    ("faults", Counter, "Faults of scripts, and limits reached.", |s| s.faults as f64),
     ("frames", Counter, "Frames queued for views.", |s| s.frames as f64),
     ("frame_bytes", Counter, "Bytes of those frames.", |s| s.frame_bytes as f64),
     ("backlog_bytes", Gauge, "Bytes that wait for views.", |s| s.backlog_bytes as f64),

@@ -2,19 +2,55 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::v1::{CloseStage, Event, Ground, Kill, Move, SetParameter, Spawn, Stop, Wind, event::Kind};
+use crate::v1::event::Kind;
+use crate::v1::*;
 
 macro_rules! into_event {
     ($($kind:ident),*) => {$(
         impl From<$kind> for Event {
             fn from(event: $kind) -> Self {
-                Self { kind: Some(Kind::$kind(event)) }
+                Self { kind: Some(Kind::$kind(event.into())) }
             }
         }
     )*};
 }
 
-into_event!(Spawn, Move, SetParameter, Stop, Kill, Wind, Ground, CloseStage);
+into_event!(Spawn, Move, SetParameter, Stop, Kill, CloseStage, Rules, Watchers);
+into_event!(Owner, Attach, Detach, Play, Trigger, Aim, Footfall, Batch);
+into_event!(Wind, Ground, Terrain, Water, Collider, Interior, Remove, SetLight, Fog, Weather, TimeOfDay);
+
+impl Owner {
+    /// An owner at `position`, with nothing else said of it.
+    pub fn at(id: u64, position: impl Into<DVec3>) -> Self {
+        Self { id, position: Some(position.into().into()), ..Self::default() }
+    }
+}
+
+impl Socket {
+    /// An owner's part, or with an empty name its root.
+    pub fn new(owner: u64, part: &str) -> Self {
+        Self { owner, part: part.into() }
+    }
+}
+
+impl Target {
+    /// A point in the world.
+    pub fn at(position: impl Into<DVec3>) -> Self {
+        Self { socket: None, position: Some(position.into().into()) }
+    }
+
+    /// An owner's part, or with an empty name its root.
+    pub fn on(owner: u64, part: &str) -> Self {
+        Self { socket: Some(Socket::new(owner, part)), position: None }
+    }
+}
+
+impl Ground {
+    /// Hard level ground at this height, or none.
+    pub fn at(height: Option<f64>) -> Self {
+        Self { height, soft: false }
+    }
+}
 
 impl Spawn {
     /// Plays `effect` at `position`, with every other field at its default.

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use crate::v1::{Position, Rotation, Vector};
+use crate::v1::{Color, Position, Rotation, Vector};
 
 impl From<Position> for DVec3 {
     fn from(Position { x, y, z }: Position) -> Self {
@@ -25,6 +25,18 @@ impl From<Vector> for Vec3 {
 impl From<Vec3> for Vector {
     fn from(Vec3 { x, y, z }: Vec3) -> Self {
         Self { x, y, z }
+    }
+}
+
+impl From<Color> for Vec3 {
+    fn from(Color { red, green, blue }: Color) -> Self {
+        Self::new(red, green, blue)
+    }
+}
+
+impl From<Vec3> for Color {
+    fn from(Vec3 { x: red, y: green, z: blue }: Vec3) -> Self {
+        Self { red, green, blue }
     }
 }
 

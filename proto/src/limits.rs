@@ -2,6 +2,10 @@
 
 /// A message on the control stream, or a stream header.
 pub const CONTROL_BYTES_MAX: usize = 1 << 20;
+/// One event.
+pub const EVENT_BYTES_MAX: usize = 3 << 20;
+/// A game server's message, which has room for the largest event.
+pub const EVENT_BATCH_BYTES_MAX: usize = EVENT_BYTES_MAX + 1024;
 /// One frame.
 pub const FRAME_BYTES_MAX: usize = 64 << 20;
 /// One asset.
@@ -24,9 +28,15 @@ pub const REPORT_VIOLATIONS_MAX: usize = 64;
 pub const WORLD_METRES_MAX: f64 = 1e9;
 /// Live particles in one source.
 pub const SOURCE_PARTICLES_MAX: usize = 1 << 17;
+/// Rows of retained geometry in one source.
+pub const SOURCE_ROWS_MAX: usize = 1 << 16;
+/// Layers, which are numbered from 0.
+pub const LAYERS: u32 = 64;
+/// Sound cues in one tick.
+pub const TICK_CUES_MAX: usize = 1024;
 /// Sources in one view's draw list.
 pub const VIEW_SOURCES_MAX: usize = 1 << 17;
-/// Memory that the particles of one view's sources may take in a decoder.
+/// Memory that the particles and rows of one view's sources may take in a decoder.
 pub const VIEW_STATE_BYTES_MAX: usize = 1 << 30;
 /// Rows in a view's table of looks.
 pub const VIEW_LOOKS_MAX: usize = 4096;

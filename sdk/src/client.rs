@@ -48,7 +48,7 @@ impl Client {
 
     /// Queues an event without waiting, and returns its number, which counts from 1.
     ///
-    /// An event may be 64 KiB, and 16 MiB of them may wait to be acknowledged.
+    /// An event may be 3 MiB, and 16 MiB of them may wait to be acknowledged.
     pub fn send(&self, event: impl Into<Event>) -> Result<u64, Error> {
         let sequence = self.link.queue().push(event.into().0)?;
         self.link.work.notify_one();

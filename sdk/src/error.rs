@@ -62,6 +62,16 @@ pub enum RefusalReason {
     Limit,
     /// The stage closed before the event's turn.
     StageClosed,
+    /// The library has no such script.
+    UnknownScript,
+    /// The owner has no such part.
+    UnknownPart,
+    /// The instance would come to follow itself.
+    AttachmentCycle,
+    /// A batch's lists do not make whole, finite primitives.
+    MalformedBatch,
+    /// A batch names a texture that is neither built in nor an effect's.
+    UnknownTexture,
     /// A reason from a newer daemon.
     Other,
 }
@@ -76,6 +86,11 @@ impl Refusal {
             refusal::Reason::UnknownEvent => RefusalReason::UnknownEvent,
             refusal::Reason::Limit => RefusalReason::Limit,
             refusal::Reason::StageClosed => RefusalReason::StageClosed,
+            refusal::Reason::UnknownScript => RefusalReason::UnknownScript,
+            refusal::Reason::UnknownPart => RefusalReason::UnknownPart,
+            refusal::Reason::AttachmentCycle => RefusalReason::AttachmentCycle,
+            refusal::Reason::MalformedBatch => RefusalReason::MalformedBatch,
+            refusal::Reason::UnknownTexture => RefusalReason::UnknownTexture,
             refusal::Reason::Unspecified => RefusalReason::Other,
         };
         Self { sequence: refusal.sequence, reason, message: refusal.message }

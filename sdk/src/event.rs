@@ -2,6 +2,22 @@
 
 use emberline_proto::v1;
 
+use crate::Target;
+
+/// Lets each builder be sent as it is.
+macro_rules! into_event {
+    ($($builder:ident),*) => {$(
+        impl From<$builder> for crate::Event {
+            fn from(builder: $builder) -> Self {
+                Self(builder.0.into())
+            }
+        }
+    )*};
+}
+pub(crate) use into_event;
+
+into_event!(Spawn, Move);
+
 /// One thing that a game server says. The daemon checks it, and applies it whole or refuses it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event(pub(crate) v1::Event);
@@ -12,24 +28,19 @@ impl Event {
         Self(v1::SetParameter { id, name: name.into(), value }.into())
     }
 
-    /// Ends an instance's births. Its particles finish, and it goes with the last.
+    /// Ends the births and scripts of an instance, and of the effects on it. Its particles finish, and it goes with the last.
     pub fn stop(id: u64) -> Self {
         Self(v1::Stop { id }.into())
     }
 
-    /// Removes an instance and its particles at once.
+    /// Removes an instance and its particles at once. Each effect on it drains or is freed.
     pub fn kill(id: u64) -> Self {
         Self(v1::Kill { id }.into())
     }
 
-    /// Sets the stage's wind, in metres a second.
-    pub fn wind(velocity: [f32; 3]) -> Self {
-        Self(v1::Wind::new(velocity).into())
-    }
-
-    /// Sets the height of the stage's level ground, or removes it.
-    pub fn ground(height: Option<f64>) -> Self {
-        Self(v1::Ground { height }.into())
+    /// Has emitters that are in no view's range and layers freeze or, if they are finite, only keep time.
+    pub fn sleep_out_of_view(sleep: bool) -> Self {
+        Self(v1::Rules { sleep_out_of_view: sleep }.into())
     }
 
     /// Closes the stage and tells its viewers.
@@ -100,16 +111,26 @@ impl Spawn {
         Self(v1::Spawn { seed: Some(seed), ..self.0 })
     }
 
+    /// From 0 to 63, for its whole life. Every view sees layer 0.
+    pub fn layer(self, layer: u32) -> Self {
+        Self(v1::Spawn { layer: Some(layer), ..self.0 })
+    }
+
+    /// It follows an owner's part, or with an empty name its root. Its position and rotation are then in that frame.
+    pub fn attach(self, owner: u64, part: &str) -> Self {
+        Self(v1::Spawn { attach: Some(v1::Socket::new(owner, part)), ..self.0 })
+    }
+
+    /// Adds to what its beams link.
+    pub fn target(mut self, target: Target) -> Self {
+        self.0.targets.push(target.0);
+        self
+    }
+
     /// Gives one of the effect's parameters.
     pub fn parameter(mut self, name: &str, value: f32) -> Self {
         self.0.parameters.push(v1::Parameter { name: name.into(), value });
         self
-    }
-}
-
-impl From<Spawn> for Event {
-    fn from(spawn: Spawn) -> Self {
-        Self(spawn.0.into())
     }
 }
 
@@ -142,11 +163,5 @@ impl Move {
     /// Makes it a jump that leaves no trail.
     pub fn teleport(self) -> Self {
         Self(v1::Move { teleport: true, ..self.0 })
-    }
-}
-
-impl From<Move> for Event {
-    fn from(moved: Move) -> Self {
-        Self(moved.0.into())
     }
 }

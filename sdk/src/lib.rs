@@ -10,14 +10,20 @@
 //!
 //! Units are metres, seconds and radians; the axes are right-handed with +Y up.
 
+mod batch;
 mod client;
 mod error;
 mod event;
 mod json;
 mod link;
+mod owner;
 mod queue;
+mod world;
 
+pub use batch::{Batch, Blend};
 pub use client::{Client, Options};
 pub use error::{Error, Refusal, RefusalReason};
 pub use event::{Event, Move, Spawn};
 pub use json::{EventLine, LineError};
+pub use owner::{Attach, Owner, Target};
+pub use world::{Collider, Light, Terrain, Water, WeatherQuality};

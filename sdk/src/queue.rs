@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 
-use emberline_proto::{limits, v1};
+use emberline_proto::limits::{self, EVENT_BYTES_MAX};
+use emberline_proto::v1;
 use prost::Message;
 
 use crate::{Error, Refusal};
 
 /// The memory of unacknowledged events.
 const QUEUE_BYTES_MAX: usize = 16 << 20;
-const EVENT_BYTES_MAX: usize = 64 << 10;
+
 /// Past this many untaken refusals, the oldest go.
 const REFUSALS_MAX: usize = 65_536;
 
@@ -65,8 +66,10 @@ impl Queue {
         let unsent = self.events.range((self.sent - self.acknowledged) as usize..).take(limits::BATCH_EVENTS_MAX);
         let mut bytes = 0;
         let fitting = unsent.take_while(|event| {
+            // The first always fits, and one that is large goes alone.
+            let first = bytes == 0;
             bytes += event.encoded_len();
-            bytes <= limits::CONTROL_BYTES_MAX / 2
+            first || bytes <= limits::CONTROL_BYTES_MAX / 2
         });
         let batch = v1::EventBatch {
             first_sequence: self.sent + 1,

@@ -104,7 +104,7 @@ async fn each_tripwire_appears_on_the_page_with_its_rule_producer_and_tick_besid
         upload_bytes: 5000,
         particles: 300,
     };
-    watcher.remote.report(counters, || trip_every_wire().violations().take().into_iter().map(Into::into).collect());
+    watcher.remote.report(0, counters, || trip_every_wire().violations().take().into_iter().map(Into::into).collect());
 
     let stage = eventually("the report", async || {
         let stages: Value = serde_json::from_str(&get(&dashboard, "/api/stages").await.1).unwrap();
@@ -156,4 +156,34 @@ async fn a_stopping_daemon_is_healthy_but_not_ready() {
     assert_eq!(get(&dashboard, "/api/stages").await, (200, "[]".into()));
     daemon.stop().await;
     assert_eq!((get(&dashboard, "/healthz").await.0, get(&dashboard, "/readyz").await.0), (200, 503));
+}
+
+#[tokio::test]
+async fn the_daemons_own_tripwires_and_notices_show_once_and_its_emitters_can_be_dumped() {
+    let daemon = daemon();
+    let (dashboard, client) = (dashboard(&daemon).await, game(&daemon.url()).await);
+    for _ in 0..3 {
+        client.send(Spawn::new("bell")).unwrap();
+    }
+    client.send(emberline_sdk::Batch::quads(1, &[[0.0; 3]]).family("tracers")).unwrap();
+    client.send(Spawn::new("drip").id(4)).unwrap();
+    assert_eq!(client.flush().await.unwrap().len(), 1);
+    let stage = eventually("the faults", async || {
+        let stages: Value = serde_json::from_str(&get(&dashboard, "/api/stages").await.1).unwrap();
+        (stages[0]["faults"] == 3 && stages[0]["sources"] == 1).then(|| stages[0].clone())
+    })
+    .await;
+    assert_eq!(
+        (stage["notices"].as_array().unwrap().len(), &stage["notices"][0]["name"]),
+        (1, &json!("unknown-definition"))
+    );
+    assert_eq!(
+        (&stage["violations"][0]["rule"], &stage["violations"][0]["producer"]),
+        (&json!("partial-primitive"), &json!("tracers"))
+    );
+    let page = rendered(&dashboard).await;
+    assert!(page.contains("unknown-definition") && page.contains("&lt;b&gt;lost"), "{page}");
+    let emitters: Value = serde_json::from_str(&get(&dashboard, "/api/stages/main/emitters").await.1).unwrap();
+    assert_eq!((&emitters[0]["owner"], &emitters[0]["gate"]), (&json!(4), &json!("open")));
+    assert_eq!(get(&dashboard, "/api/stages/other/emitters").await.0, 404);
 }

@@ -3,6 +3,8 @@
 mod dashboard;
 mod sessions;
 mod streams;
+mod views;
+mod world;
 
 use std::net::Ipv4Addr;
 use std::sync::{Arc, LazyLock};
@@ -27,6 +29,8 @@ static LIBRARY: LazyLock<Arc<Library>> = LazyLock::new(|| {
         );
         library.insert(Effect::from_toml(name, &format!("version = 1\n[[emitter]]\n{emitter}")).unwrap());
     }
+    let script = "version = 1\ndefault_script = 's'\nscripts.s = [{ at = 0, create.effect = '<b>lost' }, { at = 0, sound.name = 'bell' }]";
+    library.insert(Effect::from_toml("bell", script).unwrap());
     Arc::new(library)
 });
 
@@ -56,6 +60,11 @@ async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) -> T
     }
 }
 
+/// View 0 through a camera, or with none of everything.
+fn view_of(camera: Option<emberline_proto::v1::Camera>) -> emberline_proto::v1::SetView {
+    emberline_proto::v1::SetView { camera, everything: camera.is_none(), ..Default::default() }
+}
+
 /// A viewer that applies each frame as it comes.
 struct Watcher {
     remote: Remote,
@@ -67,7 +76,7 @@ struct Watcher {
 impl Watcher {
     async fn new(url: &Url, camera: Option<emberline_proto::v1::Camera>) -> Self {
         Self {
-            remote: Remote::connect(url, camera).await.unwrap(),
+            remote: Remote::connect(url, view_of(camera)).await.unwrap(),
             replica: Replica::default(),
             streams: 0,
             textures: Vec::new(),

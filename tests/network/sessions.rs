@@ -71,10 +71,11 @@ async fn bytes_that_are_no_valid_message_close_that_connection_alone() {
     let message = |kind| framing::encode(&v1::ClientMessage { kind: Some(kind) }).to_vec();
     let batch =
         |first_sequence| message(client_message::Kind::Events(v1::EventBatch { first_sequence, ..Default::default() }));
-    let blind = v1::SetView { view: 0, camera: Some(v1::Camera::default()) };
+    let blind = crate::view_of(Some(v1::Camera::default()));
     let table = [
         (Role::GameServer, vec![3, 0xff, 0xff, 0xff], "no valid message"),
-        (Role::GameServer, vec![0xff, 0xff, 0xff, 0x7f], "over the limit of 1048576"),
+        (Role::GameServer, vec![0xff, 0xff, 0xff, 0x7f], "over the limit of 3146752"),
+        (Role::Viewer, vec![0xff, 0xff, 0xff, 0x7f], "over the limit of 1048576"),
         (Role::GameServer, batch(0), "start at 1"),
         (Role::GameServer, message(client_message::Kind::SetView(blind)), "only events"),
         (Role::Viewer, vec![0xff; 16], "no valid message"),

@@ -47,7 +47,7 @@ async fn each_view_gets_its_own_stage_and_what_its_own_camera_sees() {
         let mut watcher = Watcher::new(url, facing(yaw)).await;
         watcher.until("a first frame", |watcher| watcher.replica.tick().is_some()).await;
         assert_eq!(watcher.owners(), [owner]);
-        watcher.remote.set_camera(facing(1.57));
+        watcher.remote.set_view(crate::view_of(facing(1.57)));
         watcher.until("an empty view", |watcher| watcher.owners().is_empty()).await;
     }
 }

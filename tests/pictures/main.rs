@@ -2,9 +2,14 @@
 
 mod blends;
 mod cost;
+mod families;
 mod fog;
 mod particles;
 mod paths;
+mod probes;
+mod scenery;
+mod shapes;
+mod weather;
 
 use std::sync::{Arc, LazyLock};
 
@@ -25,7 +30,30 @@ const CAMERA: Camera =
     Camera { position: DVec3::ZERO, rotation: Quat::IDENTITY, fov_y: std::f32::consts::FRAC_PI_2, far: 0.0 };
 
 fn scene_on(background: Vec4) -> Scene {
-    Scene { camera: CAMERA, atmosphere: Atmosphere::default(), backdrop: Backdrop::Plain(background.into()) }
+    Scene {
+        camera: CAMERA,
+        camera_velocity: glam::Vec3::ZERO,
+        atmosphere: Atmosphere::default(),
+        backdrop: Backdrop::Plain(background.into()),
+    }
+}
+
+fn looking(eye: impl Into<DVec3>, at: impl Into<DVec3>) -> Camera {
+    let (position, at) = (eye.into(), at.into());
+    let ahead = (at - position).normalize().as_vec3();
+    let rotation = Quat::from_rotation_y((-ahead.x).atan2(-ahead.z)) * Quat::from_rotation_x(ahead.y.asin());
+    Camera { position, rotation, fov_y: 1.0, far: 0.0 }
+}
+
+/// Soft grey ground 32 m square about a point, with a corner every metre.
+fn terrain_of(centre: DVec3, height: impl Fn(f32, f32) -> f32) -> emberline_proto::v1::Terrain {
+    use emberline_proto::v1::{HeightMap, Terrain, terrain::Shape};
+    let heights = (0..33 * 33).map(|at| height((at % 33 - 16) as f32, (at / 33 - 16) as f32)).collect();
+    let (shape, corner) = (
+        Some(Shape::HeightMap(HeightMap { columns: 33, spacing: 1.0, heights })),
+        centre - DVec3::new(16.0, 0.0, 16.0),
+    );
+    Terrain { id: 1, position: Some(corner.into()), shape, colors: vec![0.5; 3], soft: true, hidden: false }
 }
 
 /// Draws lane geometry into a small picture.
@@ -121,6 +149,23 @@ impl Studio {
         studio
     }
 
+    /// An empty stage whose one effect, `test`, has these lines after its version.
+    fn with(text: &str, size: [u32; 2]) -> Self {
+        let mut library = Library::default();
+        library.insert(
+            Effect::from_toml("test", &format!("version = 1\n{text}")).unwrap_or_else(|error| panic!("{error}")),
+        );
+        Self::new(library, size)
+    }
+
+    /// The vertices that the lane path writes for a scene, draw by draw.
+    fn dump(&mut self, scene: &Scene, ticks: f32) -> Vec<emberline_lane::probe::DumpedDraw> {
+        self.paths[1].0.set_probes(emberline_viewer::Probes { depth_dump: true, ..Default::default() });
+        self.draw(scene, ticks);
+        let (renderer, replica) = &mut self.paths[1];
+        renderer.findings(replica, &scene.camera).unwrap().depth_dump.unwrap()
+    }
+
     fn send(&mut self, event: impl Into<Event>) {
         self.stream.stage.apply(&Sender::default(), &event.into()).unwrap();
     }
@@ -144,7 +189,7 @@ impl Studio {
                 rate: TickRate::default(),
             };
             renderer.load_textures(replica, |hash| self.library.asset(hash)).unwrap();
-            let counters = renderer.draw_particles(replica, moment, self.offscreen.target(), scene).unwrap();
+            let counters = renderer.draw_replica(replica, moment, self.offscreen.target(), scene).unwrap();
             (self.offscreen.read().unwrap(), counters)
         })
     }

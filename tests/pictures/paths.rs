@@ -11,7 +11,7 @@ use crate::{Studio, scene_on};
 fn assert_paths_agree(studio: &mut Studio, what: &str) {
     let focus = Survey::default().look(studio.stream.replica(), Default::default()).focus(0.03).unwrap();
     let camera = Orbit { yaw: 0.4, ..Orbit::default() }.fitted(&focus, 1.0).camera();
-    let scene = Scene { backdrop: scene_on(glam::Vec4::W).backdrop, ..Scene::dusk(camera, None) };
+    let scene = Scene { backdrop: scene_on(glam::Vec4::W).backdrop, ..Scene::of(studio.stream.replica(), camera) };
     for ticks in [-0.6, 0.0, 2.5] {
         let [(gpu, gpu_cost), (lane, lane_cost)] = studio.draw(&scene, ticks);
         let shown =
@@ -28,9 +28,17 @@ fn assert_paths_agree(studio: &mut Studio, what: &str) {
 #[test]
 fn each_starter_effect_gives_the_same_picture_on_both_paths() {
     let mut studio = Studio::new(Library::starter(), [320, 320]);
-    for name in Library::starter_names() {
+    for name in Library::starter_names().filter(|&name| name != "combatant") {
         studio.send(Spawn::new(1, name, [0.0; 3]));
-        for ticks in if name == "fireworks" { [100, 110] } else { [20, 70] } {
+        let moments = match name {
+            "fireworks" => [100, 110],
+            "chain-lightning" | "shock" | "thunderbolt" => [5, 10],
+            _ => [20, 50],
+        };
+        if name == "slash" {
+            studio.send(Move { velocity: Some(glam::Vec3::X.into()), ..Move::to(1, [0.0; 3]) });
+        }
+        for ticks in moments {
             studio.run(ticks);
             assert_paths_agree(&mut studio, name);
         }

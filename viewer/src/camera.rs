@@ -1,5 +1,6 @@
 //! Cameras.
 
+use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_2;
 
 use emberline_lane::{Eye, ViewId};
@@ -44,6 +45,24 @@ impl Camera {
     pub fn message(&self, aspect: f32) -> v1::Camera {
         let Self { position, rotation, fov_y, far } = *self;
         v1::Camera { position: Some(position.into()), rotation: Some(rotation.into()), fov_y, aspect, far }
+    }
+}
+
+/// A camera's velocity, averaged over its last 0.15 s.
+#[derive(Clone, Debug, Default)]
+pub struct Motion(VecDeque<(f64, DVec3)>);
+
+impl Motion {
+    const WINDOW_SECONDS: f64 = 0.15;
+
+    /// Takes the camera's position at a time, in seconds on any steady clock.
+    pub fn follow(&mut self, now: f64, position: DVec3) -> Vec3 {
+        self.0.push_back((now, position));
+        while self.0.get(1).is_some_and(|&(time, _)| time <= now - Self::WINDOW_SECONDS) {
+            self.0.pop_front();
+        }
+        let (then, from) = self.0[0];
+        ((position - from) / (now - then).max(Self::WINDOW_SECONDS)).as_vec3()
     }
 }
 

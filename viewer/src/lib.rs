@@ -9,32 +9,39 @@
 //!
 //! - The lane path expands every particle on the CPU and uploads the vertices. It is the reference.
 //! - The GPU path keeps segments in a storage buffer and uploads only new ones. Compute passes sort each source and
-//!   evaluate each particle once, and the vertex shader makes the corners.
+//!   evaluate each particle once, and the vertex shader makes the corners. Still geometry stays on the GPU too.
 //!
 //! Colours stay gamma-encoded from texel to target, so a target's format must not be an sRGB one.
 
 pub mod agreement;
 mod camera;
 mod error;
+mod geometry;
 mod gpu;
 mod headless;
 mod particles;
 mod picture;
 mod playback;
 mod player;
+mod probes;
 mod remote;
 mod render;
+mod scene;
 mod survey;
+mod viewpoint;
+mod weather;
 mod window;
 
-pub use camera::{Camera, Orbit};
+pub use camera::{Camera, Motion, Orbit};
 pub use error::Error;
 pub use gpu::Gpu;
 pub use headless::run_headless;
 pub use picture::Picture;
 pub use playback::Playback;
 pub use player::{Player, Settings, Summary};
+pub use probes::{FamilyCount, Findings, Probes};
 pub use remote::{Remote, Update};
-pub use render::{Backdrop, Offscreen, Path, Renderer, Scene, Target};
+pub use render::{Offscreen, Path, Renderer, Target};
+pub use scene::{Backdrop, Scene};
 pub use survey::{Focus, Survey};
 pub use window::Display;

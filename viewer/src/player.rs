@@ -1,20 +1,26 @@
 //! Joins a connection, a jitter buffer and a renderer. The front ends give it a target and a loop.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use emberline_lane::Rule;
-use emberline_proto::v1::{LaneCounters, goodbye::Reason};
+use emberline_proto::v1::{LaneCounters, SetView, goodbye::Reason};
 use emberline_proto::{AssetHash, TickRate, limits};
 
-use crate::{Error, Gpu, Orbit, Path, Playback, Remote, Renderer, Scene, Survey, Target, Update};
+use crate::{
+    Error, Findings, Gpu, Motion, Orbit, Path, Playback, Probes, Remote, Renderer, Scene, Survey, Target, Update,
+};
 
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
 /// A camera that seeks the action follows it for this many looks, this far apart, after first finding it.
 const SEEK_LOOKS: u32 = 15;
 const SEEK_PERIOD: Duration = Duration::from_millis(200);
+/// A camera further than this from what it looks at sees as much further, so that zooming out loses nothing.
+const RANGE_DISTANCE: f64 = 40.0;
+/// Families that a run tells apart. A game names its own.
+const FAMILIES_MAX: usize = 256;
 /// How long past its end a run waits for textures, so that its last picture is whole.
 const TEXTURE_GRACE: Duration = Duration::from_secs(5);
 
@@ -27,14 +33,32 @@ pub struct Settings {
     pub size: [u32; 2],
     /// Where the camera starts; with `None` it seeks the action.
     pub orbit: Option<Orbit>,
+    /// The view's layers, range and overrides. The player supplies its camera.
+    pub view: SetView,
+    /// Which probes are on.
+    pub probes: Probes,
     /// How long to run; with `None`, until the stage or the user ends it.
     pub duration: Option<Duration>,
     /// Set it to end the run.
     pub stop: Arc<AtomicBool>,
 }
 
+impl Settings {
+    /// The view from an orbit; with none, of everything.
+    pub fn view_from(&self, orbit: Option<Orbit>, aspect: f32) -> SetView {
+        let zoom = orbit.map_or(1.0, |orbit| (orbit.distance / RANGE_DISTANCE).max(1.0) as f32);
+        let range_scale = zoom * if self.view.range_scale > 0.0 { self.view.range_scale } else { 1.0 };
+        SetView {
+            camera: orbit.map(|orbit| orbit.camera().message(aspect)),
+            everything: orbit.is_none(),
+            range_scale,
+            ..self.view
+        }
+    }
+}
+
 /// What a run did. Particles, draws and calls are the last drawn frame's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Summary {
     /// Received.
     pub frames: u64,
@@ -52,6 +76,13 @@ pub struct Summary {
     pub tripwires: u64,
     /// Pictures drawn.
     pub frames_drawn: u64,
+    /// Sounds that the view was told of.
+    pub cues: u64,
+    /// By family, the most sources that were live at once in a drawn frame.
+    pub families: BTreeMap<String, u64>,
+    /// What the probes found in the last frame.
+    #[serde(flatten)]
+    pub findings: Findings,
 }
 
 /// A camera that is looking for something to show. The daemon culls nothing meanwhile.
@@ -69,6 +100,7 @@ pub struct Player<'a> {
     playback: Playback,
     renderer: Renderer,
     orbit: Orbit,
+    motion: Motion,
     seeking: Option<Seeking>,
     settings: &'a Settings,
     started: Instant,
@@ -90,12 +122,14 @@ impl<'a> Player<'a> {
     /// A player that draws into targets of `format`.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, remote: &'a mut Remote, settings: &'a Settings) -> Self {
         tracing::info!("drawing with {}", gpu.name());
-        let (renderer, now) = (Renderer::new(gpu, format, settings.path), Instant::now());
+        let (mut renderer, now) = (Renderer::new(gpu, format, settings.path), Instant::now());
+        renderer.set_probes(settings.probes);
         Self {
             remote,
             playback: Playback::default(),
             renderer,
             orbit: settings.orbit.unwrap_or_default(),
+            motion: Motion::default(),
             seeking: settings.orbit.is_none().then(Seeking::default),
             settings,
             started: now,
@@ -137,16 +171,39 @@ impl<'a> Player<'a> {
         self.request_textures();
         self.aim(now, moment.rate, target.aspect());
         let (camera, replica) = (self.orbit.camera(), self.playback.replica());
-        self.remote.set_camera(self.seeking.is_none().then(|| camera.message(target.aspect())));
-
-        let ground = if replica.tick().is_some() { replica.ground() } else { Some(0.0) };
-        self.counters = self.renderer.draw_particles(replica, moment, target, &Scene::dusk(camera, ground))?;
+        self.remote.set_view(self.settings.view_from(self.seeking.is_none().then_some(self.orbit), target.aspect()));
+        let camera_velocity = self.motion.follow((now - self.started).as_secs_f64(), camera.position);
+        self.counters = self.renderer.draw_replica(
+            replica,
+            moment,
+            target,
+            &Scene { camera_velocity, ..Scene::of(replica, camera) },
+        )?;
+        self.tally();
         self.summary.frames_drawn += 1;
         self.drawn = now;
         if now - self.reported >= REPORT_PERIOD {
             self.report();
         }
         Ok(())
+    }
+
+    fn tally(&mut self) {
+        let replica = self.playback.replica();
+        for cue in replica.take_cues() {
+            tracing::debug!(sound = ?cue.sound, owner = cue.owner, "a cue");
+            self.summary.cues += 1;
+        }
+        let mut live = BTreeMap::<&str, u64>::new();
+        for source in replica.sources().filter(|source| !crate::probes::is_empty(source)) {
+            *live.entry(&source.look().family).or_default() += 1;
+        }
+        let families = &mut self.summary.families;
+        for (family, count) in live {
+            if families.get(family).map_or(families.len() < FAMILIES_MAX, |&most| most < count) {
+                families.insert(family.into(), count);
+            }
+        }
     }
 
     /// Takes what has arrived without drawing, as a hidden window must.
@@ -171,11 +228,11 @@ impl<'a> Player<'a> {
 
     fn take(&mut self, update: Update) -> Result<(), Error> {
         match update {
-            Update::Stream { rate } => {
+            Update::Stream { rate, .. } => {
                 self.streams += 1;
                 self.playback.restart(rate);
             }
-            Update::Frame { frame, bytes, arrived } => {
+            Update::Frame { frame, bytes, arrived, .. } => {
                 self.summary.frames += 1;
                 self.summary.bytes += bytes;
                 let early = self.started.saturating_duration_since(arrived).as_secs_f64();
@@ -192,7 +249,7 @@ impl<'a> Player<'a> {
     }
 
     fn request_textures(&mut self) {
-        for hash in self.playback.replica().sources().map(|source| source.look().texture()) {
+        for hash in self.playback.replica().sources().flat_map(|source| source.look().textures()) {
             if self.awaited.len() < limits::ASSET_REQUESTS_MAX
                 && !self.requested.contains(&hash)
                 && self.remote.request(hash)
@@ -222,7 +279,7 @@ impl<'a> Player<'a> {
 
     fn report(&mut self) {
         self.reported = Instant::now();
-        self.remote.report(self.counters, || {
+        self.remote.report(self.settings.view.view, self.counters, || {
             let violations = self.renderer.lane().violations().take();
             for violation in violations.iter().filter(|violation| self.logged.insert(violation.rule)) {
                 tracing::warn!("{violation}, and its draw was dropped");
@@ -239,6 +296,8 @@ impl<'a> Player<'a> {
         if self.streams == 0 {
             tracing::warn!("the stage never opened: no game server named it");
         }
-        Summary { resyncs, particles, draws, draw_calls, tripwires, ..self.summary }
+        // Only a strict lane can fail to give its frame.
+        let findings = self.renderer.findings(self.playback.replica(), &self.orbit.camera()).unwrap_or_default();
+        Summary { resyncs, particles, draws, draw_calls, tripwires, findings, ..self.summary }
     }
 }

@@ -1,7 +1,8 @@
 //! Finds where the action is.
 
-use emberline_codec::{Moment, Replica};
+use emberline_codec::{Moment, Replica, Source};
 use emberline_proto::TickRate;
+use emberline_proto::v1::{material::Surface, vertices::Form};
 use glam::DVec3;
 
 /// Each look at a replica takes about this many particles, evenly from all sources.
@@ -26,17 +27,27 @@ struct Mark {
     weight: f32,
 }
 
-/// Where particles have been, over one or more looks.
+/// Retained geometry, but for scenery. What is projected is mostly the faint rim of a glow, so it counts for less.
+fn geometry_mark(source: &Source) -> Option<Mark> {
+    let (form, bounds) = (source.look().vertices?.form(), source.bounds()?);
+    let half_size = bounds.half_size * if form == Form::Projected { 0.6 } else { 1.0 };
+    let extent = Focus { low: bounds.centre - half_size, high: bounds.centre + half_size };
+    let scenery = form == Form::Heights || source.look().material().surface() != Surface::Unspecified;
+    (!scenery).then_some(Mark { extent, weight: half_size.length() as f32 })
+}
+
+/// Where effects have been, over one or more looks.
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     marks: Vec<Mark>,
 }
 
 impl Survey {
-    /// Adds a replica's particles.
+    /// Adds a replica's effects.
     pub fn look(&mut self, replica: &Replica, rate: TickRate) -> &mut Self {
         let stride = replica.particles().div_ceil(MARKS_PER_LOOK).max(1);
-        let slots = replica.sources().flat_map(|source| source.live_slots().map(move |slot| (source, slot)));
+        let effects = || replica.sources().filter(|source| source.look().precipitation.is_none());
+        let slots = effects().flat_map(|source| source.live_slots().map(move |slot| (source, slot)));
         let marks = slots.step_by(stride).filter_map(|(source, slot)| {
             let sample = source.sample(slot, Moment::on_tick(rate))?;
             let (centre, radius) =
@@ -49,6 +60,7 @@ impl Survey {
             (weight > 0.0 && (extent.high - extent.low).is_finite()).then_some(Mark { extent, weight })
         });
         self.marks.extend(marks);
+        self.marks.extend(effects().filter_map(geometry_mark));
         self
     }
 

@@ -11,6 +11,8 @@ enum Benchmark {
     Wire,
     /// Simulating and encoding, beside a scalar reference
     Sim,
+    /// A view's cull among 1,000 and 100,000 sources, and a ribbon's tick at 10 and 500 edges
+    Scaling,
     /// Whole frames on the GPU path, beside the lane path and a bare draw
     #[cfg(feature = "viewer")]
     Render,
@@ -19,7 +21,7 @@ enum Benchmark {
 #[derive(clap::Args)]
 pub struct Arguments {
     benchmark: Benchmark,
-    /// plaza, gusty, swarm or demo
+    /// plaza, gusty, swarm, demo or rain
     #[arg(long, default_value = "plaza")]
     scene: Scene,
     /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire; 1, 10 and 100 for sim; 10 for render]
@@ -40,6 +42,7 @@ pub fn run(Arguments { benchmark, scene, scale, json }: Arguments) -> Result<()>
         Benchmark::Wire => {
             output::report(&emberline_bench::wire::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
         }
+        Benchmark::Scaling => output::report(&emberline_bench::scaling::run().map_err(failed)?, json),
         Benchmark::Sim => output::report(&emberline_bench::sim::run(scene, scale).map_err(failed)?, json),
         #[cfg(feature = "viewer")]
         Benchmark::Render => {

@@ -14,7 +14,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    effects::read_all(&arguments.paths)?
-        .iter()
-        .try_for_each(|effect| output::line(format_args!("ok {}", effect.name().escape_debug())))
+    let effects = effects::read_all(&arguments.paths)?;
+    effects.iter().try_for_each(|effect| output::line(format_args!("ok {}", effect.name().escape_debug())))?;
+    // Building the library paints every texture, so it is left out when there is nothing to look up.
+    if effects.iter().any(|effect| !effect.file().scripts.is_empty() || effect.file().named_scripts().next().is_some())
+    {
+        effects::library_with(effects);
+    }
+    Ok(())
 }

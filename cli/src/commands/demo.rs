@@ -33,11 +33,15 @@ pub fn run(Arguments { mut running, mut drawing }: Arguments) -> Result<()> {
         }
         opened => opened?,
     };
-    let (target, distance) = emberline_demo::CAMERA;
-    let orbit = Some(Orbit { target, distance, pitch: 0.07, ..Orbit::default() });
+    let (target, distance, pitch) = emberline_demo::CAMERA;
+    let orbit = Some(Orbit { target, distance, pitch, ..Orbit::default() });
     let runtime = Runtime::new()?;
     let local = runtime.block_on(Local::start(Arc::new(Library::starter())))?;
-    local.show(&runtime, Show { screen, title: "Emberline demo", orbit, drawing: &drawing, running: &running }, play)
+    local.show(
+        &runtime,
+        Show { screen, title: "Emberline demo", orbit, view: Default::default(), drawing: &drawing, running: &running },
+        play,
+    )
 }
 
 async fn play(client: Client) -> Result<()> {

@@ -19,6 +19,9 @@ pub struct Arguments {
     /// Play it this many times, with seeds from 0
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     seeds: u32,
+    /// Print each root emitter's clock, rate, gate and live count instead
+    #[arg(long)]
+    emitters: bool,
 }
 
 #[derive(Serialize)]
@@ -42,8 +45,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
             while stream.stage.tick().0 <= frame.into() {
                 stream.step()?;
             }
-            for source in stream.replica().sources() {
-                let node = source.look().name.strip_prefix(&prefix).unwrap_or_default();
+            for emitter in stream.stage.dump_emitters().filter(|_| arguments.emitters) {
+                let mut line = serde_json::to_value(emitter)?;
+                (line["seed"], line["frame"]) = (seed.into(), frame.into());
+                writeln!(out, "{line}")?;
+            }
+            for source in stream.replica().sources().filter(|_| !arguments.emitters) {
+                let node = source.look().name.strip_prefix(&prefix).unwrap_or(&source.look().name);
                 let line = Line { seed, frame, node, position: [0.0; 3], scale: [0.0; 3], color: [0.0; 4] };
                 print_source(&mut out, source, Moment::on_tick(stream.stage.rate()), &line)?;
             }

@@ -3,16 +3,18 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use emberline_codec::Moment;
 use emberline_daemon::Monitor;
 use emberline_proto::v1;
 use emberline_sdk::Client;
+use emberline_sim::{Loopback, Options, Sender, Stage};
 use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene, Survey};
 use tokio::runtime::Runtime;
 
 use crate::effects::{Chosen, FRAME_MAX, Solo};
-use crate::viewing::{Drawing, Local, Running, Screen, Show, save};
+use crate::rehearsal::{Rehearsal, Staging};
+use crate::viewing::{Drawing, Local, Running, Screen, Show, print_findings, save};
 
 /// The camera is fitted to this much of the effect, looked at every few frames.
 const SURVEY_FRAMES: u32 = 300;
@@ -20,8 +22,9 @@ const SURVEY_STRIDE: u32 = 6;
 /// The fraction of it that may be out of the picture on each side.
 const STRAYS: f32 = 0.03;
 const DEFAULT_SCREENSHOT: &str = "emberline-preview.png";
-/// How often a playing preview looks whether the effect has ended, to play it again.
-const REPLAY_POLL: Duration = Duration::from_millis(400);
+/// How often a playing preview looks whether the effect has ended, to play it again, in frames.
+const REPLAY_POLL: u32 = 24;
+const FRAME_PERIOD: Duration = Duration::from_micros(16_667);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,64 +35,102 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=FRAME_MAX))]
     frame: Option<u32>,
     #[command(flatten)]
+    staging: Staging,
+    #[command(flatten)]
     drawing: Drawing,
 }
 
-pub fn run(Arguments { effect, frame, drawing }: Arguments) -> Result<()> {
+pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<()> {
     let solo = effect.load()?;
-    let (focus, busiest) = survey(&solo)?;
-    let orbit = focus.map_or(Orbit::default(), |focus| Orbit::default().fitted(&focus, drawing.aspect()));
+    let file = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?.file();
+    let rehearsal = Rehearsal::new(staging, file, v1::Spawn { seed: Some(0), ..solo.spawn.clone() });
+    let (focus, busiest) = survey(&solo, &rehearsal)?;
+    let orbit = focus.map_or(Orbit::default(), |focus| {
+        // What lies flat shows better from above.
+        let size = focus.high - focus.low;
+        let pitch = if size.y < 0.2 * size.x.min(size.z) { 0.6 } else { Orbit::default().pitch };
+        Orbit { pitch, ..Orbit::default() }.fitted(&focus, drawing.aspect())
+    });
     if frame.is_none() && drawing.screenshot.is_none() {
         match Screen::open(false) {
             Err(Error::Window(cause)) => tracing::info!("{cause}, so the preview saves a screenshot"),
-            opened => return play(solo, opened?, orbit, &drawing),
+            opened => return play(solo, rehearsal, opened?, orbit, &drawing),
         }
     }
-    let mut stream = solo.start(0)?;
-    for _ in 0..=frame.unwrap_or(busiest) {
-        stream.step()?;
-    }
+    let stream = rehearse(&solo, &rehearsal, frame.unwrap_or(busiest), |_, _| {})?;
     let (gpu, mut replica) = (Gpu::headless()?, stream.replica().clone());
-    if replica.particles() == 0 {
-        tracing::warn!("the effect has no particle at this frame");
+    if substance(&stream) == 0 {
+        tracing::warn!("the effect has nothing to draw at this frame");
     }
     let (mut renderer, offscreen) =
         (Renderer::new(&gpu, Offscreen::FORMAT, drawing.path()), Offscreen::new(&gpu, drawing.size)?);
     renderer.load_textures(&replica, |hash| solo.library.asset(hash))?;
-    let scene = Scene::dusk(orbit.camera(), replica.ground());
-    renderer.draw_particles(&mut replica, Moment::on_tick(stream.stage.rate()), offscreen.target(), &scene)?;
+    let scene = Scene::of(&replica, orbit.camera());
+    renderer.set_probes(drawing.probes());
+    renderer.draw_replica(&mut replica, Moment::on_tick(stream.stage.rate()), offscreen.target(), &scene)?;
+    print_findings(&renderer.findings(&replica, &scene.camera)?)?;
     save(offscreen.read()?, drawing.screenshot.as_deref().unwrap_or(Path::new(DEFAULT_SCREENSHOT)))
 }
 
-/// Where the effect goes, and the frame at which it has most particles.
-fn survey(solo: &Solo) -> Result<(Option<Focus>, u32)> {
-    let (mut stream, mut survey, mut busiest) = (solo.start(0)?, Survey::default(), (0, 0));
-    for frame in 0..SURVEY_FRAMES {
+/// Plays frames 0 to `last`, and shows each to `watch`.
+fn rehearse(
+    solo: &Solo,
+    rehearsal: &Rehearsal,
+    last: u32,
+    mut watch: impl FnMut(u32, &mut Loopback),
+) -> Result<Loopback> {
+    let (mut stream, sender) = (Loopback::new(Stage::new(solo.library.clone(), Options::default())), Sender::default());
+    rehearsal.start(0).iter().try_for_each(|event| stream.stage.apply(&sender, event))?;
+    for frame in 0..=last {
+        // A move is refused once the effect has ended.
+        let _ = stream.stage.apply(&sender, &rehearsal.pose(frame).into());
         stream.step()?;
+        watch(frame, &mut stream);
+    }
+    Ok(stream)
+}
+
+/// Particles and rows.
+fn substance(stream: &Loopback) -> usize {
+    stream.replica().sources().map(|source| source.live() + source.rows().map_or(0, |rows| rows.len())).sum()
+}
+
+/// Where the effect goes, and the frame at which it has most to draw.
+fn survey(solo: &Solo, rehearsal: &Rehearsal) -> Result<(Option<Focus>, u32)> {
+    let (mut survey, mut busiest) = (Survey::default(), (0, 0));
+    rehearse(solo, rehearsal, SURVEY_FRAMES - 1, |frame, stream| {
+        stream.stage.take_notices().iter().for_each(|notice| tracing::warn!("{}: {}", notice.name, notice.message));
         if frame % SURVEY_STRIDE == 0 {
             survey.look(stream.replica(), stream.stage.rate());
-            busiest = busiest.max((stream.replica().particles(), frame));
+            busiest = busiest.max((substance(stream), frame));
         }
-    }
+    })?;
     Ok((survey.focus(STRAYS), busiest.1))
 }
 
-fn play(solo: Solo, screen: Screen, orbit: Orbit, drawing: &Drawing) -> Result<()> {
+fn play(solo: Solo, rehearsal: Rehearsal, screen: Screen, orbit: Orbit, drawing: &Drawing) -> Result<()> {
     let runtime = Runtime::new()?;
     let local = runtime.block_on(Local::start(solo.library))?;
     let (monitor, title) = (local.daemon.monitor(), &format!("{} – Emberline", solo.spawn.effect));
     let running = &Running { headless: false, seconds: None, json: false };
-    local.show(&runtime, Show { screen, title, orbit: Some(orbit), drawing, running }, |client| {
-        replay(client, monitor, solo.spawn)
-    })
+    local.show(
+        &runtime,
+        Show { screen, title, orbit: Some(orbit), view: Default::default(), drawing, running },
+        |client| replay(client, monitor, rehearsal),
+    )
 }
 
-async fn replay(client: Client, monitor: Monitor, spawn: v1::Spawn) -> Result<()> {
-    loop {
-        if monitor.status().stages.iter().all(|stage| stage.instances == 0) {
-            client.send(v1::Event::from(spawn.clone()))?;
-            client.flush().await?;
+async fn replay(client: Client, monitor: Monitor, rehearsal: Rehearsal) -> Result<()> {
+    let mut frames = tokio::time::interval(FRAME_PERIOD);
+    for frame in 0.. {
+        frames.tick().await;
+        let ended = monitor.status().stages.iter().all(|stage| stage.instances == 0);
+        if ended && frame % REPLAY_POLL == 0 {
+            rehearsal.start(frame).into_iter().try_for_each(|event| client.send(event).map(drop))?;
+        } else if !ended && rehearsal.moves() {
+            client.send(v1::Event::from(rehearsal.pose(frame)))?;
         }
-        tokio::time::sleep(REPLAY_POLL).await;
+        client.take_refusals();
     }
+    Ok(())
 }

@@ -10,7 +10,8 @@ use emberline_transport::Url;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
-const LINE_BYTES_MAX: usize = 64 << 10;
+/// Room for the largest terrain, with its colours, in long decimals.
+const LINE_BYTES_MAX: usize = 16 << 20;
 const FILE_BYTES_MAX: usize = 256 << 20;
 /// How long after the last event it asks for refusals, if no other has come.
 const FLUSH_DELAY: Duration = Duration::from_millis(50);

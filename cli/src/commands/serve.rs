@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use emberline_daemon::{Config, Daemon};
 use emberline_dashboard::Dashboard;
-use emberline_effects::Library;
 
 use crate::config_file::ConfigFile;
 use crate::{effects, output, signal};
@@ -46,9 +45,9 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let file = arguments.config.as_deref().map_or_else(|| Ok(ConfigFile::default()), ConfigFile::read)?;
-    let mut library = Library::starter();
+
     let paths = if arguments.effects.is_empty() { file.effects } else { arguments.effects };
-    effects::read_all(&paths)?.into_iter().for_each(|effect| library.insert(effect));
+    let library = effects::library_with(effects::read_all(&paths)?);
     let user_folder = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("emberline"));
     let state_dir = arguments.state_dir.or(file.state_dir).or_else(user_folder);
     let config = Config {

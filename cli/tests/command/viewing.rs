@@ -82,3 +82,33 @@ fn the_window_runs_under_a_virtual_display() {
     assert_lit(&folder.path().join("window.png"));
     xvfb.signal("TERM");
 }
+
+#[test]
+fn the_demo_has_every_family_within_twenty_seconds_and_no_tripwire() {
+    let summary =
+        run(folder_with(&[]).path(), &["demo", "--headless", "--json", "--seconds", "20", "--size", "160x90"])
+            .json()
+            .remove(0);
+    let families = summary["families"].as_object().unwrap();
+    let all =
+        "batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow water weather";
+    assert_eq!(families.keys().map(String::as_str).collect::<Vec<_>>().join(" "), all);
+    assert!(families.values().all(|count| count.as_u64() > Some(0)) && summary["cues"].as_u64() > Some(0), "{summary}");
+    assert_shows_particles(&summary);
+}
+
+#[test]
+fn a_preview_finds_what_a_script_creates_beside_its_file_and_prints_its_probes() {
+    let combo = "version = 1\ndefault_script = 'go'\nscripts.go = [{ at = 0, create.effect = 'mark' }, { at = 0, create.effect = 'torch' }]";
+    let folder = folder_with(&[("combo.toml", combo), ("mark.toml", "version = 1\n[[decal]]\ntype = 'ring'")]);
+    let found =
+        run(folder.path(), &["preview", "combo.toml", "--frame", "20", "--size", "64x64", "--probe", "census,trace"])
+            .json()
+            .remove(0);
+    assert_eq!(
+        ["ring", "particles"].map(|family| found["census"][family]["drawn"].as_u64()),
+        [Some(1), Some(2)],
+        "{found}"
+    );
+    assert_eq!(found["trace"]["recorded"], 4);
+}

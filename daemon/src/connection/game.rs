@@ -74,7 +74,7 @@ async fn take_batches(
     let sender = hello.name.as_str().into();
     loop {
         let place = waiting.reserve().await.map_err(|_| End::Gone)?;
-        let client_message::Kind::Events(batch) = receive(reader).await? else {
+        let client_message::Kind::Events(batch) = receive(reader, limits::EVENT_BATCH_BYTES_MAX).await? else {
             return Err(End::protocol("a game server may send only events"));
         };
         check(&batch)?;

@@ -76,9 +76,9 @@ impl Replies {
 }
 
 /// The client's next message, passing over kinds from a newer client.
-async fn receive(reader: &mut MessageReader) -> Result<client_message::Kind, End> {
+async fn receive(reader: &mut MessageReader, limit_bytes: usize) -> Result<client_message::Kind, End> {
     loop {
-        let message: v1::ClientMessage = reader.next(limits::CONTROL_BYTES_MAX).await?.ok_or(End::Gone)?;
+        let message: v1::ClientMessage = reader.next(limit_bytes).await?.ok_or(End::Gone)?;
         if let Some(kind) = message.kind {
             return Ok(kind);
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use emberline_codec::Frustum;
+use emberline_codec::Sight;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, stream_header};
 use emberline_proto::{AssetHash, framing, limits};
 use emberline_transport::{Error, MessageReader};
@@ -60,7 +60,7 @@ struct Viewer<'a> {
 impl Viewer<'_> {
     async fn listen(&mut self, reader: &mut MessageReader, replies: &mut Replies) -> Ended {
         loop {
-            match receive(reader).await? {
+            match receive(reader, limits::CONTROL_BYTES_MAX).await? {
                 Kind::SetView(view) => self.set_view(view)?,
                 Kind::CloseView(v1::CloseView { view }) => self.close_view(view),
                 Kind::AssetRequest(v1::AssetRequest { hash }) => {
@@ -76,11 +76,11 @@ impl Viewer<'_> {
         }
     }
 
-    fn set_view(&mut self, v1::SetView { view, camera }: v1::SetView) -> Result<(), End> {
-        let bad_camera = || End::protocol("a camera has a number that is not finite, or is out of its range");
-        let frustum = camera.map(|camera| Frustum::new(&camera).ok_or_else(bad_camera)).transpose()?;
+    fn set_view(&mut self, settings: v1::SetView) -> Result<(), End> {
+        let unsound = |part| End::protocol(format!("a {part} has a number that is not finite, or is out of its range"));
+        let (view, sight) = (settings.view, Sight::new(&settings).map_err(unsound)?);
         if let Some((outbox, _)) = self.views.get(&view) {
-            outbox.set_frustum(frustum);
+            outbox.set_sight(sight);
             return Ok(());
         }
         if self.views.len() >= limits::CONNECTION_VIEWS_MAX {
@@ -92,7 +92,7 @@ impl Viewer<'_> {
         let config = &self.stages.config;
         let frames_max = BACKLOG_SECONDS_MAX * config.rate.per_second() as usize;
         let outbox = Arc::new(Outbox::new(config.limits.backlog_bytes_max, frames_max));
-        outbox.set_frustum(frustum);
+        outbox.set_sight(sight);
         let (connection, stages, name, frames) =
             (self.connection.clone(), self.stages.clone(), self.stage_name.to_owned(), outbox.clone());
         let task = self.tasks.spawn(async move {
@@ -139,9 +139,7 @@ impl Viewer<'_> {
         }
         let Some(stage) = self.stage.get().filter(|_| self.views.contains_key(&report.view)) else { return Ok(()) };
         let new = lock(&stage.board).report(self.connection.stable_id(), report);
-        for row in new {
-            tracing::warn!(stage = ?stage.name, rule = ?row.rule, producer = ?row.producer, tick = row.tick, "a tripwire dropped a draw");
-        }
+        new.iter().for_each(|row| row.log(&stage.name));
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use emberline_codec::ViewEncoder;
+use emberline_codec::{SpatialIndex, ViewEncoder};
 use emberline_proto::framing;
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 use emberline_sim::{Options, Refused, Sender, Stage};
@@ -19,6 +19,9 @@ use crate::stages::Stages;
 const EVENTS_PER_TICK: usize = 16_384;
 /// Keeps an acknowledgement within a control message however many of its events are refused.
 const REFUSAL_TEXT_BYTES_MAX: usize = 512 << 10;
+
+/// Rows in one answer of the emitter dump. Making one counts as this many events of the tick.
+const DUMP_ROWS_MAX: usize = 10_000;
 
 struct View {
     outbox: Arc<Outbox>,
@@ -42,6 +45,7 @@ pub(super) struct Core {
     stage: Stage,
     sessions: Sessions,
     views: Vec<View>,
+    index: SpatialIndex,
     closing: bool,
     tally: Tally,
 }
@@ -58,14 +62,15 @@ impl Core {
             ..Options::default()
         };
         let stage = Stage::new(config.library.clone(), options);
-        let (sessions, views, tally) = Default::default();
-        Self { handle, commands, stage, sessions, views, closing: false, tally }
+        let (sessions, views, index, tally) = Default::default();
+        Self { handle, commands, stage, sessions, views, index, closing: false, tally }
     }
 
     /// Returns false once an event has closed the stage.
     pub(super) fn tick(&mut self, slipped: u64) -> bool {
         let started = Instant::now();
         self.take_commands();
+        self.tell_watchers();
         self.stage.step();
         self.serve();
         self.post(started.elapsed().as_secs_f64(), slipped);
@@ -87,8 +92,23 @@ impl Core {
                     taken += batch.events.len();
                     drop(reply.send(self.apply(&sender, session, &batch)));
                 }
+                Command::DumpEmitters(reply) => {
+                    taken += DUMP_ROWS_MAX;
+                    drop(reply.send(self.stage.dump_emitters().take(DUMP_ROWS_MAX).collect()));
+                }
                 Command::View(outbox) => self.views.push(View { outbox, encoder: ViewEncoder::new(self.stage.rate()) }),
             }
+        }
+    }
+
+    /// Who watches is an input of a stage that sleeps out of view, so it goes in as an event.
+    fn tell_watchers(&mut self) {
+        let Some(known) = self.stage.watchers() else { return };
+        let watchers =
+            v1::Watchers { watchers: self.views.iter().filter_map(|view| view.outbox.sight().watcher()).collect() };
+        if *known != watchers {
+            // A stage refuses none of this kind.
+            let _ = self.stage.apply(&Sender::default(), &watchers.into());
         }
     }
 
@@ -102,6 +122,9 @@ impl Core {
             acknowledgement.sequence = sequence;
             let outcome = match self.closing {
                 true => Err(Refused { reason: Reason::StageClosed, message: "the stage is closed".into() }),
+                false if matches!(event.kind, Some(Kind::Watchers(_))) => {
+                    Err(Refused { reason: Reason::UnknownEvent, message: "only the daemon says who watches".into() })
+                }
                 false => self.stage.apply(sender, event),
             };
             self.closing |= matches!(event.kind, Some(Kind::CloseStage(_)));
@@ -123,6 +146,7 @@ impl Core {
 
     fn serve(&mut self) {
         let (mut snapshot, tally, stage) = (None, &mut self.tally, &self.stage);
+        let (index, mut indexed) = (&mut self.index, false);
         self.views.retain_mut(|View { outbox, encoder }| {
             let demand = outbox.demand();
             match demand.flow {
@@ -133,9 +157,11 @@ impl Core {
             }
             tally.backlog_bytes += demand.backlog_bytes;
             encoder.set_congested(demand.congested);
-            if let Some(frame) =
-                encoder.frame(snapshot.get_or_insert_with(|| stage.snapshot()), demand.frustum.as_ref())
-            {
+            let snapshot = snapshot.get_or_insert_with(|| stage.snapshot());
+            if demand.sight.frustum().is_some() && !std::mem::replace(&mut indexed, true) {
+                index.update(snapshot);
+            }
+            if let Some(frame) = encoder.frame(snapshot, &demand.sight, index) {
                 let bytes = framing::encode(&frame);
                 tally.frames += 1;
                 tally.frame_bytes += bytes.len() as u64;
@@ -149,6 +175,9 @@ impl Core {
     fn post(&mut self, seconds: f64, slipped: u64) {
         let (tally, held) = (std::mem::take(&mut self.tally), self.stage.counters());
         let mut board = lock(&self.handle.board);
+        let tripped = board.add_violations(self.stage.take_violations().into_iter().map(Into::into));
+        let notices = self.stage.take_notices();
+        board.add_notices(&notices);
         let status = &mut board.status;
         let losses = [
             ("the stage cannot keep up, and has slipped ticks", status.ticks_slipped, slipped),
@@ -157,6 +186,11 @@ impl Core {
                 "particles flew out of their source's reach, and were removed",
                 status.particles_out_of_reach,
                 held.out_of_reach,
+            ),
+            (
+                "a pool of footprints or foam is full, and has let its oldest go",
+                status.marks_evicted,
+                held.marks_evicted,
             ),
             ("a viewer fell behind, and was resynchronised", status.resyncs, tally.resyncs),
             ("an event was refused; its sender was told why", status.events_refused, tally.events_refused),
@@ -167,6 +201,7 @@ impl Core {
         status.views = self.views.len();
         (status.instances, status.sources, status.particles) = (held.instances, held.sources, held.particles);
         (status.births_over_cap, status.particles_out_of_reach) = (held.births_over_cap, held.out_of_reach);
+        (status.marks_evicted, status.faults) = (held.marks_evicted, held.notices);
         status.events += tally.events;
         status.events_refused += tally.events_refused;
         status.frames += tally.frames;
@@ -174,6 +209,10 @@ impl Core {
         status.backlog_bytes = tally.backlog_bytes;
         status.resyncs += tally.resyncs;
         drop(board);
+        tripped.iter().for_each(|row| row.log(&self.handle.name));
+        for notice in notices {
+            tracing::warn!(stage = ?self.handle.name, notice = notice.name, cause = ?notice.message, "a fault in the stage");
+        }
         for (loss, ..) in losses.into_iter().filter(|&(_, before, now)| before == 0 && now > 0) {
             tracing::warn!(stage = ?self.handle.name, "{loss}");
         }

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use emberline_proto::v1::{self, goodbye::Reason};
-use emberline_sim::Sender;
+use emberline_sim::{EmitterDump, Sender};
 use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
@@ -43,6 +43,7 @@ enum Command {
         _room: OwnedSemaphorePermit,
     },
     View(Arc<Outbox>),
+    DumpEmitters(oneshot::Sender<Vec<EmitterDump>>),
 }
 
 /// A stage, from outside.
@@ -69,7 +70,7 @@ impl StageHandle {
         self.ending.get().copied().unwrap_or_default()
     }
 
-    /// The last event of a session that the stage has taken. This and the two below give `None` once the stage has ended.
+    /// The last event of a session that the stage has taken. This and the three below give `None` once the stage has ended.
     pub(crate) async fn resume(&self, session: u64) -> Option<u64> {
         let (reply, answer) = oneshot::channel();
         self.inbox.send(Command::Resume { session, reply }).await.ok()?;
@@ -88,6 +89,12 @@ impl StageHandle {
         let (reply, acknowledgement) = oneshot::channel();
         self.inbox.send(Command::Events { sender: sender.clone(), session, batch, reply, _room }).await.ok()?;
         Some(acknowledgement)
+    }
+
+    pub(crate) async fn dump_emitters(&self) -> Option<Vec<EmitterDump>> {
+        let (reply, answer) = oneshot::channel();
+        self.inbox.send(Command::DumpEmitters(reply)).await.ok()?;
+        answer.await.ok()
     }
 
     pub(crate) async fn add_view(&self, outbox: Arc<Outbox>) -> Option<()> {

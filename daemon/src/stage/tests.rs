@@ -37,6 +37,7 @@ async fn send(stage: &Guest, first_sequence: u64, events: Vec<v1::Event>) -> v1:
 
 async fn open_view(stage: &Guest) -> Arc<Outbox> {
     let outbox = Arc::new(Outbox::new(2000, 240));
+    outbox.set_sight(emberline_codec::Sight::everything());
     outbox.resume();
     stage.add_view(outbox.clone()).await.unwrap();
     outbox

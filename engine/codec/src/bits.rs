@@ -177,6 +177,13 @@ impl<'a> BitReader<'a> {
         Ok(self.get(2 * self.peek().leading_zeros() + order + 1)? - (1 << order))
     }
 
+    /// The same code for values of up to 56 bits, whose zeros and digits do not fit in one field.
+    pub(crate) fn get_long_golomb(&mut self, order: u32) -> Result<u64, DecodeError> {
+        let zeros = self.peek().leading_zeros();
+        self.get(zeros)?;
+        Ok(self.get(zeros + order + 1)? - (1 << order))
+    }
+
     pub(crate) fn get_wide(&mut self) -> Result<i64, DecodeError> {
         let bits = self.get_u32(6)?;
         Ok(unzigzag(self.get(bits)?))

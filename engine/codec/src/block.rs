@@ -149,6 +149,9 @@ impl Source {
         slots: &mut Vec<u32>,
         room_bytes: usize,
     ) -> Result<(), DecodeError> {
+        if self.rows.is_some() {
+            return self.read_vertex_block(block, room_bytes);
+        }
         let bits = &mut BitReader::new(block);
         if bits.get_flag()? {
             self.read_changes(bits, slots)?;
@@ -229,7 +232,7 @@ impl Source {
         Ok(())
     }
 
-    fn set_pose(&mut self, pose: Pose, teleport: bool) {
+    pub(crate) fn set_pose(&mut self, pose: Pose, teleport: bool) {
         self.pose = pose;
         if teleport {
             self.pose_before = pose;

@@ -5,14 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use emberline_proto::v1;
 use glam::{DQuat, DVec3};
 
-/// A box aligned with the world's axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    /// The middle.
-    pub centre: DVec3,
-    /// Half the size on each axis.
-    pub half_size: DVec3,
-}
+use crate::Bounds;
 
 /// The camera is the viewer's own and never waits for the network, so the daemon culls wider than it sees: by this
 /// angle on each side, and by [`MARGIN_METRES`].
@@ -52,6 +45,11 @@ impl Frustum {
             (-forward, if far > 0.0 { far } else { f64::INFINITY }),
         ];
         Some(Self { eye, planes })
+    }
+
+    /// Where the camera is.
+    pub fn eye(&self) -> DVec3 {
+        self.eye
     }
 
     /// Whether a source with these bounds belongs in the view's list, given whether it is `listed` now.

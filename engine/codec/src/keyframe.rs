@@ -10,7 +10,8 @@ use crate::block::SPAN_BITS;
 use crate::error::require;
 use crate::track_model::{TrackModel, Width};
 use crate::{
-    Birth, DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId, TERM_MAX,
+    Audience, Birth, DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId,
+    TERM_MAX,
 };
 
 const WIDTH_BITS: u32 = 13;
@@ -27,17 +28,9 @@ impl Source {
         let mut bits = BitWriter::default();
         self.pose.write(&Pose::default(), &mut bits);
         self.pose_before.write(&self.pose, &mut bits);
-        bits.put(self.horizon.into(), SPAN_BITS);
-        bits.put(self.next_index.into(), u32::BITS);
-        for TrackModel { widths, start_width, birth_start } in self.tracks.iter().map(|track| &track.model) {
-            widths.as_flattened().iter().chain([start_width]).for_each(|width| bits.put(width.0.into(), WIDTH_BITS));
-            bits.put_wide((*birth_start).into());
-        }
-        bits.put_golomb(self.slot_extent() as u64, 0);
-        for slot in 0..self.slot_extent() {
-            if bits.put_flag(self.is_live(slot)) {
-                self.write_particle(slot, &mut bits);
-            }
+        match &self.rows {
+            Some(rows) => rows.write_keyframe(self.tick, &mut bits),
+            None => self.write_particles(&mut bits),
         }
         bits.align();
         let header = &self.header;
@@ -50,6 +43,24 @@ impl Source {
             size_scale: header.size_scale,
             owner: header.owner,
             state: bits.bytes().to_vec().into(),
+            layer: header.audience.layer,
+            range: header.audience.range,
+            always_in_view: header.audience.always_in_view,
+        }
+    }
+
+    fn write_particles(&self, bits: &mut BitWriter) {
+        bits.put(self.horizon.into(), SPAN_BITS);
+        bits.put(self.next_index.into(), u32::BITS);
+        for TrackModel { widths, start_width, birth_start } in self.tracks.iter().map(|track| &track.model) {
+            widths.as_flattened().iter().chain([start_width]).for_each(|width| bits.put(width.0.into(), WIDTH_BITS));
+            bits.put_wide((*birth_start).into());
+        }
+        bits.put_golomb(self.slot_extent() as u64, 0);
+        for slot in 0..self.slot_extent() {
+            if bits.put_flag(self.is_live(slot)) {
+                self.write_particle(slot, bits);
+            }
         }
     }
 
@@ -85,9 +96,19 @@ impl Source {
         let bits = &mut BitReader::new(&keyframe.state);
         source.pose = Pose::read(&Pose::default(), bits)?;
         source.pose_before = Pose::read(&source.pose, bits)?;
-        source.read_horizon(bits)?;
-        source.next_index = bits.get_u32(u32::BITS)?;
-        for TrackModel { widths, start_width, birth_start } in source.tracks.iter_mut().map(|track| &mut track.model) {
+        match &mut source.rows {
+            Some(rows) => rows.read_keyframe(tick, bits, room_bytes)?,
+            None => source.read_particles(bits, room_bytes)?,
+        }
+        bits.finish()?;
+        source.measure();
+        Ok(source)
+    }
+
+    fn read_particles(&mut self, bits: &mut BitReader<'_>, room_bytes: usize) -> Result<(), DecodeError> {
+        self.read_horizon(bits)?;
+        self.next_index = bits.get_u32(u32::BITS)?;
+        for TrackModel { widths, start_width, birth_start } in self.tracks.iter_mut().map(|track| &mut track.model) {
             for width in widths.as_flattened_mut().iter_mut().chain([start_width]) {
                 *width = Width(bits.get(WIDTH_BITS)? as u16);
                 require(width.0 <= Width::MAX, "a code width out of range")?;
@@ -95,15 +116,13 @@ impl Source {
             *birth_start = term(bits.get_wide()?)?;
         }
         let extent = bits.get_golomb(0)? as usize;
-        source.check_room(extent, room_bytes)?;
+        self.check_room(extent, room_bytes)?;
         for slot in 0..extent {
             if bits.get_flag()? {
-                source.read_particle(slot, bits)?;
+                self.read_particle(slot, bits)?;
             }
         }
-        bits.finish()?;
-        source.measure();
-        Ok(source)
+        Ok(())
     }
 
     fn read_particle(&mut self, slot: usize, bits: &mut BitReader<'_>) -> Result<(), DecodeError> {
@@ -139,10 +158,12 @@ fn term(value: i64) -> Result<i32, DecodeError> {
 }
 
 fn read_header(keyframe: &v1::Keyframe, look: Arc<Look>) -> Result<Header, DecodeError> {
-    let &v1::Keyframe { id, origin, scale, size_scale, owner, .. } = keyframe;
+    let &v1::Keyframe { id, origin, scale, size_scale, owner, layer, range, always_in_view, .. } = keyframe;
+    require(layer < limits::LAYERS && range >= 0.0, "a layer or a range out of its limits")?;
+    let audience = Audience { layer, range, always_in_view };
     let origin = DVec3::from(origin.unwrap_or_default());
     // An emitter may sit some way from an instance at the world's edge.
     require(origin.abs().cmple(DVec3::splat(2.0 * limits::WORLD_METRES_MAX)).all(), "an origin outside the world")?;
     require([scale, size_scale].iter().all(|x| x.is_normal() && *x > 0.0), "a scale that is not positive")?;
-    Ok(Header { id: SourceId(id), look, origin, space: keyframe.space(), scale, size_scale, owner })
+    Ok(Header { id: SourceId(id), look, origin, space: keyframe.space(), scale, size_scale, owner, audience })
 }

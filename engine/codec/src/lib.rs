@@ -1,4 +1,4 @@
-//! The stream's codec: track blocks, keyframes and frames. `docs/protocol.md` specifies the bits.
+//! The stream's codec: track blocks, vertex blocks, keyframes and frames. `docs/protocol.md` specifies the bits.
 //!
 //! # How it works
 //! A [`Source`] is one drawable's coder state, and both ends hold the same one. Each particle has a cubic
@@ -6,40 +6,58 @@
 //! those are, so a block names none. The state is all integers, predictors included, and a keyframe is a copy of it:
 //! that is why a late joiner equals an early one, and why serving needs no simulation.
 //!
+//! A source of retained geometry holds [`Rows`] of integers instead of particles, and its blocks carry the rows that
+//! changed.
+//!
 //! - The simulation writes blocks with [`Source::advance`] and [`Source::write_block`], and hands out a [`Snapshot`].
-//! - A [`ViewEncoder`] culls the snapshot for one view and makes its frame.
+//! - A [`ViewEncoder`] culls the snapshot for one [`Sight`], through a [`SpatialIndex`], and makes its frame.
 //! - A [`Replica`] applies frames, and [`Source::sample`] evaluates a particle at any fractional time.
 //!
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
 mod bits;
 mod block;
+mod bounds;
 mod cull;
 mod curve;
+mod dials;
+mod environment;
 mod error;
 mod keyframe;
 mod look;
 mod pose;
 mod replica;
+mod row_coding;
+mod rows;
 mod sample;
 mod segment;
+mod sight;
 mod slots;
 mod snapshot;
 mod source;
+mod spatial;
 mod track_model;
+mod vertex_block;
 mod view_encoder;
 
 pub use bits::BitWriter;
 pub use block::{Birth, BlockHead, BlockWriter, Span};
-pub use cull::{Bounds, Frustum};
+pub use bounds::Bounds;
+pub use cull::Frustum;
 pub use curve::{curve_value, flipbook_cell};
+pub use dials::{Dials, Projector};
+pub use environment::{is_sound_fog, is_sound_light};
 pub use error::DecodeError;
 pub use look::{Look, LookId, QUANTITIES};
-pub use pose::{Placement, Pose};
+pub use pose::{Placement, Pose, Standing};
 pub use replica::{Listed, Replica};
+pub use rows::{COLOR_STEPS, HEIGHTS_SIDE, NO_HEIGHT, ROW_VALUE_MAX, Rows, columns};
 pub use sample::{Moment, Sample};
 pub use segment::{SKEW_GAIN, Segment, TERM_MAX};
+pub use sight::{Audience, Sight};
 pub use slots::{Particle, SUBTICKS};
 pub use snapshot::{Published, Snapshot};
 pub use source::{HORIZON_MAX, Header, Source, SourceId};
+pub use spatial::SpatialIndex;
+pub use vertex_block::RowChange;
 pub use view_encoder::ViewEncoder;

@@ -26,6 +26,7 @@ pub struct Look {
     message: v1::Look,
     material: Material,
     texture: AssetHash,
+    mark_texture: Option<AssetHash>,
     components: [Option<Component>; QUANTITIES.len()],
 }
 
@@ -44,14 +45,17 @@ impl Look {
         check_coding(&message)?;
         check_shapes(&message)?;
         let material = message.material.clone().unwrap_or_default();
-        require(material.sort_bias.is_finite(), "a sort bias that is not finite")?;
+        require(all_finite([material.sort_bias, material.raster_slope]), "a bias that is not finite")?;
+        message.vertices.iter().try_for_each(|vertices| check_vertices(&message, vertices))?;
+        message.precipitation.iter().try_for_each(check_precipitation)?;
+        let mark_texture = message.precipitation.as_ref().and_then(|fall| AssetHash::from_bytes(&fall.mark_texture));
         let texture = AssetHash::from_bytes(&material.texture).ok_or(DecodeError::Invalid("a bad texture hash"))?;
         message.components.iter().try_for_each(|component| check_component(&message, component))?;
         let components =
             QUANTITIES.map(|quantity| message.components.iter().find(|c| c.quantity() == quantity).cloned());
         let hash = blake3::hash(&message.encode_to_vec());
         let id = LookId(u64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at])));
-        Ok(Self { id, message, material, texture, components })
+        Ok(Self { id, message, material, texture, mark_texture, components })
     }
 
     /// Equal looks have equal ids.
@@ -67,6 +71,16 @@ impl Look {
     /// The texture of the draw.
     pub fn texture(&self) -> AssetHash {
         self.texture
+    }
+
+    /// The texture of what weather leaves where it lands, if that is another.
+    pub fn mark_texture(&self) -> Option<AssetHash> {
+        self.mark_texture
+    }
+
+    /// Every texture that drawing it needs.
+    pub fn textures(&self) -> impl Iterator<Item = AssetHash> {
+        [self.texture].into_iter().chain(self.mark_texture)
     }
 
     /// The component of each of [`QUANTITIES`], if it has one.
@@ -94,12 +108,31 @@ fn check_coding(look: &v1::Look) -> Result<(), DecodeError> {
     within(look.track_steps.len(), limits::LOOK_TRACKS_MAX, "tracks in a look")?;
     within(look.attributes.len(), limits::LOOK_ATTRIBUTES_MAX, "attributes in a look")?;
     within(look.components.len(), 4 * QUANTITIES.len(), "components in a look")?;
-    require(look.track_steps.len() >= if look.tail.is_some() { 6 } else { 3 }, "a look with too few tracks")?;
+    within(look.family.len(), limits::NAME_BYTES_MAX, "bytes in a family's name")?;
+    let tracks_min = if look.tail.is_some() { 6 } else { 3 };
+    require(look.vertices.is_some() || look.track_steps.len() >= tracks_min, "a look with too few tracks")?;
     require(look.track_steps.iter().all(|step| step.is_normal() && *step > 0.0), "a track step that is not positive")?;
     let widths = look.attributes.iter().map(|attribute| attribute.bits).chain([look.life_bits]);
     within(widths.max().unwrap_or(0) as usize, limits::ATTRIBUTE_BITS_MAX as usize, "bits in an attribute")?;
     within(look.life_min as usize, 1 << limits::ATTRIBUTE_BITS_MAX, "subticks of life")?;
     require(all_finite(look.attributes.iter().flat_map(|a| [a.min, a.step])), "an attribute that is not finite")
+}
+
+fn check_vertices(look: &v1::Look, vertices: &v1::Vertices) -> Result<(), DecodeError> {
+    let &v1::Vertices { form, step, uv_step, rise, half_width, scroll_period, .. } = vertices;
+    require(v1::vertices::Form::try_from(form).is_ok(), "rows of an unknown form")?;
+    require(
+        (1e-9..=1.0).contains(&step) && all_finite([uv_step, rise, half_width, scroll_period]),
+        "a bad step of rows",
+    )?;
+    let bare = look.track_steps.is_empty() && look.attributes.is_empty() && look.precipitation.is_none();
+    require(bare && look.head.is_none() && look.tail.is_none(), "both rows and particles")
+}
+
+/// The limits bound the viewer's work for each drop.
+fn check_precipitation(fall: &v1::Precipitation) -> Result<(), DecodeError> {
+    let sized = [fall.tile, fall.half_width, fall.lift].iter().all(|metres| (1.0..=1000.0).contains(metres));
+    require(sized && fall.half_width <= 8.0 * fall.tile, "a bad tile of weather")
 }
 
 fn check_shapes(look: &v1::Look) -> Result<(), DecodeError> {

@@ -14,33 +14,55 @@ const ROTATION_ONE: f64 = (1 << 24) as f64;
 /// An opacity of 1.
 const OPACITY_ONE: u32 = 1023;
 const OPACITY_BITS: u32 = 10;
+const RUNG_BITS: u32 = 6;
 /// Far enough for any anchor within the world, and near enough that differences can be coded.
 const ANCHOR_MAX: i64 = 1 << 53;
 
-/// A source's anchor, rotation and opacity, as integers.
+/// What a source's owner adds to its place in the drawing order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Standing {
+    /// Added to its sort bias; below 64.
+    pub rung: u8,
+    /// Its owner is under water.
+    pub submerged: bool,
+}
+
+/// A source's anchor, rotation, opacity and standing, as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pose {
     anchor: [i64; 3],
     rotation: [i64; 4],
     opacity: u32,
+    standing: Standing,
 }
 
 impl Default for Pose {
     fn default() -> Self {
-        Self { anchor: [0; 3], rotation: [0, 0, 0, ROTATION_ONE as i64], opacity: OPACITY_ONE }
+        Self {
+            anchor: [0; 3],
+            rotation: [0, 0, 0, ROTATION_ONE as i64],
+            opacity: OPACITY_ONE,
+            standing: Standing::default(),
+        }
     }
 }
 
 impl Pose {
     /// The nearest pose that a block can carry.
-    pub fn new(anchor: DVec3, rotation: DQuat, opacity: f32) -> Self {
+    pub fn new(anchor: DVec3, rotation: DQuat, opacity: f32, standing: Standing) -> Self {
         Self {
+            standing,
             anchor: (anchor * ANCHOR_STEPS_PER_METRE)
                 .to_array()
                 .map(|x| (x.round() as i64).clamp(-ANCHOR_MAX, ANCHOR_MAX)),
             rotation: rotation.to_array().map(|x| (x * ROTATION_ONE).round() as i64),
             opacity: (opacity.clamp(0.0, 1.0) * OPACITY_ONE as f32).round() as u32,
         }
+    }
+
+    /// What its owner adds to its place in the drawing order.
+    pub fn standing(&self) -> Standing {
+        self.standing
     }
 
     pub(crate) fn anchor(&self) -> DVec3 {
@@ -62,8 +84,10 @@ impl Pose {
                 now.iter().zip(before).for_each(|(now, before)| bits.put_wide(now - before));
             }
         }
-        if bits.put_flag(self.opacity != before.opacity) {
+        if bits.put_flag((self.opacity, self.standing) != (before.opacity, before.standing)) {
             bits.put(self.opacity.into(), OPACITY_BITS);
+            bits.put(self.standing.rung.into(), RUNG_BITS);
+            bits.put_flag(self.standing.submerged);
         }
     }
 
@@ -79,6 +103,7 @@ impl Pose {
         }
         if bits.get_flag()? {
             pose.opacity = bits.get_u32(OPACITY_BITS)?;
+            pose.standing = Standing { rung: bits.get(RUNG_BITS)? as u8, submerged: bits.get_flag()? };
         }
         require(pose.rotation != [0; 4], "a rotation of zero")?;
         Ok(pose)

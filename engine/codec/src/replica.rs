@@ -1,10 +1,11 @@
 //! A viewer's copy of its draw list, kept up to date by frames.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use emberline_proto::{Tick, limits, v1};
 
+use crate::environment::is_sound_environment;
 use crate::error::{require, within};
 use crate::slots::set_bits;
 use crate::{DecodeError, Look, Source};
@@ -17,6 +18,8 @@ pub struct Listed {
     entered: bool,
     /// A bit for each slot that a block has written since then.
     written: Vec<u64>,
+    /// Whether it has entered, or had a block, since [`Listed::take_rewritten`].
+    rewritten: bool,
 }
 
 impl Listed {
@@ -39,6 +42,11 @@ impl Listed {
         }
     }
 
+    /// Whether it has entered the list, or had a block, since the last call.
+    pub fn take_rewritten(&mut self) -> bool {
+        std::mem::take(&mut self.rewritten)
+    }
+
     /// Whether it has entered the list since [`Listed::take_changes`] was last called.
     pub fn is_new(&self) -> bool {
         self.entered
@@ -51,6 +59,9 @@ pub struct Replica {
     tick: Option<Tick>,
     game_time: Option<f64>,
     ground: Option<f64>,
+    environment: v1::Environment,
+    /// The latest that nobody has taken.
+    cues: VecDeque<v1::Cue>,
     looks: HashMap<u64, Arc<Look>>,
     listed: Vec<Listed>,
     /// The slots that the block in hand writes.
@@ -67,6 +78,13 @@ impl Replica {
             require(ground.height.is_none_or(f64::is_finite), "a ground that is not finite")?;
             self.ground = ground.height;
         }
+        if let Some(environment) = frame.environment {
+            require(is_sound_environment(&environment), "a light, fog or sky out of range")?;
+            self.environment = environment;
+        }
+        within(frame.cues.len(), limits::TICK_CUES_MAX, "cues")?;
+        self.cues.extend(frame.cues);
+        self.cues.drain(..self.cues.len().saturating_sub(limits::TICK_CUES_MAX));
         if frame.forget_looks {
             self.looks.clear();
         }
@@ -98,7 +116,7 @@ impl Replica {
         require(gaps.len() == blocks.len(), "blocks and gaps in different numbers")?;
         let mut blocks = gaps.iter().zip(blocks).peekable();
         let mut gap = 0;
-        for Listed { source, written, .. } in &mut self.listed {
+        for Listed { source, written, rewritten, .. } in &mut self.listed {
             let skipped = tick.0 - 1 - source.tick.0;
             require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;
             source.tick = Tick(tick.0 - 1);
@@ -109,10 +127,10 @@ impl Replica {
                 gap += 1;
                 continue;
             };
-            gap = 0;
+            (gap, *rewritten) = (0, true);
             let bytes_before = source.heap_bytes();
             source.read_block(block, &mut self.slots, *room_bytes)?;
-            *room_bytes = room_bytes.saturating_sub(source.heap_bytes() - bytes_before);
+            *room_bytes = room_bytes.saturating_sub(source.heap_bytes().saturating_sub(bytes_before));
             written.resize(source.slot_capacity().div_ceil(64), 0);
             self.slots.iter().for_each(|&slot| written[slot as usize / 64] |= 1 << (slot % 64));
         }
@@ -128,7 +146,7 @@ impl Replica {
             let look = self.looks.get(&keyframe.look).ok_or(DecodeError::Invalid("a keyframe of an unknown look"))?;
             let source = Source::from_keyframe(keyframe, look.clone(), tick, room_bytes)?;
             room_bytes = room_bytes.saturating_sub(source.heap_bytes());
-            self.listed.push(Listed { source, entered: true, written: Vec::new() });
+            self.listed.push(Listed { source, entered: true, written: Vec::new(), rewritten: true });
         }
         self.listed.sort_by_key(|listed| listed.source.header().id);
         let distinct = self.listed.is_sorted_by(|a, b| a.source.header().id < b.source.header().id);
@@ -148,6 +166,16 @@ impl Replica {
     /// The height of the ground, if there is one.
     pub fn ground(&self) -> Option<f64> {
         self.ground
+    }
+
+    /// The light, fog and sky.
+    pub fn environment(&self) -> &v1::Environment {
+        &self.environment
+    }
+
+    /// The sounds that have started since the last call, oldest first. The latest 1,024 are kept.
+    pub fn take_cues(&mut self) -> impl Iterator<Item = v1::Cue> + '_ {
+        self.cues.drain(..)
     }
 
     /// The draw list, in order of id.

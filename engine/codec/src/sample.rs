@@ -74,6 +74,12 @@ impl Source {
 }
 
 impl Look {
+    /// For retained geometry, the colour and the X scale `fraction` of the way through a life.
+    pub fn over_life(&self, fraction: f32) -> (Vec4, f32) {
+        let sample = self.evaluate(0.0, fraction, |_| 0.0, |_| 0.0);
+        (sample.color, sample.scale.x)
+    }
+
     /// The channels of a particle with these tracks and attributes, `fraction` of the way through its life.
     ///
     /// The index is left at 0, and the source's `size_scale` is not applied.

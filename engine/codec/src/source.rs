@@ -8,7 +8,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use crate::slots::Slots;
 use crate::track_model::TrackModel;
-use crate::{Bounds, Look, Particle, Placement, Pose, Segment};
+use crate::{Audience, Bounds, Look, Particle, Placement, Pose, Rows, Segment};
 
 /// The longest span that a block can state.
 pub const HORIZON_MAX: u32 = 62;
@@ -37,6 +37,8 @@ pub struct Header {
     pub size_scale: f32,
     /// The game's id for its instance; 0 for none.
     pub owner: u64,
+    /// Which views may get it.
+    pub audience: Audience,
 }
 
 /// The lowest and highest of one track over all live segments, or more.
@@ -75,6 +77,8 @@ pub struct Source {
     pub(crate) next_index: u32,
     pub(crate) tracks: Box<[Track]>,
     pub(crate) slots: Slots,
+    /// Only for retained geometry, which has no tracks or slots.
+    pub(crate) rows: Option<Box<Rows>>,
 }
 
 impl Source {
@@ -89,6 +93,7 @@ impl Source {
             next_index: 0,
             tracks: vec![Track { model: TrackModel::default(), extent: Extent::EMPTY }; tracks].into(),
             slots: Slots::new(tracks, header.look.attributes.len()),
+            rows: header.look.vertices.map(|vertices| Box::new(Rows::new(vertices.form(), tick))),
             header,
         }
     }
@@ -99,6 +104,9 @@ impl Source {
     pub fn advance(&mut self, due: &mut Vec<u32>) {
         self.tick = self.tick.next();
         self.pose_before = self.pose;
+        if let Some(rows) = &mut self.rows {
+            return rows.advance();
+        }
         self.slots.wake(self.tick.0 as u32, due);
         // Sources take turns, so that no tick measures them all.
         let turn = self.header.id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
@@ -153,6 +161,11 @@ impl Source {
     #[inline]
     pub fn pose(&self) -> &Pose {
         &self.pose
+    }
+
+    /// Whether its pose, or what applies to all its rows, changed in this tick.
+    pub fn is_moving(&self) -> bool {
+        self.pose_before != self.pose || self.rows().is_some_and(|rows| rows.dials_before != rows.dials)
     }
 
     /// The span of a segment that states none.
@@ -231,8 +244,12 @@ impl Source {
         Placement { anchor, rotation, opacity, base, axes, scale: header.scale }
     }
 
-    /// A box that holds every corner of every live particle to the end of its segments; `None` if there are none.
+    /// A box that holds every row, or every corner of every live particle to the end of its segments; `None` if there
+    /// are none.
     pub fn bounds(&self) -> Option<Bounds> {
+        if let Some(rows) = &self.rows {
+            return self.row_bounds(rows);
+        }
         if self.live() == 0 {
             return None;
         }
@@ -256,6 +273,6 @@ impl Source {
 
     /// The memory that it owns beyond its own size.
     pub fn heap_bytes(&self) -> usize {
-        self.slots.heap_bytes() + size_of_val(&*self.tracks)
+        self.slots.heap_bytes() + size_of_val(&*self.tracks) + self.rows().map_or(0, Rows::heap_bytes)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use emberline_proto::{Tick, TickRate, limits, v1};
 
-use crate::{Frustum, LookId, Published, Snapshot, SourceId};
+use crate::{LookId, Published, Sight, Snapshot, SourceId, SpatialIndex};
 
 /// Once a frame holds this much of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
@@ -17,6 +17,8 @@ pub struct ViewEncoder {
     listed: Vec<SourceId>,
     /// The list under construction, kept for its memory.
     next_listed: Vec<SourceId>,
+    /// Places in the snapshot that the cull is to look at, likewise.
+    candidates: Vec<u32>,
     looks: HashSet<LookId>,
     sent: Option<Sent>,
     congested: bool,
@@ -27,13 +29,15 @@ pub struct ViewEncoder {
 struct Sent {
     tick: Tick,
     ground: Option<f64>,
+    environment: v1::Environment,
     heartbeat: bool,
 }
 
 impl ViewEncoder {
     /// An encoder for an empty list.
     pub fn new(rate: TickRate) -> Self {
-        Self { rate, listed: Vec::new(), next_listed: Vec::new(), looks: HashSet::new(), sent: None, congested: false }
+        let (listed, next_listed, candidates, looks) = Default::default();
+        Self { rate, listed, next_listed, candidates, looks, sent: None, congested: false }
     }
 
     /// While a view's link is congested no source enters its list, so that joining cannot overrun the link by itself.
@@ -46,41 +50,66 @@ impl ViewEncoder {
         self.listed.len()
     }
 
+    /// How many sources the latest cull had to look at.
+    pub fn examined(&self) -> usize {
+        self.candidates.len()
+    }
+
     /// The view's frame of a tick. It must be given every tick, in order.
     ///
     /// When nothing changes it makes a heartbeat, and then `None` for up to a second.
-    pub fn frame(&mut self, snapshot: &Snapshot<'_>, frustum: Option<&Frustum>) -> Option<v1::Frame> {
+    /// For a sight with a frustum, `index` must be up to date with the snapshot.
+    pub fn frame(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, index: &SpatialIndex) -> Option<v1::Frame> {
         let mut frame = v1::Frame::default();
         if self.sent.is_none_or(|sent| sent.ground != snapshot.ground) {
-            frame.ground = Some(v1::Ground { height: snapshot.ground });
+            frame.ground = Some(v1::Ground::at(snapshot.ground));
         }
+        let environment = sight.environment(&snapshot.environment);
+        frame.environment = self.sent.is_none_or(|sent| sent.environment != environment).then_some(environment);
+        frame.cues.extend(
+            snapshot.cues.iter().filter(|(audience, cue)| sight.hears(audience, cue)).map(|(_, cue)| cue.clone()),
+        );
         if self.looks.len() > limits::VIEW_LOOKS_MAX / 2 {
             self.looks.clear();
             frame.forget_looks = true;
         }
-        self.update_list(snapshot, frustum, &mut frame);
+        self.find_candidates(snapshot, sight, index);
+        self.update_list(snapshot, sight, &mut frame);
 
         let heartbeat = frame == v1::Frame::default();
         let period = u64::from(self.rate.per_second());
         if heartbeat && self.sent.is_some_and(|sent| sent.heartbeat && snapshot.tick.0 - sent.tick.0 < period) {
             return None;
         }
-        self.sent = Some(Sent { tick: snapshot.tick, ground: snapshot.ground, heartbeat });
+        self.sent = Some(Sent { tick: snapshot.tick, ground: snapshot.ground, environment, heartbeat });
         Some(v1::Frame { tick: snapshot.tick.0, game_time: snapshot.game_time, ..frame })
     }
 
-    /// Walks the old list and the stage's sources together; both are in order of id.
-    fn update_list(&mut self, snapshot: &Snapshot<'_>, frustum: Option<&Frustum>, frame: &mut v1::Frame) {
+    fn find_candidates(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, index: &SpatialIndex) {
+        self.candidates.clear();
+        match (sight.watcher(), sight.frustum()) {
+            (None, _) => {}
+            (Some(_), None) => self.candidates.extend(0..snapshot.sources.len() as u32),
+            (Some(watcher), Some(frustum)) => {
+                index.candidates(frustum, watcher.range_scale, &mut self.candidates);
+                self.candidates.sort_unstable();
+            }
+        }
+    }
+
+    /// Walks the old list and the candidates together; both are in order of id.
+    fn update_list(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, frame: &mut v1::Frame) {
+        let (candidates, sheltered) = (std::mem::take(&mut self.candidates), sight.is_inside(snapshot.interiors));
         let old_list = std::mem::replace(&mut self.listed, std::mem::take(&mut self.next_listed));
         self.listed.clear();
         let mut old = old_list.iter().copied().peekable();
         let (mut gap, mut keyframe_bytes) = (0, 0);
-        for published in &snapshot.sources {
+        for published in candidates.iter().map(|&place| &snapshot.sources[place as usize]) {
             let id = published.source.header().id;
             frame.left.extend(std::iter::from_fn(|| old.next_if(|&old| old < id)).map(|gone| gone.0));
             let listed = old.next_if_eq(&id).is_some();
-            // An empty source costs nothing to keep, and would cost a keyframe to bring back.
-            let wanted = published.bounds.map_or(listed, |bounds| frustum.is_none_or(|f| f.admits(&bounds, listed)));
+            let wanted =
+                sight.admits(published, listed) && !(sheltered && published.source.look().precipitation.is_some());
             match (listed, wanted) {
                 (true, true) => {
                     self.listed.push(id);
@@ -98,7 +127,7 @@ impl ViewEncoder {
             }
         }
         frame.left.extend(old.map(|gone| gone.0));
-        self.next_listed = old_list;
+        (self.next_listed, self.candidates) = (old_list, candidates);
     }
 
     fn has_room(&self, still_to_visit: usize) -> bool {

@@ -78,6 +78,9 @@ impl Effect {
         validate::validate(&file)?;
         let mut textures = BTreeMap::new();
         find_textures(&file.emitters, "emitter", folder, &mut textures)?;
+        for (path, name) in file.painted_textures() {
+            find_texture(name, path, folder, &mut textures)?;
+        }
         Ok(Self { name, file, textures })
     }
 
@@ -96,10 +99,31 @@ impl Effect {
         &self.textures[&emitter.draw.texture]
     }
 
+    /// One of its textures, by the name that the file gives it.
+    pub fn texture_named(&self, name: &str) -> Option<&Texture> {
+        self.textures.get(name)
+    }
+
     /// Each texture once.
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         self.textures.values()
     }
+}
+
+fn find_texture(
+    name: &str,
+    path: String,
+    folder: Option<&TextureFolder<'_>>,
+    found: &mut BTreeMap<String, Texture>,
+) -> Result<(), Fault> {
+    if !found.contains_key(name) {
+        let texture = match folder {
+            Some(folder) if name.contains('.') => folder.read(name),
+            _ => textures::built_in(name),
+        };
+        found.insert(name.into(), texture.map_err(|cause| Fault { path, cause })?);
+    }
+    Ok(())
 }
 
 fn find_textures(
@@ -110,14 +134,7 @@ fn find_textures(
 ) -> Result<(), Fault> {
     for (index, emitter) in emitters.iter().enumerate() {
         let name = &emitter.draw.texture;
-        if !found.contains_key(name) {
-            let texture = match folder {
-                Some(folder) if name.contains('.') => folder.read(name),
-                _ => textures::built_in(name),
-            };
-            let texture = texture.map_err(|cause| Fault { path: format!("{path}.{index}.draw.texture"), cause })?;
-            found.insert(name.clone(), texture);
-        }
+        find_texture(name, format!("{path}.{index}.draw.texture"), folder, found)?;
         let (draw, grid) = (&emitter.draw, emitter.draw.grid.unwrap_or(found[name].grid));
         if grid == [1, 1]
             && !(draw.flipbook.is_empty() && draw.tail.as_ref().is_none_or(|tail| tail.flipbook.is_empty()))

@@ -15,6 +15,6 @@ mod validate;
 
 pub use effect::{Effect, Texture};
 pub use error::EffectError;
-pub use library::{Library, effect_files};
+pub use library::{Library, Script, effect_files};
 pub use parse::read_toml;
 pub use text::{read_text, suggestion};

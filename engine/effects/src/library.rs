@@ -7,7 +7,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use emberline_proto::AssetHash;
 
-use crate::{Effect, EffectError};
+use crate::format::Entry;
+use crate::{Effect, EffectError, Texture, suggestion, textures};
 
 const FOLDER_DEPTH_MAX: usize = 16;
 const FILES_MAX: usize = 100_000;
@@ -17,8 +18,57 @@ macro_rules! starter {
 }
 
 /// The effects inside the binary.
-const STARTER: [(&str, &str); 7] =
-    starter!("campfire", "explosion", "fireworks", "fountain", "plaza", "portal", "sparks");
+const STARTER: &[(&str, &str)] = &starter!(
+    "campfire",
+    "chain-lightning",
+    "combatant",
+    "explosion",
+    "fireball",
+    "fireflies",
+    "fireworks",
+    "fountain",
+    "healing",
+    "marker",
+    "plaza",
+    "portal",
+    "shock",
+    "slash",
+    "sparks",
+    "thunderbolt",
+    "thunderstrike",
+    "torch"
+);
+
+/// A script that exists. It shows as `effect:script`.
+#[derive(Clone, Debug)]
+pub struct Script {
+    effect: Arc<Effect>,
+    name: Arc<str>,
+}
+
+impl Script {
+    /// The effect whose file holds it.
+    pub fn home(&self) -> &Arc<Effect> {
+        &self.effect
+    }
+
+    /// At least one, in order of time.
+    pub fn entries(&self) -> &[Entry] {
+        &self.effect.file().scripts[&*self.name]
+    }
+}
+
+impl PartialEq for Script {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.effect, &other.effect) && self.name == other.name
+    }
+}
+
+impl std::fmt::Display for Script {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.effect.name(), self.name)
+    }
+}
 
 /// The effects that a daemon can play. Names ignore letter case.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +81,7 @@ impl Library {
     /// The effects inside the binary.
     pub fn starter() -> Self {
         let mut library = Self::default();
+        textures::paint_all();
         for (name, text) in STARTER {
             library.insert(Effect::from_toml(name, text).expect("a test parses every starter effect"));
         }
@@ -63,9 +114,49 @@ impl Library {
         self.effects.keys().map(String::as_str)
     }
 
-    /// The bytes of an asset that some effect uses.
+    /// The bytes of a built-in texture, or of one that some effect uses.
     pub fn asset(&self, hash: AssetHash) -> Option<&Bytes> {
-        self.assets.get(&hash)
+        self.assets.get(&hash).or_else(|| textures::painted(hash))
+    }
+
+    /// A built-in texture by its name, or an effect's as `effect:texture`. The error says what is missing.
+    pub fn texture(&self, name: &str) -> Result<Texture, String> {
+        let Some((effect, texture)) = name.split_once(':') else { return textures::built_in(name) };
+        let found = self.find(effect)?.texture_named(texture).cloned();
+        found.ok_or_else(|| format!("effect {effect:?} uses no texture {texture:?}"))
+    }
+
+    /// The effect of this name. The error suggests another.
+    pub fn find(&self, name: &str) -> Result<&Arc<Effect>, String> {
+        self.get(name)
+            .ok_or_else(|| format!("unknown effect {name:?}; {}", suggestion(&name.to_lowercase(), self.names())))
+    }
+
+    /// The script that `name` means within `home`: one of its own, or `effect:script`. The error says what is missing.
+    pub fn script(&self, name: &str, home: Option<&Arc<Effect>>) -> Result<Script, String> {
+        let name = name.to_lowercase();
+        let (effect, name) = match name.rsplit_once(':') {
+            Some((effect, name)) => (self.find(effect)?, name),
+            None => (
+                home.ok_or_else(|| format!("the owner has no effect, so write {name:?} as \"effect:{name}\""))?,
+                &*name,
+            ),
+        };
+        let scripts = &effect.file().scripts;
+        let hint = || suggestion(name, scripts.keys().map(String::as_str));
+        match scripts.contains_key(name) {
+            true => Ok(Script { effect: effect.clone(), name: name.into() }),
+            false if scripts.is_empty() => Err(format!("effect {:?} has no scripts", effect.name())),
+            false => Err(format!("effect {:?} has no script {name:?}; {}", effect.name(), hint())),
+        }
+    }
+
+    /// What an effect's scripts name that the library lacks.
+    pub fn missing_from(&self, effect: &Arc<Effect>) -> Vec<String> {
+        let effects = effect.file().created_effects().filter_map(|name| self.find(name).err());
+        let scripts = effect.file().named_scripts().filter_map(|(_, name)| self.script(name, Some(effect)).err());
+        let missing: std::collections::BTreeSet<_> = effects.chain(scripts).collect();
+        missing.into_iter().collect()
     }
 }
 

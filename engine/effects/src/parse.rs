@@ -15,7 +15,7 @@ use crate::{EffectError, read_text, suggestion};
 pub(crate) const FILE_BYTES_MAX: usize = 1 << 20;
 
 /// The only strings whose letter case is kept: words for people, and paths.
-const FREE_TEXT_KEYS: [&str; 5] = ["description", "name", "texture", "effects", "state_dir"];
+const FREE_TEXT_KEYS: [&str; 7] = ["description", "name", "texture", "wake_texture", "sounds", "effects", "state_dir"];
 
 /// Reads any of Emberline's TOML files as an effect file is read: in any letter case, with a `version` of at most
 /// `newest`, and with errors that give the line and suggest the nearest key.
@@ -131,8 +131,12 @@ const PLAIN_WORDS: [(&str, &str); 6] = [
 
 /// The commonest slips: the keys that they happen at, the sign of each in serde's message, and what to say instead.
 const HINTS: [(&[&str], &str, &str); 3] = [
-    (&["emitter", "child"], "expected a sequence", "there may be several, so write double brackets, as [[emitter]]"),
-    (&["color", "tints"], "expected a string", "write a colour as \"#rrggbb\""),
+    (
+        &["emitter", "child", "ribbon", "beam", "decal"],
+        "expected a sequence",
+        "there may be several, so write double brackets, as [[emitter]]",
+    ),
+    (&["color", "tints", "tint"], "expected a string", "write a colour as \"#rrggbb\""),
     (&["gravity"], "invalid type: sequence", "this is one number, downwards; for a vector, use `acceleration`"),
 ];
 
@@ -154,7 +158,7 @@ fn reword(message: &str, key: Option<&str>) -> String {
     };
     let unknown = names.next().unwrap_or_default();
     if let (Some(home), "key") = (EffectFile::home_of(unknown), what)
-        && names.clone().any(|known| EffectFile::home_of(known).is_some())
+        && names.clone().all(|known| EffectFile::home_of(known).is_some())
     {
         return format!("unknown key {unknown:?} here; it belongs in {home}");
     }

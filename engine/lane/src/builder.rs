@@ -1,9 +1,12 @@
 //! Writes one draw, so that a producer states only what differs from the defaults.
 
+use std::ops::Range;
+
 use emberline_proto::AssetHash;
+use emberline_proto::v1::material::Surface;
 use glam::DVec3;
 
-use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lane, Lighting, Order, Topology, Vertex, ViewId};
+use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lane, Lighting, Order, RasterBias, Topology, Vertex, ViewId};
 
 /// An open draw. Close it with [`quads`](Self::quads), [`tris`](Self::tris) or [`expanded`](Self::expanded).
 #[derive(Debug)]
@@ -30,6 +33,9 @@ impl<'a> DrawBuilder<'a> {
             lighting: Lighting::None,
             anchor: DVec3::ZERO,
             sort_bias: 0.0,
+            raster: RasterBias::default(),
+            repeat: false,
+            surface: Surface::Unspecified,
             camera_relative: false,
             owner: None,
             light_override: None,
@@ -85,6 +91,24 @@ impl<'a> DrawBuilder<'a> {
         self
     }
 
+    /// The default is none.
+    pub fn raster_bias(mut self, bias: RasterBias) -> Self {
+        self.draw.raster = bias;
+        self
+    }
+
+    /// The default is to clamp the texture.
+    pub fn repeat(mut self, repeat: bool) -> Self {
+        self.draw.repeat = repeat;
+        self
+    }
+
+    /// The default is an effect, not scenery.
+    pub fn surface(mut self, surface: Surface) -> Self {
+        self.draw.surface = surface;
+        self
+    }
+
     /// Says that the vertices have the camera's position subtracted already.
     pub fn camera_relative(mut self) -> Self {
         self.draw.camera_relative = true;
@@ -130,16 +154,25 @@ impl<'a> DrawBuilder<'a> {
         &mut self.lane.vertices[first..]
     }
 
+    /// Commits the vertices as `topology`. With none, nothing is recorded.
+    pub fn close(self, topology: Topology) {
+        let range = self.lane.open_range();
+        self.commit(Geometry::Vertices { topology, range });
+    }
+
+    /// Commits a range of the renderer's retained vertices.
+    pub fn retained(self, topology: Topology, range: Range<u32>) {
+        self.commit(Geometry::Retained { topology, range });
+    }
+
     /// Commits the vertices as quads. With none, nothing is recorded.
     pub fn quads(self) {
-        let range = self.lane.open_range();
-        self.commit(Geometry::Vertices { topology: Topology::Quads, range });
+        self.close(Topology::Quads);
     }
 
     /// Commits the vertices as triangles. With none, nothing is recorded.
     pub fn tris(self) {
-        let range = self.lane.open_range();
-        self.commit(Geometry::Vertices { topology: Topology::Tris, range });
+        self.close(Topology::Tris);
     }
 
     /// Commits `quads` that the renderer expands itself, and knows by `handle`.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use emberline_proto::AssetHash;
+use emberline_proto::v1::material::Surface;
 use glam::DVec3;
 
 use crate::{Atmosphere, Blend, Fog, Lighting};
@@ -53,6 +54,15 @@ impl Topology {
     }
 }
 
+/// Lets a draw win the depth test against the surface that it lies on. Lifting its geometry instead would hover.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RasterBias {
+    /// In the depth buffer's least steps; positive is nearer.
+    pub constant: i32,
+    /// Multiplies the change of depth across a pixel, which covers grazing angles.
+    pub slope: f32,
+}
+
 /// What a draw covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Geometry {
@@ -61,6 +71,13 @@ pub enum Geometry {
         /// How they connect.
         topology: Topology,
         /// Which ones.
+        range: Range<u32>,
+    },
+    /// Vertices that the renderer keeps from frame to frame, drawn in their own order.
+    Retained {
+        /// How they connect.
+        topology: Topology,
+        /// Which ones, in the renderer's buffer.
         range: Range<u32>,
     },
     /// Quads that the renderer expands on the GPU. They sort and merge like any other draw.
@@ -76,7 +93,9 @@ impl Geometry {
     /// Indices of the index buffer, or quads of the expanded ones, that the draw takes.
     pub(crate) fn elements(&self) -> u32 {
         match self {
-            Self::Vertices { topology, range } => (range.len() / topology.corners() * topology.indices().len()) as u32,
+            Self::Vertices { topology, range } | Self::Retained { topology, range } => {
+                (range.len() / topology.corners() * topology.indices().len()) as u32
+            }
             Self::Expanded { quads, .. } => *quads,
         }
     }
@@ -125,6 +144,12 @@ pub struct Draw {
     pub anchor: DVec3,
     /// Added to its sort key: positive draws later. See [`crate::ladder`].
     pub sort_bias: f32,
+    /// For a draw that lies on another surface.
+    pub raster: RasterBias,
+    /// Its texture repeats instead of clamping.
+    pub repeat: bool,
+    /// Scenery is shaded as ground or water, not by its texture. It must be retained triangles.
+    pub surface: Surface,
     /// The producer has subtracted the camera's position already, in `f64`.
     pub camera_relative: bool,
     /// The game's id for what it belongs to.

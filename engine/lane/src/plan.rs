@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use emberline_proto::AssetHash;
+use emberline_proto::v1::material::Surface;
 use glam::{DVec3, Vec3};
 
-use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, ViewId};
+use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, RasterBias, ViewId};
 
 /// What sorting needs of a camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,10 +37,25 @@ pub struct Item {
     pub key: f64,
     /// Where its texture is.
     pub texture: TextureSlot,
+    /// Where its elements start, once merged: see [`Run::elements`].
+    pub first_element: u32,
+}
+
+/// Where a call's vertices come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feed {
+    /// The frame's upload, by its indices.
+    Lane,
+    /// Quads that the GPU expands.
+    Expanded,
+    /// The renderer's retained vertices, by the retained indices.
+    Retained,
+    /// The same vertices in their own order, shaded as this surface.
+    Scenery(Surface),
 }
 
 /// The fixed-function state of a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pipeline {
     /// How fragments combine.
     pub blend: Blend,
@@ -47,8 +63,12 @@ pub struct Pipeline {
     pub depth_test: bool,
     /// Whether depth is written.
     pub depth_write: bool,
-    /// Whether it draws expanded quads instead of indexed vertices.
-    pub expanded: bool,
+    /// What the rasteriser adds to depth.
+    pub raster: RasterBias,
+    /// Whether the texture repeats.
+    pub repeat: bool,
+    /// Where its vertices come from.
+    pub feed: Feed,
 }
 
 /// Neighbouring draws that share all state: one call.
@@ -64,7 +84,7 @@ pub struct Run {
     pub fog: Fog,
     /// The light and fog, if not the scene's.
     pub light_override: Option<Atmosphere>,
-    /// Indices of the upload or, for an expanded pipeline, quads. Each kind is numbered in drawing order.
+    /// Indices, or for an expanded feed quads, each feed's numbered in drawing order; for scenery, retained vertices.
     pub elements: Range<u32>,
 }
 
@@ -92,7 +112,12 @@ impl Plan {
             // Depth is in steps of 1/1024 m from a fixed plane, so that rounding cannot split a tie as the eye moves.
             let steps = |point: DVec3| (point.dot(eye.forward.as_dvec3()) * 1024.0).round();
             let depth = (steps(draw.anchor) - steps(eye.position)) / 1024.0;
-            self.items.push(Item { draw: index, key: f64::from(draw.sort_bias) - depth + 0.0, texture });
+            self.items.push(Item {
+                draw: index,
+                key: f64::from(draw.sort_bias) - depth + 0.0,
+                texture,
+                first_element: 0,
+            });
         }
         self.items.sort_unstable_by(|a, b| a.key.total_cmp(&b.key).then(a.draw.cmp(&b.draw)));
     }
@@ -105,16 +130,20 @@ impl Plan {
         self.items.retain(|item| item.draw < draws.len());
         self.skipped = sorted - self.items.len();
         self.runs.clear();
-        let mut next_element = [0, 0];
-        for item in &self.items {
+        let [mut lane, mut expanded, mut retained] = [0; 3];
+        for item in &mut self.items {
             let draw = &draws[item.draw];
-            let expanded = matches!(draw.geometry, Geometry::Expanded { .. });
-            let first = next_element[usize::from(expanded)];
-            let end = first + draw.geometry.elements();
-            next_element[usize::from(expanded)] = end;
-            let Draw { blend, depth_test, depth_write, fog, light_override, .. } = *draw;
+            let (feed, next) = match &draw.geometry {
+                Geometry::Vertices { .. } => (Feed::Lane, &mut lane),
+                Geometry::Expanded { .. } => (Feed::Expanded, &mut expanded),
+                Geometry::Retained { .. } if draw.surface == Surface::Unspecified => (Feed::Retained, &mut retained),
+                Geometry::Retained { range, .. } => (Feed::Scenery(draw.surface), &mut { range.start }),
+            };
+            let (first, end) = (*next, *next + draw.geometry.elements());
+            (item.first_element, *next) = (first, end);
+            let Draw { blend, depth_test, depth_write, raster, repeat, fog, light_override, .. } = *draw;
             let run = Run {
-                pipeline: Pipeline { blend, depth_test, depth_write, expanded },
+                pipeline: Pipeline { blend, depth_test, depth_write, raster, repeat, feed },
                 array: item.texture.array,
                 lit: draw.lighting == Lighting::Scene,
                 fog,
@@ -122,7 +151,7 @@ impl Plan {
                 elements: first..end,
             };
             match self.runs.last_mut() {
-                Some(last) if *last == (Run { elements: last.elements.clone(), ..run }) => last.elements.end = end,
+                Some(last) if *last == (Run { elements: last.elements.start..first, ..run }) => last.elements.end = end,
                 _ => self.runs.push(run),
             }
         }

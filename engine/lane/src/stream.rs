@@ -18,7 +18,7 @@ pub struct Lane {
     open: Option<Open>,
     taken: bool,
     tick: Tick,
-    /// Vertices of expanded draws, which count towards the limit too.
+    /// Vertices of expanded and retained draws, which count towards the limit too.
     expanded_vertices: usize,
     vertices_max: usize,
     violations: Violations,
@@ -43,6 +43,15 @@ pub struct LaneFrame<'a> {
     pub vertices: &'a [Vertex],
     /// In the order of their commits.
     pub draws: &'a [Draw],
+    names: &'a str,
+    producers: &'a [Range<usize>],
+}
+
+impl LaneFrame<'_> {
+    /// The name that a draw was begun with.
+    pub fn producer(&self, draw: usize) -> &str {
+        &self.names[self.producers[draw].clone()]
+    }
 }
 
 impl Default for Lane {
@@ -113,7 +122,8 @@ impl Lane {
     pub fn take(&mut self) -> Result<LaneFrame<'_>, Violation> {
         self.abandon_open();
         self.taken = true;
-        self.failure.take().map_or(Ok(LaneFrame { vertices: &self.vertices, draws: &self.draws }), Err)
+        let Self { vertices, draws, names, producers, failure, .. } = self;
+        failure.take().map_or(Ok(LaneFrame { vertices, draws, names, producers }), Err)
     }
 
     /// What the tripwires have recorded.
@@ -140,6 +150,7 @@ impl Lane {
     pub(crate) fn commit(&mut self, draw: Draw) {
         let expanded_vertices = match draw.geometry {
             Geometry::Expanded { quads, .. } => quads as usize * 4,
+            Geometry::Retained { ref range, .. } => range.len(),
             Geometry::Vertices { .. } => 0,
         };
         self.admit(expanded_vertices);
@@ -159,6 +170,9 @@ impl Lane {
     fn broken_rule(&self, open: &Open, draw: &Draw, vertices: &[Vertex]) -> Option<Rule> {
         let whole = match draw.geometry {
             Geometry::Vertices { topology, .. } => vertices.len().is_multiple_of(topology.corners()),
+            Geometry::Retained { topology, ref range } => {
+                vertices.is_empty() && range.len().is_multiple_of(topology.corners())
+            }
             Geometry::Expanded { .. } => vertices.is_empty(),
         };
         // A fold, not `all`: without the early exit the loop is vectorised.

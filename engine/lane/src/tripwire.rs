@@ -87,7 +87,8 @@ impl Violations {
     const OTHERS: &str = "(others)";
     const NAMED_MAX: usize = limits::REPORT_VIOLATIONS_MAX - Rule::ALL.len();
 
-    pub(crate) fn record(&mut self, rule: Rule, producer: &str, tick: Tick) -> &Violation {
+    /// Counts one trip, and returns its row.
+    pub fn record(&mut self, rule: Rule, producer: &str, tick: Tick) -> &Violation {
         self.total += 1;
         let find = |name: &str| self.pending.iter().position(|row| row.rule == rule && row.producer == name);
         let producer = match find(producer) {

@@ -1,6 +1,9 @@
 //! The copy of the lane that goes to a GPU: one vertex write and one index write.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
+use emberline_proto::v1::material::Surface;
 use glam::{DVec3, Vec3};
 
 use crate::{Eye, Geometry, LaneFrame, Order, Plan, Topology, Vertex};
@@ -18,6 +21,35 @@ pub struct UploadVertex {
 }
 
 const _: () = assert!(size_of::<UploadVertex>() == 40);
+
+/// The indices of a view's retained draws, in drawing order. They are rebuilt only when that order changes.
+#[derive(Debug, Default)]
+pub struct RetainedIndices {
+    order: Vec<(Topology, Range<u32>)>,
+    indices: Vec<u32>,
+}
+
+impl RetainedIndices {
+    /// Follows a plan that was merged from `frame`. Returns the indices if they differ from the last.
+    pub fn update(&mut self, frame: LaneFrame<'_>, plan: &Plan) -> Option<&[u32]> {
+        let draws = plan.items().iter().map(|item| &frame.draws[item.draw]);
+        let order = draws.filter(|draw| draw.surface == Surface::Unspecified).filter_map(|draw| match &draw.geometry {
+            Geometry::Retained { topology, range } => Some((*topology, range.clone())),
+            _ => None,
+        });
+        if order.clone().eq(self.order.iter().cloned()) {
+            return None;
+        }
+        self.order.clear();
+        self.order.extend(order);
+        self.indices.clear();
+        for (topology, range) in &self.order {
+            let starts = range.clone().step_by(topology.corners());
+            self.indices.extend(starts.flat_map(|start| topology.indices().iter().map(move |corner| start + corner)));
+        }
+        Some(&self.indices)
+    }
+}
 
 /// A view's vertices and indices, in drawing order.
 #[derive(Debug, Default)]

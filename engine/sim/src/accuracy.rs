@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use emberline_codec::{Moment, Replica, Sample, SourceId};
+use emberline_codec::{COLOR_STEPS, Moment, NO_HEIGHT, Replica, Sample, Source, SourceId, columns};
 use emberline_proto::Tick;
-use glam::{EulerRot, Quat, Vec3};
+use emberline_proto::v1::vertices::Form;
+use glam::{DVec3, EulerRot, Quat, Vec3, Vec4};
 
-use crate::{ExactParticle, Stage};
+use crate::{ExactGeometry, ExactParticle, Stage};
 
 /// The worst errors over every particle and tick measured so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,11 +22,13 @@ pub struct Accuracy {
     pub color: f32,
     /// How many particles were compared, over all ticks.
     pub particle_ticks: u64,
+    /// How many rows of retained geometry were.
+    pub row_ticks: u64,
 }
 
 /// A difference that no tolerance allows.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("at tick {tick}, particle {index} of {of:?} {what}")]
+#[error("at tick {tick}, particle or row {index} of {of:?} {what}")]
 pub struct Mismatch {
     tick: Tick,
     of: SourceId,
@@ -39,7 +42,14 @@ impl Accuracy {
         let mut exact: HashMap<_, _> =
             reference.exact().map(|exact| ((exact.source, exact.sample.index), exact)).collect();
         let mismatch = |(of, index), what| Mismatch { tick: reference.tick(), of, index, what };
+        let mut geometry: HashMap<_, _> = reference.exact_geometry().map(|exact| (exact.source, exact)).collect();
         for source in decoded.sources() {
+            if source.rows().is_some_and(|rows| !rows.is_empty()) {
+                let exact = geometry.remove(&source.header().id);
+                exact
+                    .and_then(|exact| self.include_rows(source, &exact))
+                    .ok_or_else(|| mismatch((source.header().id, 0), "has other rows"))?;
+            }
             let placement = source.placement(0.0);
             for slot in source.live_slots() {
                 let key = (source.header().id, source.particle(slot).index);
@@ -57,7 +67,49 @@ impl Accuracy {
                 self.include(miss.max_element(), placement.offset(sample.tail), &sample, &exact);
             }
         }
-        exact.into_keys().min().map_or(Ok(()), |key| Err(mismatch(key, "is simulated but not decoded")))
+        exact
+            .into_keys()
+            .chain(geometry.into_keys().map(|source| (source, 0)))
+            .min()
+            .map_or(Ok(()), |key| Err(mismatch(key, "is simulated but not decoded")))
+    }
+
+    /// `None` if the rows differ in number, or in what must be exact.
+    fn include_rows(&mut self, source: &Source, exact: &ExactGeometry) -> Option<()> {
+        let (vertices, placement) = (source.look().vertices?, source.placement(0.0));
+        let rows = source.rows().filter(|rows| rows.values().len() == exact.values.len())?;
+        let vector = |row: &[i64]| DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64) * vertices.step;
+        let (tolerance, tint) = (f64::from(exact.tolerance), rows.dials()[1].tint());
+        for (row, truth) in rows.iter().zip(exact.values.chunks_exact(columns(vertices.form()))) {
+            let miss = match vertices.form() {
+                Form::Heights if row[0] == NO_HEIGHT => (truth[0] == f64::MIN).then_some(0.0)?,
+                Form::Heights => (row[0] as f64 * vertices.step - truth[0]).abs(),
+                _ => {
+                    let position =
+                        placement.base + placement.axes.as_dquat() * vector(row) * f64::from(placement.scale);
+                    (position - DVec3::from_slice(truth)).abs().max_element()
+                }
+            };
+            let channels = match vertices.form() {
+                Form::Unspecified | Form::Quads => 5..9,
+                Form::Projected => 3..4,
+                Form::Ribbon | Form::Beam => (*row.last()? as f64 == *truth.last()?).then_some(0..0)?,
+                Form::Heights => 0..0,
+            };
+            let [mut decoded, mut color] = [Vec4::ONE; 2];
+            for (channel, column) in (0..4).rev().zip(channels.rev()) {
+                (decoded[channel], color[channel]) = ((row[column] as f64 / COLOR_STEPS) as f32, truth[column] as f32);
+            }
+            if vertices.form() == Form::Ribbon {
+                let reach = (vector(&row[3..]) - DVec3::from_slice(&truth[3..])).length();
+                self.corner_share = self.corner_share.max(reach / tolerance);
+            }
+            self.position_metres = self.position_metres.max(miss);
+            self.position_share = self.position_share.max(miss / tolerance);
+            self.color = self.color.max((decoded * tint - color * exact.tint).abs().max_element());
+            self.row_ticks += 1;
+        }
+        Some(())
     }
 
     fn include(&mut self, miss: f64, tail: Vec3, decoded: &Sample, exact: &ExactParticle) {

@@ -6,12 +6,13 @@ use bytes::Bytes;
 use emberline_proto::{Tick, TickRate};
 use fearless_simd::{Level, dispatch};
 
-use crate::instance::Instance;
 use crate::nursery::Nursery;
+use crate::owners::Instance;
+use crate::particles::{Site, Surroundings};
 use crate::program::Tree;
-use crate::rig::Rig;
-use crate::stage::World;
+use crate::rig::{Activity, Rig};
 use crate::tracks::{Scratch, fit};
+use crate::world::World;
 use crate::{Counters, Engine};
 
 /// Enough rigs that even small ones fill vectors, and few enough that their jobs stay in cache.
@@ -50,13 +51,13 @@ pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Count
                 for pool in rigs.get(rig + 1).iter().flat_map(|next| &next.nodes[at].list) {
                     pool.tracked.iter().for_each(|tracked| tracked.prefetch(node));
                 }
-                advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters);
+                if rigs[rig].activity != Activity::Frozen { advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters); }
             }
             if let (Engine::Tracks(_), Some(coding)) = (context.engine, &node.coding) {
-                fit(level, node, &coding.tracks, &mut scratch.jobs, &mut scratch.path);
+                fit(level, node, &coding.tracks, &context.world.scenery, &mut scratch.jobs, &mut scratch.path);
                 // Only for the newer processors' bit-counting and shift instructions.
                 dispatch!(level, _ => {
-                    for pool in rigs.iter_mut().flat_map(|rig| &mut rig.nodes[at].list) {
+                    for pool in rigs.iter_mut().filter(|rig| rig.activity != Activity::Frozen).flat_map(|rig| &mut rig.nodes[at].list) {
                         if let Some(tracked) = &mut pool.tracked {
                             tracked.write(node, scratch, &mut counters);
                         }
@@ -91,6 +92,7 @@ fn advance(
     counters: &mut Counters,
 ) {
     let (node, instance, serial) = (&tree.nodes[at], &context.instances[rig.instance], rig.serial);
+    let (tick, activity, scenery) = (Tick(context.tick.0 - rig.slept), rig.activity, &context.world.scenery);
     let (elders, rest) = rig.nodes.split_at_mut(at);
     let (pools, mount) = (&mut rest[0], &rig.mount);
     if pools.list.len() > 1 {
@@ -107,17 +109,30 @@ fn advance(
         // Both kinds count the same: all but those whose life is simply over. Early deaths make room a tick later.
         let mut count = 0;
         if let Some(plain) = &mut pool.plain {
-            count = plain.step(node, &pool.inputs, Tick(context.tick.0 - 1), counters);
+            let around = Surroundings { scenery, site: Site { origin: pool.origin, scale: instance.scale } };
+            count = plain.step(node, &pool.inputs, &around, Tick(tick.0 - 1), counters);
         }
         if let Some(tracked) = &mut pool.tracked {
-            tracked.begin_tick(level, node, &pool.inputs, scratch);
+            tracked.begin_tick(level, node, &pool.inputs, scenery, scratch);
             count = tracked.source.live();
         }
         occupied += count;
     }
     let room = node.emit.max_live - occupied;
-    let mut nursery =
-        Nursery { context, node, node_index: at, instance, mount, serial, pools, room, scratch, counters };
+    let mut nursery = Nursery {
+        context,
+        tick,
+        activity,
+        node,
+        node_index: at,
+        instance,
+        mount,
+        serial,
+        pools,
+        room,
+        scratch,
+        counters,
+    };
     match node.parent {
         Some((parent, nth)) => {
             elders[parent].list.iter_mut().for_each(|pool| nursery.emit_children(&tree.nodes[parent], nth, pool));

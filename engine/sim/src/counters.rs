@@ -7,7 +7,7 @@ use std::ops::Add;
 pub struct Counters {
     /// Playing instances.
     pub instances: usize,
-    /// Pools that are drawn.
+    /// Drawn pools, and other drawables.
     pub sources: usize,
     /// Live particles, drawn or not.
     pub particles: usize,
@@ -23,6 +23,12 @@ pub struct Counters {
     pub segments_cut: u64,
     /// Total bytes of blocks.
     pub block_bytes: u64,
+    /// Total times that a decal, a footprint or foam was clipped to what it lies on.
+    pub projections: u64,
+    /// Total footprints and foam removed early to make room in their pool.
+    pub marks_evicted: u64,
+    /// Total faults that raise a notice, repeats included.
+    pub notices: u64,
 }
 
 impl Add for Counters {
@@ -39,6 +45,9 @@ impl Add for Counters {
             segments: self.segments + other.segments,
             segments_cut: self.segments_cut + other.segments_cut,
             block_bytes: self.block_bytes + other.block_bytes,
+            projections: self.projections + other.projections,
+            marks_evicted: self.marks_evicted + other.marks_evicted,
+            notices: self.notices + other.notices,
         }
     }
 }

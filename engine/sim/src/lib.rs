@@ -9,6 +9,9 @@
 //! particles carry emitters are also stepped plainly, since children are born from exact state. The
 //! [`Engine::Reference`] steps every pool plainly and encodes nothing: it is what the tests and benchmarks compare with.
 //!
+//! Every other family is in `families`, and runs after the particles on the tick's own thread. `owners` holds the
+//! instances with their attachments and scripts, and `world` the ground, water, colliders and sky.
+//!
 //! # Determinism
 //! The same library, seed and tick-stamped events give the same bytes on any processor and thread count:
 //!
@@ -23,26 +26,32 @@ mod accuracy;
 mod batch;
 mod counters;
 mod events;
-mod instance;
+mod families;
 mod loopback;
 mod math;
 mod mount;
+mod notices;
 mod nursery;
 mod options;
+mod owners;
 mod particles;
 mod pool;
 mod program;
 mod rig;
 mod stage;
 mod tracks;
+mod world;
 
 pub use accuracy::{Accuracy, Mismatch};
 pub use counters::Counters;
 pub use events::{Refused, Sender};
+pub use families::ExactGeometry;
 pub use loopback::Loopback;
+pub use notices::Notice;
 pub use options::{Engine, Options, VectorUnit, Workers};
 pub use particles::ExactParticle;
 pub use program::{CompileError, check};
+pub use rig::EmitterDump;
 pub use stage::Stage;
 
 fn capacity_bytes<T>(vec: &Vec<T>) -> usize {

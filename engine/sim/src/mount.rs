@@ -3,11 +3,11 @@
 use emberline_effects::format::Space;
 use glam::{DQuat, DVec3, Mat3, Vec3};
 
-use crate::instance::Instance;
 use crate::math::axes;
+use crate::owners::Instance;
 use crate::particles::Inputs;
 use crate::program::{Node, Tree};
-use crate::stage::World;
+use crate::world::World;
 
 /// The root emitter's place in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,12 +8,13 @@ use glam::{DVec3, Vec3};
 
 use crate::Counters;
 use crate::batch::Context;
-use crate::instance::Instance;
 use crate::math::{V3, derive_seed};
 use crate::mount::Mount;
-use crate::particles::{BirthPlace, EmitState, Ghost, Inputs, Releases, Window};
+use crate::owners::Instance;
+use crate::particles::{BirthPlace, EmitState, Ghost, Inputs, Releases, Site, Surroundings, Window};
 use crate::pool::{Pool, Pools};
 use crate::program::{Drivers, Node};
+use crate::rig::Activity;
 use crate::tracks::Scratch;
 
 /// Pools of one node of one rig. Each covers a quarter of its reach, some 400 m at the default tolerance.
@@ -22,6 +23,9 @@ const POOLS_MAX: usize = 64;
 /// One node of one rig, while it is born into.
 pub(crate) struct Nursery<'a> {
     pub(crate) context: &'a Context<'a>,
+    /// By the rig's own clock.
+    pub(crate) tick: Tick,
+    pub(crate) activity: Activity,
     pub(crate) node: &'a Node,
     pub(crate) node_index: usize,
     pub(crate) instance: &'a Instance,
@@ -53,6 +57,9 @@ impl Nursery<'_> {
     /// Runs a root emitter through its tick number `ticks`.
     #[inline(always)]
     pub(crate) fn emit_root(&mut self, state: &mut EmitState, ticks: u64) {
+        if self.activity == Activity::Hidden {
+            return state.pause();
+        }
         let seconds = self.context.tick_seconds;
         let step = if self.mount.moving { self.mount.step() } else { Vec3::ZERO };
         let metres = if self.mount.moving { step.length() } else { 0.0 };
@@ -66,7 +73,7 @@ impl Nursery<'_> {
 
     /// Runs a child emitter, its parent's `nth`, at each particle of one of the parent's pools.
     pub(crate) fn emit_children(&mut self, parent_node: &Node, nth: usize, parent_pool: &mut Pool) {
-        let Some(parents) = &mut parent_pool.plain else { return };
+        let Some(parents) = parent_pool.plain.as_mut().filter(|_| self.activity != Activity::Hidden) else { return };
         let (rule, mount, scale, space) = (&self.node.emit, self.mount, self.instance.scale, parent_node.space);
         let subtick_seconds = self.context.tick_seconds / f64::from(SUBTICKS);
         for at in 0..parents.parents() {
@@ -115,6 +122,9 @@ impl Nursery<'_> {
         self.room -= releases.count as usize;
         let first = state.born;
         state.born = first.wrapping_add(releases.count);
+        if self.activity == Activity::Unseen {
+            return;
+        }
         let Some(pool) = self.pool_for(carrier) else {
             self.counters.births_over_cap += u64::from(releases.count);
             return;
@@ -134,13 +144,12 @@ impl Nursery<'_> {
             velocity: mount.now.turn_back(node.space, carrier.velocity) * per_metre,
             movement: mount.now.turn_back(node.space, mount.movement) * per_metre,
             tint: carrier.tint,
-            ground: self.context.world.ground_above(pool.origin, scale),
-            scale,
+            around: Surroundings { scenery: &self.context.world.scenery, site: Site { origin: pool.origin, scale } },
         };
         let drivers = Drivers { parameters: &self.instance.parameters, time: releases.time };
         // The emitter drags a particle only from its second step.
         let inputs = Inputs { carry: V3::default(), ..pool.inputs };
-        let clock = node.motion.clock(Tick(self.context.tick.0 - 1));
+        let clock = node.motion.clock(Tick(self.tick.0 - 1));
         let (per_second, subticks_per_second) = (1.0 / carrier.seconds.max(1e-9), SUBTICKS as f32 / node.tick_seconds);
 
         for nth in 0..releases.count {
@@ -156,11 +165,14 @@ impl Nursery<'_> {
             }
             let seed = derive_seed(state.seed, index.into());
             let mut newborn = node.birth.bear(seed, index, &place, drivers);
-            let start = carrier.ghosts.iter().fold(newborn.body, |body, ghost| body.carried_by(ghost.body)).position;
             let phase = ((seconds_ago * subticks_per_second) as u32).min(SUBTICKS - 1);
+            let terms = node.formula.as_ref().map(|formula| formula.bear(&mut newborn, &place.axes, seed));
+            let start = carrier.ghosts.iter().fold(newborn.body, |body, ghost| body.carried_by(ghost.body)).position;
             let mut dead = newborn.life <= phase;
-            if seconds_ago > 0.0 {
-                let stepped = node.motion.step(newborn.body, &inputs, clock, seconds_ago);
+            if let Some((formula, terms)) = node.formula.as_ref().zip(terms.as_ref()) {
+                newborn.body = formula.body(terms, phase as f32);
+            } else if seconds_ago > 0.0 {
+                let stepped = node.motion.step(newborn.body, &inputs, &place.around, clock, seconds_ago);
                 (newborn.body, dead) = (stepped.body, dead | stepped.dead);
             }
             if !node.motion.reaches(newborn.body.position) {
@@ -168,10 +180,17 @@ impl Nursery<'_> {
             } else if !dead {
                 self.counters.births += 1;
                 if let Some(plain) = &mut pool.plain {
-                    plain.add(node, &newborn, carrier.ghosts, phase, start.into(), seed);
+                    plain.add(node, &newborn, (carrier.ghosts, terms.as_ref()), phase, start.into(), seed);
                 }
                 if let (Some(tracked), Some(coding)) = (&mut pool.tracked, &node.coding) {
-                    tracked.add((node, coding), &pool.inputs, &newborn, carrier.ghosts, phase, self.scratch);
+                    tracked.add(
+                        (node, coding),
+                        &pool.inputs,
+                        &newborn,
+                        (carrier.ghosts, terms.as_ref()),
+                        phase,
+                        self.scratch,
+                    );
                 }
             }
         }
@@ -193,7 +212,7 @@ impl Nursery<'_> {
     fn add_pool(&mut self, origin: DVec3) -> Option<usize> {
         let at = self.pools.list.len();
         (at < POOLS_MAX).then(|| {
-            let Context { world, engine, tick, .. } = *self.context;
+            let (Context { world, engine, .. }, tick) = (*self.context, self.tick);
             let id = self.pools.next_id(self.serial, self.node_index);
             self.pools.list.reserve_exact(1);
             self.pools.list.push(Pool::new(id, origin, (self.node, self.mount, self.instance), world, engine, tick));

@@ -6,12 +6,12 @@ use emberline_proto::{Tick, v1::keyframe};
 use glam::{DQuat, DVec3};
 
 use crate::Engine;
-use crate::instance::{Instance, OPACITY};
 use crate::mount::Mount;
+use crate::owners::Instance;
 use crate::particles::{Inputs, PlainPool};
 use crate::program::Node;
-use crate::stage::World;
 use crate::tracks::TrackedPool;
+use crate::world::World;
 
 /// The particles of one node about one fixed origin: one source, if it is drawn.
 #[derive(Debug)]
@@ -47,9 +47,10 @@ impl Pool {
                 },
                 scale: instance.scale,
                 size_scale: if node.scale_size { instance.scale } else { 1.0 },
-                owner: instance.id,
+                owner: instance.owner_id,
+                audience: instance.audience(),
             };
-            TrackedPool::new(header, node, &inputs, tick)
+            TrackedPool::new(header, node, &inputs, &world.scenery, tick)
         });
         let mut pool = Self { id, origin, inputs, plain: (reference || node.children > 0).then(Box::default), tracked };
         pool.follow_pose(node, mount, instance);
@@ -60,7 +61,7 @@ impl Pool {
     pub(crate) fn follow_pose(&mut self, node: &Node, mount: &Mount, instance: &Instance) {
         if let Some(tracked) = &mut self.tracked {
             let rotation = if node.shows_rotation { mount.now.rotation } else { DQuat::IDENTITY };
-            let pose = Pose::new(mount.now.position, rotation, instance.parameters[OPACITY]);
+            let pose = Pose::new(mount.now.position, rotation, instance.shown.opacity, instance.shown.standing);
             tracked.set_pose(pose, instance.changes.teleported);
         }
     }

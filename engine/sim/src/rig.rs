@@ -1,12 +1,43 @@
 //! One root emitter of one instance, with its descendants and all their pools.
 
+use emberline_proto::TickRate;
+
 use crate::capacity_bytes;
-use crate::instance::{Instance, Life, OPACITY};
 use crate::mount::Mount;
+use crate::owners::{Instance, Life};
 use crate::particles::{EmitState, ExactParticle};
 use crate::pool::{Pool, Pools};
 use crate::program::Tree;
 use crate::tracks::TrackedPool;
+
+/// What a rig does in a tick. Only a running one is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Activity {
+    Running,
+    /// Its owner is hidden or has no place. Particles age, and nothing is born or saved up.
+    Hidden,
+    /// It is finite and out of view. Particles age, and births count without being placed.
+    Unseen,
+    /// It is endless and out of view. Its time stands still.
+    Frozen,
+}
+
+/// The state of one root emitter.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct EmitterDump {
+    /// The effect's name and the emitter's index.
+    pub emitter: String,
+    /// The id that its sources carry.
+    pub owner: u64,
+    /// Its seconds.
+    pub clock: f64,
+    /// Births a second.
+    pub rate: f32,
+    /// `open`, or why nothing is born: `delayed`, `disabled`, `spent`, `hidden`, `unseen` or `frozen`.
+    pub gate: &'static str,
+    /// Its particles and its descendants'.
+    pub live: usize,
+}
 
 #[derive(Debug)]
 pub(crate) struct Rig {
@@ -16,6 +47,9 @@ pub(crate) struct Rig {
     pub(crate) serial: u64,
     /// Ticks run so far.
     pub(crate) ticks: u64,
+    pub(crate) activity: Activity,
+    /// Ticks that it was frozen for. Its pools' clocks lag the stage's by these, which no block or keyframe can tell.
+    pub(crate) slept: u64,
     pub(crate) mount: Mount,
     pub(crate) emitter: EmitState,
     /// The root emitter will release no more.
@@ -32,6 +66,8 @@ impl Rig {
             instance: at,
             serial,
             ticks: 0,
+            activity: Activity::Running,
+            slept: 0,
             mount: Mount::new(instance, tree, place),
             emitter: EmitState::new(seed),
             spent: false,
@@ -43,6 +79,16 @@ impl Rig {
     /// Takes in what events did to its instance.
     #[inline(always)]
     pub(crate) fn begin_tick(&mut self, tree: &Tree, instance: &Instance, ticks_per_second: u32) {
+        self.activity = match (instance.in_view, instance.shown.hidden) {
+            (true, false) => Activity::Running,
+            (false, _) if instance.life == Life::Playing && tree.nodes[0].emit.is_endless() => Activity::Frozen,
+            (_, true) => Activity::Hidden,
+            (false, false) => Activity::Unseen,
+        };
+        if self.activity == Activity::Frozen {
+            self.slept += 1;
+            return;
+        }
         self.ticks += 1;
         self.mount.follow(instance, tree, ticks_per_second);
         if instance.life != Life::Playing {
@@ -69,7 +115,7 @@ impl Rig {
             let (pose, scale) = (self.mount.now, instance.scale);
             pool.plain.iter().flat_map(|plain| plain.samples(node)).map(move |(velocity, mut sample)| {
                 sample.scale *= if node.scale_size { scale } else { 1.0 };
-                sample.color.w *= instance.parameters[OPACITY];
+                sample.color.w *= instance.shown.opacity;
                 ExactParticle {
                     source: pool.id,
                     position: pose.to_world(node.space, pool.origin, scale, sample.position),
@@ -80,6 +126,27 @@ impl Rig {
                 }
             })
         })
+    }
+
+    pub(crate) fn dump(&self, tree: &Tree, instance: &Instance, rate: TickRate) -> EmitterDump {
+        let clock = self.ticks as f64 * rate.tick_seconds();
+        let (rate, own_gate) = tree.nodes[0].emit.gauge(&self.emitter, clock, &instance.parameters);
+        let gate = match self.activity {
+            _ if self.spent => "spent",
+            Activity::Running => own_gate,
+            Activity::Hidden => "hidden",
+            Activity::Unseen => "unseen",
+            Activity::Frozen => "frozen",
+        };
+        let live = self.nodes.iter().flat_map(|pools| &pools.list).map(Pool::live).sum();
+        EmitterDump {
+            emitter: format!("{}/{}", instance.effect.name(), tree.index),
+            owner: instance.owner_id,
+            clock,
+            rate,
+            gate,
+            live,
+        }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

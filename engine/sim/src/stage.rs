@@ -1,35 +1,22 @@
 //! A stage: its instances, its world, and its tick.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use emberline_codec::{Published, Snapshot};
+use emberline_codec::{Audience, Published, Snapshot};
 use emberline_effects::Library;
-use emberline_proto::{Tick, TickRate};
-use glam::{DVec3, Vec3};
+use emberline_lane::Violation;
+use emberline_proto::{Tick, TickRate, v1};
 use rayon::prelude::*;
 
 use crate::batch::{self, BATCH_RIGS, Context};
-use crate::capacity_bytes;
-use crate::instance::{Changes, Instance};
+use crate::families::{Canvas, Family, Looks, Marks, Retained, Weather, Workshop};
+use crate::notices::Notices;
+use crate::owners::{Instances, Life};
 use crate::program::{ScaleClass, Tree};
-use crate::rig::Rig;
-use crate::{Counters, ExactParticle, Options, Sender};
-
-/// What acts on every instance.
-#[derive(Debug)]
-pub(crate) struct World {
-    pub(crate) wind: Vec3,
-    pub(crate) ground: Option<f64>,
-}
-
-impl World {
-    /// The ground's height in a pool's units; with none, lower than anything.
-    #[inline(always)]
-    pub(crate) fn ground_above(&self, origin: DVec3, scale: f32) -> f32 {
-        self.ground.map_or(f32::MIN, |height| (height - origin.y) as f32 / scale)
-    }
-}
+use crate::rig::{Activity, Rig};
+use crate::world::{Heights, Surfaces, World};
+use crate::{Counters, EmitterDump, Engine, ExactGeometry, ExactParticle, Notice, Options, capacity_bytes};
 
 /// Every rig of one root emitter, so that their particles can share vectors.
 #[derive(Debug)]
@@ -44,52 +31,95 @@ pub struct Stage {
     pub(crate) library: Arc<Library>,
     pub(crate) options: Options,
     pub(crate) world: World,
-    /// An ended instance keeps its place until a spawn takes it from `vacant`.
-    pub(crate) instances: Vec<Instance>,
-    pub(crate) vacant: Vec<usize>,
-    /// Only looked up, so its order reaches no output.
-    pub(crate) ids: HashMap<(Sender, u64), usize>,
+    pub(crate) instances: Instances,
     /// The groups of each effect that has been spawned.
     pub(crate) groups: BTreeMap<(String, ScaleClass), Vec<Group>>,
+    /// The drawables other than emitters, each with its instance's place.
+    pub(crate) drawables: Vec<(usize, Box<dyn Family>)>,
+    marks: Marks,
+    weather: Weather,
+    surfaces: Surfaces,
+    heights: Heights,
+    looks: Looks,
+    pub(crate) canvas: Canvas,
+    /// This tick's sounds.
+    pub(crate) cues: Vec<(Audience, v1::Cue)>,
+    pub(crate) notices: Notices,
+    /// Who watches, if the stage sleeps out of view; and whether that has changed since the last tick.
+    watchers: (Option<v1::Watchers>, bool),
+    /// Instances that games have started.
     pub(crate) spawns: u64,
-    pub(crate) rigs_made: u64,
+    /// Counts instances, rigs and other sources.
+    pub(crate) serials: u64,
     /// Nodes in all rigs.
     pub(crate) emitters: usize,
     pub(crate) counters: Counters,
     tick: Tick,
+    /// `tick` has started and not ended.
+    pub(crate) stepping: bool,
     /// The game's clock at a tick.
     game_time: Option<(Tick, f64)>,
 }
 
 impl Stage {
-    /// An empty stage at tick 0, calm, with level ground at height 0.
+    /// An empty stage at tick 0: calm, at dusk, with level ground at height 0.
     pub fn new(library: Arc<Library>, options: Options) -> Self {
+        let (world, instances, groups, drawables, marks, surfaces, heights, looks, cues, notices, watchers) =
+            Default::default();
+        let mut canvas = Canvas::default();
+        canvas.keeps_exact = matches!(options.engine, Engine::Reference);
         Self {
             library,
+            weather: Weather::new(options.seed),
             options,
-            world: World { wind: Vec3::ZERO, ground: Some(0.0) },
-            instances: Vec::new(),
-            vacant: Vec::new(),
-            ids: HashMap::new(),
-            groups: BTreeMap::new(),
+            world,
+            instances,
+            groups,
+            drawables,
+            marks,
+            surfaces,
+            heights,
+            looks,
+            canvas,
+            cues,
+            notices,
+            watchers,
             spawns: 0,
-            rigs_made: 0,
+            serials: 0,
             emitters: 0,
             counters: Counters::default(),
             tick: Tick(0),
+            stepping: false,
             game_time: None,
         }
     }
 
     /// Simulates and encodes the next tick, which shows every event applied so far.
     pub fn step(&mut self) {
-        self.tick = self.tick.next();
-        let Options { rate, engine, ref workers, .. } = self.options;
-        let tick_seconds = rate.tick_seconds();
-        self.instances.iter_mut().for_each(|instance| instance.coast(tick_seconds));
+        (self.tick, self.stepping) = (self.tick.next(), true);
+        self.cues.clear();
+        self.world.settle();
+        let tick_seconds = self.rate().tick_seconds();
+        self.instances.list.iter_mut().for_each(|instance| instance.coast(tick_seconds));
+        self.instances.settle_all(&self.world);
+        if self.run_scripts() {
+            self.instances.settle_all(&self.world);
+        }
+        if let (watchers @ Some(_), changed) | (watchers, changed @ true) = &mut self.watchers {
+            self.instances.look_over(watchers.as_ref(), std::mem::take(changed));
+        }
+        self.step_particles();
+        self.step_other_families();
+        self.instances.end_tick();
+        (self.counters.instances, self.counters.notices, self.stepping) =
+            (self.instances.len(), self.notices.total, false);
+    }
 
-        let context =
-            &Context { tick: self.tick, rate, tick_seconds, engine, world: &self.world, instances: &self.instances };
+    fn step_particles(&mut self) {
+        let Options { rate, engine, ref workers, .. } = self.options;
+        let (tick, tick_seconds, world, instances) =
+            (self.tick, rate.tick_seconds(), &self.world, &self.instances.list);
+        let context = &Context { tick, rate, tick_seconds, engine, world, instances };
         let batches = self.groups.values_mut().flatten().flat_map(|Group { tree, rigs }| {
             let tree = &*tree;
             rigs.chunks_mut(BATCH_RIGS).map(move |rigs| (tree, rigs))
@@ -105,28 +135,53 @@ impl Stage {
             None => batches.map(run).fold(Counters::default(), |a, b| a + b),
         };
         self.counters = Counters { sources: 0, particles: 0, ..self.counters } + held;
-        self.instances.iter_mut().for_each(|instance| instance.changes = Changes::default());
-        self.remove_finished();
-    }
-
-    fn remove_finished(&mut self) {
         for Group { tree, rigs } in self.groups.values_mut().flatten() {
             for rig in rigs.extract_if(.., |rig| rig.finished) {
                 self.emitters -= tree.nodes.len();
                 let drawn = tree.nodes.iter().zip(&rig.nodes).filter(|(node, _)| node.coding.is_some());
                 self.counters.sources -= drawn.map(|(_, pools)| pools.list.len()).sum::<usize>();
-                let instance = &mut self.instances[rig.instance];
-                instance.rigs -= 1;
-                if instance.rigs == 0 {
-                    let key = (instance.sender.clone(), instance.id);
-                    if self.ids.get(&key) == Some(&rig.instance) {
-                        self.ids.remove(&key);
-                    }
-                    self.vacant.push(rig.instance);
-                    self.counters.instances -= 1;
-                }
+                self.instances[rig.instance].drawables -= 1;
             }
         }
+    }
+
+    fn step_other_families(&mut self) {
+        self.marks.begin_tick();
+        let Self { world, instances, canvas, marks, notices, counters, looks, serials, .. } = self;
+        let shop = &mut Workshop {
+            tick: self.tick,
+            rate: self.options.rate,
+            world,
+            instances,
+            canvas,
+            marks,
+            notices,
+            counters,
+            looks,
+            serials,
+        };
+        self.surfaces.tick(shop);
+        self.weather.tick(shop);
+        self.heights.tick(self.weather.sources().next().is_some(), shop);
+        let ended = |(at, family): &mut (usize, Box<dyn Family>)| {
+            let instance = &shop.instances[*at];
+            instance.life == Life::Killed || !family.tick(instance, shop)
+        };
+        for (at, _) in self.drawables.extract_if(.., ended).collect::<Vec<_>>() {
+            self.instances[at].drawables -= 1;
+        }
+        self.counters.sources += self.drawings().count() + self.weather.sources().count();
+        self.counters.particles += self.weather.sources().map(|(source, _)| source.live()).sum::<usize>();
+        self.counters.block_bytes += std::mem::take(&mut self.canvas.block_bytes);
+    }
+
+    /// Who watches, if the stage sleeps out of view.
+    pub fn watchers(&self) -> Option<&v1::Watchers> {
+        self.watchers.0.as_ref()
+    }
+
+    pub(crate) fn watch(&mut self, watchers: Option<v1::Watchers>) {
+        self.watchers = (watchers, true);
     }
 
     /// Says what the game's clock reads at the next tick. It runs on with the stage's from there.
@@ -149,35 +204,71 @@ impl Stage {
         self.counters
     }
 
+    /// The faults that have first occurred since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices.fresh)
+    }
+
+    /// The draws that tripwires have dropped since the last call.
+    pub fn take_violations(&mut self) -> Vec<Violation> {
+        self.canvas.violations.take()
+    }
+
     fn rigs(&self) -> impl Iterator<Item = (&Tree, &Rig)> {
         self.groups.values().flatten().flat_map(|group| group.rigs.iter().map(move |rig| (&group.tree, rig)))
     }
 
-    /// The latest tick's sources and blocks, for serving. The reference engine has none.
+    fn drawn_rigs(&self) -> impl Iterator<Item = (&Tree, &Rig)> {
+        self.rigs().filter(|(_, rig)| rig.activity == Activity::Running)
+    }
+
+    /// The retained geometry that views may get.
+    fn drawings(&self) -> impl Iterator<Item = &Retained> {
+        let of_instances = self.drawables.iter().filter_map(|(_, family)| family.drawing());
+        self.surfaces.drawings().chain(self.heights.drawings()).chain(of_instances).chain(self.marks.drawings())
+    }
+
+    /// The latest tick's sources and blocks, for serving. The reference engine has no emitter's.
     pub fn snapshot(&self) -> Snapshot<'_> {
-        let pools = self.rigs().flat_map(|(_, rig)| &rig.nodes).flat_map(|pools| &pools.list);
-        let mut tracked: Vec<_> = pools.filter_map(|pool| Some((pool.id, pool.tracked.as_ref()?))).collect();
-        tracked.sort_by_key(|(id, _)| *id);
+        let pools = self.drawn_rigs().flat_map(|(_, rig)| &rig.nodes).flat_map(|pools| &pools.list);
+        let particles = pools.filter_map(|pool| pool.tracked.as_ref()).map(|pool| (&pool.source, &pool.block));
+        let all = particles
+            .chain(self.weather.sources())
+            .chain(self.drawings().map(|drawing| (&drawing.source, &drawing.block)));
+        let mut sources: Vec<_> = all.map(|(source, block)| (source.header().id, source, block)).collect();
+        sources.sort_by_key(|(id, ..)| *id);
         let elapsed = |since: Tick| (self.tick.0 as f64 - since.0 as f64) * self.rate().tick_seconds();
         Snapshot {
             tick: self.tick,
             game_time: self.game_time.map(|(tick, seconds)| seconds + elapsed(tick)),
-            ground: self.world.ground,
-            sources: tracked.into_iter().map(|(_, pool)| Published::new(&pool.source, pool.block.clone())).collect(),
+            ground: self.world.scenery.level.map(|level| level.height),
+            environment: self.world.sky.environment(self.tick, self.rate()),
+            interiors: &self.world.scenery.interiors,
+            cues: &self.cues,
+            sources: sources.into_iter().map(|(_, source, block)| Published::new(source, block.clone())).collect(),
         }
     }
 
-    /// Every drawn particle of a stage that runs [`crate::Engine::Reference`], unquantised.
+    /// Every drawn particle of a stage that runs [`Engine::Reference`], unquantised.
     pub fn exact(&self) -> impl Iterator<Item = ExactParticle> + '_ {
-        self.rigs().flat_map(|(tree, rig)| rig.exact(tree, &self.instances[rig.instance]))
+        let emitted = self.drawn_rigs().flat_map(|(tree, rig)| rig.exact(tree, &self.instances[rig.instance]));
+        emitted.chain(self.weather.exact(self.rate()))
     }
 
-    /// The memory that its instances and particles take, coder state and spare capacity included.
+    /// All retained geometry of a stage that runs [`Engine::Reference`], unquantised.
+    pub fn exact_geometry(&self) -> impl Iterator<Item = ExactGeometry> + '_ {
+        self.drawings().filter_map(Retained::exact)
+    }
+
+    /// The state of each root emitter, for people who look for a missing effect.
+    pub fn dump_emitters(&self) -> impl Iterator<Item = EmitterDump> + '_ {
+        self.rigs().map(|(tree, rig)| rig.dump(tree, &self.instances[rig.instance], self.rate()))
+    }
+
+    /// The memory that its instances, particles and rows take, coder state and spare capacity included.
     pub fn heap_bytes(&self) -> usize {
         let rig_lists: usize = self.groups.values().flatten().map(|group| capacity_bytes(&group.rigs)).sum();
-        let parameters: usize = self.instances.iter().map(|instance| capacity_bytes(&instance.parameters)).sum();
-        let instances =
-            capacity_bytes(&self.instances) + parameters + self.ids.capacity() * size_of::<((Sender, u64), usize)>();
-        instances + rig_lists + self.rigs().map(|(_, rig)| rig.heap_bytes()).sum::<usize>()
+        let rows: usize = self.drawings().map(|drawing| size_of::<Retained>() + drawing.source.heap_bytes()).sum();
+        self.instances.heap_bytes() + rig_lists + rows + self.rigs().map(|(_, rig)| rig.heap_bytes()).sum::<usize>()
     }
 }

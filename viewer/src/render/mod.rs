@@ -3,26 +3,25 @@
 mod backdrop;
 pub(crate) mod binding;
 pub(crate) mod buffer;
+mod pass;
 mod pipelines;
 mod shading;
 pub(crate) mod target;
 mod textures;
 
 use emberline_codec::{Moment, Replica};
-use emberline_lane::{Atmosphere, Geometry, Lane, Light, Plan, Run, Upload, UploadVertex};
+use emberline_lane::{Feed, Lane, Plan, RetainedIndices, Run, Upload, UploadVertex, probe};
 use emberline_proto::v1::LaneCounters;
 use emberline_proto::{AssetHash, Tick};
-use glam::Vec3;
 
-pub use self::backdrop::Backdrop;
-use self::backdrop::Dusk;
-use self::buffer::{GrowingBuffer, Meter};
-use self::pipelines::Pipelines;
-use self::shading::Shading;
+use self::buffer::Meter;
+use self::pass::{Feeds, Pass};
 pub use self::target::{Offscreen, Target};
-use self::textures::Textures;
+use crate::geometry::{Geometry, Retention};
 use crate::particles::{Particles, QUAD_BYTES};
-use crate::{Camera, Error, Gpu, Picture};
+use crate::viewpoint::Viewpoint;
+use crate::weather::Weather;
+use crate::{Camera, Error, Findings, Gpu, Picture, Probes, Scene, probes};
 
 /// Where particles become quads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,49 +33,21 @@ pub enum Path {
     Lane,
 }
 
-/// All of a frame but its draws.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scene {
-    /// The view.
-    pub camera: Camera,
-    /// The light and fog of draws that do not override them.
-    pub atmosphere: Atmosphere,
-    /// What is behind them.
-    pub backdrop: Backdrop,
-}
-
-impl Scene {
-    /// The scene that the viewer shows a stage in: clear air in the last light of the day.
-    pub fn dusk(camera: Camera, ground: Option<f64>) -> Self {
-        let light = Light {
-            ambient: Vec3::new(0.62, 0.65, 0.78),
-            diffuse: Vec3::new(0.5, 0.38, 0.25),
-            to_light: Vec3::new(-0.55, 0.4, -0.733),
-        };
-        Self { camera, atmosphere: Atmosphere { light, fog: None }, backdrop: Backdrop::Dusk { ground } }
-    }
-}
-
 /// Draws frames: [`begin`](Self::begin), then any producers, then [`draw`](Self::draw).
 #[derive(Debug)]
 pub struct Renderer {
     gpu: Gpu,
     lane: Lane,
     particles: Particles,
+    geometry: Geometry,
+    weather: Weather,
+    /// In this frame's tiles of weather.
+    drops: u64,
     plan: Plan,
-    upload: Upload,
-    pass: PassResources,
-}
-
-/// What a render pass needs.
-#[derive(Debug)]
-struct PassResources {
-    vertices: GrowingBuffer,
-    indices: GrowingBuffer,
-    textures: Textures,
-    shading: Shading,
-    pipelines: Pipelines,
-    dusk: Dusk,
+    /// This frame's, and the one that the buffers hold.
+    uploads: [Upload; 2],
+    retained_indices: RetainedIndices,
+    pass: Pass,
 }
 
 impl Renderer {
@@ -89,21 +60,36 @@ impl Renderer {
         let limits = gpu.device.limits();
         let quads_max = if on_gpu { limits.max_storage_buffer_binding_size / QUAD_BYTES } else { u32::MAX.into() };
         let vertices_max = (limits.max_buffer_size / size_of::<UploadVertex>() as u64).min(4 * quads_max);
-        let (textures, shading) = (Textures::new(gpu), Shading::new(gpu));
-        let pass = PassResources {
-            vertices: GrowingBuffer::new(
-                gpu,
-                "lane vertices",
-                wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
-            ),
-            indices: GrowingBuffer::new(gpu, "lane indices", wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_DST),
-            pipelines: Pipelines::new(gpu, format, [&shading.layout, &textures.layout], on_gpu),
-            dusk: Dusk::new(gpu, format),
-            textures,
-            shading,
-        };
-        let (lane, particles) = (Lane::new(vertices_max.try_into().unwrap_or(usize::MAX)), Particles::new(gpu, on_gpu));
-        Self { gpu: gpu.clone(), lane, particles, plan: Plan::default(), upload: Upload::default(), pass }
+        let (weather, plan, uploads, retained_indices) = Default::default();
+        Self {
+            gpu: gpu.clone(),
+            lane: Lane::new(vertices_max.try_into().unwrap_or(usize::MAX)),
+            particles: Particles::new(gpu, on_gpu),
+            geometry: Geometry::new(Retention::new(gpu), path == Path::Gpu),
+            weather,
+            drops: 0,
+            plan,
+            uploads,
+            retained_indices,
+            pass: Pass::new(gpu, format, on_gpu),
+        }
+    }
+
+    /// Turns probes on and off.
+    pub fn set_probes(&mut self, probes: Probes) {
+        self.pass.probes = probes;
+    }
+
+    /// What the probes that are on find in the last frame, which was drawn from this replica and camera.
+    pub fn findings(&mut self, replica: &Replica, camera: &Camera) -> Result<Findings, Error> {
+        let (frame, probes) = (self.lane.take()?, self.pass.probes);
+        Ok(Findings {
+            trace: probes.trace.then(|| probe::trace(frame, &self.plan)),
+            depth_dump: probes.depth_dump.then(|| probe::depth_dump(frame, &self.plan, &camera.eye())),
+            census: probes
+                .census
+                .then(|| probes::census(replica, camera, |hash| self.pass.textures.slot(hash).is_some())),
+        })
     }
 
     /// Makes a texture resident. Until then, draws that use it are withheld.
@@ -117,7 +103,7 @@ impl Renderer {
         replica: &Replica,
         png_of: impl Fn(AssetHash) -> Option<P>,
     ) -> Result<(), Error> {
-        for hash in replica.sources().map(|source| source.look().texture()) {
+        for hash in replica.sources().flat_map(|source| source.look().textures()) {
             if self.pass.textures.slot(hash).is_none() {
                 let png = png_of(hash).ok_or_else(|| Error::Texture(format!("{hash} is missing")))?;
                 self.add_texture(hash, &Picture::from_png(png.as_ref())?)?;
@@ -130,6 +116,7 @@ impl Renderer {
     pub fn begin(&mut self, tick: Tick) {
         self.lane.clear(tick);
         self.particles.begin();
+        self.drops = 0;
     }
 
     /// For producers to write to, and for its violations.
@@ -138,8 +125,22 @@ impl Renderer {
     }
 
     /// Commits a draw for each of a replica's sources. A renderer follows one replica, whose changes it takes.
-    pub fn add_particles(&mut self, replica: &mut Replica, moment: Moment, camera: &Camera) {
-        self.particles.commit(&mut self.lane, replica, moment, camera);
+    pub fn add_sources(&mut self, replica: &mut Replica, moment: Moment, scene: &Scene, aspect: f32) {
+        let view = &Viewpoint::new(replica, moment, scene, aspect);
+        let ticks = replica.tick().unwrap_or_default().0 as f64 + f64::from(moment.ticks);
+        self.pass.seconds = (ticks * moment.rate.tick_seconds()).rem_euclid(64.0) as f32;
+        self.particles.follow(replica, view);
+        for listed in replica.listed_mut() {
+            let look = listed.source().look();
+            if look.vertices.is_some() {
+                let layer = self.pass.textures.slot(look.texture()).map(|slot| slot.layer);
+                self.geometry.commit(&mut self.lane, listed, layer, view);
+            } else if look.precipitation.is_none() {
+                self.particles.commit(&mut self.lane, listed, view);
+            }
+        }
+        self.geometry.retention.sweep();
+        self.drops = self.weather.commit(&mut self.lane, replica, view);
     }
 
     /// Sorts, merges, uploads and submits the frame. Its uploads are of geometry: uniforms are not counted.
@@ -147,33 +148,42 @@ impl Renderer {
         let (gpu, eye, frame) = (&self.gpu, scene.camera.eye(), self.lane.take()?);
         self.plan.sort(frame.draws, &eye, |hash| self.pass.textures.slot(hash));
         self.plan.merge(frame.draws);
-        self.upload.build(frame, &self.plan, &eye);
         let mut meter = Meter::default();
-        self.pass.vertices.write(gpu, bytemuck::cast_slice(self.upload.vertices()), &mut meter);
-        self.pass.indices.write(gpu, bytemuck::cast_slice(self.upload.indices()), &mut meter);
+        self.uploads.swap(0, 1);
+        let [upload, held] = &mut self.uploads;
+        upload.build(frame, &self.plan, &eye);
+        if upload.vertices() != held.vertices() || upload.indices() != held.indices() {
+            self.pass.vertices.write(gpu, bytemuck::cast_slice(upload.vertices()), &mut meter);
+            self.pass.indices.write(gpu, bytemuck::cast_slice(upload.indices()), &mut meter);
+        }
+        self.geometry.retention.upload(gpu, &mut meter);
+        if let Some(indices) = self.retained_indices.update(frame, &self.plan) {
+            self.pass.retained_indices.write(gpu, bytemuck::cast_slice(indices), &mut meter);
+        }
 
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         let expanded = self.plan.items().iter().filter_map(|item| match frame.draws[item.draw].geometry {
-            Geometry::Expanded { handle, .. } => Some((handle, item.texture.layer)),
-            Geometry::Vertices { .. } => None,
+            emberline_lane::Geometry::Expanded { handle, .. } => Some((handle, item.texture.layer)),
+            _ => None,
         });
         let quads = self.particles.expand(gpu, &mut encoder, expanded, &mut meter);
         let runs = self.plan.runs();
-        self.pass.submit(gpu, encoder, target, scene, runs, self.particles.quads());
+        let feeds = Feeds { quads: self.particles.quads(), retained: self.geometry.retention.buffer() };
+        self.pass.submit(gpu, encoder, target, scene, runs, feeds);
         gpu.check()?;
         Ok(LaneCounters {
-            vertices: self.upload.vertices().len() as u64 + 4 * u64::from(quads),
+            vertices: upload.vertices().len() as u64 + 4 * u64::from(quads),
             draws_recorded: frame.draws.len() as u64,
             draws_merged: (self.plan.items().len() - runs.len()) as u64,
             draw_calls: runs.len() as u64,
             uploads: meter.writes,
             upload_bytes: meter.bytes,
-            particles: self.particles.committed(),
+            particles: self.particles.committed() + self.drops,
         })
     }
 
-    /// Draws a frame that holds a replica's particles and nothing else.
-    pub fn draw_particles(
+    /// Draws a frame that holds a replica's sources and nothing else.
+    pub fn draw_replica(
         &mut self,
         replica: &mut Replica,
         moment: Moment,
@@ -181,80 +191,18 @@ impl Renderer {
         scene: &Scene,
     ) -> Result<LaneCounters, Error> {
         self.begin(replica.tick().unwrap_or_default());
-        self.add_particles(replica, moment, &scene.camera);
+        self.add_sources(replica, moment, scene, target.aspect());
         self.draw(target, scene)
     }
 
     /// The benchmarks' floor: the last frame's GPU-path quads again in one bare instanced call, with nothing decoded,
     /// sorted, uploaded or computed.
     pub fn draw_floor(&mut self, target: Target<'_>, scene: &Scene) -> Result<(), Error> {
-        let mut expanded = self.plan.runs().iter().filter(|run| run.pipeline.expanded);
+        let mut expanded = self.plan.runs().iter().filter(|run| run.pipeline.feed == Feed::Expanded);
         let whole = expanded.next_back().map(|last| Run { elements: 0..last.elements.end, ..*last });
         let encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("floor") });
-        self.pass.submit(&self.gpu, encoder, target, scene, whole.as_slice(), self.particles.quads());
+        let feeds = Feeds { quads: self.particles.quads(), retained: self.geometry.retention.buffer() };
+        self.pass.submit(&self.gpu, encoder, target, scene, whole.as_slice(), feeds);
         self.gpu.check()
     }
-}
-
-impl PassResources {
-    fn submit(
-        &mut self,
-        gpu: &Gpu,
-        mut encoder: wgpu::CommandEncoder,
-        target: Target<'_>,
-        scene: &Scene,
-        runs: &[Run],
-        quads: Option<&wgpu::Buffer>,
-    ) {
-        self.shading.prepare(gpu, scene, target.aspect(), runs);
-        let mut pass = begin_pass(&mut encoder, target, scene.backdrop);
-        if let Backdrop::Dusk { ground } = scene.backdrop {
-            self.dusk.draw(gpu, &mut pass, &scene.camera, target.aspect(), ground);
-        }
-        pass.set_index_buffer(self.indices.buffer.slice(..), wgpu::IndexFormat::Uint32);
-        let mut bound = None;
-        for (run, &offset) in runs.iter().zip(&self.shading.offsets) {
-            let Some(buffer) = (if run.pipeline.expanded { quads } else { Some(&self.vertices.buffer) }) else {
-                continue;
-            };
-            if bound.replace(run.pipeline.expanded) != Some(run.pipeline.expanded) {
-                pass.set_vertex_buffer(0, buffer.slice(..));
-            }
-            pass.set_pipeline(self.pipelines.get(gpu, run.pipeline));
-            pass.set_bind_group(0, &self.shading.group, &[offset]);
-            pass.set_bind_group(1, self.textures.group(run.array), &[]);
-            match run.pipeline.expanded {
-                true => pass.draw(0..4, run.elements.clone()),
-                false => pass.draw_indexed(run.elements.clone(), 0, 0..1),
-            }
-        }
-        drop(pass);
-        gpu.queue.submit([encoder.finish()]);
-    }
-}
-
-fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    target: Target<'_>,
-    backdrop: Backdrop,
-) -> wgpu::RenderPass<'a> {
-    let [r, g, b, a] = if let Backdrop::Plain(color) = backdrop { color.map(f64::from) } else { [0.0; 4] };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some("lane"),
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: target.color,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
-                store: wgpu::StoreOp::Store,
-            },
-        })],
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: target.depth,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    })
 }

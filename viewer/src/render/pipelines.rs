@@ -1,13 +1,18 @@
 //! One render pipeline for each blend, depth state and kind of geometry.
 
-use std::collections::HashMap;
-
-use emberline_lane::{Blend, Pipeline, UploadVertex};
+use emberline_lane::{Blend, Feed, Pipeline, RasterBias, UploadVertex, ladder};
+use emberline_proto::v1::material::Surface;
 use wgpu::BlendFactor::{Dst, One, OneMinusSrc, OneMinusSrcAlpha, Src, SrcAlpha, Zero};
 
-use super::binding;
-use crate::Gpu;
+use super::{backdrop, binding};
+use crate::geometry::RetainedVertex;
 use crate::particles::QUAD_BYTES;
+use crate::{Gpu, Probes};
+
+const SHADER: &str = concat!(include_str!("lane.wgsl"), include_str!("sky.wgsl"), include_str!("scenery.wgsl"));
+
+/// A game's batches can ask for any raster bias, so past this many pipelines the older half goes.
+const PIPELINES_MAX: usize = 256;
 
 /// Interpolation and filtering round a little, and alpha that equals the cut-off must survive.
 const CUTOFF_SLACK: f64 = 0.25 / 255.0;
@@ -16,6 +21,12 @@ const VERTEX: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
     array_stride: size_of::<UploadVertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Float32x4, 3 => Uint32],
+};
+
+const RETAINED: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<RetainedVertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Float32x4, 3 => Uint32, 4 => Sint32x3],
 };
 
 const QUAD: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
@@ -57,67 +68,127 @@ pub(super) struct Pipelines {
     shader: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
     format: wgpu::TextureFormat,
-    built: HashMap<Pipeline, wgpu::RenderPipeline>,
+    /// Each with whether it is the flat probe's. There are few enough to search.
+    built: Vec<((Pipeline, bool), wgpu::RenderPipeline)>,
+    pub(super) backdrop: wgpu::RenderPipeline,
 }
 
 impl Pipelines {
-    /// Builds each blend's usual pipeline now, so that no frame stalls for one.
+    /// Builds the usual pipelines of each blend and family now, so that no frame stalls for one.
     pub(super) fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
         groups: [&wgpu::BindGroupLayout; 2],
-        expanded: bool,
+        on_gpu: bool,
     ) -> Self {
-        let shader = gpu.device.create_shader_module(wgpu::include_wgsl!("lane.wgsl"));
+        let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+        let shader = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("lane"), source });
         let layout = binding::pipeline_layout(gpu, "lane", &groups.map(Some));
-        let mut pipelines = Self { shader, layout, format, built: HashMap::new() };
-        for blend in Blend::ALL {
-            pipelines.get(gpu, Pipeline { blend, depth_test: true, depth_write: blend.writes_depth(), expanded });
+        let backdrop = backdrop::pipeline(gpu, format, &shader, groups[0]);
+        let mut pipelines = Self { shader, layout, format, built: Vec::new(), backdrop };
+        let usual = |blend: Blend, raster, feed| Pipeline {
+            blend,
+            depth_test: true,
+            depth_write: blend.writes_depth(),
+            raster,
+            repeat: false,
+            feed,
+        };
+        let (level, decal, shadow) = (RasterBias::default(), ladder::GROUND_EFFECT_RASTER, ladder::SHADOW_RASTER);
+        let decals = [
+            (Blend::Add, decal),
+            (Blend::Multiply, decal),
+            (Blend::Multiply, shadow),
+            (Blend::Alpha, shadow),
+            (Blend::Add, ladder::FOAM_RASTER),
+        ];
+        let mut keys = vec![
+            usual(Blend::Opaque, level, Feed::Scenery(Surface::Ground)),
+            usual(Blend::Alpha, level, Feed::Scenery(Surface::Water)),
+            Pipeline { repeat: true, ..usual(Blend::Add, level, Feed::Lane) },
+        ];
+        keys.extend(Blend::ALL.map(|blend| usual(blend, level, Feed::Lane)));
+        keys.extend(decals.map(|(blend, raster)| usual(blend, raster, Feed::Lane)));
+        if on_gpu {
+            keys.extend(Blend::ALL.map(|blend| usual(blend, level, Feed::Expanded)));
+            keys.extend(
+                decals[..3]
+                    .iter()
+                    .chain(&[(Blend::Opaque, level)])
+                    .map(|&(blend, raster)| usual(blend, raster, Feed::Retained)),
+            );
         }
+        pipelines.built = keys.into_iter().map(|key| ((key, false), pipelines.build(gpu, key, false))).collect();
         pipelines
     }
 
-    pub(super) fn get(&mut self, gpu: &Gpu, key: Pipeline) -> &wgpu::RenderPipeline {
-        self.built.entry(key).or_insert_with(|| {
-            let (premultiply, alpha) = output(key.blend);
-            let cutoff = if key.blend == Blend::AlphaKey {
-                f64::from(Blend::ALPHA_KEY_CUTOFF) - CUTOFF_SLACK
-            } else {
-                f32::MIN.into()
-            };
-            let constants = &[
-                ("PREMULTIPLY", f64::from(premultiply)),
-                ("ALPHA_GAIN", f64::from(alpha.is_none())),
-                ("ALPHA_BIAS", alpha.unwrap_or(0.0)),
-                ("ALPHA_CUTOFF", cutoff),
-            ];
-            let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-            let (entry_point, buffer, topology) = match key.expanded {
-                true => ("quad_corner", QUAD, wgpu::PrimitiveTopology::TriangleStrip),
-                false => ("lane_vertex", VERTEX, wgpu::PrimitiveTopology::TriangleList),
-            };
-            let target = wgpu::ColorTargetState { blend: blend_state(key.blend), ..self.format.into() };
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(&format!("{key:?}")),
-                layout: Some(&self.layout),
-                vertex: wgpu::VertexState {
-                    module: &self.shader,
-                    entry_point: Some(entry_point),
-                    compilation_options: compilation_options.clone(),
-                    buffers: &[Some(buffer)],
-                },
-                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-                depth_stencil: Some(binding::depth_state(key.depth_test, key.depth_write)),
-                multisample: wgpu::MultisampleState::default(),
-                fragment: Some(wgpu::FragmentState {
-                    module: &self.shader,
-                    entry_point: Some("shade"),
-                    compilation_options,
-                    targets: &[Some(target)],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
+    /// Probes leave scenery alone, so that what they show has its surroundings.
+    pub(super) fn get(&mut self, gpu: &Gpu, mut key: Pipeline, probes: Probes) -> &wgpu::RenderPipeline {
+        let probed = !matches!(key.feed, Feed::Scenery(_));
+        key.depth_test &= !(probed && probes.no_depth);
+        let key = (key, probed && probes.flat);
+        let at = self.built.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+            if self.built.len() >= PIPELINES_MAX {
+                self.built.drain(..PIPELINES_MAX / 2);
+            }
+            self.built.push((key, self.build(gpu, key.0, key.1)));
+            self.built.len() - 1
+        });
+        &self.built[at].1
+    }
+
+    fn build(&self, gpu: &Gpu, key: Pipeline, flat: bool) -> wgpu::RenderPipeline {
+        let (premultiply, alpha) = output(key.blend);
+        let cutoff = if key.blend == Blend::AlphaKey {
+            f64::from(Blend::ALPHA_KEY_CUTOFF) - CUTOFF_SLACK
+        } else {
+            f32::MIN.into()
+        };
+        let constants = &[
+            ("PREMULTIPLY", f64::from(premultiply)),
+            ("ALPHA_GAIN", f64::from(alpha.is_none())),
+            ("ALPHA_BIAS", alpha.unwrap_or(0.0)),
+            ("ALPHA_CUTOFF", cutoff),
+        ];
+        let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let (vertex_entry, buffer, topology) = match key.feed {
+            Feed::Expanded => ("quad_corner", QUAD, wgpu::PrimitiveTopology::TriangleStrip),
+            Feed::Lane => ("lane_vertex", VERTEX, wgpu::PrimitiveTopology::TriangleList),
+            Feed::Retained => ("retained_vertex", RETAINED, wgpu::PrimitiveTopology::TriangleList),
+            Feed::Scenery(_) => ("scenery_vertex", RETAINED, wgpu::PrimitiveTopology::TriangleList),
+        };
+        let fragment_entry = match key.feed {
+            Feed::Scenery(Surface::Water) => "shade_water",
+            Feed::Scenery(_) => "shade_ground",
+            _ if flat => "shade_flat",
+            _ if key.repeat => "shade_repeated",
+            _ => "shade_clamped",
+        };
+        let target = wgpu::ColorTargetState { blend: blend_state(key.blend).filter(|_| !flat), ..self.format.into() };
+        let bias = wgpu::DepthBiasState { constant: key.raster.constant, slope_scale: key.raster.slope, clamp: 0.0 };
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(&format!("{key:?}")),
+            layout: Some(&self.layout),
+            vertex: wgpu::VertexState {
+                module: &self.shader,
+                entry_point: Some(vertex_entry),
+                compilation_options: compilation_options.clone(),
+                buffers: &[Some(buffer)],
+            },
+            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                bias,
+                ..binding::depth_state(key.depth_test, key.depth_write)
+            }),
+            multisample: wgpu::MultisampleState::default(),
+            fragment: Some(wgpu::FragmentState {
+                module: &self.shader,
+                entry_point: Some(fragment_entry),
+                compilation_options,
+                targets: &[Some(target)],
+            }),
+            multiview_mask: None,
+            cache: None,
         })
     }
 }

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use emberline_lane::Run;
-use glam::{Mat4, Vec3, Vec4};
+use emberline_lane::{Fog, Light, Run};
+use emberline_proto::v1;
+use glam::{IVec3, Mat4, Vec3, Vec4};
 
+use super::binding;
 use super::buffer::{GrowingBuffer, Uniform};
-use super::{Scene, binding};
-use crate::Gpu;
+use crate::camera::NEAR_METRES;
+use crate::geometry::Cell;
+use crate::{Backdrop, Gpu, Scene};
 
 /// Rows are kept from frame to frame, so each is written once, until there are this many.
 const ROWS_KEPT: usize = 256;
@@ -17,7 +20,43 @@ const ROWS_KEPT: usize = 256;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 struct View {
     view_projection: Mat4,
-    far: Vec4,
+    /// These three end in the near limit, the height above the level ground, and the far limit.
+    axes: [Vec4; 3],
+    cell: IVec3,
+    stars: f32,
+    within: Vec3,
+    seconds: f32,
+    /// These two end in the fog's end, and its change a metre.
+    fog_and_zenith: [Vec4; 2],
+    /// Horizon, glow, the way to the light, ambient and diffuse.
+    colors: [Vec4; 5],
+}
+
+impl View {
+    fn of(scene: &Scene, aspect: f32, seconds: f32) -> Self {
+        let (camera, Light { ambient, diffuse, to_light }) = (&scene.camera, scene.atmosphere.light);
+        let (sky, ground) =
+            if let Backdrop::Sky { sky, ground } = scene.backdrop { (sky, ground) } else { Default::default() };
+        let (slope, height) =
+            ((camera.fov_y / 2.0).tan(), ground.map_or(0.0, |ground| (camera.position.y - ground) as f32));
+        let (Cell { whole: cell, within }, fog) =
+            (Cell::of(camera.position), Row::new(Vec3::ONE, Fog::Scene.row(&scene.atmosphere, camera.far)));
+        let color = |color: Option<v1::Color>| Vec3::from(color.unwrap_or_default());
+        Self {
+            view_projection: camera.view_projection(aspect),
+            axes: [
+                (camera.rotation * Vec3::X * slope * aspect).extend(NEAR_METRES),
+                (camera.rotation * Vec3::Y * slope).extend(height),
+                camera.forward().extend(camera.far),
+            ],
+            cell,
+            stars: sky.stars,
+            within,
+            seconds,
+            fog_and_zenith: [fog.fog_color.extend(fog.fog_end), color(sky.zenith).extend(fog.fog_per_metre)],
+            colors: [color(sky.horizon), color(sky.glow), to_light, ambient, diffuse].map(|vector| vector.extend(0.0)),
+        }
+    }
 }
 
 #[repr(C)]
@@ -29,13 +68,20 @@ struct Row {
     fog_per_metre: f32,
 }
 
-const _: () = assert!(size_of::<View>() == 80 && size_of::<Row>() == 32);
+const _: () = assert!(size_of::<View>() == 256 && size_of::<Row>() == 32);
 
 impl Row {
     fn of(run: &Run, scene: &Scene) -> Self {
         let atmosphere = run.light_override.as_ref().unwrap_or(&scene.atmosphere);
-        let clear = Self { light: if run.lit { atmosphere.light.factor() } else { Vec3::ONE }, ..Self::zeroed() };
-        run.fog.row(atmosphere, scene.camera.far).map_or(clear, |fog| Self {
+        Self::new(
+            if run.lit { atmosphere.light.factor() } else { Vec3::ONE },
+            run.fog.row(atmosphere, scene.camera.far),
+        )
+    }
+
+    fn new(light: Vec3, fog: Option<emberline_lane::FogRow>) -> Self {
+        let clear = Self { light, ..Self::zeroed() };
+        fog.map_or(clear, |fog| Self {
             fog_end: fog.end,
             fog_color: fog.color,
             fog_per_metre: 1.0 / (fog.end - fog.start).max(0.001),
@@ -71,9 +117,8 @@ impl Shading {
         }
     }
 
-    pub(super) fn prepare(&mut self, gpu: &Gpu, scene: &Scene, aspect: f32, runs: &[Run]) {
-        self.view
-            .set(gpu, View { view_projection: scene.camera.view_projection(aspect), far: Vec4::X * scene.camera.far });
+    pub(super) fn prepare(&mut self, gpu: &Gpu, scene: &Scene, aspect: f32, seconds: f32, runs: &[Run]) {
+        self.view.set(gpu, View::of(scene, aspect, seconds));
         if self.written.len() > ROWS_KEPT {
             self.written.clear();
         }

@@ -23,7 +23,8 @@ struct Array {
 #[derive(Debug)]
 pub(super) struct Textures {
     pub(super) layout: wgpu::BindGroupLayout,
-    sampler: wgpu::Sampler,
+    /// Clamping, and repeating.
+    samplers: [wgpu::Sampler; 2],
     arrays: Vec<Array>,
     slots: HashMap<AssetHash, TextureSlot>,
 }
@@ -39,16 +40,21 @@ impl Textures {
             view_dimension: wgpu::TextureViewDimension::D2Array,
             multisampled: false,
         };
-        let types = [texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            label: Some("sprites"),
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
+        let filtering = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let types = [texture, filtering, filtering];
+        let samplers = [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|mode| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("sprites"),
+                address_mode_u: mode,
+                address_mode_v: mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            })
         });
         let layout = binding::layout(gpu, "sprites", wgpu::ShaderStages::FRAGMENT, &types);
-        Self { layout, sampler, arrays: Vec::new(), slots: HashMap::new() }
+        Self { layout, samplers, arrays: Vec::new(), slots: HashMap::new() }
     }
 
     pub(super) fn slot(&self, hash: AssetHash) -> Option<TextureSlot> {
@@ -118,7 +124,8 @@ impl Textures {
             texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
         });
         let view = texture.create_view(&wgpu::TextureViewDescriptor::default());
-        let resources = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&self.sampler)];
+        let [clamping, repeating] = self.samplers.each_ref().map(wgpu::BindingResource::Sampler);
+        let resources = [wgpu::BindingResource::TextureView(&view), clamping, repeating];
         Array { group: binding::group(gpu, "sprites", &self.layout, resources), texture, used }
     }
 }

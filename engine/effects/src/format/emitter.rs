@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Angle, Color, Draw, Motion, Shape, Value};
+use super::{Angle, ClosedForm, Color, Draw, Motion, Shape, Value};
 
 /// A source of particles. Its children emit from each of its particles.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -29,6 +29,8 @@ pub struct Emitter {
     pub birth: Birth,
     /// How they move.
     pub motion: Motion,
+    /// How they move, as a formula of age, in place of `motion` and a birth velocity.
+    pub closed_form: Option<ClosedForm>,
     /// How they look.
     pub draw: Draw,
     /// Emitters that run once for each of its particles.

@@ -2,12 +2,18 @@
 //!
 //! Metres, seconds and radians; +Y is up.
 
+mod closed_form;
 mod color;
 mod curve;
+mod decal;
 mod draw;
 mod emitter;
 mod motion;
+mod owner;
+mod paint;
+mod script;
 mod shape;
+mod strip;
 mod value;
 
 use std::collections::BTreeMap;
@@ -15,12 +21,18 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
 pub use color::Color;
 pub use curve::{Curve, Ease, Key};
+pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};
 pub use emitter::{Birth, Emit, Emitter, Inherit, Space, When};
 pub use motion::{Collision, Follow, Motion, Turbulence};
+pub use owner::{Orphaned, Owner, Part};
+pub use paint::Paint;
+pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, Sound, Transparency};
 pub use shape::{CircleDirection, Shape};
+pub use strip::{Beam, Ribbon};
 pub use value::{Angle, Range, Scalar, Value};
 
 /// The newest version of the format.
@@ -32,7 +44,7 @@ pub const BUILT_IN_PARAMETERS: [(&str, Parameter); 2] = [
     ("density", Parameter { default: 1.0, min: 0.0, max: 16.0 }),
 ];
 
-/// An Emberline effect: a tree of emitters with named parameters.
+/// An Emberline effect: trees of emitters, other drawables and scripts, with named parameters.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "Emberline effect")]
@@ -48,9 +60,42 @@ pub struct EffectFile {
     /// Numbers that a game sets while the effect plays.
     #[serde(default)]
     pub parameters: BTreeMap<String, Parameter>,
-    /// The roots of the tree.
-    #[serde(rename = "emitter")]
+    /// A view gets it while its eye is within this many metres. The default is 100, and it may be `inf`.
+    #[serde(default = "default_range")]
+    pub range: f32,
+    /// Every view of its layer gets it, wherever it looks, and it never sleeps.
+    #[serde(default)]
+    pub always_in_view: bool,
+    /// What it does when the owner that it is attached to goes.
+    #[serde(default)]
+    pub orphaned: Orphaned,
+    /// The roots of its trees of particles.
+    #[serde(default, rename = "emitter")]
     pub emitters: Vec<Emitter>,
+    /// Strips that it leaves behind.
+    #[serde(default, rename = "ribbon")]
+    pub ribbons: Vec<Ribbon>,
+    /// Lines to its targets.
+    #[serde(default, rename = "beam")]
+    pub beams: Vec<Beam>,
+    /// Pictures on the ground under it.
+    #[serde(default, rename = "decal")]
+    pub decals: Vec<Decal>,
+    /// Prints that it leaves on soft ground.
+    pub footprints: Option<Footprints>,
+    /// Rings and wakes that it makes in water.
+    pub foam: Option<Foam>,
+    /// Its parts, bounds and tables as an owner.
+    pub owner: Option<Owner>,
+    /// Lists of timed hooks, by name.
+    #[serde(default)]
+    pub scripts: BTreeMap<String, Vec<Entry>>,
+    /// The script that starts with each instance: one of `scripts`, or `effect:script`.
+    pub default_script: Option<String>,
+}
+
+fn default_range() -> f32 {
+    100.0
 }
 
 impl EffectFile {
@@ -68,6 +113,44 @@ impl EffectFile {
             ["Emit", "Birth", "Motion", "Draw"].into_iter().filter(|table| has_key(&format!("/$defs/{table}")));
         let homes = tables.map(|table| format!("{}.{key}", table.to_lowercase()));
         homes.chain(has_key("").then(|| "the emitter itself".into())).reduce(|a, b| format!("{a} or {b}"))
+    }
+
+    /// The name of each texture of its drawables other than emitters, with the path of its key.
+    pub(crate) fn painted_textures(&self) -> impl Iterator<Item = (String, &str)> {
+        let path = |table: &str, index: usize| format!("{table}.{index}.draw.texture");
+        let ribbons = self.ribbons.iter().enumerate().map(move |(at, ribbon)| (path("ribbon", at), ribbon.texture()));
+        let beams = self.beams.iter().enumerate().map(move |(at, beam)| (path("beam", at), beam.texture()));
+        let decals = self.decals.iter().enumerate().map(move |(at, decal)| (path("decal", at), decal.texture()));
+        let prints = self.footprints.iter().map(|prints| ("footprints.draw.texture".into(), prints.texture()));
+        let foam = self.foam.iter().flat_map(|foam| {
+            [("foam.draw.texture".into(), foam.texture()), ("foam.wake_texture".into(), &*foam.wake_texture)]
+        });
+        ribbons.chain(beams).chain(decals).chain(prints).chain(foam)
+    }
+
+    /// Each script that it names, with the path of its key.
+    pub fn named_scripts(&self) -> impl Iterator<Item = (String, &str)> {
+        let default = self.default_script.iter().map(|script| ("default_script".into(), script.as_str()));
+        let triggers = self.owner.iter().flat_map(|owner| &owner.triggers).flat_map(|(kind, rows)| {
+            rows.iter().map(move |(_, script)| (format!("owner.triggers.{kind}"), script.as_str()))
+        });
+        let calls =
+            self.entries().filter_map(|(path, entry)| Some((path + ".call", entry.call.as_ref()?.script.as_str())));
+        default.chain(triggers).chain(calls)
+    }
+
+    /// Each effect that its scripts create.
+    pub fn created_effects(&self) -> impl Iterator<Item = &str> {
+        let creates =
+            self.scripts.values().flatten().flat_map(|entry| entry.create.iter().chain(&entry.blocking_create));
+        creates.map(|create| create.effect.as_str())
+    }
+
+    /// Each entry of each script, with its path.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (String, &Entry)> {
+        self.scripts.iter().flat_map(|(name, entries)| {
+            entries.iter().enumerate().map(move |(at, entry)| (format!("scripts.{name}.{at}"), entry))
+        })
     }
 
     /// The built-in parameters, and then the file's own.

@@ -21,7 +21,7 @@ pub struct Motion {
     pub spring: [f32; 3],
     /// A smooth swirling field.
     pub turbulence: Option<Turbulence>,
-    /// Meets the stage's ground. Only in `world` space.
+    /// Meets the stage's ground, terrain and colliders. Only in `world` space.
     pub collision: Option<Collision>,
     /// Particles die once they move away from the emitter, for streams that flow inward.
     pub die_past_emitter: bool,
@@ -47,7 +47,7 @@ impl Default for Turbulence {
     }
 }
 
-/// What happens at the ground.
+/// What happens at the ground, or at a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Collision {

@@ -4,11 +4,16 @@
 
 mod fire;
 mod light;
+mod marks;
 mod matter;
 mod noise;
+mod strips;
+mod weather;
 
 use std::sync::OnceLock;
 
+use bytes::Bytes;
+use emberline_proto::AssetHash;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
@@ -32,7 +37,18 @@ impl Texel {
 type Paint = fn(Texel) -> [f32; 4];
 
 /// Name, cells along each side, and painter.
-const BUILT_IN: [(&str, u32, Paint); 13] = [
+const BUILT_IN: [(&str, u32, Paint); 24] = [
+    ("bolt", 1, strips::bolt),
+    ("trail", 1, strips::trail),
+    ("footprint", 1, marks::footprint),
+    ("marker", 1, marks::marker),
+    ("ripple", 1, marks::ripple),
+    ("scorch", 1, marks::scorch),
+    ("shadow", 1, marks::shadow),
+    ("wake", 1, marks::wake),
+    ("flake", 1, weather::flake),
+    ("patter", 4, weather::patter),
+    ("rain", 1, weather::rain),
     ("coal", 2, matter::coal),
     ("dot", 1, light::dot),
     ("fireball", 4, fire::fireball),
@@ -51,9 +67,24 @@ const BUILT_IN: [(&str, u32, Paint); 13] = [
 /// All are one size, so that a viewer keeps them in one array and their draws merge.
 const SIDE_PIXELS: u32 = 512;
 
+static PAINTED: [OnceLock<Texture>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
+
+/// Paints every texture now, side by side, so that no tick has to.
+pub(crate) fn paint_all() {
+    std::thread::scope(|scope| {
+        for ((name, ..), _) in BUILT_IN.iter().zip(&PAINTED).filter(|(_, texture)| texture.get().is_none()) {
+            scope.spawn(|| built_in(name));
+        }
+    });
+}
+
+/// The file of a built-in texture. Nobody can know the hash of one that has not been painted.
+pub(crate) fn painted(hash: AssetHash) -> Option<&'static Bytes> {
+    PAINTED.iter().filter_map(OnceLock::get).find(|texture| texture.hash == hash).map(|texture| &texture.png)
+}
+
 /// Paints a texture on its first use.
 pub(crate) fn built_in(name: &str) -> Result<Texture, String> {
-    static PAINTED: [OnceLock<Texture>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
     let Some(index) = BUILT_IN.iter().position(|(known, ..)| known.eq_ignore_ascii_case(name)) else {
         let hint = suggestion(name, BUILT_IN.iter().map(|(known, ..)| *known));
         return Err(format!("unknown texture {name:?} (a file's name ends in .png); {hint}"));

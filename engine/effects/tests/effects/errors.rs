@@ -68,3 +68,40 @@ fn depth_and_counts_have_stated_limits() {
     assert!(error(&format!("emit.rate = 1\ndraw.size = {:?}", [1; 257])).contains("the limit is 256"));
     assert!(error(&format!("position = {}", "[".repeat(100_000))).starts_with("fire.toml:3: "));
 }
+
+#[test]
+fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
+    let table = [
+        ("", "needs an emitter, another drawable, an owner or a script"),
+        ("[ribbon]\nlife = 1", "fire.toml:2: ribbon: there may be several"),
+        ("[[ribbon]]\nrate = 9000\nlife = 60", "fire.toml:3: rate times life is 540000 edges"),
+        ("[[beam]]\nstrands = 4", "fire.toml:3: strands reaches 4; it must be from 1 to 3"),
+        ("[[beam]]\nspeed = 4", "fire.toml:3: unknown key \"speed\"; "),
+        ("[[decal]]\ndraw.texture = 'glwo'", "fire.toml:3: unknown texture \"glwo\""),
+        ("[[decal]]\ndraw.alpha = [1, 0]", "fire.toml:3: alpha is a curve over life, but this has no end"),
+        ("[[decal]]\ntype = 'shadow'\nradius = 2", "fire.toml:3: type is \"shadow\", which takes its size"),
+        ("[[emitter]]\nemit.rate = 1\nmotion.drag = 1\nclosed_form.type = 'arc'", "fire.toml:4: motion has forces"),
+        (
+            "[[emitter]]\nemit.rate = 1\nclosed_form.type = 'ark'",
+            "fire.toml:4: unknown type \"ark\"; did you mean \"arc\"?",
+        ),
+        ("[owner]\nbounds = [[1, 1, 1], [0, 0, 0]]", "fire.toml:3: bounds needs its least corner first"),
+        ("scripts.a = []", "fire.toml:2: a is empty"),
+        ("scripts.a = [{ at = nan }]", "fire.toml:2: at reaches NaN"),
+        ("scripts.a = [\n{ at = 2 },\n{ at = 1 }]", "fire.toml:4: at is before the previous entry's"),
+        ("scripts.a = [{ stop = 1, destroy = 1 }]", "has several hooks"),
+        ("scripts.a = [{ sound.volume = 1 }]", "needs a name or a kind"),
+        (
+            "default_script = 'mian'\nscripts.main = [{}]",
+            "fire.toml:2: default_script names the unknown script \"mian\"; did you mean \"main\"?",
+        ),
+        (
+            "scripts.a = [{ call.script = 'b' }]\nscripts.b = [{ call.script = 'a' }]",
+            "fire.toml:2: a calls itself without time advancing",
+        ),
+    ];
+    for (lines, expected) in table {
+        let error = Effect::from_toml("fire", &format!("version = 1\n{lines}\n")).unwrap_err().to_string();
+        assert!(error.contains(expected), "{lines}: {error}");
+    }
+}

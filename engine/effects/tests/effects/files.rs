@@ -94,7 +94,12 @@ fn a_folder_names_effects_by_path_and_one_bad_file_does_not_hide_the_rest() {
 }
 
 #[test]
-fn the_starter_library_has_its_seven_effects() {
-    let names = ["campfire", "explosion", "fireworks", "fountain", "plaza", "portal", "sparks"];
-    assert!(Library::starter().names().eq(names));
+fn the_starter_library_has_its_effects_and_all_that_their_scripts_name() {
+    let library = Library::starter();
+    for name in ["campfire", "explosion", "fireworks", "fountain", "plaza", "portal", "sparks"]
+        .into_iter()
+        .chain(Library::starter_names())
+    {
+        assert_eq!(library.missing_from(library.get(name).unwrap()), [""; 0], "{name}");
+    }
 }

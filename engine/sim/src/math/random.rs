@@ -12,6 +12,7 @@ pub(crate) fn derive_seed(seed: u64, index: u64) -> u64 {
 }
 
 /// The draws of one birth, or of one emitter.
+#[derive(Debug)]
 pub(crate) struct Random(u64);
 
 impl Random {

@@ -26,6 +26,15 @@ impl<R: Real> V3<R> {
     }
 
     #[inline(always)]
+    pub(crate) fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn choose(truth: R::Truth, if_true: Self, if_false: Self) -> Self {
         Self {
             x: R::choose(truth, if_true.x, if_false.x),

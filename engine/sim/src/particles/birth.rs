@@ -5,12 +5,12 @@ use emberline_effects::format::{EffectFile, Emitter, Inherit, Shape};
 use emberline_proto::TickRate;
 use glam::{Mat3, Vec3};
 
-use super::{Body, shape};
+use super::{Body, Surroundings, shape};
 use crate::math::Random;
 use crate::program::{Drivers, Number};
 
 /// Ground snapping looks this far down.
-const SNAP_METRES: f32 = 18.288;
+const SNAP_METRES: f64 = 18.288;
 
 /// A number that a particle keeps for life, and that only drawing reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub(crate) const TRAITS: usize = Trait::TwinklePhase as usize + 1;
 
 /// Where and when a birth happens, in the frame and units of its pool.
 #[derive(Clone, Copy)]
-pub(crate) struct BirthPlace {
+pub(crate) struct BirthPlace<'a> {
     /// The emitter, or the parent particle.
     pub(crate) position: Vec3,
     /// Turns the emitter's axes into the frame's.
@@ -43,9 +43,7 @@ pub(crate) struct BirthPlace {
     pub(crate) movement: Vec3,
     /// The parent particle's.
     pub(crate) tint: Vec3,
-    pub(crate) ground: f32,
-    /// Metres in a unit.
-    pub(crate) scale: f32,
+    pub(crate) around: Surroundings<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +68,8 @@ pub(crate) struct BirthRule {
     ground_snap: bool,
     scale_size: bool,
     life: Number,
+    /// What a closed form may add to the life, or take from it.
+    life_spread: f32,
     subticks_per_second: f32,
     size: Number,
     angle: Number,
@@ -97,6 +97,7 @@ impl BirthRule {
             ground_snap: birth.ground_snap,
             scale_size: emitter.draw.scale_size,
             life: Number::new(&birth.life, file),
+            life_spread: emitter.closed_form.map_or(0.0, |form| form.life_spread),
             subticks_per_second: (rate.per_second() * SUBTICKS) as f32,
             size: Number::new(&birth.size, file),
             angle: Number::new(&birth.angle, file),
@@ -118,7 +119,10 @@ impl BirthRule {
 
     /// The shortest and longest life, in subticks.
     pub(crate) fn life_bounds(&self) -> [u32; 2] {
-        self.life.bounds().map(|seconds| self.subticks(seconds))
+        let [shortest, longest] = self.life.bounds().map(|seconds| self.subticks(seconds));
+        // A spread is cut to whole subticks, so one more covers its rounding.
+        let spread = if self.life_spread > 0.0 { self.subticks(self.life_spread) + 1 } else { 0 };
+        [shortest.saturating_sub(spread), longest + spread]
     }
 
     /// Whether red, green and blue can differ.
@@ -147,7 +151,7 @@ impl BirthRule {
 
     /// An emitter's birth number `index`, as it is at its own moment.
     #[inline(always)]
-    pub(crate) fn bear(&self, seed: u64, index: u32, place: &BirthPlace, drivers: Drivers<'_>) -> Newborn {
+    pub(crate) fn bear(&self, seed: u64, index: u32, place: &BirthPlace<'_>, drivers: Drivers<'_>) -> Newborn {
         let random = &mut Random::new(seed);
         let (offset, mut direction) = shape::sample(&self.shape, index, random);
         if self.pivot != 0.0 {
@@ -167,10 +171,21 @@ impl BirthRule {
         }
         let traits = self.traits(tint, drivers, random);
         let mut position = place.position + place.axes * offset;
-        if self.ground_snap && (0.0..=SNAP_METRES).contains(&((position.y - place.ground) * place.scale)) {
-            position.y = place.ground + traits[Trait::Size as usize] / if self.scale_size { 1.0 } else { place.scale };
+        if self.ground_snap {
+            position = self.snapped(position, traits[Trait::Size as usize], &place.around);
         }
         Newborn { body: Body { position: position.into(), velocity: velocity.into() }, life, traits, tint }
+    }
+
+    #[inline(never)]
+    fn snapped(&self, position: Vec3, size: f32, Surroundings { scenery, site }: &Surroundings<'_>) -> Vec3 {
+        let born = site.world(position);
+        let lifted =
+            |ground: f64| site.local(born.with_y(ground)).y + size / if self.scale_size { 1.0 } else { site.scale };
+        scenery
+            .ground_under(born)
+            .filter(|ground| born.y - ground <= SNAP_METRES)
+            .map_or(position, |ground| position.with_y(lifted(ground)))
     }
 
     /// In the order of [`Trait`].

@@ -2,8 +2,8 @@
 
 use emberline_effects::format::{EffectFile, Emit, When};
 
-use crate::instance::DENSITY;
 use crate::math::Random;
+use crate::owners::DENSITY;
 use crate::program::{Drivers, Number};
 
 /// Tick lengths do not add up exactly to the round times that artists write.
@@ -51,6 +51,11 @@ impl EmitState {
             started: false,
             bursting: false,
         }
+    }
+
+    /// Drops what it has earned towards its next birth.
+    pub(crate) fn pause(&mut self) {
+        (self.accumulator, self.seconds_since_birth, self.metres_since_birth) = (0.0, 0.0, 0.0);
     }
 }
 
@@ -120,6 +125,14 @@ impl EmitRule {
     #[inline(always)]
     pub(crate) fn is_spent(&self, state: &EmitState, time: f64) -> bool {
         time - self.delay + SLACK_SECONDS >= self.last_time || (self.total < u32::MAX && state.born >= self.total)
+    }
+
+    /// Its rate at `clock` seconds, and whether it is `open`, `delayed` or `disabled`.
+    pub(crate) fn gauge(&self, state: &EmitState, clock: f64, parameters: &[f32]) -> (f32, &'static str) {
+        let (drivers, random) = (Drivers { parameters, time: clock - self.delay }, &mut Random::new(state.seed));
+        let [rate, _, enabled] = [&self.rate, &self.burst, &self.enabled].map(|number| number.draw(drivers, random));
+        let gate = if enabled > 0.0 { "open" } else { "disabled" };
+        (rate.max(0.0) * parameters[DENSITY], if drivers.time < -SLACK_SECONDS { "delayed" } else { gate })
     }
 
     /// Runs an emitter through a window. The pool has `room` for that many more.

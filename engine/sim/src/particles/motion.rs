@@ -4,6 +4,7 @@ use emberline_effects::format::{self, Collision};
 use emberline_proto::{Tick, TickRate};
 use glam::Vec3;
 
+use super::Obstacles;
 use crate::math::{Real, V3, sin_turns};
 
 /// Positions and velocities are in the pool's frame, in units of the instance's scale.
@@ -35,6 +36,7 @@ pub(crate) struct Inputs<R> {
     pub(crate) carry: V3<R>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Stepped<R: Real> {
     pub(crate) body: Body<R>,
     /// It dies in this step.
@@ -61,13 +63,13 @@ pub(crate) struct Motion {
     attraction: Option<f32>,
     spring: Option<Vec3>,
     turbulence: Option<Turbulence>,
-    collision: Option<Collision>,
+    pub(super) collision: Option<Collision>,
     die_past_emitter: bool,
     carried: bool,
     /// The emitter moves within the frame, instead of being its origin.
     free_of_emitter: bool,
     /// Slower than this into the ground, a particle settles instead of bouncing.
-    hit_speed: f32,
+    pub(super) hit_speed: f32,
     /// Further than this from the frame's origin, a particle is removed.
     pub(crate) reach: f32,
 }
@@ -174,7 +176,14 @@ impl Motion {
 
     /// Advances a body by `seconds`: a whole tick, or what is left of one after a birth.
     #[inline(always)]
-    pub(crate) fn step<R: Real>(&self, before: Body<R>, inputs: &Inputs<R>, clock: R, seconds: f32) -> Stepped<R> {
+    pub(crate) fn step<R: Real>(
+        &self,
+        before: Body<R>,
+        inputs: &Inputs<R>,
+        obstacles: &impl Obstacles<R>,
+        clock: R,
+        seconds: f32,
+    ) -> Stepped<R> {
         let zero = clock.constant(0.0);
         let never = zero.below(zero);
         let acceleration = self.acceleration(before.position, inputs, clock);
@@ -199,6 +208,8 @@ impl Motion {
             if collision.die {
                 dead = touching;
             }
+            Stepped { body: Body { position, velocity }, dead, hit } =
+                obstacles.deflect(self, before, Stepped { body: Body { position, velocity }, dead, hit });
         }
         if self.drag.is_some() || self.collision.is_some() {
             velocity = V3 { x: rested(velocity.x), y: rested(velocity.y), z: rested(velocity.z) };
@@ -217,9 +228,16 @@ impl Motion {
 
     /// Advances a copy of an ancestor that moves by this motion.
     #[inline(always)]
-    pub(crate) fn step_ghost<R: Real>(&self, ghost: Ghost<R>, inputs: &Inputs<R>, clock: R, seconds: f32) -> Ghost<R> {
+    pub(crate) fn step_ghost<R: Real>(
+        &self,
+        ghost: Ghost<R>,
+        inputs: &Inputs<R>,
+        obstacles: &impl Obstacles<R>,
+        clock: R,
+        seconds: f32,
+    ) -> Ghost<R> {
         let zero = clock.constant(0.0);
-        let stepped = self.step(ghost.body, inputs, clock, seconds);
+        let stepped = self.step(ghost.body, inputs, obstacles, clock, seconds);
         let alive = zero.below(ghost.ticks_left) & !stepped.dead;
         let body = Body {
             position: V3::choose(alive, stepped.body.position, ghost.body.position),
@@ -230,7 +248,7 @@ impl Motion {
 }
 
 #[inline(always)]
-fn rested<R: Real>(speed: R) -> R {
+pub(super) fn rested<R: Real>(speed: R) -> R {
     R::choose(speed.magnitude().below(speed.constant(REST_SPEED)), speed.constant(0.0), speed)
 }
 

@@ -4,7 +4,7 @@ use emberline_codec::{SUBTICKS, Sample, SourceId};
 use emberline_proto::Tick;
 use glam::{DVec3, Vec3};
 
-use super::{Body, EmitState, GHOSTS_MAX, Ghost, Inputs, Newborn, TRAITS};
+use super::{Body, EmitState, GHOSTS_MAX, Ghost, Inputs, Newborn, RAMPS, Stepped, Surroundings, TRAITS, Terms};
 use crate::Counters;
 use crate::math::derive_seed;
 use crate::program::Node;
@@ -66,12 +66,13 @@ pub(crate) struct Parent<'a> {
     pub(crate) emitters: &'a mut [EmitState],
 }
 
-/// The lists after the first two are empty unless the node follows ancestors or has children.
+/// The lists after the first two are empty unless the node follows ancestors, has a closed form or has children.
 #[derive(Debug, Default)]
 pub(crate) struct PlainPool {
     moving: Vec<Moving>,
     identities: Vec<Identity>,
     ghosts: Vec<Ghost<f32>>,
+    terms: Vec<Terms<f32>>,
     stories: Vec<Story>,
     emitters: Vec<EmitState>,
     /// Those that died in this tick, in ascending order. They stay until their children have seen them.
@@ -86,7 +87,14 @@ impl PlainPool {
 
     /// Steps from the tick `before`. Returns how many count against the cap: all whose life was not simply over.
     #[inline(never)]
-    pub(crate) fn step(&mut self, node: &Node, inputs: &Inputs<f32>, before: Tick, counters: &mut Counters) -> usize {
+    pub(crate) fn step(
+        &mut self,
+        node: &Node,
+        inputs: &Inputs<f32>,
+        around: &Surroundings<'_>,
+        before: Tick,
+        counters: &mut Counters,
+    ) -> usize {
         self.bury(node);
         let (motion, clock, seconds) = (&node.motion, node.motion.clock(before), node.tick_seconds);
         for at in 0..self.stories.len() {
@@ -95,8 +103,33 @@ impl PlainPool {
         for (at, ancestor) in node.ancestors.iter().enumerate() {
             let clock = ancestor.clock(before);
             let ghosts = self.ghosts.iter_mut().skip(at).step_by(node.ancestors.len());
-            ghosts.for_each(|ghost| *ghost = ancestor.step_ghost(*ghost, inputs, clock, seconds));
+            ghosts.for_each(|ghost| *ghost = ancestor.step_ghost(*ghost, inputs, around, clock, seconds));
         }
+        let Some(formula) = &node.formula else {
+            return self.step_each(
+                node,
+                counters,
+                #[inline(always)]
+                |_, particle| motion.step(particle.body, inputs, around, clock, seconds),
+            );
+        };
+        let terms = std::mem::take(&mut self.terms);
+        let occupied = self.step_each(node, counters, |at, particle| {
+            let body = formula.body(&terms[at], particle.age as f32);
+            Stepped { body, dead: !motion.reaches(body.position), hit: false }
+        });
+        self.terms = terms;
+        occupied
+    }
+
+    #[inline(always)]
+    fn step_each(
+        &mut self,
+        node: &Node,
+        counters: &mut Counters,
+        step: impl Fn(usize, &Moving) -> Stepped<f32>,
+    ) -> usize {
+        let motion = &node.motion;
         let mut occupied = self.moving.len();
         for (at, particle) in self.moving.iter_mut().enumerate() {
             particle.age += SUBTICKS;
@@ -105,7 +138,7 @@ impl PlainPool {
                 self.dead.push(at);
                 continue;
             }
-            let stepped = motion.step(particle.body, inputs, clock, seconds);
+            let stepped = step(at, particle);
             if stepped.dead {
                 self.dead.push(at);
                 if !motion.reaches(stepped.body.position) {
@@ -136,6 +169,7 @@ impl PlainPool {
             self.moving.swap_remove(at);
             self.identities.swap_remove(at);
             swap_remove_row(&mut self.ghosts, at, node.ancestors.len());
+            swap_remove_row(&mut self.terms, at, node.formula.is_some().into());
             swap_remove_row(&mut self.stories, at, node.children.min(1));
             swap_remove_row(&mut self.emitters, at, node.children);
         }
@@ -147,7 +181,7 @@ impl PlainPool {
         &mut self,
         node: &Node,
         newborn: &Newborn,
-        ghosts: &[Ghost<f32>],
+        (ghosts, terms): (&[Ghost<f32>], Option<&Terms<f32>>),
         phase: u32,
         start: Vec3,
         seed: u64,
@@ -157,6 +191,9 @@ impl PlainPool {
         self.next_index = self.next_index.wrapping_add(1);
         if !ghosts.is_empty() {
             self.ghosts.extend_from_slice(ghosts);
+        }
+        if let Some(terms) = terms {
+            self.terms.push(*terms);
         }
         if node.children > 0 {
             self.stories.push(Story { start, hit: false, died: false });
@@ -200,7 +237,8 @@ impl PlainPool {
             let (coding, Moving { age, life, .. }) = (node.coding.as_ref()?, self.moving[at]);
             let (body, Identity { index, traits, .. }) = (self.whole_body(at, node), &self.identities[at]);
             let seconds = age as f32 * node.tick_seconds / SUBTICKS as f32;
-            let track = |track: usize| coding.tracks[track].value(body, seconds);
+            let ramp = |nth: usize| self.terms[at][RAMPS + nth];
+            let track = |track: usize| coding.tracks[track].value(body, seconds, ramp);
             let attribute = |attribute: usize| traits[coding.attributes[attribute].which as usize];
             let sample = coding.look.evaluate(seconds, age as f32 / life as f32, track, attribute);
             Some((body.velocity.into(), Sample { index: *index, ..sample }))
@@ -209,7 +247,8 @@ impl PlainPool {
 
     pub(crate) fn heap_bytes(&self) -> usize {
         use crate::capacity_bytes as bytes;
-        let rare = bytes(&self.ghosts) + bytes(&self.stories) + bytes(&self.emitters) + bytes(&self.dead);
+        let rare =
+            bytes(&self.terms) + bytes(&self.ghosts) + bytes(&self.stories) + bytes(&self.emitters) + bytes(&self.dead);
         size_of::<Self>() + bytes(&self.moving) + bytes(&self.identities) + rare
     }
 }

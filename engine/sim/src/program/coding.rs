@@ -14,7 +14,7 @@ use emberline_proto::v1::{self, Component, Key, component::Quantity};
 use super::number::keys;
 use super::{ScaleClass, material};
 use crate::math::Real;
-use crate::particles::{BirthRule, Body, Trait};
+use crate::particles::{BirthRule, Body, Trait, ramp_bounds};
 
 /// Position, tail, and size, colour and alpha by speed.
 pub(crate) const TRACKS_MAX: usize = 11;
@@ -23,7 +23,7 @@ pub(crate) const TRACKS_MAX: usize = 11;
 /// Finer steps cost bits in every term, and coarser ones shorten segments.
 pub(crate) const LIMIT_STEPS: f32 = 1.25;
 
-const TOLERANCE_DEFAULT: f32 = 0.008;
+pub(crate) const TOLERANCE_DEFAULT: f32 = 0.008;
 /// Below this size the default tolerance shrinks in proportion, down to a quarter.
 const SMALL_SIZE: f32 = 0.05;
 /// 2/255, less what rounding the instance's opacity takes.
@@ -50,9 +50,22 @@ pub(super) fn track_step(tolerance: f32, space: Space, class: ScaleClass) -> f32
 /// What a track follows.
 #[derive(Clone, Copy, Debug)]
 enum Signal {
-    Position { axis: usize },
-    Tail { axis: usize, seconds: f32, cap_by_age: bool },
-    Speed { speeds: [f32; 2], values: [f32; 2] },
+    Position {
+        axis: usize,
+    },
+    Tail {
+        axis: usize,
+        seconds: f32,
+        cap_by_age: bool,
+    },
+    Speed {
+        speeds: [f32; 2],
+        values: [f32; 2],
+    },
+    /// A closed form's scale, or at 1 its opacity.
+    Ramp {
+        nth: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,15 +75,16 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    /// The track's exact value for a body that is `age` seconds old.
+    /// The track's exact value for a body that is `age` seconds old. `ramp` gives a closed form's ramp terms.
     #[inline(always)]
-    pub(crate) fn value<R: Real>(&self, body: Body<R>, age: R) -> R {
+    pub(crate) fn value<R: Real>(&self, body: Body<R>, age: R, ramp: impl Fn(usize) -> R) -> R {
         let value = match self.signal {
             Signal::Position { axis } => return body.position.to_array()[axis],
             Signal::Tail { axis, seconds, cap_by_age } => {
                 let seconds = if cap_by_age { age.least(age.constant(seconds)) } else { age.constant(seconds) };
                 body.velocity.to_array()[axis] * seconds * -1.0
             }
+            Signal::Ramp { nth } => ramp(2 * nth) + ramp(2 * nth + 1) * age,
             Signal::Speed { speeds: [slow, fast], values: [first, second] } => {
                 let along = (body.velocity.dot(body.velocity).root() - slow) * (1.0 / (fast - slow));
                 along.within(0.0, 1.0) * (second - first) + first
@@ -110,6 +124,8 @@ type Built<T> = Result<T, &'static str>;
 struct Builder<'a> {
     birth: &'a BirthRule,
     draw: &'a Draw,
+    /// The bounds of a closed form's scale and opacity, which take the place of those by speed.
+    ramps: [Option<[f32; 2]>; 2],
     look: v1::Look,
     tracks: Vec<Track>,
     attributes: Vec<Attribute>,
@@ -128,11 +144,13 @@ impl Coding {
         let [shortest, longest] = birth.life_bounds();
         let look = v1::Look {
             name: format!("{}/{path}", effect.name()),
+            family: if emitter.closed_form.is_some() { "closed-form" } else { "particles" }.into(),
             life_min: shortest,
             life_bits: bits_for(longest - shortest),
             ..material::plain_parts(draw, effect.texture(emitter))
         };
-        let mut builder = Builder { birth, draw, look, tracks: Vec::new(), attributes: Vec::new() };
+        let ramps = emitter.closed_form.as_ref().map_or([None; 2], ramp_bounds);
+        let mut builder = Builder { birth, draw, ramps, look, tracks: Vec::new(), attributes: Vec::new() };
         let step = track_step(tolerance, space, class);
         builder.tracks.extend((0..3).map(|axis| Track { signal: Signal::Position { axis }, step }));
         let mut shape_tolerance = 0.98 * tolerance;
@@ -142,7 +160,9 @@ impl Coding {
             shape_tolerance *= 0.25;
         }
         let size_scale = if draw.scale_size { class.largest() } else { 1.0 };
-        builder.add_shape(shape_tolerance / size_scale, emitter.birth.life.bounds(effect.file())[1])?;
+        let life =
+            emitter.birth.life.bounds(effect.file())[1] + emitter.closed_form.map_or(0.0, |form| form.life_spread);
+        builder.add_shape(shape_tolerance / size_scale, life)?;
         builder.add_color()?;
         builder.add_whole_numbers();
 
@@ -186,14 +206,24 @@ impl Builder<'_> {
         self.attributes.len() as u32 - 1
     }
 
-    /// A track from `values[0]` to `values[1]` with speed, off by at most `error`.
-    fn speed_track(&mut self, values: Option<[f32; 2]>, error: f32, what: &'static str) -> Built<Option<u32>> {
-        let (Some(by_speed), Some(values)) = (self.draw.by_speed, values) else { return Ok(None) };
+    /// A track from `values[0]` to `values[1]` with speed, or else of this ramp, off by at most `error`.
+    fn multiplier_track(
+        &mut self,
+        values: Option<[f32; 2]>,
+        ramp: usize,
+        error: f32,
+        what: &'static str,
+    ) -> Built<Option<u32>> {
+        let Some(values) = values else { return Ok(None) };
+        let signal = self
+            .draw
+            .by_speed
+            .map_or(Signal::Ramp { nth: ramp }, |by_speed| Signal::Speed { speeds: by_speed.speeds, values });
         let step = 0.94 * error.min(1.0) / LIMIT_STEPS;
         if values[0].max(values[1]) > step * TRACK_STEPS_MAX / 2.0 {
             return Err(what);
         }
-        self.tracks.push(Track { signal: Signal::Speed { speeds: by_speed.speeds, values }, step });
+        self.tracks.push(Track { signal, step });
         Ok(Some(self.tracks.len() as u32 - 1))
     }
 
@@ -204,23 +234,24 @@ impl Builder<'_> {
     /// Size and orientation, which together move no corner by more than `tolerance` within `life` seconds.
     fn add_shape(&mut self, tolerance: f32, life: f32) -> Built<()> {
         let draw = self.draw;
-        let by_speed = draw.by_speed.and_then(|by_speed| by_speed.size);
+        let varying = draw.by_speed.and_then(|by_speed| by_speed.size).or(self.ramps[0]);
         let twinkle = draw.twinkle.filter(|twinkle| twinkle.size[0] != twinkle.size[1]);
         let diagonal =
             (1.0 + (draw.aspect * draw.aspect).max(1.0)).sqrt() * twinkle.map_or(1.0, |t| t.size[0].max(t.size[1]));
         let (per_size, largest) = (diagonal * draw.size.bounds()[1], self.birth.bounds(Trait::Size)[1]);
-        let fastest = by_speed.map_or(1.0, |[first, second]| first.max(second));
+        let fastest = varying.map_or(1.0, |[first, second]| first.max(second));
         let radius = per_size * largest * fastest;
         self.look.radius = radius;
 
         let turns = draw.head != Facing::None;
         let turning = [Trait::Angle, Trait::Spin, Trait::TumbleX, Trait::TumbleY];
         let turning = turning.into_iter().filter(|&which| turns && self.varies(which)).count();
-        let parts = turning + usize::from(self.varies(Trait::Size)) + usize::from(by_speed.is_some());
+        let parts = turning + usize::from(self.varies(Trait::Size)) + usize::from(varying.is_some());
         let part = tolerance / parts.max(1) as f32;
 
         let size = self.attribute(Trait::Size, 1.0, part / (per_size * fastest), "birth.size")?;
-        let track = self.speed_track(by_speed, part / (per_size * largest), "draw.by_speed.size")?;
+        let track =
+            self.multiplier_track(varying, 0, part / (per_size * largest), "the size by speed, or the scale,")?;
         for (quantity, stretch) in [(Quantity::ScaleX, 1.0), (Quantity::ScaleY, draw.aspect), (Quantity::ScaleZ, 1.0)] {
             self.component(quantity, keys(&draw.size, |size| size * stretch), [size, track, None]);
         }
@@ -245,9 +276,9 @@ impl Builder<'_> {
     }
 
     fn add_color(&mut self) -> Built<()> {
-        let draw = self.draw;
-        let by_speed = |channel: usize| match channel {
-            3 => draw.by_speed?.alpha,
+        let (draw, opacity) = (self.draw, self.ramps[1]);
+        let varying = |channel: usize| match channel {
+            3 => opacity.or_else(|| draw.by_speed?.alpha),
             _ => draw.by_speed?.color.map(|colors| colors.map(|color| color.0[channel])),
         };
         let channels = [
@@ -258,12 +289,13 @@ impl Builder<'_> {
         ];
         let mut factor = None;
         for (channel, (quantity, which)) in channels.into_iter().enumerate() {
-            let part = COLOR_TOLERANCE / if by_speed(channel).is_some() { 2.0 } else { 1.0 };
+            let part = COLOR_TOLERANCE / if varying(channel).is_some() { 2.0 } else { 1.0 };
             // Without tints, one shade serves red, green and blue.
             if self.birth.is_tinted() || matches!(which, Trait::Red | Trait::Alpha) {
                 factor = self.attribute(which, 1.0, part, "birth.shade")?;
             }
-            let track = self.speed_track(by_speed(channel), part / self.birth.bounds(which)[1], "draw.by_speed")?;
+            let track =
+                self.multiplier_track(varying(channel), 1, part / self.birth.bounds(which)[1], "draw.by_speed")?;
             let curve =
                 if channel == 3 { keys(&draw.alpha, |&alpha| alpha) } else { keys(&draw.color, |c| c.0[channel]) };
             self.component(quantity, curve, [factor, track, None]);

@@ -30,8 +30,8 @@ fn flipbook(runs: &[Cells]) -> Vec<v1::FlipbookSegment> {
         .collect()
 }
 
-fn material(draw: &Draw, texture: &Texture) -> v1::Material {
-    let blend = match draw.blend {
+pub(crate) fn wire_blend(blend: Blend) -> material::Blend {
+    match blend {
         Blend::Alpha => material::Blend::Alpha,
         Blend::Add => material::Blend::Add,
         Blend::Opaque => material::Blend::Opaque,
@@ -40,8 +40,11 @@ fn material(draw: &Draw, texture: &Texture) -> v1::Material {
         Blend::Mod2x => material::Blend::Mod2x,
         Blend::Subtract => material::Blend::Subtract,
         Blend::Minus => material::Blend::Minus,
-    };
-    let fog = match draw.fog {
+    }
+}
+
+pub(crate) fn wire_fog(fog: Option<Fog>) -> material::Fog {
+    match fog {
         None => material::Fog::Unspecified,
         Some(Fog::Off) => material::Fog::Off,
         Some(Fog::Scene) => material::Fog::Scene,
@@ -49,7 +52,10 @@ fn material(draw: &Draw, texture: &Texture) -> v1::Material {
         Some(Fog::White) => material::Fog::White,
         Some(Fog::Grey) => material::Fog::Grey,
         Some(Fog::Rain) => material::Fog::Rain,
-    };
+    }
+}
+
+fn material(draw: &Draw, texture: &Texture) -> v1::Material {
     let order = match draw.order {
         None => material::Order::Unspecified,
         Some(Order::Depth) => material::Order::Depth,
@@ -58,12 +64,13 @@ fn material(draw: &Draw, texture: &Texture) -> v1::Material {
     };
     v1::Material {
         texture: texture.hash.to_bytes(),
-        blend: blend.into(),
-        fog: fog.into(),
+        blend: wire_blend(draw.blend).into(),
+        fog: wire_fog(draw.fog).into(),
         unlit: draw.unlit,
         order: order.into(),
         depth_test: draw.depth_test,
         depth_write: draw.depth_write,
         sort_bias: draw.sort_bias,
+        ..v1::Material::default()
     }
 }

@@ -9,11 +9,12 @@ use emberline_effects::format::{Emitter, Facing, Follow, Space};
 use emberline_proto::TickRate;
 use glam::{DQuat, DVec3, Mat3, Vec3};
 
-pub(crate) use coding::{Coding, LIMIT_STEPS, TRACKS_MAX, Track};
-pub(crate) use number::{Drivers, Number};
+pub(crate) use coding::{Coding, LIMIT_STEPS, TOLERANCE_DEFAULT, TRACKS_MAX, Track};
+pub(crate) use material::{wire_blend, wire_fog};
+pub(crate) use number::{Drivers, Number, keys};
 
 use crate::math::{axes, euler};
-use crate::particles::{BirthRule, EmitRule, Motion};
+use crate::particles::{BirthRule, ClosedForm, EmitRule, Motion};
 
 /// How many steps from its origin an `f32` position is still exact enough to hold the error bound.
 const REACH_STEPS: f32 = (1 << 18) as f32;
@@ -48,6 +49,8 @@ impl ScaleClass {
 /// A root emitter and its descendants.
 #[derive(Debug)]
 pub(crate) struct Tree {
+    /// The root's place in its file.
+    pub(crate) index: usize,
     /// Parents before their children; the root is first.
     pub(crate) nodes: Vec<Node>,
     /// One rig runs at each of these offsets from the instance.
@@ -69,6 +72,8 @@ pub(crate) struct Node {
     /// The motions of the ancestors that its particles follow, eldest first.
     pub(crate) ancestors: Vec<Motion>,
     pub(crate) motion: Motion,
+    /// In place of the motion's forces.
+    pub(crate) formula: Option<ClosedForm>,
     pub(crate) reads: Reads,
     pub(crate) emit: EmitRule,
     pub(crate) birth: BirthRule,
@@ -113,6 +118,7 @@ pub(crate) fn compile(effect: &Effect, rate: TickRate, class: ScaleClass) -> Res
         Compiler { effect, rate, class, reach }.add(root, index.to_string(), None, &mut nodes)?;
         let copies = if root.copies.is_empty() { &[[0.0; 3]][..] } else { &root.copies };
         Ok(Tree {
+            index,
             nodes,
             places: copies.iter().map(|&copy| (Vec3::from(root.position) + Vec3::from(copy)).as_dvec3()).collect(),
             rotation: euler(root.rotation.map(f32::from)),
@@ -156,6 +162,7 @@ impl Compiler<'_> {
             space,
             ancestors: followed.map_or(Vec::new(), |parent| [&parent.ancestors[..], &[parent.motion]].concat()),
             motion,
+            formula: emitter.closed_form.map(|form| ClosedForm::new(form, self.rate)),
             reads: Reads {
                 wind: inherited.wind || motion.reads_wind(),
                 ground: inherited.ground || motion.reads_ground(),

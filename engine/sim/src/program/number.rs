@@ -83,7 +83,7 @@ impl Driven {
 }
 
 /// One number of each of a curve's values, as the wire has them.
-pub(super) fn keys<T>(curve: &Curve<T>, number: impl Fn(&T) -> f32) -> Vec<Key> {
+pub(crate) fn keys<T>(curve: &Curve<T>, number: impl Fn(&T) -> f32) -> Vec<Key> {
     let ease = |ease| match ease {
         Ease::Linear => key::Ease::Unspecified,
         Ease::In => key::Ease::In,

@@ -5,6 +5,8 @@
 //! Since every disturbance brings all particles up to the present, the inputs have not changed since any particle's
 //! kept state, and no history of them is needed.
 
+use std::sync::Arc;
+
 use emberline_codec::{HORIZON_MAX, Source};
 use emberline_proto::Tick;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -16,11 +18,20 @@ use super::{Path, Scratch, TrackedPool};
 use crate::capacity_bytes;
 use crate::particles::Inputs;
 use crate::program::{LIMIT_STEPS, Node, Track};
+use crate::world::Scenery;
+
+/// All that acts on a pool's particles.
+#[derive(Clone, Debug)]
+pub(super) struct Conditions {
+    pub(super) inputs: Inputs<f32>,
+    pub(super) scenery: Arc<Scenery>,
+}
 
 /// What a pool keeps in order to go back.
 #[derive(Debug)]
 pub(super) struct Rewind {
-    pub(super) inputs: Inputs<f32>,
+    /// What its segments were traced under.
+    pub(super) conditions: Conditions,
     /// Each slot's exact state at a past tick within its segments, and the low bits of that tick.
     states: Vec<f32>,
     ticks: Vec<u32>,
@@ -29,16 +40,30 @@ pub(super) struct Rewind {
 }
 
 impl Rewind {
-    pub(super) fn new(inputs: Inputs<f32>) -> Self {
-        Self { inputs, states: Vec::new(), ticks: Vec::new(), disturbed: None }
+    pub(super) fn new(conditions: Conditions) -> Self {
+        Self { conditions, states: Vec::new(), ticks: Vec::new(), disturbed: None }
     }
 
-    /// Returns the inputs so far, if these differ.
+    /// Takes the tick's conditions. Returns those so far, if the source's particles may move otherwise under these.
     #[inline(always)]
-    pub(super) fn change_inputs(&mut self, inputs: &Inputs<f32>, tick: Tick) -> Option<Inputs<f32>> {
-        (self.inputs != *inputs).then(|| {
+    pub(super) fn change(
+        &mut self,
+        node: &Node,
+        inputs: &Inputs<f32>,
+        scenery: &Arc<Scenery>,
+        source: &Source,
+    ) -> Option<Conditions> {
+        if self.conditions.inputs == *inputs && (!node.reads.ground || Arc::ptr_eq(&self.conditions.scenery, scenery)) {
+            return None;
+        }
+        let before = std::mem::replace(&mut self.conditions, Conditions { inputs: *inputs, scenery: scenery.clone() });
+        // A follower's ancestors may be anywhere within reach of it.
+        let astray = if node.ancestors.is_empty() { 0.0 } else { node.motion.reach * source.header().scale };
+        let reached = |bounds: emberline_codec::Bounds| scenery.disturbs(&before.scenery, bounds.grown(astray.into()));
+        (before.inputs != *inputs || source.bounds().is_some_and(reached)).then(|| {
+            let tick = source.tick();
             self.disturbed = Some((tick, self.disturbed.map_or(u64::MAX, |(before, _)| tick.0 - before.0)));
-            std::mem::replace(&mut self.inputs, *inputs)
+            before
         })
     }
 
@@ -79,14 +104,14 @@ impl TrackedPool {
         &mut self,
         level: Level,
         node: &Node,
-        [old, new]: [&Inputs<f32>; 2],
+        old: &Conditions,
         first_due: usize,
         scratch: &mut Scratch,
     ) {
         let (Some(rewind), Some(coding)) = (&mut self.rewind, &node.coding) else { return };
         let Scratch { replay, path, due, cuts, .. } = scratch;
         let (source, len, first_cut) = (&self.source, state_len(node), cuts.len());
-        let before = Tick(source.tick().0 - 1);
+        let (before, new) = (Tick(source.tick().0 - 1), &rewind.conditions);
         let now = before.0 as u32;
         let mut running = source.live_slots().filter(|&slot| source.particle(slot).segment_end() != now).peekable();
         while running.peek().is_some() {
@@ -97,11 +122,11 @@ impl TrackedPool {
                 let behind =
                     if source.particle(slot).span > HORIZON_MAX { 0 } else { now.wrapping_sub(rewind.ticks[slot]) };
                 let mut job = replay.push();
-                job.start(node, old, Tick(before.0 - u64::from(behind)), 0, behind);
+                job.start(node, (&old.inputs, source.header()), Tick(before.0 - u64::from(behind)), 0, behind);
                 job.set_state(&rewind.states[slot * len..][..len]);
                 (slots[count], count) = (slot, count + 1);
             }
-            dispatch!(level, simd => catch_up(simd, node, &mut replay.batches()[0], path));
+            dispatch!(level, simd => catch_up(simd, node, &old.scenery, &mut replay.batches()[0], path));
             for (job, &slot) in slots[..count].iter().enumerate() {
                 replay.result(job).copy_state(&mut rewind.states[slot * len..][..len]);
                 rewind.ticks[slot] = now;
@@ -112,11 +137,10 @@ impl TrackedPool {
             for &slot in &slots[..count] {
                 let particle = source.particle(slot);
                 let ahead = particle.segment_end().wrapping_sub(now).min(HORIZON_MAX);
-                replay.push().start(node, new, before, particle.age(now), ahead);
+                replay.push().start(node, (&new.inputs, source.header()), before, particle.age(now), ahead);
             }
             let batch = &mut replay.batches()[0];
-            let holding =
-                dispatch!(level, simd => recheck(simd, node, &coding.tracks, batch, path, source, &slots[..count]));
+            let holding = dispatch!(level, simd => recheck(simd, (node, &coding.tracks), &new.scenery, batch, path, source, &slots[..count]));
             for (job, &slot) in slots[..count].iter().enumerate() {
                 let end = &mut self.ends[slot * len..][..len];
                 if holding >> job & 1 == 1 {
@@ -135,8 +159,8 @@ impl TrackedPool {
 }
 
 #[inline(always)]
-fn catch_up<S: Simd>(simd: S, node: &Node, batch: &mut Batch, path: &mut Path) {
-    path.trace(simd, node, batch);
+fn catch_up<S: Simd>(simd: S, node: &Node, scenery: &Scenery, batch: &mut Batch, path: &mut Path) {
+    path.trace(simd, node, scenery, batch);
     path.keep_ends(node, batch);
 }
 
@@ -144,14 +168,14 @@ fn catch_up<S: Simd>(simd: S, node: &Node, batch: &mut Batch, path: &mut Path) {
 #[inline(always)]
 fn recheck<S: Simd>(
     simd: S,
-    node: &Node,
-    tracks: &[Track],
+    (node, tracks): (&Node, &[Track]),
+    scenery: &Scenery,
     batch: &mut Batch,
     path: &mut Path,
     source: &Source,
     slots: &[usize],
 ) -> u64 {
-    let traced = path.trace(simd, node, batch);
+    let traced = path.trace(simd, node, scenery, batch);
     let ahead = batch.span.load(simd);
     path.derive(node, tracks, batch, ahead);
     let [mut span, mut from] = [Row::default(); 2];

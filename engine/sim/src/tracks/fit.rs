@@ -8,23 +8,24 @@ use super::jobs::{Batch, LANES, Row, whole};
 use super::path::{Cubic, Path, Series};
 use crate::math::Real;
 use crate::program::{LIMIT_STEPS, Node, Track};
+use crate::world::Scenery;
 
 /// A cubic's miss grows with the fourth power of its span, which tells the span that would just fit. The next try is
 /// this much shorter still, so that it usually holds.
 const RETRY_MARGIN: f32 = 0.9;
 
 /// Gives each job its span, its segments, and its state at their end.
-pub(crate) fn fit(level: Level, node: &Node, tracks: &[Track], jobs: &mut Jobs, path: &mut Path) {
+pub(crate) fn fit(level: Level, node: &Node, tracks: &[Track], scenery: &Scenery, jobs: &mut Jobs, path: &mut Path) {
     dispatch!(level, simd => {
         for batch in jobs.batches() {
-            fit_batch(simd, node, tracks, batch, path);
+            fit_batch(simd, node, tracks, scenery, batch, path);
         }
     });
 }
 
 #[inline(always)]
-fn fit_batch<S: Simd>(simd: S, node: &Node, tracks: &[Track], batch: &mut Batch, path: &mut Path) {
-    let traced = path.trace(simd, node, batch);
+fn fit_batch<S: Simd>(simd: S, node: &Node, tracks: &[Track], scenery: &Scenery, batch: &mut Batch, path: &mut Path) {
+    let traced = path.trace(simd, node, scenery, batch);
     // No cubic turns a corner: one segment ends just before a bounce, and the next takes the tick of the bounce alone.
     let mut span = traced.alive.min((traced.bounce - 1.0).max(1.0));
     path.derive(node, tracks, batch, span);

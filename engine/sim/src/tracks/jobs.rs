@@ -1,11 +1,11 @@
 //! Particles laid side by side for the vector kernels.
 
-use emberline_codec::{Segment, Span};
+use emberline_codec::{Header, Segment, Span};
 use emberline_proto::Tick;
 use fearless_simd::{f32x16, prelude::*};
 
 use crate::math::V3;
-use crate::particles::{Body, GHOSTS_MAX, Ghost, Inputs};
+use crate::particles::{Body, GHOSTS_MAX, Ghost, Inputs, Site, TERMS, Terms};
 use crate::program::{Node, TRACKS_MAX};
 
 /// The same at every instruction set; narrower ones do a vector in pieces.
@@ -16,10 +16,18 @@ pub(super) const BODY: usize = 6;
 pub(super) const GHOST: usize = 7;
 pub(super) const STATE_MAX: usize = BODY + GHOST * GHOSTS_MAX;
 
-/// The numbers in the state of one of a node's particles: its body, then its ghosts.
+const _: () = assert!(BODY + TERMS <= STATE_MAX);
+
+/// The numbers that stepping changes in one of a node's particles: its body, then its ghosts.
+#[inline(always)]
+pub(super) fn stepped_len(node: &Node) -> usize {
+    BODY + GHOST * node.ancestors.len()
+}
+
+/// The numbers in its whole state. A closed form has no ghosts, and its terms follow its body.
 #[inline(always)]
 pub(super) fn state_len(node: &Node) -> usize {
-    BODY + GHOST * node.ancestors.len()
+    if node.formula.is_some() { BODY + TERMS } else { stepped_len(node) }
 }
 
 /// One number of sixteen particles. Counts are whole numbers in `f32` too, so that they need no conversion.
@@ -74,6 +82,8 @@ pub(super) struct Batch {
     /// The field's clock of the node, and then of each ancestor.
     pub(super) clocks: [Row; 1 + GHOSTS_MAX],
     inputs: [Row; 10],
+    /// Only for a node that collides.
+    pub(super) sites: [Site; LANES],
 }
 
 impl Batch {
@@ -94,7 +104,14 @@ pub(super) struct Lane<'a> {
 impl Lane<'_> {
     /// Sets what the particle is at `tick`, and what acts on it for the `span` ticks after.
     #[inline(always)]
-    pub(super) fn start(&mut self, node: &Node, inputs: &Inputs<f32>, tick: Tick, age_subticks: u32, span: u32) {
+    pub(super) fn start(
+        &mut self,
+        node: &Node,
+        (inputs, header): (&Inputs<f32>, &Header),
+        tick: Tick,
+        age_subticks: u32,
+        span: u32,
+    ) {
         let (batch, lane) = (&mut *self.batch, self.lane % LANES);
         batch.span.0[lane] = span as f32;
         batch.age.0[lane] = age_subticks as f32;
@@ -110,6 +127,7 @@ impl Lane<'_> {
         }
         if node.reads.ground {
             set(3, &[inputs.ground]);
+            batch.sites[lane] = Site { origin: header.origin, scale: header.scale };
         }
         if node.reads.emitter {
             set(4, &inputs.emitter.to_array());
@@ -144,12 +162,15 @@ impl Lane<'_> {
 
 /// A newborn's state as numbers. Only the first [`state_len`] of them count.
 #[inline(always)]
-pub(super) fn state_of(body: Body<f32>, ghosts: &[Ghost<f32>]) -> [f32; STATE_MAX] {
+pub(super) fn state_of(body: Body<f32>, (ghosts, terms): (&[Ghost<f32>], Option<&Terms<f32>>)) -> [f32; STATE_MAX] {
     let mut state = [0.0; STATE_MAX];
     state[..BODY].copy_from_slice(&body_numbers(body));
     for (numbers, ghost) in state[BODY..].chunks_exact_mut(GHOST).zip(ghosts) {
         numbers[..BODY].copy_from_slice(&body_numbers(ghost.body));
         numbers[BODY] = ghost.ticks_left;
+    }
+    if let Some(terms) = terms {
+        state[BODY..][..TERMS].copy_from_slice(terms);
     }
     state
 }

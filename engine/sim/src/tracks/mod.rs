@@ -9,6 +9,7 @@
 mod disturbance;
 mod fit;
 mod jobs;
+mod lanes;
 mod path;
 mod pool;
 

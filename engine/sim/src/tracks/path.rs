@@ -3,10 +3,12 @@
 use emberline_codec::{HORIZON_MAX, SUBTICKS};
 use fearless_simd::{f32x16, prelude::*};
 
-use super::jobs::{BODY, Batch, GHOST, LANES, Row, STATE_MAX, body_numbers, load_body, state_len, whole};
+use super::jobs::{BODY, Batch, GHOST, LANES, Row, STATE_MAX, body_numbers, load_body, stepped_len, whole};
+use super::lanes::LaneSurroundings;
 use crate::math::{Real, V3};
-use crate::particles::{Body, Ghost};
+use crate::particles::{Body, ClosedForm, Ghost, RAMPS, TERMS};
 use crate::program::{Node, TRACKS_MAX, Track};
+use crate::world::Scenery;
 
 /// The start and each tick after it.
 const TICKS: usize = HORIZON_MAX as usize + 1;
@@ -39,40 +41,102 @@ pub(super) struct Traced<S: Simd> {
 impl Path {
     /// Steps each particle of the batch through its span.
     #[inline(always)]
-    pub(super) fn trace<S: Simd>(&mut self, simd: S, node: &Node, batch: &mut Batch) -> Traced<S> {
+    pub(super) fn trace<S: Simd>(&mut self, simd: S, node: &Node, scenery: &Scenery, batch: &mut Batch) -> Traced<S> {
         // Unused lanes hold old particles, which must not lengthen the loop.
         batch.span.0[batch.used..].fill(0.0);
         let span = batch.span.load(simd);
         let ticks = (whole(span.reduce_max()) as usize).min(TICKS - 1);
-        let inputs = batch.inputs(simd);
-
-        let motion = node.motion;
-        let (mut body, mut clock) = (load_body(simd, &batch.state), batch.clocks[0].load(simd));
-        let mut traced = Traced { alive: span, bounce: span + 2.0 };
-        let mut before = span.constant(0.0);
-        self.store_body(0, 0, body);
-        for tick in 1..=ticks {
-            let stepped = motion.step(body, &inputs, clock, node.tick_seconds);
-            (body, clock) = (stepped.body, motion.next_clock(clock));
-            self.store_body(0, tick, body);
-            traced.alive = stepped.dead.select(traced.alive.min(before), traced.alive);
-            before += 1.0;
-            traced.bounce = stepped.hit.select(traced.bounce.min(before), traced.bounce);
+        if let Some(formula) = &node.formula {
+            return self.trace_formula(node, formula, batch, span, ticks);
         }
-
-        for (at, motion) in node.ancestors.iter().enumerate() {
-            let first = BODY + at * GHOST;
-            let body = load_body(simd, &batch.state[first..]);
-            let mut ghost = Ghost { body, ticks_left: batch.state[first + BODY].load(simd) };
-            let mut clock = batch.clocks[1 + at].load(simd);
-            for tick in 0..=ticks {
-                self.store_body(first, tick, ghost.body);
-                self.state[first + BODY][tick].store(ghost.ticks_left);
-                (ghost, clock) =
-                    (motion.step_ghost(ghost, &inputs, clock, node.tick_seconds), motion.next_clock(clock));
-            }
+        if !node.ancestors.is_empty() {
+            self.trace_ghosts(simd, node, scenery, batch, ticks);
         }
-        traced
+        self.trace_bodies(simd, node, scenery, batch, ticks)
+    }
+
+    // These kernels are large, and each has several callers. Not inlining them keeps the build short.
+    #[inline(never)]
+    fn trace_bodies<S: Simd>(
+        &mut self,
+        simd: S,
+        node: &Node,
+        scenery: &Scenery,
+        batch: &Batch,
+        ticks: usize,
+    ) -> Traced<S> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (span, inputs, motion) = (batch.span.load(simd), batch.inputs(simd), node.motion);
+                let around = |tick: usize| LaneSurroundings { scenery, sites: &batch.sites, spans: &batch.span, tick };
+                let (mut body, mut clock) = (load_body(simd, &batch.state), batch.clocks[0].load(simd));
+                let mut traced = Traced { alive: span, bounce: span + 2.0 };
+                let mut before = span.constant(0.0);
+                self.store_body(0, 0, body);
+                for tick in 1..=ticks {
+                    let stepped = motion.step(body, &inputs, &around(tick), clock, node.tick_seconds);
+                    (body, clock) = (stepped.body, motion.next_clock(clock));
+                    self.store_body(0, tick, body);
+                    traced.alive = stepped.dead.select(traced.alive.min(before), traced.alive);
+                    before += 1.0;
+                    traced.bounce = stepped.hit.select(traced.bounce.min(before), traced.bounce);
+                }
+
+                traced
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn trace_ghosts<S: Simd>(&mut self, simd: S, node: &Node, scenery: &Scenery, batch: &Batch, ticks: usize) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let inputs = batch.inputs(simd);
+                let around = |tick: usize| LaneSurroundings { scenery, sites: &batch.sites, spans: &batch.span, tick };
+                for (at, motion) in node.ancestors.iter().enumerate() {
+                    let first = BODY + at * GHOST;
+                    let body = load_body(simd, &batch.state[first..]);
+                    let mut ghost = Ghost { body, ticks_left: batch.state[first + BODY].load(simd) };
+                    let mut clock = batch.clocks[1 + at].load(simd);
+                    for tick in 0..=ticks {
+                        self.store_body(first, tick, ghost.body);
+                        self.state[first + BODY][tick].store(ghost.ticks_left);
+                        (ghost, clock) = (
+                            motion.step_ghost(ghost, &inputs, &around(tick + 1), clock, node.tick_seconds),
+                            motion.next_clock(clock),
+                        );
+                    }
+                }
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn trace_formula<S: Simd>(
+        &mut self,
+        node: &Node,
+        formula: &ClosedForm,
+        batch: &Batch,
+        span: f32x16<S>,
+        ticks: usize,
+    ) -> Traced<S> {
+        span.simd.vectorize(
+            #[inline(always)]
+            || {
+                let (mut terms, mut alive) = ([span; TERMS], span);
+                for (term, row) in terms.iter_mut().zip(&batch.state[BODY..]) {
+                    *term = row.load(span.simd);
+                }
+                for tick in 0..=ticks {
+                    let body = formula.body(&terms, batch.age.load(span.simd) + (tick as u32 * SUBTICKS) as f32);
+                    self.store_body(0, tick, body);
+                    alive = node.motion.reaches(body.position).select(alive, alive.min(tick.saturating_sub(1) as f32));
+                }
+                Traced { alive, bounce: span + 2.0 }
+            },
+        )
     }
 
     #[inline(always)]
@@ -107,7 +171,12 @@ impl Path {
             }
             let age = (subticks + (tick as u32 * SUBTICKS) as f32) * (node.tick_seconds / SUBTICKS as f32);
             for (track, series) in tracks.iter().zip(&mut self.derived).skip(first) {
-                series[tick].store(track.value(body, age));
+                series[tick].store(track.value(
+                    body,
+                    age,
+                    #[inline(always)]
+                    |nth| batch.state[BODY + RAMPS + nth].load(simd),
+                ));
             }
         }
     }
@@ -126,7 +195,10 @@ impl Path {
     /// A bit for each particle that its first step leaves exactly as it was, so that every later step will too.
     #[inline(always)]
     pub(super) fn still<S: Simd>(&self, node: &Node, alive: f32x16<S>) -> u64 {
-        if node.motion.is_timed() || !node.ancestors.is_empty() {
+        if node.motion.is_timed()
+            || !node.ancestors.is_empty()
+            || node.formula.as_ref().is_some_and(|formula| !formula.is_still())
+        {
             return 0;
         }
         let mut same = alive.simd_gt(0.0);
@@ -140,7 +212,7 @@ impl Path {
     #[inline(always)]
     pub(super) fn keep_ends(&self, node: &Node, batch: &mut Batch) {
         let ticks = batch.span.0.map(|span| (whole(span) as usize).min(TICKS - 1));
-        for (row, series) in batch.state.iter_mut().zip(&self.state).take(state_len(node)) {
+        for (row, series) in batch.state.iter_mut().zip(&self.state).take(stepped_len(node)) {
             for lane in 0..LANES {
                 row.0[lane] = series[ticks[lane]].0[lane];
             }

@@ -1,6 +1,7 @@
 //! A pool whose particles exist as segments, with the exact state that the next ones start from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_codec::{Birth, BitWriter, BlockHead, HORIZON_MAX, Header, Pose, SUBTICKS, Source, Span};
@@ -8,14 +9,15 @@ use emberline_proto::Tick;
 use fearless_simd::Level;
 use prefetch_index::prefetch_index;
 
-use super::disturbance::Rewind;
+use super::disturbance::{Conditions, Rewind};
 use super::jobs::{BODY, state_len, state_of};
 use super::{Jobs, Path};
 use crate::Counters;
 use crate::capacity_bytes;
 use crate::math::V3;
-use crate::particles::{Body, Ghost, Inputs, Newborn, TRAITS};
+use crate::particles::{Body, Ghost, Inputs, Newborn, Site, Surroundings, TRAITS, Terms};
 use crate::program::{Coding, Node};
+use crate::world::Scenery;
 
 /// The working memory of one thread.
 #[derive(Debug)]
@@ -94,13 +96,16 @@ pub(crate) struct TrackedPool {
 
 impl TrackedPool {
     /// A pool that is first born into at `tick`.
-    pub(crate) fn new(header: Header, node: &Node, inputs: &Inputs<f32>, tick: Tick) -> Self {
+    pub(crate) fn new(header: Header, node: &Node, inputs: &Inputs<f32>, scenery: &Arc<Scenery>, tick: Tick) -> Self {
         Self {
             source: Source::new(header, tick),
             block: None,
             written: 0..0,
             ends: Vec::new(),
-            rewind: node.reads.any().then(|| Box::new(Rewind::new(*inputs))),
+            rewind: node
+                .reads
+                .any()
+                .then(|| Box::new(Rewind::new(Conditions { inputs: *inputs, scenery: scenery.clone() }))),
             next_pose: None,
             horizon: HORIZON_MAX,
             pending: Pending::default(),
@@ -125,16 +130,23 @@ impl TrackedPool {
 
     /// Starts a tick, and makes a job of each particle that needs new segments.
     #[inline(always)]
-    pub(crate) fn begin_tick(&mut self, level: Level, node: &Node, inputs: &Inputs<f32>, scratch: &mut Scratch) {
+    pub(crate) fn begin_tick(
+        &mut self,
+        level: Level,
+        node: &Node,
+        inputs: &Inputs<f32>,
+        scenery: &Arc<Scenery>,
+        scratch: &mut Scratch,
+    ) {
         self.block = None;
         let (first_due, first_cut) = (scratch.due.len(), scratch.cuts.len());
         self.source.advance(&mut scratch.due);
         let tick = self.source.tick();
         if let Some(rewind) = &mut self.rewind {
-            let before = rewind.change_inputs(inputs, tick);
+            let before = rewind.change(node, inputs, scenery, &self.source);
             self.horizon = rewind.horizon(tick);
             if let Some(before) = before {
-                self.replay(level, node, [&before, inputs], first_due, scratch);
+                self.replay(level, node, &before, first_due, scratch);
             }
         }
         let (due, cuts) = (first_due..scratch.due.len(), first_cut..scratch.cuts.len());
@@ -145,7 +157,7 @@ impl TrackedPool {
             let (slot, particle) = (slot as usize, self.source.particle(slot as usize));
             let (age, ticks_left) = (particle.age(before.0 as u32), particle.ticks_left(before.0 as u32));
             let (mut job, state) = (scratch.jobs.push(), &self.ends[slot * len..][..len]);
-            job.start(node, inputs, before, age, ticks_left.min(self.horizon));
+            job.start(node, (inputs, self.source.header()), before, age, ticks_left.min(self.horizon));
             job.set_state(state);
             job.set_ends(self.source.segments(slot));
             if let Some(rewind) = &mut self.rewind {
@@ -161,7 +173,7 @@ impl TrackedPool {
         (node, coding): (&Node, &Coding),
         inputs: &Inputs<f32>,
         newborn: &Newborn,
-        ghosts: &[Ghost<f32>],
+        carried: (&[Ghost<f32>], Option<&Terms<f32>>),
         phase: u32,
         scratch: &mut Scratch,
     ) {
@@ -179,9 +191,9 @@ impl TrackedPool {
         scratch.births.push(birth);
 
         let ticks_left = (newborn.life - phase - 1) / SUBTICKS;
-        let state = &state_of(newborn.body, ghosts)[..state_len(node)];
+        let state = &state_of(newborn.body, carried)[..state_len(node)];
         let mut job = scratch.jobs.push();
-        job.start(node, inputs, self.source.tick(), phase, ticks_left.min(self.horizon));
+        job.start(node, (inputs, self.source.header()), self.source.tick(), phase, ticks_left.min(self.horizon));
         job.set_state(state);
         job.set_newborn();
         if self.rewind.is_some() {
@@ -213,8 +225,8 @@ impl TrackedPool {
             fitted.copy_state(state);
             // A pool with children has a plain twin, which counts these.
             if fitted.span() == Span::Ticks(0) && node.children == 0 {
-                let inputs = self.rewind.as_ref().map_or(Inputs::default(), |rewind| rewind.inputs);
-                counters.out_of_reach += u64::from(flies_out_of_reach(node, state, &inputs, tick));
+                let conditions = self.rewind.as_ref().map(|rewind| &rewind.conditions);
+                counters.out_of_reach += u64::from(flies_out_of_reach(node, state, conditions, block.source()));
             }
         }
         let mut at = first_birth;
@@ -242,12 +254,13 @@ impl TrackedPool {
     #[inline(always)]
     pub(crate) fn share(&mut self, bytes: &Bytes) {
         if !self.written.is_empty() {
-            self.block = Some(bytes.slice(self.written.clone()));
+            self.block = Some(bytes.slice(std::mem::take(&mut self.written)));
         }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let (rewind, block) = (self.rewind.as_ref().map_or(0, |rewind| rewind.heap_bytes()), self.written.len());
+        let (rewind, block) =
+            (self.rewind.as_ref().map_or(0, |rewind| rewind.heap_bytes()), self.block.as_ref().map_or(0, Bytes::len));
         self.source.heap_bytes() + capacity_bytes(&self.ends) + rewind + block
     }
 }
@@ -261,11 +274,18 @@ fn grow(ends: &mut Vec<f32>, rewind: Option<&mut Rewind>, slots: usize, state_le
     }
 }
 
-/// Why a particle with this state at the tick before `tick` dies early.
+/// Why a particle with this state at the tick before the source's dies early.
 #[cold]
-fn flies_out_of_reach(node: &Node, state: &[f32], inputs: &Inputs<f32>, tick: Tick) -> bool {
+fn flies_out_of_reach(node: &Node, state: &[f32], conditions: Option<&Conditions>, source: &Source) -> bool {
     let [x, y, z, vx, vy, vz] = std::array::from_fn::<_, BODY, _>(|at| state[at]);
     let body = Body { position: V3 { x, y, z }, velocity: V3 { x: vx, y: vy, z: vz } };
-    let stepped = node.motion.step(body, inputs, node.motion.clock(Tick(tick.0 - 1)), node.tick_seconds);
-    !node.motion.reaches(stepped.body.position)
+    let (motion, clock, seconds) = (&node.motion, node.motion.clock(Tick(source.tick().0 - 1)), node.tick_seconds);
+    let site = Site { origin: source.header().origin, scale: source.header().scale };
+    let stepped = match conditions {
+        Some(Conditions { inputs, scenery }) => {
+            motion.step(body, inputs, &Surroundings { scenery, site }, clock, seconds)
+        }
+        None => motion.step(body, &Inputs::default(), &(), clock, seconds),
+    };
+    node.formula.is_some() || !node.motion.reaches(stepped.body.position)
 }

@@ -98,7 +98,7 @@ fn a_bad_event_is_refused_with_its_reason_and_changes_nothing() {
         (set(1, "opacity", f32::NAN), Reason::InvalidValue, "from 0 to 1"),
         (set(1, "heat", 1.0), Reason::UnknownParameter, "opacity, density"),
         (Wind::new(Vec3::NAN).into(), Reason::InvalidValue, "velocity"),
-        (Ground { height: Some(f64::NAN) }.into(), Reason::InvalidValue, "ground height"),
+        (Ground::at(Some(f64::NAN)).into(), Reason::InvalidValue, "ground height"),
         (Event::default(), Reason::UnknownEvent, "no kind"),
     ];
     let (mut pair, mut untouched) = (Pair::playing(ENDLESS), Pair::playing(ENDLESS));

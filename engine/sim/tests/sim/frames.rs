@@ -8,6 +8,7 @@ use emberline_sim::{Loopback, Options, Sender, Stage};
 use glam::{DVec3, Quat};
 use proptest::prelude::*;
 
+use crate::FrameOf;
 use crate::random::{Case, config};
 use crate::{DT, Pair, assert_near, library};
 
@@ -22,14 +23,8 @@ fn stage_with(emitter: &str, places: &[[f64; 3]]) -> Stage {
     stage
 }
 
-fn looking(yaw: f32, far: f32) -> Option<Frustum> {
-    Frustum::new(&Camera {
-        position: None,
-        rotation: Some(Quat::from_rotation_y(yaw).into()),
-        fov_y: 1.0,
-        aspect: 1.0,
-        far,
-    })
+fn looking(yaw: f32, far: f32) -> Option<Camera> {
+    Some(Camera { position: None, rotation: Some(Quat::from_rotation_y(yaw).into()), fov_y: 1.0, aspect: 1.0, far })
 }
 
 fn owners(frame: &Frame) -> Vec<u64> {
@@ -40,21 +35,20 @@ fn owners(frame: &Frame) -> Vec<u64> {
 fn a_view_gets_what_is_in_its_frustum_and_then_only_the_changes() {
     let places = [[0.0, 0.0, -50.0], [0.0, 0.0, 50.0], [90.0, 0.0, -50.0], [0.0, 90.0, -50.0], [0.0, 0.0, -500.0]];
     let (mut stage, mut encoder) = (stage_with(STILL, &places), ViewEncoder::new(TickRate::default()));
-    let first = encoder.frame(&stage.snapshot(), looking(0.0, 100.0).as_ref()).unwrap();
+    let first = encoder.frame_of(&stage.snapshot(), looking(0.0, 100.0)).unwrap();
     assert_eq!((owners(&first), first.looks.len()), (vec![1], 1));
     stage.step();
-    let turned = encoder.frame(&stage.snapshot(), looking(std::f32::consts::PI, 0.0).as_ref()).unwrap();
+    let turned = encoder.frame_of(&stage.snapshot(), looking(std::f32::consts::PI, 0.0)).unwrap();
     assert_eq!((owners(&turned), turned.left, turned.looks.len()), (vec![2], vec![first.entered[0].id], 0));
 }
 
 #[test]
 fn a_source_on_the_edge_of_a_view_is_not_sent_again_and_again() {
-    let (mut stage, mut encoder) = (stage_with(STILL, &[[0.0, 0.0, -101.0]]), ViewEncoder::new(TickRate::default()));
+    let (mut stage, mut encoder) = (stage_with(STILL, &[[0.0, 0.0, -51.0]]), ViewEncoder::new(TickRate::default()));
     let mut keyframes = 0;
     for tick in 0..20 {
-        keyframes +=
-            encoder.frame(&stage.snapshot(), looking(0.0, 100.0).as_ref()).map_or(0, |frame| frame.entered.len());
-        stage.apply(&Sender::default(), &Move::to(1, [0.0, 0.0, [-104.0, -101.0][tick % 2]]).into()).unwrap();
+        keyframes += encoder.frame_of(&stage.snapshot(), looking(0.0, 50.0)).map_or(0, |frame| frame.entered.len());
+        stage.apply(&Sender::default(), &Move::to(1, [0.0, 0.0, [-54.0, -51.0][tick % 2]]).into()).unwrap();
         stage.step();
     }
     assert_eq!(keyframes, 1);
@@ -78,10 +72,10 @@ fn views_share_each_block_and_keyframe_by_reference() {
     let mut stage = stage_with("emit.rate = 120\nbirth.speed = 1", &[[0.0; 3]]);
     let mut encoders = [(); 2].map(|()| ViewEncoder::new(TickRate::default()));
     let snapshot = stage.snapshot();
-    let [a, b] = encoders.each_mut().map(|encoder| encoder.frame(&snapshot, None).unwrap().entered.remove(0).state);
+    let [a, b] = encoders.each_mut().map(|encoder| encoder.frame_of(&snapshot, None).unwrap().entered.remove(0).state);
     assert_eq!(a.as_ptr(), b.as_ptr());
     stage.step();
-    let [a, b] = encoders.each_mut().map(|encoder| encoder.frame(&stage.snapshot(), None).unwrap().blocks.remove(0));
+    let [a, b] = encoders.each_mut().map(|encoder| encoder.frame_of(&stage.snapshot(), None).unwrap().blocks.remove(0));
     assert_eq!(a.as_ptr(), b.as_ptr());
 }
 
@@ -89,10 +83,10 @@ fn views_share_each_block_and_keyframe_by_reference() {
 fn a_congested_view_gets_no_keyframe_until_it_clears() {
     let (mut stage, mut encoder) = (stage_with(STILL, &[[0.0; 3]]), ViewEncoder::new(TickRate::default()));
     encoder.set_congested(true);
-    assert!(encoder.frame(&stage.snapshot(), None).unwrap().entered.is_empty());
+    assert!(encoder.frame_of(&stage.snapshot(), None).unwrap().entered.is_empty());
     stage.step();
     encoder.set_congested(false);
-    assert_eq!(owners(&encoder.frame(&stage.snapshot(), None).unwrap()), [1]);
+    assert_eq!(owners(&encoder.frame_of(&stage.snapshot(), None).unwrap()), [1]);
 }
 
 #[test]

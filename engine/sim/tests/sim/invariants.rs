@@ -1,9 +1,9 @@
 //! The stream's promises, over random effects and histories.
 
 use bytes::Bytes;
-use emberline_codec::{Frustum, Replica, Source, ViewEncoder};
+use emberline_codec::{Replica, Sight, Source, SpatialIndex, ViewEncoder};
 use emberline_effects::Library;
-use emberline_proto::v1::{Camera, Frame, Ground, Move, Spawn, Wind};
+use emberline_proto::v1::{Camera, Frame, Ground, Move, SetView, Spawn, Wind};
 use emberline_proto::{TickRate, framing};
 use emberline_sim::{Engine, Loopback, Options, Sender, Stage, VectorUnit, Workers};
 use glam::{DVec3, Quat};
@@ -25,16 +25,27 @@ fn stream_bytes(case: &Case, options: Options) -> Vec<Bytes> {
 struct View {
     encoder: ViewEncoder,
     replica: Replica,
+    index: SpatialIndex,
 }
 
 impl View {
     fn new() -> Self {
-        Self { encoder: ViewEncoder::new(TickRate::default()), replica: Replica::default() }
+        Self {
+            encoder: ViewEncoder::new(TickRate::default()),
+            replica: Replica::default(),
+            index: SpatialIndex::default(),
+        }
     }
 
     /// Returns whether there was a frame.
-    fn follow(&mut self, stage: &Stage, frustum: Option<&Frustum>) -> bool {
-        self.encoder.frame(&stage.snapshot(), frustum).map(|frame| self.replica.apply(frame).unwrap()).is_some()
+    fn follow(&mut self, stage: &Stage, camera: Option<Camera>) -> bool {
+        let (snapshot, view) =
+            (stage.snapshot(), SetView { camera, everything: camera.is_none(), ..SetView::default() });
+        self.index.update(&snapshot);
+        self.encoder
+            .frame(&snapshot, &Sight::new(&view).unwrap(), &self.index)
+            .map(|frame| self.replica.apply(frame).unwrap())
+            .is_some()
     }
 
     /// Each source that it holds must be, bit for bit, as the stage's encoder holds it.
@@ -51,7 +62,13 @@ impl View {
                 stage.tick()
             );
         }
-        assert!(!whole || self.replica.particles() == own.into_iter().map(Source::live).sum::<usize>());
+        let substance = |source: &Source| source.live() + source.rows().map_or(0, |rows| rows.len());
+        assert!(
+            !whole
+                || self.replica.sources().map(substance).sum::<usize>()
+                    == own.into_iter().map(substance).sum::<usize>()
+        );
+        assert_eq!(*self.replica.environment(), snapshot.environment);
     }
 }
 
@@ -86,7 +103,7 @@ proptest! {
             if stage.tick().0 >= joins && late.follow(&stage, None) {
                 late.assert_matches(&stage, true);
             }
-            if turning.follow(&stage, Frustum::new(&camera).as_ref()) {
+            if turning.follow(&stage, Some(camera)) {
                 turning.assert_matches(&stage, false);
             }
         }
@@ -105,17 +122,22 @@ proptest! {
             pair.run(1);
         }
         let (encoded, reference) = (pair.stream.stage.counters(), pair.reference.counters());
-        prop_assert_eq!(emberline_sim::Counters { segments: 0, segments_cut: 0, block_bytes: 0, ..encoded }, reference);
+        prop_assert_eq!(emberline_sim::Counters { segments: 0, segments_cut: 0, block_bytes: reference.block_bytes, ..encoded }, reference);
     }
 
     #[test]
-    fn a_sources_bounds_hold_all_its_particles(seed: u64) {
+    fn a_sources_bounds_hold_all_its_particles_and_rows(seed: u64) {
         let case = Case::new(seed, 40);
         let mut stream = Loopback::new(Stage::new(case.library, Options::default()));
         for events in case.history {
             events.iter().for_each(|event| drop(stream.stage.apply(&Sender::default(), event)));
             stream.step().unwrap();
-            for source in stream.stage.snapshot().sources.iter().map(|published| published.source) {
+            for source in stream.stage.snapshot().sources.iter().map(|published| published.source).filter(|source| source.look().precipitation.is_none()) {
+                let (placement, step) = (source.placement(0.0), source.look().vertices.map_or(0.0, |vertices| vertices.step));
+                for row in source.rows().iter().flat_map(|rows| rows.iter()).filter(|row| row.len() > 1) {
+                    let point = placement.world((DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64) * step).as_vec3());
+                    prop_assert!(source.bounds().unwrap().grown(0.01).touches(&emberline_codec::Bounds::point(point)));
+                }
                 for sample in source.live_slots().filter_map(|slot| source.sample(slot, emberline_codec::Moment::on_tick(TickRate::default()))) {
                     let bounds = source.bounds().unwrap();
                     for point in [sample.position, sample.position + sample.tail] {
@@ -129,16 +151,23 @@ proptest! {
 }
 
 #[test]
-fn the_random_cases_reach_births_cuts_and_caps() {
+fn the_random_cases_reach_every_family_and_births_cuts_and_caps() {
+    let mut families = std::collections::BTreeSet::new();
     let mut total = emberline_sim::Counters::default();
-    for case in (0..8).map(|seed| Case::new(seed, 120)) {
+    for case in (0..12).map(|seed| Case::new(seed, 120)) {
         let mut stage = Stage::new(case.library, Options::default());
         for events in case.history {
             events.iter().for_each(|event| drop(stage.apply(&Sender::default(), event)));
             stage.step();
+            let sources = stage.snapshot().sources.into_iter().map(|published| published.source);
+            families
+                .extend(sources.filter(|source| source.bounds().is_some()).map(|source| source.look().family.clone()));
         }
         total = total + stage.counters();
     }
+    let all =
+        "batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow water weather";
+    assert_eq!(Vec::from_iter(families).join(" "), all);
     assert!(total.births > 5000 && total.segments_cut > 500 && total.births_over_cap > 0, "{total:?}");
 }
 
@@ -151,7 +180,8 @@ fn every_starter_effect_is_within_the_error_bound_and_drops_nothing() {
         pair.run(if name == "plaza" { 30 } else { 240 });
         let counters = pair.reference.counters();
         assert!(
-            pair.accuracy.particle_ticks > 1000 && counters.births_over_cap + counters.out_of_reach == 0,
+            pair.accuracy.particle_ticks + pair.accuracy.row_ticks > 1000
+                && counters.births_over_cap + counters.out_of_reach + counters.notices == 0,
             "{name}: {counters:?}"
         );
     }
@@ -180,7 +210,7 @@ fn particles_at_rest_cost_no_encoding_and_only_the_heartbeat() {
     assert_eq!(pair.run(600), 10 * heartbeat);
     assert_eq!(pair.stream.stage.counters(), settled);
 
-    pair.send(Ground { height: Some(-2.0) });
+    pair.send(Ground::at(Some(-2.0)));
     assert!(pair.after(120).iter().all(|particle| particle.position.y < -1.0));
 }
 
@@ -191,7 +221,7 @@ fn an_event_replaces_only_the_segments_that_it_breaks() {
     );
     pair.run(150);
     pair.send(Wind::new([0.0005, 0.0, 0.0]));
-    pair.send(Ground { height: Some(-5.0) });
+    pair.send(Ground::at(Some(-5.0)));
     pair.run(70);
     assert_eq!(pair.stream.stage.counters().segments_cut, 0);
     pair.send(Wind::new([20.0, 0.0, 0.0]));

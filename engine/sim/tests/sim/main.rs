@@ -1,19 +1,32 @@
-//! The simulation and the codec together: the stream's invariants, each particle rule, and each event.
+//! The simulation and the codec together: the stream's invariants, each family's rules, and each event.
 
+mod attachment;
+mod batches;
+mod beams;
+mod closed_form;
+mod decals;
 mod drawing;
 mod emission;
 mod events;
+mod foam;
 mod frames;
 mod invariants;
 mod motion;
 mod random;
+mod ribbons;
+mod scripts;
 mod shapes;
+mod views;
+mod weather;
+mod world;
 
 use std::sync::Arc;
 
+use emberline_codec::{Sight, Snapshot, Source, SpatialIndex, ViewEncoder};
 use emberline_effects::{Effect, Library};
-use emberline_proto::v1::{Event, Spawn};
+use emberline_proto::v1::{Camera, Event, Frame, HeightMap, Move, SetView, Spawn, Terrain, terrain};
 use emberline_sim::{Accuracy, Engine, ExactParticle, Loopback, Options, Refused, Sender, Stage};
+use glam::{DVec3, Vec3};
 
 const DT: f64 = 1.0 / 60.0;
 
@@ -23,6 +36,23 @@ fn library(emitter: &str) -> Arc<Library> {
     let effect = Effect::from_toml("test", &format!("version = 1\n[[emitter]]\n{emitter}"));
     library.insert(effect.unwrap_or_else(|error| panic!("{error}\n{emitter}")));
     Arc::new(library)
+}
+
+trait FrameOf {
+    /// The frame of a view with this camera, or with none of everything.
+    fn frame_of(&mut self, snapshot: &Snapshot<'_>, camera: Option<Camera>) -> Option<Frame>;
+}
+
+impl FrameOf for ViewEncoder {
+    fn frame_of(&mut self, snapshot: &Snapshot<'_>, camera: Option<Camera>) -> Option<Frame> {
+        let mut index = SpatialIndex::default();
+        index.update(snapshot);
+        self.frame(
+            snapshot,
+            &Sight::new(&SetView { camera, everything: camera.is_none(), ..SetView::default() }).unwrap(),
+            &index,
+        )
+    }
 }
 
 /// Both engines in step. Every tick also checks the decoded stream against the reference.
@@ -36,6 +66,52 @@ impl Pair {
     fn new(library: Arc<Library>, options: Options) -> Self {
         let reference = Stage::new(library.clone(), Options { engine: Engine::Reference, ..options.clone() });
         Self { stream: Loopback::new(Stage::new(library, options)), reference, accuracy: Accuracy::default() }
+    }
+
+    /// An empty stage whose effects have these names, and these lines after their versions.
+    fn with(effects: &[(&str, &str)]) -> Self {
+        let mut library = Library::default();
+        for (name, text) in effects {
+            library.insert(
+                Effect::from_toml(name, &format!("version = 1\n{text}")).unwrap_or_else(|error| panic!("{error}")),
+            );
+        }
+        Self::new(Arc::new(library), Options::default())
+    }
+
+    /// Plays a whole file as instance 1.
+    fn showing(text: &str, position: impl Into<DVec3>) -> Self {
+        let mut pair = Self::with(&[("test", text)]);
+        pair.send(Spawn::new(1, "test", position));
+        pair
+    }
+
+    /// The decoded sources of a family that hold anything, oldest first.
+    fn sources(&self, family: &str) -> Vec<&Source> {
+        self.stream
+            .replica()
+            .sources()
+            .filter(|source| source.look().family == family && source.bounds().is_some())
+            .collect()
+    }
+
+    /// The exact rows of a family's newest source.
+    fn rows<const COLUMNS: usize>(&self, family: &str) -> Vec<[f64; COLUMNS]> {
+        let newest = self.sources(family).last().map(|source| source.header().id);
+        let geometry = self.reference.exact_geometry().find(|geometry| Some(geometry.source) == newest);
+        geometry.map_or(Vec::new(), |geometry| geometry.values.as_chunks().0.to_vec())
+    }
+
+    /// The names of the effects whose particles are alive, one for each source.
+    fn alive(&self) -> String {
+        let names: Vec<_> =
+            self.sources("particles").iter().map(|source| source.look().name.split('/').next().unwrap()).collect();
+        names.join(" ")
+    }
+
+    /// The name and subject of each notice since the last call.
+    fn notices(&mut self) -> Vec<String> {
+        self.stream.stage.take_notices().iter().map(|notice| format!("{} {}", notice.name, notice.subject)).collect()
     }
 
     /// Plays `emitter` as instance 1 at the origin.
@@ -86,6 +162,23 @@ impl Pair {
     fn counts(&mut self, ticks: usize) -> Vec<usize> {
         (0..ticks).map(|_| self.after(1).len()).collect()
     }
+}
+
+fn coasting(id: u64, velocity: impl Into<Vec3>) -> Move {
+    Move { id, velocity: Some(velocity.into().into()), ..Move::default() }
+}
+
+/// Soft ground 16 m square about the origin, with a corner every metre.
+fn terrain_of(id: u64, height: impl Fn(f32, f32) -> f32) -> Terrain {
+    let heights = (0..17 * 17).map(|at| height((at % 17 - 8) as f32, (at / 17 - 8) as f32)).collect();
+    let shape = Some(terrain::Shape::HeightMap(HeightMap { columns: 17, spacing: 1.0, heights }));
+    Terrain { id, position: Some(DVec3::new(-8.0, 0.0, -8.0).into()), shape, soft: true, ..Terrain::default() }
+}
+
+#[track_caller]
+fn assert_close(actual: impl Into<DVec3>, expected: impl Into<DVec3>, slack: f64) {
+    let (actual, expected) = (actual.into(), expected.into());
+    assert!(actual.abs_diff_eq(expected, slack), "{actual} is not within {slack} of {expected}");
 }
 
 #[track_caller]

@@ -85,7 +85,7 @@ fn the_ground_keeps_the_stated_fractions_of_speed() {
     assert_eq!(one(&format!("{falling}{{ die = true }}")).after(1).len(), 0);
 
     let mut pair = one(&format!("{falling}{{}}"));
-    pair.send(Ground { height: None });
+    pair.send(Ground::at(None));
     assert_near(pair.after(10)[0].position.y, -0.95, 1e-5);
 }
 

@@ -1,5 +1,7 @@
 //! Random effects that use every feature of the format, and random histories of events for them.
 
+mod families;
+
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -78,11 +80,12 @@ impl Dice {
         if self.chance(0.3) {
             text += &self.fill("tolerance = <0.001:0.05>\n");
         }
+        text += &self.root_keys();
         text += "parameters.power = { default = 1, min = 0, max = 2 }\n";
         for _ in 0..self.pick(&[1, 2]) {
             self.emitter("emitter", 0, false, &mut text);
         }
-        text
+        text + &self.other_tables()
     }
 
     fn emitter(&mut self, table: &str, depth: usize, parent_collides: bool, text: &mut String) {
@@ -168,6 +171,13 @@ impl Dice {
         let centre = DVec3::new(self.pick(&[0.0, 0.0, 100_000.0]), 0.0, 0.0);
         let tick = |tick| {
             let mut events: Vec<_> = (1..=4).filter(|_| tick == 0).map(|id| self.spawn(id, centre)).collect();
+            events.extend((0..4).filter(|_| tick == 0).map(|_| self.world_event(centre)));
+            if self.chance(busy * 0.3) {
+                events.push(self.world_event(centre));
+            }
+            if self.chance(busy * 0.3 + 0.03) {
+                events.push(self.owner_event(centre));
+            }
             while self.chance(busy * 0.8) {
                 events.push(self.event(centre));
             }
@@ -210,7 +220,7 @@ impl Dice {
                 let strength = self.pick(&[0.01, 8.0]);
                 Wind::new(self.vector(strength)).into()
             }
-            _ => Ground { height: self.chance(0.9).then(|| self.within(-1.0, 1.0).into()) }.into(),
+            _ => Ground { height: self.chance(0.9).then(|| self.within(-1.0, 1.0).into()), soft: true }.into(),
         }
     }
 }

@@ -1,119 +1,22 @@
-//! Checks every number of an effect against its stated range, and the keys that only make sense together.
-
-use std::f32::consts::TAU;
-use std::ops::RangeInclusive;
+//! Checks a tree of emitters.
 
 use emberline_proto::limits;
 
-use crate::error::Fault;
+use super::table::*;
 use crate::format::*;
-use crate::suggestion;
 
 const EMITTERS_MAX: usize = 256;
 /// Levels of the tree, the roots included.
 const DEPTH_MAX: usize = 4;
 const COPIES_MAX: usize = 256;
-const PARAMETERS_MAX: usize = 30;
-const LIST_MAX: usize = 256;
 
-type Limit = RangeInclusive<f32>;
-const UNIT: Limit = 0.0..=1.0;
-const SECONDS: Limit = 0.0..=3600.0;
-const LENGTH: Limit = 0.0..=1000.0;
-/// Offsets, velocities and accelerations.
-const SIGNED: Limit = -1000.0..=1000.0;
-const ANGLE: Limit = -2.0 * TAU..=2.0 * TAU;
-const HALF_ANGLE: Limit = 0.0..=TAU / 2.0;
-const SPIN: Limit = -100.0..=100.0;
-const FACTOR: Limit = 0.0..=100.0;
-const COUNT: Limit = -1e6..=1e6;
-const CELL: Limit = 0.0..=65_535.0;
-
-type Checked = Result<(), Fault>;
-
-/// A table of the file, and its path.
-#[derive(Clone)]
-struct Table<'a> {
-    file: &'a EffectFile,
-    path: String,
-}
-
-impl Table<'_> {
-    fn enter(&self, key: impl std::fmt::Display) -> Self {
-        Self { file: self.file, path: format!("{}{key}.", self.path) }
-    }
-
-    fn require(&self, key: &str, holds: bool, cause: impl std::fmt::Display) -> Checked {
-        if holds { Ok(()) } else { Err(Fault { path: format!("{}{key}", self.path), cause: format!("{key} {cause}") }) }
-    }
-
-    fn numbers(&self, key: &str, numbers: impl IntoIterator<Item = f32>, limit: Limit) -> Checked {
-        numbers.into_iter().try_for_each(|number| {
-            let (low, high) = (limit.start(), limit.end());
-            let unit =
-                if [ANGLE, SPIN, HALF_ANGLE].contains(&limit) { " radians; for degrees, write \"25deg\"" } else { "" };
-            self.require(
-                key,
-                limit.contains(&number),
-                format_args!("reaches {number}; it must be from {low} to {high}{unit}"),
-            )
-        })
-    }
-
-    fn count(&self, key: &str, count: usize, max: usize) -> Checked {
-        self.require(key, count <= max, format_args!("has {count} entries; the limit is {max}"))
-    }
-
-    fn keys<T>(&self, key: &str, curve: &Curve<T>, domain: Limit) -> Checked {
-        self.require(key, !curve.0.is_empty(), "has no keys")?;
-        self.count(key, curve.0.len(), limits::CURVE_KEYS_MAX)?;
-        let ordered = curve.0.iter().all(|key| domain.contains(&key.at)) && curve.0.is_sorted_by_key(|key| key.at);
-        self.require(key, ordered, format_args!("needs its keys in order, from {} to {}", domain.start(), domain.end()))
-    }
-
-    fn curve(&self, key: &str, curve: &Curve, domain: Limit, limit: Limit) -> Checked {
-        self.keys(key, curve, domain)?;
-        self.numbers(key, curve.0.iter().map(|key| key.value), limit)
-    }
-
-    fn value<T: Scalar>(&self, key: &str, value: &Value<T>, limit: Limit) -> Checked {
-        let inner = self.enter(key);
-        if let Some(name) = &value.parameter {
-            let known = || self.file.all_parameters().map(|(known, _)| known);
-            let cause = format_args!("{name:?} is not declared; {}", suggestion(name, known()));
-            inner.require("parameter", known().any(|known| known == name), cause)?;
-        }
-        value.over_time.iter().try_for_each(|curve| inner.curve("over_time", curve, SECONDS, COUNT))?;
-        inner.numbers("period", value.period, 0.01..=3600.0)?;
-        inner.require("period", value.period.is_none() || value.over_time.is_some(), "needs over_time")?;
-        // The bounds would hide a NaN.
-        self.numbers(key, value.range.ends().into_iter().filter(|end| !end.is_finite()), limit.clone())?;
-        self.numbers(key, value.bounds(self.file), limit)
-    }
-}
-
-pub(crate) fn validate(file: &EffectFile) -> Checked {
-    let root = Table { file, path: String::new() };
-    root.require("version", file.version == VERSION, format_args!("must be {VERSION}"))?;
-    root.numbers("tolerance", file.tolerance, 0.0005..=0.25)?;
-    root.count("parameters", file.parameters.len(), PARAMETERS_MAX)?;
-    for (name, &Parameter { default, min, max }) in &file.parameters {
-        let table = root.enter("parameters");
-        let plain = name.len() <= limits::NAME_BYTES_MAX && *name == name.to_lowercase();
-        table.require(name, plain, format_args!("must be at most {} bytes, in lower case", limits::NAME_BYTES_MAX))?;
-        table.require(name, BUILT_IN_PARAMETERS.iter().all(|(built_in, _)| built_in != name), "is built in")?;
-        table.numbers(name, [min, max], COUNT)?;
-        table.require(name, (min..=max).contains(&default), "needs its default between its min and max")?;
-    }
-    root.require("emitter", !file.emitters.is_empty(), "is empty; an effect needs at least one")?;
-    let mut count = 0;
-    for (index, emitter) in file.emitters.iter().enumerate() {
-        tree(&root.enter("emitter").enter(index), emitter, None, 1, &mut count)?;
-    }
-    Ok(())
-}
-
-fn tree(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>, depth: usize, count: &mut usize) -> Checked {
+pub(super) fn tree(
+    table: &Table<'_>,
+    emitter: &Emitter,
+    parent: Option<&Emitter>,
+    depth: usize,
+    count: &mut usize,
+) -> Checked {
     *count += 1;
     table.require(
         "emitter",
@@ -131,6 +34,7 @@ fn tree(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>, depth: u
     motion(&table.enter("motion"), &emitter.motion)?;
     draw(&table.enter("draw"), &emitter.draw)?;
     combination(table, emitter, parent)?;
+    emitter.closed_form.iter().try_for_each(|form| closed_form(table, emitter, form, parent))?;
     let mut children = emitter.children.iter().enumerate();
     children
         .try_for_each(|(index, child)| tree(&table.enter("child").enter(index), child, Some(emitter), depth + 1, count))
@@ -167,6 +71,30 @@ fn combination(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>) -
     table.require("birth.size", sized, "is always 0; to hide the particles, write draw.head = \"none\"")?;
     let useful = emitter.draw.is_visible() || !emitter.children.is_empty();
     table.require("draw.head", useful, "is \"none\", with no tail and no child: nothing would show")
+}
+
+fn closed_form(outer: &Table<'_>, emitter: &Emitter, form: &ClosedForm, parent: Option<&Emitter>) -> Checked {
+    let table = outer.enter("closed_form");
+    for (key, Scaled { vector, scale }) in [("a", form.a), ("b", form.b), ("c", form.c)] {
+        table.numbers(key, vector.into_iter().chain(scale.ends()), SIGNED)?;
+    }
+    table.numbers("offset.axis", form.offset.axis, SIGNED)?;
+    table.numbers("offset.length", form.offset.length.ends(), LENGTH)?;
+    table.numbers("life_spread", [form.life_spread], SECONDS)?;
+    for (key, ramp) in [("scale", form.scale), ("opacity", form.opacity)] {
+        table.numbers(key, ramp.iter().flat_map(|ramp| [ramp.start, ramp.end, ramp.spread]), FACTOR)?;
+    }
+    let (birth, still) = (&emitter.birth, Birth::default());
+    let launched = birth.speed != still.speed
+        || birth.velocity != still.velocity
+        || birth.inherit_velocity.or(birth.inherit_movement).is_some();
+    outer.require("birth", !launched, "has a speed or velocity, which closed_form replaces")?;
+    outer.require("motion", emitter.motion == Motion::default(), "has forces, which closed_form replaces")?;
+    outer.require("draw.by_speed", emitter.draw.by_speed.is_none(), "cannot go with closed_form")?;
+    let follows = parent.is_some() && emitter.space != Space::World;
+    outer.require("space", !follows, "must be \"world\" for a child with closed_form")?;
+    let followed = emitter.children.iter().any(|child| child.space != Space::World);
+    outer.require("child", !followed, "must be in \"world\" space under an emitter with closed_form")
 }
 
 fn emit(table: &Table<'_>, emit: &Emit) -> Checked {

@@ -1,0 +1,101 @@
+//! Who may see a source, and what a view asks to see.
+
+use emberline_proto::v1;
+use glam::DVec3;
+
+use crate::{Bounds, Frustum, Published, is_sound_fog, is_sound_light};
+
+/// A listed source stays until it is this many times its range away, so that one on the edge is not sent again and again.
+pub(crate) const RANGE_HYSTERESIS: f64 = 1.1;
+
+/// Which views may get a source or a cue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Audience {
+    /// Every view sees layer 0.
+    pub layer: u32,
+    /// From its anchor to the eye, in metres. It may be infinite.
+    pub range: f32,
+    /// Neither the frustum nor the range applies.
+    pub always_in_view: bool,
+}
+
+impl Audience {
+    /// Any view that faces it, from any distance.
+    pub const PUBLIC: Self = Self { layer: 0, range: f32::INFINITY, always_in_view: false };
+
+    /// Whether something at `place` is within a watcher's layers and range.
+    pub fn includes(&self, watcher: &v1::watchers::Watcher, place: DVec3) -> bool {
+        let near = |eye: v1::Position| place.distance(eye.into()) <= f64::from(self.range) * watcher.range_scale;
+        (watcher.layers | 1) >> self.layer & 1 == 1 && (self.always_in_view || watcher.eye.is_none_or(near))
+    }
+}
+
+/// What a view asks to see. The default is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sight {
+    /// `None` for a view with no camera that does not ask for everything.
+    watcher: Option<v1::watchers::Watcher>,
+    frustum: Option<Frustum>,
+    light: Option<v1::Light>,
+    fog: Option<v1::Fog>,
+}
+
+impl Sight {
+    /// Checks a view's settings. The error names the part that has a number out of its range.
+    pub fn new(view: &v1::SetView) -> Result<Self, &'static str> {
+        let frustum = view.camera.map(|camera| Frustum::new(&camera).ok_or("camera")).transpose()?;
+        let frustum = frustum.filter(|_| !view.everything);
+        view.light.iter().all(is_sound_light).then_some(()).ok_or("light")?;
+        view.fog.iter().all(is_sound_fog).then_some(()).ok_or("fog")?;
+        let range_scale =
+            if view.range_scale > 0.0 && view.range_scale.is_finite() { view.range_scale.into() } else { 1.0 };
+        let watcher = v1::watchers::Watcher { eye: frustum.map(|f| f.eye().into()), range_scale, layers: view.layers };
+        let watcher = (view.everything || frustum.is_some()).then_some(watcher);
+        Ok(Self { watcher, frustum, light: view.light, fog: view.fog })
+    }
+
+    /// Every source of every layer.
+    pub fn everything() -> Self {
+        Self {
+            watcher: Some(v1::watchers::Watcher { eye: None, range_scale: 1.0, layers: u64::MAX }),
+            ..Self::default()
+        }
+    }
+
+    /// The view as a stage that sleeps out of view takes it; `None` if it sees nothing.
+    pub fn watcher(&self) -> Option<v1::watchers::Watcher> {
+        self.watcher
+    }
+
+    /// The frustum, if the view is culled by one.
+    pub fn frustum(&self) -> Option<&Frustum> {
+        self.frustum.as_ref()
+    }
+
+    pub(crate) fn hears(&self, audience: &Audience, cue: &v1::Cue) -> bool {
+        self.watcher.is_some_and(|watcher| audience.includes(&watcher, cue.position.unwrap_or_default().into()))
+    }
+
+    pub(crate) fn is_inside(&self, interiors: &[Bounds]) -> bool {
+        self.frustum.is_some_and(|frustum| interiors.iter().any(|room| room.touches(&Bounds::point(frustum.eye()))))
+    }
+
+    /// Whether a source belongs in the view's list, given whether it is `listed` now.
+    pub(crate) fn admits(&self, published: &Published<'_>, listed: bool) -> bool {
+        let Some(mut watcher) = self.watcher else { return false };
+        watcher.range_scale *= if listed { RANGE_HYSTERESIS } else { 1.0 };
+        let audience = &published.source.header().audience;
+        let framed = |bounds: &Bounds| audience.always_in_view || self.frustum.is_none_or(|f| f.admits(bounds, listed));
+        // An empty source costs nothing to keep, and would cost a keyframe to bring back.
+        audience.includes(&watcher, published.anchor)
+            && published.bounds.as_ref().map_or(listed && framed(&Bounds::point(published.anchor)), framed)
+    }
+
+    /// A stage's environment with the view's overrides.
+    pub(crate) fn environment(&self, stage: &v1::Environment) -> v1::Environment {
+        let horizon = stage.sky.and_then(|sky| sky.horizon);
+        let fog =
+            self.fog.map_or(stage.fog, |fog| (fog.end > 0.0).then(|| v1::Fog { color: fog.color.or(horizon), ..fog }));
+        v1::Environment { light: self.light.or(stage.light), fog, ..*stage }
+    }
+}

@@ -1,0 +1,155 @@
+//! Starts instances, for events and for scripts.
+
+use std::collections::btree_map::Entry;
+use std::sync::{Arc, LazyLock};
+
+use emberline_effects::{Effect, suggestion};
+use emberline_proto::v1::{self, refusal::Reason};
+
+use super::checks::{self, Checked, SCALE, refuse};
+use super::owner::targets;
+use crate::math::derive_seed;
+use crate::owners::{AttachError, Body, CHAIN_LINKS_MAX, Frame, Instance, Link};
+use crate::program::{ScaleClass, compile};
+use crate::rig::Rig;
+use crate::stage::Group;
+use crate::{Refused, Sender, Stage, families};
+
+/// The effect of an instance that is only an owner.
+static BARE: LazyLock<Arc<Effect>> =
+    LazyLock::new(|| Arc::new(Effect::from_toml("", "version = 1\n[owner]").expect("it is valid")));
+
+impl Stage {
+    pub(crate) fn find_effect(&self, name: &str) -> Checked<Arc<Effect>> {
+        checks::name("effect", name)?;
+        self.library.find(name).cloned().map_err(|message| Refused { reason: Reason::UnknownEffect, message })
+    }
+
+    /// A link from `child`, or with `None` from a new instance, to one of an owner's parts.
+    pub(crate) fn checked_link(&self, child: Option<usize>, owner: usize, part: &str, offset: Frame) -> Checked<Link> {
+        let (part, id) = (checks::name("part", part)?, self.instances[owner].owner_id);
+        if self.instances[owner].part(&part).is_none() {
+            let mut known = self.instances[owner].part_names().peekable();
+            let hint = if known.peek().is_some() { suggestion(&part, known) } else { "it has none".into() };
+            return refuse(Reason::UnknownPart, format!("owner {id} has no part {part:?}; {hint}"));
+        }
+        match self.instances.check_link(child, owner) {
+            Ok(()) => Ok(Link { owner, part, offset, slot: None }),
+            Err(AttachError::Cycle) => refuse(
+                Reason::AttachmentCycle,
+                format!("attaching to {id} would make a cycle: {id} is, or follows, the instance itself"),
+            ),
+            Err(AttachError::TooLong) => refuse(
+                Reason::Limit,
+                format!("attaching to {id} would make a chain past the limit of {CHAIN_LINKS_MAX} links"),
+            ),
+        }
+    }
+
+    /// A new instance with what it takes from the owner that it is attached to.
+    pub(crate) fn linked(&self, instance: Instance, link: Link, scale: f32, layer: Option<u32>) -> Instance {
+        let owner = &self.instances[link.owner];
+        Instance {
+            scale: (owner.scale * scale).clamp(*SCALE.start(), *SCALE.end()),
+            layer: layer.unwrap_or(owner.layer),
+            owner_id: if instance.id == 0 { owner.owner_id } else { instance.id },
+            link: Some(Box::new(link)),
+            ..instance
+        }
+    }
+
+    /// An instance that a game starts, with the stage's next seed.
+    fn named(&self, effect: Arc<Effect>, sender: &Sender, id: u64) -> Instance {
+        Instance {
+            id,
+            owner_id: id,
+            seed: derive_seed(self.options.seed, self.spawns),
+            ..Instance::new(effect, sender)
+        }
+    }
+
+    /// An owner with no effect and no place.
+    pub(super) fn bare(&self, sender: &Sender, id: u64, scale: Option<f32>, layer: Option<u32>) -> Checked<Instance> {
+        checks::require(id != 0, "id 0 is anonymous, so nothing could ever use or remove this owner")?;
+        let (scale, layer) = (checks::scale(scale)?, checks::layer(layer)?.unwrap_or(0));
+        Ok(Instance { scale, layer, placed: false, ..self.named(BARE.clone(), sender, id) })
+    }
+
+    pub(super) fn spawn(&mut self, sender: &Sender, spawn: &v1::Spawn) -> Checked {
+        let mut instance = self.named(self.find_effect(&spawn.effect)?, sender, spawn.id);
+        let (scale, layer) = (checks::scale(spawn.scale)?, checks::layer(spawn.layer)?);
+        for given in &spawn.parameters {
+            instance.parameters[checks::parameter(&instance.effect, &given.name, given.value)?] = given.value;
+        }
+        if !spawn.targets.is_empty() {
+            instance.hold().targets = targets(&spawn.targets)?;
+        }
+        let (position, rotation) =
+            (checks::position(spawn.position.unwrap_or_default())?, checks::rotation_or_none(spawn.rotation)?);
+        let velocity = checks::velocity(spawn.velocity)?.as_dvec3();
+        instance.seed = spawn.seed.unwrap_or(instance.seed);
+        let instance = match &spawn.attach {
+            None => Instance { position, rotation, velocity, scale, layer: layer.unwrap_or(0), ..instance },
+            Some(v1::Socket { owner, part }) => {
+                checks::require(
+                    velocity == glam::DVec3::ZERO,
+                    "an attached instance takes no velocity: it moves with its owner",
+                )?;
+                checks::require(*owner != spawn.id, "an instance cannot take the id of the owner that it attaches to")?;
+                let link = self.checked_link(None, self.playing(sender, *owner)?, part, (position, rotation))?;
+                self.linked(instance, link, scale, layer)
+            }
+        };
+        let at = self.admit(instance)?;
+        self.spawns += 1;
+        self.play_default(at);
+        Ok(())
+    }
+
+    /// Adds an instance with all its drawables, if the stage's limits allow. Returns its place.
+    pub(crate) fn admit(&mut self, mut instance: Instance) -> Checked<usize> {
+        let (effect, class) = (instance.effect.clone(), ScaleClass::of(instance.scale));
+        let groups = match self.groups.entry((effect.name().into(), class)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let trees = compile(&effect, self.options.rate, class).or_else(|error| {
+                    refuse(Reason::Limit, format!("effect {:?} at this scale: {error}", effect.name()))
+                })?;
+                new.insert(trees.into_iter().map(|tree| Group { tree, rigs: Vec::new() }).collect())
+            }
+        };
+        let nodes: usize = groups.iter().map(|group| group.tree.places.len() * group.tree.nodes.len()).sum();
+        let (limit, drawables) = (self.options.emitters_max, self.drawables.len() + families::count(effect.file()));
+        if self.emitters + nodes + drawables > limit || self.instances.len() >= limit {
+            return refuse(
+                Reason::Limit,
+                format!("the stage would pass its limit of {limit} emitters and other drawables, or instances"),
+            );
+        }
+        if self.counters.particles >= self.options.particles_max {
+            return refuse(
+                Reason::Limit,
+                format!("the stage is at its limit of {} particles", self.options.particles_max),
+            );
+        }
+        (instance.serial, self.serials) = (self.serials, self.serials + 1);
+        if let Some(owner) = &effect.file().owner {
+            instance.hold().body = Some(Body::new(owner, instance.serial));
+        }
+        let at = self.instances.insert(instance);
+        self.instances.settle(at, true, &self.world.scenery);
+        let instance = &mut self.instances[at];
+        for (root, Group { tree, rigs }) in groups.iter_mut().enumerate() {
+            for place in 0..tree.places.len() {
+                let seed = derive_seed(derive_seed(instance.seed, root as u64), place as u64);
+                rigs.push(Rig::new(at, instance, tree, place, self.serials, seed));
+                self.serials += 1;
+                instance.drawables += 1;
+            }
+        }
+        instance.drawables += families::count(effect.file());
+        self.drawables.extend(families::of_effect(instance).into_iter().map(|family| (at, family)));
+        self.emitters += nodes;
+        Ok(at)
+    }
+}
