@@ -27,7 +27,7 @@ const MAGES: [(Vec3, [f64; 2], [f64; 2], f64); 6] = [
 const CASTER: u64 = 4;
 const WADER: u64 = 5;
 const DUELLIST: u64 = 6;
-const BANNERS: [(u64, Vec3, [f64; 2]); 2] = [(11, RED, [-10.0, 0.2]), (12, BLUE, [4.6, 2.6])];
+const BANNERS: [(u64, Vec3, [f64; 2]); 2] = [(11, RED, [-6.0, -7.5]), (12, BLUE, [5.9, 6.4])];
 const FIREBALL: u64 = 20;
 const BLADE: u64 = 21;
 /// Where fireballs land, in turn, and the updates of a round that they fly between.

@@ -47,3 +47,15 @@ fn a_configuration_file_names_effects_from_its_own_folder_and_its_mistakes_are_n
     let bad = run(served.folder.path(), &["serve", "--config", "etc/bad.toml"]);
     bad.assert_fails(1, &["bad.toml:3: unknown key \"stage_max\"; did you mean \"stages_max\"?"]);
 }
+
+#[test]
+fn the_manuals_other_example_lines_are_all_accepted() {
+    let inline = include_str!("../../../docs/events.md").lines().filter(|line| line.starts_with('{'));
+    let timeless = include_str!("../../../docs/lakeside.jsonl").lines().chain(inline).map(|line| {
+        let mut event: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
+        event.remove("at");
+        format!("{}\n", serde_json::Value::from(event))
+    });
+    let ran = serve().send(&timeless.collect::<String>());
+    assert_eq!(ran.status, 0, "{ran:?}");
+}

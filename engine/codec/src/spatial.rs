@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, Envelope, RTree, SelectionFunction};
+use rstar::{AABB, RTree, SelectionFunction};
 
 use crate::sight::RANGE_HYSTERESIS;
 use crate::{Bounds, Frustum, Published, Snapshot, SourceId};
@@ -14,16 +14,38 @@ const SLACK_METRES: f64 = 2.0;
 /// When at least this many sources, and a quarter of all, are new, building the trees afresh beats inserting.
 const REBUILD_MIN: usize = 256;
 
-type Envelope3 = AABB<[f64; 3]>;
-/// A box, and a key into [`SpatialIndex::places`].
-type Leaf = GeomWithData<Rectangle<[f64; 3]>, u32>;
+/// A box seen from above, and a key into [`SpatialIndex::places`].
+type Leaf = GeomWithData<Rectangle<[f64; 2]>, u32>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Entry {
     id: SourceId,
     /// The power of two at or above its range.
     class: u8,
-    leaf: Leaf,
+    key: u32,
+    bounds: Bounds,
+}
+
+impl Entry {
+    fn leaf(&self) -> Leaf {
+        Leaf::new(Rectangle::from_corners(self.bounds.low().xz().into(), self.bounds.high().xz().into()), self.key)
+    }
+}
+
+/// Worlds are far wider than they are high, and splitting by height too would make branches that overlap. So a tree is
+/// flat, and has one range of heights.
+#[derive(Debug, Default)]
+struct Tree {
+    plan: RTree<Leaf>,
+    /// Holds every source's, and only grows until the tree is rebuilt.
+    heights: Option<[f64; 2]>,
+}
+
+impl Tree {
+    fn widen(&mut self, bounds: &Bounds) {
+        let [low, high] = self.heights.unwrap_or([bounds.centre.y; 2]);
+        self.heights = Some([low.min(bounds.low().y), high.max(bounds.high().y)]);
+    }
 }
 
 /// R-trees of a stage's sources: one for each class of range, so that distance prunes whole branches.
@@ -32,7 +54,7 @@ pub struct SpatialIndex {
     /// In order of id.
     entries: Vec<Entry>,
     spare_entries: Vec<Entry>,
-    trees: BTreeMap<u8, RTree<Leaf>>,
+    trees: BTreeMap<u8, Tree>,
     /// By key, a source's place in the latest snapshot.
     places: Vec<u32>,
     free_keys: Vec<u32>,
@@ -41,17 +63,15 @@ pub struct SpatialIndex {
 }
 
 /// The cull reads a source's bounds and its anchor, so the box holds both.
-fn needed(published: &Published<'_>) -> Envelope3 {
-    let anchor = AABB::from_point(published.anchor.into());
-    published.bounds.map_or(anchor, |bounds| bounds.envelope().merged(&anchor))
+fn needed(published: &Published<'_>) -> Bounds {
+    let anchor = published.anchor;
+    published
+        .bounds
+        .map_or(Bounds::point(anchor), |bounds| Bounds::between(bounds.low().min(anchor), bounds.high().max(anchor)))
 }
 
-fn bounds_of(envelope: &Envelope3) -> Bounds {
-    Bounds::between(envelope.lower().into(), envelope.upper().into())
-}
-
-fn envelope_of(leaf: &Leaf) -> Envelope3 {
-    AABB::from_corners(leaf.geom().lower(), leaf.geom().upper())
+fn holds(outer: &Bounds, inner: &Bounds) -> bool {
+    ((outer.centre - inner.centre).abs() + inner.half_size).cmple(outer.half_size).all()
 }
 
 impl SpatialIndex {
@@ -68,44 +88,51 @@ impl SpatialIndex {
             }
             let needed = needed(published);
             gone.extend(std::iter::from_fn(|| old.next_if(|entry| entry.id < header.id)));
-            let kept =
-                old.next_if(|entry| entry.id == header.id && envelope_of(&entry.leaf).contains_envelope(&needed));
+            let kept = old.next_if(|entry| entry.id == header.id && holds(&entry.bounds, &needed));
             let entry = kept.unwrap_or_else(|| {
                 fresh.push(self.entries.len());
                 self.new_entry(published, &needed)
             });
-            self.places[entry.leaf.data as usize] = place;
+            self.places[entry.key as usize] = place;
             self.entries.push(entry);
         }
         gone.extend(old);
         self.spare_entries = old_entries;
-        self.free_keys.extend(gone.iter().map(|entry| entry.leaf.data));
+        self.free_keys.extend(gone.iter().map(|entry| entry.key));
         self.refile(&gone, &fresh);
     }
 
-    fn new_entry(&mut self, published: &Published<'_>, needed: &Envelope3) -> Entry {
+    fn new_entry(&mut self, published: &Published<'_>, needed: &Bounds) -> Entry {
         let key = self.free_keys.pop().unwrap_or_else(|| {
             self.places.push(0);
             self.places.len() as u32 - 1
         });
         let header = published.source.header();
         let class = (header.audience.range.ceil() as u64).checked_next_power_of_two().map_or(64, u64::ilog2) as u8;
-        let roomy = bounds_of(needed).grown(SLACK_METRES).envelope();
-        Entry { id: header.id, class, leaf: Leaf::new(Rectangle::from_aabb(roomy), key) }
+        Entry { id: header.id, class, key, bounds: needed.grown(SLACK_METRES) }
     }
 
     fn refile(&mut self, gone: &[Entry], fresh: &[usize]) {
         if gone.len() + fresh.len() >= REBUILD_MIN.max(self.entries.len() / 4) {
             let mut classes = BTreeMap::<u8, Vec<Leaf>>::new();
-            self.entries.iter().for_each(|entry| classes.entry(entry.class).or_default().push(entry.leaf));
-            self.trees = classes.into_iter().map(|(class, leaves)| (class, RTree::bulk_load(leaves))).collect();
-            return;
+            self.trees.clear();
+            for entry in &self.entries {
+                classes.entry(entry.class).or_default().push(entry.leaf());
+                self.trees.entry(entry.class).or_default().widen(&entry.bounds);
+            }
+            return self
+                .trees
+                .values_mut()
+                .zip(classes.into_values())
+                .for_each(|(tree, leaves)| tree.plan = RTree::bulk_load(leaves));
         }
         for entry in gone {
-            self.trees.entry(entry.class).or_default().remove(&entry.leaf);
+            self.trees.entry(entry.class).or_default().plan.remove(&entry.leaf());
         }
         for entry in fresh.iter().map(|&at| &self.entries[at]) {
-            self.trees.entry(entry.class).or_default().insert(entry.leaf);
+            let tree = self.trees.entry(entry.class).or_default();
+            tree.widen(&entry.bounds);
+            tree.plan.insert(entry.leaf());
         }
     }
 
@@ -115,7 +142,11 @@ impl SpatialIndex {
         for (&class, tree) in &self.trees {
             let range =
                 if class < 64 { (1_u64 << class) as f64 * range_scale * RANGE_HYSTERESIS } else { f64::INFINITY };
-            let found = tree.locate_with_selection_function(Near { frustum, range });
+            let found = tree.plan.locate_with_selection_function(Near {
+                frustum,
+                range,
+                heights: tree.heights.unwrap_or_default(),
+            });
             places.extend(found.map(|leaf| self.places[leaf.data as usize]));
         }
     }
@@ -124,11 +155,14 @@ impl SpatialIndex {
 struct Near<'a> {
     frustum: &'a Frustum,
     range: f64,
+    heights: [f64; 2],
 }
 
 impl SelectionFunction<Leaf> for Near<'_> {
-    fn should_unpack_parent(&self, envelope: &Envelope3) -> bool {
-        let bounds = bounds_of(envelope);
+    fn should_unpack_parent(&self, envelope: &AABB<[f64; 2]>) -> bool {
+        let corner = |[x, z]: [f64; 2], y: f64| DVec3::new(x, y, z);
+        let bounds =
+            Bounds::between(corner(envelope.lower(), self.heights[0]), corner(envelope.upper(), self.heights[1]));
         let gap = ((bounds.centre - self.frustum.eye()).abs() - bounds.half_size).max(DVec3::ZERO);
         gap.length_squared() <= self.range * self.range && self.frustum.admits(&bounds, true)
     }

@@ -2,7 +2,7 @@ use emberline_effects::format::EffectFile;
 use emberline_effects::{Effect, Library};
 
 const PUBLISHED: &str = include_str!("../../../../docs/effect.schema.json");
-const MANUAL: &str = include_str!("../../../../docs/effects.md");
+const MANUAL: &str = concat!(include_str!("../../../../docs/effects.md"), include_str!("../../../../docs/scripts.md"));
 
 fn fits_schema(text: &str) -> bool {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
@@ -39,7 +39,7 @@ fn the_manuals_whole_examples_are_valid() {
         .filter_map(|block| block.strip_prefix("toml"))
         .filter(|text| text.contains("version ="))
         .collect();
-    assert!(examples.len() >= 2);
+    assert!(examples.len() >= 3);
     for example in examples {
         Effect::from_toml("example", example).unwrap();
         assert!(fits_schema(example));

@@ -4,7 +4,10 @@ use emberline_codec::{SUBTICKS, Sample, SourceId};
 use emberline_proto::Tick;
 use glam::{DVec3, Vec3};
 
-use super::{Body, EmitState, GHOSTS_MAX, Ghost, Inputs, Newborn, RAMPS, Stepped, Surroundings, TRAITS, Terms};
+use super::{
+    Body, ClosedForm, EmitState, GHOSTS_MAX, Ghost, Inputs, Newborn, Obstacles, RAMPS, Stepped, Surroundings, TRAITS,
+    Terms,
+};
 use crate::Counters;
 use crate::math::derive_seed;
 use crate::program::Node;
@@ -105,15 +108,36 @@ impl PlainPool {
             let ghosts = self.ghosts.iter_mut().skip(at).step_by(node.ancestors.len());
             ghosts.for_each(|ghost| *ghost = ancestor.step_ghost(*ghost, inputs, around, clock, seconds));
         }
-        let Some(formula) = &node.formula else {
-            return self.step_each(
-                node,
-                counters,
-                #[inline(always)]
-                |_, particle| motion.step(particle.body, inputs, around, clock, seconds),
-            );
-        };
-        let terms = std::mem::take(&mut self.terms);
+        match &node.formula {
+            Some(formula) => self.step_formula(node, formula, counters),
+            None if motion.reads_ground() && around.scenery.has_solids() => {
+                self.step_forces(node, inputs, around, clock, counters)
+            }
+            None => self.step_forces(node, inputs, &(), clock, counters),
+        }
+    }
+
+    // A loop with no call to the collision code keeps a body in registers, and takes half the time.
+    #[inline(never)]
+    fn step_forces(
+        &mut self,
+        node: &Node,
+        inputs: &Inputs<f32>,
+        obstacles: &impl Obstacles<f32>,
+        clock: f32,
+        counters: &mut Counters,
+    ) -> usize {
+        self.step_each(
+            node,
+            counters,
+            #[inline(always)]
+            |_, particle| node.motion.step(particle.body, inputs, obstacles, clock, node.tick_seconds),
+        )
+    }
+
+    #[inline(never)]
+    fn step_formula(&mut self, node: &Node, formula: &ClosedForm, counters: &mut Counters) -> usize {
+        let (motion, terms) = (&node.motion, std::mem::take(&mut self.terms));
         let occupied = self.step_each(node, counters, |at, particle| {
             let body = formula.body(&terms[at], particle.age as f32);
             Stepped { body, dead: !motion.reaches(body.position), hit: false }

@@ -6,7 +6,7 @@ use fearless_simd::{f32x16, prelude::*};
 use super::jobs::{BODY, Batch, GHOST, LANES, Row, STATE_MAX, body_numbers, load_body, stepped_len, whole};
 use super::lanes::LaneSurroundings;
 use crate::math::{Real, V3};
-use crate::particles::{Body, ClosedForm, Ghost, RAMPS, TERMS};
+use crate::particles::{Body, ClosedForm, Ghost, Obstacles, RAMPS, TERMS};
 use crate::program::{Node, TRACKS_MAX, Track};
 use crate::world::Scenery;
 
@@ -52,16 +52,22 @@ impl Path {
         if !node.ancestors.is_empty() {
             self.trace_ghosts(simd, node, scenery, batch, ticks);
         }
-        self.trace_bodies(simd, node, scenery, batch, ticks)
+        // A loop with no call to the collision code keeps the bodies in registers.
+        if node.motion.reads_ground() && scenery.has_solids() {
+            let around = |tick: usize| LaneSurroundings { scenery, sites: &batch.sites, spans: &batch.span, tick };
+            self.trace_bodies(simd, node, around, batch, ticks)
+        } else {
+            self.trace_bodies(simd, node, |_| (), batch, ticks)
+        }
     }
 
     // These kernels are large, and each has several callers. Not inlining them keeps the build short.
     #[inline(never)]
-    fn trace_bodies<S: Simd>(
+    fn trace_bodies<S: Simd, O: Obstacles<f32x16<S>>>(
         &mut self,
         simd: S,
         node: &Node,
-        scenery: &Scenery,
+        around: impl Fn(usize) -> O,
         batch: &Batch,
         ticks: usize,
     ) -> Traced<S> {
@@ -69,7 +75,6 @@ impl Path {
             #[inline(always)]
             || {
                 let (span, inputs, motion) = (batch.span.load(simd), batch.inputs(simd), node.motion);
-                let around = |tick: usize| LaneSurroundings { scenery, sites: &batch.sites, spans: &batch.span, tick };
                 let (mut body, mut clock) = (load_body(simd, &batch.state), batch.clocks[0].load(simd));
                 let mut traced = Traced { alive: span, bounce: span + 2.0 };
                 let mut before = span.constant(0.0);
