@@ -40,6 +40,7 @@ pub fn library_with(effects: Vec<Effect>) -> Library {
         (Library::starter(), effects.iter().map(|effect| effect.name().to_owned()).collect());
     effects.into_iter().for_each(|effect| library.insert(effect));
     for effect in names.iter().filter_map(|name| library.get(name)) {
+        effect.file().doubts().iter().for_each(|doubt| tracing::warn!("in {:?}, {doubt}", effect.name()));
         for missing in library.missing_from(effect) {
             tracing::warn!("a script of {:?} will skip a hook: {missing}", effect.name());
         }

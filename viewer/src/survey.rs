@@ -27,10 +27,11 @@ struct Mark {
     weight: f32,
 }
 
-/// Retained geometry, but for scenery. What is projected is mostly the faint rim of a glow, so it counts for less.
-fn geometry_mark(source: &Source) -> Option<Mark> {
+/// Retained geometry, but for scenery. What is projected is mostly the faint rim of a glow, so it counts for less
+/// unless it is `alone`.
+fn geometry_mark(source: &Source, alone: bool) -> Option<Mark> {
     let (form, bounds) = (source.look().vertices?.form(), source.bounds()?);
-    let half_size = bounds.half_size * if form == Form::Projected { 0.6 } else { 1.0 };
+    let half_size = bounds.half_size * if form == Form::Projected && !alone { 0.6 } else { 1.0 };
     let extent = Focus { low: bounds.centre - half_size, high: bounds.centre + half_size };
     let scenery = form == Form::Heights || source.look().material().surface() != Surface::Unspecified;
     (!scenery).then_some(Mark { extent, weight: half_size.length() as f32 })
@@ -60,7 +61,7 @@ impl Survey {
             (weight > 0.0 && (extent.high - extent.low).is_finite()).then_some(Mark { extent, weight })
         });
         self.marks.extend(marks);
-        self.marks.extend(effects().filter_map(geometry_mark));
+        self.marks.extend(effects().filter_map(|source| geometry_mark(source, replica.particles() == 0)));
         self
     }
 

@@ -3,6 +3,7 @@
 //! A file is parsed into a [`format::EffectFile`], checked, and joined with its textures to make an [`Effect`].
 //! Nothing after that doubts its numbers. A [`Library`] holds effects by name and textures by hash.
 
+mod doubts;
 mod effect;
 mod error;
 pub mod format;

@@ -130,12 +130,17 @@ const PLAIN_WORDS: [(&str, &str); 6] = [
 ];
 
 /// The commonest slips: the keys that they happen at, the sign of each in serde's message, and what to say instead.
-const HINTS: [(&[&str], &str, &str); 3] = [
+const HINTS: &[(&[&str], &str, &str)] = &[
     (
         &["emitter", "child", "ribbon", "beam", "decal"],
         "expected a sequence",
-        "there may be several, so write double brackets, as [[emitter]]",
+        "there may be several, so write its name in double brackets, as [[…]]",
     ),
+    (&["foam", "footprints", "owner"], "invalid type: map", "there is only one, so write its name in single brackets"),
+    (&["a", "b", "c"], "expected an array", "write it as { vector = [x, y, z] }"),
+    (&["create", "blocking_create"], "expected struct", "write it as { effect = \"name\" }"),
+    (&["call"], "expected struct", "write it as { script = \"name\" }"),
+    (&["sound"], "expected struct", "write it as { name = \"name\" }"),
     (&["color", "tints", "tint"], "expected a string", "write a colour as \"#rrggbb\""),
     (&["gravity"], "invalid type: sequence", "this is one number, downwards; for a vector, use `acceleration`"),
 ];

@@ -52,6 +52,7 @@ pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -
     let scored = known.iter().map(|name| (strsim::jaro_winkler(unknown, name), name));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, name)) if likeness >= LIKENESS_MIN => format!("did you mean {name:?}?"),
+        None => "there are none".into(),
         _ if known.len() > LISTED_MAX => format!("the choices include {}", known[..LISTED_MAX].join(", ")),
         _ => format!("the choices are {}", known.join(", ")),
     }

@@ -88,7 +88,10 @@ impl EventLine {
 fn not_json(error: serde_json::Error) -> LineError {
     let cause = error.to_string();
     let cause = cause.split(" at line ").next().unwrap_or_default();
-    LineError(format!("not JSON at column {}: {cause}; each event takes one whole line", error.column()))
+    LineError(format!(
+        "not JSON at column {}: {cause}; each event takes one whole line, and there are no comments",
+        error.column()
+    ))
 }
 
 /// Puts keys in lower case, and makes `1.0` whole, as a language with only floating-point numbers writes ids.

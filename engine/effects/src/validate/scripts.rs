@@ -80,7 +80,7 @@ fn owner(table: &Table<'_>, owner: &Owner) -> Checked {
 fn entry(table: &Table<'_>, entry: &Entry, time_before: f64) -> Checked {
     table.numbers("at", [entry.at as f32], SECONDS)?;
     table.require("at", entry.at >= time_before, format_args!("is before the previous entry's, {time_before}"))?;
-    table.require("at", entry.hooks() <= 1, "has several hooks; give each an entry of its own")?;
+    table.require("at", entry.hooks() <= 1, "starts several hooks; give each an entry of its own")?;
     for (key, create) in [("create", &entry.create), ("blocking_create", &entry.blocking_create)] {
         let (table, Some(create)) = (table.enter(key), create) else { continue };
         short(&table, "effect", &create.effect)?;

@@ -45,6 +45,7 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
         ("emit.rate = 1\ndraw.color = [1, 0, 0]", "fire.toml:4: color: write a colour as"),
         ("emit.rate = 1\n[emitter.child]\nemit.rate = 1", "fire.toml:4: child: there may be several"),
         ("emit.rate =\u{a0}1", "U+00A0"),
+        ("emit.rate = 1\nclosed_form.a = [0, 1, 0]", "a: write it as { vector"),
         ("emit.rate = 1\nEmit.burst = 2", "is also given in other letter case"),
     ];
     for (lines, expected) in table {
@@ -89,7 +90,9 @@ fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
         ("scripts.a = []", "fire.toml:2: a is empty"),
         ("scripts.a = [{ at = nan }]", "fire.toml:2: at reaches NaN"),
         ("scripts.a = [\n{ at = 2 },\n{ at = 1 }]", "fire.toml:4: at is before the previous entry's"),
-        ("scripts.a = [{ stop = 1, destroy = 1 }]", "has several hooks"),
+        ("scripts.a = [{ stop = 1, destroy = 1 }]", "starts several hooks"),
+        ("scripts.a = [{ create = 'sparks' }]", "create: write it as { effect ="),
+        ("[[foam]]", "single brackets"),
         ("scripts.a = [{ sound.volume = 1 }]", "needs a name or a kind"),
         (
             "default_script = 'mian'\nscripts.main = [{}]",
@@ -103,5 +106,19 @@ fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
     for (lines, expected) in table {
         let error = Effect::from_toml("fire", &format!("version = 1\n{lines}\n")).unwrap_err().to_string();
         assert!(error.contains(expected), "{lines}: {error}");
+    }
+}
+
+#[test]
+fn what_is_valid_but_does_nothing_is_doubted() {
+    let table = [
+        ("closed_form.type = 'implode'", "emitter 0: closed_form.c is zero"),
+        ("closed_form.a.vector = [0, 1, 0]", "no type"),
+        ("[scripts]\na = [{ stop = 0 }]", "slot 0"),
+        ("[scripts]\na = [{ at = 1 }]\n[owner]\ntriggers.hit = [[1, 'a'], [0.5, 'a']]", "do not rise"),
+    ];
+    for (lines, expected) in table {
+        let effect = Effect::from_toml("fire", &format!("version = 1\n[[emitter]]\nemit.rate = 1\n{lines}")).unwrap();
+        assert!(effect.file().doubts().concat().contains(expected), "{lines}");
     }
 }

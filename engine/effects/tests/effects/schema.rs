@@ -2,7 +2,11 @@ use emberline_effects::format::EffectFile;
 use emberline_effects::{Effect, Library};
 
 const PUBLISHED: &str = include_str!("../../../../docs/effect.schema.json");
-const MANUAL: &str = concat!(include_str!("../../../../docs/effects.md"), include_str!("../../../../docs/scripts.md"));
+const MANUAL: &str = concat!(
+    include_str!("../../../../docs/effects.md"),
+    include_str!("../../../../docs/families.md"),
+    include_str!("../../../../docs/scripts.md")
+);
 
 fn fits_schema(text: &str) -> bool {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());

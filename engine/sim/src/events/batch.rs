@@ -25,7 +25,7 @@ fn vertices(batch: &v1::Batch) -> Result<Vec<[f32; 9]>, (Rule, String)> {
     check(count <= limit, Rule::VertexLimit, &|| format!("it has {count} vertices; the limit is {limit}"))?;
     let partial = Rule::PartialPrimitive;
     check(positions.len().is_multiple_of(3 * corners), partial, &|| {
-        format!("{} numbers of positions are not whole {primitives}", positions.len())
+        format!("{} corners are not whole {primitives}", positions.len() as f64 / 3.0)
     })?;
     check([0, 2 * count].contains(&uvs.len()), partial, &|| {
         format!("{} numbers of uvs do not fit {count} vertices", uvs.len())

@@ -116,15 +116,38 @@ impl Stage {
     /// A kind that the table lacks, a NaN, and an intensity above every threshold all play nothing.
     pub(super) fn trigger(&mut self, at: usize, trigger: &v1::Trigger) -> Checked {
         let (kind, effect) = (checks::name("kind", &trigger.kind)?, self.instances[at].effect.clone());
-        let rows = effect.file().owner.iter().filter_map(|owner| owner.triggers.get(&kind)).flatten();
-        rows.into_iter()
+        let Some(rows) = effect.file().owner.as_ref().and_then(|owner| owner.triggers.get(&kind)) else {
+            let (subject, tick) = (format!("{}:{kind}", effect.name()), self.tick().next());
+            let message =
+                || format!("effect {:?} has no trigger of the kind {kind:?}, so nothing plays", effect.name());
+            self.notices.raise("unknown-trigger", &subject, tick, message);
+            return Ok(());
+        };
+        rows.iter()
             .find(|(threshold, _)| trigger.intensity <= *threshold)
             .map_or(Ok(()), |(_, script)| self.play_named(at, script))
     }
 
     pub(super) fn aim(&mut self, at: usize, aim: &v1::Aim) -> Checked {
         self.instances[at].hold().targets = targets(&aim.targets)?;
+        self.notice_missing_parts(at);
         Ok(())
+    }
+
+    /// A target's owner may come and go, but a part that a live one lacks is most likely misspelt.
+    pub(super) fn notice_missing_parts(&mut self, at: usize) {
+        let (instance, tick) = (&self.instances[at], self.tick().next());
+        for (id, part) in instance.targets().iter().filter_map(|target| target.socket.as_ref()) {
+            if self
+                .instances
+                .find(&instance.sender, *id)
+                .is_some_and(|owner| self.instances[owner].part(part).is_none())
+            {
+                self.notices.raise("unknown-part", part, tick, || {
+                    format!("a beam is aimed at the part {part:?}, which owner {id} lacks")
+                });
+            }
+        }
     }
 
     pub(super) fn footfall(&mut self, at: usize, footfall: &v1::Footfall) -> Checked {

@@ -102,6 +102,7 @@ impl Stage {
         };
         let at = self.admit(instance)?;
         self.spawns += 1;
+        self.notice_missing_parts(at);
         self.play_default(at);
         Ok(())
     }

@@ -123,7 +123,7 @@ pub(super) fn light(set: &v1::SetLight) -> Checked<Option<v1::Light>> {
 }
 
 pub(super) fn fog(fog: &v1::Fog) -> Checked<v1::Fog> {
-    require(is_sound_fog(fog), "fog needs a colour from 0 to 1, and an end of 0 or else from its start to 1,000,000 m")
+    require(is_sound_fog(fog), "fog's end must be 0, or from its start to 1,000,000 m; and any colour from 0 to 1")
         .map(|()| *fog)
 }
 

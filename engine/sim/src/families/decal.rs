@@ -3,6 +3,7 @@
 use emberline_codec::SUBTICKS;
 use emberline_effects::format::{self, Blend, DecalKind, EffectFile};
 use emberline_lane::ladder;
+use emberline_proto::limits;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::paint::{Style, Tint};
@@ -31,6 +32,8 @@ pub(super) struct Decal {
     drawing: Option<Retained>,
     /// The box of the latest projection.
     projected: Option<Patch>,
+    /// Ticks until a projection that was too large to draw is tried again.
+    resting: u32,
     shown: bool,
 }
 
@@ -39,7 +42,7 @@ impl Decal {
         let decal = &file.decals[index];
         let (sin, cos) = sin_cos(Random::new(!seed).between(decal.angle.ends()));
         let (turn, tint) = (DVec2::new(cos.into(), (-sin).into()).normalize(), Tint::new(&decal.draw, file, seed));
-        Self { index, turn, tint, drawing: None, projected: None, shown: false }
+        Self { index, turn, tint, drawing: None, projected: None, resting: 0, shown: false }
     }
 
     fn begin(&self, instance: &Instance, shop: &mut Workshop<'_>) -> Retained {
@@ -99,7 +102,10 @@ impl Family for Decal {
         } else {
             self.drawing.iter_mut().for_each(Retained::begin_tick);
         }
-        let placed = self.projected.filter(|_| !instance.changes.pose).unwrap_or_else(|| self.patch(decal, instance));
+        let placed = self
+            .projected
+            .filter(|_| !instance.changes.pose && self.resting == 0)
+            .unwrap_or_else(|| self.patch(decal, instance));
         let Some(drawing) = &mut self.drawing else { return false };
         let (age, life) =
             (drawing.source.age_subticks(0.0), if decal.life > 0.0 { shop.subticks(decal.life.into()) } else { 0 });
@@ -114,7 +120,8 @@ impl Family for Decal {
         let largest =
             |patch: Patch| Patch { half_size: patch.half_size * f64::from(decal.draw.size.bounds()[1]), ..patch };
         let reshaped = |patch: Patch| shop.world.changed && shop.world.scenery.reshapes(&largest(patch).bounds());
-        let kept = self.projected.filter(|old| !has_moved(old, &placed) && !reshaped(*old));
+        let kept = self.projected.filter(|old| self.resting > 0 || (!has_moved(old, &placed) && !reshaped(*old)));
+        self.resting = self.resting.saturating_sub(1);
         let patch = *self.projected.insert(kept.unwrap_or(placed));
         if kept.is_none() {
             shop.counters.projections += 1;
@@ -124,6 +131,9 @@ impl Family for Decal {
                 |height| fade(decal.kind, patch.heights, height),
                 shop.canvas,
             );
+            if shop.canvas.pushed() > 4 * limits::SOURCE_ROWS_MAX {
+                self.resting = shop.rate.per_second();
+            }
         }
         let tint = self.tint.at(age / f64::from(SUBTICKS) * shop.rate.tick_seconds(), instance);
         let projector = Some(patch.projector(patch.half_size));
