@@ -2,6 +2,7 @@
 //! run. `docs/benchmarks.md` has the method and the current figures.
 
 mod baseline;
+pub mod record;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod scaling;

@@ -101,7 +101,7 @@ impl Script {
         DVec3::new((number % columns).into(), 0.0, (number / columns).into()) * TILE
     }
 
-    fn events(&self, tick: u64) -> Vec<Event> {
+    pub(crate) fn events(&self, tick: u64) -> Vec<Event> {
         let tiles = (0..self.scale).map(|number| (u64::from(number) + 1, self.tile(number)));
         match (self.scene, tick) {
             (Scene::Plaza, 0) => tiles.map(|(id, at)| Spawn::new(id, "plaza", at).into()).collect(),

@@ -1,6 +1,7 @@
 //! The file that `serve --config` reads. Flags win over it.
 
 use std::net::SocketAddr;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -24,6 +25,45 @@ pub struct ConfigFile {
     pub seed: u64,
     pub threads: u8,
     pub limits: Limits,
+    pub replay: Vec<PathBuf>,
+    #[serde(deserialize_with = "delay")]
+    pub delay_seconds: f64,
+    pub recording: Recordings,
+}
+
+/// The table `[recording]`.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recordings {
+    pub dir: Option<PathBuf>,
+    pub automatic: bool,
+    pub file_bytes_max: NonZeroU64,
+    pub file_seconds_max: NonZeroU64,
+    pub total_bytes_max: Option<NonZeroU64>,
+    pub rewind_seconds: u32,
+}
+
+impl Default for Recordings {
+    fn default() -> Self {
+        let [file_bytes_max, file_seconds_max] =
+            [2 << 30, 4 * 3600].map(|limit| NonZeroU64::new(limit).expect("it is not 0"));
+        Self {
+            dir: None,
+            automatic: true,
+            file_bytes_max,
+            file_seconds_max,
+            total_bytes_max: None,
+            rewind_seconds: 600,
+        }
+    }
+}
+
+pub fn checked_delay(seconds: f64) -> Result<f64, &'static str> {
+    (0.0..=3600.0).contains(&seconds).then_some(seconds).ok_or("it must be from 0 to 3600 seconds")
+}
+
+fn delay<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    checked_delay(f64::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 fn tick_rate<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<TickRate, D::Error> {
@@ -37,7 +77,9 @@ impl ConfigFile {
     pub fn read(path: &Path) -> Result<Self> {
         let mut file: Self = emberline_effects::read_toml(path, VERSION)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        file.effects.iter_mut().chain(&mut file.state_dir).for_each(|relative| *relative = folder.join(&relative));
+        let paths =
+            file.effects.iter_mut().chain(&mut file.state_dir).chain(&mut file.replay).chain(&mut file.recording.dir);
+        paths.for_each(|relative| *relative = folder.join(&relative));
         Ok(file)
     }
 }

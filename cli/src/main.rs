@@ -4,6 +4,8 @@ mod commands;
 mod config_file;
 mod effects;
 mod output;
+mod progress;
+mod recordings;
 #[cfg(feature = "viewer")]
 mod rehearsal;
 mod signal;
@@ -33,6 +35,12 @@ enum Command {
     /// Watch a stage
     #[cfg(feature = "viewer")]
     View(commands::view::Arguments),
+    /// Play a recording, with a timeline
+    #[cfg(feature = "viewer")]
+    Replay(commands::replay::Arguments),
+    /// Look into, check, repair, cut or export a recording
+    #[command(subcommand)]
+    Recording(commands::recording::Tool),
     /// Play one effect, with the camera fitted to it
     #[cfg(feature = "viewer")]
     Preview(commands::preview::Arguments),
@@ -65,6 +73,9 @@ fn main() -> ExitCode {
         Command::View(arguments) => commands::view::run(arguments),
         #[cfg(feature = "viewer")]
         Command::Preview(arguments) => commands::preview::run(arguments),
+        #[cfg(feature = "viewer")]
+        Command::Replay(arguments) => commands::replay::run(arguments),
+        Command::Recording(tool) => commands::recording::run(tool),
         Command::Inspect(arguments) => commands::inspect::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),
         Command::Starter(arguments) => commands::starter::run(arguments),

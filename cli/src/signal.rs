@@ -5,6 +5,8 @@
 pub fn stop_requested() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // Once SIGXFSZ is handled, a file past the process's size limit fails as a full disk does, instead of killing it.
+    drop(signal(SignalKind::from_raw(25))?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -6,6 +6,12 @@ use std::sync::Arc;
 
 use emberline_effects::Library;
 use emberline_proto::TickRate;
+use emberline_recording::Destination;
+
+/// After a stage's name, it names that stage as spectators see it: [`Config::delay_seconds`] late.
+pub const DELAYED_SUFFIX: &str = ".delayed";
+/// A name that ends with it is a recording's, among [`Config::replays`].
+pub const RECORDING_SUFFIX: &str = ".mcap";
 
 /// How a daemon is set up.
 #[derive(Clone, Debug)]
@@ -24,13 +30,48 @@ pub struct Config {
     pub threads: usize,
     /// The bounds on what peers can make it hold.
     pub limits: Limits,
+    /// Where and when stages are recorded.
+    pub recording: Option<Recording>,
+    /// Recordings, and folders of them, that viewers can play. Each is served under its file's name.
+    pub replays: Vec<PathBuf>,
+    /// Each stage is also served this much later, under a name of its own; 0 for not at all.
+    pub delay_seconds: f64,
+}
+
+/// Where and when stages are recorded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recording {
+    /// A single file takes only the default stage.
+    pub destination: Destination,
+    /// Each stage is recorded from its first tick. Otherwise a game server or an operator starts it.
+    pub automatic: bool,
+    /// How far back the viewers of a stage that is being recorded may go.
+    pub rewind_seconds: u32,
+}
+
+impl Recording {
+    /// Records at once, and lets viewers rewind ten minutes.
+    pub fn new(destination: Destination) -> Self {
+        Self { destination, automatic: true, rewind_seconds: 600 }
+    }
 }
 
 impl Config {
     /// A daemon on a free loopback port that keeps nothing on disk.
     pub fn new(library: Arc<Library>) -> Self {
         let (listen, rate, limits) = ((Ipv4Addr::LOCALHOST, 0).into(), TickRate::default(), Limits::default());
-        Self { listen, state_dir: None, library, rate, seed: 0, threads: 0, limits }
+        Self {
+            listen,
+            state_dir: None,
+            library,
+            rate,
+            seed: 0,
+            threads: 0,
+            limits,
+            recording: None,
+            replays: Vec::new(),
+            delay_seconds: 0.0,
+        }
     }
 }
 
@@ -50,6 +91,12 @@ pub struct Limits {
     pub backlog_bytes_max: usize,
     /// A stage with no game server and no viewer closes after this long.
     pub stage_idle_seconds: u32,
+    /// Ticks that wait for one stage's disk. Past it, the recording has a gap.
+    pub recorder_bytes_max: usize,
+    /// Ticks that one stage's delay holds. Past it, spectators have a gap.
+    pub delay_bytes_max: usize,
+    /// Viewers that play a recording or rewind, each of which holds a copy of its stage. More are closed.
+    pub playheads_max: usize,
 }
 
 impl Default for Limits {
@@ -62,6 +109,9 @@ impl Default for Limits {
             particles_max,
             backlog_bytes_max: 8 << 20,
             stage_idle_seconds: 600,
+            recorder_bytes_max: 64 << 20,
+            delay_bytes_max: 512 << 20,
+            playheads_max: 64,
         }
     }
 }

@@ -15,8 +15,15 @@ const FILE_NAME: &str = "identity.pem";
 /// The QUIC settings of the identity in `state_dir`, which is made on first use, and the hash that URLs pin.
 pub(crate) fn load(state_dir: Option<&Path>) -> Result<(quinn::ServerConfig, CertificateHash), StartError> {
     let path = state_dir.map(|folder| folder.join(FILE_NAME));
-    let pem = state_dir.zip(path.as_deref()).map_or_else(generate, |(folder, path)| read_or_create(folder, path));
+    let pem =
+        state_dir.zip(path.as_deref()).map_or_else(generate, |(folder, path)| read_or_create(folder, path, generate));
     pem.and_then(|pem| parse(&pem)).map_err(|source| StartError::Identity { path: path.unwrap_or_default(), source })
+}
+
+/// The name that a daemon with this state folder claims its recordings under. It is made on first use.
+pub fn keeper(state_dir: &Path) -> io::Result<String> {
+    let generate = || Ok(format!("{:016x}", emberline_transport::random_id()));
+    Ok(read_or_create(state_dir, &state_dir.join("keeper"), generate)?.trim().into())
 }
 
 fn generate() -> io::Result<String> {
@@ -24,7 +31,7 @@ fn generate() -> io::Result<String> {
     Ok(made.cert.pem() + &made.signing_key.serialize_pem())
 }
 
-fn read_or_create(folder: &Path, path: &Path) -> io::Result<String> {
+fn read_or_create(folder: &Path, path: &Path, generate: fn() -> io::Result<String>) -> io::Result<String> {
     if !path.try_exists()? {
         std::fs::create_dir_all(folder)?;
         // A temporary file is readable by its owner alone. If two daemons start at once, the first one's file stands.

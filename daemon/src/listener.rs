@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use emberline_recording::{Destination, Folder};
 use emberline_sim::Workers;
 use emberline_transport::{CertificateHash, Url};
 use quinn::Endpoint;
@@ -37,6 +38,14 @@ pub enum StartError {
         /// What happened.
         source: io::Error,
     },
+    /// A folder or file for recordings cannot be used.
+    #[error("cannot use {} for recordings", path.display())]
+    Recordings {
+        /// What was asked for.
+        path: PathBuf,
+        /// What happened.
+        source: io::Error,
+    },
     /// The simulation's threads could not be started.
     #[error("cannot start the simulation's threads: {0}")]
     Threads(String),
@@ -54,6 +63,7 @@ pub struct Daemon {
 impl Daemon {
     /// Starts listening. It must be called within a tokio runtime.
     pub fn start(config: Config) -> Result<Self, StartError> {
+        check_recordings(&config)?;
         let (quic, pin) = identity::load(config.state_dir.as_deref())?;
         let unbound = |source| StartError::Listen { address: config.listen, source };
         let endpoint = Endpoint::server(quic, config.listen).map_err(unbound)?;
@@ -77,6 +87,11 @@ impl Daemon {
         }
     }
 
+    /// The URL of one of its [`Config::replays`] that is a file.
+    pub fn replay_url(&self, file: &std::path::Path) -> Url {
+        Url { stage: crate::replay::name_of(file), ..self.url() }
+    }
+
     /// Reads its counters.
     pub fn monitor(&self) -> Monitor {
         Monitor::new(self.stages.clone())
@@ -94,6 +109,25 @@ impl Daemon {
 impl Drop for Daemon {
     fn drop(&mut self) {
         self.stages.stopping.cancel();
+    }
+}
+
+/// A path that will not do is better found now than at a stage's first tick.
+fn check_recordings(config: &Config) -> Result<(), StartError> {
+    let unusable = |path: &PathBuf| {
+        let path = path.clone();
+        move |source| StartError::Recordings { path, source }
+    };
+    config.replays.iter().try_for_each(|path| path.metadata().map(drop).map_err(unusable(path)))?;
+    match config.recording.as_ref().map(|recording| &recording.destination) {
+        Some(Destination::Folder(Folder { path, .. })) => {
+            std::fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)).map(drop).map_err(unusable(path))
+        }
+        // Opening a pipe would wait for its reader.
+        Some(Destination::File(path)) if path.metadata().map_or(true, |found| found.is_file() || found.is_dir()) => {
+            std::fs::File::options().append(true).create(true).open(path).map(drop).map_err(unusable(path))
+        }
+        _ => Ok(()),
     }
 }
 

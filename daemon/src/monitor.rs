@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use emberline_proto::{limits, v1};
+use emberline_proto::{Tick, limits, v1};
+use emberline_recording::Progress;
 use emberline_sim::{EmitterDump, Notice};
 use serde::Serialize;
 
@@ -14,7 +15,22 @@ use crate::stages::Stages;
 /// Rows of one stage's table of violations, and of its notices. The least recently reported one makes room.
 const VIOLATION_ROWS_MAX: usize = 256;
 
-/// Reads a daemon's counters.
+/// Why a recording cannot be started or stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordError {
+    /// The name is unknown, or is that of a delayed stage.
+    #[error("no live stage of that name is open")]
+    NoStage,
+    /// The daemon is not set up for it.
+    #[error("the daemon has no folder for recordings; start it with --record DIR")]
+    NoFolder,
+    /// The disk has not kept up.
+    #[error("the stage's earlier recordings are still being written")]
+    Busy,
+}
+
+/// Reads a daemon's counters, and starts and stops its recordings.
 #[derive(Clone, Debug)]
 pub struct Monitor(Arc<Stages>);
 
@@ -30,17 +46,27 @@ impl Monitor {
 
     /// The state of a stage's first 10,000 root emitters. `None` if no stage of this name is open.
     pub async fn emitters(&self, stage: &str) -> Option<Vec<EmitterDump>> {
-        self.0.all().into_iter().find(|open| open.name == stage)?.dump_emitters().await
+        self.0.find(stage)?.dump_emitters().await
+    }
+
+    /// Starts or stops recording a stage, at its next tick.
+    pub async fn record(&self, stage: &str, on: bool) -> Result<(), RecordError> {
+        self.0.find(stage).ok_or(RecordError::NoStage)?.record(on).await
     }
 
     /// A copy of all counters.
     pub fn status(&self) -> Status {
         let totals = &self.0.totals;
+        let status = |stage: &Arc<crate::stage::StageHandle>| {
+            let recorded = if stage.is_delayed() { Progress::default() } else { stage.ledger.progress() };
+            StageStatus { recorded, ..lock(&stage.board).status() }
+        };
         Status {
             connections: totals.connections.load(Relaxed),
             connections_refused: totals.connections_refused.load(Relaxed),
             protocol_errors: totals.protocol_errors.load(Relaxed),
-            stages: self.0.all().iter().map(|stage| lock(&stage.board).status()).collect(),
+            playheads: self.0.config.limits.playheads_max.saturating_sub(self.0.playheads.available_permits()),
+            stages: self.0.all().iter().map(status).collect(),
         }
     }
 }
@@ -61,6 +87,8 @@ pub struct Status {
     pub connections_refused: u64,
     /// Connections closed in all for breaking the protocol.
     pub protocol_errors: u64,
+    /// Viewers that play a recording or rewind now.
+    pub playheads: usize,
     /// In order of name.
     pub stages: Vec<StageStatus>,
 }
@@ -118,6 +146,20 @@ pub struct StageStatus {
     pub tripwires: u64,
     /// The most recently reported first.
     pub violations: Vec<ViolationStatus>,
+    /// Whether the daemon has somewhere to record it.
+    pub can_record: bool,
+    /// Whether it is being recorded now.
+    pub recording: bool,
+    /// What has been.
+    pub recorded: Progress,
+}
+
+impl StageStatus {
+    pub(crate) fn count_tick(&mut self, tick: Tick, seconds: f64, slipped: u64) {
+        self.tick = tick.0;
+        self.tick_seconds += (seconds - self.tick_seconds) / tick.0.clamp(1, self.tick_rate.into()) as f64;
+        self.ticks_slipped += slipped;
+    }
 }
 
 /// The last reported frame of each open view, added up.
@@ -166,6 +208,8 @@ pub(crate) struct Board {
     pub(crate) status: StageStatus,
     /// By connection and view.
     lanes: HashMap<(usize, u32), v1::LaneCounters>,
+    /// Violations since the last tick, for the recorder.
+    unrecorded: Vec<v1::Violation>,
 }
 
 impl Board {
@@ -190,6 +234,14 @@ impl Board {
             let cut = |text: String| text[..text.floor_char_boundary(limits::PRODUCER_BYTES_MAX)].to_owned();
             let mut row = ViolationStatus { rule: cut(rule), producer: cut(producer), tick, count: count.max(1) };
             self.status.tripwires = self.status.tripwires.saturating_add(row.count);
+            if self.unrecorded.len() < VIOLATION_ROWS_MAX {
+                self.unrecorded.push(v1::Violation {
+                    rule: row.rule.clone(),
+                    producer: row.producer.clone(),
+                    tick,
+                    count: row.count,
+                });
+            }
             let rows = &mut self.status.violations;
             match rows.iter().position(|known| known.rule == row.rule && known.producer == row.producer) {
                 Some(at) => row.count = row.count.saturating_add(rows.remove(at).count),
@@ -199,6 +251,10 @@ impl Board {
             rows.insert(0, row);
         }
         new
+    }
+
+    pub(crate) fn take_unrecorded(&mut self) -> Vec<v1::Violation> {
+        std::mem::take(&mut self.unrecorded)
     }
 
     pub(crate) fn forget_view(&mut self, connection: usize, view: u32) {

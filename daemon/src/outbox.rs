@@ -82,6 +82,12 @@ impl Outbox {
         fits
     }
 
+    /// Its flow, and whether a replay, which can wait, should hold its next frame back.
+    pub(crate) fn peek(&self) -> (Flow, bool) {
+        let state = lock(&self.state);
+        (state.flow, state.bytes > self.bytes_max / 8 || state.frames.len() >= self.frames_max / 2)
+    }
+
     pub(crate) fn sight(&self) -> Sight {
         lock(&self.state).sight
     }

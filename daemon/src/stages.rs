@@ -1,10 +1,11 @@
 //! The daemon's open stages, by name.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use emberline_sim::Workers;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -20,21 +21,38 @@ pub(crate) struct Stages {
     pub(crate) stopping: CancellationToken,
     pub(crate) tasks: TaskTracker,
     pub(crate) totals: Totals,
+    pub(crate) library_digest: String,
+    /// A permit for each viewer that may replay or rewind.
+    pub(crate) playheads: Arc<Semaphore>,
+    single_file_claimed: AtomicBool,
     open: Mutex<BTreeMap<String, Arc<StageHandle>>>,
     created: Notify,
 }
 
 impl Stages {
     pub(crate) fn new(config: Config, workers: Option<Workers>) -> Self {
-        let (stopping, tasks, totals, open, created) = Default::default();
-        Self { config, workers, stopping, tasks, totals, open, created }
+        let (stopping, tasks, totals, open, created, single_file_claimed) = Default::default();
+        let library_digest = config.library.digest();
+        let playheads = Arc::new(Semaphore::new(config.limits.playheads_max.min(Semaphore::MAX_PERMITS)));
+        Self { config, workers, stopping, tasks, totals, library_digest, playheads, single_file_claimed, open, created }
+    }
+
+    /// True once: a second recorder would replace the first one's file.
+    pub(crate) fn claim_single_file(&self) -> bool {
+        !self.single_file_claimed.swap(true, Relaxed)
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<Arc<StageHandle>> {
+        lock(&self.open).get(name).cloned()
     }
 
     /// Joins a stage as a game server, creating it if need be. `None` if that would pass the limit.
     pub(crate) fn create_or_join(self: &Arc<Self>, name: &str) -> Option<Guest> {
         let mut open = lock(&self.open);
-        if !open.contains_key(name) && open.len() < self.config.limits.stages_max {
-            open.insert(name.into(), stage::start(self, name));
+        if !open.contains_key(name)
+            && open.values().filter(|stage| !stage.is_delayed()).count() < self.config.limits.stages_max
+        {
+            open.extend(stage::start(self, name).into_iter().map(|stage| (stage.name.clone(), stage)));
             self.created.notify_waiters();
         }
         open.get(name).map(Guest::new)

@@ -11,7 +11,9 @@ const TIMEOUT_MS = 3000;
  * @typedef {Record<"tick" | "tick_rate" | "tick_seconds" | "ticks_slipped" | "game_servers" | "views" | "instances"
  *   | "sources" | "particles" | "events_refused" | "births_over_cap" | "particles_out_of_reach" | "frame_bytes"
  *   | "resyncs" | "tripwires" | "marks_evicted" | "faults", number>
- *   & {name: string, epoch: string, lane: Lane, violations: Violation[], notices: Notice[]}} Stage
+ *   & {name: string, epoch: string, lane: Lane, violations: Violation[], notices: Notice[],
+ *   can_record: boolean, recording: boolean, recorded: Recorded}} Stage
+ * @typedef {Record<"files" | "bytes" | "ticks_lost" | "files_removed", number> & {file: string, error: ?string}} Recorded
  * @typedef {[label: string, value: string, bad?: boolean]} Figure
  */
 
@@ -77,6 +79,27 @@ const loss = (label, number) => [label, count(number), number > 0];
 /**
  * @param {HTMLElement} card
  * @param {Stage} stage
+ */
+function showRecorder(card, { name, can_record, recording, recorded }) {
+  const [button, file] = [find(card, ".recorder button"), find(card, ".file")];
+  find(card, ".recorder").hidden = !can_record;
+  setText(file, recording ? (recorded.error ?? recorded.file) : "off");
+  file.classList.toggle("bad", recording && recorded.error !== null);
+  setText(button, recording ? "Stop" : "Start");
+  // The next poll shows the outcome.
+  button.onclick = () =>
+    fetch(`api/stages/${encodeURIComponent(name)}/recording`, { method: recording ? "DELETE" : "PUT" });
+  setFigures(find(card, ".recorded"), [
+    ["Files", count(recorded.files)],
+    ["Written", scaled(recorded.bytes, "B")],
+    ["Old files removed", count(recorded.files_removed)],
+    loss("Ticks lost", recorded.ticks_lost),
+  ]);
+}
+
+/**
+ * @param {HTMLElement} card
+ * @param {Stage} stage
  * @param {Stage} last The same stage at the poll before.
  */
 function showStage(card, stage, last) {
@@ -115,7 +138,8 @@ function showStage(card, stage, last) {
     loss("Viewer resyncs", stage.resyncs),
     loss("Draws dropped", stage.tripwires),
   ]);
-  find(card, ".clean").hidden = violations.length > 0;
+  showRecorder(card, stage);
+find(card, ".clean").hidden = violations.length > 0;
   find(card, ".violations").hidden = violations.length === 0;
   const rows = violations.map((row) => [row.rule, row.producer, count(row.tick), count(row.count)]);
   setRows(find(card, ".violations tbody"), "tr", ["td", "td", "td", "td"], rows);

@@ -10,9 +10,9 @@ use std::net::SocketAddr;
 use axum::extract::{Path, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, put};
 use axum::{Json, Router, middleware};
-use emberline_daemon::Monitor;
+use emberline_daemon::{Monitor, RecordError};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
@@ -73,6 +73,7 @@ fn routes(monitor: Monitor) -> Router {
         .route("/metrics", get(|State(monitor): State<Monitor>| async move { metrics::response(monitor.status()) }))
         .route("/api/stages", get(|State(monitor): State<Monitor>| async move { Json(monitor.status().stages) }))
         .route("/api/stages/{stage}/emitters", get(emitters))
+        .route("/api/stages/{stage}/recording", put(record::<true>).delete(record::<false>))
         .layer(middleware::map_response(harden))
         .with_state(monitor)
 }
@@ -83,6 +84,13 @@ async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
 
 async fn emitters(State(monitor): State<Monitor>, Path(stage): Path<String>) -> impl IntoResponse {
     monitor.emitters(&stage).await.map(Json).ok_or((StatusCode::NOT_FOUND, "no stage of that name is open\n"))
+}
+
+/// A browser asks before it sends these methods to another origin, and gets no leave, so no other page can.
+async fn record<const ON: bool>(State(monitor): State<Monitor>, Path(stage): Path<String>) -> impl IntoResponse {
+    monitor.record(&stage, ON).await.map(|()| StatusCode::NO_CONTENT).map_err(|error| {
+        (if error == RecordError::NoStage { StatusCode::NOT_FOUND } else { StatusCode::CONFLICT }, format!("{error}\n"))
+    })
 }
 
 async fn harden(mut response: Response) -> Response {

@@ -19,6 +19,7 @@ const OF_DAEMON: &[Metric<Status>] = &[
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
     ("connections_refused", Counter, "Connections refused for a limit or a version.", |s| s.connections_refused as f64),
     ("protocol_errors", Counter, "Connections closed for breaking the protocol.", |s| s.protocol_errors as f64),
+    ("playheads", Gauge, "Viewers that play a recording or rewind.", |s| s.playheads as f64),
     ("stages", Gauge, "Open stages.", |s| s.stages.len() as f64),
 ];
 
@@ -42,6 +43,10 @@ const OF_STAGE: &[Metric<StageStatus>] = &[
     ("backlog_bytes", Gauge, "Bytes that wait for views.", |s| s.backlog_bytes as f64),
     ("resyncs", Counter, "Views restarted for falling behind.", |s| s.resyncs as f64),
     ("tripwires", Counter, "Draws that a tripwire dropped.", |s| s.tripwires as f64),
+    ("recording", Gauge, "1 while it is being recorded.", |s| f64::from(s.recording && s.recorded.error.is_none())),
+    ("recorded_bytes", Counter, "Bytes written to its recordings.", |s| s.recorded.bytes as f64),
+    ("recorded_ticks_lost", Counter, "Ticks that a slow or failed disk lost.", |s| s.recorded.ticks_lost as f64),
+    ("recordings_removed", Counter, "Files removed for the total size limit.", |s| s.recorded.files_removed as f64),
     ("lane_vertices", Gauge, "Vertices in the views' last frames.", |s| s.lane.vertices as f64),
     ("lane_draws_recorded", Gauge, "Draws recorded in the views' last frames.", |s| s.lane.draws_recorded as f64),
     ("lane_draw_calls", Gauge, "Draw calls in the views' last frames.", |s| s.lane.draw_calls as f64),

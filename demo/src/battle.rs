@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use emberline_proto::v1::{Aim, Event, Move, Owner, Part, Play, Socket, Spawn, Stop, Target, Trigger};
+use emberline_proto::v1::{Aim, Event, Marker, Move, Owner, Part, Play, Socket, Spawn, Stop, Target, Trigger};
 use glam::{DVec2, DVec3, Quat, Vec3};
 
 use crate::land::ground;
@@ -101,6 +101,7 @@ fn throw_fireball(update: u64, events: &mut Vec<Event>) {
             Move::to(FIREBALL, to).into(),
             Stop { id: FIREBALL }.into(),
             Spawn::new(0, "explosion", to).into(),
+            Marker { label: "fireball lands".into() }.into(),
         ]);
     }
 }
@@ -124,7 +125,10 @@ pub(crate) fn events(update: u64, events: &mut Vec<Event>) {
         (beat @ (45 | 51 | 57 | 165 | 171 | 177), _) => {
             events.push(Trigger { id: (beat % 120 - 39) / 6, kind: "hit".into(), intensity: 1.0 }.into());
         }
-        (80, 0) => events.push(Spawn::new(0, "thunderstrike", ground(-1.5, -3.5)).into()),
+        (80, 0) => events.extend([
+            Spawn::new(0, "thunderstrike", ground(-1.5, -3.5)).into(),
+            Marker { label: "thunderstrike".into() }.into(),
+        ]),
         (80, _) => events.push(play(1, "heal")),
         _ => {}
     }

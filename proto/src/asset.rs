@@ -8,7 +8,22 @@ use bytes::Bytes;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AssetHash([u8; 32]);
 
+const MODEL_MAGIC: &[u8] = b"glTF";
+
+/// What kind of file an asset is: a binary glTF model, or else a PNG texture.
+pub fn media_type(content: &[u8]) -> &'static str {
+    if content.starts_with(MODEL_MAGIC) { "model/gltf-binary" } else { "image/png" }
+}
+
 impl AssetHash {
+    /// The name of an asset of either kind.
+    pub fn of(content: &[u8]) -> Self {
+        match content.starts_with(MODEL_MAGIC) {
+            true => Self(blake3::Hasher::new().update(b"emberline/model\0").update(content).finalize().into()),
+            false => Self::of_texture(content),
+        }
+    }
+
     /// The name of the texture whose file is `content`.
     pub fn of_texture(content: &[u8]) -> Self {
         Self(blake3::Hasher::new().update(b"emberline/texture\0").update(content).finalize().into())

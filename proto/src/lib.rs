@@ -9,8 +9,8 @@ mod geometry;
 pub mod limits;
 mod time;
 
-pub use asset::AssetHash;
-pub use time::{Tick, TickRate};
+pub use asset::{AssetHash, media_type};
+pub use time::{Tick, TickRate, clock};
 
 /// The generated messages.
 #[allow(missing_docs, reason = "only fields that need a comment have one in the .proto files")]
@@ -18,6 +18,9 @@ pub use time::{Tick, TickRate};
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/emberline.v1.rs"));
 }
+
+/// Every message's definition, as an encoded `FileDescriptorSet`.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
 /// The protocol version that a hello carries.
 pub const VERSION: u32 = 1;

@@ -50,3 +50,10 @@ impl Default for TickRate {
         Self(60)
     }
 }
+
+/// Seconds as people read them: `m:ss.ss`, or `h:mm:ss.ss`.
+pub fn clock(seconds: f64) -> String {
+    let hundredths = (seconds * 100.0).round() as u64;
+    let (minutes, rest) = (hundredths / 6000, format!("{:02}.{:02}", hundredths / 100 % 60, hundredths % 100));
+    if minutes < 60 { format!("{minutes}:{rest}") } else { format!("{}:{:02}:{rest}", minutes / 60, minutes % 60) }
+}

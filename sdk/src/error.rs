@@ -72,6 +72,8 @@ pub enum RefusalReason {
     MalformedBatch,
     /// A batch names a texture that is neither built in nor an effect's.
     UnknownTexture,
+    /// The daemon has nowhere to record to.
+    CannotRecord,
     /// A reason from a newer daemon.
     Other,
 }
@@ -89,6 +91,7 @@ impl Refusal {
             refusal::Reason::UnknownScript => RefusalReason::UnknownScript,
             refusal::Reason::UnknownPart => RefusalReason::UnknownPart,
             refusal::Reason::AttachmentCycle => RefusalReason::AttachmentCycle,
+            refusal::Reason::CannotRecord => RefusalReason::CannotRecord,
             refusal::Reason::MalformedBatch => RefusalReason::MalformedBatch,
             refusal::Reason::UnknownTexture => RefusalReason::UnknownTexture,
             refusal::Reason::Unspecified => RefusalReason::Other,

@@ -43,6 +43,16 @@ impl Event {
         Self(v1::Rules { sleep_out_of_view: sleep }.into())
     }
 
+    /// Names this moment in the stage's recording, with 1 to 128 bytes of any text.
+    pub fn marker(label: &str) -> Self {
+        Self(v1::Marker { label: label.into() }.into())
+    }
+
+    /// Starts or stops recording the stage. It is refused if the daemon has no folder for recordings.
+    pub fn record(on: bool) -> Self {
+        Self(v1::Record { on }.into())
+    }
+
     /// Closes the stage and tells its viewers.
     pub fn close_stage() -> Self {
         Self(v1::CloseStage {}.into())

@@ -24,6 +24,6 @@ pub use batch::{Batch, Blend};
 pub use client::{Client, Options};
 pub use error::{Error, Refusal, RefusalReason};
 pub use event::{Event, Move, Spawn};
-pub use json::{EventLine, LineError};
+pub use json::{EventLine, LineError, LineWriter};
 pub use owner::{Attach, Owner, Target};
 pub use world::{Collider, Light, Terrain, Water, WeatherQuality};

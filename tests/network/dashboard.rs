@@ -13,7 +13,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::{PATIENCE, Watcher, daemon, eventually, game};
+use crate::{Client, Config, PATIENCE, Watcher, config, daemon, eventually, game, replay};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)> \"quoted\"";
 
@@ -23,8 +23,12 @@ async fn dashboard(daemon: &Daemon) -> Dashboard {
 
 /// The status and body.
 async fn get(dashboard: &Dashboard, path: &str) -> (u16, String) {
+    ask(dashboard, "GET", path).await
+}
+
+async fn ask(dashboard: &Dashboard, method: &str, path: &str) -> (u16, String) {
     let mut stream = tokio::net::TcpStream::connect(dashboard.address()).await.unwrap();
-    stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+    stream.write_all(format!("{method} {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
     let mut response = String::new();
     stream.read_to_string(&mut response).await.unwrap();
     (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.into())
@@ -186,4 +190,45 @@ async fn the_daemons_own_tripwires_and_notices_show_once_and_its_emitters_can_be
     let emitters: Value = serde_json::from_str(&get(&dashboard, "/api/stages/main/emitters").await.1).unwrap();
     assert_eq!((&emitters[0]["owner"], &emitters[0]["gate"]), (&json!(4), &json!("open")));
     assert_eq!(get(&dashboard, "/api/stages/other/emitters").await.0, 404);
+}
+
+#[tokio::test]
+async fn an_operator_and_a_game_start_and_stop_a_recording_and_it_holds_reported_violations() {
+    use emberline_sdk::Event;
+    let folder = tempfile::tempdir().unwrap();
+    let recording = emberline_daemon::Recording { automatic: false, ..replay::recording_to(folder.path()) };
+    let (daemon, plain) = (Daemon::start(Config { recording: Some(recording), ..config() }).unwrap(), daemon());
+    let (dashboard, client, route) =
+        (dashboard(&daemon).await, game(&daemon.url()).await, "/api/stages/main/recording");
+    let send = async |client: &Client, events: Vec<Event>| {
+        events.into_iter().for_each(|event| _ = client.send(event).unwrap());
+        client.flush().await.unwrap()
+    };
+    assert_eq!(ask(&dashboard, "PUT", "/api/stages/other/recording").await.0, 404);
+    assert_eq!(ask(&dashboard, "PUT", route).await.0, 204);
+    let mut watcher = Watcher::new(&daemon.url(), None).await;
+    watcher.until("a frame", |watcher| watcher.replica.tick().is_some()).await;
+    let violation = emberline_proto::v1::Violation { rule: "rule".into(), producer: "smoke".into(), tick: 1, count: 3 };
+    watcher.remote.report(0, Default::default(), || vec![violation]);
+    eventually("the report", async || (daemon.monitor().status().stages[0].tripwires > 0).then_some(())).await;
+    send(&client, vec![Event::marker("first")]).await;
+    assert!(get(&dashboard, "/metrics").await.1.contains("emberline_recording{stage=\"main\"} 1"));
+    assert_eq!(ask(&dashboard, "DELETE", route).await.0, 204);
+    for events in [
+        vec![Event::marker("unrecorded")],
+        vec![Event::record(true), Event::marker("second")],
+        vec![Event::record(false)],
+    ] {
+        assert_eq!(send(&client, events).await, []);
+    }
+    daemon.stop().await;
+    let held = replay::files(folder.path()).into_iter().map(|file| {
+        let info =
+            emberline_recording::tools::info(&emberline_recording::Recording::open(&file).unwrap(), |_| {}).unwrap();
+        (info.markers.iter().map(|marker| &*marker.label).collect::<String>(), info.tripwires, info.cut)
+    });
+    assert_eq!(held.collect::<Vec<_>>(), [("first".into(), 3, false), ("second".into(), 0, false)]);
+
+    let refusals = send(&game(&plain.url()).await, vec![Event::record(true), Event::marker("")]).await;
+    assert!(refusals[0].message.contains("--record") && refusals[1].message.contains("label"), "{refusals:?}");
 }

@@ -1,6 +1,7 @@
 //! A real daemon, its dashboard and its clients, over QUIC and HTTP on loopback.
 
 mod dashboard;
+mod replay;
 mod sessions;
 mod streams;
 mod views;
@@ -90,6 +91,7 @@ impl Watcher {
                 match self.remote.poll().unwrap()? {
                     Update::Stream { .. } => (self.replica, self.streams) = (Replica::default(), self.streams + 1),
                     Update::Frame { frame, .. } => self.replica.apply(*frame).unwrap(),
+                    Update::Timeline(_) => {}
                     Update::Texture(hash, picture) => self.textures.push((hash, picture.is_ok())),
                 }
             }

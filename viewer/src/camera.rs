@@ -99,6 +99,14 @@ impl Orbit {
         }
     }
 
+    /// A view's settings with this camera. Past 40 m from its target it sees as much further, so that zooming out loses
+    /// nothing.
+    pub fn view(&self, settings: v1::SetView, aspect: f32) -> v1::SetView {
+        let range_scale = (self.distance / 40.0).max(1.0) as f32
+            * if settings.range_scale > 0.0 { settings.range_scale } else { 1.0 };
+        v1::SetView { camera: Some(self.camera().message(aspect)), everything: false, range_scale, ..settings }
+    }
+
     /// Looks at the middle of a box from where all of it just fits.
     #[must_use]
     pub fn fitted(self, focus: &Focus, aspect: f32) -> Self {
@@ -121,6 +129,12 @@ impl Orbit {
     pub(crate) fn pan(&mut self, right: f32, down: f32) {
         let height = 2.0 * (self.fov_y / 2.0).tan();
         self.target += (self.camera().rotation * Vec3::new(-right, down, 0.0) * height).as_dvec3() * self.distance;
+    }
+
+    /// Flies along its own axes for some seconds, the faster the further it looks.
+    pub(crate) fn fly(&mut self, direction: Vec3, seconds: f64) {
+        let way = self.camera().rotation * direction.with_y(0.0) + Vec3::Y * direction.y;
+        self.target += way.as_dvec3() * self.distance.max(4.0) * 0.6 * seconds;
     }
 
     pub(crate) fn zoom(&mut self, notches: f64) {

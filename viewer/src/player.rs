@@ -10,15 +10,17 @@ use emberline_proto::v1::{LaneCounters, SetView, goodbye::Reason};
 use emberline_proto::{AssetHash, TickRate, limits};
 
 use crate::{
-    Error, Findings, Gpu, Motion, Orbit, Path, Playback, Probes, Remote, Renderer, Scene, Survey, Target, Update,
+    Cue, Deck, Error, Findings, Gpu, Motion, Orbit, Path, Playback, Probes, Remote, Renderer, Scene, Survey, Target,
+    Update,
 };
 
+/// A live stage's timeline is asked for this often, while anything needs it.
+const TIMELINE_PERIOD: Duration = Duration::from_millis(250);
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
 /// A camera that seeks the action follows it for this many looks, this far apart, after first finding it.
 const SEEK_LOOKS: u32 = 15;
 const SEEK_PERIOD: Duration = Duration::from_millis(200);
-/// A camera further than this from what it looks at sees as much further, so that zooming out loses nothing.
-const RANGE_DISTANCE: f64 = 40.0;
+
 /// Families that a run tells apart. A game names its own.
 const FAMILIES_MAX: usize = 256;
 /// How long past its end a run waits for textures, so that its last picture is whole.
@@ -37,7 +39,9 @@ pub struct Settings {
     pub view: SetView,
     /// Which probes are on.
     pub probes: Probes,
-    /// How long to run; with `None`, until the stage or the user ends it.
+    /// Where and how a recording, or a stage's past, begins to play.
+    pub cue: Cue,
+    /// How long to run; with `None`, until the stage, the recording or the user ends it.
     pub duration: Option<Duration>,
     /// Set it to end the run.
     pub stop: Arc<AtomicBool>,
@@ -46,14 +50,7 @@ pub struct Settings {
 impl Settings {
     /// The view from an orbit; with none, of everything.
     pub fn view_from(&self, orbit: Option<Orbit>, aspect: f32) -> SetView {
-        let zoom = orbit.map_or(1.0, |orbit| (orbit.distance / RANGE_DISTANCE).max(1.0) as f32);
-        let range_scale = zoom * if self.view.range_scale > 0.0 { self.view.range_scale } else { 1.0 };
-        SetView {
-            camera: orbit.map(|orbit| orbit.camera().message(aspect)),
-            everything: orbit.is_none(),
-            range_scale,
-            ..self.view
-        }
+        orbit.map_or(SetView { everything: true, ..self.view }, |orbit| orbit.view(self.view, aspect))
     }
 }
 
@@ -64,7 +61,7 @@ pub struct Summary {
     pub frames: u64,
     /// Their size on the wire.
     pub bytes: u64,
-    /// Streams after the first.
+    /// Streams that the daemon restarted.
     pub resyncs: u64,
     /// In the view's sources.
     pub particles: u64,
@@ -74,6 +71,8 @@ pub struct Summary {
     pub draw_calls: u64,
     /// Draws that a tripwire dropped.
     pub tripwires: u64,
+    /// The stage's, in the last picture.
+    pub tick: u64,
     /// Pictures drawn.
     pub frames_drawn: u64,
     /// Sounds that the view was told of.
@@ -98,6 +97,10 @@ struct Seeking {
 pub struct Player<'a> {
     remote: &'a mut Remote,
     playback: Playback,
+    pub(crate) deck: Deck,
+    /// A user can work the deck, so the run goes on while it is at rest.
+    pub(crate) interactive: bool,
+    timeline_asked: Option<Instant>,
     renderer: Renderer,
     orbit: Orbit,
     motion: Motion,
@@ -111,7 +114,8 @@ pub struct Player<'a> {
     awaited: HashSet<AssetHash>,
     /// Tripwires that have been logged.
     logged: HashSet<Rule>,
-    streams: u64,
+    /// The seek that the latest stream answered.
+    stream: Option<u32>,
     counters: LaneCounters,
     summary: Summary,
     /// The daemon has said goodbye.
@@ -125,6 +129,9 @@ impl<'a> Player<'a> {
         let (mut renderer, now) = (Renderer::new(gpu, format, settings.path), Instant::now());
         renderer.set_probes(settings.probes);
         Self {
+            deck: Deck::new(remote.rate(), remote.recording().cloned(), settings.cue),
+            interactive: false,
+            timeline_asked: None,
             remote,
             playback: Playback::default(),
             renderer,
@@ -138,7 +145,7 @@ impl<'a> Player<'a> {
             requested: HashSet::new(),
             awaited: HashSet::new(),
             logged: HashSet::new(),
-            streams: 0,
+            stream: None,
             counters: LaneCounters::default(),
             summary: Summary::default(),
             ended: false,
@@ -158,20 +165,25 @@ impl<'a> Player<'a> {
 
     /// Whether the time is up, the stage has ended, or the user has asked to stop.
     pub fn is_done(&self) -> bool {
-        let grace = if self.awaited.is_empty() { Duration::ZERO } else { TEXTURE_GRACE };
+        let whole = self.awaited.is_empty() && !self.deck.is_seeking();
+        let grace = if whole { Duration::ZERO } else { TEXTURE_GRACE };
         let overdue = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
-        overdue || self.ended || self.settings.stop.load(Relaxed)
+        let played_out = whole && !self.interactive && self.deck.is_at_rest();
+        overdue || played_out || self.ended || self.settings.stop.load(Relaxed)
     }
 
     /// Takes what has arrived, and draws the present moment.
     pub fn draw(&mut self, target: Target<'_>) -> Result<(), Error> {
         self.receive()?;
         let now = Instant::now();
-        let moment = self.playback.advance((now - self.started).as_secs_f64())?;
+        let moment = self.deck.advance((now - self.started).as_secs_f64(), &mut self.playback)?;
         self.request_textures();
         self.aim(now, moment.rate, target.aspect());
         let (camera, replica) = (self.orbit.camera(), self.playback.replica());
-        self.remote.set_view(self.settings.view_from(self.seeking.is_none().then_some(self.orbit), target.aspect()));
+        if self.remote.set_view(self.settings.view_from(self.seeking.is_none().then_some(self.orbit), target.aspect()))
+        {
+            self.deck.note_new_view();
+        }
         let camera_velocity = self.motion.follow((now - self.started).as_secs_f64(), camera.position);
         self.counters = self.renderer.draw_replica(
             replica,
@@ -179,6 +191,7 @@ impl<'a> Player<'a> {
             target,
             &Scene { camera_velocity, ..Scene::of(replica, camera) },
         )?;
+        self.tell_time(now);
         self.tally();
         self.summary.frames_drawn += 1;
         self.drawn = now;
@@ -186,6 +199,18 @@ impl<'a> Player<'a> {
             self.report();
         }
         Ok(())
+    }
+
+    fn tell_time(&mut self, now: Instant) {
+        let (playhead, timeline) = (self.deck.playhead(), self.deck.timeline());
+        if playhead.seek > 0 {
+            self.remote.set_playhead(playhead);
+        }
+        let needed = timeline.live && (self.interactive || !playhead.live || self.deck.cue().start.is_some());
+        if needed && self.timeline_asked.is_none_or(|asked| now - asked >= TIMELINE_PERIOD) {
+            self.remote.request_timeline(timeline.markers.last().map_or(0, |marker| marker.tick));
+            self.timeline_asked = Some(now);
+        }
     }
 
     fn tally(&mut self) {
@@ -228,10 +253,14 @@ impl<'a> Player<'a> {
 
     fn take(&mut self, update: Update) -> Result<(), Error> {
         match update {
-            Update::Stream { rate, .. } => {
-                self.streams += 1;
-                self.playback.restart(rate);
+            Update::Stream { rate, seek, .. } => {
+                self.summary.resyncs += u64::from(self.stream.replace(seek) == Some(seek));
+                if self.deck.begin_stream(seek) {
+                    self.playback.restart(rate);
+                }
             }
+            Update::Timeline(timeline) => self.deck.set_timeline(timeline),
+            Update::Frame { .. } if !self.deck.is_streaming() => {}
             Update::Frame { frame, bytes, arrived, .. } => {
                 self.summary.frames += 1;
                 self.summary.bytes += bytes;
@@ -292,12 +321,15 @@ impl<'a> Player<'a> {
     pub fn finish(mut self) -> Summary {
         self.report();
         let LaneCounters { particles, draws_recorded: draws, draw_calls, .. } = self.counters;
-        let (resyncs, tripwires) = (self.streams.saturating_sub(1), self.renderer.lane().violations().total());
-        if self.streams == 0 {
+        let (tick, tripwires) =
+            (self.playback.replica().tick().unwrap_or_default().0, self.renderer.lane().violations().total());
+        if self.stream.is_none() {
             tracing::warn!("the stage never opened: no game server named it");
+        } else if self.deck.cue().start.is_some() {
+            tracing::warn!("the stage could not be rewound: it is not being recorded");
         }
         // Only a strict lane can fail to give its frame.
         let findings = self.renderer.findings(self.playback.replica(), &self.orbit.camera()).unwrap_or_default();
-        Summary { resyncs, particles, draws, draw_calls, tripwires, findings, ..self.summary }
+        Summary { tick, particles, draws, draw_calls, tripwires, findings, ..self.summary }
     }
 }

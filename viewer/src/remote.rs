@@ -20,13 +20,17 @@ const WAITING_UPDATES_MAX: usize = 256;
 /// Something that has arrived.
 #[derive(Debug)]
 pub enum Update {
-    /// A stream begins. Any but a view's first is a resync.
+    /// A stream begins. A view's second for the same seek is a resync.
     Stream {
         /// Whose.
         view: u32,
         /// The stage's.
         rate: TickRate,
+        /// That of the playhead that it answers.
+        seek: u32,
     },
+    /// The answer to [`Remote::request_timeline`].
+    Timeline(v1::Timeline),
     /// The stream's next frame.
     Frame {
         /// Whose.
@@ -42,8 +46,15 @@ pub enum Update {
     Texture(AssetHash, Result<Picture, crate::Error>),
 }
 
-/// A view, and how many streams the connection had before one of that view's.
-type Origin = (u32, u64);
+/// A view, and the generation of one of its streams.
+type Origin = (u32, u32);
+
+/// What the viewer wants to see. Only the latest is sent.
+#[derive(Clone, Debug, Default)]
+struct Wishes {
+    views: BTreeMap<u32, v1::SetView>,
+    playhead: Option<v1::Playhead>,
+}
 
 /// An update with the stream that it came on, and its share of the waiting bytes.
 type Delivery = (Update, Option<Origin>, OwnedSemaphorePermit);
@@ -53,21 +64,26 @@ type Delivery = (Update, Option<Origin>, OwnedSemaphorePermit);
 pub struct Remote {
     updates: mpsc::Receiver<Delivery>,
     /// Each view's newest stream.
-    newest: BTreeMap<u32, u64>,
-    views: watch::Sender<BTreeMap<u32, v1::SetView>>,
+    newest: BTreeMap<u32, u32>,
+    wishes: watch::Sender<Wishes>,
+    rate: TickRate,
+    recording: Option<v1::Timeline>,
     messages: mpsc::Sender<client_message::Kind>,
     failure: oneshot::Receiver<Error>,
     task: JoinHandle<()>,
 }
 
 impl Remote {
-    /// Connects and opens a view.
+    /// Connects and opens a view. A recording waits at its start for a playhead.
     pub async fn connect(url: &Url, view: v1::SetView) -> Result<Self, Error> {
         let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
         let mut session = connect(url, hello).await?;
         let (deliveries, updates) = mpsc::channel(WAITING_UPDATES_MAX);
         let (messages, outgoing) = mpsc::channel(2 * limits::ASSET_REQUESTS_MAX);
-        let ((views, wanted), (failed, failure)) = (watch::channel([(view.view, view)].into()), oneshot::channel());
+        let (rate, recording) = (rate_of(session.welcome.tick_rate)?, session.welcome.recording.take());
+        let playhead = recording.as_ref().map(|_| v1::Playhead::default());
+        let ((wishes, wanted), (failed, failure)) =
+            (watch::channel(Wishes { views: [(view.view, view)].into(), playhead }), oneshot::channel());
         let inbox = Inbox { deliveries, room: Arc::new(Semaphore::new(WAITING_BYTES_MAX)) };
         let task = tokio::spawn(async move {
             let ended = tokio::select! {
@@ -81,14 +97,35 @@ impl Remote {
             }
             session.close().await;
         });
-        Ok(Self { updates, newest: BTreeMap::new(), views, messages, failure, task })
+        Ok(Self { updates, newest: BTreeMap::new(), wishes, rate, recording, messages, failure, task })
+    }
+
+    /// The stage's ticks a second.
+    pub fn rate(&self) -> TickRate {
+        self.rate
+    }
+
+    /// The whole timeline, if the URL names a recording.
+    pub fn recording(&self) -> Option<&v1::Timeline> {
+        self.recording.as_ref()
+    }
+
+    /// Says where all the views are in time. Only the latest is sent.
+    pub fn set_playhead(&self, playhead: v1::Playhead) {
+        self.wishes.send_if_modified(|wishes| wishes.playhead.replace(playhead) != Some(playhead));
+    }
+
+    /// Asks how far a live stage can be rewound, and for its markers after a tick.
+    pub fn request_timeline(&self, after_tick: u64) {
+        // It is asked again and again, so one that finds the queue full is no loss.
+        let _ = self.messages.try_send(client_message::Kind::TimelineRequest(v1::TimelineRequest { after_tick }));
     }
 
     /// The next update, without waiting. An error, which may be the daemon's goodbye, comes after all that arrived.
     pub fn poll(&mut self) -> Result<Option<Update>, Error> {
         while let Ok((update, origin, _room)) = self.updates.try_recv() {
             let is_current = |(view, stream): Origin| {
-                let open = self.views.borrow().contains_key(&view);
+                let open = self.wishes.borrow().views.contains_key(&view);
                 open && *self.newest.entry(view).and_modify(|newest| *newest = stream.max(*newest)).or_insert(stream)
                     == stream
             };
@@ -99,15 +136,15 @@ impl Remote {
         self.failure.try_recv().map_or(Ok(None), Err)
     }
 
-    /// Opens a view, or changes an open one. Only its latest settings are sent.
-    pub fn set_view(&self, view: v1::SetView) {
-        self.views.send_if_modified(|views| views.insert(view.view, view) != Some(view));
+    /// Opens a view, or changes an open one. Only its latest settings are sent. Returns whether they are new.
+    pub fn set_view(&self, view: v1::SetView) -> bool {
+        self.wishes.send_if_modified(|wishes| wishes.views.insert(view.view, view) != Some(view))
     }
 
     /// Closes a view. Nothing more of it is handed out.
     pub fn close_view(&mut self, view: u32) {
         self.newest.remove(&view);
-        self.views.send_if_modified(|views| views.remove(&view).is_some());
+        self.wishes.send_if_modified(|wishes| wishes.views.remove(&view).is_some());
     }
 
     /// Asks for a texture. At most 64 may be unanswered. Returns false if the request must be made again later.
@@ -148,19 +185,20 @@ impl Inbox {
 /// Ends well when the viewer has gone.
 async fn write_control(
     sender: &mut quinn::SendStream,
-    mut wanted: watch::Receiver<BTreeMap<u32, v1::SetView>>,
+    mut wanted: watch::Receiver<Wishes>,
     mut outgoing: mpsc::Receiver<client_message::Kind>,
 ) -> Result<(), Error> {
-    let mut sent = BTreeMap::new();
+    let mut sent = Wishes::default();
     wanted.mark_changed();
     loop {
         let messages: Vec<_> = tokio::select! {
             biased;
             Ok(()) = wanted.changed() => {
                 let before = std::mem::replace(&mut sent, wanted.borrow_and_update().clone());
-                let closed = before.keys().filter(|view| !sent.contains_key(view)).map(|&view| v1::CloseView { view });
-                let changed = sent.values().filter(|view| before.get(&view.view) != Some(view)).copied();
-                closed.map(client_message::Kind::CloseView).chain(changed.map(client_message::Kind::SetView)).collect()
+                let closed = before.views.keys().filter(|view| !sent.views.contains_key(view)).map(|&view| v1::CloseView { view });
+                let changed = sent.views.values().filter(|view| before.views.get(&view.view) != Some(view)).copied();
+                let playhead = sent.playhead.filter(|_| sent.playhead != before.playhead).map(client_message::Kind::Playhead);
+                closed.map(client_message::Kind::CloseView).chain(changed.map(client_message::Kind::SetView)).chain(playhead).collect()
             }
             message = outgoing.recv() => match message {
                 Some(message) => vec![message],
@@ -179,14 +217,20 @@ async fn write_control(
 
 async fn read_control(reader: &mut MessageReader, inbox: &Inbox) -> Result<Infallible, Error> {
     loop {
-        if let daemon_message::Kind::AssetMissing(missing) = Session::receive(reader).await? {
-            let missing = Update::Texture(
+        let update = match Session::receive(reader).await? {
+            daemon_message::Kind::AssetMissing(missing) => Update::Texture(
                 hash_of(&missing.hash)?,
                 Err(crate::Error::Texture("the daemon does not have it".into())),
-            );
-            inbox.deliver(missing, None, 0).await;
-        }
+            ),
+            daemon_message::Kind::Timeline(timeline) => Update::Timeline(timeline),
+            _ => continue,
+        };
+        inbox.deliver(update, None, 0).await;
     }
+}
+
+fn rate_of(per_second: u32) -> Result<TickRate, Error> {
+    TickRate::new(per_second).ok_or_else(|| Error::Protocol("a tick rate is out of range".into()))
 }
 
 fn hash_of(bytes: &[u8]) -> Result<AssetHash, Error> {
@@ -198,8 +242,7 @@ async fn accept_streams(connection: &quinn::Connection, inbox: &Inbox) -> Result
     loop {
         tokio::select! {
             stream = connection.accept_uni() => {
-                let stream = stream?;
-                readers.spawn(read_stream(stream.id().index(), MessageReader::new(stream), inbox.clone()));
+                readers.spawn(read_stream(MessageReader::new(stream?), inbox.clone()));
             }
             Some(Ok(read)) = readers.join_next() => match read {
                 // A view's stream is reset to be replaced.
@@ -210,24 +253,18 @@ async fn accept_streams(connection: &quinn::Connection, inbox: &Inbox) -> Result
     }
 }
 
-async fn read_stream(number: u64, mut reader: MessageReader, inbox: Inbox) -> Result<(), Error> {
+async fn read_stream(mut reader: MessageReader, inbox: Inbox) -> Result<(), Error> {
     match reader.next::<v1::StreamHeader>(limits::CONTROL_BYTES_MAX).await?.and_then(|header| header.kind) {
-        Some(stream_header::Kind::View(header)) => read_frames(number, reader, header, &inbox).await,
+        Some(stream_header::Kind::View(header)) => read_frames(reader, header, &inbox).await,
         Some(stream_header::Kind::Asset(header)) => read_texture(reader, &header, &inbox).await,
         // A kind from a newer daemon.
         None => Ok(()),
     }
 }
 
-async fn read_frames(
-    number: u64,
-    mut reader: MessageReader,
-    header: v1::ViewStream,
-    inbox: &Inbox,
-) -> Result<(), Error> {
-    let rate = TickRate::new(header.tick_rate).ok_or_else(|| Error::Protocol("a tick rate is out of range".into()))?;
-    let (view, origin) = (header.view, Some((header.view, number)));
-    inbox.deliver(Update::Stream { view, rate }, origin, 0).await;
+async fn read_frames(mut reader: MessageReader, header: v1::ViewStream, inbox: &Inbox) -> Result<(), Error> {
+    let (view, origin) = (header.view, Some((header.view, header.generation)));
+    inbox.deliver(Update::Stream { view, rate: rate_of(header.tick_rate)?, seek: header.seek }, origin, 0).await;
     loop {
         let before = reader.taken_bytes();
         let Some(frame) = reader.next(limits::FRAME_BYTES_MAX).await? else { return Ok(()) };

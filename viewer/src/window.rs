@@ -8,16 +8,45 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{Key, NamedKey};
+use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 use winit::window::{Window, WindowId};
 
+use crate::overlay::{Overlay, timeline::Bar};
 use crate::render::target::{DEPTH_FORMAT, attachment};
-use crate::{Error, Gpu, Offscreen, Player, Remote, Settings, Summary, Target};
+use crate::{Control, Error, Gpu, Offscreen, Player, Remote, Settings, Summary, Target};
 
 /// How often a window that is not being drawn still takes its frames and checks for its end.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(50);
 /// Of a touchpad, in one notch of a wheel.
 const NOTCH_PIXELS: f64 = 40.0;
+
+/// By their place on the keyboard, with the way that each flies.
+const FLYING_KEYS: [(KeyCode, glam::Vec3); 6] = [
+    (KeyCode::KeyW, glam::Vec3::NEG_Z),
+    (KeyCode::KeyS, glam::Vec3::Z),
+    (KeyCode::KeyA, glam::Vec3::NEG_X),
+    (KeyCode::KeyD, glam::Vec3::X),
+    (KeyCode::KeyQ, glam::Vec3::NEG_Y),
+    (KeyCode::KeyE, glam::Vec3::Y),
+];
+
+fn control_of(key: Key<&str>) -> Option<Control> {
+    Some(match key {
+        Key::Named(NamedKey::Space) => Control::TogglePause,
+        Key::Named(NamedKey::ArrowLeft) => Control::Skip(-5.0),
+        Key::Named(NamedKey::ArrowRight) => Control::Skip(5.0),
+        Key::Named(NamedKey::ArrowUp) => Control::Faster,
+        Key::Named(NamedKey::ArrowDown) => Control::Slower,
+        Key::Named(NamedKey::Home) => Control::Scrub(0.0),
+        Key::Named(NamedKey::End) => Control::End,
+        Key::Character(",") => Control::Step(-1),
+        Key::Character(".") => Control::Step(1),
+        Key::Character("[") => Control::PreviousMarker,
+        Key::Character("]") => Control::NextMarker,
+        Key::Character("l" | "L") => Control::ToggleLoop,
+        _ => return None,
+    })
+}
 
 fn no_window(error: impl std::fmt::Display) -> Error {
     Error::Window(error.to_string())
@@ -70,6 +99,11 @@ struct Shown<'a> {
     window: Arc<Window>,
     cursor: PhysicalPosition<f64>,
     dragging: Option<MouseButton>,
+    overlay: Overlay,
+    bar: Bar,
+    scrubbing: bool,
+    /// Which of the flying keys are down, and when they were last acted on.
+    flying: ([bool; 6], Instant),
     closing: bool,
 }
 
@@ -95,10 +129,26 @@ impl<'a> Shown<'a> {
             .zip(format)
             .ok_or_else(|| no_window("it has no 8-bit format"))?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..config };
-        let (player, depth) = (Player::new(&gpu, format, remote, settings), attachment(&gpu, [1, 1], DEPTH_FORMAT));
-        let cursor = PhysicalPosition::default();
-        let mut shown =
-            Self { player, gpu, instance, surface, config, depth, window, cursor, dragging: None, closing: false };
+        let (mut player, depth) = (Player::new(&gpu, format, remote, settings), attachment(&gpu, [1, 1], DEPTH_FORMAT));
+        player.interactive = true;
+        let (overlay, flying, (cursor, bar, scrubbing)) =
+            (Overlay::new(&gpu, format), ([false; 6], Instant::now()), Default::default());
+        let mut shown = Self {
+            player,
+            gpu,
+            instance,
+            surface,
+            config,
+            depth,
+            window,
+            cursor,
+            dragging: None,
+            overlay,
+            bar,
+            scrubbing,
+            flying,
+            closing: false,
+        };
         shown.configure();
         Ok(shown)
     }
@@ -115,7 +165,19 @@ impl<'a> Shown<'a> {
         match self.surface.get_current_texture() {
             Success(frame) | Suboptimal(frame) => {
                 let color = frame.texture.create_view(&wgpu::TextureViewDescriptor::default());
+                let seconds = std::mem::replace(&mut self.flying.1, Instant::now()).elapsed().as_secs_f64().min(0.25);
+                for ((_, way), _) in FLYING_KEYS.into_iter().zip(self.flying.0).filter(|(_, down)| *down) {
+                    self.player.steer().fly(way, seconds);
+                }
                 self.player.draw(Target { color: &color, depth: &self.depth })?;
+                let painted = Bar::paint(
+                    &self.player.deck,
+                    [self.config.width, self.config.height],
+                    self.window.scale_factor() as f32,
+                );
+                let (bar, panel) = painted.unzip();
+                self.bar = bar.unwrap_or_default();
+                self.overlay.draw(&self.gpu, &color, panel.as_slice());
                 self.window.pre_present_notify();
                 self.gpu.queue.present(frame);
                 self.window.request_redraw();
@@ -136,14 +198,24 @@ impl<'a> Shown<'a> {
             WindowEvent::RedrawRequested => self.redraw()?,
             WindowEvent::Resized(_) => self.configure(),
             WindowEvent::CloseRequested => self.closing = true,
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key, state: ElementState::Pressed, .. }, ..
-            } => match logical_key.as_ref() {
-                Key::Named(NamedKey::Escape) => self.closing = true,
-                Key::Character("f" | "F") => self.player.seek(),
-                _ => {}
-            },
-            WindowEvent::MouseInput { state, button, .. } => self.dragging = state.is_pressed().then_some(button),
+            WindowEvent::Focused(false) => self.flying.0.fill(false),
+            WindowEvent::KeyboardInput { event: KeyEvent { logical_key, physical_key, state, .. }, .. } => {
+                let flying = FLYING_KEYS.iter().position(|(code, _)| physical_key == PhysicalKey::Code(*code));
+                match (logical_key.as_ref(), flying) {
+                    (_, Some(way)) => self.flying.0[way] = state.is_pressed(),
+                    _ if state == ElementState::Released => {}
+                    (Key::Named(NamedKey::Escape), _) => self.closing = true,
+                    (Key::Character("f" | "F"), _) => self.player.seek(),
+                    (key, _) => control_of(key).into_iter().for_each(|control| self.player.deck.control(control)),
+                }
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                let place = [self.cursor.x as f32, self.cursor.y as f32];
+                let control = (state.is_pressed() && self.bar.holds(place)).then(|| self.bar.press(place));
+                self.dragging = (state.is_pressed() && control.is_none()).then_some(button);
+                self.scrubbing = matches!(control, Some(Some(Control::Scrub(_))));
+                control.flatten().into_iter().for_each(|control| self.player.deck.control(control));
+            }
             WindowEvent::MouseWheel { delta, .. } => self.player.steer().zoom(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => notches.into(),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / NOTCH_PIXELS,
@@ -155,6 +227,7 @@ impl<'a> Shown<'a> {
                 match self.dragging {
                     Some(MouseButton::Left) => self.player.steer().turn(right, down),
                     Some(_) => self.player.steer().pan(right, down),
+                    None if self.scrubbing => self.player.deck.control(self.bar.scrub(position.x as f32)),
                     None => {}
                 }
             }

@@ -13,6 +13,8 @@ enum Benchmark {
     Sim,
     /// A view's cull among 1,000 and 100,000 sources, and a ribbon's tick at 10 and 500 edges
     Scaling,
+    /// An hour's recording, faster than real time: its size, its cost to a tick, its seeks and its memory
+    Record,
     /// Whole frames on the GPU path, beside the lane path and a bare draw
     #[cfg(feature = "viewer")]
     Render,
@@ -24,7 +26,7 @@ pub struct Arguments {
     /// plaza, gusty, swarm, demo or rain
     #[arg(long, default_value = "plaza")]
     scene: Scene,
-    /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire; 1, 10 and 100 for sim; 10 for render]
+    /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire and record; 1, 10 and 100 for sim; 10 for render]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=300))]
     scale: Option<u32>,
     /// Print the figures as JSON
@@ -41,6 +43,9 @@ pub fn run(Arguments { benchmark, scene, scale, json }: Arguments) -> Result<()>
     match benchmark {
         Benchmark::Wire => {
             output::report(&emberline_bench::wire::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
+        }
+        Benchmark::Record => {
+            output::report(&emberline_bench::record::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
         }
         Benchmark::Scaling => output::report(&emberline_bench::scaling::run().map_err(failed)?, json),
         Benchmark::Sim => output::report(&emberline_bench::sim::run(scene, scale).map_err(failed)?, json),

@@ -1,10 +1,13 @@
 //! `emberline demo`
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use emberline_daemon::{Config, Recording};
 use emberline_effects::Library;
+use emberline_recording::Destination;
 use emberline_sdk::Client;
 use emberline_viewer::{Error, Orbit};
 use tokio::runtime::Runtime;
@@ -21,9 +24,12 @@ pub struct Arguments {
     running: Running,
     #[command(flatten)]
     drawing: Drawing,
+    /// Record it to this file, which is replaced if it exists
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
-pub fn run(Arguments { mut running, mut drawing }: Arguments) -> Result<()> {
+pub fn run(Arguments { mut running, mut drawing, record }: Arguments) -> Result<()> {
     let screen = match Screen::open(running.headless) {
         Err(Error::Window(cause)) => {
             tracing::info!("{cause}, so the demo runs without a window and saves a screenshot");
@@ -36,10 +42,19 @@ pub fn run(Arguments { mut running, mut drawing }: Arguments) -> Result<()> {
     let (target, distance, pitch) = emberline_demo::CAMERA;
     let orbit = Some(Orbit { target, distance, pitch, ..Orbit::default() });
     let runtime = Runtime::new()?;
-    let local = runtime.block_on(Local::start(Arc::new(Library::starter())))?;
+    let recording = record.map(Destination::File).map(Recording::new);
+    let local = runtime.block_on(Local::start(Config { recording, ..Config::new(Arc::new(Library::starter())) }))?;
     local.show(
         &runtime,
-        Show { screen, title: "Emberline demo", orbit, view: Default::default(), drawing: &drawing, running: &running },
+        Show {
+            screen,
+            title: "Emberline demo",
+            orbit,
+            view: Default::default(),
+            cue: Default::default(),
+            drawing: &drawing,
+            running: &running,
+        },
         play,
     )
 }

@@ -7,6 +7,9 @@ pub mod demo;
 pub mod inspect;
 #[cfg(feature = "viewer")]
 pub mod preview;
+pub mod recording;
+#[cfg(feature = "viewer")]
+pub mod replay;
 pub mod send;
 pub mod serve;
 pub mod starter;

@@ -110,12 +110,12 @@ fn survey(solo: &Solo, rehearsal: &Rehearsal) -> Result<(Option<Focus>, u32)> {
 
 fn play(solo: Solo, rehearsal: Rehearsal, screen: Screen, orbit: Orbit, drawing: &Drawing) -> Result<()> {
     let runtime = Runtime::new()?;
-    let local = runtime.block_on(Local::start(solo.library))?;
+    let local = runtime.block_on(Local::start(emberline_daemon::Config::new(solo.library)))?;
     let (monitor, title) = (local.daemon.monitor(), &format!("{} – Emberline", solo.spawn.effect));
     let running = &Running { headless: false, seconds: None, json: false };
     local.show(
         &runtime,
-        Show { screen, title, orbit: Some(orbit), view: Default::default(), drawing, running },
+        Show { screen, title, orbit: Some(orbit), view: Default::default(), cue: Default::default(), drawing, running },
         |client| replay(client, monitor, rehearsal),
     )
 }

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use emberline_daemon::{Config, Daemon};
+use emberline_daemon::{Config, DELAYED_SUFFIX, Daemon, Recording};
 use emberline_dashboard::Dashboard;
+use emberline_recording::{Destination, Folder};
+use emberline_transport::Url;
 
-use crate::config_file::ConfigFile;
+use crate::config_file::{ConfigFile, Recordings, checked_delay};
 use crate::{effects, output, signal};
 
 const LISTEN_PORT: u16 = 4700;
@@ -31,6 +33,18 @@ pub struct Arguments {
     /// Where the certificate is kept [default: `emberline` in the user's state folder]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
+    /// Record each stage to files in this folder
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// Record a stage only once a game server or an operator asks
+    #[arg(long)]
+    record_on_demand: bool,
+    /// Serve a recording, or a folder's, each as a stage with its file's name; may be repeated
+    #[arg(long, value_name = "PATH")]
+    replay: Vec<PathBuf>,
+    /// Also serve each stage this much later, to spectators, as STAGE.delayed
+    #[arg(long, value_name = "SECONDS", value_parser = delay)]
+    delay: Option<f64>,
     /// When ready, print one line of JSON with `url` and `http`
     #[arg(long)]
     json: bool,
@@ -43,6 +57,27 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
         .map_err(|_| "write an address and a port, as 127.0.0.1:4700 or [::1]:4700")
 }
 
+fn delay(text: &str) -> Result<f64, &'static str> {
+    checked_delay(crate::recordings::seconds(text).unwrap_or(f64::NAN))
+}
+
+fn recording(settings: Recordings, state_dir: &std::path::Path) -> Result<Option<Recording>> {
+    let Recordings { dir, automatic, file_bytes_max, file_seconds_max, total_bytes_max, rewind_seconds } = settings;
+    let Some(path) = dir else {
+        anyhow::ensure!(automatic, "recording on demand needs a folder; give one with --record");
+        return Ok(None);
+    };
+    let folder = Folder {
+        path,
+        keeper: emberline_daemon::keeper(state_dir)
+            .with_context(|| format!("cannot use the state folder {}", state_dir.display()))?,
+        file_bytes_max: file_bytes_max.get(),
+        file_seconds_max: file_seconds_max.get(),
+        total_bytes_max: total_bytes_max.map(Into::into),
+    };
+    Ok(Some(Recording { destination: Destination::Folder(folder), automatic, rewind_seconds }))
+}
+
 pub fn run(arguments: Arguments) -> Result<()> {
     let file = arguments.config.as_deref().map_or_else(|| Ok(ConfigFile::default()), ConfigFile::read)?;
 
@@ -50,9 +85,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let library = effects::library_with(effects::read_all(&paths)?);
     let user_folder = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("emberline"));
     let state_dir = arguments.state_dir.or(file.state_dir).or_else(user_folder);
+    let state_dir = state_dir.context("this user has no state folder; give one with --state-dir")?;
+    let (dir, automatic) =
+        (arguments.record.or(file.recording.dir), file.recording.automatic && !arguments.record_on_demand);
     let config = Config {
+        recording: recording(Recordings { dir, automatic, ..file.recording }, &state_dir)?,
+        replays: if arguments.replay.is_empty() { file.replay } else { arguments.replay },
+        delay_seconds: arguments.delay.unwrap_or(file.delay_seconds),
         listen: arguments.listen.or(file.listen).unwrap_or((Ipv4Addr::LOCALHOST, LISTEN_PORT).into()),
-        state_dir: Some(state_dir.context("this user has no state folder; give one with --state-dir")?),
+        state_dir: Some(state_dir),
         library: Arc::new(library),
         rate: file.tick_rate,
         seed: file.seed,
@@ -69,13 +110,23 @@ async fn serve(config: Config, http: SocketAddr, json: bool) -> Result<()> {
         tracing::warn!(%address, "anyone who can reach this address may use it: the daemon checks no tokens");
     }
     let effects = config.library.names().count();
+    let (files, delays) =
+        (config.replays.iter().filter(|path| path.is_file()).cloned().collect::<Vec<_>>(), config.delay_seconds > 0.0);
+    files.iter().try_for_each(|file| crate::recordings::open_playable(file).map(drop))?;
     let daemon = Daemon::start(config)?;
+    let delayed =
+        delays.then(|| Url { stage: format!("{}{DELAYED_SUFFIX}", Url::DEFAULT_STAGE), ..daemon.url() }.to_string());
+    let replays: Vec<_> = files.iter().map(|file| daemon.replay_url(file).to_string()).collect();
     let dashboard =
         Dashboard::start(http, daemon.monitor()).await.with_context(|| format!("cannot listen on {http} (HTTP)"))?;
     let (url, http) = (daemon.url().to_string(), dashboard.url());
     match json {
-        true => output::line(serde_json::json!({ "url": url, "http": http }))?,
-        false => output::line(format_args!("url        {url}\ndashboard  {http}"))?,
+        true => output::line(serde_json::json!({ "url": url, "http": http, "delayed": delayed, "replays": replays }))?,
+        false => {
+            output::line(format_args!("url        {url}\ndashboard  {http}"))?;
+            delayed.iter().try_for_each(|url| output::line(format_args!("delayed    {url}")))?;
+            replays.iter().try_for_each(|url| output::line(format_args!("replay     {url}")))?;
+        }
     }
     tracing::info!(effects, "ready");
     stop.await;

@@ -1,6 +1,7 @@
 //! The `emberline` binary, run as its users run it.
 
 mod files;
+mod recordings;
 mod serving;
 #[cfg(feature = "viewer")]
 mod viewing;
@@ -81,6 +82,18 @@ impl Drop for Running {
     fn drop(&mut self) {
         drop((self.0.kill(), self.0.wait()));
     }
+}
+
+/// An X server, and its `DISPLAY`.
+#[cfg(feature = "viewer")]
+fn virtual_display() -> (Running, String) {
+    let xvfb = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"])
+        .stdout(Stdio::piped())
+        .spawn();
+    let mut xvfb = Running(xvfb.expect("Xvfb is not installed"));
+    let display = format!(":{}", xvfb.first_line());
+    (xvfb, display)
 }
 
 struct Served {

@@ -1,9 +1,8 @@
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::{EXAMPLE, Ran, Running, emberline, folder_with, run, serve};
+use crate::{EXAMPLE, Ran, Running, emberline, folder_with, run, serve, virtual_display};
 
 #[track_caller]
 fn assert_shows_particles(summary: &Value) {
@@ -68,12 +67,7 @@ fn a_preview_of_a_frame_is_lit_and_the_same_each_time() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it needs Xvfb")]
 fn the_window_runs_under_a_virtual_display() {
-    let xvfb = Command::new("Xvfb")
-        .args(["-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"])
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut xvfb = Running(xvfb.expect("Xvfb is not installed"));
-    let (display, folder) = (format!(":{}", xvfb.first_line()), folder_with(&[]));
+    let ((mut xvfb, display), folder) = (virtual_display(), folder_with(&[]));
     let arguments =
         ["demo", "--seconds", "4", "--size", "480x270", "--path", "lane", "--screenshot", "window.png", "--json"];
     let demo = Ran::of(emberline(folder.path(), &arguments).env("DISPLAY", display).spawn().unwrap(), "");

@@ -8,9 +8,9 @@ use emberline_transport::{MessageReader, check_name};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{End, Ended, Replies, receive};
-use crate::lock;
 use crate::stage::Guest;
 use crate::stages::Stages;
+use crate::{DELAYED_SUFFIX, RECORDING_SUFFIX, lock};
 
 /// Batches whose acknowledgements the peer has not taken. Past it, the peer is not read.
 const UNACKNOWLEDGED_MAX: usize = 256;
@@ -39,6 +39,9 @@ pub(super) async fn serve(
     stages: &Arc<Stages>,
 ) -> Ended {
     check_name("sender", &hello.name).map_err(End::protocol)?;
+    if let Some(suffix) = [DELAYED_SUFFIX, RECORDING_SUFFIX].into_iter().find(|suffix| hello.stage.ends_with(suffix)) {
+        return Err(End::protocol(format!("a name that ends in {suffix} is only for viewers")));
+    }
     let full = || format!("the daemon is at its limit of {} stages", stages.config.limits.stages_max);
     let Counted(stage) =
         &Counted::new(stages.create_or_join(&hello.stage).ok_or_else(|| End::Goodbye(Reason::Limit, full()))?);

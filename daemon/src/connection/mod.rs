@@ -1,6 +1,8 @@
 //! One connection, from its hello to its goodbye. Whatever goes wrong here ends this connection alone.
 
 mod game;
+mod playhead;
+mod streams;
 mod viewer;
 
 use std::sync::Arc;
@@ -130,10 +132,7 @@ async fn session(
     tracing::debug!(stage = ?hello.stage, role = ?hello.role(), "hello");
     match hello.role() {
         Role::GameServer => game::serve(&hello, welcome, reader, replies, stages).await,
-        Role::Viewer => {
-            replies.send(daemon_message::Kind::Welcome(welcome)).await?;
-            viewer::serve(&hello.stage, connection, reader, replies, stages).await
-        }
+        Role::Viewer => viewer::serve(&hello.stage, welcome, connection, reader, replies, stages).await,
         Role::Unspecified => Err(End::protocol("the hello names no role that this daemon knows")),
     }
 }
@@ -141,7 +140,7 @@ async fn session(
 async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, message: String, stages: &Stages) {
     let counter = match reason {
         Reason::ProtocolError => Some(&stages.totals.protocol_errors),
-        Reason::WrongVersion | Reason::Limit => Some(&stages.totals.connections_refused),
+        Reason::WrongVersion | Reason::Limit | Reason::NoRecording => Some(&stages.totals.connections_refused),
         Reason::StageClosed | Reason::ShuttingDown | Reason::Unspecified => None,
     };
     if let Some(counter) = counter {

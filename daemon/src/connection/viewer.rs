@@ -1,17 +1,20 @@
-//! A viewer's session: cameras, asset requests and reports in; a stream of frames for each view, and assets, out.
+//! A viewer's session: cameras, a playhead, asset requests and reports in; frames for each view, and assets, out.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 
-use bytes::Bytes;
 use emberline_codec::Sight;
-use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, stream_header};
-use emberline_proto::{AssetHash, framing, limits};
-use emberline_transport::{Error, MessageReader};
-use quinn::{Connection, SendStream};
+use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
+use emberline_proto::{AssetHash, limits};
+use emberline_recording::Assets;
+use emberline_transport::MessageReader;
+use quinn::Connection;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use super::playhead::{Origin, Playhead};
+use super::streams::{send_assets, send_frames};
 use super::{End, Ended, Replies, receive};
 use crate::lock;
 use crate::outbox::Outbox;
@@ -20,11 +23,10 @@ use crate::stages::Stages;
 
 /// A backlog of more than this is no longer live, however few bytes it is.
 const BACKLOG_SECONDS_MAX: usize = 4;
-/// Below the frames' 0, so that a texture never delays a frame.
-const ASSET_PRIORITY: i32 = -1;
 
 pub(super) async fn serve(
     stage_name: &str,
+    welcome: v1::Welcome,
     connection: &Connection,
     reader: &mut MessageReader,
     replies: &mut Replies,
@@ -32,16 +34,33 @@ pub(super) async fn serve(
 ) -> Ended {
     let (assets, requested) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
     let stage = OnceLock::new();
+    let playhead = Playhead::open(stage_name, stages, &stage).await?;
+    let (library, file) = (stages.config.library.clone(), playhead.file().cloned());
+    let recording = file.as_ref().map(|_| playhead.timeline(0));
+    replies
+        .send(daemon_message::Kind::Welcome(v1::Welcome {
+            tick_rate: playhead.rate().per_second(),
+            recording,
+            ..welcome
+        }))
+        .await?;
+
+    let is_live = file.is_none();
+    let contents: Assets = match file {
+        Some(file) => Arc::new(move |hash| file.asset(hash)),
+        None => Arc::new(move |hash| library.asset(hash).cloned()),
+    };
+    let (views, tasks, generations) = Default::default();
     let mut viewer =
-        Viewer { connection, stages, stage_name, stage: &stage, views: HashMap::new(), tasks: JoinSet::new(), assets };
+        Viewer { connection, stages, stage_name, stage: &stage, playhead, views, tasks, generations, assets };
     let watching = async {
         let guest = stages.wait_for(stage_name).await;
         stage.get_or_init(|| guest).ended().await
     };
     tokio::select! {
         ended = viewer.listen(reader, replies) => ended,
-        ended = send_assets(connection, requested) => ended,
-        ending = watching => Err(ending.into()),
+        ended = send_assets(connection, contents, requested) => ended,
+        ending = watching, if is_live => Err(ending.into()),
     }
 }
 
@@ -49,26 +68,37 @@ struct Viewer<'a> {
     connection: &'a Connection,
     stages: &'a Arc<Stages>,
     stage_name: &'a str,
-    /// Empty until a game server creates the stage.
+    /// Empty until a game server creates the stage, and for a recording.
     stage: &'a OnceLock<Guest>,
+    playhead: Playhead<'a>,
     views: HashMap<u32, (Arc<Outbox>, tokio::task::AbortHandle)>,
     /// One for each view. Dropping the set ends them.
     tasks: JoinSet<()>,
-    assets: mpsc::Sender<(AssetHash, Bytes)>,
+    /// Counts the views' streams.
+    generations: Arc<AtomicU32>,
+    assets: mpsc::Sender<AssetHash>,
 }
 
 impl Viewer<'_> {
     async fn listen(&mut self, reader: &mut MessageReader, replies: &mut Replies) -> Ended {
         loop {
-            match receive(reader, limits::CONTROL_BYTES_MAX).await? {
+            let message = tokio::select! {
+                message = receive(reader, limits::CONTROL_BYTES_MAX) => message?,
+                end = self.playhead.ended() => return Err(end),
+            };
+            match message {
                 Kind::SetView(view) => self.set_view(view)?,
-                Kind::CloseView(v1::CloseView { view }) => self.close_view(view),
+                Kind::CloseView(v1::CloseView { view }) => _ = self.close_view(view),
                 Kind::AssetRequest(v1::AssetRequest { hash }) => {
                     if !self.queue_asset(&hash)? {
                         replies.send(daemon_message::Kind::AssetMissing(v1::AssetMissing { hash })).await?;
                     }
                 }
                 Kind::Report(report) => self.report(report)?,
+                Kind::Playhead(wanted) => self.move_playhead(wanted)?,
+                Kind::TimelineRequest(v1::TimelineRequest { after_tick }) => {
+                    replies.send(daemon_message::Kind::Timeline(self.playhead.timeline(after_tick))).await?;
+                }
                 Kind::Hello(_) | Kind::Events(_) => {
                     return Err(End::protocol("a viewer may send neither events nor a second hello"));
                 }
@@ -76,58 +106,88 @@ impl Viewer<'_> {
         }
     }
 
+    fn move_playhead(&mut self, wanted: v1::Playhead) -> Result<(), End> {
+        if wanted.seek != self.playhead.seeks() {
+            let views: Vec<_> = self.views.keys().copied().collect();
+            let closed: Vec<_> = views.into_iter().filter_map(|view| Some((view, self.close_view(view)?))).collect();
+            self.playhead.seek(&wanted)?;
+            closed.into_iter().for_each(|(view, sight)| self.open_view(view, sight));
+        }
+        self.playhead.play_until(wanted.until_tick);
+        Ok(())
+    }
+
     fn set_view(&mut self, settings: v1::SetView) -> Result<(), End> {
         let unsound = |part| End::protocol(format!("a {part} has a number that is not finite, or is out of its range"));
         let (view, sight) = (settings.view, Sight::new(&settings).map_err(unsound)?);
-        if let Some((outbox, _)) = self.views.get(&view) {
-            outbox.set_sight(sight);
-            return Ok(());
+        match self.views.get(&view) {
+            Some((outbox, _)) => outbox.set_sight(sight),
+            None if self.views.len() < limits::CONNECTION_VIEWS_MAX => self.open_view(view, sight),
+            None => {
+                return Err(End::Goodbye(
+                    Reason::Limit,
+                    format!("a connection may have {} views", limits::CONNECTION_VIEWS_MAX),
+                ));
+            }
         }
-        if self.views.len() >= limits::CONNECTION_VIEWS_MAX {
-            return Err(End::Goodbye(
-                Reason::Limit,
-                format!("a connection may have {} views", limits::CONNECTION_VIEWS_MAX),
-            ));
-        }
-        let config = &self.stages.config;
-        let frames_max = BACKLOG_SECONDS_MAX * config.rate.per_second() as usize;
-        let outbox = Arc::new(Outbox::new(config.limits.backlog_bytes_max, frames_max));
+        Ok(())
+    }
+
+    fn open_view(&mut self, view: u32, sight: Sight) {
+        let (tick_rate, seek) = (self.playhead.rate().per_second(), self.playhead.seeks());
+        let outbox = Arc::new(Outbox::new(
+            self.stages.config.limits.backlog_bytes_max,
+            BACKLOG_SECONDS_MAX * tick_rate as usize,
+        ));
         outbox.set_sight(sight);
-        let (connection, stages, name, frames) =
-            (self.connection.clone(), self.stages.clone(), self.stage_name.to_owned(), outbox.clone());
+        let origin = self.playhead.add_view(&outbox);
+        let (connection, stages, name) = (self.connection.clone(), self.stages.clone(), self.stage_name.to_owned());
+        let (frames, generations) = (outbox.clone(), self.generations.clone());
         let task = self.tasks.spawn(async move {
-            let stage = stages.wait_for(&name).await;
-            let header =
-                v1::ViewStream { view, epoch: stage.epoch, tick_rate: stages.config.rate.per_second(), generation: 0 };
-            if stage.add_view(frames.clone()).await.is_some() {
+            let epoch = match origin {
+                Origin::Replay { epoch } => Some(epoch),
+                Origin::Live => {
+                    let stage = stages.wait_for(&name).await;
+                    stage.add_view(frames.clone()).await.map(|()| stage.epoch)
+                }
+            };
+            if let Some(epoch) = epoch {
+                let header = v1::ViewStream { view, epoch, tick_rate, generation: 0, seek };
                 // An error is the viewer's leaving, or its stopping the stream.
-                let _ = send_frames(&connection, header, &frames).await;
+                let _ = send_frames(&connection, header, &generations, &frames).await;
             }
             frames.close();
         });
         self.views.insert(view, (outbox, task));
-        Ok(())
     }
 
-    fn close_view(&mut self, view: u32) {
-        if let Some((outbox, task)) = self.views.remove(&view) {
-            outbox.close();
-            task.abort();
-        }
+    /// Returns what it saw.
+    fn close_view(&mut self, view: u32) -> Option<Sight> {
+        while self.tasks.try_join_next().is_some() {}
+        let (outbox, task) = self.views.remove(&view)?;
+        let sight = outbox.sight();
+        outbox.close();
+        task.abort();
         if let Some(stage) = self.stage.get() {
             lock(&stage.board).forget_view(self.connection.stable_id(), view);
         }
-        while self.tasks.try_join_next().is_some() {}
+        Some(sight)
     }
 
     /// Returns false if there is no such asset.
     fn queue_asset(&self, hash: &[u8]) -> Result<bool, End> {
         let hash = AssetHash::from_bytes(hash).ok_or_else(|| End::protocol("an asset's hash must be 32 bytes"))?;
-        let Some(bytes) = self.stages.config.library.asset(hash) else { return Ok(false) };
+        if !self
+            .playhead
+            .file()
+            .map_or_else(|| self.stages.config.library.asset(hash).is_some(), |file| file.has_asset(hash))
+        {
+            return Ok(false);
+        }
         let flooded = |_| {
             End::Goodbye(Reason::Limit, format!("over {} asset requests are unanswered", limits::ASSET_REQUESTS_MAX))
         };
-        self.assets.try_send((hash, bytes.clone())).map(|()| true).map_err(flooded)
+        self.assets.try_send(hash).map(|()| true).map_err(flooded)
     }
 
     fn report(&self, report: v1::Report) -> Result<(), End> {
@@ -147,69 +207,6 @@ impl Viewer<'_> {
 impl Drop for Viewer<'_> {
     fn drop(&mut self) {
         let views: Vec<_> = self.views.keys().copied().collect();
-        views.into_iter().for_each(|view| self.close_view(view));
-    }
-}
-
-/// A stream that is reset when dropped. quinn would finish it, which could pass half a message off as the end.
-struct Outgoing(Option<SendStream>);
-
-impl Outgoing {
-    async fn open(connection: &Connection, priority: i32, kind: stream_header::Kind) -> Result<Self, Error> {
-        let stream = connection.open_uni().await?;
-        stream.set_priority(priority).map_err(|_| Error::Reset)?;
-        let mut outgoing = Self(Some(stream));
-        outgoing.write(framing::encode(&v1::StreamHeader { kind: Some(kind) })).await?;
-        Ok(outgoing)
-    }
-
-    async fn write(&mut self, bytes: Bytes) -> Result<(), Error> {
-        Ok(self.0.as_mut().ok_or(Error::Reset)?.write_chunk(bytes).await?)
-    }
-
-    fn finish(mut self) {
-        self.0 = None;
-    }
-}
-
-impl Drop for Outgoing {
-    fn drop(&mut self) {
-        if let Some(stream) = &mut self.0 {
-            // It fails only on a stream that has ended already.
-            let _ = stream.reset(0_u32.into());
-        }
-    }
-}
-
-/// Sends a view's frames, on a new stream after each stall.
-async fn send_frames(connection: &Connection, mut header: v1::ViewStream, outbox: &Outbox) -> Result<(), Error> {
-    while !outbox.is_closed() {
-        let mut stream = Outgoing::open(connection, 0, stream_header::Kind::View(header)).await?;
-        outbox.resume();
-        while let Some(frame) = outbox.next().await {
-            tokio::select! {
-                biased;
-                written = stream.write(frame) => written?,
-                () = outbox.interrupted() => break,
-            }
-        }
-        header.generation += 1;
-    }
-    Ok(())
-}
-
-/// One at a time, so that the first asked for is the first usable.
-async fn send_assets(connection: &Connection, mut requested: mpsc::Receiver<(AssetHash, Bytes)>) -> Ended {
-    loop {
-        let (hash, bytes) = requested.recv().await.ok_or(End::Gone)?;
-        let header = v1::AssetStream { hash: hash.to_bytes(), size_bytes: bytes.len() as u64 };
-        let sending = async {
-            let mut stream = Outgoing::open(connection, ASSET_PRIORITY, stream_header::Kind::Asset(header)).await?;
-            stream.write(bytes).await.map(|()| stream.finish())
-        };
-        match sending.await {
-            Ok(()) | Err(Error::Reset) => {}
-            Err(error) => return Err(error.into()),
-        }
+        views.into_iter().for_each(|view| _ = self.close_view(view));
     }
 }

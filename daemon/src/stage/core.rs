@@ -3,17 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use emberline_codec::{SpatialIndex, ViewEncoder};
-use emberline_proto::framing;
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 use emberline_sim::{Options, Refused, Sender, Stage};
 use tokio::sync::mpsc;
 
 use super::sessions::Sessions;
-use super::{Command, StageHandle};
+use super::taps::Taps;
+use super::{Command, StageHandle, Ticker};
 use crate::lock;
-use crate::outbox::{Flow, Outbox};
 use crate::stages::Stages;
+use crate::views::Views;
 
 /// Once a tick has taken this many events, later batches wait for the next, so that a flood cannot stall it.
 const EVENTS_PER_TICK: usize = 16_384;
@@ -23,20 +22,11 @@ const REFUSAL_TEXT_BYTES_MAX: usize = 512 << 10;
 /// Rows in one answer of the emitter dump. Making one counts as this many events of the tick.
 const DUMP_ROWS_MAX: usize = 10_000;
 
-struct View {
-    outbox: Arc<Outbox>,
-    encoder: ViewEncoder,
-}
-
 /// What one tick adds to the counters.
 #[derive(Default)]
 struct Tally {
     events: u64,
     events_refused: u64,
-    frames: u64,
-    frame_bytes: u64,
-    backlog_bytes: usize,
-    resyncs: u64,
 }
 
 pub(super) struct Core {
@@ -44,14 +34,19 @@ pub(super) struct Core {
     commands: mpsc::Receiver<Command>,
     stage: Stage,
     sessions: Sessions,
-    views: Vec<View>,
-    index: SpatialIndex,
+    views: Views,
+    taps: Taps,
     closing: bool,
     tally: Tally,
 }
 
 impl Core {
-    pub(super) fn new(stages: &Stages, handle: Arc<StageHandle>, commands: mpsc::Receiver<Command>) -> Self {
+    pub(super) fn new(
+        stages: &Stages,
+        handle: Arc<StageHandle>,
+        commands: mpsc::Receiver<Command>,
+        taps: Taps,
+    ) -> Self {
         let config = &stages.config;
         let options = Options {
             rate: config.rate,
@@ -62,19 +57,8 @@ impl Core {
             ..Options::default()
         };
         let stage = Stage::new(config.library.clone(), options);
-        let (sessions, views, index, tally) = Default::default();
-        Self { handle, commands, stage, sessions, views, index, closing: false, tally }
-    }
-
-    /// Returns false once an event has closed the stage.
-    pub(super) fn tick(&mut self, slipped: u64) -> bool {
-        let started = Instant::now();
-        self.take_commands();
-        self.tell_watchers();
-        self.stage.step();
-        self.serve();
-        self.post(started.elapsed().as_secs_f64(), slipped);
-        !self.closing
+        let (sessions, tally) = Default::default();
+        Self { handle, commands, stage, sessions, views: Views::live(config.rate), taps, closing: false, tally }
     }
 
     fn take_commands(&mut self) {
@@ -90,13 +74,14 @@ impl Core {
                 Command::Resume { session, reply } => drop(reply.send(self.sessions.taken(session))),
                 Command::Events { sender, session, batch, reply, .. } => {
                     taken += batch.events.len();
-                    drop(reply.send(self.apply(&sender, session, &batch)));
+                    drop(reply.send(self.apply(&sender, session, batch)));
                 }
                 Command::DumpEmitters(reply) => {
                     taken += DUMP_ROWS_MAX;
                     drop(reply.send(self.stage.dump_emitters().take(DUMP_ROWS_MAX).collect()));
                 }
-                Command::View(outbox) => self.views.push(View { outbox, encoder: ViewEncoder::new(self.stage.rate()) }),
+                Command::View(outbox) => self.views.add(outbox),
+                Command::Record { on, reply } => drop(reply.send(self.taps.set_recording(on))),
             }
         }
     }
@@ -104,32 +89,38 @@ impl Core {
     /// Who watches is an input of a stage that sleeps out of view, so it goes in as an event.
     fn tell_watchers(&mut self) {
         let Some(known) = self.stage.watchers() else { return };
-        let watchers =
-            v1::Watchers { watchers: self.views.iter().filter_map(|view| view.outbox.sight().watcher()).collect() };
+        let watchers = v1::Watchers {
+            watchers: self.taps.watcher().map_or_else(|| self.views.watchers().collect(), |all| vec![all]),
+        };
         if *known != watchers {
+            let event = watchers.into();
             // A stage refuses none of this kind.
-            let _ = self.stage.apply(&Sender::default(), &watchers.into());
+            let _ = self.stage.apply(&Sender::default(), &event);
+            self.taps.note(self.stage.tick().next(), "", vec![event]);
         }
     }
 
-    fn apply(&mut self, sender: &Sender, session: u64, batch: &v1::EventBatch) -> v1::Acknowledgement {
+    fn apply(&mut self, sender: &Sender, session: u64, batch: v1::EventBatch) -> v1::Acknowledgement {
         let (tick, already) = (self.stage.tick().next(), self.sessions.taken(session));
         let mut acknowledgement = v1::Acknowledgement { sequence: already, tick: tick.0, refusals: Vec::new() };
-        let mut text_bytes = 0;
+        let (mut text_bytes, mut applied) = (0, Vec::new());
         for (event, sequence) in
-            batch.events.iter().zip(batch.first_sequence..).filter(|(_, sequence)| *sequence > already)
+            batch.events.into_iter().zip(batch.first_sequence..).filter(|(_, sequence)| *sequence > already)
         {
             acknowledgement.sequence = sequence;
-            let outcome = match self.closing {
-                true => Err(Refused { reason: Reason::StageClosed, message: "the stage is closed".into() }),
-                false if matches!(event.kind, Some(Kind::Watchers(_))) => {
-                    Err(Refused { reason: Reason::UnknownEvent, message: "only the daemon says who watches".into() })
+            let refuse = |reason, message: String| Refused { reason, message };
+            let outcome = match &event.kind {
+                _ if self.closing => Err(refuse(Reason::StageClosed, "the stage is closed".into())),
+                Some(Kind::Watchers(_)) => Err(refuse(Reason::UnknownEvent, "only the daemon says who watches".into())),
+                Some(Kind::Record(record)) => {
+                    self.taps.set_recording(record.on).map_err(|error| refuse(Reason::CannotRecord, error.to_string()))
                 }
-                false => self.stage.apply(sender, event),
+                _ => self.stage.apply(sender, &event),
             };
             self.closing |= matches!(event.kind, Some(Kind::CloseStage(_)));
             let Err(Refused { reason, message }) = outcome else {
                 self.tally.events += 1;
+                applied.extend(self.taps.takes_events().then_some(event));
                 continue;
             };
             self.tally.events_refused += 1;
@@ -137,6 +128,7 @@ impl Core {
             let message = if text_bytes <= REFUSAL_TEXT_BYTES_MAX { message } else { reason.as_str_name().into() };
             acknowledgement.refusals.push(v1::Refusal { sequence, reason: reason.into(), message });
         }
+        self.taps.note(tick, sender.name(), applied);
         if let Some(seconds) = batch.game_time {
             self.stage.set_game_time(seconds);
         }
@@ -144,38 +136,11 @@ impl Core {
         acknowledgement
     }
 
-    fn serve(&mut self) {
-        let (mut snapshot, tally, stage) = (None, &mut self.tally, &self.stage);
-        let (index, mut indexed) = (&mut self.index, false);
-        self.views.retain_mut(|View { outbox, encoder }| {
-            let demand = outbox.demand();
-            match demand.flow {
-                Flow::Closed => return false,
-                Flow::Stalled => return true,
-                Flow::Fresh => *encoder = ViewEncoder::new(stage.rate()),
-                Flow::Flowing => {}
-            }
-            tally.backlog_bytes += demand.backlog_bytes;
-            encoder.set_congested(demand.congested);
-            let snapshot = snapshot.get_or_insert_with(|| stage.snapshot());
-            if demand.sight.frustum().is_some() && !std::mem::replace(&mut indexed, true) {
-                index.update(snapshot);
-            }
-            if let Some(frame) = encoder.frame(snapshot, &demand.sight, index) {
-                let bytes = framing::encode(&frame);
-                tally.frames += 1;
-                tally.frame_bytes += bytes.len() as u64;
-                tally.resyncs += u64::from(!outbox.push(bytes));
-            }
-            true
-        });
-    }
-
     /// Updates the board, and logs the first of each kind of loss.
     fn post(&mut self, seconds: f64, slipped: u64) {
         let (tally, held) = (std::mem::take(&mut self.tally), self.stage.counters());
         let mut board = lock(&self.handle.board);
-        let tripped = board.add_violations(self.stage.take_violations().into_iter().map(Into::into));
+
         let notices = self.stage.take_notices();
         board.add_notices(&notices);
         let status = &mut board.status;
@@ -192,29 +157,44 @@ impl Core {
                 status.marks_evicted,
                 held.marks_evicted,
             ),
-            ("a viewer fell behind, and was resynchronised", status.resyncs, tally.resyncs),
+            ("a viewer fell behind, and was resynchronised", status.resyncs, self.views.served.resyncs),
             ("an event was refused; its sender was told why", status.events_refused, tally.events_refused),
         ];
-        status.tick = self.stage.tick().0;
-        status.tick_seconds += (seconds - status.tick_seconds) / status.tick.min(status.tick_rate.into()) as f64;
-        status.ticks_slipped += slipped;
-        status.views = self.views.len();
+        status.count_tick(self.stage.tick(), seconds, slipped);
+        status.recording = self.taps.is_recording();
+        self.views.post(status);
         (status.instances, status.sources, status.particles) = (held.instances, held.sources, held.particles);
         (status.births_over_cap, status.particles_out_of_reach) = (held.births_over_cap, held.out_of_reach);
         (status.marks_evicted, status.faults) = (held.marks_evicted, held.notices);
         status.events += tally.events;
         status.events_refused += tally.events_refused;
-        status.frames += tally.frames;
-        status.frame_bytes += tally.frame_bytes;
-        status.backlog_bytes = tally.backlog_bytes;
-        status.resyncs += tally.resyncs;
         drop(board);
-        tripped.iter().for_each(|row| row.log(&self.handle.name));
         for notice in notices {
             tracing::warn!(stage = ?self.handle.name, notice = notice.name, cause = ?notice.message, "a fault in the stage");
         }
         for (loss, ..) in losses.into_iter().filter(|&(_, before, now)| before == 0 && now > 0) {
             tracing::warn!(stage = ?self.handle.name, "{loss}");
         }
+    }
+}
+
+impl Ticker for Core {
+    fn tick(&mut self, slipped: u64) -> bool {
+        let started = Instant::now();
+        self.take_commands();
+        self.tell_watchers();
+        self.stage.step();
+        let mut board = lock(&self.handle.board);
+        let (tripped, violations) =
+            (board.add_violations(self.stage.take_violations().into_iter().map(Into::into)), board.take_unrecorded());
+        drop(board);
+        tripped.iter().for_each(|row| row.log(&self.handle.name));
+        if !self.views.is_empty() || self.taps.watcher().is_some() {
+            let snapshot = self.stage.snapshot();
+            self.views.serve(&snapshot);
+            self.taps.record(&snapshot, violations);
+        }
+        self.post(started.elapsed().as_secs_f64(), slipped);
+        !self.closing
     }
 }

@@ -1,8 +1,10 @@
 //! A running stage: the handle that connections hold, and the task that ticks it.
 
 mod core;
+mod delayed;
 mod pacer;
 mod sessions;
+mod taps;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use emberline_proto::v1::{self, goodbye::Reason};
+use emberline_recording::{Ledger, Tap};
 use emberline_sim::{EmitterDump, Sender};
 use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
@@ -18,11 +21,13 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use self::core::Core;
+use self::delayed::Delayed;
 use self::pacer::Pacer;
-use crate::StageStatus;
+use self::taps::Taps;
 use crate::monitor::Board;
 use crate::outbox::Outbox;
 use crate::stages::Stages;
+use crate::{DELAYED_SUFFIX, RecordError, StageStatus, lock};
 
 /// The memory of the events that wait for one stage.
 const INBOX_BYTES_MAX: usize = 8 << 20;
@@ -44,6 +49,16 @@ enum Command {
     },
     View(Arc<Outbox>),
     DumpEmitters(oneshot::Sender<Vec<EmitterDump>>),
+    Record {
+        on: bool,
+        reply: oneshot::Sender<Result<(), RecordError>>,
+    },
+}
+
+/// What a stage's task runs.
+trait Ticker: Send {
+    /// Returns false once a game server has closed the stage.
+    fn tick(&mut self, slipped: u64) -> bool;
 }
 
 /// A stage, from outside.
@@ -52,6 +67,10 @@ pub(crate) struct StageHandle {
     pub(crate) name: String,
     pub(crate) epoch: u64,
     pub(crate) board: Mutex<Board>,
+    /// Its recordings. A delayed stage shares those of its live one.
+    pub(crate) ledger: Arc<Ledger>,
+    /// For a delayed stage.
+    live: Option<Arc<StageHandle>>,
     inbox: mpsc::Sender<Command>,
     inbox_bytes: Arc<Semaphore>,
     guests: AtomicUsize,
@@ -60,6 +79,51 @@ pub(crate) struct StageHandle {
 }
 
 impl StageHandle {
+    fn new(stages: &Stages, name: String, live: Option<Arc<Self>>) -> (Arc<Self>, mpsc::Receiver<Command>) {
+        let (epoch, (inbox, commands)) = (emberline_transport::random_id(), mpsc::channel(INBOX_COMMANDS_MAX));
+        let mut board = Board::default();
+        let (tick_rate, can_record) =
+            (stages.config.rate.per_second(), stages.config.recording.is_some() && live.is_none());
+        board.status = StageStatus {
+            name: name.clone(),
+            epoch: format!("{epoch:016x}"),
+            tick_rate,
+            can_record,
+            ..StageStatus::default()
+        };
+        let handle = Self {
+            name,
+            epoch,
+            board: Mutex::new(board),
+            ledger: live.as_ref().map_or_else(Arc::default, |live| live.ledger.clone()),
+            live,
+            inbox,
+            inbox_bytes: Arc::new(Semaphore::new(INBOX_BYTES_MAX)),
+            guests: AtomicUsize::new(0),
+            ending: OnceLock::new(),
+            ended: CancellationToken::new(),
+        };
+        (Arc::new(handle), commands)
+    }
+
+    pub(crate) fn is_delayed(&self) -> bool {
+        self.live.is_some()
+    }
+
+    /// The ticks that its viewers may go back to, up to its present.
+    pub(crate) fn past(&self, rewind_ticks: u64) -> Option<std::ops::RangeInclusive<u64>> {
+        let recording = lock(&self.live.as_deref().unwrap_or(self).board).status.recording;
+        let (first, now) = (self.ledger.first_tick()?, lock(&self.board).status.tick);
+        Some(first.0.max(now.saturating_sub(rewind_ticks))..=now)
+            .filter(|past| recording && rewind_ticks > 0 && !past.is_empty())
+    }
+
+    pub(crate) async fn record(&self, on: bool) -> Result<(), RecordError> {
+        let (reply, answer) = oneshot::channel();
+        self.inbox.send(Command::Record { on, reply }).await.map_err(|_| RecordError::NoStage)?;
+        answer.await.unwrap_or(Err(RecordError::NoStage))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.guests.load(Relaxed) == 0
     }
@@ -127,24 +191,21 @@ impl Drop for Guest {
     }
 }
 
-/// Starts a stage's task.
-pub(crate) fn start(stages: &Arc<Stages>, name: &str) -> Arc<StageHandle> {
-    let (epoch, (inbox, commands)) = (emberline_transport::random_id(), mpsc::channel(INBOX_COMMANDS_MAX));
-    let mut board = Board::default();
-    let tick_rate = stages.config.rate.per_second();
-    board.status =
-        StageStatus { name: name.into(), epoch: format!("{epoch:016x}"), tick_rate, ..StageStatus::default() };
-    let handle = Arc::new(StageHandle {
-        name: name.into(),
-        epoch,
-        board: Mutex::new(board),
-        inbox,
-        inbox_bytes: Arc::new(Semaphore::new(INBOX_BYTES_MAX)),
-        guests: AtomicUsize::new(0),
-        ending: OnceLock::new(),
-        ended: CancellationToken::new(),
+/// Starts a stage's task, and that of its delayed twin if it has one.
+pub(crate) fn start(stages: &Arc<Stages>, name: &str) -> Vec<Arc<StageHandle>> {
+    let (config, (live, commands)) = (&stages.config, StageHandle::new(stages, name.into(), None));
+    let delay = (config.delay_seconds > 0.0).then(|| Tap::new(config.rate, config.limits.delay_bytes_max));
+    let queue = delay.as_ref().map(|tap| tap.queue().clone());
+    spawn(stages, &live, Box::new(Core::new(stages, live.clone(), commands, Taps::new(stages, &live, delay))));
+    let delayed = queue.map(|queue| {
+        let (twin, commands) = StageHandle::new(stages, format!("{name}{DELAYED_SUFFIX}"), Some(live.clone()));
+        spawn(stages, &twin, Box::new(Delayed::new(twin.clone(), commands, queue, config.rate, config.delay_seconds)));
+        twin
     });
-    let core = Box::new(Core::new(stages, handle.clone(), commands));
+    [live].into_iter().chain(delayed).collect()
+}
+
+fn spawn(stages: &Arc<Stages>, handle: &Arc<StageHandle>, core: Box<dyn Ticker>) {
     let (shared, stage) = (stages.clone(), handle.clone());
     stages.tasks.spawn(async move {
         tracing::info!(stage = ?stage.name, "stage opened");
@@ -155,10 +216,9 @@ pub(crate) fn start(stages: &Arc<Stages>, name: &str) -> Arc<StageHandle> {
         stage.inbox_bytes.close();
         stage.ended.cancel();
     });
-    handle
 }
 
-async fn run(stages: &Stages, stage: &Arc<StageHandle>, mut core: Box<Core>) -> (Reason, &'static str) {
+async fn run(stages: &Stages, stage: &Arc<StageHandle>, mut core: Box<dyn Ticker>) -> (Reason, &'static str) {
     let idle_limit = Duration::from_secs(stages.config.limits.stage_idle_seconds.into());
     let mut pacer = Pacer::new(Instant::now(), stages.config.rate);
     let mut visited = Instant::now();
@@ -168,7 +228,7 @@ async fn run(stages: &Stages, stage: &Arc<StageHandle>, mut core: Box<Core>) -> 
         }
         let now = Instant::now();
         let slipped = pacer.begin_tick(now);
-        if !stage.is_empty() {
+        if !stage.is_empty() || stage.is_delayed() {
             visited = now;
         } else if now - visited >= idle_limit && stages.remove(stage, true) {
             return (Reason::StageClosed, "the stage closed for lack of game servers and viewers");

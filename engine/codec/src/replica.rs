@@ -1,6 +1,6 @@
 //! A viewer's copy of its draw list, kept up to date by frames.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use emberline_proto::{Tick, limits, v1};
@@ -8,12 +8,14 @@ use emberline_proto::{Tick, limits, v1};
 use crate::environment::is_sound_environment;
 use crate::error::{require, within};
 use crate::slots::set_bits;
-use crate::{DecodeError, Look, Source};
+use crate::{DecodeError, Look, Published, Snapshot, Source};
 
 /// A source in the list, with what a renderer that keeps its own copy has yet to see.
 #[derive(Clone, Debug)]
 pub struct Listed {
     source: Source,
+    /// The latest frame's.
+    block: Option<bytes::Bytes>,
     /// Whether it has entered since [`Listed::take_changes`], which makes every slot new.
     entered: bool,
     /// A bit for each slot that a block has written since then.
@@ -62,7 +64,7 @@ pub struct Replica {
     environment: v1::Environment,
     /// The latest that nobody has taken.
     cues: VecDeque<v1::Cue>,
-    looks: HashMap<u64, Arc<Look>>,
+    looks: BTreeMap<u64, Arc<Look>>,
     listed: Vec<Listed>,
     /// The slots that the block in hand writes.
     slots: Vec<u32>,
@@ -116,7 +118,8 @@ impl Replica {
         require(gaps.len() == blocks.len(), "blocks and gaps in different numbers")?;
         let mut blocks = gaps.iter().zip(blocks).peekable();
         let mut gap = 0;
-        for Listed { source, written, rewritten, .. } in &mut self.listed {
+        for Listed { source, written, rewritten, block: kept, .. } in &mut self.listed {
+            *kept = None;
             let skipped = tick.0 - 1 - source.tick.0;
             require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;
             source.tick = Tick(tick.0 - 1);
@@ -127,7 +130,7 @@ impl Replica {
                 gap += 1;
                 continue;
             };
-            (gap, *rewritten) = (0, true);
+            (gap, *rewritten, *kept) = (0, true, Some(block.clone()));
             let bytes_before = source.heap_bytes();
             source.read_block(block, &mut self.slots, *room_bytes)?;
             *room_bytes = room_bytes.saturating_sub(source.heap_bytes().saturating_sub(bytes_before));
@@ -146,7 +149,7 @@ impl Replica {
             let look = self.looks.get(&keyframe.look).ok_or(DecodeError::Invalid("a keyframe of an unknown look"))?;
             let source = Source::from_keyframe(keyframe, look.clone(), tick, room_bytes)?;
             room_bytes = room_bytes.saturating_sub(source.heap_bytes());
-            self.listed.push(Listed { source, entered: true, written: Vec::new(), rewritten: true });
+            self.listed.push(Listed { source, block: None, entered: true, written: Vec::new(), rewritten: true });
         }
         self.listed.sort_by_key(|listed| listed.source.header().id);
         let distinct = self.listed.is_sorted_by(|a, b| a.source.header().id < b.source.header().id);
@@ -186,6 +189,41 @@ impl Replica {
     /// The draw list, for a renderer that takes its changes.
     pub fn listed_mut(&mut self) -> &mut [Listed] {
         &mut self.listed
+    }
+
+    /// The table of looks, and then the look of each source.
+    pub fn looks(&self) -> impl Iterator<Item = &Look> {
+        self.looks.values().map(|look| &**look).chain(self.sources().map(Source::look))
+    }
+
+    /// Its sources and their latest blocks, to serve other views from. It has no interiors and no cues.
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        Snapshot {
+            tick: self.tick.unwrap_or_default(),
+            game_time: self.game_time,
+            ground: self.ground,
+            environment: self.environment,
+            interiors: &[],
+            cues: &[],
+            sources: self.listed.iter().map(|listed| Published::new(&listed.source, listed.block.clone())).collect(),
+        }
+    }
+
+    /// The frame that takes an empty replica to where this one is, so that the same later frames apply.
+    pub fn keyframe(&self) -> v1::Frame {
+        let looks: BTreeMap<_, _> = self.looks().map(|look| (look.id().0, look)).collect();
+        v1::Frame {
+            tick: self.tick.unwrap_or_default().0,
+            game_time: self.game_time,
+            ground: Some(v1::Ground::at(self.ground)),
+            environment: Some(self.environment),
+            looks: looks
+                .into_iter()
+                .map(|(id, look)| v1::LookEntry { id, look: Some(v1::Look::clone(look)) })
+                .collect(),
+            entered: self.sources().map(Source::keyframe).collect(),
+            ..v1::Frame::default()
+        }
     }
 
     /// Live particles in all sources.

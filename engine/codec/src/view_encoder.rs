@@ -22,6 +22,10 @@ pub struct ViewEncoder {
     looks: HashSet<LookId>,
     sent: Option<Sent>,
     congested: bool,
+    keyframe_bytes_max: usize,
+    every_tick: bool,
+    /// Listed sources whose state the stream has lost track of.
+    lost: Vec<u64>,
 }
 
 /// The latest frame.
@@ -37,7 +41,34 @@ impl ViewEncoder {
     /// An encoder for an empty list.
     pub fn new(rate: TickRate) -> Self {
         let (listed, next_listed, candidates, looks) = Default::default();
-        Self { rate, listed, next_listed, candidates, looks, sent: None, congested: false }
+        let keyframe_bytes_max = KEYFRAME_BYTES_PER_FRAME;
+        Self {
+            rate,
+            listed,
+            next_listed,
+            candidates,
+            looks,
+            sent: None,
+            congested: false,
+            keyframe_bytes_max,
+            every_tick: false,
+            lost: Vec::new(),
+        }
+    }
+
+    /// One for a recording or a replay. It gives every tick a frame, with up to `keyframe_bytes_max` of keyframes.
+    pub fn whole(rate: TickRate, keyframe_bytes_max: usize) -> Self {
+        Self { keyframe_bytes_max, every_tick: true, ..Self::new(rate) }
+    }
+
+    /// Says that the next snapshot does not follow from the last: every listed source leaves, and enters afresh.
+    pub fn relist(&mut self) {
+        self.lost.extend(self.listed.drain(..).map(|id| id.0));
+    }
+
+    /// The tick of its latest frame.
+    pub fn tick(&self) -> Option<Tick> {
+        self.sent.map(|sent| sent.tick)
     }
 
     /// While a view's link is congested no source enters its list, so that joining cannot overrun the link by itself.
@@ -60,7 +91,7 @@ impl ViewEncoder {
     /// When nothing changes it makes a heartbeat, and then `None` for up to a second.
     /// For a sight with a frustum, `index` must be up to date with the snapshot.
     pub fn frame(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, index: &SpatialIndex) -> Option<v1::Frame> {
-        let mut frame = v1::Frame::default();
+        let mut frame = v1::Frame { left: std::mem::take(&mut self.lost), ..v1::Frame::default() };
         if self.sent.is_none_or(|sent| sent.ground != snapshot.ground) {
             frame.ground = Some(v1::Ground::at(snapshot.ground));
         }
@@ -78,7 +109,10 @@ impl ViewEncoder {
 
         let heartbeat = frame == v1::Frame::default();
         let period = u64::from(self.rate.per_second());
-        if heartbeat && self.sent.is_some_and(|sent| sent.heartbeat && snapshot.tick.0 - sent.tick.0 < period) {
+        if heartbeat
+            && !self.every_tick
+            && self.sent.is_some_and(|sent| sent.heartbeat && snapshot.tick.0 - sent.tick.0 < period)
+        {
             return None;
         }
         self.sent = Some(Sent { tick: snapshot.tick, ground: snapshot.ground, environment, heartbeat });
@@ -120,7 +154,7 @@ impl ViewEncoder {
                     }
                 }
                 (true, false) => frame.left.push(id.0),
-                (false, true) if keyframe_bytes < KEYFRAME_BYTES_PER_FRAME && self.has_room(old.len()) => {
+                (false, true) if keyframe_bytes < self.keyframe_bytes_max && self.has_room(old.len()) => {
                     keyframe_bytes += self.enter(published, frame);
                 }
                 (false, _) => {}

@@ -36,6 +36,8 @@ pub struct Effect {
     file: EffectFile,
     /// By the text that emitters name them with.
     textures: BTreeMap<String, Texture>,
+    /// Of its text, without the ends of its lines, or else of its definition.
+    pub(crate) digest: blake3::Hash,
 }
 
 impl Effect {
@@ -60,16 +62,16 @@ impl Effect {
 
     /// Checks a definition that uses only built-in textures.
     pub fn from_definition(name: &str, file: EffectFile) -> Result<Self, EffectError> {
-        Self::assemble(name, file, None)
+        Self::assemble(name, &format!("{file:?}"), file, None)
             .map_err(|Fault { path, cause }| EffectError::of_file(Path::new(name), format_args!("{path}: {cause}")))
     }
 
     fn from_text(name: &str, path: &Path, text: &str, folder: Option<&TextureFolder<'_>>) -> Result<Self, EffectError> {
         let document = Document::parse(path, text)?;
-        Self::assemble(name, document.read(VERSION)?, folder).map_err(|fault| document.locate(fault))
+        Self::assemble(name, text, document.read(VERSION)?, folder).map_err(|fault| document.locate(fault))
     }
 
-    fn assemble(name: &str, file: EffectFile, folder: Option<&TextureFolder<'_>>) -> Result<Self, Fault> {
+    fn assemble(name: &str, text: &str, file: EffectFile, folder: Option<&TextureFolder<'_>>) -> Result<Self, Fault> {
         let name = name.to_lowercase();
         if name.len() > limits::NAME_BYTES_MAX {
             let cause = format!("the effect's name is over the limit of {} bytes", limits::NAME_BYTES_MAX);
@@ -81,7 +83,7 @@ impl Effect {
         for (path, name) in file.painted_textures() {
             find_texture(name, path, folder, &mut textures)?;
         }
-        Ok(Self { name, file, textures })
+        Ok(Self { name, file, textures, digest: blake3::hash(text.lines().collect::<Vec<_>>().join("\n").as_bytes()) })
     }
 
     /// In lower case.

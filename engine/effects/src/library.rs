@@ -114,6 +114,16 @@ impl Library {
         self.effects.keys().map(String::as_str)
     }
 
+    /// Names its effects, their text and their textures, in hexadecimal.
+    pub fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for (name, effect) in &self.effects {
+            hasher.update(name.as_bytes()).update(effect.digest.as_bytes());
+            effect.textures().for_each(|texture| _ = hasher.update(&texture.hash.to_bytes()));
+        }
+        hasher.finalize().to_string()
+    }
+
     /// The bytes of a built-in texture, or of one that some effect uses.
     pub fn asset(&self, hash: AssetHash) -> Option<&Bytes> {
         self.assets.get(&hash).or_else(|| textures::painted(hash))

@@ -109,6 +109,12 @@ pub(super) enum Kind {
     Rules {
         sleep_out_of_view: bool,
     },
+    Marker {
+        label: String,
+    },
+    Record {
+        on: bool,
+    },
     CloseStage {},
 }
 
@@ -175,6 +181,8 @@ impl Kind {
                 v1::TimeOfDay { fraction, day_seconds: day_seconds.unwrap_or(0.0) }.into()
             }
             Self::Rules { sleep_out_of_view } => v1::Rules { sleep_out_of_view }.into(),
+            Self::Marker { label } => v1::Marker { label }.into(),
+            Self::Record { on } => v1::Record { on }.into(),
             Self::CloseStage {} => v1::CloseStage {}.into(),
         })
     }

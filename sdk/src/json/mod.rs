@@ -3,6 +3,9 @@
 mod instances;
 mod kinds;
 mod world;
+mod writing;
+
+pub use self::writing::LineWriter;
 
 use std::time::Duration;
 
@@ -29,6 +32,11 @@ pub struct EventLine {
 #[error("{0}")]
 pub struct LineError(String);
 
+/// The word for one of the protocol's enum values, such as `BLEND_ALPHA_KEY`.
+fn word_of(name: &str) -> String {
+    name.split_once('_').map_or(name, |(_, word)| word).to_lowercase().replace("unspecified", "default")
+}
+
 /// The number of the protocol's enum value that a word names, in any letter case. Its unspecified value is `default`.
 fn choice<E: TryFrom<i32>>(
     key: &str,
@@ -36,8 +44,8 @@ fn choice<E: TryFrom<i32>>(
     name_of: fn(&E) -> &'static str,
 ) -> Result<Option<i32>, String> {
     let Some(word) = word else { return Ok(None) };
-    let word_of = |value: E| name_of(&value)[key.len() + 1..].to_lowercase().replace("unspecified", "default");
-    let words: Vec<_> = (0..).map_while(|number| E::try_from(number).ok()).map(word_of).collect();
+    let words: Vec<_> =
+        (0..).map_while(|number| E::try_from(number).ok()).map(|value| word_of(name_of(&value))).collect();
     let found = words.iter().position(|known| known.eq_ignore_ascii_case(&word));
     found
         .map(|number| Some(number as i32))
@@ -196,6 +204,7 @@ mod tests {
                 r#"{"interior": {"id": 1, "position": [1, 1, 1], "size": [2, 2, 2]}}"#,
                 Event::interior(1, [1.0; 3], [2.0; 3]),
             ),
+            (r#"{"marker": {"label": "Goal"}}"#, Event::marker("Goal")),
             (r#"{"remove": {"id": 1}}"#, Event::remove(1)),
             (
                 r#"{"light": {"ambient": [0, 0, 0], "diffuse": [1, 1, 1], "direction": [2, 2, 2]}}"#,
@@ -208,6 +217,8 @@ mod tests {
             (r#"{"rules": {"sleep_out_of_view": true}}"#, Event::sleep_out_of_view(true)),
         ];
         for (line, event) in table {
+            let written = LineWriter::default().line(0.5, "game", &event.0).unwrap();
+            assert_eq!(EventLine::parse(&written).unwrap().unwrap().event, event, "{written}");
             assert_eq!(EventLine::parse(line), Ok(Some(EventLine { at: None, event })));
         }
     }

@@ -1,5 +1,6 @@
 //! The jitter buffer: frames wait here until the playhead needs them. It reads no clock: callers hand in the time.
 
+mod deck;
 mod playhead;
 
 use std::collections::VecDeque;
@@ -7,6 +8,7 @@ use std::collections::VecDeque;
 use emberline_codec::{DecodeError, Moment, Replica};
 use emberline_proto::{Tick, TickRate, v1};
 
+pub use self::deck::{Control, Cue, Deck, SPEEDS, Start};
 use self::playhead::Playhead;
 
 /// Past this many waiting frames the oldest is applied at once, whatever the playhead says.
@@ -57,8 +59,22 @@ impl Playback {
         while self.waiting.front().is_some_and(|frame| (frame.tick as f64) < ticks + 1.0) {
             self.apply_next()?;
         }
-        let since = self.replica.tick().filter(|_| !self.stale).map_or(0.0, |tick| ticks - tick.0 as f64);
+        let since = self.tick().map_or(0.0, |tick| ticks - tick.0 as f64);
         Ok(Moment { ticks: since.max(-1.0) as f32, rate: self.rate })
+    }
+
+    /// For a replayed stream, which has a frame for every tick: goes to a fractional tick, or as far as the frames
+    /// reach, or past a gap. Returns where, unless the stream has had no frame yet.
+    fn play_to(&mut self, ticks: f64) -> Result<Option<f64>, DecodeError> {
+        while !self.waiting.is_empty() && self.tick().is_none_or(|tick| (tick.0 as f64) < ticks) {
+            self.apply_next()?;
+        }
+        Ok(self.tick().map(|tick| tick.0 as f64).map(|tick| if tick - ticks >= 1.0 { tick } else { ticks.min(tick) }))
+    }
+
+    /// That of the stream's latest applied frame.
+    fn tick(&self) -> Option<Tick> {
+        self.replica.tick().filter(|_| !self.stale)
     }
 
     fn apply_next(&mut self) -> Result<(), DecodeError> {

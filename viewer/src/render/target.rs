@@ -23,20 +23,9 @@ impl Target<'_> {
     }
 }
 
-pub(crate) fn attachment(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
+pub(crate) fn attachment(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
     let readable = if format == DEPTH_FORMAT { wgpu::TextureUsages::empty() } else { wgpu::TextureUsages::COPY_SRC };
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("target"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | readable,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    });
-    texture.create_view(&wgpu::TextureViewDescriptor::default())
+    super::binding::plain_texture(gpu, "target", size, format, wgpu::TextureUsages::RENDER_ATTACHMENT | readable)
 }
 
 /// A target whose pixels can be read back.

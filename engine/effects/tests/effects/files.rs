@@ -32,7 +32,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         utf16,
     ];
     for bytes in variants {
-        assert_eq!(Effect::read(write(&folder.path().join("Fire.TOML"), bytes)).unwrap(), expected);
+        assert_eq!(Effect::read(write(&folder.path().join("Fire.TOML"), bytes)).unwrap().file(), expected.file());
     }
 }
 

@@ -18,6 +18,13 @@ use crate::owners::{Life, OPACITY};
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sender(Arc<str>);
 
+impl Sender {
+    /// As its game server gave it.
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+}
+
 impl From<&str> for Sender {
     fn from(name: &str) -> Self {
         Self(name.into())
@@ -37,7 +44,7 @@ pub struct Refused {
 impl Stage {
     /// Applies an event, which the next [`Stage::step`] shows. A refused one changes nothing.
     ///
-    /// Closing is not the simulation's business: the stage's owner acts on that event.
+    /// Closing and recording are not the simulation's business: the stage's owner acts on those events.
     pub fn apply(&mut self, sender: &Sender, event: &v1::Event) -> Result<(), Refused> {
         let Some(kind) = &event.kind else {
             return refuse(Reason::UnknownEvent, "the event is of no kind that this daemon knows".into());
@@ -77,7 +84,14 @@ impl Stage {
                 self.watch(self.watchers().map(|_| watchers.clone()));
                 Ok(())
             }
-            Kind::CloseStage(_) => Ok(()),
+            Kind::Marker(v1::Marker { label }) => {
+                let limit = emberline_proto::limits::NAME_BYTES_MAX;
+                checks::require(
+                    (1..=limit).contains(&label.len()),
+                    format_args!("a marker's label must be 1 to {limit} bytes"),
+                )
+            }
+            Kind::CloseStage(_) | Kind::Record(_) => Ok(()),
         }
     }
 

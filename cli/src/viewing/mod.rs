@@ -1,4 +1,6 @@
-//! What `view`, `demo` and `preview` share: their flags, their run, and its ending.
+//! What `view`, `demo`, `replay` and `preview` share: their flags, their run, and its ending.
+
+mod looking;
 
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
@@ -9,14 +11,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use emberline_daemon::{Config, Daemon};
 use emberline_dashboard::Dashboard;
-use emberline_effects::Library;
+
 use emberline_proto::v1::SetView;
 use emberline_sdk::{Client, Options};
 use emberline_transport::Url;
-use emberline_viewer::{Display, Gpu, Orbit, Probes, Remote, Settings, Summary, run_headless};
+use emberline_viewer::{Cue, Display, Gpu, Orbit, Probes, Remote, Settings, Summary, run_headless};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use tokio::runtime::Runtime;
 
+pub use self::looking::{Looking, Playing, speed};
 use crate::{output, signal};
 
 /// A week.
@@ -76,7 +79,7 @@ pub struct Running {
     pub json: bool,
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |side: &str| side.parse().ok().filter(|side| (1..=SIDE_PIXELS_MAX).contains(side));
     let parsed = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     parsed.ok_or(format!("write a width and a height from 1 to {SIDE_PIXELS_MAX}, as 1280x720"))
@@ -118,9 +121,13 @@ impl Drawing {
     }
 }
 
-pub fn save(picture: RgbaImage, path: &Path) -> Result<()> {
+pub fn write_png(picture: RgbaImage, path: &Path) -> Result<()> {
     let opaque = DynamicImage::from(picture).into_rgb8();
-    opaque.save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot save {}", path.display()))?;
+    opaque.save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot save {}", path.display()))
+}
+
+pub fn save(picture: RgbaImage, path: &Path) -> Result<()> {
+    write_png(picture, path)?;
     eprintln!("saved a screenshot to {}", std::path::absolute(path)?.display());
     Ok(())
 }
@@ -144,6 +151,7 @@ pub struct Show<'a> {
     pub orbit: Option<Orbit>,
     /// Its layers, range and overrides.
     pub view: SetView,
+    pub cue: Cue,
     pub drawing: &'a Drawing,
     pub running: &'a Running,
 }
@@ -151,7 +159,7 @@ pub struct Show<'a> {
 impl Show<'_> {
     /// Views `url` on this thread, and prints and saves what was asked for.
     pub fn run(self, runtime: &Runtime, url: &Url) -> Result<()> {
-        let Self { screen, title, orbit, view, drawing, running } = self;
+        let Self { screen, title, orbit, view, cue, drawing, running } = self;
         let stop = Arc::new(AtomicBool::new(false));
         let settings = Settings {
             path: drawing.path(),
@@ -159,6 +167,7 @@ impl Show<'_> {
             orbit,
             view,
             probes: drawing.probes(),
+            cue,
             duration: running.seconds,
             stop: stop.clone(),
         };
@@ -203,8 +212,8 @@ pub struct Local {
 }
 
 impl Local {
-    pub async fn start(library: Arc<Library>) -> Result<Self> {
-        let daemon = Daemon::start(Config::new(library))?;
+    pub async fn start(config: Config) -> Result<Self> {
+        let daemon = Daemon::start(config)?;
         let dashboard = Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), daemon.monitor()).await?;
         let client = Client::connect(&daemon.url().to_string(), Options::named("local")).await?;
         Ok(Self { daemon, dashboard, client })
@@ -223,8 +232,10 @@ impl Local {
         runtime.block_on(async {
             // A game that was still playing is cancelled, and one that ended by itself has failed.
             let played = game.await.unwrap_or(Ok(()));
+            let failure = self.daemon.monitor().status().stages.into_iter().find_map(|stage| stage.recorded.error);
             self.daemon.stop().await;
-            shown.and(played)
+            shown.and(played)?;
+            failure.map_or(Ok(()), |cause| Err(anyhow::anyhow!("the recording is cut: {cause}")))
         })
     }
 }

@@ -1,0 +1,95 @@
+//! The daemon's one-way streams to a viewer: each view's frames, and assets.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+use bytes::Bytes;
+use emberline_proto::v1::{self, stream_header};
+use emberline_proto::{AssetHash, framing};
+use emberline_recording::Assets;
+use emberline_transport::Error;
+use quinn::{Connection, SendStream};
+use tokio::sync::mpsc;
+
+use super::{End, Ended};
+use crate::outbox::Outbox;
+
+/// Below the frames' 0, so that a texture never delays a frame.
+const ASSET_PRIORITY: i32 = -1;
+
+/// A stream that is reset when dropped. quinn would finish it, which could pass half a message off as the end.
+struct Outgoing(Option<SendStream>);
+
+impl Outgoing {
+    async fn open(connection: &Connection, priority: i32, kind: stream_header::Kind) -> Result<Self, Error> {
+        let stream = connection.open_uni().await?;
+        stream.set_priority(priority).map_err(|_| Error::Reset)?;
+        let mut outgoing = Self(Some(stream));
+        outgoing.write(framing::encode(&v1::StreamHeader { kind: Some(kind) })).await?;
+        Ok(outgoing)
+    }
+
+    async fn write(&mut self, bytes: Bytes) -> Result<(), Error> {
+        Ok(self.0.as_mut().ok_or(Error::Reset)?.write_chunk(bytes).await?)
+    }
+
+    fn finish(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Outgoing {
+    fn drop(&mut self) {
+        if let Some(stream) = &mut self.0 {
+            // It fails only on a stream that has ended already.
+            let _ = stream.reset(0_u32.into());
+        }
+    }
+}
+
+/// Sends a view's frames, on a new stream after each stall.
+pub(super) async fn send_frames(
+    connection: &Connection,
+    mut header: v1::ViewStream,
+    generations: &AtomicU32,
+    outbox: &Outbox,
+) -> Result<(), Error> {
+    loop {
+        // Taken before the check, so that it is below that of any outbox that replaces this one.
+        header.generation = generations.fetch_add(1, SeqCst);
+        if outbox.is_closed() {
+            return Ok(());
+        }
+        let mut stream = Outgoing::open(connection, 0, stream_header::Kind::View(header)).await?;
+        outbox.resume();
+        while let Some(frame) = outbox.next().await {
+            tokio::select! {
+                biased;
+                written = stream.write(frame) => written?,
+                () = outbox.interrupted() => break,
+            }
+        }
+    }
+}
+
+/// One at a time, so that the first asked for is the first usable.
+pub(super) async fn send_assets(
+    connection: &Connection,
+    assets: Assets,
+    mut requested: mpsc::Receiver<AssetHash>,
+) -> Ended {
+    loop {
+        let (hash, assets) = (requested.recv().await.ok_or(End::Gone)?, Arc::clone(&assets));
+        // One that cannot be read goes empty, and the viewer names it when its hash fails.
+        let bytes = tokio::task::spawn_blocking(move || assets(hash)).await.ok().flatten().unwrap_or_default();
+        let header = v1::AssetStream { hash: hash.to_bytes(), size_bytes: bytes.len() as u64 };
+        let sending = async {
+            let mut stream = Outgoing::open(connection, ASSET_PRIORITY, stream_header::Kind::Asset(header)).await?;
+            stream.write(bytes).await.map(|()| stream.finish())
+        };
+        match sending.await {
+            Ok(()) | Err(Error::Reset) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What takes a whole stage, whoever watches: its recorder, and its delay.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant, SystemTime};
+
+use emberline_codec::{Sight, Snapshot};
+use emberline_proto::{Tick, v1};
+use emberline_recording::{Description, Destination, Ledger, Recorder, Tap};
+use emberline_transport::Url;
+
+use super::StageHandle;
+use crate::RecordError;
+use crate::stages::Stages;
+
+/// Stopped recorders that may still be writing what waited for them.
+const FINISHING_MAX: usize = 4;
+/// How long a daemon that stops waits for a disk.
+const FINISH_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) struct Taps {
+    stages: Arc<Stages>,
+    description: Description,
+    ledger: Arc<Ledger>,
+    recorder: Option<Recorder>,
+    /// The recorder is to stop after this tick, so that it has all that came before the request.
+    stopping: bool,
+    finishing: Vec<JoinHandle<()>>,
+    delay: Option<Tap>,
+    /// This tick's, for the recorder.
+    events: Vec<v1::RecordedEvents>,
+}
+
+impl Taps {
+    pub(super) fn new(stages: &Arc<Stages>, stage: &StageHandle, delay: Option<Tap>) -> Self {
+        let config = &stages.config;
+        let description = Description {
+            stage: stage.name.clone(),
+            epoch: stage.epoch,
+            rate: config.rate,
+            seed: config.seed,
+            library: stages.library_digest.clone(),
+            emitters_max: config.limits.emitters_max,
+            particles_max: config.limits.particles_max,
+            opened_ns: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
+            keeper: String::new(),
+        };
+        let (stages, ledger, (recorder, stopping, finishing, events)) =
+            (stages.clone(), stage.ledger.clone(), Default::default());
+        let mut taps = Self { stages, description, ledger, recorder, stopping, finishing, delay, events };
+        if config.recording.as_ref().is_some_and(|recording| recording.automatic)
+            && let Err(error) = taps.set_recording(true)
+        {
+            tracing::warn!(stage = ?stage.name, "not recording: {error}");
+        }
+        taps
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    /// Whether a recorder runs, or could start within this tick.
+    pub(super) fn takes_events(&self) -> bool {
+        self.stages.config.recording.is_some()
+    }
+
+    /// While either runs, all of the stage is watched, so that nothing sleeps.
+    pub(super) fn watcher(&self) -> Option<v1::watchers::Watcher> {
+        Sight::everything().watcher().filter(|_| self.recorder.is_some() || self.delay.is_some())
+    }
+
+    pub(super) fn set_recording(&mut self, on: bool) -> Result<(), RecordError> {
+        let config = &self.stages.config;
+        let destination = &config.recording.as_ref().ok_or(RecordError::NoFolder)?.destination;
+        self.stopping = !on && self.recorder.is_some();
+        if !on || self.recorder.is_some() {
+            return Ok(());
+        }
+        if matches!(destination, Destination::File(_))
+            && (self.description.stage != Url::DEFAULT_STAGE || !self.stages.claim_single_file())
+        {
+            return Err(RecordError::NoFolder);
+        }
+        self.finishing.retain(|thread| !thread.is_finished());
+        if self.finishing.len() >= FINISHING_MAX {
+            return Err(RecordError::Busy);
+        }
+        let library = config.library.clone();
+        let assets = Arc::new(move |hash| library.asset(hash).cloned());
+        let started = Recorder::start(
+            destination.clone(),
+            self.description.clone(),
+            assets,
+            self.ledger.clone(),
+            config.limits.recorder_bytes_max,
+        );
+        self.recorder = Some(started.map_err(|_| RecordError::Busy)?);
+        Ok(())
+    }
+
+    /// Keeps events that were applied, for the recorder.
+    pub(super) fn note(&mut self, tick: Tick, sender: &str, events: Vec<v1::Event>) {
+        self.events.retain(|sent| sent.tick == tick.0);
+        if self.takes_events() && !events.is_empty() {
+            self.events.push(v1::RecordedEvents { tick: tick.0, sender: sender.into(), events });
+        }
+    }
+
+    pub(super) fn record(&mut self, snapshot: &Snapshot<'_>, violations: Vec<v1::Violation>) {
+        self.events.retain(|sent| sent.tick == snapshot.tick.0);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(snapshot, std::mem::take(&mut self.events), violations);
+        }
+        self.finishing.extend(self.recorder.take_if(|_| std::mem::take(&mut self.stopping)).map(Recorder::stop));
+        self.delay.iter_mut().for_each(|delay| delay.record(snapshot, Vec::new(), Vec::new()));
+    }
+}
+
+impl Drop for Taps {
+    /// The daemon's stop waits for the files to be finished, unless the disk has stalled.
+    fn drop(&mut self) {
+        let mut threads = std::mem::take(&mut self.finishing);
+        threads.extend(self.recorder.take().map(Recorder::stop));
+        let (deadline, stage) = (Instant::now() + FINISH_TIMEOUT, self.description.stage.clone());
+        let Some(runtime) = tokio::runtime::Handle::try_current().ok().filter(|_| !threads.is_empty()) else { return };
+        let waiting = async move {
+            while !threads.iter().all(JoinHandle::is_finished) {
+                if Instant::now() >= deadline {
+                    return tracing::error!(?stage, "the disk has stalled, so the recording is left cut");
+                }
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        };
+        self.stages.tasks.spawn_on(waiting, &runtime);
+    }
+}

@@ -1,0 +1,99 @@
+//! Serves snapshots to views: the same for a live stage, a delayed one and a replay.
+
+use std::sync::Arc;
+
+use emberline_codec::{Snapshot, SpatialIndex, ViewEncoder};
+use emberline_proto::{TickRate, framing, limits, v1};
+
+use crate::StageStatus;
+use crate::outbox::{Flow, Outbox};
+
+/// What serving adds to a stage's counters.
+#[derive(Default)]
+pub(crate) struct Served {
+    frames: u64,
+    frame_bytes: u64,
+    backlog_bytes: usize,
+    pub(crate) resyncs: u64,
+}
+
+pub(crate) struct Views {
+    rate: TickRate,
+    /// They are a replay's: a viewer may stop at any tick, so each has a frame, and no keyframe waits for the next.
+    whole: bool,
+    list: Vec<(Arc<Outbox>, ViewEncoder)>,
+    index: SpatialIndex,
+    pub(crate) served: Served,
+}
+
+fn encoder(rate: TickRate, whole: bool) -> ViewEncoder {
+    if whole { ViewEncoder::whole(rate, limits::FRAME_BYTES_MAX / 2) } else { ViewEncoder::new(rate) }
+}
+
+impl Views {
+    pub(crate) fn live(rate: TickRate) -> Self {
+        Self { rate, whole: false, list: Vec::new(), index: SpatialIndex::default(), served: Served::default() }
+    }
+
+    pub(crate) fn replayed(rate: TickRate) -> Self {
+        Self { whole: true, ..Self::live(rate) }
+    }
+
+    pub(crate) fn add(&mut self, outbox: Arc<Outbox>) {
+        self.list.push((outbox, encoder(self.rate, self.whole)));
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    pub(crate) fn outboxes(&self) -> impl Iterator<Item = &Outbox> {
+        self.list.iter().map(|(outbox, _)| &**outbox)
+    }
+
+    pub(crate) fn watchers(&self) -> impl Iterator<Item = v1::watchers::Watcher> {
+        self.outboxes().filter_map(|outbox| outbox.sight().watcher())
+    }
+
+    /// Says that ticks were skipped before the next snapshot.
+    pub(crate) fn relist(&mut self) {
+        self.list.iter_mut().for_each(|(_, encoder)| encoder.relist());
+    }
+
+    /// Queues a frame for each view that has a stream, and has not had this tick.
+    pub(crate) fn serve(&mut self, snapshot: &Snapshot<'_>) {
+        let (served, mut indexed) = (&mut self.served, false);
+        served.backlog_bytes = 0;
+        self.list.retain_mut(|(outbox, view)| {
+            let demand = outbox.demand();
+            match demand.flow {
+                Flow::Closed => return false,
+                Flow::Stalled => return true,
+                Flow::Fresh => *view = encoder(self.rate, self.whole),
+                Flow::Flowing if view.tick() == Some(snapshot.tick) => return true,
+                Flow::Flowing => {}
+            }
+            served.backlog_bytes += demand.backlog_bytes;
+            view.set_congested(demand.congested && !self.whole);
+            if demand.sight.frustum().is_some() && !std::mem::replace(&mut indexed, true) {
+                self.index.update(snapshot);
+            }
+            if let Some(frame) = view.frame(snapshot, &demand.sight, &self.index) {
+                let bytes = framing::encode(&frame);
+                served.frames += 1;
+                served.frame_bytes += bytes.len() as u64;
+                served.resyncs += u64::from(!outbox.push(bytes));
+            }
+            true
+        });
+    }
+
+    /// Adds what it has served since the last call.
+    pub(crate) fn post(&mut self, status: &mut StageStatus) {
+        let Served { frames, frame_bytes, backlog_bytes, resyncs } = std::mem::take(&mut self.served);
+        (status.views, status.backlog_bytes) = (self.list.len(), backlog_bytes);
+        status.frames += frames;
+        status.frame_bytes += frame_bytes;
+        status.resyncs += resyncs;
+    }
+}
