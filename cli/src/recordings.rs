@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use emberline_effects::suggestion;
-use emberline_proto::{Tick, clock};
+use emberline_proto::{Tick, TickRate, clock, v1};
 use emberline_recording::Recording;
 use tempfile::NamedTempFile;
 
@@ -30,26 +30,51 @@ pub fn seconds(text: &str) -> Option<f64> {
     sound.then(|| parts.iter().fold(0.0, |sum, part| sum * 60.0 + part))
 }
 
-/// The tick that a time names, or the first marker of that label from the tick `after` on, with any offset.
-pub fn moment(recording: &Recording, text: &str, after: Tick) -> Result<Tick> {
-    if let Some(seconds) = seconds(text) {
-        return Ok(recording.tick_at(seconds));
+/// What it takes to name a moment of a recording, or of a stage's past.
+pub struct Calendar<'a> {
+    pub rate: TickRate,
+    /// The first tick, which times count from, and the last.
+    pub span: (Tick, Tick),
+    pub markers: &'a [v1::TimedMarker],
+}
+
+impl Calendar<'_> {
+    fn seconds_at(&self, tick: u64) -> f64 {
+        tick.saturating_sub(self.span.0.0) as f64 * self.rate.tick_seconds()
     }
-    let markers = || recording.markers().iter().filter(|marker| marker.tick >= after.0);
-    let marker = |label: &str| markers().find(|marker| marker.label.to_lowercase() == label.trim().to_lowercase());
-    let shifted = || {
-        let (label, offset) = text.split_at(text.rfind(['+', '-'])?);
-        let shift = seconds(&offset[1..])? * if offset.starts_with('-') { -1.0 } else { 1.0 };
-        Some(recording.tick_at(recording.seconds_at(Tick(marker(label)?.tick)) + shift))
-    };
-    marker(text).map(|marker| Tick(marker.tick)).or_else(shifted).ok_or_else(|| {
-        let labels: std::collections::BTreeSet<_> =
-            markers().map(|marker| marker.label.escape_debug().to_string()).collect();
-        anyhow!(
-            "{text:?} is no time, such as 90 or 1:30.5, and no marker; of those, {}",
-            suggestion(text, labels.iter().map(String::as_str))
-        )
-    })
+
+    fn tick_at(&self, seconds: f64) -> Tick {
+        Tick(((seconds * f64::from(self.rate.per_second())).round() as u64).saturating_add(self.span.0.0))
+    }
+
+    /// The tick that a time names, or the first marker of that label from the tick `after` on, with any offset.
+    fn moment(&self, text: &str, after: Tick) -> Result<Tick> {
+        if let Some(seconds) = seconds(text) {
+            return Ok(self.tick_at(seconds));
+        }
+        let markers = || self.markers.iter().filter(|marker| marker.tick >= after.0);
+        let marker = |label: &str| markers().find(|marker| marker.label.to_lowercase() == label.trim().to_lowercase());
+        let shifted = || {
+            let (label, offset) = text.split_at(text.rfind(['+', '-'])?);
+            let shift = seconds(&offset[1..])? * if offset.starts_with('-') { -1.0 } else { 1.0 };
+            Some(self.tick_at(self.seconds_at(marker(label)?.tick) + shift))
+        };
+        marker(text).map(|marker| Tick(marker.tick)).or_else(shifted).ok_or_else(|| {
+            let labels: std::collections::BTreeSet<_> =
+                markers().map(|marker| marker.label.escape_debug().to_string()).collect();
+            anyhow!(
+                "{text:?} is no time, such as 90 or 1:30.5, and no marker; of those, {}",
+                suggestion(text, labels.iter().map(String::as_str))
+            )
+        })
+    }
+
+    /// The tick that `--from` names.
+    pub fn start(&self, from: &str) -> Result<Tick> {
+        let (from, last) = (self.moment(from, self.span.0)?, self.span.1);
+        ensure!(from <= last, "--from is past the recording's end, at {}", clock(self.seconds_at(last.0)));
+        Ok(from)
+    }
 }
 
 /// A part of a recording.
@@ -66,9 +91,10 @@ pub struct Part {
 impl Part {
     pub fn ticks(&self, recording: &Recording) -> Result<(Tick, Tick)> {
         let (first, last) = recording.span()?;
-        let from = self.from.as_ref().map_or(Ok(first), |text| moment(recording, text, first))?;
-        let to = self.to.as_ref().map_or(Ok(last), |text| moment(recording, text, from))?;
-        ensure!(from <= last, "--from is past the recording's end, at {}", clock(recording.seconds_at(last)));
+        let calendar =
+            Calendar { rate: recording.description().rate, span: (first, last), markers: recording.markers() };
+        let from = self.from.as_ref().map_or(Ok(first), |text| calendar.start(text))?;
+        let to = self.to.as_ref().map_or(Ok(last), |text| calendar.moment(text, from))?;
         ensure!(from <= to, "--to is before --from");
         Ok((from, to.min(last)))
     }

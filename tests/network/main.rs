@@ -92,7 +92,7 @@ impl Watcher {
                     Update::Stream { .. } => (self.replica, self.streams) = (Replica::default(), self.streams + 1),
                     Update::Frame { frame, .. } => self.replica.apply(*frame).unwrap(),
                     Update::Timeline(_) => {}
-                    Update::Texture(hash, picture) => self.textures.push((hash, picture.is_ok())),
+                    Update::Asset(hash, picture) => self.textures.push((hash, picture.is_ok())),
                 }
             }
             Some(())

@@ -125,6 +125,18 @@ impl Orbit {
         self.pitch = (self.pitch + down * 4.0).clamp(-FRAC_PI_2, FRAC_PI_2);
     }
 
+    /// Turns about the eye by a drag, in heights of the window.
+    pub(crate) fn look(&mut self, right: f32, down: f32) {
+        self.about_eye(|orbit| orbit.turn(right / 2.0, down / 2.0));
+    }
+
+    /// Makes a change, and then moves the target so that the eye is where it was.
+    pub(crate) fn about_eye(&mut self, change: impl FnOnce(&mut Self)) {
+        let eye = self.camera().position;
+        change(self);
+        self.target += eye - self.camera().position;
+    }
+
     /// Slides so that the target follows a drag, in heights of the window.
     pub(crate) fn pan(&mut self, right: f32, down: f32) {
         let height = 2.0 * (self.fov_y / 2.0).tan();

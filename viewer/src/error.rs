@@ -13,6 +13,7 @@ pub enum Error {
     #[error("cannot open a window ({0}); add --headless to run without one")]
     Window(String),
     /// The connection failed.
+    #[cfg(feature = "native")]
     #[error(transparent)]
     Connection(#[from] emberline_transport::Error),
     /// The daemon sent a frame that breaks the protocol.

@@ -12,29 +12,61 @@ pub struct Gpu {
     pub(crate) queue: wgpu::Queue,
     /// The first error that wgpu reported, which it would otherwise panic with.
     failure: Arc<OnceLock<String>>,
+    /// Why the device was lost.
+    loss: Arc<OnceLock<String>>,
 }
 
 impl Gpu {
     /// A device that needs no display.
+    #[cfg(feature = "native")]
     pub fn headless() -> Result<Self, Error> {
-        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        pollster::block_on(Self::open(&instance, None))
     }
 
-    pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, Error> {
-        let adapter = pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(instance, surface))
+    /// Opens a device of its own, which can present to `surface` if there is one.
+    pub async fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, Error> {
+        let adapter = wgpu::util::initialize_adapter_from_env_or_default(instance, surface)
+            .await
             .map_err(|error| Error::NoGpu(error.to_string()))?;
         let wanted = wgpu::DeviceDescriptor {
             label: Some("emberline"),
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wanted)).map_err(|error| Error::NoGpu(error.to_string()))?;
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
-        device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("the device was lost: {message}"))));
-        Ok(Self { adapter, device, queue, failure })
+        let (device, queue) = adapter.request_device(&wanted).await.map_err(|error| Error::NoGpu(error.to_string()))?;
+        let gpu = Self::adopt(adapter, device, queue);
+        let (failure, loss) = (gpu.failure.clone(), gpu.loss.clone());
+        gpu.device.on_uncaptured_error(Arc::new(move |error| drop(failure.set(error.to_string()))));
+        gpu.device.set_device_lost_callback(move |_, message| drop(loss.set(message)));
+        Ok(gpu)
+    }
+
+    /// Uses a host's device. Its error and loss handlers stay the host's, so only the host learns of either.
+    pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { adapter, device, queue, failure: Arc::default(), loss: Arc::default() }
+    }
+
+    /// The adapter that the device is of.
+    pub fn adapter(&self) -> &wgpu::Adapter {
+        &self.adapter
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The device's queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// Whether a device that this crate opened has been lost. Open another, and restart the player on it.
+    pub fn is_lost(&self) -> bool {
+        // wgpu reports a loss when it is polled, and the outcome of the poll adds nothing to that.
+        let _ = self.device.poll(wgpu::PollType::Poll);
+        self.loss.get().is_some()
     }
 
     /// The adapter and its back end, for people.
@@ -46,6 +78,7 @@ impl Gpu {
     /// Whether the GPU path can run. WebGL2 and old OpenGL have no compute shaders.
     pub fn has_compute(&self) -> bool {
         self.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+            && self.device.limits().max_compute_workgroups_per_dimension > 0
     }
 
     /// Waits until everything submitted has been drawn.
@@ -55,6 +88,9 @@ impl Gpu {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(cause) = self.loss.get() {
+            return Err(Error::Gpu(format!("the device was lost: {cause}")));
+        }
         self.failure.get().map_or(Ok(()), |failure| Err(Error::Gpu(failure.clone())))
     }
 }

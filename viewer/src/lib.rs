@@ -1,9 +1,10 @@
 //! The wgpu renderer, with window and headless front ends. It knows no effect and no force.
 //!
 //! # How it works
-//! [`Remote`] receives a view's frames and textures. [`Playback`] holds frames in a small jitter buffer and applies
-//! them as its playhead passes, so that the [`Renderer`] can evaluate tracks at any fractional time. A [`Player`] joins
-//! the three, and the front ends give it somewhere to draw.
+//! A connection receives a view's frames and assets as [`Update`]s. [`Playback`] holds frames in a small jitter buffer
+//! and applies them as its playhead passes, so that the [`Renderer`] can evaluate tracks at any fractional time. A
+//! [`Player`] joins the two and does no input or output, and a [`Console`] adds keys, the pointer and overlays. A front
+//! end gives them a connection and somewhere to draw; the feature `native` holds those for a desktop.
 //!
 //! There are two [`Path`]s to one picture. Both commit one draw for each source to the lane, which sorts and merges them:
 //!
@@ -14,35 +15,59 @@
 //! Colours stay gamma-encoded from texel to target, so a target's format must not be an sRGB one.
 
 pub mod agreement;
+mod asset;
+#[cfg(feature = "native")]
+mod cache;
 mod camera;
+mod console;
 mod error;
 mod geometry;
 mod gpu;
+#[cfg(feature = "native")]
 mod headless;
+#[cfg(feature = "native")]
+mod link;
 mod overlay;
 mod particles;
+mod picking;
 mod picture;
 mod playback;
 mod player;
 mod probes;
+#[cfg(feature = "native")]
+mod recovery;
+#[cfg(feature = "native")]
 mod remote;
 mod render;
 mod scene;
+mod subscription;
 mod survey;
 mod viewpoint;
 mod weather;
+#[cfg(feature = "native")]
 mod window;
 
+pub use asset::Asset;
+#[cfg(feature = "native")]
+pub use cache::DiskCache;
 pub use camera::{Camera, Motion, Orbit};
+pub use console::{Console, Input};
 pub use error::Error;
 pub use gpu::Gpu;
+#[cfg(feature = "native")]
 pub use headless::run_headless;
+#[cfg(feature = "native")]
+pub use link::{Link, LinkEvent, LinkOptions};
+pub use picking::Pick;
 pub use picture::Picture;
 pub use playback::{Control, Cue, Deck, Playback, SPEEDS, Start};
 pub use player::{Player, Settings, Summary};
 pub use probes::{FamilyCount, Findings, Probes};
-pub use remote::{Remote, Update};
+#[cfg(feature = "native")]
+pub use remote::Remote;
 pub use render::{Offscreen, Path, Renderer, Target};
 pub use scene::{Backdrop, Scene};
+pub use subscription::Update;
 pub use survey::{Focus, Survey};
+#[cfg(feature = "native")]
 pub use window::Display;

@@ -9,7 +9,7 @@ use emberline_daemon::{Config, Recording};
 use emberline_effects::Library;
 use emberline_recording::Destination;
 use emberline_sdk::Client;
-use emberline_viewer::{Error, Orbit};
+use emberline_viewer::{Error, Orbit, Settings};
 use tokio::runtime::Runtime;
 
 use crate::viewing::{Drawing, Local, Running, Screen, Show};
@@ -49,9 +49,8 @@ pub fn run(Arguments { mut running, mut drawing, record }: Arguments) -> Result<
         Show {
             screen,
             title: "Emberline demo",
-            orbit,
-            view: Default::default(),
-            cue: Default::default(),
+            settings: Settings { orbit, ..Settings::default() },
+            linking: None,
             drawing: &drawing,
             running: &running,
         },

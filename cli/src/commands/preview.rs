@@ -9,7 +9,7 @@ use emberline_daemon::Monitor;
 use emberline_proto::v1;
 use emberline_sdk::Client;
 use emberline_sim::{Loopback, Options, Sender, Stage};
-use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene, Survey};
+use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene, Settings, Survey};
 use tokio::runtime::Runtime;
 
 use crate::effects::{Chosen, FRAME_MAX, Solo};
@@ -115,7 +115,14 @@ fn play(solo: Solo, rehearsal: Rehearsal, screen: Screen, orbit: Orbit, drawing:
     let running = &Running { headless: false, seconds: None, json: false };
     local.show(
         &runtime,
-        Show { screen, title, orbit: Some(orbit), view: Default::default(), cue: Default::default(), drawing, running },
+        Show {
+            screen,
+            title,
+            settings: Settings { orbit: Some(orbit), ..Settings::default() },
+            linking: None,
+            drawing,
+            running,
+        },
         |client| replay(client, monitor, rehearsal),
     )
 }

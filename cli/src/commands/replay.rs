@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use emberline_daemon::{Config, Daemon};
-use emberline_viewer::Start;
+use emberline_viewer::{Settings, Start};
 use tokio::runtime::Runtime;
 
 use crate::recordings::{self, Part};
@@ -31,7 +31,7 @@ pub struct Arguments {
 pub fn run(Arguments { file, from, playing, running, drawing, looking }: Arguments) -> Result<()> {
     let recording = recordings::open_playable(&file)?;
     let ticks = Part { from, to: None }.ticks(&recording)?;
-    let cue = playing.cue(Some(Start::After(recording.seconds_at(ticks.0))));
+    let cue = playing.cue(Some(Start::At(ticks.0)));
     let (screen, runtime) = (Screen::open(running.headless)?, Runtime::new()?);
     let orbit = looking.orbit_in(&recording, ticks, drawing.aspect())?;
     let daemon = runtime.block_on(async {
@@ -39,8 +39,15 @@ pub fn run(Arguments { file, from, playing, running, drawing, looking }: Argumen
     })?;
     let url = daemon.replay_url(&file);
     let title = &format!("{} – Emberline", url.stage);
-    let shown = Show { screen, title, orbit, view: looking.view(), cue, drawing: &drawing, running: &running }
-        .run(&runtime, &url);
+    let shown = Show {
+        screen,
+        title,
+        settings: Settings { orbit, cue, ..looking.settings() },
+        linking: None,
+        drawing: &drawing,
+        running: &running,
+    }
+    .run(&runtime, &url);
     runtime.block_on(daemon.stop());
     shown
 }

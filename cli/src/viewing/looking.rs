@@ -3,7 +3,7 @@
 use anyhow::Result;
 use emberline_proto::{Tick, limits, v1};
 use emberline_recording::{Cursor, Recording};
-use emberline_viewer::{Cue, Orbit, SPEEDS, Start, Survey};
+use emberline_viewer::{Cue, Orbit, SPEEDS, Settings, Start, Survey};
 
 /// A recording's camera is fitted to this many moments of it, within this many seconds of where it starts.
 const SURVEY_LOOKS: u64 = 12;
@@ -23,6 +23,9 @@ pub struct Looking {
     /// How far it looks down
     #[arg(long, value_name = "DEGREES", default_value = "12.6", allow_hyphen_values = true, requires = "look_at", value_parser = degrees)]
     pitch: f32,
+    /// Keep the camera on this owner: the id that the game gave an instance
+    #[arg(long, value_name = "OWNER", value_parser = clap::value_parser!(u64).range(1..))]
+    follow: Option<u64>,
     /// See these layers beside layer 0
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(..i64::from(limits::LAYERS)))]
     layers: Vec<u32>,
@@ -88,6 +91,10 @@ impl Playing {
 }
 
 impl Looking {
+    pub fn settings(&self) -> Settings {
+        Settings { orbit: self.orbit(), follow: self.follow, view: self.view(), ..Settings::default() }
+    }
+
     pub fn view(&self) -> v1::SetView {
         let even = |level| v1::Light {
             ambient: Some(v1::Color { red: level, green: level, blue: level }),
@@ -103,7 +110,7 @@ impl Looking {
     }
 
     /// `None` unless the flags place the camera.
-    pub fn orbit(&self) -> Option<Orbit> {
+    fn orbit(&self) -> Option<Orbit> {
         let Self { distance, yaw, pitch, .. } = *self;
         self.look_at.map(|target| Orbit { target: target.into(), distance, yaw, pitch, ..Orbit::default() })
     }

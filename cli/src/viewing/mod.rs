@@ -1,24 +1,25 @@
 //! What `view`, `demo`, `replay` and `preview` share: their flags, their run, and its ending.
 
+mod linking;
 mod looking;
 
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use emberline_daemon::{Config, Daemon};
 use emberline_dashboard::Dashboard;
 
-use emberline_proto::v1::SetView;
 use emberline_sdk::{Client, Options};
 use emberline_transport::Url;
-use emberline_viewer::{Cue, Display, Gpu, Orbit, Probes, Remote, Settings, Summary, run_headless};
+use emberline_viewer::{Display, Gpu, Link, LinkOptions, Probes, Settings, Summary, run_headless};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use tokio::runtime::Runtime;
 
+pub use self::linking::Linking;
 pub use self::looking::{Looking, Playing, speed};
 use crate::{output, signal};
 
@@ -148,10 +149,10 @@ impl Screen {
 pub struct Show<'a> {
     pub screen: Screen,
     pub title: &'a str,
-    pub orbit: Option<Orbit>,
-    /// Its layers, range and overrides.
-    pub view: SetView,
-    pub cue: Cue,
+    /// All but what the flags below give.
+    pub settings: Settings,
+    /// `None` for a daemon in this process, which cannot come back and has its assets at hand.
+    pub linking: Option<&'a Linking>,
     pub drawing: &'a Drawing,
     pub running: &'a Running,
 }
@@ -159,29 +160,27 @@ pub struct Show<'a> {
 impl Show<'_> {
     /// Views `url` on this thread, and prints and saves what was asked for.
     pub fn run(self, runtime: &Runtime, url: &Url) -> Result<()> {
-        let Self { screen, title, orbit, view, cue, drawing, running } = self;
-        let stop = Arc::new(AtomicBool::new(false));
+        let Self { screen, title, settings, linking, drawing, running } = self;
         let settings = Settings {
             path: drawing.path(),
             size: drawing.size,
-            orbit,
-            view,
             probes: drawing.probes(),
-            cue,
             duration: running.seconds,
-            stop: stop.clone(),
+            ..settings
         };
-        let mut remote = runtime.block_on(Remote::connect(url, settings.view_from(orbit, drawing.aspect())))?;
+        let (stop, link) =
+            (settings.stop.clone(), linking.map_or(LinkOptions { reconnect: false, cache: None }, Linking::options));
+        let mut link = runtime.block_on(Link::connect(url, link))?;
         let requested = runtime.block_on(async { signal::stop_requested() })?;
         runtime.spawn(async move {
             requested.await;
             stop.store(true, Relaxed);
         });
         let outcome = match screen {
-            Screen::Window(display) => display.run(title, &mut remote, &settings),
-            Screen::Headless(gpu) => run_headless(&gpu, &mut remote, &settings),
+            Screen::Window(display) => display.run(title, &mut link, settings),
+            Screen::Headless(gpu) => run_headless(&gpu, &mut link, settings),
         };
-        runtime.block_on(remote.close());
+        runtime.block_on(link.close());
         let (summary, picture) = outcome?;
         if let Some(path) = &drawing.screenshot {
             save(picture, path)?;

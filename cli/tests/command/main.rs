@@ -23,7 +23,8 @@ fn emberline(folder: &Path, arguments: &[&str]) -> Command {
         .args(arguments)
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
-        .env_remove("RUST_LOG");
+        .env_remove("RUST_LOG")
+        .env("EMBERLINE_CACHE_DIR", folder.join("cache"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

@@ -8,8 +8,10 @@ use super::panel::{BRIGHT, Color, DIM, EMBER, Panel};
 use crate::{Control, Deck};
 
 /// In points.
-const HEIGHT: f32 = 58.0;
+pub(crate) const HEIGHT: f32 = 58.0;
 const MARGIN: f32 = 16.0;
+/// Between two items of the row of buttons.
+const SPACING: f32 = 15.0;
 const TRACK_MIDDLE: f32 = 16.0;
 /// Presses above it are on the track, and those below on the buttons.
 const DIVIDE: f32 = 30.0;
@@ -79,7 +81,7 @@ impl Bar {
                 .join(" / "),
         };
         let marker = timeline.markers.iter().rfind(|marker| marker.tick as f64 <= here.ceil());
-        let items = [
+        let mut items = vec![
             (
                 if deck.is_at_rest() || cue.paused { "play " } else { "pause" }.into(),
                 BRIGHT,
@@ -96,15 +98,22 @@ impl Bar {
             (format!("tick {}", here.ceil()), DIM, None),
             (marker.map_or_else(String::new, |marker| marker.label.clone()), MARKER, Some(Control::NextMarker)),
         ];
+        // Where there is no room for both, the marker's label matters more than the tick.
+        if items.iter().map(|(text, ..)| Panel::width_of(text) + SPACING).sum::<f32>()
+            > self.track.end + SPACING - MARGIN
+        {
+            items.remove(items.len() - 2);
+        }
         let mut x = MARGIN;
         for (text, color, control) in items {
+            let text = Panel::shortened(&text, self.track.end - x);
             let end = x + Panel::width_of(&text);
             if control.is_some_and(|control| control != Control::NextMarker) {
                 panel.fill([x - 5.0, BASELINE - 15.0, end + 5.0, BASELINE + 6.0], [255, 255, 255, 22]);
             }
             panel.text([x, BASELINE], &text, color);
             self.buttons.extend(control.map(|control| (x - 7.0..end + 7.0, control)));
-            x = end + 15.0;
+            x = end + SPACING;
         }
         x
     }
@@ -129,5 +138,26 @@ impl Bar {
         Control::Scrub(
             ((x / self.scale - self.track.start) / (self.track.end - self.track.start)).clamp(0.0, 1.0).into(),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use emberline_proto::{TickRate, v1};
+
+    use super::*;
+
+    #[test]
+    fn a_long_label_shows_and_leaves_the_right_margin_clear_at_any_width() {
+        let markers = vec![v1::TimedMarker { tick: 1, label: "the red team takes the bridge ".repeat(4) }];
+        let timeline = v1::Timeline { first_tick: 1, last_tick: 9000, markers, ..v1::Timeline::default() };
+        let deck = Deck::new(TickRate::default(), Some(timeline), Default::default());
+        for width in [480, 640, 900] {
+            let pixels = Bar::paint(&deck, [width, 270], 1.0).unwrap().1.pixels();
+            let rows = || pixels.chunks(width as usize).skip(DIVIDE as usize);
+            let is_label = |[red, _, blue, _]: &[u8; 4]| *red > 200 && *blue < 130;
+            assert!(rows().flatten().any(is_label), "no label at {width}");
+            assert!(rows().flat_map(|row| &row[width as usize - 14..]).all(|pixel| *pixel == pixels[0]), "at {width}");
+        }
     }
 }

@@ -5,10 +5,8 @@
 use emberline_codec::{DecodeError, Moment};
 use emberline_proto::{TickRate, v1};
 
-use super::Playback;
+use super::{Control, Cue, Playback, SPEEDS, Start};
 
-/// The speeds that [`Control::Faster`] and [`Control::Slower`] step through. Any between the ends is allowed.
-pub const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 /// It asks for this much ahead, in real time; but for fewer ticks than a playback lets wait.
 const LEAD_SECONDS: f64 = 0.25;
 const LEAD_TICKS_MAX: f64 = 200.0;
@@ -21,60 +19,6 @@ const REFRESH_SECONDS: f64 = 0.25;
 /// Going to the previous marker passes over one that is this near, so that it can be pressed twice while playing.
 const MARKER_SLACK_SECONDS: f64 = 0.5;
 const MARKERS_MAX: usize = 4096;
-
-/// Something that a user asks of the clock.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Control {
-    /// Pauses, or plays on.
-    TogglePause,
-    /// Pauses, this many ticks on or back.
-    Step(i32),
-    /// Goes this many seconds on or back.
-    Skip(f64),
-    /// Goes to a fraction of the timeline.
-    Scrub(f64),
-    /// Takes the next of [`SPEEDS`].
-    Faster,
-    /// Takes the previous one.
-    Slower,
-    /// Whether a recording starts again at its end.
-    ToggleLoop,
-    /// Goes to the next marker.
-    NextMarker,
-    /// Goes to the previous one, or else to the start.
-    PreviousMarker,
-    /// Goes to a live stage's present, or to a recording's end.
-    End,
-}
-
-/// Where playing begins.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Start {
-    /// This many seconds after the timeline's start.
-    After(f64),
-    /// This many before its end, which for a live stage is its present.
-    Before(f64),
-}
-
-/// How playing begins.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cue {
-    /// By default, a recording's start or a stage's present.
-    pub start: Option<Start>,
-    /// Within [`SPEEDS`].
-    pub speed: f64,
-    /// Time stands still.
-    pub paused: bool,
-    /// A recording starts again at its end.
-    pub looping: bool,
-}
-
-impl Default for Cue {
-    fn default() -> Self {
-        Self { start: None, speed: 1.0, paused: false, looping: false }
-    }
-}
 
 /// One viewer's place in time. It reads no clock: callers hand in the time, in seconds on any steady one.
 #[derive(Debug)]
@@ -176,6 +120,7 @@ impl Deck {
         }
         match self.cue.start.take() {
             Some(Start::After(seconds)) => self.seek(self.timeline.first_tick as f64 + self.ticks(seconds)),
+            Some(Start::At(tick)) => self.seek(tick.0 as f64),
             Some(Start::Before(seconds)) => self.seek(self.timeline.last_tick as f64 - self.ticks(seconds)),
             None => {}
         }
@@ -213,9 +158,9 @@ impl Deck {
             }
             Control::Step(ticks) => {
                 self.cue.paused = true;
-                self.seek(here.ceil() + f64::from(ticks));
+                self.shift(here.ceil(), ticks.into());
             }
-            Control::Skip(seconds) => self.seek(here + self.ticks(seconds)),
+            Control::Skip(seconds) => self.shift(here, self.ticks(seconds)),
             Control::Scrub(fraction) => self.seek(first + fraction * (last - first)),
             Control::Faster => {
                 self.cue.speed = SPEEDS.into_iter().find(|&speed| speed > self.cue.speed).unwrap_or(self.cue.speed)
@@ -238,6 +183,17 @@ impl Deck {
             true => self.cue.speed = 1.0,
             false => {}
         }
+    }
+
+    /// The daemon answers a seek into a gap with the tick after it, so a move backwards asks for the tick before it.
+    fn shift(&mut self, from: f64, ticks: f64) {
+        let mut tick = (from + ticks).round() as u64;
+        for gap in self.timeline.gaps.iter().rev().filter(|_| ticks < 0.0) {
+            if (gap.first_tick..=gap.last_tick).contains(&tick) {
+                tick = gap.first_tick.saturating_sub(1);
+            }
+        }
+        self.seek(tick as f64);
     }
 
     fn seek(&mut self, ticks: f64) {
@@ -300,6 +256,27 @@ impl Deck {
         } else if self.is_at_rest() && self.view_changed && self.now - self.sought >= REFRESH_SECONDS {
             // Sources enter a view only with a frame, and at rest there is none.
             self.seek(self.position);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use emberline_proto::Tick;
+
+    use super::*;
+
+    #[test]
+    fn a_step_or_a_skip_back_into_a_gap_goes_to_the_tick_before_it() {
+        let gap = |first_tick, last_tick| v1::Gap { first_tick, last_tick, ..v1::Gap::default() };
+        let gaps = vec![gap(100, 199), gap(200, 599)];
+        let timeline = v1::Timeline { first_tick: 1, last_tick: 900, gaps, ..v1::Timeline::default() };
+        let cases = [(600, Control::Step(-1), 99), (700, Control::Skip(-5.0), 99), (700, Control::Step(-1), 699)];
+        for (from, control, to) in cases {
+            let cue = Cue { start: Some(Start::At(Tick(from))), ..Cue::default() };
+            let mut deck = Deck::new(TickRate::default(), Some(timeline.clone()), cue);
+            deck.control(control);
+            assert_eq!(deck.position(), f64::from(to), "{control:?} from {from}");
         }
     }
 }

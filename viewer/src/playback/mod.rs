@@ -1,14 +1,16 @@
 //! The jitter buffer: frames wait here until the playhead needs them. It reads no clock: callers hand in the time.
 
+mod control;
 mod deck;
 mod playhead;
 
 use std::collections::VecDeque;
 
-use emberline_codec::{DecodeError, Moment, Replica};
+use emberline_codec::{DecodeError, Moment, Replica, Source};
 use emberline_proto::{Tick, TickRate, v1};
 
-pub use self::deck::{Control, Cue, Deck, SPEEDS, Start};
+pub use self::control::{Control, Cue, SPEEDS, Start};
+pub use self::deck::Deck;
 use self::playhead::Playhead;
 
 /// Past this many waiting frames the oldest is applied at once, whatever the playhead says.
@@ -23,6 +25,21 @@ pub struct Playback {
     replica: Replica,
     /// The replica is of an earlier stream. It shows until the new one's first frame is due.
     stale: bool,
+    /// Counts the applied frames that were more than heartbeats.
+    changes: u64,
+    /// The latest applied frame was one of those, or left a source that ages.
+    lively: bool,
+}
+
+/// Whether a source changes with time alone.
+fn ages(source: &Source) -> bool {
+    let scrolls = source.look().vertices.is_some_and(|vertices| vertices.scroll_period != 0.0);
+    let dials = source.rows().filter(|rows| !rows.is_empty()).map(|rows| rows.dials()[1]);
+    source.live() > 0 || dials.is_some_and(|dials| scrolls || dials.life().is_some() || dials.projector().growth != 0.0)
+}
+
+fn is_heartbeat(frame: &v1::Frame) -> bool {
+    *frame == v1::Frame { tick: frame.tick, game_time: frame.game_time, ..v1::Frame::default() }
 }
 
 impl Default for Playback {
@@ -34,6 +51,8 @@ impl Default for Playback {
             waiting: VecDeque::new(),
             replica: Replica::default(),
             stale: false,
+            changes: 0,
+            lively: false,
         }
     }
 }
@@ -47,8 +66,7 @@ impl Playback {
 
     /// Takes the stream's next frame.
     pub fn push(&mut self, frame: v1::Frame, arrived: f64) -> Result<(), DecodeError> {
-        let heartbeat = frame == v1::Frame { tick: frame.tick, game_time: frame.game_time, ..v1::Frame::default() };
-        self.playhead.arrived(Tick(frame.tick), heartbeat, arrived);
+        self.playhead.arrived(Tick(frame.tick), is_heartbeat(&frame), arrived);
         self.waiting.push_back(frame);
         if self.waiting.len() > WAITING_MAX { self.apply_next() } else { Ok(()) }
     }
@@ -73,7 +91,7 @@ impl Playback {
     }
 
     /// That of the stream's latest applied frame.
-    fn tick(&self) -> Option<Tick> {
+    pub(crate) fn tick(&self) -> Option<Tick> {
         self.replica.tick().filter(|_| !self.stale)
     }
 
@@ -81,7 +99,22 @@ impl Playback {
         if std::mem::take(&mut self.stale) {
             self.replica = Replica::default();
         }
-        self.waiting.pop_front().map_or(Ok(()), |frame| self.replica.apply(frame))
+        let Some(frame) = self.waiting.pop_front() else { return Ok(()) };
+        let changed = !is_heartbeat(&frame);
+        self.replica.apply(frame)?;
+        self.changes += u64::from(changed);
+        self.lively = changed || self.replica.sources().any(ages);
+        Ok(())
+    }
+
+    /// Rises whenever a frame changes more than the replica's time.
+    pub(crate) fn changes(&self) -> u64 {
+        self.changes
+    }
+
+    /// Whether the replica's sources may differ from one moment to the next.
+    pub(crate) fn is_lively(&self) -> bool {
+        self.lively
     }
 
     /// The state that the last [`Playback::advance`] left.

@@ -1,50 +1,25 @@
 //! A viewer's connection. Its tasks run on a tokio runtime, and hand what arrives to the thread that draws.
 
+mod inbox;
+
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Instant;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use emberline_proto::v1::{self, client_message, daemon_message, stream_header};
+use emberline_proto::v1::{self, client_message};
 use emberline_proto::{AssetHash, TickRate, VERSION, limits};
-use emberline_transport::{Error, MessageReader, Session, Url, connect, quinn};
+use emberline_transport::{Error, Session, Url, connect, quinn};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::task::JoinHandle;
 
-use crate::Picture;
+use self::inbox::{Inbox, accept_streams, read_cache, read_control};
+use crate::{DiskCache, Update};
 
 /// Once this much waits for the drawing thread, streams are not read, and the daemon's backlog policy takes over.
 const WAITING_BYTES_MAX: usize = limits::FRAME_BYTES_MAX;
 const WAITING_UPDATES_MAX: usize = 256;
-
-/// Something that has arrived.
-#[derive(Debug)]
-pub enum Update {
-    /// A stream begins. A view's second for the same seek is a resync.
-    Stream {
-        /// Whose.
-        view: u32,
-        /// The stage's.
-        rate: TickRate,
-        /// That of the playhead that it answers.
-        seek: u32,
-    },
-    /// The answer to [`Remote::request_timeline`].
-    Timeline(v1::Timeline),
-    /// The stream's next frame.
-    Frame {
-        /// Whose.
-        view: u32,
-        /// The frame.
-        frame: Box<v1::Frame>,
-        /// Its size on the wire.
-        bytes: u64,
-        /// When.
-        arrived: Instant,
-    },
-    /// The answer to [`Remote::request`], already checked against its hash.
-    Texture(AssetHash, Result<Picture, crate::Error>),
-}
+/// Reports and requests for the timeline that wait for a stalled connection. Later ones are dropped.
+const WAITING_MESSAGES_MAX: usize = 64;
 
 /// A view, and the generation of one of its streams.
 type Origin = (u32, u32);
@@ -67,8 +42,11 @@ pub struct Remote {
     newest: BTreeMap<u32, u32>,
     wishes: watch::Sender<Wishes>,
     rate: TickRate,
-    recording: Option<v1::Timeline>,
+    welcome: v1::Welcome,
     messages: mpsc::Sender<client_message::Kind>,
+    /// Apart from other messages, so that none of those can crowd a request out.
+    requests: mpsc::Sender<AssetHash>,
+    asset_bytes: Arc<AtomicU64>,
     failure: oneshot::Receiver<Error>,
     task: JoinHandle<()>,
 }
@@ -76,28 +54,77 @@ pub struct Remote {
 impl Remote {
     /// Connects and opens a view. A recording waits at its start for a playhead.
     pub async fn connect(url: &Url, view: v1::SetView) -> Result<Self, Error> {
+        let remote = Self::open(url, None).await?;
+        remote.set_view(view);
+        Ok(remote)
+    }
+
+    /// Connects, with no view. Assets that the cache has are not asked for, and those that arrive are put in it.
+    pub async fn open(url: &Url, cache: Option<Arc<DiskCache>>) -> Result<Self, Error> {
         let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
         let mut session = connect(url, hello).await?;
         let (deliveries, updates) = mpsc::channel(WAITING_UPDATES_MAX);
-        let (messages, outgoing) = mpsc::channel(2 * limits::ASSET_REQUESTS_MAX);
-        let (rate, recording) = (rate_of(session.welcome.tick_rate)?, session.welcome.recording.take());
-        let playhead = recording.as_ref().map(|_| v1::Playhead::default());
+        let (messages, outgoing) = mpsc::channel(WAITING_MESSAGES_MAX);
+        let (requests, requested) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
+        let (misses, missed) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
+        let (rate, welcome) = (rate_of(session.welcome.tick_rate)?, session.welcome.clone());
+        let playhead = welcome.recording.as_ref().map(|_| v1::Playhead::default());
         let ((wishes, wanted), (failed, failure)) =
-            (watch::channel(Wishes { views: [(view.view, view)].into(), playhead }), oneshot::channel());
-        let inbox = Inbox { deliveries, room: Arc::new(Semaphore::new(WAITING_BYTES_MAX)) };
+            (watch::channel(Wishes { views: BTreeMap::new(), playhead }), oneshot::channel());
+        let asset_bytes = Arc::<AtomicU64>::default();
+        let inbox = Inbox {
+            deliveries,
+            room: Arc::new(Semaphore::new(WAITING_BYTES_MAX)),
+            asset_bytes: asset_bytes.clone(),
+            cache,
+        };
         let task = tokio::spawn(async move {
             let ended = tokio::select! {
                 biased;
                 Err(error) = read_control(&mut session.reader, &inbox) => Err(error),
                 Err(error) = accept_streams(&session.connection, &inbox) => Err(error),
-                ended = write_control(&mut session.sender, wanted, outgoing) => ended,
+                never = read_cache(requested, misses, &inbox) => match never {},
+                ended = write_control(&mut session.sender, wanted, outgoing, missed) => ended,
             };
             if let Err(error) = ended {
                 drop(failed.send(error));
             }
             session.close().await;
         });
-        Ok(Self { updates, newest: BTreeMap::new(), wishes, rate, recording, messages, failure, task })
+        Ok(Self {
+            updates,
+            newest: BTreeMap::new(),
+            wishes,
+            rate,
+            welcome,
+            messages,
+            requests,
+            asset_bytes,
+            failure,
+            task,
+        })
+    }
+
+    /// The daemon's answer to the hello.
+    pub fn welcome(&self) -> &v1::Welcome {
+        &self.welcome
+    }
+
+    /// The bytes of assets that have come over the network.
+    pub fn asset_bytes(&self) -> u64 {
+        self.asset_bytes.load(Relaxed)
+    }
+
+    /// Sends any of a viewer's messages, as the method for its kind does.
+    pub fn send(&mut self, message: client_message::Kind) {
+        use client_message::Kind;
+        match message {
+            Kind::SetView(view) => _ = self.set_view(view),
+            Kind::CloseView(v1::CloseView { view }) => self.close_view(view),
+            Kind::Playhead(playhead) => self.set_playhead(playhead),
+            Kind::AssetRequest(request) => _ = AssetHash::from_bytes(&request.hash).map(|hash| self.request(hash)),
+            other => drop(self.messages.try_send(other)),
+        }
     }
 
     /// The stage's ticks a second.
@@ -107,7 +134,7 @@ impl Remote {
 
     /// The whole timeline, if the URL names a recording.
     pub fn recording(&self) -> Option<&v1::Timeline> {
-        self.recording.as_ref()
+        self.welcome.recording.as_ref()
     }
 
     /// Says where all the views are in time. Only the latest is sent.
@@ -147,9 +174,9 @@ impl Remote {
         self.wishes.send_if_modified(|wishes| wishes.views.remove(&view).is_some());
     }
 
-    /// Asks for a texture. At most 64 may be unanswered. Returns false if the request must be made again later.
+    /// Asks for an asset. At most 64 may be unanswered. Returns false if the request must be made again later.
     pub fn request(&self, hash: AssetHash) -> bool {
-        self.messages.try_send(client_message::Kind::AssetRequest(v1::AssetRequest { hash: hash.to_bytes() })).is_ok()
+        self.requests.try_send(hash).is_ok()
     }
 
     /// Tells the daemon's dashboard what the lane did. `violations` is called only if the report can be sent.
@@ -167,26 +194,12 @@ impl Remote {
     }
 }
 
-#[derive(Clone)]
-struct Inbox {
-    deliveries: mpsc::Sender<Delivery>,
-    room: Arc<Semaphore>,
-}
-
-impl Inbox {
-    /// It fails to deliver only when the viewer has gone, which ends every task.
-    async fn deliver(&self, update: Update, origin: Option<Origin>, bytes: usize) {
-        if let Ok(room) = self.room.clone().acquire_many_owned(bytes.min(WAITING_BYTES_MAX) as u32).await {
-            drop(self.deliveries.send((update, origin, room)).await);
-        }
-    }
-}
-
 /// Ends well when the viewer has gone.
 async fn write_control(
     sender: &mut quinn::SendStream,
     mut wanted: watch::Receiver<Wishes>,
     mut outgoing: mpsc::Receiver<client_message::Kind>,
+    mut requested: mpsc::Receiver<AssetHash>,
 ) -> Result<(), Error> {
     let mut sent = Wishes::default();
     wanted.mark_changed();
@@ -198,7 +211,10 @@ async fn write_control(
                 let closed = before.views.keys().filter(|view| !sent.views.contains_key(view)).map(|&view| v1::CloseView { view });
                 let changed = sent.views.values().filter(|view| before.views.get(&view.view) != Some(view)).copied();
                 let playhead = sent.playhead.filter(|_| sent.playhead != before.playhead).map(client_message::Kind::Playhead);
-                closed.map(client_message::Kind::CloseView).chain(changed.map(client_message::Kind::SetView)).chain(playhead).collect()
+                closed.map(client_message::Kind::CloseView).chain(playhead).chain(changed.map(client_message::Kind::SetView)).collect()
+            }
+            Some(hash) = requested.recv() => {
+                vec![client_message::Kind::AssetRequest(v1::AssetRequest { hash: hash.to_bytes() })]
             }
             message = outgoing.recv() => match message {
                 Some(message) => vec![message],
@@ -215,77 +231,6 @@ async fn write_control(
     Ok(())
 }
 
-async fn read_control(reader: &mut MessageReader, inbox: &Inbox) -> Result<Infallible, Error> {
-    loop {
-        let update = match Session::receive(reader).await? {
-            daemon_message::Kind::AssetMissing(missing) => Update::Texture(
-                hash_of(&missing.hash)?,
-                Err(crate::Error::Texture("the daemon does not have it".into())),
-            ),
-            daemon_message::Kind::Timeline(timeline) => Update::Timeline(timeline),
-            _ => continue,
-        };
-        inbox.deliver(update, None, 0).await;
-    }
-}
-
 fn rate_of(per_second: u32) -> Result<TickRate, Error> {
     TickRate::new(per_second).ok_or_else(|| Error::Protocol("a tick rate is out of range".into()))
-}
-
-fn hash_of(bytes: &[u8]) -> Result<AssetHash, Error> {
-    AssetHash::from_bytes(bytes).ok_or_else(|| Error::Protocol("an asset's hash is not 32 bytes".into()))
-}
-
-async fn accept_streams(connection: &quinn::Connection, inbox: &Inbox) -> Result<Infallible, Error> {
-    let mut readers: JoinSet<Result<(), Error>> = JoinSet::new();
-    loop {
-        tokio::select! {
-            stream = connection.accept_uni() => {
-                readers.spawn(read_stream(MessageReader::new(stream?), inbox.clone()));
-            }
-            Some(Ok(read)) = readers.join_next() => match read {
-                // A view's stream is reset to be replaced.
-                Ok(()) | Err(Error::Reset) => {}
-                Err(error) => return Err(error),
-            },
-        }
-    }
-}
-
-async fn read_stream(mut reader: MessageReader, inbox: Inbox) -> Result<(), Error> {
-    match reader.next::<v1::StreamHeader>(limits::CONTROL_BYTES_MAX).await?.and_then(|header| header.kind) {
-        Some(stream_header::Kind::View(header)) => read_frames(reader, header, &inbox).await,
-        Some(stream_header::Kind::Asset(header)) => read_texture(reader, &header, &inbox).await,
-        // A kind from a newer daemon.
-        None => Ok(()),
-    }
-}
-
-async fn read_frames(mut reader: MessageReader, header: v1::ViewStream, inbox: &Inbox) -> Result<(), Error> {
-    let (view, origin) = (header.view, Some((header.view, header.generation)));
-    inbox.deliver(Update::Stream { view, rate: rate_of(header.tick_rate)?, seek: header.seek }, origin, 0).await;
-    loop {
-        let before = reader.taken_bytes();
-        let Some(frame) = reader.next(limits::FRAME_BYTES_MAX).await? else { return Ok(()) };
-        let bytes = reader.taken_bytes() - before;
-        inbox.deliver(Update::Frame { view, frame, bytes, arrived: Instant::now() }, origin, bytes as usize).await;
-    }
-}
-
-async fn read_texture(reader: MessageReader, header: &v1::AssetStream, inbox: &Inbox) -> Result<(), Error> {
-    let (hash, limit) = (hash_of(&header.hash)?, limits::ASSET_BYTES_MAX);
-    let picture = if header.size_bytes > limit as u64 {
-        Err(crate::Error::Texture(format!("it is {} bytes; the limit is {limit}", header.size_bytes)))
-    } else {
-        let png = reader.rest(header.size_bytes as usize).await?;
-        let decoding = tokio::task::spawn_blocking(move || match AssetHash::of_texture(&png) == hash {
-            true => Picture::from_png(&png),
-            false => Err(crate::Error::Texture("its content does not have its hash".into())),
-        });
-        decoding.await.unwrap_or_else(|error| Err(crate::Error::Texture(error.to_string())))
-    };
-    let bytes = picture.as_ref().map_or(0, |picture| picture.levels[0].len());
-    inbox.deliver(Update::Texture(hash, picture), None, bytes).await;
-    Ok(())
 }

@@ -1,0 +1,51 @@
+//! How to view.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use emberline_proto::v1::SetView;
+
+use crate::{Cue, Orbit, Path, Probes};
+
+/// How to view.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where particles become quads.
+    pub path: Path,
+    /// Width and height in pixels, at the start.
+    pub size: [u32; 2],
+    /// Where the camera starts; with `None` it seeks the action.
+    pub orbit: Option<Orbit>,
+    /// The owner that the camera starts by following.
+    pub follow: Option<u64>,
+    /// The view's layers, range and overrides. The player supplies its camera.
+    pub view: SetView,
+    /// Which probes are on.
+    pub probes: Probes,
+    /// Where and how a recording, or a stage's past, begins to play.
+    pub cue: Cue,
+    /// How long to run; with `None`, until the stage, the recording or the user ends it.
+    pub duration: Option<Duration>,
+    /// Set it to end the run.
+    pub stop: Arc<AtomicBool>,
+    /// A console shows this text as a warning, while there is any. Another thread may change it.
+    pub warning: Arc<Mutex<String>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            path: Path::default(),
+            size: [1280, 720],
+            orbit: None,
+            follow: None,
+            view: SetView::default(),
+            probes: Probes::default(),
+            cue: Cue::default(),
+            duration: None,
+            stop: Arc::default(),
+            warning: Arc::default(),
+        }
+    }
+}
