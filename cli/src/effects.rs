@@ -109,6 +109,22 @@ impl Chosen {
         Ok(library)
     }
 
+    /// The folders of the files that `solo` was read from. A starter effect has none.
+    #[cfg(feature = "viewer")]
+    pub fn folders(&self, solo: &Solo) -> BTreeSet<PathBuf> {
+        let Some(file) = Some(Path::new(&self.effect)).filter(|file| file.is_file()) else { return BTreeSet::new() };
+        let root = Path::new(".").join(self.library.as_deref().or(file.parent()).unwrap_or(file));
+        let mut files = vec![Path::new(".").join(file)];
+        for effect in solo.library.names().filter_map(|name| solo.library.get(name)) {
+            let own = if effect.name() == solo.spawn.effect { files[0].clone() } else { root.join(effect.name()) };
+            files.extend(effect.texture_names().map(|name| own.with_file_name("").join(name.replace('\\', "/"))));
+            files.push(own);
+        }
+        // A link can be replaced, and so can what it leads to.
+        let targets: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        files.iter().chain(&targets).filter_map(|file| file.parent()?.canonicalize().ok()).collect()
+    }
+
     pub fn load(&self) -> Result<Solo> {
         let (path, name) = (Path::new(&self.effect), self.effect.to_lowercase());
         let effect = match Library::starter_text(&name) {

@@ -8,6 +8,8 @@ mod progress;
 mod recordings;
 #[cfg(feature = "viewer")]
 mod rehearsal;
+#[cfg(feature = "viewer")]
+mod saves;
 mod signal;
 #[cfg(feature = "viewer")]
 mod viewing;

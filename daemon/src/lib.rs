@@ -18,6 +18,7 @@ mod audit;
 
 mod config;
 mod connection;
+mod edition;
 mod identity;
 mod listener;
 mod monitor;

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use emberline_recording::Assets;
 use emberline_sim::Workers;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::{Notify, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::edition::Edition;
 use crate::monitor::Totals;
 use crate::stage::{self, Guest, StageHandle};
 use crate::{Config, lock};
@@ -21,7 +23,8 @@ pub(crate) struct Stages {
     pub(crate) stopping: CancellationToken,
     pub(crate) tasks: TaskTracker,
     pub(crate) totals: Totals,
-    pub(crate) library_digest: String,
+    /// It starts with the configuration's library.
+    pub(crate) edition: watch::Sender<Edition>,
     /// A permit for each viewer that may replay or rewind.
     pub(crate) playheads: Arc<Semaphore>,
     single_file_claimed: AtomicBool,
@@ -32,9 +35,15 @@ pub(crate) struct Stages {
 impl Stages {
     pub(crate) fn new(config: Config, workers: Option<Workers>) -> Self {
         let (stopping, tasks, totals, open, created, single_file_claimed) = Default::default();
-        let library_digest = config.library.digest();
+        let edition = watch::Sender::new(Edition::first(config.library.clone()));
         let playheads = Arc::new(Semaphore::new(config.limits.playheads_max.min(Semaphore::MAX_PERMITS)));
-        Self { config, workers, stopping, tasks, totals, library_digest, playheads, single_file_claimed, open, created }
+        Self { config, workers, stopping, tasks, totals, edition, playheads, single_file_claimed, open, created }
+    }
+
+    /// Looks assets up in whatever library is in force at the time.
+    pub(crate) fn assets(&self) -> Assets {
+        let edition = self.edition.subscribe();
+        Arc::new(move |hash| edition.borrow().asset(hash))
     }
 
     /// True once: a second recorder would replace the first one's file.

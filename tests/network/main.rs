@@ -4,6 +4,7 @@ mod dashboard;
 mod replay;
 mod sessions;
 mod streams;
+mod viewing;
 mod views;
 mod world;
 

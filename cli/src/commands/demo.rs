@@ -54,7 +54,7 @@ pub fn run(Arguments { mut running, mut drawing, record }: Arguments) -> Result<
             drawing: &drawing,
             running: &running,
         },
-        play,
+        |client, _| play(client),
     )
 }
 

@@ -6,6 +6,7 @@ mod looking;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -219,20 +220,21 @@ impl Local {
     }
 
     /// Shows the stage while `game` plays on it, and then stops everything.
-    pub fn show<G>(self, runtime: &Runtime, show: Show<'_>, game: impl FnOnce(Client) -> G) -> Result<()>
+    pub fn show<G>(self, runtime: &Runtime, show: Show<'_>, game: impl FnOnce(Client, Arc<Daemon>) -> G) -> Result<()>
     where
         G: Future<Output = Result<()>> + Send + 'static,
     {
         tracing::info!("more viewers can join at {}", self.daemon.url());
         tracing::info!("the dashboard is at {}", self.dashboard.url());
-        let game = runtime.spawn(game(self.client));
-        let shown = show.run(runtime, &self.daemon.url());
+        let daemon = Arc::new(self.daemon);
+        let game = runtime.spawn(game(self.client, daemon.clone()));
+        let shown = show.run(runtime, &daemon.url());
         game.abort();
         runtime.block_on(async {
             // A game that was still playing is cancelled, and one that ended by itself has failed.
             let played = game.await.unwrap_or(Ok(()));
-            let failure = self.daemon.monitor().status().stages.into_iter().find_map(|stage| stage.recorded.error);
-            self.daemon.stop().await;
+            let failure = daemon.monitor().status().stages.into_iter().find_map(|stage| stage.recorded.error);
+            Arc::into_inner(daemon).context("the game has outlived its task")?.stop().await;
             shown.and(played)?;
             failure.map_or(Ok(()), |cause| Err(anyhow::anyhow!("the recording is cut: {cause}")))
         })

@@ -106,3 +106,49 @@ fn a_preview_finds_what_a_script_creates_beside_its_file_and_prints_its_probes()
     );
     assert_eq!(found["trace"]["recorded"], 4);
 }
+
+#[test]
+fn viewing_a_recordings_file_suggests_replay() {
+    run(folder_with(&[]).path(), &["view", "match.mcap"]).assert_fails(2, &["emberline replay match.mcap"]);
+}
+
+#[test]
+fn a_second_visit_downloads_nothing_and_a_cache_that_cannot_be_written_is_one_warning() {
+    let served = serve();
+    assert_eq!(served.send("{\"spawn\": {\"id\": 1, \"effect\": \"campfire\"}}").status, 0);
+    let view = |more: &[&str]| {
+        let viewing = ["view", &served.url, "--headless", "--json", "--size", "64x64", "--seconds", "2"];
+        let ran = run(served.folder.path(), &[&viewing, more].concat());
+        (ran.json()[0]["asset_bytes"].as_u64().unwrap() > 0, ran.err.matches("not being cached").count())
+    };
+    std::fs::write(served.folder.path().join("file"), "").unwrap();
+    let visits = [view(&[]), view(&[]), view(&["--no-cache"]), view(&["--cache-dir", "file/assets"])];
+    assert_eq!(visits, [(true, 0), (false, 0), (true, 0), (true, 1)]);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Xvfb")]
+fn a_preview_reloads_what_is_saved_and_outlasts_a_broken_edit() {
+    let effect = |rate: &str| format!("version = 1\n[[emitter]]\nemit.rate = {rate}\ndraw.texture = 'art/paint.png'");
+    let ((_xvfb, display), folder) = (virtual_display(), folder_with(&[("fx.toml", &effect("9")), ("art/notes", "")]));
+    let paint =
+        |level| image::RgbaImage::from_pixel(2, 2, image::Rgba([level; 4])).save(folder.path().join("art/paint.png"));
+    // As editors do that rename a new file into place.
+    let save = |text: &str| {
+        std::fs::write(folder.path().join(".fx.swap"), text).unwrap();
+        std::fs::rename(folder.path().join(".fx.swap"), folder.path().join("fx.toml")).unwrap();
+    };
+    paint(255).unwrap();
+    let mut command = emberline(folder.path(), &["preview", "fx.toml", "--size", "64x64"]);
+    let mut preview = Running(command.env("DISPLAY", display).spawn().unwrap());
+    let mut log = std::io::BufRead::lines(std::io::BufReader::new(preview.0.stderr.take().unwrap()));
+    let mut logs = |text: &str| assert!(log.any(|line| line.unwrap().contains(text)), "it never said {text:?}");
+    logs("drawing with");
+    save(&effect("'many'"));
+    logs("fx.toml:3");
+    save(&effect("20"));
+    logs("reloaded fx");
+    paint(128).unwrap();
+    logs("reloaded fx");
+    assert_eq!(preview.signal("TERM"), Some(0));
+}

@@ -35,7 +35,7 @@ pub(super) async fn serve(
     let (assets, requested) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
     let stage = OnceLock::new();
     let playhead = Playhead::open(stage_name, stages, &stage).await?;
-    let (library, file) = (stages.config.library.clone(), playhead.file().cloned());
+    let file = playhead.file().cloned();
     let recording = file.as_ref().map(|_| playhead.timeline(0));
     replies
         .send(daemon_message::Kind::Welcome(v1::Welcome {
@@ -48,7 +48,7 @@ pub(super) async fn serve(
     let is_live = file.is_none();
     let contents: Assets = match file {
         Some(file) => Arc::new(move |hash| file.asset(hash)),
-        None => Arc::new(move |hash| library.asset(hash).cloned()),
+        None => stages.assets(),
     };
     let (views, tasks, generations) = Default::default();
     let mut viewer =
@@ -180,7 +180,7 @@ impl Viewer<'_> {
         if !self
             .playhead
             .file()
-            .map_or_else(|| self.stages.config.library.asset(hash).is_some(), |file| file.has_asset(hash))
+            .map_or_else(|| self.stages.edition.borrow().asset(hash).is_some(), |file| file.has_asset(hash))
         {
             return Ok(false);
         }

@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 use emberline_sim::{Options, Refused, Sender, Stage};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 
 use super::sessions::Sessions;
 use super::taps::Taps;
 use super::{Command, StageHandle, Ticker};
+use crate::edition::Edition;
 use crate::lock;
 use crate::stages::Stages;
 use crate::views::Views;
@@ -33,6 +34,7 @@ pub(super) struct Core {
     handle: Arc<StageHandle>,
     commands: mpsc::Receiver<Command>,
     stage: Stage,
+    edition: watch::Receiver<Edition>,
     sessions: Sessions,
     views: Views,
     taps: Taps,
@@ -56,9 +58,20 @@ impl Core {
             particles_max: config.limits.particles_max,
             ..Options::default()
         };
-        let stage = Stage::new(config.library.clone(), options);
+        let mut edition = stages.edition.subscribe();
+        let stage = Stage::new(edition.borrow_and_update().library.clone(), options);
         let (sessions, tally) = Default::default();
-        Self { handle, commands, stage, sessions, views: Views::live(config.rate), taps, closing: false, tally }
+        Self {
+            handle,
+            commands,
+            stage,
+            edition,
+            sessions,
+            views: Views::live(config.rate),
+            taps,
+            closing: false,
+            tally,
+        }
     }
 
     fn take_commands(&mut self) {
@@ -181,6 +194,10 @@ impl Core {
 impl Ticker for Core {
     fn tick(&mut self, slipped: u64) -> bool {
         let started = Instant::now();
+        if self.edition.has_changed().unwrap_or(false) {
+            let library = self.edition.borrow_and_update().library.clone();
+            self.stage.set_library(library);
+        }
         self.take_commands();
         self.tell_watchers();
         self.stage.step();

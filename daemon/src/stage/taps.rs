@@ -39,7 +39,7 @@ impl Taps {
             epoch: stage.epoch,
             rate: config.rate,
             seed: config.seed,
-            library: stages.library_digest.clone(),
+            library: stages.edition.borrow().digest.clone(),
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
             opened_ns: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
@@ -86,12 +86,10 @@ impl Taps {
         if self.finishing.len() >= FINISHING_MAX {
             return Err(RecordError::Busy);
         }
-        let library = config.library.clone();
-        let assets = Arc::new(move |hash| library.asset(hash).cloned());
         let started = Recorder::start(
             destination.clone(),
             self.description.clone(),
-            assets,
+            self.stages.assets(),
             self.ledger.clone(),
             config.limits.recorder_bytes_max,
         );

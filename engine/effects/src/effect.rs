@@ -106,6 +106,11 @@ impl Effect {
         self.textures.get(name)
     }
 
+    /// The names that the file gives its textures: paths from its folder, or names of built-in ones.
+    pub fn texture_names(&self) -> impl Iterator<Item = &str> {
+        self.textures.keys().map(String::as_str)
+    }
+
     /// Each texture once.
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         self.textures.values()

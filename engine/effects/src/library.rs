@@ -129,6 +129,11 @@ impl Library {
         self.assets.get(&hash).or_else(|| textures::painted(hash))
     }
 
+    /// The files that its effects use.
+    pub fn assets(&self) -> impl Iterator<Item = (AssetHash, &Bytes)> {
+        self.assets.iter().map(|(hash, content)| (*hash, content))
+    }
+
     /// A built-in texture by its name, or an effect's as `effect:texture`. The error says what is missing.
     pub fn texture(&self, name: &str) -> Result<Texture, String> {
         let Some((effect, texture)) = name.split_once(':') else { return textures::built_in(name) };

@@ -37,6 +37,7 @@ mod owners;
 mod particles;
 mod pool;
 mod program;
+mod reload;
 mod rig;
 mod stage;
 mod tracks;

@@ -40,7 +40,7 @@ pub struct Stage {
     weather: Weather,
     surfaces: Surfaces,
     heights: Heights,
-    looks: Looks,
+    pub(crate) looks: Looks,
     pub(crate) canvas: Canvas,
     /// This tick's sounds.
     pub(crate) cues: Vec<(Audience, v1::Cue)>,

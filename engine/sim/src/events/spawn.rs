@@ -109,11 +109,25 @@ impl Stage {
 
     /// Adds an instance with all its drawables, if the stage's limits allow. Returns its place.
     pub(crate) fn admit(&mut self, mut instance: Instance) -> Checked<usize> {
-        let (effect, class) = (instance.effect.clone(), ScaleClass::of(instance.scale));
+        let effect = instance.effect.clone();
+        self.make_ready(&effect, instance.scale)?;
+        (instance.serial, self.serials) = (self.serials, self.serials + 1);
+        if let Some(owner) = &effect.file().owner {
+            instance.hold().body = Some(Body::new(owner, instance.serial));
+        }
+        let at = self.instances.insert(instance);
+        self.instances.settle(at, true, &self.world.scenery);
+        self.equip(at);
+        Ok(at)
+    }
+
+    /// Compiles an effect for a scale if need be, and checks that the stage has room for an instance of it.
+    pub(crate) fn make_ready(&mut self, effect: &Effect, scale: f32) -> Checked {
+        let class = ScaleClass::of(scale);
         let groups = match self.groups.entry((effect.name().into(), class)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let trees = compile(&effect, self.options.rate, class).or_else(|error| {
+                let trees = compile(effect, self.options.rate, class).or_else(|error| {
                     refuse(Reason::Limit, format!("effect {:?} at this scale: {error}", effect.name()))
                 })?;
                 new.insert(trees.into_iter().map(|tree| Group { tree, rigs: Vec::new() }).collect())
@@ -133,14 +147,15 @@ impl Stage {
                 format!("the stage is at its limit of {} particles", self.options.particles_max),
             );
         }
-        (instance.serial, self.serials) = (self.serials, self.serials + 1);
-        if let Some(owner) = &effect.file().owner {
-            instance.hold().body = Some(Body::new(owner, instance.serial));
-        }
-        let at = self.instances.insert(instance);
-        self.instances.settle(at, true, &self.world.scenery);
+        Ok(())
+    }
+
+    /// Gives an instance the drawables that its effect names, once that has been made ready.
+    pub(crate) fn equip(&mut self, at: usize) {
         let instance = &mut self.instances[at];
-        for (root, Group { tree, rigs }) in groups.iter_mut().enumerate() {
+        let groups = self.groups.get_mut(&(instance.effect.name().into(), ScaleClass::of(instance.scale)));
+        for (root, Group { tree, rigs }) in groups.into_iter().flatten().enumerate() {
+            self.emitters += tree.places.len() * tree.nodes.len();
             for place in 0..tree.places.len() {
                 let seed = derive_seed(derive_seed(instance.seed, root as u64), place as u64);
                 rigs.push(Rig::new(at, instance, tree, place, self.serials, seed));
@@ -148,9 +163,7 @@ impl Stage {
                 instance.drawables += 1;
             }
         }
-        instance.drawables += families::count(effect.file());
+        instance.drawables += families::count(instance.effect.file());
         self.drawables.extend(families::of_effect(instance).into_iter().map(|family| (at, family)));
-        self.emitters += nodes;
-        Ok(at)
     }
 }

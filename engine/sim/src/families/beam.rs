@@ -85,6 +85,10 @@ fn endpoints(beam: &format::Beam, instance: &Instance, shop: &Workshop<'_>) -> V
 }
 
 impl Family for Beam {
+    fn is_authored(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool {
         let beam = &instance.effect.file().beams[self.index];
         self.drawing.iter_mut().for_each(Retained::begin_tick);

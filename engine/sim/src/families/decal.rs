@@ -95,6 +95,10 @@ fn fade(kind: DecalKind, [bottom, top]: [f64; 2], height: f64) -> f64 {
 }
 
 impl Family for Decal {
+    fn is_authored(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool {
         let decal = &instance.effect.file().decals[self.index];
         if self.drawing.is_none() {

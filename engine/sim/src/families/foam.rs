@@ -158,6 +158,10 @@ fn push_wet_cells(patch: &Patch, water: &Water, shop: &mut Workshop<'_>) {
 }
 
 impl Family for Foam {
+    fn is_authored(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool {
         let (Some(foam), Life::Playing) = (&instance.effect.file().foam, instance.life) else { return false };
         let (world, position) = (shop.world, instance.position);

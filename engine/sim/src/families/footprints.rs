@@ -82,6 +82,10 @@ impl Footprints {
 }
 
 impl Family for Footprints {
+    fn is_authored(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool {
         let (Some(prints), Life::Playing) = (&instance.effect.file().footprints, instance.life) else { return false };
         if !instance.shown.hidden {

@@ -31,6 +31,11 @@ use crate::owners::Instance;
 
 /// One drawable of an instance.
 pub(crate) trait Family: Debug + Send + Sync {
+    /// Whether [`of_effect`] made it, so that it goes when the effect's definition changes.
+    fn is_authored(&self) -> bool {
+        false
+    }
+
     /// Runs one tick. Returns false once it has ended.
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool;
 

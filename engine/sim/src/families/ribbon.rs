@@ -85,6 +85,10 @@ fn head_of(ribbon: &format::Ribbon, instance: &Instance) -> Head {
 }
 
 impl Family for Ribbon {
+    fn is_authored(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool {
         let ribbon = &instance.effect.file().ribbons[self.index];
         self.drawing.iter_mut().for_each(Retained::begin_tick);

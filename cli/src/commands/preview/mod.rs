@@ -1,20 +1,20 @@
 //! `emberline preview`
 
+mod playing;
+
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use emberline_codec::Moment;
-use emberline_daemon::Monitor;
+
 use emberline_proto::v1;
-use emberline_sdk::Client;
+
 use emberline_sim::{Loopback, Options, Sender, Stage};
-use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene, Settings, Survey};
-use tokio::runtime::Runtime;
+use emberline_viewer::{Error, Focus, Gpu, Offscreen, Orbit, Renderer, Scene, Survey};
 
 use crate::effects::{Chosen, FRAME_MAX, Solo};
 use crate::rehearsal::{Rehearsal, Staging};
-use crate::viewing::{Drawing, Local, Running, Screen, Show, print_findings, save};
+use crate::viewing::{Drawing, Screen, print_findings, save};
 
 /// The camera is fitted to this much of the effect, looked at every few frames.
 const SURVEY_FRAMES: u32 = 300;
@@ -22,9 +22,6 @@ const SURVEY_STRIDE: u32 = 6;
 /// The fraction of it that may be out of the picture on each side.
 const STRAYS: f32 = 0.03;
 const DEFAULT_SCREENSHOT: &str = "emberline-preview.png";
-/// How often a playing preview looks whether the effect has ended, to play it again, in frames.
-const REPLAY_POLL: u32 = 24;
-const FRAME_PERIOD: Duration = Duration::from_micros(16_667);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,8 +39,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<()> {
     let solo = effect.load()?;
-    let file = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?.file();
-    let rehearsal = Rehearsal::new(staging, file, v1::Spawn { seed: Some(0), ..solo.spawn.clone() });
+    let rehearsal = rehearsal_of(&solo, &staging)?;
     let (focus, busiest) = survey(&solo, &rehearsal)?;
     let orbit = focus.map_or(Orbit::default(), |focus| {
         // What lies flat shows better from above.
@@ -54,7 +50,7 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
     if frame.is_none() && drawing.screenshot.is_none() {
         match Screen::open(false) {
             Err(Error::Window(cause)) => tracing::info!("{cause}, so the preview saves a screenshot"),
-            opened => return play(solo, rehearsal, opened?, orbit, &drawing),
+            opened => return playing::play(effect, staging, solo, opened?, orbit, &drawing),
         }
     }
     let stream = rehearse(&solo, &rehearsal, frame.unwrap_or(busiest), |_, _| {})?;
@@ -70,6 +66,11 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
     renderer.draw_replica(&mut replica, Moment::on_tick(stream.stage.rate()), offscreen.target(), &scene)?;
     print_findings(&renderer.findings(&replica, &scene.camera)?)?;
     save(offscreen.read()?, drawing.screenshot.as_deref().unwrap_or(Path::new(DEFAULT_SCREENSHOT)))
+}
+
+fn rehearsal_of(solo: &Solo, staging: &Staging) -> Result<Rehearsal> {
+    let file = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?.file();
+    Ok(Rehearsal::new(staging.clone(), file, v1::Spawn { seed: Some(0), ..solo.spawn.clone() }))
 }
 
 /// Plays frames 0 to `last`, and shows each to `watch`.
@@ -106,38 +107,4 @@ fn survey(solo: &Solo, rehearsal: &Rehearsal) -> Result<(Option<Focus>, u32)> {
         }
     })?;
     Ok((survey.focus(STRAYS), busiest.1))
-}
-
-fn play(solo: Solo, rehearsal: Rehearsal, screen: Screen, orbit: Orbit, drawing: &Drawing) -> Result<()> {
-    let runtime = Runtime::new()?;
-    let local = runtime.block_on(Local::start(emberline_daemon::Config::new(solo.library)))?;
-    let (monitor, title) = (local.daemon.monitor(), &format!("{} – Emberline", solo.spawn.effect));
-    let running = &Running { headless: false, seconds: None, json: false };
-    local.show(
-        &runtime,
-        Show {
-            screen,
-            title,
-            settings: Settings { orbit: Some(orbit), ..Settings::default() },
-            linking: None,
-            drawing,
-            running,
-        },
-        |client| replay(client, monitor, rehearsal),
-    )
-}
-
-async fn replay(client: Client, monitor: Monitor, rehearsal: Rehearsal) -> Result<()> {
-    let mut frames = tokio::time::interval(FRAME_PERIOD);
-    for frame in 0.. {
-        frames.tick().await;
-        let ended = monitor.status().stages.iter().all(|stage| stage.instances == 0);
-        if ended && frame % REPLAY_POLL == 0 {
-            rehearsal.start(frame).into_iter().try_for_each(|event| client.send(event).map(drop))?;
-        } else if !ended && rehearsal.moves() {
-            client.send(v1::Event::from(rehearsal.pose(frame)))?;
-        }
-        client.take_refusals();
-    }
-    Ok(())
 }
