@@ -24,6 +24,7 @@ mod listener;
 mod monitor;
 mod outbox;
 mod replay;
+mod rotation;
 mod stage;
 mod stages;
 mod views;

@@ -13,6 +13,7 @@ use emberline_transport::{CertificateHash, Url};
 use quinn::Endpoint;
 use tokio::sync::Semaphore;
 
+use crate::rotation::{Clock, Rotation};
 use crate::stages::Stages;
 use crate::{Config, Monitor, connection, identity};
 
@@ -57,21 +58,28 @@ pub struct Daemon {
     endpoint: Endpoint,
     address: SocketAddr,
     pin: CertificateHash,
+    browsers: Arc<Rotation>,
     stages: Arc<Stages>,
 }
 
 impl Daemon {
     /// Starts listening. It must be called within a tokio runtime.
     pub fn start(config: Config) -> Result<Self, StartError> {
+        Self::start_with(config, Box::new(std::time::SystemTime::now))
+    }
+
+    /// `clock` dates the certificates of browsers.
+    pub(crate) fn start_with(config: Config, clock: Clock) -> Result<Self, StartError> {
         check_recordings(&config)?;
-        let (quic, pin) = identity::load(config.state_dir.as_deref())?;
+        let browsers = Arc::new(Rotation::new(clock));
+        let (quic, pin) = identity::load(config.state_dir.as_deref(), browsers.clone())?;
         let unbound = |source| StartError::Listen { address: config.listen, source };
         let endpoint = Endpoint::server(quic, config.listen).map_err(unbound)?;
         let address = endpoint.local_addr().map_err(unbound)?;
         let workers = Workers::new(config.threads).map_err(|error| StartError::Threads(error.to_string()))?;
         let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1)));
         stages.tasks.spawn(accept(endpoint.clone(), stages.clone()));
-        Ok(Self { endpoint, address, pin, stages })
+        Ok(Self { endpoint, address, pin, browsers, stages })
     }
 
     /// The URL of the default stage, which pins the certificate. For a daemon on every address it says `localhost`.
@@ -100,7 +108,7 @@ impl Daemon {
 
     /// Reads its counters.
     pub fn monitor(&self) -> Monitor {
-        Monitor::new(self.stages.clone())
+        Monitor::new(self.stages.clone(), self.address, self.browsers.clone())
     }
 
     /// Ends every stage, says goodbye to every peer, and waits for its tasks.

@@ -1,6 +1,7 @@
 //! What a daemon tells its operators. `docs/operating.md` describes these as the JSON of `/api/stages`.
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -10,6 +11,7 @@ use emberline_sim::{EmitterDump, Notice};
 use serde::Serialize;
 
 use crate::lock;
+use crate::rotation::Rotation;
 use crate::stages::Stages;
 
 /// Rows of one stage's table of violations, and of its notices. The least recently reported one makes room.
@@ -32,31 +34,45 @@ pub enum RecordError {
 
 /// Reads a daemon's counters, and starts and stops its recordings.
 #[derive(Clone, Debug)]
-pub struct Monitor(Arc<Stages>);
+pub struct Monitor {
+    stages: Arc<Stages>,
+    address: SocketAddr,
+    browsers: Arc<Rotation>,
+}
 
 impl Monitor {
-    pub(crate) fn new(stages: Arc<Stages>) -> Self {
-        Self(stages)
+    pub(crate) fn new(stages: Arc<Stages>, address: SocketAddr, browsers: Arc<Rotation>) -> Self {
+        Self { stages, address, browsers }
+    }
+
+    /// The UDP address that the daemon listens on.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// A browser's certificate is one of these for at least five more days, unless the daemon restarts.
+    pub fn browser_certificates(&self) -> std::io::Result<[emberline_transport::CertificateHash; 2]> {
+        self.browsers.hashes()
     }
 
     /// Whether the daemon takes connections.
     pub fn is_ready(&self) -> bool {
-        !self.0.stopping.is_cancelled()
+        !self.stages.stopping.is_cancelled()
     }
 
     /// The state of a stage's first 10,000 root emitters. `None` if no stage of this name is open.
     pub async fn emitters(&self, stage: &str) -> Option<Vec<EmitterDump>> {
-        self.0.find(stage)?.dump_emitters().await
+        self.stages.find(stage)?.dump_emitters().await
     }
 
     /// Starts or stops recording a stage, at its next tick.
     pub async fn record(&self, stage: &str, on: bool) -> Result<(), RecordError> {
-        self.0.find(stage).ok_or(RecordError::NoStage)?.record(on).await
+        self.stages.find(stage).ok_or(RecordError::NoStage)?.record(on).await
     }
 
     /// A copy of all counters.
     pub fn status(&self) -> Status {
-        let totals = &self.0.totals;
+        let totals = &self.stages.totals;
         let status = |stage: &Arc<crate::stage::StageHandle>| {
             let recorded = if stage.is_delayed() { Progress::default() } else { stage.ledger.progress() };
             StageStatus { recorded, ..lock(&stage.board).status() }
@@ -65,8 +81,13 @@ impl Monitor {
             connections: totals.connections.load(Relaxed),
             connections_refused: totals.connections_refused.load(Relaxed),
             protocol_errors: totals.protocol_errors.load(Relaxed),
-            playheads: self.0.config.limits.playheads_max.saturating_sub(self.0.playheads.available_permits()),
-            stages: self.0.all().iter().map(status).collect(),
+            playheads: self
+                .stages
+                .config
+                .limits
+                .playheads_max
+                .saturating_sub(self.stages.playheads.available_permits()),
+            stages: self.stages.all().iter().map(status).collect(),
         }
     }
 }

@@ -107,6 +107,7 @@ function showStage(card, stage, last) {
   const seconds = (stage.tick - last.tick) / stage.tick_rate;
   const load = stage.tick_seconds * stage.tick_rate;
   setText(find(card, "h2"), stage.name);
+  find(card, ".watch").setAttribute("href", `view?stage=${encodeURIComponent(stage.name)}`);
   setText(find(card, ".clock"), `tick ${count(stage.tick)} at ${stage.tick_rate} Hz`);
   setFigures(find(card, ".simulation"), [
     ["Particles", count(stage.particles)],

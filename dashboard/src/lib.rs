@@ -1,9 +1,10 @@
-//! The daemon's HTTP side: health, Prometheus metrics, `/api/stages`, and a live page that reads it.
+//! The daemon's HTTP side: health, Prometheus metrics, `/api/stages`, a live page that reads it, and the browser viewer.
 //!
 //! The page is inside the binary and loads nothing from another host. It writes every name as text, and its content
 //! security policy allows no inline script, so nothing that a peer names can run in an operator's browser.
 
 mod metrics;
+mod view;
 
 use std::net::SocketAddr;
 
@@ -55,6 +56,11 @@ impl Dashboard {
             address => format!("http://{address}"),
         }
     }
+
+    /// The link that shows a stage, or a recording, in a browser.
+    pub fn view_url(&self, stage: &str) -> String {
+        format!("{}/view?stage={}", self.url(), form_urlencoded::byte_serialize(stage.as_bytes()).collect::<String>())
+    }
 }
 
 impl Drop for Dashboard {
@@ -74,6 +80,7 @@ fn routes(monitor: Monitor) -> Router {
         .route("/api/stages", get(|State(monitor): State<Monitor>| async move { Json(monitor.status().stages) }))
         .route("/api/stages/{stage}/emitters", get(emitters))
         .route("/api/stages/{stage}/recording", put(record::<true>).delete(record::<false>))
+        .merge(view::routes())
         .layer(middleware::map_response(harden))
         .with_state(monitor)
 }
@@ -93,12 +100,15 @@ async fn record<const ON: bool>(State(monitor): State<Monitor>, Path(stage): Pat
     })
 }
 
+/// Adds those of these headers that a route has not set itself.
 async fn harden(mut response: Response) -> Response {
     let headers = [
         (header::CONTENT_SECURITY_POLICY, "default-src 'self'; frame-ancestors 'none'"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
     ];
-    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    for (name, value) in headers {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
     response
 }

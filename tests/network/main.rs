@@ -6,6 +6,7 @@ mod sessions;
 mod streams;
 mod viewing;
 mod views;
+mod webtransport;
 mod world;
 
 use std::net::Ipv4Addr;

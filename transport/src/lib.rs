@@ -16,7 +16,7 @@ pub use error::Error;
 pub use pin::CertificateHash;
 pub use quinn;
 pub use reader::MessageReader;
-pub use settings::server_config;
+pub use settings::{BROWSER_ALPN, certified, server_config};
 pub use url::{Url, UrlError, check_name};
 
 /// A number that no other process is likely to pick: an epoch, or a session.

@@ -18,6 +18,11 @@ impl CertificateHash {
         let digest = ring::digest::digest(&ring::digest::SHA256, der);
         Self(std::array::from_fn(|at| digest.as_ref()[at]))
     }
+
+    /// The hash itself.
+    pub fn bytes(self) -> [u8; 32] {
+        self.0
+    }
 }
 
 impl fmt::Display for CertificateHash {

@@ -7,6 +7,8 @@ use emberline_proto::{ALPN, limits};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{TransportConfig, VarInt};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::ResolvesServerCert;
+use rustls::sign::CertifiedKey;
 
 use crate::pin::PinVerifier;
 use crate::{CertificateHash, Error};
@@ -19,13 +21,23 @@ const STREAM_WINDOW_BYTES: u32 = 2 << 20;
 /// A stream for each view, one that replaces it, and a few assets.
 const DAEMON_STREAMS_MAX: u32 = 2 * limits::CONNECTION_VIEWS_MAX as u32 + 4;
 
+/// A client's control stream, and a browser's request for its session.
+const CLIENT_TWO_WAY_STREAMS_MAX: u32 = 2;
+/// HTTP/3 needs three before the protocol is known, and lets a browser add one of a reserved kind.
+const CLIENT_ONE_WAY_STREAMS_MAX: u32 = 4;
+/// Nothing is sent in datagrams, but a browser offers no WebTransport to a server that takes none.
+const DATAGRAM_BUFFER_BYTES: usize = 2048;
+
+/// The ALPN of browsers: WebTransport over HTTP/3.
+pub const BROWSER_ALPN: &[u8] = b"h3";
+
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere with only a C compiler")]
 fn provider() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
 /// `two_way` and `one_way` are the streams that the peer may open.
-fn transport(two_way: u32, one_way: u32) -> Arc<TransportConfig> {
+fn transport(two_way: u32, one_way: u32) -> TransportConfig {
     let mut transport = TransportConfig::default();
     transport
         .keep_alive_interval(Some(KEEP_ALIVE))
@@ -36,22 +48,30 @@ fn transport(two_way: u32, one_way: u32) -> Arc<TransportConfig> {
         .datagram_receive_buffer_size(None)
         .max_concurrent_bidi_streams(two_way.into())
         .max_concurrent_uni_streams(one_way.into());
-    Arc::new(transport)
+    transport
 }
 
-/// A daemon's settings. A client may open its control stream and no other.
-pub fn server_config(
+/// A certificate with its key. It fails if they do not belong together.
+pub fn certified(
     certificate: CertificateDer<'static>,
     key: PrivateKeyDer<'static>,
-) -> Result<quinn::ServerConfig, rustls::Error> {
+) -> Result<Arc<CertifiedKey>, rustls::Error> {
+    CertifiedKey::from_der(vec![certificate], key, &provider()).map(Arc::new)
+}
+
+/// A daemon's settings. A client that offers both protocols gets the native one. All the streams of one client share
+/// one stream's window.
+pub fn server_config(certificates: Arc<dyn ResolvesServerCert>) -> Result<quinn::ServerConfig, rustls::Error> {
     let mut tls = rustls::ServerConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .with_no_client_auth()
-        .with_single_cert(vec![certificate], key)?;
-    tls.alpn_protocols = vec![ALPN.into()];
+        .with_cert_resolver(certificates);
+    tls.alpn_protocols = vec![ALPN.into(), BROWSER_ALPN.into()];
     let crypto = QuicServerConfig::try_from(tls).map_err(|error| rustls::Error::General(error.to_string()))?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(crypto));
-    config.transport_config(transport(1, 0));
+    let mut transport = transport(CLIENT_TWO_WAY_STREAMS_MAX, CLIENT_ONE_WAY_STREAMS_MAX);
+    transport.receive_window(STREAM_WINDOW_BYTES.into()).datagram_receive_buffer_size(Some(DATAGRAM_BUFFER_BYTES));
+    config.transport_config(Arc::new(transport));
     Ok(config)
 }
 
@@ -73,6 +93,6 @@ pub(crate) fn client_config(pin: Option<CertificateHash>) -> Result<quinn::Clien
     let mut tls = builder.with_no_client_auth();
     tls.alpn_protocols = vec![ALPN.into()];
     let mut config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(|e| unusable(&e))?));
-    config.transport_config(transport(0, DAEMON_STREAMS_MAX));
+    config.transport_config(Arc::new(transport(0, DAEMON_STREAMS_MAX)));
     Ok(config)
 }

@@ -119,11 +119,13 @@ async fn serve(config: Config, http: SocketAddr, json: bool) -> Result<()> {
     let replays: Vec<_> = files.iter().map(|file| daemon.replay_url(file).to_string()).collect();
     let dashboard =
         Dashboard::start(http, daemon.monitor()).await.with_context(|| format!("cannot listen on {http} (HTTP)"))?;
-    let (url, http) = (daemon.url().to_string(), dashboard.url());
+    let (url, http, view) = (daemon.url().to_string(), dashboard.url(), dashboard.view_url(Url::DEFAULT_STAGE));
     match json {
-        true => output::line(serde_json::json!({ "url": url, "http": http, "delayed": delayed, "replays": replays }))?,
+        true => output::line(
+            serde_json::json!({ "url": url, "http": http, "view": view, "delayed": delayed, "replays": replays }),
+        )?,
         false => {
-            output::line(format_args!("url        {url}\ndashboard  {http}"))?;
+            output::line(format_args!("url        {url}\ndashboard  {http}\nbrowser    {view}"))?;
             delayed.iter().try_for_each(|url| output::line(format_args!("delayed    {url}")))?;
             replays.iter().try_for_each(|url| output::line(format_args!("replay     {url}")))?;
         }

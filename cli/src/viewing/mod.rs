@@ -225,6 +225,7 @@ impl Local {
         G: Future<Output = Result<()>> + Send + 'static,
     {
         tracing::info!("more viewers can join at {}", self.daemon.url());
+        tracing::info!("a browser can watch at {}", self.dashboard.view_url(Url::DEFAULT_STAGE));
         tracing::info!("the dashboard is at {}", self.dashboard.url());
         let daemon = Arc::new(self.daemon);
         let game = runtime.spawn(game(self.client, daemon.clone()));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use emberline_proto::limits;
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason};
-use emberline_transport::{MessageReader, check_name};
+use emberline_transport::check_name;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{End, Ended, Replies, receive};
+use super::{End, Ended, MessageReader, Replies, receive};
 use crate::stage::Guest;
 use crate::stages::Stages;
 use crate::{DELAYED_SUFFIX, RECORDING_SUFFIX, lock};

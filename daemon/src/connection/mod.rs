@@ -1,6 +1,7 @@
 //! One connection, from its hello to its goodbye. Whatever goes wrong here ends this connection alone.
 
 mod game;
+mod opening;
 mod playhead;
 mod streams;
 mod viewer;
@@ -11,12 +12,18 @@ use std::time::Duration;
 
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason, hello::Role};
 use emberline_proto::{VERSION, framing, limits};
-use emberline_transport::{Error, MessageReader, check_name};
-use quinn::{Connection, Incoming, SendStream};
+use emberline_transport::{Error, check_name};
+use quinn::Incoming;
 use tokio::time::timeout;
 use tracing::Instrument;
 
+use web_transport_quinn::{RecvStream, SendStream};
+
+use self::opening::Connection;
 use crate::stages::Stages;
+
+/// The control stream's reading half.
+type MessageReader = emberline_transport::MessageReader<RecvStream>;
 
 /// For the QUIC handshake and the opening of the control stream, and again for the hello.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
@@ -89,15 +96,11 @@ async fn receive(reader: &mut MessageReader, limit_bytes: usize) -> Result<clien
 
 pub(crate) async fn serve(incoming: Incoming, stages: &Arc<Stages>) {
     let span = tracing::info_span!("connection", peer = %incoming.remote_address());
-    let opening = async {
-        let connection = incoming.await?;
-        let streams = connection.accept_bi().await?;
-        Ok::<_, quinn::ConnectionError>((connection, streams))
-    };
-    let Some(Ok(Ok((connection, (stream, receiver))))) =
-        stages.stopping.run_until_cancelled(timeout(HELLO_TIMEOUT, opening)).await
-    else {
-        return tracing::debug!(parent: &span, "no session was opened");
+    let opened = stages.stopping.run_until_cancelled(timeout(HELLO_TIMEOUT, opening::open(incoming))).await;
+    let (connection, stream, receiver) = match opened {
+        Some(Ok(Ok(opened))) => opened,
+        Some(Ok(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
+        _ => return tracing::debug!(parent: &span, "no session was opened in time"),
     };
     let (mut reader, mut replies) = (MessageReader::new(receiver), Replies { stream, unsent: bytes::Bytes::new() });
     let end = tokio::select! {
@@ -105,9 +108,11 @@ pub(crate) async fn serve(incoming: Incoming, stages: &Arc<Stages>) {
         () = stages.stopping.cancelled() => (Reason::ShuttingDown, "the daemon is stopping").into(),
     };
     match end {
-        End::Gone => connection.close(0_u32.into(), b""),
+        End::Gone => connection.close(0, b""),
         End::Goodbye(reason, message) => goodbye(&connection, replies, reason, message, stages).instrument(span).await,
     }
+    // A browser is told in a message first, which takes up to three round trips.
+    connection.closed().await;
 }
 
 async fn session(
@@ -155,5 +160,5 @@ async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, 
         }
     };
     let _ = timeout(GOODBYE_TIMEOUT, farewell).await;
-    connection.close((reason as u32).into(), message.as_bytes());
+    connection.close(reason as u32, message.as_bytes());
 }

@@ -8,10 +8,10 @@ use emberline_proto::v1::{self, stream_header};
 use emberline_proto::{AssetHash, framing};
 use emberline_recording::Assets;
 use emberline_transport::Error;
-use quinn::{Connection, SendStream};
 use tokio::sync::mpsc;
+use web_transport_quinn::{SendStream, WriteError};
 
-use super::{End, Ended};
+use super::{Connection, End, Ended};
 use crate::outbox::Outbox;
 
 /// Below the frames' 0, so that a texture never delays a frame.
@@ -22,7 +22,7 @@ struct Outgoing(Option<SendStream>);
 
 impl Outgoing {
     async fn open(connection: &Connection, priority: i32, kind: stream_header::Kind) -> Result<Self, Error> {
-        let stream = connection.open_uni().await?;
+        let stream = connection.open_uni().await.map_err(|error| Error::Lost(error.to_string()))?;
         stream.set_priority(priority).map_err(|_| Error::Reset)?;
         let mut outgoing = Self(Some(stream));
         outgoing.write(framing::encode(&v1::StreamHeader { kind: Some(kind) })).await?;
@@ -30,7 +30,10 @@ impl Outgoing {
     }
 
     async fn write(&mut self, bytes: Bytes) -> Result<(), Error> {
-        Ok(self.0.as_mut().ok_or(Error::Reset)?.write_chunk(bytes).await?)
+        self.0.as_mut().ok_or(Error::Reset)?.write_chunk(bytes).await.map_err(|error| match error {
+            WriteError::Stopped(_) | WriteError::InvalidStopped(_) => Error::Reset,
+            other => Error::Lost(other.to_string()),
+        })
     }
 
     fn finish(mut self) {
@@ -42,7 +45,7 @@ impl Drop for Outgoing {
     fn drop(&mut self) {
         if let Some(stream) = &mut self.0 {
             // It fails only on a stream that has ended already.
-            let _ = stream.reset(0_u32.into());
+            let _ = stream.reset(0);
         }
     }
 }

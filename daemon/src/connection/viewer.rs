@@ -8,14 +8,12 @@ use emberline_codec::Sight;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
 use emberline_proto::{AssetHash, limits};
 use emberline_recording::Assets;
-use emberline_transport::MessageReader;
-use quinn::Connection;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::playhead::{Origin, Playhead};
 use super::streams::{send_assets, send_frames};
-use super::{End, Ended, Replies, receive};
+use super::{Connection, End, Ended, MessageReader, Replies, receive};
 use crate::lock;
 use crate::outbox::Outbox;
 use crate::stage::Guest;

@@ -23,7 +23,8 @@ fn stages(limits: Limits) -> Arc<Stages> {
 }
 
 fn status(stages: &Arc<Stages>) -> StageStatus {
-    Monitor::new(stages.clone()).status().stages.remove(0)
+    let browsers = Arc::new(crate::rotation::Rotation::new(Box::new(std::time::SystemTime::now)));
+    Monitor::new(stages.clone(), stages.config.listen, browsers).status().stages.remove(0)
 }
 
 fn drip() -> v1::Event {
