@@ -2,11 +2,11 @@
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=emberline");
-    let files = ["geometry", "look", "world", "owner", "event", "frame", "timeline", "session", "recording"]
+    let files = ["geometry", "look", "world", "owner", "model", "event", "frame", "timeline", "session", "recording"]
         .map(|name| format!("emberline/v1/{name}.proto"));
     // The large and rare kinds are boxed, so that a queue of moves stays small.
     let mut config = prost_build::Config::new();
-    for kind in ["owner", "batch", "terrain"] {
+    for kind in ["owner", "batch", "terrain", "sky_object"] {
         config.boxed(format!(".emberline.v1.Event.kind.{kind}"));
     }
     config.bytes(["."]).compile_fds(protox::compile(&files, ["."])?)?;

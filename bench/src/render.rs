@@ -111,7 +111,7 @@ pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
         let round = (0..frames).map(|_| script.play(&mut stream.stage).and_then(|()| Ok(stream.step()?)));
         let round = round.collect::<Result<Vec<_>, _>>()?;
         for runner in [&mut on_lane, &mut on_gpu] {
-            runner.renderer.load_textures(stream.replica(), |hash| script.library.asset(hash))?;
+            runner.renderer.load_assets(stream.replica(), |hash| script.library.asset(hash))?;
             for bytes in &round {
                 counters = runner.frame(&gpu, bytes, &view)?;
             }

@@ -59,7 +59,7 @@ fn lane_vertices(source: &Source) -> usize {
     };
     match vertices.form() {
         _ if look.material().surface() != Surface::Unspecified => 0,
-        Form::Heights => 0,
+        Form::Heights | Form::Model | Form::Carrier => 0,
         Form::Ribbon => 4 * rows.len().saturating_sub(1),
         Form::Beam => 4 * rows.iter().filter(|row| row[3] == 0).count(),
         Form::Unspecified | Form::Quads | Form::Projected => rows.len(),

@@ -16,13 +16,27 @@ macro_rules! into_event {
 }
 
 into_event!(Spawn, Move, SetParameter, Stop, Kill, CloseStage, Rules, Watchers, Marker, Record);
-into_event!(Owner, Attach, Detach, Play, Trigger, Aim, Footfall, Batch);
+into_event!(Owner, Attach, Detach, Play, Trigger, Aim, Footfall, Batch, Model, Animate, SkyObject);
 into_event!(Wind, Ground, Terrain, Water, Collider, Interior, Remove, SetLight, Fog, Weather, TimeOfDay);
 
 impl Owner {
     /// An owner at `position`, with nothing else said of it.
     pub fn at(id: u64, position: impl Into<DVec3>) -> Self {
         Self { id, position: Some(position.into().into()), ..Self::default() }
+    }
+}
+
+impl Model {
+    /// The model of this name, at `position`.
+    pub fn at(id: u64, url: &str, position: impl Into<DVec3>) -> Self {
+        Self { id, url: url.into(), position: Some(position.into().into()), ..Self::default() }
+    }
+}
+
+impl Animate {
+    /// Loops a clip from its start.
+    pub fn new(id: u64, clip: &str) -> Self {
+        Self { id, clip: clip.into(), ..Self::default() }
     }
 }
 

@@ -12,6 +12,10 @@ pub const FRAME_BYTES_MAX: usize = 64 << 20;
 pub const ASSET_BYTES_MAX: usize = 16 << 20;
 /// Either side of a texture.
 pub const TEXTURE_PIXELS_MAX: u32 = 2048;
+/// Either side of an image in a model. A viewer halves one that is larger than a texture may be.
+pub const MODEL_IMAGE_PIXELS_MAX: u32 = 4096;
+/// The pixels of all of a model's images.
+pub const MODEL_PIXELS_MAX: u64 = 1 << 26;
 /// The name of a stage, sender, effect or parameter.
 pub const NAME_BYTES_MAX: usize = 128;
 /// The name of a look, which is a violation's producer.

@@ -22,7 +22,7 @@ pub(crate) fn recorded_interiors(interiors: &[Bounds]) -> v1::recorded_tick::Int
 }
 
 pub(crate) fn recorded_cues(cues: &[(Audience, v1::Cue)]) -> Vec<v1::recorded_tick::Sound> {
-    let sound = |(Audience { layer, range, always_in_view }, cue): (Audience, v1::Cue)| v1::recorded_tick::Sound {
+    let sound = |(Audience { layer, range, always_in_view, .. }, cue): (Audience, v1::Cue)| v1::recorded_tick::Sound {
         cue: Some(cue),
         layer,
         range,
@@ -61,7 +61,7 @@ impl State {
         }
         self.cues.clear();
         for v1::recorded_tick::Sound { cue, layer, range, always_in_view } in change.sounds.iter().cloned() {
-            self.cues.push((Audience { layer, range, always_in_view }, cue.unwrap_or_default()));
+            self.cues.push((Audience { layer, range, always_in_view, sky: None }, cue.unwrap_or_default()));
         }
         Ok(())
     }

@@ -74,6 +74,10 @@ pub enum RefusalReason {
     UnknownTexture,
     /// The daemon has nowhere to record to.
     CannotRecord,
+    /// The daemon's library has no such model.
+    UnknownModel,
+    /// The instance has no model, or its model lacks the clip.
+    UnknownClip,
     /// A reason from a newer daemon.
     Other,
 }
@@ -94,6 +98,8 @@ impl Refusal {
             refusal::Reason::CannotRecord => RefusalReason::CannotRecord,
             refusal::Reason::MalformedBatch => RefusalReason::MalformedBatch,
             refusal::Reason::UnknownTexture => RefusalReason::UnknownTexture,
+            refusal::Reason::UnknownModel => RefusalReason::UnknownModel,
+            refusal::Reason::UnknownClip => RefusalReason::UnknownClip,
             refusal::Reason::Unspecified => RefusalReason::Other,
         };
         Self { sequence: refusal.sequence, reason, message: refusal.message }

@@ -40,7 +40,7 @@ impl Event {
 
     /// Has emitters that are in no view's range and layers freeze or, if they are finite, only keep time.
     pub fn sleep_out_of_view(sleep: bool) -> Self {
-        Self(v1::Rules { sleep_out_of_view: sleep }.into())
+        Self(v1::Rules { sleep_out_of_view: Some(sleep), sky_scripts: None }.into())
     }
 
     /// Names this moment in the stage's recording, with 1 to 128 bytes of any text.

@@ -117,6 +117,11 @@ impl Owner {
         Self(v1::Owner { hidden: Some(hidden), ..self.0 })
     }
 
+    /// Views get its pose, so that a game that embeds the viewer can put its own in its place.
+    pub fn hosted(self, hosted: bool) -> Self {
+        Self(v1::Owner { hosted: Some(hosted), ..self.0 })
+    }
+
     /// While it is not ready its scripts wait, and then they catch up.
     pub fn ready(self, ready: bool) -> Self {
         Self(v1::Owner { ready: Some(ready), ..self.0 })

@@ -188,7 +188,7 @@ impl Studio {
                 ticks: ticks + (self.stream.stage.tick().0 - replica.tick().unwrap().0) as f32,
                 rate: TickRate::default(),
             };
-            renderer.load_textures(replica, |hash| self.library.asset(hash)).unwrap();
+            renderer.load_assets(replica, |hash| self.library.asset(hash)).unwrap();
             let counters = renderer.draw_replica(replica, moment, self.offscreen.target(), scene).unwrap();
             (self.offscreen.read().unwrap(), counters)
         })

@@ -19,6 +19,9 @@ pub enum Error {
     /// The daemon sent a frame that breaks the protocol.
     #[error("the stream is damaged: {0}")]
     Stream(#[from] emberline_codec::DecodeError),
+    /// A draw that filters its background was about to go into a target that does not hold it.
+    #[error("unsupported material: the blend {0:?} cannot be drawn into the post chain's target on this back end")]
+    UnsupportedMaterial(emberline_lane::Blend),
     /// A strict lane's tripwire.
     #[error(transparent)]
     Tripwire(#[from] emberline_lane::Violation),

@@ -12,7 +12,8 @@
 //! - The GPU path keeps segments in a storage buffer and uploads only new ones. Compute passes sort each source and
 //!   evaluate each particle once, and the vertex shader makes the corners. Still geometry stays on the GPU too.
 //!
-//! Colours stay gamma-encoded from texel to target, so a target's format must not be an sRGB one.
+//! Colours stay gamma-encoded from texel to target, so a target should have a plain 8-bit format. One that holds linear
+//! light, by an sRGB or a float format, gets each fragment decoded; its stacks of effects then blend a little differently.
 
 pub mod agreement;
 mod asset;
@@ -21,24 +22,30 @@ mod cache;
 mod camera;
 mod console;
 mod error;
+mod expansion;
 mod geometry;
 mod gpu;
 #[cfg(feature = "native")]
 mod headless;
 #[cfg(feature = "native")]
 mod link;
+mod models;
+mod notice;
 mod overlay;
 mod particles;
 mod picking;
 mod picture;
 mod playback;
 mod player;
+mod post;
 mod probes;
+mod producers;
 #[cfg(feature = "native")]
 mod recovery;
 #[cfg(feature = "native")]
 mod remote;
 mod render;
+mod residency;
 mod scene;
 mod subscription;
 mod survey;
@@ -53,20 +60,25 @@ pub use cache::DiskCache;
 pub use camera::{Camera, Motion, Orbit};
 pub use console::{Console, Input};
 pub use error::Error;
+pub use expansion::{Expanded, Expansion, PlacedModel};
 pub use gpu::Gpu;
 #[cfg(feature = "native")]
 pub use headless::run_headless;
 #[cfg(feature = "native")]
 pub use link::{Link, LinkEvent, LinkOptions};
+pub use models::ModelHit;
+pub use notice::Notice;
 pub use picking::Pick;
 pub use picture::Picture;
 pub use playback::{Control, Cue, Deck, Playback, SPEEDS, Start};
 pub use player::{Player, Settings, Summary};
+pub use post::PostPass;
 pub use probes::{FamilyCount, Findings, Probes};
 #[cfg(feature = "native")]
 pub use remote::Remote;
-pub use render::{Offscreen, Path, Renderer, Target};
-pub use scene::{Backdrop, Scene};
+pub use render::{Lacks, Offscreen, Path, Renderer, Target};
+pub use residency::{Budgets, Category, Ledger, Pace, Usage, Work};
+pub use scene::{Backdrop, HostDepth, Scene};
 pub use subscription::Update;
 pub use survey::{Focus, Survey};
 #[cfg(feature = "native")]

@@ -69,15 +69,20 @@ impl Ray {
 
     /// The nearest particle on it.
     pub(crate) fn pick_particle(&self, replica: &Replica, moment: Moment) -> Option<Pick> {
-        let emitters = replica.sources().filter(|source| source.look().precipitation.is_none());
+        let emitters = replica
+            .sources()
+            .filter(|source| source.look().precipitation.is_none() && source.header().audience.sky.is_none());
         self.nearest(emitters.filter_map(|source| Some((source, self.meets_particles(source, moment)?))))
     }
 
     /// The nearest ribbon, beam, decal or batch whose box it meets. Scenery is never picked.
     pub(crate) fn pick_geometry(&self, replica: &Replica) -> Option<Pick> {
         let effects = replica.sources().filter(|source| {
-            let drawn = source.look().vertices.is_some_and(|vertices| vertices.form() != Form::Heights);
-            drawn && source.look().material().surface() == Surface::Unspecified
+            let drawn =
+                source.look().form().is_some_and(|form| !matches!(form, Form::Heights | Form::Model | Form::Carrier));
+            drawn
+                && source.header().audience.sky.is_none()
+                && source.look().material().surface() == Surface::Unspecified
         });
         self.nearest(effects.filter_map(|source| Some((source, self.meets_box(source.bounds()?.grown(0.01))?))))
     }

@@ -17,13 +17,28 @@ pub struct Picture {
 impl Picture {
     /// Decodes a PNG file.
     pub fn from_png(png: &[u8]) -> Result<Self, Error> {
-        let mut size_limits = image::Limits::default();
-        size_limits.max_image_width = Some(limits::TEXTURE_PIXELS_MAX);
-        size_limits.max_image_height = Some(limits::TEXTURE_PIXELS_MAX);
-        let mut reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
-        reader.limits(size_limits);
-        Ok(reader.decode().map_err(|error| Error::Texture(error.to_string()))?.into_rgba8().into())
+        let reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
+        Ok(decode(reader, limits::TEXTURE_PIXELS_MAX).map_err(|error| Error::Texture(error.to_string()))?.into())
     }
+
+    /// Decodes one of a model's PNG or JPEG files, and takes its pixels from the `room` that the model has left.
+    pub(crate) fn of_model(file: &[u8], room: &mut u64) -> Result<Self, String> {
+        let reader = ImageReader::new(Cursor::new(file)).with_guessed_format().map_err(|error| error.to_string())?;
+        let image =
+            decode(reader, limits::MODEL_IMAGE_PIXELS_MAX).map_err(|error| format!("one of its images: {error}"))?;
+        *room = room
+            .checked_sub(u64::from(image.width()) * u64::from(image.height()))
+            .ok_or_else(|| format!("its images pass the limit of {} pixels", limits::MODEL_PIXELS_MAX))?;
+        let large = image.width().max(image.height()) > limits::TEXTURE_PIXELS_MAX;
+        Ok(large.then(|| halve(&image)).flatten().unwrap_or(image).into())
+    }
+}
+
+fn decode(mut reader: ImageReader<Cursor<&[u8]>>, side_max: u32) -> image::ImageResult<RgbaImage> {
+    let mut size_limits = image::Limits::default();
+    (size_limits.max_image_width, size_limits.max_image_height) = (Some(side_max), Some(side_max));
+    reader.limits(size_limits);
+    reader.decode().map(image::DynamicImage::into_rgba8)
 }
 
 impl From<RgbaImage> for Picture {

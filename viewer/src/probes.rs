@@ -69,12 +69,14 @@ pub(crate) fn census(
         };
         let reasons = [
             ("empty", is_empty(source)),
-            ("not-drawable", look.vertices.is_some_and(|vertices| vertices.form() == Form::Heights)),
+            ("not-drawable", matches!(look.form(), Some(Form::Heights | Form::Carrier))),
             ("texture-missing", !look.textures().all(&resident)),
             ("transparent", opacity == 0.0),
             (
                 "behind-camera",
-                look.precipitation.is_none() && source.bounds().is_some_and(|b| !ahead(b.centre, b.half_size)),
+                look.precipitation.is_none()
+                    && source.header().audience.sky.is_none()
+                    && source.bounds().is_some_and(|b| !ahead(b.centre, b.half_size)),
             ),
         ];
         let count = families.entry(look.family.clone()).or_default();

@@ -19,6 +19,20 @@ pub enum Backdrop {
         /// The ground's height, if there is one.
         ground: Option<f64>,
     },
+    /// What a host has drawn into the target already. Its depth hides effects and is left as it is, and the stream's own
+    /// terrain and water are not drawn.
+    Host(HostDepth),
+}
+
+/// How to read a host's depth buffer, which may have any depth format. Its projection is a perspective one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HostDepth {
+    /// The distance of its near plane.
+    pub near: f32,
+    /// That of its far plane, which may be infinite.
+    pub far: f32,
+    /// The near plane has depth 1 and the far one 0.
+    pub reversed: bool,
 }
 
 /// All of a frame but its draws.

@@ -33,7 +33,8 @@ fn geometry_mark(source: &Source, alone: bool) -> Option<Mark> {
     let (form, bounds) = (source.look().vertices?.form(), source.bounds()?);
     let half_size = bounds.half_size * if form == Form::Projected && !alone { 0.6 } else { 1.0 };
     let extent = Focus { low: bounds.centre - half_size, high: bounds.centre + half_size };
-    let scenery = form == Form::Heights || source.look().material().surface() != Surface::Unspecified;
+    let scenery =
+        matches!(form, Form::Heights | Form::Carrier) || source.look().material().surface() != Surface::Unspecified;
     (!scenery).then_some(Mark { extent, weight: half_size.length() as f32 })
 }
 
@@ -47,7 +48,11 @@ impl Survey {
     /// Adds a replica's effects.
     pub fn look(&mut self, replica: &Replica, rate: TickRate) -> &mut Self {
         let stride = replica.particles().div_ceil(MARKS_PER_LOOK).max(1);
-        let effects = || replica.sources().filter(|source| source.look().precipitation.is_none());
+        let effects = || {
+            replica
+                .sources()
+                .filter(|source| source.look().precipitation.is_none() && source.header().audience.sky.is_none())
+        };
         let slots = effects().flat_map(|source| source.live_slots().map(move |slot| (source, slot)));
         let marks = slots.step_by(stride).filter_map(|(source, slot)| {
             let sample = source.sample(slot, Moment::on_tick(rate))?;

@@ -170,6 +170,23 @@ mod pictures {
     }
 
     #[test]
+    fn viewing_a_served_recording_starts_at_a_marker_and_refuses_a_time_past_its_end() {
+        let (folder, _) = recorded("TERM");
+        let goal = info(&folder, "a.mcap")["markers"][0]["tick"].as_u64().unwrap();
+        let served = serve_in(folder, &["--replay", "a.mcap"]);
+        let url = served.url.replacen("/main", "/a.mcap", 1);
+        let view = |from: &str| {
+            run(
+                served.folder.path(),
+                &["view", &url, "--headless", "--paused", "--json", "--size", "32x32", "--from", from],
+            )
+        };
+        assert_eq!(view("goal+0.5").json()[0]["tick"], goal + 30);
+        view("9:00").assert_fails(1, &["past the recording's end"]);
+        view("gaol").assert_fails(1, &["no marker", "Goal"]);
+    }
+
+    #[test]
     fn exported_frames_are_the_replays_own_pictures_and_a_video_has_them_all() {
         let (folder, shot) = (folder_with(&[]), "--size 161x90 --look-at 0,1,0 --distance 7");
         let export =

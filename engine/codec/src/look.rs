@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use emberline_proto::v1::{self, Component, FlipbookSegment, Material, component::Quantity};
+use emberline_proto::v1::{self, Component, FlipbookSegment, Material, component::Quantity, vertices::Form};
 use emberline_proto::{AssetHash, limits};
 use prost::Message;
 
@@ -46,6 +46,8 @@ impl Look {
         check_shapes(&message)?;
         let material = message.material.clone().unwrap_or_default();
         require(all_finite([material.sort_bias, material.raster_slope]), "a bias that is not finite")?;
+        let lengths = [material.soft, material.distortion];
+        require(lengths.iter().all(|metres| (0.0..=1000.0).contains(metres)), "a softness or distortion out of range")?;
         message.vertices.iter().try_for_each(|vertices| check_vertices(&message, vertices))?;
         message.precipitation.iter().try_for_each(check_precipitation)?;
         let mark_texture = message.precipitation.as_ref().and_then(|fall| AssetHash::from_bytes(&fall.mark_texture));
@@ -78,7 +80,18 @@ impl Look {
         self.mark_texture
     }
 
-    /// Every texture that drawing it needs.
+    /// Whether it draws a model, or particles that are copies of one. [`Look::texture`] is then the model.
+    pub fn has_model(&self) -> bool {
+        self.form() == Some(Form::Model)
+            || self.head.as_ref().is_some_and(|head| head.facing() == v1::head::Facing::Mesh)
+    }
+
+    /// What its rows are, unless it is a look of particles.
+    pub fn form(&self) -> Option<Form> {
+        self.vertices.map(|vertices| vertices.form())
+    }
+
+    /// Every asset that drawing it needs.
     pub fn textures(&self) -> impl Iterator<Item = AssetHash> {
         [self.texture].into_iter().chain(self.mark_texture)
     }
@@ -120,7 +133,7 @@ fn check_coding(look: &v1::Look) -> Result<(), DecodeError> {
 
 fn check_vertices(look: &v1::Look, vertices: &v1::Vertices) -> Result<(), DecodeError> {
     let &v1::Vertices { form, step, uv_step, rise, half_width, scroll_period, .. } = vertices;
-    require(v1::vertices::Form::try_from(form).is_ok(), "rows of an unknown form")?;
+    require(Form::try_from(form).is_ok(), "rows of an unknown form")?;
     require(
         (1e-9..=1.0).contains(&step) && all_finite([uv_step, rise, half_width, scroll_period]),
         "a bad step of rows",

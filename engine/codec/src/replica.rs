@@ -182,7 +182,7 @@ impl Replica {
     }
 
     /// The draw list, in order of id.
-    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+    pub fn sources(&self) -> impl Iterator<Item = &Source> + Clone {
         self.listed.iter().map(Listed::source)
     }
 

@@ -21,7 +21,8 @@ pub(crate) const COLUMNS_MAX: usize = 9;
 /// The values in a row of this form.
 pub fn columns(form: Form) -> usize {
     match form {
-        Form::Unspecified | Form::Quads => 9,
+        Form::Unspecified | Form::Quads | Form::Model => 9,
+        Form::Carrier => 2,
         Form::Projected | Form::Beam => 4,
         Form::Ribbon => 7,
         Form::Heights => 1,
@@ -129,6 +130,9 @@ fn widened(form: Form, (low, high): (I64Vec3, I64Vec3), row: &[i64]) -> (I64Vec3
     let (middle, reach) = match form {
         Form::Heights if row[0] == NO_HEIGHT => return (low, high),
         Form::Heights => (I64Vec3::Y * row[0], 0),
+        Form::Model if row[0] == crate::model_state::SIZE => (I64Vec3::ZERO, row[1].abs()),
+        Form::Model => return (low, high),
+        Form::Carrier => (I64Vec3::ZERO, 0),
         Form::Ribbon => (I64Vec3::from_slice(row), I64Vec3::from_slice(&row[3..]).abs().element_sum()),
         _ => (I64Vec3::from_slice(row), 0),
     };

@@ -1,6 +1,6 @@
 //! Who may see a source, and what a view asks to see.
 
-use emberline_proto::v1;
+use emberline_proto::v1::{self, sky_object::Flag};
 use glam::DVec3;
 
 use crate::{Bounds, Frustum, Published, is_sound_fog, is_sound_light};
@@ -17,11 +17,18 @@ pub struct Audience {
     pub range: f32,
     /// Neither the frustum nor the range applies.
     pub always_in_view: bool,
+    /// The flags of the sky object that it belongs to. Its positions are then relative to the eye.
+    pub sky: Option<u32>,
 }
 
 impl Audience {
     /// Any view that faces it, from any distance.
-    pub const PUBLIC: Self = Self { layer: 0, range: f32::INFINITY, always_in_view: false };
+    pub const PUBLIC: Self = Self { layer: 0, range: f32::INFINITY, always_in_view: false, sky: None };
+
+    /// Whether it belongs to a sky object with this flag.
+    pub fn has(&self, flag: Flag) -> bool {
+        self.sky.is_some_and(|flags| flags & flag as u32 != 0)
+    }
 
     /// Whether something at `place` is within a watcher's layers and range.
     pub fn includes(&self, watcher: &v1::watchers::Watcher, place: DVec3) -> bool {
@@ -85,6 +92,9 @@ impl Sight {
         let Some(mut watcher) = self.watcher else { return false };
         watcher.range_scale *= if listed { RANGE_HYSTERESIS } else { 1.0 };
         let audience = &published.source.header().audience;
+        if audience.has(Flag::HiddenInFog) && self.fog.is_some_and(|fog| fog.end > 0.0) {
+            return false;
+        }
         let framed = |bounds: &Bounds| audience.always_in_view || self.frustum.is_none_or(|f| f.admits(bounds, listed));
         // An empty source costs nothing to keep, and would cost a keyframe to bring back.
         audience.includes(&watcher, published.anchor)

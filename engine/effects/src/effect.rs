@@ -6,11 +6,12 @@ use std::path::Path;
 use bytes::Bytes;
 use emberline_proto::{AssetHash, limits};
 
+use crate::asset_folder::AssetFolder;
 use crate::error::Fault;
-use crate::format::{EffectFile, Emitter, VERSION};
+use crate::format::{self, EffectFile, Emitter, VERSION};
+use crate::model_file::is_model;
 use crate::parse::{Document, FILE_BYTES_MAX};
-use crate::texture_file::TextureFolder;
-use crate::{EffectError, read_text, textures, validate};
+use crate::{EffectError, ModelFile, read_text, texture_file, textures, validate};
 
 /// A PNG file, as viewers fetch it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,8 @@ pub struct Effect {
     file: EffectFile,
     /// By the text that emitters name them with.
     textures: BTreeMap<String, Texture>,
+    /// Likewise.
+    models: BTreeMap<String, ModelFile>,
     /// Of its text, without the ends of its lines, or else of its definition.
     pub(crate) digest: blake3::Hash,
 }
@@ -47,12 +50,25 @@ impl Effect {
     }
 
     /// Reads a file of the library at `root`. Its name is its path from there, in lower case, without the extension.
+    ///
+    /// A glTF file makes an effect that only shows it. Its name keeps the extension, so a TOML file can sit beside it.
     pub fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
-        let text = read_text(path, FILE_BYTES_MAX)?;
         let relative = path.strip_prefix(root).unwrap_or(path);
-        let name = relative.with_extension("").to_string_lossy().replace('\\', "/");
-        let folder = TextureFolder { root, within: relative.parent().unwrap_or(Path::new("")) };
-        Self::from_text(&name, path, &text, Some(&folder))
+        let folder = AssetFolder { root, within: relative.parent().unwrap_or(Path::new("")) };
+        let name_of = |path: &Path| path.to_string_lossy().replace('\\', "/");
+        if is_model(path) {
+            let file = path.file_name().unwrap_or_default().to_string_lossy();
+            return Self::of_model(&name_of(relative), &file, Some(&folder))
+                .map_err(|cause| EffectError::of_file(path, cause));
+        }
+        Self::from_text(&name_of(&relative.with_extension("")), path, &read_text(path, FILE_BYTES_MAX)?, Some(&folder))
+    }
+
+    /// An effect that only shows a model.
+    pub(crate) fn of_model(name: &str, file: &str, folder: Option<&AssetFolder<'_>>) -> Result<Self, String> {
+        let bare = Self::from_toml("", "version = 1\nrange = 1000\n[model]").expect("it is valid").file;
+        let model = Some(format::Model { file: Some(file.into()), ..Default::default() });
+        Self::assemble(name, file, EffectFile { model, ..bare }, folder).map_err(|fault| fault.cause)
     }
 
     /// Parses TOML that uses only built-in textures.
@@ -66,12 +82,12 @@ impl Effect {
             .map_err(|Fault { path, cause }| EffectError::of_file(Path::new(name), format_args!("{path}: {cause}")))
     }
 
-    fn from_text(name: &str, path: &Path, text: &str, folder: Option<&TextureFolder<'_>>) -> Result<Self, EffectError> {
+    fn from_text(name: &str, path: &Path, text: &str, folder: Option<&AssetFolder<'_>>) -> Result<Self, EffectError> {
         let document = Document::parse(path, text)?;
         Self::assemble(name, text, document.read(VERSION)?, folder).map_err(|fault| document.locate(fault))
     }
 
-    fn assemble(name: &str, text: &str, file: EffectFile, folder: Option<&TextureFolder<'_>>) -> Result<Self, Fault> {
+    fn assemble(name: &str, text: &str, file: EffectFile, folder: Option<&AssetFolder<'_>>) -> Result<Self, Fault> {
         let name = name.to_lowercase();
         if name.len() > limits::NAME_BYTES_MAX {
             let cause = format!("the effect's name is over the limit of {} bytes", limits::NAME_BYTES_MAX);
@@ -83,7 +99,14 @@ impl Effect {
         for (path, name) in file.painted_textures() {
             find_texture(name, path, folder, &mut textures)?;
         }
-        Ok(Self { name, file, textures, digest: blake3::hash(text.lines().collect::<Vec<_>>().join("\n").as_bytes()) })
+        let models = find_models(&file, folder)?;
+        Ok(Self {
+            name,
+            file,
+            textures,
+            models,
+            digest: blake3::hash(text.lines().collect::<Vec<_>>().join("\n").as_bytes()),
+        })
     }
 
     /// In lower case.
@@ -115,17 +138,83 @@ impl Effect {
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         self.textures.values()
     }
+
+    /// The model that its instances show.
+    pub fn model(&self) -> Option<&ModelFile> {
+        self.models.get(self.file.model.as_ref()?.file.as_ref()?)
+    }
+
+    /// The model that one of its emitters draws copies of.
+    pub fn mesh(&self, emitter: &Emitter) -> Option<&ModelFile> {
+        self.models.get(emitter.draw.mesh.as_ref()?)
+    }
+
+    
+
+    /// The hash and the file of each texture and model.
+    pub(crate) fn assets(&self) -> impl Iterator<Item = (AssetHash, &Bytes)> {
+        let textures = self.textures().map(|texture| (texture.hash, &texture.png));
+        textures.chain(self.models.values().map(|model| (model.hash, &model.glb)))
+    }
+}
+
+/// Each emitter's mesh, with the path of its key.
+fn meshes<'a>(emitters: &'a [Emitter], path: &str, found: &mut Vec<(String, &'a String)>) {
+    for (index, emitter) in emitters.iter().enumerate() {
+        found.extend(emitter.draw.mesh.iter().map(|name| (format!("{path}.{index}.draw.mesh"), name)));
+        meshes(&emitter.children, &format!("{path}.{index}.child"), found);
+    }
+}
+
+fn find_models(file: &EffectFile, folder: Option<&AssetFolder<'_>>) -> Result<BTreeMap<String, ModelFile>, Fault> {
+    let own = file.model.as_ref().and_then(|model| Some((model, model.file.as_ref()?)));
+    let mut named = Vec::from_iter(own.map(|(_, name)| ("model.file".to_owned(), name)));
+    meshes(&file.emitters, "emitter", &mut named);
+    let mut found = BTreeMap::new();
+    for (path, name) in named {
+        if !found.contains_key(name) {
+            let model = match folder {
+                Some(folder) if name.contains('.') => ModelFile::read(folder, name),
+                _ => ModelFile::built_in(name),
+            };
+            found.insert(
+                name.clone(),
+                model.map_err(|cause| Fault { path, cause: format!("model {name:?}: {cause}") })?,
+            );
+        }
+    }
+    own.into_iter().try_for_each(|(model, name)| check_clips(model, &found[name]))?;
+    Ok(found)
+}
+
+fn check_clips(model: &format::Model, file: &ModelFile) -> Result<(), Fault> {
+    model
+        .clip
+        .iter()
+        .try_for_each(|clip| file.clip(clip).map(drop).map_err(|cause| Fault { path: "model.clip".into(), cause }))?;
+    for (name, entries) in &model.hooks {
+        let path = format!("model.hooks.{name}");
+        let clip = file.clip(name).map_err(|cause| Fault { path: path.clone(), cause })?;
+        let last = (file.model.clips[clip].seconds * f64::from(model.frame_rate)).round() as u32;
+        if let Some(at) = entries.iter().position(|entry| entry.frame > Some(last)) {
+            return Err(Fault {
+                path: format!("{path}.{at}.frame"),
+                cause: format!("frame is past the clip's last, {last}"),
+            });
+        }
+    }
+    Ok(())
 }
 
 fn find_texture(
     name: &str,
     path: String,
-    folder: Option<&TextureFolder<'_>>,
+    folder: Option<&AssetFolder<'_>>,
     found: &mut BTreeMap<String, Texture>,
 ) -> Result<(), Fault> {
     if !found.contains_key(name) {
         let texture = match folder {
-            Some(folder) if name.contains('.') => folder.read(name),
+            Some(folder) if name.contains('.') => texture_file::read(folder, name),
             _ => textures::built_in(name),
         };
         found.insert(name.into(), texture.map_err(|cause| Fault { path, cause })?);
@@ -136,7 +225,7 @@ fn find_texture(
 fn find_textures(
     emitters: &[Emitter],
     path: &str,
-    folder: Option<&TextureFolder<'_>>,
+    folder: Option<&AssetFolder<'_>>,
     found: &mut BTreeMap<String, Texture>,
 ) -> Result<(), Fault> {
     for (index, emitter) in emitters.iter().enumerate() {

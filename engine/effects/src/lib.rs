@@ -3,11 +3,13 @@
 //! A file is parsed into a [`format::EffectFile`], checked, and joined with its textures to make an [`Effect`].
 //! Nothing after that doubts its numbers. A [`Library`] holds effects by name and textures by hash.
 
+mod asset_folder;
 mod doubts;
 mod effect;
 mod error;
 pub mod format;
 mod library;
+mod model_file;
 mod parse;
 mod text;
 mod texture_file;
@@ -17,5 +19,6 @@ mod validate;
 pub use effect::{Effect, Texture};
 pub use error::EffectError;
 pub use library::{Library, Script, effect_files};
+pub use model_file::ModelFile;
 pub use parse::read_toml;
 pub use text::{read_text, suggestion};

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use emberline_proto::AssetHash;
 
 use crate::format::Entry;
+use crate::model_file::{ModelFile, is_model};
 use crate::{Effect, EffectError, Texture, suggestion, textures};
 
 const FOLDER_DEPTH_MAX: usize = 16;
@@ -52,9 +53,14 @@ impl Script {
         &self.effect
     }
 
-    /// At least one, in order of time.
+    /// Stands for the hooks of one of an effect's clips, which are fired one by one and never queued.
+    pub fn of_clip(effect: &Arc<Effect>, clip: &str) -> Self {
+        Self { effect: effect.clone(), name: clip.into() }
+    }
+
+    /// At least one, in order of time; of a clip's hooks, none.
     pub fn entries(&self) -> &[Entry] {
-        &self.effect.file().scripts[&*self.name]
+        self.effect.file().scripts.get(&*self.name).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -82,6 +88,9 @@ impl Library {
     pub fn starter() -> Self {
         let mut library = Self::default();
         textures::paint_all();
+        for name in emberline_figures::NAMES {
+            library.insert(Effect::of_model(name, name, None).expect("a test loads every built-in model"));
+        }
         for (name, text) in STARTER {
             library.insert(Effect::from_toml(name, text).expect("a test parses every starter effect"));
         }
@@ -100,7 +109,7 @@ impl Library {
 
     /// Adds an effect, in place of any of the same name.
     pub fn insert(&mut self, effect: Effect) {
-        self.assets.extend(effect.textures().map(|texture| (texture.hash, texture.png.clone())));
+        self.assets.extend(effect.assets().map(|(hash, file)| (hash, file.clone())));
         self.effects.insert(effect.name().into(), Arc::new(effect));
     }
 
@@ -119,14 +128,14 @@ impl Library {
         let mut hasher = blake3::Hasher::new();
         for (name, effect) in &self.effects {
             hasher.update(name.as_bytes()).update(effect.digest.as_bytes());
-            effect.textures().for_each(|texture| _ = hasher.update(&texture.hash.to_bytes()));
+            effect.assets().for_each(|(hash, _)| _ = hasher.update(&hash.to_bytes()));
         }
         hasher.finalize().to_string()
     }
 
-    /// The bytes of a built-in texture, or of one that some effect uses.
+    /// The bytes of a built-in texture or model, or of one that some effect uses.
     pub fn asset(&self, hash: AssetHash) -> Option<&Bytes> {
-        self.assets.get(&hash).or_else(|| textures::painted(hash))
+        self.assets.get(&hash).or_else(|| textures::painted(hash)).or_else(|| ModelFile::built(hash))
     }
 
     /// The files that its effects use.
@@ -145,6 +154,18 @@ impl Library {
     pub fn find(&self, name: &str) -> Result<&Arc<Effect>, String> {
         self.get(name)
             .ok_or_else(|| format!("unknown effect {name:?}; {}", suggestion(&name.to_lowercase(), self.names())))
+    }
+
+    /// The effect that holds the model of this name. The error suggests another.
+    pub fn model(&self, url: &str) -> Result<&Arc<Effect>, String> {
+        self.get(&url.replace('\\', "/")).filter(|effect| effect.model().is_some()).ok_or_else(|| {
+            let known = self.effects.values().filter(|effect| effect.model().is_some()).map(|effect| effect.name());
+            let hint = match url.contains("://") {
+                true => "a url is a name in the daemon's library, and nothing is fetched".into(),
+                false => suggestion(&url.to_lowercase(), known),
+            };
+            format!("unknown model {url:?}; {hint}")
+        })
     }
 
     /// The script that `name` means within `home`: one of its own, or `effect:script`. The error says what is missing.
@@ -170,12 +191,17 @@ impl Library {
     pub fn missing_from(&self, effect: &Arc<Effect>) -> Vec<String> {
         let effects = effect.file().created_effects().filter_map(|name| self.find(name).err());
         let scripts = effect.file().named_scripts().filter_map(|(_, name)| self.script(name, Some(effect)).err());
-        let missing: std::collections::BTreeSet<_> = effects.chain(scripts).collect();
+        let meshes = effect
+            .file()
+            .entries()
+            .filter_map(|(_, entry)| entry.replace.as_ref().filter(|replace| !replace.mesh.is_empty()));
+        let models = meshes.filter_map(|replace| self.model(&replace.mesh).err());
+        let missing: std::collections::BTreeSet<_> = effects.chain(scripts).chain(models).collect();
         missing.into_iter().collect()
     }
 }
 
-/// Reads one effect file, or each `.toml` file under a folder, in order of path. Hidden entries are passed over.
+/// Reads one effect file, or each effect and model under a folder, in order of path. Hidden entries are passed over.
 ///
 /// A file that is wrong does not stop the others from being read.
 pub fn effect_files(path: &Path) -> Vec<Result<(PathBuf, Effect), EffectError>> {
@@ -187,7 +213,7 @@ pub fn effect_files(path: &Path) -> Vec<Result<(PathBuf, Effect), EffectError>> 
         return vec![Err(error)];
     }
     if files.is_empty() {
-        return vec![Err(EffectError::of_file(path, "the folder holds no .toml file"))];
+        return vec![Err(EffectError::of_file(path, "the folder holds no .toml, .gltf or .glb file"))];
     }
     files.sort();
     let mut first_of_name = BTreeMap::new();
@@ -212,7 +238,7 @@ fn list_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(
         }
         if path.is_dir() {
             list_files(&path, depth + 1, files)?;
-        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        } else if is_model(&path) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             files.push(path);
         }
         if files.len() > FILES_MAX {

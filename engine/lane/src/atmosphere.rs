@@ -99,6 +99,7 @@ impl Fog {
             Blend::Add | Blend::Subtract | Blend::Minus => Self::Black,
             Blend::Multiply => Self::White,
             Blend::Mod2x => Self::Grey,
+            Blend::Distort => Self::Off,
             Blend::Alpha | Blend::Opaque | Blend::AlphaKey => Self::Scene,
         }
     }

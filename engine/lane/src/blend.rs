@@ -3,7 +3,8 @@
 use emberline_proto::v1::material;
 
 /// With `(c, α)` the texel times the vertex colour, and `dst` what is behind.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Blend {
     /// `dst + c·α`
     Add,
@@ -22,10 +23,12 @@ pub enum Blend {
     Subtract,
     /// `max(dst − c·α, 0)`
     Minus,
+    /// `mix(dst, dst′, α)`, where `dst′` is what lies behind a point that the texel's red and green shift to
+    Distort,
 }
 
 impl Blend {
-    /// Every blend.
+    /// Every blend of a fragment with what is directly behind it: all but [`Blend::Distort`].
     pub const ALL: [Self; 8] = [
         Self::Add,
         Self::Alpha,
@@ -39,6 +42,12 @@ impl Blend {
 
     /// [`Blend::AlphaKey`] discards alpha below this; equality survives.
     pub const ALPHA_KEY_CUTOFF: f32 = 224.0 / 255.0;
+
+    /// Whether its result depends on the background's colour in a way that alpha cannot carry, so that it cannot be drawn
+    /// apart from the background and laid over it afterwards.
+    pub fn filters_background(self) -> bool {
+        matches!(self, Self::Multiply | Self::Mod2x | Self::Subtract | Self::Minus | Self::Distort)
+    }
 
     /// Whether a draw writes depth unless it says otherwise.
     pub fn writes_depth(self) -> bool {
@@ -57,6 +66,7 @@ impl From<material::Blend> for Blend {
             material::Blend::Mod2x => Self::Mod2x,
             material::Blend::Subtract => Self::Subtract,
             material::Blend::Minus => Self::Minus,
+            material::Blend::Distort => Self::Distort,
         }
     }
 }

@@ -6,7 +6,9 @@ use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
 use glam::DVec3;
 
-use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lane, Lighting, Order, RasterBias, Topology, Vertex, ViewId};
+use crate::{
+    Atmosphere, Blend, Draw, Fog, Geometry, Lane, Lighting, Optics, Order, RasterBias, Topology, Vertex, ViewId,
+};
 
 /// An open draw. Close it with [`quads`](Self::quads), [`tris`](Self::tris) or [`expanded`](Self::expanded).
 #[derive(Debug)]
@@ -34,6 +36,7 @@ impl<'a> DrawBuilder<'a> {
             anchor: DVec3::ZERO,
             sort_bias: 0.0,
             raster: RasterBias::default(),
+            optics: Optics::default(),
             repeat: false,
             surface: Surface::Unspecified,
             camera_relative: false,
@@ -94,6 +97,12 @@ impl<'a> DrawBuilder<'a> {
     /// The default is none.
     pub fn raster_bias(mut self, bias: RasterBias) -> Self {
         self.draw.raster = bias;
+        self
+    }
+
+    /// The default is a hard edge in the scene.
+    pub fn optics(mut self, optics: Optics) -> Self {
+        self.draw.optics = optics;
         self
     }
 
@@ -178,6 +187,11 @@ impl<'a> DrawBuilder<'a> {
     /// Commits `quads` that the renderer expands itself, and knows by `handle`.
     pub fn expanded(self, handle: u32, quads: u32) {
         self.commit(Geometry::Expanded { handle, quads });
+    }
+
+    /// Commits copies of one of the renderer's meshes. With none, nothing is recorded.
+    pub fn mesh(self, part: u32, copies: Range<u32>) {
+        self.commit(Geometry::Mesh { part, copies });
     }
 
     fn commit(self, geometry: Geometry) {

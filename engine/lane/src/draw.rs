@@ -87,16 +87,24 @@ pub enum Geometry {
         /// How many.
         quads: u32,
     },
+    /// Copies of one part of a model that the renderer holds.
+    Mesh {
+        /// The renderer's own number for the part.
+        part: u32,
+        /// Which of the renderer's placements.
+        copies: Range<u32>,
+    },
 }
 
 impl Geometry {
-    /// Indices of the index buffer, or quads of the expanded ones, that the draw takes.
+    /// Indices of the index buffer, expanded quads, or copies of a mesh, that the draw takes.
     pub(crate) fn elements(&self) -> u32 {
         match self {
             Self::Vertices { topology, range } | Self::Retained { topology, range } => {
                 (range.len() / topology.corners() * topology.indices().len()) as u32
             }
             Self::Expanded { quads, .. } => *quads,
+            Self::Mesh { copies, .. } => copies.len() as u32,
         }
     }
 }
@@ -117,6 +125,27 @@ impl Order {
     pub fn of_blend(blend: Blend) -> Self {
         if blend == Blend::Alpha { Self::Depth } else { Self::Birth }
     }
+}
+
+/// How far away a draw counts as being.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stratum {
+    /// Where it is.
+    #[default]
+    Scene,
+    /// Behind all that wrote depth, and exempt from the camera's far limit.
+    Sky,
+}
+
+/// How a draw meets what was drawn before it, beyond its blend.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Optics {
+    /// Alpha fades over this distance in front of whatever wrote depth; 0 for a hard edge.
+    pub soft_metres: f32,
+    /// The most that [`Blend::Distort`] shifts by, at the fragment's own depth.
+    pub distortion_metres: f32,
+    /// How far away it counts as being.
+    pub stratum: Stratum,
 }
 
 /// Everything about one draw but its vertices. [`crate::DrawBuilder`] supplies the defaults.
@@ -146,6 +175,8 @@ pub struct Draw {
     pub sort_bias: f32,
     /// For a draw that lies on another surface.
     pub raster: RasterBias,
+    /// Softness, distortion and stratum.
+    pub optics: Optics,
     /// Its texture repeats instead of clamping.
     pub repeat: bool,
     /// Scenery is shaded as ground or water, not by its texture. It must be retained triangles.

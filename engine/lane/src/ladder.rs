@@ -5,6 +5,8 @@ use crate::RasterBias;
 /// The ground, which is opaque and so goes first.
 pub const GROUND: f32 = -1_100_000.0;
 
+/// The opaque parts of models.
+pub const MODELS: f32 = -1_050_000.0;
 /// The furthest layer of the sky.
 pub const SKY_FIRST: f32 = -1_000_000.0;
 /// The nearest layer of the sky.
@@ -25,10 +27,12 @@ pub const FOOTPRINTS: f32 = 2_048.0;
 pub const BLOB_SHADOWS: f32 = 4_096.0;
 /// Rings and ground effects.
 pub const GROUND_EFFECTS: f32 = 8_192.0;
-/// Glare.
+/// Glare, and sky objects in the foreground.
 pub const GLARE: f32 = 20_000.0;
 /// Labels, which are no lane draws.
 pub const LABELS: f32 = 40_000.0;
+/// Distortion, which bends all else.
+pub const DISTORTION: f32 = 100_000.0;
 
 /// The raster bias of foam.
 pub const FOAM_RASTER: RasterBias = RasterBias { constant: 8_192, slope: 4.0 };
@@ -52,14 +56,16 @@ pub fn is_submerged(centre_height: f64, bounding_radius: f64, surface_height: Op
 const BAND_GAP: f32 = 10_000.0;
 
 /// Every rung in drawing order, band by band.
-const BANDS: [&[f32]; 7] = [
+const BANDS: [&[f32]; 9] = [
     &[GROUND],
+    &[MODELS],
     &[SKY_FIRST, SKY_LAST],
     &[FAR_SIDE_OF_WATER, FAR_SIDE_OF_WATER + OWNER_RUNG_MAX, FAR_SIDE_OF_WATER + GROUND_EFFECTS],
     &[WATER_SURFACE, FOAM],
     &[WORLD, WORLD + OWNER_RUNG_MAX, FOOTPRINTS, BLOB_SHADOWS, GROUND_EFFECTS],
     &[GLARE],
     &[LABELS],
+    &[DISTORTION],
 ];
 
 const _: () = {

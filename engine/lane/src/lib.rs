@@ -23,7 +23,7 @@ mod upload;
 pub use atmosphere::{Atmosphere, Fog, FogRow, Light, Lighting, SceneFog};
 pub use blend::{Blend, MaterialBlend, MaterialMode};
 pub use builder::DrawBuilder;
-pub use draw::{Draw, Geometry, Order, RasterBias, Topology, Vertex, ViewId};
+pub use draw::{Draw, Geometry, Optics, Order, RasterBias, Stratum, Topology, Vertex, ViewId};
 pub use plan::{Eye, Feed, Item, Pipeline, Plan, Run, TextureSlot};
 pub use stream::{Lane, LaneFrame};
 pub use tripwire::{Rule, Violation, Violations};

@@ -6,7 +6,7 @@ use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
 use glam::{DVec3, Vec3};
 
-use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, RasterBias, ViewId};
+use crate::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, Optics, RasterBias, ViewId};
 
 /// What sorting needs of a camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +52,8 @@ pub enum Feed {
     Retained,
     /// The same vertices in their own order, shaded as this surface.
     Scenery(Surface),
+    /// This part of a model, once for each copy.
+    Mesh(u32),
 }
 
 /// The fixed-function state of a call.
@@ -84,7 +86,9 @@ pub struct Run {
     pub fog: Fog,
     /// The light and fog, if not the scene's.
     pub light_override: Option<Atmosphere>,
-    /// Indices, or for an expanded feed quads, each feed's numbered in drawing order; for scenery, retained vertices.
+    /// Softness, distortion and stratum.
+    pub optics: Optics,
+    /// Indices, expanded quads or copies of meshes, each kind numbered in drawing order; for scenery, retained vertices.
     pub elements: Range<u32>,
 }
 
@@ -130,24 +134,26 @@ impl Plan {
         self.items.retain(|item| item.draw < draws.len());
         self.skipped = sorted - self.items.len();
         self.runs.clear();
-        let [mut lane, mut expanded, mut retained] = [0; 3];
+        let [mut lane, mut expanded, mut retained, mut copies] = [0; 4];
         for item in &mut self.items {
             let draw = &draws[item.draw];
             let (feed, next) = match &draw.geometry {
                 Geometry::Vertices { .. } => (Feed::Lane, &mut lane),
                 Geometry::Expanded { .. } => (Feed::Expanded, &mut expanded),
+                Geometry::Mesh { part, .. } => (Feed::Mesh(*part), &mut copies),
                 Geometry::Retained { .. } if draw.surface == Surface::Unspecified => (Feed::Retained, &mut retained),
                 Geometry::Retained { range, .. } => (Feed::Scenery(draw.surface), &mut { range.start }),
             };
             let (first, end) = (*next, *next + draw.geometry.elements());
             (item.first_element, *next) = (first, end);
-            let Draw { blend, depth_test, depth_write, raster, repeat, fog, light_override, .. } = *draw;
+            let Draw { blend, depth_test, depth_write, raster, repeat, fog, light_override, optics, .. } = *draw;
             let run = Run {
                 pipeline: Pipeline { blend, depth_test, depth_write, raster, repeat, feed },
                 array: item.texture.array,
                 lit: draw.lighting == Lighting::Scene,
                 fog,
                 light_override,
+                optics,
                 elements: first..end,
             };
             match self.runs.last_mut() {

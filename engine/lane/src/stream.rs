@@ -18,7 +18,7 @@ pub struct Lane {
     open: Option<Open>,
     taken: bool,
     tick: Tick,
-    /// Vertices of expanded and retained draws, which count towards the limit too.
+    /// Vertices of expanded and retained draws, and copies of meshes, which count towards the limit too.
     expanded_vertices: usize,
     vertices_max: usize,
     violations: Violations,
@@ -151,6 +151,7 @@ impl Lane {
         let expanded_vertices = match draw.geometry {
             Geometry::Expanded { quads, .. } => quads as usize * 4,
             Geometry::Retained { ref range, .. } => range.len(),
+            Geometry::Mesh { ref copies, .. } => copies.len(),
             Geometry::Vertices { .. } => 0,
         };
         self.admit(expanded_vertices);
@@ -173,7 +174,7 @@ impl Lane {
             Geometry::Retained { topology, ref range } => {
                 vertices.is_empty() && range.len().is_multiple_of(topology.corners())
             }
-            Geometry::Expanded { .. } => vertices.is_empty(),
+            Geometry::Expanded { .. } | Geometry::Mesh { .. } => vertices.is_empty(),
         };
         // A fold, not `all`: without the early exit the loop is vectorised.
         let finite = || bytemuck::cast_slice::<_, f32>(vertices).iter().fold(true, |so_far, x| so_far & x.is_finite());

@@ -99,6 +99,16 @@ impl Upload {
         }
     }
 
+    /// The memory that sorting keeps from frame to frame.
+    pub fn scratch_bytes(&self) -> usize {
+        self.primitives.capacity() * size_of::<(f32, u32)>()
+    }
+
+    /// Frees that memory.
+    pub fn release_scratch(&mut self) {
+        self.primitives = Vec::new();
+    }
+
     /// The vertex buffer.
     pub fn vertices(&self) -> &[UploadVertex] {
         &self.vertices

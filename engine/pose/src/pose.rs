@@ -11,21 +11,39 @@ pub struct Pose {
     /// Each node's transform into the model's space.
     pub world: Vec<DAffine3>,
     locals: Vec<Local>,
+    /// The other side of a blend.
+    earlier: Vec<Local>,
 }
 
 impl Model {
     /// Fills `pose` with the model at some seconds into a clip, or at rest if there is no such clip.
     /// The time is clamped to the clip: looping is the caller's.
     pub fn pose(&self, playing: Option<(usize, f64)>, pose: &mut Pose) {
-        pose.locals.clear();
-        pose.locals.extend(self.nodes.iter().map(|node| node.rest));
+        self.blend(playing, None, 0.0, pose);
+    }
+
+    fn sample(&self, playing: Option<(usize, f64)>, locals: &mut Vec<Local>) {
+        locals.clear();
+        locals.extend(self.nodes.iter().map(|node| node.rest));
         if let Some((clip, seconds)) = playing
             && let Some(clip) = self.clips.get(clip)
         {
             let seconds = if seconds > 0.0 { seconds.min(clip.seconds) } else { 0.0 };
             for channel in &clip.channels {
-                channel.apply(seconds, &mut pose.locals[channel.node]);
+                channel.apply(seconds, &mut locals[channel.node]);
             }
+        }
+    }
+
+    /// The same, but each node is `weight` of the way, from 0 to 1, towards where it is in an `earlier` pose.
+    pub fn blend(&self, playing: Option<(usize, f64)>, earlier: Option<(usize, f64)>, weight: f64, pose: &mut Pose) {
+        self.sample(playing, &mut pose.locals);
+        if weight > 0.0 {
+            self.sample(earlier, &mut pose.earlier);
+            pose.locals
+                .iter_mut()
+                .zip(&pose.earlier)
+                .for_each(|(local, earlier)| local.approach(earlier, weight.min(1.0)));
         }
         pose.world.clear();
         for (node, local) in self.nodes.iter().zip(&pose.locals) {

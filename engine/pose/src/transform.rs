@@ -20,6 +20,14 @@ impl Local {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
+    /// Goes `share` of the way to another.
+    pub(crate) fn approach(&mut self, other: &Self, share: f64) {
+        self.translation += (other.translation - self.translation) * share;
+        self.rotation = slerp(self.rotation, other.rotation, share);
+        self.scale += (other.scale - self.scale) * share;
+        self.weights.iter_mut().zip(other.weights).for_each(|(own, other)| *own += (other - *own) * share as f32);
+    }
+
     /// Takes on `matrix`, less its shear.
     pub(crate) fn set(&mut self, matrix: &DAffine3) {
         self.translation = matrix.translation;

@@ -82,6 +82,9 @@ impl Accuracy {
         let (tolerance, tint) = (f64::from(exact.tolerance), rows.dials()[1].tint());
         for (row, truth) in rows.iter().zip(exact.values.chunks_exact(columns(vertices.form()))) {
             let miss = match vertices.form() {
+                Form::Model | Form::Carrier => {
+                    row.iter().map(|&value| value as f64).eq(truth.iter().copied()).then_some(0.0)?
+                }
                 Form::Heights if row[0] == NO_HEIGHT => (truth[0] == f64::MIN).then_some(0.0)?,
                 Form::Heights => (row[0] as f64 * vertices.step - truth[0]).abs(),
                 _ => {
@@ -94,7 +97,7 @@ impl Accuracy {
                 Form::Unspecified | Form::Quads => 5..9,
                 Form::Projected => 3..4,
                 Form::Ribbon | Form::Beam => (*row.last()? as f64 == *truth.last()?).then_some(0..0)?,
-                Form::Heights => 0..0,
+                Form::Heights | Form::Model | Form::Carrier => 0..0,
             };
             let [mut decoded, mut color] = [Vec4::ONE; 2];
             for (channel, column) in (0..4).rev().zip(channels.rev()) {

@@ -47,6 +47,8 @@ pub struct Stage {
     pub(crate) notices: Notices,
     /// Who watches, if the stage sleeps out of view; and whether that has changed since the last tick.
     watchers: (Option<v1::Watchers>, bool),
+    /// The scripts of sky objects play.
+    pub(crate) sky_scripts: bool,
     /// Instances that games have started.
     pub(crate) spawns: u64,
     /// Counts instances, rigs and other sources.
@@ -84,6 +86,7 @@ impl Stage {
             cues,
             notices,
             watchers,
+            sky_scripts: false,
             spawns: 0,
             serials: 0,
             emitters: 0,
@@ -101,6 +104,7 @@ impl Stage {
         self.world.settle();
         let tick_seconds = self.rate().tick_seconds();
         self.instances.list.iter_mut().for_each(|instance| instance.coast(tick_seconds));
+        self.animate();
         self.instances.settle_all(&self.world);
         if self.run_scripts() {
             self.instances.settle_all(&self.world);

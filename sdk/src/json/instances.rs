@@ -94,11 +94,12 @@ pub(super) struct Owner {
     important: Option<bool>,
     hidden: Option<bool>,
     ready: Option<bool>,
+    hosted: Option<bool>,
 }
 
 impl Owner {
     pub(super) fn message(self) -> v1::Owner {
-        let Self { id, scale, layer, bounds, reach, important, hidden, ready, .. } = self;
+        let Self { id, scale, layer, bounds, reach, important, hidden, ready, hosted, .. } = self;
         let part = |(name, part): (String, Part)| v1::Part {
             name,
             position: part.position.map(vector),
@@ -107,7 +108,7 @@ impl Owner {
         let (parts, [low, high]) =
             (self.parts.into_iter().map(part).collect(), [0, 1].map(|at| Some(vector(bounds?[at]))));
         let (position, rotation) = (self.position.map(position), self.rotation.map(rotation));
-        v1::Owner { id, position, rotation, scale, layer, parts, low, high, reach, important, hidden, ready }
+        v1::Owner { id, position, rotation, scale, layer, parts, low, high, reach, important, hidden, ready, hosted }
     }
 }
 

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::choice;
 use super::instances::{Batch, Owner, Spawn, Target, targets};
+use super::models::{Animate, Model, SkyObject};
 use super::world::{Collider, Terrain};
 use crate::event::{position, rotation, vector};
 use crate::world::color;
@@ -61,6 +62,9 @@ pub(super) enum Kind {
         right: Option<bool>,
     },
     Batch(Batch),
+    Model(Model),
+    Animate(Animate),
+    SkyObject(SkyObject),
     Wind {
         velocity: [f32; 3],
     },
@@ -107,7 +111,8 @@ pub(super) enum Kind {
         day_seconds: Option<f64>,
     },
     Rules {
-        sleep_out_of_view: bool,
+        sleep_out_of_view: Option<bool>,
+        sky_scripts: Option<bool>,
     },
     Marker {
         label: String,
@@ -180,7 +185,10 @@ impl Kind {
             Self::TimeOfDay { fraction, day_seconds } => {
                 v1::TimeOfDay { fraction, day_seconds: day_seconds.unwrap_or(0.0) }.into()
             }
-            Self::Rules { sleep_out_of_view } => v1::Rules { sleep_out_of_view }.into(),
+            Self::Rules { sleep_out_of_view, sky_scripts } => v1::Rules { sleep_out_of_view, sky_scripts }.into(),
+            Self::Model(model) => model.message().into(),
+            Self::Animate(animate) => animate.message().into(),
+            Self::SkyObject(object) => object.message().into(),
             Self::Marker { label } => v1::Marker { label }.into(),
             Self::Record { on } => v1::Record { on }.into(),
             Self::CloseStage {} => v1::CloseStage {}.into(),

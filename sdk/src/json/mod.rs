@@ -2,6 +2,7 @@
 
 mod instances;
 mod kinds;
+mod models;
 mod world;
 mod writing;
 
@@ -215,6 +216,25 @@ mod tests {
             (r#"{"weather": {"rain": 1, "quality": "low"}}"#, Event::weather(1.0, 0.0, WeatherQuality::Low)),
             (r#"{"time_of_day": {"fraction": 0.5}}"#, Event::time_of_day(0.5, 0.0)),
             (r#"{"rules": {"sleep_out_of_view": true}}"#, Event::sleep_out_of_view(true)),
+            (r#"{"rules": {"sky_scripts": true}}"#, Event::sky_scripts(true)),
+            (r#"{"owner": {"id": 1, "hosted": true}}"#, crate::Owner::new(1).hosted(true).into()),
+            (
+                r#"{"model": {"id": 1, "url": "fox.glb", "position": [1, 2, 3], "scale": 0.5, "layer": 2}}"#,
+                crate::Model::new(1, "fox.glb").position([1.0, 2.0, 3.0]).scale(0.5).layer(2).into(),
+            ),
+            (
+                r#"{"animate": {"id": 1, "clip": "run", "speed": -2, "once": true, "from": 0.5, "fade": 0.25}}"#,
+                crate::Animate::new(1, "run").speed(-2.0).once().start_at(0.5).fade(0.25).into(),
+            ),
+            (
+                r#"{"sky_object": {"id": 1, "url": "sun", "window": [0.25, 0.75], "angles": [0, 3], "distance": 9, "flags": 6}}"#,
+                crate::SkyObject::new(1, "sun")
+                    .window(0.25, 0.75)
+                    .path(0.0, [0.0, 3.0], 9.0)
+                    .hidden_in_fog()
+                    .weather_only()
+                    .into(),
+            ),
         ];
         for (line, event) in table {
             let written = LineWriter::default().line(0.5, "game", &event.0).unwrap();

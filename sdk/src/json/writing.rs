@@ -5,17 +5,18 @@ use std::collections::HashMap;
 use emberline_proto::v1::{self, batch::Topology, collider, event::Kind, terrain};
 use serde_json::{Map, Value, json};
 
+use super::models::{Animate, Model, SkyObject};
 use super::word_of;
 
 /// Ids that are given out start here: above those that games count up, and exact as a floating-point number.
 const GIVEN_IDS: u64 = 1 << 52;
 
 /// With the fewest digits that read back as the same `f32`.
-fn number(value: f32) -> Value {
+pub(super) fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
-fn numbers(values: &[f32]) -> Value {
+pub(super) fn numbers(values: &[f32]) -> Value {
     values.iter().copied().map(number).collect()
 }
 
@@ -23,7 +24,7 @@ fn rows(values: &[f32], width: usize) -> Value {
     values.chunks(width.max(1)).map(numbers).collect()
 }
 
-fn position(at: Option<v1::Position>) -> Value {
+pub(super) fn position(at: Option<v1::Position>) -> Value {
     json!(at.map(|v1::Position { x, y, z }| [x, y, z]))
 }
 
@@ -31,7 +32,7 @@ fn vector(vector: Option<v1::Vector>) -> Value {
     vector.map_or(Value::Null, |v1::Vector { x, y, z }| numbers(&[x, y, z]))
 }
 
-fn rotation(turn: Option<v1::Rotation>) -> Value {
+pub(super) fn rotation(turn: Option<v1::Rotation>) -> Value {
     turn.map_or(Value::Null, |v1::Rotation { x, y, z, w }| numbers(&[x, y, z, w]))
 }
 
@@ -40,7 +41,7 @@ fn color(color: Option<v1::Color>) -> Value {
 }
 
 /// A flag that is left out unless it is set.
-fn flag(set: bool) -> Option<bool> {
+pub(super) fn flag(set: bool) -> Option<bool> {
     set.then_some(true)
 }
 
@@ -72,7 +73,7 @@ fn owner(e: &v1::Owner) -> Value {
         "id": e.id, "position": position(e.position), "rotation": rotation(e.rotation), "scale": e.scale.map(number),
         "layer": e.layer, "parts": (!e.parts.is_empty()).then(|| e.parts.iter().map(part).collect::<Map<_, _>>()),
         "bounds": e.low.map(|_| [vector(e.low), vector(e.high)]), "reach": e.reach.map(number),
-        "important": e.important, "hidden": e.hidden, "ready": e.ready,
+        "important": e.important, "hidden": e.hidden, "ready": e.ready, "hosted": e.hosted,
     })
 }
 
@@ -170,7 +171,10 @@ fn keys(kind: &Kind) -> Option<(&'static str, Value)> {
             json!({"rain": number(e.rain), "snow": number(e.snow), "quality": word_of(e.quality().as_str_name())}),
         ),
         Kind::TimeOfDay(e) => ("time_of_day", json!({"fraction": e.fraction, "day_seconds": e.day_seconds})),
-        Kind::Rules(e) => ("rules", json!({"sleep_out_of_view": e.sleep_out_of_view})),
+        Kind::Rules(e) => ("rules", json!({"sleep_out_of_view": e.sleep_out_of_view, "sky_scripts": e.sky_scripts})),
+        Kind::Model(e) => ("model", Model::keys(e)),
+        Kind::Animate(e) => ("animate", Animate::keys(e)),
+        Kind::SkyObject(e) => ("sky_object", SkyObject::keys(e)),
         Kind::Marker(e) => ("marker", json!({"label": e.label})),
         Kind::CloseStage(_) => ("close_stage", json!({})),
         Kind::Watchers(_) | Kind::Record(_) => return None,

@@ -39,6 +39,7 @@ fn is_still(source: &Source, form: Form, view: &Viewpoint) -> bool {
     matches!(form, Form::Unspecified | Form::Quads | Form::Projected)
         && !ages
         && !moving
+        && !view.displaces(source)
         && order_of(source) == Order::Birth
 }
 
@@ -51,7 +52,10 @@ impl Geometry {
     pub(crate) fn commit(&mut self, lane: &mut Lane, listed: &mut Listed, layer: Option<u32>, view: &Viewpoint) {
         let (rewritten, source) = (listed.take_rewritten(), listed.source());
         let (look, id) = (source.look(), source.header().id);
-        let Some(vertices) = look.vertices.filter(|vertices| vertices.form() != Form::Heights) else { return };
+        let Some(vertices) = look.vertices.filter(|vertices| !matches!(vertices.form(), Form::Heights | Form::Carrier))
+        else {
+            return;
+        };
         let topology = if matches!(vertices.form(), Form::Unspecified | Form::Projected) {
             Topology::Tris
         } else {
@@ -71,7 +75,7 @@ impl Geometry {
             }
             range = retain.and_then(|layer| self.retention.store(id, &self.corners, layer));
         }
-        let mut draw = view.begin_draw(lane, source, look.texture(), source.placement(view.moment.ticks).anchor);
+        let mut draw = view.begin_draw(lane, source, look.texture(), view.placement(source).anchor);
         if let Some(range) = range {
             return draw.surface(surface).retained(topology, range);
         }
@@ -92,25 +96,10 @@ fn steps(row: &[i64]) -> DVec3 {
     DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64)
 }
 
-/// The tint between the tick before and the source's own.
-fn tint(source: &Source, view: &Viewpoint) -> Vec4 {
-    let tints = source.rows().map_or([Vec4::ONE; 2], |rows| rows.dials().map(|dials| dials.tint()));
-    tints[1].lerp(tints[0], back(view) as f32)
-}
-
-/// How far the moment is from the source's tick towards the one before.
-fn back(view: &Viewpoint) -> f64 {
-    (-view.moment.ticks).clamp(0.0, 1.0).into()
-}
-
 /// The colour and the size of a source that ages as a whole, and its age in seconds. `None` once its life is over.
 fn aged(source: &Source, view: &Viewpoint) -> Option<(Vec4, f64, f64)> {
     let age = source.age_subticks(view.moment.ticks);
     let fraction = source.rows()?.dials()[1].life().map_or(0.0, |life| age / life);
     let (color, size) = source.look().over_life(fraction as f32);
-    (fraction < 1.0).then(|| (color * tint(source, view), size.into(), seconds(age, view)))
-}
-
-fn seconds(subticks: f64, view: &Viewpoint) -> f64 {
-    subticks / f64::from(emberline_codec::SUBTICKS * view.moment.rate.per_second())
+    (fraction < 1.0).then(|| (color * view.tint(source), size.into(), view.seconds(age)))
 }

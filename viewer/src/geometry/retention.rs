@@ -1,4 +1,4 @@
-//! The vertex buffer that keeps still geometry from frame to frame.
+//! Allots the vertex buffer that keeps still geometry from frame to frame.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,8 +10,6 @@ use glam::{DVec3, IVec3, Vec3};
 use range_alloc::RangeAllocator;
 
 use super::Corner;
-use crate::Gpu;
-use crate::render::buffer::{GrowingBuffer, Meter};
 
 /// The shader has the same.
 const CELL_METRES: f32 = 64.0;
@@ -48,7 +46,6 @@ const _: () = assert!(size_of::<RetainedVertex>() == 52);
 
 #[derive(Debug)]
 pub(crate) struct Retention {
-    buffer: GrowingBuffer,
     ranges: RangeAllocator<u32>,
     vertices_max: u32,
     /// Each source's vertices, and whether this frame has used them.
@@ -59,17 +56,16 @@ pub(crate) struct Retention {
 }
 
 impl Retention {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
-        use wgpu::BufferUsages as Usage;
-        let buffer = GrowingBuffer::new(gpu, "retained vertices", Usage::VERTEX | Usage::COPY_DST | Usage::COPY_SRC);
-        let vertices_max =
-            (gpu.device.limits().max_buffer_size.min(1 << 30) / size_of::<RetainedVertex>() as u64) as u32;
+    /// For a buffer that may grow to this size.
+    pub(crate) fn new(bytes_max: u64) -> Self {
+        let vertices_max = ((bytes_max.min(1 << 30) / size_of::<RetainedVertex>() as u64) as u32).max(VERTICES_MIN);
         let (homes, writes, staged) = Default::default();
-        Self { buffer, ranges: RangeAllocator::new(0..VERTICES_MIN), vertices_max, homes, writes, staged }
+        Self { ranges: RangeAllocator::new(0..VERTICES_MIN), vertices_max, homes, writes, staged }
     }
 
-    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
-        &self.buffer.buffer
+    /// The size that the buffer must have.
+    pub(crate) fn bytes(&self) -> u64 {
+        u64::from(self.ranges.initial_range().end) * size_of::<RetainedVertex>() as u64
     }
 
     /// A source's vertices from an earlier frame, if it has any.
@@ -110,20 +106,12 @@ impl Retention {
         }
     }
 
-    /// Writes what is new.
-    pub(crate) fn upload(&mut self, gpu: &Gpu, meter: &mut Meter) {
-        let bytes = |vertices: u32| u64::from(vertices) * size_of::<RetainedVertex>() as u64;
-        if let Some(old) = self.buffer.reserve(gpu, bytes(self.ranges.initial_range().end)) {
-            let mut encoder =
-                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("grow retained") });
-            encoder.copy_buffer_to_buffer(&old, 0, &self.buffer.buffer, 0, old.size());
-            gpu.queue.submit([encoder.finish()]);
-        }
+    /// Calls `write` with the offset and the bytes of each run of vertices that is new.
+    pub(crate) fn take_changes(&mut self, mut write: impl FnMut(u64, &[u8])) {
         let mut staged = &self.staged[..];
         for range in self.writes.drain(..) {
             let vertices = staged.split_off(..range.len()).unwrap_or_default();
-            gpu.queue.write_buffer(&self.buffer.buffer, bytes(range.start), bytemuck::cast_slice(vertices));
-            (meter.writes, meter.bytes) = (meter.writes + 1, meter.bytes + size_of_val(vertices) as u64);
+            write(u64::from(range.start) * size_of::<RetainedVertex>() as u64, bytemuck::cast_slice(vertices));
         }
         self.staged.clear();
         self.staged.shrink_to(VERTICES_MIN as usize);

@@ -4,7 +4,7 @@ use emberline_codec::Source;
 use emberline_proto::v1::Vertices;
 use glam::{DVec3, Vec2, Vec4};
 
-use super::{Corner, aged, back, seconds, steps, tint};
+use super::{Corner, aged, steps};
 use crate::viewpoint::Viewpoint;
 
 /// A shorter vector across a beam is left at its length, so that an upright hop collapses instead of flailing.
@@ -42,11 +42,12 @@ pub(super) fn ribbon(
     corners: &mut Vec<Corner>,
 ) {
     let Some((rows, life)) = source.rows().and_then(|rows| Some((rows, rows.dials()[1].life()?))) else { return };
-    let (header, now, tint) = (source.header(), source.age_subticks(view.moment.ticks), tint(source, view));
+    let base = view.placement(source).base;
+    let (header, now, tint) = (source.header(), source.age_subticks(view.moment.ticks), view.tint(source));
     let edge = |[middle, reach]: [DVec3; 2], age: f64| {
-        let ((color, size), seconds) = (source.look().over_life((age / life) as f32), seconds(age, view));
+        let ((color, size), seconds) = (source.look().over_life((age / life) as f32), view.seconds(age));
         let rise = DVec3::Y * f64::from(vertices.rise * header.size_scale) * seconds * seconds;
-        let (middle, reach) = (header.origin + middle * vertices.step + rise, reach * vertices.step * f64::from(size));
+        let (middle, reach) = (base + middle * vertices.step + rise, reach * vertices.step * f64::from(size));
         Edge { middle, reach, u: (age / life) as f32, half_v: 0.5, color: color * tint }
     };
     edges.clear();
@@ -81,6 +82,7 @@ pub(super) fn beam(
     corners: &mut Vec<Corner>,
 ) {
     let Some((rows, (color, size, age))) = source.rows().zip(aged(source, view)) else { return };
+    let base = view.placement(source).base;
     let (header, period) = (source.header(), f64::from(vertices.scroll_period));
     let (half_width, scroll) = (
         f64::from(vertices.half_width * header.size_scale) * size,
@@ -92,8 +94,8 @@ pub(super) fn beam(
         let strand = std::iter::once(first).chain(std::iter::from_fn(|| points.next_if(|(row, _)| row[3] == 0)));
         edges.extend(strand.map(|(row, before)| {
             // A point has a past only while the strands start where they did.
-            let middle = steps(row).lerp(steps(if before[3] == row[3] { before } else { row }), back(view));
-            Edge { middle: header.origin + middle * vertices.step, reach: DVec3::ZERO, u: 0.0, half_v: 0.0, color }
+            let middle = steps(row).lerp(steps(if before[3] == row[3] { before } else { row }), view.back());
+            Edge { middle: base + middle * vertices.step, reach: DVec3::ZERO, u: 0.0, half_v: 0.0, color }
         }));
         let pieces = edges.len() - 1;
         for at in 0..=pieces {

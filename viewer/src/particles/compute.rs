@@ -40,7 +40,7 @@ struct FrameUniforms {
 const _: () = assert!(size_of::<FrameUniforms>() == 80);
 
 #[derive(Debug)]
-pub(super) struct Compute {
+pub(crate) struct Compute {
     arena: Arena,
     frame: FrameUniforms,
     /// By handle, each source's row and its quads a particle.
@@ -74,7 +74,7 @@ impl Buffers {
 }
 
 impl Compute {
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
         use wgpu::{BufferBindingType as Type, BufferUsages as Usage};
         let (read, write) = (Type::Storage { read_only: true }, Type::Storage { read_only: false });
         let types = [Type::Uniform, read, write, write, write].map(|ty| binding::buffer(ty, false));
@@ -106,11 +106,11 @@ impl Compute {
         Self { arena, frame, rows, upload, uploaded_rows, buffers, layout, group, passes }
     }
 
-    pub(super) fn quads(&self) -> &wgpu::Buffer {
+    pub(crate) fn quads(&self) -> &wgpu::Buffer {
         &self.buffers.quads.buffer
     }
 
-    pub(super) fn begin(&mut self, replica: &mut Replica, moment: Moment, axes: &Axes) {
+    pub(crate) fn begin(&mut self, replica: &mut Replica, moment: Moment, axes: &Axes) {
         self.arena.sweep(replica);
         self.rows.clear();
         let (Axes { right, up, forward, level_right }, tick) = (*axes, replica.tick().unwrap_or_default().0 as u32);
@@ -128,7 +128,7 @@ impl Compute {
     }
 
     /// Takes a source's changes, and returns the handle of its draw. `None` if there is no room for it.
-    pub(super) fn update(&mut self, listed: &mut Listed, seen: &Seen) -> Option<u32> {
+    pub(crate) fn update(&mut self, listed: &mut Listed, seen: &Seen) -> Option<u32> {
         let (home, source) = (self.arena.update(listed)?, listed.source());
         let row = SourceRow {
             base: seen.base,
@@ -155,7 +155,7 @@ impl Compute {
     }
 
     /// Encodes the passes that fill [`Compute::quads`] for `draws`, and returns how many quads that is.
-    pub(super) fn run(
+    pub(crate) fn run(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,

@@ -3,9 +3,10 @@
 use emberline_codec::{Moment, Sample, Source};
 use emberline_lane::{DrawBuilder, Order, Vertex};
 use emberline_proto::v1::{Twinkle, head::Facing};
-use glam::{Vec2, Vec3};
+use glam::{DAffine3, EulerRot, Quat, Vec2, Vec3, Vec4};
 
 use super::{Axes, Seen};
+use crate::viewpoint::Viewpoint;
 
 /// Particles are ordered by depth in steps this many to a metre, and within a step by birth, so that near ties are steady.
 const DEPTH_STEPS_PER_METRE: f32 = 256.0;
@@ -25,13 +26,45 @@ type Quad = [Vec3; 3];
 
 /// Keeps its lists from source to source.
 #[derive(Debug, Default)]
-pub(super) struct Expander {
+pub(crate) struct Expander {
     shown: Vec<Shown>,
     /// Each one's sort key and place in `shown`.
     order: Vec<(u64, u32)>,
+    meshes: Vec<(DAffine3, Vec4)>,
 }
 
 impl Expander {
+    pub(crate) fn scratch_bytes(&self) -> usize {
+        self.shown.capacity() * size_of::<Shown>()
+            + self.order.capacity() * size_of::<(u64, u32)>()
+            + self.meshes.capacity() * size_of::<(DAffine3, Vec4)>()
+    }
+
+    fn sort(&mut self, source: &Source, seen: &Seen, moment: Moment, axes: &Axes) {
+        self.shown.clear();
+        self.shown.extend(source.live_slots().filter_map(|slot| show(source, slot, seen, moment)));
+        self.order.clear();
+        self.order
+            .extend(self.shown.iter().map(|shown| sort_key(shown, source.next_index(), seen.order, axes)).zip(0..));
+        self.order.sort_unstable_by_key(|(key, _)| *key);
+    }
+
+    /// For mesh particles in drawing order, the transform into the world of a model of radius 1, and the colour.
+    pub(crate) fn meshes(&mut self, source: &Source, seen: &Seen, view: &Viewpoint) -> &[(DAffine3, Vec4)] {
+        self.sort(source, seen, view.moment, &view.axes);
+        self.meshes.clear();
+        self.meshes.extend(self.order.iter().map(|&(_, at)| {
+            let Shown { centre, sample: Sample { rotation: angles, scale, color, .. } } = self.shown[at as usize];
+            let rotation = seen.placement.rotation * Quat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z);
+            let position = view.camera.position + centre.as_dvec3();
+            (
+                DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat().normalize(), position),
+                color,
+            )
+        }));
+        &self.meshes
+    }
+
     pub(super) fn expand(
         &mut self,
         source: &Source,
@@ -40,18 +73,13 @@ impl Expander {
         axes: &Axes,
         draw: &mut DrawBuilder<'_>,
     ) {
-        self.shown.clear();
-        self.shown.extend(source.live_slots().filter_map(|slot| show(source, slot, seen, moment)));
-        self.order.clear();
-        self.order
-            .extend(self.shown.iter().map(|shown| sort_key(shown, source.next_index(), seen.order, axes)).zip(0..));
-        self.order.sort_unstable_by_key(|(key, _)| *key);
+        self.sort(source, seen, moment, axes);
 
         let (look, ordered) = (source.look(), self.order.iter().map(|&(_, at)| &self.shown[at as usize]));
         if let Some(facing) = look.head.as_ref().map(|head| head.facing()) {
             let basis = match facing {
                 Facing::Unspecified => [axes.right, axes.up],
-                Facing::Plane => [Vec3::X, Vec3::NEG_Z].map(|axis| seen.placement.rotation * axis),
+                Facing::Plane | Facing::Mesh => [Vec3::X, Vec3::NEG_Z].map(|axis| seen.placement.rotation * axis),
                 Facing::Upright => [axes.level_right, Vec3::Y],
             };
             ordered

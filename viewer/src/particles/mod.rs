@@ -5,23 +5,20 @@ mod compute;
 mod expand;
 mod words;
 
-use emberline_codec::{Listed, Moment, Placement, Replica, Source};
+use emberline_codec::{Placement, Source};
 use emberline_lane::{Lane, Order};
 use glam::Vec3;
 
-use self::compute::Compute;
-pub(crate) use self::compute::QUAD_BYTES;
-use self::expand::Expander;
-use crate::render::buffer::Meter;
+pub(crate) use self::compute::{Compute, QUAD_BYTES};
+pub(crate) use self::expand::Expander;
 use crate::viewpoint::{Axes, Viewpoint, order_of};
-use crate::{Camera, Gpu};
 
 /// Thinning starts at this distance, and leaves a quarter from 1.75 times as far.
 const THIN_METRES: f32 = 45.72;
 
 /// One source as one camera sees it at one moment: what both paths start from.
 #[derive(Clone, Copy, Debug)]
-struct Seen {
+pub(crate) struct Seen {
     placement: Placement,
     /// The placement's base with the camera's position subtracted in `f64`, so that it is steady however far out both are.
     base: Vec3,
@@ -31,8 +28,8 @@ struct Seen {
 }
 
 impl Seen {
-    fn new(source: &Source, moment: Moment, camera: &Camera) -> Self {
-        let placement = source.placement(moment.ticks);
+    pub(crate) fn new(source: &Source, view: &Viewpoint) -> Self {
+        let (placement, camera) = (view.placement(source), &view.camera);
         let distance = placement.anchor.distance(camera.position) as f32;
         Self {
             placement,
@@ -43,67 +40,22 @@ impl Seen {
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct Particles {
-    expander: Expander,
-    /// `None` on the lane path.
-    compute: Option<Compute>,
-    committed: u64,
-}
-
-impl Particles {
-    pub(crate) fn new(gpu: &Gpu, on_gpu: bool) -> Self {
-        Self { expander: Expander::default(), compute: on_gpu.then(|| Compute::new(gpu)), committed: 0 }
-    }
-
-    pub(crate) fn begin(&mut self) {
-        self.committed = 0;
-    }
-
-    /// The particles of this frame's sources.
-    pub(crate) fn committed(&self) -> u64 {
-        self.committed
-    }
-
-    /// Comes before the commits of a replica's sources.
-    pub(crate) fn follow(&mut self, replica: &mut Replica, view: &Viewpoint) {
-        if let Some(compute) = &mut self.compute {
-            compute.begin(replica, view.moment, &view.axes);
+/// Commits a source's quads: those that the GPU knows by `handle`, or else the ones that `expander` makes.
+pub(crate) fn commit(
+    lane: &mut Lane,
+    source: &Source,
+    seen: &Seen,
+    handle: Option<u32>,
+    expander: &mut Expander,
+    view: &Viewpoint,
+) {
+    // Both paths order the particles themselves, since heads must precede tails.
+    let mut draw = view.begin_draw(lane, source, source.look().texture(), seen.placement.anchor);
+    match handle {
+        Some(handle) => draw.expanded(handle, (source.live() * source.look().quads_per_particle()) as u32),
+        None => {
+            expander.expand(source, seen, view.moment, &view.axes, &mut draw);
+            draw.quads();
         }
-    }
-
-    pub(crate) fn commit(&mut self, lane: &mut Lane, listed: &mut Listed, view: &Viewpoint) {
-        let seen = Seen::new(listed.source(), view.moment, &view.camera);
-        // A source that the GPU's buffer has no room for takes the lane path.
-        let handle = self.compute.as_mut().and_then(|compute| compute.update(listed, &seen));
-        let source = listed.source();
-        if source.live() == 0 {
-            return;
-        }
-        self.committed += source.live() as u64;
-        // Both paths order the particles themselves, since heads must precede tails.
-        let mut draw = view.begin_draw(lane, source, source.look().texture(), seen.placement.anchor);
-        match handle {
-            Some(handle) => draw.expanded(handle, (source.live() * source.look().quads_per_particle()) as u32),
-            None => {
-                self.expander.expand(source, &seen, view.moment, &view.axes, &mut draw);
-                draw.quads();
-            }
-        }
-    }
-
-    /// Has the GPU make the quads of `draws`: each one's handle and texture layer, in drawing order. Returns how many.
-    pub(crate) fn expand(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        draws: impl Iterator<Item = (u32, u32)>,
-        meter: &mut Meter,
-    ) -> u32 {
-        self.compute.as_mut().map_or(0, |compute| compute.run(gpu, encoder, draws, meter))
-    }
-
-    pub(crate) fn quads(&self) -> Option<&wgpu::Buffer> {
-        self.compute.as_ref().map(Compute::quads)
     }
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use emberline_codec::Moment;
 use emberline_lane::Rule;
 use emberline_proto::v1::{self, LaneCounters, client_message::Kind};
-use emberline_proto::{AssetHash, Tick, TickRate};
+use emberline_proto::{Tick, TickRate};
 use glam::Vec3;
 use web_time::Instant;
 
@@ -21,7 +21,7 @@ pub use self::settings::Settings;
 pub use self::summary::Summary;
 use crate::picking::Ray;
 use crate::subscription::Subscription;
-use crate::{Asset, Camera, Error, Gpu, Motion, Pick, Probes, Renderer, Scene, Target, Update};
+use crate::{Budgets, Camera, Error, Gpu, Motion, Pick, Probes, Renderer, Scene, Target, Update};
 
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
 /// How long past its end a run waits for assets, so that its last picture is whole.
@@ -56,8 +56,7 @@ pub struct Player {
     started: Instant,
     /// When the last report was taken; `None` if one is due.
     reported: Option<Instant>,
-    /// Textures that were asked for.
-    requested: HashSet<AssetHash>,
+
     /// Tripwires that have been logged.
     logged: HashSet<Rule>,
     pub(crate) counters: LaneCounters,
@@ -78,7 +77,7 @@ impl Player {
             rig,
             gpu: gpu.clone(),
             format,
-            renderer: Renderer::new(gpu, format, settings.path),
+            renderer: Renderer::paced(gpu, format, settings.path, Budgets::default()),
             settings,
             motion: Motion::default(),
             moment: Moment::on_tick(TickRate::default()),
@@ -86,7 +85,7 @@ impl Player {
             drawn: None,
             started: now,
             reported: Some(now),
-            requested: HashSet::new(),
+
             logged: HashSet::new(),
             counters: LaneCounters::default(),
             summary: Summary::default(),
@@ -111,13 +110,7 @@ impl Player {
     /// Takes something that has arrived. Updates of a view's replaced stream must be left out.
     pub fn receive(&mut self, update: Update) -> Result<(), Error> {
         if let Some((hash, asset)) = self.subscription.receive(update)? {
-            let added = asset.and_then(|Asset::Texture(picture)| {
-                self.renderer.add_texture(hash, &picture).map_err(|error| error.to_string())
-            });
-            if let Err(cause) = added {
-                tracing::warn!(texture = %hash, "{cause}; what uses it is not drawn");
-            }
-            self.drawn = None;
+            self.renderer.supply(hash, asset);
         }
         Ok(())
     }
@@ -144,9 +137,7 @@ impl Player {
     /// Goes on with another device, as after a loss. The scene, the camera and the clock stay as they are.
     pub fn restart(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         tracing::info!("drawing with {}", gpu.name());
-        self.summary.tripwires += self.renderer.lane().violations().total();
-        self.renderer = Renderer::new(gpu, format, self.settings.path);
-        self.requested.clear();
+        self.renderer.restart(gpu, format);
         (self.gpu, self.format, self.drawn) = (gpu.clone(), format, None);
         self.summary.restarts += 1;
     }
@@ -162,7 +153,8 @@ impl Player {
     }
 
     fn has_assets(&self) -> bool {
-        self.subscription.request_room() == emberline_proto::limits::ASSET_REQUESTS_MAX
+        self.drawn.is_some_and(|drawn| drawn.changes == self.subscription.playback.changes())
+            && self.renderer.is_ready()
     }
 
     /// Whether the time is up, a recording that nobody can control has come to rest, or the user has asked to stop.
@@ -183,21 +175,14 @@ impl Player {
         self.rig.aim(seconds, self.subscription.replica(), self.moment, aspect);
         self.subscription.set_view(self.rig.view(self.settings.view, aspect));
         self.camera_velocity = self.motion.follow(seconds, self.camera().position);
-        let changed = Some(self.shot(size)) != self.drawn;
-        if changed {
-            self.request_textures();
-        }
+        let changed = Some(self.shot(size)) != self.drawn || self.renderer.wants_frame();
         self.summary.frames_held += u64::from(!changed);
         Ok(changed)
     }
 
     fn shot(&mut self, size: [u32; 2]) -> Shot {
         let (camera, playback) = (self.camera(), &mut self.subscription.playback);
-        let moves = playback.is_lively()
-            || playback
-                .replica()
-                .sources()
-                .any(|source| source.look().material().surface() == v1::material::Surface::Water);
+        let moves = playback.is_lively() || self.renderer.moves_with_time();
         Shot {
             size,
             camera,
@@ -208,10 +193,8 @@ impl Player {
         }
     }
 
-    fn request_textures(&mut self) {
-        let room = self.subscription.request_room();
-        let textures = self.subscription.replica().sources().flat_map(|source| source.look().textures());
-        let wanted: Vec<_> = textures.filter(|&hash| self.requested.insert(hash)).take(room).collect();
+    fn request_assets(&mut self) {
+        let wanted = self.renderer.take_requests(self.subscription.request_room());
         wanted.into_iter().for_each(|hash| self.subscription.request(hash));
     }
 
@@ -232,6 +215,8 @@ impl Player {
         self.renderer.set_probes(self.settings.probes);
         self.counters = self.renderer.draw_replica(replica, self.moment, target, &scene)?;
         self.summary.tally(replica);
+        self.request_assets();
+        self.renderer.take_notices().iter().for_each(|notice| tracing::warn!("{notice}"));
         self.drawn = Some(self.shot([target.color.texture().width(), target.color.texture().height()]));
         Ok(())
     }
@@ -240,7 +225,15 @@ impl Player {
     pub fn pick(&mut self, at: [f32; 2]) -> Option<Pick> {
         let (shot, replica) = (self.drawn?, self.subscription.replica());
         let ray = Ray::through(&shot.camera, at, shot.size);
-        ray.pick_particle(replica, self.moment).or_else(|| ray.pick_geometry(replica))
+        let model = self.renderer.pick(ray.origin, ray.direction).map(|hit| Pick {
+            name: format!("{}/{}", hit.url, hit.node),
+            family: "model".into(),
+            owner: hit.owner,
+            position: hit.point,
+            distance: hit.point.distance(ray.origin),
+        });
+        let hits = ray.pick_particle(replica, self.moment).into_iter().chain(model);
+        hits.min_by(|a, b| a.distance.total_cmp(&b.distance)).or_else(|| ray.pick_geometry(replica))
     }
 
     /// The run so far.
@@ -257,7 +250,7 @@ impl Player {
             particles,
             draws,
             draw_calls,
-            tripwires: self.summary.tripwires + self.renderer.lane().violations().total(),
+            tripwires: self.renderer.lane().violations().total(),
             // Only a strict lane can fail to give its frame.
             findings: self.renderer.findings(replica, &camera).unwrap_or_default(),
             ..self.summary.clone()

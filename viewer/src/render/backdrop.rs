@@ -25,7 +25,10 @@ pub(super) fn pipeline(
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: Some("paint_backdrop"),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &[("LINEAR", super::target::is_linear(format).into())],
+                ..Default::default()
+            },
             targets: &[Some(format.into())],
         }),
         multiview_mask: None,

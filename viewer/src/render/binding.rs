@@ -52,6 +52,17 @@ pub(crate) fn depth_state(test: bool, write: bool) -> wgpu::DepthStencilState {
     }
 }
 
+pub(crate) fn depth_attachment(
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<f32>,
+) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
+        stencil_ops: None,
+    }
+}
+
 pub(crate) fn texture(filterable: bool) -> wgpu::BindingType {
     let sample_type = wgpu::TextureSampleType::Float { filterable };
     wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
@@ -93,6 +104,18 @@ pub(crate) fn covering(
     groups: &[Option<&wgpu::BindGroupLayout>],
     target: wgpu::ColorTargetState,
 ) -> wgpu::RenderPipeline {
+    covering_with(gpu, module, entry, groups, &[Some(target)], None)
+}
+
+/// The same, with any targets and depth.
+pub(crate) fn covering_with(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    entry: &str,
+    groups: &[Option<&wgpu::BindGroupLayout>],
+    targets: &[Option<wgpu::ColorTargetState>],
+    depth_stencil: Option<wgpu::DepthStencilState>,
+) -> wgpu::RenderPipeline {
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(entry),
         layout: Some(&pipeline_layout(gpu, entry, groups)),
@@ -106,10 +129,10 @@ pub(crate) fn covering(
             module,
             entry_point: Some(entry),
             compilation_options: Default::default(),
-            targets: &[Some(target)],
+            targets,
         }),
         primitive: wgpu::PrimitiveState::default(),
-        depth_stencil: None,
+        depth_stencil,
         multisample: wgpu::MultisampleState::default(),
         multiview_mask: None,
         cache: None,

@@ -28,13 +28,27 @@ impl GrowingBuffer {
         })
     }
 
+    /// Makes room for `bytes`, and keeps the contents.
+    pub(crate) fn grow(&mut self, gpu: &Gpu, bytes: u64) {
+        if let Some(old) = self.reserve(gpu, bytes) {
+            let mut encoder =
+                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(self.label) });
+            encoder.copy_buffer_to_buffer(&old, 0, &self.buffer, 0, old.size());
+            gpu.queue.submit([encoder.finish()]);
+        }
+    }
+
+    /// Writes within what it has room for.
+    pub(crate) fn write_at(&self, gpu: &Gpu, offset: u64, bytes: &[u8], meter: &mut Meter) {
+        gpu.queue.write_buffer(&self.buffer, offset, bytes);
+        (meter.writes, meter.bytes) = (meter.writes + 1, meter.bytes + bytes.len() as u64);
+    }
+
     /// Replaces the contents with one write. Returns whether the buffer itself was replaced.
     pub(crate) fn write(&mut self, gpu: &Gpu, bytes: &[u8], meter: &mut Meter) -> bool {
         let replaced = self.reserve(gpu, bytes.len() as u64).is_some();
         if !bytes.is_empty() {
-            gpu.queue.write_buffer(&self.buffer, 0, bytes);
-            meter.writes += 1;
-            meter.bytes += bytes.len() as u64;
+            self.write_at(gpu, 0, bytes, meter);
         }
         replaced
     }

@@ -4,12 +4,19 @@ use emberline_lane::{Blend, Feed, Pipeline, RasterBias, UploadVertex, ladder};
 use emberline_proto::v1::material::Surface;
 use wgpu::BlendFactor::{Dst, One, OneMinusSrc, OneMinusSrcAlpha, Src, SrcAlpha, Zero};
 
-use super::{backdrop, binding};
+use super::compiling::Compiling;
+use super::{backdrop, binding, meshes};
 use crate::geometry::RetainedVertex;
 use crate::particles::QUAD_BYTES;
 use crate::{Gpu, Probes};
 
-const SHADER: &str = concat!(include_str!("lane.wgsl"), include_str!("sky.wgsl"), include_str!("scenery.wgsl"));
+const SHADER: &str = concat!(
+    include_str!("gamma.wgsl"),
+    include_str!("lane.wgsl"),
+    include_str!("sky.wgsl"),
+    include_str!("scenery.wgsl"),
+    include_str!("mesh.wgsl")
+);
 
 /// A game's batches can ask for any raster bias, so past this many pipelines the older half goes.
 const PIPELINES_MAX: usize = 256;
@@ -39,7 +46,7 @@ const QUAD: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
 fn output(blend: Blend) -> (bool, Option<f64>) {
     match blend {
         Blend::Add | Blend::Minus => (true, Some(0.0)),
-        Blend::Alpha => (false, None),
+        Blend::Alpha | Blend::Distort => (false, None),
         Blend::Opaque | Blend::AlphaKey | Blend::Mod2x => (false, Some(1.0)),
         Blend::Multiply | Blend::Subtract => (true, None),
     }
@@ -53,6 +60,7 @@ fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
         Blend::Opaque | Blend::AlphaKey => return None,
         Blend::Add => (over, over),
         Blend::Alpha => (sum(SrcAlpha, OneMinusSrcAlpha), over),
+        Blend::Distort => (sum(SrcAlpha, OneMinusSrcAlpha), keep),
         Blend::Multiply => (sum(Dst, OneMinusSrcAlpha), over),
         Blend::Mod2x => (sum(Dst, Src), keep),
         Blend::Subtract => (sum(Zero, OneMinusSrc), keep),
@@ -63,13 +71,23 @@ fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
     Some(wgpu::BlendState { color, alpha })
 }
 
-#[derive(Debug)]
-pub(super) struct Pipelines {
+/// A pipeline's state, and whether it is the flat probe's.
+type Key = (Pipeline, bool);
+
+#[derive(Clone, Debug)]
+struct Builder {
+    gpu: Gpu,
     shader: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
     format: wgpu::TextureFormat,
-    /// Each with whether it is the flat probe's. There are few enough to search.
-    built: Vec<((Pipeline, bool), wgpu::RenderPipeline)>,
+}
+
+#[derive(Debug)]
+pub(super) struct Pipelines {
+    builder: Builder,
+    /// There are few enough to search.
+    built: Vec<(Key, wgpu::RenderPipeline)>,
+    compiling: Option<(Key, Compiling<wgpu::RenderPipeline>)>,
     pub(super) backdrop: wgpu::RenderPipeline,
 }
 
@@ -78,14 +96,14 @@ impl Pipelines {
     pub(super) fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
-        groups: [&wgpu::BindGroupLayout; 2],
+        groups: [&wgpu::BindGroupLayout; 3],
         on_gpu: bool,
     ) -> Self {
         let source = wgpu::ShaderSource::Wgsl(SHADER.into());
         let shader = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("lane"), source });
         let layout = binding::pipeline_layout(gpu, "lane", &groups.map(Some));
         let backdrop = backdrop::pipeline(gpu, format, &shader, groups[0]);
-        let mut pipelines = Self { shader, layout, format, built: Vec::new(), backdrop };
+        let builder = Builder { gpu: gpu.clone(), shader, layout, format };
         let usual = |blend: Blend, raster, feed| Pipeline {
             blend,
             depth_test: true,
@@ -106,8 +124,11 @@ impl Pipelines {
             usual(Blend::Opaque, level, Feed::Scenery(Surface::Ground)),
             usual(Blend::Alpha, level, Feed::Scenery(Surface::Water)),
             Pipeline { repeat: true, ..usual(Blend::Add, level, Feed::Lane) },
+            Pipeline { depth_write: true, ..usual(Blend::Alpha, level, Feed::Mesh(0)) },
+            usual(Blend::Distort, level, if on_gpu { Feed::Expanded } else { Feed::Lane }),
         ];
         keys.extend(Blend::ALL.map(|blend| usual(blend, level, Feed::Lane)));
+        keys.extend([Blend::Opaque, Blend::Alpha, Blend::Add].map(|blend| usual(blend, level, Feed::Mesh(0))));
         keys.extend(decals.map(|(blend, raster)| usual(blend, raster, Feed::Lane)));
         if on_gpu {
             keys.extend(Blend::ALL.map(|blend| usual(blend, level, Feed::Expanded)));
@@ -118,26 +139,53 @@ impl Pipelines {
                     .map(|&(blend, raster)| usual(blend, raster, Feed::Retained)),
             );
         }
-        pipelines.built = keys.into_iter().map(|key| ((key, false), pipelines.build(gpu, key, false))).collect();
-        pipelines
+        let built = keys.into_iter().map(|key| ((key, false), builder.build((key, false)))).collect();
+        Self { builder, built, compiling: None, backdrop }
     }
 
-    /// Probes leave scenery alone, so that what they show has its surroundings.
-    pub(super) fn get(&mut self, gpu: &Gpu, mut key: Pipeline, probes: Probes) -> &wgpu::RenderPipeline {
-        let probed = !matches!(key.feed, Feed::Scenery(_));
-        key.depth_test &= !(probed && probes.no_depth);
-        let key = (key, probed && probes.flat);
-        let at = self.built.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+    /// Keeps a pipeline that has been compiled since the last frame, or with `wait` one that is being compiled.
+    pub(super) fn collect(&mut self, wait: bool) {
+        if let Some((key, compiling)) = self.compiling.take_if(|(_, compiling)| wait || compiling.is_finished()) {
             if self.built.len() >= PIPELINES_MAX {
                 self.built.drain(..PIPELINES_MAX / 2);
             }
-            self.built.push((key, self.build(gpu, key.0, key.1)));
-            self.built.len() - 1
-        });
-        &self.built[at].1
+            self.built.push((key, compiling.finish()));
+        }
     }
 
-    fn build(&self, gpu: &Gpu, key: Pipeline, flat: bool) -> wgpu::RenderPipeline {
+    pub(super) fn is_compiling(&self) -> bool {
+        self.compiling.is_some()
+    }
+
+    /// An unusual pipeline is compiled in the background, and is `None` meanwhile; unless the caller counts `waits`.
+    ///
+    /// Probes leave scenery alone, so that what they show has its surroundings.
+    pub(super) fn get(
+        &mut self,
+        mut key: Pipeline,
+        probes: Probes,
+        waits: Option<&mut u64>,
+    ) -> Option<&wgpu::RenderPipeline> {
+        let probed = !matches!(key.feed, Feed::Scenery(_));
+        key.depth_test &= !(probed && probes.no_depth);
+        if let Feed::Mesh(part) = &mut key.feed {
+            (*part, key.repeat) = (0, false);
+        }
+        let key = (key, probed && probes.flat);
+        if self.compiling.is_none() && self.built.iter().all(|(known, _)| *known != key) {
+            let builder = self.builder.clone();
+            self.compiling = Some((key, Compiling::start(move || builder.build(key))));
+            if let Some(waits) = waits {
+                self.collect(true);
+                *waits += 1;
+            }
+        }
+        self.built.iter().find(|(known, _)| *known == key).map(|(_, pipeline)| pipeline)
+    }
+}
+
+impl Builder {
+    fn build(&self, (key, flat): Key) -> wgpu::RenderPipeline {
         let (premultiply, alpha) = output(key.blend);
         let cutoff = if key.blend == Blend::AlphaKey {
             f64::from(Blend::ALPHA_KEY_CUTOFF) - CUTOFF_SLACK
@@ -149,31 +197,40 @@ impl Pipelines {
             ("ALPHA_GAIN", f64::from(alpha.is_none())),
             ("ALPHA_BIAS", alpha.unwrap_or(0.0)),
             ("ALPHA_CUTOFF", cutoff),
+            ("LINEAR", super::target::is_linear(self.format).into()),
         ];
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let (vertex_entry, buffer, topology) = match key.feed {
-            Feed::Expanded => ("quad_corner", QUAD, wgpu::PrimitiveTopology::TriangleStrip),
-            Feed::Lane => ("lane_vertex", VERTEX, wgpu::PrimitiveTopology::TriangleList),
-            Feed::Retained => ("retained_vertex", RETAINED, wgpu::PrimitiveTopology::TriangleList),
-            Feed::Scenery(_) => ("scenery_vertex", RETAINED, wgpu::PrimitiveTopology::TriangleList),
+        let (vertex_entry, buffers): (_, &[_]) = match key.feed {
+            Feed::Expanded => ("quad_corner", &[Some(QUAD)]),
+            Feed::Lane => ("lane_vertex", &[Some(VERTEX)]),
+            Feed::Retained => ("retained_vertex", &[Some(RETAINED)]),
+            Feed::Scenery(_) => ("scenery_vertex", &[Some(RETAINED)]),
+            Feed::Mesh(_) => ("mesh_vertex", &meshes::LAYOUTS),
+        };
+        let topology = if key.feed == Feed::Expanded {
+            wgpu::PrimitiveTopology::TriangleStrip
+        } else {
+            wgpu::PrimitiveTopology::TriangleList
         };
         let fragment_entry = match key.feed {
             Feed::Scenery(Surface::Water) => "shade_water",
             Feed::Scenery(_) => "shade_ground",
             _ if flat => "shade_flat",
+            Feed::Mesh(_) => "shade_mesh",
+            _ if key.blend == Blend::Distort => "shade_distorted",
             _ if key.repeat => "shade_repeated",
             _ => "shade_clamped",
         };
         let target = wgpu::ColorTargetState { blend: blend_state(key.blend).filter(|_| !flat), ..self.format.into() };
         let bias = wgpu::DepthBiasState { constant: key.raster.constant, slope_scale: key.raster.slope, clamp: 0.0 };
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("{key:?}")),
             layout: Some(&self.layout),
             vertex: wgpu::VertexState {
                 module: &self.shader,
                 entry_point: Some(vertex_entry),
                 compilation_options: compilation_options.clone(),
-                buffers: &[Some(buffer)],
+                buffers,
             },
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {

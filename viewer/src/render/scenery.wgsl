@@ -18,7 +18,7 @@ fn scenery_vertex(vertex: Retained) -> Patch {
 fn distant(color: vec3f, spot: Patch) -> vec3f {
     let range = length(spot.position);
     let hazed = mix(haze(spot.position / range), color, exp(-0.004 * range));
-    return fogged(hazed, dot(spot.position, view.forward)) + dither(spot.clip.xy);
+    return for_target(fogged(hazed, dot(spot.position, view.forward)) + dither(spot.clip.xy));
 }
 
 fn is_past_far_limit(spot: Patch) -> bool {
@@ -37,7 +37,7 @@ fn shade_ground(spot: Patch) -> @location(0) vec4f {
     let grit = mottle(place, 9.0) * saturate(0.08 / blur);
     let tilt = spot.shape + 0.16 * vec2f(clods, grit);
     let normal = vec3f(tilt.x, sqrt(saturate(1.0 - dot(tilt, tilt))), tilt.y);
-    let light = view.ambient * (0.3 + 0.5 * normal.y) + view.diffuse * max(dot(normal, view.to_light), 0.0);
+    let light = view.ambient * (0.3 + 0.5 * normal.y) + view.diffuse * max(dot(normal, view.to_light), 0.0) + lamplight(spot.position, normal);
     return vec4f(distant(spot.color * light * (1.0 + 0.16 * clods + 0.15 * grit + 0.2 * mottle(place, 0.25)), spot), 1.0);
 }
 

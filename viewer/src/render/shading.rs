@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use emberline_lane::{Fog, Light, Run};
+use emberline_lane::{Fog, Light, Run, Stratum};
 use emberline_proto::v1;
 use glam::{IVec3, Mat4, Vec3, Vec4};
 
@@ -11,6 +11,7 @@ use super::binding;
 use super::buffer::{GrowingBuffer, Uniform};
 use crate::camera::NEAR_METRES;
 use crate::geometry::Cell;
+use crate::models::{LAMPS_MAX, Lamp};
 use crate::{Backdrop, Gpu, Scene};
 
 /// Rows are kept from frame to frame, so each is written once, until there are this many.
@@ -28,12 +29,16 @@ struct View {
     seconds: f32,
     /// These two end in the fog's end, and its change a metre.
     fog_and_zenith: [Vec4; 2],
-    /// Horizon, glow, the way to the light, ambient and diffuse.
-    colors: [Vec4; 5],
+    /// Horizon, glow, the way to the light, and ambient.
+    colors: [Vec4; 4],
+    diffuse: Vec3,
+    lamp_count: u32,
+    /// Each one's place and range, and its colour.
+    lamps: [[Vec4; 2]; LAMPS_MAX],
 }
 
 impl View {
-    fn of(scene: &Scene, aspect: f32, seconds: f32) -> Self {
+    fn of(scene: &Scene, aspect: f32, seconds: f32, lamps: &[Lamp]) -> Self {
         let (camera, Light { ambient, diffuse, to_light }) = (&scene.camera, scene.atmosphere.light);
         let (sky, ground) =
             if let Backdrop::Sky { sky, ground } = scene.backdrop { (sky, ground) } else { Default::default() };
@@ -54,7 +59,14 @@ impl View {
             within,
             seconds,
             fog_and_zenith: [fog.fog_color.extend(fog.fog_end), color(sky.zenith).extend(fog.fog_per_metre)],
-            colors: [color(sky.horizon), color(sky.glow), to_light, ambient, diffuse].map(|vector| vector.extend(0.0)),
+            colors: [color(sky.horizon), color(sky.glow), to_light, ambient].map(|vector| vector.extend(0.0)),
+            diffuse,
+            lamp_count: lamps.len() as u32,
+            lamps: std::array::from_fn(|at| {
+                lamps
+                    .get(at)
+                    .map_or_else(Default::default, |lamp| [lamp.from_eye.extend(lamp.range), lamp.color.extend(0.0)])
+            }),
         }
     }
 }
@@ -66,17 +78,26 @@ struct Row {
     fog_end: f32,
     fog_color: Vec3,
     fog_per_metre: f32,
+    soft_metres: f32,
+    distortion: f32,
+    far: f32,
+    nearness: f32,
 }
 
-const _: () = assert!(size_of::<View>() == 256 && size_of::<Row>() == 32);
+const _: () = assert!(size_of::<View>() == 512 && size_of::<Row>() == 48);
 
 impl Row {
     fn of(run: &Run, scene: &Scene) -> Self {
         let atmosphere = run.light_override.as_ref().unwrap_or(&scene.atmosphere);
-        Self::new(
-            if run.lit { atmosphere.light.factor() } else { Vec3::ONE },
-            run.fog.row(atmosphere, scene.camera.far),
-        )
+        let light = if run.lit { atmosphere.light.factor() } else { Vec3::ONE };
+        let (far, nearness) = if run.optics.stratum == Stratum::Sky { (0.0, 1e-9) } else { (scene.camera.far, 1.0) };
+        Self {
+            soft_metres: run.optics.soft_metres,
+            distortion: run.optics.distortion_metres / (2.0 * (scene.camera.fov_y / 2.0).tan()),
+            far,
+            nearness,
+            ..Self::new(light, run.fog.row(atmosphere, scene.camera.far))
+        }
     }
 
     fn new(light: Vec3, fog: Option<emberline_lane::FogRow>) -> Self {
@@ -98,7 +119,7 @@ pub(super) struct Shading {
     pub(super) offsets: Vec<u32>,
     view: Uniform<View>,
     rows: GrowingBuffer,
-    written: HashMap<[u32; 8], u32>,
+    written: HashMap<[u32; 12], u32>,
 }
 
 impl Shading {
@@ -117,12 +138,21 @@ impl Shading {
         }
     }
 
-    pub(super) fn prepare(&mut self, gpu: &Gpu, scene: &Scene, aspect: f32, seconds: f32, runs: &[Run]) {
-        self.view.set(gpu, View::of(scene, aspect, seconds));
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        aspect: f32,
+        seconds: f32,
+        lamps: &[Lamp],
+        runs: &[Run],
+    ) {
+        self.view.set(gpu, View::of(scene, aspect, seconds, lamps));
         if self.written.len() > ROWS_KEPT {
             self.written.clear();
         }
-        let stride = gpu.device.limits().min_uniform_buffer_offset_alignment.max(size_of::<Row>() as u32);
+        let stride =
+            gpu.device.limits().min_uniform_buffer_offset_alignment.max(size_of::<Row>().next_power_of_two() as u32);
         let mut first_new = self.written.len() as u32 * stride;
         self.offsets.clear();
         for run in runs {

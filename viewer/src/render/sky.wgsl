@@ -62,13 +62,13 @@ fn sky(direction: vec3f) -> vec3f {
 }
 
 // `blur` is the ground that a pixel covers; detail finer than that fades, so that it does not shimmer.
-fn paving(place: vec2f, blur: vec2f) -> vec3f {
+fn paving(place: vec2f, blur: vec2f, lamps: vec3f) -> vec3f {
     let staggered = vec2f(place.x + 0.5 * floor(place.y), place.y);
     let to_joint = 0.5 - abs(fract(staggered) - 0.5);
     let joints = saturate((0.014 - to_joint) / blur + 0.5) * saturate(0.03 / blur);
     let detail = saturate(0.25 / max(blur.x, blur.y));
     let tone = 0.2 * (wrapped(floor(staggered), PERIOD / 2.0) - 0.5) + 0.12 * mottle(place, 4.0) - 0.42 * max(joints.x, joints.y);
-    let light = view.ambient + view.diffuse * max(view.to_light.y, 0.0);
+    let light = view.ambient + view.diffuse * max(view.to_light.y, 0.0) + lamps;
     return STONE * light * (1.0 + tone * detail + 0.22 * mottle(place, 0.25));
 }
 
@@ -84,9 +84,10 @@ fn paint_backdrop(ray: Ray) -> Painted {
     let offset = ray.direction.xz * depth;
     let blur = fwidth(offset) + 1e-5;
     if view.height <= 0.0 || direction.y > -1e-4 {
-        return Painted(vec4f(sky(direction) + dither(ray.clip.xy), 1.0), 0.0);
+        return Painted(vec4f(for_target(sky(direction) + dither(ray.clip.xy)), 1.0), 0.0);
     }
-    let color = mix(haze(direction), paving(view.within.xz + offset, blur), exp(-0.009 * length(offset)));
+    let lamps = lamplight(ray.direction * depth, vec3f(0.0, 1.0, 0.0));
+    let color = mix(haze(direction), paving(view.within.xz + offset, blur, lamps), exp(-0.009 * length(offset)));
     // A little behind the true ground, so that particles that rest on it show.
-    return Painted(vec4f(fogged(color, depth) + dither(ray.clip.xy), 1.0), min(view.near / (depth * 1.002), 1.0));
+    return Painted(vec4f(for_target(fogged(color, depth) + dither(ray.clip.xy)), 1.0), min(view.near / (depth * 1.002), 1.0));
 }

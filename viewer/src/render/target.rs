@@ -7,7 +7,8 @@ use crate::{Error, Gpu};
 
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// A colour view in the renderer's format, and a `Depth32Float` view of the same size. Both are cleared.
+/// A colour view in the renderer's format, and a `Depth32Float` view of the same size that can be bound as a texture. Both
+/// are cleared, unless the backdrop is a [`crate::Backdrop::Host`].
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
     /// The picture.
@@ -23,8 +24,19 @@ impl Target<'_> {
     }
 }
 
+pub(crate) fn size_of_view(view: &wgpu::TextureView) -> [u32; 2] {
+    [view.texture().width(), view.texture().height()]
+}
+
+/// Whether a shader writes linear light to a target of this format.
+pub(crate) fn is_linear(format: wgpu::TextureFormat) -> bool {
+    use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
+    format.has_srgb_suffix() || matches!(format, Rg11b10Ufloat | Rgba16Float | Rgba32Float)
+}
+
 pub(crate) fn attachment(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
-    let readable = if format == DEPTH_FORMAT { wgpu::TextureUsages::empty() } else { wgpu::TextureUsages::COPY_SRC };
+    let readable =
+        if format == DEPTH_FORMAT { wgpu::TextureUsages::TEXTURE_BINDING } else { wgpu::TextureUsages::COPY_SRC };
     super::binding::plain_texture(gpu, "target", size, format, wgpu::TextureUsages::RENDER_ATTACHMENT | readable)
 }
 

@@ -60,7 +60,7 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
     }
     let (mut renderer, offscreen) =
         (Renderer::new(&gpu, Offscreen::FORMAT, drawing.path()), Offscreen::new(&gpu, drawing.size)?);
-    renderer.load_textures(&replica, |hash| solo.library.asset(hash))?;
+    renderer.load_assets(&replica, |hash| solo.library.asset(hash))?;
     let scene = Scene::of(&replica, orbit.camera());
     renderer.set_probes(drawing.probes());
     renderer.draw_replica(&mut replica, Moment::on_tick(stream.stage.rate()), offscreen.target(), &scene)?;

@@ -99,7 +99,7 @@ impl Shot {
             let snapshot = cursor.state().snapshot();
             index.update(&snapshot);
             encoder.frame(&snapshot, &sight, &index).map_or(Ok(()), |frame| replica.apply(frame))?;
-            renderer.load_textures(&replica, |hash| recording.asset(hash))?;
+            renderer.load_assets(&replica, |hash| recording.asset(hash))?;
             while let ticks @ ..=1e-6 = start + count as f64 * step - tick.0 as f64 {
                 let scene = Scene::of(&replica, orbit.camera());
                 renderer.draw_replica(

@@ -11,6 +11,8 @@ use super::{Color, Curve};
 pub struct Draw {
     /// A built-in texture's name, or the path of a PNG file from the effect's folder. The default is `dot`.
     pub texture: String,
+    /// In place of quads, copies of a model whose radius is the particle's size: a built-in model's name, or the path of a glTF file.
+    pub mesh: Option<String>,
     /// The texture's columns and rows of cells. The default is a built-in texture's own, or one cell.
     pub grid: Option<[u32; 2]>,
     /// How particles combine with what is behind them.
@@ -27,6 +29,10 @@ pub struct Draw {
     pub depth_write: Option<bool>,
     /// Sorts the emitter as if it were this many metres nearer.
     pub sort_bias: f32,
+    /// Particles fade over this many metres in front of the ground and of models, so that they cut no hard line.
+    pub soft: f32,
+    /// The metres by which the `distort` blend shifts what is behind, at most. The default is 0.05.
+    pub distortion: f32,
     /// The quad at each particle.
     pub head: Facing,
     /// A streak behind each particle. With no head and no tail, the emitter only carries its children.
@@ -55,6 +61,7 @@ impl Default for Draw {
     fn default() -> Self {
         Self {
             texture: "dot".into(),
+            mesh: None,
             grid: None,
             blend: Blend::Alpha,
             fog: None,
@@ -63,6 +70,8 @@ impl Default for Draw {
             depth_test: None,
             depth_write: None,
             sort_bias: 0.0,
+            soft: 0.0,
+            distortion: 0.05,
             head: Facing::Camera,
             tail: None,
             size: Curve::constant(1.0),
@@ -105,6 +114,8 @@ pub enum Blend {
     Subtract,
     /// Takes light away.
     Minus,
+    /// Shifts it by the texture's red and green, about mid-grey: heat haze, shock waves.
+    Distort,
 }
 
 /// What distance fades particles towards.

@@ -8,6 +8,7 @@ mod curve;
 mod decal;
 mod draw;
 mod emitter;
+mod model;
 mod motion;
 mod owner;
 mod paint;
@@ -27,10 +28,11 @@ pub use curve::{Curve, Ease, Key};
 pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};
 pub use emitter::{Birth, Emit, Emitter, Inherit, Space, When};
+pub use model::{Animate, Direction, Growth, Model, Replace, Scroll};
 pub use motion::{Collision, Follow, Motion, Turbulence};
 pub use owner::{Orphaned, Owner, Part};
 pub use paint::Paint;
-pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, Sound, Transparency};
+pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, PartRamp, Sound};
 pub use shape::{CircleDirection, Shape};
 pub use strip::{Beam, Ribbon};
 pub use value::{Angle, Range, Scalar, Value};
@@ -85,6 +87,8 @@ pub struct EffectFile {
     pub footprints: Option<Footprints>,
     /// Rings and wakes that it makes in water.
     pub foam: Option<Foam>,
+    /// Its model, and the hooks of that model's clips.
+    pub model: Option<Model>,
     /// Its parts, bounds and tables as an owner.
     pub owner: Option<Owner>,
     /// Lists of timed hooks, by name.
@@ -141,15 +145,16 @@ impl EffectFile {
 
     /// Each effect that its scripts create.
     pub fn created_effects(&self) -> impl Iterator<Item = &str> {
-        let creates =
-            self.scripts.values().flatten().flat_map(|entry| entry.create.iter().chain(&entry.blocking_create));
+        let creates = self.entries().flat_map(|(_, entry)| entry.create.iter().chain(&entry.blocking_create));
         creates.map(|create| create.effect.as_str())
     }
 
-    /// Each entry of each script, with its path.
+    /// Each entry of each script, and of each clip's hooks, with its path.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (String, &Entry)> {
-        self.scripts.iter().flat_map(|(name, entries)| {
-            entries.iter().enumerate().map(move |(at, entry)| (format!("scripts.{name}.{at}"), entry))
+        let scripts = self.scripts.iter().map(|list| ("scripts", list));
+        let clips = self.model.iter().flat_map(|model| &model.hooks).map(|list| ("model.hooks", list));
+        scripts.chain(clips).flat_map(|(table, (name, entries))| {
+            entries.iter().enumerate().map(move |(at, entry)| (format!("{table}.{name}.{at}"), entry))
         })
     }
 

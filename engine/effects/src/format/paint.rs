@@ -21,6 +21,8 @@ pub struct Paint {
     pub depth_test: Option<bool>,
     /// Sorts it as if it were this many metres nearer.
     pub sort_bias: f32,
+    /// The metres by which the `distort` blend shifts what is behind, at most. The default is 0.05.
+    pub distortion: f32,
     /// Over the life fraction: of each edge in a ribbon, and else of the whole.
     pub color: Curve<Color>,
     /// Over the life fraction.
@@ -44,6 +46,7 @@ impl Default for Paint {
             lit: false,
             depth_test: None,
             sort_bias: 0.0,
+            distortion: 0.05,
             color: Curve::constant(Color::WHITE),
             alpha: None,
             size: Curve::constant(1.0),

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{Angle, Animate, Direction, Growth, Replace, Scroll};
+
 /// A call with a shorter pause than this has none.
 pub const PAUSE_MIN: f32 = 0.0002;
 
@@ -12,6 +14,10 @@ pub const PAUSE_MIN: f32 = 0.0002;
 pub struct Entry {
     /// Seconds from the script's start.
     pub at: f64,
+    /// In a clip's hooks, the frame that fires it.
+    pub frame: Option<u32>,
+    /// In a clip's hooks, which way the clip must be playing.
+    pub direction: Direction,
     /// Starts an effect on the owner, in place of any in its slot.
     pub create: Option<Create>,
     /// The same, but only if the slot is free.
@@ -28,17 +34,35 @@ pub struct Entry {
     pub sound: Option<Sound>,
     /// Hides the owner and all on it, or shows them again.
     pub hide: Option<bool>,
-    /// Ramps the transparency of the owner and all on it.
-    pub transparency: Option<Transparency>,
+    /// Ramps the transparency of the owner and all on it, or of one part of its model. 1 is invisible.
+    pub transparency: Option<PartRamp>,
+    /// Ramps the light that its model gives off, as a share of its colour.
+    pub glow: Option<PartRamp>,
+    /// Ramps the share of the scene's light that its model takes.
+    pub diffuse: Option<PartRamp>,
+    /// Ramps its model's size.
+    pub scale: Option<Growth>,
+    /// Sets its model's textures moving.
+    pub scroll: Option<Scroll>,
+    /// Sets the owner turning about this axis of its own, by the vector's length each second.
+    pub spin: Option<[Angle; 3]>,
+    /// Turns its model's lights on or off.
+    pub light: Option<bool>,
+    /// Swaps the mesh of one part of its model.
+    pub replace: Option<Replace>,
+    /// Plays one of its model's clips.
+    pub animate: Option<Animate>,
 }
 
 impl Entry {
     pub(crate) fn hooks(&self) -> usize {
-        let Self { at: _, create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency } =
-            self;
+        let Self { create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency, .. } = self;
+        let Self { glow, diffuse, scale, scroll, spin, light, replace, animate, .. } = self;
         let starts = [create.is_some(), blocking_create.is_some(), call.is_some(), default_script.is_some()];
-        let others = [stop.is_some(), destroy.is_some(), sound.is_some(), hide.is_some(), transparency.is_some()];
-        starts.into_iter().chain(others).filter(|&given| given).count()
+        let others = [stop.is_some(), destroy.is_some(), sound.is_some(), hide.is_some(), spin.is_some()];
+        let ramps = [transparency.is_some(), glow.is_some(), diffuse.is_some(), scale.is_some()];
+        let of_models = [scroll.is_some(), light.is_some(), replace.is_some(), animate.is_some()];
+        starts.into_iter().chain(others).chain(ramps).chain(of_models).filter(|&given| given).count()
     }
 }
 
@@ -99,10 +123,12 @@ impl Default for Sound {
     }
 }
 
-/// A straight ramp, with 0 opaque and 1 invisible.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+/// A straight ramp between two values from 0 to 1.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Transparency {
+pub struct PartRamp {
+    /// A node of the model, with those below it. The default is all of it.
+    pub part: String,
     /// Its first value.
     pub start: f32,
     /// The value that it stays at.

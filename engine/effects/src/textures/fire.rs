@@ -37,3 +37,9 @@ pub(super) fn fireball(texel: Texel) -> [f32; 4] {
     let alpha = smooth(-0.05, 0.18 + 0.3 * time, depth) * smooth(0.98, 0.88, r);
     [red.max(soot), green.max(soot * 0.88), blue.max(soot * 0.85 * saturate(1.0 - 3.0 * heat)), alpha]
 }
+
+/// For the distort blend: eddies in red and green, within a soft round edge.
+pub(super) fn haze(texel: Texel) -> [f32; 4] {
+    let eddy = |layer: f32| 0.5 + super::noise::clouds(3.0 * texel.x, 3.0 * texel.y, layer, 2);
+    [eddy(0.4), eddy(7.7), 1.0, smooth(1.0, 0.25, texel.radius())]
+}

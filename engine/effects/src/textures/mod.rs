@@ -37,7 +37,7 @@ impl Texel {
 type Paint = fn(Texel) -> [f32; 4];
 
 /// Name, cells along each side, and painter.
-const BUILT_IN: [(&str, u32, Paint); 24] = [
+const BUILT_IN: [(&str, u32, Paint); 25] = [
     ("bolt", 1, strips::bolt),
     ("trail", 1, strips::trail),
     ("footprint", 1, marks::footprint),
@@ -54,6 +54,7 @@ const BUILT_IN: [(&str, u32, Paint); 24] = [
     ("fireball", 4, fire::fireball),
     ("flame", 4, fire::flame),
     ("glow", 1, light::glow),
+    ("haze", 1, fire::haze),
     ("ring", 1, light::ring),
     ("rock", 2, matter::rock),
     ("runes", 1, light::runes),

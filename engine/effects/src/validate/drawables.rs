@@ -26,6 +26,7 @@ fn each<T>(root: &Table<'_>, key: &str, list: &[T], check: fn(&Table<'_>, &T) ->
 fn paint(outer: &Table<'_>, paint: &Paint, ages: bool) -> Checked {
     let table = outer.enter("draw");
     table.numbers("sort_bias", [paint.sort_bias], SIGNED)?;
+    table.numbers("distortion", [paint.distortion], LENGTH)?;
     table.keys("color", &paint.color, UNIT)?;
     paint.alpha.iter().try_for_each(|alpha| table.curve("alpha", alpha, UNIT, UNIT))?;
     table.curve("size", &paint.size, UNIT, 0.0..=10.0)?;

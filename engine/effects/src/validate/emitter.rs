@@ -191,6 +191,15 @@ fn speeds(table: &Table<'_>, speeds: [f32; 2]) -> Checked {
 fn draw(table: &Table<'_>, draw: &Draw) -> Checked {
     table.numbers("grid", draw.grid.iter().flatten().map(|&side| side as f32), 1.0..=limits::ATLAS_SIDE_MAX as f32)?;
     table.numbers("sort_bias", [draw.sort_bias], SIGNED)?;
+    table.numbers("soft", [draw.soft], LENGTH)?;
+    table.numbers("distortion", [draw.distortion], LENGTH)?;
+    let plain =
+        draw.head == Facing::Camera && draw.tail.is_none() && draw.flipbook.is_empty() && draw.blend != Blend::Distort;
+    table.require(
+        "mesh",
+        draw.mesh.is_none() || plain,
+        "cannot go with a head, a tail, a flipbook or the distort blend",
+    )?;
     table.curve("size", &draw.size, UNIT, FACTOR)?;
     table.numbers("aspect", [draw.aspect], 0.01..=100.0)?;
     table.keys("color", &draw.color, UNIT)?;

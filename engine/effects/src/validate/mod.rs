@@ -28,10 +28,14 @@ pub(crate) fn validate(file: &EffectFile) -> Checked {
     }
     root.require("range", file.range > 0.0, "must be above 0")?;
     let drawn = file.emitters.len() + file.painted_textures().count() > 0;
-    let cause = "is missing; an effect needs an emitter, another drawable, an owner or a script";
+    let cause = "is missing; an effect needs an emitter, another drawable, a model, an owner or a script";
     root.require(
         "emitter",
-        drawn || file.owner.is_some() || file.default_script.is_some() || !file.scripts.is_empty(),
+        drawn
+            || file.owner.is_some()
+            || file.model.is_some()
+            || file.default_script.is_some()
+            || !file.scripts.is_empty(),
         cause,
     )?;
     drawables::check(&root)?;

@@ -17,6 +17,12 @@ pub(super) fn check(root: &Table<'_>) -> Checked {
         table.require(name, !entries.is_empty(), "is empty; a script needs at least one entry")?;
         table.count(name, entries.len(), ENTRIES_MAX)?;
         for (index, item) in entries.iter().enumerate() {
+            let timed = item.frame.is_none() && item.direction == Direction::Both;
+            table.enter(name).enter(index).require(
+                "frame",
+                timed,
+                "and direction are for a clip's hooks; a script's have an at",
+            )?;
             entry(
                 &table.enter(name).enter(index),
                 item,
@@ -24,6 +30,7 @@ pub(super) fn check(root: &Table<'_>) -> Checked {
             )?;
         }
     }
+    file.model.iter().try_for_each(|definition| model(&root.enter("model"), definition))?;
     for (path, name) in file.named_scripts().filter(|(_, name)| !name.contains(':')) {
         let hint = suggestion(name, file.scripts.keys().map(String::as_str));
         root.require(
@@ -77,6 +84,26 @@ fn owner(table: &Table<'_>, owner: &Owner) -> Checked {
     owner.sounds.iter().try_for_each(|(kind, sound)| short(&table.enter("sounds"), kind, sound))
 }
 
+fn model(table: &Table<'_>, model: &Model) -> Checked {
+    table.numbers("scale", [model.scale], Model::SCALE)?;
+    table.numbers("frame_rate", [model.frame_rate], 1.0..=1000.0)?;
+    table.require("clip", model.clip.is_none() || model.file.is_some(), "needs a file")?;
+    table.count("hooks", model.hooks.len(), LIST_MAX)?;
+    for (clip, entries) in &model.hooks {
+        table.enter("hooks").count(clip, entries.len(), LIST_MAX)?;
+        for (index, item) in entries.iter().enumerate() {
+            let table = table.enter("hooks").enter(clip).enter(index);
+            table.require(
+                "frame",
+                item.frame.is_some() && item.at == 0.0,
+                "is needed in a clip's hook, in place of an at",
+            )?;
+            entry(&table, item, 0.0)?;
+        }
+    }
+    Ok(())
+}
+
 fn entry(table: &Table<'_>, entry: &Entry, time_before: f64) -> Checked {
     table.numbers("at", [entry.at as f32], SECONDS)?;
     table.require("at", entry.at >= time_before, format_args!("is before the previous entry's, {time_before}"))?;
@@ -100,8 +127,31 @@ fn entry(table: &Table<'_>, entry: &Entry, time_before: f64) -> Checked {
         table.numbers("sound.priority", [sound.priority], COUNT)?;
         table.numbers("sound.volume", [sound.volume], FACTOR)?;
     }
-    table.numbers("transparency", entry.transparency.iter().flat_map(|ramp| [ramp.start, ramp.end]), UNIT)?;
-    table.numbers("transparency.duration", entry.transparency.map(|ramp| ramp.duration), SECONDS)
+    model_hooks(table, entry)
+}
+
+fn model_hooks(table: &Table<'_>, entry: &Entry) -> Checked {
+    for (key, ramp) in [("transparency", &entry.transparency), ("glow", &entry.glow), ("diffuse", &entry.diffuse)] {
+        let Some(ramp) = ramp else { continue };
+        table.numbers(key, [ramp.start, ramp.end], UNIT)?;
+        table.enter(key).numbers("duration", [ramp.duration], SECONDS)?;
+        short(&table.enter(key), "part", &ramp.part)?;
+    }
+    table.numbers("scale.end", entry.scale.map(|growth| growth.end), FACTOR)?;
+    table.numbers("scale.duration", entry.scale.map(|growth| growth.duration), SECONDS)?;
+    table.numbers("scroll", entry.scroll.iter().flat_map(|scroll| [scroll.u, scroll.v]), SIGNED)?;
+    table.numbers("spin", entry.spin.into_iter().flatten().map(f32::from), SPIN)?;
+    if let Some(animate) = &entry.animate {
+        table.numbers("animate.speed", [animate.speed], Animate::SPEED)?;
+        table.numbers("animate", animate.from.into_iter().chain([animate.fade]), SECONDS)?;
+    }
+    let names = [
+        ("scroll.part", entry.scroll.as_ref().map(|scroll| &scroll.part)),
+        ("replace.part", entry.replace.as_ref().map(|replace| &replace.part)),
+        ("replace.mesh", entry.replace.as_ref().map(|replace| &replace.mesh)),
+        ("animate.clip", entry.animate.as_ref().map(|animate| &animate.clip)),
+    ];
+    names.into_iter().try_for_each(|(key, name)| name.map_or(Ok(()), |name| short(table, key, name)))
 }
 
 /// Follows the calls without a pause among the file's scripts that take no time.

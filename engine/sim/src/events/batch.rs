@@ -70,6 +70,8 @@ impl Stage {
         checks::number("sort_bias", material.sort_bias, -1e6..=1e6)?;
         checks::number("raster_constant", material.raster_constant as f32, -1e6..=1e6)?;
         checks::number("raster_slope", material.raster_slope, -100.0..=100.0)?;
+        checks::number("soft", material.soft, 0.0..=1000.0)?;
+        checks::number("distortion", material.distortion, 0.0..=1000.0)?;
         let form = if batch.topology() == Topology::Quads { Form::Quads } else { Form::Unspecified };
         let look = v1::Look {
             name: family.clone(),
@@ -100,8 +102,7 @@ impl Stage {
         let instance = &mut self.instances[at];
         instance.hold().new_batch = Some(BatchGeometry { look, vertices });
         if !std::mem::replace(&mut instance.hold().has_batch, true) {
-            instance.drawables += 1;
-            self.drawables.push((at, Box::<Batch>::default()));
+            self.add_drawable(at, Batch::default());
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod checks;
+mod model;
 mod owner;
 mod spawn;
 mod world;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 
 use self::checks::{Checked, refuse};
+pub(crate) use self::spawn::bare_effect;
 use crate::Stage;
 use crate::owners::{Life, OPACITY};
 
@@ -63,6 +65,9 @@ impl Stage {
             Kind::Aim(aim) => self.aim(self.place_of(sender, aim.id)?, aim),
             Kind::Footfall(footfall) => self.footfall(self.place_of(sender, footfall.id)?, footfall),
             Kind::Batch(batch) => self.batch(sender, batch),
+            Kind::Model(model) => self.model(sender, model),
+            Kind::Animate(animate) => self.play_clip(self.playing(sender, animate.id)?, animate),
+            Kind::SkyObject(object) => self.sky_object(sender, object),
             Kind::Terrain(terrain) => self.add_feature(sender, terrain.id, world::terrain(terrain)?),
             Kind::Water(water) => self.add_feature(sender, water.id, world::water(water)?),
             Kind::Collider(collider) => self.add_feature(sender, collider.id, world::collider(collider)?),
@@ -77,7 +82,10 @@ impl Stage {
                 world::time_of_day(time).map(|time| self.world.sky.time = (self.tick().next(), time))
             }
             Kind::Rules(rules) => {
-                self.watch(rules.sleep_out_of_view.then(|| self.watchers().cloned().unwrap_or_default()));
+                if let Some(sleep) = rules.sleep_out_of_view {
+                    self.watch(sleep.then(|| self.watchers().cloned().unwrap_or_default()));
+                }
+                self.sky_scripts = rules.sky_scripts.unwrap_or(self.sky_scripts);
                 Ok(())
             }
             Kind::Watchers(watchers) => {

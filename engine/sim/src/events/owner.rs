@@ -94,6 +94,9 @@ impl Stage {
             let (reach, important) = (owner.reach.unwrap_or(old.reach), owner.important.unwrap_or(old.important));
             holdings.body = Some(Body { bounds: bounds.unwrap_or(old.bounds), reach, important, serial });
         }
+        if owner.hosted.is_some_and(|hosted| holdings.hosted.replace(hosted).is_none()) {
+            self.add_drawable(at, crate::families::Carrier::default());
+        }
         Ok(())
     }
 

@@ -19,7 +19,17 @@ use crate::{Refused, Sender, Stage, families};
 static BARE: LazyLock<Arc<Effect>> =
     LazyLock::new(|| Arc::new(Effect::from_toml("", "version = 1\n[owner]").expect("it is valid")));
 
+pub(crate) fn bare_effect() -> Arc<Effect> {
+    BARE.clone()
+}
+
 impl Stage {
+    /// Gives an instance a drawable that its effect does not name.
+    pub(crate) fn add_drawable(&mut self, at: usize, family: impl families::Family + 'static) {
+        self.instances[at].drawables += 1;
+        self.drawables.push((at, Box::new(family)));
+    }
+
     pub(crate) fn find_effect(&self, name: &str) -> Checked<Arc<Effect>> {
         checks::name("effect", name)?;
         self.library.find(name).cloned().map_err(|message| Refused { reason: Reason::UnknownEffect, message })
@@ -53,6 +63,7 @@ impl Stage {
             scale: (owner.scale * scale).clamp(*SCALE.start(), *SCALE.end()),
             layer: layer.unwrap_or(owner.layer),
             owner_id: if instance.id == 0 { owner.owner_id } else { instance.id },
+            sky: owner.sky,
             link: Some(Box::new(link)),
             ..instance
         }
@@ -165,5 +176,9 @@ impl Stage {
         }
         instance.drawables += families::count(instance.effect.file());
         self.drawables.extend(families::of_effect(instance).into_iter().map(|family| (at, family)));
+        if instance.effect.model().is_some() {
+            let effect = instance.effect.clone();
+            self.set_model(at, Some(&effect), 1.0);
+        }
     }
 }

@@ -4,10 +4,12 @@
 
 mod batch;
 mod beam;
+mod carrier;
 mod decal;
 mod foam;
 mod footprints;
 mod marks;
+mod model;
 mod paint;
 mod projection;
 mod retained;
@@ -20,7 +22,9 @@ use std::fmt::Debug;
 use emberline_effects::format::EffectFile;
 
 pub(crate) use self::batch::{Batch, BatchGeometry};
+pub(crate) use self::carrier::Carrier;
 pub(crate) use self::marks::Marks;
+pub(crate) use self::model::Model;
 pub(crate) use self::paint::plain_look;
 pub use self::retained::ExactGeometry;
 pub(crate) use self::retained::{Canvas, Keep, Retained, Stance};

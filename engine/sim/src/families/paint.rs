@@ -33,9 +33,11 @@ impl Style {
 
     /// A look with all but its name.
     pub(super) fn look(&self, paint: &Paint, effect: &Effect, texture: &str, vertices: v1::Vertices) -> v1::Look {
+        let blend = paint.blend.unwrap_or(self.blend);
         let material = v1::Material {
             texture: effect.texture_named(texture).expect("an effect holds each texture that it names").hash.to_bytes(),
-            blend: wire_blend(paint.blend.unwrap_or(self.blend)).into(),
+            blend: wire_blend(blend).into(),
+            distortion: if blend == Blend::Distort { paint.distortion } else { 0.0 },
             fog: wire_fog(paint.fog.or(self.fog)).into(),
             unlit: !paint.lit,
             order: v1::material::Order::OldestFirst.into(),

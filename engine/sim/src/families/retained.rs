@@ -94,6 +94,7 @@ fn steps(vertices: &v1::Vertices) -> [f64; 9] {
     match vertices.form() {
         Form::Unspecified | Form::Quads => [step, step, step, uv, uv, color, color, color, color],
         Form::Projected => [step, step, step, color, 1.0, 1.0, 1.0, 1.0, 1.0],
+        Form::Model | Form::Carrier => [1.0; 9],
         Form::Ribbon => [step, step, step, step, step, step, 1.0, 1.0, 1.0],
         Form::Beam | Form::Heights => [step, step, step, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0],
     }
@@ -163,7 +164,7 @@ impl Retained {
         let (header, stance, mut values) = (self.source.header(), self.stance?, self.exact.clone());
         let vertices = header.look.vertices?;
         let mut tolerance = vertices.step as f32;
-        if header.space == Space::Local {
+        if header.space == Space::Local && matches!(vertices.form(), Form::Unspecified | Form::Quads) {
             tolerance = super::batch::TOLERANCE;
             for row in values.chunks_exact_mut(columns(vertices.form())) {
                 (stance.anchor + stance.rotation * DVec3::from_slice(row) * f64::from(header.scale))
@@ -178,7 +179,7 @@ fn broken_rule(form: Form, kept: usize, values: &[f64], stance: &Stance) -> Opti
     let corners = match form {
         Form::Unspecified | Form::Projected => 3,
         Form::Quads => 4,
-        Form::Ribbon | Form::Beam | Form::Heights => 1,
+        Form::Ribbon | Form::Beam | Form::Heights | Form::Model | Form::Carrier => 1,
     };
     if kept + values.len() / columns(form) > limits::SOURCE_ROWS_MAX {
         Some(Rule::VertexLimit)

@@ -114,10 +114,12 @@ impl Instances {
 fn resolve(instance: &Instance, owner: Option<&Instance>, scenery: &Scenery) -> (Frame, Shown) {
     let (mut position, mut rotation, mut placed) = (instance.position, instance.rotation, instance.placed);
     if let Some((owner, link)) = owner.zip(instance.link.as_ref()) {
-        // Parts are never taken away, and a link is made only to one that exists.
-        let (part, edge) = (owner.part(&link.part).unwrap_or_default(), DVec3::splat(limits::WORLD_METRES_MAX));
+        // A part goes with the model that it was a node of.
+        let (found, edge) = (owner.part(&link.part), DVec3::splat(limits::WORLD_METRES_MAX));
+        let part = found.unwrap_or_default();
         position = owner.to_world(part.0 + part.1 * link.offset.0).clamp(-edge, edge);
-        (rotation, placed) = ((owner.rotation * part.1 * link.offset.1).normalize(), owner.shown.placed);
+        (rotation, placed) =
+            ((owner.rotation * part.1 * link.offset.1).normalize(), owner.shown.placed && found.is_some());
     }
     let (above, holdings) = (owner.map(|owner| owner.shown), instance.holdings.as_deref());
     let own_body = holdings.and_then(|holdings| holdings.body);

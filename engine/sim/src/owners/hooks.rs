@@ -6,16 +6,17 @@ use emberline_proto::limits;
 use emberline_proto::v1::{self, refusal::Reason};
 use glam::{DQuat, Vec3};
 
+use super::ramp::Ramp;
 use super::{Instance, Jam, Life, Link};
 use crate::Stage;
 use crate::math::derive_seed;
 
 /// Hooks that one owner fires in one tick. The rest are late, and not lost.
-const HOOKS_PER_TICK_MAX: usize = 1024;
+pub(super) const HOOKS_PER_TICK_MAX: usize = 1024;
 
 impl Stage {
     /// The stage's seconds at a tick that has started, or else at the next.
-    fn script_time(&self) -> f64 {
+    pub(crate) fn script_time(&self) -> f64 {
         (self.tick().0 + u64::from(!self.stepping)) as f64 * self.rate().tick_seconds()
     }
 
@@ -49,14 +50,14 @@ impl Stage {
     }
 
     /// Raises a notice that names the first owner to meet it.
-    fn report(&mut self, at: usize, name: &'static str, subject: &str, cause: &dyn std::fmt::Display) {
+    pub(super) fn report(&mut self, at: usize, name: &'static str, subject: &str, cause: &dyn std::fmt::Display) {
         let Instance { effect, owner_id, .. } = &self.instances[at];
         self.notices.raise(name, subject, self.tick(), || {
             format!("{cause} (first on owner {owner_id}, effect {:?})", effect.name())
         });
     }
 
-    fn report_jam(&mut self, at: usize, script: &Script, outcome: Result<(), Jam>) {
+    pub(super) fn report_jam(&mut self, at: usize, script: &Script, outcome: Result<(), Jam>) {
         if let Err(jam) = outcome {
             self.report(
                 at,
@@ -67,10 +68,13 @@ impl Stage {
         }
     }
 
-    /// Queues the delayed calls that are due, and then fires each owner's hooks. Returns whether any owner had scripts.
+    /// Fires the hooks of clips, queues the delayed calls that are due, and then fires each owner's scripts' hooks. Returns
+    /// whether anything may have changed.
     ///
     /// What a hook queues on another owner waits until all have run, so no result depends on their order.
     pub(crate) fn run_scripts(&mut self) -> bool {
+        let mut starting = Vec::new();
+        let fired = self.run_clips(&mut starting);
         let (now, owners) = (self.script_time(), self.instances.scripted.values().copied().collect::<Vec<_>>());
         for &at in &owners {
             for script in self.instances[at].hold().timeline.take_delayed(now) {
@@ -78,7 +82,6 @@ impl Stage {
                 self.report_jam(at, &script, queued);
             }
         }
-        let mut starting = Vec::new();
         for &at in &owners {
             for _ in 0..HOOKS_PER_TICK_MAX {
                 let instance = &mut self.instances[at];
@@ -96,17 +99,15 @@ impl Stage {
                 self.play_default(at);
             }
         }
-        !owners.is_empty()
+        fired || !owners.is_empty()
     }
 
     /// Moves an owner's transparency along, and lets the owner rest if that was all it had to do.
     fn ramp(&mut self, at: usize, now: f64) {
         let instance = &mut self.instances[at];
-        if let Some((ramp, start)) = instance.hold().fade {
-            let along =
-                if now - start < ramp.duration.into() { (now - start).max(0.0) as f32 / ramp.duration } else { 1.0 };
-            instance.hold().transparency = ramp.start + (ramp.end - ramp.start) * along;
-            instance.hold().fade.take_if(|_| along == 1.0);
+        if let Some(ramp) = instance.hold().fade {
+            instance.hold().transparency = ramp.at(now);
+            instance.hold().fade.take_if(|ramp| ramp.is_over(now));
             instance.changes.pose = true;
         }
         if instance.hold().fade.is_none() && instance.hold().timeline.is_idle() {
@@ -116,9 +117,10 @@ impl Stage {
     }
 
     /// `starting` gathers the other instances whose default scripts are to be queued.
-    fn fire(&mut self, at: usize, script: &Script, entry: &Entry, time: f64, starting: &mut Vec<usize>) {
-        let Entry { at: _, create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency } =
-            entry;
+    pub(super) fn fire(&mut self, at: usize, script: &Script, entry: &Entry, time: f64, starting: &mut Vec<usize>) {
+        let Entry {
+            create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency, spin, ..
+        } = entry;
         let unblocked = blocking_create.as_ref().filter(|create| self.occupant(at, create.slot).is_none());
         starting.extend(create.as_ref().or(unblocked).and_then(|create| self.create(at, script, create)));
         if let Some(occupant) = stop.and_then(|slot| self.occupant(at, slot)) {
@@ -148,13 +150,20 @@ impl Stage {
         if let Some(hidden) = *hide {
             (instance.hidden, instance.changes.pose) = (hidden, true);
         }
-        if let Some(ramp) = *transparency {
-            instance.hold().fade = Some((ramp, time));
+        let serial = instance.serial;
+        if let Some(ramp) = transparency.as_ref().filter(|ramp| ramp.part.is_empty()) {
+            instance.hold().fade = Some(Ramp::of(ramp, time));
+            self.instances.scripted.insert(serial, at);
         }
+        if let Some(spin) = spin {
+            self.instances[at].hold().spin = Vec3::from(spin.map(f32::from)).as_dvec3();
+            self.instances.animated.insert(serial, at);
+        }
+        self.fire_model_hook(at, entry, time);
     }
 
     /// What is in one of an owner's slots. Slot 0 addresses nothing.
-    fn occupant(&self, at: usize, slot: u32) -> Option<usize> {
+    pub(super) fn occupant(&self, at: usize, slot: u32) -> Option<usize> {
         let holds = |child: &usize| self.instances[*child].link.as_ref().is_some_and(|link| link.slot == Some(slot));
         self.instances[at].children().iter().copied().find(holds).filter(|_| slot != 0)
     }
@@ -205,6 +214,7 @@ impl Stage {
             let delay = pause * timeline.draw(seed);
             timeline.delay(script.clone(), now + f64::from(delay))
         };
+        self.instances.scripted.insert(self.instances[at].serial, at);
         self.report_jam(at, &script, queued);
     }
 

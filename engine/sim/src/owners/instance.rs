@@ -8,8 +8,9 @@ use emberline_effects::{Effect, format};
 use emberline_proto::limits;
 use glam::{DQuat, DVec3, Vec3};
 
-use super::Link;
+use super::ramp::Ramp;
 use super::timeline::Timeline;
+use super::{Figure, Link, SkyObject};
 use crate::Sender;
 use crate::families::{BatchGeometry, Stance};
 use crate::math::euler;
@@ -88,14 +89,22 @@ pub(crate) struct Holdings {
     pub(crate) timeline: Timeline,
     /// Its scripts wait.
     pub(crate) unready: bool,
-    /// A ramp of transparency, and the stage's time at its start.
-    pub(crate) fade: Option<(format::Transparency, f64)>,
+    /// A ramp of transparency.
+    pub(crate) fade: Option<Ramp>,
     pub(crate) transparency: f32,
     pub(crate) targets: Vec<Target>,
     /// These two hold only until the next tick has run.
     pub(crate) footfalls: Vec<Footfall>,
     pub(crate) new_batch: Option<BatchGeometry>,
     pub(crate) has_batch: bool,
+    pub(crate) figure: Option<Box<Figure>>,
+    /// How many times it has been given a model.
+    pub(crate) models: u64,
+    /// Radians a second about an axis of its own.
+    pub(crate) spin: DVec3,
+    pub(crate) sky: Option<Box<SkyObject>>,
+    /// Whether views get its pose; `None` if that has never been asked for.
+    pub(crate) hosted: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -115,6 +124,10 @@ pub(crate) struct Instance {
     pub(crate) velocity: DVec3,
     pub(crate) scale: f32,
     pub(crate) layer: u32,
+    /// In metres: its effect's or, if it has only a model, that model's.
+    pub(crate) range: f32,
+    /// The flags of the sky object that it is, or was started on.
+    pub(crate) sky: Option<u32>,
     pub(crate) parameters: Vec<f32>,
     pub(crate) life: Life,
     /// It is an owner in its own right: it lasts until it is stopped, and outlives an owner that it is attached to.
@@ -155,9 +168,11 @@ impl Instance {
             velocity: DVec3::ZERO,
             scale: 1.0,
             layer: 0,
+            range: effect.file().range,
+            sky: None,
             parameters: effect.file().all_parameters().map(|(_, parameter)| parameter.default).collect(),
             life: Life::Playing,
-            lasting: effect.file().owner.is_some(),
+            lasting: effect.file().owner.is_some() || effect.file().model.is_some(),
             hidden: false,
             placed: true,
             in_view: true,
@@ -204,6 +219,10 @@ impl Instance {
         self.holdings.as_ref().map_or(&[], |holdings| &holdings.footfalls)
     }
 
+    pub(crate) fn figure(&self) -> Option<&Figure> {
+        self.holdings.as_ref()?.figure.as_deref()
+    }
+
     pub(crate) fn new_batch(&self) -> Option<&BatchGeometry> {
         self.holdings.as_ref()?.new_batch.as_ref()
     }
@@ -223,20 +242,27 @@ impl Instance {
         let given = self.holdings.as_ref().and_then(|holdings| holdings.parts.get(name).copied());
         let authored = || self.effect.file().owner.as_ref()?.parts.get(name);
         let frame = |part: &format::Part| (Vec3::from(part.position).as_dvec3(), euler(part.rotation.map(f32::from)));
-        name.is_empty().then_some((DVec3::ZERO, DQuat::IDENTITY)).or(given).or_else(|| authored().map(frame))
+        let posed = || self.figure()?.frame(name);
+        name.is_empty()
+            .then_some((DVec3::ZERO, DQuat::IDENTITY))
+            .or(given)
+            .or_else(posed)
+            .or_else(|| authored().map(frame))
     }
 
     /// The names of its parts.
     pub(crate) fn part_names(&self) -> impl Iterator<Item = &str> {
         let authored = self.effect.file().owner.iter().flat_map(|owner| owner.parts.keys());
-        authored.chain(self.holdings.iter().flat_map(|holdings| holdings.parts.keys())).map(String::as_str)
+        let nodes = self.figure().into_iter().flat_map(|figure| &figure.file.model.nodes).map(|node| &node.name);
+        authored.chain(self.holdings.iter().flat_map(|holdings| holdings.parts.keys())).chain(nodes).map(String::as_str)
     }
 
     pub(crate) fn audience(&self) -> Audience {
         Audience {
             layer: self.layer,
-            range: self.effect.file().range,
-            always_in_view: self.effect.file().always_in_view,
+            range: self.range,
+            always_in_view: self.effect.file().always_in_view || self.sky.is_some(),
+            sky: self.sky,
         }
     }
 

@@ -18,6 +18,8 @@ pub(crate) struct Instances {
     ids: HashMap<(Sender, u64), usize>,
     /// The places of those that have scripts or a ramp to run, by serial.
     pub(super) scripted: BTreeMap<u64, usize>,
+    /// Likewise of those with a clip, a ramp of their model, a spin or a place in the sky.
+    pub(crate) animated: BTreeMap<u64, usize>,
 }
 
 impl Index<usize> for Instances {
@@ -112,6 +114,7 @@ impl Instances {
             self.ids.remove(&key);
         }
         self.scripted.remove(&self.list[at].serial);
+        self.animated.remove(&self.list[at].serial);
         self.unlink(at);
         let dependants = self.dependants(at);
         let children = self[at].holdings.take().map(|holdings| holdings.children).unwrap_or_default();

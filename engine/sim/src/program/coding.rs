@@ -147,7 +147,7 @@ impl Coding {
             family: if emitter.closed_form.is_some() { "closed-form" } else { "particles" }.into(),
             life_min: shortest,
             life_bits: bits_for(longest - shortest),
-            ..material::plain_parts(draw, effect.texture(emitter))
+            ..material::plain_parts(effect, emitter)
         };
         let ramps = emitter.closed_form.as_ref().map_or([None; 2], ramp_bounds);
         let mut builder = Builder { birth, draw, ramps, look, tracks: Vec::new(), attributes: Vec::new() };

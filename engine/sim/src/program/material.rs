@@ -1,20 +1,23 @@
 //! The parts of a look that carry an emitter's drawing options over unchanged.
 
-use emberline_effects::Texture;
-use emberline_effects::format::{Blend, Cells, Draw, Facing, Fog, Order};
+use emberline_effects::Effect;
+use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Order};
+use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, head, material};
 
 /// A look with everything but its name, tracks, attributes and components.
-pub(super) fn plain_parts(draw: &Draw, texture: &Texture) -> v1::Look {
+pub(super) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
+    let (draw, texture, mesh) = (&emitter.draw, effect.texture(emitter), effect.mesh(emitter));
     let [columns, rows] = draw.grid.unwrap_or(texture.grid);
     let facing = match draw.head {
+        _ if mesh.is_some() => Some(head::Facing::Mesh),
         Facing::Camera => Some(head::Facing::Unspecified),
         Facing::Upright => Some(head::Facing::Upright),
         Facing::Plane => Some(head::Facing::Plane),
         Facing::None => None,
     };
     v1::Look {
-        material: Some(material(draw, texture)),
+        material: Some(material(draw, mesh.map_or(texture.hash, |mesh| mesh.hash))),
         head: facing.map(|facing| v1::Head { facing: facing.into(), flipbook: flipbook(&draw.flipbook) }),
         tail: draw.tail.as_ref().map(|tail| v1::Tail { flipbook: flipbook(&tail.flipbook) }),
         thin: draw.thin,
@@ -40,6 +43,7 @@ pub(crate) fn wire_blend(blend: Blend) -> material::Blend {
         Blend::Mod2x => material::Blend::Mod2x,
         Blend::Subtract => material::Blend::Subtract,
         Blend::Minus => material::Blend::Minus,
+        Blend::Distort => material::Blend::Distort,
     }
 }
 
@@ -55,7 +59,7 @@ pub(crate) fn wire_fog(fog: Option<Fog>) -> material::Fog {
     }
 }
 
-fn material(draw: &Draw, texture: &Texture) -> v1::Material {
+fn material(draw: &Draw, asset: AssetHash) -> v1::Material {
     let order = match draw.order {
         None => material::Order::Unspecified,
         Some(Order::Depth) => material::Order::Depth,
@@ -63,7 +67,9 @@ fn material(draw: &Draw, texture: &Texture) -> v1::Material {
         Some(Order::NewestFirst) => material::Order::NewestFirst,
     };
     v1::Material {
-        texture: texture.hash.to_bytes(),
+        texture: asset.to_bytes(),
+        soft: draw.soft,
+        distortion: if draw.blend == Blend::Distort { draw.distortion } else { 0.0 },
         blend: wire_blend(draw.blend).into(),
         fog: wire_fog(draw.fog).into(),
         unlit: draw.unlit,

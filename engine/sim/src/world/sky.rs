@@ -46,14 +46,19 @@ fn rounded(vector: Vec3, steps: f32) -> Vec3 {
 }
 
 impl Sky {
-    pub(crate) fn environment(&self, tick: Tick, rate: TickRate) -> v1::Environment {
+    /// How far through the day a tick is, from midnight.
+    pub(crate) fn day_fraction(&self, tick: Tick, rate: TickRate) -> f64 {
         let (since, v1::TimeOfDay { fraction, day_seconds }) = self.time;
         let days = if day_seconds > 0.0 {
             tick.0.saturating_sub(since.0) as f64 * rate.tick_seconds() / day_seconds
         } else {
             0.0
         };
-        let fraction = (((fraction + days).fract() * 4096.0).round() / 4096.0) as f32;
+        (fraction + days).fract()
+    }
+
+    pub(crate) fn environment(&self, tick: Tick, rate: TickRate) -> v1::Environment {
+        let fraction = ((self.day_fraction(tick, rate) * 4096.0).round() / 4096.0) as f32;
         let from_noon = (fraction - 0.5).abs();
         let next = STAGES.iter().position(|stage| stage.0 > from_noon).unwrap_or(STAGES.len() - 1);
         let (before, after) = (&STAGES[next - 1], &STAGES[next]);

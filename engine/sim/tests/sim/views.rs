@@ -172,7 +172,7 @@ fn watched_from(eye: Option<DVec3>) -> Watchers {
 
 fn sleepy(emitter: &str) -> Pair {
     let mut pair = Pair::showing(emitter, DVec3::ZERO);
-    pair.send(Rules { sleep_out_of_view: true });
+    pair.send(Rules { sleep_out_of_view: Some(true), sky_scripts: None });
     pair.send(watched_from(Some(DVec3::X * 99.0)));
     pair
 }

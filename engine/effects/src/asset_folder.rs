@@ -1,0 +1,52 @@
+//! Finds the files that effects and models name.
+
+use std::path::{Path, PathBuf};
+
+use emberline_proto::limits;
+
+use crate::text::read_bounded;
+
+/// Where a file's textures, models and buffers may be.
+#[derive(Clone, Copy)]
+pub(crate) struct AssetFolder<'a> {
+    /// The library's folder, which no path may leave: whatever it names is served to viewers.
+    pub(crate) root: &'a Path,
+    /// The folder of the file that names them, from the root.
+    pub(crate) within: &'a Path,
+}
+
+impl AssetFolder<'_> {
+    /// A file's path, and its content.
+    pub(crate) fn read(&self, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
+        let path = self.find(name)?;
+        read_bounded(&path, limits::ASSET_BYTES_MAX).map(|bytes| (path, bytes))
+    }
+
+    /// Paths written on Windows work: either slash separates, and letter case may differ.
+    fn find(&self, name: &str) -> Result<PathBuf, String> {
+        let root = Path::new(".").join(self.root).canonicalize().map_err(|error| error.to_string())?;
+        let outside =
+            || format!("it lies outside the library's folder, {}; name a folder that holds both files", root.display());
+        if name.starts_with(['/', '\\']) || name.contains(':') {
+            return Err("give its path from the effect's folder".into());
+        }
+        let mut path = root.join(self.within);
+        for part in name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
+            path = match part {
+                ".." if path == root => return Err(outside()),
+                ".." => path.parent().unwrap_or(&root).into(),
+                _ => entry_named(&path, part).ok_or("there is no such file")?,
+            };
+        }
+        let path = path.canonicalize().map_err(|error| error.to_string())?;
+        if path.starts_with(&root) { Ok(path) } else { Err(outside()) }
+    }
+}
+
+fn entry_named(folder: &Path, name: &str) -> Option<PathBuf> {
+    Some(folder.join(name)).filter(|exact| exact.exists()).or_else(|| {
+        let entries = folder.read_dir().ok()?.flatten();
+        let alike = entries.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name.to_lowercase());
+        alike.map(|entry| entry.path()).min()
+    })
+}

@@ -1,0 +1,111 @@
+// Models and mesh particles. It follows `lane.wgsl` in one module.
+
+const LINE_ROWS = 256u;
+const UNLIT = 1u;
+const DOUBLE_SIDED = 2u;
+const IN_SKY = 4u;
+const REPEATS = 8u;
+const MIRRORED = 16u;
+
+struct Corner {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) joints: vec4u,
+    @location(5) weights: vec4f,
+}
+
+struct PartCopy {
+    @location(6) color: vec4f,
+    // And glow.
+    @location(7) emissive: vec4f,
+    // And diffuse, and the cut-off.
+    @location(8) scroll: vec4f,
+    // And layer, and flags.
+    @location(9) row: vec3u,
+    @location(10) opacity: f32,
+}
+
+struct Skin {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) color: vec4f,
+    @location(1) uv: vec2f,
+    @location(2) normal: vec3f,
+    // From the eye.
+    @location(3) position: vec3f,
+    @location(4) @interpolate(flat, either) emissive: vec4f,
+    // Diffuse, the cut-off and opacity.
+    @location(5) @interpolate(flat, either) finish: vec3f,
+    // And flags.
+    @location(6) @interpolate(flat, either) layer: vec2u,
+}
+
+fn table_texel(row: u32, nth: u32) -> vec4f {
+    return textureLoad(scene_table, vec2u(row % LINE_ROWS * 4u + nth, row / LINE_ROWS), 0);
+}
+
+// A point times this is the point transformed.
+fn table_transform(row: u32) -> mat3x4f {
+    return mat3x4f(table_texel(row, 0u), table_texel(row, 1u), table_texel(row, 2u));
+}
+
+@vertex
+fn mesh_vertex(corner: Corner, copy: PartCopy) -> Skin {
+    let home = table_texel(copy.row.x, 3u);
+    var position = corner.position;
+    var normal = corner.normal;
+    if home.w >= 0.0 && dot(corner.weights, vec4f(1.0)) > 0.0 {
+        let rows = u32(home.w) + corner.joints;
+        let skin = table_transform(rows.x) * corner.weights.x + table_transform(rows.y) * corner.weights.y
+            + table_transform(rows.z) * corner.weights.z + table_transform(rows.w) * corner.weights.w;
+        position = vec4f(position, 1.0) * skin;
+        normal = vec4f(normal, 0.0) * skin;
+    }
+    let node = table_transform(copy.row.x);
+    position = vec3f(vec3i(home.xyz) - view.cell) * CELL_METRES + (vec4f(position, 1.0) * node - view.within);
+    // Cofactors keep a normal square to a stretched surface.
+    let cofactors = mat3x3f(cross(node[1].xyz, node[2].xyz), cross(node[2].xyz, node[0].xyz), cross(node[0].xyz, node[1].xyz));
+    let mirrored = dot(node[0].xyz, cofactors[0]) < 0.0;
+    normal = normalize(normal * cofactors) * select(1.0, -1.0, mirrored);
+    let flags = copy.row.z | select(0u, MIRRORED, mirrored);
+    return Skin(
+        to_clip(position),
+        corner.color * copy.color,
+        corner.uv + copy.scroll.xy,
+        normal,
+        position,
+        copy.emissive,
+        vec3f(copy.scroll.zw, copy.opacity),
+        vec2u(copy.row.y, flags),
+    );
+}
+
+fn light_on(skin: Skin, normal: vec3f) -> vec3f {
+    if (skin.layer.y & IN_SKY) != 0u {
+        return min(1.25 * view.horizon + 0.8 * view.glow, vec3f(skin.finish.x));
+    }
+    if (skin.layer.y & UNLIT) != 0u {
+        return vec3f(skin.finish.x);
+    }
+    // A little light at grazing angles lifts a figure off a dark ground.
+    let grazing = 1.0 - saturate(-dot(normal, normalize(skin.position)));
+    let ambient = view.ambient * (0.62 + 0.2 * normal.y + 0.18 * grazing * grazing);
+    return (ambient + 0.7 * view.diffuse * max(dot(normal, view.to_light), 0.0) + lamplight(skin.position, normal)) * skin.finish.x;
+}
+
+@fragment
+fn shade_mesh(skin: Skin, @builtin(front_facing) facing: bool) -> @location(0) vec4f {
+    // OpenGL pairs a texture with one sampler, so clamping is done here.
+    let edge = 0.5 / vec2f(textureDimensions(sprites).xy);
+    let uv = select(clamp(skin.uv, edge, 1.0 - edge), skin.uv, (skin.layer.y & REPEATS) != 0u);
+    let base = textureSample(sprites, repeating, uv, skin.layer.x) * skin.color;
+    let front = facing != ((skin.layer.y & MIRRORED) != 0u);
+    if base.a < skin.finish.y || !(front || (skin.layer.y & DOUBLE_SIDED) != 0u) {
+        discard;
+    }
+    let normal = normalize(skin.normal) * select(-1.0, 1.0, front);
+    let color = saturate(base.rgb * (light_on(skin, normal) + skin.emissive.w) + skin.emissive.rgb);
+    let alpha = select(1.0, base.a, skin.finish.y == 0.0) * skin.finish.z;
+    return blendable(vec4f(color, alpha), dot(skin.position, view.forward), skin.clip.xy);
+}

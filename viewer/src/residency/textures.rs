@@ -1,0 +1,176 @@
+//! Textures on the GPU. Small square ones of one size are layers of one array, so that draws that alternate between them
+//! merge.
+
+use emberline_lane::TextureSlot;
+
+use super::{Category, Charge, Ledger};
+use crate::Gpu;
+use crate::render::binding;
+
+/// A larger texture is a single one.
+const SHARED_PIXELS_MAX: u32 = 512;
+/// All single textures together, owned or not.
+const SINGLE_BYTES_MAX: u64 = 1 << 30;
+
+#[derive(Debug)]
+struct Array {
+    texture: wgpu::Texture,
+    group: wgpu::BindGroup,
+    /// The layers that hold nothing.
+    vacant: Vec<u32>,
+    charge: Charge,
+}
+
+#[derive(Debug)]
+pub(super) struct Textures {
+    pub(super) layout: wgpu::BindGroupLayout,
+    /// Clamping, and repeating.
+    samplers: [wgpu::Sampler; 2],
+    arrays: Vec<Option<Array>>,
+}
+
+fn bytes_of(size: wgpu::Extent3d) -> u64 {
+    u64::from(size.width) * u64::from(size.height) * u64::from(size.depth_or_array_layers) * 16 / 3
+}
+
+impl Textures {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
+        let filtering = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let types = [texture, filtering, filtering];
+        let samplers = [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|mode| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("sprites"),
+                address_mode_u: mode,
+                address_mode_v: mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            })
+        });
+        let layout = binding::layout(gpu, "sprites", wgpu::ShaderStages::FRAGMENT, &types);
+        Self { layout, samplers, arrays: Vec::new() }
+    }
+
+    fn array(&self, at: u32) -> Option<&Array> {
+        self.arrays.get(at as usize)?.as_ref()
+    }
+
+    pub(super) fn group(&self, array: u32) -> Option<&wgpu::BindGroup> {
+        self.array(array).map(|array| &array.group)
+    }
+
+    /// Whether a slot is a single texture's, and its bytes.
+    pub(super) fn layer(&self, slot: TextureSlot) -> (bool, u64) {
+        self.array(slot.array).map_or((true, 0), |Array { texture, charge, .. }| {
+            (charge.category == Category::SingleTextures, charge.bytes / u64::from(texture.depth_or_array_layers()))
+        })
+    }
+
+    /// Finds a vacant layer, doubles a full array, or makes a single texture. With the slot comes the charge of any array
+    /// that was outgrown, which frames in flight may still use.
+    pub(super) fn allocate(
+        &mut self,
+        gpu: &Gpu,
+        ledger: &Ledger,
+        array_bytes_max: u64,
+        (width, height): (u32, u32),
+    ) -> Result<(TextureSlot, Option<Charge>), String> {
+        let shared = |array: &Array| {
+            array.charge.category == Category::TextureArrays
+                && (array.texture.width(), array.texture.height()) == (width, height)
+        };
+        let found = self.arrays.iter().position(|array| array.as_ref().is_some_and(shared));
+        if let Some((at, layer)) = found.and_then(|at| Some((at, self.arrays[at].as_mut()?.vacant.pop()?))) {
+            return Ok((TextureSlot { array: at as u32, layer }, None));
+        }
+        let held = found.and_then(|at| self.array(at as u32)).map_or(0, |array| array.texture.depth_or_array_layers());
+        let mut size = wgpu::Extent3d { width, height, depth_or_array_layers: (2 * held).max(2) };
+        let sharable = width == height && width.is_power_of_two() && width <= SHARED_PIXELS_MAX;
+        let fits = size.depth_or_array_layers <= gpu.device.limits().max_texture_array_layers
+            && ledger.usage(Category::TextureArrays).bytes + bytes_of(size) <= array_bytes_max;
+        if sharable && fits {
+            let larger = self.create(gpu, size, held + 1, ledger.charge(Category::TextureArrays, bytes_of(size)));
+            let outgrown = found.and_then(|at| self.arrays[at].take());
+            outgrown.iter().for_each(|outgrown| copy_layers(gpu, &outgrown.texture, &larger.texture));
+            let at = match found {
+                Some(at) => {
+                    self.arrays[at] = Some(larger);
+                    at
+                }
+                None => super::store::occupy(&mut self.arrays, larger),
+            };
+            return Ok((TextureSlot { array: at as u32, layer: held }, outgrown.map(|outgrown| outgrown.charge)));
+        }
+        size.depth_or_array_layers = 1;
+        if ledger.usage(Category::SingleTextures).bytes + bytes_of(size) > SINGLE_BYTES_MAX {
+            return Err(format!("it does not fit in the limit of {SINGLE_BYTES_MAX} bytes of textures"));
+        }
+        let single = self.create(gpu, size, 1, ledger.charge(Category::SingleTextures, bytes_of(size)));
+        Ok((TextureSlot { array: super::store::occupy(&mut self.arrays, single) as u32, layer: 0 }, None))
+    }
+
+    /// Writes whole rows of one mipmap level, which is `width` wide, from row `y` down.
+    pub(super) fn write(&self, gpu: &Gpu, slot: TextureSlot, mip_level: u32, [width, y]: [u32; 2], texels: &[u8]) {
+        let Some(array) = self.array(slot.array) else { return };
+        let origin = wgpu::Origin3d { x: 0, y, z: slot.layer };
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, origin, ..array.texture.as_image_copy() },
+            texels,
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None },
+            wgpu::Extent3d { width, height: texels.len() as u32 / (4 * width), depth_or_array_layers: 1 },
+        );
+    }
+
+    /// An array goes with its last layer.
+    pub(super) fn free(&mut self, slot: TextureSlot) {
+        self.arrays[slot.array as usize].take_if(|array| {
+            array.vacant.push(slot.layer);
+            array.vacant.len() as u32 == array.texture.depth_or_array_layers()
+        });
+    }
+
+    /// Its first `used` layers are taken.
+    fn create(&self, gpu: &Gpu, size: wgpu::Extent3d, used: u32, charge: Charge) -> Array {
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("sprites"),
+            size,
+            mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+            texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
+        });
+        let view = texture.create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2Array),
+            ..Default::default()
+        });
+        let [clamping, repeating] = self.samplers.each_ref().map(wgpu::BindingResource::Sampler);
+        let resources = [wgpu::BindingResource::TextureView(&view), clamping, repeating];
+        let vacant = (used..size.depth_or_array_layers).rev().collect();
+        Array { group: binding::group(gpu, "sprites", &self.layout, resources), texture, vacant, charge }
+    }
+}
+
+fn copy_layers(gpu: &Gpu, from: &wgpu::Texture, to: &wgpu::Texture) {
+    let mut encoder =
+        gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("grow sprites") });
+    // Layer by layer, since OpenGL copies only one at a time.
+    for (mip_level, z) in
+        (0..from.mip_level_count()).flat_map(|level| (0..from.depth_or_array_layers()).map(move |z| (level, z)))
+    {
+        let origin = wgpu::Origin3d { z, ..wgpu::Origin3d::ZERO };
+        let [source, destination] =
+            [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() });
+        let size = from.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+        encoder.copy_texture_to_texture(source, destination, wgpu::Extent3d { depth_or_array_layers: 1, ..size });
+    }
+    gpu.queue.submit([encoder.finish()]);
+}
