@@ -3,14 +3,14 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
-use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason};
+use emberline_proto::v1::{self, client_message, daemon_message};
 use emberline_proto::{framing, limits};
 use quinn::{ClientConfig, Connection, ConnectionError, Endpoint, SendStream};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::settings::client_config;
-use crate::{Error, MessageReader, Url};
+use crate::{Error, MessageReader, Url, welcome_of};
 
 /// For resolving and the QUIC handshake, and again for the hello.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -72,17 +72,8 @@ pub async fn connect(url: &Url, hello: v1::Hello) -> Result<Session, Error> {
     let hello = v1::Hello { stage: url.stage.clone(), token: url.token.clone(), ..hello };
     Session::send(&mut sender, client_message::Kind::Hello(hello)).await?;
     let answer = timeout(CONNECT_TIMEOUT, reader.next::<v1::DaemonMessage>(limits::CONTROL_BYTES_MAX));
-    match answer.await.map_err(silent)??.and_then(|message| message.kind) {
-        Some(daemon_message::Kind::Welcome(welcome)) if welcome.version == ours => {
-            Ok(Session { connection, sender, reader, welcome, endpoint })
-        }
-        Some(daemon_message::Kind::Welcome(welcome)) => Err(Error::Version { ours, theirs: welcome.version }),
-        Some(daemon_message::Kind::Goodbye(goodbye)) if goodbye.reason() == Reason::WrongVersion => {
-            Err(Error::Version { ours, theirs: goodbye.version })
-        }
-        Some(daemon_message::Kind::Goodbye(goodbye)) => Err(goodbye.into()),
-        _ => Err(Error::Protocol("the daemon did not answer the hello with a welcome".into())),
-    }
+    let welcome = welcome_of(answer.await.map_err(silent)??.and_then(|message| message.kind), ours)?;
+    Ok(Session { connection, sender, reader, welcome, endpoint })
 }
 
 /// The first of the host's addresses to complete a handshake.

@@ -2,6 +2,7 @@
 
 use emberline_proto::framing::FramingError;
 use emberline_proto::v1::{Goodbye, goodbye::Reason};
+#[cfg(feature = "quic")]
 use quinn::{ConnectionError, ReadError, WriteError};
 
 /// Why a connection could not be made, or ended.
@@ -45,6 +46,20 @@ pub enum Error {
     Lost(String),
 }
 
+impl Error {
+    /// Whether a viewer's next attempt could end otherwise.
+    pub fn is_passing(&self) -> bool {
+        use Reason::{Limit, ShuttingDown, Unspecified};
+        matches!(
+            self,
+            Self::Unreachable { .. }
+                | Self::Lost(_)
+                | Self::Reset
+                | Self::Goodbye { reason: ShuttingDown | Limit | Unspecified, .. }
+        )
+    }
+}
+
 impl From<Goodbye> for Error {
     fn from(goodbye: Goodbye) -> Self {
         Self::Goodbye { reason: goodbye.reason(), message: goodbye.message }
@@ -57,6 +72,7 @@ impl From<FramingError> for Error {
     }
 }
 
+#[cfg(feature = "quic")]
 impl From<ConnectionError> for Error {
     fn from(error: ConnectionError) -> Self {
         match error {
@@ -73,6 +89,7 @@ impl From<ConnectionError> for Error {
     }
 }
 
+#[cfg(feature = "quic")]
 impl From<WriteError> for Error {
     fn from(error: WriteError) -> Self {
         match error {
@@ -83,6 +100,7 @@ impl From<WriteError> for Error {
     }
 }
 
+#[cfg(feature = "quic")]
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         match error.downcast::<ReadError>() {

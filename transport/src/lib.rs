@@ -4,22 +4,35 @@
 //! There is no way to skip the certificate check. A URL either pins the daemon's certificate by its hash, or the
 //! certificate must chain to a root that the system trusts.
 
+mod arrival;
+#[cfg(feature = "quic")]
 mod connect;
 mod error;
+mod name;
+#[cfg(feature = "quic")]
 mod pin;
+#[cfg(feature = "quic")]
 mod reader;
+#[cfg(feature = "quic")]
 mod settings;
+#[cfg(feature = "quic")]
 mod url;
 
-pub use connect::{Session, connect};
+pub use arrival::{Arrival, Generations, Origin, StreamDecoder, welcome_of};
 pub use error::Error;
-pub use pin::CertificateHash;
-pub use quinn;
-pub use reader::MessageReader;
-pub use settings::{BROWSER_ALPN, certified, server_config};
-pub use url::{Url, UrlError, check_name};
+pub use name::{DEFAULT_STAGE, check_name};
+#[cfg(feature = "quic")]
+pub use {
+    connect::{Session, connect},
+    pin::CertificateHash,
+    quinn,
+    reader::MessageReader,
+    settings::{BROWSER_ALPN, certified, server_config},
+    url::{Url, UrlError},
+};
 
 /// A number that no other process is likely to pick: an epoch, or a session.
+#[cfg(feature = "quic")]
 pub fn random_id() -> u64 {
     let random = ring::rand::generate(&ring::rand::SystemRandom::new()).expect("the system has a source of randomness");
     u64::from_le_bytes(random.expose())

@@ -14,13 +14,12 @@ const READ_BYTES: usize = 16 << 10;
 pub struct MessageReader<S = quinn::RecvStream> {
     stream: S,
     buffer: BytesMut,
-    taken_bytes: u64,
 }
 
 impl<S: AsyncRead + Unpin> MessageReader<S> {
     /// Reads from the stream's start.
     pub fn new(stream: S) -> Self {
-        Self { stream, buffer: BytesMut::new(), taken_bytes: 0 }
+        Self { stream, buffer: BytesMut::new() }
     }
 
     /// The next message, or `None` if the stream ends between two. Cancelling it loses nothing.
@@ -28,7 +27,6 @@ impl<S: AsyncRead + Unpin> MessageReader<S> {
         loop {
             let held = self.buffer.len();
             if let Some(message) = framing::decode(&mut self.buffer, limit_bytes)? {
-                self.taken_bytes += (held - self.buffer.len()) as u64;
                 return Ok(Some(message));
             }
             if !self.fill().await? {
@@ -39,20 +37,6 @@ impl<S: AsyncRead + Unpin> MessageReader<S> {
                 };
             }
         }
-    }
-
-    /// The rest of the stream, unframed, which must be exactly `length_bytes` long.
-    pub async fn rest(mut self, length_bytes: usize) -> Result<BytesMut, Error> {
-        while self.buffer.len() <= length_bytes && self.fill().await? {}
-        if self.buffer.len() == length_bytes {
-            return Ok(self.buffer);
-        }
-        Err(Error::Protocol(format!("a stream is not the {length_bytes} bytes that its header declares")))
-    }
-
-    /// The bytes of all messages returned so far, prefixes included.
-    pub fn taken_bytes(&self) -> u64 {
-        self.taken_bytes
     }
 
     /// Returns false at the stream's end.
@@ -83,7 +67,6 @@ mod tests {
             assert_eq!(reader.next(100).await.unwrap(), Some(hello(1)));
             assert_eq!(reader.next(100).await.unwrap(), Some(hello(2)));
             assert_eq!(reader.next::<Hello>(100).await.unwrap(), None);
-            assert_eq!(reader.taken_bytes(), bytes.len() as u64);
         }
     }
 
@@ -91,13 +74,5 @@ mod tests {
     async fn a_stream_that_ends_within_a_message_is_an_error() {
         let mut reader = MessageReader::new(Builder::new().read(&framing::encode(&hello(1))[..4]).build());
         assert!(matches!(reader.next::<Hello>(100).await, Err(Error::Protocol(_))));
-    }
-
-    #[tokio::test]
-    async fn an_unframed_rest_must_have_its_declared_length() {
-        for (declared, whole) in [(2, false), (3, true), (4, false)] {
-            let reader = MessageReader::new(Builder::new().read(b"abc").build());
-            assert_eq!(reader.rest(declared).await.is_ok(), whole);
-        }
     }
 }

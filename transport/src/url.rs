@@ -3,10 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use emberline_proto::limits;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::CertificateHash;
+use crate::{CertificateHash, check_name};
 
 const SCHEME: &str = "emberline://";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -31,17 +30,9 @@ pub struct Url {
 #[error("{0}; a URL looks like emberline://HOST:PORT/STAGE?cert=SHA256")]
 pub struct UrlError(String);
 
-/// Checks the name of a stage or a sender.
-pub fn check_name(what: &str, name: &str) -> Result<(), String> {
-    if (1..=limits::NAME_BYTES_MAX).contains(&name.len()) && !name.contains(char::is_control) {
-        return Ok(());
-    }
-    Err(format!("the {what}'s name must be 1 to {} bytes, with no control characters", limits::NAME_BYTES_MAX))
-}
-
 impl Url {
     /// The stage of a URL that names none.
-    pub const DEFAULT_STAGE: &str = "main";
+    pub const DEFAULT_STAGE: &str = crate::DEFAULT_STAGE;
 
     /// `HOST:PORT`
     pub fn address(&self) -> String {

@@ -62,18 +62,6 @@ pub struct Link {
     asset_bytes: u64,
 }
 
-/// Whether another attempt could end otherwise.
-fn is_passing(error: &Error) -> bool {
-    use Reason::{Limit, ShuttingDown, Unspecified};
-    matches!(
-        error,
-        Error::Unreachable { .. }
-            | Error::Lost(_)
-            | Error::Reset
-            | Error::Goodbye { reason: ShuttingDown | Limit | Unspecified, .. }
-    )
-}
-
 impl State {
     fn open(remote: Remote) -> Self {
         let welcome = remote.welcome().clone();
@@ -115,7 +103,7 @@ impl Link {
         self.asset_bytes = self.asset_bytes();
         self.state = State::Ended;
         match error {
-            error if self.options.reconnect && is_passing(&error) => Ok(Some(self.try_again(&error))),
+            error if self.options.reconnect && error.is_passing() => Ok(Some(self.try_again(&error))),
             Error::Goodbye { reason: Reason::StageClosed | Reason::ShuttingDown, .. } => {
                 tracing::info!("{error}");
                 Ok(None)

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use emberline_proto::v1::{self, daemon_message, stream_header};
-use emberline_proto::{AssetHash, limits};
-use emberline_transport::{Error, MessageReader, Session, quinn};
+use emberline_proto::AssetHash;
+use emberline_transport::{Arrival, Error, MessageReader, Origin, Session, StreamDecoder, quinn};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::{JoinSet, spawn_blocking};
 
-use super::{Delivery, Origin, WAITING_BYTES_MAX, rate_of};
+use super::{Delivery, WAITING_BYTES_MAX};
 use crate::{Asset, DiskCache, Update};
 
 #[derive(Clone)]
@@ -33,6 +32,26 @@ impl Inbox {
     async fn deliver_asset(&self, hash: AssetHash, asset: Result<Asset, String>) {
         let bytes = asset.as_ref().map_or(0, Asset::heap_bytes);
         self.deliver(Update::Asset(hash, asset), None, bytes).await;
+    }
+
+    async fn deliver_arrival(&self, arrival: Arrival, origin: Option<Origin>) {
+        match arrival {
+            Arrival::Stream { view, rate, seek } => self.deliver(Update::Stream { view, rate, seek }, origin, 0).await,
+            Arrival::Frame { view, frame, bytes } => {
+                self.deliver(Update::Frame { view, frame, bytes, arrived: Instant::now() }, origin, bytes as usize)
+                    .await;
+            }
+            Arrival::Timeline(timeline) => self.deliver(Update::Timeline(timeline), None, 0).await,
+            Arrival::Asset(hash, Err(cause)) => self.deliver_asset(hash, Err(cause)).await,
+            Arrival::Asset(hash, Ok(content)) => {
+                self.asset_bytes.fetch_add(content.len() as u64, Relaxed);
+                let cache = self.cache.clone();
+                let decoding = spawn_blocking(move || {
+                    Asset::decode(hash, &content).inspect(|_| cache.iter().for_each(|cache| cache.put(hash, &content)))
+                });
+                self.deliver_asset(hash, decoding.await.unwrap_or_else(|error| Err(error.to_string()))).await;
+            }
+        }
     }
 }
 
@@ -57,18 +76,10 @@ pub(super) async fn read_cache(
 
 pub(super) async fn read_control(reader: &mut MessageReader, inbox: &Inbox) -> Result<Infallible, Error> {
     loop {
-        match Session::receive(reader).await? {
-            daemon_message::Kind::AssetMissing(missing) => {
-                inbox.deliver_asset(hash_of(&missing.hash)?, Err("the daemon does not have it".into())).await;
-            }
-            daemon_message::Kind::Timeline(timeline) => inbox.deliver(Update::Timeline(timeline), None, 0).await,
-            _ => {}
+        if let Some(arrival) = Arrival::of_control(Session::receive(reader).await?)? {
+            inbox.deliver_arrival(arrival, None).await;
         }
     }
-}
-
-fn hash_of(bytes: &[u8]) -> Result<AssetHash, Error> {
-    AssetHash::from_bytes(bytes).ok_or_else(|| Error::Protocol("an asset's hash is not 32 bytes".into()))
 }
 
 pub(super) async fn accept_streams(connection: &quinn::Connection, inbox: &Inbox) -> Result<Infallible, Error> {
@@ -76,59 +87,25 @@ pub(super) async fn accept_streams(connection: &quinn::Connection, inbox: &Inbox
     loop {
         tokio::select! {
             stream = connection.accept_uni() => {
-                readers.spawn(read_stream(MessageReader::new(stream?), inbox.clone()));
+                readers.spawn(read_stream(stream?, inbox.clone()));
             }
-            Some(Ok(read)) = readers.join_next() => match read {
-                // A view's stream is reset to be replaced.
-                Ok(()) | Err(Error::Reset) => {}
-                Err(error) => return Err(error),
-            },
+            Some(Ok(read)) = readers.join_next() => read?,
         }
     }
 }
 
-async fn read_stream(mut reader: MessageReader, inbox: Inbox) -> Result<(), Error> {
-    match reader.next::<v1::StreamHeader>(limits::CONTROL_BYTES_MAX).await?.and_then(|header| header.kind) {
-        Some(stream_header::Kind::View(header)) => read_frames(reader, header, &inbox).await,
-        Some(stream_header::Kind::Asset(header)) => {
-            let hash = hash_of(&header.hash)?;
-            inbox.deliver_asset(hash, read_asset(reader, hash, header.size_bytes, &inbox).await?).await;
-            Ok(())
+async fn read_stream(mut stream: quinn::RecvStream, inbox: Inbox) -> Result<(), Error> {
+    let mut decoder = StreamDecoder::default();
+    while !decoder.is_done() {
+        match stream.read_chunk(usize::MAX, true).await {
+            Ok(Some(chunk)) => decoder.push(&chunk.bytes),
+            Ok(None) => decoder.end(true),
+            Err(quinn::ReadError::Reset(_)) => decoder.end(false),
+            Err(error) => return Err(std::io::Error::from(error).into()),
         }
-        // A kind from a newer daemon.
-        None => Ok(()),
+        while let Some(arrival) = decoder.poll()? {
+            inbox.deliver_arrival(arrival, decoder.origin()).await;
+        }
     }
-}
-
-async fn read_frames(mut reader: MessageReader, header: v1::ViewStream, inbox: &Inbox) -> Result<(), Error> {
-    let (view, origin) = (header.view, Some((header.view, header.generation)));
-    inbox.deliver(Update::Stream { view, rate: rate_of(header.tick_rate)?, seek: header.seek }, origin, 0).await;
-    loop {
-        let before = reader.taken_bytes();
-        let Some(frame) = reader.next(limits::FRAME_BYTES_MAX).await? else { return Ok(()) };
-        let bytes = reader.taken_bytes() - before;
-        inbox.deliver(Update::Frame { view, frame, bytes, arrived: Instant::now() }, origin, bytes as usize).await;
-    }
-}
-
-/// The outer error is the connection's. The inner one is this asset's alone.
-async fn read_asset(
-    reader: MessageReader,
-    hash: AssetHash,
-    size_bytes: u64,
-    inbox: &Inbox,
-) -> Result<Result<Asset, String>, Error> {
-    if size_bytes > limits::ASSET_BYTES_MAX as u64 {
-        return Ok(Err(format!("it is {size_bytes} bytes; the limit is {}", limits::ASSET_BYTES_MAX)));
-    }
-    let content = match reader.rest(size_bytes as usize).await {
-        Err(error @ (Error::Protocol(_) | Error::Reset)) => return Ok(Err(error.to_string())),
-        content => content?,
-    };
-    inbox.asset_bytes.fetch_add(size_bytes, Relaxed);
-    let cache = inbox.cache.clone();
-    let decoding = spawn_blocking(move || {
-        Asset::decode(hash, &content).inspect(|_| cache.iter().for_each(|cache| cache.put(hash, &content)))
-    });
-    Ok(decoding.await.unwrap_or_else(|error| Err(error.to_string())))
+    Ok(())
 }

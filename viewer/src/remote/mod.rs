@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use emberline_proto::v1::{self, client_message};
 use emberline_proto::{AssetHash, TickRate, VERSION, limits};
-use emberline_transport::{Error, Session, Url, connect, quinn};
+use emberline_transport::{Error, Generations, Origin, Session, Url, connect, quinn};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
@@ -20,9 +20,6 @@ const WAITING_BYTES_MAX: usize = limits::FRAME_BYTES_MAX;
 const WAITING_UPDATES_MAX: usize = 256;
 /// Reports and requests for the timeline that wait for a stalled connection. Later ones are dropped.
 const WAITING_MESSAGES_MAX: usize = 64;
-
-/// A view, and the generation of one of its streams.
-type Origin = (u32, u32);
 
 /// What the viewer wants to see. Only the latest is sent.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +35,7 @@ type Delivery = (Update, Option<Origin>, OwnedSemaphorePermit);
 #[derive(Debug)]
 pub struct Remote {
     updates: mpsc::Receiver<Delivery>,
-    /// Each view's newest stream.
-    newest: BTreeMap<u32, u32>,
+    generations: Generations,
     wishes: watch::Sender<Wishes>,
     rate: TickRate,
     welcome: v1::Welcome,
@@ -93,7 +89,7 @@ impl Remote {
         });
         Ok(Self {
             updates,
-            newest: BTreeMap::new(),
+            generations: Generations::default(),
             wishes,
             rate,
             welcome,
@@ -151,10 +147,8 @@ impl Remote {
     /// The next update, without waiting. An error, which may be the daemon's goodbye, comes after all that arrived.
     pub fn poll(&mut self) -> Result<Option<Update>, Error> {
         while let Ok((update, origin, _room)) = self.updates.try_recv() {
-            let is_current = |(view, stream): Origin| {
-                let open = self.wishes.borrow().views.contains_key(&view);
-                open && *self.newest.entry(view).and_modify(|newest| *newest = stream.max(*newest)).or_insert(stream)
-                    == stream
+            let is_current = |origin: Origin| {
+                self.wishes.borrow().views.contains_key(&origin.view) && self.generations.is_newest(origin)
             };
             if origin.is_none_or(is_current) {
                 return Ok(Some(update));
@@ -170,7 +164,7 @@ impl Remote {
 
     /// Closes a view. Nothing more of it is handed out.
     pub fn close_view(&mut self, view: u32) {
-        self.newest.remove(&view);
+        self.generations.forget(view);
         self.wishes.send_if_modified(|wishes| wishes.views.remove(&view).is_some());
     }
 
