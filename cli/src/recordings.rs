@@ -83,7 +83,7 @@ pub struct Part {
     /// Where to start: a time such as 90 or 1:30.5, or a marker such as goal or goal-3 [default: the start]
     #[arg(long, value_name = "WHEN")]
     pub from: Option<String>,
-    /// Where to end, likewise; a marker is the first from --from on [default: the end]
+    /// Where to end, likewise; a marker is the first after --from [default: the end]
     #[arg(long, value_name = "WHEN")]
     pub to: Option<String>,
 }
@@ -94,7 +94,9 @@ impl Part {
         let calendar =
             Calendar { rate: recording.description().rate, span: (first, last), markers: recording.markers() };
         let from = self.from.as_ref().map_or(Ok(first), |text| calendar.start(text))?;
-        let to = self.to.as_ref().map_or(Ok(last), |text| calendar.moment(text, from))?;
+        // With one label for both, a bare one means its next occurrence, and one with an offset means the same.
+        let after = if self.to == self.from { from.next() } else { from };
+        let to = self.to.as_ref().map_or(Ok(last), |text| calendar.moment(text, after))?;
         ensure!(from <= to, "--to is before --from");
         Ok((from, to.min(last)))
     }

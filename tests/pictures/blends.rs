@@ -20,6 +20,7 @@ pub fn blended(blend: Blend, c: Vec3, a: f32, behind: Vec4) -> Vec4 {
         Blend::Mod2x => (2.0 * c * dst).extend(behind.w),
         Blend::Subtract => (dst * (1.0 - c * a)).extend(behind.w),
         Blend::Minus => (dst - c * a).max(Vec3::ZERO).extend(behind.w),
+        Blend::Distort => unreachable!("it is not among `Blend::ALL`"),
     }
 }
 

@@ -61,7 +61,7 @@ impl Asset {
         }
         match media_type(content) {
             "image/png" => Ok(Self::texture(hash, Picture::from_png(content).map_err(|error| error.to_string())?)),
-            _ => Self::model(hash, Model::from_glb(content).map_err(|error| error.to_string())?),
+            _ => Self::of_model(hash, Model::from_glb(content).map_err(|error| error.to_string())?),
         }
     }
 
@@ -70,7 +70,7 @@ impl Asset {
     }
 
     /// Its images are followed by a white one, for the parts that have none.
-    fn model(hash: AssetHash, mut model: Model) -> Result<Self, String> {
+    fn of_model(hash: AssetHash, mut model: Model) -> Result<Self, String> {
         let mut room = limits::MODEL_PIXELS_MAX;
         let decoded = std::mem::take(&mut model.images).into_iter().map(|file| Picture::of_model(&file, &mut room));
         let white = Ok(RgbaImage::from_pixel(1, 1, Rgba([255; 4])).into());
@@ -79,6 +79,17 @@ impl Asset {
         let pictures = named.collect::<Result<Vec<_>, String>>()?;
         let shape = Shape::new(hash, model, |image| pictures[image.unwrap_or(pictures.len() - 1)].0);
         Ok(Self { pictures, shape: Some(Arc::new(shape)) })
+    }
+
+    /// A texture's one image, or a model's, in the order that its materials count them. Colours are gamma-encoded, and
+    /// not multiplied by alpha.
+    pub fn images(&self) -> impl Iterator<Item = &RgbaImage> {
+        self.pictures.iter().map(|(_, picture)| &picture.levels[0])
+    }
+
+    /// `None` for a texture.
+    pub fn model(&self) -> Option<&Model> {
+        self.shape.as_ref().map(|shape| &shape.model)
     }
 
     pub(crate) fn picture_bytes(&self) -> usize {

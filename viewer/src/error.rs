@@ -2,6 +2,7 @@
 
 /// Why a viewer cannot go on.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// No graphics adapter would do.
     #[error("no usable GPU ({0}); without one, install a software Vulkan driver, such as Debian's mesa-vulkan-drivers")]
@@ -13,9 +14,16 @@ pub enum Error {
     #[error("cannot open a window ({0}); add --headless to run without one")]
     Window(String),
     /// The connection failed.
-    #[cfg(feature = "native")]
+    #[cfg(feature = "quic")]
     #[error(transparent)]
     Connection(#[from] emberline_transport::Error),
+    /// A stage's address is malformed.
+    #[cfg(feature = "quic")]
+    #[error(transparent)]
+    Url(emberline_transport::UrlError),
+    /// The system would give no thread for the connection.
+    #[error("cannot start the connection's thread: {0}")]
+    Thread(std::io::Error),
     /// The daemon sent a frame that breaks the protocol.
     #[error("the stream is damaged: {0}")]
     Stream(#[from] emberline_codec::DecodeError),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use emberline_codec::{Listed, ModelState, Moment, Replica, Source};
-use emberline_lane::{Draw, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
+use emberline_lane::{Atmosphere, Draw, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
 use emberline_proto::AssetHash;
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
@@ -77,6 +77,8 @@ pub struct Expanded<'a> {
     pub indices: &'a [u32],
     /// In no order.
     pub models: &'a [PlacedModel],
+    /// The light and fog of draws that do not override them.
+    pub atmosphere: Atmosphere,
     frame: LaneFrame<'a>,
     plan: &'a Plan,
 }
@@ -127,6 +129,6 @@ impl Expansion {
         self.plan.merge(frame.draws);
         self.upload.build(frame, &self.plan, &eye);
         let (vertices, indices) = (self.upload.vertices(), self.upload.indices());
-        Ok(Expanded { vertices, indices, models: &self.models, frame, plan: &self.plan })
+        Ok(Expanded { vertices, indices, models: &self.models, atmosphere: scene.atmosphere, frame, plan: &self.plan })
     }
 }

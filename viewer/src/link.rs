@@ -76,6 +76,13 @@ impl Link {
         Ok(Self { url: url.clone(), options, runtime: Handle::current(), state, attempts: 0, asset_bytes: 0 })
     }
 
+    /// Starts to connect on `runtime`, and returns at once. A first attempt that fails is treated like any other.
+    pub(crate) fn start(url: &Url, options: LinkOptions, runtime: Handle) -> Self {
+        let mut link = Self { url: url.clone(), options, runtime, state: State::Ended, attempts: 0, asset_bytes: 0 };
+        link.attempt(Duration::ZERO);
+        link
+    }
+
     /// The next event, without waiting. An error is one that no new connection would mend, and ends the link.
     pub fn poll(&mut self) -> Result<Option<LinkEvent>, Error> {
         let error = match &mut self.state {
@@ -92,7 +99,7 @@ impl Link {
             },
             State::Trying(attempt) => match attempt.try_recv() {
                 Ok(Ok(remote)) => {
-                    tracing::info!("connected again");
+                    tracing::info!("connected");
                     self.state = State::open(remote);
                     return self.poll();
                 }
@@ -120,6 +127,12 @@ impl Link {
         let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) as f64 / u64::MAX as f64;
         let wait =
             WAIT_MIN.saturating_mul(2_u32.saturating_pow(self.attempts)).min(WAIT_MAX).mul_f64(1.0 - random / 2.0);
+        self.attempt(wait);
+        self.attempts = self.attempts.saturating_add(1);
+        LinkEvent::Disconnected(format!("reconnecting, attempt {}: {error}", self.attempts))
+    }
+
+    fn attempt(&mut self, wait: Duration) {
         let (url, cache, (mut outcome, attempt)) = (self.url.clone(), self.options.cache.clone(), oneshot::channel());
         self.runtime.spawn(async move {
             let connecting = async {
@@ -131,8 +144,7 @@ impl Link {
                 () = outcome.closed() => {}
             }
         });
-        (self.state, self.attempts) = (State::Trying(attempt), self.attempts.saturating_add(1));
-        LinkEvent::Disconnected(format!("reconnecting, attempt {}: {error}", self.attempts))
+        self.state = State::Trying(attempt);
     }
 
     /// Sends messages on the open connection. Without one they are dropped.
@@ -160,6 +172,7 @@ impl Link {
     }
 }
 
+#[cfg(feature = "gpu")]
 impl crate::Player {
     /// Takes all that has happened on a link, and sends all that it has to say.
     pub fn exchange(&mut self, link: &mut Link) -> Result<(), crate::Error> {
@@ -175,6 +188,7 @@ impl crate::Player {
     }
 
     /// Ends a run on a link.
+    #[cfg(feature = "native")]
     pub(crate) fn finish_on(&mut self, link: &mut Link) -> crate::Summary {
         if let State::Trying(_) = link.state {
             tracing::warn!("the run ended while it was reconnecting");

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use emberline_proto::limits;
 use emberline_transport::{DEFAULT_STAGE, check_name};
-use emberline_viewer::{Orbit, SPEEDS, Settings, Start};
+use emberline_viewer::{Orbit, PostPass, SPEEDS, Settings, Start};
 
 const QUERY_BYTES_MAX: usize = 8192;
 const SECONDS_MAX: f64 = 1e9;
@@ -44,13 +44,15 @@ impl Options {
             backends: vec![Backend::WebGpu, Backend::WebGl2],
             settings: Settings::default(),
         };
+        let mut grade = [PostPass::BLOOM_INTENSITY, 1.0];
         for (name, value) in form_urlencoded::parse(query.trim_start_matches('?').as_bytes()) {
-            options.set(&name, &value).map_err(|fault| format!("the link's `{name}` is wrong: {fault}"))?;
+            options.set(&name, &value, &mut grade).map_err(|fault| format!("the link's `{name}` is wrong: {fault}"))?;
         }
+        options.settings.chain = PostPass::chain(grade[0], grade[1]);
         Ok(options)
     }
 
-    fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
+    fn set(&mut self, name: &str, text: &str, [bloom, exposure]: &mut [f32; 2]) -> Result<(), String> {
         let Settings { orbit, follow, view, cue, .. } = &mut self.settings;
         let radians = || number(text, -360.0..=360.0).map(|degrees| (degrees as f32).to_radians());
         let unplaced = || Orbit { distance: 10.0, ..Orbit::default() };
@@ -68,6 +70,8 @@ impl Options {
             "from" => cue.start = Some(Start::After(seconds(text)?)),
             "rewind" => cue.start = Some(Start::Before(seconds(text)?)),
             "speed" => cue.speed = number(text, SPEEDS[0]..=SPEEDS[SPEEDS.len() - 1])?,
+            "bloom" => *bloom = number(text, 0.0..=1.0)? as f32,
+            "exposure" => *exposure = number(text, 1.0 / 64.0..=64.0)? as f32,
             "paused" => cue.paused = switch(text)?,
             "loop" => cue.looping = switch(text)?,
             _ => {}

@@ -67,7 +67,7 @@ fn degrees(text: &str) -> Result<f32, &'static str> {
         .ok_or("write a number from -360 to 360")
 }
 
-fn level(text: &str) -> Result<f32, &'static str> {
+pub(super) fn level(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|level| (0.0..=1.0).contains(level)).ok_or("write a number from 0 to 1")
 }
 

@@ -1,5 +1,6 @@
 //! What `view`, `demo`, `replay` and `preview` share: their flags, their run, and its ending.
 
+mod grading;
 mod linking;
 mod looking;
 
@@ -20,6 +21,7 @@ use emberline_viewer::{Display, Gpu, Link, LinkOptions, Probes, Settings, Summar
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use tokio::runtime::Runtime;
 
+pub use self::grading::Grading;
 pub use self::linking::Linking;
 pub use self::looking::{Looking, Playing, speed};
 use crate::{output, signal};
@@ -59,6 +61,8 @@ pub struct Drawing {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
+    #[command(flatten)]
+    pub grading: Grading,
     /// Where particles become quads
     #[arg(long, default_value = "gpu")]
     path: ParticlePath,
@@ -165,6 +169,7 @@ impl Show<'_> {
         let settings = Settings {
             path: drawing.path(),
             size: drawing.size,
+            chain: drawing.grading.chain(),
             probes: drawing.probes(),
             duration: running.seconds,
             ..settings

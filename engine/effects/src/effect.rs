@@ -149,8 +149,6 @@ impl Effect {
         self.models.get(emitter.draw.mesh.as_ref()?)
     }
 
-    
-
     /// The hash and the file of each texture and model.
     pub(crate) fn assets(&self) -> impl Iterator<Item = (AssetHash, &Bytes)> {
         let textures = self.textures().map(|texture| (texture.hash, &texture.png));

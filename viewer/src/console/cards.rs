@@ -36,6 +36,7 @@ impl Console {
             Mode::Follow { owner, .. } => Some(Line::alert(format!("waiting for owner {owner}"))),
             Mode::Orbit | Mode::Seek { .. } => None,
         });
+        lines.extend(self.player.raw.then(|| Line::dim("no post-processing")));
         lines.extend(probes.flat.then(|| Line::alert("probe: flat")));
         lines.extend(probes.no_depth.then(|| Line::alert("probe: no depth")));
         if let Some(pick) = &self.pick {
@@ -53,6 +54,12 @@ impl Console {
 
     fn warnings(&self) -> Vec<Line> {
         let warning = self.player.settings.warning.lock().unwrap_or_else(PoisonError::into_inner);
-        self.player.subscription.trouble().into_iter().chain(warning.lines()).map(Line::alert).collect()
+        self.player
+            .trouble()
+            .into_iter()
+            .chain(self.player.recent_notice())
+            .chain(warning.lines())
+            .map(Line::alert)
+            .collect()
     }
 }

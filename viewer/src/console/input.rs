@@ -61,6 +61,7 @@ pub(super) enum Command {
     ToggleOverlays,
     FollowPicked,
     ToggleHelp,
+    ToggleChain,
     ToggleStatistics,
     Toggle(Probe),
     /// Puts the help or the pick away.
@@ -76,7 +77,7 @@ pub(super) enum Probe {
 }
 
 /// What the help shows.
-pub(super) const HELP: [(&str, &str); 14] = [
+pub(super) const HELP: [(&str, &str); 15] = [
     ("drag", "turn; with the other button, pan"),
     ("wheel", "zoom; when flying, set the speed"),
     ("W A S D Q E", "move"),
@@ -85,6 +86,7 @@ pub(super) const HELP: [(&str, &str); 14] = [
     ("T  N", "follow the picked owner, or the next"),
     ("F", "find the action"),
     ("I", "statistics"),
+    ("B", "bloom and exposure on or off"),
     ("1 2 3 4", "probes: flat, no depth, census, trace"),
     ("space , .", "pause, step back, step on"),
     ("← → ↑ ↓", "skip 5 s, change speed"),
@@ -114,6 +116,7 @@ impl Command {
             "h" | "H" => Self::ToggleOverlays,
             "t" | "T" => Self::FollowPicked,
             "?" | "F1" => Self::ToggleHelp,
+            "b" | "B" => Self::ToggleChain,
             "i" | "I" => Self::ToggleStatistics,
             "1" => Self::Toggle(Probe::Flat),
             "2" => Self::Toggle(Probe::NoDepth),

@@ -178,6 +178,7 @@ impl Console {
             },
             Command::ToggleOverlays => self.hidden = !self.hidden,
             Command::ToggleHelp => (self.help, self.hidden) = (!self.help || self.hidden, false),
+            Command::ToggleChain => self.player.raw ^= true,
             Command::ToggleStatistics => self.readings.toggle_statistics(),
             Command::Toggle(probe) => {
                 *match probe {

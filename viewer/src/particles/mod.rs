@@ -1,14 +1,18 @@
 //! The particle family in the viewer: one draw for each source, by either path.
 
+#[cfg(feature = "gpu")]
 mod arena;
+#[cfg(feature = "gpu")]
 mod compute;
 mod expand;
+#[cfg(feature = "gpu")]
 mod words;
 
 use emberline_codec::{Placement, Source};
 use emberline_lane::{Lane, Order};
 use glam::Vec3;
 
+#[cfg(feature = "gpu")]
 pub(crate) use self::compute::{Compute, QUAD_BYTES};
 pub(crate) use self::expand::Expander;
 use crate::viewpoint::{Axes, Viewpoint, order_of};

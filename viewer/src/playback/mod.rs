@@ -2,6 +2,7 @@
 
 mod control;
 mod deck;
+mod game_clock;
 mod playhead;
 
 use std::collections::VecDeque;
@@ -11,6 +12,7 @@ use emberline_proto::{Tick, TickRate, v1};
 
 pub use self::control::{Control, Cue, SPEEDS, Start};
 pub use self::deck::Deck;
+use self::game_clock::GameClock;
 use self::playhead::Playhead;
 
 /// Past this many waiting frames the oldest is applied at once, whatever the playhead says.
@@ -21,6 +23,9 @@ const WAITING_MAX: usize = 256;
 pub struct Playback {
     rate: TickRate,
     playhead: Playhead,
+    game_clock: GameClock,
+    /// The reading of the game's clock that a host wants to see.
+    game_time: Option<f64>,
     waiting: VecDeque<v1::Frame>,
     replica: Replica,
     /// The replica is of an earlier stream. It shows until the new one's first frame is due.
@@ -48,6 +53,8 @@ impl Default for Playback {
         Self {
             rate,
             playhead: Playhead::new(rate),
+            game_clock: GameClock::default(),
+            game_time: None,
             waiting: VecDeque::new(),
             replica: Replica::default(),
             stale: false,
@@ -61,19 +68,28 @@ impl Playback {
     /// Starts a new stream, and drops what waits of the old one.
     pub fn restart(&mut self, rate: TickRate) {
         (self.rate, self.playhead, self.stale) = (rate, Playhead::new(rate), true);
+        self.game_clock = GameClock::default();
         self.waiting.clear();
     }
 
     /// Takes the stream's next frame.
     pub fn push(&mut self, frame: v1::Frame, arrived: f64) -> Result<(), DecodeError> {
         self.playhead.arrived(Tick(frame.tick), is_heartbeat(&frame), arrived);
+        self.game_clock.note(&frame, self.rate);
         self.waiting.push_back(frame);
         if self.waiting.len() > WAITING_MAX { self.apply_next() } else { Ok(()) }
+    }
+
+    /// Has it play by the game's clock and not by its own, where the stream carries that.
+    pub(crate) fn set_game_time(&mut self, seconds: Option<f64>) {
+        self.game_time = seconds.filter(|seconds| seconds.is_finite());
     }
 
     /// Applies the frames that `now` needs, and returns the moment of the replica to draw.
     pub fn advance(&mut self, now: f64) -> Result<Moment, DecodeError> {
         let Some(ticks) = self.playhead.advance(now) else { return Ok(Moment::on_tick(self.rate)) };
+        let wanted = self.game_time.and_then(|seconds| self.game_clock.ticks_at(seconds, self.rate));
+        let ticks = wanted.map_or(ticks, |wanted| wanted.min(self.playhead.limit_ticks));
         while self.waiting.front().is_some_and(|frame| (frame.tick as f64) < ticks + 1.0) {
             self.apply_next()?;
         }

@@ -29,7 +29,7 @@ pub(super) struct Playhead {
     /// Arrival and lateness of recent frames.
     recent: VecDeque<(f64, f64)>,
     /// It holds here until more frames come.
-    limit_ticks: f64,
+    pub(super) limit_ticks: f64,
     /// When it was last moved, and to which fractional tick.
     at: Option<(f64, f64)>,
 }

@@ -24,6 +24,8 @@ use crate::subscription::Subscription;
 use crate::{Budgets, Camera, Error, Gpu, Motion, Pick, Probes, Renderer, Scene, Target, Update};
 
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
+/// How long a console shows a notice.
+const NOTICE_TIME: Duration = Duration::from_secs(8);
 /// How long past its end a run waits for assets, so that its last picture is whole.
 const ASSET_GRACE: Duration = Duration::from_secs(5);
 
@@ -45,6 +47,8 @@ pub struct Player {
     pub(crate) subscription: Subscription,
     pub(crate) rig: Rig,
     pub(crate) settings: Settings,
+    /// The user has turned the chain off.
+    pub(crate) raw: bool,
     pub(crate) gpu: Gpu,
     pub(crate) format: wgpu::TextureFormat,
     renderer: Renderer,
@@ -59,6 +63,7 @@ pub struct Player {
 
     /// Tripwires that have been logged.
     logged: HashSet<Rule>,
+    latest_notice: Option<(String, Instant)>,
     pub(crate) counters: LaneCounters,
     summary: Summary,
 }
@@ -75,6 +80,7 @@ impl Player {
         Self {
             subscription: Subscription::new(rig.view(settings.view, aspect_of(settings.size)), settings.cue),
             rig,
+            raw: false,
             gpu: gpu.clone(),
             format,
             renderer: Renderer::paced(gpu, format, settings.path, Budgets::default()),
@@ -87,6 +93,7 @@ impl Player {
             reported: Some(now),
 
             logged: HashSet::new(),
+            latest_notice: None,
             counters: LaneCounters::default(),
             summary: Summary::default(),
         }
@@ -95,11 +102,16 @@ impl Player {
     /// Says that a connection has been welcomed. The view, the playhead and unanswered requests are sent afresh.
     pub fn connected(&mut self, welcome: &v1::Welcome) {
         self.subscription.connected(welcome);
+        self.renderer.forget_requests();
     }
 
     /// Why nothing new is showing, for people: no connection, no stage yet, or a silent daemon. `None` while all is well.
     pub fn trouble(&self) -> Option<&str> {
         self.subscription.trouble()
+    }
+
+    pub(crate) fn recent_notice(&self) -> Option<&str> {
+        self.latest_notice.as_ref().filter(|(_, at)| at.elapsed() < NOTICE_TIME).map(|(text, _)| &**text)
     }
 
     /// Says that there is no connection. The last picture stays, and a console shows `cause` over it.
@@ -175,6 +187,7 @@ impl Player {
         self.rig.aim(seconds, self.subscription.replica(), self.moment, aspect);
         self.subscription.set_view(self.rig.view(self.settings.view, aspect));
         self.camera_velocity = self.motion.follow(seconds, self.camera().position);
+        self.renderer.set_chain(if self.raw { Vec::new() } else { self.settings.chain.clone() });
         let changed = Some(self.shot(size)) != self.drawn || self.renderer.wants_frame();
         self.summary.frames_held += u64::from(!changed);
         Ok(changed)
@@ -216,7 +229,10 @@ impl Player {
         self.counters = self.renderer.draw_replica(replica, self.moment, target, &scene)?;
         self.summary.tally(replica);
         self.request_assets();
-        self.renderer.take_notices().iter().for_each(|notice| tracing::warn!("{notice}"));
+        for notice in self.renderer.take_notices() {
+            self.latest_notice = Some((notice.to_string(), Instant::now()));
+            self.summary.note(notice);
+        }
         self.drawn = Some(self.shot([target.color.texture().width(), target.color.texture().height()]));
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use emberline_proto::v1::SetView;
 
-use crate::{Cue, Orbit, Path, Probes};
+use crate::{Cue, Orbit, Path, PostPass, Probes};
 
 /// How to view.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Settings {
     pub follow: Option<u64>,
     /// The view's layers, range and overrides. The player supplies its camera.
     pub view: SetView,
+    /// The passes over the finished scene.
+    pub chain: Vec<PostPass>,
     /// Which probes are on.
     pub probes: Probes,
     /// Where and how a recording, or a stage's past, begins to play.
@@ -41,6 +43,7 @@ impl Default for Settings {
             orbit: None,
             follow: None,
             view: SetView::default(),
+            chain: Vec::new(),
             probes: Probes::default(),
             cue: Cue::default(),
             duration: None,

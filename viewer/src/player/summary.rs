@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use emberline_codec::Replica;
 
-use crate::Findings;
+use crate::{Findings, Notice};
 
 /// Families that a run tells apart. A game names its own.
 const FAMILIES_MAX: usize = 256;
+const NOTICES_MAX: usize = 64;
 
 /// What a run did. Particles, draws and calls are the last drawn frame's.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -42,12 +43,19 @@ pub struct Summary {
     pub cues: u64,
     /// By family, the most sources that were live at once in a drawn frame.
     pub families: BTreeMap<String, u64>,
+    /// The first 64 degradations.
+    pub notices: Vec<Notice>,
     /// What the probes found in the last frame.
     #[serde(flatten)]
     pub findings: Findings,
 }
 
 impl Summary {
+    pub(super) fn note(&mut self, notice: Notice) {
+        tracing::warn!("{notice}");
+        self.notices.extend((self.notices.len() < NOTICES_MAX).then_some(notice));
+    }
+
     /// Counts a picture of this replica.
     pub(super) fn tally(&mut self, replica: &mut Replica) {
         self.frames_drawn += 1;

@@ -41,7 +41,15 @@ pub enum PostPass {
 
 impl PostPass {
     /// Bloom with its usual settings.
-    pub const BLOOM: Self = Self::Bloom { intensity: 0.08, radius: 1.0 };
+    pub const BLOOM: Self = Self::Bloom { intensity: Self::BLOOM_INTENSITY, radius: 1.0 };
+    /// The usual share of light that bloom spreads.
+    pub const BLOOM_INTENSITY: f32 = 0.08;
+
+    /// Bloom of this intensity and then this exposure, without whichever would change nothing.
+    pub fn chain(intensity: f32, exposure: f32) -> Vec<Self> {
+        let bloom = (intensity > 0.0).then_some(Self::Bloom { intensity, radius: 1.0 });
+        bloom.into_iter().chain((exposure != 1.0).then_some(Self::ToneMap { exposure })).collect()
+    }
 }
 
 #[derive(Debug, Default)]

@@ -62,6 +62,7 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
         (Renderer::new(&gpu, Offscreen::FORMAT, drawing.path()), Offscreen::new(&gpu, drawing.size)?);
     renderer.load_assets(&replica, |hash| solo.library.asset(hash))?;
     let scene = Scene::of(&replica, orbit.camera());
+    renderer.set_chain(drawing.grading.chain());
     renderer.set_probes(drawing.probes());
     renderer.draw_replica(&mut replica, Moment::on_tick(stream.stage.rate()), offscreen.target(), &scene)?;
     print_findings(&renderer.findings(&replica, &scene.camera)?)?;

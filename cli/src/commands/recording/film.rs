@@ -1,7 +1,7 @@
 //! Draws a recording frame by frame, for PNG files or for ffmpeg. It takes as long as it needs, and drops nothing.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -11,15 +11,20 @@ use emberline_recording::{Cursor, Recording};
 use emberline_viewer::{Gpu, Offscreen, Orbit, Renderer, Scene};
 use image::RgbaImage;
 
-use crate::viewing::{self, Looking};
+use crate::viewing::{self, Grading, Looking};
 use crate::{output, progress, recordings};
+
+const FPS: u32 = 60;
+/// A GIF counts in hundredths of a second, and browsers slow down any delay under two of them.
+const GIF_FPS: u32 = 25;
+const GIF_FPS_MAX: u32 = 50;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pictures")]
 pub struct Shot {
-    /// Pictures a second
-    #[arg(long, value_name = "N", default_value = "60", value_parser = clap::value_parser!(u32).range(1..=240))]
-    fps: u32,
+    /// Pictures a second; a GIF has at most 50 [default: 60, or 25 for a GIF]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=240))]
+    fps: Option<u32>,
     /// From 0.1 to 8 times as fast
     #[arg(long, value_name = "N", default_value = "1", value_parser = viewing::speed)]
     speed: f64,
@@ -28,20 +33,34 @@ pub struct Shot {
     size: [u32; 2],
     #[command(flatten)]
     looking: Looking,
+    #[command(flatten)]
+    grading: Grading,
+}
+
+/// Removes the frames of an earlier, longer export, from number `first` on.
+fn remove_frames(folder: &Path, first: u64) -> Result<()> {
+    let mut stale = (first..).map(|number| frame_path(folder, number)).take_while(|path| path.is_file());
+    stale.try_for_each(|path| std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display())))
+}
+
+fn frame_path(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("{number:06}.png"))
 }
 
 impl Shot {
     pub fn frames(&self, recording: &Recording, ticks: (Tick, Tick), folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        let count = self.shoot(recording, ticks, |number, picture| {
-            viewing::write_png(picture, &folder.join(format!("{number:06}.png")))
-        })?;
+        let save = |number, picture| viewing::write_png(picture, &frame_path(folder, number));
+        let count = self.shoot(recording, ticks, self.fps.unwrap_or(FPS), save)?;
+        remove_frames(folder, count)?;
         output::line(format_args!("wrote {count} frames to {}", folder.display()))
     }
 
     pub fn video(&self, recording: &Recording, ticks: (Tick, Tick), out: &Path) -> Result<()> {
         let [width, height] = self.size;
         let is_gif = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
+        let fps = self.fps.unwrap_or(if is_gif { GIF_FPS } else { FPS });
+        ensure!(!is_gif || fps <= GIF_FPS_MAX, "a GIF plays at most {GIF_FPS_MAX} pictures a second; lower --fps");
         // Players need 4:2:0, which needs even sides; and they assume BT.709 at these sizes.
         let filter = if is_gif {
             "split[a][b];[a]palettegen[p];[b][p]paletteuse"
@@ -55,7 +74,7 @@ impl Shot {
                     "-video_size",
                     &format!("{width}x{height}"),
                     "-framerate",
-                    &self.fps.to_string(),
+                    &fps.to_string(),
                     "-i",
                     "-",
                     "-vf",
@@ -67,7 +86,7 @@ impl Shot {
                 .spawn()
                 .context("cannot run ffmpeg; install it, or export PNG frames")?;
             let mut input = ffmpeg.stdin.take().context("ffmpeg has no input")?;
-            let shot = self.shoot(recording, ticks, |_, picture| Ok(input.write_all(&picture)?));
+            let shot = self.shoot(recording, ticks, fps, |_, picture| Ok(input.write_all(&picture)?));
             drop(input);
             let status = ffmpeg.wait()?;
             ensure!(status.success(), "ffmpeg failed ({status})");
@@ -81,6 +100,7 @@ impl Shot {
         &self,
         recording: &Recording,
         (from, to): (Tick, Tick),
+        fps: u32,
         mut take: impl FnMut(u64, RgbaImage) -> Result<()>,
     ) -> Result<u64> {
         let (rate, aspect) = (recording.description().rate, self.size[0] as f32 / self.size[1] as f32);
@@ -90,10 +110,11 @@ impl Shot {
         let gpu = Gpu::headless()?;
         let (mut renderer, offscreen) =
             (Renderer::new(&gpu, Offscreen::FORMAT, Default::default()), Offscreen::new(&gpu, self.size)?);
+        renderer.set_chain(self.grading.chain());
         let (mut cursor, mut encoder, mut index) =
             (Cursor::default(), ViewEncoder::whole(rate, usize::MAX), SpatialIndex::default());
         let (mut replica, mut progress) = (Replica::default(), progress::through("drawing", (from, to)));
-        let step = self.speed * f64::from(rate.per_second()) / f64::from(self.fps);
+        let step = self.speed * f64::from(rate.per_second()) / f64::from(fps);
         let (mut start, mut count) = (cursor.seek(recording, from)?.unwrap_or(from).0 as f64, 0);
         while let Some(tick) = cursor.state().tick().filter(|&tick| tick <= to) {
             let snapshot = cursor.state().snapshot();
@@ -122,6 +143,8 @@ impl Shot {
             .take_damage()
             .iter()
             .for_each(|damage| tracing::warn!("{damage}; the pictures skip to the next keyframe"));
+        renderer.take_notices().iter().for_each(|notice| tracing::warn!("{notice}"));
+        ensure!(count > 0, "that part lies within a gap of the recording, so it has no picture");
         Ok(count)
     }
 }

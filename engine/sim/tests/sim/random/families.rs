@@ -61,6 +61,8 @@ impl Dice {
                 {{ at = <0.3:0.6>, create = {{ effect = '{first}', slot = 1, offset = [0, <0:1>, 0] }} }},
                 {{ at = 0.6, transparency = {{ start = <0:1>, end = <0:0.5>, duration = <0:0.4> }} }},
                 {{ at = <0.7:0.9>, blocking_create = {{ effect = '{second}', slot = 1, part = 'hand' }} }},
+                {{ at = 0.9, scale = {{ end = <0.5:2>, duration = <0:0.4> }} }},
+                {{ at = 0.9, spin = [0, <-3:3>, 0] }},
                 {{ at = 1, {} = 1 }},
                 {{ at = 1, call = {{ script = 'main', pause = <0:0.5> }} }},
             ]\n",
@@ -119,7 +121,7 @@ impl Dice {
 
     pub(super) fn owner_event(&mut self, centre: DVec3) -> Event {
         let (id, other) = (self.pick(&[1, 2, 3, 4]), self.pick(&[1, 2, 3, 4]));
-        match self.within(0.0, 20.0) as u32 {
+        match self.within(0.0, 25.0) as u32 {
             0..3 => {
                 let to = Some(Socket::new(other, self.pick(&["", "hand"])));
                 Attach { id, to, position: Some(self.vector(1.0).into()), rotation: self.rotation() }.into()
@@ -145,7 +147,20 @@ impl Dice {
                 let positions = (0..self.pick(&[0, 9, 9, 27])).map(|_| self.within(-3.0, 3.0)).collect();
                 Batch { id, positions, colors: vec![self.within(0.0, 1.0); 4], ..Batch::default() }.into()
             }
-            15 => Rules { sleep_out_of_view: self.chance(0.6) }.into(),
+            15 => Rules { sleep_out_of_view: Some(self.chance(0.6)), sky_scripts: Some(self.chance(0.6)) }.into(),
+            16 | 17 => {
+                let url = self.pick(&["mage-red", "mage-red", "shard", ""]).into();
+                Model { id, url, scale: Some(self.within(0.2, 3.0)), ..Model::default() }.into()
+            }
+            18 | 19 => {
+                let (speed, fade) = (Some(self.within(-3.0, 3.0)), self.pick(&[0.0, 0.3]));
+                Animate { speed, fade, once: self.chance(0.3), ..Animate::new(id, self.pick(&["walk", "cast", ""])) }.into()
+            }
+            20 => {
+                let [begin, end, start_angle] = [(); 3].map(|()| self.within(0.0, 1.0));
+                let (url, script) = ("moon".into(), "0:main".into());
+                SkyObject { url, script, begin, end, start_angle, distance: 50.0, ..SkyObject::default() }.into()
+            }
             _ => {
                 let away = self.pick(&[0.0, 0.0, 30.0, 150.0]);
                 let eye = self.near(centre + DVec3::Z * away);

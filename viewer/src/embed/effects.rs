@@ -1,0 +1,85 @@
+//! A stage's effects, drawn into a host's wgpu frame.
+
+use glam::{DVec3, Quat};
+
+use super::follower::{Follower, News};
+use super::{Options, Shot};
+use crate::{Backdrop, Budgets, Error, Gpu, HostDepth, Notice, Path, PostPass, Renderer, Scene, Target};
+
+/// Draws a stage into a host's frames, on the host's device.
+#[derive(Debug)]
+pub struct Effects {
+    follower: Follower,
+    renderer: Renderer,
+    sounds: Vec<emberline_proto::v1::Cue>,
+}
+
+impl Effects {
+    /// Starts to follow the stage at `url`, for colour targets of `format`. [`Gpu::adopt`] wraps the host's device.
+    pub fn connect(url: &str, options: Options, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self, Error> {
+        Self::with_budgets(url, options, gpu, format, Budgets::default())
+    }
+
+    /// The same, with other ceilings on memory and on the loading that a frame may do.
+    pub fn with_budgets(
+        url: &str,
+        options: Options,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        budgets: Budgets,
+    ) -> Result<Self, Error> {
+        let follower = Follower::connect(url, options)?;
+        Ok(Self { follower, renderer: Renderer::paced(gpu, format, Path::Gpu, budgets), sounds: Vec::new() })
+    }
+
+    /// Draws over what the target holds, and submits that to the queue: so submit the host's own scene first. The depth
+    /// view needs the usage `TEXTURE_BINDING` and one sample. It is only read.
+    pub fn draw(&mut self, target: Target<'_>, depth: HostDepth, shot: Shot) -> Result<(), Error> {
+        let Self { follower, renderer, sounds } = self;
+        let (moment, scene) = follower.advance(shot, target.aspect(), |news| match news {
+            News::Connected => renderer.forget_requests(),
+            News::Asset((hash, asset)) => renderer.supply(hash, asset),
+        })?;
+        let (scene, subscription) = (Scene { backdrop: Backdrop::Host(depth), ..scene }, &mut follower.subscription);
+        let counters = renderer.draw_replica(subscription.replica(), moment, target, &scene)?;
+        *sounds = subscription.replica().take_cues().collect();
+        renderer.take_requests(subscription.request_room()).into_iter().for_each(|hash| subscription.request(hash));
+        follower.report(counters, || renderer.lane().violations().take().into_iter().map(Into::into).collect());
+        Ok(())
+    }
+
+    /// Draws all that follows a hosted owner at the host's own position and rotation for it; `None` goes back to the stream's.
+    pub fn set_owner_pose(&mut self, owner: u64, pose: Option<(DVec3, Quat)>) {
+        self.renderer.set_owner_pose(owner, pose);
+    }
+
+    /// Post-processes the effects, and not the host's scene. There are no passes at first.
+    pub fn set_chain(&mut self, passes: Vec<PostPass>) {
+        self.renderer.set_chain(passes);
+    }
+
+    /// Goes on with another device or format.
+    pub fn restart(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
+        self.renderer.restart(gpu, format);
+    }
+
+    /// Whether the last frame was whole: the stream has begun, and all that it needs has loaded or been refused.
+    pub fn is_ready(&self) -> bool {
+        self.follower.subscription.playback.tick().is_some() && self.renderer.is_ready()
+    }
+
+    /// Why nothing new is showing, for people; `None` while all is well.
+    pub fn trouble(&self) -> Option<&str> {
+        self.follower.trouble()
+    }
+
+    /// The sounds that came due in the last frame.
+    pub fn sounds(&self) -> &[emberline_proto::v1::Cue] {
+        &self.sounds
+    }
+
+    /// The degradations that have first occurred since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.renderer.take_notices()
+    }
+}
