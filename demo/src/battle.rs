@@ -2,11 +2,14 @@
 
 use std::f64::consts::TAU;
 
-use emberline_proto::v1::{Aim, Event, Marker, Move, Owner, Part, Play, Socket, Spawn, Stop, Target, Trigger};
+use emberline_proto::v1::{
+    Aim, Animate, Event, Marker, Model, Move, Owner, Part, Play, Socket, Spawn, Stop, Target, Trigger,
+};
 use glam::{DVec2, DVec3, Quat, Vec3};
 
+use crate::banner::banner;
 use crate::land::ground;
-use crate::{UPDATES_PER_SECOND, figures, seconds};
+use crate::{UPDATES_PER_SECOND, seconds};
 
 /// Moves go out once in this many updates, with a velocity to bridge the gap.
 const MOVE_PERIOD: u64 = 3;
@@ -34,10 +37,46 @@ const BLADE: u64 = 21;
 const TARGETS: [[f64; 2]; 3] = [[0.5, -12.0], [1.5, -7.5], [-1.5, -14.0]];
 const FLIGHT: [u64; 2] = [160, 238];
 
-fn place(id: u64, seconds: f64) -> DVec3 {
+/// The updates of a round at which the caster stops to cast, and for how many it stands.
+const CASTS: [u64; 2] = [12, 132];
+const CAST_UPDATES: u64 = 60;
+
+/// How far the caster is into each of this round's casts, from 0 to 1.
+fn casting(time: f64) -> [f64; 2] {
+    CASTS.map(|start| ((time % seconds(ROUND) - seconds(start)) / seconds(CAST_UPDATES)).clamp(0.0, 1.0))
+}
+
+/// The point of a mage's loop after it has walked for so long.
+fn on_loop(id: u64, walked: f64) -> DVec3 {
     let (_, middle, half_size, period) = MAGES[id as usize - 1];
-    let at = DVec2::from(middle) + DVec2::from(half_size) * DVec2::from_angle(seconds * TAU / period + id as f64 * 2.0);
+    let at = DVec2::from(middle) + DVec2::from(half_size) * DVec2::from_angle(walked * TAU / period + id as f64 * 2.0);
     ground(at.x, at.y)
+}
+
+fn walked(id: u64, time: f64) -> f64 {
+    let casts = (time / seconds(ROUND)).floor() * CASTS.len() as f64 + casting(time).iter().sum::<f64>();
+    if id == CASTER { time - casts * seconds(CAST_UPDATES) } else { time }
+}
+
+fn place(id: u64, time: f64) -> DVec3 {
+    on_loop(id, walked(id, time))
+}
+
+/// A mage faces where it is going, but the caster turns to its foes as it casts.
+fn stride(id: u64, update: u64) -> Move {
+    let (time, facing) = (seconds(update), |way: DVec3| Quat::from_rotation_y(way.x.atan2(way.z) as f32));
+    let ahead = facing(on_loop(id, walked(id, time) + 0.1) - place(id, time));
+    let turned: f64 = casting(time).iter().map(|along| (4.0 * along.min(1.0 - along)).min(1.0)).sum();
+    let rotation =
+        ahead.slerp(facing(place(1, time) - place(id, time)), if id == CASTER { turned as f32 } else { 0.0 });
+    Move { rotation: Some(rotation.into()), ..follow(id, update, |time| place(id, time)) }
+}
+
+/// The clip is made for 1 m/s.
+fn walk(id: u64) -> Event {
+    let (.., [half_width, half_depth], period) = MAGES[id as usize - 1];
+    let speed = Some((TAU * half_width.midpoint(half_depth) / period.abs()) as f32);
+    Animate { speed, from: Some(id as f32 * 0.13), fade: 0.15, ..Animate::new(id, "walk") }.into()
 }
 
 /// A move along a path of seconds, with the velocity that reaches the next one's place.
@@ -58,7 +97,8 @@ fn play(id: u64, script: &str) -> Event {
 
 fn muster(events: &mut Vec<Event>) {
     for (id, (robe, ..)) in (1..).zip(MAGES) {
-        events.extend([Spawn::new(id, "combatant", place(id, 0.0)).into(), figures::mage(id, robe).into()]);
+        let model = Model::at(id, if robe == RED { "mage-red" } else { "mage-blue" }, place(id, 0.0));
+        events.extend([Spawn::new(id, "mage", place(id, 0.0)).into(), model.into(), walk(id)]);
     }
     let targets = (1..=3).map(|id| Target::on(id, "chest")).collect();
     let important = Owner { id: CASTER, important: Some(true), ..Owner::default() };
@@ -111,17 +151,18 @@ pub(crate) fn events(update: u64, events: &mut Vec<Event>) {
         muster(events);
     }
     if update.is_multiple_of(MOVE_PERIOD) {
-        events.extend((1..=MAGES.len() as u64).map(|id| follow(id, update, |time| place(id, time)).into()));
+        events.extend((1..=MAGES.len() as u64).map(|id| stride(id, update).into()));
         let time = (seconds(update) % 3600.0) as f32;
-        events.extend(
-            BANNERS.map(|(id, cloth, [x, z])| figures::banner(id, ground(x, z), cloth, time + id as f32).into()),
-        );
+        events.extend(BANNERS.map(|(id, cloth, [x, z])| banner(id, ground(x, z), cloth, time + id as f32).into()));
     }
     whirl(update, events);
     throw_fireball(update, events);
     match (update % ROUND, update / ROUND % 2) {
         (0, _) => events.push(play(WADER, "heal")),
-        (42 | 162, _) => events.push(play(CASTER, "cast")),
+        (beat, _) if CASTS.contains(&beat) => {
+            events.push(Animate { once: true, fade: 0.15, ..Animate::new(CASTER, "cast") }.into());
+        }
+        (beat, _) if CASTS.contains(&beat.wrapping_sub(CAST_UPDATES)) => events.push(walk(CASTER)),
         (beat @ (45 | 51 | 57 | 165 | 171 | 177), _) => {
             events.push(Trigger { id: (beat % 120 - 39) / 6, kind: "hit".into(), intensity: 1.0 }.into());
         }

@@ -73,7 +73,7 @@ fn set_the_scene() -> [Event; 8] {
         Ground::at(None).into(),
         terrain().into(),
         Water { id: 2, position: Some(lake.into()), length: 38.0, width: 48.0, ..Water::default() }.into(),
-        TimeOfDay { fraction: 0.752, day_seconds: 1800.0 }.into(),
+        TimeOfDay { fraction: 0.728, day_seconds: 240.0 }.into(),
         Spawn::new(0, "campfire", ground(CAMP.x, CAMP.y)).into(),
         Spawn { rotation: Some(Quat::from_rotation_y(0.5).into()), ..Spawn::new(0, "portal", ground(-10.0, -6.5)) }
             .into(),

@@ -4,9 +4,18 @@ mod blends;
 mod cost;
 mod families;
 mod fog;
+#[path = "../../engine/pose/tests/models/file.rs"]
+#[expect(dead_code, reason = "the pose crate's own tests use the rest")]
+mod gltf;
+mod loading;
+mod models;
+mod optics;
 mod particles;
 mod paths;
+mod post;
 mod probes;
+mod residency;
+mod samples;
 mod scenery;
 mod shapes;
 mod weather;

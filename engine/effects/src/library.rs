@@ -29,6 +29,7 @@ const STARTER: &[(&str, &str)] = &starter!(
     "fireworks",
     "fountain",
     "healing",
+    "mage",
     "marker",
     "plaza",
     "portal",

@@ -38,6 +38,7 @@ impl Engine {
                 format,
                 usage: if format == FORMAT { usage | wgpu::TextureUsages::COPY_SRC } else { usage },
                 view_formats: &[],
+                texture_binding_view_dimension: None,
             });
             texture.create_view(&Default::default())
         });

@@ -18,6 +18,7 @@ fn a_builder_supplies_the_defaults() {
     let mut lane = Lane::default().strict();
     commit_quad(begin(&mut lane));
     let expected = Draw {
+        optics: Default::default(),
         view: ViewId(0),
         texture: texture(0),
         geometry: Geometry::Vertices { topology: Topology::Quads, range: 0..4 },

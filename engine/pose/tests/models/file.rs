@@ -46,6 +46,23 @@ impl File {
         file
     }
 
+    /// Two unlit white triangles: `body`, and its child `hand` 2 m along X.
+    pub fn arm() -> Self {
+        let mut file = Self::triangle();
+        file.json["nodes"] = json!([{ "name": "body", "mesh": 0, "children": [1] }, { "name": "hand", "mesh": 0, "translation": [2, 0, 0] }]);
+        file.json["extensionsUsed"] = json!(["KHR_materials_unlit"]);
+        file.json["materials"] = json!([{ "doubleSided": true, "extensions": { "KHR_materials_unlit": {} } }]);
+        file.primitive()["material"] = json!(0);
+        file
+    }
+
+    /// The arm, with a clip `lift` that raises the hand 3 m in a second.
+    pub fn lifting() -> Self {
+        let mut file = Self::arm().clip(1, "translation", "LINEAR", &[0., 1.], &[2., 0., 0., 2., 3., 0.]);
+        file.json["animations"][0]["name"] = json!("lift");
+        file
+    }
+
     pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }

@@ -121,3 +121,14 @@ fn the_radius_holds_a_leap_that_lasts_a_millisecond() {
     let radius = File::triangle().clip(0, "translation", "LINEAR", &times, keys.as_flattened()).model().radius();
     assert!((100.0..120.0).contains(&radius), "{radius}");
 }
+
+#[test]
+fn a_blend_mixes_a_clip_with_an_earlier_pose_by_its_weight() {
+    let (model, mut pose) = (File::lifting().model(), emberline_pose::Pose::default());
+    for (earlier, weight, height) in
+        [(None, 0.0, 3.0), (None, 0.25, 2.25), (Some((0, 0.5)), 0.5, 2.25), (None, 1.0, 0.0)]
+    {
+        model.blend(Some((0, 1.0)), earlier, weight, &mut pose);
+        assert_near(pose.frame(model.node("hand").unwrap()).0, [2.0, height, 0.0]);
+    }
+}

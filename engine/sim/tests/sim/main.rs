@@ -10,12 +10,17 @@ mod emission;
 mod events;
 mod foam;
 mod frames;
+#[path = "../../../pose/tests/models/file.rs"]
+#[expect(dead_code, reason = "the pose crate's own tests use the rest")]
+mod gltf;
 mod invariants;
+mod models;
 mod motion;
 mod random;
 mod ribbons;
 mod scripts;
 mod shapes;
+mod sky;
 mod views;
 mod weather;
 mod world;

@@ -154,7 +154,8 @@ impl Dice {
             }
             18 | 19 => {
                 let (speed, fade) = (Some(self.within(-3.0, 3.0)), self.pick(&[0.0, 0.3]));
-                Animate { speed, fade, once: self.chance(0.3), ..Animate::new(id, self.pick(&["walk", "cast", ""])) }.into()
+                Animate { speed, fade, once: self.chance(0.3), ..Animate::new(id, self.pick(&["walk", "cast", ""])) }
+                    .into()
             }
             20 => {
                 let [begin, end, start_angle] = [(); 3].map(|()| self.within(0.0, 1.0));

@@ -1,4 +1,4 @@
-//! The game's own geometry: its mages and its banners, as batches.
+//! The game's own geometry: its banners, as batches.
 
 use std::f32::consts::TAU;
 
@@ -8,7 +8,6 @@ use glam::{DVec3, Vec3};
 /// Solid things go before every effect, and before the water that they may stand in.
 const SOLID_BIAS: f32 = -50_000.0;
 const WOOD: Vec3 = Vec3::new(0.36, 0.24, 0.14);
-const SKIN: Vec3 = Vec3::new(0.92, 0.72, 0.58);
 const GOLD: Vec3 = Vec3::new(0.95, 0.78, 0.35);
 
 /// Flat-shaded triangles.
@@ -44,25 +43,6 @@ impl Model {
             Some(v1::Material { blend: material::Blend::Opaque.into(), sort_bias: SOLID_BIAS, ..Default::default() });
         Batch { id, material, positions: self.positions, colors: self.colors, ..Batch::default() }
     }
-}
-
-/// A robed figure with a staff, facing −Z.
-pub(crate) fn mage(id: u64, robe: Vec3) -> Batch {
-    let mut model = Model::default();
-    model.lathe(Vec3::ZERO, 9, &[[0.36, -0.05], [0.34, 0.12]], GOLD * 0.8);
-    model.lathe(Vec3::ZERO, 9, &[[0.34, 0.12], [0.2, 0.88]], robe);
-    model.lathe(Vec3::ZERO, 9, &[[0.21, 0.86], [0.2, 0.94]], GOLD);
-    model.lathe(Vec3::ZERO, 9, &[[0.19, 0.94], [0.22, 1.1], [0.33, 1.04], [0.24, 1.32], [0.07, 1.41]], robe * 0.8);
-    model.lathe(Vec3::NEG_Z * 0.02, 7, &[[0.06, 1.37], [0.13, 1.46], [0.13, 1.6]], SKIN);
-    model.lathe(Vec3::NEG_Z * 0.13, 4, &[[0.0, 1.14], [0.09, 1.42], [0.0, 1.48]], Vec3::splat(0.92));
-    model.lathe(Vec3::ZERO, 9, &[[0.1, 1.6], [0.34, 1.56], [0.15, 1.65], [0.07, 1.88], [0.0, 2.08]], robe * 0.9);
-    let staff = Vec3::new(0.42, 0.0, -0.25);
-    model.lathe(staff, 4, &[[0.022, 0.0], [0.03, 1.66]], WOOD);
-    model.lathe(staff, 4, &[[0.02, 1.64], [0.07, 1.75], [0.0, 1.9]], robe.lerp(Vec3::ONE, 0.65));
-    model.lathe(staff, 5, &[[0.0, 1.02], [0.06, 1.08], [0.0, 1.15]], SKIN);
-    let sleeve = [Vec3::new(0.2, 1.28, -0.05), Vec3::new(0.2, 1.0, -0.05), staff.with_y(0.94), staff.with_y(1.12)];
-    model.quad(sleeve, robe * 0.8);
-    model.batch(id)
 }
 
 /// A pole, with a flag as it flies after `seconds`. Only the flag's vertices change.

@@ -1,0 +1,162 @@
+//! Models on owners: their events, their clips' hooks, and the hooks that act on them.
+
+use emberline_codec::{Finish, ModelState};
+use emberline_proto::v1::{Animate, Model, Play, Socket, refusal::Reason};
+
+use super::gltf::File;
+use super::*;
+
+/// Instance 1 plays `test`, whose model's `hand` rises from (2, 0, 0) to (2, 3, 0) in the one second of its clip `lift`.
+/// `dot` is one still particle.
+fn rigged(text: &str) -> Pair {
+    let (folder, mut library) = (tempfile::tempdir().unwrap(), Library::default());
+    std::fs::write(folder.path().join("arm.glb"), File::lifting().glb()).unwrap();
+    let dot = "[[emitter]]\nemit.burst = 1\nbirth = { life = 60, speed = 0 }";
+    let follower = "[[emitter]]\nspace = 'local'\nemit.burst = 1\nbirth = { life = 60, speed = 0 }";
+    for (name, text) in [("test", &*format!("model.file = 'arm.glb'\n{text}")), ("dot", dot), ("follower", follower)] {
+        let path = folder.path().join(format!("{name}.toml"));
+        std::fs::write(&path, format!("version = 1\n{text}")).unwrap();
+        library.insert(Effect::read(&path).unwrap_or_else(|error| panic!("{error}")));
+    }
+    let mut pair = Pair::new(Arc::new(library), Options::default());
+    pair.send(Spawn::new(1, "test", DVec3::ZERO));
+    pair
+}
+
+fn state(pair: &Pair) -> ModelState {
+    ModelState::of(pair.sources("model")[0].rows().unwrap())
+}
+
+fn lift(speed: f32) -> Animate {
+    Animate { speed: Some(speed), ..Animate::new(1, "lift") }
+}
+
+/// Each sound of the next ticks, with its tick.
+fn heard(pair: &mut Pair, ticks: usize) -> String {
+    let tick = |tick| {
+        pair.run(1);
+        pair.stream.stage.snapshot().cues.iter().map(|(_, cue)| format!("{}@{tick} ", cue.sound)).collect::<String>()
+    };
+    (0..ticks).map(tick).collect::<String>().trim().into()
+}
+
+const BELLS: &str = "model.hooks.lift = [
+    { frame = 20, direction = 'backward', sound.name = 'back' },
+    { frame = 0, sound.name = 'start' },
+    { frame = 10, direction = 'forward', sound.name = 'fore' },
+    { frame = 15, sound.name = 'both' },
+]";
+
+#[test]
+fn each_frame_that_a_clip_passes_in_a_matching_direction_fires_once_in_playback_order() {
+    for (animate, ticks, expected) in [
+        (lift(1.0), 85, "start@0 fore@20 both@30 start@60 fore@80"),
+        (Animate { once: true, ..lift(1.0) }, 130, "start@0 fore@20 both@30"),
+        (Animate { once: true, ..lift(-1.0) }, 130, "back@20 both@30 start@60"),
+        (Animate { from: Some(0.4), ..lift(1.0) }, 40, "both@6 start@36"),
+        (lift(45.0), 3, "start@0 fore@1 both@1 start@2 fore@2 both@2"),
+        (Animate { from: Some(0.5), ..lift(0.0) }, 30, "both@0"),
+    ] {
+        let mut pair = rigged(BELLS);
+        pair.run(7);
+        pair.send(animate.clone());
+        assert_eq!(heard(&mut pair, ticks), expected, "{animate:?}");
+    }
+}
+
+#[test]
+fn a_clips_hook_and_an_attached_effect_use_the_pose_of_that_tick() {
+    let mut pair = rigged("model.hooks.lift = [{ frame = 15, create = { effect = 'dot', part = 'hand' } }]");
+    pair.send(Spawn { attach: Some(Socket::new(1, "hand")), ..Spawn::new(2, "follower", DVec3::ZERO) });
+    pair.send(lift(1.0));
+    let [follower, dot] = pair.after(41)[..] else { panic!() };
+    assert_close(follower.sample.position, [2.0, 2.0, 0.0], 1e-4);
+    assert_close(dot.sample.position, [2.0, 1.5, 0.0], 1e-4);
+}
+
+#[test]
+fn a_playing_clip_costs_no_bytes_and_a_fade_blends_from_the_pose_before() {
+    let mut pair = rigged("model.clip = 'lift'");
+    pair.run(5);
+    assert!(pair.run(55) < 20, "at most a heartbeat");
+    pair.send(Spawn { attach: Some(Socket::new(1, "hand")), ..Spawn::new(2, "follower", DVec3::ZERO) });
+    pair.run(40);
+    pair.send(Animate { from: Some(0.0), fade: 0.5, ..lift(0.0) });
+    let heights = [1, 15, 15].map(|ticks| pair.after(ticks)[0].sample.position.y);
+    assert_close(heights, [2.0, 1.0, 0.0], 1e-3);
+}
+
+#[test]
+fn an_unknown_model_or_clip_is_refused_with_a_suggestion_and_an_address_is_only_a_name() {
+    let mut pair = rigged("");
+    for (event, reason, hint) in [
+        (Event::from(Model::at(2, "tset", DVec3::ZERO)), Reason::UnknownModel, "test"),
+        (Model::at(2, "https://example.invalid/a.glb", DVec3::ZERO).into(), Reason::UnknownModel, "example"),
+        (Model::at(2, "dot", DVec3::ZERO).into(), Reason::UnknownModel, "dot"),
+        (Animate::new(1, "lfit").into(), Reason::UnknownClip, "lift"),
+    ] {
+        let refused = pair.try_send(event).unwrap_err();
+        assert!(refused.reason == reason && refused.message.contains(hint), "{refused:?}");
+    }
+    assert!(pair.try_send(lift(f32::NAN)).is_err());
+    pair.run(1);
+    assert_eq!((pair.sources("model").len(), state(&pair).playing), (1, None));
+    pair.send(Model { id: 1, ..Model::default() });
+    pair.run(1);
+    assert!(pair.sources("model").is_empty());
+}
+
+#[test]
+fn ramps_run_straight_on_a_node_or_the_whole_and_scale_starts_from_what_it_is() {
+    let mut pair = rigged(
+        "scripts.a = [
+            { at = 0, transparency = { part = 'hand', start = 0, end = 1, duration = 1 } },
+            { at = 0, glow = { start = 1, end = 0.5, duration = 1 } },
+            { at = 0, diffuse = { part = 'hand', start = 0.2, end = 0.6, duration = 2 } },
+            { at = 0, scale = { end = 3, duration = 1 } },
+            { at = 0.5, scale = { end = 0.5, duration = 0.5 } },
+        ]",
+    );
+    pair.send(Play { id: 1, script: "a".into() });
+    for (ticks, [transparency, glow, diffuse], scale) in
+        [(16, [0.25, 0.875, 0.25], 1.5), (30, [0.75, 0.625, 0.35], 1.25), (200, [1.0, 0.5, 0.6], 0.5)]
+    {
+        pair.run(ticks);
+        let state = state(&pair);
+        let [whole, hand]: [Finish; 2] = [None, Some(1)].map(|node| state.finishes[&node]);
+        assert_close(Vec3::new(hand.transparency, whole.glow, hand.diffuse), [transparency, glow, diffuse], 1e-3);
+        assert_near(state.scale, scale, 1e-3);
+    }
+    assert!(pair.run(50) < 20, "finished ramps cost nothing");
+}
+
+#[test]
+fn hooks_scroll_a_texture_spin_the_owner_put_its_lights_out_and_play_a_clip() {
+    let mut pair = rigged(
+        "scripts.a = [
+            { at = 0, scroll = { part = 'hand', u = 0.5, v = -0.25 } },
+            { at = 0, spin = [0, '90deg', 0] },
+            { at = 0, light = false },
+            { at = 0.5, animate = { clip = 'lift', speed = 2, once = true } },
+        ]",
+    );
+    pair.send(Spawn { attach: Some(Socket::new(1, "hand")), ..Spawn::new(2, "follower", DVec3::ZERO) });
+    pair.send(Play { id: 1, script: "a".into() });
+    assert_close(pair.after(61)[0].sample.position, [0.0, 3.0, -2.0], 0.06);
+    let state = state(&pair);
+    assert!(
+        state.dark && state.finishes[&Some(1)].scroll.unwrap().at(1.0).abs_diff_eq([0.5, 0.75].into(), 0.01),
+        "{state:?}"
+    );
+}
+
+#[test]
+fn a_hook_that_finds_no_node_or_clip_is_reported_and_the_script_goes_on() {
+    let mut pair = rigged(
+        "scripts.a = [{ at = 0, glow.part = 'hand' }, { at = 0, animate.clip = 'lift' }, { at = 0, sound.name = 'on' }]",
+    );
+    pair.send(Model { id: 1, url: "shard".into(), ..Model::default() });
+    pair.send(Play { id: 1, script: "a".into() });
+    assert_eq!(heard(&mut pair, 2), "on@0");
+    assert_eq!(pair.notices(), ["unknown-part hand", "unknown-clip lift"]);
+}
