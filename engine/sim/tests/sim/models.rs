@@ -70,8 +70,8 @@ fn a_clips_hook_and_an_attached_effect_use_the_pose_of_that_tick() {
     pair.send(Spawn { attach: Some(Socket::new(1, "hand")), ..Spawn::new(2, "follower", DVec3::ZERO) });
     pair.send(lift(1.0));
     let [follower, dot] = pair.after(41)[..] else { panic!() };
-    assert_close(follower.sample.position, [2.0, 2.0, 0.0], 1e-4);
-    assert_close(dot.sample.position, [2.0, 1.5, 0.0], 1e-4);
+    assert_close(follower.position, [2.0, 2.0, 0.0], 1e-4);
+    assert_close(dot.position, [2.0, 1.5, 0.0], 1e-4);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_playing_clip_costs_no_bytes_and_a_fade_blends_from_the_pose_before() {
     pair.send(Spawn { attach: Some(Socket::new(1, "hand")), ..Spawn::new(2, "follower", DVec3::ZERO) });
     pair.run(40);
     pair.send(Animate { from: Some(0.0), fade: 0.5, ..lift(0.0) });
-    let heights = [1, 15, 15].map(|ticks| pair.after(ticks)[0].sample.position.y);
+    let heights = [1, 15, 15].map(|ticks| pair.after(ticks)[0].position.y);
     assert_close(heights, [2.0, 1.0, 0.0], 1e-3);
 }
 
@@ -142,7 +142,7 @@ fn hooks_scroll_a_texture_spin_the_owner_put_its_lights_out_and_play_a_clip() {
     );
     pair.send(Spawn { attach: Some(Socket::new(1, "hand")), ..Spawn::new(2, "follower", DVec3::ZERO) });
     pair.send(Play { id: 1, script: "a".into() });
-    assert_close(pair.after(61)[0].sample.position, [0.0, 3.0, -2.0], 0.06);
+    assert_close(pair.after(61)[0].position, [0.0, 3.0, -2.0], 0.06);
     let state = state(&pair);
     assert!(
         state.dark && state.finishes[&Some(1)].scroll.unwrap().at(1.0).abs_diff_eq([0.5, 0.75].into(), 0.01),

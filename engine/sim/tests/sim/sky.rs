@@ -116,6 +116,6 @@ fn a_script_plays_only_if_the_stage_allows_it_once_for_each_opening_and_follows_
         particles
             .iter()
             .zip(angle)
-            .for_each(|(particle, angle)| assert_near(particle.sample.position.y, 100.0 * angle.sin(), 0.05));
+            .for_each(|(particle, angle)| assert_near(particle.position.y, 100.0 * angle.sin(), 0.05));
     }
 }
