@@ -21,7 +21,7 @@ pub fn events(update: u64) -> Vec<Event> {
     let mut events = Vec::new();
     land::events(update, &mut events);
     if update == 0 {
-        events.extend(scenery::sky().into_iter().chain(scenery::woods()));
+        events.extend(scenery::sky().chain(scenery::woods()));
     }
     battle::events(update, &mut events);
     events

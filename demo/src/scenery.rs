@@ -7,6 +7,7 @@ use glam::{DVec2, Quat};
 
 use crate::land::ground;
 
+const FIRST_SKY_ID: u64 = 900;
 const FIRST_ID: u64 = 1000;
 const PLACES: u32 = 520;
 /// Only boulders come this near to the fight, and nothing comes within half of it.
@@ -14,7 +15,7 @@ const CLEARING_METRES: f64 = 19.0;
 const SKY_METRES: f32 = 100.0;
 
 /// The sun's two arcs meet overhead, so that it rises and sets where the sky glows.
-pub(crate) fn sky() -> [Event; 4] {
+pub(crate) fn sky() -> impl Iterator<Item = Event> {
     let body = |url: &str, [begin, end]: [f32; 2], heading, [start_angle, end_angle]: [f32; 2]| {
         let (url, distance, scale) = (url.into(), SKY_METRES, Some(2.6));
         SkyObject {
@@ -37,8 +38,9 @@ pub(crate) fn sky() -> [Event; 4] {
         transparency: 0.25,
         ..SkyObject::default()
     };
-    let sun = [body("sun", [0.2, 0.5], -0.45, [-0.08, FRAC_PI_2]), body("sun", [0.5, 0.8], 0.45, [FRAC_PI_2, -0.08])];
-    [sun[0].clone(), sun[1].clone(), body("moon", [0.72, 0.26], -0.3, [0.1, 0.45]), clouds].map(Into::into)
+    let (morning, evening) = (body("sun", [0.2, 0.5], -0.45, [-0.08, FRAC_PI_2]), body("sun", [0.5, 0.8], 0.45, [FRAC_PI_2, -0.08]));
+    let objects = [morning, evening, body("moon", [0.72, 0.26], -0.3, [0.1, 0.45]), clouds];
+    (FIRST_SKY_ID..).zip(objects).map(|(id, object)| SkyObject { id, ..object }.into())
 }
 
 /// Spread evenly and without rows, by turns of the golden angle, and then thinned into groves.

@@ -93,7 +93,7 @@ fn passes_run_in_order_on_linear_light_and_the_list_survives_a_restart() {
                 easel.paint(&scene_on(GREY), |_| {}).x
             },
         );
-    assert!(first > last + 0.05, "{first} {last}");
+    assert!(first > last + 20, "{first} {last}");
 }
 
 #[test]

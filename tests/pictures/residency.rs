@@ -150,7 +150,9 @@ fn an_upload_that_ends_after_its_owner_left_can_be_evicted() {
 
 #[test]
 fn no_frame_waits_for_a_pipeline_or_passes_its_share_of_a_texture_which_shows_only_when_it_is_whole() {
-    let shelf = squares([512, 256]);
+    // No pipeline for this is built beforehand.
+    let draw = "draw = { texture = 'red.png', blend = 'alpha_key', depth_test = false, unlit = true }";
+    let shelf = squares([512, 256]).effect("red", &format!("[[emitter]]\nemit.burst = 1\nbirth = {{ life = 60, size = 1 }}\n{draw}"));
     let mut loader = Loader::new(shelf.library(), budgets(|budgets| budgets.pace.upload_bytes = 100_000));
     let [hash] = loader.spawn(1, "red", 0.0).run(1).requests()[..] else { panic!() };
     loader.supply(hash);
@@ -220,7 +222,7 @@ fn after_a_run_past_every_ceiling_teardown_leaves_each_category_at_zero() {
         (budgets.cpu_meshes, budgets.staging, budgets.decoded_textures, budgets.single_textures, budgets.animations) =
             (two, two, two, two, two);
         (budgets.gpu_meshes.entries, budgets.array_bytes, budgets.unowned_array_bytes) = (1, 2000, 400);
-        (budgets.sorting_bytes, budgets.canvas, budgets.pace.upload_bytes) = (4000, [8, 8], 64);
+        (budgets.sorting_bytes, budgets.canvas, budgets.pace.upload_bytes) = (60_000, [8, 8], 4096);
     });
     let mut loader = Loader::new(shelf.library(), cramped);
     loader.renderer = Renderer::paced(&GPU, Offscreen::FORMAT, Path::Lane, cramped);

@@ -37,7 +37,7 @@ async fn a_click_picks_what_is_under_it_and_the_camera_then_follows_its_owner() 
     assert!(spectator.eye().x < 1.5, "it cut to its owner");
     client.send(Move::new(2).position([40.0, 0.0, 0.0]).teleport()).unwrap();
     spectator.until("it to find its owner out of view", |spectator| (spectator.eye().x - 40.0).abs() < 1e-3).await;
-    spectator.sees(RED).await;
+    spectator.until("only that lamp to be in view", |spectator| spectator.summary().draws == 1).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

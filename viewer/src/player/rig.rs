@@ -13,7 +13,7 @@ const SEEK_PERIOD_SECONDS: f64 = 0.2;
 const EASE_PER_SECOND: f64 = 6.0;
 /// Nearer than this it is there, so that it comes to rest and frames can be held.
 const ARRIVED_METRES: f64 = 1e-3;
-/// A following camera looks this far above its owner's origin, which is at a character's feet.
+/// A following camera looks this far above its owner's lowest source, which is at a character's feet.
 const FOLLOW_LIFT_METRES: f64 = 1.0;
 
 #[derive(Clone, Debug)]
@@ -118,9 +118,10 @@ impl Rig {
         match &mut self.mode {
             Mode::Orbit | Mode::Fly => {}
             Mode::Follow { owner, found } => {
-                let source = replica.sources().find(|source| source.header().owner == *owner);
-                if let Some(source) = source {
-                    let aim = source.placement(moment.ticks).anchor + DVec3::Y * FOLLOW_LIFT_METRES;
+                let owned = replica.sources().filter(|source| source.header().owner == *owner);
+                let source = owned.map(|source| source.placement(moment.ticks).anchor).min_by(|a, b| a.y.total_cmp(&b.y));
+                if let Some(lowest) = source {
+                    let aim = lowest + DVec3::Y * FOLLOW_LIFT_METRES;
                     let cut = found.is_none() || aim.distance(self.orbit.target) < ARRIVED_METRES;
                     self.orbit.target = if cut { aim } else { self.orbit.target.lerp(aim, ease) };
                 }

@@ -73,7 +73,7 @@ fn depth_and_counts_have_stated_limits() {
 #[test]
 fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
     let table = [
-        ("", "needs an emitter, another drawable, an owner or a script"),
+        ("", "needs an emitter, another drawable, a model, an owner or a script"),
         ("[ribbon]\nlife = 1", "fire.toml:2: ribbon: there may be several"),
         ("[[ribbon]]\nrate = 9000\nlife = 60", "fire.toml:3: rate times life is 540000 edges"),
         ("[[beam]]\nstrands = 4", "fire.toml:3: strands reaches 4; it must be from 1 to 3"),

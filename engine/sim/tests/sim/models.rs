@@ -13,7 +13,7 @@ fn rigged(text: &str) -> Pair {
     std::fs::write(folder.path().join("arm.glb"), File::lifting().glb()).unwrap();
     let dot = "[[emitter]]\nemit.burst = 1\nbirth = { life = 60, speed = 0 }";
     let follower = "[[emitter]]\nspace = 'local'\nemit.burst = 1\nbirth = { life = 60, speed = 0 }";
-    for (name, text) in [("test", &*format!("model.file = 'arm.glb'\n{text}")), ("dot", dot), ("follower", follower)] {
+    for (name, text) in [("test", &*format!("model.file = 'arm.glb'\n{text}")), ("dot", dot), ("follower", follower), ("chip", "model.file = 'shard'")] {
         let path = folder.path().join(format!("{name}.toml"));
         std::fs::write(&path, format!("version = 1\n{text}")).unwrap();
         library.insert(Effect::read(&path).unwrap_or_else(|error| panic!("{error}")));
@@ -155,7 +155,7 @@ fn a_hook_that_finds_no_node_or_clip_is_reported_and_the_script_goes_on() {
     let mut pair = rigged(
         "scripts.a = [{ at = 0, glow.part = 'hand' }, { at = 0, animate.clip = 'lift' }, { at = 0, sound.name = 'on' }]",
     );
-    pair.send(Model { id: 1, url: "shard".into(), ..Model::default() });
+    pair.send(Model { id: 1, url: "chip".into(), ..Model::default() });
     pair.send(Play { id: 1, script: "a".into() });
     assert_eq!(heard(&mut pair, 2), "on@0");
     assert_eq!(pair.notices(), ["unknown-part hand", "unknown-clip lift"]);
