@@ -80,11 +80,14 @@ pub(crate) fn url_of(source: &Source) -> &str {
     source.look().name.strip_suffix("/model").unwrap_or(&source.look().name)
 }
 
+/// A source with one look, and its leases.
+type Holder = ((SourceId, LookId), [Option<Lease>; 2]);
+
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub(super) entries: BTreeMap<AssetHash, Entry>,
     /// The leases of each source of the replica, in its order.
-    holders: Vec<((SourceId, LookId), [Option<Lease>; 2])>,
+    holders: Vec<Holder>,
     arrivals: VecDeque<(AssetHash, Asset, Charge)>,
     /// Something has changed since the caches were last trimmed.
     pub(super) stirred: bool,
