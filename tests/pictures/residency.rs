@@ -246,7 +246,8 @@ fn after_a_run_past_every_ceiling_teardown_leaves_each_category_at_zero() {
         (id..id + 3).filter(|_| round % 6 != 5).for_each(|id| _ = loader.kill(id));
     }
     assert!(!peaks.contains(&0), "{peaks:?}");
-    assert!(loader.spawn(0, "single0", 0.0).run(1).renderer.wants_frame());
+    loader.spawn(0, "single0", 0.0).run(1).requests().into_iter().for_each(|hash| loader.supply(hash));
+    assert!(loader.renderer.wants_frame(), "an arrival is still waiting");
     loader.renderer.shut_down().unwrap();
     assert_eq!(
         Category::ALL.iter().map(|&kind| loader.usage(kind)).collect::<Vec<_>>(),

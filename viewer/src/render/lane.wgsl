@@ -74,13 +74,15 @@ override ALPHA_BIAS = 0.0;
 override ALPHA_CUTOFF = 0.0;
 // The target holds linear light.
 override LINEAR = false;
+// The constant part of the raster bias. Back ends disagree on the unit of their own.
+override NEARER = 1.0;
 
 fn for_target(color: vec3f) -> vec3f {
     return select(color, decoded(color), LINEAR);
 }
 
 fn to_clip(position: vec3f) -> vec4f {
-    return view.view_projection * vec4f(position, 1.0) * vec4f(1.0, 1.0, shading.nearness, 1.0);
+    return view.view_projection * vec4f(position, 1.0) * vec4f(1.0, 1.0, shading.nearness * NEARER, 1.0);
 }
 
 // What models' lights add, gamma-encoded.

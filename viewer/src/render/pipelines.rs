@@ -197,6 +197,7 @@ impl Builder {
             ("ALPHA_GAIN", f64::from(alpha.is_none())),
             ("ALPHA_BIAS", alpha.unwrap_or(0.0)),
             ("ALPHA_CUTOFF", cutoff),
+            ("NEARER", (1.0 + f64::from(key.raster.constant) * f64::from(f32::EPSILON)).max(0.0)),
             ("LINEAR", super::target::is_linear(self.format).into()),
         ];
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
@@ -222,7 +223,7 @@ impl Builder {
             _ => "shade_clamped",
         };
         let target = wgpu::ColorTargetState { blend: blend_state(key.blend).filter(|_| !flat), ..self.format.into() };
-        let bias = wgpu::DepthBiasState { constant: key.raster.constant, slope_scale: key.raster.slope, clamp: 0.0 };
+        let bias = wgpu::DepthBiasState { constant: 0, slope_scale: key.raster.slope, clamp: 0.0 };
         self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("{key:?}")),
             layout: Some(&self.layout),
