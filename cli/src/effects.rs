@@ -5,56 +5,32 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use emberline_effects::{Effect, EffectError, Library, effect_files, suggestion};
+use emberline_effects::pack::{Pack, is_pack};
+use emberline_effects::{Effect, EffectError, Library, suggestion};
 use emberline_proto::v1::Spawn;
 use emberline_sim::{Loopback, Options, Sender, Stage};
 
-/// Reads files and folders, and prints each file's fault. Fails after all are read, if any had one.
-pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Effect>> {
-    let (mut effects, mut faults) = (Vec::new(), 0);
-    for read in paths.iter().flat_map(|path| effect_files(path)) {
-        match read.and_then(|(file, effect)| streamable(&file, effect)) {
-            Ok(effect) => effects.push(effect),
-            Err(error) => {
-                eprintln!("{error}");
-                faults += 1;
-            }
-        }
-    }
-    if faults > 0 {
-        bail!("{faults} of {} effect files cannot be used", faults + effects.len());
-    }
-    Ok(effects)
+/// Says what an import could not carry over.
+pub fn print_notes(file: &Path, notes: &[String]) {
+    let lines =
+        notes.iter().map(|note| format!("{}: note: {note}", file.display()).replace(char::is_control, " ") + "\n");
+    eprint!("{}", lines.collect::<String>());
 }
 
-fn streamable(file: &Path, effect: Effect) -> Result<Effect, EffectError> {
+pub fn streamable(file: &Path, effect: Effect) -> Result<Effect, EffectError> {
     match emberline_sim::check(&effect) {
         Ok(()) => Ok(effect),
         Err(error) => Err(EffectError { file: file.into(), line: None, cause: error.to_string() }),
     }
 }
 
-/// The starter effects with these, which may replace some. What a script names and the library lacks is warned of.
-pub fn library_with(effects: Vec<Effect>) -> Library {
-    let (mut library, names): (_, Vec<_>) =
-        (Library::starter(), effects.iter().map(|effect| effect.name().to_owned()).collect());
-    effects.into_iter().for_each(|effect| library.insert(effect));
-    for effect in names.iter().filter_map(|name| library.get(name)) {
-        effect.file().doubts().iter().for_each(|doubt| tracing::warn!("in {:?}, {doubt}", effect.name()));
-        for missing in library.missing_from(effect) {
-            tracing::warn!("a script of {:?} will skip a hook: {missing}", effect.name());
-        }
-    }
-    library
-}
-
 /// One effect to play by itself.
 #[derive(clap::Args)]
 pub struct Chosen {
-    /// A starter effect's name, or an effect file
+    /// A starter effect's name, an effect file, or a name in the pack that --library gives
     effect: String,
-    /// The folder that the file's textures, and the effects that its scripts name, may lie in [default: the file's own]
-    #[arg(long, value_name = "DIR")]
+    /// The folder that the file's textures, and the effects that its scripts name, may lie in, or a pack [default: the file's folder]
+    #[arg(long, value_name = "PATH")]
     library: Option<PathBuf>,
     /// Set one of its parameters; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parameter)]
@@ -91,10 +67,11 @@ impl Chosen {
             let homes = effect.file().named_scripts().filter_map(|(_, script)| Some(script.rsplit_once(':')?.0));
             for name in effect.file().created_effects().chain(homes).filter(|name| seen.insert((*name).into())) {
                 let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-                let beside = root
-                    .filter(|_| inside)
-                    .map(|root| (root.join(format!("{name}.toml")), root))
-                    .filter(|(file, _)| file.is_file());
+                let files = |root| {
+                    ["toml", "efkproj", "efkefc", "p", "plist", "pex"]
+                        .map(|extension| (Path::join(root, format!("{name}.{extension}")), root))
+                };
+                let beside = root.filter(|_| inside).into_iter().flat_map(files).find(|(file, _)| file.is_file());
                 match (beside, Library::starter_text(name)) {
                     (Some((file, root)), _) => waiting.push(Effect::read_within(&file, root)?),
                     (None, Some(text)) => waiting.push(Effect::from_toml(name, text)?),
@@ -125,8 +102,37 @@ impl Chosen {
         files.iter().chain(&targets).filter_map(|file| file.parent()?.canonicalize().ok()).collect()
     }
 
+    /// Where the textures of another tool's file are, somewhere.
+    #[cfg(feature = "viewer")]
+    pub fn import_folder(&self) -> Option<PathBuf> {
+        let file = Some(Path::new(&self.effect)).filter(|file| emberline_effects::is_foreign(file))?;
+        Some(Path::new(".").join(self.library.as_deref().or(file.parent())?))
+    }
+
+    fn solo(&self, name: &str, library: Library) -> Solo {
+        let parameters = self
+            .parameters
+            .iter()
+            .map(|(name, value)| emberline_proto::v1::Parameter { name: name.clone(), value: *value });
+        Solo {
+            library: Arc::new(library),
+            spawn: Spawn { parameters: parameters.collect(), ..Spawn::new(1, name, [0.0; 3]) },
+        }
+    }
+
     pub fn load(&self) -> Result<Solo> {
         let (path, name) = (Path::new(&self.effect), self.effect.to_lowercase());
+        if let Some(pack) = self.library.as_deref().filter(|library| is_pack(library)) {
+            let mut library = Library::starter();
+            library.mount(Pack::open(pack)?);
+            print_notes(path, library.find(&name).map_err(anyhow::Error::msg)?.notes());
+            return Ok(self.solo(&name, library));
+        }
+        ensure!(
+            !is_pack(path),
+            "{} is a pack; name one of its effects, and give the pack with --library",
+            path.display()
+        );
         let effect = match Library::starter_text(&name) {
             Some(text) if !path.is_file() => Effect::from_toml(&name, text)?,
             None if !path.is_file() && !name.contains(['.', '/', '\\']) => {
@@ -138,13 +144,9 @@ impl Chosen {
             }
             _ => streamable(path, self.read(path)?)?,
         };
-        let parameters = self
-            .parameters
-            .iter()
-            .map(|(name, value)| emberline_proto::v1::Parameter { name: name.clone(), value: *value });
-        let spawn = Spawn { parameters: parameters.collect(), ..Spawn::new(1, effect.name(), [0.0; 3]) };
-        let library = self.library_for(effect, path.is_file().then_some(path))?;
-        Ok(Solo { library: Arc::new(library), spawn })
+        print_notes(path, effect.notes());
+        let name = effect.name().to_owned();
+        Ok(self.solo(&name, self.library_for(effect, path.is_file().then_some(path))?))
     }
 }
 

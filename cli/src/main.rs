@@ -8,8 +8,9 @@ mod progress;
 mod recordings;
 #[cfg(feature = "viewer")]
 mod rehearsal;
-#[cfg(feature = "viewer")]
+mod reloading;
 mod saves;
+mod shelves;
 mod signal;
 #[cfg(feature = "viewer")]
 mod viewing;
@@ -48,8 +49,14 @@ enum Command {
     Preview(commands::preview::Arguments),
     /// Print an effect's decoded particles as JSON lines
     Inspect(commands::inspect::Arguments),
-    /// Validate effect files, or folders of them
+    /// Validate effect files, folders of them, or packs
     Check(commands::check::Arguments),
+    /// Convert Effekseer, libGDX, Cocos or Starling effects to TOML
+    Import(commands::import::Arguments),
+    /// Bake a folder of effects into one file
+    Pack(commands::pack::Arguments),
+    /// Check a pack, and put it in place of the one that daemons serve
+    Promote(commands::pack::Promotion),
     /// Print a starter effect's TOML, or list the starter effects
     Starter(commands::starter::Arguments),
     /// Print the effect format's JSON Schema
@@ -80,6 +87,9 @@ fn main() -> ExitCode {
         Command::Recording(tool) => commands::recording::run(tool),
         Command::Inspect(arguments) => commands::inspect::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),
+        Command::Import(arguments) => commands::import::run(arguments),
+        Command::Pack(arguments) => commands::pack::run(arguments),
+        Command::Promote(arguments) => commands::pack::promote(arguments),
         Command::Starter(arguments) => commands::starter::run(arguments),
         Command::Schema => output::line(emberline_effects::format::EffectFile::schema().trim_end()),
         Command::Bench(arguments) => commands::bench::run(arguments),

@@ -3,14 +3,15 @@
 //! It watches folders and not files, since many editors save by renaming a new file into place.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-const EXTENSIONS: [&str; 5] = ["toml", "png", "gltf", "glb", "bin"];
+const EXTENSIONS: &str = "toml png jpg jpeg dds ktx2 tga tif tiff gltf glb bin efkproj efkefc efkmodel p plist pex";
 /// A save is several events, and is over when none has come for this long.
 const QUIET: Duration = Duration::from_millis(100);
 const FOLDERS_MAX: usize = 256;
@@ -22,17 +23,21 @@ pub struct Saves {
     touched: watch::Receiver<()>,
 }
 
-fn matters(event: &Event) -> bool {
-    let mut extensions = event.paths.iter().filter_map(|path| path.extension());
-    let ours = extensions.any(|extension| EXTENSIONS.iter().any(|ours| extension.eq_ignore_ascii_case(ours)));
-    event.need_rescan() || (ours && !event.kind.is_access())
+/// What has no extension may be a folder of effects that came or went.
+fn matters(event: &Event, names: &[OsString]) -> bool {
+    let ours = |path: &PathBuf| {
+        path.extension().is_none_or(|extension| EXTENSIONS.split(' ').any(|ours| extension.eq_ignore_ascii_case(ours)))
+            || names.iter().any(|name| path.ends_with(name))
+    };
+    event.need_rescan() || (event.paths.iter().any(ours) && !event.kind.is_access())
 }
 
 impl Saves {
-    pub fn new() -> Self {
+    /// Files of these names count too, whatever their extensions.
+    pub fn named(names: Vec<OsString>) -> Self {
         let (touch, touched) = watch::channel(());
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            if event.is_ok_and(|event| matters(&event)) {
+            if event.is_ok_and(|event| matters(&event, &names)) {
                 touch.send_replace(());
             }
         });
@@ -53,6 +58,25 @@ impl Saves {
         }
     }
 
+    /// Watches all that is or comes to be under a folder.
+    pub fn watch_tree(&mut self, folder: &Path) {
+        if let Some(Err(error)) = self.watcher.as_mut().map(|watcher| watcher.watch(folder, RecursiveMode::Recursive)) {
+            tracing::warn!("saving in {} will not reload its effects: {error}", folder.display());
+        }
+    }
+
+    /// Watches a folder, which may be anyone's home, and the nearest under it, where a file's textures may be.
+    pub fn watch_around(&mut self, folder: &Path) {
+        let (mut found, mut at) = (vec![folder.to_owned()], 0);
+        while at < found.len() && found.len() < FOLDERS_MAX / 4 {
+            let entries = found[at].read_dir().into_iter().flatten().flatten();
+            let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+            found.extend(shown.map(|entry| entry.path()).filter(|path| path.is_dir()).take(FOLDERS_MAX / 4));
+            at += 1;
+        }
+        self.watch(found.into_iter().collect());
+    }
+
     /// Waits until a save has begun. Cancelling it loses nothing.
     pub async fn begun(&mut self) {
         if self.touched.changed().await.is_err() {
@@ -60,8 +84,8 @@ impl Saves {
         }
     }
 
-    /// Waits until it is over.
+    /// Waits until it is over, or for two seconds in a folder that never rests.
     pub async fn finished(&mut self) {
-        while timeout(QUIET, self.begun()).await.is_ok() {}
+        _ = timeout(QUIET * 20, async { while timeout(QUIET, self.begun()).await.is_ok() {} }).await;
     }
 }

@@ -100,8 +100,8 @@ impl Daemon {
         Url { stage: crate::replay::name_of(file), ..self.url() }
     }
 
-    /// Replaces the library, from each stage's next tick. Instances of effects that differ in it start their drawables
-    /// again. Up to 256 MiB of the assets that it lacks are still served, for whatever still shows them.
+    /// Replaces the library, from each stage's next tick. Playing instances finish as they were, but for endless ones whose
+    /// textures or models alone differ, which take the new ones. Up to 256 MiB of the assets that it lacks are still served, for whatever still shows them.
     pub fn set_library(&self, library: Arc<emberline_effects::Library>) {
         self.stages.edition.send_modify(|edition| edition.replace(library));
     }

@@ -38,7 +38,8 @@ pub(crate) fn sky() -> impl Iterator<Item = Event> {
         transparency: 0.25,
         ..SkyObject::default()
     };
-    let (morning, evening) = (body("sun", [0.2, 0.5], -0.45, [-0.08, FRAC_PI_2]), body("sun", [0.5, 0.8], 0.45, [FRAC_PI_2, -0.08]));
+    let (morning, evening) =
+        (body("sun", [0.2, 0.5], -0.45, [-0.08, FRAC_PI_2]), body("sun", [0.5, 0.8], 0.45, [FRAC_PI_2, -0.08]));
     let objects = [morning, evening, body("moon", [0.72, 0.26], -0.3, [0.1, 0.45]), clouds];
     (FIRST_SKY_ID..).zip(objects).map(|(id, object)| SkyObject { id, ..object }.into())
 }

@@ -10,9 +10,15 @@ pub struct AssetHash([u8; 32]);
 
 const MODEL_MAGIC: &[u8] = b"glTF";
 
-/// What kind of file an asset is: a binary glTF model, or else a PNG texture.
+/// What kind of file an asset is: a binary glTF model, or a texture in JPEG, DDS, KTX2 or else PNG.
 pub fn media_type(content: &[u8]) -> &'static str {
-    if content.starts_with(MODEL_MAGIC) { "model/gltf-binary" } else { "image/png" }
+    let kinds = [
+        (MODEL_MAGIC, "model/gltf-binary"),
+        (b"\xff\xd8", "image/jpeg"),
+        (b"DDS ", "image/vnd-ms.dds"),
+        (b"\xabKTX", "image/ktx2"),
+    ];
+    kinds.into_iter().find(|(magic, _)| content.starts_with(magic)).map_or("image/png", |(_, kind)| kind)
 }
 
 impl AssetHash {

@@ -46,6 +46,10 @@ pub const VIEW_STATE_BYTES_MAX: usize = 1 << 30;
 pub const VIEW_LOOKS_MAX: usize = 4096;
 /// Tracks in a look.
 pub const LOOK_TRACKS_MAX: usize = 17;
+/// The same, in a look with an outline.
+pub const OUTLINE_TRACKS_MAX: usize = 56;
+/// The pieces of a ring.
+pub const RING_SEGMENTS_MAX: u32 = 256;
 /// Attributes in a look.
 pub const LOOK_ATTRIBUTES_MAX: usize = 24;
 /// The width of an attribute, and of a life.

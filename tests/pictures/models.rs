@@ -250,7 +250,9 @@ fn a_sky_object_keeps_its_place_around_the_eye_and_is_behind_the_scene_unless_it
     for (flags, expected) in [(0, [255, 0, 0]), (Flag::Foreground as u32, WHITE)] {
         let (mut loader, eye) = (Loader::of(&shelf), DVec3::new(5000.0, 20.0, 0.0));
         loader.scene.camera.position = eye;
-        let sky = SkyObject { id: 1, url: "arm.glb".into(),
+        let sky = SkyObject {
+            id: 1,
+            url: "arm.glb".into(),
             distance: 1.0,
             scale: Some(0.4),
             glow: 1.0,

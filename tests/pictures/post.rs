@@ -91,8 +91,9 @@ fn passes_run_in_order_on_linear_light_and_the_list_survives_a_restart() {
                 easel.renderer.set_chain(chain.into());
                 assert!(easel.renderer.wants_frame());
                 easel.paint(&scene_on(GREY), |_| {});
-            easel.offscreen.read().unwrap()[(0, 0)][0]
-        });
+                easel.offscreen.read().unwrap()[(0, 0)][0]
+            },
+        );
     assert!(first > last + 20, "{first} {last}");
 }
 

@@ -152,7 +152,8 @@ fn an_upload_that_ends_after_its_owner_left_can_be_evicted() {
 fn no_frame_waits_for_a_pipeline_or_passes_its_share_of_a_texture_which_shows_only_when_it_is_whole() {
     // No pipeline for this is built beforehand.
     let draw = "draw = { texture = 'red.png', blend = 'alpha_key', depth_test = false, unlit = true }";
-    let shelf = squares([512, 256]).effect("red", &format!("[[emitter]]\nemit.burst = 1\nbirth = {{ life = 60, size = 1 }}\n{draw}"));
+    let shelf = squares([512, 256])
+        .effect("red", &format!("[[emitter]]\nemit.burst = 1\nbirth = {{ life = 60, size = 1 }}\n{draw}"));
     let mut loader = Loader::new(shelf.library(), budgets(|budgets| budgets.pace.upload_bytes = 100_000));
     let [hash] = loader.spawn(1, "red", 0.0).run(1).requests()[..] else { panic!() };
     loader.supply(hash);

@@ -60,8 +60,8 @@ impl Asset {
             return Err("its content does not have its hash".into());
         }
         match media_type(content) {
-            "image/png" => Ok(Self::texture(hash, Picture::from_png(content).map_err(|error| error.to_string())?)),
-            _ => Self::of_model(hash, Model::from_glb(content).map_err(|error| error.to_string())?),
+            "model/gltf-binary" => Self::of_model(hash, Model::from_glb(content).map_err(|error| error.to_string())?),
+            _ => Ok(Self::texture(hash, Picture::from_file(content).map_err(|error| error.to_string())?)),
         }
     }
 
@@ -93,7 +93,7 @@ impl Asset {
     }
 
     pub(crate) fn picture_bytes(&self) -> usize {
-        self.pictures.iter().flat_map(|(_, picture)| &picture.levels).map(|level| level.len()).sum()
+        self.pictures.iter().map(|(_, picture)| picture.heap_bytes()).sum()
     }
 
     /// The memory that it holds.

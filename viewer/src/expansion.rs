@@ -8,7 +8,7 @@ use emberline_proto::AssetHash;
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
 use crate::geometry::{Geometry, Retention};
-use crate::particles::Seen;
+use crate::particles::{MeshParticle, Seen};
 use crate::producers::{Keeper, Producers};
 use crate::viewpoint::{Overrides, Viewpoint};
 use crate::{Error, Scene};
@@ -46,8 +46,8 @@ impl Keeper for Vec<PlacedModel> {
         }));
     }
 
-    fn mesh_particles(&mut self, _: &mut Lane, source: &Source, particles: &[(DAffine3, Vec4)], view: &Viewpoint) {
-        self.extend(particles.iter().map(|&(transform, color)| placed(source, transform, color, view)));
+    fn mesh_particles(&mut self, _: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint) {
+        self.extend(particles.iter().map(|particle| placed(source, particle.transform, particle.color, view)));
     }
 }
 

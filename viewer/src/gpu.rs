@@ -32,6 +32,7 @@ impl Gpu {
         let wanted = wgpu::DeviceDescriptor {
             label: Some("emberline"),
             required_limits: adapter.limits(),
+            required_features: adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC,
             ..Default::default()
         };
         let (device, queue) = adapter.request_device(&wanted).await.map_err(|error| Error::NoGpu(error.to_string()))?;

@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
+use emberline_images::{BlockFormat, Blocks, Image};
 use emberline_proto::limits;
-use image::{ImageFormat, ImageReader, Rgba, RgbaImage};
+use image::{ImageReader, Rgba, RgbaImage};
 
 use crate::Error;
 
@@ -12,13 +13,24 @@ use crate::Error;
 pub struct Picture {
     /// The whole one first, down to one texel.
     pub(crate) levels: Vec<RgbaImage>,
+    /// The file's own blocks, for a GPU that takes them.
+    pub(crate) blocks: Option<Blocks>,
 }
 
 impl Picture {
-    /// Decodes a PNG file.
-    pub fn from_png(png: &[u8]) -> Result<Self, Error> {
-        let reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
-        Ok(decode(reader, limits::TEXTURE_PIXELS_MAX).map_err(|error| Error::Texture(error.to_string()))?.into())
+    /// Decodes a PNG, JPEG, DDS or KTX2 file.
+    pub fn from_file(file: &[u8]) -> Result<Self, Error> {
+        let Image { texels, blocks } =
+            emberline_images::decode(file, limits::TEXTURE_PIXELS_MAX).map_err(Error::Texture)?;
+        // BC1's clear texels are black, and would outline a cut-out unless they are edited.
+        let is_cut_out =
+            |blocks: &Blocks| blocks.format == BlockFormat::Bc1 && texels.pixels().any(|texel| texel[3] == 0);
+        Ok(Self { blocks: blocks.filter(|blocks| !is_cut_out(blocks)), ..texels.into() })
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let blocks = self.blocks.iter().flat_map(|blocks| &blocks.levels).map(Vec::len);
+        self.levels.iter().map(|level| level.len()).chain(blocks).sum()
     }
 
     /// Decodes one of a model's PNG or JPEG files, and takes its pixels from the `room` that the model has left.
@@ -43,7 +55,7 @@ fn decode(mut reader: ImageReader<Cursor<&[u8]>>, side_max: u32) -> image::Image
 
 impl From<RgbaImage> for Picture {
     fn from(image: RgbaImage) -> Self {
-        Self { levels: std::iter::successors(Some(image), halve).map(bled).collect() }
+        Self { levels: std::iter::successors(Some(image), halve).map(bled).collect(), blocks: None }
     }
 }
 
@@ -95,7 +107,7 @@ mod tests {
     }
 
     #[test]
-    fn bytes_that_are_no_png_are_an_error() {
-        assert!(matches!(Picture::from_png(b"GIF89a"), Err(Error::Texture(_))));
+    fn bytes_that_are_no_texture_are_an_error() {
+        assert!(matches!(Picture::from_file(b"GIF89a"), Err(Error::Texture(_))));
     }
 }

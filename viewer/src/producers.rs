@@ -4,10 +4,9 @@ use emberline_codec::{Listed, Replica, Source};
 use emberline_lane::Lane;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{material::Surface, vertices::Form};
-use glam::{DAffine3, Vec4};
 
 use crate::geometry::Geometry;
-use crate::particles::{self, Expander, Seen};
+use crate::particles::{self, Expander, MeshParticle, Seen};
 use crate::viewpoint::Viewpoint;
 use crate::weather::Weather;
 
@@ -21,8 +20,8 @@ pub(crate) trait Keeper {
 
     fn model(&mut self, lane: &mut Lane, listed: &mut Listed, view: &Viewpoint);
 
-    /// Each particle's transform of a model of radius 1, and its colour, in drawing order.
-    fn mesh_particles(&mut self, lane: &mut Lane, source: &Source, particles: &[(DAffine3, Vec4)], view: &Viewpoint);
+    /// They come in drawing order.
+    fn mesh_particles(&mut self, lane: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint);
 }
 
 /// What a walk met.
@@ -69,7 +68,8 @@ impl Producers {
                 }
                 None if look.precipitation.is_none() => {
                     let (seen, meshes) = (Seen::new(listed.source(), view), look.has_model());
-                    let handle = if meshes { None } else { keeper.keep_particles(listed, &seen) };
+                    let handle =
+                        if meshes || look.outline.is_some() { None } else { keeper.keep_particles(listed, &seen) };
                     walked.particles += live;
                     match listed.source() {
                         _ if live == 0 => {}

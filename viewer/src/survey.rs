@@ -56,13 +56,18 @@ impl Survey {
         let slots = effects().flat_map(|source| source.live_slots().map(move |slot| (source, slot)));
         let marks = slots.step_by(stride).filter_map(|(source, slot)| {
             let sample = source.sample(slot, Moment::on_tick(rate))?;
-            let (centre, radius) =
-                (source.placement(0.0).world(sample.position), f64::from(sample.scale.x * VISIBLE_SHARE));
+            let outline = source.look().outline.as_ref().zip(source.contour(slot, Moment::on_tick(rate)));
+            let (reach, shade) = outline.map_or((sample.scale.x.max(sample.scale.y), 1.0), |(outline, contour)| {
+                let reaches =
+                    contour.extremes(outline).into_iter().map(|point| (point * sample.scale).abs().max_element());
+                (reaches.fold(0.0, f32::max), contour.mean_shade(outline).w)
+            });
+            let (centre, radius) = (source.placement(0.0).world(sample.position), f64::from(reach * VISIBLE_SHARE));
             let mut extent = Focus { low: centre - radius, high: centre + radius };
             if let Some(ground) = replica.ground().filter(|&ground| ground <= centre.y) {
                 extent.low.y = extent.low.y.max(ground);
             }
-            let weight = sample.scale.x * sample.color.w * stride as f32;
+            let weight = reach * shade * sample.color.w * stride as f32;
             (weight > 0.0 && (extent.high - extent.low).is_finite()).then_some(Mark { extent, weight })
         });
         self.marks.extend(marks);

@@ -2,24 +2,39 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use crate::shelves::Shelves;
 use crate::{effects, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Effect files, or folders of them
+    /// Effect files, folders of them, or packs
     #[arg(required = true)]
     paths: Vec<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let effects = effects::read_all(&arguments.paths)?;
-    effects.iter().try_for_each(|effect| output::line(format_args!("ok {}", effect.name().escape_debug())))?;
+    let shelves = Shelves::read(&arguments.paths)?;
+    let accept = |name: &str| output::line(format_args!("ok {}", name.escape_debug()));
+    shelves.effects().try_for_each(|effect| accept(effect.name()))?;
+    for (path, pack) in shelves.packs() {
+        pack.verify()?;
+        for name in pack.names()? {
+            let effect = pack.effect(&name).map_err(anyhow::Error::msg)?;
+            effects::streamable(
+                path,
+                effect.with_context(|| format!("pack {} is corrupt: it lacks {name:?}", path.display()))?,
+            )?;
+            accept(&name)?;
+        }
+    }
     // Building the library paints every texture, so it is left out when there is nothing to look up.
-    if effects.iter().any(|effect| !effect.file().scripts.is_empty() || effect.file().named_scripts().next().is_some())
+    if shelves
+        .effects()
+        .any(|effect| !effect.file().scripts.is_empty() || effect.file().named_scripts().next().is_some())
     {
-        effects::library_with(effects);
+        shelves.warn_of_gaps(&shelves.library());
     }
     Ok(())
 }

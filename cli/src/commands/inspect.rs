@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use emberline_codec::{Moment, Source};
+use emberline_codec::{Moment, Sample, Source};
 use serde::Serialize;
 
 use crate::effects::{Chosen, FRAME_MAX};
@@ -30,7 +30,7 @@ struct Line<'a> {
     frame: u32,
     node: &'a str,
     position: [f32; 3],
-    /// Half-extents.
+    /// Half-extents or, for an animated emitter, the lengths of the particle's axes.
     scale: [f32; 3],
     color: [f32; 4],
 }
@@ -63,7 +63,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
 /// Prints a source's particles, oldest first.
 fn print_source(out: &mut impl Write, source: &Source, moment: Moment, line: &Line<'_>) -> io::Result<()> {
     let placement = source.placement(moment.ticks);
-    let mut samples: Vec<_> = source.live_slots().filter_map(|slot| source.sample(slot, moment)).collect();
+    let (look, unit) = (source.look(), if source.look().unit > 0.0 { source.look().unit } else { 1.0 });
+    let sample = |slot| {
+        let shade = look
+            .outline
+            .as_ref()
+            .zip(source.contour(slot, moment))
+            .map(|(outline, contour)| contour.mean_shade(outline));
+        let sample = source.sample(slot, moment)?;
+        Some(Sample {
+            scale: sample.scale.abs() / unit,
+            color: shade.map_or(sample.color, |shade| sample.color * shade),
+            ..sample
+        })
+    };
+    let mut samples: Vec<_> = source.live_slots().filter_map(sample).collect();
     samples.sort_by_key(|sample| sample.index.wrapping_sub(source.next_index()));
     for sample in samples {
         let (position, color) =

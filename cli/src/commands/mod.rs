@@ -4,7 +4,9 @@ pub mod bench;
 pub mod check;
 #[cfg(feature = "viewer")]
 pub mod demo;
+pub mod import;
 pub mod inspect;
+pub mod pack;
 #[cfg(feature = "viewer")]
 pub mod preview;
 pub mod recording;

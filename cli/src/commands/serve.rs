@@ -11,7 +11,9 @@ use emberline_recording::{Destination, Folder};
 use emberline_transport::Url;
 
 use crate::config_file::{ConfigFile, Recordings, checked_delay};
-use crate::{effects, output, signal};
+use crate::saves::Saves;
+use crate::shelves::Shelves;
+use crate::{output, reloading, signal};
 
 const LISTEN_PORT: u16 = 4700;
 const HTTP_PORT: u16 = 4701;
@@ -27,7 +29,7 @@ pub struct Arguments {
     /// The TCP address of the dashboard; port 0 picks a free one [default: 127.0.0.1:4701]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     http: Option<SocketAddr>,
-    /// An effect file or a folder of them, beside the starter effects; may be repeated, and later ones win
+    /// An effect file, a folder of them or a pack, which is reloaded when it changes; may be repeated, and later ones win
     #[arg(long, value_name = "PATH")]
     effects: Vec<PathBuf>,
     /// Where the certificate is kept [default: `emberline` in the user's state folder]
@@ -82,7 +84,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let file = arguments.config.as_deref().map_or_else(|| Ok(ConfigFile::default()), ConfigFile::read)?;
 
     let paths = if arguments.effects.is_empty() { file.effects } else { arguments.effects };
-    let library = effects::library_with(effects::read_all(&paths)?);
+    for path in paths.iter().filter(|path| !path.is_dir()) {
+        match emberline_effects::pack::confirm_pending(path) {
+            Ok(true) => tracing::info!("the pack that was pending is now {}", path.display()),
+            Ok(false) => {}
+            Err(error) => tracing::warn!("{error}; it stays pending"),
+        }
+    }
+    let (saves, shelves) = (reloading::watch(&paths), Shelves::read(&paths)?);
+    let library = shelves.library();
+    shelves.warn_of_gaps(&library);
     let user_folder = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("emberline"));
     let state_dir = arguments.state_dir.or(file.state_dir).or_else(user_folder);
     let state_dir = state_dir.context("this user has no state folder; give one with --state-dir")?;
@@ -101,15 +112,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         limits: file.limits,
     };
     let http = arguments.http.or(file.http).unwrap_or((Ipv4Addr::LOCALHOST, HTTP_PORT).into());
-    tokio::runtime::Runtime::new()?.block_on(serve(config, http, arguments.json))
+    tokio::runtime::Runtime::new()?.block_on(serve(config, http, arguments.json, saves, shelves))
 }
 
-async fn serve(config: Config, http: SocketAddr, json: bool) -> Result<()> {
+async fn serve(config: Config, http: SocketAddr, json: bool, saves: Saves, shelves: Shelves) -> Result<()> {
     let stop = signal::stop_requested()?;
     for address in [config.listen, http].into_iter().filter(|address| !address.ip().is_loopback()) {
         tracing::warn!(%address, "anyone who can reach this address may use it: the daemon checks no tokens");
     }
-    let effects = config.library.names().count();
+    let (effects, digest) = (config.library.names().count(), config.library.digest());
     let (files, delays) =
         (config.replays.iter().filter(|path| path.is_file()).cloned().collect::<Vec<_>>(), config.delay_seconds > 0.0);
     files.iter().try_for_each(|file| crate::recordings::open_playable(file).map(drop))?;
@@ -131,7 +142,10 @@ async fn serve(config: Config, http: SocketAddr, json: bool) -> Result<()> {
         }
     }
     tracing::info!(effects, "ready");
-    stop.await;
+    tokio::select! {
+        () = stop => {}
+        () = reloading::follow(saves, shelves, digest, &daemon) => {}
+    }
     tracing::info!("stopping");
     daemon.stop().await;
     Ok(())

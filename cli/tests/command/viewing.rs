@@ -84,8 +84,7 @@ fn the_demo_has_every_family_within_twenty_seconds_and_no_tripwire() {
             .json()
             .remove(0);
     let families = summary["families"].as_object().unwrap();
-    let all =
-        "batch beam closed-form foam footprint ground ground-effect heights model particles ribbon ring shadow water weather";
+    let all = "batch beam closed-form foam footprint ground ground-effect heights model particles ribbon ring shadow water weather";
     assert_eq!(families.keys().map(String::as_str).collect::<Vec<_>>().join(" "), all);
     assert!(families.values().all(|count| count.as_u64() > Some(0)) && summary["cues"].as_u64() > Some(0), "{summary}");
     assert_shows_particles(&summary);

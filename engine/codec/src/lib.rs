@@ -18,6 +18,7 @@
 mod bits;
 mod block;
 mod bounds;
+mod contour;
 mod cull;
 mod curve;
 mod dials;
@@ -44,6 +45,7 @@ mod view_encoder;
 pub use bits::BitWriter;
 pub use block::{Birth, BlockHead, BlockWriter, Span};
 pub use bounds::Bounds;
+pub use contour::Contour;
 pub use cull::Frustum;
 pub use curve::{curve_value, flipbook_cell};
 pub use dials::{Dials, Projector};

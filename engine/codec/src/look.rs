@@ -118,7 +118,8 @@ fn all_finite(numbers: impl IntoIterator<Item = f32>) -> bool {
 
 fn check_coding(look: &v1::Look) -> Result<(), DecodeError> {
     within(look.name.len(), limits::PRODUCER_BYTES_MAX, "bytes in a look's name")?;
-    within(look.track_steps.len(), limits::LOOK_TRACKS_MAX, "tracks in a look")?;
+    let tracks_max = if look.outline.is_some() { limits::OUTLINE_TRACKS_MAX } else { limits::LOOK_TRACKS_MAX };
+    within(look.track_steps.len(), tracks_max, "tracks in a look")?;
     within(look.attributes.len(), limits::LOOK_ATTRIBUTES_MAX, "attributes in a look")?;
     within(look.components.len(), 4 * QUANTITIES.len(), "components in a look")?;
     within(look.family.len(), limits::NAME_BYTES_MAX, "bytes in a family's name")?;
@@ -152,6 +153,13 @@ fn check_shapes(look: &v1::Look) -> Result<(), DecodeError> {
     within(look.columns.max(look.rows) as usize, limits::ATLAS_SIDE_MAX as usize, "cells along a texture")?;
     require(look.radius.is_finite() && look.radius >= 0.0, "a radius that is negative or not finite")?;
     look.head.iter().try_for_each(|head| check_flipbook(&head.flipbook))?;
+    require(
+        look.unit.is_finite() && (look.outline.is_none() || look.head.is_some()),
+        "a bad unit, or an outline with no head",
+    )?;
+    look.outline
+        .iter()
+        .try_for_each(|outline| crate::contour::check(outline, look.track_steps.len(), look.attributes.len()))?;
     look.tail.iter().try_for_each(|tail| check_flipbook(&tail.flipbook))?;
     look.twinkle.iter().try_for_each(|twinkle| {
         let finite = all_finite([twinkle.speed, twinkle.min, twinkle.max, twinkle.show_fraction]);

@@ -3,7 +3,7 @@
 use emberline_proto::TickRate;
 use glam::{Vec3, Vec4};
 
-use crate::{Look, SUBTICKS, Source, curve_value, flipbook_cell};
+use crate::{Contour, Look, SUBTICKS, Source, curve_value, flipbook_cell};
 
 /// A time relative to the tick of the state that it is applied to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,14 +62,24 @@ impl Source {
             return None;
         }
         let age = age_subticks / (subticks * moment.rate.per_second() as f32);
-        let span = particle.span as f32;
-        let into_segment = tick.wrapping_sub(particle.segment_start) as f32 + ticks;
-        let u = into_segment.min(span + Moment::EXTRAPOLATION_TICKS_MAX) / span.max(1.0);
-
-        let segments = self.segments(slot);
-        let track = |track: usize| segments[track].at(u) * look.track_steps[track];
-        let sample = look.evaluate(age, fraction, track, |attribute| self.attribute(slot, attribute));
+        let sample =
+            look.evaluate(age, fraction, self.tracks_at(slot, ticks), |attribute| self.attribute(slot, attribute));
         Some(Sample { index: particle.index, scale: sample.scale * self.header.size_scale, ..sample })
+    }
+
+    /// A live slot's outline at `moment`, if the look has one.
+    pub fn contour(&self, slot: usize, moment: Moment) -> Option<Contour> {
+        let ticks = moment.ticks.max(self.particle(slot).age(self.tick.0 as u32) as f32 / -(SUBTICKS as f32));
+        Some(Contour::of(self.look().outline.as_ref()?, self.tracks_at(slot, ticks)))
+    }
+
+    #[inline]
+    fn tracks_at(&self, slot: usize, ticks: f32) -> impl Fn(usize) -> f32 {
+        let (particle, segments, steps) = (self.particle(slot), self.segments(slot), &self.look().track_steps);
+        let span = particle.span as f32;
+        let into_segment = (self.tick.0 as u32).wrapping_sub(particle.segment_start) as f32 + ticks;
+        let u = into_segment.min(span + Moment::EXTRAPOLATION_TICKS_MAX) / span.max(1.0);
+        move |track| segments[track].at(u) * steps[track]
     }
 }
 
@@ -107,7 +117,10 @@ impl Look {
             position: Vec3::new(track(0), track(1), track(2)),
             tail: if self.tail.is_some() { Vec3::new(track(3), track(4), track(5)) } else { Vec3::ZERO },
             rotation: triple(0, 0.0),
-            scale: triple(3, 1.0),
+            scale: match self.outline.as_ref().and_then(|outline| crate::contour::axes(outline, &track)) {
+                Some(axes) => Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
+                None => triple(3, 1.0),
+            },
             color: triple(6, 1.0).extend(quantity(9, 1.0)).clamp(Vec4::ZERO, Vec4::ONE),
             head_cell: frame.wrapping_add(self.head.as_ref().map_or(0, |head| flipbook_cell(&head.flipbook, fraction))),
             tail_cell: frame.wrapping_add(self.tail.as_ref().map_or(0, |tail| flipbook_cell(&tail.flipbook, fraction))),

@@ -1,5 +1,6 @@
 //! Finds the files that effects and models name.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use emberline_proto::limits;
@@ -13,11 +14,24 @@ pub(crate) struct AssetFolder<'a> {
     pub(crate) root: &'a Path,
     /// The folder of the file that names them, from the root.
     pub(crate) within: &'a Path,
+    /// An import's files, which then are all that there are.
+    pub(crate) gathered: Option<&'a BTreeMap<String, Vec<u8>>>,
 }
 
-impl AssetFolder<'_> {
+impl<'a> AssetFolder<'a> {
+    /// That of a file in the library at `root`.
+    pub(crate) fn of(file: &'a Path, root: &'a Path) -> Self {
+        Self { root, within: file.strip_prefix(root).unwrap_or(file).parent().unwrap_or(Path::new("")), gathered: None }
+    }
+
     /// A file's path, and its content.
     pub(crate) fn read(&self, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
+        if let Some(gathered) = self.gathered {
+            return gathered
+                .get(name)
+                .map(|file| (name.into(), file.clone()))
+                .ok_or_else(|| "there is no such file".into());
+        }
         let path = self.find(name)?;
         read_bounded(&path, limits::ASSET_BYTES_MAX).map(|bytes| (path, bytes))
     }

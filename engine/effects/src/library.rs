@@ -1,18 +1,15 @@
 //! Effects by name, and their textures by hash.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_proto::AssetHash;
 
 use crate::format::Entry;
-use crate::model_file::{ModelFile, is_model};
-use crate::{Effect, EffectError, Texture, suggestion, textures};
-
-const FOLDER_DEPTH_MAX: usize = 16;
-const FILES_MAX: usize = 100_000;
+use crate::model_file::ModelFile;
+use crate::pack::{Mounted, Pack};
+use crate::{Effect, Texture, suggestion, textures};
 
 macro_rules! starter {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../starter/", $name, ".toml")))),*] };
@@ -82,6 +79,8 @@ impl std::fmt::Display for Script {
 pub struct Library {
     effects: BTreeMap<String, Arc<Effect>>,
     assets: BTreeMap<AssetHash, Bytes>,
+    /// Looked in after `effects`, the last first.
+    packs: Vec<Arc<Mounted>>,
 }
 
 impl Library {
@@ -114,34 +113,61 @@ impl Library {
         self.effects.insert(effect.name().into(), Arc::new(effect));
     }
 
+    /// Adds a pack's effects, in place of any of the same names. Each is read when it is first asked for.
+    pub fn mount(&mut self, pack: Pack) {
+        self.effects.retain(|name, _| !pack.holds(name));
+        self.packs.push(Arc::new(Mounted::new(pack)));
+    }
+
+    /// The error is that of a corrupt pack. With an effect, a pack's reads all that its scripts name.
+    fn look_up(&self, name: &str) -> Option<Result<&Arc<Effect>, &String>> {
+        if let Some(effect) = self.effects.get(name).or_else(|| self.effects.get(&name.to_lowercase())) {
+            return Some(Ok(effect));
+        }
+        let packed = |name: &str| self.packs.iter().rev().find_map(|pack| pack.effect(&name.to_lowercase()));
+        let (found, is_new) = packed(name)?;
+        let mut waiting = Vec::from_iter(found.iter().filter(|_| is_new));
+        while let Some(effect) = waiting.pop() {
+            let read = effect.file().needed_effects().filter_map(packed).filter(|(_, is_new)| *is_new);
+            waiting.extend(read.flat_map(|(effect, _)| effect));
+        }
+        Some(found.as_ref())
+    }
+
     /// The effect of this name.
     pub fn get(&self, name: &str) -> Option<&Arc<Effect>> {
-        self.effects.get(name).or_else(|| self.effects.get(&name.to_lowercase()))
+        self.look_up(name)?.ok()
     }
 
     /// Every effect's name, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.effects.keys().map(String::as_str)
+        let packed = self.packs.iter().flat_map(|pack| pack.names());
+        self.effects.keys().chain(packed).map(String::as_str).collect::<BTreeSet<_>>().into_iter()
     }
 
     /// Names its effects, their text and their textures, in hexadecimal.
     pub fn digest(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for (name, effect) in &self.effects {
-            hasher.update(name.as_bytes()).update(effect.digest.as_bytes());
+            hasher.update(name.as_bytes()).update(effect.digests[0].as_bytes());
             effect.assets().for_each(|(hash, _)| _ = hasher.update(&hash.to_bytes()));
         }
+        self.packs.iter().for_each(|mounted| _ = hasher.update(mounted.pack.revision().as_bytes()));
         hasher.finalize().to_string()
     }
 
     /// The bytes of a built-in texture or model, or of one that some effect uses.
     pub fn asset(&self, hash: AssetHash) -> Option<&Bytes> {
-        self.assets.get(&hash).or_else(|| textures::painted(hash)).or_else(|| ModelFile::built(hash))
+        let packed = || self.packs.iter().find_map(|pack| pack.asset(hash)?.ok());
+        self.assets.get(&hash).or_else(|| textures::painted(hash)).or_else(|| ModelFile::built(hash)).or_else(packed)
     }
 
-    /// The files that its effects use.
+    /// The files that its effects use; of a pack's, those that have been read.
     pub fn assets(&self) -> impl Iterator<Item = (AssetHash, &Bytes)> {
-        self.assets.iter().map(|(hash, content)| (*hash, content))
+        self.assets
+            .iter()
+            .map(|(hash, content)| (*hash, content))
+            .chain(self.packs.iter().flat_map(|pack| pack.assets()))
     }
 
     /// A built-in texture by its name, or an effect's as `effect:texture`. The error says what is missing.
@@ -153,13 +179,14 @@ impl Library {
 
     /// The effect of this name. The error suggests another.
     pub fn find(&self, name: &str) -> Result<&Arc<Effect>, String> {
-        self.get(name)
-            .ok_or_else(|| format!("unknown effect {name:?}; {}", suggestion(&name.to_lowercase(), self.names())))
+        let unknown = || format!("unknown effect {name:?}; {}", suggestion(&name.to_lowercase(), self.names()));
+        self.look_up(name).ok_or_else(unknown)?.map_err(String::clone)
     }
 
     /// The effect that holds the model of this name. The error suggests another.
     pub fn model(&self, url: &str) -> Result<&Arc<Effect>, String> {
-        self.get(&url.replace('\\', "/")).filter(|effect| effect.model().is_some()).ok_or_else(|| {
+        let found = self.look_up(&url.replace('\\', "/")).transpose().map_err(String::clone)?;
+        found.filter(|effect| effect.model().is_some()).ok_or_else(|| {
             let known = self.effects.values().filter(|effect| effect.model().is_some()).map(|effect| effect.name());
             let hint = match url.contains("://") {
                 true => "a url is a name in the daemon's library, and nothing is fetched".into(),
@@ -197,57 +224,7 @@ impl Library {
             .entries()
             .filter_map(|(_, entry)| entry.replace.as_ref().filter(|replace| !replace.mesh.is_empty()));
         let models = meshes.filter_map(|replace| self.model(&replace.mesh).err());
-        let missing: std::collections::BTreeSet<_> = effects.chain(scripts).chain(models).collect();
+        let missing: BTreeSet<_> = effects.chain(scripts).chain(models).collect();
         missing.into_iter().collect()
     }
-}
-
-/// Reads one effect file, or each effect and model under a folder, in order of path. Hidden entries are passed over.
-///
-/// A file that is wrong does not stop the others from being read.
-pub fn effect_files(path: &Path) -> Vec<Result<(PathBuf, Effect), EffectError>> {
-    if !path.is_dir() {
-        return vec![Effect::read(path).map(|effect| (path.into(), effect))];
-    }
-    let mut files = Vec::new();
-    if let Err(error) = list_files(path, 0, &mut files) {
-        return vec![Err(error)];
-    }
-    if files.is_empty() {
-        return vec![Err(EffectError::of_file(path, "the folder holds no .toml, .gltf or .glb file"))];
-    }
-    files.sort();
-    let mut first_of_name = BTreeMap::new();
-    let read = |file: PathBuf| {
-        let effect = Effect::read_within(&file, path)?;
-        match first_of_name.entry(effect.name().to_owned()).or_insert_with(|| file.clone()) {
-            first if *first == file => Ok((file, effect)),
-            first => Err(EffectError::of_file(&file, format_args!("{} has the same name", first.display()))),
-        }
-    };
-    files.into_iter().map(read).collect()
-}
-
-fn list_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), EffectError> {
-    if depth > FOLDER_DEPTH_MAX {
-        return Err(EffectError::of_file(folder, format_args!("folders nest past the limit of {FOLDER_DEPTH_MAX}")));
-    }
-    for entry in folder.read_dir().map_err(|error| EffectError::of_file(folder, error))? {
-        let path = entry.map_err(|error| EffectError::of_file(folder, error))?.path();
-        if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) {
-            continue;
-        }
-        if path.is_dir() {
-            list_files(&path, depth + 1, files)?;
-        } else if is_model(&path) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            files.push(path);
-        }
-        if files.len() > FILES_MAX {
-            return Err(EffectError::of_file(
-                folder,
-                format_args!("the library is past the limit of {FILES_MAX} files"),
-            ));
-        }
-    }
-    Ok(())
 }

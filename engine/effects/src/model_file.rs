@@ -38,7 +38,7 @@ pub(crate) fn is_model(path: &Path) -> bool {
 }
 
 impl ModelFile {
-    fn new(glb: Vec<u8>) -> Result<Self, String> {
+    pub(crate) fn new(glb: Vec<u8>) -> Result<Self, String> {
         if glb.len() > limits::ASSET_BYTES_MAX {
             let limit = limits::ASSET_BYTES_MAX;
             return Err(format!("with its buffers and images it is {} bytes; the limit is {limit}", glb.len()));
@@ -46,6 +46,13 @@ impl ModelFile {
         let mut model = Model::from_glb(&glb).map_err(|error| error.to_string())?;
         check_images(&std::mem::take(&mut model.images))?;
         Ok(Self { hash: AssetHash::of(&glb), glb: glb.into(), model: Arc::new(model) })
+    }
+
+    /// One whose images have been checked before.
+    pub(crate) fn baked(glb: Bytes) -> Result<Self, String> {
+        let mut model = Model::from_glb(&glb).map_err(|error| error.to_string())?;
+        model.images.clear();
+        Ok(Self { hash: AssetHash::of(&glb), glb, model: Arc::new(model) })
     }
 
     /// Reads a file with all that it refers to.

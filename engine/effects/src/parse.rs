@@ -15,8 +15,19 @@ use crate::{EffectError, read_text, suggestion};
 pub(crate) const FILE_BYTES_MAX: usize = 1 << 20;
 
 /// The only strings whose letter case is kept: words for people, and paths.
-const FREE_TEXT_KEYS: [&str; 9] =
-    ["dir", "replay", "description", "name", "texture", "wake_texture", "sounds", "effects", "state_dir"];
+const FREE_TEXT_KEYS: [&str; 11] = [
+    "file",
+    "mesh",
+    "dir",
+    "replay",
+    "description",
+    "name",
+    "texture",
+    "wake_texture",
+    "sounds",
+    "effects",
+    "state_dir",
+];
 
 /// Reads any of Emberline's TOML files as an effect file is read: in any letter case, with a `version` of at most
 /// `newest`, and with errors that give the line and suggest the nearest key.

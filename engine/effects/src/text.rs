@@ -26,7 +26,7 @@ pub(crate) fn read_bounded(path: &Path, bytes_max: usize) -> Result<Vec<u8>, Str
 }
 
 /// The error is the line, from 1, of the first bytes that are no text.
-fn decode(bytes: &[u8]) -> Result<String, usize> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, usize> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&body.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).map_err(|_| 1)
     };

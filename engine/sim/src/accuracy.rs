@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use emberline_codec::{COLOR_STEPS, Moment, NO_HEIGHT, Replica, Sample, Source, SourceId, columns};
+use emberline_codec::{COLOR_STEPS, Contour, Moment, NO_HEIGHT, Replica, Sample, Source, SourceId, columns};
 use emberline_proto::Tick;
-use emberline_proto::v1::vertices::Form;
+use emberline_proto::v1::{Outline, vertices::Form};
 use glam::{DVec3, EulerRot, Quat, Vec3, Vec4};
 
 use crate::{ExactGeometry, ExactParticle, Stage};
@@ -36,6 +36,30 @@ pub struct Mismatch {
     what: &'static str,
 }
 
+/// The worst miss of a corner, and of a colour channel.
+fn head_misses(tail: Vec3, decoded: &Sample, exact: &ExactParticle) -> (f32, f32) {
+    let corner = |sample: &Sample, side: f32| {
+        let Vec3 { x, y, z } = sample.rotation;
+        Quat::from_euler(EulerRot::YXZ, y, x, z) * Vec3::new(sample.scale.x, sample.scale.y * side, 0.0)
+    };
+    let head = [1.0, -1.0].map(|side| corner(decoded, side).distance(corner(&exact.sample, side)));
+    let tail = (tail - exact.tail).abs().max_element() + (decoded.scale.x - exact.sample.scale.x).abs();
+    (head[0].max(head[1]).max(tail), (decoded.color - exact.sample.color).abs().max_element())
+}
+
+/// The same for an outline, in a source of this scale.
+fn outline_misses(outline: &Outline, scale: f32, both: [(&Contour, &Sample); 2]) -> (f32, f32) {
+    let [decoded, exact] = both.map(|(contour, sample)| {
+        let frame = contour.frame(sample) * if contour.axes.is_some() { scale } else { 1.0 };
+        (
+            contour.extremes(outline).into_iter().map(move |point| frame * point),
+            contour.shades.map(|shade| shade * sample.color),
+        )
+    });
+    let colors = std::iter::zip(decoded.1, exact.1).map(|(a, b)| (a - b).abs().max_element());
+    (decoded.0.zip(exact.0).map(|(a, b)| a.distance(b)).fold(0.0, f32::max), colors.fold(0.0, f32::max))
+}
+
 impl Accuracy {
     /// Compares a view of a whole stage with a [`crate::Engine::Reference`] stage that had the same events.
     pub fn measure(&mut self, decoded: &Replica, reference: &Stage) -> Result<(), Mismatch> {
@@ -56,7 +80,10 @@ impl Accuracy {
                 let exact = exact.remove(&key).ok_or_else(|| mismatch(key, "is decoded but not simulated"))?;
                 let sample = source.sample(slot, Moment::on_tick(reference.rate()));
                 let mut sample = sample.ok_or_else(|| mismatch(key, "is listed past its life"))?;
-                if (sample.head_cell, sample.tail_cell) != (exact.sample.head_cell, exact.sample.tail_cell) {
+                let cells = |sample: &Sample| {
+                    [sample.head_cell, sample.tail_cell].map(|cell| cell % source.look().grid().iter().product::<u32>())
+                };
+                if cells(&sample) != cells(&exact.sample) {
                     return Err(mismatch(key, "shows another texture cell"));
                 }
                 sample.color.w *= placement.opacity;
@@ -64,7 +91,14 @@ impl Accuracy {
                 if !miss.is_finite() {
                     return Err(mismatch(key, "is not finite"));
                 }
-                self.include(miss.max_element(), placement.offset(sample.tail), &sample, &exact);
+                let contour = source.contour(slot, Moment::on_tick(reference.rate()));
+                let (corner, color) = match (&source.look().outline, contour, exact.contour) {
+                    (Some(outline), Some(decoded), Some(truth)) => {
+                        outline_misses(outline, placement.scale, [(&decoded, &sample), (&truth, &exact.sample)])
+                    }
+                    _ => head_misses(placement.offset(sample.tail), &sample, &exact),
+                };
+                self.include(miss.max_element(), corner, color, exact.tolerance);
             }
         }
         exact
@@ -115,17 +149,11 @@ impl Accuracy {
         Some(())
     }
 
-    fn include(&mut self, miss: f64, tail: Vec3, decoded: &Sample, exact: &ExactParticle) {
-        let corner = |sample: &Sample, side: f32| {
-            let Vec3 { x, y, z } = sample.rotation;
-            Quat::from_euler(EulerRot::YXZ, y, x, z) * Vec3::new(sample.scale.x, sample.scale.y * side, 0.0)
-        };
-        let head = [1.0, -1.0].map(|side| corner(decoded, side).distance(corner(&exact.sample, side)));
-        let tail = (tail - exact.tail).abs().max_element() + (decoded.scale.x - exact.sample.scale.x).abs();
+    fn include(&mut self, miss: f64, corner: f32, color: f32, tolerance: f32) {
         self.position_metres = self.position_metres.max(miss);
-        self.position_share = self.position_share.max(miss / f64::from(exact.tolerance));
-        self.corner_share = self.corner_share.max((head[0].max(head[1]).max(tail) / exact.tolerance).into());
-        self.color = self.color.max((decoded.color - exact.sample.color).abs().max_element());
+        self.position_share = self.position_share.max(miss / f64::from(tolerance));
+        self.corner_share = self.corner_share.max((corner / tolerance).into());
+        self.color = self.color.max(color);
         self.particle_ticks += 1;
     }
 

@@ -40,6 +40,10 @@ pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Count
         rig.begin_tick(tree, &context.instances[rig.instance], context.rate.per_second());
         rig.finished = true;
     }
+    if tree.nodes[0].animation.is_some() {
+        rigs.iter_mut().for_each(|rig| crate::animated::run(context, tree, rig, &mut counters));
+        return counters;
+    }
     let level = match context.engine {
         Engine::Tracks(unit) => unit.level,
         Engine::Reference => Level::baseline(),

@@ -9,6 +9,9 @@
 //! particles carry emitters are also stepped plainly, since children are born from exact state. The
 //! [`Engine::Reference`] steps every pool plainly and encodes nothing: it is what the tests and benchmarks compare with.
 //!
+//! An `animated` tree shares the rigs, emission, births, pools and blocks. Its particles have axes that their children
+//! inherit, so each keeps its own future, frame by frame, for theirs to be worked out from.
+//!
 //! Every other family is in `families`, and runs after the particles on the tick's own thread. `owners` holds the
 //! instances with their attachments and scripts, and `world` the ground, water, colliders and sky.
 //!
@@ -23,6 +26,7 @@
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
 mod accuracy;
+mod animated;
 mod batch;
 mod counters;
 mod events;

@@ -12,13 +12,10 @@ use crate::math::{V3, derive_seed};
 use crate::mount::Mount;
 use crate::owners::Instance;
 use crate::particles::{BirthPlace, EmitState, Ghost, Inputs, Releases, Site, Surroundings, Window};
-use crate::pool::{Pool, Pools};
+use crate::pool::{POOLS_MAX, Pool, Pools};
 use crate::program::{Drivers, Node};
 use crate::rig::Activity;
 use crate::tracks::Scratch;
-
-/// Pools of one node of one rig. Each covers a quarter of its reach, some 400 m at the default tolerance.
-const POOLS_MAX: usize = 64;
 
 /// One node of one rig, while it is born into.
 pub(crate) struct Nursery<'a> {
@@ -57,13 +54,13 @@ impl Nursery<'_> {
     /// Runs a root emitter through its tick number `ticks`.
     #[inline(always)]
     pub(crate) fn emit_root(&mut self, state: &mut EmitState, ticks: u64) {
-        if self.activity == Activity::Hidden {
-            return state.pause();
-        }
         let seconds = self.context.tick_seconds;
         let step = if self.mount.moving { self.mount.step() } else { Vec3::ZERO };
         let metres = if self.mount.moving { step.length() } else { 0.0 };
-        let window = Window { end: ticks as f64 * seconds, seconds, metres };
+        let window = Window { end: ticks as f64 * seconds, age: (ticks - 1) as f64 * seconds, seconds, metres };
+        if self.activity == Activity::Hidden {
+            return self.node.emit.skip(state, window);
+        }
         let releases = self.node.emit.release(state, window, &self.instance.parameters, self.room);
         let (position, seconds) = (self.mount.now.position, self.node.tick_seconds);
         let carrier =
@@ -94,7 +91,7 @@ impl Nursery<'_> {
             let (state, parameters) = (&mut parent.emitters[nth], &self.instance.parameters);
             let releases = match rule.when {
                 When::Life => {
-                    rule.release(state, Window { end, seconds, metres: step.length() }, parameters, self.room)
+                    rule.release(state, Window { end, age: end, seconds, metres: step.length() }, parameters, self.room)
                 }
                 When::Death | When::Bounce => rule.release_burst(state, end, parameters, self.room),
             };

@@ -6,12 +6,16 @@ use emberline_proto::{Tick, v1::keyframe};
 use glam::{DQuat, DVec3};
 
 use crate::Engine;
+use crate::animated::Brood;
 use crate::mount::Mount;
 use crate::owners::Instance;
 use crate::particles::{Inputs, PlainPool};
 use crate::program::Node;
 use crate::tracks::TrackedPool;
 use crate::world::World;
+
+/// Pools of one node of one rig. Each covers a quarter of its reach, some 400 m at the default tolerance.
+pub(crate) const POOLS_MAX: usize = 64;
 
 /// The particles of one node about one fixed origin: one source, if it is drawn.
 #[derive(Debug)]
@@ -52,7 +56,13 @@ impl Pool {
             };
             TrackedPool::new(header, node, &inputs, &world.scenery, tick)
         });
-        let mut pool = Self { id, origin, inputs, plain: (reference || node.children > 0).then(Box::default), tracked };
+        let mut pool = Self {
+            id,
+            origin,
+            inputs,
+            plain: (node.animation.is_none() && (reference || node.children > 0)).then(Box::default),
+            tracked,
+        };
         pool.follow_pose(node, mount, instance);
         pool
     }
@@ -79,6 +89,8 @@ impl Pool {
 #[derive(Debug, Default)]
 pub(crate) struct Pools {
     pub(crate) list: Vec<Pool>,
+    /// The exact state of an animated node's particles, whichever pool each is drawn in.
+    pub(crate) brood: Option<Box<Brood>>,
     /// Numbers them.
     made: u16,
 }

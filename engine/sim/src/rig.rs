@@ -95,7 +95,7 @@ impl Rig {
             let stopped = instance.life >= Life::Stopped || tree.nodes[0].emit.is_endless();
             self.spent |= stopped;
             if instance.life == Life::Killed || (tree.vanish_on_stop && stopped) {
-                self.nodes.iter_mut().for_each(|pools| pools.list.clear());
+                self.nodes.iter_mut().for_each(|pools| (pools.list, pools.brood) = Default::default());
             }
         }
     }
@@ -111,7 +111,12 @@ impl Rig {
             .iter()
             .zip(&self.nodes)
             .flat_map(|(node, pools)| pools.list.iter().map(move |pool| (node, pool)));
-        pools.flat_map(move |(node, pool)| {
+        let animated = tree
+            .nodes
+            .iter()
+            .zip(&self.nodes)
+            .flat_map(|(node, pools)| crate::animated::exact(node, pools, &self.mount, instance));
+        let plain = pools.flat_map(move |(node, pool)| {
             let (pose, scale) = (self.mount.now, instance.scale);
             pool.plain.iter().flat_map(|plain| plain.samples(node)).map(move |(velocity, mut sample)| {
                 sample.scale *= if node.scale_size { scale } else { 1.0 };
@@ -122,10 +127,12 @@ impl Rig {
                     velocity: pose.turn(node.space, velocity * scale),
                     tail: pose.turn(node.space, sample.tail * scale),
                     sample,
+                    contour: None,
                     tolerance: node.coding.as_ref().map_or(0.0, |coding| coding.tolerance),
                 }
             })
-        })
+        });
+        plain.chain(animated)
     }
 
     pub(crate) fn dump(&self, tree: &Tree, instance: &Instance, rate: TickRate) -> EmitterDump {
@@ -154,7 +161,10 @@ impl Rig {
             pool.plain.as_ref().map_or(0, |plain| plain.heap_bytes())
                 + pool.tracked.as_ref().map_or(0, TrackedPool::heap_bytes)
         };
-        let node_bytes = |pools: &Pools| capacity_bytes(&pools.list) + pools.list.iter().map(pool_bytes).sum::<usize>();
+        let node_bytes = |pools: &Pools| {
+            let brood = pools.brood.as_ref().map_or(0, |brood| brood.heap_bytes());
+            capacity_bytes(&pools.list) + pools.list.iter().map(pool_bytes).sum::<usize>() + brood
+        };
         size_of_val(&*self.nodes) + self.nodes.iter().map(node_bytes).sum::<usize>()
     }
 }

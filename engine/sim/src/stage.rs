@@ -32,8 +32,8 @@ pub struct Stage {
     pub(crate) options: Options,
     pub(crate) world: World,
     pub(crate) instances: Instances,
-    /// The groups of each effect that has been spawned.
-    pub(crate) groups: BTreeMap<(String, ScaleClass), Vec<Group>>,
+    /// The groups of each effect that has been spawned, by its name and edition.
+    pub(crate) groups: BTreeMap<(String, u64, ScaleClass), Vec<Group>>,
     /// The drawables other than emitters, each with its instance's place.
     pub(crate) drawables: Vec<(usize, Box<dyn Family>)>,
     marks: Marks,

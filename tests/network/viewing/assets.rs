@@ -8,7 +8,7 @@ use crate::Watcher;
 #[tokio::test(flavor = "multi_thread")]
 async fn a_second_visit_downloads_nothing_and_a_damaged_file_is_fetched_again() {
     let (library, folder) = (red_library(), tempfile::tempdir().unwrap());
-    let png_bytes = library.get("lamp").unwrap().textures().next().unwrap().png.len() as u64;
+    let png_bytes = library.get("lamp").unwrap().textures().next().unwrap().file.len() as u64;
     let (daemon, _client) = stage_with("lamp", Config::new(library)).await;
     let visit = async || {
         let cache = Some(Arc::new(DiskCache::new(folder.path().join("assets"), 1 << 20)));

@@ -15,12 +15,13 @@ use std::ops::Range;
 
 use emberline_codec::{Listed, LookId, ModelState, Source, SourceId};
 use emberline_lane::{Blend, Fog, Lane};
-use glam::{DAffine3, DVec3, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec3};
 
 use self::entity::{Entity, Registration, full_table, write_joints, write_nodes};
 use self::parts::{Copy, IN_SKY, Parts, UNLIT, blend_of};
 use self::table::Table;
 use crate::notice::{Notice, Notices, Subject};
+use crate::particles::MeshParticle;
 use crate::residency::{Allowance, Catalog, url_of};
 use crate::viewpoint::Viewpoint;
 
@@ -176,12 +177,12 @@ impl Models {
         }));
     }
 
-    /// Commits a source of mesh particles: each one's transform of a model of radius 1, and its colour, in drawing order.
+    /// Commits a source of mesh particles, in drawing order.
     pub(crate) fn commit_particles(
         &mut self,
         lane: &mut Lane,
         source: &Source,
-        particles: &[(DAffine3, Vec4)],
+        particles: &[MeshParticle],
         view: &Viewpoint,
         loading: &mut Loading<'_>,
     ) {
@@ -194,7 +195,7 @@ impl Models {
         let (fitted, first) =
             (DAffine3::from_scale(DVec3::splat(shape.model.radius().max(1e-9).recip())), rows.start + shape.joints);
         write_joints(&mut self.table, shape, &shape.rest, rows.start);
-        for ((transform, _), nth) in particles.iter().zip(0..) {
+        for (MeshParticle { transform, .. }, nth) in particles.iter().zip(0..) {
             write_nodes(&mut self.table, shape, &shape.rest, *transform * fitted, [first + nth * nodes, rows.start]);
         }
         self.passing.push(rows);
@@ -202,13 +203,15 @@ impl Models {
         for (drawable, row) in shape.drawables.iter().zip(first..) {
             for piece in drawable.pieces.clone() {
                 let plain = Copy::of(&shape.part(piece).material, row);
-                let copies = self.parts.add(particles.iter().zip(0..).map(|((_, color), nth)| {
-                    let mut copy = plain;
-                    (copy.row, copy.opacity, copy.color) =
-                        (row + nth * nodes, color.w, plain.color * color.with_w(1.0));
-                    copy.flags |= if unlit { UNLIT } else { 0 };
-                    copy
-                }));
+                let copies =
+                    self.parts.add(particles.iter().zip(0..).map(|(&MeshParticle { color, scroll, .. }, nth)| {
+                        let mut copy = plain;
+                        copy.scroll = scroll;
+                        (copy.row, copy.opacity, copy.color) =
+                            (row + nth * nodes, color.w, plain.color * color.with_w(1.0));
+                        copy.flags |= if unlit { UNLIT } else { 0 };
+                        copy
+                    }));
                 let part = self.parts.number(shape, piece, shape.rest.weights(drawable.node));
                 view.begin_draw(lane, source, shape.pieces[piece].texture, anchor).mesh(part, copies);
             }

@@ -2,9 +2,10 @@
 
 use emberline_codec::{Moment, Sample, Source};
 use emberline_lane::{DrawBuilder, Order, Vertex};
-use emberline_proto::v1::{Twinkle, head::Facing};
+use emberline_proto::v1::{Outline, Twinkle, head::Facing, outline::Kind};
 use glam::{DAffine3, EulerRot, Quat, Vec2, Vec3, Vec4};
 
+use super::outlines::{self, Outlined};
 use super::{Axes, Seen};
 use crate::viewpoint::Viewpoint;
 
@@ -19,6 +20,30 @@ struct Shown {
     /// Relative to the camera.
     centre: Vec3,
     sample: Sample,
+    slot: u32,
+}
+
+impl Shown {
+    fn outlined(&self, source: &Source, seen: &Seen, moment: Moment, axes: &Axes) -> Option<Outlined> {
+        Some(Outlined::new(
+            source.look(),
+            self.centre,
+            &self.sample,
+            source.contour(self.slot as usize, moment)?,
+            seen,
+            axes,
+        ))
+    }
+}
+
+/// A particle that is a copy of a model.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MeshParticle {
+    /// Into the world, of the model at a radius of 1.
+    pub(crate) transform: DAffine3,
+    pub(crate) color: Vec4,
+    /// Added to its texture coordinates.
+    pub(crate) scroll: Vec2,
 }
 
 /// A parallelogram: its centre, and half its sides towards the texture's right and top.
@@ -30,14 +55,16 @@ pub(crate) struct Expander {
     shown: Vec<Shown>,
     /// Each one's sort key and place in `shown`.
     order: Vec<(u64, u32)>,
-    meshes: Vec<(DAffine3, Vec4)>,
+    meshes: Vec<MeshParticle>,
+    strip: Vec<Outlined>,
 }
 
 impl Expander {
     pub(crate) fn scratch_bytes(&self) -> usize {
         self.shown.capacity() * size_of::<Shown>()
             + self.order.capacity() * size_of::<(u64, u32)>()
-            + self.meshes.capacity() * size_of::<(DAffine3, Vec4)>()
+            + self.meshes.capacity() * size_of::<MeshParticle>()
+            + self.strip.capacity() * size_of::<Outlined>()
     }
 
     fn sort(&mut self, source: &Source, seen: &Seen, moment: Moment, axes: &Axes) {
@@ -49,20 +76,53 @@ impl Expander {
         self.order.sort_unstable_by_key(|(key, _)| *key);
     }
 
-    /// For mesh particles in drawing order, the transform into the world of a model of radius 1, and the colour.
-    pub(crate) fn meshes(&mut self, source: &Source, seen: &Seen, view: &Viewpoint) -> &[(DAffine3, Vec4)] {
+    /// In drawing order.
+    pub(crate) fn meshes(&mut self, source: &Source, seen: &Seen, view: &Viewpoint) -> &[MeshParticle] {
         self.sort(source, seen, view.moment, &view.axes);
         self.meshes.clear();
         self.meshes.extend(self.order.iter().map(|&(_, at)| {
-            let Shown { centre, sample: Sample { rotation: angles, scale, color, .. } } = self.shown[at as usize];
-            let rotation = seen.placement.rotation * Quat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z);
-            let position = view.camera.position + centre.as_dvec3();
-            (
-                DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat().normalize(), position),
-                color,
-            )
+            let shown @ Shown { centre, sample: Sample { rotation: angles, scale, color, .. }, .. } =
+                self.shown[at as usize];
+            let outlined = shown.outlined(source, seen, view.moment, &view.axes);
+            let turned = || {
+                let rotation = seen.placement.rotation * Quat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z);
+                glam::Mat3::from_quat(rotation.normalize()) * glam::Mat3::from_diagonal(scale)
+            };
+            let (matrix3, translation) =
+                (outlined.map_or_else(turned, |own| own.frame).as_dmat3(), view.camera.position + centre.as_dvec3());
+            let scroll = outlined.map_or(Vec2::ZERO, |own| Vec2::new(own.cell.x, own.cell.y));
+            MeshParticle { transform: DAffine3 { matrix3, translation }, color, scroll }
         }));
         &self.meshes
+    }
+
+    fn expand_outlines(
+        &mut self,
+        outline: &Outline,
+        (source, seen): (&Source, &Seen),
+        moment: Moment,
+        axes: &Axes,
+        draw: &mut DrawBuilder<'_>,
+    ) {
+        let shown = &self.shown;
+        let outlined = |&(_, at): &(u64, u32)| shown[at as usize].outlined(source, seen, moment, axes);
+        match outline.kind() {
+            Kind::Unspecified => self.order.iter().filter_map(outlined).for_each(|head| head.quad(outline, draw)),
+            Kind::Ring => self.order.iter().filter_map(outlined).for_each(|head| head.ring(outline, draw)),
+            Kind::Ribbon | Kind::Track => {
+                for (key, at) in &mut self.order {
+                    let Shown { slot, sample, .. } = shown[*at as usize];
+                    let strip = source.attribute(slot as usize, outline.strip as usize) as u64;
+                    *key = strip << 32 | u64::from(sample.index.wrapping_sub(source.next_index()));
+                }
+                self.order.sort_unstable();
+                for joined in self.order.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32) {
+                    self.strip.clear();
+                    self.strip.extend(joined.iter().filter_map(outlined));
+                    outlines::strip(outline, &self.strip, axes, draw);
+                }
+            }
+        }
     }
 
     pub(super) fn expand(
@@ -75,6 +135,9 @@ impl Expander {
     ) {
         self.sort(source, seen, moment, axes);
 
+        if let Some(outline) = &source.look().outline {
+            return self.expand_outlines(outline, (source, seen), moment, axes, draw);
+        }
         let (look, ordered) = (source.look(), self.order.iter().map(|&(_, at)| &self.shown[at as usize]));
         if let Some(facing) = look.head.as_ref().map(|head| head.facing()) {
             let basis = match facing {
@@ -103,7 +166,7 @@ fn show(source: &Source, slot: usize, seen: &Seen, moment: Moment) -> Option<Sho
         sample.scale *= twinkle_scale(twinkle, sample.age, source.attribute(slot, twinkle.phase as usize) as u32)?;
     }
     sample.color.w *= seen.placement.opacity;
-    Some(Shown { centre: seen.base + seen.placement.offset(sample.position), sample })
+    Some(Shown { centre: seen.base + seen.placement.offset(sample.position), sample, slot: slot as u32 })
 }
 
 /// From 0 to 1, by golden-ratio steps: any fraction of them is spread evenly, and a smaller one is part of a larger.
@@ -131,7 +194,7 @@ fn sort_key(shown: &Shown, next_index: u32, order: Order, axes: &Axes) -> u64 {
     }
 }
 
-fn head(Shown { centre, sample }: &Shown, [right, up]: [Vec3; 2]) -> Quad {
+fn head(Shown { centre, sample, .. }: &Shown, [right, up]: [Vec3; 2]) -> Quad {
     let (sin, cos) = sample.rotation.z.sin_cos();
     let (mut x, mut y) = (right, up);
     if sample.rotation.x != 0.0 || sample.rotation.y != 0.0 {
@@ -142,7 +205,7 @@ fn head(Shown { centre, sample }: &Shown, [right, up]: [Vec3; 2]) -> Quad {
     [*centre, (x * cos + y * sin) * sample.scale.x, (y * cos - x * sin) * sample.scale.y]
 }
 
-fn tail(Shown { centre, sample }: &Shown, seen: &Seen, axes: &Axes) -> Quad {
+fn tail(Shown { centre, sample, .. }: &Shown, seen: &Seen, axes: &Axes) -> Quad {
     let reach = seen.placement.offset(sample.tail);
     let across = reach.cross(centre.normalize_or(axes.forward));
     if across.length_squared() < TAIL_SQUARED_MIN {

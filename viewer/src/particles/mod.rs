@@ -5,6 +5,7 @@ mod arena;
 #[cfg(feature = "gpu")]
 mod compute;
 mod expand;
+mod outlines;
 #[cfg(feature = "gpu")]
 mod words;
 
@@ -14,7 +15,7 @@ use glam::Vec3;
 
 #[cfg(feature = "gpu")]
 pub(crate) use self::compute::{Compute, QUAD_BYTES};
-pub(crate) use self::expand::Expander;
+pub(crate) use self::expand::{Expander, MeshParticle};
 use crate::viewpoint::{Axes, Viewpoint, order_of};
 
 /// Thinning starts at this distance, and leaves a quarter from 1.75 times as far.

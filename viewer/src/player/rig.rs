@@ -119,7 +119,8 @@ impl Rig {
             Mode::Orbit | Mode::Fly => {}
             Mode::Follow { owner, found } => {
                 let owned = replica.sources().filter(|source| source.header().owner == *owner);
-                let source = owned.map(|source| source.placement(moment.ticks).anchor).min_by(|a, b| a.y.total_cmp(&b.y));
+                let source =
+                    owned.map(|source| source.placement(moment.ticks).anchor).min_by(|a, b| a.y.total_cmp(&b.y));
                 if let Some(lowest) = source {
                     let aim = lowest + DVec3::Y * FOLLOW_LIFT_METRES;
                     let cut = found.is_none() || aim.distance(self.orbit.target) < ARRIVED_METRES;

@@ -3,14 +3,13 @@
 use emberline_codec::{Listed, Source};
 use emberline_lane::{Lane, LaneFrame, Plan, RetainedIndices, Upload, UploadVertex};
 use emberline_proto::AssetHash;
-use glam::{DAffine3, Vec4};
 
 use super::Path;
 use super::buffer::Meter;
 use super::pass::Pass;
 use crate::geometry::{Geometry, Retention};
 use crate::models::{Loading, Models};
-use crate::particles::{Compute, QUAD_BYTES, Seen};
+use crate::particles::{Compute, MeshParticle, QUAD_BYTES, Seen};
 use crate::producers::{Keeper, Producers};
 use crate::residency::{Catalog, Store};
 use crate::viewpoint::Viewpoint;
@@ -128,7 +127,7 @@ impl Keeper for Kept<'_> {
         self.models.commit(lane, listed, view, &mut self.loading);
     }
 
-    fn mesh_particles(&mut self, lane: &mut Lane, source: &Source, particles: &[(DAffine3, Vec4)], view: &Viewpoint) {
+    fn mesh_particles(&mut self, lane: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint) {
         self.models.commit_particles(lane, source, particles, view, &mut self.loading);
     }
 }

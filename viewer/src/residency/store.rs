@@ -230,7 +230,7 @@ impl Store {
             home.mesh = Some(mesh.ok_or_else(|| format!("it does not fit in the limit of {ceiling} bytes of meshes"))?);
         }
         for (key, picture) in &asset.pictures {
-            match self.textures.allocate(gpu, ledger, budgets.array_bytes, picture.levels[0].dimensions()) {
+            match self.textures.allocate(gpu, ledger, budgets.array_bytes, picture) {
                 Ok((slot, outgrown)) => {
                     home.textures.push((*key, slot));
                     self.retiring.extend(outgrown.map(|charge| (self.submitted, Home::default(), Some(charge))));
@@ -249,23 +249,23 @@ impl Store {
         let Job { asset, home, done: (step, offset), .. } = job;
         let pictures = asset.pictures.iter().zip(&home.textures);
         let levels = pictures.flat_map(|((_, picture), &(_, slot))| {
-            picture.levels.iter().zip(0..).map(move |(image, level)| (slot, level, image))
+            let levels = super::textures::levels(gpu, picture).into_iter().zip(0..);
+            levels.map(move |((row_bytes, bytes), level)| (Place::Level(slot, level, row_bytes), bytes))
         });
-        let levels = levels.map(|(slot, level, image)| (Place::Level(slot, level, image.width()), &image.as_raw()[..]));
         let parts = asset.shape.iter().flat_map(|shape| shape.slices()).filter_map(|(half, start, bytes)| {
             let (buffer, base) = self.meshes.buffer(home.mesh.as_ref()?, half)?;
             Some((Place::Buffer(buffer, base + start), bytes))
         });
         for (place, bytes) in levels.chain(parts).skip(*step) {
-            let unit = if let Place::Level(_, _, width) = place { 4 * u64::from(width) } else { 4 };
+            let unit = if let Place::Level(_, _, row_bytes) = place { row_bytes.into() } else { 4 };
             while *offset < bytes.len() as u64 {
                 let room = allowance.upload_room(background.as_deref().copied()).min(SLICE_BYTES) / unit * unit;
                 let room = if allowance.work.upload_bytes == 0 { room.max(unit) } else { room };
                 let slice = &bytes[*offset as usize..(*offset + room).min(bytes.len() as u64) as usize];
                 match place {
                     _ if slice.is_empty() => return false,
-                    Place::Level(slot, level, width) => {
-                        self.textures.write(gpu, slot, level, [width, (*offset / unit) as u32], slice)
+                    Place::Level(slot, level, row_bytes) => {
+                        self.textures.write(gpu, slot, level, [row_bytes, (*offset / unit) as u32], slice)
                     }
                     Place::Buffer(buffer, start) => gpu.queue.write_buffer(buffer, start + *offset, slice),
                 }

@@ -1,11 +1,12 @@
 //! Textures on the GPU. Small square ones of one size are layers of one array, so that draws that alternate between them
 //! merge.
 
+use emberline_images::{BlockFormat, Blocks};
 use emberline_lane::TextureSlot;
 
 use super::{Category, Charge, Ledger};
-use crate::Gpu;
 use crate::render::binding;
+use crate::{Gpu, Picture};
 
 /// A larger texture is a single one.
 const SHARED_PIXELS_MAX: u32 = 512;
@@ -31,6 +32,24 @@ pub(super) struct Textures {
 
 fn bytes_of(size: wgpu::Extent3d) -> u64 {
     u64::from(size.width) * u64::from(size.height) * u64::from(size.depth_or_array_layers) * 16 / 3
+}
+
+/// A picture's blocks, if this GPU takes them.
+fn blocks_of<'a>(gpu: &Gpu, picture: &'a Picture) -> Option<&'a Blocks> {
+    picture.blocks.as_ref().filter(|_| gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC))
+}
+
+/// Each level that goes to this GPU: the bytes of one row of its texels or blocks, and all its bytes.
+pub(super) fn levels<'a>(gpu: &Gpu, picture: &'a Picture) -> Vec<(u32, &'a [u8])> {
+    match blocks_of(gpu, picture) {
+        Some(blocks) => blocks
+            .levels
+            .iter()
+            .enumerate()
+            .map(|(at, level)| ((blocks.grid(at)[0] * blocks.format.bytes()) as u32, &level[..]))
+            .collect(),
+        None => picture.levels.iter().map(|level| (4 * level.width(), &level.as_raw()[..])).collect(),
+    }
 }
 
 impl Textures {
@@ -79,8 +98,12 @@ impl Textures {
         gpu: &Gpu,
         ledger: &Ledger,
         array_bytes_max: u64,
-        (width, height): (u32, u32),
+        picture: &Picture,
     ) -> Result<(TextureSlot, Option<Charge>), String> {
+        let (width, height) = picture.levels[0].dimensions();
+        if let Some(blocks) = blocks_of(gpu, picture) {
+            return self.single(gpu, ledger, wgpu::Extent3d { width, height, depth_or_array_layers: 1 }, Some(blocks));
+        }
         let shared = |array: &Array| {
             array.charge.category == Category::TextureArrays
                 && (array.texture.width(), array.texture.height()) == (width, height)
@@ -90,12 +113,12 @@ impl Textures {
             return Ok((TextureSlot { array: at as u32, layer }, None));
         }
         let held = found.and_then(|at| self.array(at as u32)).map_or(0, |array| array.texture.depth_or_array_layers());
-        let mut size = wgpu::Extent3d { width, height, depth_or_array_layers: (2 * held).max(2) };
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: (2 * held).max(2) };
         let sharable = width == height && width.is_power_of_two() && width <= SHARED_PIXELS_MAX;
         let fits = size.depth_or_array_layers <= gpu.device.limits().max_texture_array_layers
             && ledger.usage(Category::TextureArrays).bytes + bytes_of(size) <= array_bytes_max;
         if sharable && fits {
-            let larger = self.create(gpu, size, held + 1, ledger.charge(Category::TextureArrays, bytes_of(size)));
+            let larger = self.create(gpu, size, None, held + 1, ledger.charge(Category::TextureArrays, bytes_of(size)));
             let outgrown = found.and_then(|at| self.arrays[at].take());
             outgrown.iter().for_each(|outgrown| copy_layers(gpu, &outgrown.texture, &larger.texture));
             let at = match found {
@@ -107,23 +130,39 @@ impl Textures {
             };
             return Ok((TextureSlot { array: at as u32, layer: held }, outgrown.map(|outgrown| outgrown.charge)));
         }
-        size.depth_or_array_layers = 1;
-        if ledger.usage(Category::SingleTextures).bytes + bytes_of(size) > SINGLE_BYTES_MAX {
+        self.single(gpu, ledger, wgpu::Extent3d { depth_or_array_layers: 1, ..size }, None)
+    }
+
+    fn single(
+        &mut self,
+        gpu: &Gpu,
+        ledger: &Ledger,
+        size: wgpu::Extent3d,
+        blocks: Option<&Blocks>,
+    ) -> Result<(TextureSlot, Option<Charge>), String> {
+        let bytes = blocks.map_or(bytes_of(size), |blocks| blocks.levels.iter().map(|level| level.len() as u64).sum());
+        if ledger.usage(Category::SingleTextures).bytes + bytes > SINGLE_BYTES_MAX {
             return Err(format!("it does not fit in the limit of {SINGLE_BYTES_MAX} bytes of textures"));
         }
-        let single = self.create(gpu, size, 1, ledger.charge(Category::SingleTextures, bytes_of(size)));
+        let single = self.create(gpu, size, blocks, 1, ledger.charge(Category::SingleTextures, bytes));
         Ok((TextureSlot { array: super::store::occupy(&mut self.arrays, single) as u32, layer: 0 }, None))
     }
 
-    /// Writes whole rows of one mipmap level, which is `width` wide, from row `y` down.
-    pub(super) fn write(&self, gpu: &Gpu, slot: TextureSlot, mip_level: u32, [width, y]: [u32; 2], texels: &[u8]) {
+    /// Writes whole rows of one mipmap level's texels or blocks, from `row` down.
+    pub(super) fn write(&self, gpu: &Gpu, slot: TextureSlot, mip_level: u32, [row_bytes, row]: [u32; 2], rows: &[u8]) {
         let Some(array) = self.array(slot.array) else { return };
-        let origin = wgpu::Origin3d { x: 0, y, z: slot.layer };
+        let format = array.texture.format();
+        let (side, bytes) = (format.block_dimensions().0, format.block_copy_size(None).unwrap_or(4));
+        let origin = wgpu::Origin3d { x: 0, y: row * side, z: slot.layer };
         gpu.queue.write_texture(
             wgpu::TexelCopyTextureInfo { mip_level, origin, ..array.texture.as_image_copy() },
-            texels,
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None },
-            wgpu::Extent3d { width, height: texels.len() as u32 / (4 * width), depth_or_array_layers: 1 },
+            rows,
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None },
+            wgpu::Extent3d {
+                width: row_bytes / bytes * side,
+                height: rows.len() as u32 / row_bytes * side,
+                depth_or_array_layers: 1,
+            },
         );
     }
 
@@ -136,14 +175,22 @@ impl Textures {
     }
 
     /// Its first `used` layers are taken.
-    fn create(&self, gpu: &Gpu, size: wgpu::Extent3d, used: u32, charge: Charge) -> Array {
+    fn create(&self, gpu: &Gpu, size: wgpu::Extent3d, blocks: Option<&Blocks>, used: u32, charge: Charge) -> Array {
+        let format = match blocks.map(|blocks| blocks.format) {
+            None => wgpu::TextureFormat::Rgba8Unorm,
+            Some(BlockFormat::Bc1) => wgpu::TextureFormat::Bc1RgbaUnorm,
+            Some(BlockFormat::Bc2) => wgpu::TextureFormat::Bc2RgbaUnorm,
+            Some(BlockFormat::Bc3) => wgpu::TextureFormat::Bc3RgbaUnorm,
+            Some(BlockFormat::Bc7) => wgpu::TextureFormat::Bc7RgbaUnorm,
+        };
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("sprites"),
             size,
-            mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
+            mip_level_count: blocks
+                .map_or(size.max_mips(wgpu::TextureDimension::D2), |blocks| blocks.levels.len() as u32),
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
+            format,
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
             texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),

@@ -41,7 +41,8 @@ pub fn play(
     orbit: Orbit,
     drawing: &Drawing,
 ) -> Result<()> {
-    let (runtime, mut saves) = (Runtime::new()?, Saves::new());
+    let (runtime, mut saves) = (Runtime::new()?, Saves::named(Vec::new()));
+    chosen.import_folder().inspect(|folder| saves.watch_around(folder));
     saves.watch(chosen.folders(&solo));
     let local = runtime.block_on(Local::start(Config::new(solo.library.clone())))?;
     let title = &format!("{} – Emberline", solo.spawn.effect);

@@ -8,7 +8,7 @@ use emberline_daemon::{Audit, Difference};
 use emberline_effects::Library;
 use emberline_recording::{Damage, tools};
 
-use crate::{effects, output, progress, recordings};
+use crate::{output, progress, recordings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,7 +44,7 @@ struct Verifier {
 }
 
 pub fn run(Arguments { files, effects, json }: Arguments) -> Result<()> {
-    let library = Arc::new(effects::library_with(effects::read_all(&effects)?));
+    let library = Arc::new(crate::shelves::Shelves::read(&effects)?.library());
     let (mut verifier, mut faults) = (Verifier { library, insisted: !effects.is_empty(), audit: None }, Vec::new());
     for file in &files {
         let report = verifier.verify(file)?;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Color, Curve};
+use super::{Color, Curve, Ring, Strip, Tint};
 
 /// How particles look. Curves are over the life fraction, 0 to 1.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -55,6 +55,17 @@ pub struct Draw {
     pub twinkle: Option<Twinkle>,
     /// Viewers may draw fewer of the particles beyond 45.72 m, down to a quarter.
     pub thin: bool,
+    /// The texture repeats past its edges. Only for an animated emitter, as are the keys below.
+    pub repeat: bool,
+    /// The quad's top left, top right, bottom right and bottom left, in multiples of its size.
+    pub corners: Option<[[f32; 2]; 4]>,
+    /// A ring in place of the quad.
+    pub ring: Option<Box<Ring>>,
+    /// One strip in place of the quads.
+    pub strip: Option<Strip>,
+    /// Multiply the colour at a quad's 4 corners; a ring's outer, middle and inner circles; a strip's 2 edges; or the left,
+    /// centre and right of a strip of `widths` at its ends, and then at its middle.
+    pub shades: Vec<Tint>,
 }
 
 impl Default for Draw {
@@ -83,6 +94,11 @@ impl Default for Draw {
             by_speed: None,
             twinkle: None,
             thin: false,
+            repeat: false,
+            corners: None,
+            ring: None,
+            strip: None,
+            shades: Vec::new(),
         }
     }
 }
@@ -158,6 +174,14 @@ pub enum Facing {
     Upright,
     /// It lies in the root emitter's XZ plane.
     Plane,
+    /// For an animated particle: it faces the camera, and keeps its rotation about Z.
+    Roll,
+    /// For an animated particle: it keeps its Y axis, and turns about that to the camera.
+    Axis,
+    /// Like `axis`, with its Y along the way that it moves.
+    Travel,
+    /// For an animated particle: it lies in its own axes.
+    Fixed,
     /// There is no quad.
     None,
 }

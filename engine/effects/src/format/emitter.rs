@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Angle, ClosedForm, Color, Draw, Motion, Shape, Value};
+use super::{Angle, Animation, ClosedForm, Color, Draw, Motion, Range, Shape, Value};
 
 /// A source of particles. Its children emit from each of its particles.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -11,6 +11,8 @@ use super::{Angle, ClosedForm, Color, Draw, Motion, Shape, Value};
 pub struct Emitter {
     /// For people.
     pub name: String,
+    /// Stands for it in index paths, in place of its position among its siblings.
+    pub number: Option<u32>,
     /// Its offset from the instance, or from the parent particle.
     pub position: [f32; 3],
     /// Makes one independent emitter at each of these offsets from `position`. Only for a root.
@@ -31,6 +33,8 @@ pub struct Emitter {
     pub motion: Motion,
     /// How they move, as a formula of age, in place of `motion` and a birth velocity.
     pub closed_form: Option<ClosedForm>,
+    /// Gives them axes of their own, which channels animate and children inherit.
+    pub animate: Option<Box<Animation>>,
     /// How they look.
     pub draw: Draw,
     /// Emitters that run once for each of its particles.
@@ -63,6 +67,8 @@ pub struct Emit {
     pub interval: Option<f32>,
     /// One birth in a tick, once the emitter has moved more than this many metres since the last.
     pub spacing: Option<f32>,
+    /// Births at set times, however many fall in one tick.
+    pub steps: Option<Steps>,
     /// Births when the emitter starts.
     pub initial: u32,
     /// It emits only while this is positive. The default is 1.
@@ -86,6 +92,7 @@ impl Default for Emit {
             burst: 0.0.into(),
             interval: None,
             spacing: None,
+            steps: None,
             initial: 0,
             enabled: 1.0.into(),
             delay: 0.0,
@@ -95,6 +102,17 @@ impl Default for Emit {
             when: When::Life,
         }
     }
+}
+
+/// Births at set times.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Steps {
+    /// The seconds from each to the next, drawn afresh each time.
+    pub every: Range,
+    /// The time of the first. Those before 0 all happen at once.
+    #[serde(default)]
+    pub first: Range,
 }
 
 /// The moments of a parent particle at which a child emits.

@@ -2,6 +2,8 @@
 //!
 //! Metres, seconds and radians; +Y is up.
 
+mod animation;
+mod channel;
 mod closed_form;
 mod color;
 mod curve;
@@ -22,18 +24,22 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use animation::{
+    Animation, Bond, CellRun, Fade, Falloff, Field, FieldKind, Inheritance, Orbit, Ring, Strip, Travel, Turn, Window,
+};
+pub use channel::{Axes, Beyond, Channel, Over, Terms, Tint};
 pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
 pub use color::Color;
 pub use curve::{Curve, Ease, Key};
 pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};
-pub use emitter::{Birth, Emit, Emitter, Inherit, Space, When};
+pub use emitter::{Birth, Emit, Emitter, Inherit, Space, Steps, When};
 pub use model::{Animate, Direction, Growth, Model, Replace, Scroll};
 pub use motion::{Collision, Follow, Motion, Turbulence};
 pub use owner::{Orphaned, Owner, Part};
 pub use paint::Paint;
 pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, PartRamp, Sound};
-pub use shape::{CircleDirection, Shape};
+pub use shape::{Axis, CircleDirection, Pick, Shape, Turns};
 pub use strip::{Beam, Ribbon};
 pub use value::{Angle, Range, Scalar, Value};
 
@@ -147,6 +153,27 @@ impl EffectFile {
     pub fn created_effects(&self) -> impl Iterator<Item = &str> {
         let creates = self.entries().flat_map(|(_, entry)| entry.create.iter().chain(&entry.blocking_create));
         creates.map(|create| create.effect.as_str())
+    }
+
+    /// The effects that its scripts create, call into or take a model from.
+    pub fn needed_effects(&self) -> impl Iterator<Item = &str> {
+        let homes = self.named_scripts().filter_map(|(_, script)| Some(script.rsplit_once(':')?.0));
+        let models = self.entries().filter_map(|(_, entry)| Some(entry.replace.as_ref()?.mesh.as_str()));
+        self.created_effects().chain(homes).chain(models.filter(|name| !name.is_empty()))
+    }
+
+    /// Whether an instance goes on showing something until it is stopped.
+    pub fn is_endless(&self) -> bool {
+        let goes_on = |emit: &Emit| {
+            emit.rate.bounds(self)[1] > 0.0 || emit.interval.or(emit.spacing).is_some() || emit.steps.is_some()
+        };
+        self.emitters.iter().any(|Emitter { emit, .. }| emit.duration == 0.0 && emit.total == 0 && goes_on(emit))
+            || self.ribbons.iter().any(|ribbon| ribbon.duration == 0.0)
+            || self.beams.iter().any(|beam| beam.persistent)
+            || self.decals.iter().any(|decal| decal.life == 0.0)
+            || self.footprints.is_some()
+            || self.foam.is_some()
+            || self.model.is_some()
     }
 
     /// Each entry of each script, and of each clip's hooks, with its path.

@@ -74,6 +74,80 @@ pub enum Shape {
         #[serde(default)]
         up: bool,
     },
+    /// Anywhere within three ranges, towards +Y.
+    Scatter([Range; 3]),
+    /// The end of a spoke along +Y that is turned about X and then about Y, outwards.
+    Spoke {
+        /// Its length.
+        #[serde(default)]
+        radius: Range,
+        /// About X.
+        #[serde(default)]
+        pitch: Range<Angle>,
+        /// About Y.
+        #[serde(default)]
+        heading: Range<Angle>,
+    },
+    /// Part of a circle, outwards. It starts at +Z, +X or +Y for the axis X, Y or Z.
+    Arc {
+        /// What it goes around. The default is Z.
+        #[serde(default)]
+        axis: Axis,
+        /// The distance from the centre.
+        #[serde(default)]
+        radius: Range,
+        /// The angle that it starts at.
+        #[serde(default)]
+        start: Range<Angle>,
+        /// The angle that it ends at. The default is a whole turn.
+        #[serde(default = "whole_turn")]
+        end: Range<Angle>,
+        /// If not 0, births take only this many evenly spaced places, which leave out the end.
+        #[serde(default)]
+        places: u32,
+        /// In which order.
+        #[serde(default)]
+        order: Turns,
+        /// Added to the angle.
+        #[serde(default)]
+        noise: Range<Angle>,
+    },
+    /// A straight line, which its +X faces along.
+    Segment {
+        /// One end.
+        #[serde(default)]
+        start: [Range; 3],
+        /// The other.
+        #[serde(default)]
+        end: [Range; 3],
+        /// If not 0, births take only this many evenly spaced places, with both ends.
+        #[serde(default)]
+        places: u32,
+        /// In which order.
+        #[serde(default)]
+        order: Turns,
+        /// Metres added along the line.
+        #[serde(default)]
+        noise: Range,
+    },
+    /// A filled ellipse in the XY plane, or its edge, outwards.
+    Ellipse {
+        /// Its whole width and height.
+        size: [f32; 2],
+        /// If given, births are on the edge, between these angles from +X.
+        edge: Option<Range<Angle>>,
+    },
+    /// A model at rest, along its normals.
+    Surface {
+        /// A built-in model's name, or the path of a glTF file.
+        mesh: String,
+        /// Which of its points.
+        #[serde(default)]
+        pick: Pick,
+        /// In which order, for vertices and faces.
+        #[serde(default)]
+        order: Turns,
+    },
     /// A path of cubic Bézier pieces, towards +Y turned about the path; with no `v_range`, in no direction.
     Spline {
         /// A start, then two handles and an end for each piece.
@@ -88,6 +162,49 @@ pub enum Shape {
         #[serde(default)]
         v_range: Angle,
     },
+}
+
+/// One of the emitter's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Axis {
+    /// The first.
+    X,
+    /// The second.
+    Y,
+    /// The third. The default.
+    #[default]
+    Z,
+}
+
+/// The order in which births take a shape's places.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Turns {
+    /// Any, each time. The default.
+    #[default]
+    Random,
+    /// First to last, and again.
+    Forward,
+    /// Last to first, and again.
+    Backward,
+}
+
+/// The points of a model that births take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Pick {
+    /// Any point of any triangle. The default.
+    #[default]
+    Anywhere,
+    /// Its vertices.
+    Vertices,
+    /// The middles of its triangles.
+    Faces,
+}
+
+fn whole_turn() -> Range<Angle> {
+    Range::fixed(Angle(2.0 * PI))
 }
 
 fn half_turn() -> Angle {

@@ -81,7 +81,7 @@ pub(crate) fn paint_all() {
 
 /// The file of a built-in texture. Nobody can know the hash of one that has not been painted.
 pub(crate) fn painted(hash: AssetHash) -> Option<&'static Bytes> {
-    PAINTED.iter().filter_map(OnceLock::get).find(|texture| texture.hash == hash).map(|texture| &texture.png)
+    PAINTED.iter().filter_map(OnceLock::get).find(|texture| texture.hash == hash).map(|texture| &texture.file)
 }
 
 /// Paints a texture on its first use.

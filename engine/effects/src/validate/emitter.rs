@@ -2,19 +2,21 @@
 
 use emberline_proto::limits;
 
+use super::animation;
 use super::table::*;
 use crate::format::*;
 
 const EMITTERS_MAX: usize = 256;
 /// Levels of the tree, the roots included.
 const DEPTH_MAX: usize = 4;
+const ANIMATED_DEPTH_MAX: usize = 24;
 const COPIES_MAX: usize = 256;
 
 pub(super) fn tree(
     table: &Table<'_>,
     emitter: &Emitter,
     parent: Option<&Emitter>,
-    depth: usize,
+    (depth, animated): (usize, bool),
     count: &mut usize,
 ) -> Checked {
     *count += 1;
@@ -23,7 +25,9 @@ pub(super) fn tree(
         *count <= EMITTERS_MAX,
         format_args!("is past the limit of {EMITTERS_MAX} in one effect"),
     )?;
-    table.require("child", depth <= DEPTH_MAX, format_args!("is nested past the limit of {DEPTH_MAX} levels"))?;
+    let deepest = if animated { ANIMATED_DEPTH_MAX } else { DEPTH_MAX };
+    table.require("child", depth <= deepest, format_args!("is nested past the limit of {deepest} levels"))?;
+    if animated { animation::animated(table, emitter, parent.is_none()) } else { animation::plain(table, emitter) }?;
     table.numbers("position", emitter.position, SIGNED)?;
     table.count("copies", emitter.copies.len(), COPIES_MAX)?;
     table.numbers("copies", emitter.copies.iter().flatten().copied(), SIGNED)?;
@@ -36,8 +40,9 @@ pub(super) fn tree(
     combination(table, emitter, parent)?;
     emitter.closed_form.iter().try_for_each(|form| closed_form(table, emitter, form, parent))?;
     let mut children = emitter.children.iter().enumerate();
-    children
-        .try_for_each(|(index, child)| tree(&table.enter("child").enter(index), child, Some(emitter), depth + 1, count))
+    children.try_for_each(|(index, child)| {
+        tree(&table.enter("child").enter(index), child, Some(emitter), (depth + 1, animated), count)
+    })
 }
 
 /// Refuses keys that would silently do nothing where they stand.
@@ -63,7 +68,11 @@ fn combination(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>) -
     )?;
     let ([least_burst, most_burst], most_rate) = (emit.burst.bounds(table.file), emit.rate.bounds(table.file)[1]);
     let emits = most_rate > 0.0 || most_burst >= 1.0 || emit.interval.or(emit.spacing).is_some() || emit.initial > 0;
-    table.require("emit", emits, "needs a rate above 0, a burst of 1 or more, or an interval, spacing or initial")?;
+    table.require(
+        "emit",
+        emits || emit.steps.is_some(),
+        "needs a rate above 0, a burst of 1 or more, or an interval, spacing, steps or initial",
+    )?;
     let cause = format_args!("is over emit.max_live, {}; raise that too", emit.max_live);
     table.require("emit.burst", least_burst.floor() <= emit.max_live as f32, cause)?;
     table.require("birth.life", birth.life.bounds(table.file)[1] > 0.0, "is always 0: nothing would be born")?;
@@ -103,6 +112,8 @@ fn emit(table: &Table<'_>, emit: &Emit) -> Checked {
     table.value("enabled", &emit.enabled, COUNT)?;
     table.numbers("interval", emit.interval, SECONDS)?;
     table.numbers("spacing", emit.spacing, LENGTH)?;
+    table.numbers("steps.every", emit.steps.iter().flat_map(|steps| steps.every.ends()), 0.0..=3600.0)?;
+    table.numbers("steps.first", emit.steps.iter().flat_map(|steps| steps.first.ends()), -3600.0..=3600.0)?;
     table.numbers("delay", [emit.delay], SECONDS)?;
     table.numbers("duration", [emit.duration], SECONDS)?;
     table.numbers("max_live", [emit.max_live as f32], 1.0..=limits::SOURCE_PARTICLES_MAX as f32)?;
@@ -127,6 +138,21 @@ fn shape(table: &Table<'_>, shape: &Shape) -> Checked {
             table.numbers("sphere.radius", radius.ends(), LENGTH)?;
             table.numbers("sphere", [v_range.0, h_range.0], ANGLE)
         }
+        Shape::Scatter(ranges) => table.numbers("scatter", ranges.iter().flat_map(|range| range.ends()), COUNT),
+        Shape::Spoke { radius, pitch, heading } => {
+            table.numbers("spoke", [radius.ends(), pitch.ends(), heading.ends()].concat(), COUNT)
+        }
+        Shape::Arc { radius, start, end, noise, .. } => {
+            table.numbers("arc", [radius.ends(), start.ends(), end.ends(), noise.ends()].concat(), COUNT)
+        }
+        Shape::Segment { start, end, noise, .. } => {
+            table.numbers("segment", start.iter().chain(end).chain([noise]).flat_map(|range| range.ends()), COUNT)
+        }
+        Shape::Ellipse { size, edge } => {
+            table.numbers("ellipse.size", *size, LENGTH)?;
+            table.numbers("ellipse.edge", edge.iter().flat_map(|edge| edge.ends()), ANGLE)
+        }
+        Shape::Surface { .. } => Ok(()),
         Shape::Spline { points, along, scatter, v_range } => {
             table.count("spline.points", points.len(), LIST_MAX)?;
             let whole_pieces = points.len() >= 4 && points.len() % 3 == 1;
@@ -193,8 +219,10 @@ fn draw(table: &Table<'_>, draw: &Draw) -> Checked {
     table.numbers("sort_bias", [draw.sort_bias], SIGNED)?;
     table.numbers("soft", [draw.soft], LENGTH)?;
     table.numbers("distortion", [draw.distortion], LENGTH)?;
-    let plain =
-        draw.head == Facing::Camera && draw.tail.is_none() && draw.flipbook.is_empty() && draw.blend != Blend::Distort;
+    let plain = !matches!(draw.head, Facing::Upright | Facing::Plane | Facing::None)
+        && draw.tail.is_none()
+        && draw.flipbook.is_empty()
+        && draw.blend != Blend::Distort;
     table.require(
         "mesh",
         draw.mesh.is_none() || plain,

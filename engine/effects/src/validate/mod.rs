@@ -1,5 +1,6 @@
 //! Checks every number of an effect against its stated range, and the keys that only make sense together.
 
+mod animation;
 mod drawables;
 mod emitter;
 mod scripts;
@@ -42,7 +43,7 @@ pub(crate) fn validate(file: &EffectFile) -> Checked {
     scripts::check(&root)?;
     let mut count = 0;
     for (index, emitter) in file.emitters.iter().enumerate() {
-        tree(&root.enter("emitter").enter(index), emitter, None, 1, &mut count)?;
+        tree(&root.enter("emitter").enter(index), emitter, None, (1, emitter.animate.is_some()), &mut count)?;
     }
     Ok(())
 }

@@ -135,7 +135,7 @@ impl Stage {
     /// Compiles an effect for a scale if need be, and checks that the stage has room for an instance of it.
     pub(crate) fn make_ready(&mut self, effect: &Effect, scale: f32) -> Checked {
         let class = ScaleClass::of(scale);
-        let groups = match self.groups.entry((effect.name().into(), class)) {
+        let groups = match self.groups.entry((effect.name().into(), effect.edition(), class)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let trees = compile(effect, self.options.rate, class).or_else(|error| {
@@ -164,7 +164,11 @@ impl Stage {
     /// Gives an instance the drawables that its effect names, once that has been made ready.
     pub(crate) fn equip(&mut self, at: usize) {
         let instance = &mut self.instances[at];
-        let groups = self.groups.get_mut(&(instance.effect.name().into(), ScaleClass::of(instance.scale)));
+        let groups = self.groups.get_mut(&(
+            instance.effect.name().into(),
+            instance.effect.edition(),
+            ScaleClass::of(instance.scale),
+        ));
         for (root, Group { tree, rigs }) in groups.into_iter().flatten().enumerate() {
             self.emitters += tree.places.len() * tree.nodes.len();
             for place in 0..tree.places.len() {

@@ -35,7 +35,7 @@ impl Beam {
     fn begin(&self, instance: &Instance, shop: &mut Workshop<'_>) -> Retained {
         let (effect, file) = (&instance.effect, instance.effect.file());
         let beam = &file.beams[self.index];
-        let look = shop.look(&format!("{}/beam/{}", effect.name(), self.index), || {
+        let look = shop.look_of(effect, &format!("{}/beam/{}", effect.name(), self.index), || {
             let step = file.tolerance.unwrap_or(TOLERANCE_DEFAULT).into();
             let (face_camera, half_width, scroll_period) = (beam.face_camera, beam.half_width, beam.period);
             let vertices = v1::Vertices {

@@ -53,7 +53,7 @@ impl Decal {
             DecalKind::Shadow => SHADOW,
         };
         let name = format!("{}/decal/{}", effect.name(), self.index);
-        let look = shop.look(&name, || style.look(&decal.draw, effect, decal.texture(), PROJECTED));
+        let look = shop.look_of(effect, &name, || style.look(&decal.draw, effect, decal.texture(), PROJECTED));
         shop.begin_source(look, instance.position, instance.audience(), Some(instance))
     }
 

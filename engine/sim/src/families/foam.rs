@@ -120,7 +120,7 @@ impl Foam {
         let (effect, anchor) = (&instance.effect, water.bounds.centre);
         let (shape, texture) =
             if ripple.ahead.is_some() { ("wake", &*foam.wake_texture) } else { ("ring", foam.texture()) };
-        let look = shop.look(&format!("{}/foam/{shape}", effect.name()), || {
+        let look = shop.look_of(effect, &format!("{}/foam/{shape}", effect.name()), || {
             let mut look = STYLE.look(&foam.draw, effect, texture, PROJECTED);
             look.material.iter_mut().for_each(|material| material.fixed_rung = true);
             look

@@ -64,7 +64,7 @@ impl Footprints {
             return;
         }
         let effect = &instance.effect;
-        let look = shop.look(&format!("{}/footprints", effect.name()), || {
+        let look = shop.look_of(effect, &format!("{}/footprints", effect.name()), || {
             STYLE.look(&prints.draw, effect, prints.texture(), PROJECTED)
         });
         let audience = Audience { range: RANGE_METRES.min(effect.file().range), ..instance.audience() };

@@ -15,7 +15,7 @@ pub(crate) struct Model {
 }
 
 fn begin(figure: &Figure, instance: &Instance, shop: &mut Workshop<'_>) -> Retained {
-    let look = shop.look(&format!("{}/model", figure.home.name()), || v1::Look {
+    let look = shop.look_of(&figure.home, &format!("{}/model", figure.home.name()), || v1::Look {
         family: "model".into(),
         material: Some(v1::Material { texture: figure.file.hash.to_bytes(), ..Default::default() }),
         vertices: Some(v1::Vertices { form: Form::Model.into(), step: ModelState::STEP, ..Default::default() }),

@@ -49,7 +49,7 @@ impl Ribbon {
     fn begin(&self, instance: &Instance, shop: &mut Workshop<'_>) -> Retained {
         let (effect, file) = (&instance.effect, instance.effect.file());
         let ribbon = &file.ribbons[self.index];
-        let look = shop.look(&format!("{}/ribbon/{}", effect.name(), self.index), || {
+        let look = shop.look_of(effect, &format!("{}/ribbon/{}", effect.name(), self.index), || {
             // An edge's middle and its reach are each off by half a step, and the size curve stretches the reach.
             let stretch = ribbon.draw.size.bounds()[1].max(1.0);
             let step = f64::from(file.tolerance.unwrap_or(TOLERANCE_DEFAULT) / stretch);

@@ -246,6 +246,7 @@ impl Weather {
                     |_| 0.0,
                 );
                 ExactParticle {
+                    contour: None,
                     source: source.header().id,
                     position: position.as_dvec3(),
                     velocity: drop.velocity,

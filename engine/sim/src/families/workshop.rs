@@ -13,8 +13,8 @@ use crate::notices::Notices;
 use crate::owners::{Instance, Instances};
 use crate::world::World;
 
-/// By name. Only looked up, so its order reaches no output.
-pub(crate) type Looks = HashMap<String, Arc<Look>>;
+/// By name, and the edition of the effect that it is from. Only looked up, so its order reaches no output.
+pub(crate) type Looks = HashMap<(String, u64), Arc<Look>>;
 
 pub(crate) struct Workshop<'a> {
     pub(crate) tick: Tick,
@@ -33,9 +33,23 @@ pub(crate) struct Workshop<'a> {
 impl Workshop<'_> {
     /// The look of this name, which is built on its first use and then shared.
     pub(crate) fn look(&mut self, name: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
+        self.edition_of_look(name, 0, build)
+    }
+
+    /// Likewise for a part of an effect, of which several editions may be playing.
+    pub(crate) fn look_of(
+        &mut self,
+        effect: &emberline_effects::Effect,
+        name: &str,
+        build: impl FnOnce() -> v1::Look,
+    ) -> Arc<Look> {
+        self.edition_of_look(name, effect.edition(), build)
+    }
+
+    fn edition_of_look(&mut self, name: &str, edition: u64, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
         let checked =
             || Look::new(v1::Look { name: name.into(), ..build() }).expect("an effect's numbers were checked");
-        self.looks.entry(name.into()).or_insert_with(|| Arc::new(checked())).clone()
+        self.looks.entry((name.into(), edition)).or_insert_with(|| Arc::new(checked())).clone()
     }
 
     /// The header of a new source in the world's space.

@@ -8,6 +8,6 @@ mod vector;
 
 pub(crate) use random::{Random, derive_seed};
 pub(crate) use real::Real;
-pub(crate) use rotation::{axes, euler};
+pub(crate) use rotation::{about, axes, euler};
 pub(crate) use sine::{sin_cos, sin_turns};
 pub(crate) use vector::V3;

@@ -19,3 +19,15 @@ pub(crate) fn euler(angles: [f32; 3]) -> DQuat {
 pub(crate) fn axes(rotation: DQuat) -> Mat3 {
     DMat3::from_quat(rotation).as_mat3()
 }
+
+/// A turn about X, Y or Z, which are 0, 1 and 2.
+pub(crate) fn about(axis: usize, radians: f32) -> Mat3 {
+    if radians == 0.0 {
+        return Mat3::IDENTITY;
+    }
+    let ((sin, cos), [second, third]) = (sin_cos(radians), [(axis + 1) % 3, (axis + 2) % 3]);
+    let mut columns = Mat3::IDENTITY.to_cols_array_2d();
+    (columns[second][second], columns[second][third]) = (cos, sin);
+    (columns[third][second], columns[third][third]) = (-sin, cos);
+    Mat3::from_cols_array_2d(&columns)
+}

@@ -1,10 +1,12 @@
 //! What a particle starts as.
 
 use emberline_codec::SUBTICKS;
-use emberline_effects::format::{EffectFile, Emitter, Inherit, Shape};
+use emberline_effects::Effect;
+use emberline_effects::format::{Emitter, Inherit, Shape};
 use emberline_proto::TickRate;
 use glam::{Mat3, Vec3};
 
+use super::places::{self, Surface};
 use super::{Body, Surroundings, shape};
 use crate::math::Random;
 use crate::program::{Drivers, Number};
@@ -59,6 +61,7 @@ pub(crate) struct Newborn {
 #[derive(Debug)]
 pub(crate) struct BirthRule {
     shape: Shape,
+    surface: Surface,
     speed: Number,
     speed_variation: f32,
     velocity: Vec3,
@@ -84,10 +87,11 @@ pub(crate) struct BirthRule {
 }
 
 impl BirthRule {
-    pub(crate) fn new(emitter: &Emitter, file: &EffectFile, rate: TickRate) -> Self {
-        let birth = &emitter.birth;
+    pub(crate) fn new(emitter: &Emitter, effect: &Effect, rate: TickRate) -> Self {
+        let (birth, file) = (&emitter.birth, effect.file());
         Self {
             shape: emitter.shape.clone(),
+            surface: effect.surface(emitter).map(|mesh| Surface::of(&mesh.model)).unwrap_or_default(),
             speed: Number::new(&birth.speed, file),
             speed_variation: birth.speed_variation,
             velocity: birth.velocity.into(),
@@ -149,11 +153,20 @@ impl BirthRule {
         }
     }
 
+    /// The way that the shape faces at the place of that same birth.
+    pub(crate) fn facing(&self, seed: u64, index: u32) -> Mat3 {
+        let random = &mut Random::new(seed);
+        places::sample(&self.shape, &self.surface, index, random).map_or_else(
+            || places::about_y(shape::sample(&self.shape, &self.surface, index, random).1),
+            |place| place.axes,
+        )
+    }
+
     /// An emitter's birth number `index`, as it is at its own moment.
     #[inline(always)]
     pub(crate) fn bear(&self, seed: u64, index: u32, place: &BirthPlace<'_>, drivers: Drivers<'_>) -> Newborn {
         let random = &mut Random::new(seed);
-        let (offset, mut direction) = shape::sample(&self.shape, index, random);
+        let (offset, mut direction) = shape::sample(&self.shape, &self.surface, index, random);
         if self.pivot != 0.0 {
             direction = (offset - Vec3::Y * self.pivot).normalize_or_zero();
         }

@@ -1,13 +1,26 @@
 //! Decides how many particles an emitter releases in a tick, and at which moments.
 
-use emberline_effects::format::{EffectFile, Emit, When};
+use emberline_effects::format::{EffectFile, Emit, Steps, When};
 
-use crate::math::Random;
+use crate::math::{Random, derive_seed};
 use crate::owners::DENSITY;
 use crate::program::{Drivers, Number};
 
 /// Tick lengths do not add up exactly to the round times that artists write.
 const SLACK_SECONDS: f64 = 1e-6;
+/// Steps add up as `f32` counts of these parts of a second, so that they fall where an editor of 60 frames a second has them.
+const FRAMES_PER_SECOND: f64 = 60.0;
+/// That sum is taken from a later base past this many, so that it keeps its precision.
+const REBASE_FRAMES: f32 = 4096.0;
+/// Further steps in one tick are passed over.
+const STEPS_PER_TICK_MAX: u32 = 1 << 16;
+
+/// Seconds as frames, without the rounding that a file's decimals bring.
+fn frames(seconds: f32) -> f32 {
+    let exact = f64::from(seconds) * FRAMES_PER_SECOND;
+    let scale = if exact.abs() < 10.0 { 1e5 } else { 1e3 };
+    ((exact * scale).round() / scale) as f32
+}
 
 #[derive(Debug)]
 pub(crate) struct EmitRule {
@@ -16,6 +29,8 @@ pub(crate) struct EmitRule {
     enabled: Number,
     interval: Option<f32>,
     spacing: Option<f32>,
+    /// The ranges of the first step's time and of the gaps, in frames.
+    steps: Option<[[f32; 2]; 2]>,
     initial: u32,
     delay: f64,
     duration: f64,
@@ -35,6 +50,9 @@ pub(crate) struct EmitState {
     accumulator: f64,
     seconds_since_birth: f32,
     metres_since_birth: f32,
+    /// The next step's frame from the base, once that has been drawn.
+    next_step: Option<f32>,
+    base_frames: u32,
     started: bool,
     bursting: bool,
 }
@@ -48,6 +66,8 @@ impl EmitState {
             accumulator: 0.0,
             seconds_since_birth,
             metres_since_birth,
+            next_step: None,
+            base_frames: 0,
             started: false,
             bursting: false,
         }
@@ -64,6 +84,8 @@ impl EmitState {
 pub(crate) struct Window {
     /// Seconds since it was created, at the tick's end.
     pub(crate) end: f64,
+    /// The same for steps, whose first tick is at 0.
+    pub(crate) age: f64,
     /// A whole tick, or less for a parent that was born within it.
     pub(crate) seconds: f64,
     /// How far it moved.
@@ -95,7 +117,7 @@ impl EmitRule {
     pub(crate) fn new(emit: &Emit, file: &EffectFile) -> Self {
         let [rate, burst, enabled] = [&emit.rate, &emit.burst, &emit.enabled].map(|value| Number::new(value, file));
         let duration = if emit.duration > 0.0 { emit.duration.into() } else { f64::INFINITY };
-        let steady = emit.interval.is_some() || emit.spacing.is_some();
+        let steady = emit.interval.is_some() || emit.spacing.is_some() || emit.steps.is_some();
         let last_rate = if steady { f64::INFINITY } else { rate.positive_until() };
         let last_burst =
             if burst.positive_until() > 0.0 { burst.changes_until().max(enabled.changes_until()) } else { 0.0 };
@@ -107,6 +129,7 @@ impl EmitRule {
             enabled,
             interval: emit.interval,
             spacing: emit.spacing,
+            steps: emit.steps.map(|Steps { first, every }| [first, every].map(|range| range.ends().map(frames))),
             initial: emit.initial,
             delay: emit.delay.into(),
             duration,
@@ -148,7 +171,8 @@ impl EmitRule {
         let random = &mut Random::new(state.seed);
         let (rate, burst) = (self.rate.draw(drivers, random), self.burst.draw(drivers, random));
         if self.enabled.draw(drivers, random) <= 0.0 {
-            *state = EmitState { born: state.born, started: state.started, ..EmitState::new(state.seed) };
+            state.bursting = false;
+            self.skip(state, window);
             return Releases::default();
         }
         let density = parameters[DENSITY];
@@ -163,6 +187,9 @@ impl EmitRule {
             state.accumulator = earned - f64::from(releases.spread);
         }
         let mut wanted = releases.spread;
+        if self.steps.is_some() {
+            wanted += self.take_steps(state, window, &mut releases);
+        }
         if !std::mem::replace(&mut state.bursting, burst > 0.0) {
             wanted += (burst * density) as u32;
         }
@@ -173,6 +200,34 @@ impl EmitRule {
             wanted += u32::from(self.interval_is_due(state, (to - from) as f32, window.metres, room > wanted as usize));
         }
         self.admit(releases, wanted, state, room)
+    }
+
+    /// The steps that are due. Unless a rate has done so, they are spread between the first's moment and the last's.
+    #[inline(never)]
+    fn take_steps(&self, state: &mut EmitState, window: Window, releases: &mut Releases) -> u32 {
+        let Some([first, every]) = self.steps else { return 0 };
+        let now = ((window.age - self.delay) * FRAMES_PER_SECOND - f64::from(state.base_frames)) as f32;
+        let random = &mut Random::new(derive_seed(!state.seed, window.age.to_bits()));
+        let mut next = state.next_step.unwrap_or_else(|| random.between(first));
+        let (earliest, mut latest, mut count) = (next, next, 0);
+        while next <= now && count < self.total.saturating_sub(state.born).min(STEPS_PER_TICK_MAX) {
+            (latest, next, count) = (next, next + random.between(every), count + 1);
+        }
+        let rebase = if next > REBASE_FRAMES { now.floor().max(0.0) } else { 0.0 };
+        (state.next_step, state.base_frames) = (Some(next.max(now) - rebase), state.base_frames + rebase as u32);
+        if releases.spread == 0 {
+            let [first_ago, last_ago] =
+                [earliest, latest].map(|at| (f64::from(now - at) / FRAMES_PER_SECOND).min(window.seconds));
+            (releases.spread, releases.first_ago) = (count, first_ago);
+            releases.spacing = (first_ago - last_ago) / f64::from(count.max(2) - 1);
+        }
+        count
+    }
+
+    /// Lets a tick's steps pass without a birth, and drops what has been earned.
+    pub(crate) fn skip(&self, state: &mut EmitState, window: Window) {
+        state.pause();
+        self.take_steps(state, window, &mut Releases::default());
     }
 
     /// A full pool pauses interval births, so that they are late and not lost.

@@ -5,6 +5,7 @@ mod closed_form;
 mod emission;
 mod motion;
 mod obstacles;
+mod places;
 mod plain;
 mod shape;
 

@@ -51,6 +51,8 @@ pub struct ExactParticle {
     pub tail: Vec3,
     /// All its channels, with the instance's opacity applied.
     pub sample: Sample,
+    /// Its outline, if its look has one.
+    pub contour: Option<emberline_codec::Contour>,
     /// How far its decoded position may be from `position` on each axis.
     pub tolerance: f32,
 }

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use emberline_effects::format::{CircleDirection, Shape};
 use glam::Vec3;
 
+use super::places::{self, Surface};
 use crate::math::{Random, sin_cos};
 
 /// The level unit vector at `heading` from +X, anticlockwise from above.
@@ -23,7 +24,7 @@ fn within_cap(lowest: f32, random: &mut Random) -> Vec3 {
 
 /// The position and direction, in the emitter's axes, of its birth number `index`.
 #[inline(always)]
-pub(super) fn sample(shape: &Shape, index: u32, random: &mut Random) -> (Vec3, Vec3) {
+pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut Random) -> (Vec3, Vec3) {
     match *shape {
         Shape::Point => (Vec3::ZERO, within_cap(-1.0, random)),
         Shape::Cone { angle, radius } => {
@@ -62,6 +63,8 @@ pub(super) fn sample(shape: &Shape, index: u32, random: &mut Random) -> (Vec3, V
             let direction = Vec3::Y * cos + tangent.cross(Vec3::Y) * sin + tangent * (tangent.y * (1.0 - cos));
             (point + direction * (random.unit() * scatter), direction)
         }
+        _ => places::sample(shape, surface, index, random)
+            .map_or((Vec3::ZERO, Vec3::Y), |place| (place.position, place.outward)),
     }
 }
 

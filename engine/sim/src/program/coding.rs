@@ -37,7 +37,7 @@ pub(super) fn tolerance(file: &EffectFile, emitter: &Emitter) -> f32 {
 }
 
 /// The step, in a pool's units, that keeps a vector within `tolerance` on each of the world's axes.
-pub(super) fn track_step(tolerance: f32, space: Space, class: ScaleClass) -> f32 {
+pub(crate) fn track_step(tolerance: f32, space: Space, class: ScaleClass) -> f32 {
     // What is held back covers `f32` rounding and the quantised pose. A turn can bring the errors of three axes onto one.
     let share = match space {
         Space::World => 0.94,
@@ -174,7 +174,7 @@ impl Coding {
     }
 }
 
-fn bits_for(highest: u32) -> u32 {
+pub(crate) fn bits_for(highest: u32) -> u32 {
     u32::BITS - highest.leading_zeros()
 }
 

@@ -6,12 +6,14 @@ use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, head, material};
 
 /// A look with everything but its name, tracks, attributes and components.
-pub(super) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
+pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
     let (draw, texture, mesh) = (&emitter.draw, effect.texture(emitter), effect.mesh(emitter));
     let [columns, rows] = draw.grid.unwrap_or(texture.grid);
     let facing = match draw.head {
         _ if mesh.is_some() => Some(head::Facing::Mesh),
-        Facing::Camera => Some(head::Facing::Unspecified),
+        Facing::Camera | Facing::Roll | Facing::Axis | Facing::Travel | Facing::Fixed => {
+            Some(head::Facing::Unspecified)
+        }
         Facing::Upright => Some(head::Facing::Upright),
         Facing::Plane => Some(head::Facing::Plane),
         Facing::None => None,
@@ -77,6 +79,7 @@ fn material(draw: &Draw, asset: AssetHash) -> v1::Material {
         depth_test: draw.depth_test,
         depth_write: draw.depth_write,
         sort_bias: draw.sort_bias,
+        repeat: draw.repeat,
         ..v1::Material::default()
     }
 }

@@ -1,18 +1,19 @@
 //! An effect compiled for one tick rate and one class of scale: what all its instances share.
 
 mod coding;
-mod material;
+pub(crate) mod material;
 mod number;
 
 use emberline_effects::Effect;
-use emberline_effects::format::{Emitter, Facing, Follow, Space};
+use emberline_effects::format::{Bond, Emitter, Facing, Follow, Space};
 use emberline_proto::TickRate;
 use glam::{DQuat, DVec3, Mat3, Vec3};
 
-pub(crate) use coding::{Coding, LIMIT_STEPS, TOLERANCE_DEFAULT, TRACKS_MAX, Track};
+pub(crate) use coding::{Coding, LIMIT_STEPS, TOLERANCE_DEFAULT, TRACKS_MAX, Track, bits_for, track_step};
 pub(crate) use material::{wire_blend, wire_fog};
 pub(crate) use number::{Drivers, Number, keys};
 
+use crate::animated::{Animation, Lineage};
 use crate::math::{axes, euler};
 use crate::particles::{BirthRule, ClosedForm, EmitRule, Motion};
 
@@ -41,7 +42,7 @@ impl ScaleClass {
         Self((scale.ceil() as u32).next_power_of_two())
     }
 
-    fn largest(self) -> f32 {
+    pub(crate) fn largest(self) -> f32 {
         self.0 as f32
     }
 }
@@ -74,6 +75,8 @@ pub(crate) struct Node {
     pub(crate) motion: Motion,
     /// In place of the motion's forces.
     pub(crate) formula: Option<ClosedForm>,
+    /// In place of both, throughout an animated tree.
+    pub(crate) animation: Option<Box<Animation>>,
     pub(crate) reads: Reads,
     pub(crate) emit: EmitRule,
     pub(crate) birth: BirthRule,
@@ -115,7 +118,12 @@ pub(crate) fn compile(effect: &Effect, rate: TickRate, class: ScaleClass) -> Res
         // One reach for the whole tree, since a follower's position includes its ancestors'.
         let reach = REACH_STEPS * finest_step(effect, root, None, class);
         let mut nodes = Vec::new();
-        Compiler { effect, rate, class, reach }.add(root, index.to_string(), None, &mut nodes)?;
+        Compiler { effect, rate, class, reach }.add(
+            root,
+            root.number.unwrap_or(index as u32).to_string(),
+            None,
+            &mut nodes,
+        )?;
         let copies = if root.copies.is_empty() { &[[0.0; 3]][..] } else { &root.copies };
         Ok(Tree {
             index,
@@ -147,11 +155,15 @@ impl Compiler<'_> {
         nodes: &mut Vec<Node>,
     ) -> Result<(), CompileError> {
         let parent_node = parent.map(|(at, _)| &nodes[at]);
+        if parent_node.map_or(emitter.animate.is_some(), |parent| parent.animation.is_some()) {
+            nodes.push(self.animated(emitter, &path, parent, nodes));
+            return self.add_children(emitter, &path, nodes);
+        }
         let followed = parent_node.filter(|_| emitter.space != Space::World);
         let space = space_of(emitter, parent_node.map(|parent| parent.space));
         let motion = Motion::new(emitter, self.rate, if followed.is_some() { self.reach / 4.0 } else { self.reach });
         let inherited = followed.map_or(Reads::default(), |parent| parent.reads);
-        let birth = BirthRule::new(emitter, self.effect.file(), self.rate);
+        let birth = BirthRule::new(emitter, self.effect, self.rate);
         let coding =
             emitter.draw.is_visible().then(|| Coding::new(self.effect, emitter, &path, &birth, space, self.class));
         let node = Node {
@@ -163,6 +175,7 @@ impl Compiler<'_> {
             ancestors: followed.map_or(Vec::new(), |parent| [&parent.ancestors[..], &[parent.motion]].concat()),
             motion,
             formula: emitter.closed_form.map(|form| ClosedForm::new(form, self.rate)),
+            animation: None,
             reads: Reads {
                 wind: inherited.wind || motion.reads_wind(),
                 ground: inherited.ground || motion.reads_ground(),
@@ -176,9 +189,53 @@ impl Compiler<'_> {
             scale_size: emitter.draw.scale_size,
             tick_seconds: self.rate.tick_seconds() as f32,
         };
-        let at = nodes.len();
         nodes.push(node);
+        self.add_children(emitter, &path, nodes)
+    }
+
+    fn animated(&self, emitter: &Emitter, path: &str, parent: Option<(usize, usize)>, nodes: &[Node]) -> Node {
+        let (parent_node, bond) =
+            (parent.map(|(at, _)| &nodes[at]), emitter.animate.as_ref().map(|own| own.inherit.position));
+        let space = match (parent_node, bond) {
+            (None, _) => emitter.space,
+            (_, Some(Bond::Birth)) => Space::World,
+            (_, Some(Bond::Never)) => Space::Local,
+            (Some(parent), _) => parent.space,
+        };
+        let birth = BirthRule::new(emitter, self.effect, self.rate);
+        let lineage = Lineage {
+            parent: parent_node.and_then(|parent| parent.animation.as_deref()),
+            space,
+            class: self.class,
+            rate: self.rate,
+        };
+        let (animation, coding) = Animation::new(self.effect, emitter, path, &birth, lineage);
+        Node {
+            parent,
+            children: emitter.children.len(),
+            offset: if parent.is_some() { emitter.position.into() } else { Vec3::ZERO },
+            axes: parent.map_or(Mat3::IDENTITY, |_| axes(euler(emitter.rotation.map(f32::from)))),
+            space,
+            ancestors: Vec::new(),
+            motion: Motion::new(emitter, self.rate, animation.reach),
+            formula: None,
+            animation: Some(Box::new(animation)),
+            reads: Reads::default(),
+            emit: EmitRule::new(&emitter.emit, self.effect.file()),
+            birth,
+            coding,
+            shows_rotation: space == Space::Local,
+            scale_size: true,
+            tick_seconds: self.rate.tick_seconds() as f32,
+        }
+    }
+
+    /// Their parent is the latest node.
+    fn add_children(&self, emitter: &Emitter, path: &str, nodes: &mut Vec<Node>) -> Result<(), CompileError> {
+        let at = nodes.len() - 1;
         let mut children = emitter.children.iter().enumerate();
-        children.try_for_each(|(index, child)| self.add(child, format!("{path}/{index}"), Some((at, index)), nodes))
+        children.try_for_each(|(index, child)| {
+            self.add(child, format!("{path}/{}", child.number.unwrap_or(index as u32)), Some((at, index)), nodes)
+        })
     }
 }

@@ -12,7 +12,7 @@ use crate::world::Scenery;
 
 /// A cubic's miss grows with the fourth power of its span, which tells the span that would just fit. The next try is
 /// this much shorter still, so that it usually holds.
-const RETRY_MARGIN: f32 = 0.9;
+pub(super) const RETRY_MARGIN: f32 = 0.9;
 
 /// Gives each job its span, its segments, and its state at their end.
 pub(crate) fn fit(level: Level, node: &Node, tracks: &[Track], scenery: &Scenery, jobs: &mut Jobs, path: &mut Path) {

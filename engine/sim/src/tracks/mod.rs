@@ -12,8 +12,10 @@ mod jobs;
 mod lanes;
 mod path;
 mod pool;
+mod sampled;
 
 pub(crate) use fit::fit;
 pub(crate) use jobs::Jobs;
 pub(crate) use path::Path;
 pub(crate) use pool::{Scratch, TrackedPool};
+pub(crate) use sampled::{Gauge, Samples};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::{Birth, BitWriter, BlockHead, HORIZON_MAX, Header, Pose, SUBTICKS, Source, Span};
+use emberline_codec::{Birth, BitWriter, BlockHead, BlockWriter, HORIZON_MAX, Header, Pose, SUBTICKS, Source, Span};
 use emberline_proto::Tick;
 use fearless_simd::Level;
 use prefetch_index::prefetch_index;
@@ -248,6 +248,28 @@ impl TrackedPool {
         }
         block.finish();
         self.written = first_byte..scratch.bits.bytes().len();
+    }
+
+    /// Writes the tick's block, if anything changed, for a pool whose segments are fitted elsewhere. `body` renews `due`
+    /// slots, of which `cuts` were cut, and then writes the births.
+    pub(crate) fn write_with(
+        &mut self,
+        (due, cuts, births): (usize, &[u32], usize),
+        horizon: u32,
+        body: impl FnOnce(&mut BlockWriter<'_>),
+    ) {
+        let pose = if self.source.live() + births > 0 { self.next_pose.take() } else { None };
+        let pose = pose.filter(|(pose, _)| pose != self.source.pose());
+        self.block = (due + births > 0 || pose.is_some()).then(|| {
+            let (mut bits, teleport) = (BitWriter::default(), pose.is_some_and(|(_, jump)| jump));
+            let mut block = self.source.write_block(
+                &mut bits,
+                BlockHead { pose: pose.map(|(pose, _)| pose), teleport, horizon, cuts, births },
+            );
+            body(&mut block);
+            block.finish();
+            Bytes::copy_from_slice(bits.bytes())
+        });
     }
 
     /// Takes its block out of the node's bytes, which it shares by reference count.

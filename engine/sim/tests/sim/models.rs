@@ -13,7 +13,12 @@ fn rigged(text: &str) -> Pair {
     std::fs::write(folder.path().join("arm.glb"), File::lifting().glb()).unwrap();
     let dot = "[[emitter]]\nemit.burst = 1\nbirth = { life = 60, speed = 0 }";
     let follower = "[[emitter]]\nspace = 'local'\nemit.burst = 1\nbirth = { life = 60, speed = 0 }";
-    for (name, text) in [("test", &*format!("model.file = 'arm.glb'\n{text}")), ("dot", dot), ("follower", follower), ("chip", "model.file = 'shard'")] {
+    for (name, text) in [
+        ("test", &*format!("model.file = 'arm.glb'\n{text}")),
+        ("dot", dot),
+        ("follower", follower),
+        ("chip", "model.file = 'shard'"),
+    ] {
         let path = folder.path().join(format!("{name}.toml"));
         std::fs::write(&path, format!("version = 1\n{text}")).unwrap();
         library.insert(Effect::read(&path).unwrap_or_else(|error| panic!("{error}")));

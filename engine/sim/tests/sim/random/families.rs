@@ -160,7 +160,8 @@ impl Dice {
             20 => {
                 let [begin, end, start_angle] = [(); 3].map(|()| self.within(0.0, 1.0));
                 let (url, script) = ("moon".into(), "0:main".into());
-                SkyObject { id: id + 10, url, script, begin, end, start_angle, distance: 50.0, ..SkyObject::default() }.into()
+                SkyObject { id: id + 10, url, script, begin, end, start_angle, distance: 50.0, ..SkyObject::default() }
+                    .into()
             }
             _ => {
                 let away = self.pick(&[0.0, 0.0, 30.0, 150.0]);

@@ -1,0 +1,115 @@
+//! Reads the files, folders and packs that make a library, and reads them again when they change.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use emberline_effects::pack::{Pack, is_pack};
+use emberline_effects::{Effect, EffectError, Library, effect_files};
+
+use crate::effects::{print_notes, streamable};
+
+/// What one path of the command line last gave that was good.
+enum Shelf {
+    Files(BTreeMap<PathBuf, Effect>),
+    Pack(Pack),
+}
+
+pub struct Shelves {
+    /// Later ones win.
+    shelves: Vec<(PathBuf, Shelf)>,
+}
+
+impl Shelves {
+    /// Prints each file's fault, and fails after all are read if any had one.
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let mut shelves =
+            Self { shelves: paths.iter().map(|path| (path.clone(), Shelf::Files(BTreeMap::new()))).collect() };
+        let faults = shelves.refresh();
+        faults.iter().for_each(|fault| eprintln!("{fault}"));
+        let files = faults.len() + shelves.effects().count() + shelves.packs().count();
+        ensure!(faults.is_empty(), "{} of {files} effect files cannot be used", faults.len());
+        Ok(shelves)
+    }
+
+    /// Reads everything again, and returns the faults. What has one keeps its last good version.
+    pub fn refresh(&mut self) -> Vec<EffectError> {
+        let mut faults = Vec::new();
+        for at in 0..self.shelves.len() {
+            let (before, [(path, shelf), ..]) = self.shelves.split_at_mut(at) else { break };
+            match shelf {
+                Shelf::Files(known) if !is_pack(path) => refresh_files(path, known, &mut faults),
+                _ => match Pack::open_over(path, before.last().and_then(|(_, shelf)| shelf.pack())) {
+                    Ok(pack) => *shelf = Shelf::Pack(pack),
+                    Err(fault) => faults.push(fault),
+                },
+            }
+        }
+        faults
+    }
+
+    /// Those that are not in packs.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.shelves
+            .iter()
+            .filter_map(|(_, shelf)| if let Shelf::Files(known) = shelf { Some(known.values()) } else { None })
+            .flatten()
+    }
+
+    /// An overlay stands for its base too.
+    fn is_covered(&self, at: usize) -> bool {
+        self.shelves.get(at + 1).and_then(|(_, next)| next.pack()).is_some_and(Pack::is_overlaid)
+    }
+
+    pub fn packs(&self) -> impl Iterator<Item = (&Path, &Pack)> {
+        let uncovered = self.shelves.iter().enumerate().filter(|(at, _)| !self.is_covered(*at));
+        uncovered.filter_map(|(_, (path, shelf))| Some((path.as_path(), shelf.pack()?)))
+    }
+
+    /// The starter effects with these, which may replace some.
+    pub fn library(&self) -> Library {
+        let mut library = Library::starter();
+        for (at, (_, shelf)) in self.shelves.iter().enumerate() {
+            match shelf {
+                Shelf::Files(known) => known.values().for_each(|effect| library.insert(effect.clone())),
+                Shelf::Pack(_) if self.is_covered(at) => {}
+                Shelf::Pack(pack) => library.mount(pack.clone()),
+            }
+        }
+        library
+    }
+
+    /// Warns of what a script names and the library lacks.
+    pub fn warn_of_gaps(&self, library: &Library) {
+        for effect in self.effects().filter_map(|effect| library.get(effect.name())) {
+            effect.file().doubts().iter().for_each(|doubt| tracing::warn!("in {:?}, {doubt}", effect.name()));
+            for missing in library.missing_from(effect) {
+                tracing::warn!("a script of {:?} will skip a hook: {missing}", effect.name());
+            }
+        }
+    }
+}
+
+impl Shelf {
+    fn pack(&self) -> Option<&Pack> {
+        if let Self::Pack(pack) = self { Some(pack) } else { None }
+    }
+}
+
+fn refresh_files(path: &Path, known: &mut BTreeMap<PathBuf, Effect>, faults: &mut Vec<EffectError>) {
+    let mut before = std::mem::take(known);
+    for read in effect_files(path) {
+        match read.and_then(|(file, effect)| Ok((streamable(&file, effect)?, file))) {
+            Ok((effect, file)) => {
+                if before.get(&file).is_none_or(|old| old.notes() != effect.notes()) {
+                    print_notes(&file, effect.notes());
+                }
+                known.insert(file, effect);
+            }
+            Err(fault) => {
+                known.extend(before.extract_if(.., |file, _| file.starts_with(&fault.file)));
+                faults.push(fault);
+            }
+        }
+    }
+}
