@@ -2,6 +2,8 @@
 //! run. `docs/benchmarks.md` has the method and the current figures.
 
 mod baseline;
+pub mod library;
+pub mod pack;
 pub mod record;
 #[cfg(feature = "render")]
 pub mod render;

@@ -7,6 +7,7 @@ mod fog;
 #[path = "../../engine/pose/tests/models/file.rs"]
 #[expect(dead_code, reason = "the pose crate's own tests use the rest")]
 mod gltf;
+mod imported;
 mod loading;
 mod models;
 mod optics;

@@ -15,6 +15,8 @@ enum Benchmark {
     Scaling,
     /// An hour's recording, faster than real time: its size, its cost to a tick, its seeks and its memory
     Record,
+    /// Opening a pack of 10,000 effects, beside one of 100
+    Pack,
     /// Whole frames on the GPU path, beside the lane path and a bare draw
     #[cfg(feature = "viewer")]
     Render,
@@ -29,18 +31,26 @@ pub struct Arguments {
     /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire and record; 1, 10 and 100 for sim; 10 for render]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=300))]
     scale: Option<u32>,
+    /// For wire, in place of a scene: play each effect of this file or folder alone
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["scene", "scale"])]
+    effects: Option<std::path::PathBuf>,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(Arguments { benchmark, scene, scale, json }: Arguments) -> Result<()> {
+pub fn run(Arguments { benchmark, scene, scale, effects, json }: Arguments) -> Result<()> {
+    anyhow::ensure!(effects.is_none() || matches!(benchmark, Benchmark::Wire), "only wire takes --effects");
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build, so its times mean little");
     }
     tracing::info!("measuring; this takes from a few seconds to a few minutes");
     let failed = |error| anyhow!("{error}");
     match benchmark {
+        Benchmark::Wire if let Some(path) = effects => {
+            output::report(&emberline_bench::library::run(&path).map_err(failed)?, json)
+        }
+        Benchmark::Pack => output::report(&emberline_bench::pack::run().map_err(failed)?, json),
         Benchmark::Wire => {
             output::report(&emberline_bench::wire::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
         }

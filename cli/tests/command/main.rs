@@ -1,6 +1,7 @@
 //! The `emberline` binary, run as its users run it.
 
 mod files;
+mod importing;
 mod recordings;
 mod serving;
 #[cfg(feature = "viewer")]

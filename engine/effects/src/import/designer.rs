@@ -47,7 +47,7 @@ pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Table>, Stri
     let root = Element::parse(file)?;
     let entry = |[key, value]: &[Element; 2]| Element {
         name: key.text.clone(),
-        text: value.text.clone(),
+        text: if value.name == "true" { "1".into() } else { value.text.clone() },
         children: Vec::new(),
     };
     let keys =
@@ -111,15 +111,20 @@ fn ramp(start: [f64; 2], end: [f64; 2], unit: Unit, neutral: f64) -> Item {
 }
 
 fn motion(settings: &Settings, metres: Unit) -> Table {
-    let angle = Unit::DEGREES.times(settings.y_sign);
+    // Cocos's flip mirrors an orbit in Y, and reverses all other motion.
+    let flip = if settings.y_sign > 0.0 && settings.get("yCoordFlipped") == -1.0 { -1.0 } else { 1.0 };
     if settings.get("emitterType") != 0.0 {
+        let angle = Unit::DEGREES.times(settings.y_sign * flip);
         // It is placed opposite its angle.
         let start = angle.range(settings.varied("angle").map(|degrees| degrees + 180.0));
         let turning =
             Table::new().with("start", start).unless("speed", angle.range(settings.varied("rotatePerSecond")), 0.0);
-        let radius = ramp(settings.varied("maxRadius"), settings.varied("minRadius"), metres, 0.0);
+        let [first, last] = ["maxRadius", "minRadius"].map(|key| settings.varied(key));
+        let radius =
+            if settings.get("minRadius") == -1.0 { metres.range(first) } else { ramp(first, last, metres, 0.0) };
         return Table::new().with("orbit", Table::new().with("radius", radius).with("angle", turning.channel(0.0)));
     }
+    let (angle, metres) = (Unit::DEGREES.times(settings.y_sign), metres.times(flip));
     let gravity = [settings.get("gravityx"), settings.get("gravityy") * settings.y_sign, 0.0];
     let mut fields = Vec::from_iter(
         (gravity != [0.0; 3])
@@ -178,6 +183,9 @@ fn emitter(settings: &Settings, work: &mut Work<'_>) -> Result<Vec<Table>, Strin
         "z",
         ramp(settings.varied("rotationStart"), settings.varied("rotationEnd"), Unit::DEGREES.times(-1.0), 0.0),
     );
+    if settings.get("rotationIsDir") != 0.0 {
+        work.note("turning along the first direction is left out");
+    }
     let head = if roll.is_empty() { "camera" } else { "roll" };
     let animate = motion(settings, metres)
         .with("rotation", roll)

@@ -207,15 +207,15 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Table> {
         emitter.number("Count/min", 0.0).clamp(0.0, most).floor(),
         life.shares.iter().map(|point| life.at(point[1])[1]).fold(0.0, f64::max),
     );
-    let emits = emission.shares.iter().any(|point| emission.at(point[1])[1] > 0.0);
-    if most == 0.0 || longest < 1.0 || !(emits || least > 0.0) {
+    if most == 0.0 || longest < 1.0 {
         return None;
     }
     // The editor tops its count up to the least, which takes about this rate once the first have gone.
     let upkeep = least / (life.mean().iter().sum::<f64>() / 2000.0).max(0.001);
     let is_topped_up = upkeep > emission.mean()[1] && (continuous || seconds > longest / 1000.0);
     let rate = if is_topped_up { (4.0 * upkeep).min(1e6).into() } else { emission.value(Unit::PLAIN, seconds, period) };
-    let emit = Table::new().unless("rate", rate, 0.0).unless("initial", least, 0.0).unless("delay", delay, 0.0);
+    // It always starts with one.
+    let emit = Table::new().unless("rate", rate, 0.0).with("initial", least.max(1.0)).unless("delay", delay, 0.0);
     let emit = emit.maybe("duration", (!continuous).then_some(seconds)).unless(
         "max_live",
         if is_topped_up { least } else { most },

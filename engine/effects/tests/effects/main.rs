@@ -2,4 +2,7 @@
 
 mod errors;
 mod files;
+mod imports;
+mod packs;
+mod samples;
 mod schema;

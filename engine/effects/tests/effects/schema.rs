@@ -4,6 +4,7 @@ use emberline_effects::{Effect, Library};
 const PUBLISHED: &str = include_str!("../../../../docs/effect.schema.json");
 const MANUAL: &str = concat!(
     include_str!("../../../../docs/effects.md"),
+    include_str!("../../../../docs/animated.md"),
     include_str!("../../../../docs/families.md"),
     include_str!("../../../../docs/models.md"),
     include_str!("../../../../docs/scripts.md")

@@ -1,5 +1,6 @@
 //! The simulation and the codec together: the stream's invariants, each family's rules, and each event.
 
+mod animated;
 mod attachment;
 mod batches;
 mod beams;

@@ -1,0 +1,179 @@
+//! Other tools' files, as people save and damage them.
+
+use base64::Engine;
+use emberline_effects::{Effect, EffectError, Imported, Units, effect_files, import};
+use tempfile::TempDir;
+
+use crate::samples::*;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        fill(folder.0.path());
+        folder
+    }
+
+    fn import(&self, name: &str, content: impl AsRef<[u8]>) -> Result<Imported, EffectError> {
+        write(self.0.path(), name, content);
+        let path = self.0.path().join(name);
+        import(&path, path.parent().unwrap(), Units::default())
+            .and_then(|imported| Effect::of_import("x", &path, &imported).map(|_| imported))
+    }
+}
+
+#[test]
+fn each_format_imports_whole_whatever_its_line_ends_mark_slashes_and_letter_case() {
+    let folder = Folder::new();
+    for (name, text) in [("炎.EFKPROJ", effekseer()), ("x.p", libgdx()), ("x.plist", plist("")), ("x.pex", pex(""))] {
+        let plain = folder.import(name, &text).unwrap();
+        assert!(
+            plain.notes.is_empty() && plain.files.keys().any(|file| file.starts_with("assets/spark-")),
+            "{name}: {:?}",
+            plain.notes
+        );
+        let windows = format!("\u{feff}{}\r\n", text.replace('\n', "\r\n\r\n"));
+        assert_eq!(folder.import(name, &windows).unwrap(), plain, "{name}");
+        assert_eq!(
+            folder.import(name, windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(),
+            plain,
+            "{name}"
+        );
+    }
+    assert_eq!(folder.import("x.p", libgdx().replace(".0", ",0").replace(".5", ",5")), folder.import("x.p", libgdx()));
+    let toml = folder.import("x.efkproj", effekseer()).unwrap().toml;
+    assert!(toml.contains("火花") && toml.contains("2.5"), "{toml}");
+    assert_eq!(folder.import("x.efkefc", efkefc(&edit_tree(&effekseer()))).unwrap().toml, toml);
+}
+
+#[test]
+fn the_toml_holds_nothing_that_is_a_default() {
+    let toml =
+        Folder::new().import("x.efkproj", efkproj(&[node("RendererCommonValues/AlphaBlend=2", &[])])).unwrap().toml;
+    assert!(
+        toml.lines().count() < 16
+            && ["rotation", "position", "color", "shape", "inherit"].iter().all(|key| !toml.contains(key)),
+        "{toml}"
+    );
+}
+
+#[test]
+fn each_loss_is_named_once_with_its_nodes_and_the_rest_is_kept() {
+    let loud =
+        |name: &str| node(&format!("Name={name} SoundValues/Type=1 RendererCommonValues/ColorTexture=gone.png"), &[]);
+    let Imported { notes, toml, .. } =
+        Folder::new().import("x.efkproj", efkproj(&[loud("Bang"), loud("Echo")])).unwrap();
+    let nodes = "(0 \"Bang\", 1 \"Echo\")";
+    assert_eq!(
+        notes,
+        [
+            format!("sound is left out {nodes}"),
+            format!("texture \"gone.png\" is replaced by a glow: there is no such file {nodes}")
+        ]
+    );
+    assert_eq!(toml.matches("[[emitter]]").count(), 2);
+}
+
+#[test]
+fn a_texture_outside_the_library_is_refused() {
+    let imported = Folder::new().import("inner/x.plist", plist("textureFileName=..\\spark.png")).unwrap();
+    assert!(imported.files.is_empty() && imported.notes[0].contains("outside the library"), "{:?}", imported.notes);
+}
+
+#[test]
+fn an_embedded_texture_is_used_unless_it_swells() {
+    let embedded = |file: &[u8]| {
+        let data = base64::engine::general_purpose::STANDARD.encode(zlib(file));
+        Folder::new().import("x.plist", plist(&format!("textureFileName=none.png textureImageData={data}"))).unwrap()
+    };
+    assert_eq!(embedded(&png([1, 2, 3, 4])).files.into_values().collect::<Vec<_>>(), [png([1, 2, 3, 4])]);
+    assert!(embedded(&vec![0; 17 << 20]).notes[0].contains("swells past the limit of 16777216 bytes"));
+}
+
+#[test]
+fn cut_oversized_deep_and_swelling_files_are_refused_with_their_limits() {
+    let deep = format!("<EffekseerProject>{}", "<a>".repeat(100_000));
+    let nested = (0..20).fold(node("", &[]), |inner, _| node("", &[inner]));
+    let half = |content: &[u8]| content[..content.len() / 2].to_vec();
+    let cases: [(&str, Vec<u8>, &str); 11] = [
+        ("x.efkproj", effekseer().replace("</EffekseerProject>", "").into(), "cut short"),
+        ("x.efkefc", half(&efkefc(&edit_tree(&effekseer()))), "cut short"),
+        ("x.p", half(libgdx().as_bytes()), "cut short"),
+        ("x.pex", pex("").replace("</particleEmitterConfig>", "").into(), "cut short"),
+        ("x.plist", vec![b' '; 17 << 20], "limit of 16777216 bytes"),
+        ("x.plist", b"bplist00".into(), "save it as XML"),
+        ("x.efkproj", deep.into(), "nest past the limit of 96"),
+        ("x.efkefc", efkefc(&edit_tree(&"<a>".repeat(200))), "nest past the limit of 96"),
+        ("x.efkproj", efkproj(&[nested]).into(), "limit"),
+        ("x.efkproj", efkproj(&vec![node("", &[]); 5000]).into(), "limit of 4096 nodes"),
+        ("x.efkefc", efkefc(&vec![0; 17 << 20]), "swells past the limit"),
+    ];
+    let folder = Folder::new();
+    for (name, content, cause) in cases {
+        let error = folder.import(name, content).expect_err(cause).to_string();
+        assert!(error.contains(name) && error.contains(cause), "{error} lacks {cause}");
+    }
+}
+
+#[test]
+fn twins_in_a_folder_both_get_names_and_a_sprite_sheet_is_no_effect() {
+    let folder = Folder::new();
+    write(folder.0.path(), "d.pex", pex(""));
+    write(folder.0.path(), "a.toml", "version = 1\n[[emitter]]\nemit.rate = 1");
+    write(folder.0.path(), "sheet.plist", "<plist><dict><key>frames</key><dict/></dict></plist>");
+    let names: Vec<_> =
+        effect_files(folder.0.path()).into_iter().map(|read| read.unwrap().1.name().to_owned()).collect();
+    assert_eq!(names, ["a.efkproj", "a", "b", "c", "d.pex", "d", "e"]);
+}
+
+/// Flips, cuts, repeats and plants extreme numbers, the same way for the same seed.
+fn mutated(file: &[u8], seed: u64) -> Vec<u8> {
+    let (mut random, mut file) = (blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(), file.to_vec());
+    let mut below = |limit: usize| {
+        let mut bytes = [0; 4];
+        random.fill(&mut bytes);
+        u32::from_le_bytes(bytes) as usize % limit.max(1)
+    };
+    for _ in 0..=below(4) {
+        let at = below(file.len());
+        let end = (at + below(40)).min(file.len());
+        match below(8) {
+            0 => file.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1 << below(8)),
+            1 => drop(file.drain(at..end)),
+            2 => drop(file.splice(at..at, file[at..end].to_vec())),
+            3 => file[at..end].iter_mut().take(4).for_each(|byte| *byte = 0xff),
+            _ => {
+                let digit = (at..file.len()).find(|&at| file[at].is_ascii_digit()).map_or(0..0, |at| at..at + 1);
+                file.splice(
+                    digit,
+                    ["-1", "1e300", "-1e30", "NaN", "0", "3", "4", "5", "4294967296", "1e-300"][below(10)].bytes(),
+                );
+            }
+        }
+    }
+    file
+}
+
+#[test]
+fn no_mutation_makes_a_parser_panic_or_hang() {
+    let (folder, tree) = (Folder::new(), edit_tree(&effekseer()));
+    let seeds = std::env::var("PROPTEST_CASES").map_or(300, |cases| cases.parse().unwrap());
+    let texts = [
+        ("x.efkproj", effekseer()),
+        ("x.p", libgdx()),
+        ("x.plist", plist("gravityx=3 radialAcceleration=4")),
+        ("x.pex", pex("emitterType=1 maxRadius=9")),
+    ];
+    let mut outcomes = [0; 2];
+    for seed in 0..seeds {
+        println!("seed {seed}");
+        let binaries = [efkefc(&mutated(&tree, seed)), mutated(&efkefc(&tree), seed)].map(|file| ("x.efkefc", file));
+        for (name, file) in texts.iter().map(|(name, text)| (*name, mutated(text.as_bytes(), seed))).chain(binaries) {
+            outcomes[usize::from(folder.import(name, file).is_ok())] += 1;
+        }
+        write(folder.0.path(), "Model/chip.efkmodel", mutated(&efkmodel(), seed));
+        outcomes[usize::from(folder.import("x.efkproj", effekseer()).is_ok())] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > seeds), "{outcomes:?} refused and accepted");
+}
