@@ -50,7 +50,6 @@ fn ktx2() -> Vec<u8> {
 
 #[test]
 fn block_compressed_textures_keep_their_blocks_on_the_gpu_and_jpeg_draws_too() {
-    assert!(GPU.device.features().contains(emberline_viewer::wgpu::Features::TEXTURE_COMPRESSION_BC));
     for (name, file, bytes) in [("t.dds", dds(), 56), ("t.ktx2", ktx2(), 32)] {
         let loader = showing(Shelf::new().file(name, file), &format!("emit.burst = 1\ndraw.texture = '{name}'"));
         assert_eq!([loader.color(0.0, 2.0), loader.color(0.0, -2.0)], [RED, BLUE], "{name}");

@@ -54,7 +54,7 @@ fn a_torch_stays_in_the_foxs_mouth_as_it_runs() {
     let mut heights = Vec::new();
     for _ in 0..70 {
         let halo =
-            loader.run(1).replica.sources().find(|source| source.look().name == "torch/halo").unwrap().placement(0.0);
+            loader.run(1).replica.sources().find(|source| source.look().name == "torch/1").unwrap().placement(0.0);
         // The halo is 0.15 m along the torch's own Y.
         let grip = halo.anchor - (halo.rotation * glam::Vec3::Y * 0.15).as_dvec3();
         let sides = [DVec3::X, DVec3::NEG_X]

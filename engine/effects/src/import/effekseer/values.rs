@@ -118,7 +118,8 @@ impl Quantity {
 
     /// `value` holds `Keys`.
     pub(super) fn keyed(self, value: &Element, project: &Project<'_>) -> Item {
-        let (keys, is_old) = (value.at("Keys"), project.tool < 1.5);
+        // The editor's upgrade of old curves passes over those of colours.
+        let (keys, is_old) = (value.at("Keys"), project.tool < 1.5 && !matches!(self.axis, "R" | "G" | "B" | "A"));
         let (channel, over_age) =
             (keys.at(if self.axis.is_empty() { "S" } else { self.axis }), is_old || keys.choice("Timeline", 1) == 0);
         let mut points = sampled(channel, channel.number("Sampling", if is_old { 5.0 } else { 10.0 }).max(1.0));
