@@ -30,7 +30,7 @@ pub fn run() -> Result<Report, Error> {
         for nth in 0..size {
             std::fs::write(
                 folder.path().join(format!("{nth}.toml")),
-                format!("version = 1\n[[emitter]]\nemit.rate = {nth}"),
+                format!("version = 1\n[[emitter]]\nemit.rate = {nth}.5"),
             )?;
         }
         bake(folder.path(), pack, Baking::default()).map_err(|mut faults| faults.remove(0))?;

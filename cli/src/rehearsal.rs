@@ -14,9 +14,10 @@ pub struct Staging {
     /// Move it round a circle at this many metres a second [default: 6 with a ribbon, 1.5 with footprints or foam, else 0]
     #[arg(long, value_name = "N", value_parser = amount)]
     speed: Option<f64>,
-    /// Lift it this many metres [default: 1.2 with a ribbon or a beam and no decal of limited life, else 0]
+    /// Lift it this many metres [default: 1.2 with a ribbon or a beam and no decal of limited life; with animated emitters,
+    /// enough to clear the floor; else 0]
     #[arg(long, value_name = "N", value_parser = amount)]
-    height: Option<f64>,
+    pub height: Option<f64>,
     /// Play one of its scripts, after the default one
     #[arg(long, value_name = "NAME")]
     script: Option<String>,
@@ -49,6 +50,11 @@ impl Rehearsal {
             soft,
             wet,
         }
+    }
+
+    /// The same at another height.
+    pub fn at_height(&self, height: f64) -> Self {
+        Self { height, ..self.clone() }
     }
 
     /// Whether it has to be told where it is in each frame.

@@ -45,7 +45,7 @@ fn each_sample_draws_and_each_of_its_clips_changes_the_picture() {
 #[ignore = "needs Khronos's glTF sample models in EMBERLINE_GLTF_SAMPLES"]
 fn a_torch_stays_in_the_foxs_mouth_as_it_runs() {
     let (mut loader, url) = loader("Fox/Fox.gltf");
-    let torch = Spawn { attach: Some(Socket::new(1, "b_Head_05")), ..Spawn::new(2, "torch", [0.2, -0.06, 0.0]) };
+    let torch = Spawn { attach: Some(Socket::new(1, "b_Head_05")), ..Spawn::new(2, "torch", [0.25, -0.01, 0.0]) };
     loader
         .send(Model { scale: Some(0.01), ..Model::at(1, &url, DVec3::ZERO) })
         .send(Animate::new(1, "Run"))

@@ -75,6 +75,11 @@ impl Survey {
         self
     }
 
+    /// How much all that it has seen catches the eye, by size and opacity.
+    pub fn weight(&self) -> f64 {
+        self.marks.iter().map(|mark| f64::from(mark.weight)).sum()
+    }
+
     /// The box that leaves out the fraction `strays` on each side, by size and opacity. `None` if nothing was seen.
     pub fn focus(&self, strays: f32) -> Option<Focus> {
         let allowance = strays * self.marks.iter().map(|mark| mark.weight).sum::<f32>();

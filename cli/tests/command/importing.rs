@@ -77,7 +77,7 @@ fn an_imported_file_and_a_pack_play_exactly_as_the_original() {
         );
     }
     assert_starts(&[inspect("half/c.toml")[0]["scale"][0].as_f64().unwrap()], &[0.125], 0.01);
-    assert_eq!(run("check fx.emberpack").out, run("check toml").out);
+    assert_eq!(run("check fx.emberpack").out, "ok a\nok b\nok c\nok d\nok e\n");
 }
 
 #[test]

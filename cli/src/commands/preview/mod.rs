@@ -21,6 +21,8 @@ const SURVEY_FRAMES: u32 = 300;
 const SURVEY_STRIDE: u32 = 6;
 /// The fraction of it that may be out of the picture on each side.
 const STRAYS: f32 = 0.03;
+/// A height at which the floor hides nothing.
+const ALOFT_METRES: f64 = 1000.0;
 const DEFAULT_SCREENSHOT: &str = "emberline-preview.png";
 
 #[derive(clap::Args)]
@@ -71,7 +73,13 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
 
 fn rehearsal_of(solo: &Solo, staging: &Staging) -> Result<Rehearsal> {
     let file = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?.file();
-    Ok(Rehearsal::new(staging.clone(), file, v1::Spawn { seed: Some(0), ..solo.spawn.clone() }))
+    let rehearsal = Rehearsal::new(staging.clone(), file, v1::Spawn { seed: Some(0), ..solo.spawn.clone() });
+    if staging.height.is_some() || file.emitters.iter().all(|emitter| emitter.animate.is_none()) {
+        return Ok(rehearsal);
+    }
+    // Animated particles meet no ground, and other tools centre their effects on the origin.
+    let (focus, _) = survey(solo, &rehearsal.at_height(ALOFT_METRES))?;
+    Ok(rehearsal.at_height(focus.map_or(0.0, |focus| (1.5 * (ALOFT_METRES - focus.low.y)).clamp(0.0, ALOFT_METRES))))
 }
 
 /// Plays frames 0 to `last`, and shows each to `watch`.
@@ -97,14 +105,17 @@ fn substance(stream: &Loopback) -> usize {
     stream.replica().sources().map(|source| source.live() + source.rows().map_or(0, |rows| rows.len())).sum()
 }
 
-/// Where the effect goes, and the frame at which it has most to draw.
+/// Where the effect goes, and the frame at which it shows most.
 fn survey(solo: &Solo, rehearsal: &Rehearsal) -> Result<(Option<Focus>, u32)> {
-    let (mut survey, mut busiest) = (Survey::default(), (0, 0));
+    let (mut survey, mut busiest) = (Survey::default(), (0.0, 0));
     rehearse(solo, rehearsal, SURVEY_FRAMES - 1, |frame, stream| {
         stream.stage.take_notices().iter().for_each(|notice| tracing::warn!("{}: {}", notice.name, notice.message));
         if frame % SURVEY_STRIDE == 0 {
-            survey.look(stream.replica(), stream.stage.rate());
-            busiest = busiest.max((substance(stream), frame));
+            let before = survey.weight();
+            let shown = survey.look(stream.replica(), stream.stage.rate()).weight() - before;
+            if shown >= busiest.0 {
+                busiest = (shown, frame);
+            }
         }
     })?;
     Ok((survey.focus(STRAYS), busiest.1))

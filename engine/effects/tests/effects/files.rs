@@ -67,7 +67,7 @@ fn a_texture_that_is_missing_damaged_too_large_or_outside_the_library_is_named()
     std::os::unix::fs::symlink(outer.path().join("secret.png"), folder.join("link.png")).unwrap();
     let table = [
         ("gone.png", "no such file"),
-        ("junk.png", "no readable PNG"),
+        ("junk.png", "no PNG, JPEG"),
         ("wide.png", "the limit is 2048"),
         ("../secret.png", "outside the library"),
         ("/secret.png", "from the effect's folder"),

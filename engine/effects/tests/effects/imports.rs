@@ -94,7 +94,7 @@ fn an_embedded_texture_is_used_unless_it_swells() {
 #[test]
 fn cut_oversized_deep_and_swelling_files_are_refused_with_their_limits() {
     let deep = format!("<EffekseerProject>{}", "<a>".repeat(100_000));
-    let nested = (0..20).fold(node("", &[]), |inner, _| node("", &[inner]));
+    let nested = (0..30).fold(node("", &[]), |inner, _| node("", &[inner]));
     let half = |content: &[u8]| content[..content.len() / 2].to_vec();
     let cases: [(&str, Vec<u8>, &str); 11] = [
         ("x.efkproj", effekseer().replace("</EffekseerProject>", "").into(), "cut short"),
@@ -105,7 +105,7 @@ fn cut_oversized_deep_and_swelling_files_are_refused_with_their_limits() {
         ("x.plist", b"bplist00".into(), "save it as XML"),
         ("x.efkproj", deep.into(), "nest past the limit of 96"),
         ("x.efkefc", efkefc(&edit_tree(&"<a>".repeat(200))), "nest past the limit of 96"),
-        ("x.efkproj", efkproj(&[nested]).into(), "limit"),
+        ("x.efkproj", efkproj(&[nested]).into(), "limit of 24"),
         ("x.efkproj", efkproj(&vec![node("", &[]); 5000]).into(), "limit of 4096 nodes"),
         ("x.efkefc", efkefc(&vec![0; 17 << 20]), "swells past the limit"),
     ];

@@ -53,7 +53,7 @@ fn occurrences(file: &[u8], part: &[u8]) -> Vec<usize> {
 fn any_number_of_workers_bakes_the_same_bytes_and_a_shared_texture_once() {
     let bakery = Bakery::new();
     fill(&bakery.path("fx/foreign"));
-    (0..300).for_each(|nth| bakery.effect(&format!("many{nth}"), nth));
+    (1..300).for_each(|nth| bakery.effect(&format!("many{nth}"), nth));
     let [one, four, nine] = [1, 4, 9].map(|workers| bakery.bake("pack", Baking { workers, ..Baking::default() }));
     assert!(one == four && one == nine);
     assert_eq!(occurrences(&one, &png([9; 4])).len(), 1);

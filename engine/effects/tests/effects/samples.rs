@@ -56,7 +56,7 @@ pub fn effekseer() -> String {
         "Name=火花 RendererCommonValues/ColorTexture=Texture\\SPARK.png RendererCommonValues/AlphaBlend=2 GenerationLocationValues/Type=1 GenerationLocationValues/Sphere/Radius/Max=2",
         "DrawingValues/Type=4 ScalingValues/Type=4 ScalingValues/SingleEasing/End/Min=2,5 ScalingValues/SingleEasing/End/Max=2,5",
         "DrawingValues/Type=6 LocationValues/Type=3 LocationValues/LocationFCurve/FCurve/Keys/X/Key0/Frame=0 LocationValues/LocationFCurve/FCurve/Keys/X/Key1/Frame=100 LocationValues/LocationFCurve/FCurve/Keys/X/Key1/Value=3",
-        "DrawingValues/Type=5 DrawingValues/Model/Model=Model/chip.efkmodel LocationAbsValues/LocalForceField1/Type=1",
+        "DrawingValues/Type=5 DrawingValues/Model/Model=Model/chip.efkmodel LocationAbsValues/LocalForceField1/Type=3",
     ];
     efkproj(&[node(
         "LocationValues/Type=1 LocationValues/PVA/Velocity/Y/Min=0.1 LocationValues/PVA/Velocity/Y/Max=0.1 DrawingValues/Type=0",
