@@ -9,6 +9,7 @@ pub mod record;
 pub mod render;
 pub mod scaling;
 mod scene;
+pub mod sdk;
 pub mod sim;
 mod statistics;
 pub mod wire;

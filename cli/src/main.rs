@@ -33,6 +33,10 @@ enum Command {
     Demo(commands::demo::Arguments),
     /// Run the daemon
     Serve(commands::serve::Arguments),
+    /// Mint an access token
+    Token(commands::token::Arguments),
+    /// List, rotate or retire the keys that sign tokens
+    Keys(commands::token::KeyArguments),
     /// Play a file of JSON-line events to a stage
     Send(commands::send::Arguments),
     /// Watch a stage
@@ -65,8 +69,22 @@ enum Command {
     Bench(commands::bench::Arguments),
 }
 
+/// An error of usage quotes the argument, which may be a URL with a token.
+fn without_tokens(mut error: clap::Error) -> clap::Error {
+    use clap::error::{ContextKind, ContextValue};
+    for kind in [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand] {
+        if let Some(ContextValue::String(text)) = error.get(kind)
+            && let Some(at) = text.to_ascii_lowercase().find("token=")
+        {
+            error.insert(kind, ContextValue::String(format!("{}token=…", &text[..at])));
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    error
+}
+
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = Command::try_parse().unwrap_or_else(|error| without_tokens(error).exit());
     tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into()))
         .with_writer(std::io::stderr)
@@ -77,6 +95,8 @@ fn main() -> ExitCode {
         #[cfg(feature = "viewer")]
         Command::Demo(arguments) => commands::demo::run(arguments),
         Command::Serve(arguments) => commands::serve::run(arguments),
+        Command::Token(arguments) => commands::token::run(arguments),
+        Command::Keys(arguments) => commands::token::keys(arguments),
         Command::Send(arguments) => commands::send::run(arguments),
         #[cfg(feature = "viewer")]
         Command::View(arguments) => commands::view::run(arguments),

@@ -39,8 +39,9 @@ pub struct Audit {
 impl Audit {
     /// A stage that is set up as the recorded one was.
     pub fn new(library: Arc<Library>, description: &Description) -> Self {
-        let &Description { rate, seed, emitters_max, particles_max, .. } = description;
-        let options = Options { rate, seed, emitters_max, particles_max, ..Options::default() };
+        let &Description { rate, seed, emitters_max, particles_max, instances_max, children_max, .. } = description;
+        let options =
+            Options { rate, seed, emitters_max, particles_max, instances_max, children_max, ..Options::default() };
         Self { stage: Stage::new(library, options), equal: Vec::new(), difference: None }
     }
 

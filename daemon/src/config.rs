@@ -1,6 +1,7 @@
 //! How a daemon is set up.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,6 +21,10 @@ pub struct Config {
     pub listen: SocketAddr,
     /// Where the certificate is kept, so that URLs outlive a restart. `None` makes one for this run alone.
     pub state_dir: Option<PathBuf>,
+    /// PEM files of a certificate chain and its key, in place of the self-signed one. They are reloaded when they change.
+    pub certificate: Option<[PathBuf; 2]>,
+    /// The file of [`crate::Keys`], which is made if need be and reloaded when it changes. `None` asks for no tokens.
+    pub token_keys: Option<PathBuf>,
     /// The effects that events can name.
     pub library: Arc<Library>,
     /// Of every stage.
@@ -63,6 +68,8 @@ impl Config {
         Self {
             listen,
             state_dir: None,
+            certificate: None,
+            token_keys: None,
             library,
             rate,
             seed: 0,
@@ -81,11 +88,31 @@ impl Config {
 pub struct Limits {
     /// Open connections. More are refused.
     pub connections_max: usize,
+    /// Those from one IPv4 address, or one IPv6 /64.
+    pub address_connections_max: usize,
+    /// For the QUIC handshake, and again for the hello.
+    pub handshake_seconds: NonZeroU32,
+    /// A larger event is refused. The protocol allows 3 MiB at most.
+    pub event_bytes_max: usize,
+    /// From one connection. Past it, the game server is slowed.
+    pub events_per_second: NonZeroU32,
+    /// From one viewer. Past it, the viewer is slowed.
+    pub viewer_messages_per_second: NonZeroU32,
+    /// Views that one viewer opens or restarts, each of which costs keyframes. Past it, the viewer is slowed.
+    pub view_starts_per_second: NonZeroU32,
+    /// To one viewer.
+    pub asset_bytes_per_second: NonZeroU32,
+    /// Open views of all viewers. A viewer that would open another is closed.
+    pub views_max: usize,
+    /// Instances in one stage. A spawn past it is refused.
+    pub instances_max: usize,
+    /// Instances attached to one owner. Another is refused.
+    pub children_max: usize,
     /// Open stages. A game server that would create another is refused.
     pub stages_max: usize,
     /// Emitters in one stage. A spawn past it is refused.
     pub emitters_max: usize,
-    /// Spawns are refused while a stage holds this many particles.
+    /// Past this many particles, a stage sheds the emitters of lowest priority.
     pub particles_max: usize,
     /// Frames that wait for one view. Past it, the view is resynchronised.
     pub backlog_bytes_max: usize,
@@ -101,9 +128,21 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let emberline_sim::Options { emitters_max, particles_max, .. } = emberline_sim::Options::default();
+        let emberline_sim::Options { emitters_max, particles_max, instances_max, children_max, .. } =
+            emberline_sim::Options::default();
+        let positive = |limit| NonZeroU32::new(limit).expect("it is not 0");
         Self {
             connections_max: 4096,
+            address_connections_max: 256,
+            handshake_seconds: positive(5),
+            event_bytes_max: emberline_proto::limits::EVENT_BYTES_MAX,
+            events_per_second: positive(100_000),
+            viewer_messages_per_second: positive(2000),
+            view_starts_per_second: positive(60),
+            asset_bytes_per_second: positive(32 << 20),
+            views_max: 8192,
+            instances_max,
+            children_max,
             stages_max: 256,
             emitters_max,
             particles_max,

@@ -14,7 +14,10 @@
 //! A tick runs on a blocking thread, so a heavy stage delays no connection, and a panic ends that stage alone.
 //! A live stage, its delayed twin and a replay each make snapshots in their own way, and serve them with the same code.
 
+mod access;
+mod admission;
 mod audit;
+mod budget;
 
 mod config;
 mod connection;
@@ -23,12 +26,14 @@ mod identity;
 mod listener;
 mod monitor;
 mod outbox;
+mod private_file;
 mod replay;
 mod rotation;
 mod stage;
 mod stages;
 mod views;
 
+pub use access::{Denied, Grant, Keys, Role};
 pub use audit::{Audit, Difference};
 pub use config::{Config, DELAYED_SUFFIX, Limits, RECORDING_SUFFIX, Recording};
 pub use identity::keeper;

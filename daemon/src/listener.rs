@@ -11,14 +11,18 @@ use emberline_recording::{Destination, Folder};
 use emberline_sim::Workers;
 use emberline_transport::{CertificateHash, Url};
 use quinn::Endpoint;
-use tokio::sync::Semaphore;
+
+use crate::admission::{Admission, Verdict};
+use crate::identity::Identity;
 
 use crate::rotation::{Clock, Rotation};
 use crate::stages::Stages;
-use crate::{Config, Monitor, connection, identity};
+use crate::{Config, Monitor, connection};
 
 /// How long a stop waits for closes to reach peers.
 const LINGER: Duration = Duration::from_millis(500);
+/// How often the files of keys and certificates are read. Reading needs no watcher, and follows a secret's swapped links.
+const REFRESH_PERIOD: Duration = Duration::from_secs(1);
 
 /// Why a daemon could not start.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +31,14 @@ pub enum StartError {
     #[error("cannot use the certificate file {}", path.display())]
     Identity {
         /// Where it is kept.
+        path: PathBuf,
+        /// What happened.
+        source: io::Error,
+    },
+    /// The keys of tokens could not be read or made.
+    #[error("cannot use the token keys in {}", path.display())]
+    Keys {
+        /// Where they are kept.
         path: PathBuf,
         /// What happened.
         source: io::Error,
@@ -57,7 +69,7 @@ pub enum StartError {
 pub struct Daemon {
     endpoint: Endpoint,
     address: SocketAddr,
-    pin: CertificateHash,
+    pin: Option<CertificateHash>,
     browsers: Arc<Rotation>,
     stages: Arc<Stages>,
 }
@@ -72,27 +84,27 @@ impl Daemon {
     pub(crate) fn start_with(config: Config, clock: Clock) -> Result<Self, StartError> {
         check_recordings(&config)?;
         let browsers = Arc::new(Rotation::new(clock));
-        let (quic, pin) = identity::load(config.state_dir.as_deref(), browsers.clone())?;
+        let identity = Arc::new(Identity::load(&config, browsers.clone())?);
         let unbound = |source| StartError::Listen { address: config.listen, source };
+        let quic =
+            emberline_transport::server_config(identity.clone()).map_err(|error| unbound(io::Error::other(error)))?;
         let endpoint = Endpoint::server(quic, config.listen).map_err(unbound)?;
         let address = endpoint.local_addr().map_err(unbound)?;
         let workers = Workers::new(config.threads).map_err(|error| StartError::Threads(error.to_string()))?;
-        let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1)));
+        let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1))?);
+        let pin = identity.pin();
+        if stages.config.certificate.is_some() || stages.config.token_keys.is_some() {
+            stages.tasks.spawn(refresh(identity, stages.clone()));
+        }
         stages.tasks.spawn(accept(endpoint.clone(), stages.clone()));
         Ok(Self { endpoint, address, pin, browsers, stages })
     }
 
-    /// The URL of the default stage, which pins the certificate. For a daemon on every address it says `localhost`.
+    /// The URL of the default stage, which pins a self-signed certificate. For a daemon on every address it says `localhost`.
     pub fn url(&self) -> Url {
         let ip = self.address.ip();
         let host = if ip.is_unspecified() { "localhost".into() } else { ip.to_string() };
-        Url {
-            host,
-            port: self.address.port(),
-            stage: Url::DEFAULT_STAGE.into(),
-            pin: Some(self.pin),
-            token: String::new(),
-        }
+        Url { host, port: self.address.port(), stage: Url::DEFAULT_STAGE.into(), pin: self.pin, token: String::new() }
     }
 
     /// The URL of one of its [`Config::replays`] that is a file.
@@ -145,23 +157,48 @@ fn check_recordings(config: &Config) -> Result<(), StartError> {
     }
 }
 
+async fn refresh(identity: Arc<Identity>, stages: Arc<Stages>) {
+    let mut told = Vec::new();
+    while stages.stopping.run_until_cancelled(tokio::time::sleep(REFRESH_PERIOD)).await.is_some() {
+        let (identity, shared) = (identity.clone(), stages.clone());
+        let read = tokio::task::spawn_blocking(move || [identity.refresh(), shared.access.refresh()]).await;
+        let describe = |error: StartError| format!("{error}: {}", std::error::Error::source(&error).unwrap_or(&error));
+        let faults: Vec<_> = read.into_iter().flatten().filter_map(Result::err).map(describe).collect();
+        faults
+            .iter()
+            .filter(|fault| !told.contains(*fault))
+            .for_each(|fault| tracing::warn!("{fault}; the last good one stays in use"));
+        told = faults;
+    }
+}
+
 async fn accept(endpoint: Endpoint, stages: Arc<Stages>) {
-    let limit = stages.config.limits.connections_max.min(Semaphore::MAX_PERMITS);
-    let places = Arc::new(Semaphore::new(limit));
+    let admission = Admission::default();
     while let Some(Some(incoming)) = stages.stopping.run_until_cancelled(endpoint.accept()).await {
-        let Ok(place) = places.clone().try_acquire_owned() else {
-            if stages.totals.connections_refused.fetch_add(1, Relaxed) == 0 {
-                tracing::warn!(limit, "refusing connections past the limit");
+        let mut place = match admission.judge(
+            incoming.remote_address().ip(),
+            incoming.remote_address_validated(),
+            &stages.config.limits,
+        ) {
+            Verdict::Admit(place) => place,
+            Verdict::Prove => {
+                // One whose address is not proven may always be retried.
+                _ = incoming.retry();
+                continue;
             }
-            incoming.refuse();
-            continue;
+            Verdict::Refuse(limit) => {
+                stages.totals.connections_refused.fetch_add(1, Relaxed);
+                stages.totals.count_limit(limit);
+                incoming.refuse();
+                continue;
+            }
         };
         let served = stages.clone();
         stages.tasks.spawn(async move {
             served.totals.connections.fetch_add(1, Relaxed);
-            connection::serve(incoming, &served).await;
-            served.totals.connections.fetch_sub(1, Relaxed);
+            connection::serve(incoming, &mut place, &served).await;
             drop(place);
+            served.totals.connections.fetch_sub(1, Relaxed);
         });
     }
 }

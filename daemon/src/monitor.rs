@@ -1,18 +1,18 @@
 //! What a daemon tells its operators. `docs/operating.md` describes these as the JSON of `/api/stages`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use emberline_proto::{Tick, limits, v1};
 use emberline_recording::Progress;
 use emberline_sim::{EmitterDump, Notice};
 use serde::Serialize;
 
-use crate::lock;
 use crate::rotation::Rotation;
 use crate::stages::Stages;
+use crate::{Denied, Grant, Role, lock};
 
 /// Rows of one stage's table of violations, and of its notices. The least recently reported one makes room.
 const VIOLATION_ROWS_MAX: usize = 256;
@@ -55,6 +55,17 @@ impl Monitor {
         self.browsers.hashes()
     }
 
+    /// Whether the daemon asks for tokens.
+    pub fn needs_tokens(&self) -> bool {
+        self.stages.config.token_keys.is_some()
+    }
+
+    /// What a token allows, if that includes `role`; on `stage`, if one is given. A denial is counted.
+    pub fn authorise(&self, token: &str, role: Role, stage: Option<&str>) -> Result<Grant, Denied> {
+        let checked = self.stages.access.check(token).and_then(|grant| grant.allows(role, stage).map(|()| grant));
+        checked.inspect_err(|_| _ = self.stages.totals.denied.fetch_add(1, Relaxed))
+    }
+
     /// Whether the daemon takes connections.
     pub fn is_ready(&self) -> bool {
         !self.stages.stopping.is_cancelled()
@@ -81,6 +92,8 @@ impl Monitor {
             connections: totals.connections.load(Relaxed),
             connections_refused: totals.connections_refused.load(Relaxed),
             protocol_errors: totals.protocol_errors.load(Relaxed),
+            denied: totals.denied.load(Relaxed),
+            limits_reached: lock(&totals.limits_reached).clone(),
             playheads: self
                 .stages
                 .config
@@ -97,6 +110,20 @@ pub(crate) struct Totals {
     pub(crate) connections: AtomicU64,
     pub(crate) connections_refused: AtomicU64,
     pub(crate) protocol_errors: AtomicU64,
+    pub(crate) denied: AtomicU64,
+    limits_reached: Mutex<BTreeMap<&'static str, u64>>,
+}
+
+impl Totals {
+    /// Counts a peer's reaching the limit of this name, and logs the first.
+    pub(crate) fn count_limit(&self, limit: &'static str) {
+        let mut reached = lock(&self.limits_reached);
+        let is_first = *reached.entry(limit).and_modify(|count| *count += 1).or_insert(1) == 1;
+        drop(reached);
+        if is_first {
+            tracing::warn!(limit, "a peer has reached a limit");
+        }
+    }
 }
 
 /// A daemon at one moment.
@@ -108,6 +135,10 @@ pub struct Status {
     pub connections_refused: u64,
     /// Connections closed in all for breaking the protocol.
     pub protocol_errors: u64,
+    /// Connections and requests denied in all for their tokens.
+    pub denied: u64,
+    /// How often peers have been slowed or turned away, by the limit's name.
+    pub limits_reached: BTreeMap<&'static str, u64>,
     /// Viewers that play a recording or rewind now.
     pub playheads: usize,
     /// In order of name.
@@ -143,6 +174,12 @@ pub struct StageStatus {
     pub events: u64,
     /// Refused.
     pub events_refused: u64,
+    /// Those of them that met a limit of the stage.
+    pub events_over_limit: u64,
+    /// Root emitters that the particle budget has stopped now.
+    pub emitters_shed: usize,
+    /// Sources in sight that thin links leave out now, over all views.
+    pub sources_shed: usize,
     /// Births that a full pool refused.
     pub births_over_cap: u64,
     /// Particles removed for flying too far from their source's origin.

@@ -5,10 +5,12 @@
 //! a view costs the stage nothing.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use emberline_codec::Sight;
+use emberline_proto::Tick;
 use tokio::sync::Notify;
 
 use crate::lock;
@@ -18,15 +20,26 @@ pub(crate) struct Outbox {
     state: Mutex<State>,
     changed: Notify,
     bytes_max: usize,
-    frames_max: usize,
+    ticks_max: u64,
+    /// What the connection holds unacknowledged at most.
+    window_bytes: Arc<AtomicUsize>,
 }
 
 #[derive(Debug, Default)]
 struct State {
-    frames: VecDeque<Bytes>,
+    /// With their ticks. The first stays while it is being written.
+    frames: VecDeque<(Tick, Bytes)>,
+    is_writing: bool,
     bytes: usize,
+    delivered_bytes: u64,
     flow: Flow,
     sight: Sight,
+}
+
+impl State {
+    fn delay_ticks(&self, now: Tick) -> u64 {
+        self.frames.front().map_or(0, |(tick, _)| now.0.saturating_sub(tick.0))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,34 +59,42 @@ pub(crate) struct Demand {
     pub(crate) flow: Flow,
     pub(crate) sight: Sight,
     pub(crate) backlog_bytes: usize,
-    /// The backlog is far enough towards its bound that keyframes should wait.
-    pub(crate) congested: bool,
+    /// How long its oldest frame has waited.
+    pub(crate) delay_ticks: u64,
+    /// What this stream has taken.
+    pub(crate) delivered_bytes: u64,
+    /// For keyframes, so that joining cannot overrun the link by itself.
+    pub(crate) room_bytes: usize,
 }
 
 impl Outbox {
-    pub(crate) fn new(bytes_max: usize, frames_max: usize) -> Self {
-        Self { state: Mutex::default(), changed: Notify::new(), bytes_max, frames_max }
+    pub(crate) fn new(bytes_max: usize, ticks_max: u64, window_bytes: Arc<AtomicUsize>) -> Self {
+        Self { state: Mutex::default(), changed: Notify::new(), bytes_max, ticks_max, window_bytes }
     }
 
     /// [`Flow::Fresh`] is told once.
-    pub(crate) fn demand(&self) -> Demand {
+    pub(crate) fn demand(&self, now: Tick) -> Demand {
         let mut state = lock(&self.state);
-        let State { flow, sight, bytes, .. } = *state;
+        let State { flow, sight, bytes, delivered_bytes, .. } = *state;
         if flow == Flow::Fresh {
             state.flow = Flow::Flowing;
         }
-        Demand { flow, sight, backlog_bytes: bytes, congested: bytes > self.bytes_max / 8 }
+        let room_bytes = self.window_bytes.load(Relaxed).min(self.bytes_max / 8).saturating_sub(bytes);
+        Demand { flow, sight, backlog_bytes: bytes, delay_ticks: state.delay_ticks(now), delivered_bytes, room_bytes }
     }
 
-    /// Queues a frame. Returns false if that stalled the view. One frame always fits an empty outbox.
-    pub(crate) fn push(&self, frame: Bytes) -> bool {
+    /// Queues a frame. Returns false if that stalled the view. The oldest frame may be of any size.
+    ///
+    /// With `is_live`, a backlog is bounded in time too. A replay's ticks may jump, and it holds its frames back itself.
+    pub(crate) fn push(&self, tick: Tick, frame: Bytes, is_live: bool) -> bool {
         let mut state = lock(&self.state);
-        let full = state.bytes + frame.len() > self.bytes_max || state.frames.len() >= self.frames_max;
-        let fits = !full || state.frames.is_empty();
+        let behind = state.frames.front().map(|(_, oldest)| state.bytes - oldest.len() + frame.len());
+        let fits = behind.is_none_or(|bytes| bytes <= self.bytes_max)
+            && !(is_live && state.delay_ticks(tick) >= self.ticks_max);
         match state.flow {
             Flow::Flowing if fits => {
                 state.bytes += frame.len();
-                state.frames.push_back(frame);
+                state.frames.push_back((tick, frame));
             }
             Flow::Flowing => *state = State { sight: state.sight, ..State::default() },
             Flow::Stalled | Flow::Fresh | Flow::Closed => return true,
@@ -85,7 +106,7 @@ impl Outbox {
     /// Its flow, and whether a replay, which can wait, should hold its next frame back.
     pub(crate) fn peek(&self) -> (Flow, bool) {
         let state = lock(&self.state);
-        (state.flow, state.bytes > self.bytes_max / 8 || state.frames.len() >= self.frames_max / 2)
+        (state.flow, state.bytes > self.bytes_max / 8 || state.frames.len() as u64 >= self.ticks_max / 2)
     }
 
     pub(crate) fn sight(&self) -> Sight {
@@ -113,12 +134,16 @@ impl Outbox {
         lock(&self.state).flow == Flow::Closed
     }
 
-    /// The next frame, or `None` once the stream is to end.
+    /// Says that the last frame has been written. Gives the next, or `None` once the stream is to end.
     pub(crate) async fn next(&self) -> Option<Bytes> {
         self.wait_for(|state| {
-            let frame = state.frames.pop_front()?;
-            state.bytes -= frame.len();
-            Some(frame)
+            let was_writing = state.is_writing;
+            if let Some((_, written)) = state.frames.pop_front_if(|_| was_writing) {
+                (state.bytes, state.delivered_bytes) =
+                    (state.bytes - written.len(), state.delivered_bytes + written.len() as u64);
+            }
+            state.is_writing = !state.frames.is_empty();
+            state.frames.front().map(|(_, frame)| frame.clone())
         })
         .await
     }
@@ -151,10 +176,10 @@ mod tests {
 
     use super::*;
 
-    fn flowing(bytes_max: usize, frames_max: usize) -> Outbox {
-        let outbox = Outbox::new(bytes_max, frames_max);
+    fn flowing(bytes_max: usize, ticks_max: u64) -> Outbox {
+        let outbox = Outbox::new(bytes_max, ticks_max, Arc::new(usize::MAX.into()));
         outbox.resume();
-        assert_eq!([outbox.demand().flow, outbox.demand().flow], [Flow::Fresh, Flow::Flowing]);
+        assert_eq!([(); 2].map(|()| outbox.demand(Tick(0)).flow), [Flow::Fresh, Flow::Flowing]);
         outbox
     }
 
@@ -167,19 +192,19 @@ mod tests {
         let outbox = flowing(100, 10);
         let mut next = task::spawn(outbox.next());
         assert_pending!(next.poll());
-        assert!(outbox.push(frame(7)) && next.is_woken());
+        assert!(outbox.push(Tick(0), frame(7), true) && next.is_woken());
         assert_ready_eq!(next.poll(), Some(frame(7)));
     }
 
     #[test]
     fn a_backlog_past_either_bound_is_dropped_and_interrupts_a_blocked_write() {
-        for outbox in [flowing(100, 10), flowing(1000, 2)] {
+        for outbox in [flowing(50, 10), flowing(1000, 2)] {
             let mut interrupted = task::spawn(outbox.interrupted());
-            assert!(outbox.push(frame(50)) && outbox.push(frame(50)));
+            assert!(outbox.push(Tick(0), frame(50), true) && outbox.push(Tick(1), frame(50), true));
             assert_pending!(interrupted.poll());
-            assert!(!outbox.push(frame(1)));
+            assert!(!outbox.push(Tick(2), frame(1), true));
             assert_ready_eq!(interrupted.poll(), ());
-            let demand = outbox.demand();
+            let demand = outbox.demand(Tick(2));
             assert_eq!((demand.flow, demand.backlog_bytes), (Flow::Stalled, 0));
         }
     }
@@ -187,6 +212,6 @@ mod tests {
     #[test]
     fn one_frame_larger_than_the_bound_still_goes_and_holds_keyframes_back() {
         let outbox = flowing(100, 10);
-        assert!(outbox.push(frame(500)) && outbox.demand().congested);
+        assert!(outbox.push(Tick(0), frame(500), true) && outbox.demand(Tick(0)).room_bytes == 0);
     }
 }

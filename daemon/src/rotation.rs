@@ -70,7 +70,7 @@ fn issue(term: u64) -> io::Result<Arc<CertifiedKey>> {
     terms.not_after = start + Duration::from_secs(TERM_SECONDS + MARGIN_SECONDS);
     let certificate = terms.self_signed(&key).map_err(io::Error::other)?;
     let key = rustls::pki_types::PrivatePkcs8KeyDer::from(key.serialize_der());
-    emberline_transport::certified(certificate.der().clone(), key.into()).map_err(io::Error::other)
+    emberline_transport::certified(vec![certificate.der().clone()], key.into()).map_err(io::Error::other)
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use tokio::sync::{Notify, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::access::Access;
 use crate::edition::Edition;
 use crate::monitor::Totals;
 use crate::stage::{self, Guest, StageHandle};
@@ -23,6 +24,9 @@ pub(crate) struct Stages {
     pub(crate) stopping: CancellationToken,
     pub(crate) tasks: TaskTracker,
     pub(crate) totals: Totals,
+    pub(crate) access: Access,
+    /// A permit for each view.
+    pub(crate) views: Arc<Semaphore>,
     /// It starts with the configuration's library.
     pub(crate) edition: watch::Sender<Edition>,
     /// A permit for each viewer that may replay or rewind.
@@ -33,11 +37,26 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    pub(crate) fn new(config: Config, workers: Option<Workers>) -> Self {
+    pub(crate) fn new(config: Config, workers: Option<Workers>) -> Result<Self, crate::StartError> {
         let (stopping, tasks, totals, open, created, single_file_claimed) = Default::default();
         let edition = watch::Sender::new(Edition::first(config.library.clone()));
-        let playheads = Arc::new(Semaphore::new(config.limits.playheads_max.min(Semaphore::MAX_PERMITS)));
-        Self { config, workers, stopping, tasks, totals, edition, playheads, single_file_claimed, open, created }
+        let [playheads, views] = [config.limits.playheads_max, config.limits.views_max]
+            .map(|limit| Arc::new(Semaphore::new(limit.min(Semaphore::MAX_PERMITS))));
+        let access = Access::new(config.token_keys.clone())?;
+        Ok(Self {
+            config,
+            workers,
+            stopping,
+            tasks,
+            totals,
+            access,
+            views,
+            edition,
+            playheads,
+            single_file_claimed,
+            open,
+            created,
+        })
     }
 
     /// Looks assets up in whatever library is in force at the time.

@@ -6,6 +6,7 @@ use emberline_codec::{Snapshot, SpatialIndex, ViewEncoder};
 use emberline_proto::{TickRate, framing, limits, v1};
 
 use crate::StageStatus;
+use crate::budget::Budget;
 use crate::outbox::{Flow, Outbox};
 
 /// What serving adds to a stage's counters.
@@ -14,6 +15,7 @@ pub(crate) struct Served {
     frames: u64,
     frame_bytes: u64,
     backlog_bytes: usize,
+    sources_shed: usize,
     pub(crate) resyncs: u64,
 }
 
@@ -21,7 +23,7 @@ pub(crate) struct Views {
     rate: TickRate,
     /// They are a replay's: a viewer may stop at any tick, so each has a frame, and no keyframe waits for the next.
     whole: bool,
-    list: Vec<(Arc<Outbox>, ViewEncoder)>,
+    list: Vec<(Arc<Outbox>, ViewEncoder, Budget)>,
     index: SpatialIndex,
     pub(crate) served: Served,
 }
@@ -40,7 +42,7 @@ impl Views {
     }
 
     pub(crate) fn add(&mut self, outbox: Arc<Outbox>) {
-        self.list.push((outbox, encoder(self.rate, self.whole)));
+        self.list.push((outbox, encoder(self.rate, self.whole), Budget::default()));
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -48,7 +50,7 @@ impl Views {
     }
 
     pub(crate) fn outboxes(&self) -> impl Iterator<Item = &Outbox> {
-        self.list.iter().map(|(outbox, _)| &**outbox)
+        self.list.iter().map(|(outbox, ..)| &**outbox)
     }
 
     pub(crate) fn watchers(&self) -> impl Iterator<Item = v1::watchers::Watcher> {
@@ -57,24 +59,27 @@ impl Views {
 
     /// Says that ticks were skipped before the next snapshot.
     pub(crate) fn relist(&mut self) {
-        self.list.iter_mut().for_each(|(_, encoder)| encoder.relist());
+        self.list.iter_mut().for_each(|(_, encoder, _)| encoder.relist());
     }
 
     /// Queues a frame for each view that has a stream, and has not had this tick.
     pub(crate) fn serve(&mut self, snapshot: &Snapshot<'_>) {
         let (served, mut indexed) = (&mut self.served, false);
-        served.backlog_bytes = 0;
-        self.list.retain_mut(|(outbox, view)| {
-            let demand = outbox.demand();
+        (served.backlog_bytes, served.sources_shed) = (0, 0);
+        self.list.retain_mut(|(outbox, view, budget)| {
+            let demand = outbox.demand(snapshot.tick);
             match demand.flow {
                 Flow::Closed => return false,
                 Flow::Stalled => return true,
-                Flow::Fresh => *view = encoder(self.rate, self.whole),
+                Flow::Fresh => (*view, *budget) = (encoder(self.rate, self.whole), Budget::default()),
                 Flow::Flowing if view.tick() == Some(snapshot.tick) => return true,
                 Flow::Flowing => {}
             }
             served.backlog_bytes += demand.backlog_bytes;
-            view.set_congested(demand.congested && !self.whole);
+            served.sources_shed += view.shed();
+            if !self.whole {
+                view.allow(budget.follow(&demand, self.rate, view.shed() > 0));
+            }
             if demand.sight.frustum().is_some() && !std::mem::replace(&mut indexed, true) {
                 self.index.update(snapshot);
             }
@@ -82,7 +87,7 @@ impl Views {
                 let bytes = framing::encode(&frame);
                 served.frames += 1;
                 served.frame_bytes += bytes.len() as u64;
-                served.resyncs += u64::from(!outbox.push(bytes));
+                served.resyncs += u64::from(!outbox.push(snapshot.tick, bytes, !self.whole));
             }
             true
         });
@@ -90,8 +95,9 @@ impl Views {
 
     /// Adds what it has served since the last call.
     pub(crate) fn post(&mut self, status: &mut StageStatus) {
-        let Served { frames, frame_bytes, backlog_bytes, resyncs } = std::mem::take(&mut self.served);
+        let Served { frames, frame_bytes, backlog_bytes, sources_shed, resyncs } = std::mem::take(&mut self.served);
         (status.views, status.backlog_bytes) = (self.list.len(), backlog_bytes);
+        status.sources_shed = sources_shed;
         status.frames += frames;
         status.frame_bytes += frame_bytes;
         status.resyncs += resyncs;

@@ -88,7 +88,10 @@ function showRecorder(card, { name, can_record, recording, recorded }) {
   setText(button, recording ? "Stop" : "Start");
   // The next poll shows the outcome.
   button.onclick = () =>
-    fetch(`api/stages/${encodeURIComponent(name)}/recording`, { method: recording ? "DELETE" : "PUT" });
+    fetch(`api/stages/${encodeURIComponent(name)}/recording`, {
+      method: recording ? "DELETE" : "PUT",
+      headers: credentials(),
+    });
   setFigures(find(card, ".recorded"), [
     ["Files", count(recorded.files)],
     ["Written", scaled(recorded.bytes, "B")],
@@ -170,15 +173,34 @@ function showStages(stages) {
   find(document, "#empty").hidden = stages.length > 0;
 }
 
+/** The token is kept for this tab alone, and goes in a header, so that no other site can have it sent. */
+function credentials() {
+  return { authorization: `Bearer ${sessionStorage.getItem("token") ?? ""}` };
+}
+
+/** @param {string | null} token */
+function keepToken(token) {
+  if (token) sessionStorage.setItem("token", token.replace(/[^\w.-]/g, ""));
+}
+
 async function poll() {
+  const asked = { signal: AbortSignal.timeout(TIMEOUT_MS), headers: credentials() };
+  const response = await fetch("api/stages", asked).catch(() => undefined);
   /** @type {Stage[] | undefined} */
-  const stages = await fetch("api/stages", { signal: AbortSignal.timeout(TIMEOUT_MS) })
-    .then((response) => (response.ok ? response.json() : undefined))
-    .catch(() => undefined);
+  const stages = response?.ok ? await response.json().catch(() => undefined) : undefined;
+  const denial = response && [401, 403].includes(response.status) ? await response.text().catch(() => "denied") : "";
   setTimeout(poll, POLL_MS);
   document.body.classList.toggle("lost", !stages);
-  setText(find(document, "#link"), stages ? "Live" : "The daemon does not answer; these figures are old");
+  find(document, "#sign-in").hidden = !denial;
+  setText(find(document, "#link"), stages ? "Live" : denial || "The daemon does not answer; these figures are old");
   if (stages) showStages(stages);
 }
+
+find(document, "#sign-in").onsubmit = (event) => {
+  event.preventDefault();
+  keepToken(/** @type {HTMLInputElement} */ (find(document, "#sign-in input")).value);
+};
+keepToken(new URLSearchParams(location.hash.slice(1)).get("token"));
+if (location.hash) history.replaceState(null, "", location.pathname);
 
 poll();

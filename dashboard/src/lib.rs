@@ -3,6 +3,7 @@
 //! The page is inside the binary and loads nothing from another host. It writes every name as text, and its content
 //! security policy allows no inline script, so nothing that a peer names can run in an operator's browser.
 
+mod guard;
 mod metrics;
 mod view;
 
@@ -13,9 +14,11 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, put};
 use axum::{Json, Router, middleware};
-use emberline_daemon::{Monitor, RecordError};
+use emberline_daemon::{Monitor, RecordError, Role};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
+
+use self::guard::{Bearer, Hosts, Rejection};
 
 /// Path, content type and content.
 const FILES: [(&str, &str, &str); 4] = [
@@ -35,11 +38,17 @@ pub struct Dashboard {
 impl Dashboard {
     /// Starts serving. Port 0 picks a free one.
     pub async fn start(address: SocketAddr, monitor: Monitor) -> std::io::Result<Self> {
+        Self::start_as(address, monitor, &[]).await
+    }
+
+    /// The same, for a server that is also reached by these host names.
+    pub async fn start_as(address: SocketAddr, monitor: Monitor, hosts: &[String]) -> std::io::Result<Self> {
+        let hosts = Hosts { listed: hosts.into(), takes_any: hosts.is_empty() && monitor.needs_tokens() };
         let listener = TcpListener::bind(address).await?;
         let address = listener.local_addr()?;
         let task = tokio::spawn(async move {
             // It retries failed accepts itself, and never returns.
-            let _ = axum::serve(listener, routes(monitor)).await;
+            let _ = axum::serve(listener, routes(monitor, hosts)).await;
         });
         Ok(Self { address, task })
     }
@@ -69,18 +78,19 @@ impl Drop for Dashboard {
     }
 }
 
-fn routes(monitor: Monitor) -> Router {
+fn routes(monitor: Monitor, hosts: Hosts) -> Router {
     let files = FILES.into_iter().fold(Router::new(), |router, (path, kind, content)| {
         router.route(path, get(([(header::CONTENT_TYPE, kind)], content)))
     });
     files
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
-        .route("/metrics", get(|State(monitor): State<Monitor>| async move { metrics::response(monitor.status()) }))
-        .route("/api/stages", get(|State(monitor): State<Monitor>| async move { Json(monitor.status().stages) }))
+        .route("/metrics", get(async |bearer: Bearer| bearer.status().map(metrics::response)))
+        .route("/api/stages", get(async |bearer: Bearer| bearer.status().map(|status| Json(status.stages))))
         .route("/api/stages/{stage}/emitters", get(emitters))
         .route("/api/stages/{stage}/recording", put(record::<true>).delete(record::<false>))
         .merge(view::routes())
+        .layer(middleware::from_fn_with_state(hosts, guard::check_site))
         .layer(middleware::map_response(harden))
         .with_state(monitor)
 }
@@ -89,15 +99,21 @@ async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
     if monitor.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
 }
 
-async fn emitters(State(monitor): State<Monitor>, Path(stage): Path<String>) -> impl IntoResponse {
-    monitor.emitters(&stage).await.map(Json).ok_or((StatusCode::NOT_FOUND, "no stage of that name is open\n"))
+async fn emitters(bearer: Bearer, Path(stage): Path<String>) -> Result<impl IntoResponse, Rejection> {
+    bearer.allows(Role::Operate, Some(&stage))?;
+    Ok(bearer
+        .monitor
+        .emitters(&stage)
+        .await
+        .map(Json)
+        .ok_or((StatusCode::NOT_FOUND, "no stage of that name is open\n")))
 }
 
-/// A browser asks before it sends these methods to another origin, and gets no leave, so no other page can.
-async fn record<const ON: bool>(State(monitor): State<Monitor>, Path(stage): Path<String>) -> impl IntoResponse {
-    monitor.record(&stage, ON).await.map(|()| StatusCode::NO_CONTENT).map_err(|error| {
+async fn record<const ON: bool>(bearer: Bearer, Path(stage): Path<String>) -> Result<impl IntoResponse, Rejection> {
+    bearer.allows(Role::Operate, Some(&stage))?;
+    Ok(bearer.monitor.record(&stage, ON).await.map(|()| StatusCode::NO_CONTENT).map_err(|error| {
         (if error == RecordError::NoStage { StatusCode::NOT_FOUND } else { StatusCode::CONFLICT }, format!("{error}\n"))
-    })
+    }))
 }
 
 /// Adds those of these headers that a route has not set itself.
@@ -106,6 +122,7 @@ async fn harden(mut response: Response) -> Response {
         (header::CONTENT_SECURITY_POLICY, "default-src 'self'; frame-ancestors 'none'"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
+        (header::REFERRER_POLICY, "same-origin"),
     ];
     for (name, value) in headers {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));

@@ -19,6 +19,8 @@ const OF_DAEMON: &[Metric<Status>] = &[
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
     ("connections_refused", Counter, "Connections refused for a limit or a version.", |s| s.connections_refused as f64),
     ("protocol_errors", Counter, "Connections closed for breaking the protocol.", |s| s.protocol_errors as f64),
+    ("denied", Counter, "Connections and requests denied for their tokens.", |s| s.denied as f64),
+    ("tasks", Gauge, "Live tasks.", |_| tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64),
     ("playheads", Gauge, "Viewers that play a recording or rewind.", |s| s.playheads as f64),
     ("stages", Gauge, "Open stages.", |s| s.stages.len() as f64),
 ];
@@ -34,6 +36,9 @@ const OF_STAGE: &[Metric<StageStatus>] = &[
     ("particles", Gauge, "Live particles.", |s| s.particles as f64),
     ("events", Counter, "Events applied.", |s| s.events as f64),
     ("events_refused", Counter, "Events refused.", |s| s.events_refused as f64),
+    ("events_over_limit", Counter, "Events refused for a limit of the stage.", |s| s.events_over_limit as f64),
+    ("emitters_shed", Gauge, "Root emitters that the particle budget has stopped.", |s| s.emitters_shed as f64),
+    ("sources_shed", Gauge, "Sources that thin links leave out, over all views.", |s| s.sources_shed as f64),
     ("births_over_cap", Counter, "Births that a full pool refused.", |s| s.births_over_cap as f64),
     ("particles_out_of_reach", Counter, "Particles removed for flying too far.", |s| s.particles_out_of_reach as f64),
     ("marks_evicted", Counter, "Footprints and foam removed to make room.", |s| s.marks_evicted as f64),
@@ -60,6 +65,15 @@ impl Collector for Scrape {
     fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
         for &(name, kind, help, read) in OF_DAEMON {
             sample(kind, read(&self.0), encoder.encode_descriptor(name, help, None, kind)?)?;
+        }
+        let mut family = encoder.encode_descriptor(
+            "limits_reached",
+            "Times that a peer was slowed or turned away.",
+            None,
+            Counter,
+        )?;
+        for (&limit, &count) in &self.0.limits_reached {
+            sample(Counter, count as f64, family.encode_family(&[("limit", limit)])?)?;
         }
         for &(name, kind, help, read) in OF_STAGE {
             let mut family = encoder.encode_descriptor(name, help, None, kind)?;

@@ -7,7 +7,9 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use emberline_daemon::Monitor;
+use emberline_daemon::{Monitor, Role};
+
+use crate::guard::Bearer;
 
 /// Each file's name, and its content as gzip.
 type Bundle = &'static [(&'static str, &'static [u8])];
@@ -40,7 +42,11 @@ async fn without_slash(RawQuery(query): RawQuery) -> Redirect {
 }
 
 /// No other origin gets leave to read it, so no other site's page can open a session.
-async fn transport(State(monitor): State<Monitor>) -> Response {
+async fn transport(bearer: Bearer) -> Response {
+    if let Err(rejection) = bearer.allows(Role::View, None) {
+        return rejection.into_response();
+    }
+    let monitor = bearer.monitor;
     let address = monitor.address();
     match monitor.browser_certificates() {
         Ok(hashes) => {

@@ -15,7 +15,7 @@ macro_rules! into_event {
     )*};
 }
 
-into_event!(Spawn, Move, SetParameter, Stop, Kill, CloseStage, Rules, Watchers, Marker, Record);
+into_event!(Spawn, Move, SetParameter, Stop, Kill, Clear, CloseStage, Rules, Watchers, Marker, Record);
 into_event!(Owner, Attach, Detach, Play, Trigger, Aim, Footfall, Batch, Model, Animate, SkyObject);
 into_event!(Wind, Ground, Terrain, Water, Collider, Interior, Remove, SetLight, Fog, Weather, TimeOfDay);
 

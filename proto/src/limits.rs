@@ -2,6 +2,10 @@
 
 /// A message on the control stream, or a stream header.
 pub const CONTROL_BYTES_MAX: usize = 1 << 20;
+/// A hello, which is all that a peer can make the daemon read without a token.
+pub const HELLO_BYTES_MAX: usize = 8 << 10;
+/// Any later message from a viewer.
+pub const VIEWER_MESSAGE_BYTES_MAX: usize = 64 << 10;
 /// One event.
 pub const EVENT_BYTES_MAX: usize = 3 << 20;
 /// A game server's message, which has room for the largest event.

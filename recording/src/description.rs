@@ -26,6 +26,10 @@ pub struct Description {
     pub emitters_max: usize,
     /// Likewise, on particles.
     pub particles_max: usize,
+    /// Likewise, on instances.
+    pub instances_max: usize,
+    /// Likewise, on those attached to one owner.
+    pub children_max: usize,
     /// The time of its tick 0, in nanoseconds since 1970.
     pub opened_ns: u64,
     /// The daemon whose size limit may remove the file, and the file's name then; empty if none may.
@@ -59,6 +63,8 @@ impl Description {
             ("library", self.library.clone()),
             ("emitters_max", self.emitters_max.to_string()),
             ("particles_max", self.particles_max.to_string()),
+            ("instances_max", self.instances_max.to_string()),
+            ("children_max", self.children_max.to_string()),
             ("opened_ns", self.opened_ns.to_string()),
             ("keeper", self.keeper.clone()),
         ];
@@ -83,6 +89,11 @@ impl Description {
             library: text("library")?,
             emitters_max: number("emitters_max")?.try_into().unwrap_or(usize::MAX),
             particles_max: number("particles_max")?.try_into().unwrap_or(usize::MAX),
+            instances_max: number("instances_max")
+                .or_else(|_| number("emitters_max"))?
+                .try_into()
+                .unwrap_or(usize::MAX),
+            children_max: number("children_max").unwrap_or(u64::MAX).try_into().unwrap_or(usize::MAX),
             opened_ns: number("opened_ns")?,
             keeper: text("keeper")?,
         })

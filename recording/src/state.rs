@@ -61,7 +61,7 @@ impl State {
         }
         self.cues.clear();
         for v1::recorded_tick::Sound { cue, layer, range, always_in_view } in change.sounds.iter().cloned() {
-            self.cues.push((Audience { layer, range, always_in_view, sky: None }, cue.unwrap_or_default()));
+            self.cues.push((Audience { layer, range, always_in_view, ..Audience::PUBLIC }, cue.unwrap_or_default()));
         }
         Ok(())
     }

@@ -1,31 +1,42 @@
 //! A game server's connection to one stage.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use emberline_proto::{VERSION, v1};
-use emberline_transport::{Url, check_name, connect, random_id};
+use emberline_transport::{Url, check_name, random_id};
 use tokio::task::JoinHandle;
 
 use crate::link::Link;
-use crate::{Error, Event, Refusal};
+use crate::{Error, Event, Refusal, Status};
+
+/// A flush gives up after this long with no connection.
+const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 
 /// How a client presents itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     name: String,
+    linger_seconds: Option<u32>,
 }
 
 impl Options {
     /// Instance ids belong to this name: clients that share it share their instances, which outlive them.
     pub fn named(name: &str) -> Self {
-        Self { name: name.into() }
+        Self { name: name.into(), linger_seconds: None }
+    }
+
+    /// Its instances stop once it has been gone this long, rounded up to seconds. If it returns, it restores them.
+    #[must_use]
+    pub fn linger(self, time: Duration) -> Self {
+        Self { linger_seconds: Some(time.as_secs_f64().ceil() as u32), ..self }
     }
 }
 
 /// A game server's connection to one stage. Dropping it closes it, and abandons what was not yet sent.
 #[derive(Debug)]
 pub struct Client {
-    link: Arc<Link>,
+    pub(crate) link: Arc<Link>,
     task: Option<JoinHandle<()>>,
 }
 
@@ -34,25 +45,54 @@ impl Client {
     ///
     /// It needs a tokio runtime, on which the client's task then runs.
     pub async fn connect(url: &str, options: Options) -> Result<Self, Error> {
-        let url = url.parse::<Url>().map_err(|error| Error::Invalid(error.to_string()))?;
-        check_name("sender", &options.name).map_err(Error::Invalid)?;
-        let role = v1::hello::Role::GameServer.into();
-        let hello =
-            v1::Hello { version: VERSION, role, name: options.name, session: random_id(), ..v1::Hello::default() };
-        let session = connect(&url, hello.clone()).await?;
-        let link = Arc::new(Link::default());
-        let carrier = link.clone();
-        let task = tokio::spawn(async move { carrier.run(session, url, hello).await });
-        Ok(Self { link, task: Some(task) })
+        let mut client = Self::unstarted(url, options)?;
+        let (session, link) = (client.link.connect().await?, client.link.clone());
+        client.task = Some(tokio::spawn(async move { link.run(Some(session)).await }));
+        Ok(client)
     }
 
-    /// Queues an event without waiting, and returns its number, which counts from 1.
+    /// The same, but it connects in the background, so a game can start while the daemon is down.
+    pub fn start(url: &str, options: Options) -> Result<Self, Error> {
+        let runtime = tokio::runtime::Handle::try_current()
+            .map_err(|_| Error::Invalid("there is no tokio runtime here; a Handle needs none".into()))?;
+        let mut client = Self::unstarted(url, options)?;
+        let link = client.link.clone();
+        client.task = Some(runtime.spawn(async move { link.run(None).await }));
+        Ok(client)
+    }
+
+    pub(crate) fn unstarted(url: &str, Options { name, linger_seconds }: Options) -> Result<Self, Error> {
+        let url = url.parse::<Url>().map_err(|error| Error::Invalid(error.to_string()))?;
+        check_name("sender", &name).map_err(Error::Invalid)?;
+        let role = v1::hello::Role::GameServer.into();
+        let hello =
+            v1::Hello { version: VERSION, role, name, session: random_id(), linger_seconds, ..v1::Hello::default() };
+        Ok(Self { link: Arc::new(Link::new(url, hello)), task: None })
+    }
+
+    /// Queues an event without waiting, and returns its number, which counts from 1. A move that supersedes an unsent
+    /// one joins it, and has its number.
     ///
-    /// An event may be 3 MiB, and 16 MiB of them may wait to be acknowledged.
+    /// An event may be 3 MiB, and 16 MiB of them may wait. Past that a connected client fails with [`Error::QueueFull`].
+    /// One with no connection makes room instead: it keeps what lasts, and drops and counts the rest.
     pub fn send(&self, event: impl Into<Event>) -> Result<u64, Error> {
-        let sequence = self.link.queue().push(event.into().0)?;
-        self.link.work.notify_one();
-        Ok(sequence)
+        let (event, mut queue) = (event.into().0, self.link.queue());
+        let (is_first, number) = (queue.unsent() == 0, queue.push(event)?);
+        drop(queue);
+        if is_first {
+            self.link.work.notify_one();
+        }
+        Ok(number)
+    }
+
+    /// Gives the token for later connections. The daemon ends a connection whose token expires, and the client then makes another.
+    pub fn set_token(&self, token: &str) {
+        self.link.set_token(token);
+    }
+
+    /// How it is doing.
+    pub fn status(&self) -> Status {
+        self.link.queue().status()
     }
 
     /// Says what the game's clock reads now, in seconds. Frames carry it on to viewers.
@@ -66,24 +106,28 @@ impl Client {
     }
 
     /// Waits until the daemon has acknowledged every event sent so far, and then takes the refusals.
+    ///
+    /// It fails after 10 s with no connection. The client goes on trying, and keeps its events.
     pub async fn flush(&self) -> Result<Vec<Refusal>, Error> {
         let last = self.link.queue().last();
+        let mut is_overdue = false;
+        self.link.hurry.notify_one();
         loop {
             let progress = self.link.progress.notified();
             {
                 let mut queue = self.link.queue();
-                if queue.acknowledged() >= last {
-                    return Ok(queue.refusals.drain(..).collect());
+                if queue.has_settled(last) {
+                    return Ok(queue.take_refusals());
                 }
-                queue.failure.clone().map_or(Ok(()), Err)?;
+                queue.failure.clone().or(queue.status().fault.filter(|_| is_overdue)).map_or(Ok(()), Err)?;
             }
-            progress.await;
+            is_overdue = tokio::time::timeout(FLUSH_PATIENCE, progress).await.is_err();
         }
     }
 
     /// The refusals that have come since they were last taken, without waiting. The latest 65,536 are kept.
     pub fn take_refusals(&self) -> Vec<Refusal> {
-        self.link.queue().refusals.drain(..).collect()
+        self.link.queue().take_refusals()
     }
 
     /// Closes the connection, and waits a moment for the daemon to hear of it. [`Client::flush`] first, to lose nothing.

@@ -9,9 +9,12 @@ pub enum Error {
     /// The URL, the sender's name, the game time or the event's size is unusable.
     #[error("{0}")]
     Invalid(String),
-    /// The daemon could not be reached or trusted, or the connection was lost for good.
+    /// The daemon could not be reached or trusted, or did not answer in time.
     #[error("{0}")]
     Connection(String),
+    /// The daemon does not accept the token.
+    #[error("{0}")]
+    Denied(String),
     /// The stage was closed. A new client would open a new one.
     #[error("{0}")]
     StageClosed(String),
@@ -26,6 +29,9 @@ impl From<emberline_transport::Error> for Error {
             emberline_transport::Error::Goodbye { reason: goodbye::Reason::StageClosed, message } => {
                 Self::StageClosed(message)
             }
+            emberline_transport::Error::Goodbye { reason: goodbye::Reason::Denied, .. } => {
+                Self::Denied(error.to_string())
+            }
             other => Self::Connection(other.to_string()),
         }
     }
@@ -36,12 +42,13 @@ impl From<emberline_transport::Error> for Error {
 #[error("{message}")]
 #[non_exhaustive]
 pub struct Refusal {
-    /// The number that [`crate::Client::send`] returned for the event.
+    /// The number that [`crate::Client::send`] returned for the event; 0 for one that the client sent to restore its state.
     pub sequence: u64,
     /// For programs.
     pub reason: RefusalReason,
     /// For people.
     pub message: String,
+    code: i32,
 }
 
 /// Why the daemon refused an event.
@@ -78,11 +85,18 @@ pub enum RefusalReason {
     UnknownModel,
     /// The instance has no model, or its model lacks the clip.
     UnknownClip,
+    /// The token does not cover the event's layer.
+    Forbidden,
     /// A reason from a newer daemon.
     Other,
 }
 
 impl Refusal {
+    /// Its reason's number in the protocol.
+    pub fn code(&self) -> i32 {
+        self.code
+    }
+
     pub(crate) fn from_message(refusal: v1::Refusal) -> Self {
         let reason = match refusal.reason() {
             refusal::Reason::InvalidValue => RefusalReason::InvalidValue,
@@ -100,8 +114,9 @@ impl Refusal {
             refusal::Reason::UnknownTexture => RefusalReason::UnknownTexture,
             refusal::Reason::UnknownModel => RefusalReason::UnknownModel,
             refusal::Reason::UnknownClip => RefusalReason::UnknownClip,
+            refusal::Reason::Forbidden => RefusalReason::Forbidden,
             refusal::Reason::Unspecified => RefusalReason::Other,
         };
-        Self { sequence: refusal.sequence, reason, message: refusal.message }
+        Self { sequence: refusal.sequence, reason, message: refusal.message, code: refusal.reason }
     }
 }

@@ -53,6 +53,11 @@ impl Event {
         Self(v1::Record { on }.into())
     }
 
+    /// Stops every instance of this sender's name and, with `features`, removes its terrains, waters, colliders and interiors.
+    pub fn clear(features: bool) -> Self {
+        Self(v1::Clear { features }.into())
+    }
+
     /// Closes the stage and tells its viewers.
     pub fn close_stage() -> Self {
         Self(v1::CloseStage {}.into())
@@ -124,6 +129,12 @@ impl Spawn {
     /// From 0 to 63, for its whole life. Every view sees layer 0.
     pub fn layer(self, layer: u32) -> Self {
         Self(v1::Spawn { layer: Some(layer), ..self.0 })
+    }
+
+    /// What has the lowest goes first, from a stage over its particle budget and from a view on a thin link. The default is
+    /// its owner's, or 0.
+    pub fn priority(self, priority: i32) -> Self {
+        Self(v1::Spawn { priority: Some(priority), ..self.0 })
     }
 
     /// It follows an owner's part, or with an empty name its root. Its position and rotation are then in that frame.

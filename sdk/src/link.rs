@@ -5,85 +5,134 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason};
-use emberline_transport::{Error, Session, Url, connect};
+use emberline_transport::{Error, Session, Url, connect, random_id};
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::queue::Queue;
 
-/// A broken connection is tried again for this long before the client fails.
-const RECONNECT_FOR: Duration = Duration::from_secs(10);
-const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
+/// The pause between attempts doubles from the first to the second, and is up to half as long again by chance.
+const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
+/// A batch waits this long for the rest of the game's tick.
+const GATHERING: Duration = Duration::from_millis(1);
+const CLOCK_PERIOD: Duration = Duration::from_millis(250);
 
 /// What a client and its task share.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Link {
     queue: Mutex<Queue>,
-    /// There is something to send.
+    url: Mutex<Url>,
+    hello: v1::Hello,
+    /// There is something to send; and someone waits for it.
     pub(crate) work: Notify,
+    pub(crate) hurry: Notify,
     /// Something was acknowledged, or the link failed.
     pub(crate) progress: Notify,
     /// The client is gone.
     pub(crate) closing: Notify,
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Link {
-    pub(crate) fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn new(url: Url, hello: v1::Hello) -> Self {
+        let (queue, work, hurry, progress, closing) = Default::default();
+        Self { queue, url: url.into(), hello, work, hurry, progress, closing }
     }
 
-    pub(crate) async fn run(&self, mut session: Session, url: Url, hello: v1::Hello) {
+    pub(crate) fn queue(&self) -> MutexGuard<'_, Queue> {
+        lock(&self.queue)
+    }
+
+    pub(crate) fn set_token(&self, token: &str) {
+        lock(&self.url).token = token.trim().into();
+    }
+
+    pub(crate) async fn connect(&self) -> Result<Session, Error> {
+        let url = lock(&self.url).clone();
+        let session = connect(&url, self.hello.clone()).await?;
+        self.queue().resume(&session.welcome);
+        self.progress.notify_waiters();
+        Ok(session)
+    }
+
+    pub(crate) async fn run(&self, mut session: Option<Session>) {
         let failure = tokio::select! {
-            Err(failure) = self.carry_across_reconnects(&mut session, &url, &hello) => failure.into(),
+            Err(failure) = self.carry_across_reconnects(&mut session) => failure.into(),
             () = self.closing.notified() => crate::Error::Connection("the client is closed".into()),
+            never = self.keep_time() => match never {},
         };
+        self.queue().disconnect(failure.clone());
         self.queue().failure = Some(failure);
         self.progress.notify_waiters();
-        session.close().await;
+        if let Some(session) = session {
+            session.close().await;
+        }
     }
 
-    async fn carry_across_reconnects(
-        &self,
-        session: &mut Session,
-        url: &Url,
-        hello: &v1::Hello,
-    ) -> Result<Infallible, Error> {
+    /// So that sending reads no clock.
+    async fn keep_time(&self) -> Infallible {
+        let start = Instant::now();
         loop {
-            let Err(mut error) = self.carry(session).await;
-            session.connection.close(0_u32.into(), b"");
-            if is_passing(&error) {
-                tracing::warn!("{error}; trying to reconnect for {} s", RECONNECT_FOR.as_secs());
-            }
-            let deadline = Instant::now() + RECONNECT_FOR;
-            *session = loop {
-                if !is_passing(&error) || Instant::now() >= deadline {
-                    return Err(error);
-                }
-                sleep(RECONNECT_PAUSE).await;
-                match connect(url, hello.clone()).await {
-                    Ok(session) => break session,
-                    Err(again) => error = again,
-                }
+            sleep(CLOCK_PERIOD).await;
+            self.queue().now = start.elapsed();
+            self.work.notify_one();
+        }
+    }
+
+    async fn carry_across_reconnects(&self, held: &mut Option<Session>) -> Result<Infallible, Error> {
+        let (mut pause, mut told) = (PAUSES[0], None);
+        loop {
+            let Err(error) = match held {
+                Some(session) => self.carry(session).await,
+                None => match self.connect().await {
+                    Ok(session) => self.carry(held.insert(session)).await,
+                    Err(error) => Err(error),
+                },
             };
+            if let Some(session) = held.take() {
+                session.connection.close(0_u32.into(), b"");
+                (pause, told) = (PAUSES[0], None);
+            }
+            if matches!(error, Error::Goodbye { reason: Reason::StageClosed | Reason::ProtocolError, .. }) {
+                return Err(error);
+            }
+            let fault = crate::Error::from(error);
+            if told.replace(fault.clone()).as_ref() != Some(&fault) {
+                tracing::warn!("{fault}; trying again");
+            }
+            self.queue().disconnect(fault);
+            sleep(pause + pause * (random_id() % 50) as u32 / 100).await;
+            pause = (2 * pause).min(PAUSES[1]);
         }
     }
 
     async fn carry(&self, Session { sender, reader, welcome, .. }: &mut Session) -> Result<Infallible, Error> {
-        self.queue().resume(welcome.acknowledged);
-        self.progress.notify_waiters();
+        // A little under a tick, so that a game at the stage's own rate never falls behind it.
+        let spacing = Duration::from_millis(750) / welcome.tick_rate.max(1);
         let writing = async {
+            let mut due = Instant::now();
             loop {
-                let batch = self.queue().next_batch();
-                match batch {
-                    Some(batch) => Session::send(sender, client_message::Kind::Events(batch)).await?,
-                    None => self.work.notified().await,
+                while let Some(batch) = { self.queue().next_batch() } {
+                    due = if batch.events.is_empty() { due } else { Instant::now() + spacing };
+                    let is_last = self.queue().unsent() < batch.events.len().max(1);
+                    Session::send(sender, client_message::Kind::Events(batch)).await?;
+                    if is_last {
+                        break;
+                    }
                 }
+                if self.queue().unsent() == 0 {
+                    self.work.notified().await;
+                }
+                _ = timeout_at(due.max(Instant::now() + GATHERING), self.hurry.notified()).await;
             }
         };
         let reading = async {
             loop {
                 if let daemon_message::Kind::Acknowledgement(acknowledgement) = Session::receive(reader).await? {
-                    self.queue().acknowledge(acknowledgement.sequence, acknowledgement.refusals);
+                    self.queue().acknowledge(acknowledgement);
                     self.progress.notify_waiters();
                 }
             }
@@ -95,9 +144,4 @@ impl Link {
             ended = writing => ended,
         }
     }
-}
-
-/// Whether another try may go better.
-fn is_passing(error: &Error) -> bool {
-    matches!(error, Error::Lost(_) | Error::Unreachable { .. } | Error::Goodbye { reason: Reason::ShuttingDown, .. })
 }

@@ -1,97 +1,272 @@
-//! The events that the daemon has not acknowledged, and the refusals that the caller has not taken.
+//! All that a client knows, with no socket and no clock: the events that the daemon has not acknowledged, the state that
+//! the others have made, and the refusals that the caller has not taken.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 use emberline_proto::limits::{self, EVENT_BYTES_MAX};
-use emberline_proto::v1;
+use emberline_proto::v1::{self, event::Kind};
 use prost::Message;
 
+use crate::ledger::Ledger;
 use crate::{Error, Refusal};
 
 /// The memory of unacknowledged events.
 const QUEUE_BYTES_MAX: usize = 16 << 20;
-
 /// Past this many untaken refusals, the oldest go.
 const REFUSALS_MAX: usize = 65_536;
+/// A momentary event that has waited this long for a connection is no longer worth showing.
+const STALE: Duration = Duration::from_secs(5);
+/// How often the daemon is asked which instances have ended.
+const INQUIRY_PERIOD: Duration = Duration::from_millis(500);
 
+/// How a client is doing. Counts are since it was made.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// Whether it has a connection now, as far as it knows.
+    pub connected: bool,
+    /// Why the last connection or attempt ended, while it has none.
+    pub fault: Option<Error>,
+    /// Events that wait to be acknowledged.
+    pub queued: usize,
+    /// The memory of those, and of the state that it would restore.
+    pub bytes: usize,
+    /// Events that will never show: momentary ones that an outage outlasted, and any that met a full queue.
+    pub dropped: u64,
+    /// Moves that joined an unsent one.
+    pub merged: u64,
+    /// Events that the daemon refused.
+    pub refused: u64,
+    /// Times that it has sent its state again.
+    pub restorations: u64,
+    /// Events that it had no room to remember, and will not restore.
+    pub forgotten: u64,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// The caller's; 0 for part of a restoration.
+    number: u64,
+    event: v1::Event,
+    at: Duration,
+}
+
+/// For Emberline's own tests, which run it in virtual time.
+#[doc(hidden)]
 #[derive(Debug, Default)]
-pub(crate) struct Queue {
-    /// Event number `acknowledged + 1` is first.
-    events: VecDeque<v1::Event>,
+pub struct Queue {
+    /// The time since it was made, which its owner keeps.
+    pub now: Duration,
+    entries: VecDeque<Entry>,
     bytes: usize,
-    acknowledged: u64,
-    /// The last event written to the present connection.
-    sent: u64,
+    /// The wire's number of the event before the first entry.
+    base: u64,
+    /// The entries that were written to the latest connection.
+    written: usize,
+    last_number: u64,
+    /// The wire's number of each instance's latest move. One past `barrier` may take in a later one.
+    moves: HashMap<u64, u64>,
+    barrier: u64,
+    /// The state before the first entry.
+    ledger: Ledger,
+    /// The ledger has events that the daemon may never have had.
+    is_ahead: bool,
+    epoch: Option<u64>,
+    /// The inquiries of each unanswered batch.
+    asked: VecDeque<Vec<u64>>,
+    inquired: Duration,
     pub(crate) game_time: Option<f64>,
-    pub(crate) refusals: VecDeque<Refusal>,
+    refusals: VecDeque<Refusal>,
+    status: Status,
     /// Why no more will be acknowledged.
     pub(crate) failure: Option<Error>,
 }
 
-fn cost(event: &v1::Event) -> usize {
-    size_of::<v1::Event>() + event.encoded_len()
+pub(crate) fn cost(event: &v1::Event) -> usize {
+    size_of::<Entry>() + event.encoded_len()
+}
+
+fn is_momentary(event: &v1::Event) -> bool {
+    matches!(
+        event.kind,
+        Some(Kind::Spawn(v1::Spawn { id: 0, .. }) | Kind::Play(_) | Kind::Trigger(_) | Kind::Footfall(_))
+    )
+}
+
+/// One that the daemon would refuse must not take a sound one with it.
+fn is_sound(v1::Move { position, rotation, velocity, .. }: &v1::Move) -> bool {
+    position.is_none_or(|p| [p.x, p.y, p.z].iter().all(|axis| axis.abs() <= limits::WORLD_METRES_MAX))
+        && rotation.is_none_or(|q| (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w).is_normal())
+        && velocity.is_none_or(|v| (v.x + v.y + v.z).is_finite())
 }
 
 impl Queue {
     /// Returns the event's number.
-    pub(crate) fn push(&mut self, event: v1::Event) -> Result<u64, Error> {
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
+    pub fn push(&mut self, event: v1::Event) -> Result<u64, Error> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let mergeable = if let Some(Kind::Move(moved)) = &event.kind { Some(*moved).filter(is_sound) } else { None };
+        if let Some(number) = mergeable.and_then(|moved| self.merge(moved)) {
+            return Ok(number);
         }
-        if event.encoded_len() > EVENT_BYTES_MAX {
+        let bytes = cost(&event);
+        if bytes - size_of::<Entry>() > EVENT_BYTES_MAX {
             return Err(Error::Invalid(format!(
                 "the event is {} bytes; the limit is {EVENT_BYTES_MAX}",
                 event.encoded_len()
             )));
         }
-        if self.bytes + cost(&event) > QUEUE_BYTES_MAX {
-            return Err(Error::QueueFull);
+        while self.bytes + bytes > QUEUE_BYTES_MAX {
+            if self.status.connected {
+                self.status.dropped += 1;
+                return Err(Error::QueueFull);
+            }
+            self.evict();
         }
-        self.bytes += cost(&event);
-        self.events.push_back(event);
-        Ok(self.last())
+        let place = self.base + self.entries.len() as u64 + 1;
+        match mergeable {
+            Some(moved) => _ = self.moves.insert(moved.id, place),
+            None if is_momentary(&event) || matches!(event.kind, Some(Kind::SetParameter(_))) => {}
+            None => self.barrier = place,
+        }
+        (self.bytes, self.last_number) = (self.bytes + bytes, self.last_number + 1);
+        self.entries.push_back(Entry { number: self.last_number, event, at: self.now });
+        Ok(self.last_number)
+    }
+
+    fn merge(&mut self, new: v1::Move) -> Option<u64> {
+        let place =
+            self.moves.get(&new.id).filter(|&&place| place > self.barrier.max(self.base + self.written as u64))?;
+        let entry = &mut self.entries[(place - self.base - 1) as usize];
+        let Some(Kind::Move(old)) = entry.event.kind else { return None };
+        let (position, rotation, before) =
+            (new.position.or(old.position), new.rotation.or(old.rotation), cost(&entry.event));
+        entry.event = v1::Move { position, rotation, teleport: old.teleport || new.teleport, ..new }.into();
+        (self.bytes, self.status.merged) = (self.bytes + cost(&entry.event) - before, self.status.merged + 1);
+        Some(entry.number)
+    }
+
+    fn pop(&mut self) -> Option<Entry> {
+        let entry = self.entries.pop_front()?;
+        (self.base, self.written) = (self.base + 1, self.written.saturating_sub(1));
+        self.bytes -= if entry.number == 0 { 0 } else { cost(&entry.event) };
+        if let Some(Kind::Move(moved)) = &entry.event.kind
+            && self.moves.get(&moved.id) == Some(&self.base)
+        {
+            self.moves.remove(&moved.id);
+        }
+        Some(entry)
+    }
+
+    /// Makes room during an outage. What lasts goes into the ledger.
+    fn evict(&mut self) {
+        let Some(Entry { number, event, at }) = self.pop() else { return };
+        let lasts = number == 0 || self.ledger.fold(event, at);
+        (self.is_ahead, self.status.dropped) = (self.is_ahead || lasts, self.status.dropped + u64::from(!lasts));
     }
 
     /// The number of the latest event.
     pub(crate) fn last(&self) -> u64 {
-        self.acknowledged + self.events.len() as u64
+        self.last_number
     }
 
-    pub(crate) fn acknowledged(&self) -> u64 {
-        self.acknowledged
+    /// Whether no event up to this one still waits.
+    pub(crate) fn has_settled(&self, number: u64) -> bool {
+        self.entries.front().is_none_or(|first| first.number > number)
+    }
+
+    /// The events that the present connection has not had.
+    pub(crate) fn unsent(&self) -> usize {
+        self.entries.len() - self.written
     }
 
     /// As many unsent events as one message holds, if there is anything to say.
-    pub(crate) fn next_batch(&mut self) -> Option<v1::EventBatch> {
-        let unsent = self.events.range((self.sent - self.acknowledged) as usize..).take(limits::BATCH_EVENTS_MAX);
+    pub fn next_batch(&mut self) -> Option<v1::EventBatch> {
         let mut bytes = 0;
-        let fitting = unsent.take_while(|event| {
+        let fitting = self.entries.range(self.written..).take(limits::BATCH_EVENTS_MAX).take_while(|entry| {
             // The first always fits, and one that is large goes alone.
             let first = bytes == 0;
-            bytes += event.encoded_len();
+            bytes += entry.event.encoded_len();
             first || bytes <= limits::CONTROL_BYTES_MAX / 2
         });
-        let batch = v1::EventBatch {
-            first_sequence: self.sent + 1,
-            events: fitting.cloned().collect(),
-            game_time: self.game_time.take(),
-        };
-        self.sent += batch.events.len() as u64;
-        (!batch.events.is_empty() || batch.game_time.is_some()).then_some(batch)
+        let (first_sequence, events): (_, Vec<_>) =
+            (self.base + self.written as u64 + 1, fitting.map(|entry| entry.event.clone()).collect());
+        self.written += events.len();
+        // What has not been restored yet would seem to have ended.
+        let inquires =
+            self.unsent() == 0 && bytes <= limits::CONTROL_BYTES_MAX && self.now >= self.inquired + INQUIRY_PERIOD;
+        let inquiries = if inquires { self.ledger.inquiries(limits::BATCH_EVENTS_MAX) } else { Vec::new() };
+        self.inquired = if inquires { self.now } else { self.inquired };
+        let batch = v1::EventBatch { first_sequence, events, game_time: self.game_time.take(), inquiries };
+        let is_empty = batch.events.is_empty() && batch.game_time.is_none() && batch.inquiries.is_empty();
+        Some(batch).filter(|_| !is_empty).inspect(|batch| self.asked.push_back(batch.inquiries.clone()))
     }
 
-    pub(crate) fn acknowledge(&mut self, sequence: u64, refusals: Vec<v1::Refusal>) {
-        let count = sequence.min(self.sent).saturating_sub(self.acknowledged);
-        self.bytes -= self.events.drain(..count as usize).map(|event| cost(&event)).sum::<usize>();
-        self.acknowledged += count;
-        self.refusals.extend(refusals.into_iter().map(Refusal::from_message));
+    /// Takes the answer to the oldest unanswered batch.
+    pub fn acknowledge(&mut self, acknowledgement: v1::Acknowledgement) {
+        self.settle(acknowledgement.sequence, acknowledgement.refusals);
+        self.ledger.hear(&self.asked.pop_front().unwrap_or_default(), &acknowledgement.ended);
+    }
+
+    /// Lets go of the events that the stage has taken.
+    fn settle(&mut self, taken: u64, refusals: Vec<v1::Refusal>) {
+        let mut refusals = refusals.into_iter().peekable();
+        while self.base < taken && self.written > 0 {
+            let Some(Entry { number, event, at }) = self.pop() else { break };
+            while refusals.next_if(|refusal| refusal.sequence < self.base).is_some() {}
+            match refusals.next_if(|refusal| refusal.sequence == self.base) {
+                Some(refusal) => {
+                    self.refusals.push_back(Refusal::from_message(v1::Refusal { sequence: number, ..refusal }));
+                    self.status.refused += 1;
+                }
+                None if number == 0 => {}
+                None => _ = self.ledger.fold(event, at),
+            }
+        }
         self.refusals.drain(..self.refusals.len().saturating_sub(REFUSALS_MAX));
     }
 
-    /// Starts a new connection, whose stage has taken the events up to `taken`. The rest are sent again.
-    pub(crate) fn resume(&mut self, taken: u64) {
-        self.acknowledge(taken, Vec::new());
-        self.sent = self.acknowledged;
+    /// Says that there is no connection, and why.
+    pub fn disconnect(&mut self, fault: Error) {
+        (self.status.connected, self.status.fault) = (false, Some(fault));
+    }
+
+    /// Starts a new connection. What its stage has not taken is sent again, after the ledger if the stage lacks that.
+    pub fn resume(&mut self, welcome: &v1::Welcome) {
+        let is_same = self.epoch.replace(welcome.epoch) == Some(welcome.epoch);
+        if is_same {
+            self.settle(welcome.acknowledged, welcome.refusals.clone());
+        }
+        // The daemon ignores earlier connections from now on, so the rest can be numbered afresh.
+        (self.base, self.written, self.barrier) = (self.base.max(welcome.acknowledged.min(u64::MAX / 4)), 0, 0);
+        (self.moves, self.asked) = Default::default();
+        let (now, before) = (self.now, self.entries.len());
+        self.entries.retain(|entry| !(is_momentary(&entry.event) && now - entry.at > STALE));
+        self.status.dropped += (before - self.entries.len()) as u64;
+        self.bytes = self.entries.iter().filter(|entry| entry.number != 0).map(|entry| cost(&entry.event)).sum();
+        if std::mem::take(&mut self.is_ahead) || !is_same || welcome.cleared {
+            let clearing = is_same.then(|| v1::Clear { features: true }.into());
+            let events: Vec<_> = clearing.into_iter().chain(self.ledger.restoration(now)).collect();
+            self.status.restorations += u64::from(!events.is_empty());
+            self.entries.retain(|entry| entry.number != 0);
+            events.into_iter().rev().for_each(|event| self.entries.push_front(Entry { number: 0, event, at: now }));
+        }
+        (self.status.connected, self.status.fault) = (true, None);
+    }
+
+    /// The refusals that have come since they were last taken.
+    pub fn take_refusals(&mut self) -> Vec<Refusal> {
+        self.refusals.drain(..).collect()
+    }
+
+    /// How it is doing.
+    pub fn status(&self) -> Status {
+        Status {
+            queued: self.entries.len(),
+            bytes: self.bytes + self.ledger.bytes,
+            forgotten: self.ledger.forgotten,
+            ..self.status.clone()
+        }
     }
 }
 
@@ -103,25 +278,46 @@ mod tests {
         v1::Stop { id }.into()
     }
 
+    fn welcome(acknowledged: u64) -> v1::Welcome {
+        v1::Welcome { acknowledged, ..Default::default() }
+    }
+
+    fn connected() -> Queue {
+        let mut queue = Queue::default();
+        queue.resume(&welcome(0));
+        queue
+    }
+
     #[test]
     fn a_reconnect_sends_again_exactly_what_the_stage_did_not_take() {
-        let mut queue = Queue::default();
+        let mut queue = connected();
         assert_eq!([1, 2, 3, 4].map(|id| queue.push(stop(id)).unwrap()), [1, 2, 3, 4]);
         assert_eq!(queue.next_batch().unwrap().events.len(), 4);
         assert_eq!(queue.next_batch(), None);
-        queue.acknowledge(1, Vec::new());
-        queue.resume(2);
+        queue.acknowledge(v1::Acknowledgement { sequence: 1, ..Default::default() });
+        queue.resume(&welcome(2));
         let batch = queue.next_batch().unwrap();
         assert_eq!((batch.first_sequence, batch.events), (3, vec![stop(3), stop(4)]));
     }
 
     #[test]
     fn a_full_queue_refuses_events_until_some_are_acknowledged() {
-        let mut queue = Queue::default();
+        let mut queue = connected();
         while queue.push(stop(1)).is_ok() {}
-        assert_eq!(queue.push(stop(1)), Err(Error::QueueFull));
+        assert_eq!((queue.push(stop(1)), queue.status().dropped), (Err(Error::QueueFull), 2));
         assert_eq!(queue.next_batch().unwrap().events.len(), limits::BATCH_EVENTS_MAX);
-        queue.acknowledge(1, Vec::new());
+        queue.acknowledge(v1::Acknowledgement { sequence: 1, ..Default::default() });
         assert!(queue.push(stop(1)).is_ok());
+    }
+
+    #[test]
+    fn a_move_joins_an_unsent_one_unless_it_is_unsound_or_their_order_matters() {
+        let (mut queue, to) = (connected(), |x: f64| v1::Event::from(v1::Move::to(1, [x; 3])));
+        let jump = |x| v1::Event::from(v1::Move { teleport: true, ..v1::Move::to(1, [x; 3]) });
+        let numbers =
+            [jump(1.0), to(2.0), stop(5), to(3.0), to(f64::INFINITY), to(4.0)].map(|event| queue.push(event).unwrap());
+        assert_eq!(numbers, [1, 1, 2, 3, 4, 5]);
+        assert_eq!(queue.next_batch().unwrap().events, [jump(2.0), stop(5), to(3.0), to(f64::INFINITY), to(4.0)]);
+        assert_eq!((queue.push(to(5.0)), queue.status().merged), (Ok(6), 1));
     }
 }

@@ -1,6 +1,9 @@
 //! A real daemon, its dashboard and its clients, over QUIC and HTTP on loopback.
 
+mod access;
 mod dashboard;
+mod hardship;
+mod relay;
 mod replay;
 mod sessions;
 mod streams;

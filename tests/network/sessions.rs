@@ -75,7 +75,7 @@ async fn bytes_that_are_no_valid_message_close_that_connection_alone() {
     let table = [
         (Role::GameServer, vec![3, 0xff, 0xff, 0xff], "no valid message"),
         (Role::GameServer, vec![0xff, 0xff, 0xff, 0x7f], "over the limit of 3146752"),
-        (Role::Viewer, vec![0xff, 0xff, 0xff, 0x7f], "over the limit of 1048576"),
+        (Role::Viewer, vec![0xff, 0xff, 0xff, 0x7f], "over the limit of 65536"),
         (Role::GameServer, batch(0), "start at 1"),
         (Role::GameServer, message(client_message::Kind::SetView(blind)), "only events"),
         (Role::Viewer, vec![0xff; 16], "no valid message"),
@@ -129,7 +129,10 @@ async fn a_client_carries_on_across_a_restart_of_the_daemon_whose_url_stays_the_
     let again = Config { listen: url.address().parse().unwrap(), ..config };
     let second = eventually("the port", async || Daemon::start(again.clone()).ok()).await;
     assert_eq!((second.url(), client.flush().await), (url.clone(), Ok(Vec::new())));
-    Watcher::new(&url, None).await.until("only the unacknowledged spawn", |watcher| watcher.owners() == [2]).await;
+    Watcher::new(&url, None)
+        .await
+        .until("the restored spawn and the new one", |watcher| watcher.owners() == [1, 2])
+        .await;
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! Sessions as browsers open them, on the port of native clients. `web/tests` runs a real browser.
+//! Sessions as browsers open them, on the port of native clients. `tests/browser` runs a real browser.
 
 use emberline_daemon::{Config, Daemon, Limits};
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, hello::Role, stream_header};
@@ -11,7 +11,7 @@ use crate::{config, daemon, eventually, game, view_of};
 
 const LIMIT_BYTES: usize = 1 << 26;
 
-async fn open(daemon: &Daemon) -> Option<Session> {
+pub async fn open(daemon: &Daemon) -> Option<Session> {
     let hashes = daemon.monitor().browser_certificates().unwrap().map(|hash| hash.bytes().into());
     let client = ClientBuilder::new().with_server_certificate_hashes(hashes.into()).unwrap();
     client.connect(url::Url::parse(&format!("https://{}/", daemon.url().address())).unwrap()).await.ok()
@@ -74,7 +74,7 @@ async fn a_browser_that_breaks_the_protocol_gets_a_goodbye_and_its_reason_as_the
     let mut browser = Browser::welcomed(&daemon).await;
     browser.sender.write_all(&[0xff, 0xff, 0xff, 0x7f]).await.unwrap();
     let daemon_message::Kind::Goodbye(goodbye) = browser.receive().await else { panic!("no goodbye") };
-    assert!(goodbye.reason() == Reason::ProtocolError && goodbye.message.contains("over the limit of 1048576"));
+    assert!(goodbye.reason() == Reason::ProtocolError && goodbye.message.contains("over the limit of 65536"));
     let closed = browser.session.closed().await;
     let SessionError::WebTransportError(WebTransportError::Closed(code, message)) = closed else { panic!("{closed}") };
     assert_eq!((code, message), (Reason::ProtocolError as u32, goodbye.message));

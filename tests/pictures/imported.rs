@@ -3,7 +3,6 @@
 use emberline_viewer::Category;
 
 use super::loading::*;
-use super::*;
 
 const RED: [u8; 3] = [255, 0, 0];
 const BLUE: [u8; 3] = [0, 0, 255];

@@ -27,7 +27,7 @@ pub use {
     pin::CertificateHash,
     quinn,
     reader::MessageReader,
-    settings::{BROWSER_ALPN, certified, server_config},
+    settings::{BROWSER_ALPN, SEND_WINDOW_BYTES_MIN, certified, fit_send_window, server_config},
     url::{Url, UrlError},
 };
 

@@ -17,6 +17,8 @@ const KEEP_ALIVE: Duration = Duration::from_secs(2);
 const IDLE_MILLISECONDS: u32 = 10_000;
 /// What a connection holds unacknowledged: 160 Mbit/s at a round trip of 100 ms.
 const SEND_WINDOW_BYTES: u64 = 2 << 20;
+/// The least that [`fit_send_window`] leaves.
+pub const SEND_WINDOW_BYTES_MIN: usize = 32 << 10;
 const STREAM_WINDOW_BYTES: u32 = 2 << 20;
 /// A stream for each view, one that replaces it, and a few assets.
 const DAEMON_STREAMS_MAX: u32 = 2 * limits::CONNECTION_VIEWS_MAX as u32 + 4;
@@ -51,12 +53,20 @@ fn transport(two_way: u32, one_way: u32) -> TransportConfig {
     transport
 }
 
-/// A certificate with its key. It fails if they do not belong together.
+/// Lets a connection hold only twice what its path has in flight, and returns that. quinn takes writes up to its send
+/// window at once, so a fixed one would hide half a minute of a thin link's backlog from its sender.
+pub fn fit_send_window(connection: &quinn::Connection) -> usize {
+    let bytes = (2 * connection.stats().path.cwnd).clamp(SEND_WINDOW_BYTES_MIN as u64, SEND_WINDOW_BYTES);
+    connection.set_send_window(bytes);
+    bytes as usize
+}
+
+/// A chain of certificates, the daemon's own first, with its key. It fails if they do not belong together.
 pub fn certified(
-    certificate: CertificateDer<'static>,
+    chain: Vec<CertificateDer<'static>>,
     key: PrivateKeyDer<'static>,
 ) -> Result<Arc<CertifiedKey>, rustls::Error> {
-    CertifiedKey::from_der(vec![certificate], key, &provider()).map(Arc::new)
+    CertifiedKey::from_der(chain, key, &provider()).map(Arc::new)
 }
 
 /// A daemon's settings. A client that offers both protocols gets the native one. All the streams of one client share
@@ -71,7 +81,12 @@ pub fn server_config(certificates: Arc<dyn ResolvesServerCert>) -> Result<quinn:
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(crypto));
     let mut transport = transport(CLIENT_TWO_WAY_STREAMS_MAX, CLIENT_ONE_WAY_STREAMS_MAX);
     transport.receive_window(STREAM_WINDOW_BYTES.into()).datagram_receive_buffer_size(Some(DATAGRAM_BUFFER_BYTES));
-    config.transport_config(Arc::new(transport));
+    // By default quinn holds 65,536 attempts that have not been answered, with 10 MiB for each and 100 MiB in all.
+    config
+        .transport_config(Arc::new(transport))
+        .max_incoming(4096)
+        .incoming_buffer_size(16 << 10)
+        .incoming_buffer_size_total(16 << 20);
     Ok(config)
 }
 

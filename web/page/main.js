@@ -3,6 +3,7 @@
 import { keep } from "./assets.js";
 import { Display } from "./display.js";
 import { listen } from "./input.js";
+import { linkQuery } from "./session.js";
 import { stayConnected } from "./reconnect.js";
 import { messageOf, showStatus } from "./status.js";
 import load, { Link, Viewer } from "./viewer.js";
@@ -47,7 +48,7 @@ async function drawEachFrame(viewer, display, stopped) {
 async function run(stopped) {
   checkBrowser();
   await load();
-  const link = new Link(location.search);
+  const link = new Link(linkQuery());
   document.title = `${link.stage} – Emberline`;
   const stage = /** @type {HTMLElement} */ (document.querySelector("#stage"));
   const display = new Display(stage, link.backends);

@@ -25,12 +25,19 @@ function addressOf({ ip, port }) {
   return `${isLocal ? (local.includes(":") ? `[${local}]` : local) : location.hostname}:${port}`;
 }
 
+/** The link's options. Those after a `#` reach no server's log, which suits a token. */
+export function linkQuery() {
+  return [location.search.slice(1), location.hash.slice(1)].filter(Boolean).join("&");
+}
+
 /**
  * Asks for the certificates each time, since they change when the daemon restarts, and every few days.
  * @param {AbortSignal} signal Closes it.
  */
 async function openTransport(signal) {
-  const response = await fetch("api/transport", { signal }).catch(() => undefined);
+  const headers = { authorization: `Bearer ${new URLSearchParams(linkQuery()).get("token") ?? ""}` };
+  const response = await fetch("api/transport", { signal, headers }).catch(() => undefined);
+  if (response && [401, 403].includes(response.status)) throw new Error((await response.text()).trim());
   if (!response?.ok) throw new Error("the daemon does not answer");
   /** @type {Access} */
   const access = await response.json();

@@ -17,6 +17,8 @@ enum Benchmark {
     Record,
     /// Opening a pack of 10,000 effects, beside one of 100
     Pack,
+    /// A game server's calls, with the daemon up and down, beside a plain channel
+    Sdk,
     /// Whole frames on the GPU path, beside the lane path and a bare draw
     #[cfg(feature = "viewer")]
     Render,
@@ -50,6 +52,7 @@ pub fn run(Arguments { benchmark, scene, scale, effects, json }: Arguments) -> R
         Benchmark::Wire if let Some(path) = effects => {
             output::report(&emberline_bench::library::run(&path).map_err(failed)?, json)
         }
+        Benchmark::Sdk => output::report(&emberline_bench::sdk::run().map_err(failed)?, json),
         Benchmark::Pack => output::report(&emberline_bench::pack::run().map_err(failed)?, json),
         Benchmark::Wire => {
             output::report(&emberline_bench::wire::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)

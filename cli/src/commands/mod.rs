@@ -15,5 +15,6 @@ pub mod replay;
 pub mod send;
 pub mod serve;
 pub mod starter;
+pub mod token;
 #[cfg(feature = "viewer")]
 pub mod view;

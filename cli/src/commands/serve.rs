@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use emberline_daemon::{Config, DELAYED_SUFFIX, Daemon, Recording};
+use emberline_daemon::{Config, DELAYED_SUFFIX, Daemon, Keys, Recording};
 use emberline_dashboard::Dashboard;
 use emberline_recording::{Destination, Folder};
 use emberline_transport::Url;
 
-use crate::config_file::{ConfigFile, Recordings, checked_delay};
+use crate::config_file::{ConfigFile, Recordings, Tokens, checked_delay, state_dir};
 use crate::saves::Saves;
 use crate::shelves::Shelves;
 use crate::{output, reloading, signal};
@@ -29,10 +29,22 @@ pub struct Arguments {
     /// The TCP address of the dashboard; port 0 picks a free one [default: 127.0.0.1:4701]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     http: Option<SocketAddr>,
+    /// A name that the dashboard is reached by, beside addresses and localhost; may be repeated
+    #[arg(long = "http-host", value_name = "NAME")]
+    http_hosts: Vec<String>,
+    /// When to ask for tokens, which `emberline token` mints [default: auto]
+    #[arg(long, value_name = "WHEN", ignore_case = true)]
+    tokens: Option<Tokens>,
+    /// A PEM certificate chain, in place of the self-signed one; it is reloaded when it changes
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
+    /// Its PEM key [default: in the same file]
+    #[arg(long, value_name = "FILE")]
+    certificate_key: Option<PathBuf>,
     /// An effect file, a folder of them or a pack, which is reloaded when it changes; may be repeated, and later ones win
     #[arg(long, value_name = "PATH")]
     effects: Vec<PathBuf>,
-    /// Where the certificate is kept [default: `emberline` in the user's state folder]
+    /// Where the certificate and the token keys are kept [default: `emberline` in the user's state folder]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
     /// Record each stage to files in this folder
@@ -94,16 +106,24 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let (saves, shelves) = (reloading::watch(&paths), Shelves::read(&paths)?);
     let library = shelves.library();
     shelves.warn_of_gaps(&library);
-    let user_folder = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("emberline"));
-    let state_dir = arguments.state_dir.or(file.state_dir).or_else(user_folder);
-    let state_dir = state_dir.context("this user has no state folder; give one with --state-dir")?;
+    let state_dir = state_dir(arguments.state_dir.or(file.state_dir))?;
+    let listen = arguments.listen.or(file.listen).unwrap_or((Ipv4Addr::LOCALHOST, LISTEN_PORT).into());
+    let http = arguments.http.or(file.http).unwrap_or((Ipv4Addr::LOCALHOST, HTTP_PORT).into());
+    let needs_tokens = arguments.tokens.unwrap_or(file.tokens).are_needed(&[listen, http]);
+    let (chain, key) = (arguments.certificate.or(file.certificate), arguments.certificate_key.or(file.certificate_key));
+    anyhow::ensure!(
+        chain.is_some() || key.is_none(),
+        "a certificate's key needs its certificate; give it with --certificate"
+    );
     let (dir, automatic) =
         (arguments.record.or(file.recording.dir), file.recording.automatic && !arguments.record_on_demand);
     let config = Config {
         recording: recording(Recordings { dir, automatic, ..file.recording }, &state_dir)?,
         replays: if arguments.replay.is_empty() { file.replay } else { arguments.replay },
         delay_seconds: arguments.delay.unwrap_or(file.delay_seconds),
-        listen: arguments.listen.or(file.listen).unwrap_or((Ipv4Addr::LOCALHOST, LISTEN_PORT).into()),
+        listen,
+        certificate: chain.map(|chain| [chain.clone(), key.unwrap_or(chain)]),
+        token_keys: needs_tokens.then(|| file.token_keys.unwrap_or_else(|| state_dir.join(Keys::FILE_NAME))),
         state_dir: Some(state_dir),
         library: Arc::new(library),
         rate: file.tick_rate,
@@ -111,14 +131,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
         threads: file.threads.into(),
         limits: file.limits,
     };
-    let http = arguments.http.or(file.http).unwrap_or((Ipv4Addr::LOCALHOST, HTTP_PORT).into());
-    tokio::runtime::Runtime::new()?.block_on(serve(config, http, arguments.json, saves, shelves))
+    let hosts = if arguments.http_hosts.is_empty() { file.http_hosts } else { arguments.http_hosts };
+    tokio::runtime::Runtime::new()?.block_on(serve(config, http, &hosts, arguments.json, saves, shelves))
 }
 
-async fn serve(config: Config, http: SocketAddr, json: bool, saves: Saves, shelves: Shelves) -> Result<()> {
+async fn serve(
+    config: Config,
+    http: SocketAddr,
+    hosts: &[String],
+    json: bool,
+    saves: Saves,
+    shelves: Shelves,
+) -> Result<()> {
     let stop = signal::stop_requested()?;
-    for address in [config.listen, http].into_iter().filter(|address| !address.ip().is_loopback()) {
-        tracing::warn!(%address, "anyone who can reach this address may use it: the daemon checks no tokens");
+    if let Some(keys) = &config.token_keys {
+        tracing::info!(keys = %keys.display(), "peers need tokens; `emberline token` mints one, to add to the URL as &token=…");
     }
     let (effects, digest) = (config.library.names().count(), config.library.digest());
     let (files, delays) =
@@ -128,8 +155,9 @@ async fn serve(config: Config, http: SocketAddr, json: bool, saves: Saves, shelv
     let delayed =
         delays.then(|| Url { stage: format!("{}{DELAYED_SUFFIX}", Url::DEFAULT_STAGE), ..daemon.url() }.to_string());
     let replays: Vec<_> = files.iter().map(|file| daemon.replay_url(file).to_string()).collect();
-    let dashboard =
-        Dashboard::start(http, daemon.monitor()).await.with_context(|| format!("cannot listen on {http} (HTTP)"))?;
+    let dashboard = Dashboard::start_as(http, daemon.monitor(), hosts)
+        .await
+        .with_context(|| format!("cannot listen on {http} (HTTP)"))?;
     let (url, http, view) = (daemon.url().to_string(), dashboard.url(), dashboard.view_url(Url::DEFAULT_STAGE));
     match json {
         true => output::line(

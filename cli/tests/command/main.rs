@@ -1,6 +1,8 @@
 //! The `emberline` binary, run as its users run it.
 
 mod files;
+#[cfg(all(target_os = "linux", feature = "viewer"))]
+mod hardship;
 mod importing;
 mod recordings;
 mod serving;
@@ -101,6 +103,7 @@ fn virtual_display() -> (Running, String) {
 struct Served {
     daemon: Running,
     url: String,
+    http: String,
     folder: TempDir,
 }
 
@@ -111,7 +114,12 @@ fn serve_in(folder: TempDir, more: &[&str]) -> Served {
     let mut daemon = Running(emberline(folder.path(), &arguments).spawn().unwrap());
     let ready: Value = serde_json::from_str(&daemon.first_line()).unwrap();
     assert!(ready["http"].as_str().unwrap().starts_with("http://127.0.0.1:"));
-    Served { daemon, url: ready["url"].as_str().unwrap().into(), folder }
+    Served {
+        daemon,
+        url: ready["url"].as_str().unwrap().into(),
+        http: ready["http"].as_str().unwrap()["http://".len()..].into(),
+        folder,
+    }
 }
 
 fn serve() -> Served {
@@ -119,6 +127,12 @@ fn serve() -> Served {
 }
 
 impl Served {
+    fn get(&self, path: &str, token: &str) -> String {
+        let mut stream = std::net::TcpStream::connect(&self.http).unwrap();
+        write!(stream, "GET {path} HTTP/1.0\r\nAuthorization: Bearer {token}\r\n\r\n").unwrap();
+        std::io::read_to_string(stream).unwrap()
+    }
+
     fn send(&self, lines: &str) -> Ran {
         Ran::of(emberline(self.folder.path(), &["send", &self.url, "-"]).spawn().unwrap(), lines)
     }

@@ -143,7 +143,8 @@ fn a_full_disk_cuts_the_file_and_the_stage_goes_on() {
     shell.args(["-c", script, env!("CARGO_BIN_EXE_emberline")]).args(RECORDING).current_dir(folder.path());
     let mut daemon = Running(shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
     let url = serde_json::from_str::<Value>(&daemon.first_line()).unwrap()["url"].as_str().unwrap().into();
-    let (mut served, deadline) = (Served { daemon, url, folder }, Instant::now() + Duration::from_secs(60));
+    let (mut served, deadline) =
+        (Served { http: String::new(), daemon, url, folder }, Instant::now() + Duration::from_secs(60));
     assert_eq!(served.send(MATCH).status, 0);
     while std::fs::metadata(only_file(&served)).unwrap().len() < 60 * 512 {
         assert!(Instant::now() < deadline);

@@ -1,4 +1,4 @@
-use crate::{EXAMPLE, folder_with, run, serve, serve_in};
+use crate::{EXAMPLE, Ran, emberline, folder_with, run, serve, serve_in};
 
 #[test]
 fn the_daemon_stops_cleanly_on_either_signal_and_keeps_its_certificate() {
@@ -58,4 +58,44 @@ fn the_manuals_other_example_lines_are_all_accepted() {
     });
     let ran = serve().send(&timeless.collect::<String>());
     assert_eq!(ran.status, 0, "{ran:?}");
+}
+
+#[test]
+fn minted_tokens_open_a_guarded_daemon_and_reach_no_log() {
+    let mut served = serve_in(folder_with(&[]), &["--tokens", "required"]);
+    let path = served.folder.path();
+    let mint = |role: &str| run(path, &["token", "--state-dir", "state", "--role", role]).out.trim().to_owned();
+    let (emit, view, operate) = (mint("emit"), mint("view"), mint("operate"));
+    let send = |token: &str| {
+        let url = format!("{}&token={token}", served.url);
+        Ran::of(
+            emberline(path, &["send", &url, "-"]).env("RUST_LOG", "debug").spawn().unwrap(),
+            r#"{"spawn": {"effect": "torch", "layer": 9}}"#,
+        )
+    };
+    served.send("").assert_fails(1, &["needs a token"]);
+    let (denied, taken) = (send(&view), send(&emit));
+    denied.assert_fails(1, &["does not cover the role emit"]);
+    assert!(taken.status == 0 && served.get("/api/stages", &operate).contains("\"instances\":1"));
+    let mistyped = run(path, &["send", &format!("emberline://no-port?token={emit}"), "-"]);
+    mistyped.assert_fails(2, &["port"]);
+    let old = run(path, &["keys", "list", "--state-dir", "state"]).out;
+    run(path, &["keys", "retire", old.trim(), "--state-dir", "state"]).assert_fails(1, &["only key"]);
+    assert_eq!(
+        [&["rotate"][..], &["retire", old.trim()]].map(|action| run(
+            path,
+            &[&["keys", "--state-dir", "state"], action].concat()
+        )
+        .status),
+        [0; 2]
+    );
+    served.daemon.signal("TERM");
+    let log = std::io::read_to_string(served.daemon.0.stderr.take().unwrap()).unwrap();
+    assert!(log.contains("does not cover"), "{log}");
+    for said in [log, denied.err, taken.err, mistyped.err] {
+        assert!(
+            [&emit, &view, &operate].iter().all(|token| !said.contains(token.rsplit('.').next().unwrap())),
+            "{said}"
+        );
+    }
 }

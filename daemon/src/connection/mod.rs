@@ -4,6 +4,7 @@ mod game;
 mod opening;
 mod playhead;
 mod streams;
+mod throttle;
 mod viewer;
 
 use std::sync::Arc;
@@ -20,13 +21,13 @@ use tracing::Instrument;
 use web_transport_quinn::{RecvStream, SendStream};
 
 use self::opening::Connection;
+use crate::Denied;
+use crate::admission::Place;
 use crate::stages::Stages;
 
 /// The control stream's reading half.
 type MessageReader = emberline_transport::MessageReader<RecvStream>;
 
-/// For the QUIC handshake and the opening of the control stream, and again for the hello.
-const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a goodbye may take to be read before the connection is closed.
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -41,6 +42,24 @@ impl End {
     fn protocol(fault: impl Into<String>) -> Self {
         Self::Goodbye(Reason::ProtocolError, fault.into())
     }
+
+    /// Counts the limit of this name.
+    fn limit(stages: &Stages, name: &'static str, message: String) -> Self {
+        stages.totals.count_limit(name);
+        Self::Goodbye(Reason::Limit, message)
+    }
+}
+
+impl From<Denied> for End {
+    fn from(denied: Denied) -> Self {
+        Self::Goodbye(Reason::Denied, denied.to_string())
+    }
+}
+
+/// Bounds one step of opening a session.
+async fn in_time<T>(stages: &Stages, step: impl Future<Output = T>) -> Option<T> {
+    let limit = Duration::from_secs(stages.config.limits.handshake_seconds.get().into());
+    timeout(limit, step).await.inspect_err(|_| stages.totals.count_limit("handshake_seconds")).ok()
 }
 
 impl From<Error> for End {
@@ -94,14 +113,15 @@ async fn receive(reader: &mut MessageReader, limit_bytes: usize) -> Result<clien
     }
 }
 
-pub(crate) async fn serve(incoming: Incoming, stages: &Arc<Stages>) {
+pub(crate) async fn serve(incoming: Incoming, place: &mut Place, stages: &Arc<Stages>) {
     let span = tracing::info_span!("connection", peer = %incoming.remote_address());
-    let opened = stages.stopping.run_until_cancelled(timeout(HELLO_TIMEOUT, opening::open(incoming))).await;
+    let opened = stages.stopping.run_until_cancelled(in_time(stages, opening::open(incoming))).await;
     let (connection, stream, receiver) = match opened {
-        Some(Ok(Ok(opened))) => opened,
-        Some(Ok(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
+        Some(Some(Ok(opened))) => opened,
+        Some(Some(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
         _ => return tracing::debug!(parent: &span, "no session was opened in time"),
     };
+    place.prove();
     let (mut reader, mut replies) = (MessageReader::new(receiver), Replies { stream, unsent: bytes::Bytes::new() });
     let end = tokio::select! {
         Err(end) = session(&connection, &mut reader, &mut replies, stages).instrument(span.clone()) => end,
@@ -121,8 +141,8 @@ async fn session(
     replies: &mut Replies,
     stages: &Arc<Stages>,
 ) -> Ended {
-    let first = timeout(HELLO_TIMEOUT, reader.next::<v1::ClientMessage>(limits::CONTROL_BYTES_MAX)).await;
-    let first = first.map_err(|_| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
+    let first = in_time(stages, reader.next::<v1::ClientMessage>(limits::HELLO_BYTES_MAX)).await;
+    let first = first.ok_or_else(|| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
     let Some(client_message::Kind::Hello(hello)) = first.kind else {
         return Err(End::protocol("the first message must be a hello"));
     };
@@ -132,13 +152,28 @@ async fn session(
         return Err(End::Goodbye(Reason::WrongVersion, message));
     }
     check_name("stage", &hello.stage).map_err(End::protocol)?;
-    let welcome =
-        v1::Welcome { version: VERSION, tick_rate: stages.config.rate.per_second(), ..v1::Welcome::default() };
     tracing::debug!(stage = ?hello.stage, role = ?hello.role(), "hello");
-    match hello.role() {
-        Role::GameServer => game::serve(&hello, welcome, reader, replies, stages).await,
-        Role::Viewer => viewer::serve(&hello.stage, welcome, connection, reader, replies, stages).await,
-        Role::Unspecified => Err(End::protocol("the hello names no role that this daemon knows")),
+    let role = match hello.role() {
+        Role::GameServer => crate::Role::Emit,
+        Role::Viewer => crate::Role::View,
+        Role::Unspecified => return Err(End::protocol("the hello names no role that this daemon knows")),
+    };
+    let grant = stages.access.check(&hello.token)?;
+    grant.allows(role, Some(&hello.stage))?;
+    let (tick_rate, forbidden_layers) = (stages.config.rate.per_second(), grant.forbidden_layers());
+    let welcome = v1::Welcome { version: VERSION, tick_rate, forbidden_layers, ..v1::Welcome::default() };
+    let serving = async {
+        match role {
+            crate::Role::Emit if grant.sender.as_ref().is_some_and(|name| *name != hello.name) => {
+                Err(Denied::Scope("this sender's name".into()).into())
+            }
+            crate::Role::Emit => game::serve(&hello, welcome, reader, replies, stages).await,
+            _ => viewer::serve(&hello.stage, welcome, connection, reader, replies, stages).await,
+        }
+    };
+    tokio::select! {
+        ended = serving => ended,
+        denied = stages.access.lapse(&hello.token) => Err(denied.into()),
     }
 }
 
@@ -146,11 +181,15 @@ async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, 
     let counter = match reason {
         Reason::ProtocolError => Some(&stages.totals.protocol_errors),
         Reason::WrongVersion | Reason::Limit | Reason::NoRecording => Some(&stages.totals.connections_refused),
+        Reason::Denied => Some(&stages.totals.denied),
         Reason::StageClosed | Reason::ShuttingDown | Reason::Unspecified => None,
     };
-    if let Some(counter) = counter {
-        counter.fetch_add(1, Relaxed);
-        tracing::warn!("closing the connection: {message}");
+    // Anyone can cause these, so past the first hundred only each thousandth is logged.
+    match counter.map(|counter| counter.fetch_add(1, Relaxed) + 1) {
+        Some(count) if count <= 100 || count.is_multiple_of(1000) => {
+            tracing::warn!(count, "closing the connection: {message}")
+        }
+        _ => tracing::debug!("closing the connection: {message}"),
     }
     let farewell = async {
         let goodbye = v1::Goodbye { reason: reason.into(), message: message.clone(), version: VERSION };

@@ -130,7 +130,11 @@ impl<'a> Playhead<'a> {
                 self.stages.config.limits.playheads_max
             )
         };
-        self.stages.playheads.clone().try_acquire_owned().map_err(|error| End::Goodbye(Reason::Limit, full(error)))
+        self.stages
+            .playheads
+            .clone()
+            .try_acquire_owned()
+            .map_err(|error| End::limit(self.stages, "playheads_max", full(error)))
     }
 
     fn start(&mut self, reel: Reel, place: tokio::sync::OwnedSemaphorePermit) {

@@ -11,8 +11,10 @@ use emberline_transport::Error;
 use tokio::sync::mpsc;
 use web_transport_quinn::{SendStream, WriteError};
 
+use super::throttle::Throttle;
 use super::{Connection, End, Ended};
 use crate::outbox::Outbox;
+use crate::stages::Stages;
 
 /// Below the frames' 0, so that a texture never delays a frame.
 const ASSET_PRIORITY: i32 = -1;
@@ -80,11 +82,14 @@ pub(super) async fn send_assets(
     connection: &Connection,
     assets: Assets,
     mut requested: mpsc::Receiver<AssetHash>,
+    stages: &Stages,
 ) -> Ended {
+    let mut throttle = Throttle::new("asset_bytes_per_second", stages.config.limits.asset_bytes_per_second);
     loop {
         let (hash, assets) = (requested.recv().await.ok_or(End::Gone)?, Arc::clone(&assets));
         // One that cannot be read goes empty, and the viewer names it when its hash fails.
         let bytes = tokio::task::spawn_blocking(move || assets(hash)).await.ok().flatten().unwrap_or_default();
+        throttle.take(bytes.len(), &stages.totals).await;
         let header = v1::AssetStream { hash: hash.to_bytes(), size_bytes: bytes.len() as u64 };
         let sending = async {
             let mut stream = Outgoing::open(connection, ASSET_PRIORITY, stream_header::Kind::Asset(header)).await?;

@@ -1,26 +1,30 @@
 //! A viewer's session: cameras, a playhead, asset requests and reports in; frames for each view, and assets, out.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use emberline_codec::Sight;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
 use emberline_proto::{AssetHash, limits};
 use emberline_recording::Assets;
-use tokio::sync::mpsc;
+use emberline_transport::{SEND_WINDOW_BYTES_MIN, fit_send_window};
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::task::JoinSet;
 
 use super::playhead::{Origin, Playhead};
 use super::streams::{send_assets, send_frames};
-use super::{Connection, End, Ended, MessageReader, Replies, receive};
+use super::throttle::Throttle;
+use super::{Connection, End, Ended, MessageReader, Replies};
 use crate::lock;
 use crate::outbox::Outbox;
 use crate::stage::Guest;
 use crate::stages::Stages;
 
 /// A backlog of more than this is no longer live, however few bytes it is.
-const BACKLOG_SECONDS_MAX: usize = 4;
+const BACKLOG_SECONDS_MAX: u64 = 4;
+const WINDOW_PERIOD: Duration = Duration::from_millis(100);
 
 pub(super) async fn serve(
     stage_name: &str,
@@ -31,7 +35,7 @@ pub(super) async fn serve(
     stages: &Arc<Stages>,
 ) -> Ended {
     let (assets, requested) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
-    let stage = OnceLock::new();
+    let (stage, forbidden_layers) = (OnceLock::new(), welcome.forbidden_layers);
     let playhead = Playhead::open(stage_name, stages, &stage).await?;
     let file = playhead.file().cloned();
     let recording = file.as_ref().map(|_| playhead.timeline(0));
@@ -49,15 +53,34 @@ pub(super) async fn serve(
         None => stages.assets(),
     };
     let (views, tasks, generations) = Default::default();
-    let mut viewer =
-        Viewer { connection, stages, stage_name, stage: &stage, playhead, views, tasks, generations, assets };
+    let window = &Arc::new(AtomicUsize::new(SEND_WINDOW_BYTES_MIN));
+    let mut viewer = Viewer {
+        connection,
+        stages,
+        stage_name,
+        stage: &stage,
+        forbidden_layers,
+        playhead,
+        views,
+        tasks,
+        generations,
+        window,
+        assets,
+    };
+    let fitting = async {
+        loop {
+            window.store(fit_send_window(connection), Relaxed);
+            tokio::time::sleep(WINDOW_PERIOD).await;
+        }
+    };
     let watching = async {
         let guest = stages.wait_for(stage_name).await;
         stage.get_or_init(|| guest).ended().await
     };
     tokio::select! {
         ended = viewer.listen(reader, replies) => ended,
-        ended = send_assets(connection, contents, requested) => ended,
+        ended = send_assets(connection, contents, requested, stages) => ended,
+        ended = fitting => ended,
         ending = watching, if is_live => Err(ending.into()),
     }
 }
@@ -68,8 +91,11 @@ struct Viewer<'a> {
     stage_name: &'a str,
     /// Empty until a game server creates the stage, and for a recording.
     stage: &'a OnceLock<Guest>,
+    forbidden_layers: u64,
     playhead: Playhead<'a>,
-    views: HashMap<u32, (Arc<Outbox>, tokio::task::AbortHandle)>,
+    views: HashMap<u32, (Arc<Outbox>, tokio::task::AbortHandle, OwnedSemaphorePermit)>,
+    /// The connection's send window, in bytes.
+    window: &'a Arc<AtomicUsize>,
     /// One for each view. Dropping the set ends them.
     tasks: JoinSet<()>,
     /// Counts the views' streams.
@@ -79,11 +105,24 @@ struct Viewer<'a> {
 
 impl Viewer<'_> {
     async fn listen(&mut self, reader: &mut MessageReader, replies: &mut Replies) -> Ended {
+        let Stages { config, totals, .. } = &**self.stages;
+        let mut messages = Throttle::new("viewer_messages_per_second", config.limits.viewer_messages_per_second);
+        let mut starts = Throttle::new("view_starts_per_second", config.limits.view_starts_per_second);
         loop {
             let message = tokio::select! {
-                message = receive(reader, limits::CONTROL_BYTES_MAX) => message?,
+                message = reader.next::<v1::ClientMessage>(limits::VIEWER_MESSAGE_BYTES_MAX) => message?,
                 end = self.playhead.ended() => return Err(end),
             };
+            // Kinds from a newer viewer are passed over, but they count.
+            messages.take(1, totals).await;
+            let Some(message) = message.ok_or(End::Gone)?.kind else { continue };
+            match &message {
+                Kind::SetView(view) if !self.views.contains_key(&view.view) => starts.take(1, totals).await,
+                Kind::Playhead(wanted) if wanted.seek != self.playhead.seeks() => {
+                    starts.take(self.views.len().max(1), totals).await
+                }
+                _ => {}
+            }
             match message {
                 Kind::SetView(view) => self.set_view(view)?,
                 Kind::CloseView(v1::CloseView { view }) => _ = self.close_view(view),
@@ -109,7 +148,7 @@ impl Viewer<'_> {
             let views: Vec<_> = self.views.keys().copied().collect();
             let closed: Vec<_> = views.into_iter().filter_map(|view| Some((view, self.close_view(view)?))).collect();
             self.playhead.seek(&wanted)?;
-            closed.into_iter().for_each(|(view, sight)| self.open_view(view, sight));
+            closed.into_iter().for_each(|(view, (sight, place))| self.open_view(view, sight, place));
         }
         self.playhead.play_until(wanted.until_tick);
         Ok(())
@@ -117,10 +156,20 @@ impl Viewer<'_> {
 
     fn set_view(&mut self, settings: v1::SetView) -> Result<(), End> {
         let unsound = |part| End::protocol(format!("a {part} has a number that is not finite, or is out of its range"));
-        let (view, sight) = (settings.view, Sight::new(&settings).map_err(unsound)?);
+        let layers = settings.layers & !self.forbidden_layers;
+        let (view, sight) = (settings.view, Sight::new(&v1::SetView { layers, ..settings }).map_err(unsound)?);
         match self.views.get(&view) {
-            Some((outbox, _)) => outbox.set_sight(sight),
-            None if self.views.len() < limits::CONNECTION_VIEWS_MAX => self.open_view(view, sight),
+            Some((outbox, ..)) => outbox.set_sight(sight),
+            None if self.views.len() < limits::CONNECTION_VIEWS_MAX => {
+                let full = |_| format!("the daemon is at its limit of {} views", self.stages.config.limits.views_max);
+                let place = self
+                    .stages
+                    .views
+                    .clone()
+                    .try_acquire_owned()
+                    .map_err(|error| End::limit(self.stages, "views_max", full(error)))?;
+                self.open_view(view, sight, place);
+            }
             None => {
                 return Err(End::Goodbye(
                     Reason::Limit,
@@ -131,11 +180,12 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    fn open_view(&mut self, view: u32, sight: Sight) {
+    fn open_view(&mut self, view: u32, sight: Sight, place: OwnedSemaphorePermit) {
         let (tick_rate, seek) = (self.playhead.rate().per_second(), self.playhead.seeks());
         let outbox = Arc::new(Outbox::new(
             self.stages.config.limits.backlog_bytes_max,
-            BACKLOG_SECONDS_MAX * tick_rate as usize,
+            BACKLOG_SECONDS_MAX * u64::from(tick_rate),
+            self.window.clone(),
         ));
         outbox.set_sight(sight);
         let origin = self.playhead.add_view(&outbox);
@@ -156,20 +206,20 @@ impl Viewer<'_> {
             }
             frames.close();
         });
-        self.views.insert(view, (outbox, task));
+        self.views.insert(view, (outbox, task, place));
     }
 
-    /// Returns what it saw.
-    fn close_view(&mut self, view: u32) -> Option<Sight> {
+    /// Returns what it saw, and its place under the limit.
+    fn close_view(&mut self, view: u32) -> Option<(Sight, OwnedSemaphorePermit)> {
         while self.tasks.try_join_next().is_some() {}
-        let (outbox, task) = self.views.remove(&view)?;
+        let (outbox, task, place) = self.views.remove(&view)?;
         let sight = outbox.sight();
         outbox.close();
         task.abort();
         if let Some(stage) = self.stage.get() {
             lock(&stage.board).forget_view(self.connection.stable_id(), view);
         }
-        Some(sight)
+        Some((sight, place))
     }
 
     /// Returns false if there is no such asset.

@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 use emberline_sim::{Options, Refused, Sender, Stage};
+use prost::Message;
 use tokio::sync::{mpsc, watch};
 
 use super::sessions::Sessions;
 use super::taps::Taps;
-use super::{Command, StageHandle, Ticker};
+use super::{Command, StageHandle, Ticker, Visit};
 use crate::edition::Edition;
 use crate::lock;
 use crate::stages::Stages;
@@ -23,17 +24,22 @@ const REFUSAL_TEXT_BYTES_MAX: usize = 512 << 10;
 /// Rows in one answer of the emitter dump. Making one counts as this many events of the tick.
 const DUMP_ROWS_MAX: usize = 10_000;
 
+/// Ticks between looks for game servers that have been gone too long.
+const EXPIRY_PERIOD: u64 = 30;
+
 /// What one tick adds to the counters.
 #[derive(Default)]
 struct Tally {
     events: u64,
     events_refused: u64,
+    events_over_limit: u64,
 }
 
 pub(super) struct Core {
     handle: Arc<StageHandle>,
     commands: mpsc::Receiver<Command>,
-    stage: Stage,
+    pub(super) stage: Stage,
+    event_bytes_max: usize,
     edition: watch::Receiver<Edition>,
     sessions: Sessions,
     views: Views,
@@ -56,6 +62,8 @@ impl Core {
             workers: stages.workers.clone(),
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
+            instances_max: config.limits.instances_max,
+            children_max: config.limits.children_max,
             ..Options::default()
         };
         let mut edition = stages.edition.subscribe();
@@ -65,6 +73,7 @@ impl Core {
             handle,
             commands,
             stage,
+            event_bytes_max: config.limits.event_bytes_max,
             edition,
             sessions,
             views: Views::live(config.rate),
@@ -84,10 +93,10 @@ impl Core {
             taken += 1;
             // A reply fails only if its connection has gone.
             match command {
-                Command::Resume { session, reply } => drop(reply.send(self.sessions.taken(session))),
-                Command::Events { sender, session, batch, reply, .. } => {
-                    taken += batch.events.len();
-                    drop(reply.send(self.apply(&sender, session, batch)));
+                Command::Resume { visit, reply } => drop(reply.send(self.sessions.resume(&visit, self.stage.tick()))),
+                Command::Events { visit, batch, reply, .. } => {
+                    taken += batch.events.len() + batch.inquiries.len() / 8;
+                    self.apply(&visit, batch).map(|acknowledgement| reply.send(acknowledgement));
                 }
                 Command::DumpEmitters(reply) => {
                     taken += DUMP_ROWS_MAX;
@@ -113,9 +122,20 @@ impl Core {
         }
     }
 
-    fn apply(&mut self, sender: &Sender, session: u64, batch: v1::EventBatch) -> v1::Acknowledgement {
-        let (tick, already) = (self.stage.tick().next(), self.sessions.taken(session));
-        let mut acknowledgement = v1::Acknowledgement { sequence: already, tick: tick.0, refusals: Vec::new() };
+    /// Stops the instances of game servers that asked for that, and have gone.
+    fn expire_sessions(&mut self) {
+        for sender in self.sessions.expire(self.stage.tick()) {
+            tracing::info!(stage = ?self.handle.name, sender = ?sender.name(), "a game server has gone, so its instances stop");
+            let event = v1::Clear { features: false }.into();
+            // A stage refuses none of this kind.
+            _ = self.stage.apply(&sender, &event);
+            self.taps.note(self.stage.tick().next(), sender.name(), vec![event]);
+        }
+    }
+
+    fn apply(&mut self, visit: &Arc<Visit>, batch: v1::EventBatch) -> Option<v1::Acknowledgement> {
+        let (sender, tick, already) = (&visit.sender, self.stage.tick().next(), self.sessions.of(visit)?.taken);
+        let mut acknowledgement = v1::Acknowledgement { sequence: already, tick: tick.0, ..Default::default() };
         let (mut text_bytes, mut applied) = (0, Vec::new());
         for (event, sequence) in
             batch.events.into_iter().zip(batch.first_sequence..).filter(|(_, sequence)| *sequence > already)
@@ -124,6 +144,16 @@ impl Core {
             let refuse = |reason, message: String| Refused { reason, message };
             let outcome = match &event.kind {
                 _ if self.closing => Err(refuse(Reason::StageClosed, "the stage is closed".into())),
+                _ if event.encoded_len() > self.event_bytes_max => {
+                    Err(refuse(Reason::Limit, format!("the event is over the limit of {} bytes", self.event_bytes_max)))
+                }
+                Some(kind)
+                    if let Some(layer) = layer_of(kind).filter(|&layer| {
+                        visit.forbidden_layers.checked_shr(layer).is_some_and(|bits| bits & 1 == 1)
+                    }) =>
+                {
+                    Err(refuse(Reason::Forbidden, format!("the token does not cover layer {layer}")))
+                }
                 Some(Kind::Watchers(_)) => Err(refuse(Reason::UnknownEvent, "only the daemon says who watches".into())),
                 Some(Kind::Record(record)) => {
                     self.taps.set_recording(record.on).map_err(|error| refuse(Reason::CannotRecord, error.to_string()))
@@ -137,6 +167,7 @@ impl Core {
                 continue;
             };
             self.tally.events_refused += 1;
+            self.tally.events_over_limit += u64::from(reason == Reason::Limit);
             text_bytes += message.len();
             let message = if text_bytes <= REFUSAL_TEXT_BYTES_MAX { message } else { reason.as_str_name().into() };
             acknowledgement.refusals.push(v1::Refusal { sequence, reason: reason.into(), message });
@@ -145,8 +176,9 @@ impl Core {
         if let Some(seconds) = batch.game_time {
             self.stage.set_game_time(seconds);
         }
-        self.sessions.record(session, acknowledgement.sequence, tick);
-        acknowledgement
+        acknowledgement.ended = batch.inquiries.into_iter().filter(|&id| !self.stage.is_playing(sender, id)).collect();
+        self.sessions.of(visit)?.record(&acknowledgement);
+        Some(acknowledgement)
     }
 
     /// Updates the board, and logs the first of each kind of loss.
@@ -180,6 +212,8 @@ impl Core {
         (status.births_over_cap, status.particles_out_of_reach) = (held.births_over_cap, held.out_of_reach);
         (status.marks_evicted, status.faults) = (held.marks_evicted, held.notices);
         status.events += tally.events;
+        status.events_over_limit += tally.events_over_limit;
+        status.emitters_shed = self.stage.emitters_shed();
         status.events_refused += tally.events_refused;
         drop(board);
         for notice in notices {
@@ -191,6 +225,17 @@ impl Core {
     }
 }
 
+/// The layer that an event names.
+fn layer_of(kind: &Kind) -> Option<u32> {
+    match kind {
+        Kind::Spawn(spawn) => spawn.layer,
+        Kind::Owner(owner) => owner.layer,
+        Kind::Batch(batch) => batch.layer,
+        Kind::Model(model) => model.layer,
+        _ => None,
+    }
+}
+
 impl Ticker for Core {
     fn tick(&mut self, slipped: u64) -> bool {
         let started = Instant::now();
@@ -199,6 +244,9 @@ impl Ticker for Core {
             self.stage.set_library(library);
         }
         self.take_commands();
+        if self.stage.tick().0.is_multiple_of(EXPIRY_PERIOD) {
+            self.expire_sessions();
+        }
         self.tell_watchers();
         self.stage.step();
         let mut board = lock(&self.handle.board);

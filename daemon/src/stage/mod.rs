@@ -4,6 +4,8 @@ mod core;
 mod delayed;
 mod pacer;
 mod sessions;
+#[cfg(test)]
+mod simulation;
 mod taps;
 #[cfg(test)]
 mod tests;
@@ -14,7 +16,7 @@ use std::time::Duration;
 
 use emberline_proto::v1::{self, goodbye::Reason};
 use emberline_recording::{Ledger, Tap};
-use emberline_sim::{EmitterDump, Sender};
+use emberline_sim::EmitterDump;
 use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
@@ -23,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 use self::core::Core;
 use self::delayed::Delayed;
 use self::pacer::Pacer;
+pub(crate) use self::sessions::Visit;
 use self::taps::Taps;
 use crate::monitor::Board;
 use crate::outbox::Outbox;
@@ -34,15 +37,15 @@ const INBOX_BYTES_MAX: usize = 8 << 20;
 const INBOX_COMMANDS_MAX: usize = 4096;
 
 enum Command {
-    /// Asks for the last event that a session has had taken.
+    /// Asks where a session goes on.
     Resume {
-        session: u64,
-        reply: oneshot::Sender<u64>,
+        visit: Arc<Visit>,
+        reply: oneshot::Sender<v1::Welcome>,
     },
     Events {
-        sender: Sender,
-        session: u64,
+        visit: Arc<Visit>,
         batch: v1::EventBatch,
+        /// Dropped if a later connection has taken the session.
         reply: oneshot::Sender<v1::Acknowledgement>,
         /// Its share of the inbox's bytes, until it is applied.
         _room: OwnedSemaphorePermit,
@@ -134,24 +137,23 @@ impl StageHandle {
         self.ending.get().copied().unwrap_or_default()
     }
 
-    /// The last event of a session that the stage has taken. This and the three below give `None` once the stage has ended.
-    pub(crate) async fn resume(&self, session: u64) -> Option<u64> {
+    /// Where a session goes on. This and the three below give `None` once the stage has ended.
+    pub(crate) async fn resume(&self, visit: &Arc<Visit>) -> Option<v1::Welcome> {
         let (reply, answer) = oneshot::channel();
-        self.inbox.send(Command::Resume { session, reply }).await.ok()?;
+        self.inbox.send(Command::Resume { visit: visit.clone(), reply }).await.ok()?;
         answer.await.ok()
     }
 
     /// Queues a batch for the next tick, waiting while the inbox is full.
     pub(crate) async fn submit(
         &self,
-        sender: &Sender,
-        session: u64,
+        visit: &Arc<Visit>,
         batch: v1::EventBatch,
     ) -> Option<oneshot::Receiver<v1::Acknowledgement>> {
         let bytes = (batch.encoded_len() + size_of_val(&*batch.events)).min(INBOX_BYTES_MAX);
         let _room = self.inbox_bytes.clone().acquire_many_owned(bytes as u32).await.ok()?;
         let (reply, acknowledgement) = oneshot::channel();
-        self.inbox.send(Command::Events { sender: sender.clone(), session, batch, reply, _room }).await.ok()?;
+        self.inbox.send(Command::Events { visit: visit.clone(), batch, reply, _room }).await.ok()?;
         Some(acknowledgement)
     }
 

@@ -42,6 +42,8 @@ impl Taps {
             library: stages.edition.borrow().digest.clone(),
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
+            instances_max: config.limits.instances_max,
+            children_max: config.limits.children_max,
             opened_ns: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
             keeper: String::new(),
         };

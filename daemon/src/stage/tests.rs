@@ -10,7 +10,7 @@ use emberline_proto::v1::{self, goodbye, refusal};
 use emberline_proto::{framing, limits};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Guest;
+use super::{Guest, Ticker, Visit};
 use crate::outbox::Outbox;
 use crate::stages::Stages;
 use crate::{Config, Limits, Monitor, StageStatus};
@@ -19,7 +19,7 @@ fn stages(limits: Limits) -> Arc<Stages> {
     let mut library = Library::default();
     let drip = "version = 1\n[[emitter]]\nemit.rate = 60\nbirth.speed = 1\ndraw.texture = 'solid'";
     library.insert(Effect::from_toml("drip", drip).unwrap());
-    Arc::new(Stages::new(Config { limits, ..Config::new(Arc::new(library)) }, None))
+    Arc::new(Stages::new(Config { limits, ..Config::new(Arc::new(library)) }, None).unwrap())
 }
 
 fn status(stages: &Arc<Stages>) -> StageStatus {
@@ -32,12 +32,17 @@ fn drip() -> v1::Event {
 }
 
 async fn send(stage: &Guest, first_sequence: u64, events: Vec<v1::Event>) -> v1::Acknowledgement {
-    let batch = v1::EventBatch { first_sequence, events, game_time: None };
-    stage.submit(&"test".into(), 7, batch).await.unwrap().await.unwrap()
+    let (visit, batch) = (visit(7), v1::EventBatch { first_sequence, events, ..Default::default() });
+    let (_, acknowledgement) = tokio::join!(stage.resume(&visit), stage.submit(&visit, batch));
+    acknowledgement.unwrap().await.unwrap()
+}
+
+fn visit(session: u64) -> Arc<Visit> {
+    Arc::new(Visit { sender: "test".into(), session, linger_ticks: None, forbidden_layers: 0 })
 }
 
 async fn open_view(stage: &Guest) -> Arc<Outbox> {
-    let outbox = Arc::new(Outbox::new(2000, 240));
+    let outbox = Arc::new(Outbox::new(2000, 240, Arc::new(usize::MAX.into())));
     outbox.set_sight(emberline_codec::Sight::everything());
     outbox.resume();
     stage.add_view(outbox.clone()).await.unwrap();
@@ -88,7 +93,9 @@ async fn a_batch_that_is_sent_again_repeats_no_event() {
     let stages = stages(Limits::default());
     let stage = stages.create_or_join("main").unwrap();
     assert_eq!(send(&stage, 1, vec![drip(), drip()]).await.sequence, 2);
-    assert_eq!((stage.resume(7).await, stage.resume(8).await), (Some(2), Some(0)));
+    for (session, taken) in [(7, 2), (8, 0)] {
+        assert_eq!(stage.resume(&visit(session)).await.unwrap().acknowledged, taken);
+    }
     assert_eq!(send(&stage, 2, vec![drip(), drip()]).await.sequence, 3);
     sleep(Duration::from_millis(20)).await;
     assert_eq!(status(&stages).instances, 3);
@@ -145,4 +152,32 @@ async fn a_close_is_acknowledged_and_events_after_it_are_refused() {
     assert_eq!(refused, [(2, refusal::Reason::StageClosed)]);
     stage.ended().await;
     assert!(stages.create_or_join("second").is_some());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_panic_in_one_stage_ends_that_stage_alone() {
+    struct Faulty;
+    impl Ticker for Faulty {
+        fn tick(&mut self, _: u64) -> bool {
+            panic!("a fault in a tick")
+        }
+    }
+    let stages = stages(Limits::default());
+    let (healthy, (faulty, _commands)) =
+        (stages.create_or_join("main").unwrap(), super::StageHandle::new(&stages, "faulty".into(), None));
+    super::spawn(&stages, &faulty, Box::new(Faulty));
+    assert_eq!(faulty.ended().await, (goodbye::Reason::StageClosed, "the stage failed"));
+    assert_eq!(send(&healthy, 1, vec![drip()]).await.refusals, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replaced_connections_late_batch_is_ignored_and_a_lost_refusal_is_told_again() {
+    let stages = stages(Limits::default());
+    let (stage, old, new) = (stages.create_or_join("main").unwrap(), visit(7), visit(7));
+    let refusals = send(&stage, 1, vec![v1::Stop { id: 9 }.into()]).await.refusals;
+    stage.resume(&old).await;
+    assert!(refusals.len() == 1 && stage.resume(&new).await.unwrap().refusals == refusals);
+    let late = v1::EventBatch { first_sequence: 2, events: vec![drip()], ..Default::default() };
+    assert!(stage.submit(&old, late).await.unwrap().await.is_err());
+    assert_eq!(stage.resume(&new).await.unwrap().acknowledged, 1);
 }

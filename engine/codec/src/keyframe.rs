@@ -47,6 +47,7 @@ impl Source {
             range: header.audience.range,
             always_in_view: header.audience.always_in_view,
             sky: header.audience.sky,
+            priority: header.audience.priority,
         }
     }
 
@@ -161,7 +162,7 @@ fn term(value: i64) -> Result<i32, DecodeError> {
 fn read_header(keyframe: &v1::Keyframe, look: Arc<Look>) -> Result<Header, DecodeError> {
     let &v1::Keyframe { id, origin, scale, size_scale, owner, layer, range, always_in_view, sky, .. } = keyframe;
     require(layer < limits::LAYERS && range >= 0.0, "a layer or a range out of its limits")?;
-    let audience = Audience { layer, range, always_in_view, sky };
+    let audience = Audience { layer, range, always_in_view, sky, priority: keyframe.priority };
     let origin = DVec3::from(origin.unwrap_or_default());
     // An emitter may sit some way from an instance at the world's edge.
     require(origin.abs().cmple(DVec3::splat(2.0 * limits::WORLD_METRES_MAX)).all(), "an origin outside the world")?;

@@ -19,11 +19,13 @@ pub struct Audience {
     pub always_in_view: bool,
     /// The flags of the sky object that it belongs to. Its positions are then relative to the eye.
     pub sky: Option<u32>,
+    /// A view on a thin link keeps the highest.
+    pub priority: i32,
 }
 
 impl Audience {
     /// Any view that faces it, from any distance.
-    pub const PUBLIC: Self = Self { layer: 0, range: f32::INFINITY, always_in_view: false, sky: None };
+    pub const PUBLIC: Self = Self { layer: 0, range: f32::INFINITY, always_in_view: false, sky: None, priority: 0 };
 
     /// Whether it belongs to a sky object with this flag.
     pub fn has(&self, flag: Flag) -> bool {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use emberline_proto::{Tick, TickRate, limits, v1};
 
-use crate::{LookId, Published, Sight, Snapshot, SourceId, SpatialIndex};
+use crate::ration::{Ration, Wanted, ranked};
+use crate::{Allowance, LookId, Published, Sight, Snapshot, SourceId, SpatialIndex};
 
 /// Once a frame holds this much of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
@@ -21,7 +22,11 @@ pub struct ViewEncoder {
     candidates: Vec<u32>,
     looks: HashSet<LookId>,
     sent: Option<Sent>,
-    congested: bool,
+    /// Those that the sight admits, likewise.
+    wanted: Vec<Wanted>,
+    allowance: Allowance,
+    ration: Ration,
+    shed: usize,
     keyframe_bytes_max: usize,
     every_tick: bool,
     /// Listed sources whose state the stream has lost track of.
@@ -49,7 +54,10 @@ impl ViewEncoder {
             candidates,
             looks,
             sent: None,
-            congested: false,
+            wanted: Vec::new(),
+            allowance: Allowance { keyframe_bytes: usize::MAX, block_bytes: None },
+            ration: Ration::default(),
+            shed: 0,
             keyframe_bytes_max,
             every_tick: false,
             lost: Vec::new(),
@@ -71,9 +79,14 @@ impl ViewEncoder {
         self.sent.map(|sent| sent.tick)
     }
 
-    /// While a view's link is congested no source enters its list, so that joining cannot overrun the link by itself.
-    pub fn set_congested(&mut self, congested: bool) {
-        self.congested = congested;
+    /// Says what its link has room for, from the next frame on.
+    pub fn allow(&mut self, allowance: Allowance) {
+        self.allowance = allowance;
+    }
+
+    /// How many sources in sight the latest frame left out for its allowance of blocks.
+    pub fn shed(&self) -> usize {
+        self.shed
     }
 
     /// How many sources the view's list holds.
@@ -105,7 +118,11 @@ impl ViewEncoder {
             frame.forget_looks = true;
         }
         self.find_candidates(snapshot, sight, index);
-        self.update_list(snapshot, sight, &mut frame);
+        let mut wanted = std::mem::take(&mut self.wanted);
+        self.find_wanted(snapshot, sight, &mut wanted);
+        self.choose(snapshot, sight, &mut wanted);
+        self.update_list(snapshot, &wanted, &mut frame);
+        self.wanted = wanted;
 
         let heartbeat = frame == v1::Frame::default();
         let period = u64::from(self.rate.per_second());
@@ -131,53 +148,69 @@ impl ViewEncoder {
         }
     }
 
-    /// Walks the old list and the candidates together; both are in order of id.
-    fn update_list(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, frame: &mut v1::Frame) {
-        let (candidates, sheltered) = (std::mem::take(&mut self.candidates), sight.is_inside(snapshot.interiors));
+    /// Walks the list and the candidates together; both are in order of id.
+    fn find_wanted(&self, snapshot: &Snapshot<'_>, sight: &Sight, wanted: &mut Vec<Wanted>) {
+        let (mut listed, sheltered) = (self.listed.iter().copied().peekable(), sight.is_inside(snapshot.interiors));
+        wanted.clear();
+        for &place in &self.candidates {
+            let published = &snapshot.sources[place as usize];
+            let id = published.source.header().id;
+            while listed.next_if(|&listed| listed < id).is_some() {}
+            let was_listed = listed.next_if_eq(&id).is_some();
+            if sight.admits(published, was_listed) && !(sheltered && published.source.look().precipitation.is_some()) {
+                wanted.push(Wanted { place, was_listed, is_chosen: true });
+            }
+        }
+    }
+
+    /// Sheds what the link cannot carry, and holds back the least important of those that would enter.
+    fn choose(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, wanted: &mut [Wanted]) {
+        match self.allowance.block_bytes {
+            Some(allowed) => self.shed = self.ration.shed(wanted, snapshot, sight, allowed, self.rate),
+            None => (self.shed, self.ration) = Default::default(),
+        }
+        let mut room = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
+        let places = limits::VIEW_SOURCES_MAX.saturating_sub(self.listed.len());
+        for (nth, at) in
+            ranked(wanted, snapshot, sight, |wanted| wanted.is_chosen && !wanted.was_listed).into_iter().enumerate()
+        {
+            wanted[at].is_chosen = room > 0 && nth < places;
+            if wanted[at].is_chosen {
+                room = room.saturating_sub(snapshot.sources[wanted[at].place as usize].keyframe().state.len());
+            }
+        }
+    }
+
+    fn update_list(&mut self, snapshot: &Snapshot<'_>, wanted: &[Wanted], frame: &mut v1::Frame) {
         let old_list = std::mem::replace(&mut self.listed, std::mem::take(&mut self.next_listed));
         self.listed.clear();
-        let mut old = old_list.iter().copied().peekable();
-        let (mut gap, mut keyframe_bytes) = (0, 0);
-        for published in candidates.iter().map(|&place| &snapshot.sources[place as usize]) {
+        let (mut old, mut gap) = (old_list.iter().copied().peekable(), 0);
+        for published in
+            wanted.iter().filter(|wanted| wanted.is_chosen).map(|wanted| &snapshot.sources[wanted.place as usize])
+        {
             let id = published.source.header().id;
             frame.left.extend(std::iter::from_fn(|| old.next_if(|&old| old < id)).map(|gone| gone.0));
-            let listed = old.next_if_eq(&id).is_some();
-            let wanted =
-                sight.admits(published, listed) && !(sheltered && published.source.look().precipitation.is_some());
-            match (listed, wanted) {
-                (true, true) => {
-                    self.listed.push(id);
-                    gap += 1;
-                    if let Some(block) = &published.block {
-                        frame.block_gaps.push(std::mem::take(&mut gap) - 1);
-                        frame.blocks.push(block.clone());
-                    }
+            if old.next_if_eq(&id).is_some() {
+                self.listed.push(id);
+                gap += 1;
+                if let Some(block) = &published.block {
+                    frame.block_gaps.push(std::mem::take(&mut gap) - 1);
+                    frame.blocks.push(block.clone());
                 }
-                (true, false) => frame.left.push(id.0),
-                (false, true) if keyframe_bytes < self.keyframe_bytes_max && self.has_room(old.len()) => {
-                    keyframe_bytes += self.enter(published, frame);
-                }
-                (false, _) => {}
+            } else if self.looks.len() < limits::VIEW_LOOKS_MAX {
+                self.enter(published, frame);
             }
         }
         frame.left.extend(old.map(|gone| gone.0));
-        (self.next_listed, self.candidates) = (old_list, candidates);
+        self.next_listed = old_list;
     }
 
-    fn has_room(&self, still_to_visit: usize) -> bool {
-        !self.congested
-            && self.listed.len() + still_to_visit < limits::VIEW_SOURCES_MAX
-            && self.looks.len() < limits::VIEW_LOOKS_MAX
-    }
-
-    /// Returns the size of the keyframe's state.
-    fn enter(&mut self, published: &Published<'_>, frame: &mut v1::Frame) -> usize {
+    fn enter(&mut self, published: &Published<'_>, frame: &mut v1::Frame) {
         let look = published.source.look();
         if self.looks.insert(look.id()) {
             frame.looks.push(v1::LookEntry { id: look.id().0, look: Some(v1::Look::clone(look)) });
         }
         self.listed.push(published.source.header().id);
         frame.entered.push(published.keyframe().clone());
-        published.keyframe().state.len()
     }
 }

@@ -43,6 +43,7 @@ mod pool;
 mod program;
 mod reload;
 mod rig;
+mod shedding;
 mod stage;
 mod tracks;
 mod world;

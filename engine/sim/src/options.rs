@@ -21,8 +21,12 @@ pub struct Options {
     pub parallel_particles_min: usize,
     /// A spawn that would take the stage past this many emitters is refused.
     pub emitters_max: usize,
-    /// Spawns are refused while the stage holds this many particles.
+    /// Past this many particles, the emitters of lowest priority are shed.
     pub particles_max: usize,
+    /// A spawn past this many instances is refused.
+    pub instances_max: usize,
+    /// An attachment past this many on one owner is refused.
+    pub children_max: usize,
 }
 
 impl Default for Options {
@@ -35,6 +39,8 @@ impl Default for Options {
             parallel_particles_min: 16_384,
             emitters_max: 100_000,
             particles_max: 4_000_000,
+            instances_max: 100_000,
+            children_max: 16_384,
         }
     }
 }

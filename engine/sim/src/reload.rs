@@ -49,8 +49,8 @@ impl Stage {
     fn redefine(&mut self, at: usize, effect: Arc<Effect>) {
         let instance = &mut self.instances[at];
         (instance.effect, instance.changes.pose) = (effect.clone(), true);
-        let (scale, tick) = (instance.scale, self.tick());
-        match self.make_ready(&effect, scale) {
+        let (scale, priority, tick) = (instance.scale, instance.priority, self.tick());
+        match self.make_ready(&effect, scale, priority) {
             Ok(()) => self.equip(at),
             Err(refused) => self.notices.raise("reload-refused", effect.name(), tick, || refused.message),
         }

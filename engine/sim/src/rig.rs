@@ -33,7 +33,7 @@ pub struct EmitterDump {
     pub clock: f64,
     /// Births a second.
     pub rate: f32,
-    /// `open`, or why nothing is born: `delayed`, `disabled`, `spent`, `hidden`, `unseen` or `frozen`.
+    /// `open`, or why nothing is born: `delayed`, `disabled`, `spent`, `shed`, `hidden`, `unseen` or `frozen`.
     pub gate: &'static str,
     /// Its particles and its descendants'.
     pub live: usize,
@@ -48,6 +48,9 @@ pub(crate) struct Rig {
     /// Ticks run so far.
     pub(crate) ticks: u64,
     pub(crate) activity: Activity,
+    /// The stage has no room for it; and the particles that it had when it was last shed.
+    pub(crate) is_shed: bool,
+    pub(crate) needs: usize,
     /// Ticks that it was frozen for. Its pools' clocks lag the stage's by these, which no block or keyframe can tell.
     pub(crate) slept: u64,
     pub(crate) mount: Mount,
@@ -67,6 +70,8 @@ impl Rig {
             serial,
             ticks: 0,
             activity: Activity::Running,
+            is_shed: false,
+            needs: 0,
             slept: 0,
             mount: Mount::new(instance, tree, place),
             emitter: EmitState::new(seed),
@@ -80,6 +85,7 @@ impl Rig {
     #[inline(always)]
     pub(crate) fn begin_tick(&mut self, tree: &Tree, instance: &Instance, ticks_per_second: u32) {
         self.activity = match (instance.in_view, instance.shown.hidden) {
+            _ if self.is_shed => Activity::Hidden,
             (true, false) => Activity::Running,
             (false, _) if instance.life == Life::Playing && tree.nodes[0].emit.is_endless() => Activity::Frozen,
             (_, true) => Activity::Hidden,
@@ -98,6 +104,14 @@ impl Rig {
                 self.nodes.iter_mut().for_each(|pools| (pools.list, pools.brood) = Default::default());
             }
         }
+    }
+
+    /// Its particles, drawn or not.
+    pub(crate) fn live(&self) -> usize {
+        let of_node = |pools: &Pools| {
+            pools.brood.as_ref().map_or_else(|| pools.list.iter().map(Pool::live).sum(), |brood| brood.living)
+        };
+        self.nodes.iter().map(of_node).sum()
     }
 
     /// Every drawn particle of the plain pools.
@@ -140,6 +154,7 @@ impl Rig {
         let (rate, own_gate) = tree.nodes[0].emit.gauge(&self.emitter, clock, &instance.parameters);
         let gate = match self.activity {
             _ if self.spent => "spent",
+            _ if self.is_shed => "shed",
             Activity::Running => own_gate,
             Activity::Hidden => "hidden",
             Activity::Unseen => "unseen",

@@ -56,6 +56,7 @@ pub struct Stage {
     /// Nodes in all rigs.
     pub(crate) emitters: usize,
     pub(crate) counters: Counters,
+    pub(crate) shedding: crate::shedding::Shedding,
     tick: Tick,
     /// `tick` has started and not ended.
     pub(crate) stepping: bool,
@@ -91,6 +92,7 @@ impl Stage {
             serials: 0,
             emitters: 0,
             counters: Counters::default(),
+            shedding: Default::default(),
             tick: Tick(0),
             stepping: false,
             game_time: None,
@@ -114,6 +116,7 @@ impl Stage {
         }
         self.step_particles();
         self.step_other_families();
+        self.shed();
         self.instances.end_tick();
         (self.counters.instances, self.counters.notices, self.stepping) =
             (self.instances.len(), self.notices.total, false);

@@ -49,6 +49,7 @@ pub(super) struct Spawn {
     parameters: BTreeMap<String, f32>,
     layer: Option<u32>,
     attach: Option<Socket>,
+    priority: Option<i32>,
     #[serde(default)]
     targets: Vec<Target>,
 }
@@ -68,6 +69,7 @@ impl Spawn {
             layer,
             attach: self.attach.map(|Socket { owner, part }| v1::Socket { owner, part }),
             targets: targets(self.targets)?,
+            priority: self.priority,
         })
     }
 }

@@ -120,6 +120,10 @@ pub(super) enum Kind {
     Record {
         on: bool,
     },
+    Clear {
+        #[serde(default)]
+        features: bool,
+    },
     CloseStage {},
 }
 
@@ -191,6 +195,7 @@ impl Kind {
             Self::SkyObject(object) => object.message().into(),
             Self::Marker { label } => v1::Marker { label }.into(),
             Self::Record { on } => v1::Record { on }.into(),
+            Self::Clear { features } => v1::Clear { features }.into(),
             Self::CloseStage {} => v1::CloseStage {}.into(),
         })
     }

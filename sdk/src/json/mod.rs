@@ -54,6 +54,15 @@ fn choice<E: TryFrom<i32>>(
 }
 
 impl EventLine {
+    /// The event of a line that gives no time, for the SDKs of other languages.
+    #[doc(hidden)]
+    pub fn parse_now(line: &str) -> Result<Event, crate::Error> {
+        match Self::parse(line).map_err(|error| crate::Error::Invalid(error.0))? {
+            Some(Self { at: None, event }) => Ok(event),
+            _ => Err(crate::Error::Invalid("give one event, with no \"at\"".into())),
+        }
+    }
+
     /// Reads one line; `None` if it is blank. A byte-order mark and the letter case of keys do not matter.
     pub fn parse(line: &str) -> Result<Option<Self>, LineError> {
         let line = line.trim_start_matches('\u{feff}').trim_end();

@@ -58,7 +58,7 @@ fn spawn(e: &v1::Spawn) -> Value {
         e.parameters.iter().map(|given| (given.name.to_lowercase(), number(given.value))).collect();
     json!({
         "id": e.id, "effect": e.effect, "position": position(e.position), "rotation": rotation(e.rotation),
-        "velocity": vector(e.velocity), "scale": e.scale.map(number), "seed": e.seed, "layer": e.layer,
+        "velocity": vector(e.velocity), "scale": e.scale.map(number), "seed": e.seed, "layer": e.layer, "priority": e.priority,
         "parameters": Some(parameters).filter(|given| !given.is_empty()),
         "attach": e.attach.as_ref().map(|socket| json!({"owner": socket.owner, "part": socket.part})),
         "targets": (!e.targets.is_empty()).then(|| targets(&e.targets)),
@@ -176,6 +176,7 @@ fn keys(kind: &Kind) -> Option<(&'static str, Value)> {
         Kind::Animate(e) => ("animate", Animate::keys(e)),
         Kind::SkyObject(e) => ("sky_object", SkyObject::keys(e)),
         Kind::Marker(e) => ("marker", json!({"label": e.label})),
+        Kind::Clear(e) => ("clear", json!({"features": e.features})),
         Kind::CloseStage(_) => ("close_stage", json!({})),
         Kind::Watchers(_) | Kind::Record(_) => return None,
     })

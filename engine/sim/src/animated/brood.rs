@@ -110,7 +110,7 @@ pub(crate) struct Brood {
     pub(super) places: Vec<Option<Particle>>,
     vacant: Vec<usize>,
     /// Those that have not ended.
-    pub(super) living: usize,
+    pub(crate) living: usize,
     pub(super) born: u32,
     /// For each pool that has had a birth: its id, its births, and the place of the particle in each of its slots.
     pub(super) pools: Vec<(SourceId, u32, Vec<usize>)>,

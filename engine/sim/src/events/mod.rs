@@ -99,8 +99,20 @@ impl Stage {
                     format_args!("a marker's label must be 1 to {limit} bytes"),
                 )
             }
+            Kind::Clear(clear) => {
+                self.instances.clear(sender);
+                let features: Vec<_> =
+                    self.world.features().keys().filter(|key| clear.features && key.0 == *sender).cloned().collect();
+                features.into_iter().for_each(|key| self.world.edit(key, None));
+                Ok(())
+            }
             Kind::CloseStage(_) | Kind::Record(_) => Ok(()),
         }
+    }
+
+    /// Whether a sender has an instance of this id that has not been stopped.
+    pub fn is_playing(&self, sender: &Sender, id: u64) -> bool {
+        self.instances.find(sender, id).is_some_and(|at| self.instances[at].life == Life::Playing)
     }
 
     fn place_of(&self, sender: &Sender, id: u64) -> Checked<usize> {

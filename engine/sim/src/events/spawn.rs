@@ -43,6 +43,10 @@ impl Stage {
             let hint = if known.peek().is_some() { suggestion(&part, known) } else { "it has none".into() };
             return refuse(Reason::UnknownPart, format!("owner {id} has no part {part:?}; {hint}"));
         }
+        let (children, limit) = (self.instances[owner].children(), self.options.children_max);
+        if children.len() >= limit && !child.is_some_and(|child| children.contains(&child)) {
+            return refuse(Reason::Limit, format!("owner {id} is at its limit of {limit} attached instances"));
+        }
         match self.instances.check_link(child, owner) {
             Ok(()) => Ok(Link { owner, part, offset, slot: None }),
             Err(AttachError::Cycle) => refuse(
@@ -64,6 +68,7 @@ impl Stage {
             layer: layer.unwrap_or(owner.layer),
             owner_id: if instance.id == 0 { owner.owner_id } else { instance.id },
             sky: owner.sky,
+            priority: owner.priority,
             link: Some(Box::new(link)),
             ..instance
         }
@@ -111,7 +116,7 @@ impl Stage {
                 self.linked(instance, link, scale, layer)
             }
         };
-        let at = self.admit(instance)?;
+        let at = self.admit(Instance { priority: spawn.priority.unwrap_or(instance.priority), ..instance })?;
         self.spawns += 1;
         self.notice_missing_parts(at);
         self.play_default(at);
@@ -121,7 +126,13 @@ impl Stage {
     /// Adds an instance with all its drawables, if the stage's limits allow. Returns its place.
     pub(crate) fn admit(&mut self, mut instance: Instance) -> Checked<usize> {
         let effect = instance.effect.clone();
-        self.make_ready(&effect, instance.scale)?;
+        if self.instances.len() >= self.options.instances_max {
+            return refuse(
+                Reason::Limit,
+                format!("the stage is at its limit of {} instances", self.options.instances_max),
+            );
+        }
+        self.make_ready(&effect, instance.scale, instance.priority)?;
         (instance.serial, self.serials) = (self.serials, self.serials + 1);
         if let Some(owner) = &effect.file().owner {
             instance.hold().body = Some(Body::new(owner, instance.serial));
@@ -133,7 +144,7 @@ impl Stage {
     }
 
     /// Compiles an effect for a scale if need be, and checks that the stage has room for an instance of it.
-    pub(crate) fn make_ready(&mut self, effect: &Effect, scale: f32) -> Checked {
+    pub(crate) fn make_ready(&mut self, effect: &Effect, scale: f32, priority: i32) -> Checked {
         let class = ScaleClass::of(scale);
         let groups = match self.groups.entry((effect.name().into(), effect.edition(), class)) {
             Entry::Occupied(known) => known.into_mut(),
@@ -146,16 +157,22 @@ impl Stage {
         };
         let nodes: usize = groups.iter().map(|group| group.tree.places.len() * group.tree.nodes.len()).sum();
         let (limit, drawables) = (self.options.emitters_max, self.drawables.len() + families::count(effect.file()));
-        if self.emitters + nodes + drawables > limit || self.instances.len() >= limit {
+        if self.emitters + nodes + drawables > limit {
             return refuse(
                 Reason::Limit,
-                format!("the stage would pass its limit of {limit} emitters and other drawables, or instances"),
+                format!("the stage would pass its limit of {limit} emitters and other drawables"),
             );
         }
-        if self.counters.particles >= self.options.particles_max {
+        if nodes > 0
+            && self.shedding.floor.is_some_and(|floor| priority <= floor)
+            && self.counters.particles >= self.options.particles_max
+        {
             return refuse(
                 Reason::Limit,
-                format!("the stage is at its limit of {} particles", self.options.particles_max),
+                format!(
+                    "the stage is at its limit of {} particles, none of them of lower priority",
+                    self.options.particles_max
+                ),
             );
         }
         Ok(())

@@ -124,6 +124,7 @@ pub(crate) struct Instance {
     pub(crate) velocity: DVec3,
     pub(crate) scale: f32,
     pub(crate) layer: u32,
+    pub(crate) priority: i32,
     /// In metres: its effect's or, if it has only a model, that model's.
     pub(crate) range: f32,
     /// The flags of the sky object that it is, or was started on.
@@ -168,6 +169,7 @@ impl Instance {
             velocity: DVec3::ZERO,
             scale: 1.0,
             layer: 0,
+            priority: 0,
             range: effect.file().range,
             sky: None,
             parameters: effect.file().all_parameters().map(|(_, parameter)| parameter.default).collect(),
@@ -263,6 +265,7 @@ impl Instance {
             range: self.range,
             always_in_view: self.effect.file().always_in_view || self.sky.is_some(),
             sky: self.sky,
+            priority: self.priority,
         }
     }
 

@@ -93,6 +93,16 @@ impl Instances {
         self.dependants(at).into_iter().for_each(|child| self.wind_down(child, life));
     }
 
+    /// Stops all of a sender's instances, and frees their ids.
+    pub(crate) fn clear(&mut self, sender: &Sender) {
+        self.ids.retain(|(owner, _), _| owner != sender);
+        for at in 0..self.list.len() {
+            if self[at].sender == *sender && self[at].life < Life::Stopped {
+                self.wind_down(at, Life::Stopped);
+            }
+        }
+    }
+
     /// Removes an instance at once. Each effect on it drains or is freed.
     pub(crate) fn kill(&mut self, at: usize) {
         self[at].life = Life::Killed;

@@ -132,3 +132,24 @@ fn a_stage_at_a_limit_refuses_spawns_until_there_is_room() {
         pair.send(spawn(2));
     }
 }
+
+#[test]
+fn a_stage_over_its_particle_budget_sheds_the_lowest_priority_and_newest_and_brings_them_back() {
+    let mut pair =
+        Pair::new(library("emit.rate = 100\nbirth.life = 1"), Options { particles_max: 250, ..Options::default() });
+    for (id, priority) in [(1, 0), (2, 0), (3, -1), (4, 5)] {
+        pair.send(Spawn { priority: Some(priority), ..spawn(id) });
+    }
+    let shown = |pair: &mut Pair| {
+        pair.run(150);
+        assert!(pair.stream.stage.counters().particles <= 250);
+        (
+            pair.sources("particles").iter().map(|source| source.header().owner).collect::<Vec<_>>(),
+            pair.stream.stage.emitters_shed(),
+        )
+    };
+    assert_eq!(shown(&mut pair), (vec![1, 4], 2));
+    assert_eq!(pair.notices(), ["particle-budget test"]);
+    pair.send(Kill { id: 4 });
+    assert_eq!(shown(&mut pair), (vec![1, 2], 1));
+}

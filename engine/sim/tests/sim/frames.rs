@@ -82,10 +82,10 @@ fn views_share_each_block_and_keyframe_by_reference() {
 #[test]
 fn a_congested_view_gets_no_keyframe_until_it_clears() {
     let (mut stage, mut encoder) = (stage_with(STILL, &[[0.0; 3]]), ViewEncoder::new(TickRate::default()));
-    encoder.set_congested(true);
+    encoder.allow(emberline_codec::Allowance { keyframe_bytes: 0, block_bytes: None });
     assert!(encoder.frame_of(&stage.snapshot(), None).unwrap().entered.is_empty());
     stage.step();
-    encoder.set_congested(false);
+    encoder.allow(emberline_codec::Allowance { keyframe_bytes: usize::MAX, block_bytes: None });
     assert_eq!(owners(&encoder.frame_of(&stage.snapshot(), None).unwrap()), [1]);
 }
 

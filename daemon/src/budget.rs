@@ -1,0 +1,52 @@
+//! Fits a view to its link: what it may be sent follows the rate at which its stream has been taking frames.
+//!
+//! A view has no limit until frames have waited half a second. It then gets a little under what was delivered, less
+//! enough to drain its backlog. After two calm seconds that grows, until frames wait again or nothing is shed.
+
+use emberline_codec::Allowance;
+use emberline_proto::TickRate;
+
+use crate::outbox::Demand;
+
+const PERIODS_PER_SECOND: u32 = 4;
+const HEADROOM: f32 = 0.85;
+const DRAIN_SECONDS: f32 = 2.0;
+/// Calm periods before it grows, and before it grows fast.
+const PROBING: u32 = 8;
+const RECOVERING: u32 = 32;
+
+#[derive(Debug, Default)]
+pub(crate) struct Budget {
+    block_bytes: Option<f32>,
+    ticks: u32,
+    /// The bytes delivered by the end of each of the last second's periods, oldest first.
+    delivered: [u64; PERIODS_PER_SECOND as usize],
+    calm: u32,
+}
+
+impl Budget {
+    /// Called in each tick. `is_shedding` says whether the last frame left a source out.
+    pub(crate) fn follow(&mut self, demand: &Demand, rate: TickRate, is_shedding: bool) -> Allowance {
+        let period = rate.per_second() / PERIODS_PER_SECOND;
+        self.ticks += 1;
+        if self.ticks.is_multiple_of(period) {
+            let measured = (demand.delivered_bytes - self.delivered[0]) as f32
+                / self.ticks.min(period * PERIODS_PER_SECOND) as f32;
+            self.delivered[0] = demand.delivered_bytes;
+            self.delivered.rotate_left(1);
+            self.calm = if demand.delay_ticks < period.into() { self.calm + 1 } else { 0 };
+            let draining = demand.backlog_bytes as f32 / (DRAIN_SECONDS * rate.per_second() as f32);
+            self.block_bytes = match (self.block_bytes, self.calm) {
+                (None, _) if demand.delay_ticks < (2 * period).into() => None,
+                // A viewer that takes nothing is stalled and not thin: it will be resynchronised, or catch up.
+                (_, 0) if measured == 0.0 => None,
+                (_, 0) => Some((HEADROOM * measured - draining).max(0.2 * measured)),
+                (_, RECOVERING..) if !is_shedding => None,
+                (allowed, RECOVERING..) => allowed.map(|bytes| bytes * 1.2 + 16.0),
+                (allowed, PROBING..) => allowed.map(|bytes| bytes * 1.04 + 4.0),
+                (allowed, _) => allowed,
+            };
+        }
+        Allowance { keyframe_bytes: demand.room_bytes, block_bytes: self.block_bytes }
+    }
+}
