@@ -2,6 +2,7 @@
 //!
 //! A view has no limit until frames have waited half a second. It then gets a little under what was delivered, less
 //! enough to drain its backlog. After two calm seconds that grows, until frames wait again or nothing is shed.
+//! Keyframes are paid for apart, at a steady rate, or sources that return would fill the link and be shed again.
 
 use emberline_codec::Allowance;
 use emberline_proto::TickRate;
@@ -10,7 +11,10 @@ use crate::outbox::Demand;
 
 const PERIODS_PER_SECOND: u32 = 4;
 const HEADROOM: f32 = 0.85;
-const DRAIN_SECONDS: f32 = 2.0;
+const DRAIN_SECONDS: f32 = 4.0;
+/// Keyframes earn this share of the blocks' budget, and save up for this many ticks.
+const KEYFRAME_SHARE: f32 = 0.3;
+const SAVING_TICKS: f32 = 30.0;
 /// Calm periods before it grows, and before it grows fast.
 const PROBING: u32 = 8;
 const RECOVERING: u32 = 32;
@@ -22,6 +26,8 @@ pub(crate) struct Budget {
     /// The bytes delivered by the end of each of the last second's periods, oldest first.
     delivered: [u64; PERIODS_PER_SECOND as usize],
     calm: u32,
+    /// The bytes of keyframes that it may be sent. One source may take it below 0.
+    credit: f32,
 }
 
 impl Budget {
@@ -47,6 +53,14 @@ impl Budget {
                 (allowed, _) => allowed,
             };
         }
-        Allowance { keyframe_bytes: demand.room_bytes, block_bytes: self.block_bytes }
+        let earned = self.block_bytes.map(|bytes| bytes * KEYFRAME_SHARE);
+        self.credit = earned.map_or(0.0, |earned| (self.credit + earned).min(earned * SAVING_TICKS));
+        let affordable = earned.map_or(usize::MAX, |_| self.credit as usize);
+        Allowance { keyframe_bytes: demand.room_bytes.min(affordable), block_bytes: self.block_bytes }
+    }
+
+    /// Says what a frame's keyframes took.
+    pub(crate) fn spend(&mut self, keyframe_bytes: usize) {
+        self.credit -= keyframe_bytes as f32;
     }
 }

@@ -85,6 +85,7 @@ impl Views {
             }
             if let Some(frame) = view.frame(snapshot, &demand.sight, &self.index) {
                 let bytes = framing::encode(&frame);
+                budget.spend(frame.entered.iter().map(|keyframe| keyframe.state.len()).sum());
                 served.frames += 1;
                 served.frame_bytes += bytes.len() as u64;
                 served.resyncs += u64::from(!outbox.push(snapshot.tick, bytes, !self.whole));

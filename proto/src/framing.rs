@@ -14,6 +14,9 @@ pub enum FramingError {
         /// What the stream allows.
         limit_bytes: usize,
     },
+    /// It would decode to far more memory than its size suggests.
+    #[error("a message has more parts than the limit of {0}")]
+    TooIntricate(usize),
     /// The prefix or the body is not protobuf of the expected type.
     #[error("the bytes are no valid message: {0}")]
     Malformed(#[from] prost::DecodeError),
@@ -21,6 +24,31 @@ pub enum FramingError {
 
 /// A varint of 64 bits takes at most this.
 const PREFIX_BYTES_MAX: usize = 10;
+
+/// A message may have one part for each this many bytes of its limit. An empty part is two bytes, and decodes to up to 200.
+const BYTES_PER_PART: usize = 16;
+/// Past that of any message here.
+const DEPTH_MAX: u32 = 12;
+
+/// Counts the fields that have a length, at any depth. With no schema, text and packed numbers may add a few.
+fn parts(mut body: &[u8], depth: u32) -> usize {
+    use prost::encoding::{WireType, decode_key, decode_varint};
+    let mut count = 0;
+    while let Ok((_, kind)) = decode_key(&mut body) {
+        let length = match kind {
+            WireType::Varint => decode_varint(&mut body).map(|_| 0).ok(),
+            WireType::LengthDelimited => prost::decode_length_delimiter(&mut body).ok(),
+            WireType::SixtyFourBit => Some(8),
+            WireType::ThirtyTwoBit => Some(4),
+            WireType::StartGroup | WireType::EndGroup => Some(0),
+        };
+        let Some(field) = length.and_then(|length| body.split_off(..length)) else { break };
+        if kind == WireType::LengthDelimited {
+            count += 1 + if depth < DEPTH_MAX && length > Some(1) { parts(field, depth + 1) } else { 0 };
+        }
+    }
+    count
+}
 
 /// A message with its length prefix.
 pub fn encode(message: &impl Message) -> Bytes {
@@ -41,6 +69,10 @@ pub fn decode<M: Message + Default>(buffer: &mut BytesMut, limit_bytes: usize) -
     }
     if body.len() < length_bytes {
         return Ok(None);
+    }
+    let parts_max = limit_bytes / BYTES_PER_PART;
+    if length_bytes / 2 > parts_max && parts(&body[..length_bytes], 0) > parts_max {
+        return Err(FramingError::TooIntricate(parts_max));
     }
     buffer.advance(buffer.len() - body.len());
     Ok(Some(M::decode(buffer.split_to(length_bytes).freeze())?))
@@ -68,6 +100,17 @@ mod tests {
     fn a_length_over_the_limit_is_refused_before_its_body() {
         let error = decode::<Hello>(&mut BytesMut::from(&[0xe9, 0x07][..]), 1000).unwrap_err();
         assert_eq!(error.to_string(), "a message of 1001 bytes is over the limit of 1000");
+    }
+
+    #[test]
+    fn a_small_message_of_very_many_empty_parts_is_refused_before_it_is_decoded() {
+        use crate::v1::{EventBatch, Spawn};
+        let nested = |count| EventBatch {
+            events: vec![Spawn { targets: vec![Default::default(); count], ..Default::default() }.into()],
+            ..Default::default()
+        };
+        let take = |batch| decode::<EventBatch>(&mut encode(&batch).into(), 1600);
+        assert!(take(nested(98)).is_ok() && matches!(take(nested(99)), Err(FramingError::TooIntricate(100))));
     }
 
     #[test]

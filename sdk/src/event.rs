@@ -72,6 +72,13 @@ impl From<v1::Event> for Event {
     }
 }
 
+#[doc(hidden)]
+impl From<Event> for v1::Event {
+    fn from(event: Event) -> Self {
+        event.0
+    }
+}
+
 pub(crate) fn position([x, y, z]: [f64; 3]) -> v1::Position {
     v1::Position { x, y, z }
 }

@@ -25,6 +25,7 @@ async fn plaza_plays_on_with_what_fits_a_thin_a_lossy_or_a_narrow_path_and_the_i
         for tick in (start..start + 1200).step_by(30) {
             watcher.until("a later frame", |watcher| watcher.replica.tick().is_some_and(|now| now.0 >= tick)).await;
             assert!(watcher.owners().contains(&3), "{path:?} lacks the torch at tick {tick}");
+            print!("{}:{} ", path.bits_per_second / 1000000 + path.loss_percent as u32, watcher.owners().len());
             if tick >= start + 600 {
                 fewest = fewest.min(watcher.owners().iter().filter(|&&owner| owner == 1).count());
                 lag = lag.max(stage().tick - tick);
@@ -81,7 +82,7 @@ async fn a_game_that_emits_through_an_outage_stays_bounded_counts_its_drops_and_
             watcher.owners() == [2, 4, 0] || watcher.owners() == [2, 0, 4]
         })
         .await;
-    let aura = watcher.replica.sources().next().unwrap().placement(0.0).anchor;
+    let aura = watcher.replica.sources().find(|source| source.header().owner == 2).unwrap().placement(0.0).anchor;
     assert_eq!((aura.x, watcher.replica.ground(), game.status().restorations), (40.0, Some(-3.0), 1));
 }
 
@@ -143,11 +144,12 @@ async fn each_limit_turns_away_or_slows_only_what_passes_it_and_is_counted() {
     drop(silent);
     watcher.until("a source", |watcher| !watcher.owners().is_empty()).await;
     assert!(watcher.remote.request(watcher.replica.sources().next().unwrap().look().texture()));
+    reached("asset_bytes_per_second").await;
     (0..4)
         .for_each(|seek| watcher.remote.send(Kind::Playhead(v1::Playhead { seek, live: true, ..Default::default() })));
     watcher.remote.send(Kind::SetView(v1::SetView { view: 1, ..view_of(None) }));
     assert!(matches!(watcher.ending().await, Error::Goodbye { reason: Reason::Limit, .. }));
-    for limit in ["views_max", "asset_bytes_per_second", "view_starts_per_second", "viewer_messages_per_second"] {
+    for limit in ["views_max", "view_starts_per_second", "viewer_messages_per_second"] {
         reached(limit).await;
     }
     assert_eq!(daemon.monitor().status().stages[0].events_over_limit, 3);
