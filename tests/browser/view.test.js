@@ -137,3 +137,18 @@ test("a browser without WebTransport, and a bad link, each get a plain message",
   await page.addInitScript(() => delete globalThis.WebTransport);
   assert.match(await failure("view"), /^This browser has no WebTransport\. .*emberline view/);
 });
+
+test("a guarded daemon's viewer and dashboard say that they need a token, and work with one", async (t) => {
+  const daemon = await serve(t, ["--tokens", "required"]);
+  const mint = async (role) => (await emberline(["token", "--state-dir", "state", "--role", role])).trim();
+  await emberline(["send", `${daemon.url}&token=${await mint("emit")}`, "-"], JSON.stringify(CAMPFIRE));
+  const { page } = await newPage(t, browser);
+  await page.goto(`${daemon.http}/view`);
+  await eventually("the denial", async () => /needs a token/.test(await status(page)));
+  await page.goto(daemon.http);
+  await page.fill("#sign-in input", await mint("operate"));
+  await page.click("#sign-in button");
+  assert.equal(await page.textContent(".stage h2"), "main");
+  await page.goto(`${daemon.http}/view#token=${await mint("view")}`);
+  await eventually("particles", () => page.evaluate(() => globalThis.emberline?.summary().particles > 0));
+});

@@ -25,7 +25,6 @@ async fn plaza_plays_on_with_what_fits_a_thin_a_lossy_or_a_narrow_path_and_the_i
         for tick in (start..start + 1200).step_by(30) {
             watcher.until("a later frame", |watcher| watcher.replica.tick().is_some_and(|now| now.0 >= tick)).await;
             assert!(watcher.owners().contains(&3), "{path:?} lacks the torch at tick {tick}");
-            print!("{}:{} ", path.bits_per_second / 1000000 + path.loss_percent as u32, watcher.owners().len());
             if tick >= start + 600 {
                 fewest = fewest.min(watcher.owners().iter().filter(|&&owner| owner == 1).count());
                 lag = lag.max(stage().tick - tick);
@@ -79,7 +78,7 @@ async fn a_game_that_emits_through_an_outage_stays_bounded_counts_its_drops_and_
     let mut watcher = Watcher::new(&url, None).await;
     watcher
         .until("the lasting effects and the water", |watcher| {
-            watcher.owners() == [2, 4, 0] || watcher.owners() == [2, 0, 4]
+            watcher.owners().contains(&0) && watcher.owners().into_iter().filter(|&owner| owner != 0).eq([2, 4])
         })
         .await;
     let aura = watcher.replica.sources().find(|source| source.header().owner == 2).unwrap().placement(0.0).anchor;

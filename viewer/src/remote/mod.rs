@@ -159,7 +159,15 @@ impl Remote {
 
     /// Opens a view, or changes an open one. Only its latest settings are sent. Returns whether they are new.
     pub fn set_view(&self, view: v1::SetView) -> bool {
-        self.wishes.send_if_modified(|wishes| wishes.views.insert(view.view, view) != Some(view))
+        self.wishes.send_if_modified(|wishes| {
+            let before = wishes.views.insert(view.view, view);
+            if view.layers & self.welcome().forbidden_layers != 0
+                && before.is_none_or(|before| before.layers != view.layers)
+            {
+                tracing::warn!("the token does not cover all the layers that a view asks for, so it will lack some");
+            }
+            before != Some(view)
+        })
     }
 
     /// Closes a view. Nothing more of it is handed out.
