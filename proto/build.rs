@@ -9,7 +9,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for kind in ["owner", "batch", "terrain", "sky_object"] {
         config.boxed(format!(".emberline.v1.Event.kind.{kind}"));
     }
-    config.bytes(["."]).compile_fds(protox::compile(&files, ["."])?)?;
+    config
+        .bytes(["."])
+        .compile_fds(protox::compile(files.iter().map(String::as_str).chain(["emberline/v1/relay.proto"]), ["."])?)?;
     // Without comments, for recordings to embed.
     let descriptors =
         protox::Compiler::new(["."])?.include_imports(true).open_files(&files)?.encode_file_descriptor_set();

@@ -39,6 +39,11 @@ pub(crate) struct Baseline {
 impl Baseline {
     /// The compressed size of one tick.
     pub(crate) fn encode(&mut self, particles: impl Iterator<Item = ExactParticle>) -> std::io::Result<usize> {
+        Ok(zstd::bulk::compress(&self.planes(particles), ZSTD_LEVEL)?.len())
+    }
+
+    /// One tick, before compression.
+    pub(crate) fn planes(&mut self, particles: impl Iterator<Item = ExactParticle>) -> Vec<u8> {
         let mut instances: Vec<_> = particles.map(|p| ((p.source, p.sample.index), Instance::of(&p))).collect();
         instances.sort_unstable_by_key(|(key, _)| *key);
         let mut planes = vec![0; 16 * instances.len()];
@@ -58,6 +63,6 @@ impl Baseline {
             }
         }
         self.last = instances.into_iter().enumerate().map(|(at, (key, instance))| (key, (at, instance))).collect();
-        Ok(zstd::bulk::compress(&planes, ZSTD_LEVEL)?.len())
+        planes
     }
 }

@@ -2,7 +2,13 @@
 //! run. `docs/benchmarks.md` has the method and the current figures.
 
 mod baseline;
+pub mod crowd;
+pub mod dashboard;
+pub mod fanout;
+#[cfg(feature = "render")]
+pub mod inputs;
 pub mod library;
+mod live;
 pub mod pack;
 pub mod record;
 #[cfg(feature = "render")]

@@ -10,6 +10,7 @@ use emberline_proto::{Tick, TickRate, framing, v1};
 use emberline_recording::{Cursor, Description, Destination, Ledger, Recorder, Recording};
 use emberline_sim::{Options, Sender, Stage};
 
+use crate::live::resident_bytes;
 use crate::scene::{Script, WARM_UP_TICKS};
 use crate::statistics::median;
 use crate::{Error, Scene};
@@ -44,12 +45,6 @@ pub struct Report {
     pub recording_resident_bytes: [Option<u64>; 2],
     /// The same, while it plays the file through.
     pub replay_resident_bytes: [Option<u64>; 2],
-}
-
-fn resident_bytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().strip_suffix(" kB")?;
-    kilobytes.parse::<u64>().ok().map(|kilobytes| kilobytes * 1024)
 }
 
 /// A stage, ticked as the daemon ticks it.

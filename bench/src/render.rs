@@ -14,7 +14,7 @@ use crate::scene::WARM_UP_TICKS;
 use crate::statistics::median;
 use crate::{Error, ROUNDS, Scene};
 
-const SIZE: [u32; 2] = [1920, 1080];
+pub(crate) const SIZE: [u32; 2] = [1920, 1080];
 const ROUND_FRAMES: usize = 12;
 /// Frames drawn before timing starts: the first uploads everything, and a driver may compile its pipelines then.
 const SETTLING_FRAMES: usize = 2;
@@ -80,6 +80,17 @@ impl Runner {
     }
 }
 
+/// Looks down at 30° from where all just fits, against black.
+pub(crate) fn overlook(replica: &Replica) -> Result<emberline_viewer::Scene, Error> {
+    let focus = Survey::default().look(replica, TickRate::default()).focus(0.0).ok_or("the scene is empty")?;
+    let orbit = Orbit { pitch: 30_f32.to_radians(), fov_y: 60_f32.to_radians(), ..Orbit::default() };
+    let camera = orbit.fitted(&focus, SIZE[0] as f32 / SIZE[1] as f32).camera();
+    Ok(emberline_viewer::Scene {
+        backdrop: Backdrop::Plain([0.0, 0.0, 0.0, 1.0]),
+        ..emberline_viewer::Scene::of(replica, camera)
+    })
+}
+
 fn typical(frames: &[f64]) -> f64 {
     median(frames[SETTLING_FRAMES..].chunks(ROUND_FRAMES).map(|round| round.iter().sum::<f64>() / round.len() as f64))
 }
@@ -95,13 +106,7 @@ pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
         script.play(&mut stream.stage)?;
         stream.step()?;
     }
-    let focus = Survey::default().look(stream.replica(), TickRate::default()).focus(0.0).ok_or("the scene is empty")?;
-    let orbit = Orbit { pitch: 30_f32.to_radians(), fov_y: 60_f32.to_radians(), ..Orbit::default() };
-    let camera = orbit.fitted(&focus, SIZE[0] as f32 / SIZE[1] as f32).camera();
-    let view = emberline_viewer::Scene {
-        backdrop: Backdrop::Plain([0.0, 0.0, 0.0, 1.0]),
-        ..emberline_viewer::Scene::of(stream.replica(), camera)
-    };
+    let view = overlook(stream.replica())?;
 
     let (mut on_gpu, mut on_lane) =
         (Runner::new(&gpu, Path::Gpu, stream.replica())?, Runner::new(&gpu, Path::Lane, stream.replica())?);

@@ -1,8 +1,8 @@
 //! The `emberline` command: arguments and printing. Standard output is for results, and standard error for the rest.
 
 mod commands;
-mod config_file;
 mod effects;
+mod logging;
 mod output;
 mod progress;
 mod recordings;
@@ -10,19 +10,15 @@ mod recordings;
 mod rehearsal;
 mod reloading;
 mod saves;
+mod settings;
 mod shelves;
 mod signal;
 #[cfg(feature = "viewer")]
 mod viewing;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::Parser;
-use tracing_subscriber::EnvFilter;
-
-/// What is logged unless `RUST_LOG` says otherwise.
-const DEFAULT_LOG: &str = "error,emberline=info,wgpu_hal=off";
+use clap::{CommandFactory, Parser};
 
 /// Game effects, simulated once and streamed to any number of viewers.
 #[derive(Parser)]
@@ -33,6 +29,8 @@ enum Command {
     Demo(commands::demo::Arguments),
     /// Run the daemon
     Serve(commands::serve::Arguments),
+    /// Check the daemon's settings, and print what the file, the environment and the flags come to
+    Config(commands::serve::Arguments),
     /// Mint an access token
     Token(commands::token::Arguments),
     /// List, rotate or retire the keys that sign tokens
@@ -67,6 +65,16 @@ enum Command {
     Schema,
     /// Measure the product beside its baselines
     Bench(commands::bench::Arguments),
+    /// Load a daemon of your own with viewers that decode and do not draw
+    Crowd(commands::bench::Crowd),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "emberline", &mut script);
+    output::line(String::from_utf8(script)?.trim_end())
 }
 
 /// An error of usage quotes the argument, which may be a URL with a token.
@@ -85,16 +93,15 @@ fn without_tokens(mut error: clap::Error) -> clap::Error {
 
 fn main() -> ExitCode {
     let command = Command::try_parse().unwrap_or_else(|error| without_tokens(error).exit());
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into()))
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false)
-        .init();
+    if !matches!(command, Command::Serve(_) | Command::Config(_)) {
+        logging::start(Default::default());
+    }
     let outcome = match command {
         #[cfg(feature = "viewer")]
         Command::Demo(arguments) => commands::demo::run(arguments),
         Command::Serve(arguments) => commands::serve::run(arguments),
+        Command::Config(arguments) => commands::serve::show_settings(arguments),
+        Command::Completions { shell } => completions(shell),
         Command::Token(arguments) => commands::token::run(arguments),
         Command::Keys(arguments) => commands::token::keys(arguments),
         Command::Send(arguments) => commands::send::run(arguments),
@@ -112,6 +119,7 @@ fn main() -> ExitCode {
         Command::Promote(arguments) => commands::pack::promote(arguments),
         Command::Starter(arguments) => commands::starter::run(arguments),
         Command::Schema => output::line(emberline_effects::format::EffectFile::schema().trim_end()),
+        Command::Crowd(arguments) => commands::bench::crowd(arguments),
         Command::Bench(arguments) => commands::bench::run(arguments),
     };
     match outcome {

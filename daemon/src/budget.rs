@@ -59,6 +59,11 @@ impl Budget {
         Allowance { keyframe_bytes: demand.room_bytes.min(affordable), block_bytes: self.block_bytes }
     }
 
+    /// For blocks; `None` if there is no limit.
+    pub(crate) fn bytes_per_second(&self, rate: TickRate) -> Option<u64> {
+        self.block_bytes.map(|bytes| (bytes * rate.per_second() as f32) as u64)
+    }
+
     /// Says what a frame's keyframes took.
     pub(crate) fn spend(&mut self, keyframe_bytes: usize) {
         self.credit -= keyframe_bytes as f32;

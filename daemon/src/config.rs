@@ -41,6 +41,8 @@ pub struct Config {
     pub replays: Vec<PathBuf>,
     /// Each stage is also served this much later, under a name of its own; 0 for not at all.
     pub delay_seconds: f64,
+    /// Its part among several daemons.
+    pub relay: crate::RelaySettings,
 }
 
 /// Where and when stages are recorded.
@@ -78,12 +80,23 @@ impl Config {
             recording: None,
             replays: Vec::new(),
             delay_seconds: 0.0,
+            relay: Default::default(),
         }
+    }
+
+    /// Where viewers find recordings: among its replays, and those that it makes.
+    pub(crate) fn shelves(&self) -> Vec<PathBuf> {
+        let made = self.recording.iter().map(|recording| match &recording.destination {
+            Destination::Folder(folder) => folder.path.clone(),
+            Destination::File(path) => path.clone(),
+        });
+        // Opening a pipe would take what its reader is waiting for.
+        self.replays.iter().cloned().chain(made.filter(|path| path.is_dir() || path.is_file())).collect()
     }
 }
 
 /// The bounds on what peers can make a daemon hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// Open connections. More are refused.
@@ -122,6 +135,8 @@ pub struct Limits {
     pub recorder_bytes_max: usize,
     /// Ticks that one stage's delay holds. Past it, spectators have a gap.
     pub delay_bytes_max: usize,
+    /// Ticks of one stage that wait for NATS. Past it, its edges have a gap.
+    pub relay_bytes_max: usize,
     /// Viewers that play a recording or rewind, each of which holds a copy of its stage. More are closed.
     pub playheads_max: usize,
 }
@@ -150,6 +165,7 @@ impl Default for Limits {
             stage_idle_seconds: 600,
             recorder_bytes_max: 64 << 20,
             delay_bytes_max: 512 << 20,
+            relay_bytes_max: 64 << 20,
             playheads_max: 64,
         }
     }

@@ -9,10 +9,10 @@
 //! | a connection's acknowledgements | 256 batches | the same |
 //! | a view's frames | [`Limits::backlog_bytes_max`], and 4 s | they are dropped, and a new stream starts from keyframes |
 //! | a connection's asset requests | 64 | the connection is closed |
-//! | a recorder's ticks, or a delay's | [`Limits::recorder_bytes_max`], [`Limits::delay_bytes_max`] | ticks are dropped until half is free |
+//! | a recorder's ticks, a delay's or a relay's | [`Limits::recorder_bytes_max`], [`Limits::delay_bytes_max`], [`Limits::relay_bytes_max`] | ticks are dropped until half is free |
 //!
 //! A tick runs on a blocking thread, so a heavy stage delays no connection, and a panic ends that stage alone.
-//! A live stage, its delayed twin and a replay each make snapshots in their own way, and serve them with the same code.
+//! A live stage, its delayed twin, a relayed stage and a replay each make snapshots in their own way, and serve them with the same code.
 
 mod access;
 mod admission;
@@ -27,7 +27,9 @@ mod listener;
 mod monitor;
 mod outbox;
 mod private_file;
+mod relay;
 mod replay;
+mod resets;
 mod rotation;
 mod stage;
 mod stages;
@@ -38,7 +40,13 @@ pub use audit::{Audit, Difference};
 pub use config::{Config, DELAYED_SUFFIX, Limits, RECORDING_SUFFIX, Recording};
 pub use identity::keeper;
 pub use listener::{Daemon, StartError};
-pub use monitor::{LaneStatus, Monitor, RecordError, StageStatus, Status, ViolationStatus};
+pub use monitor::{
+    EffectCost, EventRow, Health, Histogram, LaneStatus, Monitor, OperationError, RecordingFile, Sample, StageDetail,
+    StageStatus, Status, TestEffect, ViewStatus, ViewerList, ViewerNotice, ViewerStatus, ViolationStatus,
+};
+pub use outbox::Figures;
+pub use relay::{RelayLink, RelayRole, RelaySettings, RelayStatus};
+pub use stage::{Answer, Cause, Question};
 
 /// No lock here is held across code that can panic, and each guards plain data, so poisoning means nothing.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -35,8 +35,11 @@ pub enum StartError {
         /// What happened.
         source: io::Error,
     },
-    /// The keys of tokens could not be read or made.
-    #[error("cannot use the token keys in {}", path.display())]
+    /// The relay's settings are wrong.
+    #[error("cannot use the relay: {0}")]
+    Relay(String),
+    /// A file of keys could not be read or made.
+    #[error("cannot use the keys in {}", path.display())]
     Keys {
         /// Where they are kept.
         path: PathBuf,
@@ -88,7 +91,7 @@ impl Daemon {
         let unbound = |source| StartError::Listen { address: config.listen, source };
         let quic =
             emberline_transport::server_config(identity.clone()).map_err(|error| unbound(io::Error::other(error)))?;
-        let endpoint = Endpoint::server(quic, config.listen).map_err(unbound)?;
+        let endpoint = crate::resets::bind(&config, quic)?;
         let address = endpoint.local_addr().map_err(unbound)?;
         let workers = Workers::new(config.threads).map_err(|error| StartError::Threads(error.to_string()))?;
         let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1))?);
@@ -121,6 +124,11 @@ impl Daemon {
     /// Reads its counters.
     pub fn monitor(&self) -> Monitor {
         Monitor::new(self.stages.clone(), self.address, self.browsers.clone())
+    }
+
+    /// Turns unready, so that a load balancer sends no more peers, and goes on serving.
+    pub fn drain(&self) {
+        self.stages.draining.cancel();
     }
 
     /// Ends every stage, says goodbye to every peer, and waits for its tasks.

@@ -34,6 +34,26 @@ struct State {
     delivered_bytes: u64,
     flow: Flow,
     sight: Sight,
+    figures: Figures,
+}
+
+/// What a view has been sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Figures {
+    /// Queued.
+    pub frames: u64,
+    /// Their size.
+    pub frame_bytes: u64,
+    /// Waiting now.
+    pub backlog_bytes: usize,
+    /// Times that its backlog was dropped.
+    pub resyncs: u64,
+    /// In its list now.
+    pub sources: usize,
+    /// In sight, and left out for a thin link.
+    pub sources_shed: usize,
+    /// What its blocks may take; `None` for no limit.
+    pub budget_bytes_per_second: Option<u64>,
 }
 
 impl State {
@@ -93,10 +113,15 @@ impl Outbox {
             && !(is_live && state.delay_ticks(tick) >= self.ticks_max);
         match state.flow {
             Flow::Flowing if fits => {
+                state.figures.frames += 1;
+                state.figures.frame_bytes += frame.len() as u64;
                 state.bytes += frame.len();
                 state.frames.push_back((tick, frame));
             }
-            Flow::Flowing => *state = State { sight: state.sight, ..State::default() },
+            Flow::Flowing => {
+                let figures = Figures { resyncs: state.figures.resyncs + 1, ..state.figures };
+                *state = State { sight: state.sight, figures, ..State::default() };
+            }
             Flow::Stalled | Flow::Fresh | Flow::Closed => return true,
         }
         self.changed.notify_one();
@@ -107,6 +132,16 @@ impl Outbox {
     pub(crate) fn peek(&self) -> (Flow, bool) {
         let state = lock(&self.state);
         (state.flow, state.bytes > self.bytes_max / 8 || state.frames.len() as u64 >= self.ticks_max / 2)
+    }
+
+    pub(crate) fn figures(&self) -> Figures {
+        let state = lock(&self.state);
+        Figures { backlog_bytes: state.bytes, ..state.figures }
+    }
+
+    pub(crate) fn set_figures(&self, sources: usize, sources_shed: usize, budget_bytes_per_second: Option<u64>) {
+        let figures = &mut lock(&self.state).figures;
+        *figures = Figures { sources, sources_shed, budget_bytes_per_second, ..*figures };
     }
 
     pub(crate) fn sight(&self) -> Sight {

@@ -12,7 +12,8 @@ use tokio_util::task::TaskTracker;
 
 use crate::access::Access;
 use crate::edition::Edition;
-use crate::monitor::Totals;
+use crate::monitor::{Totals, Viewers};
+use crate::relay::Relay;
 use crate::stage::{self, Guest, StageHandle};
 use crate::{Config, lock};
 
@@ -22,9 +23,13 @@ pub(crate) struct Stages {
     pub(crate) config: Config,
     pub(crate) workers: Option<Workers>,
     pub(crate) stopping: CancellationToken,
+    /// New peers should go elsewhere. Stopping cancels it too.
+    pub(crate) draining: CancellationToken,
+    pub(crate) viewers: Viewers,
     pub(crate) tasks: TaskTracker,
     pub(crate) totals: Totals,
     pub(crate) access: Access,
+    pub(crate) relay: Option<Arc<Relay>>,
     /// A permit for each view.
     pub(crate) views: Arc<Semaphore>,
     /// It starts with the configuration's library.
@@ -38,14 +43,18 @@ pub(crate) struct Stages {
 
 impl Stages {
     pub(crate) fn new(config: Config, workers: Option<Workers>) -> Result<Self, crate::StartError> {
-        let (stopping, tasks, totals, open, created, single_file_claimed) = Default::default();
+        let stopping = CancellationToken::new();
+        let (viewers, tasks, totals, open, created, single_file_claimed) = Default::default();
         let edition = watch::Sender::new(Edition::first(config.library.clone()));
         let [playheads, views] = [config.limits.playheads_max, config.limits.views_max]
             .map(|limit| Arc::new(Semaphore::new(limit.min(Semaphore::MAX_PERMITS))));
         let access = Access::new(config.token_keys.clone())?;
         Ok(Self {
+            relay: Relay::start(&config.relay)?,
             config,
             workers,
+            draining: stopping.child_token(),
+            viewers,
             stopping,
             tasks,
             totals,
@@ -84,6 +93,12 @@ impl Stages {
             self.created.notify_waiters();
         }
         open.get(name).map(Guest::new)
+    }
+
+    /// Opens one that is simulated elsewhere.
+    pub(crate) fn insert(&self, stage: Arc<StageHandle>) {
+        lock(&self.open).insert(stage.name.clone(), stage);
+        self.created.notify_waiters();
     }
 
     /// Joins a stage as a viewer, once a game server has created it.

@@ -2,28 +2,46 @@
 
 use std::sync::Arc;
 
-use emberline_codec::{Snapshot, SpatialIndex, ViewEncoder};
+use emberline_codec::{Sight, Snapshot, SpatialIndex, ViewEncoder};
 use emberline_proto::{TickRate, framing, limits, v1};
 
 use crate::StageStatus;
 use crate::budget::Budget;
 use crate::outbox::{Flow, Outbox};
 
+/// Ticks between updates of what operators see of a live view.
+const FIGURES_PERIOD: u64 = 8;
+
 /// What serving adds to a stage's counters.
 #[derive(Default)]
 pub(crate) struct Served {
     frames: u64,
     frame_bytes: u64,
+    keyframe_bytes: u64,
     backlog_bytes: usize,
     sources_shed: usize,
     pub(crate) resyncs: u64,
+}
+
+struct View {
+    outbox: Arc<Outbox>,
+    encoder: ViewEncoder,
+    budget: Budget,
+    /// That of its latest frame; `None` while it is stalled.
+    sight: Option<Sight>,
+}
+
+/// How a view's latest frame was made.
+pub(crate) struct Decisions<'a> {
+    pub(crate) encoder: &'a ViewEncoder,
+    pub(crate) sight: &'a Sight,
 }
 
 pub(crate) struct Views {
     rate: TickRate,
     /// They are a replay's: a viewer may stop at any tick, so each has a frame, and no keyframe waits for the next.
     whole: bool,
-    list: Vec<(Arc<Outbox>, ViewEncoder, Budget)>,
+    list: Vec<View>,
     index: SpatialIndex,
     pub(crate) served: Served,
 }
@@ -42,7 +60,17 @@ impl Views {
     }
 
     pub(crate) fn add(&mut self, outbox: Arc<Outbox>) {
-        self.list.push((outbox, encoder(self.rate, self.whole), Budget::default()));
+        self.list.push(View {
+            outbox,
+            encoder: encoder(self.rate, self.whole),
+            budget: Budget::default(),
+            sight: None,
+        });
+    }
+
+    pub(crate) fn decisions(&self, outbox: &Arc<Outbox>) -> Option<Decisions<'_>> {
+        let view = self.list.iter().find(|view| Arc::ptr_eq(&view.outbox, outbox))?;
+        Some(Decisions { encoder: &view.encoder, sight: view.sight.as_ref()? })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -50,7 +78,7 @@ impl Views {
     }
 
     pub(crate) fn outboxes(&self) -> impl Iterator<Item = &Outbox> {
-        self.list.iter().map(|(outbox, ..)| &**outbox)
+        self.list.iter().map(|view| &*view.outbox)
     }
 
     pub(crate) fn watchers(&self) -> impl Iterator<Item = v1::watchers::Watcher> {
@@ -59,15 +87,16 @@ impl Views {
 
     /// Says that ticks were skipped before the next snapshot.
     pub(crate) fn relist(&mut self) {
-        self.list.iter_mut().for_each(|(_, encoder, _)| encoder.relist());
+        self.list.iter_mut().for_each(|view| view.encoder.relist());
     }
 
     /// Queues a frame for each view that has a stream, and has not had this tick.
     pub(crate) fn serve(&mut self, snapshot: &Snapshot<'_>) {
         let (served, mut indexed) = (&mut self.served, false);
         (served.backlog_bytes, served.sources_shed) = (0, 0);
-        self.list.retain_mut(|(outbox, view, budget)| {
+        self.list.retain_mut(|View { outbox, encoder: view, budget, sight }| {
             let demand = outbox.demand(snapshot.tick);
+            *sight = (demand.flow != Flow::Stalled).then_some(demand.sight);
             match demand.flow {
                 Flow::Closed => return false,
                 Flow::Stalled => return true,
@@ -85,10 +114,15 @@ impl Views {
             }
             if let Some(frame) = view.frame(snapshot, &demand.sight, &self.index) {
                 let bytes = framing::encode(&frame);
-                budget.spend(frame.entered.iter().map(|keyframe| keyframe.state.len()).sum());
+                let keyframe_bytes = frame.entered.iter().map(|keyframe| keyframe.state.len()).sum();
+                budget.spend(keyframe_bytes);
+                served.keyframe_bytes += keyframe_bytes as u64;
                 served.frames += 1;
                 served.frame_bytes += bytes.len() as u64;
                 served.resyncs += u64::from(!outbox.push(snapshot.tick, bytes, !self.whole));
+            }
+            if self.whole || snapshot.tick.0.is_multiple_of(FIGURES_PERIOD) {
+                outbox.set_figures(view.listed(), view.shed(), budget.bytes_per_second(self.rate));
             }
             true
         });
@@ -96,11 +130,13 @@ impl Views {
 
     /// Adds what it has served since the last call.
     pub(crate) fn post(&mut self, status: &mut StageStatus) {
-        let Served { frames, frame_bytes, backlog_bytes, sources_shed, resyncs } = std::mem::take(&mut self.served);
+        let Served { frames, frame_bytes, keyframe_bytes, backlog_bytes, sources_shed, resyncs } =
+            std::mem::take(&mut self.served);
         (status.views, status.backlog_bytes) = (self.list.len(), backlog_bytes);
         status.sources_shed = sources_shed;
         status.frames += frames;
         status.frame_bytes += frame_bytes;
         status.resyncs += resyncs;
+        status.keyframe_bytes += keyframe_bytes;
     }
 }

@@ -8,7 +8,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header, request::Parts};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use emberline_daemon::{Denied, Grant, Monitor, Role};
+use emberline_daemon::{Denied, Grant, Monitor, OperationError, Role};
 
 /// The names that the server is reached by.
 #[derive(Clone)]
@@ -73,18 +73,46 @@ impl FromRequestParts<Monitor> for Bearer {
     }
 }
 
-pub(crate) struct Rejection(Denied);
+/// Why a request had no effect.
+pub(crate) enum Rejection {
+    Denied(Denied),
+    Failed(OperationError),
+}
+
+impl From<OperationError> for Rejection {
+    fn from(error: OperationError) -> Self {
+        Self::Failed(error)
+    }
+}
 
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
-        let status = if matches!(self.0, Denied::Scope(_)) { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED };
-        (status, [(header::WWW_AUTHENTICATE, "Bearer")], format!("{}\n", self.0)).into_response()
+        match self {
+            Self::Denied(denied) => {
+                let status =
+                    if matches!(denied, Denied::Scope(_)) { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED };
+                (status, [(header::WWW_AUTHENTICATE, "Bearer")], format!("{denied}\n")).into_response()
+            }
+            Self::Failed(error) => {
+                let status = match error {
+                    OperationError::NoStage | OperationError::NoViewer => StatusCode::NOT_FOUND,
+                    OperationError::Refused(_) => StatusCode::UNPROCESSABLE_ENTITY,
+                    _ => StatusCode::CONFLICT,
+                };
+                (status, format!("{error}\n")).into_response()
+            }
+        }
     }
 }
 
 impl Bearer {
     pub(crate) fn allows(&self, role: Role, stage: Option<&str>) -> Result<Grant, Rejection> {
-        self.monitor.authorise(&self.token, role, stage).map_err(Rejection)
+        self.monitor.authorise(&self.token, role, stage).map_err(Rejection::Denied)
+    }
+
+    /// The daemon, for an operator of this stage.
+    pub(crate) fn operating(&self, stage: &str) -> Result<&Monitor, Rejection> {
+        self.allows(Role::Operate, Some(stage)).map(|_| &self.monitor)
     }
 
     /// The daemon's counters, with the stages that an operator's token covers.

@@ -1,32 +1,43 @@
-//! The daemon's HTTP side: health, Prometheus metrics, `/api/stages`, a live page that reads it, and the browser viewer.
+//! The daemon's HTTP side: health, Prometheus metrics, a JSON API, a live page that reads it, and the browser viewer.
 //!
 //! The page is inside the binary and loads nothing from another host. It writes every name as text, and its content
 //! security policy allows no inline script, so nothing that a peer names can run in an operator's browser.
 
+mod api;
 mod guard;
+mod live;
 mod metrics;
 mod view;
 
 use std::net::SocketAddr;
 
-use axum::extract::{Path, State};
+use axum::extract::State;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, put};
-use axum::{Json, Router, middleware};
-use emberline_daemon::{Monitor, RecordError, Role};
+use axum::routing::get;
+use axum::{Router, middleware};
+use emberline_daemon::Monitor;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
-use self::guard::{Bearer, Hosts, Rejection};
+use self::guard::{Bearer, Hosts};
+
+macro_rules! page_files {
+    ($($kind:literal: $($name:literal)*;)*) => {
+        &[
+            ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
+            $($((concat!("/", $name), $kind, include_str!(concat!("../page/", $name))),)*)*
+        ]
+    };
+}
 
 /// Path, content type and content.
-const FILES: [(&str, &str, &str); 4] = [
-    ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
-    ("/dashboard.css", "text/css; charset=utf-8", include_str!("../page/dashboard.css")),
-    ("/dashboard.js", "text/javascript; charset=utf-8", include_str!("../page/dashboard.js")),
-    ("/icon.svg", "image/svg+xml", include_str!("../page/icon.svg")),
-];
+const FILES: &[(&str, &str, &str)] = page_files! {
+    "text/css; charset=utf-8": "dashboard.css";
+    "image/svg+xml": "icon.svg";
+    "text/javascript; charset=utf-8": "api.js" "chart.js" "dom.js" "format.js" "main.js" "overview.js" "recordings.js"
+        "stage.js" "tripwires.js" "viewers.js" "why.js";
+};
 
 /// A running HTTP server. Dropping it stops it.
 #[derive(Debug)]
@@ -79,16 +90,18 @@ impl Drop for Dashboard {
 }
 
 fn routes(monitor: Monitor, hosts: Hosts) -> Router {
-    let files = FILES.into_iter().fold(Router::new(), |router, (path, kind, content)| {
+    let files = FILES.iter().fold(Router::new(), |router, &(path, kind, content)| {
         router.route(path, get(([(header::CONTENT_TYPE, kind)], content)))
     });
     files
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
-        .route("/metrics", get(async |bearer: Bearer| bearer.status().map(metrics::response)))
-        .route("/api/stages", get(async |bearer: Bearer| bearer.status().map(|status| Json(status.stages))))
-        .route("/api/stages/{stage}/emitters", get(emitters))
-        .route("/api/stages/{stage}/recording", put(record::<true>).delete(record::<false>))
+        .route(
+            "/metrics",
+            get(async |bearer: Bearer, asked| bearer.status().map(|status| metrics::response(status, &asked))),
+        )
+        .merge(api::routes())
+        .merge(live::routes())
         .merge(view::routes())
         .layer(middleware::from_fn_with_state(hosts, guard::check_site))
         .layer(middleware::map_response(harden))
@@ -97,23 +110,6 @@ fn routes(monitor: Monitor, hosts: Hosts) -> Router {
 
 async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
     if monitor.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
-}
-
-async fn emitters(bearer: Bearer, Path(stage): Path<String>) -> Result<impl IntoResponse, Rejection> {
-    bearer.allows(Role::Operate, Some(&stage))?;
-    Ok(bearer
-        .monitor
-        .emitters(&stage)
-        .await
-        .map(Json)
-        .ok_or((StatusCode::NOT_FOUND, "no stage of that name is open\n")))
-}
-
-async fn record<const ON: bool>(bearer: Bearer, Path(stage): Path<String>) -> Result<impl IntoResponse, Rejection> {
-    bearer.allows(Role::Operate, Some(&stage))?;
-    Ok(bearer.monitor.record(&stage, ON).await.map(|()| StatusCode::NO_CONTENT).map_err(|error| {
-        (if error == RecordError::NoStage { StatusCode::NOT_FOUND } else { StatusCode::CONFLICT }, format!("{error}\n"))
-    }))
 }
 
 /// Adds those of these headers that a route has not set itself.

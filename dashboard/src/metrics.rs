@@ -1,13 +1,13 @@
-//! A daemon's counters in the OpenMetrics text format. They are read afresh for each scrape, so a closed stage leaves
+//! A daemon's counters for Prometheus. They are read afresh for each scrape, so a closed stage leaves
 //! no label behind.
 
 use std::fmt;
 
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use emberline_daemon::{StageStatus, Status};
+use emberline_daemon::{Histogram, RelayStatus, StageStatus, Status};
 use prometheus_client::collector::Collector;
-use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, MetricEncoder, text};
+use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, MetricEncoder, NoLabelSet, text};
 use prometheus_client::metrics::MetricType::{self, Counter, Gauge};
 use prometheus_client::metrics::{counter::ConstCounter, gauge::ConstGauge};
 use prometheus_client::registry::Registry;
@@ -16,6 +16,8 @@ use prometheus_client::registry::Registry;
 type Metric<T> = (&'static str, MetricType, &'static str, fn(&T) -> f64);
 
 const OF_DAEMON: &[Metric<Status>] = &[
+    ("ready", Gauge, "1 until it begins to stop.", |s| s.ready.into()),
+    ("viewers", Gauge, "Connected viewers.", |s| s.viewers as f64),
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
     ("connections_refused", Counter, "Connections refused for a limit or a version.", |s| s.connections_refused as f64),
     ("protocol_errors", Counter, "Connections closed for breaking the protocol.", |s| s.protocol_errors as f64),
@@ -28,7 +30,9 @@ const OF_DAEMON: &[Metric<Status>] = &[
 const OF_STAGE: &[Metric<StageStatus>] = &[
     ("ticks", Counter, "Ticks run.", |s| s.tick as f64),
     ("ticks_slipped", Counter, "Ticks given up for being too late.", |s| s.ticks_slipped as f64),
-    ("tick_mean_seconds", Gauge, "The time of a tick, over about a second.", |s| s.tick_seconds),
+    ("tick_budget_seconds", Gauge, "The period of a tick.", |s| 1.0 / f64::from(s.tick_rate)),
+    ("health", Gauge, "0 for ok, 1 for a warning, 2 for failing.", |s| (s.health as u8).into()),
+    ("keyframe_bytes", Counter, "Bytes of keyframes among the frames.", |s| s.keyframe_bytes as f64),
     ("game_servers", Gauge, "Connected game servers.", |s| s.game_servers as f64),
     ("views", Gauge, "Open views.", |s| s.views as f64),
     ("instances", Gauge, "Playing instances.", |s| s.instances as f64),
@@ -58,6 +62,14 @@ const OF_STAGE: &[Metric<StageStatus>] = &[
     ("lane_upload_bytes", Gauge, "Bytes uploaded for the views' last frames.", |s| s.lane.upload_bytes as f64),
 ];
 
+const OF_RELAYED_STAGE: &[Metric<RelayStatus>] = &[
+    ("relay_flowing", Gauge, "1 while an edge wants it, or on an edge while it is up to date.", |r| r.flowing.into()),
+    ("relay_bytes", Counter, "Bytes published to NATS, or received.", |r| r.bytes as f64),
+    ("relay_keyframes", Counter, "Keyframes published, or taken.", |r| r.keyframes as f64),
+    ("relay_gaps", Counter, "Times that an edge lost track.", |r| r.gaps as f64),
+    ("relay_lag_seconds", Gauge, "The age of the latest tick as an edge served it.", |r| r.lag_seconds),
+];
+
 #[derive(Debug)]
 struct Scrape(Status);
 
@@ -65,6 +77,18 @@ impl Collector for Scrape {
     fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
         for &(name, kind, help, read) in OF_DAEMON {
             sample(kind, read(&self.0), encoder.encode_descriptor(name, help, None, kind)?)?;
+        }
+        let mut family = encoder.encode_descriptor("build", "The program's version.", None, Gauge)?;
+        sample(Gauge, 1.0, family.encode_family(&[("version", self.0.version)])?)?;
+        let help = "Each viewer's round trip, once a second.";
+        histogram(
+            &self.0.round_trips,
+            encoder.encode_descriptor("round_trip_seconds", help, None, MetricType::Histogram)?,
+        )?;
+        let help = "The time of each tick, serving included.";
+        let mut family = encoder.encode_descriptor("tick_seconds", help, None, MetricType::Histogram)?;
+        for stage in &self.0.stages {
+            histogram(&stage.tick_times, family.encode_family(&[("stage", stage.name.as_str())])?)?;
         }
         let mut family = encoder.encode_descriptor(
             "limits_reached",
@@ -81,6 +105,18 @@ impl Collector for Scrape {
                 sample(kind, read(stage), family.encode_family(&[("stage", stage.name.as_str())])?)?;
             }
         }
+        let Some(link) = self.0.relay else { return Ok(()) };
+        sample(
+            Gauge,
+            link.connected.into(),
+            encoder.encode_descriptor("relay_connected", "1 while it is connected to NATS.", None, Gauge)?,
+        )?;
+        for &(name, kind, help, read) in OF_RELAYED_STAGE {
+            let mut family = encoder.encode_descriptor(name, help, None, kind)?;
+            for (stage, relay) in self.0.stages.iter().filter_map(|stage| Some((&*stage.name, stage.relay?))) {
+                sample(kind, read(&relay), family.encode_family(&[("stage", stage)])?)?;
+            }
+        }
         Ok(())
     }
 }
@@ -92,11 +128,34 @@ fn sample(kind: MetricType, value: f64, encoder: MetricEncoder<'_>) -> fmt::Resu
     }
 }
 
-pub(crate) fn response(status: Status) -> Response {
+fn histogram(times: &Histogram, mut encoder: MetricEncoder<'_>) -> fmt::Result {
+    let buckets: Vec<_> = Histogram::BOUNDS.into_iter().zip(times.counts).collect();
+    encoder.encode_histogram::<NoLabelSet>(times.sum, times.counts.iter().sum(), &buckets, None)
+}
+
+/// Prometheus's own text format differs in that a counter's comments name it with its suffix, and in having no end mark.
+fn classic(open_metrics: &str) -> String {
+    let counters: Vec<_> =
+        open_metrics.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter")).collect();
+    let renamed = |line: &str| match line.strip_prefix("# ").and_then(|comment| comment.split(' ').nth(1)) {
+        Some(name) if counters.contains(&name) => line.replacen(name, &format!("{name}_total"), 1),
+        _ => line.into(),
+    };
+    open_metrics.split_inclusive('\n').filter(|line| *line != "# EOF\n").map(renamed).collect()
+}
+
+pub(crate) fn response(status: Status, asked: &HeaderMap) -> Response {
+    let takes_open_metrics = asked
+        .get(header::ACCEPT)
+        .and_then(|kinds| kinds.to_str().ok())
+        .is_some_and(|kinds| kinds.contains("openmetrics"));
     let mut registry = Registry::with_prefix("emberline");
     registry.register_collector(Box::new(Scrape(status)));
     let mut body = String::new();
     match text::encode(&mut body, &registry) {
+        Ok(()) if !takes_open_metrics => {
+            ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], classic(&body)).into_response()
+        }
         Ok(()) => ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], body)
             .into_response(),
         Err(fmt::Error) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),

@@ -67,7 +67,7 @@ fn page(bundle: Bundle, udp_port: u16, asked: &HeaderMap) -> Response {
     }
     let policy = format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; \
-         connect-src 'self' https://*:{udp_port}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+         connect-src 'self' https://*:{udp_port}; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
     );
     ([(header::CONTENT_SECURITY_POLICY, policy)], file(bundle, PAGE, asked)).into_response()
 }

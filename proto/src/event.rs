@@ -86,3 +86,26 @@ impl Wind {
         Self { velocity: Some(velocity.into().into()) }
     }
 }
+
+impl Event {
+    /// Its kind, as JSON lines name it, and the id that it is about: 0 for none.
+    pub fn subject(&self) -> (&'static str, u64) {
+        macro_rules! subjects {
+            ($($with:ident $with_name:literal),*; $($without:ident $name:literal),*) => {
+                match &self.kind {
+                    $(Some(Kind::$with(event)) => ($with_name, event.id),)*
+                    $(Some(Kind::$without(_)) => ($name, 0),)*
+                    None => ("unknown", 0),
+                }
+            };
+        }
+        subjects!(
+            Spawn "spawn", Move "move", SetParameter "set_parameter", Stop "stop", Kill "kill", Owner "owner",
+            Attach "attach", Detach "detach", Play "play", Trigger "trigger", Aim "aim", Footfall "footfall",
+            Batch "batch", Terrain "terrain", Water "water", Collider "collider", Interior "interior",
+            Remove "remove", Model "model", Animate "animate", SkyObject "sky_object";
+            Wind "wind", Ground "ground", CloseStage "close_stage", SetLight "light", Fog "fog", Weather "weather",
+            TimeOfDay "time_of_day", Rules "rules", Watchers "watchers", Marker "marker", Record "record", Clear "clear"
+        )
+    }
+}

@@ -32,6 +32,14 @@ pub const CONNECTION_VIEWS_MAX: usize = 8;
 pub const ASSET_REQUESTS_MAX: usize = 64;
 /// Violations in one report.
 pub const REPORT_VIOLATIONS_MAX: usize = 64;
+/// The rows of a report's census that count.
+pub const REPORT_CENSUS_MAX: usize = 32;
+/// Likewise of its notices.
+pub const REPORT_NOTICES_MAX: usize = 16;
+/// The message of one.
+pub const NOTICE_BYTES_MAX: usize = 512;
+/// Likewise of its missing assets.
+pub const REPORT_ASSETS_MAX: usize = 64;
 /// How far from the world's origin anything may be, on each axis.
 pub const WORLD_METRES_MAX: f64 = 1e9;
 /// Live particles in one source.

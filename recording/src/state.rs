@@ -82,7 +82,7 @@ impl State {
     }
 
     /// A copy of all of it.
-    pub(crate) fn keyframe(&self) -> v1::RecordedTick {
+    pub fn keyframe(&self) -> v1::RecordedTick {
         v1::RecordedTick {
             frame: Some(self.replica.keyframe()),
             interiors: Some(recorded_interiors(&self.interiors)),

@@ -136,6 +136,11 @@ impl Tap {
         &self.queue
     }
 
+    /// Says that it will miss a tick, so that its next entry is fresh.
+    pub fn skip(&mut self) {
+        self.encoder = None;
+    }
+
     /// Takes the stage's next tick. It must be given every one.
     pub fn record(&mut self, snapshot: &Snapshot<'_>, events: Vec<v1::RecordedEvents>, violations: Vec<v1::Violation>) {
         let fresh = self.encoder.is_none();

@@ -148,7 +148,7 @@ test("a guarded daemon's viewer and dashboard say that they need a token, and wo
   await page.goto(daemon.http);
   await page.fill("#sign-in input", await mint("operate"));
   await page.click("#sign-in button");
-  assert.equal(await page.textContent(".stage h2"), "main");
+  assert.equal(await page.textContent("td[data-label=Stage] a"), "main");
   await page.goto(`${daemon.http}/view#token=${await mint("view")}`);
   await eventually("particles", () => page.evaluate(() => globalThis.emberline?.summary().particles > 0));
 });

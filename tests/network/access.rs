@@ -132,6 +132,16 @@ async fn each_operation_takes_only_a_sound_token_of_its_role_and_stage_on_quic_w
         ("DELETE /api/stages/main/recording", Role::Operate, 204, 403),
         ("PUT /api/stages/main/recording", Role::Operate, 204, 403),
         ("GET /api/transport", Role::View, 200, 200),
+        ("GET /api/daemon", Role::Operate, 200, 200),
+        ("GET /api/history", Role::Operate, 200, 200),
+        ("GET /api/effects", Role::Operate, 200, 200),
+        ("GET /api/recordings", Role::Operate, 200, 200),
+        ("GET /api/tripwires", Role::Operate, 200, 200),
+        ("GET /api/viewers", Role::Operate, 200, 200),
+        ("GET /api/viewers?stage=main", Role::Operate, 200, 403),
+        ("DELETE /api/viewers/999999", Role::Operate, 404, 404),
+        ("GET /api/stages/main", Role::Operate, 200, 403),
+        ("GET /api/stages/main/why?id=1", Role::Operate, 200, 403),
     ];
     for (request, needed, allowed, elsewhere) in routes {
         for (token, has_role, has_stage) in scoped(needed, "main") {

@@ -1,4 +1,4 @@
-//! The HTTP routes, and the page in a real browser.
+//! The HTTP routes. `tests/browser` has the pages.
 
 use std::net::Ipv4Addr;
 
@@ -13,7 +13,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::{Client, Config, PATIENCE, Watcher, config, daemon, eventually, game, replay};
+use crate::{Client, Config, Watcher, config, daemon, eventually, game, replay};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)> \"quoted\"";
 
@@ -34,27 +34,8 @@ async fn ask(dashboard: &Dashboard, method: &str, path: &str) -> (u16, String) {
     (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.into())
 }
 
-/// The page after its scripts have run. It needs Chromium, as `chromium` or as `$CHROMIUM`.
-async fn rendered(dashboard: &Dashboard) -> String {
-    let profile = tempfile::tempdir().unwrap();
-    let mut browser = tokio::process::Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    browser.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-    ]);
-    browser.args(["--disable-component-update", "--disable-sync", "--virtual-time-budget=2000", "--dump-dom"]);
-    // Chromium's sandbox does not start as root.
-    #[cfg(unix)]
-    browser.args(
-        (std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().unwrap()) == 0).then_some("--no-sandbox"),
-    );
-    browser.arg(format!("--user-data-dir={}", profile.path().display())).arg(dashboard.url()).kill_on_drop(true);
-    let output =
-        tokio::time::timeout(2 * PATIENCE, browser.output()).await.unwrap().expect("Chromium is not installed");
-    String::from_utf8(output.stdout).unwrap()
+async fn json_of(dashboard: &Dashboard, path: &str) -> Value {
+    serde_json::from_str(&get(dashboard, path).await.1).unwrap_or_default()
 }
 
 /// Trips each tripwire for real, as the producer `faulty-N` at tick `100 + N`.
@@ -92,7 +73,7 @@ fn trip_every_wire() -> Lane {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn each_tripwire_appears_on_the_page_with_its_rule_producer_and_tick_beside_the_lanes_counters() {
+async fn each_tripwire_is_listed_with_its_rule_producer_and_tick_beside_the_lanes_counters() {
     let daemon = daemon();
     let (dashboard, url) = (dashboard(&daemon).await, Url { stage: MARKUP.into(), ..daemon.url() });
     let client = game(&url).await;
@@ -119,18 +100,12 @@ async fn each_tripwire_appears_on_the_page_with_its_rule_producer_and_tick_besid
         (&stage["name"], &stage["particles"], &stage["lane"]["draws_merged"]),
         (&json!(MARKUP), &json!(30), &json!(6))
     );
-    let page = rendered(&dashboard).await;
+    let rows = json_of(&dashboard, "/api/tripwires").await;
     for (rule, number) in Rule::ALL.into_iter().zip(0..) {
-        let (producer, tick) = (format!("faulty-{number}"), 100 + number);
-        let row = json!({ "rule": rule.name(), "producer": producer, "tick": tick, "count": 1 });
-        assert!(stage["violations"].as_array().unwrap().contains(&row), "{stage}");
-        assert!(page.contains(&format!("<td>{rule}</td><td>{producer}</td><td>{tick}</td><td>1</td>")), "{page}");
+        let row = rows.as_array().unwrap().iter().find(|row| row["rule"] == rule.name()).unwrap();
+        let expected = json!([MARKUP, format!("faulty-{number}"), 100 + number, 100 + number, 1]);
+        assert_eq!(json!(["stage", "producer", "first_tick", "tick", "count"].map(|key| &row[key])), expected);
     }
-    assert!(
-        page.contains("<dt>Vertices</dt><dd>1,200</dd>") && page.contains("<dt>Draw calls</dt><dd>3</dd>"),
-        "{page}"
-    );
-    assert!(page.contains("<h2>&lt;img src=x onerror=alert(1)&gt; \"quoted\"</h2>"), "{page}");
 
     watcher.remote.close().await;
     eventually("the viewer's counters to go", async || {
@@ -173,8 +148,8 @@ async fn the_daemons_own_tripwires_and_notices_show_once_and_its_emitters_can_be
     client.send(Spawn::new("drip").id(4)).unwrap();
     assert_eq!(client.flush().await.unwrap().len(), 1);
     let stage = eventually("the faults", async || {
-        let stages: Value = serde_json::from_str(&get(&dashboard, "/api/stages").await.1).unwrap();
-        (stages[0]["faults"] == 3 && stages[0]["sources"] == 1).then(|| stages[0].clone())
+        Some(json_of(&dashboard, "/api/stages/main").await)
+            .filter(|stage| stage["faults"] == 3 && stage["sources"] == 1)
     })
     .await;
     assert_eq!(
@@ -185,8 +160,6 @@ async fn the_daemons_own_tripwires_and_notices_show_once_and_its_emitters_can_be
         (&stage["violations"][0]["rule"], &stage["violations"][0]["producer"]),
         (&json!("partial-primitive"), &json!("tracers"))
     );
-    let page = rendered(&dashboard).await;
-    assert!(page.contains("unknown-definition") && page.contains("&lt;b&gt;lost"), "{page}");
     let emitters: Value = serde_json::from_str(&get(&dashboard, "/api/stages/main/emitters").await.1).unwrap();
     assert_eq!((&emitters[0]["owner"], &emitters[0]["gate"]), (&json!(4), &json!("open")));
     assert_eq!(get(&dashboard, "/api/stages/other/emitters").await.0, 404);

@@ -12,7 +12,7 @@ use crate::{DiskCache, Remote, Update};
 
 /// The wait before an attempt starts at the least, and doubles with each failure up to the most.
 const WAIT_MIN: Duration = Duration::from_millis(250);
-const WAIT_MAX: Duration = Duration::from_secs(8);
+const WAIT_MAX: Duration = Duration::from_secs(2);
 
 /// How a [`Link`] behaves.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use emberline_lane::Blend;
-use emberline_proto::AssetHash;
+use emberline_proto::{AssetHash, limits, v1};
 use serde::Serialize;
 
 /// Past this many, the record of what has been said starts afresh.
@@ -114,6 +114,8 @@ pub(crate) enum Subject {
 pub(crate) struct Notices {
     said: HashSet<Subject>,
     waiting: Vec<Notice>,
+    /// The latest, for the daemon's dashboard.
+    pub(crate) latest: Vec<v1::ViewerNotice>,
 }
 
 impl Notices {
@@ -123,7 +125,12 @@ impl Notices {
             self.said.clear();
         }
         if self.waiting.len() < WAITING_MAX && self.said.insert(subject) {
-            self.waiting.push(notice());
+            let notice = notice();
+            let mut message = notice.to_string().split_off(notice.name().len() + 2);
+            message.truncate(message.floor_char_boundary(limits::NOTICE_BYTES_MAX));
+            self.latest.insert(0, v1::ViewerNotice { name: notice.name().into(), message });
+            self.latest.truncate(limits::REPORT_NOTICES_MAX);
+            self.waiting.push(notice);
         }
     }
 

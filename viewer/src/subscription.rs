@@ -57,6 +57,8 @@ struct Session {
     stream: Option<u32>,
     /// When the latest frame arrived.
     heard: Option<Instant>,
+    /// The frames that have arrived, and their size.
+    received: [u64; 2],
 }
 
 /// What has been received, over all connections.
@@ -146,8 +148,11 @@ impl Subscription {
                 }
             }
             Update::Timeline(timeline) => self.deck.set_timeline(timeline),
-            Update::Frame { .. } if !self.deck.is_streaming() => {}
+            Update::Frame { bytes, .. } if !self.deck.is_streaming() => {
+                session.received = [session.received[0] + 1, session.received[1] + bytes];
+            }
             Update::Frame { frame, bytes, arrived, .. } => {
+                session.received = [session.received[0] + 1, session.received[1] + bytes];
                 self.traffic.frames += 1;
                 self.traffic.bytes += bytes;
                 session.heard = self.deck.playhead().live.then_some(arrived);
@@ -191,6 +196,13 @@ impl Subscription {
 
     pub(crate) fn is_connected(&self) -> bool {
         self.session.is_ok()
+    }
+
+    /// Completes a report of the frame that was last drawn.
+    pub(crate) fn report(&mut self, lane: v1::LaneCounters, violations: Vec<v1::Violation>, rest: v1::Report) -> Kind {
+        let [frames, frame_bytes] = self.session.as_ref().map_or([0; 2], |session| session.received);
+        let (view, tick) = (self.view.view, self.replica().tick().unwrap_or_default().0);
+        Kind::Report(v1::Report { view, lane: Some(lane), violations, tick, frames, frame_bytes, ..rest })
     }
 
     /// What the daemon has yet to be told.

@@ -5,7 +5,7 @@ import { messageOf } from "./status.js";
 
 /** The wait before an attempt starts at the least, and doubles with each failure up to the most. */
 const WAIT_MS_MIN = 250;
-const WAIT_MS_MAX = 8000;
+const WAIT_MS_MAX = 2000;
 /** A page that has been hidden for this long lets its session go, so that it costs neither end anything. */
 const HIDDEN_MS_MAX = 5000;
 

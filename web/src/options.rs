@@ -68,6 +68,9 @@ impl Options {
             "follow" => *follow = Some(text.parse().ok().filter(|&owner| owner != 0).ok_or("write an owner's id")?),
             "layers" => view.layers = layers(text)?,
             "from" => cue.start = Some(Start::After(seconds(text)?)),
+            "tick" => {
+                cue.start = Some(Start::At(emberline_proto::Tick(text.parse().map_err(|_| "write a tick's number")?)))
+            }
             "rewind" => cue.start = Some(Start::Before(seconds(text)?)),
             "speed" => cue.speed = number(text, SPEEDS[0]..=SPEEDS[SPEEDS.len() - 1])?,
             "bloom" => *bloom = number(text, 0.0..=1.0)? as f32,

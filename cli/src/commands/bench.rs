@@ -1,7 +1,8 @@
-//! `emberline bench`
+//! `emberline bench` and `emberline crowd`
 
 use anyhow::{Result, anyhow};
 use emberline_bench::Scene;
+use emberline_transport::Url;
 
 use crate::output;
 
@@ -11,6 +12,11 @@ enum Benchmark {
     Wire,
     /// Simulating and encoding, beside a scalar reference
     Sim,
+    /// The daemon's CPU time for each viewer of plaza, beside plain quinn
+    Fanout,
+    /// Write the pictures and instances that outside peers are measured on, 2 GB, to --out
+    #[cfg(feature = "viewer")]
+    Inputs,
     /// A view's cull among 1,000 and 100,000 sources, and a ribbon's tick at 10 and 500 edges
     Scaling,
     /// An hour's recording, faster than real time: its size, its cost to a tick, its seeks and its memory
@@ -19,6 +25,8 @@ enum Benchmark {
     Pack,
     /// A game server's calls, with the daemon up and down, beside a plain channel
     Sdk,
+    /// A stage's tick with twenty open dashboards, one of them stalled, beside none
+    Dashboard,
     /// Whole frames on the GPU path, beside the lane path and a bare draw
     #[cfg(feature = "viewer")]
     Render,
@@ -36,12 +44,44 @@ pub struct Arguments {
     /// For wire, in place of a scene: play each effect of this file or folder alone
     #[arg(long, value_name = "PATH", conflicts_with_all = ["scene", "scale"])]
     effects: Option<std::path::PathBuf>,
+    /// For fanout
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=4000))]
+    viewers: u16,
+    /// For inputs
+    #[cfg(feature = "viewer")]
+    #[arg(long, value_name = "DIR", required_if_eq("benchmark", "inputs"))]
+    out: Option<std::path::PathBuf>,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(Arguments { benchmark, scene, scale, effects, json }: Arguments) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Crowd {
+    /// The stage to watch
+    url: Url,
+    /// How many connections
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=4000))]
+    viewers: u16,
+    /// How long to watch, after 2 s of settling
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=3600))]
+    seconds: u32,
+    /// Send events to this URL, of the same stage or its origin, and time them; they replace the stage's fog
+    #[arg(long, value_name = "URL")]
+    probe: Option<Url>,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn crowd(Crowd { url, viewers, seconds, probe, json }: Crowd) -> Result<()> {
+    let (time, ready) = (std::time::Duration::from_secs(seconds.into()), || tracing::info!(viewers, "connected"));
+    let report = emberline_bench::crowd::run(&url, viewers.into(), time, probe, ready);
+    output::report(&report.map_err(|error| anyhow!("{error}"))?, json)
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { benchmark, scene, scale, effects, viewers, json, .. } = arguments;
     anyhow::ensure!(effects.is_none() || matches!(benchmark, Benchmark::Wire), "only wire takes --effects");
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build, so its times mean little");
@@ -52,6 +92,15 @@ pub fn run(Arguments { benchmark, scene, scale, effects, json }: Arguments) -> R
         Benchmark::Wire if let Some(path) = effects => {
             output::report(&emberline_bench::library::run(&path).map_err(failed)?, json)
         }
+        Benchmark::Dashboard => {
+            output::report(&emberline_bench::dashboard::run(scale.unwrap_or(10)).map_err(failed)?, json)
+        }
+        Benchmark::Fanout => output::report(
+            &emberline_bench::fanout::run(&std::env::current_exe()?, viewers.into()).map_err(failed)?,
+            json,
+        ),
+        #[cfg(feature = "viewer")]
+        Benchmark::Inputs => emberline_bench::inputs::write(&arguments.out.unwrap_or_default()).map_err(failed),
         Benchmark::Sdk => output::report(&emberline_bench::sdk::run().map_err(failed)?, json),
         Benchmark::Pack => output::report(&emberline_bench::pack::run().map_err(failed)?, json),
         Benchmark::Wire => {

@@ -6,14 +6,14 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use emberline_daemon::{Grant, Keys, Role};
 
-use crate::config_file::{ConfigFile, state_dir};
 use crate::output;
+use crate::settings::Settings;
 
 /// Where the daemon's keys are.
 #[derive(clap::Args)]
 struct Place {
     /// The daemon's configuration file
-    #[arg(long, value_name = "FILE", global = true)]
+    #[arg(long, value_name = "FILE", global = true, env = "EMBERLINE_CONFIG")]
     config: Option<PathBuf>,
     /// The daemon's state folder [default: `emberline` in the user's state folder]
     #[arg(long, value_name = "DIR", global = true)]
@@ -22,11 +22,9 @@ struct Place {
 
 impl Place {
     fn open(self) -> Result<(PathBuf, Keys)> {
-        let file = self.config.as_deref().map_or_else(|| Ok(ConfigFile::default()), ConfigFile::read)?;
-        let path = file.token_keys.map_or_else(
-            || state_dir(self.state_dir.or(file.state_dir)).map(|folder| folder.join(Keys::FILE_NAME)),
-            Ok,
-        )?;
+        let (mut settings, _) = Settings::read(self.config.as_deref())?;
+        settings.state_dir = self.state_dir.or(settings.state_dir);
+        let path = settings.token_keys()?;
         let keys =
             Keys::read_or_create(&path).with_context(|| format!("cannot use the token keys in {}", path.display()))?;
         Ok((path, keys))

@@ -23,26 +23,12 @@ impl Served {
             * 1024.0
     }
 
-    fn metric(&self, name: &str) -> f64 {
-        self.get("/metrics", "")
-            .lines()
-            .find_map(|line| line.strip_prefix("emberline_")?.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
-            .unwrap_or(0.0)
-    }
-
-    /// Its log is read, so that it never fills its pipe.
     fn with_limits(limits: &str) -> Self {
-        let mut served = serve_in(
+        serve_in(
             folder_with(&[("daemon.toml", &format!("version = 1\n[limits]\n{limits}"))]),
             &["--config", "daemon.toml"],
-        );
-        let mut log = served.daemon.0.stderr.take().unwrap();
-        std::thread::spawn(move || std::io::copy(&mut log, &mut std::io::sink()));
-        served
-    }
-
-    fn stage(&self, name: &str) -> Url {
-        Url { stage: name.into(), ..self.url.parse().unwrap() }
+        )
+        .without_log()
     }
 }
 

@@ -5,7 +5,10 @@ mod files;
 mod hardship;
 mod importing;
 mod recordings;
+#[cfg(all(unix, feature = "viewer"))]
+mod relays;
 mod serving;
+mod settings;
 #[cfg(feature = "viewer")]
 mod viewing;
 
@@ -73,11 +76,15 @@ impl Running {
         BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().expect("it ended without a word").unwrap()
     }
 
-    /// Sends a signal by name, and returns the exit status.
-    fn signal(&mut self, signal: &str) -> Option<i32> {
+    fn send_signal(&self, signal: &str) {
         assert!(
             Command::new("sh").args(["-c", &format!("kill -s {signal} {}", self.0.id())]).status().unwrap().success()
         );
+    }
+
+    /// Sends a signal by name, and returns the exit status.
+    fn signal(&mut self, signal: &str) -> Option<i32> {
+        self.send_signal(signal);
         self.0.wait().unwrap().code()
     }
 }
@@ -108,9 +115,12 @@ struct Served {
 }
 
 fn serve_in(folder: TempDir, more: &[&str]) -> Served {
+    serve_at("127.0.0.1:0", folder, more)
+}
+
+fn serve_at(listen: &str, folder: TempDir, more: &[&str]) -> Served {
     let arguments =
-        [&["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--state-dir", "state", "--json"], more]
-            .concat();
+        [&["serve", "--listen", listen, "--http", "127.0.0.1:0", "--state-dir", "state", "--json"], more].concat();
     let mut daemon = Running(emberline(folder.path(), &arguments).spawn().unwrap());
     let ready: Value = serde_json::from_str(&daemon.first_line()).unwrap();
     assert!(ready["http"].as_str().unwrap().starts_with("http://127.0.0.1:"));
@@ -127,6 +137,24 @@ fn serve() -> Served {
 }
 
 impl Served {
+    /// Its log is read and dropped, so that it never fills its pipe.
+    fn without_log(mut self) -> Self {
+        let mut log = self.daemon.0.stderr.take().unwrap();
+        std::thread::spawn(move || std::io::copy(&mut log, &mut std::io::sink()));
+        self
+    }
+
+    fn metric(&self, name: &str) -> f64 {
+        self.get("/metrics", "")
+            .lines()
+            .find_map(|line| line.strip_prefix("emberline_")?.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
+            .unwrap_or(0.0)
+    }
+
+    fn stage(&self, name: &str) -> emberline_transport::Url {
+        emberline_transport::Url { stage: name.into(), ..self.url.parse().unwrap() }
+    }
+
     fn get(&self, path: &str, token: &str) -> String {
         let mut stream = std::net::TcpStream::connect(&self.http).unwrap();
         write!(stream, "GET {path} HTTP/1.0\r\nAuthorization: Bearer {token}\r\n\r\n").unwrap();

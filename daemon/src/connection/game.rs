@@ -43,6 +43,12 @@ pub(super) async fn serve(
     if let Some(suffix) = [DELAYED_SUFFIX, RECORDING_SUFFIX].into_iter().find(|suffix| hello.stage.ends_with(suffix)) {
         return Err(End::protocol(format!("a name that ends in {suffix} is only for viewers")));
     }
+    if stages.relay_as(crate::RelayRole::Edge).is_some() {
+        return Err(End::Goodbye(
+            Reason::Denied,
+            "this daemon is an edge, which simulates nothing; send events to an origin".into(),
+        ));
+    }
     let full = || format!("the daemon is at its limit of {} stages", stages.config.limits.stages_max);
     let Counted(stage) =
         &Counted::new(stages.create_or_join(&hello.stage).ok_or_else(|| End::limit(stages, "stages_max", full()))?);

@@ -182,7 +182,7 @@ async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, 
         Reason::ProtocolError => Some(&stages.totals.protocol_errors),
         Reason::WrongVersion | Reason::Limit | Reason::NoRecording => Some(&stages.totals.connections_refused),
         Reason::Denied => Some(&stages.totals.denied),
-        Reason::StageClosed | Reason::ShuttingDown | Reason::Unspecified => None,
+        Reason::StageClosed | Reason::ShuttingDown | Reason::Unspecified | Reason::Disconnected => None,
     };
     // Anyone can cause these, so past the first hundred only each thousandth is logged.
     match counter.map(|counter| counter.fetch_add(1, Relaxed) + 1) {

@@ -19,15 +19,16 @@ impl Drop for Unopened {
     }
 }
 
+pub(super) fn is_browser(quic: &quinn::Connection) -> bool {
+    let protocol = quic.handshake_data().and_then(|data| data.downcast::<HandshakeData>().ok()?.protocol);
+    protocol.as_deref() == Some(BROWSER_ALPN)
+}
+
 /// The connection, and its control stream.
 pub(super) async fn open(incoming: Incoming) -> Result<(Connection, SendStream, RecvStream), Failure> {
     let quic = incoming.await?;
     let mut unopened = Unopened(Some(quic.clone()));
-    let protocol = quic.handshake_data().and_then(|data| data.downcast::<HandshakeData>().ok()?.protocol);
-    let connection = match protocol.as_deref() {
-        Some(BROWSER_ALPN) => Request::accept(quic).await?.ok().await?,
-        _ => Connection::raw(quic),
-    };
+    let connection = if is_browser(&quic) { Request::accept(quic).await?.ok().await? } else { Connection::raw(quic) };
     let (sender, receiver) = connection.accept_bi().await?;
     unopened.0 = None;
     Ok((connection, sender, receiver))

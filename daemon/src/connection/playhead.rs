@@ -36,14 +36,17 @@ impl<'a> Playhead<'a> {
     /// At the start of the recording of this name, or else at the present of whatever `stage` comes to hold.
     pub(super) async fn open(name: &str, stages: &'a Stages, stage: &'a OnceLock<Guest>) -> Result<Self, End> {
         let mut playhead = Self { stages, stage, file: None, seeks: 0, replay: None };
-        if name.ends_with(DELAYED_SUFFIX) && stages.config.delay_seconds <= 0.0 {
+        if name.ends_with(DELAYED_SUFFIX)
+            && stages.config.delay_seconds <= 0.0
+            && stages.relay_as(crate::RelayRole::Edge).is_none()
+        {
             return Err(End::Goodbye(
                 Reason::NoRecording,
                 "the daemon delays no stage; start it with --delay SECONDS".into(),
             ));
         }
         if name.ends_with(RECORDING_SUFFIX) {
-            let (place, places, name) = (playhead.take_place()?, stages.config.replays.clone(), name.to_owned());
+            let (place, places, name) = (playhead.take_place()?, stages.config.shelves(), name.to_owned());
             let opened =
                 tokio::task::spawn_blocking(move || shelf::open(&places, &name)).await.map_err(|_| End::Gone)?;
             let file = playhead.file.insert(opened.map_err(|cause| End::Goodbye(Reason::NoRecording, cause))?).clone();

@@ -1,12 +1,11 @@
 //! The daemon's one-way streams to a viewer: each view's frames, and assets.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use bytes::Bytes;
 use emberline_proto::v1::{self, stream_header};
 use emberline_proto::{AssetHash, framing};
-use emberline_recording::Assets;
+
 use emberline_transport::Error;
 use tokio::sync::mpsc;
 use web_transport_quinn::{SendStream, WriteError};
@@ -78,17 +77,17 @@ pub(super) async fn send_frames(
 }
 
 /// One at a time, so that the first asked for is the first usable.
-pub(super) async fn send_assets(
+pub(super) async fn send_assets<Content: Future<Output = Option<Bytes>>>(
     connection: &Connection,
-    assets: Assets,
+    content: impl Fn(AssetHash) -> Content,
     mut requested: mpsc::Receiver<AssetHash>,
     stages: &Stages,
 ) -> Ended {
     let mut throttle = Throttle::new("asset_bytes_per_second", stages.config.limits.asset_bytes_per_second);
     loop {
-        let (hash, assets) = (requested.recv().await.ok_or(End::Gone)?, Arc::clone(&assets));
+        let hash = requested.recv().await.ok_or(End::Gone)?;
         // One that cannot be read goes empty, and the viewer names it when its hash fails.
-        let bytes = tokio::task::spawn_blocking(move || assets(hash)).await.ok().flatten().unwrap_or_default();
+        let bytes = content(hash).await.unwrap_or_default();
         throttle.take(bytes.len(), &stages.totals).await;
         let header = v1::AssetStream { hash: hash.to_bytes(), size_bytes: bytes.len() as u64 };
         let sending = async {

@@ -17,14 +17,16 @@ use super::playhead::{Origin, Playhead};
 use super::streams::{send_assets, send_frames};
 use super::throttle::Throttle;
 use super::{Connection, End, Ended, MessageReader, Replies};
-use crate::lock;
+use crate::monitor::Seat;
 use crate::outbox::Outbox;
+use crate::relay::{self, Interest};
 use crate::stage::Guest;
 use crate::stages::Stages;
+use crate::{RelayRole, lock};
 
 /// A backlog of more than this is no longer live, however few bytes it is.
 const BACKLOG_SECONDS_MAX: u64 = 4;
-const WINDOW_PERIOD: Duration = Duration::from_millis(100);
+const WINDOW_FITS_PER_SECOND: u32 = 10;
 
 pub(super) async fn serve(
     stage_name: &str,
@@ -38,6 +40,16 @@ pub(super) async fn serve(
     let (stage, forbidden_layers) = (OnceLock::new(), welcome.forbidden_layers);
     let playhead = Playhead::open(stage_name, stages, &stage).await?;
     let file = playhead.file().cloned();
+    let edge = stages.relay_as(RelayRole::Edge).filter(|_| file.is_none());
+    let full = || {
+        End::limit(
+            stages,
+            "stages_max",
+            format!("the edge is at its limit of {} stages", stages.config.limits.stages_max),
+        )
+    };
+    let _interest: Option<Interest> =
+        edge.map(|relay| relay::want(relay, stages, stage_name).ok_or_else(full)).transpose()?;
     let recording = file.as_ref().map(|_| playhead.timeline(0));
     replies
         .send(daemon_message::Kind::Welcome(v1::Welcome {
@@ -48,13 +60,22 @@ pub(super) async fn serve(
         .await?;
 
     let is_live = file.is_none();
-    let contents: Assets = match file {
+    let local: &Assets = &match file {
         Some(file) => Arc::new(move |hash| file.asset(hash)),
         None => stages.assets(),
     };
+    let contents = move |hash| async move {
+        match (edge, local.clone()) {
+            (Some(relay), _) => relay.asset(stage_name, hash).await,
+            (None, local) => tokio::task::spawn_blocking(move || local(hash)).await.ok().flatten(),
+        }
+    };
     let (views, tasks, generations) = Default::default();
     let window = &Arc::new(AtomicUsize::new(SEND_WINDOW_BYTES_MIN));
+    let seat =
+        &stages.viewers.seat(stage_name, quinn::Connection::clone(connection), super::opening::is_browser(connection));
     let mut viewer = Viewer {
+        seat,
         connection,
         stages,
         stage_name,
@@ -69,8 +90,12 @@ pub(super) async fn serve(
     };
     let fitting = async {
         loop {
-            window.store(fit_send_window(connection), Relaxed);
-            tokio::time::sleep(WINDOW_PERIOD).await;
+            for _ in 0..WINDOW_FITS_PER_SECOND {
+                window.store(fit_send_window(connection), Relaxed);
+                tokio::time::sleep(Duration::from_secs(1) / WINDOW_FITS_PER_SECOND).await;
+            }
+            let round_trip = quinn::Connection::rtt(connection);
+            lock(&stages.totals.round_trips).observe(round_trip.as_secs_f64());
         }
     };
     let watching = async {
@@ -81,11 +106,13 @@ pub(super) async fn serve(
         ended = viewer.listen(reader, replies) => ended,
         ended = send_assets(connection, contents, requested, stages) => ended,
         ended = fitting => ended,
+        dismissal = seat.dismissed() => Err(dismissal.into()),
         ending = watching, if is_live => Err(ending.into()),
     }
 }
 
 struct Viewer<'a> {
+    seat: &'a Seat<'a>,
     connection: &'a Connection,
     stages: &'a Arc<Stages>,
     stage_name: &'a str,
@@ -189,17 +216,18 @@ impl Viewer<'_> {
         ));
         outbox.set_sight(sight);
         let origin = self.playhead.add_view(&outbox);
+        self.seat.open_view(view, outbox.clone(), matches!(origin, Origin::Live));
         let (connection, stages, name) = (self.connection.clone(), self.stages.clone(), self.stage_name.to_owned());
         let (frames, generations) = (outbox.clone(), self.generations.clone());
         let task = self.tasks.spawn(async move {
-            let epoch = match origin {
-                Origin::Replay { epoch } => Some(epoch),
+            let begun = match origin {
+                Origin::Replay { epoch } => Some((epoch, tick_rate)),
                 Origin::Live => {
                     let stage = stages.wait_for(&name).await;
-                    stage.add_view(frames.clone()).await.map(|()| stage.epoch)
+                    stage.add_view(frames.clone()).await.map(|()| (stage.epoch, stage.rate.per_second()))
                 }
             };
-            if let Some(epoch) = epoch {
+            if let Some((epoch, tick_rate)) = begun {
                 let header = v1::ViewStream { view, epoch, tick_rate, generation: 0, seek };
                 // An error is the viewer's leaving, or its stopping the stream.
                 let _ = send_frames(&connection, header, &generations, &frames).await;
@@ -216,8 +244,9 @@ impl Viewer<'_> {
         let sight = outbox.sight();
         outbox.close();
         task.abort();
+        self.seat.close_view(view);
         if let Some(stage) = self.stage.get() {
-            lock(&stage.board).forget_view(self.connection.stable_id(), view);
+            lock(&stage.board).forget_view(self.seat.id, view);
         }
         Some((sight, place))
     }
@@ -225,11 +254,10 @@ impl Viewer<'_> {
     /// Returns false if there is no such asset.
     fn queue_asset(&self, hash: &[u8]) -> Result<bool, End> {
         let hash = AssetHash::from_bytes(hash).ok_or_else(|| End::protocol("an asset's hash must be 32 bytes"))?;
-        if !self
-            .playhead
-            .file()
-            .map_or_else(|| self.stages.edition.borrow().asset(hash).is_some(), |file| file.has_asset(hash))
-        {
+        // Only its origin knows what an edge can get.
+        let is_live =
+            || self.stages.relay_as(RelayRole::Edge).is_some() || self.stages.edition.borrow().asset(hash).is_some();
+        if !self.playhead.file().map_or_else(is_live, |file| file.has_asset(hash)) {
             return Ok(false);
         }
         let flooded = |_| {
@@ -245,9 +273,10 @@ impl Viewer<'_> {
                 format!("a report may have {} violations", limits::REPORT_VIOLATIONS_MAX),
             ));
         }
+        self.seat.report(&report);
         let Some(stage) = self.stage.get().filter(|_| self.views.contains_key(&report.view)) else { return Ok(()) };
-        let new = lock(&stage.board).report(self.connection.stable_id(), report);
-        new.iter().for_each(|row| row.log(&stage.name));
+        let new = lock(&stage.board).report(self.seat.id, report);
+        new.iter().for_each(crate::ViolationStatus::log);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! One tick of a stage: apply, simulate, serve, count. It waits for nothing.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
@@ -10,11 +10,12 @@ use tokio::sync::{mpsc, watch};
 
 use super::sessions::Sessions;
 use super::taps::Taps;
-use super::{Command, StageHandle, Ticker, Visit};
+use super::why::{Evidence, INSTANCES_MAX};
+use super::{Command, Inquiry, StageHandle, Ticker, Visit};
 use crate::edition::Edition;
-use crate::lock;
 use crate::stages::Stages;
 use crate::views::Views;
+use crate::{EffectCost, OperationError, ViolationStatus, lock};
 
 /// Once a tick has taken this many events, later batches wait for the next, so that a flood cannot stall it.
 const EVENTS_PER_TICK: usize = 16_384;
@@ -26,6 +27,16 @@ const DUMP_ROWS_MAX: usize = 10_000;
 
 /// Ticks between looks for game servers that have been gone too long.
 const EXPIRY_PERIOD: u64 = 30;
+
+/// The sender of an operator's events.
+const OPERATOR: &str = "(operator)";
+/// The effects that the board lists for their time, and likewise for their bytes.
+const COSTLIEST: usize = 16;
+
+fn stopwatch() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64
+}
 
 /// What one tick adds to the counters.
 #[derive(Default)]
@@ -45,6 +56,8 @@ pub(super) struct Core {
     views: Views,
     taps: Taps,
     closing: bool,
+    /// They are answered once the tick has been served.
+    inquiries: Vec<Inquiry>,
     tally: Tally,
 }
 
@@ -64,6 +77,7 @@ impl Core {
             particles_max: config.limits.particles_max,
             instances_max: config.limits.instances_max,
             children_max: config.limits.children_max,
+            stopwatch: Some(stopwatch),
             ..Options::default()
         };
         let mut edition = stages.edition.subscribe();
@@ -79,6 +93,7 @@ impl Core {
             views: Views::live(config.rate),
             taps,
             closing: false,
+            inquiries: Vec::new(),
             tally,
         }
     }
@@ -103,9 +118,54 @@ impl Core {
                     drop(reply.send(self.stage.dump_emitters().take(DUMP_ROWS_MAX).collect()));
                 }
                 Command::View(outbox) => self.views.add(outbox),
-                Command::Record { on, reply } => drop(reply.send(self.taps.set_recording(on))),
+                Command::Operate { event, reply } => drop(reply.send(self.operate(event))),
+                Command::Explain(inquiry) => {
+                    taken += DUMP_ROWS_MAX;
+                    self.inquiries.push(inquiry);
+                }
             }
         }
+    }
+
+    fn operate(&mut self, event: v1::Event) -> Result<(), OperationError> {
+        let (sender, tick) = (Sender::from(OPERATOR), self.stage.tick().next());
+        match &event.kind {
+            Some(Kind::Record(record)) => self.taps.set_recording(record.on)?,
+            Some(Kind::CloseStage(_)) => self.closing = true,
+            _ => self.stage.apply(&sender, &event).map_err(|refused| OperationError::Refused(refused.message))?,
+        }
+        lock(&self.handle.board).journal.note(tick, &sender, &event, None);
+        self.taps.note(tick, OPERATOR, vec![event]);
+        Ok(())
+    }
+
+    fn answer_inquiries(&mut self) {
+        for Inquiry { question, subject, reply } in self.inquiries.drain(..) {
+            let sightings = self.stage.search(question.effect.as_deref(), question.id, INSTANCES_MAX);
+            let is_asked = |row: &&crate::EventRow| row.kind == "spawn" && question.covers(&row.effect, row.id);
+            let refusal = lock(&self.handle.board).journal.refusals.iter().find(is_asked).cloned();
+            let evidence = Evidence { snapshot: &self.stage.snapshot(), views: &self.views, sightings, refusal };
+            _ = reply.send(evidence.answer(subject.as_ref()));
+        }
+    }
+
+    /// Once a second.
+    fn post_tables(&mut self) {
+        let ticks = f64::from(self.stage.rate().per_second());
+        let row = |(effect, emberline_sim::Cost { instances, particles, nanoseconds, bytes })| EffectCost {
+            effect,
+            instances,
+            particles,
+            tick_seconds: nanoseconds as f64 / 1e9 / ticks,
+            bytes_per_second: bytes,
+        };
+        let (mut effects, census): (Vec<_>, _) =
+            (self.stage.take_costs().into_iter().map(row).collect(), self.stage.census());
+        effects.sort_by(|a, b| b.tick_seconds.total_cmp(&a.tick_seconds));
+        effects.get_mut(COSTLIEST..).unwrap_or_default().sort_by_key(|cost| std::cmp::Reverse(cost.bytes_per_second));
+        effects.truncate(2 * COSTLIEST);
+        let mut board = lock(&self.handle.board);
+        (board.effects, board.census) = (effects, census);
     }
 
     /// Who watches is an input of a stage that sleeps out of view, so it goes in as an event.
@@ -161,6 +221,7 @@ impl Core {
                 _ => self.stage.apply(sender, &event),
             };
             self.closing |= matches!(event.kind, Some(Kind::CloseStage(_)));
+            lock(&self.handle.board).journal.note(tick, sender, &event, outcome.as_ref().err());
             let Err(Refused { reason, message }) = outcome else {
                 self.tally.events += 1;
                 applied.extend(self.taps.takes_events().then_some(event));
@@ -205,7 +266,7 @@ impl Core {
             ("a viewer fell behind, and was resynchronised", status.resyncs, self.views.served.resyncs),
             ("an event was refused; its sender was told why", status.events_refused, tally.events_refused),
         ];
-        status.count_tick(self.stage.tick(), seconds, slipped);
+        status.ticks_slipped += slipped;
         status.recording = self.taps.is_recording();
         self.views.post(status);
         (status.instances, status.sources, status.particles) = (held.instances, held.sources, held.particles);
@@ -215,6 +276,7 @@ impl Core {
         status.events_over_limit += tally.events_over_limit;
         status.emitters_shed = self.stage.emitters_shed();
         status.events_refused += tally.events_refused;
+        board.count_tick(self.stage.tick(), seconds);
         drop(board);
         for notice in notices {
             tracing::warn!(stage = ?self.handle.name, notice = notice.name, cause = ?notice.message, "a fault in the stage");
@@ -253,11 +315,17 @@ impl Ticker for Core {
         let (tripped, violations) =
             (board.add_violations(self.stage.take_violations().into_iter().map(Into::into)), board.take_unrecorded());
         drop(board);
-        tripped.iter().for_each(|row| row.log(&self.handle.name));
+        tripped.iter().for_each(ViolationStatus::log);
         if !self.views.is_empty() || self.taps.watcher().is_some() {
             let snapshot = self.stage.snapshot();
-            self.views.serve(&snapshot);
             self.taps.record(&snapshot, violations);
+            self.views.serve(&snapshot);
+        } else {
+            self.taps.skip();
+        }
+        self.answer_inquiries();
+        if self.stage.tick().0.is_multiple_of(self.stage.rate().per_second().into()) {
+            self.post_tables();
         }
         self.post(started.elapsed().as_secs_f64(), slipped);
         !self.closing

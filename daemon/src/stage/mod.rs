@@ -2,18 +2,22 @@
 
 mod core;
 mod delayed;
+mod mirror;
 mod pacer;
+mod relayed;
 mod sessions;
 #[cfg(test)]
 mod simulation;
 mod taps;
 #[cfg(test)]
 mod tests;
+mod why;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use emberline_proto::TickRate;
 use emberline_proto::v1::{self, goodbye::Reason};
 use emberline_recording::{Ledger, Tap};
 use emberline_sim::EmitterDump;
@@ -24,13 +28,18 @@ use tokio_util::sync::CancellationToken;
 
 use self::core::Core;
 use self::delayed::Delayed;
+use self::mirror::Mirror;
 use self::pacer::Pacer;
+pub(crate) use self::relayed::Relayed;
 pub(crate) use self::sessions::Visit;
 use self::taps::Taps;
+pub(crate) use self::why::Subject;
+pub use self::why::{Answer, Cause, Question};
 use crate::monitor::Board;
 use crate::outbox::Outbox;
+use crate::relay::Outlet;
 use crate::stages::Stages;
-use crate::{DELAYED_SUFFIX, RecordError, StageStatus, lock};
+use crate::{DELAYED_SUFFIX, OperationError, StageStatus, lock};
 
 /// The memory of the events that wait for one stage.
 const INBOX_BYTES_MAX: usize = 8 << 20;
@@ -52,10 +61,18 @@ enum Command {
     },
     View(Arc<Outbox>),
     DumpEmitters(oneshot::Sender<Vec<EmitterDump>>),
-    Record {
-        on: bool,
-        reply: oneshot::Sender<Result<(), RecordError>>,
+    /// An operator's event.
+    Operate {
+        event: v1::Event,
+        reply: oneshot::Sender<Result<(), OperationError>>,
     },
+    Explain(Inquiry),
+}
+
+struct Inquiry {
+    question: Question,
+    subject: Option<Subject>,
+    reply: oneshot::Sender<Answer>,
 }
 
 /// What a stage's task runs.
@@ -69,6 +86,7 @@ trait Ticker: Send {
 pub(crate) struct StageHandle {
     pub(crate) name: String,
     pub(crate) epoch: u64,
+    pub(crate) rate: TickRate,
     pub(crate) board: Mutex<Board>,
     /// Its recordings. A delayed stage shares those of its live one.
     pub(crate) ledger: Arc<Ledger>,
@@ -83,18 +101,24 @@ pub(crate) struct StageHandle {
 
 impl StageHandle {
     fn new(stages: &Stages, name: String, live: Option<Arc<Self>>) -> (Arc<Self>, mpsc::Receiver<Command>) {
-        let (epoch, (inbox, commands)) = (emberline_transport::random_id(), mpsc::channel(INBOX_COMMANDS_MAX));
-        let mut board = Board::default();
-        let (tick_rate, can_record) =
-            (stages.config.rate.per_second(), stages.config.recording.is_some() && live.is_none());
+        let simulated = live.is_none();
+        let (handle, commands) = Self::with(name, emberline_transport::random_id(), stages.config.rate, live);
+        let mut board = lock(&handle.board);
+        (board.status.simulated, board.status.can_record) = (simulated, simulated && stages.config.recording.is_some());
+        drop(board);
+        (handle, commands)
+    }
+
+    fn with(name: String, epoch: u64, rate: TickRate, live: Option<Arc<Self>>) -> (Arc<Self>, mpsc::Receiver<Command>) {
+        let ((inbox, commands), mut board) = (mpsc::channel(INBOX_COMMANDS_MAX), Board::default());
         board.status = StageStatus {
             name: name.clone(),
             epoch: format!("{epoch:016x}"),
-            tick_rate,
-            can_record,
+            tick_rate: rate.per_second(),
             ..StageStatus::default()
         };
         let handle = Self {
+            rate,
             name,
             epoch,
             board: Mutex::new(board),
@@ -109,6 +133,16 @@ impl StageHandle {
         (Arc::new(handle), commands)
     }
 
+    /// Only the first ending counts.
+    fn finish(self: &Arc<Self>, stages: &Stages, ending: (Reason, &'static str)) {
+        if self.ending.set(ending).is_ok() {
+            tracing::info!(stage = ?self.name, "{}", ending.1);
+            stages.remove(self, false);
+            self.inbox_bytes.close();
+            self.ended.cancel();
+        }
+    }
+
     pub(crate) fn is_delayed(&self) -> bool {
         self.live.is_some()
     }
@@ -121,10 +155,15 @@ impl StageHandle {
             .filter(|past| recording && rewind_ticks > 0 && !past.is_empty())
     }
 
-    pub(crate) async fn record(&self, on: bool) -> Result<(), RecordError> {
+    pub(crate) async fn operate(&self, event: v1::Event) -> Result<(), OperationError> {
+        self.ask(|reply| Command::Operate { event, reply }).await.unwrap_or(Err(OperationError::NoStage))
+    }
+
+    /// `None` once the stage has ended.
+    async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
         let (reply, answer) = oneshot::channel();
-        self.inbox.send(Command::Record { on, reply }).await.map_err(|_| RecordError::NoStage)?;
-        answer.await.unwrap_or(Err(RecordError::NoStage))
+        self.inbox.send(command(reply)).await.ok()?;
+        answer.await.ok()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -137,11 +176,9 @@ impl StageHandle {
         self.ending.get().copied().unwrap_or_default()
     }
 
-    /// Where a session goes on. This and the three below give `None` once the stage has ended.
+    /// Where a session goes on. This and those below give `None` once the stage has ended.
     pub(crate) async fn resume(&self, visit: &Arc<Visit>) -> Option<v1::Welcome> {
-        let (reply, answer) = oneshot::channel();
-        self.inbox.send(Command::Resume { visit: visit.clone(), reply }).await.ok()?;
-        answer.await.ok()
+        self.ask(|reply| Command::Resume { visit: visit.clone(), reply }).await
     }
 
     /// Queues a batch for the next tick, waiting while the inbox is full.
@@ -158,9 +195,11 @@ impl StageHandle {
     }
 
     pub(crate) async fn dump_emitters(&self) -> Option<Vec<EmitterDump>> {
-        let (reply, answer) = oneshot::channel();
-        self.inbox.send(Command::DumpEmitters(reply)).await.ok()?;
-        answer.await.ok()
+        self.ask(Command::DumpEmitters).await
+    }
+
+    pub(crate) async fn explain(&self, question: Question, subject: Option<Subject>) -> Option<Answer> {
+        self.ask(|reply| Command::Explain(Inquiry { question, subject, reply })).await
     }
 
     pub(crate) async fn add_view(&self, outbox: Arc<Outbox>) -> Option<()> {
@@ -201,7 +240,8 @@ pub(crate) fn start(stages: &Arc<Stages>, name: &str) -> Vec<Arc<StageHandle>> {
     spawn(stages, &live, Box::new(Core::new(stages, live.clone(), commands, Taps::new(stages, &live, delay))));
     let delayed = queue.map(|queue| {
         let (twin, commands) = StageHandle::new(stages, format!("{name}{DELAYED_SUFFIX}"), Some(live.clone()));
-        spawn(stages, &twin, Box::new(Delayed::new(twin.clone(), commands, queue, config.rate, config.delay_seconds)));
+        let mirror = Mirror::new(commands, config.rate, Outlet::open(stages, &twin));
+        spawn(stages, &twin, Box::new(Delayed::new(twin.clone(), mirror, queue, config.delay_seconds)));
         twin
     });
     [live].into_iter().chain(delayed).collect()
@@ -211,12 +251,7 @@ fn spawn(stages: &Arc<Stages>, handle: &Arc<StageHandle>, core: Box<dyn Ticker>)
     let (shared, stage) = (stages.clone(), handle.clone());
     stages.tasks.spawn(async move {
         tracing::info!(stage = ?stage.name, "stage opened");
-        let ending = run(&shared, &stage, core).await;
-        tracing::info!(stage = ?stage.name, "{}", ending.1);
-        shared.remove(&stage, false);
-        stage.ending.get_or_init(|| ending);
-        stage.inbox_bytes.close();
-        stage.ended.cancel();
+        stage.finish(&shared, run(&shared, &stage, core).await);
     });
 }
 
@@ -238,7 +273,7 @@ async fn run(stages: &Stages, stage: &Arc<StageHandle>, mut core: Box<dyn Ticker
         let tick = tokio::task::spawn_blocking(move || core.tick(slipped).then_some(core));
         core = match tick.await {
             Ok(Some(core)) => core,
-            Ok(None) => return (Reason::StageClosed, "a game server closed the stage"),
+            Ok(None) => return (Reason::StageClosed, "a game server or an operator closed the stage"),
             Err(error) => {
                 tracing::error!(stage = ?stage.name, %error, "a tick failed");
                 return (Reason::StageClosed, "the stage failed");

@@ -1,4 +1,4 @@
-//! What takes a whole stage, whoever watches: its recorder, and its delay.
+//! What takes a whole stage, whoever watches: its recorder, its delay, and its relay.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -10,7 +10,8 @@ use emberline_recording::{Description, Destination, Ledger, Recorder, Tap};
 use emberline_transport::Url;
 
 use super::StageHandle;
-use crate::RecordError;
+use crate::OperationError;
+use crate::relay::Outlet;
 use crate::stages::Stages;
 
 /// Stopped recorders that may still be writing what waited for them.
@@ -26,13 +27,14 @@ pub(super) struct Taps {
     /// The recorder is to stop after this tick, so that it has all that came before the request.
     stopping: bool,
     finishing: Vec<JoinHandle<()>>,
+    outlet: Option<Outlet>,
     delay: Option<Tap>,
     /// This tick's, for the recorder.
     events: Vec<v1::RecordedEvents>,
 }
 
 impl Taps {
-    pub(super) fn new(stages: &Arc<Stages>, stage: &StageHandle, delay: Option<Tap>) -> Self {
+    pub(super) fn new(stages: &Arc<Stages>, stage: &Arc<StageHandle>, delay: Option<Tap>) -> Self {
         let config = &stages.config;
         let description = Description {
             stage: stage.name.clone(),
@@ -47,9 +49,10 @@ impl Taps {
             opened_ns: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
             keeper: String::new(),
         };
+        let outlet = Outlet::open(stages, stage);
         let (stages, ledger, (recorder, stopping, finishing, events)) =
             (stages.clone(), stage.ledger.clone(), Default::default());
-        let mut taps = Self { stages, description, ledger, recorder, stopping, finishing, delay, events };
+        let mut taps = Self { stages, description, ledger, recorder, stopping, finishing, outlet, delay, events };
         if config.recording.as_ref().is_some_and(|recording| recording.automatic)
             && let Err(error) = taps.set_recording(true)
         {
@@ -67,14 +70,21 @@ impl Taps {
         self.stages.config.recording.is_some()
     }
 
-    /// While either runs, all of the stage is watched, so that nothing sleeps.
+    /// While any runs, all of the stage is watched, so that nothing sleeps.
     pub(super) fn watcher(&self) -> Option<v1::watchers::Watcher> {
-        Sight::everything().watcher().filter(|_| self.recorder.is_some() || self.delay.is_some())
+        Sight::everything().watcher().filter(|_| {
+            self.recorder.is_some() || self.delay.is_some() || self.outlet.as_ref().is_some_and(Outlet::is_wanted)
+        })
     }
 
-    pub(super) fn set_recording(&mut self, on: bool) -> Result<(), RecordError> {
+    /// Says that this tick has no snapshot.
+    pub(super) fn skip(&mut self) {
+        self.outlet.iter_mut().for_each(Outlet::skip);
+    }
+
+    pub(super) fn set_recording(&mut self, on: bool) -> Result<(), OperationError> {
         let config = &self.stages.config;
-        let destination = &config.recording.as_ref().ok_or(RecordError::NoFolder)?.destination;
+        let destination = &config.recording.as_ref().ok_or(OperationError::NoFolder)?.destination;
         self.stopping = !on && self.recorder.is_some();
         if !on || self.recorder.is_some() {
             return Ok(());
@@ -82,11 +92,11 @@ impl Taps {
         if matches!(destination, Destination::File(_))
             && (self.description.stage != Url::DEFAULT_STAGE || !self.stages.claim_single_file())
         {
-            return Err(RecordError::NoFolder);
+            return Err(OperationError::NoFolder);
         }
         self.finishing.retain(|thread| !thread.is_finished());
         if self.finishing.len() >= FINISHING_MAX {
-            return Err(RecordError::Busy);
+            return Err(OperationError::Busy);
         }
         let started = Recorder::start(
             destination.clone(),
@@ -95,7 +105,7 @@ impl Taps {
             self.ledger.clone(),
             config.limits.recorder_bytes_max,
         );
-        self.recorder = Some(started.map_err(|_| RecordError::Busy)?);
+        self.recorder = Some(started.map_err(|_| OperationError::Busy)?);
         Ok(())
     }
 
@@ -113,6 +123,7 @@ impl Taps {
             recorder.record(snapshot, std::mem::take(&mut self.events), violations);
         }
         self.finishing.extend(self.recorder.take_if(|_| std::mem::take(&mut self.stopping)).map(Recorder::stop));
+        self.outlet.iter_mut().for_each(|outlet| outlet.publish(snapshot));
         self.delay.iter_mut().for_each(|delay| delay.record(snapshot, Vec::new(), Vec::new()));
     }
 }

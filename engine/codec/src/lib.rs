@@ -60,7 +60,7 @@ pub use replica::{Listed, Replica};
 pub use rows::{COLOR_STEPS, HEIGHTS_SIDE, NO_HEIGHT, ROW_VALUE_MAX, Rows, columns};
 pub use sample::{Moment, Sample};
 pub use segment::{SKEW_GAIN, Segment, TERM_MAX};
-pub use sight::{Audience, Sight};
+pub use sight::{Audience, Sight, Unseen};
 pub use slots::{Particle, SUBTICKS};
 pub use snapshot::{Published, Snapshot};
 pub use source::{HORIZON_MAX, Header, Source, SourceId};

@@ -65,7 +65,8 @@ impl Pose {
         self.standing
     }
 
-    pub(crate) fn anchor(&self) -> DVec3 {
+    /// Where it is, in the world.
+    pub fn anchor(&self) -> DVec3 {
         DVec3::from(self.anchor.map(|x| x as f64)) / ANCHOR_STEPS_PER_METRE
     }
 

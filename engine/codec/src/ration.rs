@@ -35,6 +35,7 @@ pub(crate) struct Wanted {
     pub(crate) place: u32,
     pub(crate) was_listed: bool,
     pub(crate) is_chosen: bool,
+    pub(crate) is_shed: bool,
 }
 
 #[derive(Debug)]
@@ -89,7 +90,7 @@ impl Ration {
     ) -> usize {
         let (now, mut spent) = (snapshot.tick.0, 0.0);
         for at in ranked(wanted, snapshot, sight, |_| true) {
-            let Wanted { place, was_listed, is_chosen } = &mut wanted[at];
+            let Wanted { place, was_listed, is_chosen, is_shed } = &mut wanted[at];
             let Published { source, block, .. } = &snapshot.sources[*place as usize];
             let guess = || Cost {
                 bytes_per_tick: source.live() as f32 * GUESSED_BYTES_PER_PARTICLE,
@@ -109,6 +110,7 @@ impl Ration {
                 cost.rests_until = now + REST_SECONDS * u64::from(rate.per_second());
             }
             *is_chosen = fits && now >= cost.rests_until;
+            *is_shed = !*is_chosen;
         }
         self.costs.retain(|_, cost| cost.seen == now);
         wanted.iter().filter(|wanted| !wanted.is_chosen).count()

@@ -8,6 +8,27 @@ use crate::{Bounds, Frustum, Published, is_sound_fog, is_sound_light};
 /// A listed source stays until it is this many times its range away, so that one on the edge is not sent again and again.
 pub(crate) const RANGE_HYSTERESIS: f64 = 1.1;
 
+/// Why a source is not in a view's list. The later ones are nearer to being in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unseen {
+    /// It has nothing to draw.
+    Empty,
+    /// The view has no camera.
+    NoCamera,
+    /// The view lacks its layer.
+    Layer,
+    /// The eye is beyond its range.
+    Range,
+    /// It is a sky object that the view's fog hides, or weather while the eye is indoors.
+    Covered,
+    /// The camera faces elsewhere.
+    Frustum,
+    /// The view's link has no room for its blocks.
+    Shed,
+    /// Its keyframe has yet to be sent.
+    Waiting,
+}
+
 /// Which views may get a source or a cue.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Audience {
@@ -34,8 +55,14 @@ impl Audience {
 
     /// Whether something at `place` is within a watcher's layers and range.
     pub fn includes(&self, watcher: &v1::watchers::Watcher, place: DVec3) -> bool {
+        self.judge(watcher, place).is_ok()
+    }
+
+    /// The same, with the reason.
+    pub fn judge(&self, watcher: &v1::watchers::Watcher, place: DVec3) -> Result<(), Unseen> {
         let near = |eye: v1::Position| place.distance(eye.into()) <= f64::from(self.range) * watcher.range_scale;
-        (watcher.layers | 1) >> self.layer & 1 == 1 && (self.always_in_view || watcher.eye.is_none_or(near))
+        ((watcher.layers | 1) >> self.layer & 1 == 1).then_some(()).ok_or(Unseen::Layer)?;
+        (self.always_in_view || watcher.eye.is_none_or(near)).then_some(()).ok_or(Unseen::Range)
     }
 }
 
@@ -90,17 +117,21 @@ impl Sight {
     }
 
     /// Whether a source belongs in the view's list, given whether it is `listed` now.
-    pub(crate) fn admits(&self, published: &Published<'_>, listed: bool) -> bool {
-        let Some(mut watcher) = self.watcher else { return false };
+    #[inline]
+    pub(crate) fn judge(&self, published: &Published<'_>, listed: bool, is_inside: bool) -> Result<(), Unseen> {
+        let mut watcher = self.watcher.ok_or(Unseen::NoCamera)?;
         watcher.range_scale *= if listed { RANGE_HYSTERESIS } else { 1.0 };
         let audience = &published.source.header().audience;
-        if audience.has(Flag::HiddenInFog) && self.fog.is_some_and(|fog| fog.end > 0.0) {
-            return false;
+        audience.judge(&watcher, published.anchor)?;
+        if (audience.has(Flag::HiddenInFog) && self.fog.is_some_and(|fog| fog.end > 0.0))
+            || (is_inside && published.source.look().precipitation.is_some())
+        {
+            return Err(Unseen::Covered);
         }
-        let framed = |bounds: &Bounds| audience.always_in_view || self.frustum.is_none_or(|f| f.admits(bounds, listed));
         // An empty source costs nothing to keep, and would cost a keyframe to bring back.
-        audience.includes(&watcher, published.anchor)
-            && published.bounds.as_ref().map_or(listed && framed(&Bounds::point(published.anchor)), framed)
+        let bounds = published.bounds.or(listed.then(|| Bounds::point(published.anchor))).ok_or(Unseen::Empty)?;
+        let is_framed = audience.always_in_view || self.frustum.is_none_or(|frustum| frustum.admits(&bounds, listed));
+        is_framed.then_some(()).ok_or(Unseen::Frustum)
     }
 
     /// A stage's environment with the view's overrides.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use emberline_proto::{Tick, TickRate, limits, v1};
 
 use crate::ration::{Ration, Wanted, ranked};
-use crate::{Allowance, LookId, Published, Sight, Snapshot, SourceId, SpatialIndex};
+use crate::{Allowance, LookId, Published, Sight, Snapshot, SourceId, SpatialIndex, Unseen};
 
 /// Once a frame holds this much of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
@@ -99,6 +99,19 @@ impl ViewEncoder {
         self.candidates.len()
     }
 
+    /// What the latest frame decided for the source at `place`. It must be given that frame's snapshot and sight.
+    pub fn verdict(&self, snapshot: &Snapshot<'_>, place: usize, sight: &Sight) -> Result<(), Unseen> {
+        let published = &snapshot.sources[place];
+        if self.listed.binary_search(&published.source.header().id).is_ok() {
+            return published.bounds.map(drop).ok_or(Unseen::Empty);
+        }
+        match self.wanted.binary_search_by_key(&(place as u32), |wanted| wanted.place) {
+            Ok(at) if self.wanted[at].is_shed => Err(Unseen::Shed),
+            Ok(_) => Err(Unseen::Waiting),
+            Err(_) => sight.judge(published, false, sight.is_inside(snapshot.interiors)).and(Err(Unseen::Waiting)),
+        }
+    }
+
     /// The view's frame of a tick. It must be given every tick, in order.
     ///
     /// When nothing changes it makes a heartbeat, and then `None` for up to a second.
@@ -157,8 +170,8 @@ impl ViewEncoder {
             let id = published.source.header().id;
             while listed.next_if(|&listed| listed < id).is_some() {}
             let was_listed = listed.next_if_eq(&id).is_some();
-            if sight.admits(published, was_listed) && !(sheltered && published.source.look().precipitation.is_some()) {
-                wanted.push(Wanted { place, was_listed, is_chosen: true });
+            if sight.judge(published, was_listed, sheltered).is_ok() {
+                wanted.push(Wanted { place, was_listed, is_chosen: true, is_shed: false });
             }
         }
     }

@@ -15,7 +15,15 @@ use crate::{EffectError, read_text, suggestion};
 pub(crate) const FILE_BYTES_MAX: usize = 1 << 20;
 
 /// The only strings whose letter case is kept: words for people, and paths.
-const FREE_TEXT_KEYS: [&str; 11] = [
+const FREE_TEXT_KEYS: [&str; 19] = [
+    "authority",
+    "credentials_file",
+    "password_file",
+    "subject_prefix",
+    "user",
+    "certificate",
+    "certificate_key",
+    "token_keys",
     "file",
     "mesh",
     "dir",

@@ -28,6 +28,8 @@
 mod accuracy;
 mod animated;
 mod batch;
+mod census;
+mod costs;
 mod counters;
 mod events;
 mod families;
@@ -49,6 +51,8 @@ mod tracks;
 mod world;
 
 pub use accuracy::{Accuracy, Mismatch};
+pub use census::{FamilyCount, Sighting, Withheld};
+pub use costs::{Cost, Stopwatch};
 pub use counters::Counters;
 pub use events::{Refused, Sender};
 pub use families::ExactGeometry;

@@ -27,6 +27,8 @@ pub struct Options {
     pub instances_max: usize,
     /// An attachment past this many on one owner is refused.
     pub children_max: usize,
+    /// Times each effect, for [`crate::Stage::take_costs`].
+    pub stopwatch: Option<crate::Stopwatch>,
 }
 
 impl Default for Options {
@@ -41,6 +43,7 @@ impl Default for Options {
             particles_max: 4_000_000,
             instances_max: 100_000,
             children_max: 16_384,
+            stopwatch: None,
         }
     }
 }

@@ -31,7 +31,7 @@ impl Stage {
             playing.filter_map(|(at, instance)| Some((at, successor(&instance.effect)?))).collect();
         self.library = library;
 
-        for Group { tree, rigs } in self.groups.values_mut().flatten() {
+        for Group { tree, rigs, .. } in self.groups.values_mut().flatten() {
             for rig in rigs.extract_if(.., |rig| changed.contains_key(&rig.instance)) {
                 self.emitters -= tree.nodes.len();
                 self.instances[rig.instance].drawables -= 1;

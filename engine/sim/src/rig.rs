@@ -114,6 +114,11 @@ impl Rig {
         self.nodes.iter().map(of_node).sum()
     }
 
+    /// One for each pool that is drawn.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &emberline_codec::Source> {
+        self.nodes.iter().flat_map(|pools| &pools.list).filter_map(|pool| Some(&pool.tracked.as_ref()?.source))
+    }
+
     /// Every drawn particle of the plain pools.
     pub(crate) fn exact<'a>(
         &'a self,

@@ -10,6 +10,7 @@ use emberline_proto::{Tick, TickRate, v1};
 use rayon::prelude::*;
 
 use crate::batch::{self, BATCH_RIGS, Context};
+use crate::costs::{Account, Meter};
 use crate::families::{Canvas, Family, Looks, Marks, Retained, Weather, Workshop};
 use crate::notices::Notices;
 use crate::owners::{Instances, Life};
@@ -23,6 +24,7 @@ use crate::{Counters, EmitterDump, Engine, ExactGeometry, ExactParticle, Notice,
 pub(crate) struct Group {
     pub(crate) tree: Tree,
     pub(crate) rigs: Vec<Rig>,
+    pub(crate) account: Account,
 }
 
 /// One independent simulation: a match, or a zone.
@@ -56,6 +58,7 @@ pub struct Stage {
     /// Nodes in all rigs.
     pub(crate) emitters: usize,
     pub(crate) counters: Counters,
+    pub(crate) meter: Meter,
     pub(crate) shedding: crate::shedding::Shedding,
     tick: Tick,
     /// `tick` has started and not ended.
@@ -92,6 +95,7 @@ impl Stage {
             serials: 0,
             emitters: 0,
             counters: Counters::default(),
+            meter: Meter::default(),
             shedding: Default::default(),
             tick: Tick(0),
             stepping: false,
@@ -117,21 +121,26 @@ impl Stage {
         self.step_particles();
         self.step_other_families();
         self.shed();
-        self.instances.end_tick();
+        self.instances.end_tick(self.tick);
         (self.counters.instances, self.counters.notices, self.stepping) =
             (self.instances.len(), self.notices.total, false);
     }
 
     fn step_particles(&mut self) {
-        let Options { rate, engine, ref workers, .. } = self.options;
+        let Options { rate, engine, ref workers, stopwatch, .. } = self.options;
         let (tick, tick_seconds, world, instances) =
             (self.tick, rate.tick_seconds(), &self.world, &self.instances.list);
         let context = &Context { tick, rate, tick_seconds, engine, world, instances };
-        let batches = self.groups.values_mut().flatten().flat_map(|Group { tree, rigs }| {
-            let tree = &*tree;
-            rigs.chunks_mut(BATCH_RIGS).map(move |rigs| (tree, rigs))
+        let batches = self.groups.values_mut().flatten().flat_map(|Group { tree, rigs, account }| {
+            let (tree, account) = (&*tree, &*account);
+            rigs.chunks_mut(BATCH_RIGS).map(move |rigs| (tree, rigs, account))
         });
-        let run = |(tree, rigs)| batch::run(context, tree, rigs);
+        let now = || stopwatch.map_or(0, |now| now());
+        let run = |(tree, rigs, account): (_, _, &Account)| {
+            let (started, counters) = (now(), batch::run(context, tree, rigs));
+            account.add(now().saturating_sub(started), counters.block_bytes);
+            counters
+        };
         let held = match workers.as_ref().filter(|_| self.counters.particles >= self.options.parallel_particles_min) {
             Some(workers) => {
                 let batches: Vec<_> = batches.collect();
@@ -142,7 +151,7 @@ impl Stage {
             None => batches.map(run).fold(Counters::default(), |a, b| a + b),
         };
         self.counters = Counters { sources: 0, particles: 0, ..self.counters } + held;
-        for Group { tree, rigs } in self.groups.values_mut().flatten() {
+        for Group { tree, rigs, .. } in self.groups.values_mut().flatten() {
             for rig in rigs.extract_if(.., |rig| rig.finished) {
                 self.emitters -= tree.nodes.len();
                 let drawn = tree.nodes.iter().zip(&rig.nodes).filter(|(node, _)| node.coding.is_some());
@@ -154,7 +163,9 @@ impl Stage {
 
     fn step_other_families(&mut self) {
         self.marks.begin_tick();
-        let Self { world, instances, canvas, marks, notices, counters, looks, serials, .. } = self;
+        let Self { world, instances, canvas, marks, notices, counters, looks, serials, meter, .. } = self;
+        let stopwatch = self.options.stopwatch;
+        meter.start(stopwatch, canvas.block_bytes);
         let shop = &mut Workshop {
             tick: self.tick,
             rate: self.options.rate,
@@ -168,15 +179,21 @@ impl Stage {
             serials,
         };
         self.surfaces.tick(shop);
+        meter.charge("(ground and water)", stopwatch, shop.canvas.block_bytes);
         self.weather.tick(shop);
         self.heights.tick(self.weather.sources().next().is_some(), shop);
+        let weather_bytes = self.weather.sources().flat_map(|(_, block)| block).map(|block| block.len() as u64);
+        meter.charge("(weather)", stopwatch, shop.canvas.block_bytes + weather_bytes.sum::<u64>());
+        meter.start(stopwatch, shop.canvas.block_bytes);
         let ended = |(at, family): &mut (usize, Box<dyn Family>)| {
             let instance = &shop.instances[*at];
+            meter.turn(Some(&instance.effect), stopwatch, shop.canvas.block_bytes);
             instance.life == Life::Killed || !family.tick(instance, shop)
         };
         for (at, _) in self.drawables.extract_if(.., ended).collect::<Vec<_>>() {
             self.instances[at].drawables -= 1;
         }
+        self.meter.turn(None, stopwatch, self.canvas.block_bytes);
         self.counters.sources += self.drawings().count() + self.weather.sources().count();
         self.counters.particles += self.weather.sources().map(|(source, _)| source.live()).sum::<usize>();
         self.counters.block_bytes += std::mem::take(&mut self.canvas.block_bytes);
@@ -221,7 +238,13 @@ impl Stage {
         self.canvas.violations.take()
     }
 
-    fn rigs(&self) -> impl Iterator<Item = (&Tree, &Rig)> {
+    /// The sources that belong to no instance.
+    pub(crate) fn shared_sources(&self) -> impl Iterator<Item = &emberline_codec::Source> {
+        let drawings = self.surfaces.drawings().chain(self.marks.drawings());
+        drawings.map(|drawing| &drawing.source).chain(self.weather.sources().map(|(source, _)| source))
+    }
+
+    pub(crate) fn rigs(&self) -> impl Iterator<Item = (&Tree, &Rig)> {
         self.groups.values().flatten().flat_map(|group| group.rigs.iter().map(move |rig| (&group.tree, rig)))
     }
 

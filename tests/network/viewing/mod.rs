@@ -3,6 +3,7 @@
 mod assets;
 mod holding;
 mod input;
+mod operating;
 mod recovery;
 
 use std::path::Path;

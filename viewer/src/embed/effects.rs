@@ -44,7 +44,10 @@ impl Effects {
         let counters = renderer.draw_replica(subscription.replica(), moment, target, &scene)?;
         *sounds = subscription.replica().take_cues().collect();
         renderer.take_requests(subscription.request_room()).into_iter().for_each(|hash| subscription.request(hash));
-        follower.report(counters, || renderer.lane().violations().take().into_iter().map(Into::into).collect());
+        follower.report(counters, |replica| emberline_proto::v1::Report {
+            violations: renderer.lane().violations().take().into_iter().map(Into::into).collect(),
+            ..renderer.report(replica, &scene.camera)
+        });
         Ok(())
     }
 

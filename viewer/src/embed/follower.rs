@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use emberline_codec::Moment;
-use emberline_proto::v1::{self, client_message::Kind};
+use emberline_proto::v1::{self};
 use emberline_transport::Url;
 use tokio::runtime::{Builder, Runtime};
 
@@ -80,10 +80,15 @@ impl Follower {
     }
 
     /// Tells the daemon's dashboard of a frame, unless it has lately been told.
-    pub(super) fn report(&mut self, lane: v1::LaneCounters, violations: impl FnOnce() -> Vec<v1::Violation>) {
+    pub(super) fn report(
+        &mut self,
+        lane: v1::LaneCounters,
+        rest: impl FnOnce(&emberline_codec::Replica) -> v1::Report,
+    ) {
         if let Some((link, _)) = self.connection.as_mut().filter(|_| self.reported.elapsed() >= REPORT_PERIOD) {
             self.reported = Instant::now();
-            link.send([Kind::Report(v1::Report { view: self.view.view, lane: Some(lane), violations: violations() })]);
+            let mut rest = rest(self.subscription.replica());
+            link.send([self.subscription.report(lane, std::mem::take(&mut rest.violations), rest)]);
         }
     }
 }

@@ -12,7 +12,9 @@ use emberline_lane::{Lane, Order, Topology, Vertex};
 use emberline_proto::v1::{material::Surface, vertices::Form};
 use glam::{DVec3, Vec2, Vec4};
 
-pub(crate) use self::retention::{Cell, RetainedVertex, Retention};
+#[cfg(feature = "gpu")]
+pub(crate) use self::retention::RetainedVertex;
+pub(crate) use self::retention::{Cell, Retention};
 use crate::viewpoint::{Viewpoint, order_of};
 
 /// A vertex, still in the world.

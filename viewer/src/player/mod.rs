@@ -137,11 +137,9 @@ impl Player {
                 tracing::warn!("{violation}, and its draw was dropped");
             }
             let violations = violations.into_iter().map(Into::into).collect();
-            messages.push(Kind::Report(v1::Report {
-                view: self.settings.view.view,
-                lane: Some(self.counters),
-                violations,
-            }));
+            let camera = self.camera();
+            let drawn = self.renderer.report(self.subscription.replica(), &camera);
+            messages.push(self.subscription.report(self.counters, violations, drawn));
         }
         messages
     }

@@ -184,7 +184,12 @@ impl Remote {
     /// Tells the daemon's dashboard what the lane did. `violations` is called only if the report can be sent.
     pub fn report(&self, view: u32, lane: v1::LaneCounters, violations: impl FnOnce() -> Vec<v1::Violation>) {
         if let Ok(place) = self.messages.try_reserve() {
-            place.send(client_message::Kind::Report(v1::Report { view, lane: Some(lane), violations: violations() }));
+            place.send(client_message::Kind::Report(v1::Report {
+                view,
+                lane: Some(lane),
+                violations: violations(),
+                ..v1::Report::default()
+            }));
         }
     }
 

@@ -10,6 +10,7 @@ mod loading;
 mod meshes;
 mod pass;
 mod pipelines;
+mod reporting;
 mod shading;
 pub(crate) mod target;
 

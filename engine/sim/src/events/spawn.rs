@@ -134,6 +134,7 @@ impl Stage {
         }
         self.make_ready(&effect, instance.scale, instance.priority)?;
         (instance.serial, self.serials) = (self.serials, self.serials + 1);
+        instance.born = if self.stepping { self.tick() } else { self.tick().next() };
         if let Some(owner) = &effect.file().owner {
             instance.hold().body = Some(Body::new(owner, instance.serial));
         }
@@ -152,7 +153,12 @@ impl Stage {
                 let trees = compile(effect, self.options.rate, class).or_else(|error| {
                     refuse(Reason::Limit, format!("effect {:?} at this scale: {error}", effect.name()))
                 })?;
-                new.insert(trees.into_iter().map(|tree| Group { tree, rigs: Vec::new() }).collect())
+                new.insert(
+                    trees
+                        .into_iter()
+                        .map(|tree| Group { tree, rigs: Vec::new(), account: Default::default() })
+                        .collect(),
+                )
             }
         };
         let nodes: usize = groups.iter().map(|group| group.tree.places.len() * group.tree.nodes.len()).sum();
@@ -186,7 +192,7 @@ impl Stage {
             instance.effect.edition(),
             ScaleClass::of(instance.scale),
         ));
-        for (root, Group { tree, rigs }) in groups.into_iter().flatten().enumerate() {
+        for (root, Group { tree, rigs, .. }) in groups.into_iter().flatten().enumerate() {
             self.emitters += tree.places.len() * tree.nodes.len();
             for place in 0..tree.places.len() {
                 let seed = derive_seed(derive_seed(instance.seed, root as u64), place as u64);

@@ -58,7 +58,7 @@ impl Family for Batch {
         true
     }
 
-    fn drawing(&self) -> Option<&Retained> {
-        self.drawing.as_ref().filter(|_| self.shown)
+    fn source(&self) -> Option<(&Retained, bool)> {
+        self.drawing.as_ref().zip(Some(self.shown))
     }
 }

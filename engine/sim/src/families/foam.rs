@@ -183,7 +183,7 @@ impl Family for Foam {
         true
     }
 
-    fn drawing(&self) -> Option<&Retained> {
+    fn source(&self) -> Option<(&Retained, bool)> {
         None
     }
 }

@@ -97,7 +97,7 @@ impl Family for Footprints {
         true
     }
 
-    fn drawing(&self) -> Option<&Retained> {
+    fn source(&self) -> Option<(&Retained, bool)> {
         None
     }
 }

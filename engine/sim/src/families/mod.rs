@@ -43,8 +43,13 @@ pub(crate) trait Family: Debug + Send + Sync {
     /// Runs one tick. Returns false once it has ended.
     fn tick(&mut self, instance: &Instance, shop: &mut Workshop<'_>) -> bool;
 
+    /// Its own source, if it has one, and whether views may get it.
+    fn source(&self) -> Option<(&Retained, bool)>;
+
     /// Its source, while views may get it.
-    fn drawing(&self) -> Option<&Retained>;
+    fn drawing(&self) -> Option<&Retained> {
+        self.source().and_then(|(drawing, is_shown)| is_shown.then_some(drawing))
+    }
 }
 
 /// How many drawables [`of_effect`] makes.

@@ -47,7 +47,7 @@ impl Family for Model {
         instance.life == Life::Playing
     }
 
-    fn drawing(&self) -> Option<&Retained> {
-        self.drawing.as_ref().map(|(drawing, ..)| drawing).filter(|_| self.shown)
+    fn source(&self) -> Option<(&Retained, bool)> {
+        self.drawing.as_ref().map(|(drawing, ..)| drawing).zip(Some(self.shown))
     }
 }

@@ -123,7 +123,7 @@ impl Family for Ribbon {
         self.drawing.insert(drawing).len() > 0 || !ended
     }
 
-    fn drawing(&self) -> Option<&Retained> {
-        self.drawing.as_ref().filter(|_| self.shown)
+    fn source(&self) -> Option<(&Retained, bool)> {
+        self.drawing.as_ref().zip(Some(self.shown))
     }
 }

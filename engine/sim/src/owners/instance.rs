@@ -117,6 +117,7 @@ pub(crate) struct Instance {
     pub(crate) owner_id: u64,
     /// Rises with each instance.
     pub(crate) serial: u64,
+    pub(crate) born: emberline_proto::Tick,
     pub(crate) seed: u64,
     /// In the world. While it is attached, its link gives these two.
     pub(crate) position: DVec3,
@@ -163,6 +164,7 @@ impl Instance {
             id: 0,
             owner_id: 0,
             serial: 0,
+            born: Default::default(),
             seed: 0,
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,

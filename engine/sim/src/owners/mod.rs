@@ -2,6 +2,7 @@
 
 mod animation;
 mod attachment;
+mod departed;
 mod figure;
 mod hooks;
 mod instance;

@@ -20,6 +20,7 @@ pub(crate) struct Instances {
     pub(super) scripted: BTreeMap<u64, usize>,
     /// Likewise of those with a clip, a ramp of their model, a spin or a place in the sky.
     pub(crate) animated: BTreeMap<u64, usize>,
+    pub(crate) departed: super::departed::Departed,
 }
 
 impl Index<usize> for Instances {
@@ -40,6 +41,11 @@ impl Instances {
     /// Those that have not ended.
     pub(crate) fn len(&self) -> usize {
         self.list.len() - self.vacant.len()
+    }
+
+    /// Those that have not ended, with their places.
+    pub(crate) fn playing(&self) -> impl Iterator<Item = (usize, &Instance)> {
+        self.list.iter().enumerate().filter(|(_, instance)| instance.life != Life::Ended)
     }
 
     pub(crate) fn find(&self, sender: &Sender, id: u64) -> Option<usize> {
@@ -160,10 +166,11 @@ impl Instances {
     }
 
     /// Ends a tick, and vacates the places of the instances that have nothing left to do.
-    pub(crate) fn end_tick(&mut self) {
+    pub(crate) fn end_tick(&mut self, tick: emberline_proto::Tick) {
         self.list.iter_mut().for_each(Instance::end_tick);
         for at in 0..self.list.len() {
             if self.is_over(at) {
+                self.departed.add(&self.list[at], tick);
                 self.release(at);
                 self[at].life = Life::Ended;
                 self.vacant.push(at);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BINARY = ROOT / "target/debug/emberline"
 
 
@@ -17,12 +17,14 @@ def run(*command, **options):
 
 
 class Daemon:
-    def __init__(self, address, state):
-        self.address, self.state = address, state
+    def __init__(self, ready, state):
+        self.address, self.http, self.state = ready["url"], ready["http"].rstrip("/"), state
+
+    def token(self, role):
+        return run(BINARY, "token", "--role", role, "--state-dir", self.state).strip()
 
     def url(self, role):
-        token = run(BINARY, "token", "--role", role, "--state-dir", self.state).strip()
-        return f"{self.address}&token={token}"
+        return f"{self.address}&token={self.token(role)}"
 
     def drawn(self):
         arguments = ["--headless", "--seconds", "2", "--size", "160x90", "--json"]
@@ -37,6 +39,6 @@ def daemon(tmp_path, monkeypatch):
     command = [BINARY, "serve", *addresses, "--state-dir", "state", "--tokens", "required", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
-            yield Daemon(json.loads(process.stdout.readline())["url"], tmp_path / "state")
+            yield Daemon(json.loads(process.stdout.readline()), tmp_path / "state")
         finally:
             process.terminate()

@@ -1,0 +1,47 @@
+# One origin, NATS and two edges. Game servers send to UDP port 4700, and viewers watch on 4710 or 4720.
+#   docker compose --file deploy/compose.relay.yaml up --build
+# NATS has no port outside this network. Across machines, give it credentials and TLS.
+x-daemon: &daemon
+  image: emberline
+  build: { context: .., dockerfile: deploy/Dockerfile }
+  depends_on: [nats]
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  stop_grace_period: 30s
+  restart: unless-stopped
+
+# One file of keys, so that a token works on every daemon.
+x-settings: &settings
+  EMBERLINE_RELAY_SERVERS: nats://nats:4222
+  EMBERLINE_TOKEN_KEYS: /tmp/token-keys.toml
+
+services:
+  nats:
+    image: nats:2.11
+    restart: unless-stopped
+
+  origin:
+    <<: *daemon
+    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: origin }
+    ports: [4700:4700/udp, 127.0.0.1:4701:4701]
+    volumes: [origin:/var/lib/emberline, keys:/tmp]
+
+  # A browser dials the port that its daemon listens on, so each edge listens on the one that it is published as.
+  edge-1:
+    <<: *daemon
+    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_LISTEN: "0.0.0.0:4710" }
+    ports: [4710:4710/udp, 127.0.0.1:4711:4701]
+    volumes: [edge-1:/var/lib/emberline, keys:/tmp]
+
+  edge-2:
+    <<: *daemon
+    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_LISTEN: "0.0.0.0:4720" }
+    ports: [4720:4720/udp, 127.0.0.1:4721:4701]
+    volumes: [edge-2:/var/lib/emberline, keys:/tmp]
+
+volumes:
+  keys:
+  origin:
+  edge-1:
+  edge-2:

@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - { name: Emberline, type: file, options: { path: /etc/grafana/boards } }

@@ -1,0 +1,35 @@
+//! What a renderer tells the daemon's dashboard.
+
+use std::collections::BTreeSet;
+
+use emberline_codec::Replica;
+use emberline_proto::v1::{self, vertices::Form};
+use emberline_proto::{AssetHash, limits};
+
+use super::Renderer;
+use crate::{Camera, probes};
+
+impl Renderer {
+    /// A report's census, notices and missing assets.
+    pub(crate) fn report(&self, replica: &Replica, camera: &Camera) -> v1::Report {
+        let store = &self.device.store;
+        let resident = |hash| store.slot(hash).is_some() || store.buffers(hash).is_some();
+        let census = probes::census(replica, camera, resident).into_iter().flat_map(|(family, count)| {
+            let reasons = [("", count.drawn)].into_iter().chain(count.hidden).filter(|(_, sources)| *sources > 0);
+            reasons.map(move |(hidden, sources)| v1::CensusRow {
+                family: family.clone(),
+                hidden: hidden.into(),
+                sources: sources as u64,
+            })
+        });
+        let looks = replica.sources().map(|source| source.look());
+        let drawable = looks.filter(|look| !matches!(look.form(), Some(Form::Heights | Form::Carrier)));
+        let missing: BTreeSet<_> = drawable.flat_map(|look| look.textures()).filter(|&hash| !resident(hash)).collect();
+        v1::Report {
+            census: census.take(limits::REPORT_CENSUS_MAX).collect(),
+            notices: self.notices.latest.clone(),
+            assets_missing: missing.into_iter().take(limits::REPORT_ASSETS_MAX).map(AssetHash::to_bytes).collect(),
+            ..v1::Report::default()
+        }
+    }
+}
