@@ -5,7 +5,7 @@ use emberline_proto::v1::{self, client_message::Kind, goodbye::Reason};
 use emberline_sdk::{Event, Handle, Move, Owner, RefusalReason, Spawn, Water};
 use emberline_transport::Error;
 
-use super::relay::Path;
+use super::path::Path;
 use super::*;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -78,7 +78,7 @@ async fn a_game_that_emits_through_an_outage_stays_bounded_counts_its_drops_and_
     let mut watcher = Watcher::new(&url, None).await;
     watcher
         .until("the lasting effects and the water", |watcher| {
-            watcher.owners().contains(&0) && watcher.owners().into_iter().filter(|&owner| owner != 0).eq([2, 4])
+            std::collections::BTreeSet::from_iter(watcher.owners()) == [0, 2, 4].into()
         })
         .await;
     let aura = watcher.replica.sources().find(|source| source.header().owner == 2).unwrap().placement(0.0).anchor;

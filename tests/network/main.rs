@@ -3,7 +3,7 @@
 mod access;
 mod dashboard;
 mod hardship;
-mod relay;
+mod path;
 mod replay;
 mod sessions;
 mod streams;
