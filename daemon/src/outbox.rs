@@ -103,7 +103,7 @@ impl Outbox {
         Demand { flow, sight, backlog_bytes: bytes, delay_ticks: state.delay_ticks(now), delivered_bytes, room_bytes }
     }
 
-    /// Queues a frame. Returns false if that stalled the view. The oldest frame may be of any size.
+    /// Queues a frame, which waits for [`Outbox::wake`]. Returns false if that stalled the view. The oldest frame may be of any size.
     ///
     /// With `is_live`, a backlog is bounded in time too. A replay's ticks may jump, and it holds its frames back itself.
     pub(crate) fn push(&self, tick: Tick, frame: Bytes, is_live: bool) -> bool {
@@ -124,8 +124,12 @@ impl Outbox {
             }
             Flow::Stalled | Flow::Fresh | Flow::Closed => return true,
         }
-        self.changed.notify_one();
         fits
+    }
+
+    /// Tells the view's task of what has been pushed.
+    pub(crate) fn wake(&self) {
+        self.changed.notify_one();
     }
 
     /// Its flow, and whether a replay, which can wait, should hold its next frame back.
@@ -227,7 +231,9 @@ mod tests {
         let outbox = flowing(100, 10);
         let mut next = task::spawn(outbox.next());
         assert_pending!(next.poll());
-        assert!(outbox.push(Tick(0), frame(7), true) && next.is_woken());
+        assert!(outbox.push(Tick(0), frame(7), true));
+        outbox.wake();
+        assert!(next.is_woken());
         assert_ready_eq!(next.poll(), Some(frame(7)));
     }
 
@@ -238,6 +244,7 @@ mod tests {
             assert!(outbox.push(Tick(0), frame(50), true) && outbox.push(Tick(1), frame(50), true));
             assert_pending!(interrupted.poll());
             assert!(!outbox.push(Tick(2), frame(1), true));
+            outbox.wake();
             assert_ready_eq!(interrupted.poll(), ());
             let demand = outbox.demand(Tick(2));
             assert_eq!((demand.flow, demand.backlog_bytes), (Flow::Stalled, 0));

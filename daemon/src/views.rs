@@ -126,6 +126,8 @@ impl Views {
             }
             true
         });
+        // Woken as each frame is made, the runtime's threads would fall asleep again between them.
+        self.outboxes().for_each(Outbox::wake);
     }
 
     /// Adds what it has served since the last call.

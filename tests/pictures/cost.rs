@@ -23,6 +23,23 @@ fn fifty_adjacent_sources_that_share_a_pipeline_draw_in_one_call_with_one_write_
 }
 
 #[test]
+fn additive_and_alpha_sources_that_alternate_in_depth_share_one_call_and_keep_their_blends() {
+    let sheet = |z, draw| format!("position = [0, 0, {z}]\nemit.burst = 1\nbirth.size = 9\ndraw.alpha = 0.5\n{draw}");
+    let (glow, smoke) = (
+        "draw.blend = 'add'\ndraw.color = '#ff0000'",
+        "draw.texture = 'solid'\ndraw.blend = 'alpha'\ndraw.color = '#0000ff'",
+    );
+    let sheets = [sheet(-2, glow), sheet(-1, smoke), sheet(0, &format!("draw.texture = 'solid'\n{glow}"))];
+    for (picture, cost) in
+        Studio::playing(&sheets.join("\n[[emitter]]\n"), [0.0, 0.0, -5.0]).draw(&scene_on(Vec4::W), 0.0)
+    {
+        assert_eq!((cost.draws_recorded, cost.draw_calls), (3, 1));
+        let pixel = Vec4::from(picture.get_pixel(9, 9).0.map(f32::from)) / 255.0;
+        crate::assert_color(pixel, Vec4::new(0.75, 0.0, 0.5, 1.0), "a glow behind smoke behind a glow");
+    }
+}
+
+#[test]
 fn the_gpu_path_uploads_nothing_for_particles_at_rest() {
     let mut studio =
         Studio::playing("emit.burst = 500\nshape.sphere.radius = 2\nbirth = { life = 99, spin = 3 }", [0.0, 0.0, -5.0]);

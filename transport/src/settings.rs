@@ -55,8 +55,13 @@ fn transport(two_way: u32, one_way: u32) -> TransportConfig {
 
 /// Lets a connection hold only twice what its path has in flight, and returns that. quinn takes writes up to its send
 /// window at once, so a fixed one would hide half a minute of a thin link's backlog from its sender.
-pub fn fit_send_window(connection: &quinn::Connection) -> usize {
+///
+/// `before` is what it last returned, or 0. A small change is passed over, since setting it wakes the connection.
+pub fn fit_send_window(connection: &quinn::Connection, before: usize) -> usize {
     let bytes = (2 * connection.stats().path.cwnd).clamp(SEND_WINDOW_BYTES_MIN as u64, SEND_WINDOW_BYTES);
+    if before.abs_diff(bytes as usize) <= before / 8 {
+        return before;
+    }
     connection.set_send_window(bytes);
     bytes as usize
 }

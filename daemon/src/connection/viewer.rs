@@ -89,9 +89,11 @@ pub(super) async fn serve(
         assets,
     };
     let fitting = async {
+        let mut fitted = 0;
         loop {
             for _ in 0..WINDOW_FITS_PER_SECOND {
-                window.store(fit_send_window(connection), Relaxed);
+                fitted = fit_send_window(connection, fitted);
+                window.store(fitted, Relaxed);
                 tokio::time::sleep(Duration::from_secs(1) / WINDOW_FITS_PER_SECOND).await;
             }
             let round_trip = quinn::Connection::rtt(connection);

@@ -56,8 +56,9 @@ impl Frustum {
     pub(crate) fn admits(&self, bounds: &Bounds, listed: bool) -> bool {
         let margin = MARGIN_METRES + if listed { HYSTERESIS_METRES } else { 0.0 };
         let centre = bounds.centre - self.eye;
-        self.planes
-            .iter()
-            .all(|(normal, slack)| normal.dot(centre) + normal.abs().dot(bounds.half_size) + slack + margin >= 0.0)
+        self.planes.iter().all(|(normal, slack)| {
+            let inside = normal.dot(centre) + slack + margin;
+            inside >= 0.0 || inside + normal.abs().dot(bounds.half_size) >= 0.0
+        })
     }
 }

@@ -55,6 +55,9 @@ impl Listed {
     }
 }
 
+/// How far ahead sources' due particles are loaded.
+const PREFETCH_SOURCES: usize = 2;
+
 /// The decoded state of one view's stream. A new stream takes a new replica.
 #[derive(Clone, Debug, Default)]
 pub struct Replica {
@@ -118,7 +121,11 @@ impl Replica {
         require(gaps.len() == blocks.len(), "blocks and gaps in different numbers")?;
         let mut blocks = gaps.iter().zip(blocks).peekable();
         let mut gap = 0;
-        for Listed { source, written, rewritten, block: kept, .. } in &mut self.listed {
+        for at in 0..self.listed.len() {
+            let ahead = |sources| self.listed.get(at + sources).map(Listed::source);
+            ahead(2 * PREFETCH_SOURCES).inspect(|source| source.prefetch_tables());
+            ahead(PREFETCH_SOURCES).inspect(|source| source.prefetch(|_| {}));
+            let Listed { source, written, rewritten, block: kept, .. } = &mut self.listed[at];
             *kept = None;
             let skipped = tick.0 - 1 - source.tick.0;
             require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;

@@ -63,6 +63,7 @@ impl Particle {
 
 /// Slots are grouped by the width of the `live` words and of the vector that scans `wake`.
 const GROUP: usize = 64;
+const GROUPS_PREFETCHED: usize = 6;
 
 #[derive(Clone, Debug)]
 struct Group {
@@ -194,12 +195,19 @@ impl Slots {
                 let particle = &self.particles[slot];
                 if particle.age(tick) >= particle.life() {
                     self.free(slot);
-                    // A birth is likely to take the slot within this tick.
-                    prefetch_index(&self.attributes, slot * self.attribute_count);
                 } else if particle.segment_end().wrapping_add(1) == tick {
                     due.push(slot as u32);
                 }
             }
+        }
+    }
+
+    /// Starts loading what [`Slots::prefetch`] scans, or the start of it, from which the processor goes on by itself.
+    #[inline(always)]
+    pub(crate) fn prefetch_groups(&self) {
+        for group in self.groups.iter().take(GROUPS_PREFETCHED) {
+            prefetch_index(group.wake.as_slice(), 0);
+            prefetch_index(group.wake.as_slice(), GROUP - 1);
         }
     }
 
@@ -209,6 +217,7 @@ impl Slots {
         for (at, group) in self.groups.iter().enumerate() {
             for slot in set_bits(group.woken(tick)).map(|bit| at * GROUP + bit) {
                 prefetch_index(&self.particles, slot);
+                prefetch_index(&self.attributes, slot * self.attribute_count);
                 prefetch_index(&self.segments, slot * self.tracks);
                 prefetch_index(&self.segments, (slot + 1) * self.tracks - 1);
                 also(slot);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use emberline_proto::Tick;
 use emberline_proto::v1::keyframe::Space;
 use glam::{DVec3, Quat, Vec3};
+use prefetch_index::prefetch_index;
 
 use crate::slots::Slots;
 use crate::track_model::TrackModel;
@@ -120,6 +121,16 @@ impl Source {
     #[inline(always)]
     pub fn prefetch(&self, also: impl FnMut(usize)) {
         self.slots.prefetch(self.tick.next().0 as u32, also);
+    }
+
+    /// Starts loading what every tick reads, and [`Source::prefetch`] first of all.
+    #[inline(always)]
+    pub fn prefetch_tables(&self) {
+        self.slots.prefetch_groups();
+        (0..=self.tracks.len()).for_each(|track| prefetch_index(&self.tracks, track));
+        prefetch_index(std::slice::from_ref(&self.header.origin), 0);
+        prefetch_index(std::slice::from_ref(&self.pose), 0);
+        prefetch_index(std::slice::from_ref(&self.pose_before), 0);
     }
 
     /// Ends a live slot's segments at the previous tick, which makes it due. The block must list it as cut.

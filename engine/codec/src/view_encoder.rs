@@ -207,6 +207,10 @@ impl ViewEncoder {
                 self.listed.push(id);
                 gap += 1;
                 if let Some(block) = &published.block {
+                    if frame.blocks.is_empty() {
+                        (frame.blocks, frame.block_gaps) =
+                            (Vec::with_capacity(old.len() + 1), Vec::with_capacity(old.len() + 1));
+                    }
                     frame.block_gaps.push(std::mem::take(&mut gap) - 1);
                     frame.blocks.push(block.clone());
                 }

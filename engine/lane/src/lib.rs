@@ -24,7 +24,7 @@ pub use atmosphere::{Atmosphere, Fog, FogRow, Light, Lighting, SceneFog};
 pub use blend::{Blend, MaterialBlend, MaterialMode};
 pub use builder::DrawBuilder;
 pub use draw::{Draw, Geometry, Optics, Order, RasterBias, Stratum, Topology, Vertex, ViewId};
-pub use plan::{Eye, Feed, Item, Pipeline, Plan, Run, TextureSlot};
+pub use plan::{Eye, Feed, Item, Pipeline, Plan, Run, TextureSlot, mixed};
 pub use stream::{Lane, LaneFrame};
 pub use tripwire::{Rule, Violation, Violations};
 pub use upload::{RetainedIndices, Upload, UploadVertex};

@@ -28,6 +28,16 @@ pub struct TextureSlot {
     pub layer: u32,
 }
 
+/// Bits above a vertex's layer, which say how its draw differs from a [mixed](Plan::mixing) run's state.
+pub mod mixed {
+    /// It adds, though the run blends by alpha.
+    pub const ADDITIVE: u32 = 1 << 16;
+    /// The run's light does not apply.
+    pub const UNLIT: u32 = 1 << 17;
+    /// The run's fog is black for it.
+    pub const BLACK_FOG: u32 = 1 << 18;
+}
+
 /// A draw's place in the order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Item {
@@ -99,9 +109,32 @@ pub struct Plan {
     runs: Vec<Run>,
     withheld: usize,
     skipped: usize,
+    mixes: bool,
+}
+
+impl Run {
+    /// Turns an additive or alpha run into the one form that they share, and returns the [`mixed`] bits that undo that.
+    fn mix(&mut self) -> u32 {
+        let Pipeline { blend: Blend::Add | Blend::Alpha, feed: Feed::Lane | Feed::Expanded, .. } = self.pipeline else {
+            return 0;
+        };
+        let bit = |is_set: bool, bit| if is_set { bit } else { 0 };
+        let bits = bit(self.pipeline.blend == Blend::Add, mixed::ADDITIVE)
+            | bit(!self.lit, mixed::UNLIT)
+            | bit(self.fog == Fog::Black, mixed::BLACK_FOG);
+        (self.pipeline.blend, self.lit) = (Blend::Alpha, true);
+        self.fog = if self.fog == Fog::Black { Fog::Scene } else { self.fog };
+        bits
+    }
 }
 
 impl Plan {
+    /// A plan for a renderer whose alpha pipeline reads the [`mixed`] bits. Fire and smoke alternate in depth, and would
+    /// otherwise take a call each.
+    pub fn mixing() -> Self {
+        Self { mixes: true, ..Self::default() }
+    }
+
     /// Orders the view's draws, far first. Ties keep the order of their commits, so they never flicker.
     ///
     /// A draw whose texture is not `resident` is withheld, since a placeholder would flash.
@@ -147,7 +180,7 @@ impl Plan {
             let (first, end) = (*next, *next + draw.geometry.elements());
             (item.first_element, *next) = (first, end);
             let Draw { blend, depth_test, depth_write, raster, repeat, fog, light_override, optics, .. } = *draw;
-            let run = Run {
+            let mut run = Run {
                 pipeline: Pipeline { blend, depth_test, depth_write, raster, repeat, feed },
                 array: item.texture.array,
                 lit: draw.lighting == Lighting::Scene,
@@ -156,6 +189,7 @@ impl Plan {
                 optics,
                 elements: first..end,
             };
+            item.texture.layer |= if self.mixes { run.mix() } else { 0 };
             match self.runs.last_mut() {
                 Some(last) if *last == (Run { elements: last.elements.start..first, ..run }) => last.elements.end = end,
                 _ => self.runs.push(run),

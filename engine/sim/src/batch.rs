@@ -5,18 +5,21 @@ use std::cell::RefCell;
 use bytes::Bytes;
 use emberline_proto::{Tick, TickRate};
 use fearless_simd::{Level, dispatch};
+use prefetch_index::prefetch_index;
 
 use crate::nursery::Nursery;
 use crate::owners::Instance;
 use crate::particles::{Site, Surroundings};
 use crate::program::Tree;
 use crate::rig::{Activity, Rig};
-use crate::tracks::{Scratch, fit};
+use crate::tracks::{Scratch, TrackedPool, fit};
 use crate::world::World;
 use crate::{Counters, Engine};
 
 /// Enough rigs that even small ones fill vectors, and few enough that their jobs stay in cache.
 pub(crate) const BATCH_RIGS: usize = 32;
+/// How far ahead rigs' due particles are loaded.
+const PREFETCH_RIGS: usize = 3;
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
@@ -36,6 +39,7 @@ pub(crate) struct Context<'a> {
 /// Returns what the rigs hold afterwards, and what this tick added to the totals.
 pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Counters {
     let mut counters = Counters::default();
+    rigs.iter().for_each(|rig| prefetch_index(&rig.nodes, 0));
     for rig in &mut *rigs {
         rig.begin_tick(tree, &context.instances[rig.instance], context.rate.per_second());
         rig.finished = true;
@@ -51,12 +55,18 @@ pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Count
     SCRATCH.with_borrow_mut(|scratch| {
         for (at, node) in tree.nodes.iter().enumerate() {
             scratch.clear();
+            // A tight pass has many rigs' cache misses in flight at once.
+            tracked(rigs, at).for_each(|pool| pool.source.prefetch_tables());
+            tracked(&rigs[..PREFETCH_RIGS.min(rigs.len())], at).for_each(|pool| pool.prefetch(node));
             for rig in 0..rigs.len() {
-                for pool in rigs.get(rig + 1).iter().flat_map(|next| &next.nodes[at].list) {
-                    pool.tracked.iter().for_each(|tracked| tracked.prefetch(node));
+                    let ahead = rigs.get(rig + PREFETCH_RIGS..=rig + PREFETCH_RIGS).unwrap_or_default();
+                    for pool in tracked(ahead, at) {
+                        pool.prefetch(node);
+                    }
+                    if rigs[rig].activity != Activity::Frozen {
+                        advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters);
+                    }
                 }
-                if rigs[rig].activity != Activity::Frozen { advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters); }
-            }
             if let (Engine::Tracks(_), Some(coding)) = (context.engine, &node.coding) {
                 fit(level, node, &coding.tracks, &context.world.scenery, &mut scratch.jobs, &mut scratch.path);
                 // Only for the newer processors' bit-counting and shift instructions.
@@ -82,6 +92,11 @@ pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Count
         }
     });
     counters
+}
+
+#[inline(always)]
+fn tracked(rigs: &[Rig], node: usize) -> impl Iterator<Item = &TrackedPool> {
+    rigs.iter().flat_map(move |rig| &rig.nodes[node].list).filter_map(|pool| pool.tracked.as_ref())
 }
 
 /// Ages one node's particles, and bears new ones.

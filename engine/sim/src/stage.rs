@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use emberline_codec::{Audience, Published, Snapshot};
 use emberline_effects::Library;
@@ -25,6 +26,8 @@ pub(crate) struct Group {
     pub(crate) tree: Tree,
     pub(crate) rigs: Vec<Rig>,
     pub(crate) account: Account,
+    /// A rig has finished in this tick. Without it, the tick's own thread would have to read every rig.
+    pub(crate) has_finished: AtomicBool,
 }
 
 /// One independent simulation: a match, or a zone.
@@ -131,14 +134,17 @@ impl Stage {
         let (tick, tick_seconds, world, instances) =
             (self.tick, rate.tick_seconds(), &self.world, &self.instances.list);
         let context = &Context { tick, rate, tick_seconds, engine, world, instances };
-        let batches = self.groups.values_mut().flatten().flat_map(|Group { tree, rigs, account }| {
-            let (tree, account) = (&*tree, &*account);
-            rigs.chunks_mut(BATCH_RIGS).map(move |rigs| (tree, rigs, account))
+        let batches = self.groups.values_mut().flatten().flat_map(|Group { tree, rigs, account, has_finished }| {
+            let (tree, account, has_finished) = (&*tree, &*account, &*has_finished);
+            rigs.chunks_mut(BATCH_RIGS).map(move |rigs| (tree, rigs, account, has_finished))
         });
         let now = || stopwatch.map_or(0, |now| now());
-        let run = |(tree, rigs, account): (_, _, &Account)| {
+        let run = |(tree, rigs, account, has_finished): (_, &mut [Rig], &Account, &AtomicBool)| {
             let (started, counters) = (now(), batch::run(context, tree, rigs));
             account.add(now().saturating_sub(started), counters.block_bytes);
+            if rigs.iter().any(|rig| rig.finished) {
+                has_finished.store(true, Relaxed);
+            }
             counters
         };
         let held = match workers.as_ref().filter(|_| self.counters.particles >= self.options.parallel_particles_min) {
@@ -151,7 +157,9 @@ impl Stage {
             None => batches.map(run).fold(Counters::default(), |a, b| a + b),
         };
         self.counters = Counters { sources: 0, particles: 0, ..self.counters } + held;
-        for Group { tree, rigs, .. } in self.groups.values_mut().flatten() {
+        for Group { tree, rigs, .. } in
+            self.groups.values_mut().flatten().filter(|group| group.has_finished.swap(false, Relaxed))
+        {
             for rig in rigs.extract_if(.., |rig| rig.finished) {
                 self.emitters -= tree.nodes.len();
                 let drawn = tree.nodes.iter().zip(&rig.nodes).filter(|(node, _)| node.coding.is_some());

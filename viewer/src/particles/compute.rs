@@ -205,7 +205,8 @@ impl Compute {
         }
         self.uploaded_rows.clone_from(&self.upload);
         self.arena.patches.push([0, self.arena.patch_words.len() as u32]);
-        self.upload.extend(self.arena.patches.drain(..).flatten());
+        self.upload.extend_from_slice(self.arena.patches.as_flattened());
+        self.arena.patches.clear();
         self.upload.append(&mut self.arena.patch_words);
         self.buffers.upload.write(gpu, bytemuck::cast_slice(&self.upload), meter)
     }

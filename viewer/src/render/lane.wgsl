@@ -72,6 +72,12 @@ override PREMULTIPLY = false;
 override ALPHA_GAIN = 1.0;
 override ALPHA_BIAS = 0.0;
 override ALPHA_CUTOFF = 0.0;
+// Each fragment is additive or blends by alpha, as the bits above its layer say. The lane's `mixed` names them too.
+override MIXED = false;
+const MIXED_LAYER = 0xffffu;
+const MIXED_ADDITIVE = 0x10000u;
+const MIXED_UNLIT = 0x20000u;
+const MIXED_BLACK_FOG = 0x40000u;
 // The target holds linear light.
 override LINEAR = false;
 // The constant part of the raster bias. Back ends disagree on the unit of their own.
@@ -157,12 +163,12 @@ fn quad_corner(
 
 @fragment
 fn shade_clamped(fragment: Fragment) -> @location(0) vec4f {
-    return shade(fragment, textureSample(sprites, clamping, fragment.uv, fragment.layer));
+    return shade(fragment, textureSample(sprites, clamping, fragment.uv, fragment.layer & MIXED_LAYER));
 }
 
 @fragment
 fn shade_repeated(fragment: Fragment) -> @location(0) vec4f {
-    return shade(fragment, textureSample(sprites, repeating, fragment.uv, fragment.layer));
+    return shade(fragment, textureSample(sprites, repeating, fragment.uv, fragment.layer & MIXED_LAYER));
 }
 
 // The flat probe.
@@ -199,18 +205,32 @@ fn softness(depth: f32, pixel: vec2f) -> f32 {
 }
 
 fn shade(fragment: Fragment, texel: vec4f) -> vec4f {
-    return blendable(texel * fragment.color * vec4f(shading.light, 1.0), fragment.depth, fragment.clip.xy);
+    let lit = texel * fragment.color * vec4f(select(shading.light, vec3f(1.0), (fragment.layer & MIXED_UNLIT) != 0u), 1.0);
+    if !MIXED {
+        return blendable(lit, fragment.depth, fragment.clip.xy);
+    }
+    let fog_color = select(shading.fog_color, vec3f(0.0), (fragment.layer & MIXED_BLACK_FOG) != 0u);
+    let seen = veiled(lit, fog_color, fragment.depth, fragment.clip.xy);
+    if (fragment.layer & MIXED_ADDITIVE) != 0u {
+        return vec4f(for_target(seen.rgb * seen.a), 0.0);
+    }
+    return vec4f(for_target(saturate(seen.rgb)), 1.0) * saturate(seen.a);
 }
 
-// Cuts, softens and fogs a lit colour, and gives it the form that the blend wants.
+// A lit colour, veiled, in the form that the blend wants.
 fn blendable(lit: vec4f, depth: f32, pixel: vec2f) -> vec4f {
+    let seen = veiled(lit, shading.fog_color, depth, pixel);
+    return vec4f(for_target(select(seen.rgb, seen.rgb * seen.a, PREMULTIPLY)), seen.a * ALPHA_GAIN + ALPHA_BIAS);
+}
+
+// Cuts, softens and fogs a lit colour.
+fn veiled(lit: vec4f, fog_color: vec3f, depth: f32, pixel: vec2f) -> vec4f {
     if lit.a < ALPHA_CUTOFF || (shading.far > 0.0 && depth > shading.far) {
         discard;
     }
     var color = lit.rgb;
     if shading.fog_per_metre > 0.0 {
-        color = mix(shading.fog_color, color, saturate((shading.fog_end - depth) * shading.fog_per_metre));
+        color = mix(fog_color, color, saturate((shading.fog_end - depth) * shading.fog_per_metre));
     }
-    let alpha = lit.a * softness(depth, pixel);
-    return vec4f(for_target(select(color, color * alpha, PREMULTIPLY)), alpha * ALPHA_GAIN + ALPHA_BIAS);
+    return vec4f(color, lit.a * softness(depth, pixel));
 }

@@ -90,13 +90,13 @@ impl Renderer {
     pub fn paced(gpu: &Gpu, format: wgpu::TextureFormat, path: Path, budgets: Budgets) -> Self {
         let mut catalog = Catalog::new(budgets);
         let device = Device::new(gpu, format, path, &mut catalog);
-        let (plan, models, chain, notices, overrides, probes, lacks, allowance, walked, sorting) = Default::default();
+        let (models, chain, notices, overrides, probes, lacks, allowance, walked, sorting) = Default::default();
         let (lane, paced, arrived, seconds) = (device.lane(), true, false, 0.0);
         Self {
             device,
             path,
             lane,
-            plan,
+            plan: Plan::mixing(),
             catalog,
             models,
             chain,
@@ -120,7 +120,7 @@ impl Renderer {
         self.device = Device::new(gpu, format, self.path, &mut self.catalog);
         let mut before = std::mem::replace(&mut self.lane, self.device.lane());
         std::mem::swap(self.lane.violations(), before.violations());
-        (self.plan, self.arrived) = (Plan::default(), false);
+        (self.plan, self.arrived) = (Plan::mixing(), false);
     }
 
     #[doc(hidden)]

@@ -123,7 +123,7 @@ impl Pipelines {
         let mut keys = vec![
             usual(Blend::Opaque, level, Feed::Scenery(Surface::Ground)),
             usual(Blend::Alpha, level, Feed::Scenery(Surface::Water)),
-            Pipeline { repeat: true, ..usual(Blend::Add, level, Feed::Lane) },
+            Pipeline { repeat: true, ..usual(Blend::Alpha, level, Feed::Lane) },
             Pipeline { depth_write: true, ..usual(Blend::Alpha, level, Feed::Mesh(0)) },
             usual(Blend::Distort, level, if on_gpu { Feed::Expanded } else { Feed::Lane }),
         ];
@@ -139,7 +139,16 @@ impl Pipelines {
                     .map(|&(blend, raster)| usual(blend, raster, Feed::Retained)),
             );
         }
-        let built = keys.into_iter().map(|key| ((key, false), builder.build((key, false)))).collect();
+        let mut built = Vec::new();
+        for mut key in keys {
+            // The plan mixes these into the alpha pipeline.
+            if key.blend == Blend::Add && matches!(key.feed, Feed::Lane | Feed::Expanded) {
+                key.blend = Blend::Alpha;
+            }
+            if built.iter().all(|(known, _)| *known != (key, false)) {
+                built.push(((key, false), builder.build((key, false))));
+            }
+        }
         Self { builder, built, compiling: None, backdrop }
     }
 
@@ -192,7 +201,9 @@ impl Builder {
         } else {
             f32::MIN.into()
         };
+        let is_mixed = key.blend == Blend::Alpha && matches!(key.feed, Feed::Lane | Feed::Expanded);
         let constants = &[
+            ("MIXED", f64::from(is_mixed)),
             ("PREMULTIPLY", f64::from(premultiply)),
             ("ALPHA_GAIN", f64::from(alpha.is_none())),
             ("ALPHA_BIAS", alpha.unwrap_or(0.0)),
@@ -222,7 +233,8 @@ impl Builder {
             _ if key.repeat => "shade_repeated",
             _ => "shade_clamped",
         };
-        let target = wgpu::ColorTargetState { blend: blend_state(key.blend).filter(|_| !flat), ..self.format.into() };
+        let blend = blend_state(if is_mixed { Blend::Add } else { key.blend }).filter(|_| !flat);
+        let target = wgpu::ColorTargetState { blend, ..self.format.into() };
         let bias = wgpu::DepthBiasState { constant: 0, slope_scale: key.raster.slope, clamp: 0.0 };
         self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("{key:?}")),

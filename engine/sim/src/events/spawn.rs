@@ -156,7 +156,12 @@ impl Stage {
                 new.insert(
                     trees
                         .into_iter()
-                        .map(|tree| Group { tree, rigs: Vec::new(), account: Default::default() })
+                        .map(|tree| Group {
+                            tree,
+                            rigs: Vec::new(),
+                            account: Default::default(),
+                            has_finished: false.into(),
+                        })
                         .collect(),
                 )
             }
