@@ -73,7 +73,7 @@ function summary(stage, history) {
     "Marks evicted": loss(stage.marks_evicted),
     "Script faults": loss(stage.faults),
   });
-  const lane = card(`Lane: the last frames of ${count(stage.lane.views)} reporting views`, laneFacts(stage.lane));
+  const lane = card(`Lane: the last frame of each reporting view (${count(stage.lane.views)})`, laneFacts(stage.lane));
   return [el("div", { class: "charts" }, ...charts), el("div", { class: "pair" }, card("Now", now), card("Losses", losses)), lane, stage.relay && relayCard(stage.relay)];
 }
 

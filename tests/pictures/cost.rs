@@ -65,3 +65,16 @@ fn on_plaza_the_gpu_path_uploads_at_most_a_twentieth_of_the_lane_paths_bytes() {
     }
     assert!(gpu > 0 && 20 * gpu <= lane, "{gpu} against {lane}");
 }
+
+#[test]
+fn a_view_large_enough_to_be_decoded_on_several_threads_draws_the_same_on_both_paths() {
+    let copies: Vec<_> = (0..40).map(|nth| [f64::from(nth) * 0.1 - 2.0, 0.0, 0.0]).collect();
+    let births = "emit = { rate = 12000, max_live = 9999 }\nbirth = { life = 0.2, speed = 9, size = 0.003 }";
+    let mut studio = Studio::playing(&format!("copies = {copies:?}\n{births}"), [0.0, 0.0, -5.0]);
+    for ticks in [15, 3] {
+        studio.run(ticks);
+        let [(gpu, cost), (lane, _)] = studio.draw(&scene_on(Vec4::W), 0.0);
+        assert!(cost.particles > 90_000 && gpu.pixels().any(|pixel| pixel[0] > 0));
+        assert!(emberline_viewer::agreement::fraction_differing(&gpu, &lane) < 0.01);
+    }
+}

@@ -30,7 +30,7 @@ pub struct PlacedModel {
 }
 
 impl Keeper for Vec<PlacedModel> {
-    fn keep_particles(&mut self, _: &mut Listed, _: &Seen) -> Option<u32> {
+    fn keep_particles(&mut self, _: &Source, _: &Seen) -> Option<u32> {
         None
     }
 

@@ -12,8 +12,8 @@ use crate::weather::Weather;
 
 /// Whoever holds textures and models, and may hold particles.
 pub(crate) trait Keeper {
-    /// Takes a source's changes, and returns the handle of its quads. With `None` they are written to the lane.
-    fn keep_particles(&mut self, listed: &mut Listed, seen: &Seen) -> Option<u32>;
+    /// Returns the handle of a source's quads. With `None` they are written to the lane.
+    fn keep_particles(&mut self, source: &Source, seen: &Seen) -> Option<u32>;
 
     /// A resident texture's layer. Only geometry that has one is retained.
     fn layer(&self, texture: AssetHash) -> Option<u32>;
@@ -68,8 +68,11 @@ impl Producers {
                 }
                 None if look.precipitation.is_none() => {
                     let (seen, meshes) = (Seen::new(listed.source(), view), look.has_model());
-                    let handle =
-                        if meshes || look.outline.is_some() { None } else { keeper.keep_particles(listed, &seen) };
+                    let handle = if meshes || look.outline.is_some() {
+                        None
+                    } else {
+                        keeper.keep_particles(listed.source(), &seen)
+                    };
                     walked.particles += live;
                     match listed.source() {
                         _ if live == 0 => {}

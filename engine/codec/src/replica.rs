@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use emberline_proto::{Tick, limits, v1};
 
@@ -25,6 +26,24 @@ pub struct Listed {
 }
 
 impl Listed {
+    /// Takes it to `tick`, with its block if it has one. Returns the memory that this added.
+    fn advance(&mut self, tick: Tick, slots: &mut Vec<u32>, room_bytes: usize) -> Result<usize, DecodeError> {
+        const MISSING: &str = "no block for a source whose segments have run out";
+        let Self { source, block, written, rewritten, .. } = self;
+        let skipped = tick.0 - 1 - source.tick.0;
+        require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;
+        source.tick = Tick(tick.0 - 1);
+        slots.clear();
+        source.advance(slots);
+        let Some(block) = block else { return require(slots.is_empty(), MISSING).map(|()| 0) };
+        let bytes_before = source.heap_bytes();
+        source.read_block(block, slots, room_bytes)?;
+        *rewritten = true;
+        written.resize(source.slot_capacity().div_ceil(64), 0);
+        slots.iter().for_each(|&slot| written[slot as usize / 64] |= 1 << (slot % 64));
+        Ok(source.heap_bytes().saturating_sub(bytes_before))
+    }
+
     /// Its state.
     pub fn source(&self) -> &Source {
         &self.source
@@ -57,6 +76,11 @@ impl Listed {
 
 /// How far ahead sources' due particles are loaded.
 const PREFETCH_SOURCES: usize = 2;
+/// A share of the list is worth waking a thread for from this size.
+#[cfg(not(target_family = "wasm"))]
+const SHARE_PARTICLES_MIN: usize = 32_768;
+#[cfg(not(target_family = "wasm"))]
+const SHARES_MAX: usize = 16;
 
 /// The decoded state of one view's stream. A new stream takes a new replica.
 #[derive(Clone, Debug, Default)]
@@ -69,8 +93,6 @@ pub struct Replica {
     cues: VecDeque<v1::Cue>,
     looks: BTreeMap<u64, Arc<Look>>,
     listed: Vec<Listed>,
-    /// The slots that the block in hand writes.
-    slots: Vec<u32>,
 }
 
 impl Replica {
@@ -117,34 +139,43 @@ impl Replica {
         blocks: &[bytes::Bytes],
         room_bytes: &mut usize,
     ) -> Result<(), DecodeError> {
-        const MISSING: &str = "no block for a source whose segments have run out";
         require(gaps.len() == blocks.len(), "blocks and gaps in different numbers")?;
-        let mut blocks = gaps.iter().zip(blocks).peekable();
-        let mut gap = 0;
-        for at in 0..self.listed.len() {
-            let ahead = |sources| self.listed.get(at + sources).map(Listed::source);
-            ahead(2 * PREFETCH_SOURCES).inspect(|source| source.prefetch_tables());
-            ahead(PREFETCH_SOURCES).inspect(|source| source.prefetch(|_| {}));
-            let Listed { source, written, rewritten, block: kept, .. } = &mut self.listed[at];
-            *kept = None;
-            let skipped = tick.0 - 1 - source.tick.0;
-            require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;
-            source.tick = Tick(tick.0 - 1);
-            self.slots.clear();
-            source.advance(&mut self.slots);
-            let Some((_, block)) = blocks.next_if(|&(&next, _)| next == gap) else {
-                require(self.slots.is_empty(), MISSING)?;
-                gap += 1;
-                continue;
-            };
-            (gap, *rewritten, *kept) = (0, true, Some(block.clone()));
-            let bytes_before = source.heap_bytes();
-            source.read_block(block, &mut self.slots, *room_bytes)?;
-            *room_bytes = room_bytes.saturating_sub(source.heap_bytes().saturating_sub(bytes_before));
-            written.resize(source.slot_capacity().div_ceil(64), 0);
-            self.slots.iter().for_each(|&slot| written[slot as usize / 64] |= 1 << (slot % 64));
+        self.listed.iter_mut().for_each(|listed| listed.block = None);
+        let mut rest = self.listed.iter_mut();
+        for (&gap, block) in gaps.iter().zip(blocks) {
+            rest.nth(gap as usize).ok_or(DecodeError::Invalid("a block for a source that is not listed"))?.block =
+                Some(block.clone());
         }
-        require(blocks.next().is_none(), "a block for a source that is not listed")
+        // Shares that race for the last of the room can each pass it by one source.
+        let grown_bytes = AtomicUsize::new(0);
+        let advance = |share: &mut [Listed]| {
+            let mut slots = Vec::new();
+            for at in 0..share.len() {
+                let ahead = |sources| share.get(at + sources).map(Listed::source);
+                ahead(2 * PREFETCH_SOURCES).inspect(|source| source.prefetch_tables());
+                ahead(PREFETCH_SOURCES).inspect(|source| source.prefetch(|_| {}));
+                let bytes =
+                    share[at].advance(tick, &mut slots, room_bytes.saturating_sub(grown_bytes.load(Relaxed)))?;
+                if bytes > 0 {
+                    grown_bytes.fetch_add(bytes, Relaxed);
+                }
+            }
+            Ok(())
+        };
+        self.in_shares(advance).into_iter().collect::<Result<(), DecodeError>>()?;
+        *room_bytes = room_bytes.saturating_sub(grown_bytes.into_inner());
+        Ok(())
+    }
+
+    /// Gives `work` each share of the list, and returns its results in order. A large list is shared between threads.
+    pub fn in_shares<T: Send>(&mut self, work: impl Fn(&mut [Listed]) -> T + Send + Sync) -> Vec<T> {
+        #[cfg(not(target_family = "wasm"))]
+        if let shares @ 2.. = (self.particles() / SHARE_PARTICLES_MIN).min(SHARES_MAX) {
+            use rayon::prelude::*;
+            let sources = self.listed.len().div_ceil(shares);
+            return self.listed.par_chunks_mut(sources).map(work).collect();
+        }
+        vec![work(&mut self.listed)]
     }
 
     fn enter(&mut self, tick: Tick, keyframes: &[v1::Keyframe], mut room_bytes: usize) -> Result<(), DecodeError> {

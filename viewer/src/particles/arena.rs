@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
-use emberline_codec::{Listed, Look, LookId, Replica, SourceId};
+use emberline_codec::{Look, LookId, Replica, Source, SourceId};
 use range_alloc::RangeAllocator;
 
 use super::words;
@@ -18,6 +19,8 @@ pub(super) struct Home {
     look_id: LookId,
     /// The latest sweep that found it listed.
     seen: u64,
+    /// The sweep that it was made after.
+    made: u64,
 }
 
 #[derive(Debug)]
@@ -31,6 +34,8 @@ pub(super) struct Arena {
     /// For each patch, where it goes and where it starts in `patch_words`. It ends where the next starts.
     pub(super) patches: Vec<[u32; 2]>,
     pub(super) patch_words: Vec<u32>,
+    /// The same of each share of the list, kept for their memory.
+    shares: Vec<(Vec<[u32; 2]>, Vec<u32>)>,
 }
 
 impl Arena {
@@ -44,6 +49,7 @@ impl Arena {
             sweeps: 0,
             patches,
             patch_words,
+            shares: Vec::new(),
         }
     }
 
@@ -73,27 +79,43 @@ impl Arena {
         self.looks.extract_if(|_, (_, users)| *users == 0).for_each(|(_, (range, _))| self.ranges.free_range(range));
     }
 
-    /// Queues what has changed of a source. `None` if there is no room for it.
-    pub(super) fn update(&mut self, listed: &mut Listed) -> Option<Home> {
-        let id = listed.source().header().id;
-        let moved = !self.homes.contains_key(&id);
-        if moved {
-            let (look, slots) = (listed.source().look(), listed.source().slot_extent());
-            let look_start = self.place_look(look)?;
-            let particles = self.allocate((slots + slots / 4 + 8) * words::particle_words(look))?;
-            self.looks.entry(look.id()).and_modify(|(_, users)| *users += 1);
-            self.homes.insert(id, Home { particles, look: look_start, look_id: look.id(), seen: self.sweeps });
+    /// Finds a source's home, or makes one. `None` if there is no room for it.
+    pub(super) fn house(&mut self, source: &Source) -> Option<Home> {
+        let (id, look, slots) = (source.header().id, source.look(), source.slot_extent());
+        if let Some(home) = self.homes.get(&id) {
+            return Some(home.clone());
         }
-        let (home, stride) = (self.homes.get(&id)?, words::particle_words(listed.source().look()));
-        let extent = listed.source().slot_extent();
-        listed.take_changes(moved, |source, slot| {
-            // A slot past the extent is not read, and a birth writes it before the extent reaches it again.
-            if slot < extent {
-                self.patches.push([home.particles.start + (slot * stride) as u32, self.patch_words.len() as u32]);
-                words::write_particle(source, slot, &mut self.patch_words);
+        let look_start = self.place_look(look)?;
+        let particles = self.allocate((slots + slots / 4 + 8) * words::particle_words(look))?;
+        self.looks.entry(look.id()).and_modify(|(_, users)| *users += 1);
+        let home = Home { particles, look: look_start, look_id: look.id(), seen: self.sweeps, made: self.sweeps };
+        Some(self.homes.entry(id).or_insert(home).clone())
+    }
+
+    /// Queues what has changed of each source that has a home.
+    pub(super) fn gather(&mut self, replica: &mut Replica) {
+        let (homes, sweeps, spare) = (&self.homes, self.sweeps, Mutex::new(std::mem::take(&mut self.shares)));
+        self.shares = replica.in_shares(|share| {
+            let (mut patches, mut patch_words) =
+                spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
+            for listed in share {
+                let Some(home) = homes.get(&listed.source().header().id) else { continue };
+                let (stride, extent) = (words::particle_words(listed.source().look()), listed.source().slot_extent());
+                listed.take_changes(home.made == sweeps, |source, slot| {
+                    // A slot past the extent is not read, and a birth writes it before the extent reaches it again.
+                    if slot < extent {
+                        patches.push([home.particles.start + (slot * stride) as u32, patch_words.len() as u32]);
+                        words::write_particle(source, slot, &mut patch_words);
+                    }
+                });
             }
+            (patches, patch_words)
         });
-        Some(home.clone())
+        for (patches, patch_words) in &mut self.shares {
+            let first = self.patch_words.len() as u32;
+            self.patches.extend(patches.drain(..).map(|[destination, start]| [destination, first + start]));
+            self.patch_words.append(patch_words);
+        }
     }
 
     fn place_look(&mut self, look: &Look) -> Option<u32> {

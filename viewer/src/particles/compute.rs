@@ -1,7 +1,7 @@
 //! The GPU path: one upload of what is new, and three compute passes that turn resident segments into sorted quads.
 
 use bytemuck::{Pod, Zeroable};
-use emberline_codec::{Listed, Moment, Replica};
+use emberline_codec::{Moment, Replica, Source};
 use emberline_lane::Order;
 use glam::Vec3;
 
@@ -127,9 +127,14 @@ impl Compute {
         };
     }
 
-    /// Takes a source's changes, and returns the handle of its draw. `None` if there is no room for it.
-    pub(crate) fn update(&mut self, listed: &mut Listed, seen: &Seen) -> Option<u32> {
-        let (home, source) = (self.arena.update(listed)?, listed.source());
+    /// Takes the changes of the sources that have been added.
+    pub(crate) fn gather(&mut self, replica: &mut Replica) {
+        self.arena.gather(replica);
+    }
+
+    /// Returns the handle of a source's draw. `None` if there is no room for it.
+    pub(crate) fn add(&mut self, source: &Source, seen: &Seen) -> Option<u32> {
+        let home = self.arena.house(source)?;
         let row = SourceRow {
             base: seen.base,
             scale: seen.placement.scale,

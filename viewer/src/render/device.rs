@@ -115,8 +115,8 @@ pub(super) struct Kept<'a> {
 }
 
 impl Keeper for Kept<'_> {
-    fn keep_particles(&mut self, listed: &mut Listed, seen: &Seen) -> Option<u32> {
-        self.compute.as_mut()?.update(listed, seen)
+    fn keep_particles(&mut self, source: &Source, seen: &Seen) -> Option<u32> {
+        self.compute.as_mut()?.add(source, seen)
     }
 
     fn layer(&self, texture: AssetHash) -> Option<u32> {

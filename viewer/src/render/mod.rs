@@ -215,6 +215,7 @@ impl Renderer {
         let loading = Loading { catalog, allowance, notices };
         let kept = &mut Kept { compute: device.compute.as_mut(), store: &device.store, models, loading };
         self.walked = device.producers.commit(lane, replica, view, !matches!(scene.backdrop, Backdrop::Host(_)), kept);
+        device.compute.iter_mut().for_each(|compute| compute.gather(replica));
         (allowance.work.visits, allowance.work.rows_written) =
             (self.walked.sources, models.end(lane, scene.camera.position));
         self.arrived = self.walked.sources > 0 && (self.arrived || catalog.is_ready());
