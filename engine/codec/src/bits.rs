@@ -142,21 +142,28 @@ impl<'a> BitReader<'a> {
     #[inline(always)]
     fn peek(&self) -> u64 {
         let rest = &self.bytes[self.at_bit / 8..];
-        let word = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut word = [0; 8];
-            word[..rest.len()].copy_from_slice(rest);
-            word
-        });
-        u64::from_be_bytes(word) << (self.at_bit % 8)
+        let word = match (rest.first_chunk(), self.bytes.last_chunk()) {
+            (Some(word), _) => u64::from_be_bytes(*word),
+            // Blocks are short, so their last eight bytes are a common case.
+            (None, Some(last)) => u64::from_be_bytes(*last).unbounded_shl(64 - 8 * rest.len() as u32),
+            (None, None) => rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+        };
+        word << (self.at_bit % 8)
     }
 
     #[inline(always)]
     pub(crate) fn get(&mut self, bits: u32) -> Result<u64, DecodeError> {
+        self.take(self.peek(), bits)
+    }
+
+    /// Takes the first `bits` of what [`Self::peek`] gave.
+    #[inline(always)]
+    fn take(&mut self, word: u64, bits: u32) -> Result<u64, DecodeError> {
         if self.at_bit + bits as usize > self.bytes.len() * 8 {
             return Err(DecodeError::Truncated);
         }
         require(bits <= FIELD_BITS_MAX, "a number that is too wide")?;
-        let value = self.peek() >> 1 >> (63 - bits);
+        let value = word >> 1 >> (63 - bits);
         self.at_bit += bits as usize;
         Ok(value)
     }
@@ -174,7 +181,8 @@ impl<'a> BitReader<'a> {
 
     #[inline(always)]
     pub(crate) fn get_golomb(&mut self, order: u32) -> Result<u64, DecodeError> {
-        Ok(self.get(2 * self.peek().leading_zeros() + order + 1)? - (1 << order))
+        let word = self.peek();
+        Ok(self.take(word, 2 * word.leading_zeros() + order + 1)? - (1 << order))
     }
 
     /// The same code for values of up to 56 bits, whose zeros and digits do not fit in one field.

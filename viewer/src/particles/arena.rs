@@ -23,6 +23,21 @@ pub(super) struct Home {
     made: u64,
 }
 
+#[derive(Debug, Default)]
+struct Patches {
+    /// For each, where it goes and where it starts in `words`. It ends where the next starts.
+    places: Vec<[u32; 2]>,
+    words: Vec<u32>,
+}
+
+impl Patches {
+    /// Returns where its words are to be added.
+    fn begin(&mut self, destination: u32) -> &mut Vec<u32> {
+        self.places.push([destination, self.words.len() as u32]);
+        &mut self.words
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Arena {
     ranges: RangeAllocator<u32>,
@@ -31,25 +46,22 @@ pub(super) struct Arena {
     /// Each look's words, and how many homes use it.
     looks: HashMap<LookId, (Range<u32>, usize)>,
     sweeps: u64,
-    /// For each patch, where it goes and where it starts in `patch_words`. It ends where the next starts.
-    pub(super) patches: Vec<[u32; 2]>,
-    pub(super) patch_words: Vec<u32>,
-    /// The same of each share of the list, kept for their memory.
-    shares: Vec<(Vec<[u32; 2]>, Vec<u32>)>,
+    /// This frame's: those of new looks, and those of each share of the list.
+    looks_patches: Patches,
+    shares: Vec<Patches>,
 }
 
 impl Arena {
     pub(super) fn new(words_max: u32) -> Self {
-        let (homes, looks, patches, patch_words) = Default::default();
+        let (homes, looks, looks_patches, shares) = Default::default();
         Self {
             ranges: RangeAllocator::new(0..WORDS_MIN.min(words_max)),
             words_max,
             homes,
             looks,
             sweeps: 0,
-            patches,
-            patch_words,
-            shares: Vec::new(),
+            looks_patches,
+            shares,
         }
     }
 
@@ -60,7 +72,7 @@ impl Arena {
 
     /// Frees what has left the list. It comes before a frame's patches, which run in no order and so must not overlap.
     pub(super) fn sweep(&mut self, replica: &mut Replica) {
-        if !self.patches.is_empty() {
+        if self.patches() > 0 {
             // The last frame was never drawn, so the buffer lacks its changes.
             *self = Self { ranges: RangeAllocator::new(0..self.words()), ..Self::new(self.words_max) };
         }
@@ -96,26 +108,41 @@ impl Arena {
     pub(super) fn gather(&mut self, replica: &mut Replica) {
         let (homes, sweeps, spare) = (&self.homes, self.sweeps, Mutex::new(std::mem::take(&mut self.shares)));
         self.shares = replica.in_shares(|share| {
-            let (mut patches, mut patch_words) =
-                spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
+            let mut patches = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
             for listed in share {
                 let Some(home) = homes.get(&listed.source().header().id) else { continue };
                 let (stride, extent) = (words::particle_words(listed.source().look()), listed.source().slot_extent());
                 listed.take_changes(home.made == sweeps, |source, slot| {
                     // A slot past the extent is not read, and a birth writes it before the extent reaches it again.
                     if slot < extent {
-                        patches.push([home.particles.start + (slot * stride) as u32, patch_words.len() as u32]);
-                        words::write_particle(source, slot, &mut patch_words);
+                        words::write_particle(
+                            source,
+                            slot,
+                            patches.begin(home.particles.start + (slot * stride) as u32),
+                        );
                     }
                 });
             }
-            (patches, patch_words)
+            patches
         });
-        for (patches, patch_words) in &mut self.shares {
-            let first = self.patch_words.len() as u32;
-            self.patches.extend(patches.drain(..).map(|[destination, start]| [destination, first + start]));
-            self.patch_words.append(patch_words);
+    }
+
+    /// How many wait.
+    pub(super) fn patches(&self) -> usize {
+        self.shares.iter().chain([&self.looks_patches]).map(|patches| patches.places.len()).sum()
+    }
+
+    /// Moves them to the end of `upload`: each one's place, one more place for the last one's end, and then the words.
+    pub(super) fn take_patches(&mut self, upload: &mut Vec<u32>) {
+        let mut first = 0;
+        for Patches { places, words } in self.shares.iter_mut().chain([&mut self.looks_patches]) {
+            places.iter_mut().for_each(|[_, start]| *start += first);
+            upload.extend_from_slice(places.as_flattened());
+            places.clear();
+            first += words.len() as u32;
         }
+        upload.extend([0, first]);
+        self.shares.iter_mut().chain([&mut self.looks_patches]).for_each(|patches| upload.append(&mut patches.words));
     }
 
     fn place_look(&mut self, look: &Look) -> Option<u32> {
@@ -124,8 +151,7 @@ impl Arena {
         }
         let words = words::look(look);
         let range = self.allocate(words.len())?;
-        self.patches.push([range.start, self.patch_words.len() as u32]);
-        self.patch_words.extend(words);
+        self.looks_patches.begin(range.start).extend(words);
         Some(self.looks.entry(look.id()).or_insert((range, 0)).0.start)
     }
 

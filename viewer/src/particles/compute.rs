@@ -177,7 +177,7 @@ impl Compute {
             (sources, quads) = (sources + 1, quads + row.live * quads_each);
             (entries, tiles) = (entries + row.slots, tiles + row.slots.div_ceil(TILE));
         }
-        let patches = self.arena.patches.len() as u32;
+        let patches = self.arena.patches() as u32;
         let mut replaced = self.send(gpu, meter);
         let buffers = &mut self.buffers;
         if let Some(old) = buffers.arena.reserve(gpu, 4 * u64::from(self.arena.words())) {
@@ -205,14 +205,11 @@ impl Compute {
 
     /// Uploads the rows and the patches in one write, unless nothing changed. Returns whether the buffer was replaced.
     fn send(&mut self, gpu: &Gpu, meter: &mut Meter) -> bool {
-        if self.arena.patches.is_empty() && self.upload == self.uploaded_rows {
+        if self.arena.patches() == 0 && self.upload == self.uploaded_rows {
             return false;
         }
         self.uploaded_rows.clone_from(&self.upload);
-        self.arena.patches.push([0, self.arena.patch_words.len() as u32]);
-        self.upload.extend_from_slice(self.arena.patches.as_flattened());
-        self.arena.patches.clear();
-        self.upload.append(&mut self.arena.patch_words);
+        self.arena.take_patches(&mut self.upload);
         self.buffers.upload.write(gpu, bytemuck::cast_slice(&self.upload), meter)
     }
 }

@@ -60,7 +60,9 @@ pub(super) fn write_particle(source: &Source, slot: usize, words: &mut Vec<u32>)
     ]);
     words.extend((0..source.look().attributes.len()).map(|attribute| source.attribute(slot, attribute).to_bits()));
     for segment in source.segments(slot) {
-        words.extend([segment.start, segment.delta, segment.bow, segment.skew].map(|term| (term as f32).to_bits()));
+        words.extend_from_slice(
+            &[segment.start, segment.delta, segment.bow, segment.skew].map(|term| (term as f32).to_bits()),
+        );
     }
 }
 
