@@ -49,7 +49,7 @@ test("counters move, a violation shows within a second of ticks, and the loss of
 
 test("three causes of a missing effect each get their answer, and an operator disconnects the viewer", async (t) => {
   const daemon = await serve(t);
-  const events = [{ spawn: { id: 2, effect: "fireflies", layer: 5 } }, { spawn: { id: 3, effect: "portal", position: [0, 0, 15] } }, { spawn: { effect: "firebal" } }];
+  const events = [{ spawn: { id: 2, effect: "fireflies", layer: 5 } }, { spawn: { id: 3, effect: "portal", position: [0, 0, 30] } }, { spawn: { effect: "firebal" } }];
   await assert.rejects(daemon.send(TORCH, ...events));
   const viewing = assert.rejects(emberline(["view", daemon.url, "--headless", "--size", "32x32", "--seconds", "100", "--look-at", "0,1,0", "--distance", "4", "--yaw", "0"]), /an operator disconnected/);
   const { page } = await newPage(t, browser, DESK);

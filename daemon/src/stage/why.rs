@@ -180,7 +180,7 @@ impl Evidence<'_> {
                 (
                     Cause::Refused,
                     format!(
-                        "The spawn of {:?} by {:?} was refused at tick {}: {why}.",
+                        "The spawn of {:?} by {:?} was refused at tick {}: {why}",
                         row.effect, row.sender, row.tick
                     ),
                 )
