@@ -10,7 +10,7 @@ mod game;
 mod tests;
 
 use emberline_viewer::embed::{Effects, Options, Quat, Shot};
-use emberline_viewer::{Camera, Gpu, HostDepth, Orbit, PostPass, Target};
+use emberline_viewer::{Camera, Gpu, HostDepth, Orbit, Target};
 use glam::{DVec3, Mat4, Vec3, Vec4};
 use image::RgbaImage;
 
@@ -78,7 +78,6 @@ impl Host {
 
 fn main() -> Outcome<()> {
     let mut host = Host::start()?;
-    host.effects.set_chain(vec![PostPass::BLOOM]);
     host.play(3.0)?.save("wgpu-host.png")?;
     host.effects.take_notices().iter().for_each(|notice| eprintln!("{notice}"));
     println!("saved wgpu-host.png");
