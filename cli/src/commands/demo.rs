@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use emberline_daemon::{Config, Recording};
 use emberline_effects::Library;
 use emberline_recording::Destination;
-use emberline_sdk::Client;
+use emberline_sdk::{Client, Refusal};
 use emberline_viewer::{Error, Orbit, Settings};
 use tokio::runtime::Runtime;
 
@@ -44,6 +44,9 @@ pub fn run(Arguments { mut running, mut drawing, record }: Arguments) -> Result<
     let runtime = Runtime::new()?;
     let recording = record.map(Destination::File).map(Recording::new);
     let local = runtime.block_on(Local::start(Config { recording, ..Config::new(Arc::new(Library::starter())) }))?;
+    // The scene is set before the viewer joins, so that even a short run shows it.
+    send_update(&local.client, 0)?;
+    check(&runtime.block_on(local.client.flush())?)?;
     local.show(
         &runtime,
         Show {
@@ -58,18 +61,29 @@ pub fn run(Arguments { mut running, mut drawing, record }: Arguments) -> Result<
     )
 }
 
+fn period() -> Duration {
+    Duration::from_secs(1) / emberline_demo::UPDATES_PER_SECOND as u32
+}
+
+fn send_update(client: &Client, update: u64) -> Result<()> {
+    client.set_game_time(update as f64 * period().as_secs_f64())?;
+    for event in emberline_demo::events(update) {
+        client.send(event)?;
+    }
+    Ok(())
+}
+
+fn check(refusals: &[Refusal]) -> Result<()> {
+    refusals.first().map_or(Ok(()), |refusal| bail!("the daemon refused one of the demo's events: {refusal}"))
+}
+
+/// Plays every update after the first.
 async fn play(client: Client) -> Result<()> {
-    let period = Duration::from_secs(1) / emberline_demo::UPDATES_PER_SECOND as u32;
-    let mut updates = tokio::time::interval(period);
-    for update in 0.. {
+    let mut updates = tokio::time::interval(period());
+    for update in 1.. {
         updates.tick().await;
-        client.set_game_time(update as f64 * period.as_secs_f64())?;
-        for event in emberline_demo::events(update) {
-            client.send(event)?;
-        }
-        if let Some(refusal) = client.take_refusals().first() {
-            bail!("the daemon refused one of the demo's events: {refusal}");
-        }
+        send_update(&client, update)?;
+        check(&client.take_refusals())?;
     }
     Ok(())
 }

@@ -57,10 +57,10 @@ pub struct Player {
     camera_velocity: Vec3,
     /// The picture that stands.
     drawn: Option<Shot>,
+    /// When the first picture was drawn, since compiling its shaders can outlast a short run; until then, when it was made.
     started: Instant,
     /// When the last report was taken; `None` if one is due.
     reported: Option<Instant>,
-
     /// Tripwires that have been logged.
     logged: HashSet<Rule>,
     latest_notice: Option<(String, Instant)>,
@@ -91,7 +91,6 @@ impl Player {
             drawn: None,
             started: now,
             reported: Some(now),
-
             logged: HashSet::new(),
             latest_notice: None,
             counters: LaneCounters::default(),
@@ -225,6 +224,9 @@ impl Player {
         let scene = Scene { camera_velocity: self.camera_velocity, ..Scene::of(replica, camera) };
         self.renderer.set_probes(self.settings.probes);
         self.counters = self.renderer.draw_replica(replica, self.moment, target, &scene)?;
+        if self.summary.frames_drawn == 0 {
+            self.started = Instant::now();
+        }
         self.summary.tally(replica);
         self.request_assets();
         for notice in self.renderer.take_notices() {
