@@ -241,9 +241,7 @@ mod pictures {
         );
         assert!(tool(&folder, "verify d.mcap").out.contains("gives the same"));
         let replayed =
-            run(folder.path(), &["replay", "d.mcap", "--headless", "--size", "64x64", "--seconds", "2", "--json"])
-                .json()
-                .remove(0);
+            run(folder.path(), &["replay", "d.mcap", "--headless", "--size", "64x64", "--json"]).json().remove(0);
         assert!(
             ["frames", "bytes", "particles", "draws", "draw_calls"].iter().all(|key| replayed[key].as_u64() > Some(0)),
             "{replayed}"

@@ -5,14 +5,17 @@ use std::time::{Duration, Instant};
 
 use emberline_codec::Replica;
 use emberline_proto::v1::{self, client_message::Kind};
+use emberline_proto::{VERSION, limits};
 use emberline_sdk::{Handle, Options, Spawn};
-use emberline_transport::Url;
+use emberline_transport::{MessageReader, Session, Url};
 use emberline_viewer::{Link, LinkEvent, LinkOptions, Update};
 
 use super::*;
 
 /// Only a broken build waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// Ticks a second at which a debug build serves 200 viewers on two cores.
+const SLOW_RATE: u32 = 10;
 
 struct Nats {
     server: Running,
@@ -92,6 +95,25 @@ impl Witness {
     }
 }
 
+/// Joins, waits for a frame, and leaves a task that reads the rest without decoding them.
+async fn spectate(url: &Url) -> tokio::task::JoinHandle<()> {
+    let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..Default::default() };
+    let mut session = emberline_transport::connect(url, hello).await.unwrap();
+    let view = Kind::SetView(v1::SetView { everything: true, ..Default::default() });
+    Session::send(&mut session.sender, view).await.unwrap();
+    let first_frame = async {
+        let mut reader = MessageReader::new(session.connection.accept_uni().await.unwrap());
+        reader.next::<v1::StreamHeader>(limits::CONTROL_BYTES_MAX).await.unwrap();
+        assert!(reader.next::<v1::Frame>(limits::FRAME_BYTES_MAX).await.unwrap().is_some());
+        reader
+    };
+    let mut reader = tokio::time::timeout(PATIENCE, first_frame).await.expect("a viewer got no frame");
+    tokio::spawn(async move {
+        while let Ok(Some(_)) = reader.next::<v1::Frame>(limits::FRAME_BYTES_MAX).await {}
+        session.close().await;
+    })
+}
+
 async fn until(what: &str, mut done: impl FnMut() -> bool) {
     let start = Instant::now();
     while !done() {
@@ -110,7 +132,6 @@ async fn agree(what: &str, witnesses: &mut [Witness]) {
     let (origin, others) = witnesses.split_first_mut().unwrap();
     until(what, || {
         origin.poll();
-
         for (other, agreed) in others.iter_mut().zip(&mut agreed) {
             other.poll();
             for (tick, state) in other.states.extract_if(|tick, _| origin.states.contains_key(tick)) {
@@ -184,22 +205,20 @@ async fn an_edge_finds_each_origins_stage_and_its_assets_and_takes_the_same_toke
 #[tokio::test(flavor = "multi_thread")]
 async fn an_origin_publishes_as_much_for_two_hundred_viewers_as_for_two_and_serves_none() {
     let nats = Nats::start("-1", &[]);
-    let (origin, edges) = (nats.daemon("origin"), ["edge"; 2].map(|role| nats.daemon(role)));
+    let folder = folder_with(&[("slow.toml", &format!("version = 1\ntick_rate = {SLOW_RATE}"))]);
+    let origin = nats.daemon_at("127.0.0.1:0", folder, "origin", &["--config", "slow.toml"]);
+    let edges = ["edge"; 2].map(|role| nats.daemon(role));
     let label = "{stage=\"main\"}";
-    let (_game, mut witnesses, mut rates) = (play(&origin.stage("main"), &["torch"]), Vec::new(), Vec::new());
-    for viewers in [2, 200] {
-        while witnesses.len() < viewers {
-            witnesses.push(Witness::new(&edges[witnesses.len() % 2].stage("main")).await);
+    let (_game, mut viewers, mut rates) = (play(&origin.stage("main"), &["torch"]), Vec::new(), Vec::new());
+    let read = || ["ticks_total", "relay_bytes_total"].map(|name| origin.metric(&format!("{name}{label}")));
+    until("the torch to be fully lit", || read()[0] > f64::from(2 * SLOW_RATE)).await;
+    for count in [2, 200] {
+        while viewers.len() < count {
+            viewers.push(spectate(&edges[viewers.len() % 2].stage("main")).await);
         }
-        until("every viewer", || {
-            witnesses
-                .iter_mut()
-                .all(|witness| (witness.poll(), witness.replica.tick().is_some_and(|tick| tick.0 > 120)).1)
-        })
-        .await;
-        let read = || ["ticks_total", "relay_bytes_total"].map(|name| origin.metric(&format!("{name}{label}")));
         let before = read();
-        until("three seconds", || read()[0] > before[0] + 180.0).await;
+        until("three seconds", || read()[0] > before[0] + f64::from(3 * SLOW_RATE)).await;
+        assert_eq!(edges.iter().map(|edge| edge.metric(&format!("views{label}"))).sum::<f64>(), count as f64);
         let after = read();
         rates.push((after[1] - before[1]) / (after[0] - before[0]));
     }

@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -26,9 +27,13 @@ fn three_processes_play_the_example_lines() {
     let served = serve();
     let viewing = ["view", &served.url, "--headless", "--json", "--size", "320x180"];
     let mut viewer = Running(emberline(served.folder.path(), &viewing).spawn().unwrap());
-    // The viewer says which adapter it has when it is about to draw.
-    let mut log = std::io::BufRead::lines(std::io::BufReader::new(viewer.0.stderr.take().unwrap()));
-    assert!(log.any(|line| line.unwrap().contains("drawing with")));
+    // The example lasts two seconds, so it waits until the viewer draws something that has no particles.
+    assert_eq!(served.send("{\"spawn\": {\"id\": 9, \"effect\": \"marker\"}}").status, 0);
+    let start = Instant::now();
+    while served.metric("lane_draw_calls{stage=\"main\"}") == 0.0 {
+        assert!(start.elapsed() < Duration::from_secs(60), "the viewer never reported a draw");
+        std::thread::sleep(Duration::from_millis(50));
+    }
     assert_eq!(served.send(EXAMPLE).status, 0);
     assert_eq!(served.send("{\"close_stage\": {}}").status, 0);
     assert_shows_particles(&serde_json::from_str(&viewer.first_line()).unwrap());
