@@ -59,19 +59,20 @@ pub(crate) fn run(context: &Context<'_>, tree: &Tree, rigs: &mut [Rig]) -> Count
             tracked(rigs, at).for_each(|pool| pool.source.prefetch_tables());
             tracked(&rigs[..PREFETCH_RIGS.min(rigs.len())], at).for_each(|pool| pool.prefetch(node));
             for rig in 0..rigs.len() {
-                    let ahead = rigs.get(rig + PREFETCH_RIGS..=rig + PREFETCH_RIGS).unwrap_or_default();
-                    for pool in tracked(ahead, at) {
-                        pool.prefetch(node);
-                    }
-                    if rigs[rig].activity != Activity::Frozen {
-                        advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters);
-                    }
+                let ahead = rigs.get(rig + PREFETCH_RIGS..=rig + PREFETCH_RIGS).unwrap_or_default();
+                for pool in tracked(ahead, at) {
+                    pool.prefetch(node);
                 }
+                if rigs[rig].activity != Activity::Frozen {
+                    advance(context, level, tree, at, &mut rigs[rig], scratch, &mut counters);
+                }
+            }
             if let (Engine::Tracks(_), Some(coding)) = (context.engine, &node.coding) {
                 fit(level, node, &coding.tracks, &context.world.scenery, &mut scratch.jobs, &mut scratch.path);
                 // Only for the newer processors' bit-counting and shift instructions.
                 dispatch!(level, _ => {
-                    for pool in rigs.iter_mut().filter(|rig| rig.activity != Activity::Frozen).flat_map(|rig| &mut rig.nodes[at].list) {
+                    let running = rigs.iter_mut().filter(|rig| rig.activity != Activity::Frozen);
+                    for pool in running.flat_map(|rig| &mut rig.nodes[at].list) {
                         if let Some(tracked) = &mut pool.tracked {
                             tracked.write(node, scratch, &mut counters);
                         }
