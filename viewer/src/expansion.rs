@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use emberline_codec::{Listed, ModelState, Moment, Replica, Source};
 use emberline_lane::{Atmosphere, Draw, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
-use emberline_proto::AssetHash;
+use emberline_proto::{AssetHash, v1};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
 use crate::geometry::{Geometry, Retention};
@@ -66,6 +66,7 @@ pub struct Expansion {
     plan: Plan,
     upload: Upload,
     models: Vec<PlacedModel>,
+    counters: v1::LaneCounters,
 }
 
 /// One frame. Terrain and water are left out, since a host has its own.
@@ -94,7 +95,7 @@ impl<'a> Expanded<'a> {
 
 impl Default for Expansion {
     fn default() -> Self {
-        let (lane, overrides, plan, upload, models) = Default::default();
+        let (lane, overrides, plan, upload, models, counters) = Default::default();
         Self {
             lane,
             producers: Producers::new(Geometry::new(Retention::new(0), false)),
@@ -102,6 +103,7 @@ impl Default for Expansion {
             plan,
             upload,
             models,
+            counters,
         }
     }
 }
@@ -110,6 +112,15 @@ impl Expansion {
     /// Puts a position and rotation in place of a hosted owner's, for all that follows it; `None` leaves the stream's.
     pub fn set_owner_pose(&mut self, owner: u64, pose: Option<(DVec3, Quat)>) {
         crate::viewpoint::set_override(&mut self.overrides, owner, pose);
+    }
+
+    /// Of the last frame. Merging and uploading are the host's, so they count as nothing.
+    pub(crate) fn counters(&self) -> v1::LaneCounters {
+        self.counters
+    }
+
+    pub(crate) fn take_violations(&mut self) -> Vec<v1::Violation> {
+        self.lane.violations().take().into_iter().map(Into::into).collect()
     }
 
     /// Expands and sorts a replica's sources for a camera whose picture is `aspect` times as wide as it is high.
@@ -123,12 +134,19 @@ impl Expansion {
         self.lane.clear(replica.tick().unwrap_or_default());
         self.models.clear();
         let (view, eye) = (Viewpoint::new(replica, moment, scene, aspect, &self.overrides), scene.camera.eye());
-        self.producers.commit(&mut self.lane, replica, &view, false, &mut self.models);
+        let walked = self.producers.commit(&mut self.lane, replica, &view, false, &mut self.models);
         let frame = self.lane.take()?;
         self.plan.sort(frame.draws, &eye, |_| Some(TextureSlot::default()));
         self.plan.merge(frame.draws);
         self.upload.build(frame, &self.plan, &eye);
         let (vertices, indices) = (self.upload.vertices(), self.upload.indices());
+        self.counters = v1::LaneCounters {
+            vertices: vertices.len() as u64,
+            draws_recorded: frame.draws.len() as u64,
+            draw_calls: self.plan.items().len() as u64,
+            particles: walked.particles,
+            ..v1::LaneCounters::default()
+        };
         Ok(Expanded { vertices, indices, models: &self.models, atmosphere: scene.atmosphere, frame, plan: &self.plan })
     }
 }

@@ -16,6 +16,7 @@ const WAIT_MAX: Duration = Duration::from_secs(2);
 
 /// How a [`Link`] behaves.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct LinkOptions {
     /// Whether to try again when the connection is lost, or the daemon stops. On by default.
     pub reconnect: bool,
@@ -26,6 +27,18 @@ pub struct LinkOptions {
 impl Default for LinkOptions {
     fn default() -> Self {
         Self { reconnect: true, cache: None }
+    }
+}
+
+impl LinkOptions {
+    /// With whether to reconnect.
+    pub fn reconnect(self, reconnect: bool) -> Self {
+        Self { reconnect, ..self }
+    }
+
+    /// With a place to keep assets, or none.
+    pub fn cache(self, cache: Option<Arc<DiskCache>>) -> Self {
+        Self { cache, ..self }
     }
 }
 

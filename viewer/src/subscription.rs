@@ -1,10 +1,10 @@
 //! A viewer's side of a session, with no socket and no GPU: updates in, a replica and messages out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use emberline_codec::{DecodeError, Moment, Replica};
-use emberline_proto::v1::{self, client_message::Kind};
+use emberline_proto::v1::{self, client_message::Kind, vertices::Form};
 use emberline_proto::{AssetHash, Tick, TickRate, limits};
 use web_time::Instant;
 
@@ -228,4 +228,13 @@ impl Subscription {
         }
         messages
     }
+}
+
+/// A report of the assets that a replica's drawable sources need and the viewer does not have.
+pub(crate) fn report_missing(replica: &Replica, has: impl Fn(AssetHash) -> bool) -> v1::Report {
+    let looks = replica.sources().map(|source| source.look());
+    let drawable = looks.filter(|look| !matches!(look.form(), Some(Form::Heights | Form::Carrier)));
+    let missing: BTreeSet<_> = drawable.flat_map(|look| look.textures()).filter(|&hash| !has(hash)).collect();
+    let assets_missing = missing.into_iter().take(limits::REPORT_ASSETS_MAX).map(AssetHash::to_bytes).collect();
+    v1::Report { assets_missing, ..v1::Report::default() }
 }

@@ -32,6 +32,6 @@ impl Linking {
         }
         let cache =
             folder.filter(|_| !self.no_cache).map(|folder| Arc::new(DiskCache::new(folder, self.cache_mib << 20)));
-        LinkOptions { reconnect: !self.no_reconnect, cache }
+        LinkOptions::default().reconnect(!self.no_reconnect).cache(cache)
     }
 }

@@ -175,7 +175,7 @@ impl Show<'_> {
             ..settings
         };
         let (stop, link) =
-            (settings.stop.clone(), linking.map_or(LinkOptions { reconnect: false, cache: None }, Linking::options));
+            (settings.stop.clone(), linking.map_or(LinkOptions::default().reconnect(false), Linking::options));
         let mut link = runtime.block_on(Link::connect(url, link))?;
         let requested = runtime.block_on(async { signal::stop_requested() })?;
         runtime.spawn(async move {

@@ -150,6 +150,7 @@ pub struct Optics {
 
 /// Everything about one draw but its vertices. [`crate::DrawBuilder`] supplies the defaults.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Draw {
     /// The only view that it appears in.
     pub view: ViewId,

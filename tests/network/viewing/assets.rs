@@ -12,7 +12,8 @@ async fn a_second_visit_downloads_nothing_and_a_damaged_file_is_fetched_again() 
     let (daemon, _client) = stage_with("lamp", Config::new(library)).await;
     let visit = async || {
         let cache = Some(Arc::new(DiskCache::new(folder.path().join("assets"), 1 << 20)));
-        let mut spectator = Spectator::with(&daemon.url(), settings(), LinkOptions { cache, reconnect: false }).await;
+        let mut spectator =
+            Spectator::with(&daemon.url(), settings(), LinkOptions::default().reconnect(false).cache(cache)).await;
         spectator.sees(RED).await;
         spectator.link.asset_bytes()
     };

@@ -1,6 +1,7 @@
 //! A whole viewer on a real connection, drawing off screen.
 
 mod assets;
+mod embedding;
 mod holding;
 mod input;
 mod operating;

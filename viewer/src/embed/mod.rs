@@ -6,6 +6,7 @@
 
 #[cfg(feature = "gpu")]
 mod effects;
+mod fetches;
 mod follower;
 mod vertices;
 

@@ -1,12 +1,10 @@
 //! What a renderer tells the daemon's dashboard.
 
-use std::collections::BTreeSet;
-
 use emberline_codec::Replica;
-use emberline_proto::v1::{self, vertices::Form};
-use emberline_proto::{AssetHash, limits};
+use emberline_proto::{limits, v1};
 
 use super::Renderer;
+use crate::subscription::report_missing;
 use crate::{Camera, probes};
 
 impl Renderer {
@@ -22,14 +20,10 @@ impl Renderer {
                 sources: sources as u64,
             })
         });
-        let looks = replica.sources().map(|source| source.look());
-        let drawable = looks.filter(|look| !matches!(look.form(), Some(Form::Heights | Form::Carrier)));
-        let missing: BTreeSet<_> = drawable.flat_map(|look| look.textures()).filter(|&hash| !resident(hash)).collect();
         v1::Report {
             census: census.take(limits::REPORT_CENSUS_MAX).collect(),
             notices: self.notices.latest.clone(),
-            assets_missing: missing.into_iter().take(limits::REPORT_ASSETS_MAX).map(AssetHash::to_bytes).collect(),
-            ..v1::Report::default()
+            ..report_missing(replica, resident)
         }
     }
 }

@@ -17,27 +17,14 @@ fn an_empty_commit_adds_no_draw() {
 fn a_builder_supplies_the_defaults() {
     let mut lane = Lane::default().strict();
     commit_quad(begin(&mut lane));
-    let expected = Draw {
-        optics: Default::default(),
-        view: ViewId(0),
-        texture: texture(0),
-        geometry: Geometry::Vertices { topology: Topology::Quads, range: 0..4 },
-        blend: Blend::Alpha,
-        depth_test: true,
-        depth_write: false,
-        order: Order::Depth,
-        fog: Fog::Off,
-        lighting: Lighting::None,
-        anchor: DVec3::ZERO,
-        sort_bias: 0.0,
-        raster: RasterBias { constant: 0, slope: 0.0 },
-        repeat: false,
-        surface: Default::default(),
-        camera_relative: false,
-        owner: None,
-        light_override: None,
-    };
-    assert_eq!(lane.take().unwrap().draws, [expected]);
+    let [draw] = lane.take().unwrap().draws else { panic!("there is not one draw") };
+    assert_eq!((draw.view, draw.texture, draw.owner), (ViewId(0), texture(0), None));
+    assert_eq!(draw.geometry, Geometry::Vertices { topology: Topology::Quads, range: 0..4 });
+    assert_eq!((draw.blend, draw.depth_test, draw.depth_write, draw.order), (Blend::Alpha, true, false, Order::Depth));
+    assert_eq!((draw.fog, draw.lighting, draw.light_override), (Fog::Off, Lighting::None, None));
+    assert_eq!((draw.anchor, draw.sort_bias, draw.raster), (DVec3::ZERO, 0.0, RasterBias { constant: 0, slope: 0.0 }));
+    assert_eq!((draw.optics, draw.surface), Default::default());
+    assert!(!draw.repeat && !draw.camera_relative);
 }
 
 #[test]
