@@ -115,10 +115,12 @@ impl Expansion {
     }
 
     /// Of the last frame. Merging and uploading are the host's, so they count as nothing.
+    #[cfg(feature = "quic")]
     pub(crate) fn counters(&self) -> v1::LaneCounters {
         self.counters
     }
 
+    #[cfg(feature = "quic")]
     pub(crate) fn take_violations(&mut self) -> Vec<v1::Violation> {
         self.lane.violations().take().into_iter().map(Into::into).collect()
     }
