@@ -10,6 +10,8 @@ use emberline_proto::TickRate;
 use crate::outbox::Demand;
 
 const PERIODS_PER_SECOND: u32 = 4;
+/// A lossy link delivers in lumps, up to a second apart. A shorter measure would take a gap for a thinner link.
+const MEASURED_PERIODS: u32 = 12;
 const HEADROOM: f32 = 0.85;
 const DRAIN_SECONDS: f32 = 4.0;
 /// Keyframes earn this share of the blocks' budget, and save up for this many ticks.
@@ -23,8 +25,8 @@ const RECOVERING: u32 = 32;
 pub(crate) struct Budget {
     block_bytes: Option<f32>,
     ticks: u32,
-    /// The bytes delivered by the end of each of the last second's periods, oldest first.
-    delivered: [u64; PERIODS_PER_SECOND as usize],
+    /// The bytes delivered by the end of each of the measured periods, oldest first.
+    delivered: [u64; MEASURED_PERIODS as usize],
     calm: u32,
     /// The bytes of keyframes that it may be sent. One source may take it below 0.
     credit: f32,
@@ -37,7 +39,7 @@ impl Budget {
         self.ticks += 1;
         if self.ticks.is_multiple_of(period) {
             let measured = (demand.delivered_bytes - self.delivered[0]) as f32
-                / self.ticks.min(period * PERIODS_PER_SECOND) as f32;
+                / self.ticks.min(period * MEASURED_PERIODS) as f32;
             self.delivered[0] = demand.delivered_bytes;
             self.delivered.rotate_left(1);
             self.calm = if demand.delay_ticks < period.into() { self.calm + 1 } else { 0 };
