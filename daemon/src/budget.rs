@@ -38,8 +38,8 @@ impl Budget {
         let period = rate.per_second() / PERIODS_PER_SECOND;
         self.ticks += 1;
         if self.ticks.is_multiple_of(period) {
-            let measured = (demand.delivered_bytes - self.delivered[0]) as f32
-                / self.ticks.min(period * MEASURED_PERIODS) as f32;
+            let measured =
+                (demand.delivered_bytes - self.delivered[0]) as f32 / self.ticks.min(period * MEASURED_PERIODS) as f32;
             self.delivered[0] = demand.delivered_bytes;
             self.delivered.rotate_left(1);
             self.calm = if demand.delay_ticks < period.into() { self.calm + 1 } else { 0 };
@@ -69,5 +69,32 @@ impl Budget {
     /// Says what a frame's keyframes took.
     pub(crate) fn spend(&mut self, keyframe_bytes: usize) {
         self.credit -= keyframe_bytes as f32;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::outbox::Flow;
+
+    #[test]
+    fn a_link_that_delivers_in_lumps_gets_a_steady_budget_under_its_mean_rate() {
+        const BYTES_PER_TICK: u64 = 1000;
+        for gap_ticks in [1, 20, 45, 55, 70] {
+            let mut budget = Budget::default();
+            for tick in 1..1200 {
+                let demand = Demand {
+                    flow: Flow::Flowing,
+                    sight: Default::default(),
+                    backlog_bytes: 0,
+                    delay_ticks: 60,
+                    delivered_bytes: (tick - tick % gap_ticks) * BYTES_PER_TICK,
+                    room_bytes: 0,
+                };
+                let allowed = budget.follow(&demand, TickRate::default(), true).block_bytes;
+                let share = allowed.map(|bytes| bytes / BYTES_PER_TICK as f32);
+                assert!(tick < 180 || matches!(share, Some(0.6..1.05)), "gaps of {gap_ticks}, tick {tick}: {share:?}");
+            }
+        }
     }
 }
