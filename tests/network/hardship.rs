@@ -27,7 +27,8 @@ async fn plaza_plays_on_with_what_fits_a_thin_a_lossy_or_a_narrow_path_and_the_i
             assert!(watcher.owners().contains(&3), "{path:?} lacks the torch at tick {tick}");
             if tick >= start + 600 {
                 fewest = fewest.min(watcher.owners().iter().filter(|&&owner| owner == 1).count());
-                lag = lag.max(stage().tick - tick);
+                // A stage posts its status after its frames, so a viewer can be ahead of it.
+                lag = lag.max(stage().tick.saturating_sub(tick));
             }
         }
         println!("{path:?}: {} resyncs, at least {fewest} sources, at most {lag} ticks behind", watcher.streams - 1);
