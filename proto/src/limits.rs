@@ -57,13 +57,17 @@ pub const VIEW_STATE_BYTES_MAX: usize = 1 << 30;
 /// Rows in a view's table of looks.
 pub const VIEW_LOOKS_MAX: usize = 4096;
 /// Tracks in a look.
-pub const LOOK_TRACKS_MAX: usize = 17;
-/// The same, in a look with an outline.
-pub const OUTLINE_TRACKS_MAX: usize = 56;
+pub const LOOK_TRACKS_MAX: usize = 96;
+/// Tracks of a group of particles.
+pub const GROUP_TRACKS_MAX: usize = 8;
+/// Curves in a look.
+pub const LOOK_CURVES_MAX: usize = 160;
+/// Terms in all of a look's formulas.
+pub const LOOK_TERMS_MAX: usize = 512;
 /// The pieces of a ring.
 pub const RING_SEGMENTS_MAX: u32 = 256;
-/// Attributes in a look.
-pub const LOOK_ATTRIBUTES_MAX: usize = 24;
+/// Attributes in a look, of both kinds.
+pub const LOOK_ATTRIBUTES_MAX: usize = 256;
 /// The width of an attribute, and of a life.
 pub const ATTRIBUTE_BITS_MAX: u32 = 24;
 /// Keys in a curve, and segments in a flipbook.

@@ -6,6 +6,9 @@ use crate::error::require;
 /// The widest field: what fits in a word beside the seven bits that may be pending.
 const FIELD_BITS_MAX: u32 = 56;
 
+/// A Rice code's quotient from this on is written as a Golomb code, so that a far miss stays short.
+const RICE_ESCAPE: u32 = 4;
+
 #[inline(always)]
 pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
@@ -75,6 +78,21 @@ impl BitWriter {
         self.put(code, bits);
     }
 
+    /// Writes `value`, below 2²⁷, as a Rice code of `order`, at most 26. Returns its length.
+    #[inline(always)]
+    pub(crate) fn put_rice(&mut self, value: u64, order: u32) -> u32 {
+        let quotient = (value >> order) as u32;
+        let remainder = value & ((1 << order) - 1);
+        if quotient < RICE_ESCAPE {
+            self.put(1 << order | remainder, quotient + 1 + order);
+            return quotient + 1 + order;
+        }
+        let (code, bits) = golomb((quotient - RICE_ESCAPE).into(), 0);
+        self.put(0, RICE_ESCAPE);
+        self.put(code << order | remainder, bits + order);
+        RICE_ESCAPE + bits + order
+    }
+
     /// Writes a number below 2⁵⁵ in magnitude: six bits of length, then its zigzag code.
     pub(crate) fn put_wide(&mut self, value: i64) {
         let code = zigzag(value);
@@ -86,6 +104,12 @@ impl BitWriter {
     #[inline(always)]
     pub(crate) fn align(&mut self) {
         self.put(0, (8 - self.pending_bits) % 8);
+    }
+
+    /// How many bits have been written.
+    #[inline(always)]
+    pub(crate) fn position(&self) -> usize {
+        8 * self.whole_bytes + self.pending_bits as usize
     }
 
     /// The whole bytes written so far.
@@ -119,7 +143,14 @@ impl<'a> Packer<'a> {
         if self.bits + bits > FIELD_BITS_MAX {
             self.flush();
         }
-        (self.word, self.bits) = (self.word << bits | value, self.bits + bits);
+        self.word = self.word << bits | value;
+        self.bits += bits;
+    }
+
+    /// How many bits have been written, those that wait here included.
+    #[inline(always)]
+    pub(crate) fn position(&self) -> usize {
+        self.writer.position() + self.bits as usize
     }
 
     #[inline(always)]
@@ -192,6 +223,18 @@ impl<'a> BitReader<'a> {
         Ok(self.get(zeros + order + 1)? - (1 << order))
     }
 
+    #[inline(always)]
+    pub(crate) fn get_rice(&mut self, order: u32) -> Result<u64, DecodeError> {
+        let zeros = self.peek().leading_zeros();
+        if zeros < RICE_ESCAPE {
+            let remainder = self.get(zeros + 1 + order)? - (1 << order);
+            return Ok(u64::from(zeros) << order | remainder);
+        }
+        self.get(RICE_ESCAPE)?;
+        let quotient = self.get_golomb(0)? + u64::from(RICE_ESCAPE);
+        Ok(quotient << order | self.get(order)?)
+    }
+
     pub(crate) fn get_wide(&mut self) -> Result<i64, DecodeError> {
         let bits = self.get_u32(6)?;
         Ok(unzigzag(self.get(bits)?))
@@ -232,12 +275,14 @@ mod tests {
             let mut writer = BitWriter::default();
             for &(value, shift, order, wide) in &numbers {
                 writer.put_golomb(value >> shift, order);
+                writer.put_rice(value >> shift, order.min(26));
                 writer.put_wide(wide >> (2 * shift));
             }
             writer.align();
             let mut reader = BitReader::new(writer.bytes());
             for (value, shift, order, wide) in numbers {
                 prop_assert_eq!(reader.get_golomb(order), Ok(value >> shift));
+                prop_assert_eq!(reader.get_rice(order.min(26)), Ok(value >> shift));
                 prop_assert_eq!(reader.get_wide(), Ok(wide >> (2 * shift)));
             }
             prop_assert_eq!(reader.finish(), Ok(()));

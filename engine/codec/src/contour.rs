@@ -1,17 +1,15 @@
 //! The outline of one particle at one moment.
 
-use emberline_proto::limits;
 use emberline_proto::v1::Outline;
-use emberline_proto::v1::outline::{Kind, Number};
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use emberline_proto::v1::outline::Kind;
+use glam::{EulerRot, Mat3, Vec2, Vec3, Vec4};
 
-use crate::error::require;
-use crate::{DecodeError, Sample};
+use crate::Sample;
 
 /// An [`Outline`]'s numbers, evaluated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contour {
-    /// In the source's space; `None` for a head that faces the camera.
+    /// In the source's space, with the scale but not the source's `size_scale`; `None` unless the head is oriented.
     pub axes: Option<Mat3>,
     /// The left, top, width and height of its part of the texture.
     pub window: Vec4,
@@ -23,59 +21,39 @@ pub struct Contour {
     pub arc: [f32; 2],
 }
 
-/// How many `lengths` and shades a kind has.
-fn counts(kind: Kind) -> (usize, usize) {
+/// How many `lengths` an outline of this kind has.
+pub(crate) fn length_count(kind: Kind) -> usize {
     match kind {
-        Kind::Unspecified => (8, 4),
-        Kind::Ring => (2, 3),
-        Kind::Ribbon => (2, 2),
-        Kind::Track => (3, 6),
+        Kind::Unspecified => 8,
+        Kind::Ring | Kind::Ribbon => 2,
+        Kind::Track => 3,
     }
 }
 
-pub(crate) fn check(outline: &Outline, tracks: usize, attributes: usize) -> Result<(), DecodeError> {
-    let Outline { lengths, axes, window, shades, ring, .. } = outline;
-    let kind = Kind::try_from(outline.kind).map_err(|_| DecodeError::Invalid("an outline of an unknown kind"))?;
-    let (length_count, shade_count) = counts(kind);
-    let whole = [(axes, 9), (window, 4), (shades, 4 * shade_count)]
-        .iter()
-        .all(|(list, count)| list.is_empty() || list.len() == *count);
-    let sound =
-        |number: &Number| number.constant.is_finite() && number.track.is_none_or(|track| (track as usize) < tracks);
-    let complete = match kind {
-        Kind::Ring => ring.len() == 7 && (1..=limits::RING_SEGMENTS_MAX).contains(&outline.segments),
-        Kind::Ribbon | Kind::Track => ring.is_empty() && (outline.strip as usize) < attributes,
-        Kind::Unspecified => ring.is_empty(),
-    };
-    let finite = lengths.len() == length_count && lengths.iter().all(|length| length.is_finite());
-    require(
-        whole && complete && finite && [axes, window, shades, ring].into_iter().flatten().all(sound),
-        "a bad outline",
-    )
+fn shade_count(kind: Kind) -> usize {
+    match kind {
+        Kind::Unspecified => 4,
+        Kind::Ring => 3,
+        Kind::Ribbon => 2,
+        Kind::Track => 6,
+    }
 }
 
-fn values<const N: usize>(numbers: &[Number], track: &impl Fn(usize) -> f32) -> Option<[f32; N]> {
-    Some(numbers.first_chunk::<N>()?.map(|number| number.track.map_or(number.constant, |at| track(at as usize))))
-}
-
-/// An outline's axes, if it has any.
-pub(crate) fn axes(outline: &Outline, track: &impl Fn(usize) -> f32) -> Option<Mat3> {
-    values(&outline.axes, track).map(|numbers| Mat3::from_cols_array(&numbers))
+/// Turns about Z, then X, then Y.
+pub(crate) fn euler_axes(angles: Vec3) -> Mat3 {
+    Mat3::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z)
 }
 
 impl Contour {
-    /// Evaluates a checked outline.
-    pub fn of(outline: &Outline, track: impl Fn(usize) -> f32) -> Self {
-        let shade = |nth: usize| {
-            values(outline.shades.get(4 * nth..)?, &track).map(|shade| Vec4::from(shade).clamp(Vec4::ZERO, Vec4::ONE))
-        };
-        let [outer_radius, outer_z, inner_radius, inner_z, share, start, end] =
-            values(&outline.ring, &track).unwrap_or_default();
-        let (outer, inner) = (Vec2::new(outer_radius, outer_z), Vec2::new(inner_radius, inner_z));
+    /// `ring` is the quantities of that name, in order.
+    pub fn new(axes: Option<Mat3>, window: Vec4, shades: [Vec4; 6], ring: [f32; 7]) -> Self {
+        let [outer_radius, outer_z, inner_radius, inner_z, share, start, end] = ring;
+        let outer = Vec2::new(outer_radius, outer_z);
+        let inner = Vec2::new(inner_radius, inner_z);
         Self {
-            axes: axes(outline, &track),
-            window: values(&outline.window, &track).map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), Vec4::from),
-            shades: std::array::from_fn(|nth| shade(nth).unwrap_or(Vec4::ONE)),
+            axes,
+            window,
+            shades: shades.map(|shade| shade.clamp(Vec4::ZERO, Vec4::ONE)),
             circles: [outer, inner + (outer - inner) * share, inner],
             arc: [start, end],
         }
@@ -83,13 +61,13 @@ impl Contour {
 
     /// The mean of its shades.
     pub fn mean_shade(&self, outline: &Outline) -> Vec4 {
-        let count = counts(outline.kind()).1;
+        let count = shade_count(outline.kind());
         self.shades[..count].iter().sum::<Vec4>() / count as f32
     }
 
-    /// Its own axes, or else the camera's as X, Y and Z, turned and scaled as the sample says.
+    /// Its own axes, or else those of its facing as X, Y and Z, turned and scaled as the sample says.
     pub fn frame(&self, sample: &Sample) -> Mat3 {
-        self.axes.unwrap_or_else(|| Mat3::from_rotation_z(sample.rotation.z) * Mat3::from_diagonal(sample.scale))
+        self.axes.unwrap_or_else(|| euler_axes(sample.rotation) * Mat3::from_diagonal(sample.scale))
     }
 
     /// A ring's point on each circle, `along` of the way from its start, in the particle's own axes.

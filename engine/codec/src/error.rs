@@ -28,3 +28,7 @@ pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Decode
 pub(crate) fn within(value: usize, limit: usize, what: &'static str) -> Result<(), DecodeError> {
     if value <= limit { Ok(()) } else { Err(DecodeError::OverLimit { what, value, limit }) }
 }
+
+pub(crate) fn all_finite(numbers: impl IntoIterator<Item = f32>) -> bool {
+    numbers.into_iter().all(f32::is_finite)
+}

@@ -1,9 +1,10 @@
 //! The stream's codec: track blocks, vertex blocks, keyframes and frames. `docs/protocol.md` specifies the bits.
 //!
 //! # How it works
-//! A [`Source`] is one drawable's coder state, and both ends hold the same one. Each particle has a cubic
-//! [`Segment`] for each track. When a segment runs out, the tick's block renews it; both ends know which particles
-//! those are, so a block names none. The state is all integers, predictors included, and a keyframe is a copy of it:
+//! A [`Source`] is one drawable's coder state, and both ends hold the same one. Its [`Look`] gives each
+//! quantity of a particle as a [`Formula`] of shared curves, of attributes that the particle gets at birth, and of
+//! tracks. A track is a cubic [`Segment`] at a time. When a segment runs out, the tick's block renews it; both ends know
+//! which particles those are, so a block names none. The state is all integers, predictors included, and a keyframe is a copy of it:
 //! that is why a late joiner equals an early one, and why serving needs no simulation.
 //!
 //! A source of retained geometry holds [`Rows`] of integers instead of particles, and its blocks carry the rows that
@@ -15,6 +16,7 @@
 //!
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
+mod attribute_model;
 mod bits;
 mod block;
 mod bounds;
@@ -24,10 +26,14 @@ mod curve;
 mod dials;
 mod environment;
 mod error;
+mod formula;
+mod groups;
+mod interval;
 mod keyframe;
 mod look;
 mod model_state;
 mod pose;
+pub mod quantity;
 mod ration;
 mod replica;
 mod row_coding;
@@ -43,20 +49,24 @@ mod track_model;
 mod vertex_block;
 mod view_encoder;
 
+pub use attribute_model::PREDICTED_MAX;
 pub use bits::BitWriter;
-pub use block::{Birth, BlockHead, BlockWriter, Span};
+pub use block::{Birth, BlockHead, BlockWriter, Span, Spending};
 pub use bounds::Bounds;
 pub use contour::Contour;
 pub use cull::Frustum;
-pub use curve::{curve_value, flipbook_cell};
+pub use curve::{Clocks, Curve, curve_of_keys, curve_value, flipbook_cell, run_cell};
 pub use dials::{Dials, Projector};
 pub use environment::{is_sound_fog, is_sound_light};
 pub use error::DecodeError;
-pub use look::{Look, LookId, QUANTITIES};
+pub use formula::{Formula, Term};
+pub use groups::{Group, Joins};
+pub use interval::Interval;
+pub use look::{Look, LookId};
 pub use model_state::{Fading, Finish, ModelState, Playing, Scroll};
 pub use pose::{Placement, Pose, Standing};
 pub use ration::Allowance;
-pub use replica::{Listed, Replica};
+pub use replica::{Change, Listed, Replica};
 pub use rows::{COLOR_STEPS, HEIGHTS_SIDE, NO_HEIGHT, ROW_VALUE_MAX, Rows, columns};
 pub use sample::{Moment, Sample};
 pub use segment::{SKEW_GAIN, Segment, TERM_MAX};

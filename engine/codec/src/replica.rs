@@ -21,26 +21,70 @@ pub struct Listed {
     entered: bool,
     /// A bit for each slot that a block has written since then.
     written: Vec<u64>,
+    /// The same for each group.
+    written_groups: Vec<u64>,
     /// Whether it has entered, or had a block, since [`Listed::take_rewritten`].
     rewritten: bool,
 }
 
+/// The slots and the groups that one block wrote.
+#[derive(Default)]
+struct Written {
+    slots: Vec<u32>,
+    groups: Vec<u32>,
+}
+
+fn mark(bits: &mut Vec<u64>, places: &[u32]) {
+    for &place in places {
+        let word = place as usize / 64;
+        if word >= bits.len() {
+            bits.resize(word + 1, 0);
+        }
+        bits[word] |= 1 << (place % 64);
+    }
+}
+
+/// Clears `bits`, and calls `each` with those that were set or, with `all`, with every place below `extent`.
+fn take_marks(bits: &mut [u64], all: bool, extent: impl FnOnce() -> usize, mut each: impl FnMut(usize)) {
+    if all {
+        bits.fill(0);
+        return (0..extent()).for_each(each);
+    }
+    for (at, word) in bits.iter_mut().enumerate() {
+        for bit in set_bits(std::mem::take(word)) {
+            each(at * 64 + bit);
+        }
+    }
+}
+
+/// A part of a source of particles that a block has written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// A slot, which may be free by now.
+    Slot(usize),
+    /// The tracks of a group, which has members.
+    Group(u32),
+}
+
 impl Listed {
     /// Takes it to `tick`, with its block if it has one. Returns the memory that this added.
-    fn advance(&mut self, tick: Tick, slots: &mut Vec<u32>, room_bytes: usize) -> Result<usize, DecodeError> {
+    fn advance(&mut self, tick: Tick, written: &mut Written, room_bytes: usize) -> Result<usize, DecodeError> {
         const MISSING: &str = "no block for a source whose segments have run out";
-        let Self { source, block, written, rewritten, .. } = self;
+        let source = &mut self.source;
         let skipped = tick.0 - 1 - source.tick.0;
-        require(skipped == 0 || source.slots.skip(source.tick.0 as u32, skipped), MISSING)?;
-        source.tick = Tick(tick.0 - 1);
-        slots.clear();
-        source.advance(slots);
-        let Some(block) = block else { return require(slots.is_empty(), MISSING).map(|()| 0) };
+        require(skipped == 0 || source.skip(skipped), MISSING)?;
+        written.slots.clear();
+        written.groups.clear();
+        source.advance(&mut written.slots);
+        written.groups.extend(source.due_groups());
+        let Some(block) = &self.block else {
+            return require(written.slots.is_empty() && written.groups.is_empty(), MISSING).map(|()| 0);
+        };
         let bytes_before = source.heap_bytes();
-        source.read_block(block, slots, room_bytes)?;
-        *rewritten = true;
-        written.resize(source.slot_capacity().div_ceil(64), 0);
-        slots.iter().for_each(|&slot| written[slot as usize / 64] |= 1 << (slot % 64));
+        source.read_block(block, &mut written.slots, &mut written.groups, room_bytes)?;
+        self.rewritten = true;
+        mark(&mut self.written, &written.slots);
+        mark(&mut self.written_groups, &written.groups);
         Ok(source.heap_bytes().saturating_sub(bytes_before))
     }
 
@@ -49,18 +93,22 @@ impl Listed {
         &self.source
     }
 
-    /// Calls `changed` with each slot that was written since the last call, or with `all` each slot up to the extent.
+    /// Calls `changed` with what was written since the last call or, with `all`, with everything up to the extents.
     ///
     /// A particle that dies of age writes nothing.
-    pub fn take_changes(&mut self, all: bool, mut changed: impl FnMut(&Source, usize)) {
+    pub fn take_changes(&mut self, all: bool, mut changed: impl FnMut(&Source, Change)) {
         let all = std::mem::take(&mut self.entered) || all;
-        if all {
-            (0..self.source.slot_extent()).for_each(|slot| changed(&self.source, slot));
+        let source = &self.source;
+        take_marks(&mut self.written, all, || source.slot_extent(), |slot| changed(source, Change::Slot(slot)));
+        if source.look().group_track_steps().is_empty() {
+            return;
         }
-        for (at, word) in self.written.iter_mut().enumerate() {
-            let slots = set_bits(std::mem::take(word)).map(|bit| at * 64 + bit);
-            slots.filter(|_| !all).for_each(|slot| changed(&self.source, slot));
-        }
+        let group_changed = |number: usize| {
+            if source.has_group(number as u32) {
+                changed(source, Change::Group(number as u32));
+            }
+        };
+        take_marks(&mut self.written_groups, all, || source.group_extent(), group_changed);
     }
 
     /// Whether it has entered the list, or had a block, since the last call.
@@ -149,13 +197,13 @@ impl Replica {
         // Shares that race for the last of the room can each pass it by one source.
         let grown_bytes = AtomicUsize::new(0);
         let advance = |share: &mut [Listed]| {
-            let mut slots = Vec::new();
+            let mut written = Written::default();
             for at in 0..share.len() {
                 let ahead = |sources| share.get(at + sources).map(Listed::source);
                 ahead(2 * PREFETCH_SOURCES).inspect(|source| source.prefetch_tables());
                 ahead(PREFETCH_SOURCES).inspect(|source| source.prefetch(|_| {}));
                 let bytes =
-                    share[at].advance(tick, &mut slots, room_bytes.saturating_sub(grown_bytes.load(Relaxed)))?;
+                    share[at].advance(tick, &mut written, room_bytes.saturating_sub(grown_bytes.load(Relaxed)))?;
                 if bytes > 0 {
                     grown_bytes.fetch_add(bytes, Relaxed);
                 }
@@ -187,7 +235,14 @@ impl Replica {
             let look = self.looks.get(&keyframe.look).ok_or(DecodeError::Invalid("a keyframe of an unknown look"))?;
             let source = Source::from_keyframe(keyframe, look.clone(), tick, room_bytes)?;
             room_bytes = room_bytes.saturating_sub(source.heap_bytes());
-            self.listed.push(Listed { source, block: None, entered: true, written: Vec::new(), rewritten: true });
+            self.listed.push(Listed {
+                block: source.is_new.then(|| keyframe.first_block.clone()),
+                source,
+                entered: true,
+                written: Vec::new(),
+                written_groups: Vec::new(),
+                rewritten: true,
+            });
         }
         self.listed.sort_by_key(|listed| listed.source.header().id);
         let distinct = self.listed.is_sorted_by(|a, b| a.source.header().id < b.source.header().id);

@@ -1,9 +1,14 @@
 //! Evaluates a particle's channels at a fractional time.
 
 use emberline_proto::TickRate;
-use glam::{Vec3, Vec4};
+use glam::{Mat3, Quat, Vec3, Vec4};
 
-use crate::{Contour, Look, SUBTICKS, Source, curve_value, flipbook_cell};
+use crate::contour::euler_axes;
+use crate::formula::Operands;
+use crate::{Clocks, Contour, Look, SUBTICKS, Source, flipbook_cell, quantity, run_cell};
+
+/// The quantities that a head with no outline has.
+const PLAIN_QUANTITIES: usize = quantity::CELL + 1;
 
 /// A time relative to the tick of the state that it is applied to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +40,7 @@ pub struct Sample {
     pub position: Vec3,
     /// From the position to the tail's end, in the source's space; zero without a tail.
     pub tail: Vec3,
-    /// Euler angles.
+    /// Euler angles. For an oriented head they are only a part of [`Contour::axes`].
     pub rotation: Vec3,
     /// Half-extents in metres, before twinkling.
     pub scale: Vec3,
@@ -47,83 +52,147 @@ pub struct Sample {
     pub tail_cell: u32,
 }
 
+/// What a look's terms name, for one particle at one moment.
+struct Values<'a, A, T> {
+    look: &'a Look,
+    clocks: Clocks,
+    attribute: A,
+    track: T,
+}
+
+impl<A: Fn(usize) -> f32, T: Fn(usize) -> f32> Operands for Values<'_, A, T> {
+    type Number = f32;
+
+    #[inline]
+    fn constant(value: f32) -> f32 {
+        value
+    }
+
+    #[inline]
+    fn saturate(number: f32) -> f32 {
+        number.clamp(0.0, 1.0)
+    }
+
+    #[inline]
+    fn attribute(&self, attribute: usize) -> f32 {
+        (self.attribute)(attribute)
+    }
+
+    #[inline]
+    fn curve(&self, curve: usize) -> f32 {
+        self.look.curves()[curve].value(&self.clocks)
+    }
+
+    #[inline]
+    fn track(&self, track: usize) -> f32 {
+        (self.track)(track)
+    }
+}
+
+/// How far through a segment a moment is, `ticks` after the tick `now`.
+#[inline]
+fn along_segment(now: u32, ticks: f32, segment_start: u32, span: u32) -> f32 {
+    let into_segment = now.wrapping_sub(segment_start) as f32 + ticks;
+    into_segment.min(span as f32 + Moment::EXTRAPOLATION_TICKS_MAX) / (span as f32).max(1.0)
+}
+
 impl Source {
     /// A live slot's particle at `moment`, or `None` if its life is over by then.
     ///
     /// Before its birth, which is within the state's tick, a particle waits where it is born.
     #[inline]
     pub fn sample(&self, slot: usize, moment: Moment) -> Option<Sample> {
-        let (look, particle, tick) = (self.look(), self.particle(slot), self.tick.0 as u32);
+        self.outlined_sample(slot, moment).map(|(sample, _)| sample)
+    }
+
+    /// The same, with its outline if the look has one.
+    #[inline]
+    pub fn outlined_sample(&self, slot: usize, moment: Moment) -> Option<(Sample, Option<Contour>)> {
+        let look = self.look();
+        let particle = self.particle(slot);
+        let now = self.tick.0 as u32;
         let subticks = SUBTICKS as f32;
-        let ticks = moment.ticks.max(particle.age(tick) as f32 / -subticks);
-        let age_subticks = particle.age(tick) as f32 + ticks * subticks;
-        let fraction = age_subticks / particle.life() as f32;
-        if fraction >= 1.0 {
+        let ticks = moment.ticks.max(particle.age(now) as f32 / -subticks);
+        let age = particle.age(now) as f32 + ticks * subticks;
+        if age >= particle.life() as f32 {
             return None;
         }
-        let age = age_subticks / (subticks * moment.rate.per_second() as f32);
-        let sample =
-            look.evaluate(age, fraction, self.tracks_at(slot, ticks), |attribute| self.attribute(slot, attribute));
-        Some(Sample { index: particle.index, scale: sample.scale * self.header.size_scale, ..sample })
-    }
+        let life = particle.life().saturating_sub(look.linger).max(1);
+        let clocks = Clocks::new(age, life as f32, subticks * moment.rate.per_second() as f32);
 
-    /// A live slot's outline at `moment`, if the look has one.
-    pub fn contour(&self, slot: usize, moment: Moment) -> Option<Contour> {
-        let ticks = moment.ticks.max(self.particle(slot).age(self.tick.0 as u32) as f32 / -(SUBTICKS as f32));
-        Some(Contour::of(self.look().outline.as_ref()?, self.tracks_at(slot, ticks)))
-    }
+        let segments = self.segments(slot);
+        let own_u = along_segment(now, ticks, particle.segment_start, particle.span);
+        let track = |track: usize| match track.checked_sub(segments.len()) {
+            None => segments[track].at(own_u) * look.track_steps[track],
+            Some(shared) => self.group_of(slot).map_or(0.0, |group| {
+                let group = self.group(group);
+                let u = along_segment(now, ticks, group.segment_start, group.span);
+                group.segments[shared].at(u) * look.group_track_steps()[shared]
+            }),
+        };
+        let values = Values { look, clocks, attribute: |attribute| self.attribute(slot, attribute), track };
 
-    #[inline]
-    fn tracks_at(&self, slot: usize, ticks: f32) -> impl Fn(usize) -> f32 {
-        let (particle, segments, steps) = (self.particle(slot), self.segments(slot), &self.look().track_steps);
-        let span = particle.span as f32;
-        let into_segment = (self.tick.0 as u32).wrapping_sub(particle.segment_start) as f32 + ticks;
-        let u = into_segment.min(span + Moment::EXTRAPOLATION_TICKS_MAX) / span.max(1.0);
-        move |track| segments[track].at(u) * steps[track]
+        let (mut sample, contour) = match look.outline {
+            None => (look.sample_of(&look.quantities::<PLAIN_QUANTITIES, _>(&values), clocks), None),
+            Some(_) => {
+                let quantities = look.quantities(&values);
+                (look.sample_of(&quantities, clocks), Some(look.contour_of(&quantities)))
+            }
+        };
+        if let Some(axes) = contour.and_then(|contour| contour.axes) {
+            sample.scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+        }
+        sample.index = particle.index;
+        sample.scale *= self.header.size_scale;
+        Some((sample, contour))
     }
 }
 
 impl Look {
     /// For retained geometry, the colour and the X scale `fraction` of the way through a life.
     pub fn over_life(&self, fraction: f32) -> (Vec4, f32) {
-        let sample = self.evaluate(0.0, fraction, |_| 0.0, |_| 0.0);
+        let clocks = Clocks { fraction, ..Clocks::default() };
+        let values = Values { look: self, clocks, attribute: |_| 0.0, track: |_| 0.0 };
+        let sample = self.sample_of(&self.quantities::<PLAIN_QUANTITIES, _>(&values), clocks);
         (sample.color, sample.scale.x)
     }
 
-    /// The channels of a particle with these tracks and attributes, `fraction` of the way through its life.
-    ///
-    /// The index is left at 0, and the source's `size_scale` is not applied.
+    /// The texture cells of the head and of the tail, for a particle whose first is `first`.
     #[inline]
-    pub fn evaluate(
-        &self,
-        age: f32,
-        fraction: f32,
-        track: impl Fn(usize) -> f32,
-        attribute: impl Fn(usize) -> f32,
-    ) -> Sample {
-        let quantity = |quantity: usize, absent: f32| {
-            self.components()[quantity].as_ref().map_or(absent, |component| {
-                let factor = component.factor.map_or(1.0, |at| attribute(at as usize));
-                let tracked = component.track.map_or(1.0, |at| track(at as usize));
-                let rate = component.rate.map_or(0.0, |at| attribute(at as usize));
-                curve_value(&component.curve, fraction) * factor * tracked + rate * age
-            })
-        };
-        let triple = |first: usize, absent: f32| Vec3::from([0, 1, 2].map(|axis| quantity(first + axis, absent)));
-        let frame = quantity(10, 0.0) as u32;
+    pub fn cells(&self, first: u32, clocks: Clocks) -> [u32; 2] {
+        let [columns, rows] = self.grid();
+        let running = self.cell_run.as_ref().map_or(first, |run| run_cell(run, first, clocks.age, columns * rows));
+        let head = self.head.as_ref().map_or(0, |head| flipbook_cell(&head.flipbook, clocks.fraction));
+        let tail = self.tail.as_ref().map_or(0, |tail| flipbook_cell(&tail.flipbook, clocks.fraction));
+        [running.wrapping_add(head), running.wrapping_add(tail)]
+    }
+
+    #[inline]
+    fn sample_of(&self, quantities: &[f32], clocks: Clocks) -> Sample {
+        let [head_cell, tail_cell] = self.cells(quantities[quantity::CELL] as u32, clocks);
         Sample {
             index: 0,
-            age,
-            position: Vec3::new(track(0), track(1), track(2)),
-            tail: if self.tail.is_some() { Vec3::new(track(3), track(4), track(5)) } else { Vec3::ZERO },
-            rotation: triple(0, 0.0),
-            scale: match self.outline.as_ref().and_then(|outline| crate::contour::axes(outline, &track)) {
-                Some(axes) => Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
-                None => triple(3, 1.0),
-            },
-            color: triple(6, 1.0).extend(quantity(9, 1.0)).clamp(Vec4::ZERO, Vec4::ONE),
-            head_cell: frame.wrapping_add(self.head.as_ref().map_or(0, |head| flipbook_cell(&head.flipbook, fraction))),
-            tail_cell: frame.wrapping_add(self.tail.as_ref().map_or(0, |tail| flipbook_cell(&tail.flipbook, fraction))),
+            age: clocks.age,
+            position: Vec3::from_slice(&quantities[quantity::POSITION]),
+            tail: Vec3::from_slice(&quantities[quantity::TAIL]),
+            rotation: Vec3::from_slice(&quantities[quantity::ROTATION]),
+            scale: Vec3::from_slice(&quantities[quantity::SCALE]).abs(),
+            color: Vec4::from_slice(&quantities[quantity::COLOR]).clamp(Vec4::ZERO, Vec4::ONE),
+            head_cell,
+            tail_cell,
         }
+    }
+
+    fn contour_of(&self, quantities: &[f32; quantity::COUNT]) -> Contour {
+        let axes = self.is_oriented().then(|| {
+            let turn = |run| Quat::from_vec4(Vec4::from_slice(&quantities[run]).normalize_or(Vec4::W));
+            Mat3::from_cols_slice(&quantities[quantity::BASIS])
+                * Mat3::from_quat(turn(quantity::OUTER_TURN) * turn(quantity::INNER_TURN))
+                * euler_axes(Vec3::from_slice(&quantities[quantity::ROTATION]))
+                * Mat3::from_diagonal(Vec3::from_slice(&quantities[quantity::SCALE]))
+        });
+        let shades = std::array::from_fn(|nth| Vec4::from_slice(&quantities[quantity::SHADES][4 * nth..]));
+        let ring = std::array::from_fn(|nth| quantities[quantity::RING][nth]);
+        Contour::new(axes, Vec4::from_slice(&quantities[quantity::WINDOW]), shades, ring)
     }
 }

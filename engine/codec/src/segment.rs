@@ -1,5 +1,12 @@
 //! One cubic piece of one track.
 
+use crate::DecodeError;
+use crate::bits::{BitReader, BitWriter, unzigzag, zigzag};
+use crate::error::require;
+
+/// In a keyframe, the Golomb orders of a segment's start, delta, bow and skew: about what a few metres at 8 mm need.
+const TERM_ORDERS: [u32; 4] = [8, 7, 4, 2];
+
 /// No term of a segment is larger in magnitude.
 pub const TERM_MAX: i32 = 1 << 21;
 
@@ -72,6 +79,27 @@ impl Segment {
         let bounded = |term: i32| term.unsigned_abs() <= TERM_MAX as u32;
         [self.start, self.delta, self.bow, self.skew].into_iter().all(bounded) && bounded(self.end())
     }
+
+    /// Writes it whole, for a keyframe.
+    pub(crate) fn write(&self, bits: &mut BitWriter) {
+        for (term, order) in [self.start, self.delta, self.bow, self.skew].into_iter().zip(TERM_ORDERS) {
+            bits.put_golomb(zigzag(term.into()), order);
+        }
+    }
+
+    pub(crate) fn read(bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let mut terms = [0; 4];
+        for (term, order) in terms.iter_mut().zip(TERM_ORDERS) {
+            *term = checked_term(unzigzag(bits.get_golomb(order)?))?;
+        }
+        let [start, delta, bow, skew] = terms;
+        let segment = Self { start, delta, bow, skew };
+        require(segment.is_bounded(), "a track out of range").map(|()| segment)
+    }
+}
+
+pub(crate) fn checked_term(value: i64) -> Result<i32, DecodeError> {
+    require(value.abs() <= TERM_MAX.into(), "a term out of range").map(|()| value as i32)
 }
 
 #[inline(always)]

@@ -61,18 +61,18 @@ impl Particle {
     }
 }
 
-/// Slots are grouped by the width of the `live` words and of the vector that scans `wake`.
-const GROUP: usize = 64;
-const GROUPS_PREFETCHED: usize = 6;
+/// Slots come in pages of the width of the `live` words and of the vector that scans `wake`.
+const PAGE: usize = 64;
+const PAGES_PREFETCHED: usize = 6;
 
 #[derive(Clone, Debug)]
-struct Group {
+struct Page {
     live: u64,
     /// The low byte of the tick after each slot's segments end. Scanning these finds a tick's work in a few cache lines.
-    wake: [u8; GROUP],
+    wake: [u8; PAGE],
 }
 
-impl Group {
+impl Page {
     /// A bit for each slot whose segments may end just before `tick`.
     #[inline(always)]
     fn woken(&self, tick: u32) -> u64 {
@@ -82,21 +82,29 @@ impl Group {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slots {
-    groups: Vec<Group>,
+    pages: Vec<Page>,
     pub(crate) particles: Vec<Particle>,
     segments: Vec<Segment>,
     attributes: Vec<u32>,
     tracks: usize,
     attribute_count: usize,
     live: usize,
-    /// No group before this one has a free slot.
-    first_open_group: usize,
+    /// No page before this one has a free slot.
+    first_open_page: usize,
 }
 
 impl Slots {
     pub(crate) fn new(tracks: usize, attribute_count: usize) -> Self {
-        let (groups, particles, segments, attributes) = Default::default();
-        Self { groups, particles, segments, attributes, tracks, attribute_count, live: 0, first_open_group: 0 }
+        Self {
+            pages: Vec::new(),
+            particles: Vec::new(),
+            segments: Vec::new(),
+            attributes: Vec::new(),
+            tracks,
+            attribute_count,
+            live: 0,
+            first_open_page: 0,
+        }
     }
 
     #[inline]
@@ -106,17 +114,17 @@ impl Slots {
 
     #[inline]
     pub(crate) fn is_live(&self, slot: usize) -> bool {
-        self.groups.get(slot / GROUP).is_some_and(|group| group.live >> (slot % GROUP) & 1 == 1)
+        self.pages.get(slot / PAGE).is_some_and(|page| page.live >> (slot % PAGE) & 1 == 1)
     }
 
     pub(crate) fn live_slots(&self) -> impl Iterator<Item = usize> + '_ {
-        self.groups.iter().enumerate().flat_map(|(at, group)| set_bits(group.live).map(move |bit| at * GROUP + bit))
+        self.pages.iter().enumerate().flat_map(|(at, page)| set_bits(page.live).map(move |bit| at * PAGE + bit))
     }
 
     /// One past the highest live slot.
     pub(crate) fn extent(&self) -> usize {
-        let last = self.groups.iter().rposition(|group| group.live != 0);
-        last.map_or(0, |at| (at + 1) * GROUP - self.groups[at].live.leading_zeros() as usize)
+        let last = self.pages.iter().rposition(|page| page.live != 0);
+        last.map_or(0, |at| (at + 1) * PAGE - self.pages[at].live.leading_zeros() as usize)
     }
 
     #[inline(always)]
@@ -142,11 +150,11 @@ impl Slots {
     /// The lowest free slot, which is where a birth goes.
     #[inline(always)]
     pub(crate) fn lowest_free(&mut self) -> usize {
-        while self.groups.get(self.first_open_group).is_some_and(|group| group.live == u64::MAX) {
-            self.first_open_group += 1;
+        while self.pages.get(self.first_open_page).is_some_and(|page| page.live == u64::MAX) {
+            self.first_open_page += 1;
         }
-        let taken = self.groups.get(self.first_open_group).map_or(0, |group| group.live.trailing_ones());
-        self.first_open_group * GROUP + taken as usize
+        let taken = self.pages.get(self.first_open_page).map_or(0, |page| page.live.trailing_ones());
+        self.first_open_page * PAGE + taken as usize
     }
 
     #[inline(always)]
@@ -154,7 +162,7 @@ impl Slots {
         if slot >= self.particles.len() {
             self.grow(slot + 1);
         }
-        self.groups[slot / GROUP].live |= 1 << (slot % GROUP);
+        self.pages[slot / PAGE].live |= 1 << (slot % PAGE);
         self.particles[slot] = particle;
         self.live += 1;
     }
@@ -167,7 +175,7 @@ impl Slots {
             vec.resize(length, value);
         }
         let slots = slots + slots / 8 + 3;
-        resize(&mut self.groups, slots.div_ceil(GROUP), Group { live: 0, wake: [0; GROUP] });
+        resize(&mut self.pages, slots.div_ceil(PAGE), Page { live: 0, wake: [0; PAGE] });
         resize(&mut self.particles, slots, Particle::default());
         resize(&mut self.segments, slots * self.tracks, Segment::default());
         resize(&mut self.attributes, slots * self.attribute_count, 0);
@@ -175,25 +183,28 @@ impl Slots {
 
     #[inline(always)]
     pub(crate) fn free(&mut self, slot: usize) {
-        self.groups[slot / GROUP].live &= !(1 << (slot % GROUP));
-        self.first_open_group = self.first_open_group.min(slot / GROUP);
+        self.pages[slot / PAGE].live &= !(1 << (slot % PAGE));
+        self.first_open_page = self.first_open_page.min(slot / PAGE);
         self.live -= 1;
     }
 
     #[inline(always)]
     pub(crate) fn set_span(&mut self, slot: usize, start: u32, span: u32) {
         let particle = &mut self.particles[slot];
-        (particle.segment_start, particle.span) = (start, span);
-        self.groups[slot / GROUP].wake[slot % GROUP] = particle.segment_end().wrapping_add(1) as u8;
+        particle.segment_start = start;
+        particle.span = span;
+        self.pages[slot / PAGE].wake[slot % PAGE] = particle.segment_end().wrapping_add(1) as u8;
     }
 
     /// Of the particles whose segments end just before `tick`, frees those whose life is over and lists the rest.
+    /// `freed` is told the attributes of each that goes.
     #[inline(always)]
-    pub(crate) fn wake(&mut self, tick: u32, due: &mut Vec<u32>) {
-        for at in 0..self.groups.len() {
-            for slot in set_bits(self.groups[at].woken(tick)).map(|bit| at * GROUP + bit) {
+    pub(crate) fn wake(&mut self, tick: u32, due: &mut Vec<u32>, mut freed: impl FnMut(&[u32])) {
+        for at in 0..self.pages.len() {
+            for slot in set_bits(self.pages[at].woken(tick)).map(|bit| at * PAGE + bit) {
                 let particle = &self.particles[slot];
                 if particle.age(tick) >= particle.life() {
+                    freed(self.attributes(slot));
                     self.free(slot);
                 } else if particle.segment_end().wrapping_add(1) == tick {
                     due.push(slot as u32);
@@ -204,18 +215,18 @@ impl Slots {
 
     /// Starts loading what [`Slots::prefetch`] scans, or the start of it, from which the processor goes on by itself.
     #[inline(always)]
-    pub(crate) fn prefetch_groups(&self) {
-        for group in self.groups.iter().take(GROUPS_PREFETCHED) {
-            prefetch_index(group.wake.as_slice(), 0);
-            prefetch_index(group.wake.as_slice(), GROUP - 1);
+    pub(crate) fn prefetch_pages(&self) {
+        for page in self.pages.iter().take(PAGES_PREFETCHED) {
+            prefetch_index(page.wake.as_slice(), 0);
+            prefetch_index(page.wake.as_slice(), PAGE - 1);
         }
     }
 
     /// Starts loading the slots that will wake at `tick`, and calls `also` with each.
     #[inline(always)]
     pub(crate) fn prefetch(&self, tick: u32, mut also: impl FnMut(usize)) {
-        for (at, group) in self.groups.iter().enumerate() {
-            for slot in set_bits(group.woken(tick)).map(|bit| at * GROUP + bit) {
+        for (at, page) in self.pages.iter().enumerate() {
+            for slot in set_bits(page.woken(tick)).map(|bit| at * PAGE + bit) {
                 prefetch_index(&self.particles, slot);
                 prefetch_index(&self.attributes, slot * self.attribute_count);
                 prefetch_index(&self.segments, slot * self.tracks);
@@ -226,13 +237,14 @@ impl Slots {
     }
 
     /// Frees what dies in the `ticks` after `tick`. Returns false if some segments needed renewing in them.
-    pub(crate) fn skip(&mut self, tick: u32, ticks: u64) -> bool {
+    pub(crate) fn skip(&mut self, tick: u32, ticks: u64, mut freed: impl FnMut(&[u32])) -> bool {
         for slot in 0..self.particles.len() {
             let particle = self.particles[slot];
             if self.is_live(slot) && u64::from(particle.segment_end().wrapping_sub(tick)) < ticks {
                 if particle.ticks_left(particle.segment_end()) > 0 {
                     return false;
                 }
+                freed(self.attributes(slot));
                 self.free(slot);
             }
         }
@@ -245,12 +257,12 @@ impl Slots {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.particles.capacity() * self.slot_bytes() + self.groups.capacity() * size_of::<Group>()
+        self.particles.capacity() * self.slot_bytes() + self.pages.capacity() * size_of::<Page>()
     }
 }
 
 #[inline(always)]
-fn equal_bytes<S: Simd>(simd: S, bytes: &[u8; GROUP], byte: u8) -> u64 {
+fn equal_bytes<S: Simd>(simd: S, bytes: &[u8; PAGE], byte: u8) -> u64 {
     u8x64::load_array_ref(simd, bytes).simd_eq(byte).to_bitmask()
 }
 

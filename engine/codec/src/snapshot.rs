@@ -29,7 +29,7 @@ impl<'a> Published<'a> {
 
     /// Built for the first view that needs it, and shared by the rest.
     pub(crate) fn keyframe(&self) -> &v1::Keyframe {
-        self.keyframe.get_or_init(|| Box::new(self.source.keyframe()))
+        self.keyframe.get_or_init(|| Box::new(self.source.keyframe_after(self.block.as_ref())))
     }
 }
 

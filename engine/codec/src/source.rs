@@ -7,15 +7,22 @@ use emberline_proto::v1::keyframe::Space;
 use glam::{DVec3, Quat, Vec3};
 use prefetch_index::prefetch_index;
 
+use crate::attribute_model::AttributeModel;
+use crate::formula::Ranges;
+use crate::groups::Groups;
+use crate::look::StripKey;
 use crate::slots::Slots;
-use crate::track_model::TrackModel;
-use crate::{Audience, Bounds, Look, Particle, Placement, Pose, Rows, Segment};
+use crate::track_model::Tracks;
+use crate::{Audience, Bounds, Group, Interval, Look, Particle, Placement, Pose, Rows, Segment, quantity};
 
 /// The longest span that a block can state.
 pub const HORIZON_MAX: u32 = 62;
 
 /// Bounds grow with each new segment, and are measured afresh this often so that they shrink too.
 const BOUNDS_PERIOD_TICKS: u64 = 256;
+
+/// Bounds reach no further than this from what a source's positions are relative to.
+const EXTENT_MAX: f32 = 1e12;
 
 /// Names a source within a stage's epoch. Draws at equal depth go in order of id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,29 +49,6 @@ pub struct Header {
     pub audience: Audience,
 }
 
-/// The lowest and highest of one track over all live segments, or more.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    low: i32,
-    high: i32,
-}
-
-impl Extent {
-    const EMPTY: Self = Self { low: i32::MAX, high: i32::MIN };
-
-    #[inline(always)]
-    pub(crate) fn include(&mut self, segment: &Segment) {
-        let (low, high) = segment.range();
-        (self.low, self.high) = (self.low.min(low), self.high.max(high));
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Track {
-    pub(crate) model: TrackModel,
-    pub(crate) extent: Extent,
-}
-
 /// One drawable, as both the encoder and every decoder hold it after a tick.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -76,44 +60,78 @@ pub struct Source {
     /// The span of a segment that states none.
     pub(crate) horizon: u32,
     pub(crate) next_index: u32,
-    pub(crate) tracks: Box<[Track]>,
+    pub(crate) tracks: Tracks,
+    /// A slot's attributes are those of fixed width, then the predicted ones, and last its group's number, if any.
     pub(crate) slots: Slots,
+    pub(crate) predicted: AttributeModel,
+    pub(crate) groups: Option<Box<Groups>>,
     /// Only for retained geometry, which has no tracks or slots.
     pub(crate) rows: Option<Box<Rows>>,
+    /// It began in this tick, so its block alone makes its state.
+    pub(crate) is_new: bool,
+}
+
+/// Takes a particle with these attributes out of its group.
+#[inline(always)]
+pub(crate) fn leave_group(groups: &mut Option<Box<Groups>>, attributes: &[u32]) {
+    if let (Some(groups), Some(&number)) = (groups, attributes.last()) {
+        groups.leave(number);
+    }
 }
 
 impl Source {
     /// An empty source as it is after `tick`.
     pub fn new(header: Header, tick: Tick) -> Self {
-        let tracks = header.look.track_steps.len();
+        let look = &header.look;
+        let tracks = look.track_steps.len();
         Self {
             tick,
             pose: Pose::default(),
             pose_before: Pose::default(),
             horizon: HORIZON_MAX,
             next_index: 0,
-            tracks: vec![Track { model: TrackModel::default(), extent: Extent::EMPTY }; tracks].into(),
-            slots: Slots::new(tracks, header.look.attributes.len()),
-            rows: header.look.vertices.map(|vertices| Box::new(Rows::new(vertices.form(), tick))),
+            tracks: Tracks::new(tracks),
+            slots: Slots::new(tracks, look.attribute_count() + usize::from(look.groups.is_some())),
+            predicted: AttributeModel::new(look.predicted_steps.len()),
+            groups: look.groups.as_ref().map(|_| Box::new(Groups::new(look))),
+            rows: look.vertices.map(|vertices| Box::new(Rows::new(vertices.form(), tick))),
+            is_new: true,
             header,
         }
     }
 
     /// Starts the next tick: frees the particles whose life is over, and appends to `due`, in ascending order, the
-    /// slots whose segments have run out. If there are any, the tick must have a block.
+    /// slots whose segments have run out. If there are any, or [`Source::due_groups`], the tick must have a block.
     #[inline(always)]
     pub fn advance(&mut self, due: &mut Vec<u32>) {
         self.tick = self.tick.next();
         self.pose_before = self.pose;
+        self.is_new = false;
         if let Some(rows) = &mut self.rows {
             return rows.advance();
         }
-        self.slots.wake(self.tick.0 as u32, due);
+        let live_before = self.slots.live();
+        self.slots.wake(self.tick.0 as u32, due, |attributes| leave_group(&mut self.groups, attributes));
         // Sources take turns, so that no tick measures them all.
         let turn = self.header.id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
-        if self.slots.live() == 0 || self.tick.0 % BOUNDS_PERIOD_TICKS == turn {
+        let has_emptied = live_before > 0 && self.slots.live() == 0;
+        if has_emptied || self.tick.0 % BOUNDS_PERIOD_TICKS == turn {
             self.measure();
         }
+    }
+
+    /// Passes over `ticks` that had no block. Returns false if some segments needed renewing in them.
+    pub(crate) fn skip(&mut self, ticks: u64) -> bool {
+        let leave = |attributes: &[u32]| leave_group(&mut self.groups, attributes);
+        let is_covered = self.slots.skip(self.tick.0 as u32, ticks, leave);
+        self.tick = Tick(self.tick.0 + ticks);
+        is_covered && self.due_groups().next().is_none()
+    }
+
+    /// In ascending order, the groups whose segments have run out and have not been renewed yet.
+    #[inline]
+    pub fn due_groups(&self) -> impl Iterator<Item = u32> + '_ {
+        self.groups.iter().flat_map(|groups| groups.due(self.tick.0 as u32))
     }
 
     /// Starts loading the memory that the next [`Source::advance`] will need, and calls `also` with each such slot.
@@ -126,8 +144,8 @@ impl Source {
     /// Starts loading what every tick reads, and [`Source::prefetch`] first of all.
     #[inline(always)]
     pub fn prefetch_tables(&self) {
-        self.slots.prefetch_groups();
-        (0..=self.tracks.len()).for_each(|track| prefetch_index(&self.tracks, track));
+        self.slots.prefetch_pages();
+        self.tracks.prefetch();
         prefetch_index(std::slice::from_ref(&self.header.origin), 0);
         prefetch_index(std::slice::from_ref(&self.pose), 0);
         prefetch_index(std::slice::from_ref(&self.pose_before), 0);
@@ -144,9 +162,16 @@ impl Source {
     }
 
     pub(crate) fn measure(&mut self) {
-        self.tracks.iter_mut().for_each(|track| track.extent = Extent::EMPTY);
-        for slot in self.slots.live_slots() {
-            self.tracks.iter_mut().zip(self.slots.segments(slot)).for_each(|(track, s)| track.extent.include(s));
+        let slots = &self.slots;
+        let fixed = self.header.look.attributes.len();
+        if self.tracks.len() > 0 {
+            self.tracks.measure(slots.live_slots().map(|slot| slots.segments(slot)));
+        }
+        if !self.predicted.is_empty() {
+            self.predicted.measure(slots.live_slots().map(|slot| &slots.attributes(slot)[fixed..]));
+        }
+        if let Some(groups) = &mut self.groups {
+            groups.measure();
         }
     }
 
@@ -232,14 +257,52 @@ impl Source {
     /// The value of one of a live slot's attributes.
     #[inline]
     pub fn attribute(&self, slot: usize, attribute: usize) -> f32 {
-        let coding = &self.look().attributes[attribute];
-        coding.min + coding.step * self.slots.attributes(slot)[attribute] as f32
+        let look = self.look();
+        let number = self.slots.attributes(slot)[attribute];
+        match look.attributes.get(attribute) {
+            Some(coding) => coding.min + coding.step * number as f32,
+            None => look.predicted_steps[attribute - look.attributes.len()] * number as i32 as f32,
+        }
+    }
+
+    /// The number of a live slot's group, if the look has groups.
+    #[inline]
+    pub fn group_of(&self, slot: usize) -> Option<u32> {
+        self.groups.as_ref().and(self.slots.attributes(slot).last().copied())
+    }
+
+    /// Whether a group of this number has members.
+    #[inline]
+    pub fn has_group(&self, number: u32) -> bool {
+        self.groups.as_ref().is_some_and(|groups| groups.is_live(number))
+    }
+
+    /// One past the highest number of a group that has members.
+    pub fn group_extent(&self) -> usize {
+        self.groups.as_ref().map_or(0, |groups| groups.extent())
+    }
+
+    /// The tracks of a group that has members.
+    #[inline]
+    pub fn group(&self, number: u32) -> Group<'_> {
+        self.groups.as_ref().map_or(Group { segment_start: 0, span: 0, segments: &[] }, |groups| groups.get(number))
+    }
+
+    /// For a look of strips, a number that is equal among the live slots that one strip joins. It is below 2²⁴.
+    #[inline]
+    pub fn strip_of(&self, slot: usize) -> u32 {
+        match self.look().strip_key {
+            StripKey::Group => self.group_of(slot).unwrap_or(0),
+            StripKey::Attribute(attribute) => self.slots.attributes(slot).get(attribute).copied().unwrap_or(0),
+        }
     }
 
     /// The transform `ticks` after the source's tick. From −1 to 0 it moves from the previous pose; later it holds.
     pub fn placement(&self, ticks: f32) -> Placement {
         let header = &self.header;
-        let (mut anchor, mut rotation, mut opacity) = (self.pose.anchor(), self.pose.rotation(), self.pose.opacity());
+        let mut anchor = self.pose.anchor();
+        let mut rotation = self.pose.rotation();
+        let mut opacity = self.pose.opacity();
         if ticks < 0.0 && self.pose_before != self.pose {
             let back = (-ticks).min(1.0);
             anchor += (self.pose_before.anchor() - anchor) * f64::from(back);
@@ -265,16 +328,16 @@ impl Source {
             return None;
         }
         let look = self.look();
-        let corner = |first: usize, pick: fn(&Extent) -> i32| {
-            Vec3::from(std::array::from_fn(|axis| {
-                pick(&self.tracks[first + axis].extent) as f32 * look.track_steps[first + axis]
-            }))
-        };
-        let (mut low, mut high) = (corner(0, |extent| extent.low), corner(0, |extent| extent.high));
-        if look.tail.is_some() {
-            low += corner(3, |extent| extent.low).min(Vec3::ZERO);
-            high += corner(3, |extent| extent.high).max(Vec3::ZERO);
-        }
+        let ranges =
+            Ranges { look, attribute: |attribute| self.attribute_range(attribute), track: |at| self.track_range(at) };
+        let quantities: [Interval; quantity::TAIL.end] = look.quantities(&ranges);
+        let reached =
+            |axis: usize| quantities[quantity::POSITION][axis] + quantities[quantity::TAIL][axis].union(Interval::ZERO);
+        let reached = [0, 1, 2].map(reached);
+        // A hostile look can overflow, and the spatial index takes only finite boxes.
+        let finite = |corner: [f32; 3]| Vec3::from(corner).max(Vec3::splat(-EXTENT_MAX)).min(Vec3::splat(EXTENT_MAX));
+        let low = finite(reached.map(|axis| axis.low));
+        let high = finite(reached.map(|axis| axis.high));
         let placement = self.placement(0.0);
         let half = (high - low) / 2.0;
         let turned: Vec3 = Vec3::AXES.iter().map(|&axis| placement.offset(axis * half).abs()).sum();
@@ -282,8 +345,31 @@ impl Source {
         Some(Bounds { centre: placement.world(low + half), half_size })
     }
 
+    fn attribute_range(&self, attribute: usize) -> Interval {
+        let look = self.look();
+        match look.attributes.get(attribute) {
+            Some(coding) => [coding.min, coding.min + coding.step * ((1_u32 << coding.bits) - 1) as f32].into(),
+            None => {
+                let predicted = attribute - look.attributes.len();
+                self.predicted.extent(predicted) * Interval::exactly(look.predicted_steps[predicted])
+            }
+        }
+    }
+
+    fn track_range(&self, track: usize) -> Interval {
+        let look = self.look();
+        match (track.checked_sub(self.tracks.len()), &self.groups) {
+            (Some(shared), Some(groups)) => {
+                groups.tracks.extent(shared) * Interval::exactly(look.group_track_steps()[shared])
+            }
+            _ => self.tracks.extent(track) * Interval::exactly(look.track_steps[track]),
+        }
+    }
+
     /// The memory that it owns beyond its own size.
     pub fn heap_bytes(&self) -> usize {
-        self.slots.heap_bytes() + size_of_val(&*self.tracks) + self.rows().map_or(0, Rows::heap_bytes)
+        let models = self.tracks.heap_bytes() + self.predicted.heap_bytes();
+        let groups = self.groups.as_ref().map_or(0, |groups| groups.heap_bytes());
+        self.slots.heap_bytes() + models + groups + self.rows().map_or(0, Rows::heap_bytes)
     }
 }

@@ -3,10 +3,14 @@
 //! A particle's path is smooth, so a renewal is predicted to leave with the speed and curvature that the segment
 //! before arrived with. What the prediction misses is Golomb-coded, at an order that follows recent misses.
 
-use crate::bits::{BitReader, Packer, bit_length, golomb, unzigzag, zigzag};
+use prefetch_index::prefetch_index;
+
+use crate::bits::{BitReader, BitWriter, Packer, bit_length, golomb, unzigzag, zigzag};
 use crate::error::require;
-use crate::segment::clamp_term;
-use crate::{DecodeError, SKEW_GAIN, Segment, TERM_MAX};
+use crate::segment::{checked_term, clamp_term};
+use crate::{DecodeError, Interval, SKEW_GAIN, Segment, TERM_MAX};
+
+const WIDTH_BITS: u32 = 13;
 
 /// Lets one function describe both directions.
 pub(crate) trait Coder {
@@ -16,6 +20,11 @@ pub(crate) trait Coder {
     /// A track's terms nearly always fit one word, so flushing here is a branch that the processor predicts.
     #[inline(always)]
     fn end_track(&mut self) {}
+    /// How many bits have been written. A reader does not count.
+    #[inline(always)]
+    fn position(&self) -> usize {
+        0
+    }
     /// Checks what was read. What is written is trusted.
     fn check(&self, holds: bool, otherwise: &'static str) -> Result<(), DecodeError>;
 }
@@ -26,6 +35,11 @@ impl Coder for Packer<'_> {
     #[inline(always)]
     fn end_track(&mut self) {
         self.flush();
+    }
+
+    #[inline(always)]
+    fn position(&self) -> usize {
+        Packer::position(self)
     }
 
     #[inline(always)]
@@ -58,11 +72,11 @@ impl Coder for BitReader<'_> {
 
 /// A running mean of the bit lengths of recent codes, in 256ths. Its whole part is the next code's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Width(pub(crate) u16);
+struct Width(u16);
 
 impl Width {
     /// No code is longer than 24 bits, so no mean is either, but for its rounding.
-    pub(crate) const MAX: u16 = (24 << 8) + 7;
+    const MAX: u16 = (24 << 8) + 7;
 
     /// Codes a term against its prediction.
     #[inline(always)]
@@ -101,12 +115,12 @@ impl Renewal {
 
 /// The adaptive state of one track of one source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TrackModel {
+struct TrackModel {
     /// By [`Kind`], the widths of skew, delta and bow.
-    pub(crate) widths: [[Width; 3]; 3],
-    pub(crate) start_width: Width,
+    widths: [[Width; 3]; 3],
+    start_width: Width,
     /// Where the previous birth started, which predicts the next.
-    pub(crate) birth_start: i32,
+    birth_start: i32,
 }
 
 impl Default for TrackModel {
@@ -119,7 +133,7 @@ impl Default for TrackModel {
 impl TrackModel {
     /// Codes a particle's first segment.
     #[inline(always)]
-    pub(crate) fn birth(&mut self, coder: &mut impl Coder, given: Segment, span: u32) -> Result<Segment, DecodeError> {
+    fn birth(&mut self, coder: &mut impl Coder, given: Segment, span: u32) -> Result<Segment, DecodeError> {
         let start = self.start_width.code(coder, given.start, self.birth_start)?;
         self.birth_start = start;
         let mut segment = Segment::constant(start);
@@ -140,7 +154,7 @@ impl TrackModel {
 
     /// Codes the segment that follows `before`. A span of one tick has no bulge, and a span of two no skew.
     #[inline(always)]
-    pub(crate) fn renewal(
+    fn renewal(
         &mut self,
         coder: &mut impl Coder,
         before: Segment,
@@ -164,5 +178,124 @@ impl TrackModel {
         coder.end_track();
         coder.check(segment.is_bounded(), "a track out of range")?;
         Ok(segment)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Track {
+    model: TrackModel,
+    /// The lowest and highest over all live segments, or beyond them.
+    extent: [i32; 2],
+}
+
+impl Track {
+    const EMPTY_EXTENT: [i32; 2] = [i32::MAX, i32::MIN];
+
+    #[inline(always)]
+    fn include(&mut self, segment: &Segment) {
+        let (low, high) = segment.range();
+        self.extent = [self.extent[0].min(low), self.extent[1].max(high)];
+    }
+}
+
+/// The coder state of all the tracks of a source's particles, or of its groups.
+#[derive(Clone, Debug)]
+pub(crate) struct Tracks(Box<[Track]>);
+
+impl Tracks {
+    pub(crate) fn new(count: usize) -> Self {
+        Self(vec![Track { model: TrackModel::default(), extent: Track::EMPTY_EXTENT }; count].into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Codes first segments into `segments`. A writer takes each from `given`, and tells `spent` each one's bits.
+    #[inline(always)]
+    pub(crate) fn birth(
+        &mut self,
+        coder: &mut impl Coder,
+        segments: &mut [Segment],
+        span: u32,
+        given: impl Fn(usize) -> Segment,
+        mut spent: impl FnMut(usize, usize),
+    ) -> Result<(), DecodeError> {
+        for (at, (track, segment)) in self.0.iter_mut().zip(segments).enumerate() {
+            let before = coder.position();
+            *segment = track.model.birth(coder, given(at), span)?;
+            track.include(segment);
+            spent(at, coder.position() - before);
+        }
+        Ok(())
+    }
+
+    /// Codes the segments that follow `segments`, in their place.
+    #[inline(always)]
+    pub(crate) fn renewal(
+        &mut self,
+        coder: &mut impl Coder,
+        segments: &mut [Segment],
+        renewal: Renewal,
+        given: impl Fn(usize) -> Segment,
+        mut spent: impl FnMut(usize, usize),
+    ) -> Result<(), DecodeError> {
+        for (at, (track, segment)) in self.0.iter_mut().zip(segments).enumerate() {
+            let before = coder.position();
+            *segment = track.model.renewal(coder, *segment, given(at), renewal)?;
+            track.include(segment);
+            spent(at, coder.position() - before);
+        }
+        Ok(())
+    }
+
+    /// Measures the extents afresh, from the segments of each live particle or group.
+    pub(crate) fn measure<'a>(&mut self, live: impl Iterator<Item = &'a [Segment]>) {
+        for track in &mut self.0 {
+            track.extent = Track::EMPTY_EXTENT;
+        }
+        for segments in live {
+            for (track, segment) in self.0.iter_mut().zip(segments) {
+                track.include(segment);
+            }
+        }
+    }
+
+    /// Holds a track to the end of every live segment, in steps.
+    pub(crate) fn extent(&self, track: usize) -> Interval {
+        self.0[track].extent.map(|steps| steps as f32).into()
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        // One past the end reaches the last track's second cache line.
+        for track in 0..=self.0.len() {
+            prefetch_index(&self.0, track);
+        }
+    }
+
+    pub(crate) fn write_keyframe(&self, bits: &mut BitWriter) {
+        for Track { model, .. } in &self.0 {
+            for width in model.widths.as_flattened().iter().chain([&model.start_width]) {
+                bits.put(width.0.into(), WIDTH_BITS);
+            }
+            bits.put_wide(model.birth_start.into());
+        }
+    }
+
+    pub(crate) fn read_keyframe(&mut self, bits: &mut BitReader<'_>) -> Result<(), DecodeError> {
+        for Track { model, .. } in &mut self.0 {
+            for width in model.widths.as_flattened_mut().iter_mut().chain([&mut model.start_width]) {
+                *width = Width(bits.get(WIDTH_BITS)? as u16);
+                require(width.0 <= Width::MAX, "a code width out of range")?;
+            }
+            model.birth_start = checked_term(bits.get_wide()?)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.0)
     }
 }

@@ -189,7 +189,8 @@ impl ViewEncoder {
         {
             wanted[at].is_chosen = room > 0 && nth < places;
             if wanted[at].is_chosen {
-                room = room.saturating_sub(snapshot.sources[wanted[at].place as usize].keyframe().state.len());
+                let keyframe = snapshot.sources[wanted[at].place as usize].keyframe();
+                room = room.saturating_sub(keyframe.state.len() + keyframe.first_block.len());
             }
         }
     }
