@@ -34,11 +34,13 @@ fn saved(name: &str, content: &[u8]) -> PathBuf {
     })
 }
 
-/// An effect may fairly ask for millions of particles, which would only be slow.
+/// An effect may fairly ask for millions of particles, which would only be slow. The stage bounds one that sets no cap.
 fn is_small(emitters: &[Emitter]) -> bool {
+    let uncapped = emberline_effects::format::Emit::default().max_live;
+    let is_modest = |cap: u32| cap <= 2048 || cap == uncapped;
     emitters
         .iter()
-        .all(|emitter| emitter.emit.max_live <= 2048 && emitter.copies.len() < 4 && is_small(&emitter.children))
+        .all(|emitter| is_modest(emitter.emit.max_live) && emitter.copies.len() < 4 && is_small(&emitter.children))
 }
 
 /// Whatever passes the checks must play, and decode.

@@ -18,6 +18,7 @@ mod text;
 mod texture_file;
 mod textures;
 mod validate;
+mod write;
 
 pub use effect::{Effect, Texture};
 pub use error::EffectError;

@@ -12,7 +12,9 @@ use crate::format::EffectFile;
 use crate::text::line_at;
 use crate::{EffectError, read_text, suggestion};
 
-pub(crate) const FILE_BYTES_MAX: usize = 1 << 20;
+/// Of an effect's TOML: 4 KiB for each emitter that it may have. An imported one takes about an eighth of that.
+pub(crate) const FILE_BYTES_MAX: usize = 16 << 20;
+const SETTINGS_BYTES_MAX: usize = 1 << 20;
 
 /// The only strings whose letter case is kept: words for people, and paths.
 const FREE_TEXT_KEYS: [&str; 19] = [
@@ -40,7 +42,7 @@ const FREE_TEXT_KEYS: [&str; 19] = [
 /// Reads any of Emberline's TOML files as an effect file is read: in any letter case, with a `version` of at most
 /// `newest`, and with errors that give the line and suggest the nearest key.
 pub fn read_toml<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, EffectError> {
-    Document::parse(path, &read_text(path, FILE_BYTES_MAX)?)?.read(newest)
+    Document::parse(path, &read_text(path, SETTINGS_BYTES_MAX)?)?.read(newest)
 }
 
 /// A file's TOML, with keys and choices in lower case.

@@ -1,8 +1,9 @@
 //! Particles with axes of their own, which channels animate and children inherit.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::serialize::is_default;
 use super::{Angle, Axes, Beyond, Channel, Range, Tint};
 
 /// Gives each particle a position, rotation, scale and colour within its parent's. A tree is animated if its root is.
@@ -72,18 +73,18 @@ pub struct Orbit {
 }
 
 /// A turn about one axis.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Turn {
     /// Its direction, drawn at birth.
     pub axis: [Range; 3],
     /// Anticlockwise about it.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub angle: Channel<Angle>,
 }
 
 /// A change of alpha at one end of the life.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fade {
     /// How long it takes.
@@ -91,7 +92,7 @@ pub struct Fade {
     /// How fast it goes at first and at last; 1 is the mean.
     pub slopes: Option<[f32; 2]>,
     /// A fade out starts at the end of the life instead, and needs `linger`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub after_life: bool,
 }
 
@@ -145,7 +146,7 @@ impl Default for Inheritance {
 }
 
 /// When a part of a parent particle's state applies to a child.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Bond {
     /// For as long as the parent lives, and then as it was last.
@@ -157,31 +158,31 @@ pub enum Bond {
 }
 
 /// A force on an animated particle.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Field {
     /// What it does.
     #[serde(rename = "type")]
     pub kind: FieldKind,
     /// Drawn at birth. Its unit depends on the type.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub strength: Range,
     /// For `gravity`, in m/s².
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub vector: [f32; 3],
     /// Its centre, in the parent's frame.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub position: [f32; 3],
     /// Turns its axes.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rotation: [Angle; 3],
     /// For `turbulence`, the size of its swirls. The default is 1.
     pub wavelength: Option<f32>,
     /// For `turbulence`, picks another pattern.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub seed: u32,
     /// For `attractor`, the share of the way that its velocity turns towards the target in each sixtieth of a second.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub steering: f32,
     /// For `attractor`, the distances between which it fades from whole to nothing.
     pub fade: Option<[f32; 2]>,
@@ -189,8 +190,26 @@ pub struct Field {
     pub falloff: Option<Falloff>,
 }
 
+impl Field {
+    /// A field of this kind, with every other key at its default.
+    pub fn new(kind: FieldKind) -> Self {
+        Self {
+            kind,
+            strength: Range::default(),
+            vector: [0.0; 3],
+            position: [0.0; 3],
+            rotation: [Angle(0.0); 3],
+            wavelength: None,
+            seed: 0,
+            steering: 0.0,
+            fade: None,
+            falloff: None,
+        }
+    }
+}
+
 /// What a field does. All but the first two act in the parent's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldKind {
     /// Accelerates by `vector`, in the world's axes.
@@ -259,7 +278,7 @@ impl Default for Ring {
 }
 
 /// One strip through the particles that an animated emitter has borne at one parent, oldest first.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Strip {
     /// Each particle gives an edge along its own X, between these two multiples of its size.

@@ -1,7 +1,7 @@
 //! Motions that are a formula of age.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Range;
 
@@ -29,7 +29,7 @@ pub struct ClosedForm {
 }
 
 /// `D(t)`. The vectors named as local, and the offset, are turned by the emitter's rotation at the birth.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Formula {
     /// 0

@@ -1,7 +1,7 @@
 //! What is projected onto ground and water.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Angle, Paint, Range};
 
@@ -36,7 +36,7 @@ impl Default for Decal {
 }
 
 /// What a decal is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DecalKind {
     /// A scorch, a glow or a rune. The default is `glow`, added, with the fog of its blend.

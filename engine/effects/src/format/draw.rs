@@ -1,8 +1,9 @@
 //! How particles look.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::serialize::is_default;
 use super::{Color, Curve, Ring, Strip, Tint};
 
 /// How particles look. Curves are over the life fraction, 0 to 1.
@@ -111,7 +112,7 @@ impl Draw {
 }
 
 /// How particles combine with what is behind them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Blend {
     /// Covers it in proportion to alpha: smoke. The default.
@@ -135,7 +136,7 @@ pub enum Blend {
 }
 
 /// What distance fades particles towards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fog {
     /// Nothing.
@@ -153,7 +154,7 @@ pub enum Fog {
 }
 
 /// The order in which one emitter's particles are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
     /// Far to near.
@@ -165,7 +166,7 @@ pub enum Order {
 }
 
 /// Which way a particle's quad faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Facing {
     /// The camera. The default.
@@ -187,30 +188,30 @@ pub enum Facing {
 }
 
 /// A streak from the particle (the texture's left) back along its velocity (the texture's right).
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tail {
     /// Its length, in seconds of travel.
     pub time: f32,
     /// It is never longer than the particle's age, so it does not reach back past the birth.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub cap_by_age: bool,
     /// Its texture cells over its life.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub flipbook: Vec<Cells>,
 }
 
 /// A run of texture cells, numbered row by row from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cells {
     /// The first and the last, which may be lower. Both show.
     pub cells: [u32; 2],
     /// The life fraction at which the next run takes over. The default is 1.
-    #[serde(default = "one")]
+    #[serde(default = "one", skip_serializing_if = "is_one")]
     pub until: f32,
     /// How many times it plays. The default is 1.
-    #[serde(default = "one")]
+    #[serde(default = "one", skip_serializing_if = "is_one")]
     pub repeat: f32,
 }
 
@@ -218,8 +219,12 @@ fn one() -> f32 {
     1.0
 }
 
+fn is_one(number: &f32) -> bool {
+    *number == one()
+}
+
 /// Multipliers that go from their first value to their second between two speeds.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BySpeed {
     /// The two speeds, in m/s.

@@ -1,8 +1,10 @@
 //! A node of the tree: when it emits, and what its particles start as.
 
+use emberline_proto::limits;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::serialize::is_default;
 use super::{Angle, Animation, ClosedForm, Color, Draw, Motion, Range, Shape, Value};
 
 /// A source of particles. Its children emit from each of its particles.
@@ -43,7 +45,7 @@ pub struct Emitter {
 }
 
 /// What particles follow once born. A child that is not in `world` space follows its parent particle's position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Space {
     /// Nothing: they stay behind and form trails.
@@ -79,7 +81,8 @@ pub struct Emit {
     pub duration: f32,
     /// Births after which it stops; 0 for never.
     pub total: u32,
-    /// The most particles alive at once; for a child, over all parent particles. The default is 1,024.
+    /// The most particles alive at once; for a child, over all parent particles. Left out, the emitter gets as many as it
+    /// needs, up to the limit of 131,072.
     pub max_live: u32,
     /// For a child, which moments of the parent particle it emits at.
     pub when: When,
@@ -98,25 +101,25 @@ impl Default for Emit {
             delay: 0.0,
             duration: 0.0,
             total: 0,
-            max_live: 1024,
+            max_live: limits::SOURCE_PARTICLES_MAX as u32,
             when: When::Life,
         }
     }
 }
 
 /// Births at set times.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Steps {
     /// The seconds from each to the next, drawn afresh each time.
     pub every: Range,
     /// The time of the first. Those before 0 all happen at once.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub first: Range,
 }
 
 /// The moments of a parent particle at which a child emits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum When {
     /// All through its life, with its age as the emitter's time.

@@ -15,6 +15,7 @@ mod motion;
 mod owner;
 mod paint;
 mod script;
+mod serialize;
 mod shape;
 mod strip;
 mod value;
@@ -22,8 +23,9 @@ mod value;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use self::serialize::is_default;
 pub use animation::{
     Animation, Bond, CellRun, Fade, Falloff, Field, FieldKind, Inheritance, Orbit, Ring, Strip, Travel, Turn, Window,
 };
@@ -53,7 +55,7 @@ pub const BUILT_IN_PARAMETERS: [(&str, Parameter); 2] = [
 ];
 
 /// An Emberline effect: trees of emitters, other drawables and scripts, with named parameters.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "Emberline effect")]
 pub struct EffectFile {
@@ -61,33 +63,33 @@ pub struct EffectFile {
     #[schemars(range(min = 1, max = VERSION))]
     pub version: u32,
     /// For people.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub description: String,
     /// How far a streamed position may be from the simulated one. The default is 8 mm, and less for sizes under 5 cm.
     pub tolerance: Option<f32>,
     /// Numbers that a game sets while the effect plays.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub parameters: BTreeMap<String, Parameter>,
     /// A view gets it while its eye is within this many metres. The default is 100, and it may be `inf`.
-    #[serde(default = "default_range")]
+    #[serde(default = "default_range", skip_serializing_if = "is_default_range")]
     pub range: f32,
     /// Every view of its layer gets it, wherever it looks, and it never sleeps.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub always_in_view: bool,
     /// What it does when the owner that it is attached to goes.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub orphaned: Orphaned,
     /// The roots of its trees of particles.
-    #[serde(default, rename = "emitter")]
+    #[serde(default, rename = "emitter", skip_serializing_if = "is_default")]
     pub emitters: Vec<Emitter>,
     /// Strips that it leaves behind.
-    #[serde(default, rename = "ribbon")]
+    #[serde(default, rename = "ribbon", skip_serializing_if = "is_default")]
     pub ribbons: Vec<Ribbon>,
     /// Lines to its targets.
-    #[serde(default, rename = "beam")]
+    #[serde(default, rename = "beam", skip_serializing_if = "is_default")]
     pub beams: Vec<Beam>,
     /// Pictures on the ground under it.
-    #[serde(default, rename = "decal")]
+    #[serde(default, rename = "decal", skip_serializing_if = "is_default")]
     pub decals: Vec<Decal>,
     /// Prints that it leaves on soft ground.
     pub footprints: Option<Footprints>,
@@ -98,7 +100,7 @@ pub struct EffectFile {
     /// Its parts, bounds and tables as an owner.
     pub owner: Option<Owner>,
     /// Lists of timed hooks, by name.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub scripts: BTreeMap<String, Vec<Entry>>,
     /// The script that starts with each instance: one of `scripts`, or `effect:script`.
     pub default_script: Option<String>,
@@ -106,6 +108,35 @@ pub struct EffectFile {
 
 fn default_range() -> f32 {
     100.0
+}
+
+fn is_default_range(range: &f32) -> bool {
+    *range == default_range()
+}
+
+impl Default for EffectFile {
+    /// An effect with nothing in it, of the newest version.
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            description: String::new(),
+            tolerance: None,
+            parameters: BTreeMap::new(),
+            range: default_range(),
+            always_in_view: false,
+            orphaned: Orphaned::default(),
+            emitters: Vec::new(),
+            ribbons: Vec::new(),
+            beams: Vec::new(),
+            decals: Vec::new(),
+            footprints: None,
+            foam: None,
+            model: None,
+            owner: None,
+            scripts: BTreeMap::new(),
+            default_script: None,
+        }
+    }
 }
 
 impl EffectFile {
@@ -194,7 +225,7 @@ impl EffectFile {
 }
 
 /// A number that a game sets. Its range bounds what the stream must be able to carry.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parameter {
     /// Its value until it is set.

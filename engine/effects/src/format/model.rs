@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Entry;
+use super::serialize::is_default;
 
 /// Gives each instance a model, whose nodes are its parts. It lasts until it is stopped or killed.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -36,7 +37,7 @@ impl Model {
 }
 
 /// Which way a clip must be playing for a hook to fire.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     /// Either. The default.
@@ -76,13 +77,13 @@ impl Animate {
 }
 
 /// A straight ramp of a model's size from what it is.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Growth {
     /// The multiple of its first size that it stays at.
     pub end: f32,
     /// The seconds that it takes.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub duration: f32,
 }
 
@@ -99,12 +100,12 @@ pub struct Scroll {
 }
 
 /// Another model in place of one node's mesh.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Replace {
     /// A node of the model.
     pub part: String,
     /// A model's name in the library. The default brings the node's own mesh back.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub mesh: String,
 }

@@ -1,7 +1,7 @@
 //! The forces on a particle.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How particles move. Directions are the world's, or the emitter's in `local` space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -66,7 +66,7 @@ impl Default for Collision {
 }
 
 /// Two points of a straight line from the emitter's speed to the fraction followed, which is kept within 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Follow {
     /// Two speeds, in m/s.

@@ -1,8 +1,9 @@
 //! Scripts: lists of timed hooks.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::serialize::is_default;
 use super::{Angle, Animate, Direction, Growth, Replace, Scroll};
 
 /// A call with a shorter pause than this has none.
@@ -83,13 +84,13 @@ pub struct Create {
 }
 
 /// Which script to queue, and when.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
     /// One of this file's, or `effect:script`.
     pub script: String,
     /// It is queued after a random delay of up to this many seconds.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub pause: f32,
 }
 

@@ -5,14 +5,14 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 
 use super::{Curve, EffectFile};
 
 /// A plain number or an [`Angle`].
-pub trait Scalar: Copy + Into<f32> + From<f32> + DeserializeOwned + JsonSchema {}
+pub trait Scalar: Copy + PartialEq + Into<f32> + From<f32> + Serialize + DeserializeOwned + JsonSchema {}
 
 impl Scalar for f32 {}
 impl Scalar for Angle {}
@@ -33,6 +33,13 @@ pub(super) use forward_leaves;
 /// Radians. A file may also give degrees, as `"25deg"`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Angle(pub f32);
+
+impl Angle {
+    /// The angle that a file means by so many degrees.
+    pub fn from_degrees(degrees: f64) -> Self {
+        Self(degrees.to_radians() as f32)
+    }
+}
 
 impl From<f32> for Angle {
     fn from(radians: f32) -> Self {
@@ -60,7 +67,7 @@ impl<'de> Deserialize<'de> for Angle {
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Angle, E> {
                 let degrees = text.strip_suffix("deg").or(text.strip_suffix('°')).and_then(|n| n.trim().parse().ok());
-                let radians = degrees.map(|degrees: f64| Angle(degrees.to_radians() as f32));
+                let radians = degrees.map(Angle::from_degrees);
                 radians.ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
             }
         }
@@ -94,6 +101,11 @@ impl<T: Scalar> Range<T> {
     /// Always `value`.
     pub fn fixed(value: T) -> Self {
         Self { low: value, high: value }
+    }
+
+    /// Whether nothing about it is random.
+    pub fn is_fixed(self) -> bool {
+        self.low == self.high
     }
 
     /// The two ends as plain numbers.
@@ -181,18 +193,18 @@ impl<T: Scalar> From<f32> for Value<T> {
 }
 
 /// A value that a parameter or time drives.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, bound = "")]
 #[schemars(bound = "T: Scalar", rename = "Driven_{T}")]
-struct Driven<T: Scalar> {
+pub(super) struct Driven<T: Scalar> {
     /// A number, or [low, high]. The default is 1.
-    value: Option<Range<T>>,
+    pub(super) value: Option<Range<T>>,
     /// The parameter that multiplies it.
-    parameter: Option<String>,
+    pub(super) parameter: Option<String>,
     /// A curve over the emitter's seconds that multiplies it.
-    over_time: Option<Curve>,
+    pub(super) over_time: Option<Curve>,
     /// The seconds after which that curve repeats.
-    period: Option<f32>,
+    pub(super) period: Option<f32>,
 }
 
 impl<'de, T: Scalar> Deserialize<'de> for Value<T> {

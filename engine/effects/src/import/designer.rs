@@ -2,10 +2,22 @@
 
 use base64::Engine;
 
+use super::channels::{channel, ramp, steady, tint};
 use super::files::{Picture, inflate};
-use super::table::{Item, Table, Unit, tint};
+use super::unit::{DEGREES, PLAIN, Unit, rounded};
 use super::xml::Element;
 use super::{Work, number};
+use crate::format::{
+    Angle, Animation, Axes, Birth, Blend, Channel, Draw, Emit, Emitter, Facing, Field, FieldKind, Orbit, Order, Range,
+    Shape, Terms, Tint, Travel,
+};
+
+const PARTICLES_MAX: f64 = 100_000.0;
+const SECONDS_MAX: f64 = 3600.0;
+const RATE_MAX: f64 = 1e6;
+const FRAME_SECONDS: f64 = 1.0 / 60.0;
+/// As a final size or radius, this means the same as the first.
+const UNCHANGED: f64 = -1.0;
 
 /// OpenGL's blend factors.
 const ZERO: i32 = 0;
@@ -14,6 +26,7 @@ const SOURCE_COLOR: i32 = 768;
 const ONE_MINUS_SOURCE_COLOR: i32 = 769;
 const SOURCE_ALPHA: i32 = 770;
 const ONE_MINUS_SOURCE_ALPHA: i32 = 771;
+const DESTINATION_ALPHA: i32 = 772;
 const DESTINATION_COLOR: i32 = 774;
 
 /// Starling's names for what Cocos calls otherwise. The rest differ only in letter case and in being attributes.
@@ -38,9 +51,19 @@ impl Settings {
     fn varied(&self, key: &str) -> [f64; 2] {
         self.spread(key, &format!("{key}Variance"))
     }
+
+    /// Whether particles circle the emitter, instead of flying from it.
+    fn is_radial(&self) -> bool {
+        self.get("emitterType") != 0.0
+    }
+
+    /// Cocos's flip mirrors an orbit in Y, and reverses all other motion.
+    fn flip(&self) -> f64 {
+        if self.y_sign > 0.0 && self.get("yCoordFlipped") == -1.0 { -1.0 } else { 1.0 }
+    }
 }
 
-pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Table>, String> {
+pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
     if file.starts_with(b"bplist") {
         return Err("it is a binary property list; save it as XML, as `plutil -convert xml1` does".into());
     }
@@ -55,7 +78,7 @@ pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Table>, Stri
     emitter(&Settings { keys, y_sign: 1.0 }, work)
 }
 
-pub(super) fn starling(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Table>, String> {
+pub(super) fn starling(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
     let (root, mut keys) = (Element::parse(file)?, Element::default());
     let mut add =
         |name: String, text: &String| keys.children.push(Element { name, text: text.clone(), children: Vec::new() });
@@ -91,117 +114,141 @@ fn picture(keys: &Element, work: &mut Work<'_>) -> Picture {
     })
 }
 
-fn blend(settings: &Settings, work: &mut Work<'_>) -> &'static str {
+fn blend(settings: &Settings, work: &mut Work<'_>) -> Blend {
     match ["blendFuncSource", "blendFuncDestination"].map(|key| settings.get(key) as i32) {
-        [ONE | SOURCE_ALPHA, ONE] => "add",
-        [ONE | SOURCE_ALPHA, ONE_MINUS_SOURCE_ALPHA] => "alpha",
-        [DESTINATION_COLOR, ZERO | ONE_MINUS_SOURCE_ALPHA] | [ZERO, SOURCE_COLOR] => "multiply",
-        [DESTINATION_COLOR, SOURCE_COLOR] => "mod2x",
-        [ZERO, ONE_MINUS_SOURCE_COLOR] => "subtract",
+        [ONE | SOURCE_ALPHA, ONE] => Blend::Add,
+        [ONE | SOURCE_ALPHA, ONE_MINUS_SOURCE_ALPHA] => Blend::Alpha,
+        [DESTINATION_COLOR, ZERO | ONE_MINUS_SOURCE_ALPHA] | [ZERO, SOURCE_COLOR] => Blend::Multiply,
+        [DESTINATION_COLOR, SOURCE_COLOR] => Blend::Mod2x,
+        [ZERO, ONE_MINUS_SOURCE_COLOR] => Blend::Subtract,
+        [source, destination @ (ONE | ONE_MINUS_SOURCE_COLOR | DESTINATION_ALPHA)] => {
+            work.note(format!("the blend factors {source} and {destination} are drawn as add"));
+            Blend::Add
+        }
         [source, destination] => {
-            let nearest = if matches!(destination, ONE | ONE_MINUS_SOURCE_COLOR | 772) { "add" } else { "alpha" };
-            work.note(format!("the blend factors {source} and {destination} are drawn as {nearest}"));
-            nearest
+            work.note(format!("the blend factors {source} and {destination} are drawn as alpha"));
+            Blend::Alpha
         }
     }
 }
 
-fn ramp(start: [f64; 2], end: [f64; 2], unit: Unit, neutral: f64) -> Item {
-    Table::new().with("start", unit.range(start)).with("end", unit.range(end)).channel(neutral)
+fn orbit(settings: &Settings, metres: Unit) -> Orbit {
+    let degrees = DEGREES.times(settings.y_sign * settings.flip());
+    // A particle is placed opposite its angle.
+    let start = degrees.range(settings.varied("angle").map(|angle| angle + 180.0));
+    let speed = degrees.nonzero(settings.varied("rotatePerSecond"));
+    let angle = channel(Terms { start: Some(start), speed, ..Terms::default() }, Angle(0.0));
+
+    let [first, last] = ["maxRadius", "minRadius"].map(|key| metres.range(settings.varied(key)));
+    let radius = if settings.get("minRadius") == UNCHANGED { steady(first, 0.0) } else { ramp(first, last, 0.0) };
+    Orbit { radius, angle }
 }
 
-fn motion(settings: &Settings, metres: Unit) -> Table {
-    // Cocos's flip mirrors an orbit in Y, and reverses all other motion.
-    let flip = if settings.y_sign > 0.0 && settings.get("yCoordFlipped") == -1.0 { -1.0 } else { 1.0 };
-    if settings.get("emitterType") != 0.0 {
-        let angle = Unit::DEGREES.times(settings.y_sign * flip);
-        // It is placed opposite its angle.
-        let start = angle.range(settings.varied("angle").map(|degrees| degrees + 180.0));
-        let turning =
-            Table::new().with("start", start).unless("speed", angle.range(settings.varied("rotatePerSecond")), 0.0);
-        let [first, last] = ["maxRadius", "minRadius"].map(|key| settings.varied(key));
-        let radius =
-            if settings.get("minRadius") == -1.0 { metres.range(first) } else { ramp(first, last, metres, 0.0) };
-        return Table::new().with("orbit", Table::new().with("radius", radius).with("angle", turning.channel(0.0)));
-    }
-    let (angle, metres) = (Unit::DEGREES.times(settings.y_sign), metres.times(flip));
+fn travel(settings: &Settings, metres: Unit) -> Option<Travel> {
+    let heading = DEGREES.times(settings.y_sign).range(settings.varied("angle"));
+    let speed = metres.times(settings.flip()).nonzero(settings.varied("speed"))?;
+    Some(Travel { speed: speed.into(), heading: steady(heading, Angle(0.0)), turns: false })
+}
+
+fn fields(settings: &Settings, metres: Unit) -> Vec<Field> {
+    let metres = metres.times(settings.flip());
+    let mut fields = Vec::new();
     let gravity = [settings.get("gravityx"), settings.get("gravityy") * settings.y_sign, 0.0];
-    let mut fields = Vec::from_iter(
-        (gravity != [0.0; 3])
-            .then(|| Table::new().with("type", "gravity").with("vector", gravity.map(|axis| metres.one(axis)))),
-    );
-    for (kind, key, sign) in [("push", "radialAccel", 1.0), ("swirl", "tangentialAccel", settings.y_sign)] {
-        let strength = settings.spread(&format!("{key}eration"), &format!("{key}Variance"));
-        fields.extend(
-            (strength != [0.0; 2])
-                .then(|| Table::new().with("type", kind).with("strength", metres.times(sign).range(strength))),
-        );
+    if gravity != [0.0; 3] {
+        fields.push(Field { vector: gravity.map(|axis| metres.one(axis)), ..Field::new(FieldKind::Gravity) });
     }
-    let travel = Table::new().with("speed", metres.range(settings.varied("speed"))).unless(
-        "heading",
-        angle.range(settings.varied("angle")),
-        0.0,
-    );
-    Table::new().maybe("travel", (settings.varied("speed") != [0.0; 2]).then_some(travel)).with("fields", fields)
+    if let Some(strength) = metres.nonzero(settings.spread("radialAcceleration", "radialAccelVariance")) {
+        fields.push(Field { strength, ..Field::new(FieldKind::Push) });
+    }
+    let tangential = settings.spread("tangentialAcceleration", "tangentialAccelVariance");
+    if let Some(strength) = metres.times(settings.y_sign).nonzero(tangential) {
+        fields.push(Field { strength, ..Field::new(FieldKind::Swirl) });
+    }
+    fields
 }
 
-fn emitter(settings: &Settings, work: &mut Work<'_>) -> Result<Vec<Table>, String> {
-    let count =
-        number(&settings.keys.at("maxParticles").text).ok_or("it holds no particle emitter: it has no maxParticles")?;
-    let (metres, life) = (
-        Unit(1.0 / work.units.pixels_per_metre, false),
-        settings.varied("particleLifespan").map(|seconds| seconds.clamp(0.0, 3600.0)),
-    );
-    let (count, duration) = (count.clamp(0.0, 100_000.0).floor(), settings.get("duration"));
+fn size(settings: &Settings, metres: Unit) -> Channel {
+    let half_width = |key| metres.times(0.5).range(settings.varied(key).map(|pixels| pixels.max(0.0)));
+    let [first, last] = ["startParticleSize", "finishParticleSize"].map(half_width);
+    if settings.get("finishParticleSize") == UNCHANGED { steady(first, 1.0) } else { ramp(first, last, 1.0) }
+}
+
+fn color(settings: &Settings) -> Tint {
+    let channel = |name: &str| {
+        let range = |end| settings.spread(&format!("{end}Color{name}"), &format!("{end}ColorVariance{name}"));
+        ramp(PLAIN.range(range("start")), PLAIN.range(range("finish")), 1.0)
+    };
+    tint(["Red", "Green", "Blue", "Alpha"].map(channel), false)
+}
+
+fn animation(settings: &Settings, metres: Unit) -> Animation {
+    let clockwise = DEGREES.times(-1.0);
+    let [first, last] = ["rotationStart", "rotationEnd"].map(|key| clockwise.range(settings.varied(key)));
+    let mut animate = Animation {
+        rotation: Axes { z: ramp(first, last, Angle(0.0)), ..Axes::default() },
+        size: size(settings, metres),
+        color: color(settings),
+        ..Animation::default()
+    };
+    if settings.is_radial() {
+        animate.orbit = Some(orbit(settings, metres));
+    } else {
+        animate.travel = travel(settings, metres);
+        animate.fields = fields(settings, metres);
+    }
+    animate
+}
+
+fn shape(settings: &Settings, metres: Unit) -> Shape {
+    let reach = |axis| settings.get(&format!("sourcePositionVariance{axis}"));
+    let scatter = ["x", "y", "z"].map(reach).map(|pixels| metres.range([-pixels, pixels]));
+    if settings.is_radial() || scatter == [Range::default(); 3] { Shape::Point } else { Shape::Scatter(scatter) }
+}
+
+/// `None` if nothing is ever born. `life` is the range of seconds that particles can have.
+fn emission(settings: &Settings, count: f64, life: [f64; 2]) -> Option<Emit> {
+    let duration = settings.get("duration");
     if count == 0.0 || life[1] < 0.001 || duration == 0.0 {
-        return Ok(Vec::new());
+        return None;
     }
     // A life that varies past zero is still drawn from its whole range, and those births die at once.
-    let whole = settings.varied("particleLifespan");
-    let rate = count / settings.get("particleLifespan").max(1.0 / 60.0) * (life[1] - life[0]).max(1e-9)
-        / (whole[1] - whole[0]).max(1e-9);
-    let emit = Table::new()
-        .with("rate", rate.min(1e6))
-        .maybe("duration", (duration > 0.0).then_some(duration.min(3600.0)))
-        .unless("max_live", count, 1024.0);
-    let scatter = ["x", "y", "z"].map(|axis| {
-        metres.range([-1.0, 1.0].map(|sign| sign * settings.get(&format!("sourcePositionVariance{axis}"))))
-    });
-    let is_scattered = settings.get("emitterType") == 0.0 && scatter.iter().any(|range| *range != 0.0.into());
+    let drawn = settings.varied("particleLifespan");
+    let surviving = (life[1] - life[0]).max(1e-9) / (drawn[1] - drawn[0]).max(1e-9);
+    let rate = count / settings.get("particleLifespan").max(FRAME_SECONDS) * surviving;
+    Some(Emit {
+        rate: rounded(rate.min(RATE_MAX)).into(),
+        // A negative duration is for ever, which is 0 here.
+        duration: rounded(duration.clamp(0.0, SECONDS_MAX)),
+        max_live: count as u32,
+        ..Emit::default()
+    })
+}
 
-    let [first, last] =
-        ["startParticleSize", "finishParticleSize"].map(|key| settings.varied(key).map(|pixels| pixels.max(0.0)));
-    let half = metres.times(0.5);
-    let size =
-        if settings.get("finishParticleSize") == -1.0 { half.range(first) } else { ramp(first, last, half, 1.0) };
-    let channel = |name: &str| {
-        let [start, finish] = ["start", "finish"]
-            .map(|end| settings.spread(&format!("{end}Color{name}"), &format!("{end}ColorVariance{name}")));
-        ramp(start, finish, Unit::PLAIN, 1.0)
-    };
-    let roll = Table::new().with(
-        "z",
-        ramp(settings.varied("rotationStart"), settings.varied("rotationEnd"), Unit::DEGREES.times(-1.0), 0.0),
-    );
-    if settings.get("rotationIsDir") != 0.0 {
-        work.note("turning along the first direction is left out");
-    }
-    let head = if roll.is_empty() { "camera" } else { "roll" };
-    let animate = motion(settings, metres)
-        .with("rotation", roll)
-        .with("size", size)
-        .with("color", tint(["Red", "Green", "Blue", "Alpha"].map(channel), false));
+fn emitter(settings: &Settings, work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
+    let count =
+        number(&settings.keys.at("maxParticles").text).ok_or("it holds no particle emitter: it has no maxParticles")?;
+    let count = count.clamp(0.0, PARTICLES_MAX).floor();
+    let life = settings.varied("particleLifespan").map(|seconds| seconds.clamp(0.0, SECONDS_MAX));
+    let Some(emit) = emission(settings, count, life) else { return Ok(Vec::new()) };
+
+    let metres = Unit::scaled(1.0 / work.units.pixels_per_metre);
+    let animate = animation(settings, metres);
+    work.note_if(settings.get("rotationIsDir") != 0.0, "turning along the first direction is left out");
     let blend = blend(settings, work);
-    let draw = Table::new()
-        .with("texture", picture(&settings.keys, work).name)
-        .unless("head", head, "camera")
-        .unless("blend", blend, "alpha");
-    let mut emitter = Table::new()
-        .with("emit", emit)
-        .maybe("shape", is_scattered.then(|| Table::new().with("scatter", scatter)))
-        .with("birth", Table::new().unless("life", Unit::PLAIN.range(life), 1.0).with("size", 1.0));
-    emitter.insist("animate", animate);
-    Ok(vec![
-        emitter.with("draw", draw.with("unlit", true).maybe("order", (blend == "alpha").then_some("oldest_first"))),
-    ])
+    let draw = Draw {
+        texture: picture(&settings.keys, work).name,
+        head: if animate.rotation == Axes::default() { Facing::Camera } else { Facing::Roll },
+        blend,
+        unlit: true,
+        order: (blend == Blend::Alpha).then_some(Order::OldestFirst),
+        ..Draw::default()
+    };
+    Ok(vec![Emitter {
+        emit,
+        shape: shape(settings, metres),
+        birth: Birth { life: PLAIN.range(life).into(), size: 1.0.into(), ..Birth::default() },
+        animate: Some(Box::new(animate)),
+        draw,
+        ..Emitter::default()
+    }])
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use emberline_proto::limits;
 use image::{ImageFormat, RgbaImage};
 
-use super::{FILE_BYTES_MAX, Work};
+use super::{INFLATED_BYTES_MAX, Work};
 use crate::asset_folder::AssetFolder;
 
 /// All that one import may gather.
@@ -40,12 +40,12 @@ pub(super) fn png_of(texels: &RgbaImage) -> Result<Vec<u8>, String> {
     texels.write_to(&mut png, ImageFormat::Png).map(|()| png.into_inner()).map_err(|error| error.to_string())
 }
 
-/// All that a decompressor gives, within the limit of a file.
+/// All that a decompressor gives, within the limit.
 pub(super) fn inflate(reader: impl Read) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    match reader.take(FILE_BYTES_MAX as u64 + 1).read_to_end(&mut bytes) {
-        Ok(length) if length > FILE_BYTES_MAX => {
-            Err(format!("its compressed data swells past the limit of {FILE_BYTES_MAX} bytes"))
+    match reader.take(INFLATED_BYTES_MAX as u64 + 1).read_to_end(&mut bytes) {
+        Ok(length) if length > INFLATED_BYTES_MAX => {
+            Err(format!("its compressed data swells past the limit of {INFLATED_BYTES_MAX} bytes"))
         }
         Ok(_) => Ok(bytes),
         Err(error) => Err(format!("its compressed data is damaged or cut short: {error}")),

@@ -1,27 +1,32 @@
 //! Other tools' effects, as ordinary Emberline ones.
 //!
 //! # How it works
-//! Each importer writes TOML, and gathers the files that it names. An imported effect is always read from that text, so
-//! it plays the same whether or not it was ever saved.
+//! Each importer builds the format's own emitters, and gathers the files that they name. They are written as TOML, and an
+//! imported effect is always read from that text, so it plays the same whether or not it was ever saved.
 
+mod channels;
 mod designer;
 mod effekseer;
 mod files;
 mod libgdx;
-mod table;
+mod unit;
 mod xml;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use self::files::Files;
-use self::table::Table;
 use crate::EffectError;
 use crate::asset_folder::AssetFolder;
+use crate::format::{EffectFile, Emitter, Entry};
 use crate::text::read_bounded;
 
-/// Of a file, and of what it inflates to.
-const FILE_BYTES_MAX: usize = 16 << 20;
+/// Effekseer's XML takes about 4 KiB a node, so this is four times what the largest effect needs.
+const FILE_BYTES_MAX: usize = 64 << 20;
+/// Of what a file's compressed data inflates to.
+const INFLATED_BYTES_MAX: usize = 16 << 20;
+/// A note names this many of its nodes, and counts the rest.
+const NODES_NAMED_MAX: usize = 12;
 
 /// The size of other tools' units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,25 +60,51 @@ struct Work<'a> {
     files: Files<'a>,
     /// The node in hand, for people.
     node: String,
-    /// Each loss, and its nodes.
-    notes: Vec<(String, Vec<String>)>,
+    losses: Vec<Loss>,
+}
+
+/// Something that could not be carried over.
+struct Loss {
+    what: String,
+    /// The nodes that have it; none if it is the whole file's.
+    nodes: Vec<String>,
+}
+
+impl Loss {
+    fn note(&self) -> String {
+        let Self { what, nodes } = self;
+        match nodes.split_at_checked(NODES_NAMED_MAX) {
+            Some((named, rest @ [_, ..])) => format!("{what} ({}, and {} more)", named.join(", "), rest.len()),
+            _ if nodes.is_empty() => what.clone(),
+            _ => format!("{what} ({})", nodes.join(", ")),
+        }
+    }
 }
 
 impl Work<'_> {
-    fn note(&mut self, loss: impl Into<String>) {
-        let loss = loss.into();
-        let at = self.notes.iter().position(|(known, _)| *known == loss).unwrap_or_else(|| {
-            self.notes.push((loss, Vec::new()));
-            self.notes.len() - 1
-        });
-        if self.notes[at].1.last() != Some(&self.node) && !self.node.is_empty() {
-            self.notes[at].1.push(self.node.clone());
+    /// Records a loss of the node in hand.
+    fn note(&mut self, what: impl Into<String>) {
+        let what = what.into();
+        let known = self.losses.iter().position(|loss| loss.what == what);
+        let index = known.unwrap_or(self.losses.len());
+        if known.is_none() {
+            self.losses.push(Loss { what, nodes: Vec::new() });
+        }
+        let nodes = &mut self.losses[index].nodes;
+        if !self.node.is_empty() && nodes.last() != Some(&self.node) {
+            nodes.push(self.node.clone());
+        }
+    }
+
+    fn note_if(&mut self, applies: bool, what: &str) {
+        if applies {
+            self.note(what);
         }
     }
 }
 
 /// Returns the emitters. The error is for people.
-type Importer = fn(&[u8], &mut Work<'_>) -> Result<Vec<Table>, String>;
+type Importer = fn(&[u8], &mut Work<'_>) -> Result<Vec<Emitter>, String>;
 
 pub(crate) const EXTENSIONS: [&str; 5] = ["efkproj", "efkefc", "p", "plist", "pex"];
 
@@ -106,19 +137,30 @@ pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, Effect
     let (importer, tool) =
         importer_of(path).ok_or_else(|| fail(format!("only these are imported: .{}", EXTENSIONS.join(", ."))))?;
     let folder = AssetFolder::of(path, root);
-    let mut work = Work { units, files: Files::new(folder), node: String::new(), notes: Vec::new() };
-    let emitters = importer(&read_bounded(path, FILE_BYTES_MAX).map_err(fail)?, &mut work).map_err(fail)?;
-    let mut root = Table::new().with("version", 1.0).with("description", format!("Imported from {tool}."));
-    if emitters.is_empty() {
+    let mut work = Work { units, files: Files::new(folder), node: String::new(), losses: Vec::new() };
+    let content = read_bounded(path, FILE_BYTES_MAX).map_err(fail)?;
+    let emitters = importer(&content, &mut work).map_err(fail)?;
+
+    let mut file = EffectFile { description: format!("Imported from {tool}."), emitters, ..EffectFile::default() };
+    if file.emitters.is_empty() {
         work.node.clear();
         work.note("it draws nothing");
-        root.set("scripts", Table::new().with("nothing", vec![Table::new().with("at", 0.0)]));
+        // An effect must hold something.
+        file.scripts.insert("nothing".into(), vec![Entry::default()]);
     }
-    let describe = |(loss, nodes): (String, Vec<String>)| {
-        if nodes.is_empty() { loss } else { format!("{loss} ({})", nodes.join(", ")) }
-    };
-    let notes: Vec<_> = work.notes.into_iter().map(describe).collect();
-    Ok(Imported { toml: table::document(&notes, &root, &emitters), files: work.files.into_gathered(), notes })
+    let notes: Vec<_> = work.losses.iter().map(Loss::note).collect();
+    Ok(Imported { toml: file.to_toml(&notes), files: work.files.into_gathered(), notes })
+}
+
+/// An emitter's name, short and on one line.
+fn emitter_name(original: &str) -> String {
+    const CHARACTERS_MAX: usize = 60;
+    original.chars().take(CHARACTERS_MAX).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// The `number` that keeps an emitter's index path that of its original, once earlier siblings have been left out.
+fn emitter_number(original_index: usize, index: usize) -> Option<u32> {
+    (original_index != index).then_some(original_index as u32)
 }
 
 /// A number as any of these tools writes it, with a point or a comma. One that is not finite is none.

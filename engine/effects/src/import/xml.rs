@@ -5,7 +5,7 @@ use quick_xml::events::Event;
 use super::number;
 
 pub(super) const DEPTH_MAX: usize = 96;
-pub(super) const ELEMENTS_MAX: usize = 1 << 20;
+pub(super) const ELEMENTS_MAX: usize = 1 << 21;
 
 static NOTHING: Element = Element { name: String::new(), text: String::new(), children: Vec::new() };
 

@@ -7,7 +7,7 @@ pub(super) const MAGIC: [u8; 8] = *b"EMBRPACK";
 /// The version of this layout.
 pub(super) const FORMAT: u16 = 1;
 /// The version of the conversion that fills it.
-pub(super) const RECIPE: u16 = 1;
+pub(super) const RECIPE: u16 = 2;
 pub(super) const HEADER_BYTES: usize = 64;
 pub(super) const ENTRY_BYTES: usize = 24;
 pub(super) const PAYLOAD_BYTES_MAX: usize = 64 << 20;

@@ -6,7 +6,7 @@ use super::animation;
 use super::table::*;
 use crate::format::*;
 
-const EMITTERS_MAX: usize = 256;
+const EMITTERS_MAX: usize = 4096;
 /// Levels of the tree, the roots included.
 const DEPTH_MAX: usize = 4;
 const ANIMATED_DEPTH_MAX: usize = 24;

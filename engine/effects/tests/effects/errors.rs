@@ -31,7 +31,7 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
             "fire.toml:5: emit.when needs a parent with",
         ),
         ("emit.rate = -5", "fire.toml:3: emit needs a rate above 0"),
-        ("emit.burst = 5000", "fire.toml:3: emit.burst is over emit.max_live, 1024"),
+        ("emit = { burst = 5000, max_live = 1024 }", "fire.toml:3: emit.burst is over emit.max_live, 1024"),
         ("emit.rate = 1\nbirth.life = 0", "fire.toml:4: birth.life is always 0"),
         ("emit.rate = 1\nbirth.size = nan", "fire.toml:4: size reaches NaN; it must be from 0 to 1000"),
         (
@@ -65,7 +65,7 @@ fn depth_and_counts_have_stated_limits() {
     let nested: String =
         (1..=4).map(|depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth))).collect();
     assert!(error(&format!("{nested}emit.rate = 1")).contains("past the limit of 4 levels"));
-    assert!(error(&("emit.rate = 1\n[[emitter]]\n".repeat(256) + "emit.rate = 1")).contains("past the limit of 256"));
+    assert!(error(&("emit.rate = 1\n[[emitter]]\n".repeat(4096) + "emit.rate = 1")).contains("past the limit of 4096"));
     assert!(error(&format!("emit.rate = 1\ndraw.size = {:?}", [1; 257])).contains("the limit is 256"));
     assert!(error(&format!("position = {}", "[".repeat(100_000))).starts_with("fire.toml:3: "));
 }

@@ -43,7 +43,7 @@ fn a_file_that_is_not_text_or_is_too_large_is_refused() {
     assert!(
         error(b"version = 1\n# caf\xe9\n").ends_with("fire.toml:2: this is not UTF-8 text; save the file as UTF-8")
     );
-    assert!(error(&vec![b'#'; (1 << 20) + 1]).ends_with("over the limit of 1048576 bytes"));
+    assert!(error(&vec![b'#'; (16 << 20) + 1]).ends_with("over the limit of 16777216 bytes"));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Other tools' files, as people save and damage them.
 
 use base64::Engine;
+use emberline_effects::format::{EffectFile, Emit};
+use emberline_effects::pack::{Baking, Pack, bake};
 use emberline_effects::{Effect, EffectError, Imported, Units, effect_files, import};
 use tempfile::TempDir;
 
@@ -20,6 +22,10 @@ impl Folder {
         let path = self.0.path().join(name);
         import(&path, path.parent().unwrap(), Units::default())
             .and_then(|imported| Effect::of_import("x", &path, &imported).map(|_| imported))
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> EffectFile {
+        toml::from_str(&self.import(name, content).unwrap().toml).unwrap()
     }
 }
 
@@ -56,6 +62,55 @@ fn the_toml_holds_nothing_that_is_a_default() {
             && ["rotation", "position", "color", "shape", "inherit"].iter().all(|key| !toml.contains(key)),
         "{toml}"
     );
+}
+
+#[test]
+fn one_line_added_under_any_header_of_an_import_sets_its_key() {
+    let folder = Folder::new();
+    let lines =
+        ["motion.collision.bounce = 0.25", "motion.wind = 1", "draw.soft = 1", "animate.inherit.color = 'birth'"];
+    for (name, text) in [("x.efkproj", effekseer()), ("x.p", libgdx()), ("x.plist", plist("")), ("x.pex", pex(""))] {
+        let toml = folder.import(name, text).unwrap().toml;
+        let plain: EffectFile = toml::from_str(&toml).unwrap();
+        for header in ["[[emitter]]\n", "[[emitter.child]]\n"].into_iter().filter(|header| toml.contains(header)) {
+            for line in lines {
+                let edited = toml.replace(header, &format!("{header}{line}\n"));
+                assert_ne!(toml::from_str::<EffectFile>(&edited).unwrap(), plain, "{edited}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_2d_formats_keep_their_own_cap_and_effekseer_has_none() {
+    let cap = |name: &str, text: String| Folder::new().file(name, text).emitters[0].emit.max_live;
+    assert_eq!(cap("x.p", libgdx().replace("max: 100", "max: 1024")), 1024);
+    assert_eq!(cap("x.plist", plist("maxParticles=1024")), 1024);
+    assert_eq!(cap("x.pex", pex("maxParticles=7")), 7);
+    let many = node("CommonValues/MaxGeneration/Value=5000 CommonValues/GenerationTime=0.001", &[]);
+    assert_eq!(cap("x.efkproj", efkproj(&[many])), Emit::default().max_live);
+}
+
+#[test]
+fn an_effekseer_file_of_4096_nodes_imports_and_plays_from_its_toml_and_from_a_pack() {
+    let curve = |axis: &str| {
+        let keys = format!("LocationValues/LocationFCurve/FCurve/Keys/{axis}");
+        format!("{keys}/Key0/Frame=0 {keys}/Key1/Frame=100 {keys}/Key1/Value=3")
+    };
+    let leaves = format!("Name=spark SoundValues/Type=1 LocationValues/Type=3 {} {}", curve("X"), curve("Y"));
+    // The editor indents its files, and a node of public ones takes 3.7 kB on average.
+    let leaf = node(&leaves, &[]) + &" ".repeat(4096);
+    let branch = node("", &vec![leaf; 63]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    write(folder.path(), "fx/large.efkproj", efkproj(&vec![branch; 64]));
+
+    let imported = import(&path("fx/large.efkproj"), &path("fx"), Units::default()).unwrap();
+    assert!(imported.toml.len() > 1 << 20 && imported.notes[0].ends_with("and 4020 more)"), "{:?}", imported.notes);
+    write(folder.path(), "toml/large.toml", imported.toml);
+    bake(&path("toml"), &path("pack"), Baking::default()).unwrap();
+    let effect = Pack::open(&path("pack")).unwrap().effect("large").unwrap().unwrap();
+    assert_eq!(effect.file().emitters.iter().map(|root| 1 + root.children.len()).sum::<usize>(), 4096);
 }
 
 #[test]
@@ -101,7 +156,7 @@ fn cut_oversized_deep_and_swelling_files_are_refused_with_their_limits() {
         ("x.efkefc", half(&efkefc(&edit_tree(&effekseer()))), "cut short"),
         ("x.p", half(libgdx().as_bytes()), "cut short"),
         ("x.pex", pex("").replace("</particleEmitterConfig>", "").into(), "cut short"),
-        ("x.plist", vec![b' '; 17 << 20], "limit of 16777216 bytes"),
+        ("x.plist", vec![b' '; 65 << 20], "limit of 67108864 bytes"),
         ("x.plist", b"bplist00".into(), "save it as XML"),
         ("x.efkproj", deep.into(), "nest past the limit of 96"),
         ("x.efkefc", efkefc(&edit_tree(&"<a>".repeat(200))), "nest past the limit of 96"),

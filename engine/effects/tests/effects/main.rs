@@ -6,3 +6,4 @@ mod imports;
 mod packs;
 mod samples;
 mod schema;
+mod writing;

@@ -49,8 +49,8 @@ impl Tree<'_> {
     fn string(&mut self, table: usize) -> Result<String, String> {
         let text = self.tables[table].get(&self.reader.u16()?).ok_or("its tree names a string that it lacks")?;
         self.text_bytes += text.len();
-        if self.text_bytes > 4 * FILE_BYTES_MAX {
-            Err(format!("its text swells past the limit of {} bytes", 4 * FILE_BYTES_MAX))
+        if self.text_bytes > FILE_BYTES_MAX {
+            Err(format!("its text swells past the limit of {} bytes", FILE_BYTES_MAX))
         } else {
             Ok(text.clone())
         }
