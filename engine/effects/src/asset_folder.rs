@@ -57,10 +57,29 @@ impl<'a> AssetFolder<'a> {
     }
 }
 
+/// The entry with this name, or else the first that has it in other letter case, or else the only one that it can mean.
 fn entry_named(folder: &Path, name: &str) -> Option<PathBuf> {
-    Some(folder.join(name)).filter(|exact| exact.exists()).or_else(|| {
-        let entries = folder.read_dir().ok()?.flatten();
-        let alike = entries.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name.to_lowercase());
-        alike.map(|entry| entry.path()).min()
-    })
+    let exact = folder.join(name);
+    if exact.exists() {
+        return Some(exact);
+    }
+    let name = name.to_lowercase();
+    let entries = folder.read_dir().ok()?.flatten();
+    let entries: Vec<_> = entries.map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry)).collect();
+    let alike = entries.iter().filter(|(other, _)| *other == name);
+    if let Some(path) = alike.map(|(_, entry)| entry.path()).min() {
+        return Some(path);
+    }
+    let mut likely = entries.iter().filter(|(other, _)| is_garbled_form(&name, other));
+    match (likely.next(), likely.next()) {
+        (Some((_, only)), None) => Some(only.path()),
+        _ => None,
+    }
+}
+
+/// Whether `name` may be `other` in a code page that could not be read, which spares only its ASCII.
+fn is_garbled_form(name: &str, other: &str) -> bool {
+    name.contains(char::REPLACEMENT_CHARACTER)
+        && !other.is_ascii()
+        && name.chars().filter(char::is_ascii).eq(other.chars().filter(char::is_ascii))
 }

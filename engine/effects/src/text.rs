@@ -1,17 +1,26 @@
 //! Text as people save and mistype it.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
+
+use encoding_rs::UTF_8;
 
 use crate::EffectError;
 
 /// Reads a text file in UTF-8, with or without a byte-order mark, or in UTF-16 with one.
 pub fn read_text(path: &Path, bytes_max: usize) -> Result<String, EffectError> {
     let bytes = read_bounded(path, bytes_max).map_err(|cause| EffectError::of_file(path, cause))?;
-    decode(&bytes).map_err(|line| EffectError {
-        line: Some(line),
-        ..EffectError::of_file(path, "this is not UTF-8 text; save the file as UTF-8")
-    })
+    // A byte-order mark overrides the encoding that is asked for.
+    let (text, _, is_malformed) = UTF_8.decode(&bytes);
+    if is_malformed {
+        let line = text.find(char::REPLACEMENT_CHARACTER).map(|offset| line_at(text.as_bytes(), offset));
+        return Err(EffectError {
+            line,
+            ..EffectError::of_file(path, "this is not UTF-8 text; save the file as UTF-8")
+        });
+    }
+    Ok(text.into_owned())
 }
 
 /// Reads a whole file, or says why not.
@@ -25,18 +34,11 @@ pub(crate) fn read_bounded(path: &Path, bytes_max: usize) -> Result<Vec<u8>, Str
     }
 }
 
-/// The error is the line, from 1, of the first bytes that are no text.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, usize> {
-    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&body.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).map_err(|_| 1)
-    };
-    match bytes {
-        [0xff, 0xfe, body @ ..] => utf16(body, u16::from_le_bytes),
-        [0xfe, 0xff, body @ ..] => utf16(body, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, body @ ..] | body => {
-            str::from_utf8(body).map(String::from).map_err(|error| line_at(body, error.valid_up_to()))
-        }
-    }
+/// Another tool's text, which older editors save in their machine's code page without saying which.
+///
+/// Its keys and numbers are ASCII in any of those, so only names lose characters, each of which becomes U+FFFD.
+pub(crate) fn decode_leniently(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
 }
 
 /// The line, from 1, that holds the byte at `offset`.

@@ -20,7 +20,7 @@ pub(super) struct Element {
 impl Element {
     /// The root element of a file.
     pub(super) fn parse(file: &[u8]) -> Result<Self, String> {
-        let text = crate::text::decode(file).map_err(|line| format!("line {line} is not UTF-8 text"))?;
+        let text = crate::text::decode_leniently(file);
         let (mut reader, mut open, mut count) = (quick_xml::Reader::from_str(&text), Vec::<Self>::new(), 0);
         reader.config_mut().expand_empty_elements = true;
 

@@ -54,6 +54,23 @@ fn each_format_imports_whole_whatever_its_line_ends_mark_slashes_and_letter_case
 }
 
 #[test]
+fn bytes_of_another_code_page_in_an_images_path_do_not_lose_the_image() {
+    let folder = Folder::new();
+    write(folder.0.path(), "étincelle.png", png([9; 4]));
+    let texts = [("x.p", libgdx().replace("C:\\art\\", "")), ("x.plist", plist("")), ("x.pex", pex(""))];
+    // A folder in GBK, and a file in Latin-1.
+    let paths: [(&[u8], _); 2] =
+        [(b"D:\\\xcc\xd8\xd0\xa7\\spark.png", png([255, 200, 100, 128])), (b"\xe9tincelle.png", png([9; 4]))];
+    for (name, text) in texts {
+        let (before, after) = text.split_once("spark.png").unwrap();
+        for (path, image) in &paths {
+            let imported = folder.import(name, [before.as_bytes(), path, after.as_bytes()].concat()).unwrap();
+            assert!(imported.files.values().eq([image]), "{name}: {:?}", imported.notes);
+        }
+    }
+}
+
+#[test]
 fn the_toml_holds_nothing_that_is_a_default() {
     let toml =
         Folder::new().import("x.efkproj", efkproj(&[node("RendererCommonValues/AlphaBlend=2", &[])])).unwrap().toml;

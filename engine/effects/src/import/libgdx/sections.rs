@@ -22,7 +22,7 @@ fn is_first_title(line: &str) -> bool {
 
 /// Each emitter, with its name as its text, a child for each section, and one of that for each line.
 pub(super) fn parse(file: &[u8]) -> Result<Vec<Element>, String> {
-    let text = crate::text::decode(file).map_err(|line| format!("line {line} is not UTF-8 text"))?;
+    let text = crate::text::decode_leniently(file);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     check_size(lines.clone().count() * LINE_ELEMENTS, 0)?;
     let mut emitters = Vec::new();
