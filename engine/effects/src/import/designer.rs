@@ -3,10 +3,10 @@
 use base64::Engine;
 
 use super::channels::{channel, ramp, steady, tint};
+use super::element::Element;
 use super::files::{Picture, inflate};
 use super::unit::{DEGREES, PLAIN, Unit, rounded};
-use super::xml::Element;
-use super::{Work, number};
+use super::{Work, number, property_list, xml};
 use crate::format::{
     Angle, Animation, Axes, Birth, Blend, Channel, Draw, Emit, Emitter, Facing, Field, FieldKind, Orbit, Order, Range,
     Shape, Terms, Tint, Travel,
@@ -28,9 +28,6 @@ const SOURCE_ALPHA: i32 = 770;
 const ONE_MINUS_SOURCE_ALPHA: i32 = 771;
 const DESTINATION_ALPHA: i32 = 772;
 const DESTINATION_COLOR: i32 = 774;
-
-/// Starling's names for what Cocos calls otherwise. The rest differ only in letter case and in being attributes.
-const ALIASES: [(&str, &str); 2] = [("textureFileName", "texture/name"), ("textureImageData", "texture/data")];
 
 /// The numbers of one emitter, under Cocos's names.
 struct Settings {
@@ -64,39 +61,32 @@ impl Settings {
 }
 
 pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
-    if file.starts_with(b"bplist") {
-        return Err("it is a binary property list; save it as XML, as `plutil -convert xml1` does".into());
+    emitter(&Settings { keys: property_list::parse(file)?, y_sign: 1.0 }, work)
+}
+
+/// Cocos's name for one of Starling's attributes, but for its letter case: `<gravity x="1">` is `gravityx`.
+fn cocos_key(element: &str, attribute: &str) -> String {
+    match (&*element.to_lowercase(), attribute) {
+        ("texture", "name") => "textureFileName".into(),
+        ("texture", "data") => "textureImageData".into(),
+        (_, "value") => element.into(),
+        _ => format!("{element}{attribute}"),
     }
-    let root = Element::parse(file)?;
-    let entry = |[key, value]: &[Element; 2]| Element {
-        name: key.text.clone(),
-        text: if value.name == "true" { "1".into() } else { value.text.clone() },
-        children: Vec::new(),
-    };
-    let keys =
-        Element { children: root.at("dict").children.as_chunks().0.iter().map(entry).collect(), ..Element::default() };
-    emitter(&Settings { keys, y_sign: 1.0 }, work)
 }
 
 pub(super) fn starling(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
-    let (root, mut keys) = (Element::parse(file)?, Element::default());
-    let mut add =
-        |name: String, text: &String| keys.children.push(Element { name, text: text.clone(), children: Vec::new() });
-    for (element, attribute) in
-        root.children.iter().flat_map(|element| element.children.iter().map(move |attribute| (element, attribute)))
-    {
-        add(
-            format!("{}{}", element.name, if attribute.name == "value" { "" } else { &attribute.name }),
-            &attribute.text,
-        );
+    let mut keys = Vec::new();
+    for element in xml::parse(file)?.children {
+        for attribute in &element.children {
+            keys.push(Element::leaf(&cocos_key(&element.name, &attribute.name), &attribute.text));
+        }
     }
-    ALIASES.into_iter().for_each(|(name, path)| add(name.into(), &root.at(path).text));
-    emitter(&Settings { keys, y_sign: -1.0 }, work)
+    emitter(&Settings { keys: Element::new("particleEmitterConfig", "", keys), y_sign: -1.0 }, work)
 }
 
 fn picture(keys: &Element, work: &mut Work<'_>) -> Picture {
-    let (name, data) =
-        (&keys.at("textureFileName").text, keys.at("textureImageData").text.replace(char::is_whitespace, ""));
+    let name = &keys.at("textureFileName").text;
+    let data = keys.at("textureImageData").text.replace(char::is_whitespace, "");
     if data.is_empty() || work.files.read(name).is_ok() {
         return work.picture(name);
     }

@@ -7,8 +7,10 @@
 mod channels;
 mod designer;
 mod effekseer;
+mod element;
 mod files;
 mod libgdx;
+mod property_list;
 mod unit;
 mod xml;
 

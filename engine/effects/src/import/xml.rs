@@ -1,107 +1,61 @@
-//! A tree of XML elements, of bounded size and depth. Entities are never expanded, but for XML's own.
+//! Reads XML, within limits. A file cannot define entities of its own.
 
-use quick_xml::events::Event;
+use std::borrow::Cow;
 
-use super::number;
+use encoding_rs::{Encoding, UTF_8};
+use roxmltree::{Document, Error, Node, ParsingOptions};
 
-pub(super) const DEPTH_MAX: usize = 96;
-pub(super) const ELEMENTS_MAX: usize = 1 << 21;
+use super::element::{ELEMENTS_MAX, Element, check_size};
 
-static NOTHING: Element = Element { name: String::new(), text: String::new(), children: Vec::new() };
+/// The parser compares each of an element's attributes with all the others. A Starling file has about 60 in all.
+const ATTRIBUTES_MAX: usize = 16_384;
+/// An XML declaration ends well within this.
+const DECLARATION_BYTES_MAX: usize = 128;
 
-/// Its attributes are among its children.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Element {
-    pub(super) name: String,
-    pub(super) text: String,
-    pub(super) children: Vec<Element>,
+/// The text, in the encoding that its byte-order mark or else its declaration gives.
+pub(super) fn decode(file: &[u8]) -> Cow<'_, str> {
+    let head = String::from_utf8_lossy(&file[..file.len().min(DECLARATION_BYTES_MAX)]);
+    let declaration = head.split_once("?>").map_or("", |(declaration, _)| declaration);
+    let label = declaration.split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
+    let declared = label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    // A declaration that can be read as ASCII is wrong if it says UTF-16, and `output_encoding` makes that UTF-8.
+    declared.map_or(UTF_8, Encoding::output_encoding).decode(file).0
 }
 
-impl Element {
-    /// The root element of a file.
-    pub(super) fn parse(file: &[u8]) -> Result<Self, String> {
-        let text = crate::text::decode_leniently(file);
-        let (mut reader, mut open, mut count) = (quick_xml::Reader::from_str(&text), Vec::<Self>::new(), 0);
-        reader.config_mut().expand_empty_elements = true;
+/// The root element of a file. Each element's attributes are its first children.
+pub(super) fn parse(file: &[u8]) -> Result<Element, String> {
+    let text = decode(file);
+    // Editors and archivers pad files, and XML allows nothing before its declaration.
+    let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\0');
 
-        let unescaped = |text: String| quick_xml::escape::unescape(&text).map_or_else(|_| text.clone(), Into::into);
-        loop {
-            let event = reader.read_event();
-            let line = || crate::text::line_at(text.as_bytes(), reader.buffer_position() as usize);
-            let more = match event.map_err(|error| format!("line {} is no XML: {error}", line()))? {
-                Event::Start(start) => {
-                    let attributes = start
-                        .attributes()
-                        .with_checks(false)
-                        .map_while(Result::ok)
-                        .map(|attribute| Self {
-                            name: attribute.key.as_ref().into(),
-                            text: unescaped(attribute.value.into()),
-                            children: Vec::new(),
-                        })
-                        .take(64)
-                        .collect::<Vec<_>>();
-                    count += 1 + attributes.len();
-                    open.push(Self { name: start.name().as_ref().into(), text: String::new(), children: attributes });
-                    check_size(count, open.len())?;
-                    continue;
-                }
-                Event::End(_) => {
-                    let mut done = open.pop().unwrap_or_default();
-                    done.text = done.text.trim().into();
-                    let Some(parent) = open.last_mut() else { return Ok(done) };
-                    parent.children.push(done);
-                    continue;
-                }
-                Event::Text(words) => String::from(&*words),
-                Event::CData(words) => String::from(&*words),
-                Event::GeneralRef(name) => unescaped(format!("&{};", &*name)),
-                Event::Eof if count == 0 => return Err("it is no XML file".into()),
-                Event::Eof => return Err("the file is cut short".into()),
-                _ => continue,
-            };
-            open.last_mut()
-                .into_iter()
-                .filter(|element| element.children.is_empty() || !more.trim().is_empty())
-                .for_each(|element| element.text += &more);
-        }
+    // The parser reserves memory by these counts, so they are checked first. An element has at most two tags.
+    check_size(text.matches('<').count() / 2, 0)?;
+    if text.matches('=').count() > ATTRIBUTES_MAX {
+        return Err(format!("it is past the limit of {ATTRIBUTES_MAX} attributes"));
     }
-
-    /// The element at a path of names, in any letter case, or an empty one.
-    pub(super) fn at(&self, path: &str) -> &Self {
-        path.split('/').fold(self, |parent, name| {
-            parent.children.iter().find(|child| child.name.eq_ignore_ascii_case(name)).unwrap_or(&NOTHING)
-        })
-    }
-
-    pub(super) fn exists(&self) -> bool {
-        !self.name.is_empty()
-    }
-
-    /// This one if it exists, and else the other.
-    pub(super) fn or<'a>(&'a self, other: &'a Self) -> &'a Self {
-        if self.exists() { self } else { other }
-    }
-
-    pub(super) fn number(&self, path: &str, default: f64) -> f64 {
-        number(&self.at(path).text).unwrap_or(default)
-    }
-
-    /// A selector.
-    pub(super) fn choice(&self, path: &str, default: i32) -> i32 {
-        self.number(path, default.into()) as i32
-    }
-
-    pub(super) fn flag(&self, path: &str, default: bool) -> bool {
-        let text = &self.at(path).text;
-        if text.is_empty() { default } else { text.eq_ignore_ascii_case("true") }
-    }
+    let options = ParsingOptions {
+        allow_dtd: !text.contains("<!ENTITY"),
+        // The space before each of an element's tags is a node too.
+        nodes_limit: 3 * ELEMENTS_MAX as u32,
+        ..ParsingOptions::default()
+    };
+    let document = Document::parse_with_options(text, options).map_err(|error| match error {
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => "the file is cut short".into(),
+        Error::NoRootNode => "it is no XML file".into(),
+        Error::DtdDetected => "it defines XML entities, which no editor of effects does".into(),
+        other => format!("it is no valid XML: {other}"),
+    })?;
+    check_size(document.descendants().filter(Node::is_element).count(), 0)?;
+    element(document.root_element(), 1)
 }
 
-pub(super) fn check_size(elements: usize, depth: usize) -> Result<(), String> {
-    match () {
-        _ if depth > DEPTH_MAX => Err(format!("its elements nest past the limit of {DEPTH_MAX}")),
-        _ if elements > ELEMENTS_MAX => Err(format!("it is past the limit of {ELEMENTS_MAX} elements")),
-        _ => Ok(()),
+fn element(node: Node<'_, '_>, depth: usize) -> Result<Element, String> {
+    check_size(0, depth)?;
+    let attributes = node.attributes().map(|attribute| Element::leaf(attribute.name(), attribute.value()));
+    let mut children: Vec<_> = attributes.collect();
+    for child in node.children().filter(Node::is_element) {
+        children.push(element(child, depth + 1)?);
     }
+    let text: String = node.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
+    Ok(Element::new(node.tag_name().name(), &text, children))
 }

@@ -71,6 +71,38 @@ fn bytes_of_another_code_page_in_an_images_path_do_not_lose_the_image() {
 }
 
 #[test]
+fn xml_is_read_in_the_encoding_that_it_declares() {
+    let text = efkproj(&[node("Name=火花", &[])]);
+    let folder = Folder::new();
+    let japanese = encoding_rs::SHIFT_JIS.encode(&text.replace("utf-8", "Shift_JIS")).0.into_owned();
+    assert_eq!(folder.file("x.efkproj", japanese).emitters[0].name, "火花");
+    let mislabelled = format!("\n{}\0\0", text.replace("utf-8", "utf-16"));
+    assert_eq!(folder.file("x.efkproj", mislabelled).emitters[0].name, "火花");
+}
+
+/// The sample effect of Cocos with typed values, and with its texture embedded as data.
+fn binary_plist() -> Vec<u8> {
+    let mut keys = plist::Dictionary::new();
+    for (key, text) in designer("gravityx=2.5") {
+        let value = text.parse::<i64>().map_or_else(|_| text.parse::<f64>().unwrap().into(), plist::Value::from);
+        keys.insert(key, value);
+    }
+    keys.insert("textureFileName".into(), "elsewhere/spark.tiff".into());
+    keys.insert("textureImageData".into(), plist::Value::Data(zlib(&png([255, 200, 100, 128]))));
+    let mut file = Vec::new();
+    plist::Value::from(keys).to_writer_binary(&mut file).unwrap();
+    file
+}
+
+#[test]
+fn a_binary_property_list_imports_as_its_xml_does() {
+    let folder = Folder::new();
+    let from_xml = folder.import("x.plist", plist("gravityx=2,5")).unwrap();
+    assert!(from_xml.toml.contains("vector = [0.025, 0, 0]"), "{}", from_xml.toml);
+    assert_eq!(folder.import("x.plist", binary_plist()).unwrap(), from_xml);
+}
+
+#[test]
 fn the_toml_holds_nothing_that_is_a_default() {
     let toml =
         Folder::new().import("x.efkproj", efkproj(&[node("RendererCommonValues/AlphaBlend=2", &[])])).unwrap().toml;
@@ -165,16 +197,23 @@ fn an_embedded_texture_is_used_unless_it_swells() {
 
 #[test]
 fn cut_oversized_deep_and_swelling_files_are_refused_with_their_limits() {
-    let deep = format!("<EffekseerProject>{}", "<a>".repeat(100_000));
+    let deep = ["<a>", "</a>"].map(|tag| tag.repeat(100_000)).concat();
+    let deep_list = format!("<plist><dict><key>a</key>{}", "<array>".repeat(100_000));
+    let entities = format!("<!DOCTYPE a [<!ENTITY b 'c'>]>{}", pex(""));
     let nested = (0..30).fold(node("", &[]), |inner, _| node("", &[inner]));
     let half = |content: &[u8]| content[..content.len() / 2].to_vec();
-    let cases: [(&str, Vec<u8>, &str); 11] = [
+    let cases: [(&str, Vec<u8>, &str); 16] = [
         ("x.efkproj", effekseer().replace("</EffekseerProject>", "").into(), "cut short"),
         ("x.efkefc", half(&efkefc(&edit_tree(&effekseer()))), "cut short"),
         ("x.p", half(libgdx().as_bytes()), "cut short"),
         ("x.pex", pex("").replace("</particleEmitterConfig>", "").into(), "cut short"),
         ("x.plist", vec![b' '; 65 << 20], "limit of 67108864 bytes"),
-        ("x.plist", b"bplist00".into(), "save it as XML"),
+        ("x.plist", b"bplist00".into(), "no valid property list"),
+        ("x.plist", plist("").replace("</dict></plist>", "").into(), "cut short"),
+        ("x.plist", deep_list.into(), "nest past the limit of 96"),
+        ("x.pex", entities.into(), "defines XML entities"),
+        ("x.pex", format!("<a{}/>", " b='1'".repeat(20_000)).into(), "limit of 16384 attributes"),
+        ("x.efkproj", "<a></a>".repeat(2_100_000).into(), "limit of 2097152 elements"),
         ("x.efkproj", deep.into(), "nest past the limit of 96"),
         ("x.efkefc", efkefc(&edit_tree(&"<a>".repeat(200))), "nest past the limit of 96"),
         ("x.efkproj", efkproj(&[nested]).into(), "limit of 24"),
@@ -241,6 +280,7 @@ fn no_mutation_makes_a_parser_panic_or_hang() {
     for seed in 0..seeds {
         println!("seed {seed}");
         let binaries = [efkefc(&mutated(&tree, seed)), mutated(&efkefc(&tree), seed)].map(|file| ("x.efkefc", file));
+        let binaries = binaries.into_iter().chain([("x.plist", mutated(&binary_plist(), seed))]);
         for (name, file) in texts.iter().map(|(name, text)| (*name, mutated(text.as_bytes(), seed))).chain(binaries) {
             outcomes[usize::from(folder.import(name, file).is_ok())] += 1;
         }

@@ -133,7 +133,7 @@ pub fn libgdx() -> String {
 }
 
 /// Ten a second, each going at 200 pixels a second at 90 degrees and 50 pixels wide. Earlier `keys` win.
-fn designer(keys: &str) -> Vec<(String, String)> {
+pub fn designer(keys: &str) -> Vec<(String, String)> {
     let usual = "maxParticles=20 particleLifespan=2 duration=-1 speed=200 angle=90 startParticleSize=50 finishParticleSize=50 blendFuncSource=770 blendFuncDestination=1";
     let colors = "startColorRed=1 startColorAlpha=1 finishColorRed=1 finishColorAlpha=1";
     format!("{keys} {usual} {colors}")

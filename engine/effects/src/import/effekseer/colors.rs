@@ -1,8 +1,8 @@
 //! A node's colours and fades.
 
 use super::super::channels::{following, tint};
+use super::super::element::Element;
 use super::super::unit::{PLAIN, Unit};
-use super::super::xml::Element;
 use super::drawing::{MODEL, RIBBON, RING, SPRITE, TRACK, own_values};
 use super::values::{FRAME, FRAMES_MAX, Quantity, slopes};
 use super::{Project, fcurve};

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::super::FILE_BYTES_MAX;
+use super::super::element::{Element, check_size};
 use super::super::files::inflate;
-use super::super::xml::{Element, check_size};
 
 /// Little-endian numbers.
 pub(super) struct Reader<'a>(pub(super) &'a [u8]);
@@ -63,11 +63,8 @@ impl Tree<'_> {
             check_size(self.elements, depth)?;
             let name = self.string(0)?;
             let text = if self.reader.u32()? != 0 { self.string(1)? } else { String::new() };
-            Ok(Element {
-                name,
-                text,
-                children: if self.reader.u32()? != 0 { self.list(depth + 1)? } else { Vec::new() },
-            })
+            let children = if self.reader.u32()? != 0 { self.list(depth + 1)? } else { Vec::new() };
+            Ok(Element::new(&name, &text, children))
         };
         (0..count).map(element).collect()
     }

@@ -2,9 +2,9 @@
 
 use super::super::Work;
 use super::super::channels::{channel, steady};
+use super::super::element::Element;
 use super::super::files::Picture;
 use super::super::unit::{PLAIN, Unit, rounded};
-use super::super::xml::Element;
 use super::Project;
 use super::colors::{self, OPAQUE};
 use super::meshes::Skin;

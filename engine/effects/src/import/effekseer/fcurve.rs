@@ -1,6 +1,6 @@
 //! F-curves, which the runtime plays as straight lines between samples of the curve that the editor shows.
 
-use super::super::xml::Element;
+use super::super::element::Element;
 
 pub(super) const KEYS_MAX: usize = 1024;
 const SAMPLES_MAX: f64 = 4096.0;

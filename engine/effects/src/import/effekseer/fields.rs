@@ -1,8 +1,8 @@
 //! A node's force fields.
 
 use super::super::Work;
+use super::super::element::Element;
 use super::super::unit::{DEGREES, Unit, rounded};
-use super::super::xml::Element;
 use super::Project;
 use super::values::{AXES, FRAMES_A_SECOND};
 use crate::format::{Falloff, Field, FieldKind, Range, Scalar};

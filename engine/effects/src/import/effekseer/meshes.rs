@@ -7,8 +7,8 @@ use glam::{DVec2, Vec3};
 use serde_json::json;
 
 use super::super::Work;
+use super::super::element::Element;
 use super::super::files::{Picture, png_of};
-use super::super::xml::Element;
 use super::Project;
 use super::container::Reader;
 

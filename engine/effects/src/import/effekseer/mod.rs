@@ -13,9 +13,9 @@ mod timing;
 mod values;
 
 use self::timing::Timing;
+use super::element::Element;
 use super::unit::{Unit, rounded};
-use super::xml::Element;
-use super::{Work, emitter_name, emitter_number};
+use super::{Work, emitter_name, emitter_number, xml};
 use crate::format::{Animation, Birth, Bond, Draw, Emitter, Facing, Inheritance, Space};
 
 const NODES_MAX: usize = 4096;
@@ -34,7 +34,7 @@ struct Project<'a> {
 
 pub(super) fn import(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
     let (root, binary_version) =
-        if file.starts_with(b"EFKE") { container::read(file)? } else { (Element::parse(file)?, None) };
+        if file.starts_with(b"EFKE") { container::read(file)? } else { (xml::parse(file)?, None) };
     if !root.at("Root").exists() {
         return Err("it is no Effekseer project: it has no Root".into());
     }

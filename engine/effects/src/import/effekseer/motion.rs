@@ -1,8 +1,8 @@
 //! How a node's particles move, turn and grow.
 
 use super::super::Work;
+use super::super::element::Element;
 use super::super::unit::PLAIN;
-use super::super::xml::Element;
 use super::Project;
 use super::values::{AXES, Quantity, ranges};
 use crate::format::{Angle, Animation, Axes, Channel, Scalar, Turn};

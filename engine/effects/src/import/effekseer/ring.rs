@@ -1,8 +1,8 @@
 //! The outline of a ring.
 
 use super::super::channels::channel;
+use super::super::element::Element;
 use super::super::unit::{DEGREES, PLAIN};
-use super::super::xml::Element;
 use super::Project;
 use super::values::{Quantity, range};
 use crate::format::{Channel, Ring, Scalar, Terms};

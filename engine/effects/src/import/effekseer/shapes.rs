@@ -1,8 +1,8 @@
 //! Where a node's particles are born.
 
 use super::super::Work;
+use super::super::element::Element;
 use super::super::unit::DEGREES;
-use super::super::xml::Element;
 use super::Project;
 use super::values::{range, ranges};
 use crate::format::{Axis, Pick, Range, Shape, Turns};

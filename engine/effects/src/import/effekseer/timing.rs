@@ -1,7 +1,7 @@
 //! When a node's particles are born, and when they go.
 
+use super::super::element::Element;
 use super::super::unit::rounded;
-use super::super::xml::Element;
 use super::values::{FRAME, FRAMES_MAX, countable, range};
 use crate::format::{Emit, Fade, Range, Steps};
 

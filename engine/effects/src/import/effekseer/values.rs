@@ -1,9 +1,9 @@
 //! Effekseer's kinds of number, as channels.
 
 use super::super::channels::{channel, curve, steady};
+use super::super::element::Element;
 use super::super::number;
 use super::super::unit::{DEGREES, PLAIN, Unit, rounded};
-use super::super::xml::Element;
 use super::{Project, fcurve};
 use crate::format::{Angle, Beyond, Channel, Over, Range, Scalar, Terms};
 

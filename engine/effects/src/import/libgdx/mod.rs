@@ -5,9 +5,9 @@ mod sections;
 
 use self::scaled::{Scaled, middle, timeline};
 use super::channels::{following, steady, tint};
+use super::element::Element;
 use super::files::Picture;
 use super::unit::{DEGREES, PLAIN, Unit, rounded};
-use super::xml::Element;
 use super::{Work, emitter_name, emitter_number};
 use crate::format::{
     Angle, Animation, Axes, Birth, Blend, Channel, Draw, Emit, Emitter, Facing, Order, Range, Scalar, Shape, Space,

@@ -1,8 +1,8 @@
 //! libGDX's one kind of number: a low range, a high one, and the share of the way between them over time.
 
 use super::super::channels::{channel, curve, steady};
+use super::super::element::Element;
 use super::super::unit::{PLAIN, Unit, rounded};
-use super::super::xml::Element;
 use crate::format::{Channel, Curve, Scalar, Terms, Value};
 
 const POINTS_MAX: f64 = 256.0;

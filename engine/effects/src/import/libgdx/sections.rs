@@ -1,15 +1,11 @@
 //! The text of a libGDX effect: for each emitter a name, then sections of `key: value` lines under `- Titles -`.
 
+use super::super::element::{Element, check_size};
 use super::super::number;
-use super::super::xml::{Element, check_size};
 
 const EMITTERS_MAX: usize = 256;
 /// What a line counts as against the limit of elements. That allows 500 lines for each emitter, which has about 150.
 const LINE_ELEMENTS: usize = 16;
-
-fn leaf(name: &str, text: &str) -> Element {
-    Element { name: name.trim().into(), text: text.trim().into(), children: Vec::new() }
-}
 
 fn title(line: &str) -> Option<&str> {
     Some(line.strip_prefix('-')?.strip_suffix('-')?.trim())
@@ -28,19 +24,19 @@ pub(super) fn parse(file: &[u8]) -> Result<Vec<Element>, String> {
     let mut emitters = Vec::new();
     while let Some(line) = lines.next() {
         if title(line).is_none() && lines.peek().is_some_and(|next| is_first_title(next)) {
-            emitters.push(leaf("emitter", line));
+            emitters.push(Element::leaf("emitter", line));
             continue;
         }
         let Some(emitter) = emitters.last_mut() else {
             return Err("it is no libGDX effect: it does not start with an emitter's name and `- Delay -`".into());
         };
         if let Some(title) = title(line) {
-            emitter.children.push(leaf(title, ""));
+            emitter.children.push(Element::leaf(title, ""));
         } else if let Some(section) = emitter.children.last_mut() {
             // A path may hold a colon, and has no key.
             let pair = line.split_once(':').filter(|_| !section.name.starts_with("Image Path"));
             let (key, value) = pair.unwrap_or(("path", line));
-            section.children.push(leaf(key, value));
+            section.children.push(Element::leaf(key, value));
         }
     }
     if emitters.is_empty() {
