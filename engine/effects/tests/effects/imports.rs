@@ -8,23 +8,24 @@ use tempfile::TempDir;
 
 use crate::samples::*;
 
-struct Folder(TempDir);
+/// A folder that holds the samples, and what they name.
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         fill(folder.0.path());
         folder
     }
 
-    fn import(&self, name: &str, content: impl AsRef<[u8]>) -> Result<Imported, EffectError> {
+    pub fn import(&self, name: &str, content: impl AsRef<[u8]>) -> Result<Imported, EffectError> {
         write(self.0.path(), name, content);
         let path = self.0.path().join(name);
         import(&path, path.parent().unwrap(), Units::default())
             .and_then(|imported| Effect::of_import("x", &path, &imported).map(|_| imported))
     }
 
-    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> EffectFile {
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> EffectFile {
         toml::from_str(&self.import(name, content).unwrap().toml).unwrap()
     }
 }

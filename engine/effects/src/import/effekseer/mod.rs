@@ -19,6 +19,8 @@ use super::{Work, emitter_name, emitter_number, xml};
 use crate::format::{Animation, Birth, Bond, Draw, Emitter, Facing, Inheritance, Space};
 
 const NODES_MAX: usize = 4096;
+/// The newest version of the editor whose files are understood.
+const TOOL_NEWEST: f64 = 1.80;
 
 /// What holds for a whole file.
 struct Project<'a> {
@@ -48,6 +50,10 @@ pub(super) fn import(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, S
         between_ticks: binary_version.is_none_or(|version| version >= 1700),
         metres: Unit::scaled(work.units.metres_per_unit),
     };
+    if project.tool > TOOL_NEWEST {
+        let tool = project.tool;
+        work.note(format!("it is from Effekseer {tool:.2}, and is read as {TOOL_NEWEST:.2}, the newest that is known"));
+    }
     let equations = &root.at("Dynamic/Equations").children;
     let has_equation = equations.iter().any(|equation| !equation.at("Code").text.is_empty());
     work.note_if(has_equation, "dynamic parameters are left out");
@@ -163,7 +169,9 @@ fn note_losses(node: &Element, timing: &Timing, work: &mut Work<'_>) {
     work.note_if(timing.has_triggers, "triggers are left out");
     work.note_if(node.choice("CommonValues/LodParameter/MatchingLODs", 15) != 15, "levels of detail are left out");
     work.note_if(node.choice("KillRulesValues/Type", 0) != 0, "kill rules are left out");
-    work.note_if(node.flag("CollisionsValues/IsEnabled", false), "collision is left out");
+    let switches = ["IsEnabled", "IsGroundCollisionEnabled", "IsSceneCollisionEnabled"];
+    let collides = switches.iter().any(|switch| node.at("CollisionsValues").flag(switch, false));
+    work.note_if(collides, "collision is left out");
     work.note_if(node.flag("GpuParticles/Enabled", false), "GPU particles are left out");
 
     let ends_early = timing.ends_with_parent || timing.ends_with_children;

@@ -8,6 +8,16 @@ use crate::format::{Emit, Fade, Range, Steps};
 /// A particle shows in the frame that its life ends in, and no later.
 const LINGER_SECONDS: f64 = 0.001;
 const TOTAL_MAX: f64 = 1e7;
+const BURST_MAX: f64 = 100_000.0;
+/// Where a node names a trigger, before version 1.80 and since.
+const TRIGGERS: [&str; 6] = [
+    "TriggerParam/ToStartGeneration",
+    "TriggerParam/ToStopGeneration",
+    "TriggerParam/ToRemove",
+    "Generation/ToStartGeneration",
+    "Generation/ToStopGeneration",
+    "Removal/TriggerToRemove",
+];
 
 pub(super) struct Timing {
     pub(super) emit: Emit,
@@ -33,24 +43,35 @@ impl Timing {
         if total < 1.0 {
             return None;
         }
+        // Version 1.80 moved these keys into groups of their own.
+        let generation = common.at("Generation");
+        let removal = common.at("Removal");
+        let timed = |key: &str| generation.at(key).or(common.at(key));
+        let removes = |rule: &str, default: bool| removal.flag(rule, common.flag(&format!("Remove{rule}"), default));
+
         let steps = Steps {
-            every: seconds(common.at("GenerationTime"), 1.0, 1e-5),
-            first: seconds(common.at("GenerationTimeOffset"), 0.0, -FRAMES_MAX),
+            every: seconds(timed("GenerationTime"), 1.0, 1e-5),
+            first: seconds(timed("GenerationTimeOffset"), 0.0, -FRAMES_MAX),
         };
-        let emit = if total == 1.0 && steps.first == Range::default() {
+        let is_born_by_trigger = generation.choice("Timing", 0) == 1;
+        let emit = if is_born_by_trigger {
+            // It plays as if it were triggered once, at the start.
+            let [least, most] = range(generation.at("TriggerCount"), 1.0);
+            Emit { initial: ((least + most) / 2.0).min(total).clamp(1.0, BURST_MAX) as u32, ..Emit::default() }
+        } else if total == 1.0 && steps.first == Range::default() {
             Emit { initial: 1, ..Emit::default() }
         } else {
             let total = if total.is_finite() { total.min(TOTAL_MAX) as u32 } else { 0 };
             Emit { steps: Some(steps), total, ..Emit::default() }
         };
-        let triggers = &common.at("TriggerParam").children;
+        let triggers = TRIGGERS.map(|path| common.choice(path, 0));
         Some(Self {
             emit,
             life: seconds(common.at("Life"), 100.0, 1.0),
-            ends_with_life: common.flag("RemoveWhenLifeIsExtinct", true),
-            ends_with_parent: common.flag("RemoveWhenParentIsRemoved", false),
-            ends_with_children: common.flag("RemoveWhenAllChildrenAreRemoved", false),
-            has_triggers: triggers.iter().any(|trigger| !matches!(&*trigger.text, "" | "0")),
+            ends_with_life: removes("WhenLifeIsExtinct", true),
+            ends_with_parent: removes("WhenParentIsRemoved", false),
+            ends_with_children: removes("WhenAllChildrenAreRemoved", false),
+            has_triggers: is_born_by_trigger || triggers.iter().any(|&trigger| trigger != 0),
         })
     }
 
