@@ -32,8 +32,13 @@ const DESTINATION_COLOR: i32 = 774;
 /// The numbers of one emitter, under Cocos's names.
 struct Settings {
     keys: Element,
-    /// Starling's Y points down, so its angles go the other way round.
-    y_sign: f64,
+    engine: GameEngine,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum GameEngine {
+    Cocos,
+    Starling,
 }
 
 impl Settings {
@@ -54,14 +59,34 @@ impl Settings {
         self.get("emitterType") != 0.0
     }
 
+    /// Starling's Y points down, so its angles go the other way round.
+    fn y_sign(&self) -> f64 {
+        if self.engine == GameEngine::Starling { -1.0 } else { 1.0 }
+    }
+
+    /// The seconds that it emits for; `None` for ever.
+    ///
+    /// Both engines emit for a whole frame before they look at the time, so a burst of 0.01 s emits for a sixtieth.
+    /// Cocos stops once its duration is past, and Starling once it is reached.
+    fn emitting_seconds(&self) -> Option<f64> {
+        let duration = self.get("duration");
+        // A binary list has durations of 32 bits, which miss a whole number of frames by less than this rounding.
+        let frames = (duration / FRAME_SECONDS * 1000.0).round() / 1000.0;
+        let whole_frames = match self.engine {
+            GameEngine::Cocos => frames.floor() + 1.0,
+            GameEngine::Starling => frames.ceil(),
+        };
+        (duration >= 0.0).then_some((whole_frames * FRAME_SECONDS).min(SECONDS_MAX))
+    }
+
     /// Cocos's flip mirrors an orbit in Y, and reverses all other motion.
     fn flip(&self) -> f64 {
-        if self.y_sign > 0.0 && self.get("yCoordFlipped") == -1.0 { -1.0 } else { 1.0 }
+        if self.engine == GameEngine::Cocos && self.get("yCoordFlipped") == -1.0 { -1.0 } else { 1.0 }
     }
 }
 
 pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
-    emitter(&Settings { keys: property_list::parse(file)?, y_sign: 1.0 }, work)
+    emitter(&Settings { keys: property_list::parse(file)?, engine: GameEngine::Cocos }, work)
 }
 
 /// Cocos's name for one of Starling's attributes, but for its letter case: `<gravity x="1">` is `gravityx`.
@@ -81,7 +106,7 @@ pub(super) fn starling(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>,
             keys.push(Element::leaf(&cocos_key(&element.name, &attribute.name), &attribute.text));
         }
     }
-    emitter(&Settings { keys: Element::new("particleEmitterConfig", "", keys), y_sign: -1.0 }, work)
+    emitter(&Settings { keys: Element::new("particleEmitterConfig", "", keys), engine: GameEngine::Starling }, work)
 }
 
 fn picture(keys: &Element, work: &mut Work<'_>) -> Picture {
@@ -123,7 +148,7 @@ fn blend(settings: &Settings, work: &mut Work<'_>) -> Blend {
 }
 
 fn orbit(settings: &Settings, metres: Unit) -> Orbit {
-    let degrees = DEGREES.times(settings.y_sign * settings.flip());
+    let degrees = DEGREES.times(settings.y_sign() * settings.flip());
     // A particle is placed opposite its angle.
     let start = degrees.range(settings.varied("angle").map(|angle| angle + 180.0));
     let speed = degrees.nonzero(settings.varied("rotatePerSecond"));
@@ -135,7 +160,7 @@ fn orbit(settings: &Settings, metres: Unit) -> Orbit {
 }
 
 fn travel(settings: &Settings, metres: Unit) -> Option<Travel> {
-    let heading = DEGREES.times(settings.y_sign).range(settings.varied("angle"));
+    let heading = DEGREES.times(settings.y_sign()).range(settings.varied("angle"));
     let speed = metres.times(settings.flip()).nonzero(settings.varied("speed"))?;
     Some(Travel { speed: speed.into(), heading: steady(heading, Angle(0.0)), turns: false })
 }
@@ -143,7 +168,7 @@ fn travel(settings: &Settings, metres: Unit) -> Option<Travel> {
 fn fields(settings: &Settings, metres: Unit) -> Vec<Field> {
     let metres = metres.times(settings.flip());
     let mut fields = Vec::new();
-    let gravity = [settings.get("gravityx"), settings.get("gravityy") * settings.y_sign, 0.0];
+    let gravity = [settings.get("gravityx"), settings.get("gravityy") * settings.y_sign(), 0.0];
     if gravity != [0.0; 3] {
         fields.push(Field { vector: gravity.map(|axis| metres.one(axis)), ..Field::new(FieldKind::Gravity) });
     }
@@ -151,7 +176,7 @@ fn fields(settings: &Settings, metres: Unit) -> Vec<Field> {
         fields.push(Field { strength, ..Field::new(FieldKind::Push) });
     }
     let tangential = settings.spread("tangentialAcceleration", "tangentialAccelVariance");
-    if let Some(strength) = metres.times(settings.y_sign).nonzero(tangential) {
+    if let Some(strength) = metres.times(settings.y_sign()).nonzero(tangential) {
         fields.push(Field { strength, ..Field::new(FieldKind::Swirl) });
     }
     fields
@@ -197,8 +222,8 @@ fn shape(settings: &Settings, metres: Unit) -> Shape {
 
 /// `None` if nothing is ever born. `life` is the range of seconds that particles can have.
 fn emission(settings: &Settings, count: f64, life: [f64; 2]) -> Option<Emit> {
-    let duration = settings.get("duration");
-    if count == 0.0 || life[1] < 0.001 || duration == 0.0 {
+    let duration = settings.emitting_seconds();
+    if count == 0.0 || life[1] < 0.001 || duration == Some(0.0) {
         return None;
     }
     // A life that varies past zero is still drawn from its whole range, and those births die at once.
@@ -207,8 +232,7 @@ fn emission(settings: &Settings, count: f64, life: [f64; 2]) -> Option<Emit> {
     let rate = count / settings.get("particleLifespan").max(FRAME_SECONDS) * surviving;
     Some(Emit {
         rate: rounded(rate.min(RATE_MAX)).into(),
-        // A negative duration is for ever, which is 0 here.
-        duration: rounded(duration.clamp(0.0, SECONDS_MAX)),
+        duration: duration.map_or(0.0, rounded),
         max_live: count as u32,
         ..Emit::default()
     })

@@ -1,5 +1,6 @@
 //! Effect files as artists write, save and mistype them.
 
+mod designer;
 mod effekseer;
 mod errors;
 mod files;
