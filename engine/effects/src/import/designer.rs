@@ -16,6 +16,8 @@ const PARTICLES_MAX: f64 = 100_000.0;
 const SECONDS_MAX: f64 = 3600.0;
 const RATE_MAX: f64 = 1e6;
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
+/// A particle whose mean alpha never passes this covers next to nothing.
+const CLEAR_ALPHA_MAX: f64 = 0.1;
 /// As a final size or radius, this means the same as the first.
 const UNCHANGED: f64 = -1.0;
 
@@ -57,6 +59,17 @@ impl Settings {
     /// Whether particles circle the emitter, instead of flying from it.
     fn is_radial(&self) -> bool {
         self.get("emitterType") != 0.0
+    }
+
+    fn blend_factors(&self) -> [i32; 2] {
+        ["blendFuncSource", "blendFuncDestination"].map(|key| self.get(key) as i32)
+    }
+
+    /// With a source factor of one, alpha does not dim a particle: it only says how much of what is behind is covered.
+    /// So one that is clear all through its life is light that is added at full strength.
+    fn is_pure_light(&self) -> bool {
+        let is_clear = ["startColorAlpha", "finishColorAlpha"].iter().all(|key| self.get(key) <= CLEAR_ALPHA_MAX);
+        is_clear && matches!(self.blend_factors(), [ONE, ONE | ONE_MINUS_SOURCE_ALPHA])
     }
 
     /// Starling's Y points down, so its angles go the other way round.
@@ -130,7 +143,11 @@ fn picture(keys: &Element, work: &mut Work<'_>) -> Picture {
 }
 
 fn blend(settings: &Settings, work: &mut Work<'_>) -> Blend {
-    match ["blendFuncSource", "blendFuncDestination"].map(|key| settings.get(key) as i32) {
+    if settings.is_pure_light() {
+        work.note("its alpha is about 0 and its source blend factor is 1, so it is drawn as an additive glow");
+        return Blend::Add;
+    }
+    match settings.blend_factors() {
         [ONE | SOURCE_ALPHA, ONE] => Blend::Add,
         [ONE | SOURCE_ALPHA, ONE_MINUS_SOURCE_ALPHA] => Blend::Alpha,
         [DESTINATION_COLOR, ZERO | ONE_MINUS_SOURCE_ALPHA] | [ZERO, SOURCE_COLOR] => Blend::Multiply,
@@ -193,7 +210,9 @@ fn color(settings: &Settings) -> Tint {
         let range = |end| settings.spread(&format!("{end}Color{name}"), &format!("{end}ColorVariance{name}"));
         ramp(PLAIN.range(range("start")), PLAIN.range(range("finish")), 1.0)
     };
-    tint(["Red", "Green", "Blue", "Alpha"].map(channel), false)
+    let [red, green, blue, alpha] = ["Red", "Green", "Blue", "Alpha"].map(channel);
+    let alpha = if settings.is_pure_light() { Channel::default() } else { alpha };
+    tint([red, green, blue, alpha], false)
 }
 
 fn animation(settings: &Settings, metres: Unit) -> Animation {
