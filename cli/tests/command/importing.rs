@@ -46,6 +46,51 @@ fn the_2d_formats_move_in_a_plane_at_100_pixels_a_metre_and_starlings_y_points_d
     assert_starts(&place("x.pex", pex(orbit)), &[0.0, 2.0, 0.0], 0.08);
 }
 
+/// A libGDX effect of 30 particles at once, with `sections` in place of those of the same titles.
+fn libgdx_burst(sections: &[String]) -> String {
+    let mut text = libgdx().replace("min: 0\nmax: 100", "min: 30\nmax: 30").replace("1000.0", "10.0");
+    for section in sections {
+        let title = section.lines().next().unwrap();
+        if let Some(start) = text.find(title) {
+            let length = text[start..].find("\n- ").unwrap() + 1;
+            text.replace_range(start..start + length, "");
+        }
+        text = text.replace("- Options -", &format!("{section}- Options -"));
+    }
+    text
+}
+
+/// What `inspect` says of a libGDX effect.
+fn inspected(text: &str, arguments: &[&str]) -> Vec<serde_json::Value> {
+    let (folder, _) = filled();
+    write(folder.path(), "fx/x.p", text);
+    run(folder.path(), &[&["inspect", "fx/x.p"], arguments].concat()).json()
+}
+
+#[test]
+fn libgdx_sends_particles_outwards_from_an_ellipses_edge_unless_their_angle_varies() {
+    let places = |extra: String| {
+        let ring = [
+            "- Spawn Shape -\nshape: ellipse\nedges: true\nside: both\n".into(),
+            libgdx_section("Spawn Width", [200; 2], &[1.0]),
+            libgdx_section("Spawn Height", [200; 2], &[1.0]),
+            extra,
+        ];
+        let lines = inspected(&libgdx_burst(&ring), &["--frames", "30"]);
+        assert_eq!(lines.len(), 30);
+        lines.iter().map(|line| [0, 1].map(|axis| line["position"][axis].as_f64().unwrap())).collect::<Vec<_>>()
+    };
+    let assert_ring = |places: Vec<[f64; 2]>, height: f64, radius: f64| {
+        assert!(places.iter().all(|[x, y]| (x.hypot(y - height) - radius).abs() < 0.05), "{places:?}");
+    };
+    // They start 1 m out, and go at 2 m/s for half a second.
+    assert_ring(places(libgdx_section("Angle", [90; 2], &[1.0])), 0.0, 2.0);
+    assert_ring(places(libgdx_section("Angle", [90; 2], &[1.0, 1.0])), 1.0, 1.0);
+    // Gravity is a speed, downwards for all of them: a steady 3 m/s, or one that reaches 8 m/s after their 2 s.
+    assert_ring(places(libgdx_section("Gravity", [-300; 2], &[1.0])), -1.5, 2.0);
+    assert_ring(places(libgdx_section("Gravity", [-800; 2], &[0.0, 1.0])), -0.53, 2.0);
+}
+
 #[test]
 fn effekseers_children_follow_their_parent_through_easing_and_curves() {
     let (ring, count) = oldest("x.efkproj", effekseer(), "0/1", 10);

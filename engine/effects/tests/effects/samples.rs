@@ -118,18 +118,24 @@ pub fn efkefc(tree: &[u8]) -> Vec<u8> {
     [&b"EFKE\0\0\0\0EDIT"[..], &(edit.len() as u32).to_le_bytes(), &edit].concat()
 }
 
+/// A section of a libGDX file that goes from 0 to a range, through shares that are spread evenly over time.
+pub fn libgdx_section(title: &str, [least, most]: [i32; 2], shares: &[f32]) -> String {
+    let count = shares.len();
+    let mut text = format!("- {title} -\nlowMin: 0.0\nlowMax: 0.0\nhighMin: {least}.0\nhighMax: {most}.0\n");
+    text += &format!("relative: false\nscalingCount: {count}\n");
+    text.extend(shares.iter().enumerate().map(|(at, share)| format!("scaling{at}: {share:?}\n")));
+    text += &format!("timelineCount: {count}\n");
+    text.extend((0..count).map(|at| format!("timeline{at}: {:?}\n", at as f32 / (count.max(2) - 1) as f32)));
+    text
+}
+
 /// Ten a second for a second, each going up at 200 pixels a second and 50 pixels wide.
 pub fn libgdx() -> String {
-    let scaled = |title: &str, high: u32| {
-        format!(
-            "- {title} -\nlowMin: 0.0\nlowMax: 0.0\nhighMin: {high}.0\nhighMax: {high}.0\nrelative: false\nscalingCount: 1\nscaling0: 1.0\ntimelineCount: 1\ntimeline0: 0.0\n"
-        )
-    };
     let sections =
         [("Emission", 10), ("Life", 2000), ("Scale", 50), ("Velocity", 200), ("Angle", 90), ("Transparency", 1)];
     let head = "flame\n- Delay -\nactive: false\n- Duration -\nlowMin: 1000.0\nlowMax: 1000.0\n- Count -\nmin: 0\nmax: 100\n- Spawn Shape -\nshape: point\n";
     let tail = "- Tint -\ncolorsCount: 3\ncolors0: 1.0\ncolors1: 0.5\ncolors2: 0.0\ntimelineCount: 1\ntimeline0: 0.0\n- Options -\ncontinuous: false\nadditive: true\n- Image Paths -\nC:\\art\\spark.png\n";
-    format!("{head}{}{tail}", sections.map(|(title, high)| scaled(title, high)).concat())
+    format!("{head}{}{tail}", sections.map(|(title, high)| libgdx_section(title, [high; 2], &[1.0])).concat())
 }
 
 /// Ten a second, each going at 200 pixels a second at 90 degrees and 50 pixels wide. Earlier `keys` win.

@@ -1,5 +1,6 @@
 //! The files of libGDX's 2D particle editor.
 
+mod outwards;
 mod scaled;
 mod sections;
 
@@ -111,6 +112,8 @@ fn shape(emitter: &Element, metres: Unit, work: &mut Work<'_>) -> Shape {
             order: Turns::Random,
             noise: Range::default(),
         },
+        // libGDX takes a flat ellipse for a point.
+        _ if width == 0.0 || height == 0.0 => Shape::Point,
         _ => {
             // The editor's names are for a Y that points down.
             let edge = match &*spawn.at("side").text {
@@ -142,7 +145,7 @@ fn color(emitter: &Element) -> Tint {
     tint([component(0), component(1), component(2), alpha], false)
 }
 
-fn animation(emitter: &Element, metres: Unit, picture: &Picture, shape: &Shape) -> Animation {
+fn animation(emitter: &Element, metres: Unit, picture: &Picture) -> Animation {
     let mut animate = Animation { color: color(emitter), ..Animation::default() };
     let offset = |title| Scaled::of(emitter, title).map(|scaled| steady(metres.range(scaled.low), 0.0));
     animate.position.x = offset("X Offset").unwrap_or_default();
@@ -155,8 +158,6 @@ fn animation(emitter: &Element, metres: Unit, picture: &Picture, shape: &Shape) 
         turns: emitter.flag("Options/aligned", false),
     };
     animate.travel = Some(travel).filter(|travel| *travel != Travel::default());
-    // With no angle of its own, a particle leaves an ellipse's edge outwards.
-    animate.aligned = matches!(shape, Shape::Ellipse { edge: Some(_), .. }) && Scaled::of(emitter, "Angle").is_none();
     // Without a velocity, libGDX does not move a particle at all.
     if Scaled::of(emitter, "Velocity").is_some() {
         animate.velocity.x = channel(emitter, "Wind", metres, 0.0);
@@ -201,7 +202,7 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Emitter> {
     note_losses(emitter, images.len(), work);
     let metres = Unit::scaled(1.0 / work.units.pixels_per_metre);
     let shape = shape(emitter, metres, work);
-    let animate = animation(emitter, metres, &picture, &shape);
+    let animate = animation(emitter, metres, &picture);
 
     let options = emitter.at("Options");
     let turns = animate.rotation != Axes::default() || options.flag("aligned", false);
@@ -214,7 +215,7 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Emitter> {
         order: (!is_additive).then_some(Order::OldestFirst),
         ..Draw::default()
     };
-    Some(Emitter {
+    let mut converted = Emitter {
         name: emitter_name(&emitter.text),
         space: if options.flag("attached", false) { Space::Anchored } else { Space::World },
         emit,
@@ -223,5 +224,9 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Emitter> {
         animate: Some(Box::new(animate)),
         draw,
         ..Emitter::default()
-    })
+    };
+    if outwards::applies(emitter, &converted.shape) {
+        outwards::send(emitter, &mut converted, metres, work);
+    }
+    Some(converted)
 }
