@@ -92,6 +92,29 @@ fn libgdx_sends_particles_outwards_from_an_ellipses_edge_unless_their_angle_vari
 }
 
 #[test]
+fn libgdx_draws_one_life_for_each_run_unless_lives_are_independent() {
+    let life = libgdx_section("Life", [100, 900], &[1.0]);
+    let counts = |text: &str, frames: &[u32]| {
+        let list = frames.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+        let mut counts = std::collections::BTreeMap::new();
+        for line in inspected(text, &["--frames", &list, "--seeds", "12"]) {
+            *counts.entry([line["frame"].as_u64().unwrap(), line["seed"].as_u64().unwrap()]).or_insert(0) += 1;
+        }
+        counts.into_values().collect::<Vec<_>>()
+    };
+    // Halfway through the range, some plays have all their particles and the others have none.
+    let shared = counts(&libgdx_burst(std::slice::from_ref(&life)), &[30]);
+    assert!((1..12).contains(&shared.len()) && shared.iter().all(|&count| count == 30), "{shared:?}");
+    let independent = counts(&libgdx_burst(&[format!("{life}independent: true\n")]), &[30]);
+    assert!(independent.len() == 12 && independent.iter().all(|&count| count < 30), "{independent:?}");
+
+    // At 10 a second, the count at the end of a run of 1 s tells its life. One life for all runs would repeat each count.
+    let endless = libgdx().replace(&libgdx_section("Life", [2000; 2], &[1.0]), &life);
+    let endless = endless.replace("continuous: false", "continuous: true");
+    assert_ne!(counts(&endless, &[117]), counts(&endless, &[177]));
+}
+
+#[test]
 fn effekseers_children_follow_their_parent_through_easing_and_curves() {
     let (ring, count) = oldest("x.efkproj", effekseer(), "0/1", 10);
     assert!(count == 4 && ring[3] > 1.37 && ring[3] < 1.76, "{ring:?}");

@@ -162,6 +162,7 @@ impl Nursery<'_> {
             }
             let seed = derive_seed(state.seed, index.into());
             let mut newborn = node.birth.bear(seed, index, &place, drivers);
+            node.birth.share_life(&mut newborn, state.seed, drivers);
             let phase = ((seconds_ago * subticks_per_second) as u32).min(SUBTICKS - 1);
             let terms = node.formula.as_ref().map(|formula| formula.bear(&mut newborn, &place.axes, seed));
             let start = carrier.ghosts.iter().fold(newborn.body, |body, ghost| body.carried_by(ghost.body)).position;

@@ -137,6 +137,9 @@ pub enum When {
 pub struct Birth {
     /// Seconds. The default is 1.
     pub life: Value,
+    /// A random life is drawn once in each span of this many seconds of the emitter's time, for all the births in it;
+    /// with `inf`, once for the emitter. Left out, each particle draws its own.
+    pub shared_life: Option<f32>,
     /// Metres a second along the shape's direction.
     pub speed: Value,
     /// Varies the speed by up to this fraction either way.
@@ -176,6 +179,7 @@ impl Default for Birth {
     fn default() -> Self {
         Self {
             life: 1.0.into(),
+            shared_life: None,
             speed: 0.0.into(),
             speed_variation: 0.0,
             velocity: [0.0; 3],

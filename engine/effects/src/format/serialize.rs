@@ -73,8 +73,8 @@ serialize_without_defaults! {
     }
     Emit { rate, burst, interval, spacing, steps, initial, enabled, delay, duration, total, max_live, when }
     Birth {
-        life, speed, speed_variation, velocity, pivot, inherit_velocity, inherit_movement, ground_snap, size, angle,
-        spin, tumble, shade, alpha, tints, inherit_tint, cell
+        life, shared_life, speed, speed_variation, velocity, pivot, inherit_velocity, inherit_movement, ground_snap,
+        size, angle, spin, tumble, shade, alpha, tints, inherit_tint, cell
     }
     Inherit { scale, variation }
     Model { file, scale, clip, frame_rate, hooks }

@@ -167,6 +167,7 @@ fn shape(table: &Table<'_>, shape: &Shape) -> Checked {
 
 fn birth(table: &Table<'_>, birth: &Birth) -> Checked {
     table.value("life", &birth.life, SECONDS)?;
+    table.require("shared_life", birth.shared_life.is_none_or(|seconds| seconds > 0.0), "must be above 0")?;
     table.value("speed", &birth.speed, SIGNED)?;
     table.numbers("speed_variation", [birth.speed_variation], 0.0..=10.0)?;
     table.numbers("velocity", birth.velocity, SIGNED)?;

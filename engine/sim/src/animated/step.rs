@@ -237,8 +237,9 @@ impl Turn<'_> {
             let (index, back) = (first.wrapping_add(nth), releases.seconds_ago(nth) / node.tick_seconds);
             let (seed, back) =
                 (derive_seed(state.seed, index.into()), if animation.inherit.between_ticks { back } else { 0.0 });
-            let newborn =
-                node.birth.bear(seed, index, &place, Drivers { parameters: &instance.parameters, time: releases.time });
+            let drivers = Drivers { parameters: &instance.parameters, time: releases.time };
+            let mut newborn = node.birth.bear(seed, index, &place, drivers);
+            node.birth.share_life(&mut newborn, state.seed, drivers);
             let within = parent.map_or(Frame::ROOT, |(_, parent, rule)| {
                 let now = parent.future.front().unwrap_or(&parent.before);
                 rule.outlining.passed_on(now, rule.reading(&parent.nature, parent.age))

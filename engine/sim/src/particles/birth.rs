@@ -8,7 +8,7 @@ use glam::{Mat3, Vec3};
 
 use super::places::{self, Surface};
 use super::{Body, Surroundings, shape};
-use crate::math::Random;
+use crate::math::{Random, derive_seed};
 use crate::program::{Drivers, Number};
 
 /// Ground snapping looks this far down.
@@ -71,6 +71,7 @@ pub(crate) struct BirthRule {
     ground_snap: bool,
     scale_size: bool,
     life: Number,
+    shared_life: Option<f32>,
     /// What a closed form may add to the life, or take from it.
     life_spread: f32,
     subticks_per_second: f32,
@@ -101,6 +102,7 @@ impl BirthRule {
             ground_snap: birth.ground_snap,
             scale_size: emitter.draw.scale_size,
             life: Number::new(&birth.life, file),
+            shared_life: birth.shared_life,
             life_spread: emitter.closed_form.map_or(0.0, |form| form.life_spread),
             subticks_per_second: (rate.per_second() * SUBTICKS) as f32,
             size: Number::new(&birth.size, file),
@@ -188,6 +190,17 @@ impl BirthRule {
             position = self.snapped(position, traits[Trait::Size as usize], &place.around);
         }
         Newborn { body: Body { position: position.into(), velocity: velocity.into() }, life, traits, tint }
+    }
+
+    /// With `shared_life`, gives a newborn the life of all that its emitter spawns in the same span of time.
+    #[inline(always)]
+    pub(crate) fn share_life(&self, newborn: &mut Newborn, emitter_seed: u64, drivers: Drivers<'_>) {
+        if let Some(seconds) = self.shared_life {
+            let span = (drivers.time / f64::from(seconds)) as u32;
+            // Birth indices take the seeds below 2³².
+            let random = &mut Random::new(derive_seed(emitter_seed, (1 << 32) + u64::from(span)));
+            newborn.life = self.subticks(self.life.draw(drivers, random));
+        }
     }
 
     #[inline(never)]

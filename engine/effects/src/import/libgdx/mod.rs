@@ -91,6 +91,14 @@ fn emission(emitter: &Element, schedule: &Schedule, life: &Scaled) -> Option<Emi
     Some(emit)
 }
 
+fn birth(emitter: &Element, schedule: &Schedule, life: &Scaled) -> Birth {
+    let life = life.value(MILLISECONDS, schedule.duration, schedule.period(), false);
+    // libGDX draws one life at the start of each run, unless it is told to draw one for each particle.
+    let is_shared = !emitter.flag("Life/independent", false) && !life.range.is_fixed();
+    let run_seconds = schedule.period().map_or(f32::INFINITY, rounded);
+    Birth { life, shared_life: is_shared.then_some(run_seconds), size: 1.0.into(), ..Birth::default() }
+}
+
 fn shape(emitter: &Element, metres: Unit, work: &mut Work<'_>) -> Shape {
     let spawn = emitter.at("Spawn Shape");
     let kind = spawn.at("shape").text.to_lowercase();
@@ -191,11 +199,7 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Emitter> {
     let schedule = Schedule::of(emitter);
     let life = Scaled::of(emitter, "Life")?;
     let emit = emission(emitter, &schedule, &life)?;
-    let birth = Birth {
-        life: life.value(MILLISECONDS, schedule.duration, schedule.period(), false),
-        size: 1.0.into(),
-        ..Birth::default()
-    };
+    let birth = birth(emitter, &schedule, &life);
 
     let images = &emitter.at("Image Paths").or(emitter.at("Image Path")).children;
     let picture = work.picture(images.first().map_or("", |path| &path.text));
