@@ -31,6 +31,22 @@ const ONE_MINUS_SOURCE_ALPHA: i32 = 771;
 const DESTINATION_ALPHA: i32 = 772;
 const DESTINATION_COLOR: i32 = 774;
 
+/// Keys that only an editor uses. A game places the emitter itself.
+const EDITOR_KEYS: &[&str] =
+    &["sourcePositionx", "sourcePositiony", "configName", "absolutePosition", "blendAdditive", "yCoordFlipped"];
+const GRAVITY_KEYS: &[&str] = &[
+    "speed",
+    "speedVariance",
+    "gravityx",
+    "gravityy",
+    "radialAcceleration",
+    "radialAccelVariance",
+    "tangentialAcceleration",
+    "tangentialAccelVariance",
+];
+const RADIAL_KEYS: &[&str] =
+    &["maxRadius", "maxRadiusVariance", "minRadius", "minRadiusVariance", "rotatePerSecond", "rotatePerSecondVariance"];
+
 /// The numbers of one emitter, under Cocos's names.
 struct Settings {
     keys: Element,
@@ -59,6 +75,12 @@ impl Settings {
     /// Whether particles circle the emitter, instead of flying from it.
     fn is_radial(&self) -> bool {
         self.get("emitterType") != 0.0
+    }
+
+    /// Whether the engine ignores a key too. An editor saves the keys of both modes, whichever is chosen.
+    fn is_inert(&self, key: &str) -> bool {
+        let other_mode = if self.is_radial() { GRAVITY_KEYS } else { RADIAL_KEYS };
+        other_mode.iter().chain(EDITOR_KEYS).any(|inert| inert.eq_ignore_ascii_case(key))
     }
 
     fn blend_factors(&self) -> [i32; 2] {
@@ -115,6 +137,10 @@ fn cocos_key(element: &str, attribute: &str) -> String {
 pub(super) fn starling(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
     let mut keys = Vec::new();
     for element in xml::parse(file)?.children {
+        if !element.text.is_empty() {
+            // Starling reads only attributes, so this is there to be noted.
+            keys.push(Element::leaf(&format!("<{}>", element.name), &element.text));
+        }
         for attribute in &element.children {
             keys.push(Element::leaf(&cocos_key(&element.name, &attribute.name), &attribute.text));
         }
@@ -276,9 +302,13 @@ fn emitter(settings: &Settings, work: &mut Work<'_>) -> Result<Vec<Emitter>, Str
         order: (blend == Blend::Alpha).then_some(Order::OldestFirst),
         ..Draw::default()
     };
+    let shape = shape(settings, metres);
+    // The default is to leave particles behind a moving emitter, as here.
+    work.note_if(settings.get("positionType") != 0.0, "particles stay behind when the emitter moves");
+    work.note_ignored(&settings.keys, |key| settings.is_inert(key));
     Ok(vec![Emitter {
         emit,
-        shape: shape(settings, metres),
+        shape,
         birth: Birth { life: PLAIN.range(life).into(), size: 1.0.into(), ..Birth::default() },
         animate: Some(Box::new(animate)),
         draw,

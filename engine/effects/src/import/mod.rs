@@ -17,6 +17,7 @@ mod xml;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use self::element::Element;
 use self::files::Files;
 use crate::EffectError;
 use crate::asset_folder::AssetFolder;
@@ -27,6 +28,7 @@ use crate::text::read_bounded;
 const FILE_BYTES_MAX: usize = 64 << 20;
 /// Of what a file's compressed data inflates to.
 const INFLATED_BYTES_MAX: usize = 16 << 20;
+const NOTES_MAX: usize = 200;
 /// A note names this many of its nodes, and counts the rest.
 const NODES_NAMED_MAX: usize = 12;
 
@@ -63,6 +65,7 @@ struct Work<'a> {
     /// The node in hand, for people.
     node: String,
     losses: Vec<Loss>,
+    has_more_losses: bool,
 }
 
 /// Something that could not be carried over.
@@ -88,6 +91,10 @@ impl Work<'_> {
     fn note(&mut self, what: impl Into<String>) {
         let what = what.into();
         let known = self.losses.iter().position(|loss| loss.what == what);
+        if known.is_none() && self.losses.len() == NOTES_MAX {
+            self.has_more_losses = true;
+            return;
+        }
         let index = known.unwrap_or(self.losses.len());
         if known.is_none() {
             self.losses.push(Loss { what, nodes: Vec::new() });
@@ -95,6 +102,13 @@ impl Work<'_> {
         let nodes = &mut self.losses[index].nodes;
         if !self.node.is_empty() && nodes.last() != Some(&self.node) {
             nodes.push(self.node.clone());
+        }
+    }
+
+    /// Names each key of `element` that the importer did not understand; see [`Element::ignored`].
+    fn note_ignored(&mut self, element: &Element, is_inert: impl Fn(&str) -> bool) {
+        for path in element.ignored(is_inert) {
+            self.note(format!("the key {path:?} is ignored"));
         }
     }
 
@@ -139,7 +153,8 @@ pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, Effect
     let (importer, tool) =
         importer_of(path).ok_or_else(|| fail(format!("only these are imported: .{}", EXTENSIONS.join(", ."))))?;
     let folder = AssetFolder::of(path, root);
-    let mut work = Work { units, files: Files::new(folder), node: String::new(), losses: Vec::new() };
+    let mut work =
+        Work { units, files: Files::new(folder), node: String::new(), losses: Vec::new(), has_more_losses: false };
     let content = read_bounded(path, FILE_BYTES_MAX).map_err(fail)?;
     let emitters = importer(&content, &mut work).map_err(fail)?;
 
@@ -150,7 +165,10 @@ pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, Effect
         // An effect must hold something.
         file.scripts.insert("nothing".into(), vec![Entry::default()]);
     }
-    let notes: Vec<_> = work.losses.iter().map(Loss::note).collect();
+    let mut notes: Vec<_> = work.losses.iter().map(Loss::note).collect();
+    if work.has_more_losses {
+        notes.push(format!("there are more losses than these {NOTES_MAX}"));
+    }
     Ok(Imported { toml: file.to_toml(&notes), files: work.files.into_gathered(), notes })
 }
 

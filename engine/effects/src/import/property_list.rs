@@ -21,7 +21,7 @@ pub(super) fn parse(file: &[u8]) -> Result<Element, String> {
     dictionary(text.trim().as_bytes())
 }
 
-/// A value as the text that XML would hold. A collection has none.
+/// A value as the text that XML would hold. A collection has a stand-in, so that it counts as set.
 fn text_of(event: Event<'_>) -> String {
     match event {
         Event::String(text) => text.into_owned(),
@@ -29,7 +29,7 @@ fn text_of(event: Event<'_>) -> String {
         Event::Real(number) => number.to_string(),
         Event::Boolean(flag) => u8::from(flag).to_string(),
         Event::Data(bytes) => base64::engine::general_purpose::STANDARD.encode(bytes),
-        _ => String::new(),
+        _ => "…".into(),
     }
 }
 

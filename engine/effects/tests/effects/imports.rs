@@ -181,6 +181,44 @@ fn each_loss_is_named_once_with_its_nodes_and_the_rest_is_kept() {
 }
 
 #[test]
+fn each_key_that_is_unknown_or_unreadable_is_named() {
+    let effekseer = |leaves: &str| efkproj(&[node("", &[node(leaves, &[])])]);
+    let cases = [
+        ("x.efkproj", effekseer("Name=A Wobble/Amount=3"), "\"Wobble/Amount\" is ignored (0/0 \"A\")"),
+        ("x.efkproj", effekseer("LocationValues/Fixed/Location/W=1"), "LocationValues/Fixed/Location/W"),
+        ("x.efkproj", effekseer("CommonValues/Life/Max=long"), "CommonValues/Life/Max"),
+        ("x.efkproj", effekseer("").replace("<Root>", "<Tempo>2</Tempo><Root>"), "\"Tempo\" is ignored"),
+        ("x.p", libgdx().replace("additive: true", "additive: yes"), "Options/additive"),
+        ("x.p", libgdx().replace("- Tint -", "- Drag -\nlowMin: 1.0\n- Tint -"), "Drag/lowMin"),
+        ("x.plist", plist("emissionRate=5"), "emissionRate"),
+        ("x.plist", plist("gravityx=down"), "gravityx"),
+        ("x.pex", pex("drag=1"), "drag"),
+    ];
+    let folder = Folder::new();
+    for (name, text, key) in cases {
+        let notes = folder.import(name, text).unwrap().notes;
+        assert!(notes.len() == 1 && notes[0].contains(key), "{key}: {notes:?}");
+    }
+    let junk: String = (0..5000).map(|nth| format!("junk{nth}=1 ")).collect();
+    assert_eq!(folder.import("x.plist", plist(&junk)).unwrap().notes[200], "there are more losses than these 200");
+}
+
+#[test]
+fn keys_that_do_nothing_in_their_own_tool_get_no_note() {
+    let unchosen = "LocationValues/PVA/Velocity/X/Max=1 CommonValues/Life/Center=9 SoundValues/Sound/Wave=a.wav
+        DrawingValues/Ring/VertexCount=3 DrawingValues/Sprite/Color_Fixed_LL/R=0 LocationAbsValues/LocalForceField1/Power=2";
+    let cases = [
+        ("x.efkproj", efkproj(&[node(unchosen, &[])]).replace("<Root>", "<EndFrame>60</EndFrame><Root>")),
+        ("x.p", libgdx().replace("active: false", "active: false\nlowMin: 5.0")),
+        ("x.plist", plist("maxRadius=5 sourcePositionx=160")),
+        ("x.pex", pex("emitterType=1")),
+    ];
+    for (name, text) in cases {
+        assert_eq!(Folder::new().import(name, text).unwrap().notes, [""; 0], "{name}");
+    }
+}
+
+#[test]
 fn a_texture_outside_the_library_is_refused() {
     let imported = Folder::new().import("inner/x.plist", plist("textureFileName=..\\spark.png")).unwrap();
     assert!(imported.files.is_empty() && imported.notes[0].contains("outside the library"), "{:?}", imported.notes);

@@ -135,7 +135,11 @@ impl Project<'_> {
                 draw.shades = vertex_colors(own, ["L", "R"]);
             }
             TRACK => {
-                let width = |place| length(own.number(&format!("TrackSize{place}_Fixed"), 1.0));
+                let width = |place| {
+                    // A width has a mode, but fixed is the only one.
+                    own.at(&format!("TrackSize{place}")).pass_over();
+                    length(own.number(&format!("TrackSize{place}_Fixed"), 1.0))
+                };
                 draw.strip = Some(Strip::Widths(["For", "Middle", "Back"].map(width)));
                 draw.shades = shades(&TRACK_COLORS.map(|place| self.track_color(node, place)));
                 drawing.size = 0.5;
@@ -197,10 +201,13 @@ impl Project<'_> {
         if material == GRAPH {
             work.note(format!("the material {:?} is drawn as a plain texture", common.at("MaterialFile/Path").text));
             path = &common.at("MaterialFile/Texture/KeyValue/Value").text;
+            common.at("MaterialFile").pass_over();
         }
         work.note_if(common.number("EmissiveScaling", 1.0) != 1.0, "emissive scaling is left out");
         let stand_in = if material == GRAPH && kind != MODEL { "glow" } else { "solid" };
         let picture = if path.is_empty() { Picture::stand_in(stand_in) } else { work.picture(path) };
+        let is_sharp = common.choice("Filter", 1) == 0;
+        work.note_if(is_sharp && !path.is_empty(), "the texture is filtered smoothly, and not by its nearest texel");
 
         let blend = match holder.choice("AlphaBlend", 1) {
             _ if material == DISTORTING => Blend::Distort,
@@ -237,6 +244,8 @@ impl Project<'_> {
         let soft = node.at("AdvancedRendererCommonValuesValues/SoftParticleParams");
         if soft.flag("Enabled", false) {
             draw.soft = metres(soft.number("Distance", 0.0));
+        } else {
+            soft.pass_over();
         }
         (draw, picture)
     }

@@ -84,7 +84,10 @@ impl Project<'_> {
                 let angle = reach(falloff.at("Cone"), ["MinAngle", "MaxAngle", "AnglePower"], 180.0, radians);
                 Some(Falloff { angle: Some(angle), ..sphere })
             }
-            _ => None,
+            _ => {
+                falloff.pass_over();
+                None
+            }
         }
     }
 
@@ -95,7 +98,10 @@ impl Project<'_> {
         let acceleration = power * FRAMES_A_SECOND * metres;
         let turning = power * FRAMES_A_SECOND / 12.0;
         let field = match slot.choice("Type", 0) {
-            0 => return None,
+            0 => {
+                slot.pass_over();
+                return None;
+            }
             1 => {
                 work.note("turbulence has another pattern");
                 self.turbulence(slot.at("Turbulence"), power)

@@ -5,6 +5,7 @@ mod container;
 mod drawing;
 mod fcurve;
 mod fields;
+mod losses;
 mod meshes;
 mod motion;
 mod ring;
@@ -54,14 +55,18 @@ pub(super) fn import(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, S
         let tool = project.tool;
         work.note(format!("it is from Effekseer {tool:.2}, and is read as {TOOL_NEWEST:.2}, the newest that is known"));
     }
-    let equations = &root.at("Dynamic/Equations").children;
-    let has_equation = equations.iter().any(|equation| !equation.at("Code").text.is_empty());
-    work.note_if(has_equation, "dynamic parameters are left out");
+    losses::note_project(&root, work);
     Ok(project.children(root.at("Root"), "", work))
 }
 
+/// A node's children. Their list does not count as read, so that a search for the node's ignored keys stops at it.
+fn nodes_of(node: &Element) -> &[Element] {
+    let list = node.children.iter().find(|child| child.name.eq_ignore_ascii_case("Children"));
+    list.map_or(&[], |list| &list.children)
+}
+
 fn descendants(node: &Element) -> usize {
-    node.at("Children").children.iter().map(|child| 1 + descendants(child)).sum()
+    nodes_of(node).iter().map(|child| 1 + descendants(child)).sum()
 }
 
 /// `1.70e` is 1.7, and `1.80.5` is 1.8.
@@ -92,7 +97,7 @@ impl Project<'_> {
     /// `prefix` is the parent's index path with a slash, or nothing for the root.
     fn children(&self, parent: &Element, prefix: &str, work: &mut Work<'_>) -> Vec<Emitter> {
         let mut emitters = Vec::new();
-        for (index, node) in parent.at("Children").children.iter().enumerate() {
+        for (index, node) in nodes_of(parent).iter().enumerate() {
             if let Some(emitter) = self.node(node, &format!("{prefix}{index}"), work) {
                 emitters.push(Emitter { number: emitter_number(index, emitters.len()), ..emitter });
             }
@@ -106,7 +111,7 @@ impl Project<'_> {
         let children = self.children(node, &format!("{path}/"), work);
         let name = emitter_name(&node.at("Name").text);
         work.node = format!("{path} {name:?}");
-        note_losses(node, &timing, work);
+        losses::note_features(node, &timing, work);
         let is_drawn = node.flag("IsRendered", true) && node.choice("DrawingValues/Type", drawing::SPRITE) != 0;
         if children.is_empty() && (!is_drawn || timing.ends_with_children) {
             return None;
@@ -140,12 +145,14 @@ impl Project<'_> {
         if !is_root {
             animate.inherit = self.inheritance(node, modes);
         }
+        let shape = self.shape(node.at("GenerationLocationValues"), work);
+        losses::note_keys(node, is_drawn, work);
         Some(Emitter {
             // The editor gives this name to every new node.
             name: if name == "Node" { String::new() } else { name },
             space: if is_root { space(modes) } else { Space::World },
             emit: timing.emit,
-            shape: self.shape(node.at("GenerationLocationValues"), work),
+            shape,
             birth,
             animate: Some(Box::new(animate)),
             draw,
@@ -160,31 +167,4 @@ impl Project<'_> {
         let freezes = modes.contains(&1);
         Inheritance { position, rotation, scale, color, between_ticks: self.between_ticks || !freezes }
     }
-}
-
-/// What a node uses that has no counterpart.
-fn note_losses(node: &Element, timing: &Timing, work: &mut Work<'_>) {
-    work.note_if(node.choice("SoundValues/Type", 0) != 0, "sound is left out");
-    work.note_if(node.choice("CommonValues/LocationEffectType", 2) > 3, "steering towards the parent is left out");
-    work.note_if(timing.has_triggers, "triggers are left out");
-    work.note_if(node.choice("CommonValues/LodParameter/MatchingLODs", 15) != 15, "levels of detail are left out");
-    work.note_if(node.choice("KillRulesValues/Type", 0) != 0, "kill rules are left out");
-    let switches = ["IsEnabled", "IsGroundCollisionEnabled", "IsSceneCollisionEnabled"];
-    let collides = switches.iter().any(|switch| node.at("CollisionsValues").flag(switch, false));
-    work.note_if(collides, "collision is left out");
-    work.note_if(node.flag("GpuParticles/Enabled", false), "GPU particles are left out");
-
-    let ends_early = timing.ends_with_parent || timing.ends_with_children;
-    let fades_after_life = colors::fade(node, "FadeOut").is_some_and(|fade| fade.after_life);
-    work.note_if(ends_early && fades_after_life, "a particle that is removed early does not fade");
-
-    let depth = node.at("DepthValues");
-    let uses_depth = depth.number("DepthOffset", 0.0) != 0.0 || depth.number("SuppressionOfScalingByDepth", 1.0) != 1.0;
-    work.note_if(uses_depth, "offsets and scaling by depth are left out");
-
-    let is_enabled = |group: &str| node.at("AdvancedRendererCommonValuesValues").at(group).flag("Enabled", false);
-    let layers = ["AlphaTextureParam", "UVDistortionTextureParam", "BlendTextureParams"].map(is_enabled);
-    work.note_if(layers.contains(&true), "further texture layers are left out");
-    work.note_if(is_enabled("AlphaCutoffParam"), "the alpha cutoff is left out");
-    work.note_if(is_enabled("FalloffParam"), "the falloff by angle is left out");
 }

@@ -18,7 +18,7 @@ const EASE_PIECES: u32 = 50;
 
 /// A random value, or a bare number.
 pub(super) fn range(value: &Element, default: f64) -> [f64; 2] {
-    let [a, b] = match number(&value.text) {
+    let [a, b] = match value.parsed(number) {
         Some(bare) => [bare; 2],
         None => ["Min", "Max"].map(|bound| value.number(bound, default)),
     };
@@ -32,7 +32,7 @@ pub(super) fn ranges(vector: &Element, unit: Unit, defaults: [f64; 3]) -> [Range
 
 /// A count that may be infinite.
 pub(super) fn countable(value: &Element, default: f64) -> f64 {
-    let count = number(&value.text).unwrap_or(value.number("Value", default));
+    let count = value.parsed(number).unwrap_or(value.number("Value", default));
     if value.flag("Infinite", false) { f64::INFINITY } else { count }
 }
 

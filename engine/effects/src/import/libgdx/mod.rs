@@ -190,8 +190,19 @@ fn note_losses(emitter: &Element, images: usize, work: &mut Work<'_>) {
     let life_offset = Scaled::of(emitter, "Life Offset");
     work.note_if(life_offset.is_some_and(|offset| offset.mean() != [0.0; 2]), "the life offset is left out");
     work.note_if(options.flag("premultipliedAlpha", false), "the texture is taken not to be premultiplied");
+    work.note_if(options.flag("behind", false), "the hint to draw it behind the scene is left out");
     let is_random = |title| Scaled::of(emitter, title).is_some_and(|scaled| scaled.low[0] != scaled.low[1]);
     work.note_if(is_random("Delay") || is_random("Duration"), "a random delay or duration takes its mean");
+}
+
+/// Whether libGDX makes no use of a section or a line either, given the rest of the emitter.
+fn is_inert(emitter: &Element, path: &str) -> bool {
+    let (title, key) = path.split_once('/').unwrap_or((path, ""));
+    // Each of these is read whenever it matters.
+    let is_unneeded = matches!(title, "Spawn Width" | "Spawn Height" | "Wind" | "Gravity") && key.is_empty();
+    let is_unneeded_key = matches!(key, "scalingCount" | "colorsCount" | "edges" | "side" | "spriteMode");
+    let is_off = !key.is_empty() && !emitter.at(title).flag("active", true);
+    is_unneeded || is_unneeded_key || is_off || path == "Life Offset/independent"
 }
 
 /// `None` if nothing is ever born.
@@ -201,7 +212,9 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Emitter> {
     let emit = emission(emitter, &schedule, &life)?;
     let birth = birth(emitter, &schedule, &life);
 
-    let images = &emitter.at("Image Paths").or(emitter.at("Image Path")).children;
+    let images = emitter.at("Image Paths").or(emitter.at("Image Path"));
+    images.pass_over();
+    let images = &images.children;
     let picture = work.picture(images.first().map_or("", |path| &path.text));
     note_losses(emitter, images.len(), work);
     let metres = Unit::scaled(1.0 / work.units.pixels_per_metre);
@@ -232,5 +245,6 @@ fn convert(emitter: &Element, work: &mut Work<'_>) -> Option<Emitter> {
     if outwards::applies(emitter, &converted.shape) {
         outwards::send(emitter, &mut converted, metres, work);
     }
+    work.note_ignored(emitter, |path| is_inert(emitter, path));
     Some(converted)
 }
