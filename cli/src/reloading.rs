@@ -26,7 +26,7 @@ pub fn watch(paths: &[PathBuf]) -> Saves {
 
 /// Never returns. `digest` is that of the library in force.
 pub async fn follow(mut saves: Saves, mut shelves: Shelves, mut digest: String, daemon: &Daemon) {
-    let mut told = Vec::new();
+    let mut told = shelves.left_out().to_vec();
     loop {
         saves.begun().await;
         saves.finished().await;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use emberline_effects::pack::{Pack, is_pack};
-use emberline_effects::{Effect, EffectError, Library, effect_files};
+use emberline_effects::{Effect, EffectError, Library, effect_files, is_foreign};
 
 use crate::effects::{print_notes, streamable};
 
@@ -18,18 +18,42 @@ enum Shelf {
 pub struct Shelves {
     /// Later ones win.
     shelves: Vec<(PathBuf, Shelf)>,
+    /// The faults of the files that it started without.
+    left_out: Vec<EffectError>,
 }
 
 impl Shelves {
     /// Prints each file's fault, and fails after all are read if any had one.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        let mut shelves =
-            Self { shelves: paths.iter().map(|path| (path.clone(), Shelf::Files(BTreeMap::new()))).collect() };
-        let faults = shelves.refresh();
-        faults.iter().for_each(|fault| eprintln!("{fault}"));
-        let files = faults.len() + shelves.effects().count() + shelves.packs().count();
-        ensure!(faults.is_empty(), "{} of {files} effect files cannot be used", faults.len());
+        Self::read_without(paths, |_| false)
+    }
+
+    /// The same, but another tool's file that was only found in a folder is left out, with a warning. A game's folder
+    /// holds whatever its artists ever saved, and one such file must not keep a daemon from starting.
+    pub fn read_to_serve(paths: &[PathBuf]) -> Result<Self> {
+        Self::read_without(paths, |file| is_foreign(file) && !paths.iter().any(|named| named == file))
+    }
+
+    fn read_without(paths: &[PathBuf], may_leave_out: impl Fn(&Path) -> bool) -> Result<Self> {
+        let empty = paths.iter().map(|path| (path.clone(), Shelf::Files(BTreeMap::new())));
+        let mut shelves = Self { shelves: empty.collect(), left_out: Vec::new() };
+        let mut faults = 0;
+        for fault in shelves.refresh() {
+            if may_leave_out(&fault.file) {
+                tracing::warn!("{}; it is left out", fault.to_string().replace(char::is_control, " "));
+                shelves.left_out.push(fault);
+            } else {
+                eprintln!("{fault}");
+                faults += 1;
+            }
+        }
+        let files = faults + shelves.effects().count() + shelves.packs().count();
+        ensure!(faults == 0, "{faults} of {files} effect files cannot be used");
         Ok(shelves)
+    }
+
+    pub fn left_out(&self) -> &[EffectError] {
+        &self.left_out
     }
 
     /// Reads everything again, and returns the faults. What has one keeps its last good version.

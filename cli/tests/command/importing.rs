@@ -166,6 +166,22 @@ fn import_keeps_an_edited_file_and_goes_on_past_a_broken_one() {
 }
 
 #[test]
+fn serve_names_a_foreign_effect_that_cannot_be_used_and_starts_without_it() {
+    let (folder, _) = filled();
+    write(folder.path(), "fx/Info.plist", "<plist><dict><key>CFBundleName</key><string>Game</string></dict></plist>");
+    assert_eq!(run(folder.path(), &["check", "fx"]).status, 0);
+    write(folder.path(), "fx/b.efkefc", "EFKE");
+    run(folder.path(), &["check", "fx"]).assert_fails(1, &["b.efkefc: the file is cut short"]);
+    run(folder.path(), &["config", "--effects", "fx/b.efkefc"]).assert_fails(1, &["cut short"]);
+
+    let mut served = serve_in(folder, &["--effects", "fx"]);
+    let knows = |name: &str| served.send(&format!("{{\"spawn\": {{\"effect\": \"{name}\"}}}}")).status == 0;
+    assert_eq!(["a", "b"].map(knows), [true, false]);
+    let warning = BufReader::new(served.daemon.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(warning.contains("b.efkefc: the file is cut short; it is left out"), "{warning}");
+}
+
+#[test]
 fn a_bake_that_is_killed_leaves_the_old_pack_usable_and_the_next_one_cleans_up() {
     let (folder, _) = filled();
     let bake = ["pack", "fx", "--out", "fx.emberpack", "--workers", "1"];

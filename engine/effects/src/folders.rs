@@ -1,11 +1,13 @@
 //! Finds the effects under a folder, and names them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::import::tool::{self, Tool};
 use crate::model_file::is_model;
+use crate::parse::is_other_toml;
 use crate::{Effect, EffectError, import};
 
 const FOLDER_DEPTH_MAX: usize = 16;
@@ -26,36 +28,38 @@ pub(crate) fn short_name(path: &Path, root: &Path) -> String {
 
 /// Which of several files that differ only in their extensions takes the short name: the lowest. `None` if it is no effect.
 fn rank(path: &Path) -> Option<usize> {
-    let extension = path.extension()?.to_str()?.to_lowercase();
-    let foreign = import::EXTENSIONS.iter().position(|known| *known == extension).map(|at| at + 1);
-    foreign.or((extension == "toml" || is_model(path)).then_some(0))
+    if is_model(path) {
+        return Some(0);
+    }
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return (!is_other_toml(path)).then_some(0);
+    }
+    let rank = tool::extension_rank(path)?;
+    (!Tool::of(path)?.disowns(path)).then_some(1 + rank)
 }
 
-/// Each effect and model under a folder, in order of path. Hidden entries are passed over.
+/// Each effect and model under a folder, in order of path. Hidden entries, and files that are no effects, are passed over.
 pub(crate) fn list(root: &Path) -> Result<Vec<Result<Listed, EffectError>>, EffectError> {
     let mut files = Vec::new();
     gather(root, 0, &mut files)?;
     if files.is_empty() {
-        let kinds = import::EXTENSIONS.join(", .");
-        return Err(EffectError::of_file(
-            root,
-            format_args!("the folder holds no .toml, .gltf or .glb file, nor any .{kinds}"),
-        ));
+        let cause = format!("the folder holds no effect or model: .toml, .gltf, .glb, {}", tool::extensions());
+        return Err(EffectError::of_file(root, cause));
     }
     files.sort();
-    let (mut taken, mut listed) = (BTreeSet::new(), Vec::new());
-    let mut firsts = std::collections::BTreeMap::new();
+    let mut owners = BTreeMap::new();
+    let mut taken = BTreeSet::new();
+    let mut listed = BTreeMap::new();
     for (_, file) in files {
-        let (short, full) = (short_name(&file, root), name_of(&file, root));
-        let first = firsts.entry(full.clone()).or_insert_with(|| file.clone());
-        let name = [short, full].into_iter().find(|name| *first == file && taken.insert(name.clone()));
-        listed.push((
-            name.ok_or_else(|| EffectError::of_file(&file, format_args!("{} has the same name", first.display()))),
-            file,
-        ));
+        let names = [short_name(&file, root), name_of(&file, root)];
+        // Two files have one full name if they differ only in letter case.
+        let owner = owners.entry(names[1].clone()).or_insert_with(|| file.clone());
+        let name = names.into_iter().find(|name| *owner == file && taken.insert(name.clone()));
+        let clash = || EffectError::of_file(&file, format_args!("{} has the same name", owner.display()));
+        let name = name.ok_or_else(clash);
+        listed.insert(file, name);
     }
-    listed.sort_by(|a, b| a.1.cmp(&b.1));
-    Ok(listed.into_iter().map(|(name, file)| Ok((file, name?))).collect())
+    Ok(listed.into_iter().map(|(file, name)| Ok((file, name?))).collect())
 }
 
 /// Reads one effect file, or each effect and model under a folder, in order of path.
@@ -91,7 +95,7 @@ fn gather(folder: &Path, depth: usize, files: &mut Vec<(usize, PathBuf)>) -> Res
         }
         if path.is_dir() {
             gather(&path, depth + 1, files)?;
-        } else if let Some(rank) = rank(&path).filter(|_| !import::is_sprite_sheet(&path)) {
+        } else if let Some(rank) = rank(&path) {
             files.push((rank, path));
         }
         if files.len() > FILES_MAX {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
@@ -9,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::error::Fault;
 use crate::format::EffectFile;
-use crate::text::line_at;
+use crate::text::{line_at, read_head};
 use crate::{EffectError, read_text, suggestion};
 
 /// Of an effect's TOML: 4 KiB for each emitter that it may have. An imported one takes about an eighth of that.
@@ -43,6 +44,21 @@ const FREE_TEXT_KEYS: [&str; 19] = [
 /// `newest`, and with errors that give the line and suggest the nearest key.
 pub fn read_toml<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, EffectError> {
     Document::parse(path, &read_text(path, SETTINGS_BYTES_MAX)?)?.read(newest)
+}
+
+/// Whether a TOML file is plainly some other program's, as `Cargo.toml` is: it has keys, and none is an effect's.
+pub(crate) fn is_other_toml(path: &Path) -> bool {
+    static EFFECT_SCHEMA: LazyLock<schemars::Schema> = LazyLock::new(|| schemars::schema_for!(EffectFile));
+    // Nearly every effect starts with its version, and is spared a second parse.
+    let head = read_head(path).unwrap_or_default();
+    let first_line = head.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    if first_line.is_some_and(|line| line.starts_with("version")) {
+        return false;
+    }
+    let Ok(text) = read_text(path, FILE_BYTES_MAX) else { return false };
+    let Ok(root) = DeTable::parse(&text) else { return false };
+    let is_effects = |key: &str| EFFECT_SCHEMA.as_value()["properties"].get(key.to_lowercase()).is_some();
+    !root.get_ref().is_empty() && !root.get_ref().keys().any(|key| is_effects(key.get_ref()))
 }
 
 /// A file's TOML, with keys and choices in lower case.

@@ -23,6 +23,18 @@ pub fn read_text(path: &Path, bytes_max: usize) -> Result<String, EffectError> {
     Ok(text.into_owned())
 }
 
+/// The start of a file as text, which is enough to tell what it is. `None` if it cannot be read.
+pub(crate) fn read_head(path: &Path) -> Option<String> {
+    const HEAD_BYTES: u64 = 2048;
+    // Opening a named pipe would wait for ever.
+    if !path.is_file() {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    std::fs::File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(decode_leniently(&bytes).into_owned())
+}
+
 /// Reads a whole file, or says why not.
 pub(crate) fn read_bounded(path: &Path, bytes_max: usize) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();

@@ -44,7 +44,7 @@ struct Verifier {
 }
 
 pub fn run(Arguments { files, effects, json }: Arguments) -> Result<()> {
-    let library = Arc::new(crate::shelves::Shelves::read(&effects)?.library());
+    let library = Arc::new(crate::shelves::Shelves::read_to_serve(&effects)?.library());
     let (mut verifier, mut faults) = (Verifier { library, insisted: !effects.is_empty(), audit: None }, Vec::new());
     for file in &files {
         let report = verifier.verify(file)?;

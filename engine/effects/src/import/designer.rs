@@ -120,6 +120,19 @@ impl Settings {
     }
 }
 
+/// Whether a property list is an effect, or is what is left of one.
+pub(super) fn is_cocos_effect(file: &[u8]) -> bool {
+    const SIGNS: [&str; 5] = ["angleVariance", "blendFuncSource", "finishColorRed", "maxParticles", "particleLifespan"];
+    match property_list::parse(file) {
+        // A game's own settings may well have one of these.
+        Ok(keys) => SIGNS.iter().filter(|sign| keys.at(sign).exists()).count() > 1,
+        Err(_) => {
+            let text = xml::decode(file);
+            SIGNS.iter().any(|sign| text.contains(sign))
+        }
+    }
+}
+
 pub(super) fn cocos(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
     emitter(&Settings { keys: property_list::parse(file)?, engine: GameEngine::Cocos }, work)
 }

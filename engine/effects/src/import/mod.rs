@@ -11,6 +11,7 @@ mod element;
 mod files;
 mod libgdx;
 mod property_list;
+pub(crate) mod tool;
 mod unit;
 mod xml;
 
@@ -19,6 +20,7 @@ use std::path::Path;
 
 use self::element::Element;
 use self::files::Files;
+use self::tool::Tool;
 use crate::EffectError;
 use crate::asset_folder::AssetFolder;
 use crate::format::{EffectFile, Emitter, Entry};
@@ -122,43 +124,23 @@ impl Work<'_> {
 /// Returns the emitters. The error is for people.
 type Importer = fn(&[u8], &mut Work<'_>) -> Result<Vec<Emitter>, String>;
 
-pub(crate) const EXTENSIONS: [&str; 5] = ["efkproj", "efkefc", "p", "plist", "pex"];
-
-fn importer_of(path: &Path) -> Option<(Importer, &'static str)> {
-    Some(match &*path.extension()?.to_str()?.to_lowercase() {
-        "efkproj" | "efkefc" => (effekseer::import, "Effekseer"),
-        "p" => (libgdx::import, "libGDX"),
-        "plist" => (designer::cocos, "Cocos"),
-        "pex" => (designer::starling, "Starling"),
-        _ => return None,
-    })
-}
-
-/// Whether a path is that of another tool's effect, by its extension.
+/// Whether a file is another tool's effect.
 pub fn is_foreign(path: &Path) -> bool {
-    importer_of(path).is_some()
-}
-
-/// Cocos keeps its sprite sheets in property lists too, beside its effects.
-pub(crate) fn is_sprite_sheet(path: &Path) -> bool {
-    let holds = |file: &[u8], key: &[u8]| file.windows(key.len()).any(|window| window == key);
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("plist"))
-        && read_bounded(path, FILE_BYTES_MAX)
-            .is_ok_and(|file| holds(&file, b"frames") && !holds(&file, b"maxParticles"))
+    Tool::of(path).is_some()
 }
 
 /// Converts one file, whose textures and models must lie within the folder `root`.
 pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, EffectError> {
     let fail = |cause: String| EffectError::of_file(path, cause);
-    let (importer, tool) =
-        importer_of(path).ok_or_else(|| fail(format!("only these are imported: .{}", EXTENSIONS.join(", ."))))?;
+    let tool = Tool::of(path).ok_or_else(|| fail(format!("only these are imported: {}", tool::extensions())))?;
     let folder = AssetFolder::of(path, root);
     let mut work =
         Work { units, files: Files::new(folder), node: String::new(), losses: Vec::new(), has_more_losses: false };
     let content = read_bounded(path, FILE_BYTES_MAX).map_err(fail)?;
-    let emitters = importer(&content, &mut work).map_err(fail)?;
+    let emitters = tool.importer()(&content, &mut work).map_err(fail)?;
 
-    let mut file = EffectFile { description: format!("Imported from {tool}."), emitters, ..EffectFile::default() };
+    let mut file =
+        EffectFile { description: format!("Imported from {}.", tool.name()), emitters, ..EffectFile::default() };
     if file.emitters.is_empty() {
         work.node.clear();
         work.note("it draws nothing");

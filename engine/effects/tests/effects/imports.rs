@@ -277,6 +277,35 @@ fn twins_in_a_folder_both_get_names_and_a_sprite_sheet_is_no_effect() {
     assert_eq!(names, ["a.efkproj", "a", "b", "c", "d.pex", "d", "e"]);
 }
 
+/// The name of each effect in a folder, or its fault.
+fn listing(files: &[(&str, &[u8])]) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, content)| write(folder.path(), name, content));
+    let read = effect_files(folder.path()).into_iter();
+    read.map(|read| read.map_or_else(|fault| fault.cause, |(_, effect)| effect.name().into())).collect()
+}
+
+#[test]
+fn a_folder_passes_over_files_that_only_share_an_extension_and_names_damaged_effects() {
+    let mut binary = Vec::new();
+    plist::Value::from(plist::Dictionary::from_iter([("level", 1)])).to_writer_binary(&mut binary).unwrap();
+    let effect = plist("");
+    let files: [(&str, &[u8]); 10] = [
+        ("Info.plist", b"<plist><dict><key>CFBundleName</key><string>Game</string></dict></plist>"),
+        ("levels.plist", b"<plist><array><string>one</string></array></plist>"),
+        ("quality.plist", b"<plist><dict><key>maxParticles</key><integer>9</integer></dict></plist>"),
+        ("save.plist", &binary),
+        ("hello.p", b"program Hello;\nbegin\nend."),
+        ("tool.pex", b"#!/usr/bin/env python\n"),
+        ("Cargo.toml", b"[package]\nversion = '1.0.0'"),
+        ("x.plist", effect.as_bytes()),
+        ("y.plist", &effect.as_bytes()[..200]),
+        ("z.p", b""),
+    ];
+    let listed = listing(&files);
+    assert!(listed.len() == 3 && listed[0] == "x" && listed[2] == "the file is empty", "{listed:?}");
+}
+
 /// Flips, cuts, repeats and plants extreme numbers, the same way for the same seed.
 fn mutated(file: &[u8], seed: u64) -> Vec<u8> {
     let (mut random, mut file) = (blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(), file.to_vec());

@@ -142,7 +142,7 @@ fn a_failed_bake_or_promotion_leaves_the_old_pack_and_an_open_one_outlives_a_goo
     let opened = bakery.open("active");
     bakery.effect("new", 2);
     let mut new = bakery.bake("new", Baking::default());
-    ["x.toml", "y.pex"].into_iter().for_each(|name| write(&bakery.path("fx"), name, "broken"));
+    ["x.toml", "y.efkproj"].into_iter().for_each(|name| write(&bakery.path("fx"), name, "broken"));
     assert_eq!(bake(&bakery.path("fx"), &active, Baking::default()).unwrap_err().len(), 2);
     new[70] ^= 1;
     write(bakery.0.path(), "damaged", new);

@@ -5,6 +5,7 @@ mod scaled;
 mod sections;
 
 use self::scaled::{Scaled, middle, timeline};
+pub(super) use self::sections::starts_effect;
 use super::channels::{following, steady, tint};
 use super::element::Element;
 use super::files::Picture;

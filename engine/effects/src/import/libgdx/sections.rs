@@ -16,6 +16,11 @@ fn is_first_title(line: &str) -> bool {
     line.to_lowercase().starts_with("- delay")
 }
 
+/// Whether a text starts as an effect does.
+pub(crate) fn starts_effect(text: &str) -> bool {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).nth(1).is_some_and(is_first_title)
+}
+
 /// Each emitter, with its name as its text, a child for each section, and one of that for each line.
 pub(super) fn parse(file: &[u8]) -> Result<Vec<Element>, String> {
     let text = crate::text::decode_leniently(file);
