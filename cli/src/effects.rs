@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use emberline_effects::pack::{Pack, is_pack};
-use emberline_effects::{Effect, EffectError, Library, suggestion};
+use emberline_effects::{Effect, EffectError, Library, effect_file_named, suggestion};
 use emberline_proto::v1::Spawn;
 use emberline_sim::{Loopback, Options, Sender, Stage};
 
@@ -67,11 +67,7 @@ impl Chosen {
             let homes = effect.file().named_scripts().filter_map(|(_, script)| Some(script.rsplit_once(':')?.0));
             for name in effect.file().created_effects().chain(homes).filter(|name| seen.insert((*name).into())) {
                 let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-                let files = |root| {
-                    ["toml", "efkproj", "efkefc", "p", "plist", "pex"]
-                        .map(|extension| (Path::join(root, format!("{name}.{extension}")), root))
-                };
-                let beside = root.filter(|_| inside).into_iter().flat_map(files).find(|(file, _)| file.is_file());
+                let beside = root.filter(|_| inside).and_then(|root| Some((effect_file_named(root, name)?, root)));
                 match (beside, Library::starter_text(name)) {
                     (Some((file, root)), _) => waiting.push(Effect::read_within(&file, root)?),
                     (None, Some(text)) => waiting.push(Effect::from_toml(name, text)?),

@@ -10,7 +10,7 @@ use crate::{effects, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Effekseer (.efkproj, .efkefc), libGDX (.p), Cocos (.plist) or Starling (.pex) files, or folders of them
+    /// Effekseer (.efkproj, .efkefc), libGDX (.p or any other name), Cocos (.plist) or Starling (.pex) files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     /// The folder for the TOML files, and for their textures and models

@@ -7,11 +7,13 @@ use rayon::prelude::*;
 
 use crate::import::tool::{self, Tool};
 use crate::model_file::is_model;
-use crate::parse::is_other_toml;
+use crate::parse::{is_other_toml, is_toml};
 use crate::{Effect, EffectError, import};
 
 const FOLDER_DEPTH_MAX: usize = 16;
 const FILES_MAX: usize = 100_000;
+/// What editors and merges add to the names of their copies, which start just as the effect does.
+const BACKUP_ENDINGS: [&str; 6] = ["~", "#", ".bak", ".old", ".orig", ".tmp"];
 
 /// An effect's file, and its name in the library.
 pub(crate) type Listed = (PathBuf, String);
@@ -26,16 +28,33 @@ pub(crate) fn short_name(path: &Path, root: &Path) -> String {
     if is_model(path) { name_of(path, root) } else { name_of(&path.with_extension(""), root) }
 }
 
+/// A file's name when another has its short one. One with no extension can only be libGDX's.
+fn full_name(path: &Path, root: &Path) -> String {
+    if path.extension().is_some() { name_of(path, root) } else { name_of(&path.with_extension("p"), root) }
+}
+
 /// Which of several files that differ only in their extensions takes the short name: the lowest. `None` if it is no effect.
 fn rank(path: &Path) -> Option<usize> {
     if is_model(path) {
         return Some(0);
     }
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if is_toml(path) {
         return (!is_other_toml(path)).then_some(0);
     }
-    let rank = tool::extension_rank(path)?;
-    (!Tool::of(path)?.disowns(path)).then_some(1 + rank)
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    if BACKUP_ENDINGS.iter().any(|ending| name.ends_with(ending)) || Tool::of(path)?.disowns(path) {
+        return None;
+    }
+    Some(1 + tool::extension_rank(path).unwrap_or(tool::EXTENSIONS.len()))
+}
+
+/// The file that has this short name in the library at `root`, without listing all of that.
+pub fn effect_file_named(root: &Path, name: &str) -> Option<PathBuf> {
+    let wanted = root.join(name);
+    let entries = Path::new(".").join(wanted.parent()?).read_dir().ok()?.flatten();
+    let files = entries.map(|entry| wanted.with_file_name(entry.file_name()));
+    let named = files.filter(|file| file.is_file() && short_name(file, root) == name.to_lowercase());
+    named.filter_map(|file| Some((rank(&file)?, file))).min().map(|(_, file)| file)
 }
 
 /// Each effect and model under a folder, in order of path. Hidden entries, and files that are no effects, are passed over.
@@ -51,7 +70,7 @@ pub(crate) fn list(root: &Path) -> Result<Vec<Result<Listed, EffectError>>, Effe
     let mut taken = BTreeSet::new();
     let mut listed = BTreeMap::new();
     for (_, file) in files {
-        let names = [short_name(&file, root), name_of(&file, root)];
+        let names = [short_name(&file, root), full_name(&file, root)];
         // Two files have one full name if they differ only in letter case.
         let owner = owners.entry(names[1].clone()).or_insert_with(|| file.clone());
         let name = names.into_iter().find(|name| *owner == file && taken.insert(name.clone()));

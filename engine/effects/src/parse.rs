@@ -46,6 +46,10 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, Eff
     Document::parse(path, &read_text(path, SETTINGS_BYTES_MAX)?)?.read(newest)
 }
 
+pub(crate) fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
 /// Whether a TOML file is plainly some other program's, as `Cargo.toml` is: it has keys, and none is an effect's.
 pub(crate) fn is_other_toml(path: &Path) -> bool {
     static EFFECT_SCHEMA: LazyLock<schemars::Schema> = LazyLock::new(|| schemars::schema_for!(EffectFile));

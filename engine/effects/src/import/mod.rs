@@ -124,7 +124,7 @@ impl Work<'_> {
 /// Returns the emitters. The error is for people.
 type Importer = fn(&[u8], &mut Work<'_>) -> Result<Vec<Emitter>, String>;
 
-/// Whether a file is another tool's effect.
+/// Whether a file is another tool's effect: by its extension, or else by how it starts.
 pub fn is_foreign(path: &Path) -> bool {
     Tool::of(path).is_some()
 }
@@ -132,7 +132,9 @@ pub fn is_foreign(path: &Path) -> bool {
 /// Converts one file, whose textures and models must lie within the folder `root`.
 pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, EffectError> {
     let fail = |cause: String| EffectError::of_file(path, cause);
-    let tool = Tool::of(path).ok_or_else(|| fail(format!("only these are imported: {}", tool::extensions())))?;
+    let tool = Tool::of(path).ok_or_else(|| {
+        fail(format!("it is no libGDX effect, and has none of the extensions {}", tool::extensions()))
+    })?;
     let folder = AssetFolder::of(path, root);
     let mut work =
         Work { units, files: Files::new(folder), node: String::new(), losses: Vec::new(), has_more_losses: false };

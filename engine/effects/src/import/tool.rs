@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use super::{FILE_BYTES_MAX, Importer, designer, effekseer, libgdx};
+use crate::model_file::is_model;
+use crate::parse::is_toml;
 use crate::text::{read_bounded, read_head};
 
 /// The tools whose effects are imported.
@@ -36,7 +38,14 @@ pub(crate) fn extension_rank(path: &Path) -> Option<usize> {
 
 impl Tool {
     pub(crate) fn of(path: &Path) -> Option<Self> {
-        extension_rank(path).map(|rank| EXTENSIONS[rank].1)
+        if let Some(rank) = extension_rank(path) {
+            return Some(EXTENSIONS[rank].1);
+        }
+        if is_toml(path) || is_model(path) {
+            return None;
+        }
+        // libGDX's editor suggests no extension, so games use `.pe`, `.party`, `.pfx`, others, or none.
+        libgdx::starts_effect(&read_head(path)?).then_some(Self::LibGdx)
     }
 
     pub(super) fn name(self) -> &'static str {

@@ -306,6 +306,20 @@ fn a_folder_passes_over_files_that_only_share_an_extension_and_names_damaged_eff
     assert!(listed.len() == 3 && listed[0] == "x" && listed[2] == "the file is empty", "{listed:?}");
 }
 
+#[test]
+fn a_libgdx_effect_is_known_by_its_content_whatever_its_extension() {
+    let text = libgdx();
+    let names = ["a", "b.PE", "c.party", "d.v2.txt", "e", "e.pfx", "e.pfx~", "e.p.bak"];
+    let mut files = names.map(|name| (name, text.as_bytes())).to_vec();
+    files.extend([("a.toml", &b"version = 1\n[[emitter]]\nemit.rate = 1"[..]), ("README", b"Notes\n- Sparks -\n")]);
+    assert_eq!(listing(&files), ["a.p", "a", "b", "c", "d.v2", "e", "e.pfx"]);
+
+    let folder = Folder::new();
+    write(folder.0.path(), "deep/Puff.party", &text);
+    let found = emberline_effects::effect_file_named(folder.0.path(), "deep/puff").unwrap();
+    assert_eq!(Effect::read(&found).unwrap().file().description, "Imported from libGDX.");
+}
+
 /// Flips, cuts, repeats and plants extreme numbers, the same way for the same seed.
 fn mutated(file: &[u8], seed: u64) -> Vec<u8> {
     let (mut random, mut file) = (blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(), file.to_vec());
