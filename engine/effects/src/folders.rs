@@ -71,6 +71,13 @@ pub(crate) fn list(root: &Path) -> Result<Vec<Result<Listed, EffectError>>, Effe
     let mut listed = BTreeMap::new();
     for (_, file) in files {
         let names = [short_name(&file, root), full_name(&file, root)];
+        // An export beside its source is the same effect. It is ranked after that, so the name is taken by now.
+        if tool::is_compiled(&file) {
+            if !taken.contains(&names[0]) {
+                listed.insert(file, Ok(names[1].clone()));
+            }
+            continue;
+        }
         // Two files have one full name if they differ only in letter case.
         let owner = owners.entry(names[1].clone()).or_insert_with(|| file.clone());
         let name = names.into_iter().find(|name| *owner == file && taken.insert(name.clone()));

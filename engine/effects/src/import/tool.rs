@@ -36,10 +36,19 @@ pub(crate) fn extension_rank(path: &Path) -> Option<usize> {
     EXTENSIONS.iter().position(|(known, _)| extension.eq_ignore_ascii_case(known))
 }
 
+/// Whether a path is that of what Effekseer exports for games, which lacks the editor's tree.
+pub(crate) fn is_compiled(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| ["efk", "efkpkg"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
 impl Tool {
     pub(crate) fn of(path: &Path) -> Option<Self> {
         if let Some(rank) = extension_rank(path) {
             return Some(EXTENSIONS[rank].1);
+        }
+        if is_compiled(path) {
+            return Some(Self::Effekseer);
         }
         if is_toml(path) || is_model(path) {
             return None;

@@ -320,6 +320,17 @@ fn a_libgdx_effect_is_known_by_its_content_whatever_its_extension() {
     assert_eq!(Effect::read(&found).unwrap().file().description, "Imported from libGDX.");
 }
 
+#[test]
+fn effekseers_exports_are_named_for_what_they_are_unless_their_source_is_there() {
+    let source = efkproj(&[node("", &[])]);
+    let compiled = b"SKFE\xa4\x06\0\0\x80\x3f";
+    let files: [(&str, &[u8]); 4] =
+        [("a.EFK", compiled), ("a.efkpkg", b"PK\x03\x04\xff"), ("c.efk", compiled), ("c.efkproj", source.as_bytes())];
+    let listed = listing(&files);
+    assert!(listed[0].contains("compiled") && listed[1].contains("package") && listed[2..] == ["c"], "{listed:?}");
+    assert!(listed[..2].iter().all(|cause| cause.contains("use the .efkefc")), "{listed:?}");
+}
+
 /// Flips, cuts, repeats and plants extreme numbers, the same way for the same seed.
 fn mutated(file: &[u8], seed: u64) -> Vec<u8> {
     let (mut random, mut file) = (blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(), file.to_vec());

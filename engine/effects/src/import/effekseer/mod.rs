@@ -20,6 +20,7 @@ use super::{Work, emitter_name, emitter_number, xml};
 use crate::format::{Animation, Birth, Bond, Draw, Emitter, Facing, Inheritance, Space};
 
 const NODES_MAX: usize = 4096;
+const ASK_FOR_SOURCE: &str = "use the .efkefc file that the editor saves";
 /// The newest version of the editor whose files are understood.
 const TOOL_NEWEST: f64 = 1.80;
 
@@ -36,8 +37,14 @@ struct Project<'a> {
 }
 
 pub(super) fn import(file: &[u8], work: &mut Work<'_>) -> Result<Vec<Emitter>, String> {
-    let (root, binary_version) =
-        if file.starts_with(b"EFKE") { container::read(file)? } else { (xml::parse(file)?, None) };
+    let (root, binary_version) = match file.first_chunk() {
+        Some(b"EFKE") => container::read(file)?,
+        Some(b"SKFE") => return Err(format!("it is an effect that Effekseer compiled for a game; {ASK_FOR_SOURCE}")),
+        Some(b"PK\x03\x04") => {
+            return Err(format!("it is an Effekseer package; import it into the editor, and {ASK_FOR_SOURCE}"));
+        }
+        _ => (xml::parse(file)?, None),
+    };
     if !root.at("Root").exists() {
         return Err("it is no Effekseer project: it has no Root".into());
     }
