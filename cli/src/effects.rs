@@ -10,6 +10,8 @@ use emberline_effects::{Effect, EffectError, Library, effect_file_named, suggest
 use emberline_proto::v1::Spawn;
 use emberline_sim::{Loopback, Options, Sender, Stage};
 
+use crate::scale::Scale;
+
 /// Says what an import could not carry over.
 pub fn print_notes(file: &Path, notes: &[String]) {
     let lines =
@@ -35,6 +37,8 @@ pub struct Chosen {
     /// Set one of its parameters; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parameter)]
     parameters: Vec<(String, f32)>,
+    #[command(flatten)]
+    scale: Scale,
 }
 
 fn parameter(text: &str) -> Result<(String, f32), &'static str> {
@@ -50,11 +54,14 @@ pub struct Solo {
 
 impl Chosen {
     fn read(&self, path: &Path) -> Result<Effect> {
-        let Some(root) = &self.library else { return Ok(Effect::read(path)?) };
+        let units = self.scale.units();
+        let Some(root) = &self.library else {
+            return Ok(Effect::read_scaled(path, path.parent().unwrap_or(Path::new("")), units)?);
+        };
         let [file, root] = [path, root].map(|path| path.canonicalize().with_context(|| path.display().to_string()));
         let (file, root) = (file?, root?);
         ensure!(file.starts_with(&root), "{} is not inside {}", file.display(), root.display());
-        Ok(Effect::read_within(&file, &root)?)
+        Ok(Effect::read_scaled(&file, &root, units)?)
     }
 
     /// An effect with all that its scripts name: files of its folder, or else starter effects.
@@ -69,7 +76,7 @@ impl Chosen {
                 let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
                 let beside = root.filter(|_| inside).and_then(|root| Some((effect_file_named(root, name)?, root)));
                 match (beside, Library::starter_text(name)) {
-                    (Some((file, root)), _) => waiting.push(Effect::read_within(&file, root)?),
+                    (Some((file, root)), _) => waiting.push(Effect::read_scaled(&file, root, self.scale.units())?),
                     (None, Some(text)) => waiting.push(Effect::from_toml(name, text)?),
                     (None, None) => tracing::warn!(
                         "a script of {:?} names {name:?}, which is neither beside it nor a starter effect",

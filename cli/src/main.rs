@@ -10,6 +10,7 @@ mod recordings;
 mod rehearsal;
 mod reloading;
 mod saves;
+mod scale;
 mod settings;
 mod shelves;
 mod signal;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use emberline_effects::pack::{Pack, is_pack};
-use emberline_effects::{Effect, EffectError, Library, effect_files, is_foreign};
+use emberline_effects::{Effect, EffectError, Library, Units, is_foreign, scaled_effect_files};
 
 use crate::effects::{print_notes, streamable};
 
@@ -18,25 +18,26 @@ enum Shelf {
 pub struct Shelves {
     /// Later ones win.
     shelves: Vec<(PathBuf, Shelf)>,
+    units: Units,
     /// The faults of the files that it started without.
     left_out: Vec<EffectError>,
 }
 
 impl Shelves {
     /// Prints each file's fault, and fails after all are read if any had one.
-    pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        Self::read_without(paths, |_| false)
+    pub fn read(paths: &[PathBuf], units: Units) -> Result<Self> {
+        Self::read_without(paths, units, |_| false)
     }
 
     /// The same, but another tool's file that was only found in a folder is left out, with a warning. A game's folder
     /// holds whatever its artists ever saved, and one such file must not keep a daemon from starting.
-    pub fn read_to_serve(paths: &[PathBuf]) -> Result<Self> {
-        Self::read_without(paths, |file| is_foreign(file) && !paths.iter().any(|named| named == file))
+    pub fn read_to_serve(paths: &[PathBuf], units: Units) -> Result<Self> {
+        Self::read_without(paths, units, |file| is_foreign(file) && !paths.iter().any(|named| named == file))
     }
 
-    fn read_without(paths: &[PathBuf], may_leave_out: impl Fn(&Path) -> bool) -> Result<Self> {
+    fn read_without(paths: &[PathBuf], units: Units, may_leave_out: impl Fn(&Path) -> bool) -> Result<Self> {
         let empty = paths.iter().map(|path| (path.clone(), Shelf::Files(BTreeMap::new())));
-        let mut shelves = Self { shelves: empty.collect(), left_out: Vec::new() };
+        let mut shelves = Self { shelves: empty.collect(), units, left_out: Vec::new() };
         let mut faults = 0;
         for fault in shelves.refresh() {
             if may_leave_out(&fault.file) {
@@ -62,7 +63,7 @@ impl Shelves {
         for at in 0..self.shelves.len() {
             let (before, [(path, shelf), ..]) = self.shelves.split_at_mut(at) else { break };
             match shelf {
-                Shelf::Files(known) if !is_pack(path) => refresh_files(path, known, &mut faults),
+                Shelf::Files(known) if !is_pack(path) => refresh_files(path, self.units, known, &mut faults),
                 _ => match Pack::open_over(path, before.last().and_then(|(_, shelf)| shelf.pack())) {
                     Ok(pack) => *shelf = Shelf::Pack(pack),
                     Err(fault) => faults.push(fault),
@@ -120,9 +121,9 @@ impl Shelf {
     }
 }
 
-fn refresh_files(path: &Path, known: &mut BTreeMap<PathBuf, Effect>, faults: &mut Vec<EffectError>) {
+fn refresh_files(path: &Path, units: Units, known: &mut BTreeMap<PathBuf, Effect>, faults: &mut Vec<EffectError>) {
     let mut before = std::mem::take(known);
-    for read in effect_files(path) {
+    for read in scaled_effect_files(path, units) {
         match read.and_then(|(file, effect)| Ok((streamable(&file, effect)?, file))) {
             Ok((effect, file)) => {
                 if before.get(&file).is_none_or(|old| old.notes() != effect.notes()) {

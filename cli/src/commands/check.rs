@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::scale::Scale;
 use crate::shelves::Shelves;
 use crate::{effects, output};
 
@@ -12,10 +13,12 @@ pub struct Arguments {
     /// Effect files, folders of them, or packs
     #[arg(required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    scale: Scale,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let shelves = Shelves::read(&arguments.paths)?;
+    let shelves = Shelves::read(&arguments.paths, arguments.scale.units())?;
     let accept = |name: &str| output::line(format_args!("ok {}", name.escape_debug()));
     shelves.effects().try_for_each(|effect| accept(effect.name()))?;
     for (path, pack) in shelves.packs() {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use emberline_effects::{Effect, Units, foreign_files, import};
+use emberline_effects::{Effect, foreign_files, import};
 
+use crate::scale::Scale;
 use crate::{effects, output};
 
 #[derive(clap::Args)]
@@ -19,19 +20,11 @@ pub struct Arguments {
     /// The folder that the files' textures may lie in [default: the folder given, or each file's own]
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
-    /// The size of Effekseer's unit
-    #[arg(long, value_name = "N", default_value_t = Units::default().metres_per_unit, value_parser = ratio)]
-    metres_per_unit: f64,
-    /// The scale of the 2D formats
-    #[arg(long, value_name = "N", default_value_t = Units::default().pixels_per_metre, value_parser = ratio)]
-    pixels_per_metre: f64,
+    #[command(flatten)]
+    scale: Scale,
     /// Replace TOML files that differ from what the import writes
     #[arg(long)]
     force: bool,
-}
-
-fn ratio(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|ratio| (1e-4..=1e4).contains(ratio)).ok_or("write a number from 0.0001 to 10000")
 }
 
 impl Arguments {
@@ -43,11 +36,7 @@ impl Arguments {
             None => (file.into(), found_in.into()),
         };
         ensure!(inner.starts_with(&root), "{} is not inside {}", file.display(), root.display());
-        let imported = import(
-            &inner,
-            &root,
-            Units { metres_per_unit: self.metres_per_unit, pixels_per_metre: self.pixels_per_metre },
-        )?;
+        let imported = import(&inner, &root, self.scale.units())?;
         effects::streamable(file, Effect::of_import(name, file, &imported)?)?;
         let is_kept = !self.force && std::fs::read(target).is_ok_and(|old| old != imported.toml.as_bytes());
         ensure!(!is_kept, "{} exists and differs; add --force to replace it", target.display());

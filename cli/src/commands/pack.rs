@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use emberline_effects::pack::{self, Baking, Pack, Promoted};
 use emberline_effects::{Effect, Library};
 
+use crate::scale::Scale;
 use crate::{effects, output, progress};
 
 #[derive(clap::Args)]
@@ -23,9 +24,11 @@ pub struct Arguments {
     /// Threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     workers: Option<u16>,
+    #[command(flatten)]
+    scale: Scale,
 }
 
-pub fn run(Arguments { folder, out, base, workers }: Arguments) -> Result<()> {
+pub fn run(Arguments { folder, out, base, workers, scale }: Arguments) -> Result<()> {
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     let (base, bar) = (base.as_deref().map(Pack::open).transpose()?, RefCell::new(None));
     let check = |file: &Path, effect: &Effect| {
@@ -38,7 +41,13 @@ pub fn run(Arguments { folder, out, base, workers }: Arguments) -> Result<()> {
     let baked = pack::bake(
         &folder,
         &out,
-        Baking { base: base.as_ref(), workers: workers.unwrap_or(0).into(), check: &check, progress: &progress },
+        Baking {
+            base: base.as_ref(),
+            workers: workers.unwrap_or(0).into(),
+            units: scale.units(),
+            check: &check,
+            progress: &progress,
+        },
     );
     drop(bar);
     let baked = baked.map_err(|faults| {

@@ -24,7 +24,7 @@ pub struct Arguments {
 /// It reads the effects too, and writes nothing.
 pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
     let settings = flags.settings()?;
-    Shelves::read_to_serve(&settings.effects)?;
+    Shelves::read_to_serve(&settings.effects, settings.units())?;
     for path in settings.replay.iter().chain(&settings.certificate).chain(&settings.certificate_key) {
         path.metadata().with_context(|| format!("cannot use {}", path.display()))?;
     }
@@ -41,7 +41,7 @@ pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
             Err(error) => tracing::warn!("{error}; it stays pending"),
         }
     }
-    let (saves, shelves) = (reloading::watch(paths), Shelves::read_to_serve(paths)?);
+    let (saves, shelves) = (reloading::watch(paths), Shelves::read_to_serve(paths, settings.units())?);
     let library = shelves.library();
     shelves.warn_of_gaps(&library);
     let config = settings.daemon(library.into())?;

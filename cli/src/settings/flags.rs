@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{Settings, Tokens, checked_delay};
 use crate::logging::LogFormat;
+use crate::scale::Scale;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -34,6 +35,8 @@ pub struct Flags {
     /// An effect file, a folder of them or a pack, which is reloaded when it changes; may be repeated, and later ones win
     #[arg(long, value_name = "PATH")]
     effects: Vec<PathBuf>,
+    #[command(flatten)]
+    scale: Scale,
     /// Where the certificate and the token keys are kept [default: `emberline` in the user's state folder]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
@@ -78,6 +81,7 @@ impl Flags {
             if given.is_empty() { otherwise } else { given }
         }
         let (mut base, doubts) = Settings::read(self.config.as_deref())?;
+        let units = self.scale.over(base.units());
         base.recording.dir = self.record.or(base.recording.dir);
         base.recording.automatic &= !self.record_on_demand;
         base.relay.servers = listed(self.nats, base.relay.servers);
@@ -91,6 +95,8 @@ impl Flags {
             certificate: self.certificate.or(base.certificate),
             certificate_key: self.certificate_key.or(base.certificate_key),
             effects: listed(self.effects, base.effects),
+            metres_per_unit: units.metres_per_unit,
+            pixels_per_metre: units.pixels_per_metre,
             state_dir: Some(super::state_dir(self.state_dir.or(base.state_dir))?),
             replay: listed(self.replay, base.replay),
             delay_seconds: self.delay.unwrap_or(base.delay_seconds),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use emberline_daemon::{Config, Keys, Limits, Recording, RelayRole, RelaySettings};
-use emberline_effects::Library;
+use emberline_effects::{Library, Units};
 use emberline_proto::TickRate;
 use emberline_recording::{Destination, Folder};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,10 @@ pub struct Settings {
     pub certificate: Option<PathBuf>,
     pub certificate_key: Option<PathBuf>,
     pub effects: Vec<PathBuf>,
+    #[serde(deserialize_with = "crate::scale::deserialize_ratio")]
+    metres_per_unit: f64,
+    #[serde(deserialize_with = "crate::scale::deserialize_ratio")]
+    pixels_per_metre: f64,
     pub state_dir: Option<PathBuf>,
     #[serde(deserialize_with = "tick_rate", serialize_with = "per_second")]
     pub tick_rate: TickRate,
@@ -63,6 +67,8 @@ impl Default for Settings {
             certificate: None,
             certificate_key: None,
             effects: Vec::new(),
+            metres_per_unit: Units::default().metres_per_unit,
+            pixels_per_metre: Units::default().pixels_per_metre,
             state_dir: None,
             tick_rate: TickRate::default(),
             seed: 0,
@@ -183,6 +189,11 @@ impl Settings {
         let variables =
             std::env::vars_os().map(|pair| <[_; 2]>::from(pair).map(|text| text.to_string_lossy().into_owned()));
         environment::apply(file, variables)
+    }
+
+    /// The scale of other tools' files among the effects.
+    pub fn units(&self) -> Units {
+        Units { metres_per_unit: self.metres_per_unit, pixels_per_metre: self.pixels_per_metre }
     }
 
     /// Finds those that contradict one another.

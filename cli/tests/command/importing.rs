@@ -182,6 +182,24 @@ fn serve_names_a_foreign_effect_that_cannot_be_used_and_starts_without_it() {
 }
 
 #[test]
+fn each_command_that_reads_foreign_files_takes_their_scale() {
+    let (folder, _) = filled();
+    write(folder.path(), "fx/tiny.p", libgdx().replace(": 50.0", ": 0.5"));
+    write(folder.path(), "serve.toml", "version = 1\neffects = ['fx']\npixels_per_metre = 1");
+    let run = |line: &str| run(folder.path(), &line.split(' ').collect::<Vec<_>>());
+    for command in ["check fx", "config --effects fx", "inspect fx/tiny.p --frames 1", "pack fx --out fx.emberpack"] {
+        assert!(run(command).err.contains("tiny.p: note: at 100 pixels a metre"), "{command}");
+        let scaled = run(&format!("{command} --pixels-per-metre 1"));
+        assert_eq!((scaled.status, &*scaled.err), (0, ""), "{command}");
+    }
+    assert_eq!(run("config --config serve.toml").err, "");
+    for effect in ["fx/tiny.p --pixels-per-metre 1", "tiny --library fx.emberpack"] {
+        let half_width = run(&format!("inspect {effect} --frames 1")).json()[0]["scale"][0].as_f64().unwrap();
+        assert_starts(&[half_width], &[0.25], 0.01);
+    }
+}
+
+#[test]
 fn a_bake_that_is_killed_leaves_the_old_pack_usable_and_the_next_one_cleans_up() {
     let (folder, _) = filled();
     let bake = ["pack", "fx", "--out", "fx.emberpack", "--workers", "1"];

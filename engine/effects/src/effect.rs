@@ -59,17 +59,22 @@ impl Effect {
     /// A glTF file makes an effect that only shows it. Its name keeps the extension, so a TOML file can sit beside it.
     /// Another tool's file is imported.
     pub fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
-        Self::read_as(&crate::folders::short_name(path, root), path, root)
+        Self::read_scaled(path, root, Units::default())
     }
 
-    pub(crate) fn read_as(name: &str, path: &Path, root: &Path) -> Result<Self, EffectError> {
+    /// The same, with the scale for another tool's file.
+    pub fn read_scaled(path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
+        Self::read_as(&crate::folders::short_name(path, root), path, root, units)
+    }
+
+    pub(crate) fn read_as(name: &str, path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
         let folder = AssetFolder::of(path, root);
         if is_model(path) {
             let file = path.file_name().unwrap_or_default().to_string_lossy();
             return Self::of_model(name, &file, Some(&folder)).map_err(|cause| EffectError::of_file(path, cause));
         }
         if is_foreign(path) {
-            return Self::of_import(name, path, &import(path, root, Units::default())?);
+            return Self::of_import(name, path, &import(path, root, units)?);
         }
         Self::from_text(name, path, &read_text(path, FILE_BYTES_MAX)?, Files::Folder(&folder))
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::import::tool::{self, Tool};
 use crate::model_file::is_model;
 use crate::parse::{is_other_toml, is_toml};
-use crate::{Effect, EffectError, import};
+use crate::{Effect, EffectError, Units, import};
 
 const FOLDER_DEPTH_MAX: usize = 16;
 const FILES_MAX: usize = 100_000;
@@ -93,11 +93,17 @@ pub(crate) fn list(root: &Path) -> Result<Vec<Result<Listed, EffectError>>, Effe
 /// A file that is wrong does not stop the others from being read. Of files that differ only in their extensions, the
 /// TOML file, or else the first of `.efkproj`, `.efkefc`, `.p`, `.plist` and `.pex`, is named without it.
 pub fn effect_files(path: &Path) -> Vec<Result<(PathBuf, Effect), EffectError>> {
+    scaled_effect_files(path, Units::default())
+}
+
+/// [`effect_files`], with the scale for other tools' files.
+pub fn scaled_effect_files(path: &Path, units: Units) -> Vec<Result<(PathBuf, Effect), EffectError>> {
     if !path.is_dir() {
-        return vec![Effect::read(path).map(|effect| (path.into(), effect))];
+        let folder = path.parent().unwrap_or(Path::new(""));
+        return vec![Effect::read_scaled(path, folder, units).map(|effect| (path.into(), effect))];
     }
     let read = |listed: Result<Listed, _>| {
-        listed.and_then(|(file, name)| Effect::read_as(&name, &file, path).map(|effect| (file, effect)))
+        listed.and_then(|(file, name)| Effect::read_as(&name, &file, path, units).map(|effect| (file, effect)))
     };
     list(path).map_or_else(|error| vec![Err(error)], |listed| listed.into_par_iter().map(read).collect())
 }

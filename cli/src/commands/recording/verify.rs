@@ -18,6 +18,8 @@ pub struct Arguments {
     /// The effects that the daemon had beside the starter ones; simulates with these even if their digest differs
     #[arg(long, value_name = "PATH")]
     effects: Vec<PathBuf>,
+    #[command(flatten)]
+    scale: crate::scale::Scale,
     /// Print one line of JSON for each file
     #[arg(long)]
     json: bool,
@@ -43,8 +45,8 @@ struct Verifier {
     audit: Option<(u64, Audit)>,
 }
 
-pub fn run(Arguments { files, effects, json }: Arguments) -> Result<()> {
-    let library = Arc::new(crate::shelves::Shelves::read_to_serve(&effects)?.library());
+pub fn run(Arguments { files, effects, scale, json }: Arguments) -> Result<()> {
+    let library = Arc::new(crate::shelves::Shelves::read_to_serve(&effects, scale.units())?.library());
     let (mut verifier, mut faults) = (Verifier { library, insisted: !effects.is_empty(), audit: None }, Vec::new());
     for file in &files {
         let report = verifier.verify(file)?;

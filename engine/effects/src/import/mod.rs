@@ -13,6 +13,7 @@ mod libgdx;
 mod property_list;
 pub(crate) mod tool;
 mod unit;
+mod world_units;
 mod xml;
 
 use std::collections::BTreeMap;
@@ -140,11 +141,14 @@ pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, Effect
         Work { units, files: Files::new(folder), node: String::new(), losses: Vec::new(), has_more_losses: false };
     let content = read_bounded(path, FILE_BYTES_MAX).map_err(fail)?;
     let emitters = tool.importer()(&content, &mut work).map_err(fail)?;
+    work.node.clear();
+    if tool != Tool::Effekseer {
+        world_units::note(&emitters, &mut work);
+    }
 
     let mut file =
         EffectFile { description: format!("Imported from {}.", tool.name()), emitters, ..EffectFile::default() };
     if file.emitters.is_empty() {
-        work.node.clear();
         work.note("it draws nothing");
         // An effect must hold something.
         file.scripts.insert("nothing".into(), vec![Entry::default()]);

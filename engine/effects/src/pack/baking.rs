@@ -11,7 +11,7 @@ use super::promotion::Staged;
 use super::writer::Writer;
 use super::{Pack, payload};
 use crate::folders::{self, Listed};
-use crate::{Effect, EffectError};
+use crate::{Effect, EffectError, Units};
 
 /// The files that are held in memory at once.
 const BATCH: usize = 128;
@@ -23,6 +23,8 @@ pub struct Baking<'a> {
     pub base: Option<&'a Pack>,
     /// Threads; 0 for one on each core.
     pub workers: usize,
+    /// The scale of other tools' files.
+    pub units: Units,
     /// Called with each effect and its file. An error refuses it.
     pub check: &'a (dyn Fn(&Path, &Effect) -> Result<(), String> + Sync),
     /// Called with the files done, and all the files.
@@ -31,7 +33,7 @@ pub struct Baking<'a> {
 
 impl Default for Baking<'_> {
     fn default() -> Self {
-        Self { base: None, workers: 0, check: &|_, _| Ok(()), progress: &|_, _| {} }
+        Self { base: None, workers: 0, units: Units::default(), check: &|_, _| Ok(()), progress: &|_, _| {} }
     }
 }
 
@@ -57,11 +59,12 @@ struct Converted {
 fn convert(
     (file, name): &Listed,
     root: &Path,
+    units: Units,
     base: Option<&Pack>,
     check: impl Fn(&Path, &Effect) -> Result<(), String>,
 ) -> Result<Converted, EffectError> {
     let fail = |cause| EffectError::of_file(file, cause);
-    let effect = Effect::read_as(name, file, root)?;
+    let effect = Effect::read_as(name, file, root, units)?;
     check(file, &effect).map_err(fail)?;
     let definition = payload::of_effect(&effect);
     let (digest, mut payloads) = (blake3::hash(&definition), Vec::new());
@@ -83,7 +86,7 @@ fn convert(
 
 /// Bakes each effect under `folder` into the pack `out`. With any error, of which all are returned, `out` stays as it was.
 pub fn bake(folder: &Path, out: &Path, baking: Baking<'_>) -> Result<Baked, Vec<EffectError>> {
-    let Baking { base, workers, check, progress } = baking;
+    let Baking { base, workers, units, check, progress } = baking;
     let fail = |cause: &dyn std::fmt::Display| vec![EffectError::of_file(out, cause)];
     let listed = folders::list(folder).map_err(|error| vec![error])?;
     if base.is_some_and(|base| base.is_overlaid() || out.canonicalize().ok() == base.base.path.canonicalize().ok()) {
@@ -94,8 +97,8 @@ pub fn bake(folder: &Path, out: &Path, baking: Baking<'_>) -> Result<Baked, Vec<
     let (mut writer, mut revision) = (Writer::new(staged.file()), blake3::Hasher::new());
     let (mut names, mut needs, mut faults) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for (nth, batch) in listed.chunks(BATCH).enumerate() {
-        let converted: Vec<_> =
-            pool.install(|| batch.par_iter().map(|listed| convert(&listed.clone()?, folder, base, check)).collect());
+        let converted: Vec<_> = pool
+            .install(|| batch.par_iter().map(|listed| convert(&listed.clone()?, folder, units, base, check)).collect());
         for converted in
             converted.into_iter().filter_map(|converted| converted.map_err(|error| faults.push(error)).ok())
         {

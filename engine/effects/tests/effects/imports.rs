@@ -331,6 +331,18 @@ fn effekseers_exports_are_named_for_what_they_are_unless_their_source_is_there()
     assert!(listed[..2].iter().all(|cause| cause.contains("use the .efkefc")), "{listed:?}");
 }
 
+#[test]
+fn a_2d_effect_in_world_units_gets_a_note_and_pixel_art_does_not() {
+    let is_noted = |name: &str, text: String| {
+        Folder::new().import(name, text).unwrap().notes.iter().any(|note| note.contains("--pixels-per-metre 1"))
+    };
+    let sized = |size: &str, speed: u32| format!("startParticleSize={size} finishParticleSize={size} speed={speed}");
+    assert!(is_noted("x.p", libgdx().replace(": 50.0", ": 0.5")));
+    assert!(is_noted("x.plist", plist(&sized("2", 5))));
+    assert!(is_noted("x.pex", pex(&sized("0.3", 200))));
+    assert!(!is_noted("x.plist", plist(&sized("2", 60))));
+}
+
 /// Flips, cuts, repeats and plants extreme numbers, the same way for the same seed.
 fn mutated(file: &[u8], seed: u64) -> Vec<u8> {
     let (mut random, mut file) = (blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof(), file.to_vec());
