@@ -22,7 +22,7 @@ pub struct Arguments {
     library: Option<PathBuf>,
     #[command(flatten)]
     scale: Scale,
-    /// Replace TOML files that differ from what the import writes
+    /// Replace TOML files, textures and models that differ from what the import writes
     #[arg(long)]
     force: bool,
 }
@@ -38,11 +38,14 @@ impl Arguments {
         ensure!(inner.starts_with(&root), "{} is not inside {}", file.display(), root.display());
         let imported = import(&inner, &root, self.scale.units())?;
         effects::streamable(file, Effect::of_import(name, file, &imported)?)?;
-        let is_kept = !self.force && std::fs::read(target).is_ok_and(|old| old != imported.toml.as_bytes());
-        ensure!(!is_kept, "{} exists and differs; add --force to replace it", target.display());
         // The TOML comes last, so that a daemon that watches the folder finds its files.
-        let files = imported.files.iter().map(|(name, content)| (target.with_file_name("").join(name), &content[..]));
-        for (path, content) in files.chain([(target.into(), imported.toml.as_bytes())]) {
+        let assets = imported.files.iter().map(|(name, content)| (target.with_file_name("").join(name), &content[..]));
+        let files: Vec<_> = assets.chain([(target.into(), imported.toml.as_bytes())]).collect();
+        for (path, content) in &files {
+            let is_edited = std::fs::read(path).is_ok_and(|old| old != *content);
+            ensure!(self.force || !is_edited, "{} exists and differs; add --force to replace it", path.display());
+        }
+        for (path, content) in files {
             let written =
                 std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, content));
             written.with_context(|| path.display().to_string())?;

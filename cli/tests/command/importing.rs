@@ -166,6 +166,20 @@ fn import_keeps_an_edited_file_and_goes_on_past_a_broken_one() {
 }
 
 #[test]
+fn import_replaces_an_edited_texture_only_by_force() {
+    let (folder, _) = filled();
+    let import = |more: &[&str]| run(folder.path(), &[&["import", "fx/c.p", "--out", "out"], more].concat());
+    assert_eq!(import(&[]).status, 0);
+    let texture = folder.path().join("out/assets").read_dir().unwrap().next().unwrap().unwrap().path();
+    let original = std::fs::read(&texture).unwrap();
+    std::fs::write(&texture, png([7; 4])).unwrap();
+    import(&[]).assert_fails(1, &["assets", "--force"]);
+    assert_eq!(std::fs::read(&texture).unwrap(), png([7; 4]));
+    assert_eq!(import(&["--force"]).status, 0);
+    assert_eq!(std::fs::read(&texture).unwrap(), original);
+}
+
+#[test]
 fn serve_names_a_foreign_effect_that_cannot_be_used_and_starts_without_it() {
     let (folder, _) = filled();
     write(folder.path(), "fx/Info.plist", "<plist><dict><key>CFBundleName</key><string>Game</string></dict></plist>");
