@@ -263,3 +263,51 @@ fn a_sky_object_keeps_its_place_around_the_eye_and_is_behind_the_scene_unless_it
         assert_eq!([0.5, 2.0].map(|x| loader.color(x, 0.5)), [expected, WHITE], "with flags {flags}");
     }
 }
+
+/// The colours at u = 0.42, 0.58, 1.12 and 1.58 of a triangle whose texture is a red texel and a blue one.
+fn textured_colors(material: serde_json::Value, sampler: serde_json::Value) -> [[u8; 3]; 4] {
+    let mut image = std::io::Cursor::new(Vec::new());
+    let texels = RgbaImage::from_raw(2, 1, vec![255, 0, 0, 255, 0, 0, 255, 255]).unwrap();
+    texels.write_to(&mut image, image::ImageFormat::Png).unwrap();
+    let mut file = File::triangle().textured();
+    file.primitive()["attributes"]["TEXCOORD_0"] = file.floats("VEC2", &[0., 0., 2., 0., 0., 2.]).into();
+    file.json["nodes"][0]["scale"] = json!([8, 8, 8]);
+    file.json["images"][1] = json!({ "uri": "texels.png" });
+    file.json["materials"][0] = material;
+    file.json["samplers"][0] = sampler;
+    let mut loader = Loader::of(&Shelf::new().file("panel.glb", file.glb()).file("texels.png", image.into_inner()));
+    loader.place(1, "panel.glb", 0.0).settle();
+    [1.7, 2.3, 4.5, 6.3].map(|x| loader.color(x, 0.3))
+}
+
+const RED: [u8; 3] = [255, 0, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+/// glTF's numbers for a filter and for ways of wrapping.
+const NEAREST: u32 = 9728;
+const REPEAT: u32 = 10497;
+const CLAMP: u32 = 33071;
+const MIRROR: u32 = 33648;
+
+#[test]
+fn a_sampler_sets_the_filter_and_the_wrap_of_each_axis() {
+    let unlit = json!({
+        "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
+        "extensions": { "KHR_materials_unlit": {} },
+    });
+    let sharp = |across, down| json!({ "magFilter": NEAREST, "wrapS": across, "wrapT": down });
+    assert_eq!(textured_colors(unlit.clone(), sharp(REPEAT, CLAMP)), [RED, BLUE, RED, BLUE]);
+    assert_eq!(textured_colors(unlit.clone(), sharp(MIRROR, REPEAT)), [RED, BLUE, BLUE, RED]);
+    assert_eq!(textured_colors(unlit.clone(), sharp(CLAMP, REPEAT)), [RED, BLUE, BLUE, BLUE]);
+    let [red, _, blue] = textured_colors(unlit, json!({}))[0];
+    assert!(red > blue && blue > 50, "by default the texels blend, and this is {red} and {blue}");
+}
+
+#[test]
+fn an_emissive_texture_lights_a_black_material() {
+    let glowing = json!({
+        "pbrMetallicRoughness": { "baseColorFactor": [0, 0, 0, 1] },
+        "emissiveFactor": [1, 1, 1],
+        "emissiveTexture": { "index": 0 },
+    });
+    assert_eq!(textured_colors(glowing, json!({ "magFilter": NEAREST })), [RED, BLUE, RED, BLUE]);
+}

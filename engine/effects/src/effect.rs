@@ -91,10 +91,10 @@ impl Effect {
         // A line would be one of a text that nobody has.
         let effect = Self::from_text(name, path, &imported.toml, Files::Folder(&folder))
             .map_err(|error| EffectError { line: None, ..error })?;
-        Ok(Self { notes: imported.notes.clone(), ..effect })
+        Ok(Self { notes: [&imported.notes[..], &effect.notes].concat(), ..effect })
     }
 
-    /// What an import could not carry over.
+    /// What an import could not carry over, and what its models are drawn without.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -145,6 +145,10 @@ impl Effect {
             find_texture(name, path, folder, &mut textures)?;
         }
         let models = find_models(&file, folder)?;
+        let mut notes = Vec::new();
+        for (name, file) in &models {
+            notes.extend(file.model.omissions.iter().map(|omission| format!("{name:?} is drawn without {omission}")));
+        }
         let mut hasher = blake3::Hasher::new();
 
         let definition = hasher
@@ -156,7 +160,7 @@ impl Effect {
         let hashes = textures.values().map(|texture| texture.hash).chain(models.values().map(|model| model.hash));
         hashes.for_each(|hash| _ = hasher.update(&hash.to_bytes()));
         let (text, digests) = (text.replace("\r\n", "\n"), [definition, hasher.finalize()]);
-        Ok(Self { name, file, textures, models, text, digests, notes: Vec::new() })
+        Ok(Self { name, file, textures, models, text, digests, notes })
     }
 
     /// In lower case.

@@ -117,7 +117,7 @@ fn sky_objects_are_unlit_and_fade_out_at_their_edges() {
 #[test]
 fn the_cloud_texture_has_cloud_and_clear_sky_and_no_seam() {
     let clouds = model("clouds");
-    assert!(parts(&clouds)[0].material.repeat);
+    assert_eq!(parts(&clouds)[0].material.wrap, [emberline_pose::Wrap::Repeat; 2]);
     let picture = image::load_from_memory(&clouds.images[0]).unwrap().into_rgba8();
     assert_eq!(picture.dimensions(), (256, 256));
     assert!(picture.pixels().any(|pixel| pixel[3] == 0) && picture.pixels().any(|pixel| pixel[3] > 200));

@@ -17,6 +17,9 @@ const EXTENSIONS: &[&str] = &[
     "KHR_texture_transform",
 ];
 
+/// No more than these are named among the omissions.
+const UNKNOWN_EXTENSIONS_MAX: usize = 32;
+
 /// A parsed GLB. Nothing in `root` has been checked beyond its types.
 pub(crate) struct Document<'a> {
     pub(crate) root: Root,
@@ -30,6 +33,10 @@ impl<'a> Document<'a> {
         within("bytes of JSON", json.len(), JSON_BYTES_MAX)?;
         let mut json = parse(json)?;
         fit_to_schema(&mut json, omissions);
+        let used = json["extensionsUsed"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        for name in used.filter(|name| !EXTENSIONS.contains(name)).take(UNKNOWN_EXTENSIONS_MAX) {
+            omissions.push(format!("the extension {}", excerpt(name)));
+        }
         let root =
             serde_path_to_error::deserialize(json).map_err(|error| Error::Invalid(excerpt(&error.to_string())))?;
         Ok(Self { root, bin })

@@ -29,7 +29,7 @@ mod transform;
 pub use clip::Clip;
 pub use error::Error;
 pub use limits::*;
-pub use material::{Alpha, Material};
+pub use material::{Alpha, ImageUse, Material, Wrap};
 pub use mesh::{Mesh, Part, Vertex};
 pub use model::Model;
 pub use pack::pack;

@@ -2,7 +2,8 @@
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::material::AlphaMode;
-use gltf::json::texture::{Info, WrappingMode};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
+use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
 
 use crate::document::{Document, finite, intern, item, known};
@@ -17,10 +18,14 @@ pub struct Material {
     pub color: Vec4,
     /// The light that it gives off: linear, and possibly above 1.
     pub emissive: Vec3,
-    /// The base colour's texture, among [`Model::images`](crate::Model::images).
+    /// Its one texture, among [`Model::images`](crate::Model::images).
     pub image: Option<usize>,
-    /// Whether the texture repeats, rather than stops at its edges.
-    pub repeat: bool,
+    /// What that texture multiplies.
+    pub image_use: ImageUse,
+    /// What the texture does past its edges, across and down.
+    pub wrap: [Wrap; 2],
+    /// Whether the texture is magnified as sharp squares, rather than smoothly.
+    pub nearest: bool,
     /// What alpha means.
     pub alpha: Alpha,
     /// Whether back faces are drawn.
@@ -29,6 +34,38 @@ pub struct Material {
     pub unlit: bool,
     /// The share of light that passes through it, from 0 to 1.
     pub transmission: f32,
+}
+
+/// What a material's texture multiplies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ImageUse {
+    /// The base colour and alpha.
+    Color,
+    /// The light that it gives off.
+    Emissive,
+    /// Both of those.
+    Both,
+}
+
+/// What a texture does past an edge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wrap {
+    /// It starts again.
+    Repeat,
+    /// It goes back and forth.
+    Mirror,
+    /// Its last texel goes on.
+    Clamp,
+}
+
+impl From<WrappingMode> for Wrap {
+    fn from(mode: WrappingMode) -> Self {
+        match mode {
+            WrappingMode::Repeat => Self::Repeat,
+            WrappingMode::MirroredRepeat => Self::Mirror,
+            WrappingMode::ClampToEdge => Self::Clamp,
+        }
+    }
 }
 
 /// What a material's alpha means.
@@ -48,7 +85,9 @@ impl Default for Material {
             color: Vec4::ONE,
             emissive: Vec3::ZERO,
             image: None,
-            repeat: true,
+            image_use: ImageUse::Color,
+            wrap: [Wrap::Repeat; 2],
+            nearest: false,
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
@@ -58,7 +97,7 @@ impl Default for Material {
 }
 
 /// Which texture coordinates a material reads, and how it moves them. Applied to the vertices at load.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Mapping {
     pub(crate) set: u32,
     pub(crate) transform: Affine2,
@@ -76,13 +115,16 @@ pub(crate) fn read(
     let strength = extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |e| e.emissive_strength.0);
     let transmission = extensions.and_then(|all| all.transmission.as_ref()).map_or(0.0, |e| e.transmission_factor.0);
     let color = source.pbr_metallic_roughness.base_color_factor.0;
-    let mut emissive = source.emissive_factor.0.map(|channel| channel * strength);
+    let emissive = source.emissive_factor.0.map(|channel| channel * strength);
     let cutoff = source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0);
     finite(&[&color[..], &emissive, &[cutoff, transmission]].concat(), "its material")?;
-    if source.emissive_texture.is_some() {
-        // The factor alone would light the whole surface, where the texture lights a few spots.
-        emissive = [0.0; 3];
-        intern(omissions, format!("the emissive texture of material {index}"));
+    let maps = [
+        (source.normal_texture.is_some(), "its normal maps"),
+        (source.occlusion_texture.is_some(), "its occlusion maps"),
+        (source.pbr_metallic_roughness.metallic_roughness_texture.is_some(), "its metallic and roughness maps"),
+    ];
+    for (_, map) in maps.into_iter().filter(|(is_given, _)| *is_given) {
+        intern(omissions, map.into());
     }
     let mut material = Material {
         color: Vec4::from(color).clamp(Vec4::ZERO, Vec4::ONE),
@@ -97,14 +139,33 @@ pub(crate) fn read(
         transmission: transmission.clamp(0.0, 1.0),
         ..Material::default()
     };
-    let Some(info) = &source.pbr_metallic_roughness.base_color_texture else {
-        return Ok((material, Mapping::default()));
-    };
+    let mut chosen = source.pbr_metallic_roughness.base_color_texture.as_ref();
+    // By its extension, an unlit material gives off nothing.
+    let glows = material.emissive != Vec3::ZERO && !material.unlit;
+    if let Some(emissive) = source.emissive_texture.as_ref().filter(|_| glows) {
+        let is_black = material.color.truncate() == Vec3::ZERO && material.alpha == Alpha::Opaque;
+        match chosen {
+            Some(base) if is_same_texture(document, base, emissive)? => material.image_use = ImageUse::Both,
+            Some(_) if !is_black => {
+                intern(omissions, format!("the emissive texture of material {index}, since a part has one texture"));
+            }
+            _ => {
+                material.image_use = ImageUse::Emissive;
+                chosen = Some(emissive);
+            }
+        }
+    }
+    if source.emissive_texture.is_some() && material.image_use == ImageUse::Color {
+        // The factor alone would light the whole surface, where the texture lights a few spots.
+        material.emissive = Vec3::ZERO;
+    }
+    let Some(info) = chosen else { return Ok((material, Mapping::default())) };
     let texture = item(&document.root.textures, info.index, "texture")?;
     if let Some(sampler) = texture.sampler {
         let sampler = item(&document.root.samplers, sampler, "sampler")?;
         let wraps = [known(&sampler.wrap_s, "sampler's wrapS")?, known(&sampler.wrap_t, "sampler's wrapT")?];
-        material.repeat = wraps != [WrappingMode::ClampToEdge; 2];
+        material.wrap = wraps.map(Wrap::from);
+        material.nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
     }
     // The schema's mark for a texture without a source.
     if texture.source.value() == u32::MAX as usize {
@@ -114,6 +175,12 @@ pub(crate) fn read(
         within("images", images.len(), IMAGES_MAX)?;
     }
     Ok((material, mapping(info)))
+}
+
+/// Whether two references show the same image in the same place.
+fn is_same_texture(document: &Document, a: &Info, b: &Info) -> Result<bool, Error> {
+    let image = |info: &Info| item(&document.root.textures, info.index, "texture").map(|texture| texture.source);
+    Ok(image(a)? == image(b)? && mapping(a) == mapping(b))
 }
 
 fn mapping(info: &Info) -> Mapping {

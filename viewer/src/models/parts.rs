@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use emberline_lane::{Blend, Fog, Lane, ViewId, ladder};
-use emberline_pose::{Alpha, Material, Part, Vertex};
+use emberline_pose::{Alpha, ImageUse, Material, Part, Vertex, Wrap};
 use emberline_proto::AssetHash;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
@@ -15,7 +15,12 @@ use crate::asset::Shape;
 pub(super) const UNLIT: u32 = 1;
 const DOUBLE_SIDED: u32 = 2;
 pub(super) const IN_SKY: u32 = 4;
-const REPEATS: u32 = 8;
+const NEAREST: u32 = 8;
+// The vertex stage sets 16.
+const REPEATS: [u32; 2] = [32, 64];
+const MIRRORS: [u32; 2] = [128, 256];
+const TEXTURE_COLORS: u32 = 512;
+const TEXTURE_GLOWS: u32 = 1024;
 
 /// Morphed vertices in one frame. Past this, parts are drawn unmorphed.
 const MORPHED_MAX: usize = 1 << 20;
@@ -44,7 +49,17 @@ impl Copy {
     pub(super) fn of(material: &Material, row: u32) -> Self {
         let encoded =
             |linear: Vec3| linear.map(|x| if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 });
-        let flags = [(material.unlit, UNLIT), (material.double_sided, DOUBLE_SIDED), (material.repeat, REPEATS)];
+        let flags = [
+            (material.unlit, UNLIT),
+            (material.double_sided, DOUBLE_SIDED),
+            (material.nearest, NEAREST),
+            (material.wrap[0] == Wrap::Repeat, REPEATS[0]),
+            (material.wrap[1] == Wrap::Repeat, REPEATS[1]),
+            (material.wrap[0] == Wrap::Mirror, MIRRORS[0]),
+            (material.wrap[1] == Wrap::Mirror, MIRRORS[1]),
+            (material.image_use != ImageUse::Emissive, TEXTURE_COLORS),
+            (material.image_use != ImageUse::Color, TEXTURE_GLOWS),
+        ];
         Self {
             color: encoded(material.color.truncate()).extend(material.color.w),
             emissive: encoded(material.emissive),

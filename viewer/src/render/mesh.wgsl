@@ -4,8 +4,13 @@ const LINE_ROWS = 256u;
 const UNLIT = 1u;
 const DOUBLE_SIDED = 2u;
 const IN_SKY = 4u;
-const REPEATS = 8u;
+const NEAREST = 8u;
 const MIRRORED = 16u;
+// Across and down.
+const REPEATS = vec2u(32u, 64u);
+const MIRRORS = vec2u(128u, 256u);
+const TEXTURE_COLORS = 512u;
+const TEXTURE_GLOWS = 1024u;
 
 struct Corner {
     @location(0) position: vec3f,
@@ -94,18 +99,27 @@ fn light_on(skin: Skin, normal: vec3f) -> vec3f {
     return (ambient + 0.7 * view.diffuse * max(dot(normal, view.to_light), 0.0) + lamplight(skin.position, normal)) * skin.finish.x;
 }
 
+// OpenGL pairs a texture with one sampler, so what the material's sampler would do is done here.
+fn mesh_texel(uv: vec2f, layer: u32, flags: u32) -> vec4f {
+    let size = vec2f(textureDimensions(sprites).xy);
+    let folded = select(uv, 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0), (vec2u(flags) & MIRRORS) != vec2u(0u));
+    let wrapped = select(clamp(folded, 0.5 / size, 1.0 - 0.5 / size), uv, (vec2u(flags) & REPEATS) != vec2u(0u));
+    let snapped = select(wrapped, (floor(wrapped * size) + 0.5) / size, (flags & NEAREST) != 0u);
+    // The steps of the snapped coordinates would pick a wrong level.
+    return textureSampleGrad(sprites, repeating, snapped, layer, dpdx(uv), dpdy(uv));
+}
+
 @fragment
 fn shade_mesh(skin: Skin, @builtin(front_facing) facing: bool) -> @location(0) vec4f {
-    // OpenGL pairs a texture with one sampler, so clamping is done here.
-    let edge = 0.5 / vec2f(textureDimensions(sprites).xy);
-    let uv = select(clamp(skin.uv, edge, 1.0 - edge), skin.uv, (skin.layer.y & REPEATS) != 0u);
-    let base = textureSample(sprites, repeating, uv, skin.layer.x) * skin.color;
+    let texel = mesh_texel(skin.uv, skin.layer.x, skin.layer.y);
+    let base = select(vec4f(1.0), texel, (skin.layer.y & TEXTURE_COLORS) != 0u) * skin.color;
+    let emissive = select(vec3f(1.0), texel.rgb, (skin.layer.y & TEXTURE_GLOWS) != 0u) * skin.emissive.rgb;
     let front = facing != ((skin.layer.y & MIRRORED) != 0u);
     if base.a < skin.finish.y || !(front || (skin.layer.y & DOUBLE_SIDED) != 0u) {
         discard;
     }
     let normal = normalize(skin.normal) * select(-1.0, 1.0, front);
-    let color = saturate(base.rgb * (light_on(skin, normal) + skin.emissive.w) + skin.emissive.rgb);
+    let color = saturate(base.rgb * (light_on(skin, normal) + skin.emissive.w) + emissive);
     let alpha = select(1.0, base.a, skin.finish.y == 0.0) * skin.finish.z;
     return blendable(vec4f(color, alpha), dot(skin.position, view.forward), skin.clip.xy);
 }

@@ -5,6 +5,7 @@ mod effekseer;
 mod errors;
 mod files;
 mod imports;
+mod models;
 mod packs;
 mod samples;
 mod schema;

@@ -1,0 +1,52 @@
+//! Models as files of a library.
+
+use emberline_effects::Effect;
+use serde_json::{Value, json};
+
+use crate::samples::{png, write};
+
+/// Reads one triangle with this material. Its textures 0 and 1 are `color.png` and `other.png`, which only `other` writes.
+fn read(material: Value, other: Option<Vec<u8>>) -> Effect {
+    let folder = tempfile::tempdir().unwrap();
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "extensionsUsed": ["KHR_materials_sheen"],
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "uri": "corners.bin", "byteLength": 36 }],
+        "materials": [material],
+        "textures": [{ "source": 0 }, { "source": 1 }],
+        "images": [{ "uri": "color.png" }, { "uri": "other.png" }],
+    });
+    write(folder.path(), "x.gltf", gltf.to_string());
+    write(folder.path(), "corners.bin", [0., 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes).concat());
+    write(folder.path(), "color.png", png([9; 4]));
+    if let Some(other) = other {
+        write(folder.path(), "other.png", other);
+    }
+    Effect::read(&folder.path().join("x.gltf")).unwrap()
+}
+
+/// One with a colour, a normal map and an emissive map.
+fn mapped_material() -> Value {
+    json!({
+        "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
+        "normalTexture": { "index": 1 },
+        "emissiveTexture": { "index": 1 },
+        "emissiveFactor": [1, 1, 1],
+    })
+}
+
+#[test]
+fn what_a_model_is_drawn_without_is_a_note() {
+    let expected = [
+        "the extension KHR_materials_sheen",
+        "its normal maps",
+        "the emissive texture of material 0, since a part has one texture",
+    ];
+    let effect = read(mapped_material(), Some(png([1; 4])));
+    assert_eq!(effect.notes(), expected.map(|loss| format!("\"x.gltf\" is drawn without {loss}")));
+}
