@@ -26,6 +26,11 @@ impl<'a> AssetFolder<'a> {
 
     /// A file's path, and its content.
     pub(crate) fn read(&self, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
+        self.read_up_to(name, limits::ASSET_BYTES_MAX)
+    }
+
+    /// The same for a file of which only a part becomes an asset.
+    pub(crate) fn read_up_to(&self, name: &str, bytes_max: usize) -> Result<(PathBuf, Vec<u8>), String> {
         if let Some(gathered) = self.gathered {
             return gathered
                 .get(name)
@@ -33,7 +38,7 @@ impl<'a> AssetFolder<'a> {
                 .ok_or_else(|| "there is no such file".into());
         }
         let path = self.find(name)?;
-        read_bounded(&path, limits::ASSET_BYTES_MAX).map(|bytes| (path, bytes))
+        read_bounded(&path, bytes_max).map(|bytes| (path, bytes))
     }
 
     /// Paths written on Windows work: either slash separates, and letter case may differ.

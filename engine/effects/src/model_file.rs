@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use emberline_pose::Model;
+use emberline_pose::{FILE_BYTES_MAX, Model};
 use emberline_proto::{AssetHash, limits};
 use image::ImageDecoder;
 
@@ -57,9 +57,10 @@ impl ModelFile {
 
     /// Reads a file with all that it refers to.
     pub(crate) fn read(folder: &AssetFolder<'_>, name: &str) -> Result<Self, String> {
-        let (path, file) = folder.read(name)?;
+        let (path, file) = folder.read_up_to(name, FILE_BYTES_MAX)?;
         let beside = AssetFolder { within: path.parent().unwrap_or(folder.within), ..*folder };
-        let packed = emberline_pose::pack(&file, |name| beside.read(name).map(|(_, bytes)| bytes));
+        let packed =
+            emberline_pose::pack(&file, |name| beside.read_up_to(name, FILE_BYTES_MAX).map(|(_, bytes)| bytes));
         Self::new(packed.map_err(|error| error.to_string())?)
     }
 

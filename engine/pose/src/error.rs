@@ -17,7 +17,7 @@ pub enum Error {
         limit: usize,
     },
     /// The model cannot be read without this extension.
-    #[error("the model requires the glTF extension {0}, which is not supported; export it without")]
+    #[error("the model requires the glTF extension {0}, which is not supported; {cure}", cure = cure(.0))]
     Extension(String),
     /// The model names a file by this URI, which has a scheme or an absolute path.
     #[error("the model refers to {0:?}, which is not a relative path; nothing is fetched, so put the file beside it")]
@@ -30,6 +30,19 @@ pub enum Error {
         /// What the reader said.
         cause: String,
     },
+}
+
+fn cure(extension: &str) -> &'static str {
+    match extension {
+        "KHR_draco_mesh_compression" | "EXT_meshopt_compression" | "KHR_meshopt_compression" => {
+            "export it again with mesh compression turned off"
+        }
+        "KHR_texture_basisu" | "EXT_texture_webp" | "EXT_texture_avif" | "MSFT_texture_dds" => {
+            "export it again with PNG or JPEG textures"
+        }
+        "KHR_materials_pbrSpecularGlossiness" => "export it again with metallic-roughness materials",
+        _ => "export it without",
+    }
 }
 
 impl Error {

@@ -25,6 +25,7 @@ mod pick;
 mod pose;
 mod scene;
 mod transform;
+mod unused;
 
 pub use clip::Clip;
 pub use error::Error;

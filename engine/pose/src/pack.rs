@@ -1,6 +1,6 @@
 //! Packing a model and the files that it names into one GLB.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use base64::Engine;
@@ -12,19 +12,22 @@ use crate::document::{list_mut, parse, slice};
 use crate::error::{excerpt, invalid};
 use crate::limits::within;
 use crate::material::media_type;
-use crate::{Error, FILE_BYTES_MAX, JSON_BYTES_MAX, glb};
+use crate::{Error, FILE_BYTES_MAX, JSON_BYTES_MAX, glb, unused};
 
 /// Packs a `.gltf` or `.glb` file into one self-contained GLB. The same files always give the same bytes.
 ///
-/// `read` is asked once for each file that the model names, by its decoded path relative to the model, with forward
+/// `read` is asked once for each file that the model needs, by its decoded path relative to the model, with forward
 /// slashes. The path may contain `..`: where it may lead is for `read` to decide. A URI with a scheme other than `data:`,
 /// or with an absolute path, is refused unread.
+///
+/// Images that are never drawn, such as normal maps, are neither read nor kept.
 ///
 /// Only what packing needs is checked; [`Model::from_glb`](crate::Model::from_glb) checks the rest.
 pub fn pack(file: &[u8], read: impl FnMut(&str) -> Result<Vec<u8>, String>) -> Result<Vec<u8>, Error> {
     within("bytes", file.len(), FILE_BYTES_MAX)?;
     let (text, own) = if file.starts_with(glb::MAGIC) { glb::split(file)? } else { (file, &[][..]) };
     let mut json = parse(text)?;
+    let freed_views = unused::drop_images(&mut json);
     let mut packer = Packer { bin: Vec::new(), files: BTreeMap::new(), read };
 
     let mut buffers = Vec::new();
@@ -39,6 +42,9 @@ pub fn pack(file: &[u8], read: impl FnMut(&str) -> Result<Vec<u8>, String>) -> R
     }
     for (index, image) in list_mut(&mut json, "images").enumerate() {
         packer.image(image, &mut views).map_err(|error| error.at(format_args!("image {index}")))?;
+    }
+    if !freed_views.is_empty() {
+        packer.compact(&mut views, &freed_views)?;
     }
     if !buffers.is_empty() || !views.is_empty() {
         json["buffers"] = json!([{ "byteLength": packer.bin.len() }]);
@@ -96,6 +102,18 @@ impl<R: FnMut(&str) -> Result<Vec<u8>, String>> Packer<R> {
         }
         image["bufferView"] = views.len().into();
         views.push(json!({ "buffer": 0, "byteOffset": range.start, "byteLength": range.len() }));
+        Ok(())
+    }
+
+    /// Keeps only the bytes of the views that are not `freed`. All of them have been checked and moved into `bin`.
+    fn compact(&mut self, views: &mut [Value], freed: &BTreeSet<usize>) -> Result<(), Error> {
+        let whole = std::mem::take(&mut self.bin);
+        for (index, view) in views.iter_mut().enumerate() {
+            let length = if freed.contains(&index) { 0 } else { number(view, "byteLength")? };
+            let bytes = slice(&whole, number(view, "byteOffset")?, length).unwrap_or_default();
+            view["byteOffset"] = self.append(bytes)?.start.into();
+            view["byteLength"] = bytes.len().into();
+        }
         Ok(())
     }
 

@@ -50,3 +50,9 @@ fn what_a_model_is_drawn_without_is_a_note() {
     let effect = read(mapped_material(), Some(png([1; 4])));
     assert_eq!(effect.notes(), expected.map(|loss| format!("\"x.gltf\" is drawn without {loss}")));
 }
+
+#[test]
+fn a_map_that_is_never_drawn_may_be_missing_or_past_the_limit() {
+    let [missing, huge] = [None, Some(vec![0; 17 << 20])].map(|other| read(mapped_material(), other));
+    assert_eq!(missing.model().unwrap().hash, huge.model().unwrap().hash);
+}

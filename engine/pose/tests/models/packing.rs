@@ -65,3 +65,32 @@ fn a_buffer_that_is_cut_short_is_named() {
     let error = pack(&naming("data.bin"), |_| Ok(vec![0; 20])).unwrap_err();
     assert_eq!(error.to_string(), "buffer 0: it declares 36 bytes, and its data has only 20");
 }
+
+#[test]
+fn a_map_that_is_never_drawn_is_neither_read_nor_kept() {
+    let mut file = File::triangle().textured();
+    let embedded = file.view(&[7; 100_000]);
+    file.push("images", json!({ "bufferView": embedded }));
+    file.push("images", json!({ "uri": "missing.png" }));
+    file.push("textures", json!({ "source": 2 }));
+    file.push("textures", json!({ "source": 3 }));
+    file.json["materials"][0]["normalTexture"] = json!({ "index": 1 });
+    file.json["materials"][0]["occlusionTexture"] = json!({ "index": 2 });
+    let packed = pack(&file.glb(), unread).unwrap();
+    assert!(packed.len() < 2000, "{} bytes", packed.len());
+    assert_eq!(pack(&packed, unread).unwrap(), packed);
+
+    let model = Model::from_glb(&packed).unwrap();
+    assert_eq!(model.images, [PNG]);
+    let corner = model.meshes[0].parts[0].vertices[2];
+    assert_eq!((corner.position, corner.uv), ([0.0, 1.0, 0.0], [0.0, 1.0]));
+}
+
+#[test]
+fn the_refusal_of_a_compressed_model_says_how_to_export_it() {
+    for (extension, cure) in [("KHR_draco_mesh_compression", "compression turned off"), ("KHR_texture_basisu", "PNG")] {
+        let mut file = File::triangle();
+        file.json["extensionsRequired"] = json!([extension]);
+        assert!(file.pack().unwrap_err().to_string().contains(cure), "{extension}");
+    }
+}
