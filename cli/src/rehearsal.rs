@@ -14,8 +14,8 @@ pub struct Staging {
     /// Move it round a circle at this many metres a second [default: 6 with a ribbon, 1.5 with footprints or foam, else 0]
     #[arg(long, value_name = "N", value_parser = amount)]
     speed: Option<f64>,
-    /// Lift it this many metres [default: 1.2 with a ribbon or a beam and no decal of limited life; with animated emitters,
-    /// enough to clear the floor; else 0]
+    /// Lift it this many metres [default: 1.2 with a ribbon or a beam and no decal of limited life; with animated emitters
+    /// or a model, enough to clear the floor; else 0]
     #[arg(long, value_name = "N", value_parser = amount)]
     pub height: Option<f64>,
     /// Play one of its scripts, after the default one

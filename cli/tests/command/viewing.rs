@@ -156,3 +156,27 @@ fn a_preview_reloads_what_is_saved_and_outlasts_a_broken_edit() {
     logs("reloaded fx");
     assert_eq!(preview.signal("TERM"), Some(0));
 }
+
+#[test]
+fn preview_lifts_a_centred_model_onto_the_floor() {
+    let gltf = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "materials": [{ "doubleSided": true }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "uri": "corners.bin", "byteLength": 36 }],
+    });
+    let folder = folder_with(&[("centred.gltf", &gltf.to_string())]);
+    let corners = [-2., -2., 0., 2., -2., 0., 0., 2., 0.].map(f32::to_le_bytes).concat();
+    std::fs::write(folder.path().join("corners.bin"), corners).unwrap();
+    let picture = |more: &[&str]| {
+        let preview = ["preview", "centred.gltf", "--size", "160x90", "--frame", "0", "--screenshot", "shot.png"];
+        assert_eq!(run(folder.path(), &[&preview, more].concat()).status, 0);
+        std::fs::read(folder.path().join("shot.png")).unwrap()
+    };
+    let by_default = picture(&[]);
+    assert!(by_default == picture(&["--height", "2"]) && by_default != picture(&["--height", "0"]));
+}

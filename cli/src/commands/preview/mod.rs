@@ -71,11 +71,24 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
     save(offscreen.read()?, drawing.screenshot.as_deref().unwrap_or(Path::new(DEFAULT_SCREENSHOT)))
 }
 
+/// How far an effect's model reaches below its origin. `None` if it has none, or that stands on its origin.
+fn sunken_metres(effect: &emberline_effects::Effect) -> Option<f64> {
+    // Soles and roots are modelled a little way into the ground.
+    const STANDING_SHARE: f64 = 0.02;
+    let [low, high] = effect.model()?.model.bounds();
+    let scale = f64::from(effect.file().model.as_ref()?.scale);
+    (-low.y > STANDING_SHARE * (high.y - low.y)).then(|| (-low.y * scale).min(ALOFT_METRES))
+}
+
 fn rehearsal_of(solo: &Solo, staging: &Staging) -> Result<Rehearsal> {
-    let file = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?.file();
+    let effect = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?;
+    let file = effect.file();
     let rehearsal = Rehearsal::new(staging.clone(), file, v1::Spawn { seed: Some(0), ..solo.spawn.clone() });
-    if staging.height.is_some() || file.emitters.iter().all(|emitter| emitter.animate.is_none()) {
+    if staging.height.is_some() {
         return Ok(rehearsal);
+    }
+    if file.emitters.iter().all(|emitter| emitter.animate.is_none()) {
+        return Ok(sunken_metres(effect).map_or(rehearsal.clone(), |depth| rehearsal.at_height(depth)));
     }
     // Animated particles meet no ground, and other tools centre their effects on the origin.
     let (focus, _) = survey(solo, &rehearsal.at_height(ALOFT_METRES))?;
