@@ -66,10 +66,10 @@ fn births_sample_parameters_and_curves_over_time() {
 }
 
 #[test]
-fn a_pool_holds_1024_unless_the_effect_says_otherwise_and_counts_what_it_drops() {
-    let mut pair = Pair::playing("emit = { burst = 1000, initial = 500 }");
+fn a_pool_holds_all_that_is_born_unless_the_effect_caps_it_and_counts_what_it_drops() {
+    let mut pair = Pair::playing("emit = { burst = 1000, initial = 500, max_live = 1024 }");
     assert_eq!((pair.after(1).len(), pair.stream.stage.counters().births_over_cap), (1024, 476));
-    assert_eq!(Pair::playing("emit = { burst = 1500, max_live = 2000 }").after(1).len(), 1500);
+    assert_eq!(Pair::playing("emit = { burst = 1500 }").after(1).len(), 1500);
 }
 
 #[test]
