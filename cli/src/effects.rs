@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use emberline_effects::pack::{Pack, is_pack};
-use emberline_effects::{Effect, EffectError, Library, suggestion};
+use emberline_effects::{Effect, EffectError, Library, effect_file_named, suggestion};
 use emberline_proto::v1::Spawn;
 use emberline_sim::{Loopback, Options, Sender, Stage};
+
+use crate::scale::Scale;
 
 /// Says what an import could not carry over.
 pub fn print_notes(file: &Path, notes: &[String]) {
@@ -35,6 +37,8 @@ pub struct Chosen {
     /// Set one of its parameters; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parameter)]
     parameters: Vec<(String, f32)>,
+    #[command(flatten)]
+    scale: Scale,
 }
 
 fn parameter(text: &str) -> Result<(String, f32), &'static str> {
@@ -50,11 +54,14 @@ pub struct Solo {
 
 impl Chosen {
     fn read(&self, path: &Path) -> Result<Effect> {
-        let Some(root) = &self.library else { return Ok(Effect::read(path)?) };
+        let units = self.scale.units();
+        let Some(root) = &self.library else {
+            return Ok(Effect::read_scaled(path, path.parent().unwrap_or(Path::new("")), units)?);
+        };
         let [file, root] = [path, root].map(|path| path.canonicalize().with_context(|| path.display().to_string()));
         let (file, root) = (file?, root?);
         ensure!(file.starts_with(&root), "{} is not inside {}", file.display(), root.display());
-        Ok(Effect::read_within(&file, &root)?)
+        Ok(Effect::read_scaled(&file, &root, units)?)
     }
 
     /// An effect with all that its scripts name: files of its folder, or else starter effects.
@@ -67,13 +74,9 @@ impl Chosen {
             let homes = effect.file().named_scripts().filter_map(|(_, script)| Some(script.rsplit_once(':')?.0));
             for name in effect.file().created_effects().chain(homes).filter(|name| seen.insert((*name).into())) {
                 let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-                let files = |root| {
-                    ["toml", "efkproj", "efkefc", "p", "plist", "pex"]
-                        .map(|extension| (Path::join(root, format!("{name}.{extension}")), root))
-                };
-                let beside = root.filter(|_| inside).into_iter().flat_map(files).find(|(file, _)| file.is_file());
+                let beside = root.filter(|_| inside).and_then(|root| Some((effect_file_named(root, name)?, root)));
                 match (beside, Library::starter_text(name)) {
-                    (Some((file, root)), _) => waiting.push(Effect::read_within(&file, root)?),
+                    (Some((file, root)), _) => waiting.push(Effect::read_scaled(&file, root, self.scale.units())?),
                     (None, Some(text)) => waiting.push(Effect::from_toml(name, text)?),
                     (None, None) => tracing::warn!(
                         "a script of {:?} names {name:?}, which is neither beside it nor a starter effect",

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use emberline_effects::{Effect, Units, foreign_files, import};
+use emberline_effects::{Effect, foreign_files, import};
 
+use crate::scale::Scale;
 use crate::{effects, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Effekseer (.efkproj, .efkefc), libGDX (.p), Cocos (.plist) or Starling (.pex) files, or folders of them
+    /// Effekseer (.efkproj, .efkefc), libGDX (.p or any other name), Cocos (.plist) or Starling (.pex) files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     /// The folder for the TOML files, and for their textures and models
@@ -19,19 +20,11 @@ pub struct Arguments {
     /// The folder that the files' textures may lie in [default: the folder given, or each file's own]
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
-    /// The size of Effekseer's unit
-    #[arg(long, value_name = "N", default_value_t = Units::default().metres_per_unit, value_parser = ratio)]
-    metres_per_unit: f64,
-    /// The scale of the 2D formats
-    #[arg(long, value_name = "N", default_value_t = Units::default().pixels_per_metre, value_parser = ratio)]
-    pixels_per_metre: f64,
-    /// Replace TOML files that differ from what the import writes
+    #[command(flatten)]
+    scale: Scale,
+    /// Replace TOML files, textures and models that differ from what the import writes
     #[arg(long)]
     force: bool,
-}
-
-fn ratio(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|ratio| (1e-4..=1e4).contains(ratio)).ok_or("write a number from 0.0001 to 10000")
 }
 
 impl Arguments {
@@ -43,17 +36,16 @@ impl Arguments {
             None => (file.into(), found_in.into()),
         };
         ensure!(inner.starts_with(&root), "{} is not inside {}", file.display(), root.display());
-        let imported = import(
-            &inner,
-            &root,
-            Units { metres_per_unit: self.metres_per_unit, pixels_per_metre: self.pixels_per_metre },
-        )?;
+        let imported = import(&inner, &root, self.scale.units())?;
         effects::streamable(file, Effect::of_import(name, file, &imported)?)?;
-        let is_kept = !self.force && std::fs::read(target).is_ok_and(|old| old != imported.toml.as_bytes());
-        ensure!(!is_kept, "{} exists and differs; add --force to replace it", target.display());
         // The TOML comes last, so that a daemon that watches the folder finds its files.
-        let files = imported.files.iter().map(|(name, content)| (target.with_file_name("").join(name), &content[..]));
-        for (path, content) in files.chain([(target.into(), imported.toml.as_bytes())]) {
+        let assets = imported.files.iter().map(|(name, content)| (target.with_file_name("").join(name), &content[..]));
+        let files: Vec<_> = assets.chain([(target.into(), imported.toml.as_bytes())]).collect();
+        for (path, content) in &files {
+            let is_edited = std::fs::read(path).is_ok_and(|old| old != *content);
+            ensure!(self.force || !is_edited, "{} exists and differs; add --force to replace it", path.display());
+        }
+        for (path, content) in files {
             let written =
                 std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, content));
             written.with_context(|| path.display().to_string())?;

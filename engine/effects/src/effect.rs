@@ -59,17 +59,22 @@ impl Effect {
     /// A glTF file makes an effect that only shows it. Its name keeps the extension, so a TOML file can sit beside it.
     /// Another tool's file is imported.
     pub fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
-        Self::read_as(&crate::folders::short_name(path, root), path, root)
+        Self::read_scaled(path, root, Units::default())
     }
 
-    pub(crate) fn read_as(name: &str, path: &Path, root: &Path) -> Result<Self, EffectError> {
+    /// The same, with the scale for another tool's file.
+    pub fn read_scaled(path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
+        Self::read_as(&crate::folders::short_name(path, root), path, root, units)
+    }
+
+    pub(crate) fn read_as(name: &str, path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
         let folder = AssetFolder::of(path, root);
         if is_model(path) {
             let file = path.file_name().unwrap_or_default().to_string_lossy();
             return Self::of_model(name, &file, Some(&folder)).map_err(|cause| EffectError::of_file(path, cause));
         }
         if is_foreign(path) {
-            return Self::of_import(name, path, &import(path, root, Units::default())?);
+            return Self::of_import(name, path, &import(path, root, units)?);
         }
         Self::from_text(name, path, &read_text(path, FILE_BYTES_MAX)?, Files::Folder(&folder))
     }
@@ -86,10 +91,10 @@ impl Effect {
         // A line would be one of a text that nobody has.
         let effect = Self::from_text(name, path, &imported.toml, Files::Folder(&folder))
             .map_err(|error| EffectError { line: None, ..error })?;
-        Ok(Self { notes: imported.notes.clone(), ..effect })
+        Ok(Self { notes: [&imported.notes[..], &effect.notes].concat(), ..effect })
     }
 
-    /// What an import could not carry over.
+    /// What an import could not carry over, and what its models are drawn without.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -140,6 +145,10 @@ impl Effect {
             find_texture(name, path, folder, &mut textures)?;
         }
         let models = find_models(&file, folder)?;
+        let mut notes = Vec::new();
+        for (name, file) in &models {
+            notes.extend(file.model.omissions.iter().map(|omission| format!("{name:?} is drawn without {omission}")));
+        }
         let mut hasher = blake3::Hasher::new();
 
         let definition = hasher
@@ -151,7 +160,7 @@ impl Effect {
         let hashes = textures.values().map(|texture| texture.hash).chain(models.values().map(|model| model.hash));
         hashes.for_each(|hash| _ = hasher.update(&hash.to_bytes()));
         let (text, digests) = (text.replace("\r\n", "\n"), [definition, hasher.finalize()]);
-        Ok(Self { name, file, textures, models, text, digests, notes: Vec::new() })
+        Ok(Self { name, file, textures, models, text, digests, notes })
     }
 
     /// In lower case.

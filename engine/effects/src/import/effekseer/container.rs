@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::super::FILE_BYTES_MAX;
+use super::super::element::{Element, check_size};
 use super::super::files::inflate;
-use super::super::xml::{Element, check_size};
 
 /// Little-endian numbers.
 pub(super) struct Reader<'a>(pub(super) &'a [u8]);
@@ -49,8 +49,8 @@ impl Tree<'_> {
     fn string(&mut self, table: usize) -> Result<String, String> {
         let text = self.tables[table].get(&self.reader.u16()?).ok_or("its tree names a string that it lacks")?;
         self.text_bytes += text.len();
-        if self.text_bytes > 4 * FILE_BYTES_MAX {
-            Err(format!("its text swells past the limit of {} bytes", 4 * FILE_BYTES_MAX))
+        if self.text_bytes > FILE_BYTES_MAX {
+            Err(format!("its text swells past the limit of {} bytes", FILE_BYTES_MAX))
         } else {
             Ok(text.clone())
         }
@@ -63,11 +63,8 @@ impl Tree<'_> {
             check_size(self.elements, depth)?;
             let name = self.string(0)?;
             let text = if self.reader.u32()? != 0 { self.string(1)? } else { String::new() };
-            Ok(Element {
-                name,
-                text,
-                children: if self.reader.u32()? != 0 { self.list(depth + 1)? } else { Vec::new() },
-            })
+            let children = if self.reader.u32()? != 0 { self.list(depth + 1)? } else { Vec::new() };
+            Ok(Element::new(&name, &text, children))
         };
         (0..count).map(element).collect()
     }
