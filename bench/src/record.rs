@@ -87,6 +87,7 @@ impl<'a> Rig<'a> {
                         tick: snapshot.tick.0,
                         sender: String::new(),
                         events,
+                        ..Default::default()
                     });
                     recorder.record(&snapshot, sent.into_iter().collect(), Vec::new());
                 }

@@ -15,7 +15,7 @@ macro_rules! into_event {
     )*};
 }
 
-into_event!(Spawn, Move, SetParameter, Stop, Kill, Clear, CloseStage, Rules, Watchers, Marker, Record);
+into_event!(Spawn, Move, SetParameter, Stop, Kill, Clear, CloseStage, Rules, Watchers, Budget, Marker, Record);
 into_event!(Owner, Attach, Detach, Play, Trigger, Aim, Footfall, Batch, Model, Animate, SkyObject);
 into_event!(Wind, Ground, Terrain, Water, Collider, Interior, Remove, SetLight, Fog, Weather, TimeOfDay);
 
@@ -105,7 +105,8 @@ impl Event {
             Batch "batch", Terrain "terrain", Water "water", Collider "collider", Interior "interior",
             Remove "remove", Model "model", Animate "animate", SkyObject "sky_object";
             Wind "wind", Ground "ground", CloseStage "close_stage", SetLight "light", Fog "fog", Weather "weather",
-            TimeOfDay "time_of_day", Rules "rules", Watchers "watchers", Marker "marker", Record "record", Clear "clear"
+            TimeOfDay "time_of_day", Rules "rules", Watchers "watchers", Marker "marker", Record "record", Clear "clear",
+            Budget "budget"
         )
     }
 }

@@ -143,6 +143,7 @@ fn classify(kind: &Kind) -> Option<(Subject, Act, Vec<Aspect>)> {
         | Kind::Marker(_)
         | Kind::CloseStage(_)
         | Kind::Watchers(_)
+        | Kind::Budget(_)
         | Kind::Clear(_) => return None,
     };
     Some(classified).filter(|(subject, ..)| *subject != Instance(0))

@@ -215,6 +215,7 @@ impl Core {
                     Err(refuse(Reason::Forbidden, format!("the token does not cover layer {layer}")))
                 }
                 Some(Kind::Watchers(_)) => Err(refuse(Reason::UnknownEvent, "only the daemon says who watches".into())),
+                Some(Kind::Budget(_)) => Err(refuse(Reason::UnknownEvent, "only the daemon sets a budget".into())),
                 Some(Kind::Record(record)) => {
                     self.taps.set_recording(record.on).map_err(|error| refuse(Reason::CannotRecord, error.to_string()))
                 }

@@ -113,7 +113,7 @@ impl Taps {
     pub(super) fn note(&mut self, tick: Tick, sender: &str, events: Vec<v1::Event>) {
         self.events.retain(|sent| sent.tick == tick.0);
         if self.takes_events() && !events.is_empty() {
-            self.events.push(v1::RecordedEvents { tick: tick.0, sender: sender.into(), events });
+            self.events.push(v1::RecordedEvents { tick: tick.0, sender: sender.into(), events, ..Default::default() });
         }
     }
 

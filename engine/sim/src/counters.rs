@@ -11,6 +11,12 @@ pub struct Counters {
     pub sources: usize,
     /// Live particles, drawn or not.
     pub particles: usize,
+    /// The memory that the particles are accounted at.
+    pub bytes: usize,
+    /// Total births that one tick had no room for.
+    pub births_over_budget: u64,
+    /// Total particles of emitters that were shed.
+    pub particles_shed: u64,
     /// Total births.
     pub births: u64,
     /// Total births that a full pool refused.
@@ -39,6 +45,9 @@ impl Add for Counters {
             instances: self.instances + other.instances,
             sources: self.sources + other.sources,
             particles: self.particles + other.particles,
+            bytes: self.bytes + other.bytes,
+            births_over_budget: self.births_over_budget + other.births_over_budget,
+            particles_shed: self.particles_shed + other.particles_shed,
             births: self.births + other.births,
             births_over_cap: self.births_over_cap + other.births_over_cap,
             out_of_reach: self.out_of_reach + other.out_of_reach,

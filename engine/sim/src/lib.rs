@@ -64,6 +64,9 @@ pub use program::{CompileError, check};
 pub use rig::EmitterDump;
 pub use stage::Stage;
 
+/// Rises whenever the same events come to give other blocks.
+pub const VERSION: u32 = 2;
+
 fn capacity_bytes<T>(vec: &Vec<T>) -> usize {
     vec.capacity() * size_of::<T>()
 }

@@ -23,6 +23,8 @@ pub struct Options {
     pub emitters_max: usize,
     /// Past this many particles, the emitters of lowest priority are shed.
     pub particles_max: usize,
+    /// Likewise past this much memory.
+    pub bytes_max: usize,
     /// A spawn past this many instances is refused.
     pub instances_max: usize,
     /// An attachment past this many on one owner is refused.
@@ -41,6 +43,7 @@ impl Default for Options {
             parallel_particles_min: 16_384,
             emitters_max: 100_000,
             particles_max: 4_000_000,
+            bytes_max: 512 << 20,
             instances_max: 100_000,
             children_max: 16_384,
             stopwatch: None,

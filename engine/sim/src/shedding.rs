@@ -18,7 +18,11 @@ pub(crate) struct Shedding {
     pub(crate) rigs: usize,
     /// The lowest priority that plays, while the stage is at its budget.
     pub(crate) floor: Option<i32>,
+    pub(crate) bytes_max: Option<u64>,
 }
+
+/// What a particle is accounted at.
+const PARTICLE_BYTES: usize = 200;
 
 impl Stage {
     /// How many root emitters are shed now.
@@ -26,9 +30,24 @@ impl Stage {
         self.shedding.rigs
     }
 
+    /// The budget of memory that is in force.
+    pub fn budget_bytes(&self) -> usize {
+        self.options.bytes_max.min(self.shedding.bytes_max.map_or(usize::MAX, |bytes| bytes as usize))
+    }
+
+    /// Replaces [`crate::Options::workers`], which changes nothing that the stage produces.
+    pub fn set_workers(&mut self, workers: Option<crate::Workers>) {
+        self.options.workers = workers;
+    }
+
+    pub(crate) fn budget_particles(&self) -> usize {
+        self.options.particles_max.min(self.budget_bytes() / PARTICLE_BYTES)
+    }
+
     /// Sheds the lowest priority first and, among equals, the newest.
     pub(crate) fn shed(&mut self) {
-        let (budget, tick) = (self.options.particles_max, self.tick());
+        let (budget, tick) = (self.budget_particles(), self.tick());
+        self.counters.bytes = self.counters.particles.min(budget) * PARTICLE_BYTES;
         self.shedding.floor = None;
         if self.counters.particles < budget && (self.shedding.rigs == 0 || !tick.0.is_multiple_of(RETURN_PERIOD)) {
             return;
@@ -51,6 +70,8 @@ impl Stage {
                     )
                 };
                 self.notices.raise("particle-budget", instance.effect.name(), tick, message);
+                self.notices.total -= 1;
+                self.counters.particles_shed += live as u64;
             } else if rig.is_shed && !returns {
                 shed += 1;
                 continue;
@@ -61,6 +82,6 @@ impl Stage {
             shed += usize::from(is_full);
             floor = if is_full { floor } else { Some(instance.priority) };
         }
-        self.shedding = Shedding { rigs: shed, floor };
+        self.shedding = Shedding { rigs: shed, floor, ..self.shedding };
     }
 }

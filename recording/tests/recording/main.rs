@@ -52,7 +52,12 @@ impl Match {
             let frame = view.frame(&stage.snapshot(), &Sight::everything(), &SpatialIndex::default());
             replica.apply(frame.unwrap_or(v1::Frame { tick, ..v1::Frame::default() })).unwrap();
             live.push(seen(&replica));
-            let sent = (!events.is_empty()).then(|| v1::RecordedEvents { tick, sender: "game".into(), events });
+            let sent = (!events.is_empty()).then(|| v1::RecordedEvents {
+                tick,
+                sender: "game".into(),
+                events,
+                ..Default::default()
+            });
             tap.record(&stage.snapshot(), sent.into_iter().collect(), Vec::new());
             let entry = tap.queue().take(Tick(tick)).unwrap();
             state.apply(&entry).unwrap();

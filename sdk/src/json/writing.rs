@@ -178,7 +178,7 @@ fn keys(kind: &Kind) -> Option<(&'static str, Value)> {
         Kind::Marker(e) => ("marker", json!({"label": e.label})),
         Kind::Clear(e) => ("clear", json!({"features": e.features})),
         Kind::CloseStage(_) => ("close_stage", json!({})),
-        Kind::Watchers(_) | Kind::Record(_) => return None,
+        Kind::Watchers(_) | Kind::Budget(_) | Kind::Record(_) => return None,
     })
 }
 

@@ -92,6 +92,10 @@ impl Stage {
                 self.watch(self.watchers().map(|_| watchers.clone()));
                 Ok(())
             }
+            Kind::Budget(budget) => {
+                self.shedding.bytes_max = budget.bytes_max;
+                Ok(())
+            }
             Kind::Marker(v1::Marker { label }) => {
                 let limit = emberline_proto::limits::NAME_BYTES_MAX;
                 checks::require(

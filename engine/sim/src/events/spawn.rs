@@ -176,7 +176,7 @@ impl Stage {
         }
         if nodes > 0
             && self.shedding.floor.is_some_and(|floor| priority <= floor)
-            && self.counters.particles >= self.options.particles_max
+            && self.counters.particles >= self.budget_particles()
         {
             return refuse(
                 Reason::Limit,
