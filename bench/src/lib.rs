@@ -20,7 +20,7 @@ pub mod sim;
 mod statistics;
 pub mod wire;
 
-pub use scene::Scene;
+pub use scene::{Scene, Script};
 
 /// A benchmark that could not run, or whose result was wrong.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;

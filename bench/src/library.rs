@@ -7,6 +7,7 @@ use std::sync::Arc;
 use emberline_effects::{Effect, Library, effect_files};
 use emberline_proto::v1::Spawn;
 use emberline_sim::{Accuracy, Engine, Loopback, Options, Sender, Stage};
+use rayon::prelude::*;
 
 use crate::Error;
 use crate::baseline::Baseline;
@@ -29,29 +30,71 @@ pub struct Row {
     pub max_error_m: f64,
 }
 
-/// Each effect that has particles, with the fewest bits first.
+/// The figures of a whole folder, and of each effect in it that has particles.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Report {
-    /// At least one.
+    /// All effects' bits over all their particle-ticks, so that a large effect counts for more than a small one.
+    pub bits_per_particle_tick: f64,
+    /// The baseline's bits, pooled in the same way.
+    pub baseline_bits_per_particle_tick: f64,
+    /// The middle one of the effects' own figures.
+    pub median_bits_per_particle_tick: f64,
+    /// The middle one of the baseline's figures.
+    pub median_baseline_bits_per_particle_tick: f64,
+    /// The fraction of the effects that take fewer bits than the baseline takes for them.
+    pub share_under_baseline: f64,
+    /// The worst error of any position on any axis, in any effect.
+    pub max_error_m: f64,
+    /// Each effect's figures, with the fewest bits first. There is at least one.
     pub effects: Vec<Row>,
+}
+
+impl Report {
+    fn of(mut effects: Vec<Row>) -> Self {
+        effects.sort_by(|a, b| a.bits_per_particle_tick.total_cmp(&b.bits_per_particle_tick));
+        let particle_ticks: u64 = effects.iter().map(|row| row.particle_ticks).sum();
+        let pooled = |figure: fn(&Row) -> f64| {
+            let bits: f64 = effects.iter().map(|row| figure(row) * row.particle_ticks as f64).sum();
+            bits / particle_ticks as f64
+        };
+        let middle = |figure: fn(&Row) -> f64| median(effects.iter().map(figure));
+        let under_baseline =
+            effects.iter().filter(|row| row.bits_per_particle_tick < row.baseline_bits_per_particle_tick).count();
+        Self {
+            bits_per_particle_tick: pooled(|row| row.bits_per_particle_tick),
+            baseline_bits_per_particle_tick: pooled(|row| row.baseline_bits_per_particle_tick),
+            median_bits_per_particle_tick: middle(|row| row.bits_per_particle_tick),
+            median_baseline_bits_per_particle_tick: middle(|row| row.baseline_bits_per_particle_tick),
+            share_under_baseline: under_baseline as f64 / effects.len() as f64,
+            max_error_m: effects.iter().map(|row| row.max_error_m).fold(0.0, f64::max),
+            effects,
+        }
+    }
 }
 
 /// Runs the benchmark. It fails if any effect's decoded stream breaks the error bound.
 pub fn run(path: &Path) -> Result<Report, Error> {
-    let (mut effects, mut faults) = (Vec::new(), Vec::new());
-    for read in effect_files(path) {
-        let (file, effect) = read?;
-        match play(effect) {
-            Ok(row) => effects.extend(Some(row).filter(|row| row.particle_ticks > 0)),
+    let files = effect_files(path).into_iter().collect::<Result<Vec<_>, _>>()?;
+    // Effects differ a thousandfold in cost, so a thread takes one at a time.
+    let files = files.into_par_iter().with_max_len(1);
+    let played: Vec<_> = files.map(|(file, effect)| (file, play(effect))).collect();
+
+    let mut effects = Vec::new();
+    let mut faults = Vec::new();
+    for (file, outcome) in played {
+        match outcome {
+            Ok(row) if row.particle_ticks == 0 => {}
+            Ok(row) => effects.push(row),
             Err(error) => faults.push(format!("{}: {error}", file.display())),
         }
     }
-    effects.sort_by(|a, b| a.bits_per_particle_tick.total_cmp(&b.bits_per_particle_tick));
-    match () {
-        _ if !faults.is_empty() => Err(faults.join("\n").into()),
-        _ if effects.is_empty() => Err("no effect there has particles".into()),
-        _ => Ok(Report { effects }),
+    if !faults.is_empty() {
+        return Err(faults.join("\n").into());
     }
+    if effects.is_empty() {
+        return Err("no effect there has particles".into());
+    }
+    Ok(Report::of(effects))
 }
 
 fn play(effect: Effect) -> Result<Row, Error> {
@@ -59,7 +102,7 @@ fn play(effect: Effect) -> Result<Row, Error> {
     library.insert(effect);
     let library = Arc::new(library);
     let start = |engine| {
-        let mut stage = Stage::new(library.clone(), Options { engine, ..Options::default() });
+        let mut stage = Stage::new(library.clone(), Options { engine, bytes_max: usize::MAX, ..Options::default() });
         stage.apply(&Sender::default(), &Spawn::new(1, &name, [0.0; 3]).into()).map(|()| stage)
     };
     let (mut stream, mut reference) = (Loopback::new(start(Options::default().engine)?), start(Engine::Reference)?);
@@ -84,19 +127,34 @@ fn play(effect: Effect) -> Result<Row, Error> {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(worst) = self.effects.last() else { return Ok(()) };
-        let figures: [fn(&Row) -> f64; 2] =
-            [|row| row.bits_per_particle_tick, |row| row.baseline_bits_per_particle_tick];
-        let total = |figure: &dyn Fn(&Row) -> f64| {
-            self.effects.iter().map(|row| figure(row) * row.particle_ticks as f64).sum::<f64>()
-        };
         writeln!(f, "{} effects; bits a particle-tick, and the baseline's", self.effects.len())?;
         let rows = [
-            ("median", figures.map(|figure| median(self.effects.iter().map(figure)))),
-            ("pooled", figures.map(|figure| total(&figure) / total(&|_| 1.0))),
-            ("worst", figures.map(|figure| figure(worst))),
+            ("median", self.median_bits_per_particle_tick, self.median_baseline_bits_per_particle_tick),
+            ("pooled", self.bits_per_particle_tick, self.baseline_bits_per_particle_tick),
+            ("worst", worst.bits_per_particle_tick, worst.baseline_bits_per_particle_tick),
         ];
-        rows.iter().try_for_each(|(label, [ours, baseline])| writeln!(f, "{label:8}{ours:8.2}{baseline:8.2}"))?;
-        let error = self.effects.iter().map(|row| row.max_error_m).fold(0.0, f64::max);
-        write!(f, "the worst is {:?}; worst position error {:.2} mm", worst.effect, error * 1000.0)
+        for (label, ours, baseline) in rows {
+            writeln!(f, "{label:8}{ours:8.2}{baseline:8.2}")?;
+        }
+        writeln!(f, "{:.1}% of the effects are under the baseline", self.share_under_baseline * 100.0)?;
+        write!(f, "the worst is {:?}; worst position error {:.2} mm", worst.effect, self.max_error_m * 1000.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(particle_ticks: u64, bits_per_particle_tick: f64, baseline_bits_per_particle_tick: f64) -> Row {
+        let effect = String::new();
+        Row { effect, particle_ticks, bits_per_particle_tick, baseline_bits_per_particle_tick, max_error_m: 0.0 }
+    }
+
+    #[test]
+    fn pooling_weighs_an_effect_by_its_particle_ticks_and_the_median_and_the_share_do_not() {
+        let report = Report::of(vec![row(800, 1.0, 5.0), row(100, 30.0, 20.0), row(100, 12.0, 40.0)]);
+        assert_eq!([report.bits_per_particle_tick, report.baseline_bits_per_particle_tick], [5.0, 10.0]);
+        assert_eq!([report.median_bits_per_particle_tick, report.median_baseline_bits_per_particle_tick], [12.0, 20.0]);
+        assert_eq!(report.share_under_baseline, 2.0 / 3.0);
     }
 }

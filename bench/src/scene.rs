@@ -1,11 +1,14 @@
 //! What the benchmarks play.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use emberline_effects::format::{Collision, Emitter};
 use emberline_effects::{Effect, Library};
-use emberline_proto::v1::{Collider, Event, Move, Spawn, Weather, Wind, collider};
+use emberline_proto::TickRate;
+use emberline_proto::v1::{Collider, Event, Move, Spawn, Weather, Wind, collider, refusal};
 use emberline_sim::{Options, Sender, Stage};
 use glam::{DVec3, Vec3};
 
@@ -13,6 +16,10 @@ use crate::Error;
 
 /// Measuring starts after 3 s at 60 ticks a second.
 pub(crate) const WARM_UP_TICKS: u64 = 180;
+
+/// Why a match that is over too soon has no figures.
+pub(crate) const NO_PARTICLES: &str =
+    "nothing plays where the benchmark measures: a match needs particles from 3 s to 13 s after its first event";
 
 /// The ground that one `plaza` takes.
 const TILE: DVec3 = DVec3::new(20.0, 0.0, 10.0);
@@ -33,6 +40,8 @@ pub enum Scene {
     Demo,
     /// The heaviest rain, on level ground.
     Rain,
+    /// A file of events, played with the effects that it names.
+    Match,
 }
 
 impl FromStr for Scene {
@@ -50,21 +59,27 @@ impl FromStr for Scene {
     }
 }
 
-/// A scene at a scale.
+/// The effects that a benchmark plays, and the events of each tick.
 #[derive(Clone)]
-pub(crate) struct Script {
-    scene: Scene,
+pub struct Script {
+    pub(crate) scene: Scene,
     pub(crate) scale: u32,
     pub(crate) library: Arc<Library>,
+    /// A match's events, by the tick that they are applied after. The other scenes compute theirs.
+    match_events: BTreeMap<u64, Vec<Event>>,
 }
 
 impl Scene {
     /// Whether a scale tiles it. The others have one size.
-    pub(crate) fn is_tiled(self) -> bool {
+    fn is_tiled(self) -> bool {
         matches!(self, Self::Plaza | Self::Gusty)
     }
 
-    pub(crate) fn script(self, scale: u32) -> Result<Script, Error> {
+    /// The scene, tiled `scale` times if it is one that tiles.
+    pub fn script(self, scale: u32) -> Result<Script, Error> {
+        if self == Self::Match {
+            return Err("a match needs a file of events".into());
+        }
         let mut library = Library::starter();
         let plaza = library.get("plaza").ok_or("the starter library has no plaza")?.file().clone();
 
@@ -80,19 +95,48 @@ impl Scene {
             let file = emberline_effects::format::EffectFile { emitters: vec![small], ..plaza.clone() };
             library.insert(Effect::from_definition(&format!("swarm-{number}"), file)?);
         }
-        Ok(Script { scene: self, scale: if self.is_tiled() { scale } else { 1 }, library: Arc::new(library) })
+        let scale = if self.is_tiled() { scale } else { 1 };
+        Ok(Script { scene: self, scale, library: Arc::new(library), match_events: BTreeMap::new() })
     }
 }
 
 impl Script {
+    /// A match of timed events. Its clock starts at the first of them, so that a late start is no part of the warm-up.
+    pub fn of_match(library: Library, events: Vec<(Duration, Event)>) -> Result<Self, Error> {
+        let start = events.iter().map(|(at, _)| *at).min().ok_or("the match has no events")?;
+        let mut match_events = BTreeMap::<u64, Vec<Event>>::new();
+        for (at, event) in events {
+            let tick = ((at - start).as_secs_f64() / TickRate::default().tick_seconds()).round() as u64;
+            match_events.entry(tick).or_default().push(event);
+        }
+        Ok(Self { scene: Scene::Match, scale: 1, library: Arc::new(library), match_events })
+    }
+
+    /// A stage with no budget in bytes, since shedding would make a scene look cheaper than it is.
     pub(crate) fn stage(&self, options: Options) -> Stage {
-        Stage::new(self.library.clone(), options)
+        Stage::new(self.library.clone(), Options { bytes_max: usize::MAX, ..options })
     }
 
     /// Applies the events of the stage's next tick.
     pub(crate) fn play(&self, stage: &mut Stage) -> Result<(), Error> {
+        self.apply(&self.events(stage.tick().0), stage)
+    }
+
+    /// Fails at a refusal, since the figures would then be those of another scene.
+    pub(crate) fn apply(&self, events: &[Event], stage: &mut Stage) -> Result<(), Error> {
         let sender = Sender::default();
-        Ok(self.events(stage.tick().0).iter().try_for_each(|event| stage.apply(&sender, event))?)
+        for event in events {
+            match stage.apply(&sender, event) {
+                Ok(()) => {}
+                // A game may move or stop what has just run out, and when that is depends on the seed.
+                Err(refused) if self.scene == Scene::Match && refused.reason == refusal::Reason::UnknownId => {}
+                Err(refused) => {
+                    let seconds = stage.tick().0 as f64 * stage.rate().tick_seconds();
+                    return Err(format!("an event {seconds:.2} s after the first is refused: {refused}").into());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Tiles are twice as wide as deep, so there are about twice as many rows as columns.
@@ -122,6 +166,7 @@ impl Script {
                 (0..SWARM_SIDE * SWARM_SIDE).map(spawn).collect()
             }
             (Scene::Demo, _) => emberline_demo::events(tick),
+            (Scene::Match, _) => self.match_events.get(&tick).cloned().unwrap_or_default(),
             (Scene::Rain, 0) => vec![Weather { rain: 1.0, ..Weather::default() }.into()],
             _ => Vec::new(),
         }

@@ -5,9 +5,10 @@ use std::fmt;
 use emberline_codec::Source;
 use emberline_proto::v1::{material::Surface, vertices::Form};
 use emberline_sim::{Accuracy, Engine, Loopback, Options};
+use rayon::prelude::*;
 
 use crate::baseline::Baseline;
-use crate::scene::{Script, WARM_UP_TICKS};
+use crate::scene::{NO_PARTICLES, Script, WARM_UP_TICKS};
 use crate::statistics::median;
 use crate::{Error, ROUNDS, Scene};
 
@@ -36,9 +37,10 @@ pub struct Report {
 }
 
 /// Runs the benchmark. It fails if the decoded stream breaks the error bound.
-pub fn run(scene: Scene, scale: u32) -> Result<Report, Error> {
-    let script = scene.script(scale)?;
-    let rounds = (0..ROUNDS as u64).map(|seed| round(scene, &script, seed, SECONDS)).collect::<Result<Vec<_>, _>>()?;
+pub fn run(script: &Script) -> Result<Report, Error> {
+    // Nothing here is timed, so the rounds may share the cores.
+    let seeds = (0..ROUNDS as u64).into_par_iter();
+    let rounds = seeds.map(|seed| round(script, seed, SECONDS)).collect::<Result<Vec<_>, _>>()?;
     let middle = |figure: fn(&Report) -> f64| median(rounds.iter().map(figure));
     Ok(Report {
         particles: middle(|round| round.particles),
@@ -66,7 +68,7 @@ fn lane_vertices(source: &Source) -> usize {
     }
 }
 
-fn round(scene: Scene, script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
+fn round(script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
     let mut stream = Loopback::new(script.stage(Options { seed, ..Options::default() }));
     let mut reference = script.stage(Options { seed, engine: Engine::Reference, ..Options::default() });
     let (mut baseline, mut accuracy) = (Baseline::default(), Accuracy::default());
@@ -89,9 +91,12 @@ fn round(scene: Scene, script: &Script, seed: u64, seconds: u64) -> Result<Repor
     if !accuracy.is_within_bounds() {
         return Err(format!("the decoded stream breaks the error bound: {accuracy:?}").into());
     }
+    if accuracy.particle_ticks == 0 {
+        return Err(NO_PARTICLES.into());
+    }
     let per_particle_tick = |bytes: usize| bytes as f64 * 8.0 / accuracy.particle_ticks as f64;
     Ok(Report {
-        scene,
+        scene: script.scene,
         scale: script.scale,
         particles: accuracy.particle_ticks as f64 / ticks as f64,
         bits_per_particle_tick: per_particle_tick(bytes),
@@ -116,10 +121,15 @@ impl fmt::Display for Report {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
+    use emberline_effects::{Effect, Library};
+    use emberline_proto::v1;
+
     use super::*;
 
     fn one_second(scene: Scene) -> Report {
-        round(scene, &scene.script(1).unwrap(), 0, 1).unwrap()
+        round(&scene.script(1).unwrap(), 0, 1).unwrap()
     }
 
     #[test]
@@ -131,10 +141,32 @@ mod tests {
 
     #[test]
     fn the_demo_is_twenty_times_smaller_than_its_raw_vertices_and_heavy_rain_under_300_kilobits() {
-        let demo = round(Scene::Demo, &Scene::Demo.script(1).unwrap(), 0, 4).unwrap();
+        let demo = round(&Scene::Demo.script(1).unwrap(), 0, 4).unwrap();
         assert!(demo.kilobits_per_second * 20.0 <= demo.raw_lane_kilobits_per_second, "{demo}");
         let rain = one_second(Scene::Rain);
         assert!(rain.particles > 500.0 && rain.kilobits_per_second < 300.0, "{rain}");
+    }
+
+    #[test]
+    fn a_match_is_measured_from_three_seconds_after_its_first_event() {
+        let mut library = Library::default();
+        let drip = "version = 1\n[[emitter]]\nemit.rate = 60\nbirth = { life = 1, speed = 1 }\ndraw.texture = 'solid'";
+        library.insert(Effect::from_toml("drip", drip).unwrap());
+        let at = Duration::from_secs;
+        let spawn = |id, name| v1::Event::from(v1::Spawn::new(id, name, [0.0; 3]));
+        let measure = |events| round(&Script::of_match(library.clone(), events).unwrap(), 0, 1);
+
+        // Each holds 60 particles. The third is gone before the warm-up ends.
+        let mut events = vec![(at(100), spawn(1, "drip")), (at(101), spawn(2, "DRIP")), (at(101), spawn(3, "drip"))];
+        events.push((at(102), v1::Kill { id: 3 }.into()));
+        events.push((at(102), v1::Stop { id: 3 }.into()));
+        let report = measure(events).unwrap();
+        assert_eq!((report.scene, report.particles), (Scene::Match, 120.0));
+
+        let unknown = measure(vec![(at(5), spawn(1, "drip")), (at(6), spawn(2, "drop"))]).unwrap_err();
+        assert!(unknown.to_string().contains("1.00 s after the first is refused"), "{unknown}");
+        let short = measure(vec![(at(0), spawn(1, "drip")), (at(1), v1::Kill { id: 1 }.into())]).unwrap_err();
+        assert_eq!(short.to_string(), NO_PARTICLES);
     }
 
     #[test]

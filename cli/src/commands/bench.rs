@@ -1,10 +1,13 @@
 //! `emberline bench` and `emberline crowd`
 
-use anyhow::{Result, anyhow};
-use emberline_bench::Scene;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use emberline_bench::{Scene, Script};
 use emberline_transport::Url;
 
 use crate::output;
+use crate::shelves::Shelves;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Benchmark {
@@ -32,25 +35,39 @@ enum Benchmark {
     Render,
 }
 
+impl Benchmark {
+    fn plays_matches(self) -> bool {
+        match self {
+            Self::Wire | Self::Sim => true,
+            #[cfg(feature = "viewer")]
+            Self::Render => true,
+            _ => false,
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Arguments {
     benchmark: Benchmark,
     /// plaza, gusty, swarm, demo or rain
     #[arg(long, default_value = "plaza")]
     scene: Scene,
-    /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire and record; 1, 10 and 100 for sim; 10 for render]
+    /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire and record; 1, 10 and 100 for sim, or 1 and 10 of gusty; 10 for render]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=300))]
     scale: Option<u32>,
-    /// For wire, in place of a scene: play each effect of this file or folder alone
+    /// The effects that --events names. Without that, wire plays each effect of this file or folder alone
     #[arg(long, value_name = "PATH", conflicts_with_all = ["scene", "scale"])]
-    effects: Option<std::path::PathBuf>,
+    effects: Option<PathBuf>,
+    /// For wire, sim and render, in place of a scene: play this match, of JSON lines as `send` takes them
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "scale"])]
+    events: Option<PathBuf>,
     /// For fanout
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=4000))]
     viewers: u16,
     /// For inputs
     #[cfg(feature = "viewer")]
     #[arg(long, value_name = "DIR", required_if_eq("benchmark", "inputs"))]
-    out: Option<std::path::PathBuf>,
+    out: Option<PathBuf>,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
@@ -80,17 +97,36 @@ pub fn crowd(Crowd { url, viewers, seconds, probe, json }: Crowd) -> Result<()> 
     output::report(&report.map_err(|error| anyhow!("{error}"))?, json)
 }
 
+fn failed(error: emberline_bench::Error) -> anyhow::Error {
+    anyhow!("{error}")
+}
+
+/// The match has the starter effects too, as a daemon has.
+fn read_match(events: &Path, effects: Option<&Path>) -> Result<Script> {
+    let cues = super::send::file_cues(events, events.display().to_string())?;
+    let library = Shelves::read(effects.map(PathBuf::from).as_slice())?.library();
+    let events = cues.into_iter().map(|cue| (cue.at, cue.event.into())).collect();
+    Script::of_match(library, events).map_err(failed)
+}
+
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { benchmark, scene, scale, effects, viewers, json, .. } = arguments;
-    anyhow::ensure!(effects.is_none() || matches!(benchmark, Benchmark::Wire), "only wire takes --effects");
+    let Arguments { benchmark, scene, scale, effects, events, viewers, json, .. } = arguments;
+    ensure!(events.is_none() || benchmark.plays_matches(), "only wire, sim and render take --events");
+    ensure!(
+        effects.is_none() || events.is_some() || matches!(benchmark, Benchmark::Wire),
+        "only wire takes --effects without --events"
+    );
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build, so its times mean little");
     }
     tracing::info!("measuring; this takes from a few seconds to a few minutes");
-    let failed = |error| anyhow!("{error}");
+    let script = |scale| match &events {
+        Some(events) => read_match(events, effects.as_deref()),
+        None => scene.script(scale).map_err(failed),
+    };
     match benchmark {
-        Benchmark::Wire if let Some(path) = effects => {
-            output::report(&emberline_bench::library::run(&path).map_err(failed)?, json)
+        Benchmark::Wire if let (Some(path), None) = (&effects, &events) => {
+            output::report(&emberline_bench::library::run(path).map_err(failed)?, json)
         }
         Benchmark::Dashboard => {
             output::report(&emberline_bench::dashboard::run(scale.unwrap_or(10)).map_err(failed)?, json)
@@ -104,16 +140,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Sdk => output::report(&emberline_bench::sdk::run().map_err(failed)?, json),
         Benchmark::Pack => output::report(&emberline_bench::pack::run().map_err(failed)?, json),
         Benchmark::Wire => {
-            output::report(&emberline_bench::wire::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
+            output::report(&emberline_bench::wire::run(&script(scale.unwrap_or(1))?).map_err(failed)?, json)
         }
         Benchmark::Record => {
             output::report(&emberline_bench::record::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
         }
         Benchmark::Scaling => output::report(&emberline_bench::scaling::run().map_err(failed)?, json),
-        Benchmark::Sim => output::report(&emberline_bench::sim::run(scene, scale).map_err(failed)?, json),
+        Benchmark::Sim => {
+            let scene = if events.is_some() { Scene::Match } else { scene };
+            let scales = if scale.is_some() { scale.as_slice() } else { emberline_bench::sim::default_scales(scene) };
+            let scripts = scales.iter().map(|&scale| script(scale)).collect::<Result<Vec<_>>>()?;
+            output::report(&emberline_bench::sim::run(&scripts).map_err(failed)?, json)
+        }
         #[cfg(feature = "viewer")]
         Benchmark::Render => {
-            output::report(&emberline_bench::render::run(scene, scale.unwrap_or(10)).map_err(failed)?, json)
+            output::report(&emberline_bench::render::run(&script(scale.unwrap_or(10))?).map_err(failed)?, json)
         }
     }
 }

@@ -35,10 +35,10 @@ fn checked_url(text: &str) -> Result<String> {
 }
 
 /// An event, with its line and its time.
-struct Cue {
+pub(super) struct Cue {
     line: usize,
-    at: Duration,
-    event: Event,
+    pub(super) at: Duration,
+    pub(super) event: Event,
 }
 
 /// Reads cues from numbered lines. A line without a time has the previous line's.
@@ -58,7 +58,7 @@ fn cues(label: String, lines: impl Iterator<Item = Result<String>>) -> impl Iter
 }
 
 /// A file is read whole first, so that one with a bad line sends nothing, and its lines may be in any order of time.
-fn file_cues(path: &Path, label: String) -> Result<Vec<Cue>> {
+pub(super) fn file_cues(path: &Path, label: String) -> Result<Vec<Cue>> {
     let text = emberline_effects::read_text(path, FILE_BYTES_MAX)?;
     let mut cues = cues(label, text.lines().map(|line| Ok(line.into()))).collect::<Result<Vec<_>>>()?;
     cues.sort_by_key(|cue| cue.at);
