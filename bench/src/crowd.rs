@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use emberline_codec::Replica;
 use emberline_proto::v1::{self, client_message::Kind};
-use emberline_proto::{VERSION, limits};
+use emberline_proto::{STREAM_VERSION, limits};
 use emberline_sdk::{Client, Options};
 use emberline_transport::{MessageReader, Session, Url};
 use glam::{Quat, Vec3};
@@ -100,7 +100,7 @@ async fn watch(
 ) -> Result<Report, Error> {
     let mut sessions = Vec::new();
     for nth in 0..viewers {
-        let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
+        let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
         sessions.push((nth, emberline_transport::connect(url, hello).await?));
     }
     let (start, sent, mut watching, mut probing) =

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use cpu_time::ProcessTime;
-use emberline_proto::{VERSION, framing, v1};
+use emberline_proto::{STREAM_VERSION, framing, v1};
 use emberline_sim::{Loopback, Options};
 use emberline_transport::{CertificateHash, MessageReader, Url, quinn};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -110,8 +110,11 @@ async fn floor(
     while streams.len() < viewers {
         let connection = endpoint.accept().await.ok_or("the endpoint has closed")?.await?;
         let (mut sender, receiver) = connection.accept_bi().await?;
-        let welcome =
-            v1::daemon_message::Kind::Welcome(v1::Welcome { version: VERSION, tick_rate: 60, ..Default::default() });
+        let welcome = v1::daemon_message::Kind::Welcome(v1::Welcome {
+            version: STREAM_VERSION,
+            tick_rate: 60,
+            ..Default::default()
+        });
         sender.write_chunk(framing::encode(&v1::DaemonMessage { kind: Some(welcome) })).await?;
         let mut stream = connection.open_uni().await?;
         stream.write_chunk(framing::encode(&v1::StreamHeader::default())).await?;

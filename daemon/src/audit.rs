@@ -37,6 +37,11 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// Whether this simulation is the one that made a recording. Another gives other blocks for the same events.
+    pub fn can_follow(description: &Description) -> bool {
+        description.simulation == emberline_sim::VERSION
+    }
+
     /// A stage that is set up as the recorded one was.
     pub fn new(library: Arc<Library>, description: &Description) -> Self {
         let &Description { rate, seed, emitters_max, particles_max, instances_max, children_max, .. } = description;

@@ -77,7 +77,7 @@ fn issue(term: u64) -> io::Result<Arc<CertifiedKey>> {
 mod tests {
     use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-    use emberline_proto::VERSION;
+    use emberline_proto::STREAM_VERSION;
     use emberline_proto::v1::{Hello, hello::Role};
     use rustls::client::verify_server_cert_signed_by_trust_anchor;
     use rustls::pki_types::UnixTime;
@@ -132,7 +132,7 @@ mod tests {
             days.store(20_000 + later_days, Relaxed);
             assert_eq!(browse(&daemon, told).await.is_some(), still_good, "after {later_days} days");
             assert!(browse(&daemon, daemon.monitor().browser_certificates().unwrap()).await.is_some());
-            let hello = Hello { version: VERSION, role: Role::Viewer.into(), ..Hello::default() };
+            let hello = Hello { version: STREAM_VERSION, role: Role::Viewer.into(), ..Hello::default() };
             emberline_transport::connect(&url, hello).await.unwrap();
         }
         assert!(early.close_reason().is_none());

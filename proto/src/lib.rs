@@ -22,8 +22,22 @@ pub mod v1 {
 /// Every message's definition, as an encoded `FileDescriptorSet`.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
-/// The protocol version that a hello carries.
-pub const VERSION: u32 = 1;
+/// The version that game servers speak. Events only grow by addition, so it stays as the stream's rises, and a game
+/// server goes on working with later daemons.
+pub const EVENTS_VERSION: u32 = 1;
+
+/// The version that viewers and relays speak. It rises whenever an earlier decoder could not read the frames.
+pub const STREAM_VERSION: u32 = 2;
+
+impl v1::hello::Role {
+    /// The version that a hello of this role must carry, and that the daemon's answer repeats.
+    pub fn version(self) -> u32 {
+        match self {
+            Self::GameServer => EVENTS_VERSION,
+            Self::Viewer | Self::Unspecified => STREAM_VERSION,
+        }
+    }
+}
 
 /// The TLS application protocol. It names no version, so that peers of different versions get far enough to say so.
 pub const ALPN: &[u8] = b"emberline";

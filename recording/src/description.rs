@@ -22,6 +22,8 @@ pub struct Description {
     pub seed: u64,
     /// The digest of its library, in hexadecimal.
     pub library: String,
+    /// The version of the simulation that made it. No other version makes the same blocks of its events.
+    pub simulation: u32,
     /// Its limit on emitters, which scripts can meet.
     pub emitters_max: usize,
     /// Likewise, on particles.
@@ -61,6 +63,7 @@ impl Description {
             ("tick_rate", self.rate.per_second().to_string()),
             ("seed", self.seed.to_string()),
             ("library", self.library.clone()),
+            ("simulation", self.simulation.to_string()),
             ("emitters_max", self.emitters_max.to_string()),
             ("particles_max", self.particles_max.to_string()),
             ("instances_max", self.instances_max.to_string()),
@@ -71,22 +74,26 @@ impl Description {
         pairs.into_iter().map(|(key, value)| (key.into(), value)).collect()
     }
 
-    pub(crate) fn from_map(map: &BTreeMap<String, String>) -> Result<Self, Error> {
+    /// Returns the version of the file's format too.
+    pub(crate) fn from_map(map: &BTreeMap<String, String>) -> Result<(Self, u64), Error> {
         let unsound = |key: &str| Error::NoRecording(format!("its metadata has no valid {key}"));
         let text = |key: &str| map.get(key).cloned().ok_or_else(|| unsound(key));
         let number = |key: &str| text(key)?.parse::<u64>().map_err(|_| unsound(key));
-        match number("version")? {
+        // Older files lack some keys.
+        let number_or = |key: &str, absent: u64| if map.contains_key(key) { number(key) } else { Ok(absent) };
+        let version = match number("version")? {
             0 => return Err(unsound("version")),
             newer if newer > VERSION => return Err(Error::Newer(newer)),
-            _ => {}
-        }
+            known => known,
+        };
         let rate = number("tick_rate")?.try_into().ok().and_then(TickRate::new);
-        Ok(Self {
+        let description = Self {
             stage: text("stage")?,
             epoch: number("epoch")?,
             rate: rate.ok_or_else(|| unsound("tick_rate"))?,
             seed: number("seed")?,
             library: text("library")?,
+            simulation: number_or("simulation", 1)?.try_into().map_err(|_| unsound("simulation"))?,
             emitters_max: number("emitters_max")?.try_into().unwrap_or(usize::MAX),
             particles_max: number("particles_max")?.try_into().unwrap_or(usize::MAX),
             instances_max: number("instances_max")
@@ -96,6 +103,7 @@ impl Description {
             children_max: number("children_max").unwrap_or(u64::MAX).try_into().unwrap_or(usize::MAX),
             opened_ns: number("opened_ns")?,
             keeper: text("keeper")?,
-        })
+        };
+        Ok((description, version))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use emberline_proto::{VERSION, v1};
+use emberline_proto::{EVENTS_VERSION, v1};
 use emberline_transport::{Url, check_name, random_id};
 use tokio::task::JoinHandle;
 
@@ -65,8 +65,14 @@ impl Client {
         let url = url.parse::<Url>().map_err(|error| Error::Invalid(error.to_string()))?;
         check_name("sender", &name).map_err(Error::Invalid)?;
         let role = v1::hello::Role::GameServer.into();
-        let hello =
-            v1::Hello { version: VERSION, role, name, session: random_id(), linger_seconds, ..v1::Hello::default() };
+        let hello = v1::Hello {
+            version: EVENTS_VERSION,
+            role,
+            name,
+            session: random_id(),
+            linger_seconds,
+            ..v1::Hello::default()
+        };
         Ok(Self { link: Arc::new(Link::new(url, hello)), task: None })
     }
 

@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use emberline_daemon::{Grant, Keys, Recording, Role};
 use emberline_dashboard::Dashboard;
+use emberline_proto::framing;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, hello};
-use emberline_proto::{VERSION, framing};
 use emberline_recording::Destination;
 use emberline_sdk::{Event, RefusalReason, Spawn};
 use emberline_transport::{CertificateHash, Error, MessageReader, Session, connect, welcome_of};
@@ -53,7 +53,7 @@ impl Guarded {
 }
 
 fn hello_of(role: hello::Role) -> v1::Hello {
-    v1::Hello { version: VERSION, role: role.into(), name: "test".into(), ..Default::default() }
+    v1::Hello { version: role.version(), role: role.into(), name: "test".into(), ..Default::default() }
 }
 
 fn is_welcome(answer: Result<v1::Welcome, Error>) -> bool {
@@ -63,10 +63,11 @@ fn is_welcome(answer: Result<v1::Welcome, Error>) -> bool {
 }
 
 async fn by_browser(daemon: &Daemon, hello: v1::Hello) -> Result<v1::Welcome, Error> {
+    let version = hello.version;
     let session = crate::webtransport::open(daemon).await.unwrap();
     let (mut sender, receiver) = session.open_bi().await.unwrap();
     sender.write_all(&framing::encode(&v1::ClientMessage { kind: Some(Kind::Hello(hello)) })).await.unwrap();
-    welcome_of(MessageReader::new(receiver).next::<v1::DaemonMessage>(1 << 20).await?.unwrap().kind, VERSION)
+    welcome_of(MessageReader::new(receiver).next::<v1::DaemonMessage>(1 << 20).await?.unwrap().kind, version)
 }
 
 async fn by_http(dashboard: &Dashboard, request: &str, headers: &str) -> (u16, String) {

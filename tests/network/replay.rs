@@ -198,8 +198,11 @@ async fn a_client_that_knows_no_playhead_gets_a_recording_once_as_if_it_were_liv
     use emberline_transport::{MessageReader, Session};
     let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../recording/tests/kept/version-1.mcap");
     let daemon = Daemon::start(Config { replays: vec![kept.clone()], ..config() }).unwrap();
-    let hello =
-        v1::Hello { version: emberline_proto::VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
+    let hello = v1::Hello {
+        version: emberline_proto::STREAM_VERSION,
+        role: v1::hello::Role::Viewer.into(),
+        ..v1::Hello::default()
+    };
     let mut session = emberline_transport::connect(&daemon.replay_url(&kept), hello).await.unwrap();
     Session::send(&mut session.sender, v1::client_message::Kind::SetView(view_of(None))).await.unwrap();
     let (mut stream, mut ticks) = (MessageReader::new(session.connection.accept_uni().await.unwrap()), Vec::new());

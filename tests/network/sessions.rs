@@ -3,15 +3,15 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use emberline_daemon::{Config, Daemon, Limits};
+use emberline_proto::framing;
 use emberline_proto::v1::{self, client_message, goodbye::Reason, hello::Role};
-use emberline_proto::{VERSION, framing};
 use emberline_sdk::{Client, Event, Move, Options, RefusalReason, Spawn};
 use emberline_transport::{CertificateHash, Error, Session, Url, connect};
 
 use crate::{Watcher, config, daemon, eventually, game};
 
 fn hello(role: Role) -> v1::Hello {
-    v1::Hello { version: VERSION, role: role.into(), name: "raw".into(), ..v1::Hello::default() }
+    v1::Hello { version: role.version(), role: role.into(), name: "raw".into(), ..v1::Hello::default() }
 }
 
 #[tokio::test]
@@ -33,11 +33,26 @@ async fn a_client_refuses_a_certificate_that_is_not_the_pinned_one_or_is_not_pin
 }
 
 #[tokio::test]
-async fn a_peer_of_another_version_is_told_both_versions() {
+async fn a_peer_of_another_version_is_told_its_own_and_that_of_its_role() {
     let daemon = daemon();
-    let error = connect(&daemon.url(), v1::Hello { version: 7, ..hello(Role::Viewer) }).await.unwrap_err();
-    assert_eq!(error.to_string(), "this client speaks protocol version 7, and the daemon speaks version 1");
-    assert_eq!(daemon.monitor().status().connections_refused, 1);
+    for (role, version, spoken) in [(Role::Viewer, 1, 2), (Role::Viewer, 7, 2), (Role::GameServer, 7, 1)] {
+        let error = connect(&daemon.url(), v1::Hello { version, ..hello(role) }).await.unwrap_err();
+        let told = format!("this client speaks protocol version {version}, and the daemon speaks version {spoken}");
+        assert_eq!(error.to_string(), told);
+    }
+    assert_eq!(daemon.monitor().status().connections_refused, 3);
+}
+
+#[tokio::test]
+async fn a_game_server_of_version_1_is_welcomed_in_version_1_and_its_events_are_applied() {
+    let daemon = daemon();
+    let mut session = connect(&daemon.url(), v1::Hello { version: 1, ..hello(Role::GameServer) }).await.unwrap();
+    assert_eq!(session.welcome.version, 1);
+    // Event 1 spawns "drip" with id 5. The bytes are written out, so that no change to the messages can follow them.
+    session.sender.write_all(b"\x12\x12\x10\x08\x01\x12\x0c\x0a\x0a\x08\x05\x12\x04drip\x1a\x00").await.unwrap();
+    let answer = Session::receive(&mut session.reader).await.unwrap();
+    let v1::daemon_message::Kind::Acknowledgement(acknowledgement) = answer else { panic!("{answer:?}") };
+    assert_eq!((acknowledgement.sequence, acknowledgement.refusals), (1, Vec::new()));
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use emberline_daemon::{Config, Daemon, Limits};
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, hello::Role, stream_header};
-use emberline_proto::{VERSION, framing};
+use emberline_proto::{STREAM_VERSION, framing};
 use emberline_sdk::Spawn;
 use emberline_transport::{Error, MessageReader};
 use web_transport_quinn::{ClientBuilder, RecvStream, SendStream, Session, SessionError, WebTransportError};
@@ -28,8 +28,12 @@ impl Browser {
         let session = open(daemon).await.unwrap();
         let (sender, receiver) = session.open_bi().await.unwrap();
         let mut browser = Self { session, sender, reader: MessageReader::new(receiver) };
-        let hello =
-            v1::Hello { version: VERSION, role: Role::Viewer.into(), stage: "main".into(), ..Default::default() };
+        let hello = v1::Hello {
+            version: STREAM_VERSION,
+            role: Role::Viewer.into(),
+            stage: "main".into(),
+            ..Default::default()
+        };
         browser.send(Kind::Hello(hello)).await;
         assert!(matches!(browser.receive().await, daemon_message::Kind::Welcome(_)));
         browser

@@ -52,7 +52,8 @@ async def opened(session, url, role):
         certificate = quic._quic.tls._peer_certificate.public_bytes(Encoding.DER)
         assert [hashlib.sha256(certificate).hexdigest()] == query["cert"]
         reader, writer = await quic.create_stream()
-        hello = {"version": 1, "role": role, "stage": unquote(parts.path[1:]), "name": "py", "session": 7}
+        version = {"ROLE_GAME_SERVER": 1, "ROLE_VIEWER": 2}[role]
+        hello = {"version": version, "role": role, "stage": unquote(parts.path[1:]), "name": "py", "session": 7}
         write(writer, session.ClientMessage(hello={**hello, "token": query["token"][0]}))
         assert (await read(reader, session.DaemonMessage)).welcome.tick_rate == 60
         yield reader, writer, streams

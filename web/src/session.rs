@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bytes::{Bytes, BytesMut};
 use emberline_proto::v1::{self, client_message::Kind};
-use emberline_proto::{AssetHash, VERSION, framing, limits};
+use emberline_proto::{AssetHash, STREAM_VERSION, framing, limits};
 use emberline_transport::{Arrival, Error, Generations, StreamDecoder, welcome_of};
 use emberline_viewer::{Asset, Update};
 use web_time::Instant;
@@ -42,7 +42,7 @@ impl Session {
     pub fn new(stage: &str, token: &str) -> Self {
         let (mut session, role) = (Self::default(), v1::hello::Role::Viewer.into());
         let hello =
-            v1::Hello { version: VERSION, role, stage: stage.into(), token: token.into(), ..Default::default() };
+            v1::Hello { version: STREAM_VERSION, role, stage: stage.into(), token: token.into(), ..Default::default() };
         session.write(Kind::Hello(hello));
         session
     }
@@ -102,7 +102,7 @@ impl Session {
     fn read_control(&mut self, events: &mut Vec<Event>) -> Result<(), Error> {
         while let Some(message) = framing::decode::<v1::DaemonMessage>(&mut self.control, limits::CONTROL_BYTES_MAX)? {
             if !std::mem::replace(&mut self.is_welcomed, true) {
-                events.push(Event::Welcome(welcome_of(message.kind, VERSION)?));
+                events.push(Event::Welcome(welcome_of(message.kind, STREAM_VERSION)?));
             } else if let Some(arrival) = message.kind.map(Arrival::of_control).transpose()?.flatten() {
                 announce(arrival, events);
             }
@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_goodbye_ends_the_session_after_what_came_before_it() {
-        let welcome = daemon_message::Kind::Welcome(v1::Welcome { version: VERSION, ..Default::default() });
+        let welcome = daemon_message::Kind::Welcome(v1::Welcome { version: STREAM_VERSION, ..Default::default() });
         let goodbye = daemon_message::Kind::Goodbye(v1::Goodbye { reason: Reason::Limit.into(), ..Default::default() });
         let mut events = Vec::new();
         let end =

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use emberline_codec::Replica;
-use emberline_proto::{VERSION, v1};
+use emberline_proto::v1;
 use emberline_sdk::{Event, Handle, Options, Spawn};
 use emberline_transport::{Session, Url, connect};
 use emberline_viewer::{Remote, Update};
@@ -100,7 +100,7 @@ async fn a_flood_and_twenty_viewers_stalled_for_a_minute_cost_another_stage_no_f
 async fn come_and_go(url: Url, nth: u32) {
     let role = if nth.is_multiple_of(2) { v1::hello::Role::GameServer } else { v1::hello::Role::Viewer };
     let hello = v1::Hello {
-        version: VERSION,
+        version: role.version(),
         role: role.into(),
         name: nth.to_string(),
         session: nth.into(),

@@ -4,6 +4,7 @@ mod files;
 #[cfg(all(target_os = "linux", feature = "viewer"))]
 mod hardship;
 mod importing;
+mod kept;
 mod recordings;
 #[cfg(all(unix, feature = "viewer"))]
 mod relays;

@@ -43,6 +43,7 @@ fn a_recording_is_summed_up_verified_cut_and_exported_and_never_overwritten() {
         whole["seconds"].as_f64().unwrap() > seconds - 0.5 && whole["cut"] == false && whole["events"] == 4,
         "{whole}"
     );
+    assert_eq!((&whole["version"], &whole["simulation"]), (&2.into(), &emberline_sim::VERSION.into()));
     assert_eq!((&whole["markers"][0]["label"], &whole["sources"][0]["name"]), (&"Goal".into(), &"spray/0".into()));
     assert!(tool(&folder, "info a.mcap").out.contains(r#""<b>boss\u{1b} dies""#));
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use emberline_codec::Replica;
 use emberline_proto::v1::{self, client_message::Kind};
-use emberline_proto::{VERSION, limits};
+use emberline_proto::{STREAM_VERSION, limits};
 use emberline_sdk::{Handle, Options, Spawn};
 use emberline_transport::{MessageReader, Session, Url};
 use emberline_viewer::{Link, LinkEvent, LinkOptions, Update};
@@ -97,7 +97,7 @@ impl Witness {
 
 /// Joins, waits for a frame, and leaves a task that reads the rest without decoding them.
 async fn spectate(url: &Url) -> tokio::task::JoinHandle<()> {
-    let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..Default::default() };
+    let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..Default::default() };
     let mut session = emberline_transport::connect(url, hello).await.unwrap();
     let view = Kind::SetView(v1::SetView { everything: true, ..Default::default() });
     Session::send(&mut session.sender, view).await.unwrap();

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason, hello::Role};
-use emberline_proto::{VERSION, framing, limits};
+use emberline_proto::{STREAM_VERSION, framing, limits};
 use emberline_transport::{Error, check_name};
 use quinn::Incoming;
 use tokio::time::timeout;
@@ -85,6 +85,8 @@ struct Replies {
     stream: SendStream,
     /// What a cancelled write left of a message. It goes first, so that a goodbye never starts within another message.
     unsent: bytes::Bytes,
+    /// The version that the daemon speaks to this peer, which depends on the role in its hello.
+    version: u32,
 }
 
 impl Replies {
@@ -122,7 +124,8 @@ pub(crate) async fn serve(incoming: Incoming, place: &mut Place, stages: &Arc<St
         _ => return tracing::debug!(parent: &span, "no session was opened in time"),
     };
     place.prove();
-    let (mut reader, mut replies) = (MessageReader::new(receiver), Replies { stream, unsent: bytes::Bytes::new() });
+    let mut reader = MessageReader::new(receiver);
+    let mut replies = Replies { stream, unsent: bytes::Bytes::new(), version: STREAM_VERSION };
     let end = tokio::select! {
         Err(end) = session(&connection, &mut reader, &mut replies, stages).instrument(span.clone()) => end,
         () = stages.stopping.cancelled() => (Reason::ShuttingDown, "the daemon is stopping").into(),
@@ -146,9 +149,11 @@ async fn session(
     let Some(client_message::Kind::Hello(hello)) = first.kind else {
         return Err(End::protocol("the first message must be a hello"));
     };
-    if hello.version != VERSION {
+    let version = hello.role().version();
+    replies.version = version;
+    if hello.version != version {
         let message =
-            format!("the client speaks protocol version {}, and the daemon speaks version {VERSION}", hello.version);
+            format!("the client speaks protocol version {}, and the daemon speaks version {version}", hello.version);
         return Err(End::Goodbye(Reason::WrongVersion, message));
     }
     check_name("stage", &hello.stage).map_err(End::protocol)?;
@@ -161,7 +166,7 @@ async fn session(
     let grant = stages.access.check(&hello.token)?;
     grant.allows(role, Some(&hello.stage))?;
     let (tick_rate, forbidden_layers) = (stages.config.rate.per_second(), grant.forbidden_layers());
-    let welcome = v1::Welcome { version: VERSION, tick_rate, forbidden_layers, ..v1::Welcome::default() };
+    let welcome = v1::Welcome { version, tick_rate, forbidden_layers, ..v1::Welcome::default() };
     let serving = async {
         match role {
             crate::Role::Emit if grant.sender.as_ref().is_some_and(|name| *name != hello.name) => {
@@ -192,7 +197,7 @@ async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, 
         _ => tracing::debug!("closing the connection: {message}"),
     }
     let farewell = async {
-        let goodbye = v1::Goodbye { reason: reason.into(), message: message.clone(), version: VERSION };
+        let goodbye = v1::Goodbye { reason: reason.into(), message: message.clone(), version: replies.version };
         if replies.send(daemon_message::Kind::Goodbye(goodbye)).await.is_ok() {
             // A close discards whatever the peer has not read, so let the peer close first.
             connection.closed().await;

@@ -1,7 +1,7 @@
 //! Messages of any size, as numbered chunks.
 
 use bytes::{Bytes, BytesMut};
-use emberline_proto::{VERSION, v1};
+use emberline_proto::{STREAM_VERSION, v1};
 use prost::Message;
 
 /// Well under the 1 MiB that NATS carries, so that a keyframe holds up other stages' ticks only briefly.
@@ -21,7 +21,7 @@ impl Splitter {
         (0..count).map(move |nth| {
             let data = message.slice(nth * CHUNK_BYTES..message.len().min((nth + 1) * CHUNK_BYTES));
             let (sequence, first, last) = (start + nth as u64, nth == 0, nth + 1 == count);
-            v1::RelayChunk { version: VERSION, epoch, sequence, first, last, data }.encode_to_vec().into()
+            v1::RelayChunk { version: STREAM_VERSION, epoch, sequence, first, last, data }.encode_to_vec().into()
         })
     }
 }

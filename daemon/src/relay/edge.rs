@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use emberline_proto::v1::{self, goodbye::Reason, relayed_tick::Kind};
-use emberline_proto::{TickRate, VERSION};
+use emberline_proto::{STREAM_VERSION, TickRate};
 use emberline_recording::Entry;
 use futures_util::StreamExt;
 use prost::Message;
@@ -130,7 +130,7 @@ impl Follower {
 
     async fn take(&mut self, payload: bytes::Bytes) {
         self.status.bytes += payload.len() as u64;
-        let Some(chunk) = v1::RelayChunk::decode(payload).ok().filter(|chunk| chunk.version == VERSION) else {
+        let Some(chunk) = v1::RelayChunk::decode(payload).ok().filter(|chunk| chunk.version == STREAM_VERSION) else {
             return self.stages.totals.count_limit("relay_version");
         };
         match &self.stream {

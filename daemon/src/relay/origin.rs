@@ -102,8 +102,11 @@ impl Publisher {
             ending = stage.ended() => ending,
             () = self.serve() => stage.ended().await,
         };
-        let ending =
-            Some(v1::Goodbye { reason: ending.0.into(), message: ending.1.into(), version: emberline_proto::VERSION });
+        let ending = Some(v1::Goodbye {
+            reason: ending.0.into(),
+            message: ending.1.into(),
+            version: emberline_proto::STREAM_VERSION,
+        });
         _ = timeout(FAREWELL, async {
             self.publish_queued().await;
             self.publish(v1::RelayedTick { ending, ..v1::RelayedTick::default() }).await;

@@ -42,6 +42,7 @@ impl Taps {
             rate: config.rate,
             seed: config.seed,
             library: stages.edition.borrow().digest.clone(),
+            simulation: emberline_sim::VERSION,
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
             instances_max: config.limits.instances_max,

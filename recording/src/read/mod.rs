@@ -12,13 +12,13 @@ use emberline_proto::{AssetHash, Tick, v1};
 
 pub use self::cursor::Cursor;
 use self::index::Index;
-use self::records::Disk;
+use self::records::{Disk, Header};
 use crate::{Damage, Description, Error};
 
 /// A file's description, and whether it ends as a finished one does.
 pub(crate) fn glance(path: &Path) -> Result<(Description, bool), Error> {
     let disk = Disk::open(path)?;
-    Ok((disk.description()?.0, disk.has_end()?))
+    Ok((disk.header()?.description, disk.has_end()?))
 }
 
 /// An open file. A clone shares its handle.
@@ -26,6 +26,7 @@ pub(crate) fn glance(path: &Path) -> Result<(Description, bool), Error> {
 pub struct Recording {
     pub(crate) disk: Disk,
     description: Description,
+    version: u64,
     /// Where the records after the description begin.
     start: u64,
     index: Index,
@@ -46,8 +47,8 @@ impl Recording {
     /// Opens a file that may still grow. It has no [`Recording::span`].
     pub fn follow(path: &Path) -> Result<Self, Error> {
         let disk = Disk::open(path)?;
-        let (description, start) = disk.description()?;
-        let mut recording = Self { disk, description, start, index: Index::at(start), span: None };
+        let Header { description, version, end: start } = disk.header()?;
+        let mut recording = Self { disk, description, version, start, index: Index::at(start), span: None };
         recording.refresh()?;
         Ok(recording)
     }
@@ -61,6 +62,11 @@ impl Recording {
     /// The stage that it is of.
     pub fn description(&self) -> &Description {
         &self.description
+    }
+
+    /// The version of the format that it was written in.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     /// The first and last ticks that can be read.

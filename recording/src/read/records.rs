@@ -34,6 +34,15 @@ pub(crate) struct Chunk {
     pub(crate) packed: (u64, usize),
 }
 
+/// What a file says of itself.
+pub(crate) struct Header {
+    pub(crate) description: Description,
+    /// The version of its format.
+    pub(crate) version: u64,
+    /// The offset at which its other records begin.
+    pub(crate) end: u64,
+}
+
 pub(crate) enum Record {
     Chunk(Chunk),
     /// The offset and size of one channel's list of times and offsets in the chunk before.
@@ -152,8 +161,8 @@ impl Disk {
         Ok(end.first() == Some(&op::FOOTER) && end.ends_with(MAGIC))
     }
 
-    /// Reads the magic, the header and the metadata. Returns the offset after them too.
-    pub(crate) fn description(&self) -> Result<(Description, u64), Error> {
+    /// Reads the magic, the header and the metadata.
+    pub(crate) fn header(&self) -> Result<Header, Error> {
         let refuse = |cause: &str| Error::NoRecording(cause.into());
         let mut head = self.read(0, DESCRIPTION_BYTES_MAX)?;
         let peeked = head.len();
@@ -168,7 +177,8 @@ impl Disk {
         let (_, mut metadata) = split(&mut head).filter(|(opcode, _)| *opcode == op::METADATA).ok_or_else(unread)?;
         let (_name, mut pairs) = string(&mut metadata).zip(prefixed(&mut metadata)).ok_or_else(unread)?;
         let map: BTreeMap<_, _> = std::iter::from_fn(|| string(&mut pairs).zip(string(&mut pairs))).collect();
-        Ok((Description::from_map(&map)?, (peeked - head.len()) as u64))
+        let (description, version) = Description::from_map(&map)?;
+        Ok(Header { description, version, end: (peeked - head.len()) as u64 })
     }
 
     /// The record at `offset`, and the offset of the next.

@@ -7,7 +7,7 @@ use emberline_proto::{Tick, v1};
 use prost::Message;
 use serde::Serialize;
 
-use crate::{Cursor, Damage, Entry, Error, MARKERS_MAX, Recording, State, VERSION};
+use crate::{Cursor, Damage, Entry, Error, MARKERS_MAX, Recording, State};
 use emberline_proto::clock;
 
 /// Rows of the table of sources that are shown to people. JSON has all.
@@ -43,6 +43,8 @@ pub struct Moment {
 #[allow(missing_docs, reason = "docs/recordings.md describes these as the JSON of `recording info`")]
 pub struct Info {
     pub version: u64,
+    /// The version of the simulation that made it.
+    pub simulation: u32,
     pub stage: String,
     pub started: String,
     pub tick_rate: u32,
@@ -94,7 +96,8 @@ pub fn info(recording: &Recording, mut progress: impl FnMut(Tick)) -> Result<Inf
     };
     let lost = |gap: &v1::Gap| (gap.last_tick.saturating_sub(gap.first_tick) as f64 + 1.0) * stage.rate.tick_seconds();
     let mut info = Info {
-        version: VERSION,
+        version: recording.version(),
+        simulation: stage.simulation,
         stage: stage.stage.clone(),
         started: stage.date(first),
         tick_rate: stage.rate.per_second(),

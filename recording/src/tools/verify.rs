@@ -53,7 +53,7 @@ fn crc(disk: &Disk, bytes: Range<u64>) -> io::Result<u32> {
 
 /// The checksums of the whole data section and of the summary, which cover the bytes outside chunks too.
 fn check_sections(recording: &Recording) -> Result<Option<Damage>, Error> {
-    let (disk, mut offset) = (&recording.disk, recording.disk.description()?.1);
+    let (disk, mut offset) = (&recording.disk, recording.disk.header()?.end);
     let (data_crc, summary) = loop {
         match disk.record(offset)? {
             (Record::End { crc }, next) => break (crc, next),

@@ -114,6 +114,6 @@ fn what_is_no_recording_or_is_newer_gets_its_own_error() {
     }
     let mut newer = SMALL.bytes.clone();
     let at = newer.windows(7).position(|word| word == b"version").unwrap();
-    newer[at + 11] = b'2';
-    assert!(matches!(error(&newer), Error::Newer(2)));
+    newer[at + 11] = b'3';
+    assert!(matches!(error(&newer), Error::Newer(3)));
 }

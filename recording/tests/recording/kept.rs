@@ -14,6 +14,7 @@ fn version_1_opens_whole() {
         (&*info.stage, info.first_tick, info.last_tick, info.events, info.assets, info.cut),
         ("main", 1, 182, 6, 2, false)
     );
+    assert_eq!((info.version, info.simulation), (1, 1));
     assert_eq!(recording.markers(), [v1::TimedMarker { tick: 62, label: "goal".into() }]);
     let (mut cursor, mut found) = (Cursor::default(), String::new());
     for tick in [60, 150, 90].map(|ticks| Tick(info.first_tick + ticks)) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use emberline_proto::v1::{self, client_message};
-use emberline_proto::{AssetHash, TickRate, VERSION, limits};
+use emberline_proto::{AssetHash, STREAM_VERSION, TickRate, limits};
 use emberline_transport::{Error, Generations, Origin, Session, Url, connect, quinn};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
@@ -57,7 +57,7 @@ impl Remote {
 
     /// Connects, with no view. Assets that the cache has are not asked for, and those that arrive are put in it.
     pub async fn open(url: &Url, cache: Option<Arc<DiskCache>>) -> Result<Self, Error> {
-        let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
+        let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
         let mut session = connect(url, hello).await?;
         let (deliveries, updates) = mpsc::channel(WAITING_UPDATES_MAX);
         let (messages, outgoing) = mpsc::channel(WAITING_MESSAGES_MAX);

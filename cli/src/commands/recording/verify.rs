@@ -31,6 +31,7 @@ struct Report {
     cut: bool,
     damage: Vec<Damage>,
     same_library: bool,
+    same_simulation: bool,
     simulated_ticks: u64,
     difference: Option<Difference>,
 }
@@ -60,9 +61,10 @@ impl Verifier {
         let recording = recordings::open(file)?;
         let stage = recording.description();
         let same_library = stage.library == self.library.digest();
+        let same_simulation = Audit::can_follow(stage);
         if self.audit.as_ref().is_none_or(|(epoch, audit)| *epoch != stage.epoch || audit.difference().is_some()) {
-            self.audit =
-                (same_library || self.insisted).then(|| (stage.epoch, Audit::new(self.library.clone(), stage)));
+            let can_simulate = same_simulation && (same_library || self.insisted);
+            self.audit = can_simulate.then(|| (stage.epoch, Audit::new(self.library.clone(), stage)));
         }
         let mut audit = self.audit.as_mut().map(|(_, audit)| audit);
         let (before, mut ticks) = (audit.as_ref().map_or(0, |audit| audit.ticks()), 0);
@@ -81,6 +83,7 @@ impl Verifier {
             cut: recording.is_cut(),
             damage,
             same_library,
+            same_simulation,
             simulated_ticks,
             difference,
         };
@@ -103,6 +106,9 @@ impl std::fmt::Display for Report {
         let Self { file, ticks, simulated_ticks, .. } = self;
         write!(f, "{file}: {}; {ticks} ticks decode", if self.ok { "ok" } else { "FAILED" })?;
         self.faults().try_for_each(|fault| write!(f, "\n  {fault}"))?;
+        if !self.same_simulation {
+            return write!(f, "\n  it cannot be simulated again: another version of the simulation made it");
+        }
         match (simulated_ticks, self.same_library, &self.difference) {
             (_, false, Some(_)) => write!(f, "\n  the library is not the one that it was recorded with"),
             (_, true, Some(_)) => Ok(()),
