@@ -44,9 +44,16 @@ impl Audit {
 
     /// A stage that is set up as the recorded one was.
     pub fn new(library: Arc<Library>, description: &Description) -> Self {
-        let &Description { rate, seed, emitters_max, particles_max, instances_max, children_max, .. } = description;
-        let options =
-            Options { rate, seed, emitters_max, particles_max, instances_max, children_max, ..Options::default() };
+        let options = Options {
+            rate: description.rate,
+            seed: description.seed,
+            emitters_max: description.emitters_max,
+            particles_max: description.particles_max,
+            bytes_max: description.bytes_max,
+            instances_max: description.instances_max,
+            children_max: description.children_max,
+            ..Options::default()
+        };
         Self { stage: Stage::new(library, options), equal: Vec::new(), difference: None }
     }
 

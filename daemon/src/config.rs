@@ -31,7 +31,7 @@ pub struct Config {
     pub rate: TickRate,
     /// Of every stage.
     pub seed: u64,
-    /// The threads that stages share for large ticks; 0 is one for each core.
+    /// The threads that busy stages divide among them; 0 is one for each core.
     pub threads: usize,
     /// The bounds on what peers can make it hold.
     pub limits: Limits,
@@ -127,6 +127,12 @@ pub struct Limits {
     pub emitters_max: usize,
     /// Past this many particles, a stage sheds the emitters of lowest priority.
     pub particles_max: usize,
+    /// Likewise past this much memory of its particles.
+    pub stage_bytes_max: usize,
+    /// The memory of all stages' particles. Past it, the largest stages shed.
+    pub daemon_bytes_max: usize,
+    /// A stage sheds while simulating takes more than this share of a tick's period. 0 is no limit.
+    pub tick_percent_max: u32,
     /// Frames that wait for one view. Past it, the view is resynchronised.
     pub backlog_bytes_max: usize,
     /// A stage with no game server and no viewer closes after this long.
@@ -143,7 +149,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let emberline_sim::Options { emitters_max, particles_max, instances_max, children_max, .. } =
+        let emberline_sim::Options { emitters_max, particles_max, bytes_max, instances_max, children_max, .. } =
             emberline_sim::Options::default();
         let positive = |limit| NonZeroU32::new(limit).expect("it is not 0");
         Self {
@@ -161,6 +167,11 @@ impl Default for Limits {
             stages_max: 256,
             emitters_max,
             particles_max,
+            stage_bytes_max: bytes_max,
+            // With a tick's births and the allocator's waste on top, the process stays under 1.5 GB.
+            daemon_bytes_max: 768 << 20,
+            // The rest of the period is for events and viewers.
+            tick_percent_max: 75,
             backlog_bytes_max: 8 << 20,
             stage_idle_seconds: 600,
             recorder_bytes_max: 64 << 20,

@@ -12,18 +12,20 @@
 //! | a recorder's ticks, a delay's or a relay's | [`Limits::recorder_bytes_max`], [`Limits::delay_bytes_max`], [`Limits::relay_bytes_max`] | ticks are dropped until half is free |
 //!
 //! A tick runs on a blocking thread, so a heavy stage delays no connection, and a panic ends that stage alone.
+//! Each stage has a budget of memory, which falls when its ticks take too long or other stages need their share.
 //! A live stage, its delayed twin, a relayed stage and a replay each make snapshots in their own way, and serve them with the same code.
 
 mod access;
 mod admission;
 mod audit;
 mod budget;
-
+mod capacity;
 mod config;
 mod connection;
 mod edition;
 mod identity;
 mod listener;
+mod memory;
 mod monitor;
 mod outbox;
 mod private_file;
@@ -46,7 +48,7 @@ pub use monitor::{
 };
 pub use outbox::Figures;
 pub use relay::{RelayLink, RelayRole, RelaySettings, RelayStatus};
-pub use stage::{Answer, Cause, Question};
+pub use stage::{Answer, BudgetLimit, Cause, Question};
 
 /// No lock here is held across code that can panic, and each guards plain data, so poisoning means nothing.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

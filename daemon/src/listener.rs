@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use emberline_recording::{Destination, Folder};
-use emberline_sim::Workers;
 use emberline_transport::{CertificateHash, Url};
 use quinn::Endpoint;
 
@@ -62,9 +61,6 @@ pub enum StartError {
         /// What happened.
         source: io::Error,
     },
-    /// The simulation's threads could not be started.
-    #[error("cannot start the simulation's threads: {0}")]
-    Threads(String),
 }
 
 /// A running daemon. Dropping it stops it without waiting.
@@ -93,12 +89,12 @@ impl Daemon {
             emberline_transport::server_config(identity.clone()).map_err(|error| unbound(io::Error::other(error)))?;
         let endpoint = crate::resets::bind(&config, quic)?;
         let address = endpoint.local_addr().map_err(unbound)?;
-        let workers = Workers::new(config.threads).map_err(|error| StartError::Threads(error.to_string()))?;
-        let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1))?);
+        let stages = Arc::new(Stages::new(config)?);
         let pin = identity.pin();
         if stages.config.certificate.is_some() || stages.config.token_keys.is_some() {
             stages.tasks.spawn(refresh(identity, stages.clone()));
         }
+        stages.tasks.spawn(crate::memory::return_freed(stages.clone()));
         stages.tasks.spawn(accept(endpoint.clone(), stages.clone()));
         Ok(Self { endpoint, address, pin, browsers, stages })
     }

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use emberline_recording::Assets;
-use emberline_sim::Workers;
 use tokio::sync::{Notify, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::access::Access;
+use crate::capacity::Capacity;
 use crate::edition::Edition;
 use crate::monitor::{Totals, Viewers};
 use crate::relay::Relay;
@@ -21,7 +21,7 @@ use crate::{Config, lock};
 #[derive(Debug)]
 pub(crate) struct Stages {
     pub(crate) config: Config,
-    pub(crate) workers: Option<Workers>,
+    pub(crate) capacity: Arc<Capacity>,
     pub(crate) stopping: CancellationToken,
     /// New peers should go elsewhere. Stopping cancels it too.
     pub(crate) draining: CancellationToken,
@@ -42,17 +42,21 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    pub(crate) fn new(config: Config, workers: Option<Workers>) -> Result<Self, crate::StartError> {
+    pub(crate) fn new(config: Config) -> Result<Self, crate::StartError> {
         let stopping = CancellationToken::new();
         let (viewers, tasks, totals, open, created, single_file_claimed) = Default::default();
         let edition = watch::Sender::new(Edition::first(config.library.clone()));
         let [playheads, views] = [config.limits.playheads_max, config.limits.views_max]
             .map(|limit| Arc::new(Semaphore::new(limit.min(Semaphore::MAX_PERMITS))));
         let access = Access::new(config.token_keys.clone())?;
+        let threads = match config.threads {
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            threads => threads,
+        };
         Ok(Self {
             relay: Relay::start(&config.relay)?,
+            capacity: Arc::new(Capacity::new(config.limits.daemon_bytes_max, threads)),
             config,
-            workers,
             draining: stopping.child_token(),
             viewers,
             stopping,

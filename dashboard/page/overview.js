@@ -2,7 +2,7 @@
 
 import { History, sparkline } from "./chart.js";
 import { card, el, facts, field, heading, link, loss, noted, show, table } from "./dom.js";
-import { bitRate, count, percent, tally, time, words } from "./format.js";
+import { bitRate, bytes, count, percent, tally, time, words } from "./format.js";
 
 const RANKS = { failing: 0, warning: 1, ok: 2 };
 
@@ -44,6 +44,7 @@ export function overviewPage(wanted) {
           Unhealthy: loss(stages.filter((stage) => stage.health !== "ok").length),
           Viewers: count(daemon.viewers),
           Particles: count(stages.reduce((sum, stage) => sum + stage.particles, 0)),
+          Memory: `${bytes(daemon.particle_bytes)} of ${bytes(daemon.particle_bytes_max)}`,
           "Bit rate": bitRate(stages.reduce((sum, stage) => sum + rate(stage), 0)),
           "Peers refused": loss(daemon.connections_refused),
           "Tokens denied": loss(daemon.denied),

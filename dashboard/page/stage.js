@@ -52,6 +52,11 @@ function buttons({ name, can_record, recording, recorded }) {
 const relayCard = ({ flowing, lag_seconds, bytes: sent, keyframes, gaps }) =>
   card("Relay", facts({ Flowing: flowing ? "yes" : "no", Lag: lag_seconds ? time(lag_seconds) : "none", "Through NATS": bytes(sent), Keyframes: count(keyframes), Gaps: loss(gaps) }));
 
+const BUDGET_CAUSES = { stage_bytes_max: "", daemon_bytes_max: ", its share", tick_percent_max: ", for slow ticks" };
+
+/** @param {Stage} stage */
+const budget = (stage) => ({ Memory: bytes(stage.particle_bytes), [`Budget${BUDGET_CAUSES[stage.budget_limit]}`]: bytes(stage.budget_bytes), Threads: count(stage.threads) });
+
 /** @param {StageDetail} stage @param {History} history */
 function summary(stage, history) {
   const { frame_bytes: sent = 0, keyframe_bytes: keyframes = 0 } = stage.last_second ?? {};
@@ -61,14 +66,15 @@ function summary(stage, history) {
     chart(`Bit rate, ${percent(keyframes, sent)} keyframes`, history.series(stage, "frame_bytes"), bitRate),
     chart("Views", history.series(stage, "views"), count),
   ];
-  const now = facts({ Tick: count(stage.tick), "Game servers": count(stage.game_servers), Instances: count(stage.instances), Sources: count(stage.sources), Events: count(stage.events), Backlog: bytes(stage.backlog_bytes) });
+  const now = facts({ Tick: count(stage.tick), "Game servers": count(stage.game_servers), Instances: count(stage.instances), Sources: count(stage.sources), Events: count(stage.events), Backlog: bytes(stage.backlog_bytes), ...(stage.simulated && budget(stage)) });
   const losses = facts({
     "Ticks slipped": loss(stage.ticks_slipped),
     "Events refused": loss(stage.events_refused),
     Resyncs: loss(stage.resyncs),
     "Emitters shed": loss(stage.emitters_shed),
+    "Particles shed": loss(stage.particles_shed),
     "Sources shed": loss(stage.sources_shed),
-    "Births dropped": loss(stage.births_over_cap),
+    "Births dropped": loss(stage.births_over_cap + stage.births_over_budget),
     "Out of reach": loss(stage.particles_out_of_reach),
     "Marks evicted": loss(stage.marks_evicted),
     "Script faults": loss(stage.faults),

@@ -7,13 +7,15 @@ type Census = Record<string, { live: number; drawn: number; hidden: Record<strin
 type StageCounter =
   | "tick" | "tick_rate" | "tick_seconds" | "ticks_slipped" | "game_servers" | "views" | "instances" | "sources" | "particles"
   | "events" | "events_refused" | "emitters_shed" | "sources_shed" | "births_over_cap" | "particles_out_of_reach"
-  | "marks_evicted" | "faults" | "backlog_bytes" | "resyncs" | "tripwires";
+  | "marks_evicted" | "faults" | "backlog_bytes" | "resyncs" | "tripwires"
+  | "particle_bytes" | "budget_bytes" | "particles_shed" | "births_over_budget" | "threads";
 
 interface Stage extends Record<StageCounter, number> {
   name: string;
   epoch: string;
   health: "ok" | "warning" | "failing";
   troubles: string[];
+  budget_limit: "stage_bytes_max" | "daemon_bytes_max" | "tick_percent_max";
   last_second: Sample | null;
   simulated: boolean;
   relay: { flowing: boolean; bytes: number; keyframes: number; gaps: number; lag_seconds: number } | null;
@@ -56,7 +58,7 @@ interface Viewer extends Record<"id" | "seconds" | "round_trip_seconds" | "packe
   views: View[];
 }
 
-interface Daemon extends Record<"connections" | "connections_refused" | "protocol_errors" | "denied" | "viewers", number> {
+interface Daemon extends Record<"connections" | "connections_refused" | "protocol_errors" | "denied" | "viewers" | "particle_bytes" | "particle_bytes_max", number> {
   ready: boolean;
   relay: { role: string; connected: boolean } | null;
   limits_reached: Record<string, number>;

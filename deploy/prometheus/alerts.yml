@@ -13,6 +13,11 @@ groups:
         labels: { severity: page }
         annotations:
           summary: "Stage {{ $labels.stage }} cannot keep up. See its costliest effects on the dashboard."
+      - alert: EmberlineStageStuck
+        expr: emberline_tick_running_seconds > 5
+        labels: { severity: page }
+        annotations:
+          summary: "Stage {{ $labels.stage }} is stuck in one tick."
       - alert: EmberlineNearTickBudget
         expr: rate(emberline_tick_seconds_sum[2m]) / rate(emberline_tick_seconds_count[2m]) > 0.75 * emberline_tick_budget_seconds
         for: 2m
@@ -31,11 +36,11 @@ groups:
         annotations:
           summary: "Draws of stage {{ $labels.stage }} are being dropped. See the dashboard's tripwires."
       - alert: EmberlineShedding
-        expr: emberline_emitters_shed > 0
+        expr: emberline_emitters_shed > 0 or rate(emberline_particles_shed_total[1m]) > 0
         for: 2m
         labels: { severity: warning }
         annotations:
-          summary: "Stage {{ $labels.stage }} is over its budget of particles."
+          summary: "Stage {{ $labels.stage }} is over its budget of particles, memory or tick time."
       - alert: EmberlineResyncs
         expr: increase(emberline_resyncs_total[5m]) > 5 + 0.1 * emberline_views
         labels: { severity: warning }

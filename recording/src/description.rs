@@ -28,6 +28,8 @@ pub struct Description {
     pub emitters_max: usize,
     /// Likewise, on particles.
     pub particles_max: usize,
+    /// Likewise, on the memory of its particles. Its recorded events may lower that.
+    pub bytes_max: usize,
     /// Likewise, on instances.
     pub instances_max: usize,
     /// Likewise, on those attached to one owner.
@@ -66,6 +68,7 @@ impl Description {
             ("simulation", self.simulation.to_string()),
             ("emitters_max", self.emitters_max.to_string()),
             ("particles_max", self.particles_max.to_string()),
+            ("bytes_max", self.bytes_max.to_string()),
             ("instances_max", self.instances_max.to_string()),
             ("children_max", self.children_max.to_string()),
             ("opened_ns", self.opened_ns.to_string()),
@@ -96,6 +99,7 @@ impl Description {
             simulation: number_or("simulation", 1)?.try_into().map_err(|_| unsound("simulation"))?,
             emitters_max: number("emitters_max")?.try_into().unwrap_or(usize::MAX),
             particles_max: number("particles_max")?.try_into().unwrap_or(usize::MAX),
+            bytes_max: number_or("bytes_max", u64::MAX)?.try_into().unwrap_or(usize::MAX),
             instances_max: number("instances_max")
                 .or_else(|_| number("emitters_max"))?
                 .try_into()

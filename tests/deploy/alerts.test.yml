@@ -63,7 +63,24 @@ tests:
         alertname: EmberlineShedding
         exp_alerts:
           - exp_labels: { stage: a, severity: warning }
-            exp_annotations: { summary: "Stage a is over its budget of particles." }
+            exp_annotations: { summary: "Stage a is over its budget of particles, memory or tick time." }
+  - interval: 15s
+    input_series:
+      - { series: 'emberline_particles_shed_total{stage="a"}', values: 0x20 0+900x20 }
+      - { series: 'emberline_tick_running_seconds{stage="a"}', values: 0.01x20 0+15x20 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: EmberlineShedding }
+      - { eval_time: 5m, alertname: EmberlineStageStuck }
+      - eval_time: 10m
+        alertname: EmberlineShedding
+        exp_alerts:
+          - exp_labels: { stage: a, severity: warning }
+            exp_annotations: { summary: "Stage a is over its budget of particles, memory or tick time." }
+      - eval_time: 10m
+        alertname: EmberlineStageStuck
+        exp_alerts:
+          - exp_labels: { stage: a, severity: page }
+            exp_annotations: { summary: "Stage a is stuck in one tick." }
   - interval: 15s
     input_series:
       - { series: 'emberline_resyncs_total{stage="a"}', values: 0+0.25x20 9+4x20 }

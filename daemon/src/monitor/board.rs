@@ -18,6 +18,8 @@ pub(crate) struct Board {
     pub(crate) journal: Journal,
     pub(crate) census: BTreeMap<String, FamilyCount>,
     pub(crate) effects: Vec<EffectCost>,
+    /// When the tick in hand began. A stage that is stuck in one can post nothing, so its task keeps this.
+    pub(crate) tick_started: Option<tokio::time::Instant>,
     notices: Vec<Notice>,
     /// Each with the stage's tick at its latest report.
     violations: Vec<(ViolationStatus, u64)>,
@@ -100,6 +102,7 @@ impl Board {
 
     pub(super) fn status(&self, recorded: emberline_recording::Progress) -> StageStatus {
         let mut status = StageStatus { lane: LaneStatus::sum(self.lanes.values()), recorded, ..self.status.clone() };
+        status.tick_running_seconds = self.tick_started.map_or(0.0, |started| started.elapsed().as_secs_f64());
         self.history.judge(&mut status);
         status
     }

@@ -5,12 +5,15 @@ use std::collections::VecDeque;
 use serde::Serialize;
 
 use super::StageStatus;
+use crate::BudgetLimit;
 
 const SECONDS_KEPT: usize = 120;
 /// A trouble counts for this long.
 const HEALTH_SECONDS: usize = 10;
 /// A mean tick over this share of its period leaves no room for a burst.
 const BUSY_SHARE: f64 = 0.75;
+/// A stage whose tick has run this long is stuck.
+const STUCK_SECONDS: f64 = 1.0;
 
 /// Times, counted in buckets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,8 +71,10 @@ pub enum Health {
 
 type Rising = (&'static str, Health, fn(&StageStatus) -> u64);
 
+const SHEDDING: &str = "shedding-emitters";
+
 /// Totals whose rising is a trouble.
-const RISING: [Rising; 8] = [
+const RISING: [Rising; 9] = [
     ("relay-gaps", Health::Warning, |stage| stage.relay.map_or(0, |relay| relay.gaps)),
     ("two-origins", Health::Warning, |stage| stage.relay.map_or(0, |relay| relay.conflicts)),
     ("slipping", Health::Failing, |stage| stage.ticks_slipped),
@@ -77,7 +82,8 @@ const RISING: [Rising; 8] = [
     ("refusing-events", Health::Warning, |stage| stage.events_refused),
     ("resyncs", Health::Warning, |stage| stage.resyncs),
     ("script-faults", Health::Warning, |stage| stage.faults),
-    ("dropping-births", Health::Warning, |stage| stage.births_over_cap),
+    ("dropping-births", Health::Warning, |stage| stage.births_over_cap + stage.births_over_budget),
+    (SHEDDING, Health::Warning, |stage| stage.particles_shed),
 ];
 
 #[derive(Debug, Default)]
@@ -123,7 +129,10 @@ impl History {
         let (_, before) = self.samples.get(self.samples.len().saturating_sub(HEALTH_SECONDS)).unwrap_or(&self.open);
         let rising =
             RISING.iter().zip(before).map(|(&(name, health, read), &before)| (name, health, read(stage) > before));
+        // What is shed may have ended at once, or may stay shed for longer than its loss counts.
+        let is_shedding = stage.emitters_shed > 0 || rising.clone().any(|(name, _, holds)| name == SHEDDING && holds);
         let present = [
+            ("stuck", Health::Failing, stage.tick_running_seconds >= STUCK_SECONDS),
             (
                 "origin-silent",
                 Health::Failing,
@@ -131,10 +140,13 @@ impl History {
             ),
             ("recording-failed", Health::Failing, stage.recording && stage.recorded.error.is_some()),
             ("near-tick-budget", Health::Warning, stage.tick_seconds * f64::from(stage.tick_rate) > BUSY_SHARE),
-            ("shedding-emitters", Health::Warning, stage.emitters_shed > 0),
+            (SHEDDING, Health::Warning, is_shedding),
+            ("over-tick-budget", Health::Warning, is_shedding && stage.budget_limit == BudgetLimit::TickPercentMax),
+            ("short-of-memory", Health::Warning, is_shedding && stage.budget_limit == BudgetLimit::DaemonBytesMax),
             ("thin-links", Health::Warning, stage.sources_shed > 0),
         ];
-        let troubles: Vec<_> = rising.chain(present).filter(|(.., holds)| *holds).collect();
+        let troubles: Vec<_> =
+            rising.filter(|(name, ..)| *name != SHEDDING).chain(present).filter(|(.., holds)| *holds).collect();
         stage.health = troubles.iter().map(|(_, health, _)| *health).max().unwrap_or_default();
         stage.troubles = troubles.into_iter().map(|(name, ..)| name).collect();
         stage.last_second = self.samples.back().map(|(sample, _)| *sample);

@@ -98,6 +98,8 @@ impl Monitor {
             relay: self.stages.relay.as_ref().map(|relay| relay.link()),
             playheads: config.limits.playheads_max.saturating_sub(playheads.available_permits()),
             round_trips,
+            particle_bytes: self.stages.capacity.bytes(),
+            particle_bytes_max: config.limits.daemon_bytes_max,
             stages: self.stages.all().iter().map(|stage| status_of(stage)).collect(),
         }
     }

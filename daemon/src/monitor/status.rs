@@ -35,6 +35,10 @@ pub struct Status {
     pub round_trips: Histogram,
     /// Viewers that play a recording or rewind now.
     pub playheads: usize,
+    /// The memory that all stages' particles are accounted at now.
+    pub particle_bytes: usize,
+    /// The limit on that.
+    pub particle_bytes_max: usize,
     /// In order of name.
     pub stages: Vec<StageStatus>,
 }
@@ -67,6 +71,10 @@ pub struct StageStatus {
     pub tick_seconds: f64,
     /// Ticks that it was too late to catch up.
     pub ticks_slipped: u64,
+    /// How long the tick in hand has run; 0 between ticks.
+    pub tick_running_seconds: f64,
+    /// The threads that its ticks may use now.
+    pub threads: usize,
     /// Connected now.
     pub game_servers: usize,
     /// Open now.
@@ -77,14 +85,24 @@ pub struct StageStatus {
     pub sources: usize,
     /// Alive now.
     pub particles: usize,
+    /// The memory that its particles are accounted at now.
+    pub particle_bytes: usize,
+    /// The most that they may take now.
+    pub budget_bytes: usize,
+    /// The limit that this budget comes from.
+    pub budget_limit: crate::BudgetLimit,
     /// Applied.
     pub events: u64,
     /// Refused.
     pub events_refused: u64,
     /// Those of them that met a limit of the stage.
     pub events_over_limit: u64,
-    /// Root emitters that the particle budget has stopped now.
+    /// Root emitters that its budgets have stopped now.
     pub emitters_shed: usize,
+    /// Particles that were freed when their emitters were shed.
+    pub particles_shed: u64,
+    /// Births that were dropped because one tick may spawn only so much.
+    pub births_over_budget: u64,
     /// Sources in sight that thin links leave out now, over all views.
     pub sources_shed: usize,
     /// Births that a full pool refused.

@@ -8,6 +8,7 @@ use emberline_sim::{Options, Refused, Sender, Stage};
 use prost::Message;
 use tokio::sync::{mpsc, watch};
 
+use super::governor::{Governor, TickLoad};
 use super::sessions::Sessions;
 use super::taps::Taps;
 use super::why::{Evidence, INSTANCES_MAX};
@@ -15,7 +16,7 @@ use super::{Command, Inquiry, StageHandle, Ticker, Visit};
 use crate::edition::Edition;
 use crate::stages::Stages;
 use crate::views::Views;
-use crate::{EffectCost, OperationError, ViolationStatus, lock};
+use crate::{BudgetLimit, EffectCost, OperationError, ViolationStatus, lock};
 
 /// Once a tick has taken this many events, later batches wait for the next, so that a flood cannot stall it.
 const EVENTS_PER_TICK: usize = 16_384;
@@ -50,6 +51,10 @@ pub(super) struct Core {
     handle: Arc<StageHandle>,
     commands: mpsc::Receiver<Command>,
     pub(super) stage: Stage,
+    /// It is dropped after the stage, so the stage's memory is free by the time that others may take it.
+    governor: Governor,
+    /// What the last tick took.
+    load: TickLoad,
     event_bytes_max: usize,
     edition: watch::Receiver<Edition>,
     sessions: Sessions,
@@ -72,9 +77,9 @@ impl Core {
         let options = Options {
             rate: config.rate,
             seed: config.seed,
-            workers: stages.workers.clone(),
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
+            bytes_max: config.limits.stage_bytes_max,
             instances_max: config.limits.instances_max,
             children_max: config.limits.children_max,
             stopwatch: Some(stopwatch),
@@ -87,6 +92,8 @@ impl Core {
             handle,
             commands,
             stage,
+            governor: Governor::new(stages.capacity.claim(), &config.limits, config.rate),
+            load: TickLoad::default(),
             event_bytes_max: config.limits.event_bytes_max,
             edition,
             sessions,
@@ -175,11 +182,36 @@ impl Core {
             watchers: self.taps.watcher().map_or_else(|| self.views.watchers().collect(), |all| vec![all]),
         };
         if *known != watchers {
-            let event = watchers.into();
-            // A stage refuses none of this kind.
-            let _ = self.stage.apply(&Sender::default(), &event);
-            self.taps.note(self.stage.tick().next(), "", vec![event]);
+            self.tell_stage(watchers.into());
         }
+    }
+
+    /// Applies one of the daemon's own events, and records it.
+    fn tell_stage(&mut self, event: v1::Event) {
+        // A stage refuses none of these kinds.
+        _ = self.stage.apply(&Sender::default(), &event);
+        self.taps.note(self.stage.tick().next(), "", vec![event]);
+    }
+
+    /// Gives the next tick the budget and the threads that the last one's load calls for.
+    fn govern(&mut self) {
+        let changes = self.governor.observe(self.load);
+        if let Some(budget) = changes.budget {
+            self.tell_stage(budget.into());
+        }
+        if let Some(workers) = changes.workers {
+            self.stage.set_workers(workers);
+        }
+    }
+
+    fn simulate(&mut self) {
+        let shed_before = self.stage.counters().particles_shed;
+        let started = Instant::now();
+        self.stage.step();
+        let seconds = started.elapsed().as_secs_f64();
+        let held = self.stage.counters();
+        let is_shedding = self.stage.emitters_shed() > 0 || held.particles_shed > shed_before;
+        self.load = TickLoad { seconds, bytes: held.bytes, is_shedding };
     }
 
     /// Stops the instances of game servers that asked for that, and have gone.
@@ -251,7 +283,15 @@ impl Core {
         let notices = self.stage.take_notices();
         board.add_notices(&notices);
         let status = &mut board.status;
+        let (budget_bytes, budget_limit) = self.governor.budget();
+        let shedding = match budget_limit {
+            BudgetLimit::StageBytesMax => "the stage is at particles_max or stage_bytes_max, and has shed emitters",
+            BudgetLimit::DaemonBytesMax => "the stage is at its share of daemon_bytes_max, and has shed emitters",
+            BudgetLimit::TickPercentMax => "the stage's ticks are over tick_percent_max, and it has shed emitters",
+        };
         let losses = [
+            (shedding, status.particles_shed, held.particles_shed),
+            ("one tick had no room for all its births", status.births_over_budget, held.births_over_budget),
             ("the stage cannot keep up, and has slipped ticks", status.ticks_slipped, slipped),
             ("an emitter is at its max_live, and has dropped births", status.births_over_cap, held.births_over_cap),
             (
@@ -276,6 +316,12 @@ impl Core {
         status.events += tally.events;
         status.events_over_limit += tally.events_over_limit;
         status.emitters_shed = self.stage.emitters_shed();
+        status.particles_shed = held.particles_shed;
+        status.births_over_budget = held.births_over_budget;
+        status.particle_bytes = held.bytes;
+        status.budget_bytes = budget_bytes;
+        status.budget_limit = budget_limit;
+        status.threads = self.governor.threads();
         status.events_refused += tally.events_refused;
         board.count_tick(self.stage.tick(), seconds);
         drop(board);
@@ -306,12 +352,13 @@ impl Ticker for Core {
             let library = self.edition.borrow_and_update().library.clone();
             self.stage.set_library(library);
         }
+        self.govern();
         self.take_commands();
         if self.stage.tick().0.is_multiple_of(EXPIRY_PERIOD) {
             self.expire_sessions();
         }
         self.tell_watchers();
-        self.stage.step();
+        self.simulate();
         let mut board = lock(&self.handle.board);
         let (tripped, violations) =
             (board.add_violations(self.stage.take_violations().into_iter().map(Into::into)), board.take_unrecorded());

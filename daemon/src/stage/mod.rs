@@ -2,7 +2,10 @@
 
 mod core;
 mod delayed;
+mod governor;
 mod mirror;
+#[cfg(test)]
+mod overload;
 mod pacer;
 mod relayed;
 mod sessions;
@@ -28,6 +31,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::core::Core;
 use self::delayed::Delayed;
+pub use self::governor::BudgetLimit;
 use self::mirror::Mirror;
 use self::pacer::Pacer;
 pub(crate) use self::relayed::Relayed;
@@ -270,8 +274,10 @@ async fn run(stages: &Stages, stage: &Arc<StageHandle>, mut core: Box<dyn Ticker
         } else if now - visited >= idle_limit && stages.remove(stage, true) {
             return (Reason::StageClosed, "the stage closed for lack of game servers and viewers");
         }
-        let tick = tokio::task::spawn_blocking(move || core.tick(slipped).then_some(core));
-        core = match tick.await {
+        lock(&stage.board).tick_started = Some(now);
+        let ticked = tokio::task::spawn_blocking(move || core.tick(slipped).then_some(core)).await;
+        lock(&stage.board).tick_started = None;
+        core = match ticked {
             Ok(Some(core)) => core,
             Ok(None) => return (Reason::StageClosed, "a game server or an operator closed the stage"),
             Err(error) => {

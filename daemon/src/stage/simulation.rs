@@ -51,7 +51,7 @@ struct Daemon {
 
 impl Daemon {
     fn start() -> Self {
-        let stages = Arc::new(Stages::new(Config::new(LIBRARY.clone()), None).unwrap());
+        let stages = Arc::new(Stages::new(Config::new(LIBRARY.clone())).unwrap());
         let (handle, commands) = StageHandle::new(&stages, "main".into(), None);
         let core = Core::new(&stages, handle.clone(), commands, Taps::new(&stages, &handle, None));
         Self { handle, core, history: VecDeque::with_capacity(HISTORY_TICKS), heard: BTreeSet::new() }

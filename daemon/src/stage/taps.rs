@@ -45,6 +45,7 @@ impl Taps {
             simulation: emberline_sim::VERSION,
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
+            bytes_max: config.limits.stage_bytes_max,
             instances_max: config.limits.instances_max,
             children_max: config.limits.children_max,
             opened_ns: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,

@@ -19,19 +19,23 @@ fn stages(limits: Limits) -> Arc<Stages> {
     let mut library = Library::default();
     let drip = "version = 1\n[[emitter]]\nemit.rate = 60\nbirth.speed = 1\ndraw.texture = 'solid'";
     library.insert(Effect::from_toml("drip", drip).unwrap());
-    Arc::new(Stages::new(Config { limits, ..Config::new(Arc::new(library)) }, None).unwrap())
+    Arc::new(Stages::new(Config { limits, ..Config::new(Arc::new(library)) }).unwrap())
+}
+
+pub(super) fn status_of(stages: &Arc<Stages>, name: &str) -> StageStatus {
+    let browsers = Arc::new(crate::rotation::Rotation::new(Box::new(std::time::SystemTime::now)));
+    Monitor::new(stages.clone(), stages.config.listen, browsers).stage(name).unwrap().status
 }
 
 fn status(stages: &Arc<Stages>) -> StageStatus {
-    let browsers = Arc::new(crate::rotation::Rotation::new(Box::new(std::time::SystemTime::now)));
-    Monitor::new(stages.clone(), stages.config.listen, browsers).status().stages.remove(0)
+    status_of(stages, "main")
 }
 
 fn drip() -> v1::Event {
     v1::Spawn::new(0, "drip", [0.0; 3]).into()
 }
 
-async fn send(stage: &Guest, first_sequence: u64, events: Vec<v1::Event>) -> v1::Acknowledgement {
+pub(super) async fn send(stage: &Guest, first_sequence: u64, events: Vec<v1::Event>) -> v1::Acknowledgement {
     let (visit, batch) = (visit(7), v1::EventBatch { first_sequence, events, ..Default::default() });
     let (_, acknowledgement) = tokio::join!(stage.resume(&visit), stage.submit(&visit, batch));
     acknowledgement.unwrap().await.unwrap()
