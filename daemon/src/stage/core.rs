@@ -6,7 +6,7 @@ use std::time::Instant;
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 use emberline_sim::{Options, Refused, Sender, Stage};
 use prost::Message;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::governor::{Governor, TickLoad};
 use super::sessions::Sessions;
@@ -47,6 +47,22 @@ struct Tally {
     events_over_limit: u64,
 }
 
+/// An answer that waits for the end of its tick, so that what is sent on hearing it falls in a later one.
+enum HeldReply {
+    Operation(oneshot::Sender<Result<(), OperationError>>, Result<(), OperationError>),
+    Acknowledgement(oneshot::Sender<v1::Acknowledgement>, v1::Acknowledgement),
+}
+
+impl HeldReply {
+    fn send(self) {
+        // It fails only if whoever asked has gone.
+        match self {
+            Self::Operation(reply, outcome) => _ = reply.send(outcome),
+            Self::Acknowledgement(reply, acknowledgement) => _ = reply.send(acknowledgement),
+        }
+    }
+}
+
 pub(super) struct Core {
     handle: Arc<StageHandle>,
     commands: mpsc::Receiver<Command>,
@@ -63,6 +79,7 @@ pub(super) struct Core {
     closing: bool,
     /// They are answered once the tick has been served.
     inquiries: Vec<Inquiry>,
+    held_replies: Vec<HeldReply>,
     tally: Tally,
 }
 
@@ -101,6 +118,7 @@ impl Core {
             taps,
             closing: false,
             inquiries: Vec::new(),
+            held_replies: Vec::new(),
             tally,
         }
     }
@@ -118,14 +136,23 @@ impl Core {
                 Command::Resume { visit, reply } => drop(reply.send(self.sessions.resume(&visit, self.stage.tick()))),
                 Command::Events { visit, batch, reply, .. } => {
                     taken += batch.events.len() + batch.inquiries.len() / 8;
-                    self.apply(&visit, batch).map(|acknowledgement| reply.send(acknowledgement));
+                    let Some(acknowledgement) = self.apply(&visit, batch) else { continue };
+                    // A recording that is stopping still takes all of this tick.
+                    if self.taps.is_stopping() {
+                        self.held_replies.push(HeldReply::Acknowledgement(reply, acknowledgement));
+                    } else {
+                        _ = reply.send(acknowledgement);
+                    }
                 }
                 Command::DumpEmitters(reply) => {
                     taken += DUMP_ROWS_MAX;
                     drop(reply.send(self.stage.dump_emitters().take(DUMP_ROWS_MAX).collect()));
                 }
                 Command::View(outbox) => self.views.add(outbox),
-                Command::Operate { event, reply } => drop(reply.send(self.operate(event))),
+                Command::Operate { event, reply } => {
+                    let outcome = self.operate(event);
+                    self.held_replies.push(HeldReply::Operation(reply, outcome));
+                }
                 Command::Explain(inquiry) => {
                     taken += DUMP_ROWS_MAX;
                     self.inquiries.push(inquiry);
@@ -376,6 +403,9 @@ impl Ticker for Core {
             self.post_tables();
         }
         self.post(started.elapsed().as_secs_f64(), slipped);
+        for reply in self.held_replies.drain(..) {
+            reply.send();
+        }
         !self.closing
     }
 }

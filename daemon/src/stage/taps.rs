@@ -67,6 +67,11 @@ impl Taps {
         self.recorder.is_some()
     }
 
+    /// Whether this tick is the last of a recording.
+    pub(super) fn is_stopping(&self) -> bool {
+        self.stopping
+    }
+
     /// Whether a recorder runs, or could start within this tick.
     pub(super) fn takes_events(&self) -> bool {
         self.stages.config.recording.is_some()

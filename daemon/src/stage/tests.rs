@@ -1,6 +1,7 @@
 //! Stages in virtual time, with no socket.
 
 use std::sync::Arc;
+use std::task::{Context, Wake, Waker};
 use std::time::Duration;
 
 use bytes::BytesMut;
@@ -10,7 +11,7 @@ use emberline_proto::v1::{self, goodbye, refusal};
 use emberline_proto::{framing, limits};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Guest, Ticker, Visit};
+use super::{Command, Guest, StageHandle, Ticker, Visit};
 use crate::outbox::Outbox;
 use crate::stages::Stages;
 use crate::{Config, Limits, Monitor, StageStatus};
@@ -168,7 +169,7 @@ async fn a_panic_in_one_stage_ends_that_stage_alone() {
     }
     let stages = stages(Limits::default());
     let (healthy, (faulty, _commands)) =
-        (stages.create_or_join("main").unwrap(), super::StageHandle::new(&stages, "faulty".into(), None));
+        (stages.create_or_join("main").unwrap(), StageHandle::new(&stages, "faulty".into(), None));
     super::spawn(&stages, &faulty, Box::new(Faulty));
     assert_eq!(faulty.ended().await, (goodbye::Reason::StageClosed, "the stage failed"));
     assert_eq!(send(&healthy, 1, vec![drip()]).await.refusals, []);
@@ -184,4 +185,48 @@ async fn a_replaced_connections_late_batch_is_ignored_and_a_lost_refusal_is_told
     let late = v1::EventBatch { first_sequence: 2, events: vec![drip()], ..Default::default() };
     assert!(stage.submit(&old, late).await.unwrap().await.is_err());
     assert_eq!(stage.resume(&new).await.unwrap().acknowledged, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_is_sent_on_hearing_that_a_recording_has_stopped_is_not_in_it() {
+    /// Sends a marker from within the answer itself, which no peer could be quicker than.
+    struct MarkAtOnce(Arc<StageHandle>);
+    impl Wake for MarkAtOnce {
+        fn wake(self: Arc<Self>) {
+            let event = v1::Marker { label: "late".into() }.into();
+            assert!(
+                self.0.inbox.try_send(Command::Operate { event, reply: tokio::sync::oneshot::channel().0 }).is_ok()
+            );
+        }
+    }
+    for by_operator in [true, false] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let recording = Some(crate::Recording::new(emberline_recording::Destination::File(file.path().into())));
+        let stages = Arc::new(Stages::new(Config { recording, ..Config::new(Arc::default()) }).unwrap());
+        let stage = stages.create_or_join("main").unwrap();
+        let game = visit(7);
+        stage.resume(&game).await.unwrap();
+        stage.operate(v1::Marker { label: "early".into() }.into()).await.unwrap();
+
+        let stop = v1::Event::from(v1::Record { on: false });
+        let mut asking = Box::pin(async {
+            if by_operator {
+                stage.operate(stop).await.unwrap();
+            } else {
+                let batch = v1::EventBatch { first_sequence: 1, events: vec![stop], ..Default::default() };
+                stage.submit(&game, batch).await.unwrap().await.unwrap();
+            }
+        });
+        let waker = Waker::from(Arc::new(MarkAtOnce(Arc::clone(&stage))));
+        assert!(asking.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+        sleep(Duration::from_millis(100)).await;
+        assert_eq!(crate::lock(&stage.board).journal.events[0].kind, "marker");
+
+        stages.stopping.cancel();
+        stages.tasks.close();
+        stages.tasks.wait().await;
+        let recording = emberline_recording::Recording::open(file.path()).unwrap();
+        let labels: Vec<_> = recording.markers().iter().map(|marker| &*marker.label).collect();
+        assert_eq!(labels, ["early"], "by an operator: {by_operator}");
+    }
 }
