@@ -57,7 +57,7 @@ impl Audit {
         Self { stage: Stage::new(library, options), equal: Vec::new(), difference: None }
     }
 
-    /// The last tick that it has simulated. It cannot go on past a missing one, or a difference.
+    /// The last tick that it has simulated. It cannot go on past a missing one, a reload or a difference.
     pub fn ticks(&self) -> u64 {
         self.stage.tick().0
     }
@@ -69,7 +69,8 @@ impl Audit {
 
     /// Simulates an entry's tick, if that is the next. `state` has had the entry applied.
     pub fn check(&mut self, entry: &Entry, state: &State) {
-        if self.difference.is_none() && entry.tick() == self.stage.tick().next() {
+        // A recording holds no effects, so what a reload brought in is not known.
+        if self.difference.is_none() && entry.tick() == self.stage.tick().next() && !entry.has_reload() {
             let outcome = self.step(entry).and_then(|()| self.compare(&state.snapshot()));
             self.difference = outcome.err().map(|(source, cause)| Difference { tick: entry.tick().0, source, cause });
         }

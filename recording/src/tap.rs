@@ -49,6 +49,11 @@ impl Entry {
         })
     }
 
+    /// Whether the stage took another library before this tick.
+    pub fn has_reload(&self) -> bool {
+        self.events.iter().any(|sent| !sent.reloaded_library.is_empty())
+    }
+
     /// About the memory that it holds.
     fn bytes(&self) -> usize {
         let events = self.events.iter().map(|sent| sent.encoded_len() + size_of_val(&*sent.events));

@@ -80,6 +80,29 @@ fn a_recording_is_summed_up_verified_cut_and_exported_and_never_overwritten() {
 }
 
 #[test]
+fn a_recording_whose_effects_were_reloaded_verifies_with_the_old_ones_or_the_new() {
+    let mut served = serve_in(folder_with(&[("fx/spray.toml", SPRAY), ("old/spray.toml", SPRAY)]), &RECORDING);
+    let spawn = r#"{"spawn": {"effect": "spray"}}"#;
+    assert_eq!(served.send(spawn).status, 0);
+    std::fs::write(served.folder.path().join("fx/spray.toml"), SPRAY.replace("900", "300")).unwrap();
+    let mut log = BufReader::new(served.daemon.0.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("reloaded")));
+    assert_eq!(served.send(&format!("{spawn}\n{{\"at\": 0.2, \"close_stage\": {{}}}}")).status, 0);
+    served.daemon.signal("TERM");
+
+    let file = only_file(&served).display().to_string();
+    let verify =
+        |effects: &str| tool(&served.folder, &format!("verify {file} --effects {effects} --json")).json().remove(0);
+    let with_old = verify("old");
+    let reloaded_tick = with_old["reloaded_tick"].as_u64().unwrap();
+    assert_eq!(with_old["simulated_ticks"], reloaded_tick - 1);
+    let with_new = verify("fx");
+    assert!(with_new["ok"] == true && with_new["simulated_ticks"].as_u64() < Some(reloaded_tick), "{with_new}");
+    let said = tool(&served.folder, &format!("verify {file} --effects old")).out;
+    assert!(said.contains(&format!("reloaded at tick {reloaded_tick}")), "{said}");
+}
+
+#[test]
 fn exported_events_of_several_senders_play_again_with_none_refused() {
     let mut served = serve_in(folder_with(&[]), &RECORDING[..2]);
     let untimed = |text: &str| {

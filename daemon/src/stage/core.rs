@@ -123,6 +123,17 @@ impl Core {
         }
     }
 
+    fn follow_library(&mut self) {
+        if !self.edition.has_changed().unwrap_or(false) {
+            return;
+        }
+        let edition = self.edition.borrow_and_update();
+        let library = edition.library.clone();
+        self.taps.note_reload(self.stage.tick().next(), edition.digest.clone());
+        drop(edition);
+        self.stage.set_library(library);
+    }
+
     fn take_commands(&mut self) {
         let mut taken = 0;
         while taken < EVENTS_PER_TICK || self.closing {
@@ -375,10 +386,7 @@ fn layer_of(kind: &Kind) -> Option<u32> {
 impl Ticker for Core {
     fn tick(&mut self, slipped: u64) -> bool {
         let started = Instant::now();
-        if self.edition.has_changed().unwrap_or(false) {
-            let library = self.edition.borrow_and_update().library.clone();
-            self.stage.set_library(library);
-        }
+        self.follow_library();
         self.govern();
         self.take_commands();
         if self.stage.tick().0.is_multiple_of(EXPIRY_PERIOD) {

@@ -124,6 +124,12 @@ impl Taps {
         }
     }
 
+    /// Says that the stage has another library from this tick on, which its events alone would not reveal.
+    pub(super) fn note_reload(&mut self, tick: Tick, digest: String) {
+        self.events.retain(|sent| sent.tick == tick.0);
+        self.events.push(v1::RecordedEvents { tick: tick.0, reloaded_library: digest, ..Default::default() });
+    }
+
     pub(super) fn record(&mut self, snapshot: &Snapshot<'_>, violations: Vec<v1::Violation>) {
         self.events.retain(|sent| sent.tick == snapshot.tick.0);
         if let Some(recorder) = &mut self.recorder {

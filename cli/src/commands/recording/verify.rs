@@ -33,7 +33,11 @@ struct Report {
     same_library: bool,
     same_simulation: bool,
     simulated_ticks: u64,
+    /// The first tick before which the daemon reloaded its effects.
+    reloaded_tick: Option<u64>,
     difference: Option<Difference>,
+    #[serde(skip)]
+    epoch: u64,
 }
 
 struct Verifier {
@@ -46,11 +50,20 @@ struct Verifier {
 
 pub fn run(Arguments { files, effects, json }: Arguments) -> Result<()> {
     let library = Arc::new(crate::shelves::Shelves::read(&effects)?.library());
-    let (mut verifier, mut faults) = (Verifier { library, insisted: !effects.is_empty(), audit: None }, Vec::new());
-    for file in &files {
-        let report = verifier.verify(file)?;
-        output::report(&report, json)?;
-        faults.extend(report.faults().next().map(|fault| format!("{}: {fault}", report.file)));
+    let mut verifier = Verifier { library, insisted: !effects.is_empty(), audit: None };
+    let mut reports = files.iter().map(|file| verifier.verify(file)).collect::<Result<Vec<_>>>()?;
+
+    // A stage may reload in any of its files, and that bears on those before it too.
+    let reloads: Vec<_> = reports.iter().filter_map(|report| Some((report.epoch, report.reloaded_tick?))).collect();
+    let mut faults = Vec::new();
+    for report in &mut reports {
+        if let Some(&(_, tick)) = reloads.iter().find(|(epoch, _)| *epoch == report.epoch) {
+            report.allow_for_reload(tick);
+        }
+        let fault = report.faults().next();
+        report.ok = fault.is_none();
+        faults.extend(fault.map(|fault| format!("{}: {fault}", report.file)));
+        output::report(&*report, json)?;
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())
@@ -69,14 +82,18 @@ impl Verifier {
         let mut audit = self.audit.as_mut().map(|(_, audit)| audit);
         let (before, mut ticks) = (audit.as_ref().map_or(0, |audit| audit.ticks()), 0);
         let mut progress = progress::through("verifying", recording.span().unwrap_or_default());
+        let mut reloaded_tick = None;
         let damage = tools::verify(&recording, |entry, state| {
+            if entry.has_reload() {
+                reloaded_tick.get_or_insert(entry.tick().0);
+            }
             audit.iter_mut().for_each(|audit| audit.check(entry, state));
             progress(entry.tick());
             ticks += 1;
         })?;
         let (simulated_ticks, difference) =
             audit.map_or((0, None), |audit| (audit.ticks() - before, audit.difference().cloned()));
-        let mut report = Report {
+        Ok(Report {
             file: file.display().to_string(),
             ok: false,
             ticks,
@@ -85,15 +102,22 @@ impl Verifier {
             same_library,
             same_simulation,
             simulated_ticks,
+            reloaded_tick,
             difference,
-        };
-        let ok = report.faults().next().is_none();
-        report.ok = ok;
-        Ok(report)
+            epoch: stage.epoch,
+        })
     }
 }
 
 impl Report {
+    /// The effects on disk are probably those that the stage reloaded, and it is no fault that its start differs.
+    fn allow_for_reload(&mut self, tick: u64) {
+        self.reloaded_tick = Some(tick);
+        if !self.same_library && self.difference.take().is_some() {
+            self.simulated_ticks = self.simulated_ticks.saturating_sub(1);
+        }
+    }
+
     fn faults(&self) -> impl Iterator<Item = String> + '_ {
         let cut = self.cut.then(|| "the file was cut before its end; `recording recover` finishes a copy".to_owned());
         let differs = self.difference.iter().map(|difference| format!("simulating again differs: {difference}"));
@@ -108,6 +132,18 @@ impl std::fmt::Display for Report {
         self.faults().try_for_each(|fault| write!(f, "\n  {fault}"))?;
         if !self.same_simulation {
             return write!(f, "\n  it cannot be simulated again: another version of the simulation made it");
+        }
+        if let (Some(tick), None) = (self.reloaded_tick, &self.difference) {
+            write!(
+                f,
+                "\n  its effects were reloaded at tick {tick}; simulating again gives the same {simulated_ticks} ticks"
+            )?;
+            return match self.same_library {
+                true => Ok(()),
+                false => {
+                    write!(f, "\n  to simulate up to the reload, give the effects that it started with as --effects")
+                }
+            };
         }
         match (simulated_ticks, self.same_library, &self.difference) {
             (_, false, Some(_)) => write!(f, "\n  the library is not the one that it was recorded with"),
