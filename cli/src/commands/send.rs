@@ -68,9 +68,14 @@ pub(super) fn file_cues(path: &Path, label: String) -> Result<Vec<Cue>> {
 fn input_lines() -> impl Iterator<Item = Result<String>> {
     std::iter::from_fn(|| {
         let mut line = Vec::new();
-        match io::stdin().lock().take(LINE_BYTES_MAX as u64 + 4).read_until(b'\n', &mut line) {
+        let read = io::stdin().lock().take(LINE_BYTES_MAX as u64 + 4).read_until(b'\n', &mut line);
+        match read {
             Ok(0) => None,
-            Ok(length) if length > LINE_BYTES_MAX => Some(Ok(String::from_utf8_lossy(&line).into())),
+            Ok(length) if length > LINE_BYTES_MAX => {
+                // The rest of the line must not be taken for the next one.
+                let skipped = if line.ends_with(b"\n") { Ok(0) } else { io::stdin().lock().skip_until(b'\n') };
+                Some(skipped.map(|_| String::from_utf8_lossy(&line).into()).map_err(Into::into))
+            }
             Ok(_) => Some(String::from_utf8(line).map_err(|_| anyhow!("the line is not UTF-8 text"))),
             Err(error) => Some(Err(error.into())),
         }
@@ -95,7 +100,7 @@ pub fn run(Arguments { url, file, name }: Arguments) -> Result<()> {
         client.close().await;
         played.and(flushed)?;
         if refused > 0 {
-            bail!("the daemon refused {refused} of the events");
+            bail!("refused {refused} of the events");
         }
         Ok(())
     })
@@ -113,14 +118,27 @@ impl Sending<'_> {
     async fn play(&mut self, mut cues: mpsc::Receiver<Result<Cue>>) -> Result<()> {
         let start = Instant::now();
         loop {
-            let Some(Cue { line, at, event }) = self.while_flushing(cues.recv()).await?.transpose()? else {
-                return Ok(());
+            let Cue { line, at, event } = match self.while_flushing(cues.recv()).await? {
+                None => return Ok(()),
+                Some(Ok(cue)) => cue,
+                Some(Err(error)) if error.is::<io::Error>() => return Err(error),
+                // The lines before it have been played, and whoever types or pipes them has more.
+                Some(Err(error)) => {
+                    eprintln!("{error:#}");
+                    self.refused += 1;
+                    continue;
+                }
             };
             if Instant::now() < start + at {
                 self.while_flushing(sleep_until(start + at)).await?;
             }
             let sequence = match self.client.send(event.clone()) {
                 Err(Error::QueueFull) => self.flush().await.and_then(|()| Ok(self.client.send(event)?)),
+                Err(Error::Invalid(cause)) => {
+                    eprintln!("{}:{line}: refused: {cause}", self.label);
+                    self.refused += 1;
+                    continue;
+                }
                 sent => sent.map_err(Into::into),
             };
             self.lines.push((sequence.with_context(|| format!("{}:{line}", self.label))?, line));

@@ -28,6 +28,22 @@ fn a_file_with_a_bad_line_names_it_and_sends_nothing() {
 }
 
 #[test]
+fn a_bad_line_of_standard_input_is_refused_alone() {
+    let served = serve();
+    let lines = [
+        r#"{"spawn": {"id": 1, "efect": "torch"}}"#.to_owned(),
+        "not JSON".to_owned(),
+        " ".repeat(17 << 20) + r#"{"close_stage": {}}"#,
+        serde_json::json!({ "marker": { "label": "x".repeat(4 << 20) } }).to_string(),
+        r#"{"spawn": {"id": 2, "effect": "torch"}}"#.to_owned(),
+    ];
+    let named =
+        ["<stdin>:1: ", "<stdin>:2: not JSON", "<stdin>:3: the line is over", "<stdin>:4: refused", "refused 4 of"];
+    served.send(&lines.join("\n")).assert_fails(1, &named);
+    assert_eq!(served.send(r#"{"stop": {"id": 2}}"#).status, 0);
+}
+
+#[test]
 fn a_long_file_is_sent_whole_and_its_one_refusal_keeps_its_line() {
     let wind = "{\"wind\": {\"velocity\": [1, 0, 0]}}\n".repeat(40_000);
     let sent = serve().send(&format!("{wind}{{\"stop\": {{\"id\": 5}}}}\n{wind}"));
