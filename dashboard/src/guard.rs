@@ -16,7 +16,15 @@ pub(crate) struct Hosts {
     pub(crate) listed: Arc<[String]>,
     /// A name that was pointed at this machine gains a page nothing where a token is needed.
     pub(crate) takes_any: bool,
+    /// Whether a request may have come through a proxy. Without tokens, that would let in whoever reaches the proxy.
+    pub(crate) takes_forwarded: bool,
 }
+
+/// What proxies add to a request.
+const FORWARDING_HEADERS: [&str; 6] =
+    ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+/// These need no token in any case.
+const PROBES: [&str; 2] = ["/healthz", "/readyz"];
 
 fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
@@ -38,6 +46,12 @@ impl Hosts {
 }
 
 pub(crate) async fn check_site(State(hosts): State<Hosts>, request: Request, next: Next) -> Response {
+    let is_forwarded = FORWARDING_HEADERS.iter().any(|name| request.headers().contains_key(*name));
+    if is_forwarded && !hosts.takes_forwarded && !PROBES.contains(&request.uri().path()) {
+        let advice =
+            "a request through a proxy needs a token; start the daemon with --http-host NAME, which turns tokens on\n";
+        return (StatusCode::FORBIDDEN, advice).into_response();
+    }
     let host = text(request.headers(), header::HOST).map(|host| host.parse::<Authority>().ok());
     let origin =
         text(request.headers(), header::ORIGIN).map(|origin| origin.split_once("://")?.1.parse::<Authority>().ok());

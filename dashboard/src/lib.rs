@@ -39,6 +39,15 @@ const FILES: &[(&str, &str, &str)] = page_files! {
         "stage.js" "tripwires.js" "viewers.js" "why.js";
 };
 
+/// How the server may be reached, beside directly by its address.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// Its host names.
+    pub hosts: Vec<String>,
+    /// The operator has turned tokens off on purpose, so requests through a proxy pass without one.
+    pub is_open_to_all: bool,
+}
+
 /// A running HTTP server. Dropping it stops it.
 #[derive(Debug)]
 pub struct Dashboard {
@@ -49,12 +58,16 @@ pub struct Dashboard {
 impl Dashboard {
     /// Starts serving. Port 0 picks a free one.
     pub async fn start(address: SocketAddr, monitor: Monitor) -> std::io::Result<Self> {
-        Self::start_as(address, monitor, &[]).await
+        Self::start_as(address, monitor, Site::default()).await
     }
 
-    /// The same, for a server that is also reached by these host names.
-    pub async fn start_as(address: SocketAddr, monitor: Monitor, hosts: &[String]) -> std::io::Result<Self> {
-        let hosts = Hosts { listed: hosts.into(), takes_any: hosts.is_empty() && monitor.needs_tokens() };
+    /// The same, for a server that is also reached in other ways.
+    pub async fn start_as(address: SocketAddr, monitor: Monitor, site: Site) -> std::io::Result<Self> {
+        let hosts = Hosts {
+            takes_any: site.hosts.is_empty() && monitor.needs_tokens(),
+            takes_forwarded: site.is_open_to_all || monitor.needs_tokens(),
+            listed: site.hosts.into(),
+        };
         let listener = TcpListener::bind(address).await?;
         let address = listener.local_addr()?;
         let task = tokio::spawn(async move {

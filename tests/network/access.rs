@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use emberline_daemon::{Grant, Keys, Recording, Role};
-use emberline_dashboard::Dashboard;
+use emberline_dashboard::{Dashboard, Site};
 use emberline_proto::framing;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, hello};
 use emberline_recording::Destination;
@@ -252,8 +252,13 @@ async fn a_pem_certificate_is_reloaded_once_both_its_files_agree() {
 #[tokio::test]
 async fn a_page_of_another_site_cannot_drive_a_daemon_on_loopback() {
     let daemon = daemon();
-    let dashboard =
-        Dashboard::start_as((Ipv4Addr::LOCALHOST, 0).into(), daemon.monitor(), &["fx.example".into()]).await.unwrap();
+    let dashboard = Dashboard::start_as(
+        (Ipv4Addr::LOCALHOST, 0).into(),
+        daemon.monitor(),
+        Site { hosts: vec!["fx.example".into()], ..Site::default() },
+    )
+    .await
+    .unwrap();
     let cases = [
         ("Host: localhost:1", 200),
         ("Host: [::1]:1\r\nOrigin: http://[::1]:1", 200),

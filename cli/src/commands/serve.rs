@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use emberline_daemon::{Config, DELAYED_SUFFIX, Daemon};
-use emberline_dashboard::Dashboard;
+use emberline_dashboard::{Dashboard, Site};
 use emberline_transport::Url;
 
 use crate::saves::Saves;
-use crate::settings::{Flags, Settings};
+use crate::settings::{Flags, Settings, Tokens};
 use crate::shelves::Shelves;
 use crate::{output, reloading, signal};
 
@@ -49,7 +49,8 @@ pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
 }
 
 async fn serve(config: Config, settings: &Settings, json: bool, saves: Saves, shelves: Shelves) -> Result<()> {
-    let (http, hosts) = (settings.http, &settings.http_hosts);
+    let http = settings.http;
+    let site = Site { hosts: settings.http_hosts.clone(), is_open_to_all: settings.tokens == Tokens::Off };
     let stop = signal::stop_requested()?;
     if let Some(keys) = &config.token_keys {
         tracing::info!(keys = %keys.display(), "peers need tokens; `emberline token` mints one, to add to the URL as &token=…");
@@ -62,7 +63,7 @@ async fn serve(config: Config, settings: &Settings, json: bool, saves: Saves, sh
     let delayed =
         delays.then(|| Url { stage: format!("{}{DELAYED_SUFFIX}", Url::DEFAULT_STAGE), ..daemon.url() }.to_string());
     let replays: Vec<_> = files.iter().map(|file| daemon.replay_url(file).to_string()).collect();
-    let dashboard = Dashboard::start_as(http, daemon.monitor(), hosts)
+    let dashboard = Dashboard::start_as(http, daemon.monitor(), site)
         .await
         .with_context(|| format!("cannot listen on {http} (HTTP)"))?;
     let (url, http, view) = (daemon.url().to_string(), dashboard.url(), dashboard.view_url(Url::DEFAULT_STAGE));

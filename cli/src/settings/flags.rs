@@ -19,7 +19,7 @@ pub struct Flags {
     /// The TCP address of the dashboard; port 0 picks a free one [default: 127.0.0.1:4701]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     http: Option<SocketAddr>,
-    /// A name that the dashboard is reached by, beside addresses and localhost; may be repeated
+    /// A name that the dashboard is reached by, beside addresses and localhost, which turns tokens on; may be repeated
     #[arg(long = "http-host", value_name = "NAME")]
     http_hosts: Vec<String>,
     /// When to ask for tokens, which `emberline token` mints [default: auto]

@@ -82,19 +82,21 @@ impl Default for Settings {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Tokens {
-    /// If either address is beyond loopback
+    /// If either address is beyond loopback, or the dashboard has a host name
     #[default]
     Auto,
-    /// Always, as behind a proxy
+    /// Always
     Required,
     /// Never: anyone who can reach it may do anything
     Off,
 }
 
 impl Tokens {
-    /// Whether a daemon on these addresses asks for them.
-    pub fn are_needed(self, addresses: &[SocketAddr]) -> bool {
-        let is_exposed = addresses.iter().any(|address| !address.ip().to_canonical().is_loopback());
+    /// Whether a daemon on these addresses, and reached by these names, asks for them.
+    pub fn are_needed(self, addresses: &[SocketAddr], hosts: &[String]) -> bool {
+        // A daemon on loopback has a name only if a proxy leads to it.
+        let is_exposed =
+            !hosts.is_empty() || addresses.iter().any(|address| !address.ip().to_canonical().is_loopback());
         if is_exposed && self == Self::Off {
             tracing::warn!("tokens are off: anyone who can reach the daemon may send events, watch and operate it");
         }
@@ -218,7 +220,11 @@ impl Settings {
                 .certificate
                 .clone()
                 .map(|chain| [chain.clone(), self.certificate_key.clone().unwrap_or(chain)]),
-            token_keys: self.tokens.are_needed(&[self.listen, self.http]).then(|| self.token_keys()).transpose()?,
+            token_keys: self
+                .tokens
+                .are_needed(&[self.listen, self.http], &self.http_hosts)
+                .then(|| self.token_keys())
+                .transpose()?,
             state_dir: Some(state_dir),
             library,
             rate: self.tick_rate,
@@ -256,7 +262,7 @@ mod tests {
         {
             let addresses = ["127.0.0.1:1", address].map(|address| address.parse().unwrap());
             assert_eq!(
-                [Tokens::default(), Tokens::Required, Tokens::Off].map(|tokens| tokens.are_needed(&addresses)),
+                [Tokens::default(), Tokens::Required, Tokens::Off].map(|tokens| tokens.are_needed(&addresses, &[])),
                 [is_exposed, true, false]
             );
         }

@@ -157,8 +157,12 @@ impl Served {
     }
 
     fn get(&self, path: &str, token: &str) -> String {
+        self.request(&format!("GET {path}"), &format!("Authorization: Bearer {token}"))
+    }
+
+    fn request(&self, request: &str, headers: &str) -> String {
         let mut stream = std::net::TcpStream::connect(&self.http).unwrap();
-        write!(stream, "GET {path} HTTP/1.0\r\nAuthorization: Bearer {token}\r\n\r\n").unwrap();
+        write!(stream, "{request} HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
         std::io::read_to_string(stream).unwrap()
     }
 

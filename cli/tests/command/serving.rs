@@ -115,3 +115,19 @@ fn minted_tokens_open_a_guarded_daemon_and_reach_no_log() {
         );
     }
 }
+
+#[test]
+fn a_request_through_a_proxy_needs_a_token_unless_tokens_are_off() {
+    let status = |served: &crate::Served, request, headers| served.request(request, headers)[9..12].to_owned();
+    let plain = serve();
+    for headers in ["X-Forwarded-For: 192.0.2.1", "Forwarded: for=192.0.2.1", "Via: 1.1 proxy", "X-Real-IP: 192.0.2.1"]
+    {
+        assert_eq!(status(&plain, "DELETE /api/stages/main", headers), "403", "{headers}");
+        assert_eq!(status(&plain, "GET /healthz", headers), "200", "{headers}");
+    }
+    let proxied = "Host: fx.example\r\nX-Forwarded-For: 192.0.2.1";
+    let named = serve_in(folder_with(&[]), &["--http-host", "fx.example"]);
+    assert_eq!(status(&named, "GET /api/stages", proxied), "401");
+    let open = serve_in(folder_with(&[]), &["--http-host", "fx.example", "--tokens", "off"]);
+    assert_eq!(status(&open, "GET /api/stages", proxied), "200");
+}
