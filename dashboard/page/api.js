@@ -22,10 +22,17 @@ export const query = (values) => new URLSearchParams(Object.entries(values).flat
 /** @param {string} stage */
 export const stagePath = (stage) => `stages/${encodeURIComponent(stage)}`;
 
-/** @param {string} stage A stage, or a recording. @param {Record<string, string | number | null>} more */
-export function viewLink(stage, more = {}) {
-  const token = sessionStorage.getItem(TOKEN);
-  return `view?${query({ stage, ...more })}${token ? `#${query({ token })}` : ""}`;
+/** It has no token, so it is safe to copy. @param {string} stage A stage, or a recording. @param {Record<string, string | number | null>} more */
+export const viewLink = (stage, more = {}) => `view?${query({ stage, ...more })}`;
+
+export const isSignedIn = () => Boolean(sessionStorage.getItem(TOKEN));
+
+/** Adds a short-lived token that views that stage alone. The operator's own never goes into an address. @param {string} link */
+export async function withViewToken(link) {
+  const url = new URL(link, location.href);
+  const { token } = await ask(`${stagePath(url.searchParams.get("stage") ?? "")}/link`, "POST");
+  url.hash = query({ token });
+  return url.href;
 }
 
 /** @param {string} path @param {RequestInit} options */

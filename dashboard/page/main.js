@@ -1,6 +1,6 @@
 // Shows the page that the address names, and keeps it fed.
 
-import { Refusal, ask, follow, signIn } from "./api.js";
+import { Refusal, ask, follow, isSignedIn, signIn, withViewToken } from "./api.js";
 import { tell } from "./dom.js";
 import { overviewPage } from "./overview.js";
 import { recordingsPage } from "./recordings.js";
@@ -67,6 +67,21 @@ main.addEventListener("click", ({ target }) => {
   const { path, method, done, confirm } = target instanceof HTMLButtonElement ? target.dataset : /** @type {DOMStringMap} */ ({});
   if (path && (!confirm || window.confirm(confirm))) tell(ask(path, method), done ?? "");
 });
+/** Follows a link to a picture. The tab opens before its token comes, since a browser allows that only during the click. @param {MouseEvent} event */
+function openPicture(event) {
+  const link = event.target instanceof Element && event.target.closest('a[href^="view?"]');
+  if (!(link instanceof HTMLAnchorElement) || !isSignedIn() || event.button > 1) return;
+  event.preventDefault();
+  const tab = window.open();
+  // A new tab starts with a copy of this one's storage, and so of the operator's token.
+  tab?.sessionStorage.clear();
+  const opening = withViewToken(link.href).then((address) => tab?.location.replace(address));
+  opening.catch(() => tab?.close());
+  tell(opening, "");
+}
+
+main.addEventListener("click", openPicture);
+main.addEventListener("auxclick", openPicture);
 signInForm.addEventListener("submit", (event) => {
   event.preventDefault();
   signIn(signInForm.querySelector("input")?.value ?? "");

@@ -1,6 +1,6 @@
 // One stage, and what an operator can do to it.
 
-import { ask, stagePath, viewLink } from "./api.js";
+import { ask, stagePath, viewLink, withViewToken } from "./api.js";
 import { History, chart } from "./chart.js";
 import { action, card, el, facts, field, form, heading, link, loss, noted, quiet, show, suggest, table, tell } from "./dom.js";
 import { bitRate, bytes, count, percent, time } from "./format.js";
@@ -13,7 +13,9 @@ function picture(stage) {
   const [button, holder] = [el("button", { type: "button", "aria-pressed": "false" }, "Show the live picture"), el("div")];
   button.addEventListener("click", () => {
     const isOn = !holder.firstChild;
-    holder.replaceChildren(...(isOn ? [el("iframe", { src: viewLink(stage), title: "The live picture" })] : []));
+    const frame = el("iframe", { title: "The live picture" });
+    holder.replaceChildren(...(isOn ? [frame] : []));
+    if (isOn) tell(withViewToken(viewLink(stage)).then((address) => frame.setAttribute("src", address)), "");
     button.setAttribute("aria-pressed", String(isOn));
   });
   return card("Picture", el("div", { class: "fields" }, button, el("a", { href: viewLink(stage), target: "_blank" }, "Open in a new tab")), holder);

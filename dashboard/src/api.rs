@@ -41,6 +41,7 @@ pub(crate) fn routes() -> Router<Monitor> {
         .route("/api/stages/{stage}", get(detail).delete(close))
         .route("/api/stages/{stage}/emitters", get(emitters))
         .route("/api/stages/{stage}/effects", post(spawn))
+        .route("/api/stages/{stage}/link", post(link))
         .route("/api/stages/{stage}/recording", put(record::<true>).delete(record::<false>))
         .route("/api/stages/{stage}/why", get(why))
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
@@ -104,6 +105,13 @@ async fn spawn(
     Json(test): Json<TestEffect>,
 ) -> Result<impl IntoResponse, Rejection> {
     Ok(Json(serde_json::json!({ "id": bearer.operating(&stage)?.spawn(&stage, test).await? })))
+}
+
+/// It needs both roles: operating does not imply viewing, and a viewer could otherwise outlast its own key.
+async fn link(bearer: Bearer, Path(stage): Path<String>) -> Result<impl IntoResponse, Rejection> {
+    let holder = bearer.allows(Role::View, Some(&stage))?;
+    let token = bearer.operating(&stage)?.link_token(&stage, &holder)?;
+    Ok(Json(serde_json::json!({ "token": token })))
 }
 
 async fn record<const ON: bool>(bearer: Bearer, Path(stage): Path<String>) -> Result<StatusCode, Rejection> {

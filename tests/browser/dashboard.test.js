@@ -89,3 +89,19 @@ test("markup in names stays text, a phone needs no sideways scrolling, and an op
   assert.match(await page.textContent("main td a"), /\.mcap$/);
   assert.deepEqual(errors, []);
 });
+
+test("a picture in a new tab gets a token that views its stage, and never the operator's", async (t) => {
+  const daemon = await serve(t, ["--tokens", "required"]);
+  const token = (await emberline(["token", "--state-dir", "state", "--role", "emit,operate,view", "--stage", "*"])).trim();
+  await emberline(["send", `${daemon.url}&token=${token}`, "-"], JSON.stringify(TORCH));
+  const { page } = await newPage(t, browser, DESK);
+  await page.goto(`${daemon.http}#token=${token}`);
+  await page.click("td[data-label=Stage] a");
+  const link = page.getByRole("link", { name: "Open in a new tab" });
+  assert.equal(await link.getAttribute("href"), "view?stage=main");
+
+  const [tab] = await Promise.all([page.waitForEvent("popup"), link.click()]);
+  await tab.waitForURL(/#token=/, { waitUntil: "commit" });
+  const { roles, stage } = JSON.parse(Buffer.from(new URL(tab.url()).hash.split(".")[1], "base64url").toString());
+  assert.deepEqual({ roles, stage }, { roles: ["view"], stage: "main" });
+});

@@ -273,3 +273,29 @@ async fn a_page_of_another_site_cannot_drive_a_daemon_on_loopback() {
         assert_eq!(by_http(&dashboard, "GET /api/transport", headers).await.0, status, "{headers}");
     }
 }
+
+#[tokio::test]
+async fn a_link_carries_a_short_lived_token_that_views_one_stage_and_no_more_than_its_maker_may() {
+    let guarded = Guarded::new();
+    let dashboard = Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), guarded.daemon.monitor()).await.unwrap();
+    let link = async |stage: &str, holder: &Grant| {
+        let authorization = format!("Authorization: Bearer {}", guarded.keys.mint(holder).unwrap());
+        let (status, response) = by_http(&dashboard, &format!("POST /api/stages/{stage}/link"), &authorization).await;
+        let answer: serde_json::Value =
+            serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).map_err(|_| status)?;
+        Ok(guarded.keys.verify(answer["token"].as_str().unwrap()).unwrap())
+    };
+    let operator = |seconds| Grant { roles: vec![Role::Operate, Role::View], ..grant(Role::View, "ma*", seconds) };
+
+    let linked = link("main", &operator(86_400)).await.unwrap();
+    let at_most = grant(Role::View, "main", 15 * 60);
+    assert!(linked.expires <= at_most.expires);
+    assert_eq!(Grant { expires: at_most.expires, ..linked }, at_most);
+    let brief = operator(300);
+    assert_eq!(link("main", &brief).await.unwrap().expires, brief.expires);
+
+    assert_eq!(link("other", &operator(600)).await, Err(403));
+    assert_eq!(link("ma*", &operator(600)).await, Err(422));
+    assert_eq!(link("main", &grant(Role::Operate, "*", 600)).await, Err(403));
+    assert_eq!(link("main", &grant(Role::View, "*", 600)).await, Err(403));
+}

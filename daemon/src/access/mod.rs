@@ -44,6 +44,11 @@ impl Access {
         self.keys.as_ref().map_or_else(|| Ok(Grant::everything()), |(_, keys)| keys.borrow().verify(token))
     }
 
+    /// Signs a token; `None` if the daemon asks for none.
+    pub(crate) fn mint(&self, grant: &Grant) -> std::io::Result<Option<String>> {
+        self.keys.as_ref().map(|(_, keys)| keys.borrow().mint(grant)).transpose()
+    }
+
     /// Waits until a token expires, or its key is retired.
     pub(crate) async fn lapse(&self, token: &str) -> Denied {
         let Some(mut changes) = self.keys.as_ref().map(|(_, keys)| keys.subscribe()) else {

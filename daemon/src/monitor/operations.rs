@@ -7,8 +7,11 @@ use emberline_sim::EmitterDump;
 
 use super::Monitor;
 use crate::stage::{Answer, Question, StageHandle};
+use crate::{Grant, Role};
 
 const TEST_SECONDS: std::ops::RangeInclusive<f64> = 0.1..=600.0;
+/// How long a link to a picture works.
+const LINK_SECONDS: u64 = 15 * 60;
 
 /// Why an operator's request had no effect.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -83,6 +86,22 @@ impl Monitor {
             }
         });
         Ok(id)
+    }
+
+    /// A short-lived token that views one stage or recording, and no more of it than `holder` may. `None` if the daemon
+    /// asks for no tokens.
+    pub fn link_token(&self, stage: &str, holder: &Grant) -> Result<Option<String>, OperationError> {
+        if stage.ends_with('*') && self.needs_tokens() {
+            return Err(OperationError::Refused("a token for a name that ends in * would cover other stages".into()));
+        }
+        let grant = Grant {
+            roles: vec![Role::View],
+            stage: stage.into(),
+            layers: holder.layers.clone(),
+            sender: None,
+            expires: holder.expires.min(jsonwebtoken::get_current_timestamp() + LINK_SECONDS),
+        };
+        self.stages.access.mint(&grant).map_err(|error| OperationError::Refused(error.to_string()))
     }
 
     /// Ends a stage, as a game server's event does.
