@@ -166,8 +166,12 @@ async fn refresh(identity: Arc<Identity>, stages: Arc<Stages>) {
     while stages.stopping.run_until_cancelled(tokio::time::sleep(REFRESH_PERIOD)).await.is_some() {
         let (identity, shared) = (identity.clone(), stages.clone());
         let read = tokio::task::spawn_blocking(move || [identity.refresh(), shared.access.refresh()]).await;
+        let Ok(read) = read else { continue };
+        let troubles = ["certificate-unreadable", "keys-unreadable"].into_iter().zip(&read);
+        *crate::lock(&stages.totals.troubles) =
+            troubles.filter(|(_, read)| read.is_err()).map(|(name, _)| name).collect();
         let describe = |error: StartError| format!("{error}: {}", std::error::Error::source(&error).unwrap_or(&error));
-        let faults: Vec<_> = read.into_iter().flatten().filter_map(Result::err).map(describe).collect();
+        let faults: Vec<_> = read.into_iter().filter_map(Result::err).map(describe).collect();
         faults
             .iter()
             .filter(|fault| !told.contains(*fault))

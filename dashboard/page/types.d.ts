@@ -60,6 +60,7 @@ interface Viewer extends Record<"id" | "seconds" | "round_trip_seconds" | "packe
 
 interface Daemon extends Record<"connections" | "connections_refused" | "protocol_errors" | "denied" | "viewers" | "particle_bytes" | "particle_bytes_max", number> {
   ready: boolean;
+  troubles: string[];
   relay: { role: string; connected: boolean } | null;
   limits_reached: Record<string, number>;
   stages: Stage[];

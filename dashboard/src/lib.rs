@@ -107,7 +107,7 @@ fn routes(monitor: Monitor, hosts: Hosts) -> Router {
         router.route(path, get(([(header::CONTENT_TYPE, kind)], content)))
     });
     files
-        .route("/healthz", get("ok\n"))
+        .route("/healthz", get(health))
         .route("/readyz", get(ready))
         .route(
             "/metrics",
@@ -119,6 +119,14 @@ fn routes(monitor: Monitor, hosts: Hosts) -> Router {
         .layer(middleware::from_fn_with_state(hosts, guard::check_site))
         .layer(middleware::map_response(harden))
         .with_state(monitor)
+}
+
+/// The status is 200 whatever the troubles: a supervisor would restart the daemon, and it could not start with them.
+async fn health(State(monitor): State<Monitor>) -> String {
+    match &monitor.troubles()[..] {
+        [] => "ok\n".into(),
+        troubles => format!("failing: {}\n", troubles.join(", ")),
+    }
 }
 
 async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {

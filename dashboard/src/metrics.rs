@@ -17,6 +17,7 @@ type Metric<T> = (&'static str, MetricType, &'static str, fn(&T) -> f64);
 
 const OF_DAEMON: &[Metric<Status>] = &[
     ("ready", Gauge, "1 until it begins to stop.", |s| s.ready.into()),
+    ("troubles", Gauge, "Files of keys or certificates that it cannot read.", |s| s.troubles.len() as f64),
     ("viewers", Gauge, "Connected viewers.", |s| s.viewers as f64),
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
     ("connections_refused", Counter, "Connections refused for a limit or a version.", |s| s.connections_refused as f64),

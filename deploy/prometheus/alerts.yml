@@ -7,6 +7,12 @@ groups:
         labels: { severity: page }
         annotations:
           summary: "{{ $labels.instance }} does not answer, or refuses the scraper's token."
+      - alert: EmberlineKeysUnreadable
+        expr: emberline_troubles > 0
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.instance }} cannot read its keys or its certificate, and still uses the old ones."
       - alert: EmberlineTicksSlipping
         expr: rate(emberline_ticks_slipped_total[1m]) > 0
         for: 2m

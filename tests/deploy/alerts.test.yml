@@ -83,6 +83,16 @@ tests:
             exp_annotations: { summary: "Stage a is stuck in one tick." }
   - interval: 15s
     input_series:
+      - { series: 'emberline_troubles{instance="a"}', values: 0x20 1x20 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: EmberlineKeysUnreadable }
+      - eval_time: 10m
+        alertname: EmberlineKeysUnreadable
+        exp_alerts:
+          - exp_labels: { instance: a, severity: page }
+            exp_annotations: { summary: "a cannot read its keys or its certificate, and still uses the old ones." }
+  - interval: 15s
+    input_series:
       - { series: 'emberline_resyncs_total{stage="a"}', values: 0+0.25x20 9+4x20 }
       - { series: 'emberline_views{stage="a"}', values: 100x41 }
     alert_rule_test:

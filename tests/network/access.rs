@@ -299,3 +299,16 @@ async fn a_link_carries_a_short_lived_token_that_views_one_stage_and_no_more_tha
     assert_eq!(link("main", &grant(Role::Operate, "*", 600)).await, Err(403));
     assert_eq!(link("main", &grant(Role::View, "*", 600)).await, Err(403));
 }
+
+#[tokio::test]
+async fn a_daemon_that_cannot_read_its_keys_says_so_in_its_health_until_it_can() {
+    let guarded = Guarded::new();
+    let dashboard = Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), guarded.daemon.monitor()).await.unwrap();
+    let says =
+        async |text: &str| by_http(&dashboard, "GET /healthz", "Accept: */*").await.1.ends_with(text).then_some(());
+    let file = guarded.folder.path().join(Keys::FILE_NAME);
+    std::fs::write(&file, "junk").unwrap();
+    eventually("the trouble", async || says("failing: keys-unreadable\n").await).await;
+    guarded.keys.write(&file).unwrap();
+    eventually("its end", async || says("\nok\n").await).await;
+}

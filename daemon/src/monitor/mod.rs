@@ -81,6 +81,11 @@ impl Monitor {
         !self.stages.draining.is_cancelled()
     }
 
+    /// What is wrong with the daemon as a whole, such as `keys-unreadable`.
+    pub fn troubles(&self) -> Vec<&'static str> {
+        lock(&self.stages.totals.troubles).clone()
+    }
+
     /// A copy of all counters.
     pub fn status(&self) -> Status {
         let Stages { totals, config, playheads, viewers, .. } = &*self.stages;
@@ -89,6 +94,7 @@ impl Monitor {
         Status {
             version: env!("CARGO_PKG_VERSION"),
             ready: self.is_ready(),
+            troubles: self.troubles(),
             connections: totals.connections.load(Relaxed),
             connections_refused: totals.connections_refused.load(Relaxed),
             protocol_errors: totals.protocol_errors.load(Relaxed),

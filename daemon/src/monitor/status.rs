@@ -16,6 +16,8 @@ pub struct Status {
     pub version: &'static str,
     /// Whether new peers should be sent here.
     pub ready: bool,
+    /// What is wrong with the daemon as a whole. Each stage has its own troubles too.
+    pub troubles: Vec<&'static str>,
     /// Open now.
     pub connections: u64,
     /// In all, for a limit or a protocol version.

@@ -14,6 +14,8 @@ pub(crate) struct Totals {
     pub(crate) protocol_errors: AtomicU64,
     pub(crate) denied: AtomicU64,
     pub(crate) round_trips: Mutex<Histogram>,
+    /// What is wrong with the daemon as a whole now.
+    pub(crate) troubles: Mutex<Vec<&'static str>>,
     pub(super) limits_reached: Mutex<BTreeMap<&'static str, u64>>,
 }
 
