@@ -1,10 +1,11 @@
 //! The certificate that native clients get: a lasting self-signed one that they pin, or the operator's own.
 
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use emberline_proto::ALPN;
+use emberline_proto::{ALPN, AssetHash};
 use emberline_transport::CertificateHash;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -69,6 +70,21 @@ impl Identity {
 pub fn keeper(state_dir: &Path) -> io::Result<String> {
     let generate = || Ok(format!("{:016x}", emberline_transport::random_id()));
     Ok(read_or_create(&state_dir.join("keeper"), generate)?.trim().into())
+}
+
+/// Holds this state folder's claim on a folder of recordings until the file is dropped, or the process ends. Daemons of one
+/// state folder have one [`keeper`], so two at once would take each other's recordings for their own.
+pub(crate) fn lock_keeper(state_dir: &Path, recordings: &Path) -> io::Result<File> {
+    let folder_hash = AssetHash::of(recordings.canonicalize()?.as_os_str().as_encoded_bytes());
+    std::fs::create_dir_all(state_dir)?;
+    let file = File::create(state_dir.join(format!("keeper-{folder_hash}.lock")))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::Error(error)) => Err(error),
+        Err(TryLockError::WouldBlock) => Err(io::Error::other(
+            "another daemon with the same state folder records there; give each its own --state-dir or --record",
+        )),
+    }
 }
 
 fn generate() -> io::Result<String> {

@@ -71,6 +71,7 @@ pub struct Daemon {
     pin: Option<CertificateHash>,
     browsers: Arc<Rotation>,
     stages: Arc<Stages>,
+    _keeper_lock: Option<std::fs::File>,
 }
 
 impl Daemon {
@@ -82,6 +83,7 @@ impl Daemon {
     /// `clock` dates the certificates of browsers.
     pub(crate) fn start_with(config: Config, clock: Clock) -> Result<Self, StartError> {
         check_recordings(&config)?;
+        let _keeper_lock = lock_recordings(&config)?;
         let browsers = Arc::new(Rotation::new(clock));
         let identity = Arc::new(Identity::load(&config, browsers.clone())?);
         let unbound = |source| StartError::Listen { address: config.listen, source };
@@ -96,7 +98,7 @@ impl Daemon {
         }
         stages.tasks.spawn(crate::memory::return_freed(stages.clone()));
         stages.tasks.spawn(accept(endpoint.clone(), stages.clone()));
-        Ok(Self { endpoint, address, pin, browsers, stages })
+        Ok(Self { endpoint, address, pin, browsers, stages, _keeper_lock })
     }
 
     /// The URL of the default stage, which pins a self-signed certificate. For a daemon on every address it says `localhost`.
@@ -159,6 +161,15 @@ fn check_recordings(config: &Config) -> Result<(), StartError> {
         }
         _ => Ok(()),
     }
+}
+
+fn lock_recordings(config: &Config) -> Result<Option<std::fs::File>, StartError> {
+    let destination = config.recording.as_ref().map(|recording| &recording.destination);
+    let (Some(state_dir), Some(Destination::Folder(folder))) = (&config.state_dir, destination) else {
+        return Ok(None);
+    };
+    let locked = crate::identity::lock_keeper(state_dir, &folder.path);
+    locked.map(Some).map_err(|source| StartError::Recordings { path: folder.path.clone(), source })
 }
 
 async fn refresh(identity: Arc<Identity>, stages: Arc<Stages>) {

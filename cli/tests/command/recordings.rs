@@ -103,6 +103,17 @@ fn a_recording_whose_effects_were_reloaded_verifies_with_the_old_ones_or_the_new
 }
 
 #[test]
+fn two_daemons_of_one_state_folder_cannot_record_to_one_folder_at_once() {
+    let mut first = serve_in(folder_with(&[]), &["--record", "matches"]);
+    let serve = ["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--state-dir", "state", "--record"];
+    let second = |folder| emberline(first.folder.path(), &[&serve[..], &[folder]].concat()).spawn().unwrap();
+    Ran::of(second("./matches/"), "").assert_fails(1, &["another daemon with the same state folder records there"]);
+    assert!(Running(second("elsewhere")).first_line().starts_with("url"));
+    first.daemon.signal("KILL");
+    assert!(Running(second("matches")).first_line().starts_with("url"));
+}
+
+#[test]
 fn exported_events_of_several_senders_play_again_with_none_refused() {
     let mut served = serve_in(folder_with(&[]), &RECORDING[..2]);
     let untimed = |text: &str| {
