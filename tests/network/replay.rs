@@ -18,6 +18,7 @@ pub fn recording_to(path: &Path) -> Recording {
         file_bytes_max: u64::MAX,
         file_seconds_max: 3600,
         total_bytes_max: None,
+        free_bytes_min: 0,
     };
     Recording::new(Destination::Folder(folder))
 }

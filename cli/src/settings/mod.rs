@@ -119,6 +119,7 @@ pub struct Recordings {
     pub file_bytes_max: NonZeroU64,
     pub file_seconds_max: NonZeroU64,
     pub total_bytes_max: Option<NonZeroU64>,
+    pub free_bytes_min: u64,
     pub rewind_seconds: u32,
 }
 
@@ -132,6 +133,7 @@ impl Default for Recordings {
             file_bytes_max,
             file_seconds_max,
             total_bytes_max: None,
+            free_bytes_min: 512 << 20,
             rewind_seconds: 600,
         }
     }
@@ -147,6 +149,7 @@ impl Recordings {
             file_bytes_max: self.file_bytes_max.get(),
             file_seconds_max: self.file_seconds_max.get(),
             total_bytes_max: self.total_bytes_max.map(Into::into),
+            free_bytes_min: self.free_bytes_min,
         };
         Ok(Some(Recording {
             destination: Destination::Folder(folder),

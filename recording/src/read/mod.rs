@@ -15,10 +15,9 @@ use self::index::Index;
 use self::records::{Disk, Header};
 use crate::{Damage, Description, Error};
 
-/// A file's description, and whether it ends as a finished one does.
-pub(crate) fn glance(path: &Path) -> Result<(Description, bool), Error> {
-    let disk = Disk::open(path)?;
-    Ok((disk.header()?.description, disk.has_end()?))
+/// A file's description alone.
+pub(crate) fn glance(path: &Path) -> Result<Description, Error> {
+    Ok(Disk::open(path)?.header()?.description)
 }
 
 /// An open file. A clone shares its handle.

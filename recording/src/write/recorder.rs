@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use emberline_codec::Snapshot;
 use emberline_proto::{Tick, v1};
 
+use super::folder::Writing;
 use super::{Assets, Folder, Ledger, Writer};
 use crate::{Description, Entry, Error, Queue, State, Tap};
 
@@ -76,7 +77,7 @@ impl Recorder {
 /// The file being written.
 struct Open {
     writer: Writer,
-    path: PathBuf,
+    path: Writing,
     first: Tick,
     /// The bytes that the ledger has been told of.
     counted: u64,
@@ -125,8 +126,11 @@ impl Scribe {
             self.ledger.update(|progress| progress.bytes += added);
         }
         let Err(error) = outcome else { return };
-        let (tick, cause, file) =
-            (self.state.tick().unwrap_or_default(), error.to_string(), self.open.take().map(|open| open.path));
+        let (tick, cause, file) = (
+            self.state.tick().unwrap_or_default(),
+            error.to_string(),
+            self.open.take().map(|open| open.path.0.clone()),
+        );
         if self.ledger.update(|progress| progress.error.replace(cause.clone())).as_ref() != Some(&cause) {
             tracing::error!(stage = ?self.description.stage, ?file, "cannot write the recording: {cause}");
         }
@@ -154,6 +158,15 @@ impl Scribe {
         let tick = entry.tick();
         self.note_dropped(tick);
         self.state.apply(entry).map_err(std::io::Error::other)?;
+        let is_new_second = tick.0.is_multiple_of(self.description.rate.per_second().into());
+        if self.open.is_some()
+            && is_new_second
+            && let Err(full) = self.check_free_space()
+        {
+            // There is still room for the file's end, so it is finished and not cut.
+            self.finish()?;
+            return Err(full);
+        }
         if self.open.is_none() && tick >= self.retry {
             self.begin(tick)?;
         }
@@ -180,16 +193,17 @@ impl Scribe {
 
     fn begin(&mut self, first: Tick) -> Result<(), Error> {
         self.make_room(true);
+        self.check_free_space()?;
         let (number, assets) = (self.ledger.progress().files + 1, self.assets.clone());
         self.ledger.update(|progress| progress.files = number);
         let (path, writer) = match &self.destination {
             Destination::File(path) => {
-                (path.clone(), Writer::new(File::create(path)?, self.description.clone(), assets)?)
+                (Writing::new(path.clone()), Writer::new(File::create(path)?, self.description.clone(), assets)?)
             }
             Destination::Folder(folder) => folder.begin(&self.description, first, number, assets)?,
         };
-        tracing::info!(stage = ?self.description.stage, file = ?path, "recording");
-        self.ledger.add_file(first, path.clone());
+        tracing::info!(stage = ?self.description.stage, file = ?path.0, "recording");
+        self.ledger.add_file(first, path.0.clone());
         self.open = Some(Open { writer, path, first, counted: 0 });
         Ok(())
     }
@@ -198,9 +212,17 @@ impl Scribe {
         let Some(Open { writer, path, counted, .. }) = self.open.take() else { return Ok(()) };
         let bytes = writer.finish()?;
         self.ledger.update(|progress| progress.bytes += bytes - counted);
-        tracing::info!(file = ?path, bytes, "finished a recording");
+        tracing::info!(file = ?path.0, bytes, "finished a recording");
+        drop(path);
         self.make_room(false);
         Ok(())
+    }
+
+    fn check_free_space(&self) -> Result<(), Error> {
+        match &self.destination {
+            Destination::Folder(folder) => Ok(folder.check_free_space()?),
+            Destination::File(_) => Ok(()),
+        }
     }
 
     fn make_room(&self, for_a_file: bool) {

@@ -49,6 +49,7 @@ fn folder(path: &Path) -> Folder {
         file_bytes_max: u64::MAX,
         file_seconds_max: 1,
         total_bytes_max: None,
+        free_bytes_min: 0,
     }
 }
 
@@ -85,7 +86,7 @@ fn files_rotate_by_time_or_size_and_each_stands_alone_from_the_tick_that_the_las
 }
 
 #[test]
-fn the_size_limit_removes_only_the_oldest_of_the_daemons_own_finished_files() {
+fn the_size_limit_removes_only_the_oldest_of_the_daemons_own_files_whether_finished_or_cut() {
     let (place, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     record(folder(place.path()), 130);
     let [finished, renamed, killed] = <[_; 3]>::try_from(files(place.path())).unwrap();
@@ -104,11 +105,36 @@ fn the_size_limit_removes_only_the_oldest_of_the_daemons_own_finished_files() {
     rig.run(600);
     let progress = rig.finish();
     let (old, new): (Vec<_>, Vec<_>) = files(place.path()).into_iter().partition(|file| spared.contains(file));
-    assert_eq!(old, spared.into_iter().filter(|file| *file != finished).collect::<Vec<_>>());
+    assert_eq!(old, spared.into_iter().filter(|file| ![&finished, &killed].contains(&file)).collect::<Vec<_>>());
     assert!(new.iter().map(|file| open(file).bytes()).sum::<u64>() <= 5 * size && new.len() >= 3, "{new:?}");
-    assert_eq!(progress.files_removed as usize, 1 + progress.files as usize - new.len());
+    assert_eq!(progress.files_removed as usize, 2 + progress.files as usize - new.len());
     assert_eq!(open(new.last().unwrap()).span().unwrap().1, Tick(1201));
     assert!(new.windows(2).all(|pair| open(&pair[0]).span().unwrap().1 == open(&pair[1]).span().unwrap().0));
+}
+
+#[test]
+fn the_size_limit_spares_a_file_that_another_stage_is_writing() {
+    let place = tempfile::tempdir().unwrap();
+    let mut slow = Rig::new(Destination::Folder(Folder { file_seconds_max: 60, ..folder(place.path()) }), usize::MAX);
+    slow.run(10);
+    while slow.ledger.files().is_empty() {
+        slow.drain();
+    }
+    let mut busy =
+        Rig::new(Destination::Folder(Folder { total_bytes_max: Some(1), ..folder(place.path()) }), usize::MAX);
+    (0..601).for_each(|_| busy.stage.step());
+    busy.run(200);
+    assert!(busy.finish().files_removed > 0);
+    assert!(slow.ledger.files()[0].1.exists());
+    slow.finish();
+}
+
+#[test]
+fn nothing_is_written_to_a_disk_that_is_nearly_full_and_the_recorder_says_why() {
+    let place = tempfile::tempdir().unwrap();
+    let progress = record(Folder { free_bytes_min: u64::MAX, ..folder(place.path()) }, 100);
+    assert!(progress.error.is_some_and(|error| error.contains("free_bytes_min")) && progress.ticks_lost > 0);
+    assert_eq!(files(place.path()).len(), 0);
 }
 
 #[test]
