@@ -33,7 +33,7 @@ impl Options {
     }
 }
 
-/// A game server's connection to one stage. Dropping it closes it, and abandons what was not yet sent.
+/// A game server's connection to one stage. Dropping it closes it as [`Client::close`] does, in the background.
 #[derive(Debug)]
 pub struct Client {
     pub(crate) link: Arc<Link>,
@@ -136,7 +136,7 @@ impl Client {
         self.link.queue().take_refusals()
     }
 
-    /// Closes the connection, and waits a moment for the daemon to hear of it. [`Client::flush`] first, to lose nothing.
+    /// Waits up to 2 s for the daemon to acknowledge its last events, and closes the connection.
     pub async fn close(mut self) {
         self.link.closing.notify_one();
         if let Some(task) = self.task.take() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::{Client, Error, Event, Options, Refusal, Status};
 
-/// A [`Client`] with a thread of its own. Any thread may use it. Dropping it closes it, and abandons what was not yet sent.
+/// A [`Client`] with a thread of its own. Any thread may use it. Dropping it closes it, once its events are sent.
 #[derive(Debug)]
 pub struct Handle {
     client: std::sync::Arc<Client>,
@@ -58,14 +58,8 @@ impl Handle {
     pub fn flush(&self, patience: Duration) -> Result<(), Error> {
         let (client, last, (tell, told)) = (self.client.clone(), self.client.link.queue().last(), mpsc::channel());
         let waiting = self.runtime.spawn(async move {
-            client.link.hurry.notify_one();
-            loop {
-                let progress = client.link.progress.notified();
-                if client.link.queue().has_settled(last) {
-                    return tell.send(());
-                }
-                progress.await;
-            }
+            client.link.settled(last).await;
+            tell.send(())
         });
         // The task goes with the runtime if the client fails.
         _ = told.recv_timeout(patience);
@@ -78,7 +72,7 @@ impl Handle {
 }
 
 impl Drop for Handle {
-    /// Waits at most a tenth of a second, for the daemon to hear of it.
+    /// Waits up to 2 s for the daemon to acknowledge its last events.
     fn drop(&mut self) {
         self.client.link.closing.notify_one();
         self.thread.take().map(JoinHandle::join);

@@ -15,6 +15,8 @@ use crate::queue::Queue;
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
 /// A batch waits this long for the rest of the game's tick.
 const GATHERING: Duration = Duration::from_millis(1);
+/// A client that closes waits this long for the daemon to acknowledge its last events.
+const CLOSING_PATIENCE: Duration = Duration::from_secs(2);
 const CLOCK_PERIOD: Duration = Duration::from_millis(250);
 
 /// What a client and its task share.
@@ -61,7 +63,7 @@ impl Link {
     pub(crate) async fn run(&self, mut session: Option<Session>) {
         let failure = tokio::select! {
             Err(failure) = self.carry_across_reconnects(&mut session) => failure.into(),
-            () = self.closing.notified() => crate::Error::Connection("the client is closed".into()),
+            () = self.closed_and_flushed() => crate::Error::Connection("the client is closed".into()),
             never = self.keep_time() => match never {},
         };
         self.queue().disconnect(failure.clone());
@@ -69,6 +71,27 @@ impl Link {
         self.progress.notify_waiters();
         if let Some(session) = session {
             session.close().await;
+        }
+    }
+
+    async fn closed_and_flushed(&self) {
+        self.closing.notified().await;
+        let last = self.queue().last();
+        if tokio::time::timeout(CLOSING_PATIENCE, self.settled(last)).await.is_err() {
+            let events = self.queue().status().queued;
+            tracing::warn!(events, "the client has closed with events that the daemon has not acknowledged");
+        }
+    }
+
+    /// Waits until every event up to this number is acknowledged.
+    pub(crate) async fn settled(&self, last: u64) {
+        self.hurry.notify_one();
+        loop {
+            let progress = self.progress.notified();
+            if self.queue().has_settled(last) {
+                return;
+            }
+            progress.await;
         }
     }
 

@@ -162,3 +162,20 @@ async fn closing_a_stage_tells_its_viewers_and_game_servers() {
     assert!(matches!(error, emberline_sdk::Error::StageClosed(_)), "{error}");
     assert!(daemon.monitor().status().stages.is_empty());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn closing_a_client_in_any_way_delivers_its_last_events_even_before_it_has_connected() {
+    let daemon = daemon();
+    let url = daemon.url().to_string();
+    let spawn = |id| Spawn::new("drip").id(id);
+
+    let closed = Client::start(&url, Options::named("closed")).unwrap();
+    closed.send(spawn(1)).unwrap();
+    closed.close().await;
+    Client::start(&url, Options::named("dropped")).unwrap().send(spawn(2)).unwrap();
+    // The C and Python clients are handles.
+    let handle = emberline_sdk::Handle::start(&url, Options::named("handle")).unwrap();
+    tokio::task::spawn_blocking(move || handle.send(spawn(3)).unwrap()).await.unwrap();
+
+    Watcher::new(&daemon.url(), None).await.until("all three effects", |watcher| watcher.owners().len() == 3).await;
+}

@@ -105,7 +105,7 @@ enum EmberlineResult emberline_start(EmberlineText url,
                                      uint32_t linger_seconds,
                                      struct EmberlineClient **client);
 
-// Closes and frees a client, which may be null. What was not yet sent is abandoned. No other thread may still be using it.
+// Closes and frees a client, which may be null. It first waits up to 2 s for its events to be acknowledged. No other thread may still be using it.
 void emberline_close(struct EmberlineClient *client);
 
 // Starts an instance. As in each call that sends, `number` gets the event's number unless it is null.

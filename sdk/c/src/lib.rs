@@ -125,7 +125,7 @@ pub extern "C" fn emberline_start(
     })
 }
 
-/// Closes and frees a client, which may be null. What was not yet sent is abandoned. No other thread may still be using it.
+/// Closes and frees a client, which may be null. It first waits up to 2 s for its events to be acknowledged. No other thread may still be using it.
 #[unsafe(no_mangle)]
 pub extern "C" fn emberline_close(client: Option<Box<EmberlineClient>>) {
     guarded(|| {

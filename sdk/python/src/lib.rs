@@ -209,7 +209,7 @@ impl Client {
         self.take_refusals()
     }
 
-    /// Closes the connection, and abandons what was not yet sent.
+    /// Waits up to 2 s for the daemon to acknowledge its last events, and closes the connection.
     fn close(&self, py: Python<'_>) {
         let handle = self.0.write().unwrap_or_else(PoisonError::into_inner).take();
         py.detach(|| drop(handle));
