@@ -103,6 +103,8 @@ pub struct Limits {
     pub connections_max: usize,
     /// Those from one IPv4 address, or one IPv6 /64.
     pub address_connections_max: usize,
+    /// Open connections to the HTTP port. Past it, the oldest that has asked nothing is closed, or else the oldest.
+    pub http_connections_max: NonZeroU32,
     /// For the QUIC handshake, and again for the hello.
     pub handshake_seconds: NonZeroU32,
     /// A larger event is refused. The protocol allows 3 MiB at most.
@@ -155,6 +157,8 @@ impl Default for Limits {
         Self {
             connections_max: 4096,
             address_connections_max: 256,
+            // Half of the 1,024 files that a process may commonly open.
+            http_connections_max: positive(512),
             handshake_seconds: positive(5),
             event_bytes_max: emberline_proto::limits::EVENT_BYTES_MAX,
             events_per_second: positive(100_000),

@@ -4,6 +4,7 @@
 //! security policy allows no inline script, so nothing that a peer names can run in an operator's browser.
 
 mod api;
+mod connections;
 mod guard;
 mod live;
 mod metrics;
@@ -70,10 +71,7 @@ impl Dashboard {
         };
         let listener = TcpListener::bind(address).await?;
         let address = listener.local_addr()?;
-        let task = tokio::spawn(async move {
-            // It retries failed accepts itself, and never returns.
-            let _ = axum::serve(listener, routes(monitor, hosts)).await;
-        });
+        let task = tokio::spawn(connections::accept(listener, routes(monitor.clone(), hosts), monitor));
         Ok(Self { address, task })
     }
 

@@ -205,3 +205,38 @@ async fn an_operator_and_a_game_start_and_stop_a_recording_and_it_holds_reported
     let refusals = send(&game(&plain.url()).await, vec![Event::record(true), Event::marker("")]).await;
     assert!(refusals[0].message.contains("--record") && refusals[1].message.contains("label"), "{refusals:?}");
 }
+
+#[tokio::test]
+async fn idle_connections_make_room_for_a_probe_and_do_not_push_out_a_live_page() {
+    let limits = emberline_daemon::Limits { http_connections_max: 4.try_into().unwrap(), ..Default::default() };
+    let daemon = Daemon::start(Config { limits, ..config() }).unwrap();
+    let dashboard = dashboard(&daemon).await;
+    let connect = async || tokio::net::TcpStream::connect(dashboard.address()).await.unwrap();
+    let mut page = connect().await;
+    page.write_all(b"GET /api/live HTTP/1.0\r\n\r\n").await.unwrap();
+    page.read_u8().await.unwrap();
+
+    let mut idle = Vec::new();
+    for _ in 0..20 {
+        idle.push(connect().await);
+    }
+    assert_eq!(get(&dashboard, "/healthz").await.0, 200);
+    // The page and the probe leave room for two of the twenty.
+    assert_eq!(daemon.monitor().status().limits_reached["http_connections_max"], 18);
+    assert_eq!(idle[17].read(&mut [0]).await.unwrap(), 0);
+    let mut heard = Vec::new();
+    while !heard.ends_with(b"\"http_connections_max\":18") {
+        heard.push(page.read_u8().await.unwrap());
+    }
+}
+
+#[tokio::test]
+async fn a_connection_that_never_finishes_its_request_is_closed() {
+    let daemon = daemon();
+    let dashboard = dashboard(&daemon).await;
+    let mut stream = tokio::net::TcpStream::connect(dashboard.address()).await.unwrap();
+    stream.write_all(b"GET /healthz HTTP/1.1\r\n\r\nGET /hea").await.unwrap();
+    let mut answers = String::new();
+    tokio::time::timeout(crate::PATIENCE, stream.read_to_string(&mut answers)).await.unwrap().unwrap();
+    assert!(answers.starts_with("HTTP/1.1 200"), "{answers}");
+}

@@ -33,6 +33,10 @@ pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
 
 pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
     let settings = flags.settings()?;
+    // The usual soft limit of 1,024 is for programs that use `select`. Each recording and replay takes a file.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!("cannot raise the limit on open files: {error}");
+    }
     let paths = &settings.effects;
     for path in paths.iter().filter(|path| !path.is_dir()) {
         match emberline_effects::pack::confirm_pending(path) {

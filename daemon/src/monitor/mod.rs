@@ -65,6 +65,16 @@ impl Monitor {
         self.browsers.hashes()
     }
 
+    /// The daemon's limits.
+    pub fn limits(&self) -> &crate::Limits {
+        &self.stages.config.limits
+    }
+
+    /// Counts a peer's reaching a limit that is kept outside the daemon, under the limit's name.
+    pub fn count_limit(&self, limit: &'static str) {
+        self.stages.totals.count_limit(limit);
+    }
+
     /// Whether the daemon asks for tokens.
     pub fn needs_tokens(&self) -> bool {
         self.stages.config.token_keys.is_some()
