@@ -150,7 +150,6 @@ fn check_recordings(config: &Config) -> Result<(), StartError> {
         let path = path.clone();
         move |source| StartError::Recordings { path, source }
     };
-    config.replays.iter().try_for_each(|path| path.metadata().map(drop).map_err(unusable(path)))?;
     match config.recording.as_ref().map(|recording| &recording.destination) {
         Some(Destination::Folder(Folder { path, .. })) => {
             std::fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)).map(drop).map_err(unusable(path))
@@ -160,7 +159,9 @@ fn check_recordings(config: &Config) -> Result<(), StartError> {
             std::fs::File::options().append(true).create(true).open(path).map(drop).map_err(unusable(path))
         }
         _ => Ok(()),
-    }
+    }?;
+    // Only now, since a replay may be of the folder that was just made.
+    config.replays.iter().try_for_each(|path| path.metadata().map(drop).map_err(unusable(path)))
 }
 
 fn lock_recordings(config: &Config) -> Result<Option<std::fs::File>, StartError> {

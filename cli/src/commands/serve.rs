@@ -25,7 +25,10 @@ pub struct Arguments {
 pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
     let settings = flags.settings()?;
     Shelves::read(&settings.effects)?;
-    for path in settings.replay.iter().chain(&settings.certificate).chain(&settings.certificate_key) {
+    // The daemon makes its folder of recordings, so a replay of that need not exist yet.
+    let made = settings.recording.dir.as_ref().and_then(|folder| std::path::absolute(folder).ok());
+    let replays = settings.replay.iter().filter(|path| std::path::absolute(path).ok() != made);
+    for path in replays.chain(&settings.certificate).chain(&settings.certificate_key) {
         path.metadata().with_context(|| format!("cannot use {}", path.display()))?;
     }
     output::line(if json { serde_json::to_string(&settings)? } else { toml::to_string(&settings)?.trim_end().into() })

@@ -83,7 +83,7 @@ impl Flags {
         base.relay.servers = listed(self.nats, base.relay.servers);
         base.relay.role =
             self.relay.map_or(Ok(base.relay.role), |role| serde_json::from_value(role.to_lowercase().into()))?;
-        let settings = Settings {
+        let mut settings = Settings {
             listen: self.listen.unwrap_or(base.listen),
             http: self.http.unwrap_or(base.http),
             http_hosts: listed(self.http_hosts, base.http_hosts),
@@ -97,6 +97,7 @@ impl Flags {
             log_format: self.log_format.unwrap_or(base.log_format),
             ..base
         };
+        settings.expand_home();
         crate::logging::start(settings.log_format);
         doubts.iter().for_each(|doubt| tracing::warn!("{doubt}"));
         settings.check().map(|()| settings)

@@ -187,7 +187,9 @@ impl Settings {
         let file = file.map_or_else(|| Ok(Self::default()), Self::read_file)?;
         let variables =
             std::env::vars_os().map(|pair| <[_; 2]>::from(pair).map(|text| text.to_string_lossy().into_owned()));
-        environment::apply(file, variables)
+        let (mut settings, doubts) = environment::apply(file, variables)?;
+        settings.expand_home();
+        Ok((settings, doubts))
     }
 
     /// Finds those that contradict one another.
@@ -238,18 +240,36 @@ impl Settings {
         })
     }
 
+    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let lists = self.effects.iter_mut().chain(&mut self.replay);
+        let single = [
+            &mut self.state_dir,
+            &mut self.recording.dir,
+            &mut self.token_keys,
+            &mut self.certificate,
+            &mut self.certificate_key,
+        ];
+        lists.chain(single.into_iter().flatten()).chain(self.relay.paths())
+    }
+
+    /// No shell has seen a file or a unit's variables, and none expands the `~` of `--record=~/matches`.
+    fn expand_home(&mut self) {
+        let Some(home) = dirs::home_dir() else { return };
+        for path in self.paths() {
+            if let Ok(within) = path.strip_prefix("~") {
+                *path = home.join(within);
+            }
+        }
+    }
+
     /// Its paths are taken from its own folder.
     fn read_file(path: &Path) -> Result<Self> {
         let mut file: Self = emberline_effects::read_toml(path, VERSION)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let paths =
-            file.effects.iter_mut().chain(&mut file.state_dir).chain(&mut file.replay).chain(&mut file.recording.dir);
-        paths
-            .chain(&mut file.token_keys)
-            .chain(file.relay.paths())
-            .chain(&mut file.certificate)
-            .chain(&mut file.certificate_key)
-            .for_each(|relative| *relative = folder.join(&relative));
+        file.expand_home();
+        for path in file.paths() {
+            *path = folder.join(&path);
+        }
         Ok(file)
     }
 }

@@ -43,6 +43,27 @@ fn settings_that_cannot_work_are_named_before_anything_starts() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_tilde_is_the_home_folder_in_a_file_a_variable_and_a_flag() {
+    let folder = folder_with(&[("etc/a.toml", "version = 1\nstate_dir = '~/state'\ntoken_keys = '~keys'")]);
+    let mut command = emberline(folder.path(), &["config", "--json", "--config", "etc/a.toml", "--record=~/matches"]);
+    command.envs([("HOME", "/home/me"), ("EMBERLINE_REPLAY", "~/matches")]);
+    let settings = &Ran::of(command.spawn().unwrap(), "").json()[0];
+    assert_eq!(
+        json!([settings["state_dir"], settings["recording"]["dir"], settings["replay"], settings["token_keys"]]),
+        json!(["/home/me/state", "/home/me/matches", ["/home/me/matches"], "etc/~keys"])
+    );
+}
+
+#[test]
+fn a_daemon_can_replay_the_folder_that_it_is_about_to_make() {
+    let flags = ["--record", "matches", "--replay", "./matches"];
+    let folder = folder_with(&[]);
+    assert_eq!(run(folder.path(), &[&["config"], &flags[..]].concat()).status, 0);
+    assert!(serve_in(folder, &flags).folder.path().join("matches").is_dir());
+}
+
+#[test]
 fn completions_name_the_commands() {
     for shell in ["bash", "fish", "zsh"] {
         assert!(run(folder_with(&[]).path(), &["completions", shell]).out.contains("preview"));
