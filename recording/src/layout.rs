@@ -23,7 +23,7 @@ pub const MARKERS_MAX: usize = 4096;
 /// A reader finds this many keyframes and assets of a file.
 pub(crate) const INDEXED_MAX: usize = 1 << 20;
 
-/// The numbers are the MCAP channel ids, and are part of the format.
+/// The numbers are the MCAP channel ids that Emberline writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Channel {
     Ticks = 1,
@@ -44,8 +44,20 @@ impl Channel {
         (Self::Violations, "/violations", "emberline.v1.Violation"),
         (Self::Gaps, "/gaps", "emberline.v1.Gap"),
     ];
+}
 
-    pub(crate) fn of(id: u16) -> Option<Self> {
-        Self::ALL.into_iter().map(|(channel, ..)| channel).find(|&channel| channel as u16 == id)
+/// The id that one file has for each of [`Channel::ALL`]. A program that rewrites a file may number them afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ChannelIds(pub(crate) [Option<u16>; Channel::ALL.len()]);
+
+impl Default for ChannelIds {
+    fn default() -> Self {
+        Self(Channel::ALL.map(|(channel, ..)| Some(channel as u16)))
+    }
+}
+
+impl ChannelIds {
+    pub(crate) fn channel(&self, id: u16) -> Option<Channel> {
+        self.0.iter().position(|known| *known == Some(id)).map(|at| Channel::ALL[at].0)
     }
 }

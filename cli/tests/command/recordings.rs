@@ -150,6 +150,27 @@ fn the_mcap_package_decodes_a_recording_from_its_own_schemas() {
 }
 
 #[test]
+fn a_recording_that_the_mcap_package_has_rewritten_opens_whole_in_every_layout() {
+    let folder = folder_with(&[]);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    std::fs::copy(KEPT, folder.path().join("a.mcap")).unwrap();
+    let mut python = Command::new(root.join("../target/python/bin/python"));
+    let rewritten = python.arg(root.join("tests/rewrite_with_mcap.py")).arg(folder.path().join("a.mcap")).output();
+    let rewritten = rewritten.expect("`scripts/setup --tests` installs the mcap package");
+    assert!(rewritten.status.success(), "{rewritten:?}");
+
+    let content = |file: &str| {
+        let mut info = info(&folder, file);
+        info["bytes"].take();
+        info
+    };
+    for file in ["zstd.mcap", "lz4.mcap", "plain.mcap", "unchunked.mcap"] {
+        assert_eq!(content(file), content("a.mcap"), "{file}");
+        assert_eq!(tool(&folder, &format!("verify {file} --json")).json()[0]["ticks"], 182, "{file}");
+    }
+}
+
+#[test]
 fn a_killed_daemons_file_opens_as_it_is_with_all_but_its_last_second() {
     let (folder, seconds) = recorded("KILL");
     let killed = info(&folder, "a.mcap");

@@ -7,8 +7,8 @@ use emberline_proto::v1;
 use mcap::records::op;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
-use super::records::{Chunk, Disk, split, take};
-use crate::layout::{Channel, NOTE_BYTES_MAX, TICK_FIELDS_MAX, TICK_STRUCTURE_BYTES_MAX};
+use super::records::{Chunk, Compression, Disk, NO_CRC, split, take};
+use crate::layout::{Channel, ChannelIds, NOTE_BYTES_MAX, TICK_FIELDS_MAX, TICK_STRUCTURE_BYTES_MAX};
 
 /// The most that zstd may allocate for a chunk, as a power of two.
 const WINDOW_LOG_MAX: u32 = 25;
@@ -22,21 +22,32 @@ pub(super) struct Message {
 
 /// The records of one chunk that have not been taken yet.
 #[derive(Debug, Default)]
-pub(super) struct Messages(Bytes);
+pub(super) struct Messages {
+    records: Bytes,
+    channel_ids: ChannelIds,
+}
 
 impl Messages {
     /// The inner error is damage.
     pub(super) fn unpack(disk: &Disk, chunk: &Chunk) -> io::Result<Result<Self, String>> {
-        let (packed, mut records) = (disk.read(chunk.packed.0, chunk.packed.1)?, Vec::new());
-        let mut decoder = zstd::Decoder::with_buffer(&packed[..])?;
-        decoder.window_log_max(WINDOW_LOG_MAX)?;
+        let packed = disk.read(chunk.packed.0, chunk.packed.1)?;
+        let decoder: Box<dyn Read> = match chunk.compression {
+            Compression::None => Box::new(&packed[..]),
+            Compression::Lz4 => Box::new(lz4_flex::frame::FrameDecoder::new(&packed[..])),
+            Compression::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(&packed[..])?;
+                decoder.window_log_max(WINDOW_LOG_MAX)?;
+                Box::new(decoder)
+            }
+        };
+        let mut records = Vec::new();
         // The buffer grows with what is really there, not with what the header claims.
         Ok(match decoder.take(chunk.size as u64).read_to_end(&mut records) {
             Err(error) => Err(format!("it does not decompress ({error})")),
-            Ok(size) if size != chunk.size || crc32fast::hash(&records) != chunk.crc => {
+            Ok(size) if size != chunk.size || (chunk.crc != NO_CRC && chunk.crc != crc32fast::hash(&records)) => {
                 Err("its checksum differs".into())
             }
-            Ok(_) => Ok(Self(records.into())),
+            Ok(_) => Ok(Self { records: records.into(), channel_ids: disk.channel_ids }),
         })
     }
 }
@@ -47,10 +58,10 @@ impl Iterator for Messages {
     /// Passes over schemas, channels, and the messages of channels that a later release adds.
     fn next(&mut self) -> Option<Message> {
         loop {
-            let (opcode, mut body) = split(&mut self.0)?;
+            let (opcode, mut body) = split(&mut self.records)?;
             if opcode == op::MESSAGE
                 && let Some(mut header) = take(&mut body, 22)
-                && let Some(channel) = Channel::of(header.get_u16_le())
+                && let Some(channel) = self.channel_ids.channel(header.get_u16_le())
             {
                 return Some(Message { channel, sequence: header.get_u32_le(), time: header.get_u64_le(), body });
             }

@@ -204,7 +204,7 @@ impl Cursor {
                         )),
                     }
                 }
-                Record::MessageIndex { .. } | Record::Asset { .. } => {}
+                Record::MessageIndex { .. } | Record::Asset { .. } | Record::Other => {}
             }
             self.next = next;
         }

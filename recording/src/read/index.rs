@@ -38,10 +38,10 @@ struct Listed {
 }
 
 impl Listed {
-    fn add(&mut self, channel: u16, bytes: usize, mut list: Bytes) {
+    fn add(&mut self, channel: Option<Channel>, bytes: usize, mut list: Bytes) {
         let [start, end] = self.chunk.times;
         let first_time = list.try_get_u64_le().ok().filter(|time| (start..=end).contains(time));
-        match Channel::of(channel) {
+        match channel {
             Some(Channel::Keyframes) if bytes == LISTED_BYTES => self.keyframe_time = first_time,
             Some(Channel::Ticks) => self.has_ticks = true,
             Some(Channel::Events | Channel::Violations) => {}
@@ -62,7 +62,9 @@ impl Index {
             let (record, next) = disk.record(self.next)?;
             self.next = next;
             if let Record::MessageIndex { channel, list, peeked } = record {
-                listed.iter_mut().for_each(|listed| listed.add(channel, list.1, peeked.clone()));
+                listed
+                    .iter_mut()
+                    .for_each(|listed| listed.add(disk.channel_ids.channel(channel), list.1, peeked.clone()));
                 continue;
             }
             if let Some(listed) = listed.take() {

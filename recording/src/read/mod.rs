@@ -26,7 +26,7 @@ pub struct Recording {
     pub(crate) disk: Disk,
     description: Description,
     version: u64,
-    /// Where the records after the description begin.
+    /// Where the records after the header begin.
     start: u64,
     index: Index,
     span: Option<(Tick, Tick)>,
@@ -45,8 +45,9 @@ impl Recording {
 
     /// Opens a file that may still grow. It has no [`Recording::span`].
     pub fn follow(path: &Path) -> Result<Self, Error> {
-        let disk = Disk::open(path)?;
+        let mut disk = Disk::open(path)?;
         let Header { description, version, end: start } = disk.header()?;
+        disk.learn_channel_ids()?;
         let mut recording = Self { disk, description, version, start, index: Index::at(start), span: None };
         recording.refresh()?;
         Ok(recording)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +12,7 @@ use emberline_proto::{AssetHash, limits};
 use mcap::MAGIC;
 use mcap::records::op;
 
-use crate::layout::{CHUNK_BYTES_MAX, DESCRIPTION_BYTES_MAX, PROFILE};
+use crate::layout::{CHUNK_BYTES_MAX, Channel, ChannelIds, DESCRIPTION_BYTES_MAX, PROFILE};
 use crate::{Description, Error, lock};
 
 /// An opcode and a length.
@@ -21,11 +22,24 @@ const PEEK_BYTES: usize = 768;
 /// A chunk's compression field, which is this far into its record. After damage, a search for it finds the next chunk.
 const SIGNATURE: (&[u8], u64) = (b"\x04\0\0\0zstd", 37);
 const SEARCH_BYTES: usize = 1 << 16;
+const CRC_READ_BYTES: usize = 1 << 20;
 /// The footer record and the closing magic.
 pub(crate) const END_BYTES: u64 = PREFIX_BYTES + 20 + MAGIC.len() as u64;
 
+/// MCAP's word for a checksum that its writer did not compute.
+pub(crate) const NO_CRC: u32 = 0;
+
+/// Emberline writes zstd. Other programs that rewrite a file may use the others.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Compression {
+    None,
+    Lz4,
+    Zstd,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chunk {
+    pub(crate) compression: Compression,
     pub(crate) offset: u64,
     pub(crate) times: [u64; 2],
     pub(crate) size: usize,
@@ -59,6 +73,8 @@ pub(crate) enum Record {
     End {
         crc: u32,
     },
+    /// A schema, a channel or metadata outside any chunk.
+    Other,
     /// Bytes that are no record, up to the next chunk.
     Damage,
     /// The file ends within this record, or before it.
@@ -99,14 +115,44 @@ fn parse(offset: u64, mut head: Bytes) -> Option<(Record, u64)> {
             let times = [head.try_get_u64_le().ok()?, head.try_get_u64_le().ok()?];
             let (size, crc) = (head.try_get_u64_le().ok()?, head.try_get_u32_le().ok()?);
             let (compression, packed) = (prefixed(&mut head)?, head.try_get_u64_le().ok()?);
-            (compression == "zstd" && size <= CHUNK_BYTES_MAX as u64).then_some(())?;
+            let compression = match &compression[..] {
+                b"" => Compression::None,
+                b"lz4" => Compression::Lz4,
+                b"zstd" => Compression::Zstd,
+                _ => return None,
+            };
+            (size <= CHUNK_BYTES_MAX as u64).then_some(())?;
             Record::Chunk(Chunk {
+                compression,
                 offset,
                 times,
                 size: size as usize,
                 crc,
                 packed: rest(&head, packed, 0, CHUNK_BYTES_MAX)?,
             })
+        }
+        // A message outside any chunk is read as a plain chunk of that one record.
+        op::MESSAGE if length <= CHUNK_BYTES_MAX as u64 => {
+            let _channel_and_sequence = take(&mut head, 6)?;
+            let time = head.try_get_u64_le().ok()?;
+            let size = (PREFIX_BYTES + length) as usize;
+            let compression = Compression::None;
+            Record::Chunk(Chunk { compression, offset, times: [time; 2], size, crc: NO_CRC, packed: (offset, size) })
+        }
+        op::SCHEMA | op::CHANNEL | op::METADATA => {
+            // Each is some ids, some strings, and one last field with a length.
+            let (id_bytes, strings) = match opcode {
+                op::SCHEMA => (2, 2),
+                op::CHANNEL => (4, 2),
+                _ => (0, 1),
+            };
+            take(&mut head, id_bytes)?;
+            for _ in 0..strings {
+                prefixed(&mut head)?;
+            }
+            let bytes = head.try_get_u32_le().ok()?;
+            rest(&head, bytes.into(), 0, CHUNK_BYTES_MAX)?;
+            Record::Other
         }
         op::MESSAGE_INDEX => {
             let (channel, bytes) = (head.try_get_u16_le().ok()?, head.try_get_u32_le().ok()?);
@@ -128,6 +174,7 @@ fn parse(offset: u64, mut head: Bytes) -> Option<(Record, u64)> {
 pub(crate) struct Disk {
     file: Arc<Mutex<File>>,
     pub(crate) len: u64,
+    pub(crate) channel_ids: ChannelIds,
 }
 
 impl Disk {
@@ -139,7 +186,11 @@ impl Disk {
                 if metadata.is_dir() { "it is a folder" } else { "it is no plain file" }.into(),
             ));
         }
-        Ok(Self { file: Arc::new(Mutex::new(File::open(path)?)), len: metadata.len() })
+        Ok(Self {
+            file: Arc::new(Mutex::new(File::open(path)?)),
+            len: metadata.len(),
+            channel_ids: ChannelIds::default(),
+        })
     }
 
     pub(crate) fn measure(&mut self) -> io::Result<()> {
@@ -171,14 +222,87 @@ impl Disk {
         }
         let unread = || refuse("its header is cut or damaged");
         let (opcode, mut header) = split(&mut head).ok_or_else(unread)?;
-        if opcode != op::HEADER || string(&mut header).ok_or_else(unread)? != PROFILE {
-            return Err(refuse("it is an MCAP file of another program"));
-        }
-        let (_, mut metadata) = split(&mut head).filter(|(opcode, _)| *opcode == op::METADATA).ok_or_else(unread)?;
-        let (_name, mut pairs) = string(&mut metadata).zip(prefixed(&mut metadata)).ok_or_else(unread)?;
-        let map: BTreeMap<_, _> = std::iter::from_fn(|| string(&mut pairs).zip(string(&mut pairs))).collect();
+        let is_ours = opcode == op::HEADER && string(&mut header).ok_or_else(unread)? == PROFILE;
+        let end = (peeked - head.len()) as u64;
+        let Some(map) = self.find_metadata(end)? else {
+            return Err(match is_ours {
+                true => refuse("its header is cut or damaged, or its metadata was left out"),
+                false => refuse("it is an MCAP file of another program"),
+            });
+        };
         let (description, version) = Description::from_map(&map)?;
-        Ok(Header { description, version, end: (peeked - head.len()) as u64 })
+        Ok(Header { description, version, end })
+    }
+
+    /// The opcode of the record at `offset`, and the offset after it, by its length alone.
+    fn step_over(&self, offset: u64) -> io::Result<Option<(u8, u64)>> {
+        let mut prefix = self.read(offset, PREFIX_BYTES as usize)?;
+        let (Ok(opcode), Ok(length)) = (prefix.try_get_u8(), prefix.try_get_u64_le()) else { return Ok(None) };
+        let end = length.checked_add(offset + PREFIX_BYTES).filter(|&end| opcode != 0 && end <= self.len);
+        Ok(end.map(|end| (opcode, end)))
+    }
+
+    /// The start of the body of the record from `offset` to `end`.
+    fn small_body(&self, offset: u64, end: u64) -> io::Result<Bytes> {
+        let start = offset + PREFIX_BYTES;
+        self.read(start, (end - start).min(DESCRIPTION_BYTES_MAX as u64) as usize)
+    }
+
+    /// Emberline writes it first, but a program that rewrites the file may put it anywhere.
+    fn find_metadata(&self, mut offset: u64) -> io::Result<Option<BTreeMap<String, String>>> {
+        while let Some((opcode, end)) = self.step_over(offset)? {
+            if opcode == op::METADATA {
+                let mut body = self.small_body(offset, end)?;
+                if string(&mut body).is_some_and(|name| name == PROFILE)
+                    && let Some(mut pairs) = prefixed(&mut body)
+                {
+                    return Ok(Some(std::iter::from_fn(|| string(&mut pairs).zip(string(&mut pairs))).collect()));
+                }
+            }
+            offset = end;
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn crc(&self, bytes: Range<u64>) -> io::Result<u32> {
+        let mut hasher = crc32fast::Hasher::new();
+        for offset in bytes.clone().step_by(CRC_READ_BYTES) {
+            hasher.update(&self.read(offset, (bytes.end - offset).min(CRC_READ_BYTES as u64) as usize)?);
+        }
+        Ok(hasher.finalize())
+    }
+
+    /// Whether a finished file's bytes from `start` on have the footer's checksum, if it gives one.
+    pub(crate) fn has_sound_summary(&self, start: u64) -> io::Result<bool> {
+        // The checksum follows the footer's two offsets, and covers them.
+        let field = self.len - END_BYTES + PREFIX_BYTES + 16;
+        let given = self.read(field, 4)?.get_u32_le();
+        Ok(given == NO_CRC || given == self.crc(start..field)?)
+    }
+
+    /// Takes the channels' ids from the summary. Without a sound one, they stay those that Emberline writes.
+    pub(crate) fn learn_channel_ids(&mut self) -> io::Result<()> {
+        if self.len < END_BYTES || !self.has_end()? {
+            return Ok(());
+        }
+        let start = self.read(self.len - END_BYTES + PREFIX_BYTES, 8)?.get_u64_le();
+        let mut ids = ChannelIds([None; Channel::ALL.len()]);
+        let mut offset = start;
+        while let Some((opcode @ (op::SCHEMA | op::CHANNEL | op::STATISTICS), end)) = self.step_over(offset)? {
+            if opcode == op::CHANNEL {
+                let mut body = self.small_body(offset, end)?;
+                let id = take(&mut body, 4).map(|mut ids| ids.get_u16_le());
+                let topic = string(&mut body).unwrap_or_default();
+                if let Some(at) = Channel::ALL.iter().position(|(_, known, _)| *known == topic) {
+                    ids.0[at] = id;
+                }
+            }
+            offset = end;
+        }
+        if ids != self.channel_ids && ids.0.iter().any(Option::is_some) && self.has_sound_summary(start)? {
+            self.channel_ids = ids;
+        }
+        Ok(())
     }
 
     /// The record at `offset`, and the offset of the next.

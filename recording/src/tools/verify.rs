@@ -1,16 +1,11 @@
 //! Checks every checksum of a recording, and decodes all of it.
 
 use std::collections::BTreeSet;
-use std::io;
-use std::ops::Range;
 
-use bytes::Buf;
 use emberline_proto::Tick;
 
-use crate::read::records::{Disk, END_BYTES, PREFIX_BYTES, Record};
+use crate::read::records::{NO_CRC, Record};
 use crate::{Cursor, Damage, Entry, Error, MARKERS_MAX, Recording, State};
-
-const READ_BYTES: usize = 1 << 20;
 
 /// Returns all that is damaged, and calls `visit` with each tick that is not.
 pub fn verify(recording: &Recording, mut visit: impl FnMut(&Entry, &State)) -> Result<Vec<Damage>, Error> {
@@ -43,14 +38,6 @@ pub fn verify(recording: &Recording, mut visit: impl FnMut(&Entry, &State)) -> R
     Ok(damage)
 }
 
-fn crc(disk: &Disk, bytes: Range<u64>) -> io::Result<u32> {
-    let mut hasher = crc32fast::Hasher::new();
-    for offset in bytes.clone().step_by(READ_BYTES) {
-        hasher.update(&disk.read(offset, (bytes.end - offset).min(READ_BYTES as u64) as usize)?);
-    }
-    Ok(hasher.finalize())
-}
-
 /// The checksums of the whole data section and of the summary, which cover the bytes outside chunks too.
 fn check_sections(recording: &Recording) -> Result<Option<Damage>, Error> {
     let (disk, mut offset) = (&recording.disk, recording.disk.header()?.end);
@@ -61,11 +48,9 @@ fn check_sections(recording: &Recording) -> Result<Option<Damage>, Error> {
             (_, next) => offset = next,
         }
     };
-    if crc(disk, 0..offset)? != data_crc {
+    if data_crc != NO_CRC && data_crc != disk.crc(0..offset)? {
         return Ok(Some(Damage::new("data section", 0, "its checksum differs, in the description or an index")));
     }
-    // The footer's checksum follows its two offsets, and covers them.
-    let field = disk.len - END_BYTES + PREFIX_BYTES + 16;
-    let differs = crc(disk, summary..field)? != disk.read(field, 4)?.get_u32_le();
+    let differs = !disk.has_sound_summary(summary)?;
     Ok(differs.then(|| Damage::new("summary", summary, "its checksum differs")))
 }
