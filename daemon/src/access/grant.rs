@@ -1,8 +1,12 @@
 //! What a token allows.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::DELAYED_SUFFIX;
+
+/// What a token that names its audience must name.
+const AUDIENCE: &str = "emberline";
 
 /// What a peer may be. None implies another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +35,9 @@ pub enum Denied {
     /// It is malformed or altered, or its key is unknown.
     #[error("the token is not valid: it is damaged, or none of the daemon's keys signed it")]
     Invalid,
+    /// Its signature is good, but one of its claims cannot be accepted.
+    #[error("the token's claims cannot be accepted: {0}")]
+    Claim(String),
     /// It is sound, but for something else.
     #[error("the token does not cover {0}")]
     Scope(String),
@@ -55,6 +62,31 @@ pub struct Grant {
 }
 
 impl Grant {
+    /// What signed claims allow at `now`, in seconds since 1970.
+    pub(super) fn of_claims(mut claims: Map<String, Value>, now: u64) -> Result<Self, Denied> {
+        // Libraries write an option that was not given as null.
+        claims.retain(|_, value| !value.is_null());
+        // A time may have a fraction (RFC 7519, section 2). The daemon counts whole seconds.
+        let time = |name: &str| {
+            let seconds = claims.get(name).map(|value| value.as_f64().map(|seconds| seconds as u64));
+            seconds
+                .map(|seconds| seconds.ok_or_else(|| Denied::Claim(format!("{name} must be a number of seconds"))))
+                .transpose()
+        };
+        let expires = time("exp")?.ok_or_else(|| Denied::Claim("exp is missing".into()))?;
+        if expires < now || time("nbf")?.is_some_and(|start| start > now) {
+            return Err(Denied::Expired);
+        }
+        // A token for another service must be refused, even if that shares the key (RFC 7519, section 4.1.3).
+        let is_ours =
+            |audience: &Value| audience.as_array().map_or(audience == AUDIENCE, |all| all.contains(&AUDIENCE.into()));
+        if !claims.get("aud").is_none_or(is_ours) {
+            return Err(Denied::Claim(format!("aud must be left out, or name {AUDIENCE:?}")));
+        }
+        claims.insert("exp".into(), expires.into());
+        serde_path_to_error::deserialize(Value::Object(claims)).map_err(|error| Denied::Claim(error.to_string()))
+    }
+
     /// What every peer of a daemon that asks for no tokens has.
     pub fn everything() -> Self {
         Self {

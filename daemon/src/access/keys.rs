@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind};
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
 
 use super::{Denied, Grant, signing};
@@ -126,20 +126,70 @@ impl Keys {
         if token.is_empty() {
             return Err(Denied::Missing);
         }
-        let named = jsonwebtoken::decode_header(token).map_err(|_| Denied::Invalid)?.kid;
+        let header = jsonwebtoken::decode_header(token).map_err(|_| Denied::Invalid)?;
+        // Only the signature is checked here, so that a refusal of a claim can name it.
         let mut rules = Validation::new(Algorithm::HS256);
-        (rules.leeway, rules.validate_nbf) = (0, true);
-        for key in self.keys.iter().filter(|key| named.as_ref().is_none_or(|id| *id == key.id)) {
-            match DecodingKey::from_secret(key.secret.as_bytes())
-                .and_then(|key| jsonwebtoken::decode(token, &key, &rules))
-            {
-                Ok(decoded) => return Ok(decoded.claims),
-                Err(error) if matches!(error.kind(), ErrorKind::ExpiredSignature | ErrorKind::ImmatureSignature) => {
-                    return Err(Denied::Expired);
-                }
-                Err(_) => {}
-            }
+        rules.required_spec_claims.clear();
+        rules.validate_exp = false;
+        rules.validate_aud = false;
+        let mut candidates = self.keys.iter().filter(|key| header.kid.as_ref().is_none_or(|id| *id == key.id));
+        let decoded = candidates.find_map(|key| {
+            let key = DecodingKey::from_secret(key.secret.as_bytes()).ok()?;
+            jsonwebtoken::decode(token, &key, &rules).ok()
+        });
+        Grant::of_claims(decoded.ok_or(Denied::Invalid)?.claims, jsonwebtoken::get_current_timestamp())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// Verifies a token as another library would sign it, with one claim set.
+    fn verify_with(claim: &str, value: Value) -> Result<Grant, Denied> {
+        signing::install();
+        let mut keys = Keys { version: VERSION, keys: Vec::new() };
+        keys.rotate().unwrap();
+        let mut claims = json!({ "roles": ["view"], "stage": "main", "exp": 9_000_000_000_u64 });
+        claims[claim] = value;
+        let key = EncodingKey::from_secret(keys.keys[0].secret.as_bytes()).unwrap();
+        keys.verify(&jsonwebtoken::encode(&Header::new(Algorithm::HS256), &claims, &key).unwrap())
+    }
+
+    #[test]
+    fn claims_pass_as_other_libraries_write_them() {
+        let sound = [
+            ("exp", json!(9_000_000_000.25)),
+            ("nbf", json!(1000.5)),
+            ("iat", json!(1000.5)),
+            ("iss", json!("matchmaker")),
+            ("aud", json!("emberline")),
+            ("aud", json!(["chat", "emberline"])),
+            ("layers", json!(null)),
+        ];
+        for (claim, value) in sound {
+            assert_eq!(verify_with(claim, value).map(|grant| grant.expires), Ok(9_000_000_000), "{claim}");
         }
-        Err(Denied::Invalid)
+    }
+
+    #[test]
+    fn a_refusal_of_a_well_signed_token_names_its_claim() {
+        let unsound = [
+            ("aud", json!("chat")),
+            ("exp", json!("tomorrow")),
+            ("exp", json!(null)),
+            ("roles", json!("view")),
+            ("stage", json!(null)),
+            ("layers", json!([300])),
+            ("sub", json!(7)),
+        ];
+        for (claim, value) in unsound {
+            let denied = verify_with(claim, value);
+            assert!(matches!(&denied, Err(Denied::Claim(cause)) if cause.contains(claim)), "{claim}: {denied:?}");
+        }
+        assert_eq!(verify_with("exp", json!(1000.5)), Err(Denied::Expired));
+        assert_eq!(verify_with("nbf", json!(8_000_000_000.5)), Err(Denied::Expired));
     }
 }
