@@ -53,7 +53,7 @@ export function overviewPage(wanted) {
         tally(limits) && el("p", { class: "warning" }, `Limits reached: ${tally(limits)}`),
         daemon.relay && el("p", { class: daemon.relay.connected ? "quiet" : "failing" }, `This is an ${daemon.relay.role}, and ${daemon.relay.connected ? "is connected to" : "cannot reach"} NATS.`),
         daemon.troubles.length > 0 && el("p", { class: "failing" }, `Failing: ${daemon.troubles.map(words).join(", ")}. The last good ones stay in use; the log has the cause.`),
-        !daemon.ready && el("p", { class: "failing" }, "The daemon is stopping."),
+        !daemon.ready && el("p", { class: "failing" }, daemon.relay?.role === "edge" && !daemon.relay.connected ? "The daemon is not ready." : "The daemon is stopping."),
       );
       const part = find.querySelector("input")?.value.trim().toLowerCase() ?? "";
       const found = stages.filter((stage) => stage.name.toLowerCase().includes(part)).sort((a, b) => ORDERS[order](a, b) || NAMES.compare(a.name, b.name));

@@ -128,7 +128,10 @@ async fn health(State(monitor): State<Monitor>) -> String {
 }
 
 async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
-    if monitor.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
+    match monitor.unready_cause() {
+        None => (StatusCode::OK, "ready\n".to_owned()),
+        Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, format!("{cause}\n")),
+    }
 }
 
 /// Adds those of these headers that a route has not set itself.

@@ -16,7 +16,7 @@ use prometheus_client::registry::Registry;
 type Metric<T> = (&'static str, MetricType, &'static str, fn(&T) -> f64);
 
 const OF_DAEMON: &[Metric<Status>] = &[
-    ("ready", Gauge, "1 until it begins to stop.", |s| s.ready.into()),
+    ("ready", Gauge, "1 while new peers should be sent here.", |s| s.ready.into()),
     ("troubles", Gauge, "Files of keys or certificates that it cannot read.", |s| s.troubles.len() as f64),
     ("viewers", Gauge, "Connected viewers.", |s| s.viewers as f64),
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
@@ -120,6 +120,8 @@ impl Collector for Scrape {
             link.connected.into(),
             encoder.encode_descriptor("relay_connected", "1 while it is connected to NATS.", None, Gauge)?,
         )?;
+        let help = "Messages that NATS did not take, and errors that it reported.";
+        sample(Counter, link.errors as f64, encoder.encode_descriptor("relay_errors", help, None, Counter)?)?;
         for &(name, kind, help, read) in OF_RELAYED_STAGE {
             let mut family = encoder.encode_descriptor(name, help, None, kind)?;
             for (stage, relay) in self.0.stages.iter().filter_map(|stage| Some((&*stage.name, stage.relay?))) {

@@ -249,3 +249,23 @@ async fn nats_is_reached_with_a_password_over_tls_and_a_wrong_one_is_logged() {
     let said = said.join().unwrap().unwrap();
     assert!(said.to_lowercase().contains("authorization") && !said.contains("mistaken"), "{said}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_edge_gets_assets_through_a_server_with_small_messages_and_is_ready_only_while_that_is_up() {
+    let folder = folder_with(&[("nats.conf", "max_payload: 512")]);
+    let mut nats = Nats::start("-1", &["--config", folder.path().join("nats.conf").to_str().unwrap()]);
+    let origin = nats.daemon("origin");
+    let edge = nats.daemon("edge");
+    let _game = play(&origin.stage("main"), &["campfire"]);
+    let mut witness = Witness::new(&edge.stage("main")).await;
+    until("particles", || (witness.poll(), witness.replica.particles() > 0).1).await;
+    let texture = witness.replica.sources().next().unwrap().look().texture();
+    witness.link.send([Kind::AssetRequest(v1::AssetRequest { hash: texture.to_bytes() })]);
+    until("the texture", || (witness.poll(), witness.assets == [true]).1).await;
+    assert!(origin.get("/metrics", "").contains("emberline_relay_errors_total 0"));
+    assert!(edge.get("/readyz", "").ends_with("\nready\n"));
+
+    nats.server.signal("KILL");
+    until("the edge to be unready", || edge.get("/readyz", "").ends_with("cannot reach NATS\n")).await;
+    assert!(origin.get("/readyz", "").ends_with("\nready\n"));
+}

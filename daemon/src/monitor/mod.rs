@@ -86,9 +86,16 @@ impl Monitor {
         checked.inspect_err(|_| _ = self.stages.totals.denied.fetch_add(1, Relaxed))
     }
 
+    /// Why new peers should be sent elsewhere, if they should.
+    pub fn unready_cause(&self) -> Option<&'static str> {
+        // An origin still serves its own peers without NATS, but an edge has nothing to show.
+        let is_cut_off = self.stages.relay_as(crate::RelayRole::Edge).is_some_and(|relay| !relay.link().connected);
+        if self.stages.draining.is_cancelled() { Some("stopping") } else { is_cut_off.then_some("cannot reach NATS") }
+    }
+
     /// Whether new peers should be sent here.
     pub fn is_ready(&self) -> bool {
-        !self.stages.draining.is_cancelled()
+        self.unready_cause().is_none()
     }
 
     /// What is wrong with the daemon as a whole, such as `keys-unreadable`.

@@ -4,8 +4,10 @@ use bytes::{Bytes, BytesMut};
 use emberline_proto::{STREAM_VERSION, v1};
 use prost::Message;
 
-/// Well under the 1 MiB that NATS carries, so that a keyframe holds up other stages' ticks only briefly.
+/// Well under the 1 MiB that NATS carries by default, so that a keyframe holds up other stages' ticks only briefly.
 const CHUNK_BYTES: usize = 64 << 10;
+/// More than a chunk's other fields can take.
+const ENVELOPE_BYTES: usize = 64;
 
 /// Numbers one stream's chunks.
 pub(super) struct Splitter {
@@ -14,12 +16,14 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
-    pub(super) fn split(&mut self, message: Bytes) -> impl Iterator<Item = Bytes> {
-        let count = message.len().div_ceil(CHUNK_BYTES).max(1);
+    /// Each chunk fits `payload_bytes_max`, the most that the server takes in one message.
+    pub(super) fn split(&mut self, message: Bytes, payload_bytes_max: usize) -> impl Iterator<Item = Bytes> + use<> {
+        let chunk_bytes = payload_bytes_max.saturating_sub(ENVELOPE_BYTES).clamp(1, CHUNK_BYTES);
+        let count = message.len().div_ceil(chunk_bytes).max(1);
         let (epoch, start) = (self.epoch, self.sequence);
         self.sequence += count as u64;
         (0..count).map(move |nth| {
-            let data = message.slice(nth * CHUNK_BYTES..message.len().min((nth + 1) * CHUNK_BYTES));
+            let data = message.slice(nth * chunk_bytes..message.len().min((nth + 1) * chunk_bytes));
             let (sequence, first, last) = (start + nth as u64, nth == 0, nth + 1 == count);
             v1::RelayChunk { version: STREAM_VERSION, epoch, sequence, first, last, data }.encode_to_vec().into()
         })
@@ -70,7 +74,9 @@ mod tests {
         let chunks: Vec<_> = messages
             .iter()
             .enumerate()
-            .flat_map(|(nth, message)| splitter.split(message.clone()).map(|chunk| (nth, chunk)).collect::<Vec<_>>())
+            .flat_map(|(nth, message)| {
+                splitter.split(message.clone(), usize::MAX).map(|chunk| (nth, chunk)).collect::<Vec<_>>()
+            })
             .collect();
         for lost in 0..1 << chunks.len() {
             let (mut joiner, mut last, mut told, mut whole) = (Joiner::new(1 << 20), None, false, 0);
@@ -91,10 +97,18 @@ mod tests {
     }
 
     #[test]
+    fn every_chunk_fits_the_servers_limit() {
+        for limit in [1024, 64 << 10] {
+            let mut splitter = Splitter { epoch: u64::MAX, sequence: u64::MAX / 2 };
+            assert!(splitter.split(vec![0; 200_000].into(), limit).all(|chunk| chunk.len() <= limit));
+        }
+    }
+
+    #[test]
     fn a_message_past_the_bound_is_a_gap() {
         let (mut joiner, mut splitter) = (Joiner::new(CHUNK_BYTES), Splitter { epoch: 1, sequence: 0 });
         let joined = splitter
-            .split(vec![0; 3 * CHUNK_BYTES].into())
+            .split(vec![0; 3 * CHUNK_BYTES].into(), usize::MAX)
             .map(|chunk| joiner.join(v1::RelayChunk::decode(chunk).unwrap()));
         assert_eq!(
             joined.map(|joined| (joined.after_gap, joined.message)).collect::<Vec<_>>(),

@@ -10,6 +10,7 @@ mod origin;
 mod settings;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime};
 
@@ -37,6 +38,8 @@ pub struct RelayLink {
     pub role: RelayRole,
     /// To NATS.
     pub connected: bool,
+    /// Messages that could not be published, and errors that the server reported.
+    pub errors: u64,
 }
 
 /// One stage's traffic through NATS.
@@ -61,6 +64,7 @@ pub(crate) struct Relay {
     pub(crate) role: RelayRole,
     prefix: String,
     client: SetOnce<Client>,
+    errors: Arc<AtomicU64>,
     /// On an edge, the stages that it follows.
     followed: Mutex<HashMap<String, Weak<()>>>,
     pub(crate) assets: assets::Cache,
@@ -78,8 +82,15 @@ impl Relay {
         }
         let (options, servers) = settings.resolve().map_err(StartError::Relay)?;
         let (client, followed, assets) = Default::default();
-        let relay =
-            Arc::new(Self { role: settings.role, prefix: settings.subject_prefix.clone(), client, followed, assets });
+        let errors = Arc::<AtomicU64>::default();
+        let relay = Arc::new(Self {
+            role: settings.role,
+            prefix: settings.subject_prefix.clone(),
+            client,
+            errors: errors.clone(),
+            followed,
+            assets,
+        });
         let said = Mutex::new(String::new());
         let options = options
             .name("emberline")
@@ -90,6 +101,9 @@ impl Relay {
             .client_capacity(CHUNKS_WAITING_MAX)
             .subscription_capacity(CHUNKS_WAITING_MAX)
             .event_callback(move |event| {
+                if matches!(event, Event::ServerError(_) | Event::SlowConsumer(_)) {
+                    errors.fetch_add(1, Relaxed);
+                }
                 let text = event.to_string();
                 match event {
                     _ if std::mem::replace(&mut *crate::lock(&said), text.clone()) == text => {}
@@ -114,7 +128,16 @@ impl Relay {
             .client
             .get()
             .is_some_and(|client| client.connection_state() == async_nats::connection::State::Connected);
-        RelayLink { role: self.role, connected }
+        RelayLink { role: self.role, connected, errors: self.errors.load(Relaxed) }
+    }
+
+    /// Counts a message that was not published, and logs the first. Returns whether it was.
+    fn note_outcome(&self, published: Result<(), async_nats::PublishError>) -> bool {
+        let Err(error) = published else { return true };
+        if self.errors.fetch_add(1, Relaxed) == 0 {
+            tracing::warn!("cannot publish to NATS: {error}");
+        }
+        false
     }
 
     /// A name may hold anything, and a subject may not.
@@ -127,11 +150,12 @@ impl Relay {
         let (client, subject, bytes) =
             (self.client.wait().await, self.subject("want", stage), request.encode_to_vec().into());
         // A request that is lost is made again.
-        _ = match reply {
+        let published = match reply {
             _ if !self.link().connected => Ok(()),
             Some(reply) => client.publish_with_reply(subject, reply, bytes).await,
             None => client.publish(subject, bytes).await,
         };
+        self.note_outcome(published);
     }
 }
 

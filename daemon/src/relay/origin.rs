@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use async_nats::{Client, Subject};
+use async_nats::Subject;
 use emberline_codec::Snapshot;
 use emberline_proto::v1::{self, relayed_tick::Kind};
 use emberline_proto::{AssetHash, Tick};
@@ -131,7 +131,7 @@ impl Publisher {
                     lease = Some((Instant::now(), Guest::new(&self.stage)));
                     let asset = AssetHash::from_bytes(&request.asset).zip(message.reply);
                     if let Some((hash, reply)) = asset.filter(|_| sending.len() < ASSETS_SENDING_MAX) {
-                        sending.spawn(send_asset(client.clone(), reply, self.stages.assets()(hash).unwrap_or_default()));
+                        sending.spawn(send_asset(self.relay.clone(), reply, self.stages.assets()(hash).unwrap_or_default()));
                     }
                 }
             }
@@ -166,18 +166,24 @@ impl Publisher {
     async fn publish(&mut self, tick: v1::RelayedTick) {
         let tick =
             v1::RelayedTick { tick_rate: self.stage.rate.per_second(), sent_microseconds: microseconds_now(), ..tick };
-        let chunks = self.splitter.split(tick.encode_to_vec().into());
-        let Some(client) = self.relay.client.get().filter(|_| self.relay.link().connected) else { return };
+        let Some(client) = self.relay.client.get() else { return };
+        let chunks = self.splitter.split(tick.encode_to_vec().into(), client.max_payload());
+        if !self.relay.link().connected {
+            return;
+        }
         for chunk in chunks {
             let bytes = chunk.len() as u64;
-            self.status.bytes += client.publish(self.subject.clone(), chunk).await.map_or(0, |()| bytes);
+            if self.relay.note_outcome(client.publish(self.subject.clone(), chunk).await) {
+                self.status.bytes += bytes;
+            }
         }
     }
 }
 
-async fn send_asset(client: Client, reply: Subject, content: bytes::Bytes) {
-    for chunk in (Splitter { epoch: 0, sequence: 0 }).split(content) {
+async fn send_asset(relay: Arc<Relay>, reply: Subject, content: bytes::Bytes) {
+    let client = relay.client.wait().await;
+    for chunk in (Splitter { epoch: 0, sequence: 0 }).split(content, client.max_payload()) {
         // The edge asks again for one that it does not get whole.
-        _ = client.publish(reply.clone(), chunk).await;
+        relay.note_outcome(client.publish(reply.clone(), chunk).await);
     }
 }
