@@ -21,6 +21,9 @@ const OF_DAEMON: &[Metric<Status>] = &[
     ("viewers", Gauge, "Connected viewers.", |s| s.viewers as f64),
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
     ("connections_refused", Counter, "Connections refused for a limit or a version.", |s| s.connections_refused as f64),
+    ("connections_unused", Counter, "Connections that browsers opened and left unused.", |s| {
+        s.connections_unused as f64
+    }),
     ("protocol_errors", Counter, "Connections closed for breaking the protocol.", |s| s.protocol_errors as f64),
     ("denied", Counter, "Connections and requests denied for their tokens.", |s| s.denied as f64),
     ("tasks", Gauge, "Live tasks.", |_| tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64),

@@ -93,3 +93,30 @@ async fn a_browser_takes_a_place_under_the_limit_and_loses_it_if_it_opens_no_str
     eventually("the close", async || silent.close_reason()).await;
     eventually("a free place", async || open(&daemon).await).await;
 }
+
+#[tokio::test]
+async fn a_connection_that_a_browser_leaves_unused_is_closed_and_is_no_time_out() {
+    use emberline_transport::quinn;
+    let limits = emberline_daemon::Limits { handshake_seconds: 2.try_into().unwrap(), ..Default::default() };
+    let daemon = Daemon::start(emberline_daemon::Config { limits, ..crate::config() }).unwrap();
+    // The certificate of a session that is in use is one that the spare connection can trust.
+    let used = Browser::welcomed(&daemon).await;
+    let chain =
+        used.session.peer_identity().unwrap().downcast::<Vec<rustls::pki_types::CertificateDer<'static>>>().unwrap();
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(chain[0].clone()).unwrap();
+    let tls = rustls::ClientConfig::builder_with_provider(web_transport_quinn::crypto::default_provider());
+    let mut tls =
+        tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth();
+    tls.alpn_protocols = vec![emberline_transport::BROWSER_ALPN.into()];
+    let tls = quinn::crypto::rustls::QuicClientConfig::try_from(tls).unwrap();
+    let endpoint = quinn::Endpoint::client((std::net::Ipv4Addr::LOCALHOST, 0).into()).unwrap();
+    let config = quinn::ClientConfig::new(std::sync::Arc::new(tls));
+    let connecting = endpoint.connect_with(config, daemon.monitor().address(), "localhost").unwrap();
+    connecting.await.unwrap().closed().await;
+    let status = crate::eventually("its end", async || {
+        Some(daemon.monitor().status()).filter(|status| status.connections_unused == 1)
+    })
+    .await;
+    assert!(status.limits_reached.is_empty(), "{status:?}");
+}

@@ -56,10 +56,9 @@ impl From<Denied> for End {
     }
 }
 
-/// Bounds one step of opening a session.
-async fn in_time<T>(stages: &Stages, step: impl Future<Output = T>) -> Option<T> {
-    let limit = Duration::from_secs(stages.config.limits.handshake_seconds.get().into());
-    timeout(limit, step).await.inspect_err(|_| stages.totals.count_limit("handshake_seconds")).ok()
+/// The time for one step of opening a session.
+fn handshake_limit(stages: &Stages) -> Duration {
+    Duration::from_secs(stages.config.limits.handshake_seconds.get().into())
 }
 
 impl From<Error> for End {
@@ -117,11 +116,21 @@ async fn receive(reader: &mut MessageReader, limit_bytes: usize) -> Result<clien
 
 pub(crate) async fn serve(incoming: Incoming, place: &mut Place, stages: &Arc<Stages>) {
     let span = tracing::info_span!("connection", peer = %incoming.remote_address());
-    let opened = stages.stopping.run_until_cancelled(in_time(stages, opening::open(incoming))).await;
+    let mut is_spare = false;
+    let opening = timeout(handshake_limit(stages), opening::open(incoming, &mut is_spare));
+    let opened = stages.stopping.run_until_cancelled(opening).await;
     let (connection, stream, receiver) = match opened {
-        Some(Some(Ok(opened))) => opened,
-        Some(Some(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
-        _ => return tracing::debug!(parent: &span, "no session was opened in time"),
+        Some(Ok(Ok(opened))) => opened,
+        Some(Ok(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
+        Some(Err(_)) => {
+            if is_spare {
+                stages.totals.connections_unused.fetch_add(1, Relaxed);
+            } else {
+                stages.totals.count_limit("handshake_seconds");
+            }
+            return tracing::debug!(parent: &span, "no session was opened in time");
+        }
+        None => return,
     };
     place.prove();
     let mut reader = MessageReader::new(receiver);
@@ -144,8 +153,9 @@ async fn session(
     replies: &mut Replies,
     stages: &Arc<Stages>,
 ) -> Ended {
-    let first = in_time(stages, reader.next::<v1::ClientMessage>(limits::HELLO_BYTES_MAX)).await;
-    let first = first.ok_or_else(|| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
+    let first = timeout(handshake_limit(stages), reader.next::<v1::ClientMessage>(limits::HELLO_BYTES_MAX)).await;
+    let first = first.inspect_err(|_| stages.totals.count_limit("handshake_seconds"));
+    let first = first.map_err(|_| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
     let Some(client_message::Kind::Hello(hello)) = first.kind else {
         return Err(End::protocol("the first message must be a hello"));
     };

@@ -1,5 +1,7 @@
 //! From a first packet to a control stream. Past here, a browser and a native client look the same.
 
+use std::any::Any;
+
 use emberline_transport::BROWSER_ALPN;
 use quinn::Incoming;
 use quinn::crypto::rustls::HandshakeData;
@@ -19,16 +21,29 @@ impl Drop for Unopened {
     }
 }
 
-pub(super) fn is_browser(quic: &quinn::Connection) -> bool {
-    let protocol = quic.handshake_data().and_then(|data| data.downcast::<HandshakeData>().ok()?.protocol);
+fn offers_webtransport(handshake: Option<Box<dyn Any>>) -> bool {
+    let protocol = handshake.and_then(|data| data.downcast::<HandshakeData>().ok()?.protocol);
     protocol.as_deref() == Some(BROWSER_ALPN)
 }
 
+pub(super) fn is_browser(quic: &quinn::Connection) -> bool {
+    offers_webtransport(quic.handshake_data())
+}
+
 /// The connection, and its control stream.
-pub(super) async fn open(incoming: Incoming) -> Result<(Connection, SendStream, RecvStream), Failure> {
-    let quic = incoming.await?;
+///
+/// Browsers open connections in advance, and leave some unused. `is_spare` is true from when the peer is known to be
+/// a browser until it asks for a session, so that the caller can tell one of those from a peer that has stalled.
+pub(super) async fn open(
+    incoming: Incoming,
+    is_spare: &mut bool,
+) -> Result<(Connection, SendStream, RecvStream), Failure> {
+    let mut connecting = incoming.accept()?;
+    *is_spare = offers_webtransport(connecting.handshake_data().await.ok());
+    let quic = connecting.await?;
     let mut unopened = Unopened(Some(quic.clone()));
     let connection = if is_browser(&quic) { Request::accept(quic).await?.ok().await? } else { Connection::raw(quic) };
+    *is_spare = false;
     let (sender, receiver) = connection.accept_bi().await?;
     unopened.0 = None;
     Ok((connection, sender, receiver))

@@ -114,6 +114,7 @@ impl Monitor {
             troubles: self.troubles(),
             connections: totals.connections.load(Relaxed),
             connections_refused: totals.connections_refused.load(Relaxed),
+            connections_unused: totals.connections_unused.load(Relaxed),
             protocol_errors: totals.protocol_errors.load(Relaxed),
             denied: totals.denied.load(Relaxed),
             limits_reached,

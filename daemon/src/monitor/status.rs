@@ -22,6 +22,8 @@ pub struct Status {
     pub connections: u64,
     /// In all, for a limit or a protocol version.
     pub connections_refused: u64,
+    /// Those that browsers opened in advance, and that were closed unused. They are no fault.
+    pub connections_unused: u64,
     /// Connections closed in all for breaking the protocol.
     pub protocol_errors: u64,
     /// Connections and requests denied in all for their tokens.

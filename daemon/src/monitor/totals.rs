@@ -11,6 +11,7 @@ use crate::lock;
 pub(crate) struct Totals {
     pub(crate) connections: AtomicU64,
     pub(crate) connections_refused: AtomicU64,
+    pub(crate) connections_unused: AtomicU64,
     pub(crate) protocol_errors: AtomicU64,
     pub(crate) denied: AtomicU64,
     pub(crate) round_trips: Mutex<Histogram>,
