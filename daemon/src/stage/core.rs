@@ -372,14 +372,43 @@ impl Core {
     }
 }
 
-/// The layer that an event names.
+/// The layer that an event names. Every kind is listed, so that a new one cannot skip the check of the token unnoticed.
 fn layer_of(kind: &Kind) -> Option<u32> {
     match kind {
         Kind::Spawn(spawn) => spawn.layer,
         Kind::Owner(owner) => owner.layer,
         Kind::Batch(batch) => batch.layer,
         Kind::Model(model) => model.layer,
-        _ => None,
+        Kind::Move(_)
+        | Kind::SetParameter(_)
+        | Kind::Stop(_)
+        | Kind::Kill(_)
+        | Kind::Attach(_)
+        | Kind::Detach(_)
+        | Kind::Play(_)
+        | Kind::Trigger(_)
+        | Kind::Aim(_)
+        | Kind::Footfall(_)
+        | Kind::Animate(_)
+        | Kind::SkyObject(_)
+        | Kind::Wind(_)
+        | Kind::Ground(_)
+        | Kind::Terrain(_)
+        | Kind::Water(_)
+        | Kind::Collider(_)
+        | Kind::Interior(_)
+        | Kind::Remove(_)
+        | Kind::SetLight(_)
+        | Kind::Fog(_)
+        | Kind::Weather(_)
+        | Kind::TimeOfDay(_)
+        | Kind::Rules(_)
+        | Kind::Watchers(_)
+        | Kind::Budget(_)
+        | Kind::Marker(_)
+        | Kind::Record(_)
+        | Kind::Clear(_)
+        | Kind::CloseStage(_) => None,
     }
 }
 
