@@ -141,3 +141,36 @@ async fn ten_thousand_connections_leave_no_task_memory_or_label_behind() {
     println!("resident MiB: {resident:.1?}");
     assert!(resident[1] - resident[0] < 8.0, "{resident:?} MiB");
 }
+
+#[test]
+fn an_overloaded_stage_stays_within_its_bytes_and_its_memory_returns_to_the_system_when_it_closes() {
+    const BUDGET: f64 = 64.0 * MIB;
+    let pile =
+        "version = 1\n[[emitter]]\nemit = { initial = 500, max_live = 500 }\nbirth = { life = 60, speed = [0, 0.1] }";
+    let limits = format!("version = 1\n[limits]\nstage_bytes_max = {BUDGET}\ntick_percent_max = 0");
+    let folder = folder_with(&[("fx/pile.toml", pile), ("daemon.toml", &limits)]);
+    let served = serve_in(folder, &["--config", "daemon.toml", "--effects", "fx"]).without_log();
+    let wait_for = |what: &str, is_done: &dyn Fn() -> bool| {
+        let start = Instant::now();
+        while !is_done() {
+            assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    };
+    let game = Handle::start(&served.url, Options::named("test")).unwrap();
+    let before = served.resident_bytes();
+
+    wait_for("the stage to shed", &|| {
+        for _ in 0..50 {
+            game.send(Spawn::new("pile")).unwrap();
+        }
+        game.flush(Duration::from_secs(60)).unwrap();
+        assert!(served.metric("daemon_particle_bytes") <= BUDGET);
+        served.metric("particles_shed_total{stage=\"main\"}") > 0.0
+    });
+    let grown = served.resident_bytes() - before;
+    assert!((BUDGET / 4.0..2.0 * BUDGET).contains(&grown), "it grew by {grown} bytes");
+
+    game.send(Event::close_stage()).unwrap();
+    wait_for("the memory to return", &|| served.resident_bytes() - before < grown / 4.0);
+}
