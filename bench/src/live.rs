@@ -15,7 +15,8 @@ pub(crate) fn resident_bytes() -> Option<u64> {
 
 /// It simulates on one thread, and has warmed up.
 pub(crate) async fn start(script: &Script) -> Result<Daemon, Error> {
-    let limits = Limits { address_connections_max: usize::MAX, ..Limits::default() };
+    // On a slow machine, a limit on tick time would shed some of the scene.
+    let limits = Limits { address_connections_max: usize::MAX, tick_percent_max: 0, ..Limits::default() };
     let daemon = Daemon::start(Config { threads: 1, limits, ..Config::new(script.library.clone()) })?;
     let game = Client::connect(&daemon.url().to_string(), Options::named("scene")).await?;
     script.events(0).into_iter().try_for_each(|event| game.send(event).map(drop))?;
