@@ -37,15 +37,27 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// Whether this simulation is the one that made a recording. Another gives other blocks for the same events.
+    pub fn can_follow(description: &Description) -> bool {
+        description.simulation == emberline_sim::VERSION
+    }
+
     /// A stage that is set up as the recorded one was.
     pub fn new(library: Arc<Library>, description: &Description) -> Self {
-        let &Description { rate, seed, emitters_max, particles_max, instances_max, children_max, .. } = description;
-        let options =
-            Options { rate, seed, emitters_max, particles_max, instances_max, children_max, ..Options::default() };
+        let options = Options {
+            rate: description.rate,
+            seed: description.seed,
+            emitters_max: description.emitters_max,
+            particles_max: description.particles_max,
+            bytes_max: description.bytes_max,
+            instances_max: description.instances_max,
+            children_max: description.children_max,
+            ..Options::default()
+        };
         Self { stage: Stage::new(library, options), equal: Vec::new(), difference: None }
     }
 
-    /// The last tick that it has simulated. It cannot go on past a missing one, or a difference.
+    /// The last tick that it has simulated. It cannot go on past a missing one, a reload or a difference.
     pub fn ticks(&self) -> u64 {
         self.stage.tick().0
     }
@@ -57,7 +69,8 @@ impl Audit {
 
     /// Simulates an entry's tick, if that is the next. `state` has had the entry applied.
     pub fn check(&mut self, entry: &Entry, state: &State) {
-        if self.difference.is_none() && entry.tick() == self.stage.tick().next() {
+        // A recording holds no effects, so what a reload brought in is not known.
+        if self.difference.is_none() && entry.tick() == self.stage.tick().next() && !entry.has_reload() {
             let outcome = self.step(entry).and_then(|()| self.compare(&state.snapshot()));
             self.difference = outcome.err().map(|(source, cause)| Difference { tick: entry.tick().0, source, cause });
         }

@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use emberline_recording::{Destination, Folder};
-use emberline_sim::Workers;
 use emberline_transport::{CertificateHash, Url};
 use quinn::Endpoint;
 
@@ -62,9 +61,6 @@ pub enum StartError {
         /// What happened.
         source: io::Error,
     },
-    /// The simulation's threads could not be started.
-    #[error("cannot start the simulation's threads: {0}")]
-    Threads(String),
 }
 
 /// A running daemon. Dropping it stops it without waiting.
@@ -75,6 +71,7 @@ pub struct Daemon {
     pin: Option<CertificateHash>,
     browsers: Arc<Rotation>,
     stages: Arc<Stages>,
+    _keeper_lock: Option<std::fs::File>,
 }
 
 impl Daemon {
@@ -86,6 +83,7 @@ impl Daemon {
     /// `clock` dates the certificates of browsers.
     pub(crate) fn start_with(config: Config, clock: Clock) -> Result<Self, StartError> {
         check_recordings(&config)?;
+        let _keeper_lock = lock_recordings(&config)?;
         let browsers = Arc::new(Rotation::new(clock));
         let identity = Arc::new(Identity::load(&config, browsers.clone())?);
         let unbound = |source| StartError::Listen { address: config.listen, source };
@@ -93,14 +91,14 @@ impl Daemon {
             emberline_transport::server_config(identity.clone()).map_err(|error| unbound(io::Error::other(error)))?;
         let endpoint = crate::resets::bind(&config, quic)?;
         let address = endpoint.local_addr().map_err(unbound)?;
-        let workers = Workers::new(config.threads).map_err(|error| StartError::Threads(error.to_string()))?;
-        let stages = Arc::new(Stages::new(config, Some(workers).filter(|workers| workers.threads() > 1))?);
+        let stages = Arc::new(Stages::new(config)?);
         let pin = identity.pin();
         if stages.config.certificate.is_some() || stages.config.token_keys.is_some() {
             stages.tasks.spawn(refresh(identity, stages.clone()));
         }
+        stages.tasks.spawn(crate::memory::return_freed(stages.clone()));
         stages.tasks.spawn(accept(endpoint.clone(), stages.clone()));
-        Ok(Self { endpoint, address, pin, browsers, stages })
+        Ok(Self { endpoint, address, pin, browsers, stages, _keeper_lock })
     }
 
     /// The URL of the default stage, which pins a self-signed certificate. For a daemon on every address it says `localhost`.
@@ -152,7 +150,6 @@ fn check_recordings(config: &Config) -> Result<(), StartError> {
         let path = path.clone();
         move |source| StartError::Recordings { path, source }
     };
-    config.replays.iter().try_for_each(|path| path.metadata().map(drop).map_err(unusable(path)))?;
     match config.recording.as_ref().map(|recording| &recording.destination) {
         Some(Destination::Folder(Folder { path, .. })) => {
             std::fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)).map(drop).map_err(unusable(path))
@@ -162,7 +159,18 @@ fn check_recordings(config: &Config) -> Result<(), StartError> {
             std::fs::File::options().append(true).create(true).open(path).map(drop).map_err(unusable(path))
         }
         _ => Ok(()),
-    }
+    }?;
+    // Only now, since a replay may be of the folder that was just made.
+    config.replays.iter().try_for_each(|path| path.metadata().map(drop).map_err(unusable(path)))
+}
+
+fn lock_recordings(config: &Config) -> Result<Option<std::fs::File>, StartError> {
+    let destination = config.recording.as_ref().map(|recording| &recording.destination);
+    let (Some(state_dir), Some(Destination::Folder(folder))) = (&config.state_dir, destination) else {
+        return Ok(None);
+    };
+    let locked = crate::identity::lock_keeper(state_dir, &folder.path);
+    locked.map(Some).map_err(|source| StartError::Recordings { path: folder.path.clone(), source })
 }
 
 async fn refresh(identity: Arc<Identity>, stages: Arc<Stages>) {
@@ -170,8 +178,12 @@ async fn refresh(identity: Arc<Identity>, stages: Arc<Stages>) {
     while stages.stopping.run_until_cancelled(tokio::time::sleep(REFRESH_PERIOD)).await.is_some() {
         let (identity, shared) = (identity.clone(), stages.clone());
         let read = tokio::task::spawn_blocking(move || [identity.refresh(), shared.access.refresh()]).await;
+        let Ok(read) = read else { continue };
+        let troubles = ["certificate-unreadable", "keys-unreadable"].into_iter().zip(&read);
+        *crate::lock(&stages.totals.troubles) =
+            troubles.filter(|(_, read)| read.is_err()).map(|(name, _)| name).collect();
         let describe = |error: StartError| format!("{error}: {}", std::error::Error::source(&error).unwrap_or(&error));
-        let faults: Vec<_> = read.into_iter().flatten().filter_map(Result::err).map(describe).collect();
+        let faults: Vec<_> = read.into_iter().filter_map(Result::err).map(describe).collect();
         faults
             .iter()
             .filter(|fault| !told.contains(*fault))

@@ -2,7 +2,7 @@
 
 import { History, sparkline } from "./chart.js";
 import { card, el, facts, field, heading, link, loss, noted, show, table } from "./dom.js";
-import { bitRate, count, percent, tally, time, words } from "./format.js";
+import { bitRate, bytes, count, percent, tally, time, words } from "./format.js";
 
 const RANKS = { failing: 0, warning: 1, ok: 2 };
 
@@ -44,6 +44,7 @@ export function overviewPage(wanted) {
           Unhealthy: loss(stages.filter((stage) => stage.health !== "ok").length),
           Viewers: count(daemon.viewers),
           Particles: count(stages.reduce((sum, stage) => sum + stage.particles, 0)),
+          Memory: `${bytes(daemon.particle_bytes)} of ${bytes(daemon.particle_bytes_max)}`,
           "Bit rate": bitRate(stages.reduce((sum, stage) => sum + rate(stage), 0)),
           "Peers refused": loss(daemon.connections_refused),
           "Tokens denied": loss(daemon.denied),
@@ -51,7 +52,8 @@ export function overviewPage(wanted) {
         }),
         tally(limits) && el("p", { class: "warning" }, `Limits reached: ${tally(limits)}`),
         daemon.relay && el("p", { class: daemon.relay.connected ? "quiet" : "failing" }, `This is an ${daemon.relay.role}, and ${daemon.relay.connected ? "is connected to" : "cannot reach"} NATS.`),
-!daemon.ready && el("p", { class: "failing" }, "The daemon is stopping."),
+        daemon.troubles.length > 0 && el("p", { class: "failing" }, `Failing: ${daemon.troubles.map(words).join(", ")}. The last good ones stay in use; the log has the cause.`),
+        !daemon.ready && el("p", { class: "failing" }, daemon.relay?.role === "edge" && !daemon.relay.connected ? "The daemon is not ready." : "The daemon is stopping."),
       );
       const part = find.querySelector("input")?.value.trim().toLowerCase() ?? "";
       const found = stages.filter((stage) => stage.name.toLowerCase().includes(part)).sort((a, b) => ORDERS[order](a, b) || NAMES.compare(a.name, b.name));

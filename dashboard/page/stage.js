@@ -1,6 +1,6 @@
 // One stage, and what an operator can do to it.
 
-import { ask, stagePath, viewLink } from "./api.js";
+import { ask, stagePath, viewLink, withViewToken } from "./api.js";
 import { History, chart } from "./chart.js";
 import { action, card, el, facts, field, form, heading, link, loss, noted, quiet, show, suggest, table, tell } from "./dom.js";
 import { bitRate, bytes, count, percent, time } from "./format.js";
@@ -13,7 +13,9 @@ function picture(stage) {
   const [button, holder] = [el("button", { type: "button", "aria-pressed": "false" }, "Show the live picture"), el("div")];
   button.addEventListener("click", () => {
     const isOn = !holder.firstChild;
-    holder.replaceChildren(...(isOn ? [el("iframe", { src: viewLink(stage), title: "The live picture" })] : []));
+    const frame = el("iframe", { title: "The live picture" });
+    holder.replaceChildren(...(isOn ? [frame] : []));
+    if (isOn) tell(withViewToken(viewLink(stage)).then((address) => frame.setAttribute("src", address)), "");
     button.setAttribute("aria-pressed", String(isOn));
   });
   return card("Picture", el("div", { class: "fields" }, button, el("a", { href: viewLink(stage), target: "_blank" }, "Open in a new tab")), holder);
@@ -52,6 +54,11 @@ function buttons({ name, can_record, recording, recorded }) {
 const relayCard = ({ flowing, lag_seconds, bytes: sent, keyframes, gaps }) =>
   card("Relay", facts({ Flowing: flowing ? "yes" : "no", Lag: lag_seconds ? time(lag_seconds) : "none", "Through NATS": bytes(sent), Keyframes: count(keyframes), Gaps: loss(gaps) }));
 
+const BUDGET_CAUSES = { stage_bytes_max: "", daemon_bytes_max: ", its share", tick_percent_max: ", for slow ticks" };
+
+/** @param {Stage} stage */
+const budget = (stage) => ({ Memory: bytes(stage.particle_bytes), [`Budget${BUDGET_CAUSES[stage.budget_limit]}`]: bytes(stage.budget_bytes), Threads: count(stage.threads) });
+
 /** @param {StageDetail} stage @param {History} history */
 function summary(stage, history) {
   const { frame_bytes: sent = 0, keyframe_bytes: keyframes = 0 } = stage.last_second ?? {};
@@ -61,14 +68,15 @@ function summary(stage, history) {
     chart(`Bit rate, ${percent(keyframes, sent)} keyframes`, history.series(stage, "frame_bytes"), bitRate),
     chart("Views", history.series(stage, "views"), count),
   ];
-  const now = facts({ Tick: count(stage.tick), "Game servers": count(stage.game_servers), Instances: count(stage.instances), Sources: count(stage.sources), Events: count(stage.events), Backlog: bytes(stage.backlog_bytes) });
+  const now = facts({ Tick: count(stage.tick), "Game servers": count(stage.game_servers), Instances: count(stage.instances), Sources: count(stage.sources), Events: count(stage.events), Backlog: bytes(stage.backlog_bytes), ...(stage.simulated && budget(stage)) });
   const losses = facts({
     "Ticks slipped": loss(stage.ticks_slipped),
     "Events refused": loss(stage.events_refused),
     Resyncs: loss(stage.resyncs),
     "Emitters shed": loss(stage.emitters_shed),
+    "Particles shed": loss(stage.particles_shed),
     "Sources shed": loss(stage.sources_shed),
-    "Births dropped": loss(stage.births_over_cap),
+    "Births dropped": loss(stage.births_over_cap + stage.births_over_budget),
     "Out of reach": loss(stage.particles_out_of_reach),
     "Marks evicted": loss(stage.marks_evicted),
     "Script faults": loss(stage.faults),

@@ -4,6 +4,7 @@
 //! security policy allows no inline script, so nothing that a peer names can run in an operator's browser.
 
 mod api;
+mod connections;
 mod guard;
 mod live;
 mod metrics;
@@ -39,6 +40,15 @@ const FILES: &[(&str, &str, &str)] = page_files! {
         "stage.js" "tripwires.js" "viewers.js" "why.js";
 };
 
+/// How the server may be reached, beside directly by its address.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// Its host names.
+    pub hosts: Vec<String>,
+    /// The operator has turned tokens off on purpose, so requests through a proxy pass without one.
+    pub is_open_to_all: bool,
+}
+
 /// A running HTTP server. Dropping it stops it.
 #[derive(Debug)]
 pub struct Dashboard {
@@ -49,18 +59,19 @@ pub struct Dashboard {
 impl Dashboard {
     /// Starts serving. Port 0 picks a free one.
     pub async fn start(address: SocketAddr, monitor: Monitor) -> std::io::Result<Self> {
-        Self::start_as(address, monitor, &[]).await
+        Self::start_as(address, monitor, Site::default()).await
     }
 
-    /// The same, for a server that is also reached by these host names.
-    pub async fn start_as(address: SocketAddr, monitor: Monitor, hosts: &[String]) -> std::io::Result<Self> {
-        let hosts = Hosts { listed: hosts.into(), takes_any: hosts.is_empty() && monitor.needs_tokens() };
+    /// The same, for a server that is also reached in other ways.
+    pub async fn start_as(address: SocketAddr, monitor: Monitor, site: Site) -> std::io::Result<Self> {
+        let hosts = Hosts {
+            takes_any: site.hosts.is_empty() && monitor.needs_tokens(),
+            takes_forwarded: site.is_open_to_all || monitor.needs_tokens(),
+            listed: site.hosts.into(),
+        };
         let listener = TcpListener::bind(address).await?;
         let address = listener.local_addr()?;
-        let task = tokio::spawn(async move {
-            // It retries failed accepts itself, and never returns.
-            let _ = axum::serve(listener, routes(monitor, hosts)).await;
-        });
+        let task = tokio::spawn(connections::accept(listener, routes(monitor.clone(), hosts), monitor));
         Ok(Self { address, task })
     }
 
@@ -94,7 +105,7 @@ fn routes(monitor: Monitor, hosts: Hosts) -> Router {
         router.route(path, get(([(header::CONTENT_TYPE, kind)], content)))
     });
     files
-        .route("/healthz", get("ok\n"))
+        .route("/healthz", get(health))
         .route("/readyz", get(ready))
         .route(
             "/metrics",
@@ -108,8 +119,19 @@ fn routes(monitor: Monitor, hosts: Hosts) -> Router {
         .with_state(monitor)
 }
 
+/// The status is 200 whatever the troubles: a supervisor would restart the daemon, and it could not start with them.
+async fn health(State(monitor): State<Monitor>) -> String {
+    match &monitor.troubles()[..] {
+        [] => "ok\n".into(),
+        troubles => format!("failing: {}\n", troubles.join(", ")),
+    }
+}
+
 async fn ready(State(monitor): State<Monitor>) -> impl IntoResponse {
-    if monitor.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") }
+    match monitor.unready_cause() {
+        None => (StatusCode::OK, "ready\n".to_owned()),
+        Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, format!("{cause}\n")),
+    }
 }
 
 /// Adds those of these headers that a route has not set itself.

@@ -16,14 +16,20 @@ use prometheus_client::registry::Registry;
 type Metric<T> = (&'static str, MetricType, &'static str, fn(&T) -> f64);
 
 const OF_DAEMON: &[Metric<Status>] = &[
-    ("ready", Gauge, "1 until it begins to stop.", |s| s.ready.into()),
+    ("ready", Gauge, "1 while new peers should be sent here.", |s| s.ready.into()),
+    ("troubles", Gauge, "Files of keys or certificates that it cannot read.", |s| s.troubles.len() as f64),
     ("viewers", Gauge, "Connected viewers.", |s| s.viewers as f64),
     ("connections", Gauge, "Open connections.", |s| s.connections as f64),
     ("connections_refused", Counter, "Connections refused for a limit or a version.", |s| s.connections_refused as f64),
+    ("connections_unused", Counter, "Connections that browsers opened and left unused.", |s| {
+        s.connections_unused as f64
+    }),
     ("protocol_errors", Counter, "Connections closed for breaking the protocol.", |s| s.protocol_errors as f64),
     ("denied", Counter, "Connections and requests denied for their tokens.", |s| s.denied as f64),
     ("tasks", Gauge, "Live tasks.", |_| tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64),
     ("playheads", Gauge, "Viewers that play a recording or rewind.", |s| s.playheads as f64),
+    ("daemon_particle_bytes", Gauge, "The memory of all stages' particles.", |s| s.particle_bytes as f64),
+    ("daemon_budget_bytes", Gauge, "The limit on that memory.", |s| s.particle_bytes_max as f64),
     ("stages", Gauge, "Open stages.", |s| s.stages.len() as f64),
 ];
 
@@ -31,6 +37,8 @@ const OF_STAGE: &[Metric<StageStatus>] = &[
     ("ticks", Counter, "Ticks run.", |s| s.tick as f64),
     ("ticks_slipped", Counter, "Ticks given up for being too late.", |s| s.ticks_slipped as f64),
     ("tick_budget_seconds", Gauge, "The period of a tick.", |s| 1.0 / f64::from(s.tick_rate)),
+    ("tick_running_seconds", Gauge, "How long the tick in hand has run.", |s| s.tick_running_seconds),
+    ("threads", Gauge, "Threads that its ticks may use.", |s| s.threads as f64),
     ("health", Gauge, "0 for ok, 1 for a warning, 2 for failing.", |s| (s.health as u8).into()),
     ("keyframe_bytes", Counter, "Bytes of keyframes among the frames.", |s| s.keyframe_bytes as f64),
     ("game_servers", Gauge, "Connected game servers.", |s| s.game_servers as f64),
@@ -38,10 +46,14 @@ const OF_STAGE: &[Metric<StageStatus>] = &[
     ("instances", Gauge, "Playing instances.", |s| s.instances as f64),
     ("sources", Gauge, "Drawables.", |s| s.sources as f64),
     ("particles", Gauge, "Live particles.", |s| s.particles as f64),
+    ("particle_bytes", Gauge, "The memory of its particles.", |s| s.particle_bytes as f64),
+    ("budget_bytes", Gauge, "The most that they may take now.", |s| s.budget_bytes as f64),
     ("events", Counter, "Events applied.", |s| s.events as f64),
     ("events_refused", Counter, "Events refused.", |s| s.events_refused as f64),
     ("events_over_limit", Counter, "Events refused for a limit of the stage.", |s| s.events_over_limit as f64),
-    ("emitters_shed", Gauge, "Root emitters that the particle budget has stopped.", |s| s.emitters_shed as f64),
+    ("emitters_shed", Gauge, "Root emitters that its budgets have stopped.", |s| s.emitters_shed as f64),
+    ("particles_shed", Counter, "Particles freed by shedding.", |s| s.particles_shed as f64),
+    ("births_over_budget", Counter, "Births that one tick had no room for.", |s| s.births_over_budget as f64),
     ("sources_shed", Gauge, "Sources that thin links leave out, over all views.", |s| s.sources_shed as f64),
     ("births_over_cap", Counter, "Births that a full pool refused.", |s| s.births_over_cap as f64),
     ("particles_out_of_reach", Counter, "Particles removed for flying too far.", |s| s.particles_out_of_reach as f64),
@@ -111,6 +123,8 @@ impl Collector for Scrape {
             link.connected.into(),
             encoder.encode_descriptor("relay_connected", "1 while it is connected to NATS.", None, Gauge)?,
         )?;
+        let help = "Messages that NATS did not take, and errors that it reported.";
+        sample(Counter, link.errors as f64, encoder.encode_descriptor("relay_errors", help, None, Counter)?)?;
         for &(name, kind, help, read) in OF_RELAYED_STAGE {
             let mut family = encoder.encode_descriptor(name, help, None, kind)?;
             for (stage, relay) in self.0.stages.iter().filter_map(|stage| Some((&*stage.name, stage.relay?))) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use emberline_proto::{VERSION, v1};
+use emberline_proto::{EVENTS_VERSION, v1};
 use emberline_transport::{Url, check_name, random_id};
 use tokio::task::JoinHandle;
 
@@ -33,7 +33,7 @@ impl Options {
     }
 }
 
-/// A game server's connection to one stage. Dropping it closes it, and abandons what was not yet sent.
+/// A game server's connection to one stage. Dropping it closes it as [`Client::close`] does, in the background.
 #[derive(Debug)]
 pub struct Client {
     pub(crate) link: Arc<Link>,
@@ -65,8 +65,14 @@ impl Client {
         let url = url.parse::<Url>().map_err(|error| Error::Invalid(error.to_string()))?;
         check_name("sender", &name).map_err(Error::Invalid)?;
         let role = v1::hello::Role::GameServer.into();
-        let hello =
-            v1::Hello { version: VERSION, role, name, session: random_id(), linger_seconds, ..v1::Hello::default() };
+        let hello = v1::Hello {
+            version: EVENTS_VERSION,
+            role,
+            name,
+            session: random_id(),
+            linger_seconds,
+            ..v1::Hello::default()
+        };
         Ok(Self { link: Arc::new(Link::new(url, hello)), task: None })
     }
 
@@ -130,7 +136,7 @@ impl Client {
         self.link.queue().take_refusals()
     }
 
-    /// Closes the connection, and waits a moment for the daemon to hear of it. [`Client::flush`] first, to lose nothing.
+    /// Waits up to 2 s for the daemon to acknowledge its last events, and closes the connection.
     pub async fn close(mut self) {
         self.link.closing.notify_one();
         if let Some(task) = self.task.take() {

@@ -3,9 +3,9 @@
 use std::time::SystemTime;
 
 use emberline_daemon::{Grant, Keys, Recording, Role};
-use emberline_dashboard::Dashboard;
+use emberline_dashboard::{Dashboard, Site};
+use emberline_proto::framing;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, hello};
-use emberline_proto::{VERSION, framing};
 use emberline_recording::Destination;
 use emberline_sdk::{Event, RefusalReason, Spawn};
 use emberline_transport::{CertificateHash, Error, MessageReader, Session, connect, welcome_of};
@@ -53,7 +53,7 @@ impl Guarded {
 }
 
 fn hello_of(role: hello::Role) -> v1::Hello {
-    v1::Hello { version: VERSION, role: role.into(), name: "test".into(), ..Default::default() }
+    v1::Hello { version: role.version(), role: role.into(), name: "test".into(), ..Default::default() }
 }
 
 fn is_welcome(answer: Result<v1::Welcome, Error>) -> bool {
@@ -63,10 +63,11 @@ fn is_welcome(answer: Result<v1::Welcome, Error>) -> bool {
 }
 
 async fn by_browser(daemon: &Daemon, hello: v1::Hello) -> Result<v1::Welcome, Error> {
+    let version = hello.version;
     let session = crate::webtransport::open(daemon).await.unwrap();
     let (mut sender, receiver) = session.open_bi().await.unwrap();
     sender.write_all(&framing::encode(&v1::ClientMessage { kind: Some(Kind::Hello(hello)) })).await.unwrap();
-    welcome_of(MessageReader::new(receiver).next::<v1::DaemonMessage>(1 << 20).await?.unwrap().kind, VERSION)
+    welcome_of(MessageReader::new(receiver).next::<v1::DaemonMessage>(1 << 20).await?.unwrap().kind, version)
 }
 
 async fn by_http(dashboard: &Dashboard, request: &str, headers: &str) -> (u16, String) {
@@ -251,8 +252,13 @@ async fn a_pem_certificate_is_reloaded_once_both_its_files_agree() {
 #[tokio::test]
 async fn a_page_of_another_site_cannot_drive_a_daemon_on_loopback() {
     let daemon = daemon();
-    let dashboard =
-        Dashboard::start_as((Ipv4Addr::LOCALHOST, 0).into(), daemon.monitor(), &["fx.example".into()]).await.unwrap();
+    let dashboard = Dashboard::start_as(
+        (Ipv4Addr::LOCALHOST, 0).into(),
+        daemon.monitor(),
+        Site { hosts: vec!["fx.example".into()], ..Site::default() },
+    )
+    .await
+    .unwrap();
     let cases = [
         ("Host: localhost:1", 200),
         ("Host: [::1]:1\r\nOrigin: http://[::1]:1", 200),
@@ -266,4 +272,43 @@ async fn a_page_of_another_site_cannot_drive_a_daemon_on_loopback() {
     for (headers, status) in cases {
         assert_eq!(by_http(&dashboard, "GET /api/transport", headers).await.0, status, "{headers}");
     }
+}
+
+#[tokio::test]
+async fn a_link_carries_a_short_lived_token_that_views_one_stage_and_no_more_than_its_maker_may() {
+    let guarded = Guarded::new();
+    let dashboard = Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), guarded.daemon.monitor()).await.unwrap();
+    let link = async |stage: &str, holder: &Grant| {
+        let authorization = format!("Authorization: Bearer {}", guarded.keys.mint(holder).unwrap());
+        let (status, response) = by_http(&dashboard, &format!("POST /api/stages/{stage}/link"), &authorization).await;
+        let answer: serde_json::Value =
+            serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).map_err(|_| status)?;
+        Ok(guarded.keys.verify(answer["token"].as_str().unwrap()).unwrap())
+    };
+    let operator = |seconds| Grant { roles: vec![Role::Operate, Role::View], ..grant(Role::View, "ma*", seconds) };
+
+    let linked = link("main", &operator(86_400)).await.unwrap();
+    let at_most = grant(Role::View, "main", 15 * 60);
+    assert!(linked.expires <= at_most.expires);
+    assert_eq!(Grant { expires: at_most.expires, ..linked }, at_most);
+    let brief = operator(300);
+    assert_eq!(link("main", &brief).await.unwrap().expires, brief.expires);
+
+    assert_eq!(link("other", &operator(600)).await, Err(403));
+    assert_eq!(link("ma*", &operator(600)).await, Err(422));
+    assert_eq!(link("main", &grant(Role::Operate, "*", 600)).await, Err(403));
+    assert_eq!(link("main", &grant(Role::View, "*", 600)).await, Err(403));
+}
+
+#[tokio::test]
+async fn a_daemon_that_cannot_read_its_keys_says_so_in_its_health_until_it_can() {
+    let guarded = Guarded::new();
+    let dashboard = Dashboard::start((Ipv4Addr::LOCALHOST, 0).into(), guarded.daemon.monitor()).await.unwrap();
+    let says =
+        async |text: &str| by_http(&dashboard, "GET /healthz", "Accept: */*").await.1.ends_with(text).then_some(());
+    let file = guarded.folder.path().join(Keys::FILE_NAME);
+    std::fs::write(&file, "junk").unwrap();
+    eventually("the trouble", async || says("failing: keys-unreadable\n").await).await;
+    guarded.keys.write(&file).unwrap();
+    eventually("its end", async || says("\nok\n").await).await;
 }

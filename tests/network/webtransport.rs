@@ -2,7 +2,7 @@
 
 use emberline_daemon::{Config, Daemon, Limits};
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason, hello::Role, stream_header};
-use emberline_proto::{VERSION, framing};
+use emberline_proto::{STREAM_VERSION, framing};
 use emberline_sdk::Spawn;
 use emberline_transport::{Error, MessageReader};
 use web_transport_quinn::{ClientBuilder, RecvStream, SendStream, Session, SessionError, WebTransportError};
@@ -28,8 +28,12 @@ impl Browser {
         let session = open(daemon).await.unwrap();
         let (sender, receiver) = session.open_bi().await.unwrap();
         let mut browser = Self { session, sender, reader: MessageReader::new(receiver) };
-        let hello =
-            v1::Hello { version: VERSION, role: Role::Viewer.into(), stage: "main".into(), ..Default::default() };
+        let hello = v1::Hello {
+            version: STREAM_VERSION,
+            role: Role::Viewer.into(),
+            stage: "main".into(),
+            ..Default::default()
+        };
         browser.send(Kind::Hello(hello)).await;
         assert!(matches!(browser.receive().await, daemon_message::Kind::Welcome(_)));
         browser
@@ -88,4 +92,31 @@ async fn a_browser_takes_a_place_under_the_limit_and_loses_it_if_it_opens_no_str
     assert!(open(&daemon).await.is_none());
     eventually("the close", async || silent.close_reason()).await;
     eventually("a free place", async || open(&daemon).await).await;
+}
+
+#[tokio::test]
+async fn a_connection_that_a_browser_leaves_unused_is_closed_and_is_no_time_out() {
+    use emberline_transport::quinn;
+    let limits = emberline_daemon::Limits { handshake_seconds: 2.try_into().unwrap(), ..Default::default() };
+    let daemon = Daemon::start(emberline_daemon::Config { limits, ..crate::config() }).unwrap();
+    // The certificate of a session that is in use is one that the spare connection can trust.
+    let used = Browser::welcomed(&daemon).await;
+    let chain =
+        used.session.peer_identity().unwrap().downcast::<Vec<rustls::pki_types::CertificateDer<'static>>>().unwrap();
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(chain[0].clone()).unwrap();
+    let tls = rustls::ClientConfig::builder_with_provider(web_transport_quinn::crypto::default_provider());
+    let mut tls =
+        tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth();
+    tls.alpn_protocols = vec![emberline_transport::BROWSER_ALPN.into()];
+    let tls = quinn::crypto::rustls::QuicClientConfig::try_from(tls).unwrap();
+    let endpoint = quinn::Endpoint::client((std::net::Ipv4Addr::LOCALHOST, 0).into()).unwrap();
+    let config = quinn::ClientConfig::new(std::sync::Arc::new(tls));
+    let connecting = endpoint.connect_with(config, daemon.monitor().address(), "localhost").unwrap();
+    connecting.await.unwrap().closed().await;
+    let status = crate::eventually("its end", async || {
+        Some(daemon.monitor().status()).filter(|status| status.connections_unused == 1)
+    })
+    .await;
+    assert!(status.limits_reached.is_empty(), "{status:?}");
 }

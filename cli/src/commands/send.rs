@@ -35,10 +35,10 @@ fn checked_url(text: &str) -> Result<String> {
 }
 
 /// An event, with its line and its time.
-struct Cue {
+pub(super) struct Cue {
     line: usize,
-    at: Duration,
-    event: Event,
+    pub(super) at: Duration,
+    pub(super) event: Event,
 }
 
 /// Reads cues from numbered lines. A line without a time has the previous line's.
@@ -58,7 +58,7 @@ fn cues(label: String, lines: impl Iterator<Item = Result<String>>) -> impl Iter
 }
 
 /// A file is read whole first, so that one with a bad line sends nothing, and its lines may be in any order of time.
-fn file_cues(path: &Path, label: String) -> Result<Vec<Cue>> {
+pub(super) fn file_cues(path: &Path, label: String) -> Result<Vec<Cue>> {
     let text = emberline_effects::read_text(path, FILE_BYTES_MAX)?;
     let mut cues = cues(label, text.lines().map(|line| Ok(line.into()))).collect::<Result<Vec<_>>>()?;
     cues.sort_by_key(|cue| cue.at);
@@ -68,9 +68,14 @@ fn file_cues(path: &Path, label: String) -> Result<Vec<Cue>> {
 fn input_lines() -> impl Iterator<Item = Result<String>> {
     std::iter::from_fn(|| {
         let mut line = Vec::new();
-        match io::stdin().lock().take(LINE_BYTES_MAX as u64 + 4).read_until(b'\n', &mut line) {
+        let read = io::stdin().lock().take(LINE_BYTES_MAX as u64 + 4).read_until(b'\n', &mut line);
+        match read {
             Ok(0) => None,
-            Ok(length) if length > LINE_BYTES_MAX => Some(Ok(String::from_utf8_lossy(&line).into())),
+            Ok(length) if length > LINE_BYTES_MAX => {
+                // The rest of the line must not be taken for the next one.
+                let skipped = if line.ends_with(b"\n") { Ok(0) } else { io::stdin().lock().skip_until(b'\n') };
+                Some(skipped.map(|_| String::from_utf8_lossy(&line).into()).map_err(Into::into))
+            }
             Ok(_) => Some(String::from_utf8(line).map_err(|_| anyhow!("the line is not UTF-8 text"))),
             Err(error) => Some(Err(error.into())),
         }
@@ -95,7 +100,7 @@ pub fn run(Arguments { url, file, name }: Arguments) -> Result<()> {
         client.close().await;
         played.and(flushed)?;
         if refused > 0 {
-            bail!("the daemon refused {refused} of the events");
+            bail!("refused {refused} of the events");
         }
         Ok(())
     })
@@ -113,14 +118,27 @@ impl Sending<'_> {
     async fn play(&mut self, mut cues: mpsc::Receiver<Result<Cue>>) -> Result<()> {
         let start = Instant::now();
         loop {
-            let Some(Cue { line, at, event }) = self.while_flushing(cues.recv()).await?.transpose()? else {
-                return Ok(());
+            let Cue { line, at, event } = match self.while_flushing(cues.recv()).await? {
+                None => return Ok(()),
+                Some(Ok(cue)) => cue,
+                Some(Err(error)) if error.is::<io::Error>() => return Err(error),
+                // The lines before it have been played, and whoever types or pipes them has more.
+                Some(Err(error)) => {
+                    eprintln!("{error:#}");
+                    self.refused += 1;
+                    continue;
+                }
             };
             if Instant::now() < start + at {
                 self.while_flushing(sleep_until(start + at)).await?;
             }
             let sequence = match self.client.send(event.clone()) {
                 Err(Error::QueueFull) => self.flush().await.and_then(|()| Ok(self.client.send(event)?)),
+                Err(Error::Invalid(cause)) => {
+                    eprintln!("{}:{line}: refused: {cause}", self.label);
+                    self.refused += 1;
+                    continue;
+                }
                 sent => sent.map_err(Into::into),
             };
             self.lines.push((sequence.with_context(|| format!("{}:{line}", self.label))?, line));

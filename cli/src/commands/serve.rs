@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use emberline_daemon::{Config, DELAYED_SUFFIX, Daemon};
-use emberline_dashboard::Dashboard;
+use emberline_dashboard::{Dashboard, Site};
 use emberline_transport::Url;
 
 use crate::saves::Saves;
-use crate::settings::{Flags, Settings};
+use crate::settings::{Flags, Settings, Tokens};
 use crate::shelves::Shelves;
 use crate::{output, reloading, signal};
 
@@ -25,7 +25,10 @@ pub struct Arguments {
 pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
     let settings = flags.settings()?;
     Shelves::read_to_serve(&settings.effects, settings.units())?;
-    for path in settings.replay.iter().chain(&settings.certificate).chain(&settings.certificate_key) {
+    // The daemon makes its folder of recordings, so a replay of that need not exist yet.
+    let made = settings.recording.dir.as_ref().and_then(|folder| std::path::absolute(folder).ok());
+    let replays = settings.replay.iter().filter(|path| std::path::absolute(path).ok() != made);
+    for path in replays.chain(&settings.certificate).chain(&settings.certificate_key) {
         path.metadata().with_context(|| format!("cannot use {}", path.display()))?;
     }
     output::line(if json { serde_json::to_string(&settings)? } else { toml::to_string(&settings)?.trim_end().into() })
@@ -33,6 +36,10 @@ pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
 
 pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
     let settings = flags.settings()?;
+    // The usual soft limit of 1,024 is for programs that use `select`. Each recording and replay takes a file.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!("cannot raise the limit on open files: {error}");
+    }
     let paths = &settings.effects;
     for path in paths.iter().filter(|path| !path.is_dir()) {
         match emberline_effects::pack::confirm_pending(path) {
@@ -49,7 +56,8 @@ pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
 }
 
 async fn serve(config: Config, settings: &Settings, json: bool, saves: Saves, shelves: Shelves) -> Result<()> {
-    let (http, hosts) = (settings.http, &settings.http_hosts);
+    let http = settings.http;
+    let site = Site { hosts: settings.http_hosts.clone(), is_open_to_all: settings.tokens == Tokens::Off };
     let stop = signal::stop_requested()?;
     if let Some(keys) = &config.token_keys {
         tracing::info!(keys = %keys.display(), "peers need tokens; `emberline token` mints one, to add to the URL as &token=…");
@@ -62,7 +70,7 @@ async fn serve(config: Config, settings: &Settings, json: bool, saves: Saves, sh
     let delayed =
         delays.then(|| Url { stage: format!("{}{DELAYED_SUFFIX}", Url::DEFAULT_STAGE), ..daemon.url() }.to_string());
     let replays: Vec<_> = files.iter().map(|file| daemon.replay_url(file).to_string()).collect();
-    let dashboard = Dashboard::start_as(http, daemon.monitor(), hosts)
+    let dashboard = Dashboard::start_as(http, daemon.monitor(), site)
         .await
         .with_context(|| format!("cannot listen on {http} (HTTP)"))?;
     let (url, http, view) = (daemon.url().to_string(), dashboard.url(), dashboard.view_url(Url::DEFAULT_STAGE));

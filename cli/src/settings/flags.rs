@@ -20,7 +20,7 @@ pub struct Flags {
     /// The TCP address of the dashboard; port 0 picks a free one [default: 127.0.0.1:4701]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     http: Option<SocketAddr>,
-    /// A name that the dashboard is reached by, beside addresses and localhost; may be repeated
+    /// A name that the dashboard is reached by, beside addresses and localhost, which turns tokens on; may be repeated
     #[arg(long = "http-host", value_name = "NAME")]
     http_hosts: Vec<String>,
     /// When to ask for tokens, which `emberline token` mints [default: auto]
@@ -87,7 +87,7 @@ impl Flags {
         base.relay.servers = listed(self.nats, base.relay.servers);
         base.relay.role =
             self.relay.map_or(Ok(base.relay.role), |role| serde_json::from_value(role.to_lowercase().into()))?;
-        let settings = Settings {
+        let mut settings = Settings {
             listen: self.listen.unwrap_or(base.listen),
             http: self.http.unwrap_or(base.http),
             http_hosts: listed(self.http_hosts, base.http_hosts),
@@ -103,6 +103,7 @@ impl Flags {
             log_format: self.log_format.unwrap_or(base.log_format),
             ..base
         };
+        settings.expand_home();
         crate::logging::start(settings.log_format);
         doubts.iter().for_each(|doubt| tracing::warn!("{doubt}"));
         settings.check().map(|()| settings)

@@ -88,19 +88,21 @@ impl Default for Settings {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Tokens {
-    /// If either address is beyond loopback
+    /// If either address is beyond loopback, or the dashboard has a host name
     #[default]
     Auto,
-    /// Always, as behind a proxy
+    /// Always
     Required,
     /// Never: anyone who can reach it may do anything
     Off,
 }
 
 impl Tokens {
-    /// Whether a daemon on these addresses asks for them.
-    pub fn are_needed(self, addresses: &[SocketAddr]) -> bool {
-        let is_exposed = addresses.iter().any(|address| !address.ip().to_canonical().is_loopback());
+    /// Whether a daemon on these addresses, and reached by these names, asks for them.
+    pub fn are_needed(self, addresses: &[SocketAddr], hosts: &[String]) -> bool {
+        // A daemon on loopback has a name only if a proxy leads to it.
+        let is_exposed =
+            !hosts.is_empty() || addresses.iter().any(|address| !address.ip().to_canonical().is_loopback());
         if is_exposed && self == Self::Off {
             tracing::warn!("tokens are off: anyone who can reach the daemon may send events, watch and operate it");
         }
@@ -123,6 +125,7 @@ pub struct Recordings {
     pub file_bytes_max: NonZeroU64,
     pub file_seconds_max: NonZeroU64,
     pub total_bytes_max: Option<NonZeroU64>,
+    pub free_bytes_min: u64,
     pub rewind_seconds: u32,
 }
 
@@ -136,6 +139,7 @@ impl Default for Recordings {
             file_bytes_max,
             file_seconds_max,
             total_bytes_max: None,
+            free_bytes_min: 512 << 20,
             rewind_seconds: 600,
         }
     }
@@ -151,6 +155,7 @@ impl Recordings {
             file_bytes_max: self.file_bytes_max.get(),
             file_seconds_max: self.file_seconds_max.get(),
             total_bytes_max: self.total_bytes_max.map(Into::into),
+            free_bytes_min: self.free_bytes_min,
         };
         Ok(Some(Recording {
             destination: Destination::Folder(folder),
@@ -188,7 +193,9 @@ impl Settings {
         let file = file.map_or_else(|| Ok(Self::default()), Self::read_file)?;
         let variables =
             std::env::vars_os().map(|pair| <[_; 2]>::from(pair).map(|text| text.to_string_lossy().into_owned()));
-        environment::apply(file, variables)
+        let (mut settings, doubts) = environment::apply(file, variables)?;
+        settings.expand_home();
+        Ok((settings, doubts))
     }
 
     /// The scale of other tools' files among the effects.
@@ -229,7 +236,11 @@ impl Settings {
                 .certificate
                 .clone()
                 .map(|chain| [chain.clone(), self.certificate_key.clone().unwrap_or(chain)]),
-            token_keys: self.tokens.are_needed(&[self.listen, self.http]).then(|| self.token_keys()).transpose()?,
+            token_keys: self
+                .tokens
+                .are_needed(&[self.listen, self.http], &self.http_hosts)
+                .then(|| self.token_keys())
+                .transpose()?,
             state_dir: Some(state_dir),
             library,
             rate: self.tick_rate,
@@ -240,18 +251,36 @@ impl Settings {
         })
     }
 
+    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let lists = self.effects.iter_mut().chain(&mut self.replay);
+        let single = [
+            &mut self.state_dir,
+            &mut self.recording.dir,
+            &mut self.token_keys,
+            &mut self.certificate,
+            &mut self.certificate_key,
+        ];
+        lists.chain(single.into_iter().flatten()).chain(self.relay.paths())
+    }
+
+    /// No shell has seen a file or a unit's variables, and none expands the `~` of `--record=~/matches`.
+    fn expand_home(&mut self) {
+        let Some(home) = dirs::home_dir() else { return };
+        for path in self.paths() {
+            if let Ok(within) = path.strip_prefix("~") {
+                *path = home.join(within);
+            }
+        }
+    }
+
     /// Its paths are taken from its own folder.
     fn read_file(path: &Path) -> Result<Self> {
         let mut file: Self = emberline_effects::read_toml(path, VERSION)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let paths =
-            file.effects.iter_mut().chain(&mut file.state_dir).chain(&mut file.replay).chain(&mut file.recording.dir);
-        paths
-            .chain(&mut file.token_keys)
-            .chain(file.relay.paths())
-            .chain(&mut file.certificate)
-            .chain(&mut file.certificate_key)
-            .for_each(|relative| *relative = folder.join(&relative));
+        file.expand_home();
+        for path in file.paths() {
+            *path = folder.join(&path);
+        }
         Ok(file)
     }
 }
@@ -267,7 +296,7 @@ mod tests {
         {
             let addresses = ["127.0.0.1:1", address].map(|address| address.parse().unwrap());
             assert_eq!(
-                [Tokens::default(), Tokens::Required, Tokens::Off].map(|tokens| tokens.are_needed(&addresses)),
+                [Tokens::default(), Tokens::Required, Tokens::Off].map(|tokens| tokens.are_needed(&addresses, &[])),
                 [is_exposed, true, false]
             );
         }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use emberline_codec::Replica;
-use emberline_proto::{VERSION, v1};
+use emberline_proto::v1;
 use emberline_sdk::{Event, Handle, Options, Spawn};
 use emberline_transport::{Session, Url, connect};
 use emberline_viewer::{Remote, Update};
@@ -100,7 +100,7 @@ async fn a_flood_and_twenty_viewers_stalled_for_a_minute_cost_another_stage_no_f
 async fn come_and_go(url: Url, nth: u32) {
     let role = if nth.is_multiple_of(2) { v1::hello::Role::GameServer } else { v1::hello::Role::Viewer };
     let hello = v1::Hello {
-        version: VERSION,
+        version: role.version(),
         role: role.into(),
         name: nth.to_string(),
         session: nth.into(),
@@ -140,4 +140,37 @@ async fn ten_thousand_connections_leave_no_task_memory_or_label_behind() {
     }
     println!("resident MiB: {resident:.1?}");
     assert!(resident[1] - resident[0] < 8.0, "{resident:?} MiB");
+}
+
+#[test]
+fn an_overloaded_stage_stays_within_its_bytes_and_its_memory_returns_to_the_system_when_it_closes() {
+    const BUDGET: f64 = 64.0 * MIB;
+    let pile =
+        "version = 1\n[[emitter]]\nemit = { initial = 500, max_live = 500 }\nbirth = { life = 60, speed = [0, 0.1] }";
+    let limits = format!("version = 1\n[limits]\nstage_bytes_max = {BUDGET}\ntick_percent_max = 0");
+    let folder = folder_with(&[("fx/pile.toml", pile), ("daemon.toml", &limits)]);
+    let served = serve_in(folder, &["--config", "daemon.toml", "--effects", "fx"]).without_log();
+    let wait_for = |what: &str, is_done: &dyn Fn() -> bool| {
+        let start = Instant::now();
+        while !is_done() {
+            assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    };
+    let game = Handle::start(&served.url, Options::named("test")).unwrap();
+    let before = served.resident_bytes();
+
+    wait_for("the stage to shed", &|| {
+        for _ in 0..50 {
+            game.send(Spawn::new("pile")).unwrap();
+        }
+        game.flush(Duration::from_secs(60)).unwrap();
+        assert!(served.metric("daemon_particle_bytes") <= BUDGET);
+        served.metric("particles_shed_total{stage=\"main\"}") > 0.0
+    });
+    let grown = served.resident_bytes() - before;
+    assert!((BUDGET / 4.0..2.0 * BUDGET).contains(&grown), "it grew by {grown} bytes");
+
+    game.send(Event::close_stage()).unwrap();
+    wait_for("the memory to return", &|| served.resident_bytes() - before < grown / 4.0);
 }

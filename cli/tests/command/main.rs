@@ -4,6 +4,7 @@ mod files;
 #[cfg(all(target_os = "linux", feature = "viewer"))]
 mod hardship;
 mod importing;
+mod kept;
 mod recordings;
 #[cfg(all(unix, feature = "viewer"))]
 mod relays;
@@ -156,8 +157,12 @@ impl Served {
     }
 
     fn get(&self, path: &str, token: &str) -> String {
+        self.request(&format!("GET {path}"), &format!("Authorization: Bearer {token}"))
+    }
+
+    fn request(&self, request: &str, headers: &str) -> String {
         let mut stream = std::net::TcpStream::connect(&self.http).unwrap();
-        write!(stream, "GET {path} HTTP/1.0\r\nAuthorization: Bearer {token}\r\n\r\n").unwrap();
+        write!(stream, "{request} HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
         std::io::read_to_string(stream).unwrap()
     }
 

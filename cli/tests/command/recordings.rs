@@ -43,6 +43,7 @@ fn a_recording_is_summed_up_verified_cut_and_exported_and_never_overwritten() {
         whole["seconds"].as_f64().unwrap() > seconds - 0.5 && whole["cut"] == false && whole["events"] == 4,
         "{whole}"
     );
+    assert_eq!((&whole["version"], &whole["simulation"]), (&2.into(), &emberline_sim::VERSION.into()));
     assert_eq!((&whole["markers"][0]["label"], &whole["sources"][0]["name"]), (&"Goal".into(), &"spray/0".into()));
     assert!(tool(&folder, "info a.mcap").out.contains(r#""<b>boss\u{1b} dies""#));
 
@@ -79,6 +80,40 @@ fn a_recording_is_summed_up_verified_cut_and_exported_and_never_overwritten() {
 }
 
 #[test]
+fn a_recording_whose_effects_were_reloaded_verifies_with_the_old_ones_or_the_new() {
+    let mut served = serve_in(folder_with(&[("fx/spray.toml", SPRAY), ("old/spray.toml", SPRAY)]), &RECORDING);
+    let spawn = r#"{"spawn": {"effect": "spray"}}"#;
+    assert_eq!(served.send(spawn).status, 0);
+    std::fs::write(served.folder.path().join("fx/spray.toml"), SPRAY.replace("900", "300")).unwrap();
+    let mut log = BufReader::new(served.daemon.0.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("reloaded")));
+    assert_eq!(served.send(&format!("{spawn}\n{{\"at\": 0.2, \"close_stage\": {{}}}}")).status, 0);
+    served.daemon.signal("TERM");
+
+    let file = only_file(&served).display().to_string();
+    let verify =
+        |effects: &str| tool(&served.folder, &format!("verify {file} --effects {effects} --json")).json().remove(0);
+    let with_old = verify("old");
+    let reloaded_tick = with_old["reloaded_tick"].as_u64().unwrap();
+    assert_eq!(with_old["simulated_ticks"], reloaded_tick - 1);
+    let with_new = verify("fx");
+    assert!(with_new["ok"] == true && with_new["simulated_ticks"].as_u64() < Some(reloaded_tick), "{with_new}");
+    let said = tool(&served.folder, &format!("verify {file} --effects old")).out;
+    assert!(said.contains(&format!("reloaded at tick {reloaded_tick}")), "{said}");
+}
+
+#[test]
+fn two_daemons_of_one_state_folder_cannot_record_to_one_folder_at_once() {
+    let mut first = serve_in(folder_with(&[]), &["--record", "matches"]);
+    let serve = ["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--state-dir", "state", "--record"];
+    let second = |folder| emberline(first.folder.path(), &[&serve[..], &[folder]].concat()).spawn().unwrap();
+    Ran::of(second("./matches/"), "").assert_fails(1, &["another daemon with the same state folder records there"]);
+    assert!(Running(second("elsewhere")).first_line().starts_with("url"));
+    first.daemon.signal("KILL");
+    assert!(Running(second("matches")).first_line().starts_with("url"));
+}
+
+#[test]
 fn exported_events_of_several_senders_play_again_with_none_refused() {
     let mut served = serve_in(folder_with(&[]), &RECORDING[..2]);
     let untimed = |text: &str| {
@@ -112,6 +147,27 @@ fn the_mcap_package_decodes_a_recording_from_its_own_schemas() {
     let expected = serde_json::json!([["Goal", "<b>boss\u{1b} dies"], ["spray"], "main", ["image/png"]]);
     assert_eq!(serde_json::json!([found["labels"], found["effects"], found["stage"], found["assets"]]), expected);
     assert!(found["blocks"].as_u64() > Some(60) && found["topics"]["/keyframes"].as_u64() > Some(0), "{found}");
+}
+
+#[test]
+fn a_recording_that_the_mcap_package_has_rewritten_opens_whole_in_every_layout() {
+    let folder = folder_with(&[]);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    std::fs::copy(KEPT, folder.path().join("a.mcap")).unwrap();
+    let mut python = Command::new(root.join("../target/python/bin/python"));
+    let rewritten = python.arg(root.join("tests/rewrite_with_mcap.py")).arg(folder.path().join("a.mcap")).output();
+    let rewritten = rewritten.expect("`scripts/setup --tests` installs the mcap package");
+    assert!(rewritten.status.success(), "{rewritten:?}");
+
+    let content = |file: &str| {
+        let mut info = info(&folder, file);
+        info["bytes"].take();
+        info
+    };
+    for file in ["zstd.mcap", "lz4.mcap", "plain.mcap", "unchunked.mcap"] {
+        assert_eq!(content(file), content("a.mcap"), "{file}");
+        assert_eq!(tool(&folder, &format!("verify {file} --json")).json()[0]["ticks"], 182, "{file}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use emberline_codec::Replica;
 use emberline_proto::v1::{self, client_message::Kind};
-use emberline_proto::{VERSION, limits};
+use emberline_proto::{STREAM_VERSION, limits};
 use emberline_sdk::{Handle, Options, Spawn};
 use emberline_transport::{MessageReader, Session, Url};
 use emberline_viewer::{Link, LinkEvent, LinkOptions, Update};
@@ -97,7 +97,7 @@ impl Witness {
 
 /// Joins, waits for a frame, and leaves a task that reads the rest without decoding them.
 async fn spectate(url: &Url) -> tokio::task::JoinHandle<()> {
-    let hello = v1::Hello { version: VERSION, role: v1::hello::Role::Viewer.into(), ..Default::default() };
+    let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..Default::default() };
     let mut session = emberline_transport::connect(url, hello).await.unwrap();
     let view = Kind::SetView(v1::SetView { everything: true, ..Default::default() });
     Session::send(&mut session.sender, view).await.unwrap();
@@ -248,4 +248,24 @@ async fn nats_is_reached_with_a_password_over_tls_and_a_wrong_one_is_logged() {
     until("a warning", || said.is_finished()).await;
     let said = said.join().unwrap().unwrap();
     assert!(said.to_lowercase().contains("authorization") && !said.contains("mistaken"), "{said}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_edge_gets_assets_through_a_server_with_small_messages_and_is_ready_only_while_that_is_up() {
+    let folder = folder_with(&[("nats.conf", "max_payload: 512")]);
+    let mut nats = Nats::start("-1", &["--config", folder.path().join("nats.conf").to_str().unwrap()]);
+    let origin = nats.daemon("origin");
+    let edge = nats.daemon("edge");
+    let _game = play(&origin.stage("main"), &["campfire"]);
+    let mut witness = Witness::new(&edge.stage("main")).await;
+    until("particles", || (witness.poll(), witness.replica.particles() > 0).1).await;
+    let texture = witness.replica.sources().next().unwrap().look().texture();
+    witness.link.send([Kind::AssetRequest(v1::AssetRequest { hash: texture.to_bytes() })]);
+    until("the texture", || (witness.poll(), witness.assets == [true]).1).await;
+    assert!(origin.get("/metrics", "").contains("emberline_relay_errors_total 0"));
+    assert!(edge.get("/readyz", "").ends_with("\nready\n"));
+
+    nats.server.signal("KILL");
+    until("the edge to be unready", || edge.get("/readyz", "").ends_with("cannot reach NATS\n")).await;
+    assert!(origin.get("/readyz", "").ends_with("\nready\n"));
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason, hello::Role};
-use emberline_proto::{VERSION, framing, limits};
+use emberline_proto::{STREAM_VERSION, framing, limits};
 use emberline_transport::{Error, check_name};
 use quinn::Incoming;
 use tokio::time::timeout;
@@ -56,10 +56,9 @@ impl From<Denied> for End {
     }
 }
 
-/// Bounds one step of opening a session.
-async fn in_time<T>(stages: &Stages, step: impl Future<Output = T>) -> Option<T> {
-    let limit = Duration::from_secs(stages.config.limits.handshake_seconds.get().into());
-    timeout(limit, step).await.inspect_err(|_| stages.totals.count_limit("handshake_seconds")).ok()
+/// The time for one step of opening a session.
+fn handshake_limit(stages: &Stages) -> Duration {
+    Duration::from_secs(stages.config.limits.handshake_seconds.get().into())
 }
 
 impl From<Error> for End {
@@ -85,6 +84,8 @@ struct Replies {
     stream: SendStream,
     /// What a cancelled write left of a message. It goes first, so that a goodbye never starts within another message.
     unsent: bytes::Bytes,
+    /// The version that the daemon speaks to this peer, which depends on the role in its hello.
+    version: u32,
 }
 
 impl Replies {
@@ -115,14 +116,25 @@ async fn receive(reader: &mut MessageReader, limit_bytes: usize) -> Result<clien
 
 pub(crate) async fn serve(incoming: Incoming, place: &mut Place, stages: &Arc<Stages>) {
     let span = tracing::info_span!("connection", peer = %incoming.remote_address());
-    let opened = stages.stopping.run_until_cancelled(in_time(stages, opening::open(incoming))).await;
+    let mut is_spare = false;
+    let opening = timeout(handshake_limit(stages), opening::open(incoming, &mut is_spare));
+    let opened = stages.stopping.run_until_cancelled(opening).await;
     let (connection, stream, receiver) = match opened {
-        Some(Some(Ok(opened))) => opened,
-        Some(Some(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
-        _ => return tracing::debug!(parent: &span, "no session was opened in time"),
+        Some(Ok(Ok(opened))) => opened,
+        Some(Ok(Err(error))) => return tracing::debug!(parent: &span, "no session was opened: {error}"),
+        Some(Err(_)) => {
+            if is_spare {
+                stages.totals.connections_unused.fetch_add(1, Relaxed);
+            } else {
+                stages.totals.count_limit("handshake_seconds");
+            }
+            return tracing::debug!(parent: &span, "no session was opened in time");
+        }
+        None => return,
     };
     place.prove();
-    let (mut reader, mut replies) = (MessageReader::new(receiver), Replies { stream, unsent: bytes::Bytes::new() });
+    let mut reader = MessageReader::new(receiver);
+    let mut replies = Replies { stream, unsent: bytes::Bytes::new(), version: STREAM_VERSION };
     let end = tokio::select! {
         Err(end) = session(&connection, &mut reader, &mut replies, stages).instrument(span.clone()) => end,
         () = stages.stopping.cancelled() => (Reason::ShuttingDown, "the daemon is stopping").into(),
@@ -141,14 +153,17 @@ async fn session(
     replies: &mut Replies,
     stages: &Arc<Stages>,
 ) -> Ended {
-    let first = in_time(stages, reader.next::<v1::ClientMessage>(limits::HELLO_BYTES_MAX)).await;
-    let first = first.ok_or_else(|| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
+    let first = timeout(handshake_limit(stages), reader.next::<v1::ClientMessage>(limits::HELLO_BYTES_MAX)).await;
+    let first = first.inspect_err(|_| stages.totals.count_limit("handshake_seconds"));
+    let first = first.map_err(|_| End::protocol("no hello came in time"))??.ok_or(End::Gone)?;
     let Some(client_message::Kind::Hello(hello)) = first.kind else {
         return Err(End::protocol("the first message must be a hello"));
     };
-    if hello.version != VERSION {
+    let version = hello.role().version();
+    replies.version = version;
+    if hello.version != version {
         let message =
-            format!("the client speaks protocol version {}, and the daemon speaks version {VERSION}", hello.version);
+            format!("the client speaks protocol version {}, and the daemon speaks version {version}", hello.version);
         return Err(End::Goodbye(Reason::WrongVersion, message));
     }
     check_name("stage", &hello.stage).map_err(End::protocol)?;
@@ -161,7 +176,7 @@ async fn session(
     let grant = stages.access.check(&hello.token)?;
     grant.allows(role, Some(&hello.stage))?;
     let (tick_rate, forbidden_layers) = (stages.config.rate.per_second(), grant.forbidden_layers());
-    let welcome = v1::Welcome { version: VERSION, tick_rate, forbidden_layers, ..v1::Welcome::default() };
+    let welcome = v1::Welcome { version, tick_rate, forbidden_layers, ..v1::Welcome::default() };
     let serving = async {
         match role {
             crate::Role::Emit if grant.sender.as_ref().is_some_and(|name| *name != hello.name) => {
@@ -192,7 +207,7 @@ async fn goodbye(connection: &Connection, mut replies: Replies, reason: Reason, 
         _ => tracing::debug!("closing the connection: {message}"),
     }
     let farewell = async {
-        let goodbye = v1::Goodbye { reason: reason.into(), message: message.clone(), version: VERSION };
+        let goodbye = v1::Goodbye { reason: reason.into(), message: message.clone(), version: replies.version };
         if replies.send(daemon_message::Kind::Goodbye(goodbye)).await.is_ok() {
             // A close discards whatever the peer has not read, so let the peer close first.
             connection.closed().await;

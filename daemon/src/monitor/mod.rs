@@ -65,6 +65,16 @@ impl Monitor {
         self.browsers.hashes()
     }
 
+    /// The daemon's limits.
+    pub fn limits(&self) -> &crate::Limits {
+        &self.stages.config.limits
+    }
+
+    /// Counts a peer's reaching a limit that is kept outside the daemon, under the limit's name.
+    pub fn count_limit(&self, limit: &'static str) {
+        self.stages.totals.count_limit(limit);
+    }
+
     /// Whether the daemon asks for tokens.
     pub fn needs_tokens(&self) -> bool {
         self.stages.config.token_keys.is_some()
@@ -76,9 +86,21 @@ impl Monitor {
         checked.inspect_err(|_| _ = self.stages.totals.denied.fetch_add(1, Relaxed))
     }
 
+    /// Why new peers should be sent elsewhere, if they should.
+    pub fn unready_cause(&self) -> Option<&'static str> {
+        // An origin still serves its own peers without NATS, but an edge has nothing to show.
+        let is_cut_off = self.stages.relay_as(crate::RelayRole::Edge).is_some_and(|relay| !relay.link().connected);
+        if self.stages.draining.is_cancelled() { Some("stopping") } else { is_cut_off.then_some("cannot reach NATS") }
+    }
+
     /// Whether new peers should be sent here.
     pub fn is_ready(&self) -> bool {
-        !self.stages.draining.is_cancelled()
+        self.unready_cause().is_none()
+    }
+
+    /// What is wrong with the daemon as a whole, such as `keys-unreadable`.
+    pub fn troubles(&self) -> Vec<&'static str> {
+        lock(&self.stages.totals.troubles).clone()
     }
 
     /// A copy of all counters.
@@ -89,8 +111,10 @@ impl Monitor {
         Status {
             version: env!("CARGO_PKG_VERSION"),
             ready: self.is_ready(),
+            troubles: self.troubles(),
             connections: totals.connections.load(Relaxed),
             connections_refused: totals.connections_refused.load(Relaxed),
+            connections_unused: totals.connections_unused.load(Relaxed),
             protocol_errors: totals.protocol_errors.load(Relaxed),
             denied: totals.denied.load(Relaxed),
             limits_reached,
@@ -98,6 +122,8 @@ impl Monitor {
             relay: self.stages.relay.as_ref().map(|relay| relay.link()),
             playheads: config.limits.playheads_max.saturating_sub(playheads.available_permits()),
             round_trips,
+            particle_bytes: self.stages.capacity.bytes(),
+            particle_bytes_max: config.limits.daemon_bytes_max,
             stages: self.stages.all().iter().map(|stage| status_of(stage)).collect(),
         }
     }

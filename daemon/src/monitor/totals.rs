@@ -11,9 +11,12 @@ use crate::lock;
 pub(crate) struct Totals {
     pub(crate) connections: AtomicU64,
     pub(crate) connections_refused: AtomicU64,
+    pub(crate) connections_unused: AtomicU64,
     pub(crate) protocol_errors: AtomicU64,
     pub(crate) denied: AtomicU64,
     pub(crate) round_trips: Mutex<Histogram>,
+    /// What is wrong with the daemon as a whole now.
+    pub(crate) troubles: Mutex<Vec<&'static str>>,
     pub(super) limits_reached: Mutex<BTreeMap<&'static str, u64>>,
 }
 

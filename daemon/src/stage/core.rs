@@ -6,8 +6,9 @@ use std::time::Instant;
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 use emberline_sim::{Options, Refused, Sender, Stage};
 use prost::Message;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
+use super::governor::{Governor, TickLoad};
 use super::sessions::Sessions;
 use super::taps::Taps;
 use super::why::{Evidence, INSTANCES_MAX};
@@ -15,7 +16,7 @@ use super::{Command, Inquiry, StageHandle, Ticker, Visit};
 use crate::edition::Edition;
 use crate::stages::Stages;
 use crate::views::Views;
-use crate::{EffectCost, OperationError, ViolationStatus, lock};
+use crate::{BudgetLimit, EffectCost, OperationError, ViolationStatus, lock};
 
 /// Once a tick has taken this many events, later batches wait for the next, so that a flood cannot stall it.
 const EVENTS_PER_TICK: usize = 16_384;
@@ -46,10 +47,30 @@ struct Tally {
     events_over_limit: u64,
 }
 
+/// An answer that waits for the end of its tick, so that what is sent on hearing it falls in a later one.
+enum HeldReply {
+    Operation(oneshot::Sender<Result<(), OperationError>>, Result<(), OperationError>),
+    Acknowledgement(oneshot::Sender<v1::Acknowledgement>, v1::Acknowledgement),
+}
+
+impl HeldReply {
+    fn send(self) {
+        // It fails only if whoever asked has gone.
+        match self {
+            Self::Operation(reply, outcome) => _ = reply.send(outcome),
+            Self::Acknowledgement(reply, acknowledgement) => _ = reply.send(acknowledgement),
+        }
+    }
+}
+
 pub(super) struct Core {
     handle: Arc<StageHandle>,
     commands: mpsc::Receiver<Command>,
     pub(super) stage: Stage,
+    /// It is dropped after the stage, so the stage's memory is free by the time that others may take it.
+    governor: Governor,
+    /// What the last tick took.
+    load: TickLoad,
     event_bytes_max: usize,
     edition: watch::Receiver<Edition>,
     sessions: Sessions,
@@ -58,6 +79,7 @@ pub(super) struct Core {
     closing: bool,
     /// They are answered once the tick has been served.
     inquiries: Vec<Inquiry>,
+    held_replies: Vec<HeldReply>,
     tally: Tally,
 }
 
@@ -72,9 +94,9 @@ impl Core {
         let options = Options {
             rate: config.rate,
             seed: config.seed,
-            workers: stages.workers.clone(),
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
+            bytes_max: config.limits.stage_bytes_max,
             instances_max: config.limits.instances_max,
             children_max: config.limits.children_max,
             stopwatch: Some(stopwatch),
@@ -87,6 +109,8 @@ impl Core {
             handle,
             commands,
             stage,
+            governor: Governor::new(stages.capacity.claim(), &config.limits, config.rate),
+            load: TickLoad::default(),
             event_bytes_max: config.limits.event_bytes_max,
             edition,
             sessions,
@@ -94,8 +118,20 @@ impl Core {
             taps,
             closing: false,
             inquiries: Vec::new(),
+            held_replies: Vec::new(),
             tally,
         }
+    }
+
+    fn follow_library(&mut self) {
+        if !self.edition.has_changed().unwrap_or(false) {
+            return;
+        }
+        let edition = self.edition.borrow_and_update();
+        let library = edition.library.clone();
+        self.taps.note_reload(self.stage.tick().next(), edition.digest.clone());
+        drop(edition);
+        self.stage.set_library(library);
     }
 
     fn take_commands(&mut self) {
@@ -111,14 +147,23 @@ impl Core {
                 Command::Resume { visit, reply } => drop(reply.send(self.sessions.resume(&visit, self.stage.tick()))),
                 Command::Events { visit, batch, reply, .. } => {
                     taken += batch.events.len() + batch.inquiries.len() / 8;
-                    self.apply(&visit, batch).map(|acknowledgement| reply.send(acknowledgement));
+                    let Some(acknowledgement) = self.apply(&visit, batch) else { continue };
+                    // A recording that is stopping still takes all of this tick.
+                    if self.taps.is_stopping() {
+                        self.held_replies.push(HeldReply::Acknowledgement(reply, acknowledgement));
+                    } else {
+                        _ = reply.send(acknowledgement);
+                    }
                 }
                 Command::DumpEmitters(reply) => {
                     taken += DUMP_ROWS_MAX;
                     drop(reply.send(self.stage.dump_emitters().take(DUMP_ROWS_MAX).collect()));
                 }
                 Command::View(outbox) => self.views.add(outbox),
-                Command::Operate { event, reply } => drop(reply.send(self.operate(event))),
+                Command::Operate { event, reply } => {
+                    let outcome = self.operate(event);
+                    self.held_replies.push(HeldReply::Operation(reply, outcome));
+                }
                 Command::Explain(inquiry) => {
                     taken += DUMP_ROWS_MAX;
                     self.inquiries.push(inquiry);
@@ -175,11 +220,36 @@ impl Core {
             watchers: self.taps.watcher().map_or_else(|| self.views.watchers().collect(), |all| vec![all]),
         };
         if *known != watchers {
-            let event = watchers.into();
-            // A stage refuses none of this kind.
-            let _ = self.stage.apply(&Sender::default(), &event);
-            self.taps.note(self.stage.tick().next(), "", vec![event]);
+            self.tell_stage(watchers.into());
         }
+    }
+
+    /// Applies one of the daemon's own events, and records it.
+    fn tell_stage(&mut self, event: v1::Event) {
+        // A stage refuses none of these kinds.
+        _ = self.stage.apply(&Sender::default(), &event);
+        self.taps.note(self.stage.tick().next(), "", vec![event]);
+    }
+
+    /// Gives the next tick the budget and the threads that the last one's load calls for.
+    fn govern(&mut self) {
+        let changes = self.governor.observe(self.load);
+        if let Some(budget) = changes.budget {
+            self.tell_stage(budget.into());
+        }
+        if let Some(workers) = changes.workers {
+            self.stage.set_workers(workers);
+        }
+    }
+
+    fn simulate(&mut self) {
+        let shed_before = self.stage.counters().particles_shed;
+        let started = Instant::now();
+        self.stage.step();
+        let seconds = started.elapsed().as_secs_f64();
+        let held = self.stage.counters();
+        let is_shedding = self.stage.emitters_shed() > 0 || held.particles_shed > shed_before;
+        self.load = TickLoad { seconds, bytes: held.bytes, is_shedding };
     }
 
     /// Stops the instances of game servers that asked for that, and have gone.
@@ -215,6 +285,7 @@ impl Core {
                     Err(refuse(Reason::Forbidden, format!("the token does not cover layer {layer}")))
                 }
                 Some(Kind::Watchers(_)) => Err(refuse(Reason::UnknownEvent, "only the daemon says who watches".into())),
+                Some(Kind::Budget(_)) => Err(refuse(Reason::UnknownEvent, "only the daemon sets a budget".into())),
                 Some(Kind::Record(record)) => {
                     self.taps.set_recording(record.on).map_err(|error| refuse(Reason::CannotRecord, error.to_string()))
                 }
@@ -250,7 +321,15 @@ impl Core {
         let notices = self.stage.take_notices();
         board.add_notices(&notices);
         let status = &mut board.status;
+        let (budget_bytes, budget_limit) = self.governor.budget();
+        let shedding = match budget_limit {
+            BudgetLimit::StageBytesMax => "the stage is at particles_max or stage_bytes_max, and has shed emitters",
+            BudgetLimit::DaemonBytesMax => "the stage is at its share of daemon_bytes_max, and has shed emitters",
+            BudgetLimit::TickPercentMax => "the stage's ticks are over tick_percent_max, and it has shed emitters",
+        };
         let losses = [
+            (shedding, status.particles_shed, held.particles_shed),
+            ("one tick had no room for all its births", status.births_over_budget, held.births_over_budget),
             ("the stage cannot keep up, and has slipped ticks", status.ticks_slipped, slipped),
             ("an emitter is at its max_live, and has dropped births", status.births_over_cap, held.births_over_cap),
             (
@@ -275,6 +354,12 @@ impl Core {
         status.events += tally.events;
         status.events_over_limit += tally.events_over_limit;
         status.emitters_shed = self.stage.emitters_shed();
+        status.particles_shed = held.particles_shed;
+        status.births_over_budget = held.births_over_budget;
+        status.particle_bytes = held.bytes;
+        status.budget_bytes = budget_bytes;
+        status.budget_limit = budget_limit;
+        status.threads = self.governor.threads();
         status.events_refused += tally.events_refused;
         board.count_tick(self.stage.tick(), seconds);
         drop(board);
@@ -287,30 +372,57 @@ impl Core {
     }
 }
 
-/// The layer that an event names.
+/// The layer that an event names. Every kind is listed, so that a new one cannot skip the check of the token unnoticed.
 fn layer_of(kind: &Kind) -> Option<u32> {
     match kind {
         Kind::Spawn(spawn) => spawn.layer,
         Kind::Owner(owner) => owner.layer,
         Kind::Batch(batch) => batch.layer,
         Kind::Model(model) => model.layer,
-        _ => None,
+        Kind::Move(_)
+        | Kind::SetParameter(_)
+        | Kind::Stop(_)
+        | Kind::Kill(_)
+        | Kind::Attach(_)
+        | Kind::Detach(_)
+        | Kind::Play(_)
+        | Kind::Trigger(_)
+        | Kind::Aim(_)
+        | Kind::Footfall(_)
+        | Kind::Animate(_)
+        | Kind::SkyObject(_)
+        | Kind::Wind(_)
+        | Kind::Ground(_)
+        | Kind::Terrain(_)
+        | Kind::Water(_)
+        | Kind::Collider(_)
+        | Kind::Interior(_)
+        | Kind::Remove(_)
+        | Kind::SetLight(_)
+        | Kind::Fog(_)
+        | Kind::Weather(_)
+        | Kind::TimeOfDay(_)
+        | Kind::Rules(_)
+        | Kind::Watchers(_)
+        | Kind::Budget(_)
+        | Kind::Marker(_)
+        | Kind::Record(_)
+        | Kind::Clear(_)
+        | Kind::CloseStage(_) => None,
     }
 }
 
 impl Ticker for Core {
     fn tick(&mut self, slipped: u64) -> bool {
         let started = Instant::now();
-        if self.edition.has_changed().unwrap_or(false) {
-            let library = self.edition.borrow_and_update().library.clone();
-            self.stage.set_library(library);
-        }
+        self.follow_library();
+        self.govern();
         self.take_commands();
         if self.stage.tick().0.is_multiple_of(EXPIRY_PERIOD) {
             self.expire_sessions();
         }
         self.tell_watchers();
-        self.stage.step();
+        self.simulate();
         let mut board = lock(&self.handle.board);
         let (tripped, violations) =
             (board.add_violations(self.stage.take_violations().into_iter().map(Into::into)), board.take_unrecorded());
@@ -328,6 +440,9 @@ impl Ticker for Core {
             self.post_tables();
         }
         self.post(started.elapsed().as_secs_f64(), slipped);
+        for reply in self.held_replies.drain(..) {
+            reply.send();
+        }
         !self.closing
     }
 }

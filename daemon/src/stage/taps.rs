@@ -42,8 +42,10 @@ impl Taps {
             rate: config.rate,
             seed: config.seed,
             library: stages.edition.borrow().digest.clone(),
+            simulation: emberline_sim::VERSION,
             emitters_max: config.limits.emitters_max,
             particles_max: config.limits.particles_max,
+            bytes_max: config.limits.stage_bytes_max,
             instances_max: config.limits.instances_max,
             children_max: config.limits.children_max,
             opened_ns: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
@@ -63,6 +65,11 @@ impl Taps {
 
     pub(super) fn is_recording(&self) -> bool {
         self.recorder.is_some()
+    }
+
+    /// Whether this tick is the last of a recording.
+    pub(super) fn is_stopping(&self) -> bool {
+        self.stopping
     }
 
     /// Whether a recorder runs, or could start within this tick.
@@ -113,8 +120,14 @@ impl Taps {
     pub(super) fn note(&mut self, tick: Tick, sender: &str, events: Vec<v1::Event>) {
         self.events.retain(|sent| sent.tick == tick.0);
         if self.takes_events() && !events.is_empty() {
-            self.events.push(v1::RecordedEvents { tick: tick.0, sender: sender.into(), events });
+            self.events.push(v1::RecordedEvents { tick: tick.0, sender: sender.into(), events, ..Default::default() });
         }
+    }
+
+    /// Says that the stage has another library from this tick on, which its events alone would not reveal.
+    pub(super) fn note_reload(&mut self, tick: Tick, digest: String) {
+        self.events.retain(|sent| sent.tick == tick.0);
+        self.events.push(v1::RecordedEvents { tick: tick.0, reloaded_library: digest, ..Default::default() });
     }
 
     pub(super) fn record(&mut self, snapshot: &Snapshot<'_>, violations: Vec<v1::Violation>) {

@@ -12,13 +12,12 @@ use emberline_proto::{AssetHash, Tick, v1};
 
 pub use self::cursor::Cursor;
 use self::index::Index;
-use self::records::Disk;
+use self::records::{Disk, Header};
 use crate::{Damage, Description, Error};
 
-/// A file's description, and whether it ends as a finished one does.
-pub(crate) fn glance(path: &Path) -> Result<(Description, bool), Error> {
-    let disk = Disk::open(path)?;
-    Ok((disk.description()?.0, disk.has_end()?))
+/// A file's description alone.
+pub(crate) fn glance(path: &Path) -> Result<Description, Error> {
+    Ok(Disk::open(path)?.header()?.description)
 }
 
 /// An open file. A clone shares its handle.
@@ -26,7 +25,8 @@ pub(crate) fn glance(path: &Path) -> Result<(Description, bool), Error> {
 pub struct Recording {
     pub(crate) disk: Disk,
     description: Description,
-    /// Where the records after the description begin.
+    version: u64,
+    /// Where the records after the header begin.
     start: u64,
     index: Index,
     span: Option<(Tick, Tick)>,
@@ -45,9 +45,10 @@ impl Recording {
 
     /// Opens a file that may still grow. It has no [`Recording::span`].
     pub fn follow(path: &Path) -> Result<Self, Error> {
-        let disk = Disk::open(path)?;
-        let (description, start) = disk.description()?;
-        let mut recording = Self { disk, description, start, index: Index::at(start), span: None };
+        let mut disk = Disk::open(path)?;
+        let Header { description, version, end: start } = disk.header()?;
+        disk.learn_channel_ids()?;
+        let mut recording = Self { disk, description, version, start, index: Index::at(start), span: None };
         recording.refresh()?;
         Ok(recording)
     }
@@ -61,6 +62,11 @@ impl Recording {
     /// The stage that it is of.
     pub fn description(&self) -> &Description {
         &self.description
+    }
+
+    /// The version of the format that it was written in.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     /// The first and last ticks that can be read.
