@@ -63,19 +63,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
 /// Prints a source's particles, oldest first.
 fn print_source(out: &mut impl Write, source: &Source, moment: Moment, line: &Line<'_>) -> io::Result<()> {
     let placement = source.placement(moment.ticks);
-    let (look, unit) = (source.look(), if source.look().unit > 0.0 { source.look().unit } else { 1.0 });
+    let look = source.look();
+    let unit = if look.unit > 0.0 { look.unit } else { 1.0 };
     let sample = |slot| {
-        let shade = look
-            .outline
-            .as_ref()
-            .zip(source.contour(slot, moment))
-            .map(|(outline, contour)| contour.mean_shade(outline));
-        let sample = source.sample(slot, moment)?;
-        Some(Sample {
-            scale: sample.scale.abs() / unit,
-            color: shade.map_or(sample.color, |shade| sample.color * shade),
-            ..sample
-        })
+        let (sample, contour) = source.outlined_sample(slot, moment)?;
+        let shade = look.outline.as_ref().zip(contour).map(|(outline, contour)| contour.mean_shade(outline));
+        let color = shade.map_or(sample.color, |shade| sample.color * shade);
+        Some(Sample { scale: sample.scale / unit, color, ..sample })
     };
     let mut samples: Vec<_> = source.live_slots().filter_map(sample).collect();
     samples.sort_by_key(|sample| sample.index.wrapping_sub(source.next_index()));

@@ -6,7 +6,6 @@ use crate::attribute_model::{Kinship, Lineage};
 use crate::bits::{BitReader, BitWriter, Packer};
 use crate::error::{require, within};
 use crate::groups::Groups;
-use crate::source::leave_group;
 use crate::track_model::{Coder, Renewal};
 use crate::{DecodeError, HORIZON_MAX, Joins, Look, Particle, Pose, SUBTICKS, Segment, Source};
 
@@ -209,6 +208,7 @@ impl<'a> BlockWriter<'a> {
     /// Ends the block on a whole byte.
     #[inline(always)]
     pub fn finish(self) {
+        self.source.end_block();
         self.bits.align();
     }
 }
@@ -292,7 +292,15 @@ impl Source {
             }
             slots.push(self.read_birth(joined, bits)? as u32);
         }
+        self.end_block();
         bits.finish()
+    }
+
+    #[inline(always)]
+    fn end_block(&mut self) {
+        if let Some(groups) = &mut self.groups {
+            groups.end_block();
+        }
     }
 
     /// `None` for a particle with no tracks, which states none.
@@ -450,7 +458,9 @@ impl Source {
         let before = *self.particle(slot);
         match span {
             Span::Ticks(0) => {
-                leave_group(&mut self.groups, self.slots.attributes(slot));
+                if let (Some(group), Some(groups)) = (self.group_of(slot), &mut self.groups) {
+                    groups.leave_after_block(group);
+                }
                 self.slots.free(slot);
             }
             Span::Ticks(ticks) => {

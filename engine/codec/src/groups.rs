@@ -62,6 +62,8 @@ pub(crate) struct Groups {
     latest: u32,
     /// No number before this one is free.
     first_free: usize,
+    /// The groups of the particles that the block in hand has removed.
+    leaving: Vec<u32>,
 }
 
 impl Groups {
@@ -74,6 +76,7 @@ impl Groups {
             attributes: look.predicted_steps.len(),
             latest: 0,
             first_free: 0,
+            leaving: Vec::new(),
         }
     }
 
@@ -122,6 +125,17 @@ impl Groups {
         entry.members -= 1;
         if entry.members == 0 {
             self.first_free = self.first_free.min(number as usize);
+        }
+    }
+
+    /// Has a particle leave when its block ends, so that the block's births can still join its group.
+    pub(crate) fn leave_after_block(&mut self, number: u32) {
+        self.leaving.push(number);
+    }
+
+    pub(crate) fn end_block(&mut self) {
+        while let Some(number) = self.leaving.pop() {
+            self.leave(number);
         }
     }
 

@@ -73,7 +73,7 @@ pub struct Source {
 
 /// Takes a particle with these attributes out of its group.
 #[inline(always)]
-pub(crate) fn leave_group(groups: &mut Option<Box<Groups>>, attributes: &[u32]) {
+fn leave_group(groups: &mut Option<Box<Groups>>, attributes: &[u32]) {
     if let (Some(groups), Some(&number)) = (groups, attributes.last()) {
         groups.leave(number);
     }

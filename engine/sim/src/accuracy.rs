@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use emberline_codec::{COLOR_STEPS, Contour, Moment, NO_HEIGHT, Replica, Sample, Source, SourceId, columns};
-use emberline_proto::Tick;
 use emberline_proto::v1::{Outline, vertices::Form};
+use emberline_proto::{Tick, limits};
 use glam::{DVec3, EulerRot, Quat, Vec3, Vec4};
 
-use crate::{ExactGeometry, ExactParticle, Stage};
+use crate::{ExactGeometry, Stage};
 
 /// The worst errors over every particle and tick measured so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,14 +37,20 @@ pub struct Mismatch {
 }
 
 /// The worst miss of a corner, and of a colour channel.
-fn head_misses(tail: Vec3, decoded: &Sample, exact: &ExactParticle) -> (f32, f32) {
+fn head_misses(decoded: &Sample, exact: &Sample) -> (f32, f32) {
     let corner = |sample: &Sample, side: f32| {
         let Vec3 { x, y, z } = sample.rotation;
         Quat::from_euler(EulerRot::YXZ, y, x, z) * Vec3::new(sample.scale.x, sample.scale.y * side, 0.0)
     };
-    let head = [1.0, -1.0].map(|side| corner(decoded, side).distance(corner(&exact.sample, side)));
-    let tail = (tail - exact.tail).abs().max_element() + (decoded.scale.x - exact.sample.scale.x).abs();
-    (head[0].max(head[1]).max(tail), (decoded.color - exact.sample.color).abs().max_element())
+    let head = [1.0, -1.0].map(|side| corner(decoded, side).distance(corner(exact, side)));
+    (head[0].max(head[1]), (decoded.color - exact.color).abs().max_element())
+}
+
+/// Whether two windows are within a texel of the largest texture. One that repeats may be whole textures along.
+fn is_same_window(decoded: Vec4, exact: Vec4) -> bool {
+    let miss = decoded - exact;
+    let whole_textures = miss.round() * Vec4::new(1.0, 1.0, 0.0, 0.0);
+    (miss - whole_textures).abs().max_element() <= 1.02 / limits::TEXTURE_PIXELS_MAX as f32
 }
 
 /// The same for an outline, in a source of this scale.
@@ -78,8 +84,8 @@ impl Accuracy {
             for slot in source.live_slots() {
                 let key = (source.header().id, source.particle(slot).index);
                 let exact = exact.remove(&key).ok_or_else(|| mismatch(key, "is decoded but not simulated"))?;
-                let sample = source.sample(slot, Moment::on_tick(reference.rate()));
-                let mut sample = sample.ok_or_else(|| mismatch(key, "is listed past its life"))?;
+                let sample = source.outlined_sample(slot, Moment::on_tick(reference.rate()));
+                let (mut sample, contour) = sample.ok_or_else(|| mismatch(key, "is listed past its life"))?;
                 let cells = |sample: &Sample| {
                     [sample.head_cell, sample.tail_cell].map(|cell| cell % source.look().grid().iter().product::<u32>())
                 };
@@ -91,13 +97,26 @@ impl Accuracy {
                 if !miss.is_finite() {
                     return Err(mismatch(key, "is not finite"));
                 }
-                let contour = source.contour(slot, Moment::on_tick(reference.rate()));
-                let (corner, color) = match (&source.look().outline, contour, exact.contour) {
+                let (mut corner, color) = match (&source.look().outline, contour, exact.contour) {
                     (Some(outline), Some(decoded), Some(truth)) => {
-                        outline_misses(outline, placement.scale, [(&decoded, &sample), (&truth, &exact.sample)])
+                        if !is_same_window(decoded.window, truth.window) {
+                            return Err(mismatch(key, "shows another part of its texture"));
+                        }
+                        outline_misses(
+                            outline,
+                            source.header().size_scale,
+                            [(&decoded, &sample), (&truth, &exact.sample)],
+                        )
                     }
-                    _ => head_misses(placement.offset(sample.tail), &sample, &exact),
+                    _ => head_misses(&sample, &exact.sample),
                 };
+                if source.look().tail.is_some() {
+                    let end = (placement.offset(sample.tail) - exact.tail).abs().max_element();
+                    corner = corner.max(end + (sample.scale.x - exact.sample.scale.x).abs());
+                }
+                if !(corner + color).is_finite() {
+                    return Err(mismatch(key, "is not finite"));
+                }
                 self.include(miss.max_element(), corner, color, exact.tolerance);
             }
         }

@@ -6,8 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use emberline_effects::Effect;
 
-use crate::Stage;
-
 /// Reads a steady clock, in nanoseconds.
 pub type Stopwatch = fn() -> u64;
 
@@ -33,7 +31,7 @@ impl Account {
         self.0.iter().zip([nanoseconds, bytes]).for_each(|(total, more)| _ = total.fetch_add(more, Relaxed));
     }
 
-    fn pay_into(&self, cost: &mut Cost) {
+    pub(crate) fn pay_into(&self, cost: &mut Cost) {
         cost.nanoseconds += self.0[0].swap(0, Relaxed);
         cost.bytes += self.0[1].swap(0, Relaxed);
     }
@@ -49,6 +47,10 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
+    pub(crate) fn take_accounts(&mut self) -> BTreeMap<String, Account> {
+        std::mem::take(&mut self.accounts)
+    }
+
     pub(crate) fn start(&mut self, stopwatch: Option<Stopwatch>, bytes: u64) {
         self.mark = [stopwatch.map_or(0, |now| now()), bytes];
     }
@@ -74,28 +76,7 @@ impl Meter {
     }
 }
 
-fn label(effect: &Effect) -> &str {
+/// What an effect's costs are listed under.
+pub(crate) fn label(effect: &Effect) -> &str {
     if effect.name().is_empty() { "(models and batches)" } else { effect.name() }
-}
-
-impl Stage {
-    /// By effect. What belongs to none has a name in brackets.
-    pub fn take_costs(&mut self) -> BTreeMap<String, Cost> {
-        let mut costs = BTreeMap::<&str, Cost>::new();
-        let accounts = std::mem::take(&mut self.meter.accounts);
-        accounts.iter().for_each(|(name, account)| account.pay_into(costs.entry(name).or_default()));
-        for ((name, ..), groups) in &self.groups {
-            let cost = costs.entry(name).or_default();
-            groups.iter().for_each(|group| group.account.pay_into(cost));
-            cost.particles += groups.iter().flat_map(|group| &group.rigs).map(|rig| rig.live()).sum::<usize>();
-        }
-        self.instances
-            .playing()
-            .for_each(|(_, instance)| costs.entry(label(&instance.effect)).or_default().instances += 1);
-        costs
-            .into_iter()
-            .filter(|(_, cost)| cost.instances > 0 || cost.bytes > 0)
-            .map(|(name, cost)| (name.into(), cost))
-            .collect()
-    }
 }

@@ -11,17 +11,17 @@ pub struct Counters {
     pub sources: usize,
     /// Live particles, drawn or not.
     pub particles: usize,
-    /// The memory that the particles are accounted at.
+    /// The memory that particles are accounted at, which is what their budget counts.
     pub bytes: usize,
-    /// Total births that one tick had no room for.
-    pub births_over_budget: u64,
-    /// Total particles of emitters that were shed.
-    pub particles_shed: u64,
     /// Total births.
     pub births: u64,
     /// Total births that a full pool refused.
     pub births_over_cap: u64,
-    /// Total particles removed for flying further from their source's origin than its tolerance can be held.
+    /// Total births that one tick had no memory for.
+    pub births_over_budget: u64,
+    /// Total particles of emitters that were shed.
+    pub particles_shed: u64,
+    /// Total particles removed for flying further, or growing larger, than the stream can hold its tolerance.
     pub out_of_reach: u64,
     /// Total segments written.
     pub segments: u64,
@@ -37,6 +37,13 @@ pub struct Counters {
     pub notices: u64,
 }
 
+impl Counters {
+    /// Its running totals, without what is held.
+    pub(crate) fn totals(self) -> Self {
+        Self { instances: 0, sources: 0, particles: 0, bytes: 0, ..self }
+    }
+}
+
 impl Add for Counters {
     type Output = Self;
 
@@ -46,9 +53,9 @@ impl Add for Counters {
             sources: self.sources + other.sources,
             particles: self.particles + other.particles,
             bytes: self.bytes + other.bytes,
+            births: self.births + other.births,
             births_over_budget: self.births_over_budget + other.births_over_budget,
             particles_shed: self.particles_shed + other.particles_shed,
-            births: self.births + other.births,
             births_over_cap: self.births_over_cap + other.births_over_cap,
             out_of_reach: self.out_of_reach + other.out_of_reach,
             segments: self.segments + other.segments,

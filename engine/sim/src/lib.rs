@@ -1,19 +1,19 @@
 //! The deterministic stage: events in, encoded sources out.
 //!
 //! # How it works
-//! A [`Stage`] holds instances of effects. An instance is one *rig* for each root emitter: that emitter and its
-//! descendants, each with *pools* of particles. Rigs share nothing, so a tick spreads them over threads freely.
+//! A [`Stage`] is a few parts, each of which knows only those below it. A tick takes them from the bottom up.
 //!
-//! A drawn pool is not stepped tick by tick. When a particle's segments run out, the `tracks` module simulates it
-//! ahead, sixteen particles to a vector, fits cubics to its future and writes them to the tick's block. Pools whose
-//! particles carry emitters are also stepped plainly, since children are born from exact state. The
-//! [`Engine::Reference`] steps every pool plainly and encodes nothing: it is what the tests and benchmarks compare with.
+//! | part | holds |
+//! | --- | --- |
+//! | `stage` | the order of a tick, and the checking of events |
+//! | `drawables` | ribbons, beams, decals, marks, models, weather and the ground: geometry that is sent when it changes |
+//! | `particles` | emitters and their particles, in one model for every effect |
+//! | `scene` | the playing instances, with their attachments, scripts and clips |
+//! | `world` | the ground, water, colliders, wind and sky |
 //!
-//! An `animated` tree shares the rigs, emission, births, pools and blocks. Its particles have axes that their children
-//! inherit, so each keeps its own future, frame by frame, for theirs to be worked out from.
-//!
-//! Every other family is in `families`, and runs after the particles on the tick's own thread. `owners` holds the
-//! instances with their attachments and scripts, and `world` the ground, water, colliders and sky.
+//! Particles are not stepped tick by tick. Most are a formula of their age, which their birth sends whole. The rest are
+//! simulated ahead, sixteen to a vector, and sent as cubics. The [`Engine::Reference`] steps every particle plainly and
+//! encodes nothing: it is what the tests and benchmarks compare with.
 //!
 //! # Determinism
 //! The same library, seed and tick-stamped events give the same bytes on any processor and thread count:
@@ -26,47 +26,34 @@
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
 mod accuracy;
-mod animated;
-mod batch;
-mod census;
+mod checks;
+mod clock;
 mod costs;
 mod counters;
-mod events;
-mod families;
+mod drawables;
 mod loopback;
 mod math;
-mod mount;
+mod memory;
 mod notices;
-mod nursery;
 mod options;
-mod owners;
 mod particles;
-mod pool;
-mod program;
-mod reload;
-mod rig;
-mod shedding;
+mod scene;
+mod sender;
 mod stage;
-mod tracks;
 mod world;
 
 pub use accuracy::{Accuracy, Mismatch};
-pub use census::{FamilyCount, Sighting, Withheld};
+pub use checks::Refused;
 pub use costs::{Cost, Stopwatch};
 pub use counters::Counters;
-pub use events::{Refused, Sender};
-pub use families::ExactGeometry;
+pub use drawables::ExactGeometry;
 pub use loopback::Loopback;
 pub use notices::Notice;
 pub use options::{Engine, Options, VectorUnit, Workers};
-pub use particles::ExactParticle;
-pub use program::{CompileError, check};
-pub use rig::EmitterDump;
-pub use stage::Stage;
+pub use particles::{CompileError, EmitterDump, ExactParticle, check};
+pub use scene::{Sighting, Withheld};
+pub use sender::Sender;
+pub use stage::{FamilyCount, Stage};
 
 /// Rises whenever the same events come to give other blocks.
 pub const VERSION: u32 = 2;
-
-fn capacity_bytes<T>(vec: &Vec<T>) -> usize {
-    vec.capacity() * size_of::<T>()
-}

@@ -32,6 +32,11 @@ impl Notices {
     /// Counts a fault. Only its first occurrence builds a message.
     pub(crate) fn raise(&mut self, name: &'static str, subject: &str, tick: Tick, message: impl FnOnce() -> String) {
         self.total += 1;
+        self.mention(name, subject, tick, message);
+    }
+
+    /// The same for what has a counter of its own.
+    pub(crate) fn mention(&mut self, name: &'static str, subject: &str, tick: Tick, message: impl FnOnce() -> String) {
         if self.seen.len() < SUBJECTS_MAX && self.seen.insert((name, subject.into())) {
             self.fresh.push(Notice { name, subject: subject.into(), message: message(), tick: tick.0 });
         }

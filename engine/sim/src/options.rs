@@ -6,6 +6,9 @@ use emberline_proto::TickRate;
 use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+/// The default of [`Options::bytes_max`].
+pub(crate) const BYTES_MAX_DEFAULT: usize = 512 << 20;
+
 /// How a stage is set up. Only `rate` and `seed`, and the limits once they are reached, affect what it produces.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -23,7 +26,7 @@ pub struct Options {
     pub emitters_max: usize,
     /// Past this many particles, the emitters of lowest priority are shed.
     pub particles_max: usize,
-    /// Likewise past this much memory.
+    /// Likewise past this much memory for particles.
     pub bytes_max: usize,
     /// A spawn past this many instances is refused.
     pub instances_max: usize,
@@ -31,6 +34,8 @@ pub struct Options {
     pub children_max: usize,
     /// Times each effect, for [`crate::Stage::take_costs`].
     pub stopwatch: Option<crate::Stopwatch>,
+    /// Counts where the bits of blocks go, for [`crate::Stage::bits_by_quantity`].
+    pub counts_bits: bool,
 }
 
 impl Default for Options {
@@ -43,10 +48,11 @@ impl Default for Options {
             parallel_particles_min: 16_384,
             emitters_max: 100_000,
             particles_max: 4_000_000,
-            bytes_max: 512 << 20,
+            bytes_max: BYTES_MAX_DEFAULT,
             instances_max: 100_000,
             children_max: 16_384,
             stopwatch: None,
+            counts_bits: false,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Checks what is only for animated emitters, and what is not for them.
+//! Checks the `animate` table, and the outlines of `draw`.
 
 use super::table::*;
 use crate::format::*;
@@ -51,7 +51,7 @@ fn field(table: &Table<'_>, field: &Field) -> Checked {
     table.numbers("falloff", ranges.flatten().flatten(), TERM)
 }
 
-fn animation(table: &Table<'_>, animate: &Animation) -> Checked {
+pub(super) fn animation(table: &Table<'_>, animate: &Animation) -> Checked {
     let Animation { position, velocity, scale, window, .. } = animate;
     for (key, axes) in [("position", position), ("velocity", velocity), ("scale", scale)] {
         channels(&table.enter(key), axes.each())?;
@@ -84,17 +84,12 @@ fn animation(table: &Table<'_>, animate: &Animation) -> Checked {
     animate.fields.iter().enumerate().try_for_each(|(at, one)| field(&table.enter("fields").enter(at), one))
 }
 
-fn outline(table: &Table<'_>, draw: &Draw) -> Checked {
+pub(super) fn outline(table: &Table<'_>, draw: &Draw) -> Checked {
     let forms = [draw.corners.is_some(), draw.ring.is_some(), draw.strip.is_some(), draw.mesh.is_some()];
     table.require(
         "corners",
         forms.iter().filter(|&&given| given).count() <= 1,
         "ring, strip and mesh exclude each other",
-    )?;
-    table.require(
-        "head",
-        !matches!(draw.head, Facing::Upright | Facing::Plane),
-        "is \"axis\" or \"fixed\" for an animated emitter",
     )?;
     table.numbers("corners", draw.corners.iter().flatten().flatten().copied(), SIGNED)?;
     let (lengths, shades): (&[f32], _) = match (&draw.strip, &draw.ring) {
@@ -129,50 +124,4 @@ fn outline(table: &Table<'_>, draw: &Draw) -> Checked {
             ("middle", middle),
         ],
     )
-}
-
-pub(super) fn animated(table: &Table<'_>, emitter: &Emitter, is_root: bool) -> Checked {
-    let (Emitter { birth, draw, emit, .. }, usual, plain) = (emitter, Birth::default(), Draw::default());
-    emitter.animate.iter().try_for_each(|animate| animation(&table.enter("animate"), animate))?;
-    outline(&table.enter("draw"), draw)?;
-    let [least, most] = birth.size.bounds(table.file);
-    let coloured = (&birth.shade, &birth.alpha, &birth.tints, birth.inherit_tint)
-        != (&usual.shade, &usual.alpha, &usual.tints, false);
-    let replaced = [
-        ("motion", emitter.motion != Motion::default() || emitter.closed_form.is_some(), "position and fields"),
-        ("birth.size", least != most, "size"),
-        ("birth", [&birth.angle, &birth.spin, &birth.tumble] != [&usual.angle; 3], "rotation"),
-        ("birth", coloured, "color"),
-        ("birth", birth.inherit_velocity.or(birth.inherit_movement).is_some() || birth.ground_snap, "inherit"),
-        ("birth.cell", birth.cell != usual.cell || !draw.flipbook.is_empty(), "cells"),
-        ("draw", draw.size != plain.size || draw.aspect != 1.0, "scale"),
-        ("draw", draw.color != plain.color || draw.alpha != plain.alpha, "color"),
-        ("space", !is_root && emitter.space != Space::World, "inherit"),
-    ];
-    for (key, given, instead) in replaced {
-        table.require(key, !given, format_args!("has what an animated emitter gives in animate, as {instead}"))?;
-    }
-    let unsupported = draw.tail.is_some() || draw.by_speed.is_some() || draw.twinkle.is_some();
-    table.require("draw", !unsupported, "cannot have a tail, by_speed or twinkle in an animated emitter")?;
-    table.require(
-        "emit",
-        emit.spacing.is_none() && emit.when == When::Life,
-        "cannot have spacing or when in an animated emitter",
-    )
-}
-
-pub(super) fn plain(table: &Table<'_>, Emitter { animate, draw, .. }: &Emitter) -> Checked {
-    table.require("animate", animate.is_none(), "needs a root that has it too")?;
-    let turned = matches!(draw.head, Facing::Roll | Facing::Axis | Facing::Travel | Facing::Fixed);
-    let given = [
-        ("head", turned),
-        ("repeat", draw.repeat),
-        ("corners", draw.corners.is_some()),
-        ("ring", draw.ring.is_some()),
-        ("strip", draw.strip.is_some()),
-        ("shades", !draw.shades.is_empty()),
-    ];
-    given.into_iter().try_for_each(|(key, given)| {
-        table.enter("draw").require(key, !given, "as given needs an emitter with `animate`")
-    })
 }

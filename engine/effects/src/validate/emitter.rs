@@ -8,15 +8,14 @@ use crate::format::*;
 
 const EMITTERS_MAX: usize = 4096;
 /// Levels of the tree, the roots included.
-const DEPTH_MAX: usize = 4;
-const ANIMATED_DEPTH_MAX: usize = 24;
+const DEPTH_MAX: usize = 24;
 const COPIES_MAX: usize = 256;
 
 pub(super) fn tree(
     table: &Table<'_>,
     emitter: &Emitter,
     parent: Option<&Emitter>,
-    (depth, animated): (usize, bool),
+    (depth, is_under_animated): (usize, bool),
     count: &mut usize,
 ) -> Checked {
     *count += 1;
@@ -25,9 +24,14 @@ pub(super) fn tree(
         *count <= EMITTERS_MAX,
         format_args!("is past the limit of {EMITTERS_MAX} in one effect"),
     )?;
-    let deepest = if animated { ANIMATED_DEPTH_MAX } else { DEPTH_MAX };
-    table.require("child", depth <= deepest, format_args!("is nested past the limit of {deepest} levels"))?;
-    if animated { animation::animated(table, emitter, parent.is_none()) } else { animation::plain(table, emitter) }?;
+    table.require("child", depth <= DEPTH_MAX, format_args!("is nested past the limit of {DEPTH_MAX} levels"))?;
+    let is_animated = is_under_animated || emitter.animate.is_some();
+    let gives_space = is_animated && parent.is_some() && emitter.space != Space::World;
+    table.require("space", !gives_space, "is given by animate.inherit.position for a child that is animated")?;
+    if let Some(animate) = &emitter.animate {
+        animation::animation(&table.enter("animate"), animate)?;
+    }
+    animation::outline(&table.enter("draw"), &emitter.draw)?;
     table.numbers("position", emitter.position, SIGNED)?;
     table.count("copies", emitter.copies.len(), COPIES_MAX)?;
     table.numbers("copies", emitter.copies.iter().flatten().copied(), SIGNED)?;
@@ -38,10 +42,10 @@ pub(super) fn tree(
     motion(&table.enter("motion"), &emitter.motion)?;
     draw(&table.enter("draw"), &emitter.draw)?;
     combination(table, emitter, parent)?;
-    emitter.closed_form.iter().try_for_each(|form| closed_form(table, emitter, form, parent))?;
+    emitter.closed_form.iter().try_for_each(|form| closed_form(&table.enter("closed_form"), form))?;
     let mut children = emitter.children.iter().enumerate();
     children.try_for_each(|(index, child)| {
-        tree(&table.enter("child").enter(index), child, Some(emitter), (depth + 1, animated), count)
+        tree(&table.enter("child").enter(index), child, Some(emitter), (depth + 1, is_animated), count)
     })
 }
 
@@ -59,8 +63,9 @@ fn combination(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>) -
     table.require("vanish_on_stop", !emitter.vanish_on_stop || root, "is only for a root emitter")?;
     table.require("birth.inherit_movement", birth.inherit_movement.is_none() || root, "is only for a root emitter")?;
     table.require("birth.inherit_tint", !birth.inherit_tint || !root, "is only for a child")?;
-    table.require("birth.ground_snap", !birth.ground_snap || world, "needs space = \"world\"")?;
-    table.require("motion.collision", motion.collision.is_none() || world, "needs space = \"world\"")?;
+    let is_spun = [&birth.angle, &birth.spin, &birth.tumble] != [&Birth::default().angle; 3];
+    let cause = "is \"travel\", which birth.angle, spin and tumble cannot turn";
+    table.require("draw.head", !(is_spun && emitter.draw.head == Facing::Travel), cause)?;
     table.require(
         "motion.follow",
         motion.follow.is_none() || (root && world),
@@ -82,8 +87,7 @@ fn combination(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>) -
     table.require("draw.head", useful, "is \"none\", with no tail and no child: nothing would show")
 }
 
-fn closed_form(outer: &Table<'_>, emitter: &Emitter, form: &ClosedForm, parent: Option<&Emitter>) -> Checked {
-    let table = outer.enter("closed_form");
+fn closed_form(table: &Table<'_>, form: &ClosedForm) -> Checked {
     for (key, Scaled { vector, scale }) in [("a", form.a), ("b", form.b), ("c", form.c)] {
         table.numbers(key, vector.into_iter().chain(scale.ends()), SIGNED)?;
     }
@@ -93,17 +97,7 @@ fn closed_form(outer: &Table<'_>, emitter: &Emitter, form: &ClosedForm, parent: 
     for (key, ramp) in [("scale", form.scale), ("opacity", form.opacity)] {
         table.numbers(key, ramp.iter().flat_map(|ramp| [ramp.start, ramp.end, ramp.spread]), FACTOR)?;
     }
-    let (birth, still) = (&emitter.birth, Birth::default());
-    let launched = birth.speed != still.speed
-        || birth.velocity != still.velocity
-        || birth.inherit_velocity.or(birth.inherit_movement).is_some();
-    outer.require("birth", !launched, "has a speed or velocity, which closed_form replaces")?;
-    outer.require("motion", emitter.motion == Motion::default(), "has forces, which closed_form replaces")?;
-    outer.require("draw.by_speed", emitter.draw.by_speed.is_none(), "cannot go with closed_form")?;
-    let follows = parent.is_some() && emitter.space != Space::World;
-    outer.require("space", !follows, "must be \"world\" for a child with closed_form")?;
-    let followed = emitter.children.iter().any(|child| child.space != Space::World);
-    outer.require("child", !followed, "must be in \"world\" space under an emitter with closed_form")
+    Ok(())
 }
 
 fn emit(table: &Table<'_>, emit: &Emit) -> Checked {

@@ -43,7 +43,7 @@ pub(crate) fn validate(file: &EffectFile) -> Checked {
     scripts::check(&root)?;
     let mut count = 0;
     for (index, emitter) in file.emitters.iter().enumerate() {
-        tree(&root.enter("emitter").enter(index), emitter, None, (1, emitter.animate.is_some()), &mut count)?;
+        tree(&root.enter("emitter").enter(index), emitter, None, (1, false), &mut count)?;
     }
     Ok(())
 }

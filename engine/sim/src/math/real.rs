@@ -23,6 +23,20 @@ pub(crate) trait Real:
     fn choose(truth: Self::Truth, if_true: Self, if_false: Self) -> Self;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
+    /// A scalar function of two numbers, lane by lane, for what has no form in vectors.
+    fn zip_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self;
+
+    /// False in every lane.
+    #[inline(always)]
+    fn never(self) -> Self::Truth {
+        self.constant(0.0).below(self.constant(0.0))
+    }
+
+    /// −1 below zero, and otherwise 1.
+    #[inline(always)]
+    fn sign(self) -> Self {
+        Self::choose(self.below(self.constant(0.0)), self.constant(-1.0), self.constant(1.0))
+    }
 
     /// Unlike the processors' own minimum, this treats NaN and signed zeros alike everywhere.
     #[inline(always)]
@@ -74,6 +88,11 @@ impl Real for f32 {
     fn root(self) -> Self {
         self.sqrt()
     }
+
+    #[inline(always)]
+    fn zip_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
+        function(self, other)
+    }
 }
 
 impl<S: Simd> Real for f32x16<S> {
@@ -102,5 +121,14 @@ impl<S: Simd> Real for f32x16<S> {
     #[inline(always)]
     fn root(self) -> Self {
         self.sqrt()
+    }
+
+    #[inline(always)]
+    fn zip_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
+        let mut lanes = self.to_array();
+        for (lane, other) in lanes.iter_mut().zip(other.to_array()) {
+            *lane = function(*lane, other);
+        }
+        Self::load_array_ref(self.simd, &lanes)
     }
 }

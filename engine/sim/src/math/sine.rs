@@ -21,6 +21,29 @@ pub(crate) fn sin_cos(radians: f32) -> (f32, f32) {
     (sin_turns(turns), sin_turns(turns + 0.25))
 }
 
+/// The sine and cosine to the last bit or two, at nearly twice the cost. An orientation needs this, since the far
+/// corner of a large ring multiplies its error.
+#[inline(always)]
+pub(crate) fn precise_sin_cos<R: Real>(radians: R) -> (R, R) {
+    let turns = radians * (1.0 / TAU);
+    let near = turns - turns.nearest();
+    let quarter = near.constant(0.25);
+    let cos_turns = quarter - near.magnitude();
+    let sin_turns = R::choose(quarter.below(near.magnitude()), near.sign() * 0.5 - near, near);
+    (taylor_sine(sin_turns * TAU), taylor_sine(cos_turns * TAU))
+}
+
+/// Within a quarter turn of 0, the first term that this leaves out is under 1e-9.
+#[inline(always)]
+fn taylor_sine<R: Real>(radians: R) -> R {
+    let square = radians * radians;
+    let mut sum = square * (1.0 / 6_227_020_800.0) - 1.0 / 39_916_800.0;
+    for coefficient in [1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0] {
+        sum = sum * square + coefficient;
+    }
+    radians + radians * square * sum
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -31,6 +54,17 @@ mod tests {
             let turns = step as f32 / 1024.0;
             let exact = (f64::from(turns) * std::f64::consts::TAU).sin();
             assert!((f64::from(sin_turns(turns)) - exact).abs() < 1e-5, "at {turns}");
+        }
+    }
+
+    #[test]
+    fn the_precise_one_is_within_a_few_roundings() {
+        for step in -4000..4000 {
+            let radians = step as f32 / 1024.0;
+            let (sin, cos) = precise_sin_cos(radians);
+            let (exact_sin, exact_cos) = f64::from(radians).sin_cos();
+            let miss = (f64::from(sin) - exact_sin).abs().max((f64::from(cos) - exact_cos).abs());
+            assert!(miss < 5e-7, "{miss} at {radians}");
         }
     }
 }

@@ -14,10 +14,44 @@ pub(crate) struct V3<R> {
 }
 
 impl<R: Real> V3<R> {
-    /// `value` in every lane.
+    /// `value` in every lane of numbers like `like`.
     #[inline(always)]
-    pub(crate) fn constant(self, value: Vec3) -> Self {
-        Self { x: self.x.constant(value.x), y: self.x.constant(value.y), z: self.x.constant(value.z) }
+    pub(crate) fn splat(like: R, value: Vec3) -> Self {
+        Self { x: like.constant(value.x), y: like.constant(value.y), z: like.constant(value.z) }
+    }
+
+    /// X, Y and Z are 0, 1 and 2.
+    #[inline(always)]
+    pub(crate) fn part(self, axis: usize) -> R {
+        self.to_array()[axis]
+    }
+
+    /// Each part times the other's.
+    #[inline(always)]
+    pub(crate) fn times(self, other: Self) -> Self {
+        Self { x: self.x * other.x, y: self.y * other.y, z: self.z * other.z }
+    }
+
+    #[inline(always)]
+    pub(crate) fn magnitudes(self) -> Self {
+        Self { x: self.x.magnitude(), y: self.y.magnitude(), z: self.z.magnitude() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn signs(self) -> Self {
+        Self { x: self.x.sign(), y: self.y.sign(), z: self.z.sign() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn length(self) -> R {
+        self.dot(self).root()
+    }
+
+    /// Its direction, or `otherwise` if it is too short to have one.
+    #[inline(always)]
+    pub(crate) fn normalize_or(self, otherwise: Self) -> Self {
+        let length = self.length();
+        Self::choose(length.constant(1e-18).below(length), self * (length.constant(1.0) / length), otherwise)
     }
 
     #[inline(always)]

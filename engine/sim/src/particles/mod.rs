@@ -1,18 +1,52 @@
-//! The particle family: when particles are born, what they start as, and how they move.
+//! Particles: one model for every effect, whichever tool it was made in.
+//!
+//! # How it works
+//! An effect is compiled to one [`compile::Tree`] for each root emitter. A tree's *nodes* are that emitter and its
+//! descendants, and a node is a list of the modules that its file uses. Each module asks for the columns that it needs of a
+//! particle's row, so a feature that is not used takes no memory and no time.
+//!
+//! A playing effect has one *emitter instance* of each tree, which holds a few *pools* of particles for each node. A tick
+//! takes each node in turn, parents first, through the same three steps:
+//!
+//! 1. `lifecycle`: particles age, and end;
+//! 2. `spawn`: emitters release new ones, and fill their rows;
+//! 3. `encode`: what is new, or has come to the end of its segments, is written to the pool's block.
+//!
+//! `update` is the only definition of how a particle moves. It runs in vectors ahead of time for the encoder, and tick by
+//! tick for the particles that carry emitters and for the reference engine.
 
-mod birth;
-mod closed_form;
-mod emission;
-mod motion;
-mod obstacles;
-mod places;
-mod plain;
-mod shape;
+mod appearance;
+mod budget;
+mod buffer;
+mod channel;
+mod compile;
+mod curve;
+mod draws;
+mod emitter;
+mod encode;
+mod exact;
+mod first_step;
+mod layout;
+mod lifecycle;
+mod material;
+mod number;
+mod placer;
+mod pool;
+mod spawn;
+mod spawner;
+mod spending;
+mod stepped;
+mod system;
+mod tick;
+mod transform;
+mod update;
+mod velocity;
 
-pub(crate) use birth::{BirthPlace, BirthRule, Newborn, TRAITS, Trait};
-pub(crate) use closed_form::{ClosedForm, RAMPS, TERMS, Terms, ramp_bounds};
-pub(crate) use emission::{EmitRule, EmitState, Releases, Window};
-pub(crate) use motion::{Body, GHOSTS_MAX, Ghost, Inputs, Motion, Stepped};
-pub(crate) use obstacles::{Obstacles, Site, Surroundings};
-pub use plain::ExactParticle;
-pub(crate) use plain::PlainPool;
+pub use compile::{CompileError, check};
+pub use emitter::EmitterDump;
+pub(crate) use emitter::{Activity, EmitterInstance};
+pub(crate) use encode::TOLERANCE_DEFAULT;
+pub use exact::ExactParticle;
+pub(crate) use material::{wire_blend, wire_fog};
+pub(crate) use number::{Drivers, Number, keys};
+pub(crate) use system::Particles;

@@ -4,10 +4,8 @@
 //! changed. It lists what changed, so that only what is near has to act on it.
 
 mod collider;
-mod heights;
 mod scenery;
 mod sky;
-mod surfaces;
 mod terrain;
 mod water;
 
@@ -18,11 +16,9 @@ use emberline_codec::Bounds;
 use glam::{DVec3, Vec3};
 
 pub(crate) use self::collider::{Collider, Contact, Shape};
-pub(crate) use self::heights::Heights;
 pub(crate) use self::scenery::{Level, Scenery};
-pub(crate) use self::sky::Sky;
-pub(crate) use self::surfaces::Surfaces;
-pub(crate) use self::terrain::Terrain;
+pub(crate) use self::sky::{Sky, heaviness};
+pub(crate) use self::terrain::{Terrain, upward};
 pub(crate) use self::water::Water;
 use crate::Sender;
 

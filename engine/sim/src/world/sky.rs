@@ -3,10 +3,14 @@
 use emberline_proto::{Tick, TickRate, v1};
 use glam::Vec3;
 
-use crate::families::heaviness;
 use crate::math::sin_turns;
 
 const DUSK: f64 = 0.79;
+
+/// From 0 to 1: how hard it falls at a grade.
+pub(crate) fn heaviness(grade: f32) -> f32 {
+    ((grade - 0.25) * 4.0 / 3.0).max(0.0)
+}
 
 /// Zenith, horizon, glow, ambient and diffuse.
 type Colors = [[f32; 3]; 5];

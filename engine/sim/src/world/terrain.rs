@@ -27,7 +27,7 @@ pub(crate) struct Terrain {
 }
 
 /// Twice a triangle's area, along its upward normal.
-pub(super) fn upward([a, b, c]: [DVec3; 3]) -> DVec3 {
+pub(crate) fn upward([a, b, c]: [DVec3; 3]) -> DVec3 {
     let normal = (b - a).cross(c - a);
     if normal.y < 0.0 { -normal } else { normal }
 }

@@ -1,0 +1,244 @@
+//! The channels that only drawing reads: no child inherits them, and no force depends on them.
+
+use std::f32::consts::TAU;
+
+use emberline_codec::Interval;
+use emberline_effects::format::{self, BySpeed, EffectFile, Emitter, Facing, Strip};
+
+use super::buffer::Column;
+use super::channel::{Channel, ChannelCompiler, DrawnKind, Tint};
+use super::number::Number;
+use crate::math::{Real, V3};
+
+/// A twinkle's table has this many entries.
+const TWINKLE_PHASES: f32 = 128.0;
+/// The limits of a closed form's scale, and of its opacity.
+const RAMP_SCALE: [f32; 2] = [0.1, 10.0];
+const RAMP_OPACITY: [f32; 2] = [0.0, 1.0];
+
+/// The corners of a plain quad, from its top left.
+pub(crate) const QUAD: [[f32; 2]; 4] = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+
+/// Where a head takes its axes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Orientation {
+    /// From the camera, or from the emitter's plane. Only the lengths of the particle's axes count.
+    Billboard,
+    /// From the camera, turned by the particle's rotation about Z.
+    Roll,
+    /// They are the particle's own.
+    Own,
+    /// Its Y lies along its motion.
+    Travel,
+}
+
+impl Orientation {
+    pub(crate) fn of(draw: &format::Draw, is_animated: bool) -> Self {
+        // An animated mesh, and an edge along the particle's X, mean nothing facing the camera.
+        let needs_axes = matches!(draw.strip, Some(Strip::Edges(_))) || (is_animated && draw.mesh.is_some());
+        match draw.head {
+            Facing::Camera if needs_axes => Self::Own,
+            Facing::Camera | Facing::Upright | Facing::Plane | Facing::None => Self::Billboard,
+            Facing::Roll => Self::Roll,
+            Facing::Axis | Facing::Fixed => Self::Own,
+            Facing::Travel => Self::Travel,
+        }
+    }
+}
+
+/// A streak back along the velocity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tail {
+    pub(crate) seconds: f32,
+    pub(crate) is_capped_by_age: bool,
+}
+
+impl Tail {
+    /// From the particle to the tail's end, at an age in seconds.
+    #[inline(always)]
+    pub(crate) fn offset<R: Real>(self, velocity: V3<R>, age: R) -> V3<R> {
+        let seconds = age.constant(self.seconds);
+        velocity * (if self.is_capped_by_age { age.least(seconds) } else { seconds } * -1.0)
+    }
+}
+
+/// The colour that a birth gets from `birth.shade`, `birth.tints` and its parent's tint together.
+#[derive(Debug)]
+pub(crate) struct BirthColor {
+    pub(crate) shade: Number,
+    /// Red, green and blue.
+    pub(crate) columns: Column,
+}
+
+/// How a node's particles look, beside what their frames give.
+#[derive(Debug)]
+pub(crate) struct Appearance {
+    pub(crate) orientation: Orientation,
+    /// `birth.size`, and then whatever else multiplies all three half-extents.
+    pub(crate) sizes: Vec<Channel>,
+    pub(crate) aspect: f32,
+    /// The head's angles about its own X, Y and Z.
+    pub(crate) spin: [Channel; 3],
+    /// For red, green, blue and alpha, the channels that multiply it.
+    pub(crate) colors: [Vec<Channel>; 4],
+    pub(crate) birth_color: Option<BirthColor>,
+    pub(crate) cell: Channel,
+    pub(crate) twinkle_phase: Option<Channel>,
+    pub(crate) window: [Channel; 4],
+    /// In the order of [`emberline_codec::quantity::RING`].
+    pub(crate) ring: Option<[Channel; 7]>,
+    pub(crate) shades: Vec<Tint>,
+    pub(crate) tail: Option<Tail>,
+    pub(crate) by_speed: Option<BySpeed>,
+}
+
+/// The shades of an emitter. A strip of widths takes one colour for its whole length.
+pub(crate) fn shades(draw: &format::Draw, channels: &mut ChannelCompiler<'_>) -> Vec<Tint> {
+    let is_shared = matches!(draw.strip, Some(Strip::Widths(_)));
+    draw.shades.iter().map(|tint| channels.tint(tint, is_shared, "draw.shades")).collect()
+}
+
+/// Which shade multiplies the colour that children inherit: that of the middle of a ring, or of a strip of widths.
+pub(crate) fn inherited_shade(draw: &format::Draw) -> Option<usize> {
+    match (&draw.ring, draw.strip) {
+        (Some(_), _) => Some(1),
+        (_, Some(Strip::Widths(_))) => Some(4),
+        _ => None,
+    }
+}
+
+impl Appearance {
+    pub(crate) fn new(
+        emitter: &Emitter,
+        file: &EffectFile,
+        orientation: Orientation,
+        shades: Vec<Tint>,
+        channels: &mut ChannelCompiler<'_>,
+    ) -> Self {
+        let Emitter { birth, draw, closed_form, .. } = emitter;
+        let animate = emitter.animate.as_deref().cloned().unwrap_or_default();
+
+        let mut sizes = vec![channels.value(&birth.size, "birth.size"), channels.curve(&draw.size, |&size| size)];
+        if let Some(ramp) = closed_form.and_then(|form| form.scale) {
+            sizes.push(channels.ramp(ramp, RAMP_SCALE, "closed_form.scale"));
+        }
+
+        let mut spin = [0.0; 3].map(Channel::constant);
+        if draw.head != Facing::None {
+            spin = [
+                channels.spin(&birth.tumble, "birth.tumble"),
+                channels.spin(&birth.tumble, "birth.tumble"),
+                channels.value(&birth.angle, "birth.angle").plus(channels.spin(&birth.spin, "birth.spin")),
+            ];
+        }
+
+        let (birth_color, [red, green, blue]) = birth_color(birth, file, channels);
+        let mut colors = [red, green, blue, channels.value(&birth.alpha, "birth.alpha")].map(|born| vec![born]);
+        for (part, factors) in colors.iter_mut().enumerate().take(3) {
+            factors.push(channels.curve(&draw.color, |color| color.0[part]));
+        }
+        colors[3].push(channels.curve(&draw.alpha, |&alpha| alpha));
+        if let Some(ramp) = closed_form.and_then(|form| form.opacity) {
+            colors[3].push(channels.ramp(ramp, RAMP_OPACITY, "closed_form.opacity"));
+        }
+
+        let run_start = animate.cells.map_or(0.0.into(), |run| run.start.into());
+        let cell = channels.whole(&birth.cell, "birth.cell").plus(channels.whole(&run_start, "animate.cells"));
+        // The floor of a draw from this is any whole phase, the last included.
+        let any_phase = format::Range { low: 0.0, high: TWINKLE_PHASES - 0.001 }.into();
+        let window = &animate.window;
+        Self {
+            orientation,
+            sizes,
+            aspect: draw.aspect,
+            spin,
+            colors,
+            birth_color,
+            cell,
+            twinkle_phase: draw.twinkle.map(|_| channels.whole(&any_phase, "draw.twinkle")),
+            window: [(&window.x, 0.0), (&window.y, 0.0), (&window.width, 1.0), (&window.height, 1.0)]
+                .map(|(channel, neutral)| channels.channel(channel, neutral, "animate.window")),
+            ring: draw.ring.as_ref().map(|ring| ring_channels(ring, channels)),
+            shades,
+            tail: draw.tail.as_ref().map(|tail| Tail { seconds: tail.time, is_capped_by_age: tail.cap_by_age }),
+            by_speed: draw.by_speed,
+        }
+    }
+
+    /// Whether `birth` turns its heads.
+    pub(crate) fn is_spun(&self) -> bool {
+        self.spin.iter().any(|angle| angle.only_value() != Some(0.0))
+    }
+
+    /// No point of a head is further from its particle than this, in the particle's own axes.
+    pub(crate) fn outline_reach(&self, draw: &format::Draw) -> f32 {
+        let furthest = |lengths: &[f32]| lengths.iter().fold(0.0, |most: f32, length| most.max(length.abs()));
+        let reach = match (&self.ring, draw.strip) {
+            (Some(ring), _) => {
+                let circle =
+                    |radius: usize| libm::hypotf(ring[radius].bounds.magnitude(), ring[radius + 1].bounds.magnitude());
+                circle(0).max(circle(2)) * ring_spread(ring)
+            }
+            (_, Some(Strip::Edges(edges))) => furthest(&edges),
+            (_, Some(Strip::Widths(widths))) => furthest(&widths),
+            _ => furthest(&draw.corners.unwrap_or(QUAD).map(|[x, y]| libm::hypotf(x, y))),
+        };
+        let twinkle = draw.twinkle.map(|twinkle| twinkle.size).filter(|[least, most]| least != most);
+        let tail_width = if self.tail.is_some() { 1.0 } else { 0.0 };
+        reach.max(tail_width) * twinkle.map_or(1.0, |sizes| furthest(&sizes))
+    }
+
+    /// The two values that red, green, blue or alpha goes between with speed.
+    pub(crate) fn color_by_speed(&self, part: usize) -> Option<[f32; 2]> {
+        match part {
+            3 => self.by_speed?.alpha,
+            _ => self.by_speed?.color.map(|colors| colors.map(|color| color.0[part])),
+        }
+    }
+}
+
+/// Red, green and blue at birth. Without tints, one shade serves all three.
+fn birth_color(
+    birth: &format::Birth,
+    file: &EffectFile,
+    channels: &mut ChannelCompiler<'_>,
+) -> (Option<BirthColor>, [Channel; 3]) {
+    if birth.tints.is_empty() && !birth.inherit_tint {
+        let shade = channels.value(&birth.shade, "birth.shade");
+        return (None, [shade.clone(), shade.clone(), shade]);
+    }
+    let shade = Number::new(&birth.shade, file);
+    let columns = channels.layout.constant(3);
+    let channel = |part: usize| {
+        let mut range = Interval::from(shade.bounds());
+        if !birth.tints.is_empty() {
+            range = range * Interval::spanning(birth.tints.iter().map(|tint| tint.0[part]));
+        }
+        if birth.inherit_tint {
+            range = range.union(Interval::ZERO);
+        }
+        let drawn = || Channel::of_column(columns.plus(part), range, DrawnKind::Random, "birth.shade");
+        range.only_value().map_or_else(drawn, Channel::constant)
+    };
+    let rgb = [0, 1, 2].map(channel);
+    (Some(BirthColor { shade, columns }), rgb)
+}
+
+/// How much further out than its other two circles a ring's middle one can be. It is 1 while that lies between them.
+pub(crate) fn ring_spread(ring: &[Channel; 7]) -> f32 {
+    let Interval { low, high } = ring[4].bounds;
+    [low, high].map(|share| (1.0 - share).abs() + share.abs()).into_iter().fold(1.0, f32::max)
+}
+
+fn ring_channels(ring: &format::Ring, channels: &mut ChannelCompiler<'_>) -> [Channel; 7] {
+    const KEY: &str = "draw.ring";
+    [
+        channels.channel(&ring.outer, 2.0, KEY),
+        channels.channel(&ring.outer_height, 0.0, KEY),
+        channels.channel(&ring.inner, 1.0, KEY),
+        channels.channel(&ring.inner_height, 0.0, KEY),
+        channels.channel(&ring.middle, 0.5, KEY),
+        channels.channel(&ring.start, 0.0, KEY),
+        channels.channel(&ring.end, TAU, KEY),
+    ]
+}

@@ -1,0 +1,327 @@
+//! Turns a file's channels, values and curves into [`Channel`]s.
+
+use std::sync::Arc;
+
+use emberline_codec::{Interval, curve_of_keys};
+use emberline_effects::format::{self, Curve, EffectFile, Fade, Over, Range, Scalar, Value};
+use emberline_proto::v1::{self, Key, curve::Clock};
+use glam::Vec3;
+
+use super::{Channel, Detour, DrawnKind, Term, Tint, rgb_of_hsv, through};
+use crate::particles::curve::SharedCurve;
+use crate::particles::draws::{Draw, Entropy, Operand};
+use crate::particles::layout::Layout;
+use crate::particles::material::wire_beyond;
+use crate::particles::number::{Number, keys};
+
+const UNLIMITED: Interval = Interval { low: f32::MIN, high: f32::MAX };
+const UNIT: Interval = Interval { low: 0.0, high: 1.0 };
+/// A fade of no length is a step, over this many seconds.
+const FADE_SECONDS_MIN: f32 = 1e-6;
+
+/// The ranges of a channel. Channels of one group draw the same number for each.
+#[derive(Clone, Copy)]
+enum Part {
+    Start,
+    Speed,
+    Acceleration,
+    End,
+    Middle,
+}
+
+/// Where a channel eases to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Target {
+    End([f32; 2]),
+    Change([f32; 2]),
+}
+
+/// A channel as its file gives it, in plain numbers.
+#[derive(Clone, Debug, PartialEq)]
+struct Formula {
+    start: [f32; 2],
+    speed: [f32; 2],
+    acceleration: [f32; 2],
+    target: Option<Target>,
+    middle: Option<[f32; 2]>,
+    ease: v1::Curve,
+    added: Option<v1::Curve>,
+    group: u8,
+    /// What its start and its end are kept within.
+    limits: Interval,
+    /// Whether all siblings draw the same numbers.
+    is_shared: bool,
+}
+
+impl Formula {
+    /// `neutral` is its value if the file gives none.
+    fn new<T: Scalar>(format::Channel(terms): &format::Channel<T>, neutral: f32) -> Self {
+        let ends = |range: Option<Range<T>>| range.map(Range::ends);
+        let ease = match &terms.ease {
+            Some(ease) => curve_of_keys(&keys(ease, |&share| share)),
+            None => ramp([0.0, 1.0], [0.0, 1.0], terms.slopes),
+        };
+        let added = terms.curve.as_ref().map(|curve| v1::Curve {
+            clock: if terms.over == Over::Age { Clock::Age } else { Clock::Unspecified }.into(),
+            before: wire_beyond(terms.before).into(),
+            after: wire_beyond(terms.after).into(),
+            ..curve_of_keys(&keys(curve, |&value| value.into()))
+        });
+        Self {
+            start: ends(terms.start).unwrap_or([if added.is_some() { 0.0 } else { neutral }; 2]),
+            speed: ends(terms.speed).unwrap_or_default(),
+            acceleration: ends(terms.acceleration).unwrap_or_default(),
+            target: ends(terms.end).map(Target::End).or(ends(terms.change).map(Target::Change)),
+            middle: ends(terms.middle),
+            ease,
+            added,
+            group: terms.group,
+            limits: UNLIMITED,
+            is_shared: false,
+        }
+    }
+}
+
+/// One piece between two keys.
+fn ramp(times: [f32; 2], values: [f32; 2], slopes: Option<[f32; 2]>) -> v1::Curve {
+    let keys = [0, 1].map(|nth| Key { at: times[nth], value: values[nth], ..Key::default() });
+    v1::Curve { slopes: slopes.into_iter().flatten().collect(), ..curve_of_keys(&keys) }
+}
+
+fn limited(range: Interval, limits: Interval) -> Interval {
+    Interval { low: range.low.clamp(limits.low, limits.high), high: range.high.clamp(limits.low, limits.high) }
+}
+
+/// The operand of a channel that is a constant or a column alone.
+fn operand(channel: &Channel) -> Operand {
+    channel.drawn.first().map_or(Operand::Constant(channel.bounds.low), |drawn| Operand::Drawn(drawn.column))
+}
+
+/// Compiles the channels of one node into its layout.
+pub(crate) struct ChannelCompiler<'a> {
+    pub(crate) layout: Layout,
+    file: &'a EffectFile,
+    /// Those of a group so far. Equal ones draw equal numbers, so they share their columns.
+    grouped: Vec<(Formula, Channel)>,
+}
+
+impl<'a> ChannelCompiler<'a> {
+    pub(crate) fn new(layout: Layout, file: &'a EffectFile) -> Self {
+        Self { layout, file, grouped: Vec::new() }
+    }
+
+    /// `neutral` is its value if the file gives none, and `key` names it in a message.
+    pub(crate) fn channel<T: Scalar>(
+        &mut self,
+        channel: &format::Channel<T>,
+        neutral: f32,
+        key: &'static str,
+    ) -> Channel {
+        self.formula(Formula::new(channel, neutral), key)
+    }
+
+    pub(crate) fn axes<T: Scalar>(&mut self, axes: &format::Axes<T>, neutral: f32, key: &'static str) -> [Channel; 3] {
+        axes.each().map(|(_, channel)| self.channel(channel, neutral, key))
+    }
+
+    /// With `is_shared`, all siblings draw the same colour.
+    pub(crate) fn tint(&mut self, tint: &format::Tint, is_shared: bool, key: &'static str) -> Tint {
+        let channels = tint.each().map(|(_, channel)| {
+            let formula = Formula::new(channel, 1.0);
+            // With a curve, the start is only an offset to it.
+            let limits = if formula.added.is_some() { UNLIMITED } else { UNIT };
+            self.formula(Formula { limits, is_shared, ..formula }, key).clamped()
+        });
+        let mut tint = Tint { channels, is_hsv: tint.hsv, steady: tint.rgb.map_or(Vec3::ONE, |color| color.0.into()) };
+        let known = [0, 1, 2].map(|part| tint.channels[part].only_value());
+        if let (true, [Some(hue), Some(saturation), Some(value)]) = (tint.is_hsv, known) {
+            for part in 0..3 {
+                tint.channels[part] = Channel::constant(rgb_of_hsv(part, [hue, saturation, value]));
+            }
+            tint.is_hsv = false;
+        }
+        tint
+    }
+
+    /// A range that each particle draws from.
+    pub(crate) fn range(&mut self, range: [f32; 2], key: &'static str) -> Channel {
+        self.uniform(range, Entropy::Own, &Channel::constant(0.0), UNLIMITED, key)
+    }
+
+    /// The same, for a number that no look carries.
+    pub(crate) fn operand(&mut self, range: [f32; 2]) -> Operand {
+        operand(&self.range(range, ""))
+    }
+
+    /// A value of the `birth` table.
+    pub(crate) fn value<T: Scalar>(&mut self, value: &Value<T>, key: &'static str) -> Channel {
+        let number = Number::new(value, self.file);
+        self.column(number.bounds().into(), DrawnKind::Random, Draw::Value(number), key)
+    }
+
+    /// The floor of such a value.
+    pub(crate) fn whole(&mut self, value: &Value, key: &'static str) -> Channel {
+        let number = Number::new(value, self.file);
+        self.column(number.bounds().map(f32::floor).into(), DrawnKind::Whole, Draw::Whole(number), key)
+    }
+
+    /// The angle that grows at such a rate.
+    pub(crate) fn spin(&mut self, rate: &Value<format::Angle>, key: &'static str) -> Channel {
+        let number = Number::new(rate, self.file);
+        let [low, high] = number.bounds();
+        let range = if high <= 0.0 { [low, -low] } else { [low, high] };
+        self.column(range.into(), DrawnKind::Random, Draw::Spin(number), key).times_curve(&self.layout.age(), 1.0)
+    }
+
+    /// One number of each of a curve's values, over the life fraction.
+    pub(crate) fn curve<T>(&mut self, curve: &Curve<T>, number: impl Fn(&T) -> f32) -> Channel {
+        Channel::of_curve(self.layout.curve(curve_of_keys(&keys(curve, number))))
+    }
+
+    /// A closed form's straight way from one random value to another, both kept within `limits`.
+    pub(crate) fn ramp(&mut self, ends: format::Ramp, limits: [f32; 2], key: &'static str) -> Channel {
+        let spread = |value: f32| [value - ends.spread, value + ends.spread];
+        let formula = Formula {
+            start: spread(ends.start),
+            target: Some(Target::End(spread(ends.end))),
+            limits: limits.into(),
+            ..Formula::new(&format::Channel::<f32>::default(), 0.0)
+        };
+        self.formula(formula, key)
+    }
+
+    /// The factor of alpha that rises from the birth.
+    pub(crate) fn fade_in(&mut self, fade: Fade) -> Channel {
+        if fade.seconds == 0.0 {
+            return Channel::constant(1.0);
+        }
+        let curve = ramp([0.0, fade.seconds.max(FADE_SECONDS_MIN)], [0.0, 1.0], fade.slopes);
+        Channel::of_curve(self.layout.curve(v1::Curve { clock: Clock::Age.into(), ..curve })).clamped()
+    }
+
+    /// The factor of alpha that falls up to the end of the life, or from it.
+    pub(crate) fn fade_out(&mut self, fade: Fade) -> Channel {
+        let start = if fade.after_life { 0.0 } else { -fade.seconds };
+        let curve = ramp([start, start + fade.seconds.max(FADE_SECONDS_MIN)], [1.0, 0.0], fade.slopes);
+        Channel::of_curve(self.layout.curve(v1::Curve { clock: Clock::AfterLife.into(), ..curve })).clamped()
+    }
+
+    fn column(&mut self, range: Interval, kind: DrawnKind, draw: Draw, key: &'static str) -> Channel {
+        match range.only_value() {
+            Some(value) => Channel::constant(value),
+            None => Channel::of_column(self.layout.drawn(draw), range, kind, key),
+        }
+    }
+
+    /// A draw from `range`, plus the constant or column `plus`, within `limits`.
+    fn uniform(
+        &mut self,
+        range: [f32; 2],
+        entropy: Entropy,
+        plus: &Channel,
+        limits: Interval,
+        key: &'static str,
+    ) -> Channel {
+        let limits = limited(Interval::from(range) + plus.bounds, limits);
+        let kind = if matches!(entropy, Entropy::Siblings(_)) { DrawnKind::Shared } else { DrawnKind::Random };
+        self.column(limits, kind, Draw::Uniform { range, entropy, plus: operand(plus), limits }, key)
+    }
+
+    fn formula(&mut self, formula: Formula, key: &'static str) -> Channel {
+        if let Some((_, known)) = self.grouped.iter().find(|(known, _)| *known == formula) {
+            return known.clone();
+        }
+        // A channel of no group is a group of its own, numbered after all that a file can name.
+        let group = if formula.group == 0 { 256 + self.layout.width() as u64 } else { formula.group.into() };
+        let entropy = |part: Part| match (formula.is_shared, formula.group) {
+            (true, _) => Entropy::Siblings(group << 3 | part as u64),
+            (false, 0) => Entropy::Own,
+            (false, _) => Entropy::Keyed(group << 3 | part as u64),
+        };
+        let nothing = &Channel::constant(0.0);
+        let mut draw = |range, part, plus: &Channel, limits| self.uniform(range, entropy(part), plus, limits, key);
+
+        let start = draw(formula.start, Part::Start, nothing, formula.limits);
+        let speed = draw(formula.speed, Part::Speed, nothing, UNLIMITED);
+        let acceleration = draw(formula.acceleration, Part::Acceleration, nothing, UNLIMITED);
+        let middle = formula.middle.map(|middle| draw(middle, Part::Middle, nothing, UNLIMITED));
+        let needs_end = middle.is_some() || formula.limits != UNLIMITED;
+        let (end, change) = match formula.target {
+            None => (None, None),
+            Some(Target::End(end)) => (Some(draw(end, Part::End, nothing, formula.limits)), None),
+            Some(Target::Change(change)) if needs_end => (Some(draw(change, Part::End, &start, formula.limits)), None),
+            Some(Target::Change(change)) => (None, Some(draw(change, Part::End, nothing, UNLIMITED))),
+        };
+
+        let ease = self.layout.curve(formula.ease.clone());
+        let mut channel = match (end, middle, change) {
+            (Some(end), Some(middle), _) => detour([&start, &middle, &end], ease),
+            (Some(end), None, _) => eased(start, end, &ease),
+            (None, _, Some(change)) => start.plus(change.times_curve(&ease, 1.0)),
+            (None, _, None) => start,
+        };
+        channel = channel.plus(speed.times_curve(&self.layout.age(), 1.0));
+        channel = channel.plus(acceleration.times_curve(&self.layout.age_squared(), 0.5));
+        if let Some(added) = &formula.added {
+            channel = channel.plus(Channel::of_curve(self.layout.curve(added.clone())));
+        }
+        if let Some(value) = channel.only_value() {
+            channel = Channel::constant(value);
+        }
+        if formula.group != 0 {
+            self.grouped.push((formula, channel.clone()));
+        }
+        channel
+    }
+}
+
+/// `start·(1 − ease) + end·ease`, where each end is a constant or a column.
+fn eased(start: Channel, end: Channel, ease: &Arc<SharedCurve>) -> Channel {
+    // All of it is linear in the ease, so its extremes are at the ease's.
+    let shares = [ease.range.low, ease.range.high];
+    let at = |share: f32| start.bounds * Interval::exactly(1.0 - share) + end.bounds * Interval::exactly(share);
+    let bounds = at(shares[0]).union(at(shares[1]));
+    let gain = shares.map(|share| (1.0 - share).abs() + share.abs()).into_iter().fold(1.0, f32::max);
+
+    let term = |weight: f32, column, curve: Option<&Arc<SharedCurve>>| Term { weight, column, curve: curve.cloned() };
+    let mut terms = start.terms.clone();
+    let mut known_change = 0.0;
+    for (sign, point) in [(-1.0, &start), (1.0, &end)] {
+        match operand(point) {
+            Operand::Constant(value) => known_change += sign * value,
+            Operand::Drawn(column) => terms.push(term(sign, Some(column), Some(ease))),
+        }
+    }
+    terms.push(term(known_change, None, Some(ease)));
+
+    let mut drawn = [start.drawn, end.drawn].concat();
+    for drawn in &mut drawn {
+        drawn.gain = gain;
+    }
+    Channel { terms, bounds, error_shares: drawn.len().min(1) as f32, drawn, ..Channel::constant(0.0) }
+}
+
+/// The way through a start, a middle and an end, each a constant or a column.
+fn detour(points: [&Channel; 3], ease: Arc<SharedCurve>) -> Channel {
+    /// The spline has no simple extremes, so a grid is sampled, and the range widened by this share for what lies between.
+    const MARGIN: f32 = 0.25;
+    let grid = |range: Interval, steps: u8| {
+        (0..=steps).map(move |nth| range.low + (range.high - range.low) * f32::from(nth) / f32::from(steps))
+    };
+    let mut seen = points[0].bounds;
+    for start in grid(points[0].bounds, 4) {
+        for middle in grid(points[1].bounds, 4) {
+            for end in grid(points[2].bounds, 4) {
+                let values = grid(ease.range, 16).map(|t| through([start, middle, end], t));
+                seen = seen.union(Interval::spanning(values));
+            }
+        }
+    }
+    let margin = MARGIN * (seen.high - seen.low);
+    Channel {
+        terms: Vec::new(),
+        bounds: seen + [-margin, margin].into(),
+        detour: Some(Box::new(Detour { points: points.map(operand), ease })),
+        ..Channel::constant(0.0)
+    }
+}

@@ -1,0 +1,218 @@
+//! How a drawn node's particles go on the wire.
+
+use std::sync::Arc;
+
+use emberline_codec::Look;
+use emberline_effects::Effect;
+use emberline_effects::format::{Emitter, Facing, Strip};
+use emberline_proto::v1::{self, outline::Kind};
+
+use super::colors::{add_colors, add_texture};
+use super::constant::{Constant, Newly};
+use super::head::add_head;
+use super::look_builder::{Built, LookBuilder, Quantiser, bits_for};
+use super::position::{LinearPath, tracked_position, tracked_tail};
+use super::precision::Precision;
+use super::signal::TrackSet;
+use crate::particles::appearance::{Appearance, Orientation, QUAD};
+use crate::particles::buffer::Column;
+use crate::particles::curve::SharedCurve;
+use crate::particles::material::{plain_parts, wire_beyond};
+use crate::particles::spawn::Lives;
+use crate::particles::update::{Frame, Kernel, Level, Limits, Pose};
+
+/// The share of a tolerance that attributes take. The rest covers `f32` rounding.
+const HEAD_SHARE: f32 = 0.98;
+const PATH_SHARE: f32 = 0.9;
+/// The share of the corners' tolerance that a tail's end takes. Its width has the rest.
+const TAIL_SHARE: f32 = 0.75;
+
+/// Names what the stream cannot carry finely enough.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TooFine(pub(crate) &'static str);
+
+/// All that is known of a drawn node when its coding is chosen.
+pub(crate) struct Subject<'a> {
+    pub(crate) effect: &'a Effect,
+    pub(crate) emitter: &'a Emitter,
+    /// Its place in its file, as "0/2".
+    pub(crate) path: &'a str,
+    pub(crate) kernel: &'a Kernel,
+    pub(crate) appearance: &'a Appearance,
+    pub(crate) lives: Lives,
+    /// Whether its particles linger until something ends them.
+    pub(crate) is_immortal: bool,
+    pub(crate) scales_size: bool,
+    pub(crate) precision: Precision,
+    /// How far a particle may be from its pool's origin.
+    pub(crate) reach: f32,
+    pub(crate) launch_speed: f32,
+    /// The age, and its square.
+    pub(crate) age_curves: [Arc<SharedCurve>; 2],
+    /// How many of a row's first columns are its parent's, are needed for its frame, and there are in all.
+    pub(crate) widths: [usize; 3],
+    /// Whether its pools can hold the children of more than one parent.
+    pub(crate) has_cousins: bool,
+    /// Whether one parent can have more than one.
+    pub(crate) has_siblings: bool,
+}
+
+/// A node's look, and how a particle's numbers are made for it.
+#[derive(Debug)]
+pub(crate) struct Coding {
+    pub(crate) look: Arc<Look>,
+    pub(crate) tolerance: f32,
+    /// What the stream can carry of a particle. Only a node with tracks has any.
+    pub(crate) limits: Limits,
+    /// A particle's own tracks, and those of its group.
+    pub(super) own: Option<TrackSet>,
+    pub(super) group: Option<TrackSet>,
+    constants: Vec<(Column, Constant)>,
+    /// Of a birth's row, with the columns of those constants.
+    pub(crate) birth_width: usize,
+    pub(super) attributes: Vec<Quantiser>,
+}
+
+impl Coding {
+    pub(crate) fn new(subject: &Subject<'_>) -> Result<Self, TooFine> {
+        let &Subject { kernel, appearance, precision, .. } = subject;
+        let [inherited_width, frame_width, width] = subject.widths;
+        let mut builder = LookBuilder::new(width);
+        let mut limits = Limits::default();
+        add_motion(subject, &mut builder, &mut limits)?;
+
+        let size_scale = if subject.scales_size { precision.class.largest() } else { 1.0 };
+        let head_share = HEAD_SHARE * if appearance.tail.is_some() { 1.0 - TAIL_SHARE } else { 1.0 };
+        let head = add_head(subject, &mut builder, head_share * precision.tolerance / size_scale)?;
+        limits.axis = head.axis_max;
+        add_colors(subject, &mut builder)?;
+        add_texture(subject, &mut builder)?;
+
+        let mut look = bare_look(subject);
+        look.radius = head.radius + 2.0 * precision.tolerance / size_scale;
+        let twinkle_phase = appearance.twinkle_phase.as_ref().and_then(|phase| phase.drawn.first());
+        if let (Some(twinkle), Some(phase)) = (subject.emitter.draw.twinkle, twinkle_phase) {
+            let [min, max] = twinkle.size;
+            let phase = builder.add_whole(phase) as u32;
+            look.twinkle =
+                Some(v1::Twinkle { speed: twinkle.speed, min, max, show_fraction: twinkle.show_fraction, phase });
+        }
+        let Built { constants, birth_width, attributes, own_tracks, group_tracks } = builder.finish(&mut look);
+
+        // A group tells a strip's points from another's, and lets a birth be predicted from its own siblings.
+        let gains_by_siblings = subject.has_siblings && !look.predicted_steps.is_empty();
+        let needs_parents = subject.has_cousins && (subject.emitter.draw.strip.is_some() || gains_by_siblings);
+        if needs_parents || !group_tracks.is_empty() {
+            look.groups = Some(v1::Groups { track_steps: group_tracks.iter().map(|track| track.step).collect() });
+        }
+        let row_width = if own_tracks.iter().any(|track| track.signal.reads_channels()) { width } else { frame_width };
+        let parents = kernel.of_parent_axes().filter(|_| !group_tracks.is_empty());
+        Ok(Self {
+            look: Arc::new(Look::new(look).map_err(|_| TooFine("its look"))?),
+            tolerance: precision.tolerance,
+            limits,
+            own: (!own_tracks.is_empty()).then(|| TrackSet::new(kernel.clone(), own_tracks, limits, row_width)),
+            group: parents.map(|parents| TrackSet::new(parents, group_tracks, Limits::default(), inherited_width)),
+            constants,
+            birth_width,
+            attributes,
+        })
+    }
+
+    /// Whether [`Coding::complete`] has anything to do.
+    #[inline(always)]
+    pub(crate) fn has_constants(&self) -> bool {
+        !self.constants.is_empty()
+    }
+
+    /// Fills the columns past the end of a newborn's own row.
+    pub(crate) fn complete(&self, row: &mut [f32], level: &Level, pose: &Pose<f32>, frame: &Frame<f32>) {
+        for (column, constant) in &self.constants {
+            let (row, numbers) = row.split_at_mut(column.0);
+            constant.write(&Newly { level, row, pose, frame }, numbers);
+        }
+    }
+
+    /// The most memory that a stream keeps for one particle.
+    pub(crate) fn particle_bytes(&self) -> usize {
+        /// A slot's timing, and its places in the tables that find it.
+        const SLOT_BYTES: usize = 32;
+        let tracked = |set: &TrackSet| {
+            let rows = if set.kernel.reads.any() { 2 } else { 1 };
+            set.tracks.len() * size_of::<emberline_codec::Segment>() + rows * set.row_width * size_of::<f32>()
+        };
+        let attributes = self.attributes.len() * size_of::<u32>();
+        // At worst each particle has a group of its own, with two numbers of history for each attribute.
+        let group = self.look.groups.as_ref().map_or(0, |_| SLOT_BYTES + 2 * attributes);
+        SLOT_BYTES + attributes + group + self.own.iter().chain(&self.group).map(tracked).sum::<usize>()
+    }
+}
+
+/// Adds the position and the tail.
+fn add_motion(subject: &Subject<'_>, builder: &mut LookBuilder, limits: &mut Limits) -> Result<(), TooFine> {
+    let precision = &subject.precision;
+    match LinearPath::of(subject) {
+        Some(path) => builder.spend(&path.shares(subject.reach), PATH_SHARE * precision.vector_error)?,
+        None => {
+            builder.spend(&[tracked_position(subject.reach)], precision.vector_error)?;
+            // Forces keep a body within reach themselves.
+            limits.reach = subject.kernel.bare_body().is_none().then_some(subject.reach);
+        }
+    }
+    if let Some(tail) = subject.appearance.tail {
+        let length = TAIL_SHARE * precision.reach();
+        builder.spend(&[tracked_tail(tail, length)], TAIL_SHARE * precision.vector_error)?;
+        limits.speed = (tail.seconds > 0.0).then(|| length / tail.seconds);
+    }
+    Ok(())
+}
+
+/// A look with all but its numbers.
+fn bare_look(subject: &Subject<'_>) -> v1::Look {
+    let &Subject { effect, emitter, lives, .. } = subject;
+    let [shortest, longest] = lives.bounds();
+    let is_animated = subject.kernel.level().animation.is_some();
+    let family = match emitter.closed_form {
+        _ if is_animated => "animated",
+        Some(_) => "closed-form",
+        None => "particles",
+    };
+    let cells = emitter.animate.as_ref().and_then(|animate| animate.cells);
+    v1::Look {
+        name: format!("{}/{}", effect.name(), subject.path),
+        family: family.into(),
+        life_min: shortest,
+        life_bits: bits_for(longest - shortest),
+        whole_ticks: lives.is_whole_ticks,
+        linger: lives.linger,
+        age_max: lives.age_max(),
+        unit: if is_animated { emitter.birth.size.bounds(effect.file())[1] } else { 0.0 },
+        cell_run: cells.map(|run| v1::CellRun { seconds: run.seconds, after: wire_beyond(run.after).into() }),
+        outline: outline(subject),
+        ..plain_parts(effect, emitter)
+    }
+}
+
+/// `None` for a head that is a plain quad, or a plain copy of a mesh.
+fn outline(subject: &Subject<'_>) -> Option<v1::Outline> {
+    let draw = &subject.emitter.draw;
+    let (kind, lengths) = match (&draw.ring, draw.strip) {
+        (Some(ring), _) => (Kind::Ring, ring.fades.map(f32::from).into()),
+        (_, Some(Strip::Edges(edges))) => (Kind::Ribbon, edges.into()),
+        (_, Some(Strip::Widths(widths))) => (Kind::Track, widths.into()),
+        _ => (Kind::Unspecified, draw.corners.unwrap_or(QUAD).as_flattened().into()),
+    };
+    let outline = v1::Outline {
+        kind: kind.into(),
+        lengths,
+        segments: draw.ring.as_ref().map_or(0, |ring| ring.segments),
+        oriented: matches!(subject.appearance.orientation, Orientation::Own | Orientation::Travel),
+        turns_to_eye: matches!(draw.head, Facing::Axis | Facing::Travel),
+        ..v1::Outline::default()
+    };
+    let is_quad = kind == Kind::Unspecified && draw.corners.is_none_or(|corners| corners == QUAD);
+    let is_whole_texture =
+        subject.appearance.window.iter().map(|part| part.only_value()).eq([0.0, 0.0, 1.0, 1.0].map(Some));
+    let is_plain = is_quad && is_whole_texture && draw.shades.is_empty() && !outline.oriented;
+    (!is_plain && draw.head != Facing::None).then_some(outline)
+}

@@ -1,0 +1,219 @@
+//! What a pool does when an event changes the future that its segments foretold.
+//!
+//! Each particle is stepped up to the present under the old inputs, and from there to its segments' end under the new.
+//! Segments that still hold the bound stay, at no cost in bytes. The rest are cut, and renewed in the same tick.
+//! Since every disturbance brings all particles up to the present, the inputs have not changed since any particle's
+//! kept row, and no history of them is needed.
+
+use std::sync::Arc;
+
+use emberline_codec::{Bounds, HORIZON_MAX, Source};
+use emberline_proto::Tick;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use prefetch_index::prefetch_index;
+
+use super::fit::Cubic;
+use super::jobs::{Bundle, LANES, Lanes};
+use super::lookahead::{Future, last_tick};
+use super::precision::LIMIT_STEPS;
+use super::signal::TrackSet;
+use super::stream::elapsed;
+use super::{Scratch, Stream};
+use crate::memory::{capacity_bytes, lengthen};
+use crate::particles::buffer::ParticleBuffer;
+use crate::particles::update::{Inputs, Site};
+use crate::world::Scenery;
+
+/// All that acts on a pool's particles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Conditions<'a> {
+    pub(crate) inputs: Inputs<f32>,
+    pub(crate) site: Site,
+    pub(crate) scenery: &'a Arc<Scenery>,
+}
+
+/// The same, kept past the tick.
+#[derive(Debug)]
+pub(super) struct KeptConditions {
+    pub(super) inputs: Inputs<f32>,
+    pub(super) site: Site,
+    scenery: Arc<Scenery>,
+}
+
+impl From<&Conditions<'_>> for KeptConditions {
+    fn from(&Conditions { inputs, site, scenery }: &Conditions<'_>) -> Self {
+        Self { inputs, site, scenery: scenery.clone() }
+    }
+}
+
+/// What a pool keeps in order to go back.
+#[derive(Debug)]
+pub(super) struct Rewind {
+    /// What its segments were traced under.
+    pub(super) conditions: KeptConditions,
+    /// Each slot's exact row at a past tick within its segments, and the low bits of that tick.
+    rows: ParticleBuffer,
+    ticks: Vec<u32>,
+    /// The latest disturbance, and the ticks between it and the one before.
+    disturbed: Option<(Tick, u64)>,
+}
+
+impl Rewind {
+    pub(super) fn new(conditions: KeptConditions, row_width: usize) -> Self {
+        Self { conditions, rows: ParticleBuffer::new(row_width), ticks: Vec::new(), disturbed: None }
+    }
+
+    /// Takes the tick's conditions. Returns those so far, if the source's particles may move otherwise under these.
+    #[inline(always)]
+    pub(super) fn change(&mut self, set: &TrackSet, now: &Conditions<'_>, source: &Source) -> Option<KeptConditions> {
+        let is_same_place = self.conditions.site == now.site && Arc::ptr_eq(&self.conditions.scenery, now.scenery);
+        if self.conditions.inputs == now.inputs && (is_same_place || !set.kernel.reads.ground) {
+            return None;
+        }
+        let before = std::mem::replace(&mut self.conditions, now.into());
+        let has_solids = now.scenery.has_solids() || before.scenery.has_solids();
+        // A follower's ancestors may be anywhere within reach of it.
+        let astray =
+            set.limits.reach.filter(|_| set.kernel.follows()).map_or(0.0, |reach| 2.0 * reach * now.site.scale);
+        let is_reached = |bounds: Bounds| now.scenery.disturbs(&before.scenery, bounds.grown(astray.into()));
+        let is_disturbed = before.inputs != now.inputs
+            || (before.site != now.site && has_solids)
+            || source.bounds().is_some_and(is_reached);
+        if !is_disturbed {
+            return None;
+        }
+        let tick = source.tick();
+        let calm = self.disturbed.map_or(u64::MAX, |(latest, _)| tick.0 - latest.0);
+        self.disturbed = Some((tick, calm));
+        Some(before)
+    }
+
+    /// Looks ahead about as far as the calm is likely to last, in powers of two so that it seldom changes.
+    #[inline(always)]
+    pub(super) fn horizon(&self, tick: Tick) -> u32 {
+        let calm = self.disturbed.map_or(u64::MAX, |(latest, gap)| gap.max(tick.0 - latest.0));
+        if calm >= HORIZON_MAX.into() { HORIZON_MAX } else { 1 << calm.ilog2() }
+    }
+
+    #[inline(always)]
+    pub(super) fn keep(&mut self, slot: usize, row: &[f32], tick: u32) {
+        self.rows.put(slot, row);
+        lengthen(&mut self.ticks, slot + 1, 0);
+        self.ticks[slot] = tick;
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, slot: usize) {
+        self.rows.prefetch(slot);
+        prefetch_index(&self.ticks, slot);
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        size_of::<Self>() + self.rows.heap_bytes() + capacity_bytes(&self.ticks)
+    }
+}
+
+impl Stream {
+    /// Cuts the segments that the new conditions break, and adds their slots to the scratch's cuts.
+    pub(super) fn replay(&mut self, level: Level, set: &TrackSet, old: &KeptConditions, scratch: &mut Scratch) {
+        let Some(rewind) = &mut self.rewind else { return };
+        let Scratch { replay, future, cuts, .. } = scratch;
+        let source = &self.source;
+        let first_cut = cuts.len();
+        let now = (source.tick().0 as u32).wrapping_sub(1);
+        let mut running = source.live_slots().filter(|&slot| source.particle(slot).segment_end() != now).peekable();
+        while running.peek().is_some() {
+            let mut slots = [0; LANES];
+            let count = slots.iter_mut().zip(running.by_ref()).map(|(place, slot)| *place = slot).count();
+            let slots = &slots[..count];
+
+            replay.clear();
+            for &slot in slots {
+                let particle = source.particle(slot);
+                // A longer span is a hold, through which the row has not changed.
+                let behind = if particle.span > HORIZON_MAX { 0 } else { now.wrapping_sub(rewind.ticks[slot]) };
+                let mut job = replay.push(set, elapsed(particle.age(now.wrapping_sub(behind))), behind);
+                job.set_row(set, rewind.rows.row(slot));
+                job.set_conditions(set, old);
+            }
+            dispatch!(level, simd => catch_up(simd, set, &old.scenery, &mut replay.bundles()[0], future));
+            for (job, &slot) in slots.iter().enumerate() {
+                replay.result(job).copy_row(rewind.rows.row_mut(slot));
+                rewind.ticks[slot] = now;
+            }
+
+            // The same lanes again, which hold the present rows now.
+            replay.clear();
+            for &slot in slots {
+                let particle = source.particle(slot);
+                let ahead = particle.segment_end().wrapping_sub(now).min(HORIZON_MAX);
+                let along = now.wrapping_sub(particle.segment_start) as f32 / particle.span as f32;
+                let mut job = replay.push(set, elapsed(particle.age(now)), ahead);
+                job.set_conditions(set, &rewind.conditions);
+                job.set_starts(source.segments(slot).iter().map(|segment| segment.at(along)));
+            }
+            let scenery = &rewind.conditions.scenery;
+            let bundle = &mut replay.bundles()[0];
+            let holding = dispatch!(level, simd => recheck(simd, set, scenery, bundle, future, (source, slots)));
+            for (job, &slot) in slots.iter().enumerate() {
+                if holding >> job & 1 == 1 {
+                    replay.result(job).copy_row(self.rows.row_mut(slot));
+                } else {
+                    self.rows.put(slot, rewind.rows.row(slot));
+                    cuts.push(slot as u32);
+                }
+            }
+        }
+        drop(running);
+        for &slot in &cuts[first_cut..] {
+            self.source.cut(slot as usize);
+        }
+    }
+}
+
+#[inline(always)]
+fn catch_up<S: Simd>(simd: S, set: &TrackSet, scenery: &Scenery, bundle: &mut Bundle, future: &mut Future) {
+    future.trace(simd, set, scenery, bundle);
+    future.keep_ends(set, bundle);
+}
+
+/// Returns a bit for each particle whose segments still hold, and leaves each one's row at their end in the bundle.
+#[inline(always)]
+fn recheck<S: Simd>(
+    simd: S,
+    set: &TrackSet,
+    scenery: &Scenery,
+    bundle: &mut Bundle,
+    future: &mut Future,
+    (source, slots): (&Source, &[usize]),
+) -> u64 {
+    let traced = future.trace(simd, set, scenery, bundle);
+    let ahead = bundle.span.load(simd);
+    let [mut span, mut from] = [Lanes::default(); 2];
+    for (lane, particle) in slots.iter().map(|&slot| source.particle(slot)).enumerate() {
+        span.0[lane] = particle.span as f32;
+        from.0[lane] = (source.tick().0 as u32).wrapping_sub(1).wrapping_sub(particle.segment_start) as f32;
+    }
+    let span = span.load(simd);
+    let per_tick = f32x16::splat(simd, 1.0) / span.max(1.0);
+
+    let mut holding = traced.alive.simd_eq(ahead);
+    for (at, track) in set.tracks.iter().enumerate() {
+        let [mut start, mut delta, mut bow, mut skew] = [Lanes::default(); 4];
+        for (lane, segment) in slots.iter().map(|&slot| source.segments(slot)[at]).enumerate() {
+            start.0[lane] = segment.start as f32;
+            delta.0[lane] = segment.delta as f32;
+            bow.0[lane] = segment.bow as f32;
+            skew.0[lane] = segment.skew as f32;
+        }
+        let terms = [start.load(simd), delta.load(simd), bow.load(simd), skew.load(simd)];
+        let cubic = Cubic::new(terms, track.step, per_tick);
+        let miss = cubic.worst_miss(future.track(set, at), from.load(simd), traced.alive, last_tick(ahead));
+        holding &= miss.simd_le(track.step * LIMIT_STEPS);
+    }
+    // A hold reaches past what was traced, so it stays only if the particle is still at rest.
+    let traced_whole = span.simd_le(HORIZON_MAX as f32).to_bitmask();
+    let still = future.still(set, traced.alive);
+    future.keep_ends(set, bundle);
+    holding.to_bitmask() & (traced_whole | still)
+}

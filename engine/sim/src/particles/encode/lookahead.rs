@@ -1,0 +1,272 @@
+//! Simulates sixteen particles ahead, and keeps every tick of the way.
+
+use emberline_codec::{HORIZON_MAX, SUBTICKS};
+use fearless_simd::{f32x16, mask32x16, prelude::*};
+
+use super::jobs::{Bundle, Columns, LANES, Lanes, whole};
+use super::lanes::LaneSurroundings;
+use super::precision::TRACK_STEPS_MAX;
+use super::signal::{Signal, TrackSet};
+use crate::math::{Real, V3};
+use crate::particles::update::{Body, BodyModule, Environment, Frame, Obstacles};
+use crate::world::Scenery;
+
+/// The start and each tick after it.
+pub(super) const TICKS: usize = HORIZON_MAX as usize + 1;
+
+/// One number of sixteen particles through time.
+pub(super) type Series = [Lanes; TICKS];
+
+/// The future of the bundle in hand.
+#[derive(Debug, Default)]
+pub(super) struct Future {
+    /// For each of the kernel's columns of state.
+    states: Vec<Series>,
+    /// For each track, unless it is simply one of those.
+    tracks: Vec<Series>,
+}
+
+/// What limits each particle's segments, in ticks from the start.
+pub(super) struct Traced<S: Simd> {
+    /// The last tick that it survives, or its span if that is less.
+    pub(super) alive: f32x16<S>,
+    /// The tick of its first bounce, or more than its span.
+    pub(super) bounce: f32x16<S>,
+    /// Whether its first step takes it beyond what the stream can carry.
+    pub(super) lost: mask32x16<S>,
+}
+
+impl<S: Simd> Traced<S> {
+    #[inline(always)]
+    fn new(span: f32x16<S>) -> Self {
+        Self { alive: span, bounce: span + 2.0, lost: span.never() }
+    }
+
+    /// Takes in the step that leads to `tick`.
+    #[inline(always)]
+    fn record(&mut self, tick: f32x16<S>, dead: mask32x16<S>, hit: mask32x16<S>) {
+        self.alive = dead.select(self.alive.min(tick - 1.0), self.alive);
+        self.bounce = hit.select(self.bounce.min(tick), self.bounce);
+    }
+}
+
+/// The most that any lane has, as a tick of a series.
+#[inline(always)]
+pub(super) fn last_tick<S: Simd>(ticks: f32x16<S>) -> usize {
+    (whole(ticks.reduce_max()) as usize).min(TICKS - 1)
+}
+
+impl Future {
+    /// Simulates each particle of the bundle through its span.
+    #[inline(always)]
+    pub(super) fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        set: &TrackSet,
+        scenery: &Scenery,
+        bundle: &mut Bundle,
+    ) -> Traced<S> {
+        self.make_room(set);
+        let traced = match set.kernel.bare_body() {
+            None => self.trace_frames(simd, set, scenery, bundle),
+            Some(module) => {
+                // A loop with no call to the collision code keeps the bodies in registers.
+                let mut traced = if set.kernel.reads.ground && scenery.has_solids() {
+                    let Bundle { sites, span, .. } = *bundle;
+                    let around = |tick| LaneSurroundings { scenery, sites: &sites, spans: &span, tick };
+                    self.trace_bodies(simd, set, module, around, bundle)
+                } else {
+                    self.trace_bodies(simd, set, module, |_| (), bundle)
+                };
+                if set.tracks.len() > 3 {
+                    self.derive_from_bodies(simd, set, bundle, &mut traced);
+                }
+                traced
+            }
+        };
+        if set.tracks.iter().any(|track| track.period.is_some()) {
+            self.unwrap_turns(simd, set, bundle);
+        }
+        traced
+    }
+
+    fn make_room(&mut self, set: &TrackSet) {
+        for (series, count) in [(&mut self.states, set.kernel.state.len()), (&mut self.tracks, set.tracks.len())] {
+            if series.len() < count {
+                series.resize(count, [Lanes::default(); TICKS]);
+            }
+        }
+    }
+
+    // These kernels are large, and each has several callers. Not inlining them keeps the build short.
+    #[inline(never)]
+    fn trace_frames<S: Simd>(&mut self, simd: S, set: &TrackSet, scenery: &Scenery, bundle: &mut Bundle) -> Traced<S> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let span = bundle.span.load(simd);
+                let inputs = bundle.inputs.load(simd);
+                let mut row = Columns { simd, columns: &mut bundle.columns };
+                let mut traced = Traced::new(span);
+                for tick in 0..=last_tick(span) {
+                    let obstacles = LaneSurroundings { scenery, sites: &bundle.sites, spans: &bundle.span, tick };
+                    let environment = Environment { inputs: &inputs, obstacles: &obstacles };
+                    let elapsed = bundle.elapsed.load(simd) + (tick as u32 * SUBTICKS) as f32;
+                    let now = set.kernel.run(&mut row, elapsed, (tick > 0).then_some(&environment), set.detail);
+                    for (series, column) in self.states.iter_mut().zip(&set.kernel.state) {
+                        series[tick] = row.columns[column.0];
+                    }
+                    for (series, track) in self.tracks.iter_mut().zip(&set.tracks) {
+                        series[tick].store(track.signal.value(&row, &now.frame, &now.clocks));
+                    }
+                    if tick > 0 {
+                        let is_beyond = !set.limits.hold(&now.frame);
+                        traced.record(span.constant(tick as f32), now.outcome.dead | is_beyond, now.outcome.hit);
+                        if tick == 1 {
+                            traced.lost = now.outcome.lost | is_beyond;
+                        }
+                    }
+                }
+                traced
+            },
+        )
+    }
+
+    /// The same for particles that are no more than a body, whose state is its six numbers and then its clock.
+    #[inline(never)]
+    fn trace_bodies<S: Simd, O: Obstacles<f32x16<S>>>(
+        &mut self,
+        simd: S,
+        set: &TrackSet,
+        module: &BodyModule,
+        around: impl Fn(usize) -> O,
+        bundle: &mut Bundle,
+    ) -> Traced<S> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let span = bundle.span.load(simd);
+                let inputs = bundle.inputs.load(simd);
+                let forces = module.forces;
+                let seconds = set.kernel.level().tick_seconds;
+                let mut body = module.stored(&Columns { simd, columns: &mut bundle.columns });
+                let mut clock = module.clock.map_or(span.constant(0.0), |column| bundle.columns[column.0].load(simd));
+                let (bodies, clocks) = self.states.split_at_mut(6);
+                let mut clocks = clocks.first_mut().filter(|_| module.clock.is_some());
+                let mut traced = Traced::new(span);
+                let mut ticks = span.constant(0.0);
+                for tick in 0..=last_tick(span) {
+                    if tick > 0 {
+                        let stepped = forces.step(body, &inputs, &around(tick), clock, seconds);
+                        body = stepped.body;
+                        clock = forces.next_clock(clock);
+                        ticks += 1.0;
+                        traced.record(ticks, stepped.dead, stepped.hit);
+                    }
+                    store_body(bodies, tick, body);
+                    if let Some(clocks) = &mut clocks {
+                        clocks[tick].store(clock);
+                    }
+                }
+                traced.lost = !forces.reaches(load_body(simd, bodies, 1).position);
+                traced
+            },
+        )
+    }
+
+    /// Works out the tracks that follow such a body's position.
+    #[inline(never)]
+    fn derive_from_bodies<S: Simd>(&mut self, simd: S, set: &TrackSet, bundle: &mut Bundle, traced: &mut Traced<S>) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let row = Columns { simd, columns: &mut bundle.columns };
+                for tick in 0..=last_tick(traced.alive) {
+                    let elapsed = bundle.elapsed.load(simd) + (tick as u32 * SUBTICKS) as f32;
+                    let Body { position, velocity } = load_body(simd, &self.states, tick);
+                    let frame = Frame { position, velocity, ..Frame::identity(elapsed) };
+                    let (clocks, _) = set.kernel.level().clocks(&row, elapsed);
+                    for (series, track) in self.tracks.iter_mut().zip(&set.tracks).skip(3) {
+                        series[tick].store(track.signal.value(&row, &frame, &clocks));
+                    }
+                    if tick > 0 {
+                        let is_beyond = !set.limits.hold(&frame);
+                        traced.record(elapsed.constant(tick as f32), is_beyond, elapsed.never());
+                        if tick == 1 {
+                            traced.lost |= is_beyond;
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// Adds whole periods to each value of a track that has one, so that it runs on smoothly from where its segment starts.
+    #[inline(always)]
+    fn unwrap_turns<S: Simd>(&mut self, simd: S, set: &TrackSet, bundle: &Bundle) {
+        let is_newborn = bundle.newborn.load(simd).simd_gt(0.0);
+        for ((series, track), terms) in self.tracks.iter_mut().zip(&set.tracks).zip(&bundle.terms) {
+            let Some(period) = track.period else { continue };
+            let mut before = is_newborn.select(f32x16::splat(simd, 0.0), terms[0].load(simd) * track.step);
+            for lanes in &mut series[..=last_tick(bundle.span.load(simd))] {
+                let value = lanes.load(simd);
+                let wrapped = value - (value * (1.0 / period)).nearest() * period;
+                let nearest = wrapped + ((before - wrapped) * (1.0 / period)).nearest() * period;
+                // At the end of its range, a track jumps back by many periods within one tick.
+                before = nearest.abs().simd_lt(TRACK_STEPS_MAX * track.step).select(nearest, wrapped);
+                lanes.store(before);
+            }
+        }
+    }
+
+    /// A track's exact values.
+    #[inline(always)]
+    pub(super) fn track(&self, set: &TrackSet, track: usize) -> &Series {
+        match set.tracks[track].signal {
+            Signal::Position(axis) if set.kernel.bare_body().is_some() => &self.states[axis],
+            _ => &self.tracks[track],
+        }
+    }
+
+    /// A bit for each particle that its first step leaves exactly as it was, so that every later step will too.
+    #[inline(always)]
+    pub(super) fn still<S: Simd>(&self, set: &TrackSet, alive: f32x16<S>) -> u64 {
+        if !set.can_hold {
+            return 0;
+        }
+        let mut same = alive.simd_gt(0.0);
+        for series in &self.states[..set.kernel.state.len()] {
+            same &= series[0].load(alive.simd).simd_eq(series[1].load(alive.simd));
+        }
+        same.to_bitmask()
+    }
+
+    /// Gives each particle of the bundle its state at the end of the bundle's span.
+    #[inline(always)]
+    pub(super) fn keep_ends(&self, set: &TrackSet, bundle: &mut Bundle) {
+        let ticks = bundle.span.0.map(|span| (whole(span) as usize).min(TICKS - 1));
+        for (column, series) in set.kernel.state.iter().zip(&self.states) {
+            let column = &mut bundle.columns[column.0];
+            for lane in 0..LANES {
+                column.0[lane] = series[ticks[lane]].0[lane];
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn store_body<S: Simd>(series: &mut [Series], tick: usize, Body { position, velocity }: Body<f32x16<S>>) {
+    let numbers = [position.x, position.y, position.z, velocity.x, velocity.y, velocity.z];
+    for (series, &number) in series[..6].iter_mut().zip(&numbers) {
+        series[tick].store(number);
+    }
+}
+
+#[inline(always)]
+fn load_body<S: Simd>(simd: S, series: &[Series], tick: usize) -> Body<f32x16<S>> {
+    let [x, y, z, vx, vy, vz] = &series[..6] else { unreachable!("a body has six numbers") };
+    Body {
+        position: V3 { x: x[tick].load(simd), y: y[tick].load(simd), z: z[tick].load(simd) },
+        velocity: V3 { x: vx[tick].load(simd), y: vy[tick].load(simd), z: vz[tick].load(simd) },
+    }
+}

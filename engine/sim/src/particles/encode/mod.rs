@@ -1,0 +1,43 @@
+//! Turns particles into blocks.
+//!
+//! # How it works
+//! When an effect is compiled, each drawn node gets a [`Coding`]: the cheapest way for the stream to carry each of its
+//! numbers.
+//!
+//! | a number that | goes as | and costs |
+//! | --- | --- | --- |
+//! | is the same for all particles at one age | a curve of the look | nothing |
+//! | a birth draws, or inherits once | an *attribute* | its bits, once |
+//! | all children of one parent follow | a track of their *group* | a cubic now and then for each parent |
+//! | anything else, such as a path under forces | a *track* | a cubic now and then for each particle |
+//!
+//! A particle with no track is never touched between its birth and its end. One with tracks is simulated ahead when its
+//! cubics run out. That is only an encoding: it keeps its exact row at the end of its segments, and is stepped from there
+//! by the same kernel as the reference, so the results are equal however the segments fall.
+//!
+//! A tick of one node gathers the due and newborn particles of many pools into [`jobs::Jobs`], fits them sixteen at a
+//! time, and has each pool's [`Stream`] write its own to its block.
+
+mod coding;
+mod colors;
+mod constant;
+mod disturbance;
+mod fit;
+mod groups;
+mod head;
+mod jobs;
+mod lanes;
+mod look_builder;
+mod lookahead;
+mod position;
+mod precision;
+mod scratch;
+mod signal;
+mod stream;
+
+pub(crate) use coding::{Coding, Subject, TooFine};
+pub(crate) use disturbance::Conditions;
+pub(crate) use precision::{Precision, ScaleClass, TOLERANCE_DEFAULT};
+pub(crate) use scratch::Scratch;
+pub(crate) use signal::{by_speed, heading, roll};
+pub(crate) use stream::{Arrival, Stream};

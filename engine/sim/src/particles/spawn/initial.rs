@@ -1,0 +1,309 @@
+//! A particle's initial attributes: fills a newborn's row.
+
+use emberline_codec::SUBTICKS;
+use emberline_effects::Effect;
+use emberline_effects::format::{EffectFile, Emitter, Inherit, Shape};
+use emberline_proto::{Tick, TickRate};
+use glam::{Mat3, Vec3};
+
+use super::places::Surface;
+use super::shape::{self, Birthplace};
+use crate::math::{Quaternion, Random, axes, derive_seed, euler};
+use crate::particles::appearance::BirthColor;
+use crate::particles::buffer::{Attributes, Column};
+use crate::particles::draws::{Chance, Draw};
+use crate::particles::number::{Drivers, Number};
+use crate::particles::update::{Animation, Body, Heritage, Level};
+
+/// No particle lasts longer, lingering included. At the highest tick rate, the stream's lives reach a little further.
+const SECONDS_MAX: f32 = 4200.0;
+
+/// How long a node's particles last, in subticks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lives {
+    /// Without lingering.
+    shortest: u32,
+    longest: u32,
+    pub(crate) linger: u32,
+    /// An animated particle is born at the very end of a tick, and is never born dead.
+    pub(crate) is_whole_ticks: bool,
+    subticks_per_second: f32,
+}
+
+impl Lives {
+    pub(crate) fn new(emitter: &Emitter, file: &EffectFile, is_animated: bool, rate: TickRate) -> Self {
+        let subticks_per_second = (rate.per_second() * SUBTICKS) as f32;
+        let mut lives = Self { shortest: 0, longest: 0, linger: 0, is_whole_ticks: is_animated, subticks_per_second };
+        let [shortest, longest] = emitter.birth.life.bounds(file).map(|seconds| lives.subticks(seconds));
+        // A spread is cut to whole subticks, so one more covers its rounding.
+        let spread = emitter.closed_form.map_or(0.0, |form| form.life_spread);
+        let spread = if spread > 0.0 { lives.subticks(spread) + 1 } else { 0 };
+        lives.shortest = shortest.saturating_sub(spread).max(is_animated.into());
+        lives.longest = (longest + spread).max(is_animated.into());
+        let linger = emitter.animate.as_ref().map_or(0.0, |animate| animate.linger);
+        let linger_max = lives.subticks(SECONDS_MAX).saturating_sub(lives.longest);
+        lives.linger = ((linger.min(SECONDS_MAX) * subticks_per_second).ceil() as u32).min(linger_max);
+        lives
+    }
+
+    #[inline(always)]
+    fn subticks(&self, seconds: f32) -> u32 {
+        (seconds * self.subticks_per_second + 0.5) as u32
+    }
+
+    /// The least and the most that a particle lasts, lingering included.
+    pub(crate) fn bounds(&self) -> [u32; 2] {
+        [self.shortest + self.linger, self.longest + self.linger]
+    }
+
+    /// No frame is of a greater age in seconds. A parent's last can be a tick past its end.
+    pub(crate) fn age_max(&self) -> f32 {
+        (self.bounds()[1] + SUBTICKS) as f32 / self.subticks_per_second
+    }
+
+    /// The last age at which the frame of a particle that is born at `phase` and lasts for `end` changes. An animated
+    /// one still moves and emits in the tick that it ends in.
+    #[inline(always)]
+    fn last_age(&self, phase: u32, end: u32) -> u32 {
+        let last_living = phase + end.saturating_sub(phase + 1) / SUBTICKS * SUBTICKS;
+        if self.is_whole_ticks { last_living + SUBTICKS } else { last_living }
+    }
+}
+
+/// The emitter's pose at a birth.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launch {
+    /// In the world's axes.
+    pub(crate) rotation: Quaternion<f32>,
+    /// In the pool's space.
+    pub(crate) position: Vec3,
+}
+
+/// Where and when a birth happens, in the frame and units of its pool.
+pub(crate) struct Origin {
+    pub(crate) heritage: Heritage,
+    pub(crate) launch: Launch,
+    /// The emitter's axes.
+    pub(crate) axes: Mat3,
+    /// Of the emitter, or of the parent particle.
+    pub(crate) velocity: Vec3,
+    /// The emitter's sampled movement.
+    pub(crate) movement: Vec3,
+    /// The parent particle's.
+    pub(crate) tint: Vec3,
+    /// The tick that it is born in.
+    pub(crate) tick: Tick,
+    /// How long before that tick's end.
+    pub(crate) seconds_ago: f32,
+}
+
+/// What a birth has beside its row.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Newborn {
+    /// Its age at the end of its tick, in subticks.
+    pub(crate) phase: u32,
+    /// The age at which it goes, in subticks.
+    pub(crate) end: u32,
+    /// What its children inherit as `inherit_tint`.
+    pub(crate) tint: Vec3,
+}
+
+/// How one node's particles start.
+#[derive(Debug)]
+pub(crate) struct BirthRule {
+    shape: Shape,
+    surface: Surface,
+    /// A child's offset from its parent particle, and the turn of its shape. A root's are a part of its emitter's pose.
+    placement: Option<(Vec3, Mat3)>,
+    is_aligned: bool,
+    speed: Number,
+    speed_variation: f32,
+    velocity: Vec3,
+    pivot: f32,
+    inherit_velocity: Option<Inherit>,
+    inherit_movement: Option<Inherit>,
+    life: Number,
+    /// The seconds of the emitter's time in which all births draw the same life.
+    shared_life: Option<f32>,
+    /// What a closed form may add to the life, or take from it, in seconds.
+    life_spread: f32,
+    pub(crate) lives: Lives,
+    tints: Vec<Vec3>,
+    inherit_tint: bool,
+    draws: Vec<(Column, Draw)>,
+}
+
+impl BirthRule {
+    /// `draws` are those of all the node's channels.
+    pub(crate) fn new(
+        emitter: &Emitter,
+        effect: &Effect,
+        is_child: bool,
+        lives: Lives,
+        draws: Vec<(Column, Draw)>,
+    ) -> Self {
+        let birth = &emitter.birth;
+        let placement = (emitter.position.into(), axes(euler(emitter.rotation.map(f32::from))));
+        Self {
+            shape: emitter.shape.clone(),
+            surface: effect.surface(emitter).map(|mesh| Surface::of(&mesh.model)).unwrap_or_default(),
+            placement: Some(placement).filter(|placement| is_child && *placement != (Vec3::ZERO, Mat3::IDENTITY)),
+            is_aligned: emitter.animate.as_ref().is_some_and(|animate| animate.aligned),
+            speed: Number::new(&birth.speed, effect.file()),
+            speed_variation: birth.speed_variation,
+            velocity: birth.velocity.into(),
+            pivot: birth.pivot,
+            inherit_velocity: birth.inherit_velocity,
+            inherit_movement: birth.inherit_movement,
+            life: Number::new(&birth.life, effect.file()),
+            shared_life: birth.shared_life,
+            life_spread: emitter.closed_form.map_or(0.0, |form| form.life_spread),
+            lives,
+            tints: birth.tints.iter().map(|tint| tint.0.into()).collect(),
+            inherit_tint: birth.inherit_tint,
+            draws,
+        }
+    }
+
+    /// Whether a birth takes on any velocity from outside.
+    pub(crate) fn inherits_velocity(&self) -> bool {
+        self.inherit_velocity.or(self.inherit_movement).is_some()
+    }
+
+    /// Fills the node's own columns of an emitter's birth number `index`, as it is at its own moment.
+    #[inline(always)]
+    pub(crate) fn spawn(
+        &self,
+        row: &mut [f32],
+        (level, color): (&Level, Option<&BirthColor>),
+        origin: &Origin,
+        index: u32,
+        chance: &mut Chance<'_>,
+    ) -> Newborn {
+        let birthplace = shape::sample(&self.shape, &self.surface, index, &mut chance.random);
+        let (place, velocity) = self.launch(&birthplace, chance.drivers, &mut chance.random);
+        let inherited_velocity = self.inherited_velocity(origin, &mut chance.random);
+        let life = self.draw_life(chance);
+        let tint = self.draw_tint(origin.tint, &mut chance.random);
+        if let Some(color) = color {
+            row.set_vector(color.columns, (tint * color.shade.draw(chance.drivers, &mut chance.random)).into());
+        }
+        for (column, draw) in &self.draws {
+            row[column.0] = draw.draw(row, chance);
+        }
+
+        let seconds_ago = if self.lives.is_whole_ticks { 0.0 } else { origin.seconds_ago };
+        let phase = ((seconds_ago * self.lives.subticks_per_second) as u32).min(SUBTICKS - 1);
+        let end = life + self.lives.linger;
+        if let Some(timing) = level.timing {
+            row.set(timing.age, phase as f32);
+            row.set(timing.life, life.max(1) as f32);
+            row.set(timing.last_age, self.lives.last_age(phase, end) as f32);
+        }
+        level.inheritance.inherit(row, &origin.heritage);
+        if let Some(launch) = level.launch {
+            row.set_quaternion(launch, origin.launch.rotation);
+            row.set_vector(launch.plus(4), origin.launch.position.into());
+        }
+
+        // An animated particle is placed and launched within its base, and any other in its pool's space.
+        let mut body = Body { position: Vec3::ZERO.into(), velocity: inherited_velocity.into() };
+        match &level.animation {
+            Some(animation) => {
+                self.place_within_base(row, animation, &birthplace, [place, velocity], &mut chance.random)
+            }
+            None => {
+                let start =
+                    if level.inheritance.has_position() { Vec3::ZERO } else { origin.heritage.parent.position.into() };
+                body.position = (start + origin.axes * place).into();
+                body.velocity = (origin.axes * velocity + inherited_velocity).into();
+            }
+        }
+        if let Some(module) = &level.body {
+            let unaged = seconds_ago - phase as f32 / self.lives.subticks_per_second;
+            module.launch(row, body, Tick(origin.tick.0 - 1), unaged);
+        }
+        if let Some(form) = &level.closed_form {
+            let axes = self.placement.map_or(origin.axes, |(_, turn)| origin.axes * turn);
+            form.draw(row, &axes, &mut Random::new(!chance.particle_seed));
+        }
+        Newborn { phase, end, tint }
+    }
+
+    /// A birth's place and velocity, in the axes of its emitter or of its parent.
+    #[inline(always)]
+    fn launch(&self, birthplace: &Birthplace, drivers: Drivers<'_>, random: &mut Random) -> (Vec3, Vec3) {
+        let mut direction = birthplace.direction;
+        if self.pivot != 0.0 {
+            direction = (birthplace.position - Vec3::Y * self.pivot).normalize_or_zero();
+        }
+        let speed = self.speed.draw(drivers, random) * random.varied(self.speed_variation);
+        let velocity = direction * speed + self.velocity;
+        match self.placement {
+            Some((offset, turn)) => (offset + turn * birthplace.position, turn * velocity),
+            None => (birthplace.position, velocity),
+        }
+    }
+
+    #[inline(always)]
+    fn inherited_velocity(&self, origin: &Origin, random: &mut Random) -> Vec3 {
+        let mut velocity = Vec3::ZERO;
+        for (inherit, given) in [(self.inherit_velocity, origin.velocity), (self.inherit_movement, origin.movement)] {
+            if let Some(Inherit { scale, variation }) = inherit {
+                velocity += given * (scale * random.varied(variation));
+            }
+        }
+        velocity
+    }
+
+    /// In subticks, without lingering.
+    #[inline(always)]
+    fn draw_life(&self, chance: &mut Chance<'_>) -> u32 {
+        let Chance { random, drivers, emitter_seed, .. } = chance;
+        // Birth indices take the emitter's seeds below 2³².
+        let span = self.shared_life.map(|seconds| (1 << 32) + u64::from((drivers.time / f64::from(seconds)) as u32));
+        let mut shared = span.map(|span| Random::new(derive_seed(*emitter_seed, span)));
+        let mut life = self.lives.subticks(self.life.draw(*drivers, shared.as_mut().unwrap_or(random)));
+        if self.life_spread > 0.0 {
+            let spread = self.life_spread * random.signed() * self.lives.subticks_per_second;
+            life = life.saturating_add_signed(spread as i32);
+        }
+        life.max(self.lives.shortest)
+    }
+
+    #[inline(always)]
+    fn draw_tint(&self, parents: Vec3, random: &mut Random) -> Vec3 {
+        let inherited = if self.inherit_tint { parents } else { Vec3::ONE };
+        match self.tints.len() {
+            0 => inherited,
+            count => inherited * self.tints[((random.unit() * count as f32) as usize).min(count - 1)],
+        }
+    }
+
+    fn place_within_base(
+        &self,
+        row: &mut [f32],
+        animation: &Animation,
+        birthplace: &Birthplace,
+        [place, velocity]: [Vec3; 2],
+        random: &mut Random,
+    ) {
+        if let Some(column) = animation.place {
+            row.set_vector(column, place.into());
+        }
+        if let Some(column) = animation.launch_velocity {
+            row.set_vector(column, velocity.into());
+        }
+        if let Some(column) = animation.facing {
+            let turn = self.placement.map_or(Mat3::IDENTITY, |(_, turn)| turn);
+            row.set_quaternion(
+                column,
+                Quaternion::of_axes(if self.is_aligned { turn * birthplace.axes() } else { turn }),
+            );
+        }
+        if let Some((ranges, column)) = animation.turn_axis() {
+            let axis = Vec3::from(ranges.map(|range| random.between(range)));
+            row.set_vector(column, axis.normalize_or(Vec3::Y).into());
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! Particles that are stepped one by one, tick by tick: those that carry emitters, and all of the reference engine's.
+//!
+//! A row that has no state needs no stepping, so such a particle only ages here. Its frame is worked out when a child is
+//! born from it.
+
+use emberline_codec::SUBTICKS;
+use glam::Vec3;
+
+use super::buffer::ParticleBuffer;
+use super::compile::Node;
+use super::encode::{Arrival, Conditions};
+use super::lifecycle::Endings;
+use super::spawn::EmitState;
+use super::update::{BodyModule, Detail, Environment, Frame, Obstacles, Outcome, Surroundings};
+use crate::math::derive_seed;
+use crate::memory::capacity_bytes;
+
+/// What each step reads and writes, in subticks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lifespan {
+    pub(crate) age: u32,
+    /// The age at which it goes.
+    pub(crate) end: u32,
+}
+
+impl Lifespan {
+    /// The subticks since the tick that it was born in.
+    #[inline(always)]
+    pub(crate) fn elapsed(self) -> f32 {
+        (self.age - self.age % SUBTICKS) as f32
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Identity {
+    /// Its number among its pool's births.
+    pub(crate) index: u32,
+    /// Its parent's serial.
+    pub(crate) parent: u32,
+}
+
+/// What a particle that carries emitters keeps for them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parenthood {
+    /// Its number among its node's births, in whichever pool.
+    pub(crate) serial: u32,
+    pub(crate) tint: Vec3,
+    /// The last age at which it is known to have a child, or an emitter that is not spent.
+    pub(crate) busy_until: u32,
+    /// Whether it hit something in this tick, and whether it ended.
+    pub(crate) has_hit: bool,
+    pub(crate) has_ended: bool,
+}
+
+/// A particle as one of its child emitters sees it.
+pub(crate) struct Parent<'a> {
+    pub(crate) lifespan: Lifespan,
+    pub(crate) parenthood: &'a mut Parenthood,
+    pub(crate) emitter: &'a mut EmitState,
+    pub(crate) row: &'a mut [f32],
+    /// Its row at the tick before, or at its birth if that was in this tick. `None` if its row never changes.
+    pub(crate) row_before: Option<&'a mut [f32]>,
+}
+
+/// What a tick did to a buffer.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Aged {
+    /// How many take up room: all but those that time or a rule has ended. A death by motion makes room a tick later.
+    pub(crate) occupied: usize,
+    /// How many passed what the stream can carry.
+    pub(crate) lost: u64,
+}
+
+/// The particles of one pool, in no order.
+#[derive(Debug)]
+pub(crate) struct SteppedBuffer {
+    lifespans: Vec<Lifespan>,
+    identities: Vec<Identity>,
+    rows: ParticleBuffer,
+    /// The lists from here on are empty unless the node has children.
+    parenthoods: Vec<Parenthood>,
+    /// For each particle, one for each child node.
+    emitters: Vec<EmitState>,
+    rows_before: ParticleBuffer,
+    /// Those that ended in this tick, in ascending order. They stay until their children have seen them.
+    ended: Vec<usize>,
+    next_index: u32,
+}
+
+impl SteppedBuffer {
+    /// Keeps the first `width` columns of each row.
+    pub(crate) fn new(node: &Node, width: usize) -> Self {
+        let remembers = !node.children.is_empty() && !node.kernel.state.is_empty();
+        Self {
+            lifespans: Vec::new(),
+            identities: Vec::new(),
+            rows: ParticleBuffer::new(width),
+            parenthoods: Vec::new(),
+            emitters: Vec::new(),
+            rows_before: ParticleBuffer::new(if remembers { width } else { 0 }),
+            ended: Vec::new(),
+            next_index: 0,
+        }
+    }
+
+    /// The most memory that one particle takes if it has `children` emitters.
+    pub(crate) fn parent_bytes(width: usize, children: usize) -> usize {
+        let own = size_of::<(Lifespan, Identity, Parenthood)>() + 2 * width * size_of::<f32>();
+        if children == 0 { 0 } else { own + children * size_of::<EmitState>() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn live(&self) -> usize {
+        self.lifespans.len() - self.ended.len()
+    }
+
+    /// Takes a birth. `row_before` is its row before the step to the end of its tick.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, node: &Node, arrival: &Arrival<'_>, row_before: &[f32], serial: u32, seed: u64) {
+        let at = self.lifespans.len();
+        let newborn = &arrival.newborn;
+        self.lifespans.push(Lifespan { age: newborn.phase, end: newborn.end });
+        self.identities.push(Identity { index: self.next_index, parent: arrival.parent });
+        self.next_index = self.next_index.wrapping_add(1);
+        self.rows.put(at, arrival.row);
+        if !node.children.is_empty() {
+            let tint = newborn.tint;
+            self.parenthoods.push(Parenthood {
+                serial,
+                tint,
+                busy_until: newborn.phase,
+                has_hit: false,
+                has_ended: false,
+            });
+            self.emitters.extend((0..node.children.len() as u64).map(|nth| EmitState::new(derive_seed(seed, nth))));
+            self.rows_before.put(at, row_before);
+        }
+    }
+
+    /// Removes those that ended in the tick before.
+    fn bury(&mut self, children: usize) {
+        while let Some(at) = self.ended.pop() {
+            self.lifespans.swap_remove(at);
+            self.identities.swap_remove(at);
+            self.rows.swap_remove(at);
+            if children > 0 {
+                self.parenthoods.swap_remove(at);
+                self.rows_before.swap_remove(at);
+                let last = self.emitters.len() - children;
+                self.emitters.copy_within(last.., at * children);
+                self.emitters.truncate(last);
+            }
+        }
+    }
+
+    /// Adds to `indices` those whose children are all over. `busy` is the serials of those known to have one, in order.
+    pub(crate) fn list_childless(&self, busy: &[u32], indices: &mut Vec<u32>) {
+        for (at, parenthood) in self.parenthoods.iter().enumerate().filter(|(_, parenthood)| !parenthood.has_ended) {
+            if self.lifespans[at].age >= parenthood.busy_until && busy.binary_search(&parenthood.serial).is_err() {
+                indices.push(self.identities[at].index);
+            }
+        }
+        indices.sort_unstable();
+    }
+
+    /// The serials of those that ended in this tick.
+    pub(crate) fn ended_serials(&self) -> impl Iterator<Item = u32> {
+        self.ended.iter().map(|&at| self.parenthoods[at].serial)
+    }
+
+    /// Each live particle.
+    pub(crate) fn living(&self) -> impl Iterator<Item = (Lifespan, Identity, &[f32])> {
+        let live = (0..self.lifespans.len()).filter(|at| self.ended.binary_search(at).is_err());
+        live.map(|at| (self.lifespans[at], self.identities[at], self.rows.row(at)))
+    }
+
+    /// How many particles with emitters were alive in this tick.
+    #[inline(always)]
+    pub(crate) fn parents(&self) -> usize {
+        self.parenthoods.len()
+    }
+
+    /// One of those, for the `nth` of its `children` emitters.
+    #[inline(always)]
+    pub(crate) fn parent(&mut self, at: usize, nth: usize, children: usize) -> Parent<'_> {
+        Parent {
+            lifespan: self.lifespans[at],
+            parenthood: &mut self.parenthoods[at],
+            emitter: &mut self.emitters[at * children + nth],
+            row: self.rows.row_mut(at),
+            row_before: Some(self.rows_before.row_mut(at)).filter(|row| !row.is_empty()),
+        }
+    }
+
+    /// Takes every particle through one tick.
+    #[inline(never)]
+    pub(crate) fn step(&mut self, node: &Node, conditions: &Conditions<'_>, endings: &Endings<'_>) -> Aged {
+        self.bury(node.children.len());
+        if !node.children.is_empty() && !node.kernel.state.is_empty() {
+            self.rows_before.copy_from(&self.rows);
+        }
+        let around = Surroundings { scenery: conditions.scenery, site: conditions.site };
+        let limits = node.limits();
+        match node.kernel.bare_body() {
+            Some(body) if node.kernel.reads.ground && around.scenery.has_solids() => {
+                self.step_bodies(node, body, conditions, &around, endings)
+            }
+            Some(body) => self.step_bodies(node, body, conditions, &(), endings),
+            None if node.kernel.state.is_empty() && !limits.any() => {
+                self.step_each(node, endings, |_, _| Outcome::uneventful(0.0))
+            }
+            None => {
+                let environment = Environment { inputs: &conditions.inputs, obstacles: &around };
+                let detail = Detail { axes: limits.axis.is_some(), color: false };
+                self.step_each(node, endings, |row, elapsed| {
+                    let now = node.kernel.run_scalar(row, elapsed, Some(&environment), detail);
+                    now.outcome.or_lost(!limits.hold(&now.frame))
+                })
+            }
+        }
+    }
+
+    // A loop with no call to the collision code keeps a body in registers, and takes half the time.
+    #[inline(never)]
+    fn step_bodies(
+        &mut self,
+        node: &Node,
+        module: &BodyModule,
+        Conditions { inputs, .. }: &Conditions<'_>,
+        obstacles: &impl Obstacles<f32>,
+        endings: &Endings<'_>,
+    ) -> Aged {
+        let limits = node.limits();
+        let seconds = node.level().tick_seconds;
+        self.step_each(
+            node,
+            endings,
+            #[inline(always)]
+            |row, _| {
+                let clock = module.take_clock(row);
+                let stepped = module.forces.step(module.stored(row), inputs, obstacles, clock, seconds);
+                module.store(row, stepped.body);
+                let lost = stepped.dead && !module.forces.reaches(stepped.body.position);
+                let frame = Frame { velocity: stepped.body.velocity, ..Frame::identity(0.0) };
+                Outcome { dead: stepped.dead, lost, hit: stepped.hit }.or_lost(!limits.hold(&frame))
+            },
+        )
+    }
+
+    /// `step` takes a row to a number of subticks after the tick that it was made in.
+    #[inline(always)]
+    fn step_each(
+        &mut self,
+        node: &Node,
+        endings: &Endings<'_>,
+        step: impl Fn(&mut [f32], f32) -> Outcome<f32>,
+    ) -> Aged {
+        let mut aged = Aged { occupied: self.lifespans.len(), lost: 0 };
+        // An animated particle still moves and emits in the tick that it ends in.
+        let moves_to_the_end = node.birth.lives.is_whole_ticks && !node.children.is_empty();
+        let has_endings = endings.any();
+        for (at, lifespan) in self.lifespans.iter_mut().enumerate() {
+            lifespan.age += SUBTICKS;
+            let is_ruled_out =
+                has_endings && endings.include(self.identities[at].index, Some(self.identities[at].parent));
+            let is_over = lifespan.age >= lifespan.end || is_ruled_out;
+            let mut outcome = Outcome::uneventful(0.0);
+            if !is_over || moves_to_the_end {
+                outcome = step(self.rows.row_mut(at), lifespan.elapsed());
+            }
+            if is_over || outcome.dead {
+                self.ended.push(at);
+                aged.occupied -= usize::from(is_over);
+                aged.lost += u64::from(outcome.lost && !is_over);
+            }
+            if let Some(parenthood) = self.parenthoods.get_mut(at) {
+                parenthood.has_hit = outcome.hit;
+                parenthood.has_ended = is_over || outcome.dead;
+            }
+        }
+        aged
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let own = capacity_bytes(&self.lifespans) + capacity_bytes(&self.identities) + capacity_bytes(&self.ended);
+        let for_children = capacity_bytes(&self.parenthoods) + capacity_bytes(&self.emitters);
+        size_of::<Self>() + own + for_children + self.rows.heap_bytes() + self.rows_before.heap_bytes()
+    }
+}

@@ -1,0 +1,266 @@
+//! The channels of `animate`: a particle's place, rotation, scale and colour within its base.
+
+use emberline_codec::Interval;
+use emberline_effects::format::{self, Emitter};
+use glam::Vec3;
+
+use super::bounds::longest;
+use super::{Frame, FrameBounds};
+use crate::math::{Quaternion, Real, V3, precise_sin_cos};
+use crate::particles::buffer::{Attributes, Column};
+use crate::particles::channel::{Channel, ChannelCompiler, CurveReader, Tint};
+use crate::particles::curve::Clocks;
+
+/// A length and an angle in the XY plane.
+type Polar = [Channel; 2];
+
+/// A turn about an axis that each particle draws.
+#[derive(Debug)]
+struct Turn {
+    ranges: [[f32; 2]; 3],
+    axis: Column,
+    angle: Channel,
+}
+
+/// The module that evaluates `animate`.
+#[derive(Debug)]
+pub(crate) struct Animation {
+    /// Where the particle was born within its base, if that can be elsewhere than at its origin.
+    pub(crate) place: Option<Column>,
+    /// The velocity that it was born with there, if any.
+    pub(crate) launch_velocity: Option<Column>,
+    /// The quaternion that turns its own motion and rotation, if any.
+    pub(crate) facing: Option<Column>,
+    pub(crate) position: [Channel; 3],
+    orbit: Option<Polar>,
+    velocity: [Channel; 3],
+    travel: Option<Polar>,
+    /// The heading of its travel is added to its rotation about Z.
+    turns_with_travel: bool,
+    pub(crate) rotation: [Channel; 3],
+    turn: Option<Turn>,
+    pub(crate) scale: [Channel; 3],
+    pub(crate) size: Channel,
+    pub(crate) color: Tint,
+    /// Those that multiply alpha.
+    pub(crate) fades: Vec<Channel>,
+}
+
+#[inline(always)]
+fn values<R: Real, const N: usize>(
+    channels: &[Channel; N],
+    row: &(impl Attributes<R> + ?Sized),
+    reader: &mut CurveReader<'_, R>,
+) -> [R; N] {
+    let mut values = [row.constant(0.0); N];
+    for (value, channel) in values.iter_mut().zip(channels) {
+        *value = channel.value(row, reader);
+    }
+    values
+}
+
+/// The sum of three channels and of a length at an angle.
+#[inline(always)]
+fn vector<R: Real>(
+    (axes, polar): (&[Channel; 3], &Option<Polar>),
+    row: &(impl Attributes<R> + ?Sized),
+    reader: &mut CurveReader<'_, R>,
+) -> V3<R> {
+    let [x, y, z] = values(axes, row, reader);
+    let Some(polar) = polar else { return V3 { x, y, z } };
+    let [length, angle] = values(polar, row, reader);
+    let (sin, cos) = precise_sin_cos(angle);
+    V3 { x: x + cos * length, y: y + sin * length, z }
+}
+
+fn is_zero(channel: &Channel) -> bool {
+    channel.only_value() == Some(0.0)
+}
+
+impl Animation {
+    /// `has_place` and `is_launched` say whether a birth can have a place, and a velocity, within its base.
+    pub(crate) fn new(
+        emitter: &Emitter,
+        is_child: bool,
+        (has_place, is_launched): (bool, bool),
+        channels: &mut ChannelCompiler<'_>,
+    ) -> Self {
+        let animate = emitter.animate.as_deref().cloned().unwrap_or_default();
+        // A root's rotation is a part of its emitter's pose.
+        let has_facing = animate.aligned || (is_child && emitter.rotation != [format::Angle(0.0); 3]);
+        let turn = animate.turn.as_ref().map(|turn| Turn {
+            ranges: turn.axis.map(format::Range::ends),
+            axis: channels.layout.constant(3),
+            angle: channels.channel(&turn.angle, 0.0, "animate.turn"),
+        });
+        let mut fades = Vec::from_iter(animate.fade_in.map(|fade| channels.fade_in(fade)));
+        fades.extend(animate.fade_out.map(|fade| channels.fade_out(fade)));
+        Self {
+            place: has_place.then(|| channels.layout.constant(3)),
+            launch_velocity: is_launched.then(|| channels.layout.constant(3)),
+            facing: has_facing.then(|| channels.layout.constant(4)),
+            position: channels.axes(&animate.position, 0.0, "animate.position"),
+            orbit: animate.orbit.as_ref().map(|orbit| {
+                [
+                    channels.channel(&orbit.radius, 0.0, "animate.orbit"),
+                    channels.channel(&orbit.angle, 0.0, "animate.orbit"),
+                ]
+            }),
+            velocity: channels.axes(&animate.velocity, 0.0, "animate.velocity"),
+            travel: animate.travel.as_ref().map(|travel| {
+                const KEY: &str = "animate.travel";
+                [channels.channel(&travel.speed, 0.0, KEY), channels.channel(&travel.heading, 0.0, KEY)]
+            }),
+            turns_with_travel: animate.travel.as_ref().is_some_and(|travel| travel.turns),
+            rotation: channels.axes(&animate.rotation, 0.0, "animate.rotation"),
+            turn: turn.filter(|turn| !is_zero(&turn.angle)),
+            scale: channels.axes(&animate.scale, 1.0, "animate.scale"),
+            size: channels.channel(&animate.size, 1.0, "animate.size"),
+            color: channels.tint(&animate.color, false, "animate.color"),
+            fades,
+        }
+    }
+
+    /// The ranges that a birth draws the axis of its turn from, and the column for that axis.
+    pub(crate) fn turn_axis(&self) -> Option<([[f32; 2]; 3], Column)> {
+        self.turn.as_ref().map(|turn| (turn.ranges, turn.axis))
+    }
+
+    /// Whether it has velocity channels, which have to be added up tick by tick.
+    pub(crate) fn has_velocity(&self) -> bool {
+        self.travel.is_some() || !self.velocity.iter().all(is_zero)
+    }
+
+    /// Whether a particle can be elsewhere than at the origin of its base.
+    pub(crate) fn has_offset(&self) -> bool {
+        self.place.or(self.launch_velocity).is_some() || self.orbit.is_some() || !self.position.iter().all(is_zero)
+    }
+
+    /// Whether its place is only a sum of the terms of its channels, and of its launch.
+    pub(crate) fn has_linear_place(&self) -> bool {
+        self.orbit.is_none() && self.position.iter().all(Channel::is_linear)
+    }
+
+    /// Whether its own rotation is only the three channels of `rotation`.
+    pub(crate) fn has_plain_rotation(&self) -> bool {
+        self.turn.is_none() && !self.turns_with_travel
+    }
+
+    fn heading(&self) -> Option<&Channel> {
+        self.travel.as_ref().filter(|_| self.turns_with_travel).map(|[_, heading]| heading)
+    }
+
+    /// Of its own rotation, scale and colour, and of its place.
+    pub(crate) fn bounds(&self) -> FrameBounds {
+        let angles = || self.rotation.iter().chain(self.heading()).chain(self.turn.iter().map(|turn| &turn.angle));
+        let mut places = self.position.iter().chain(self.orbit.iter().flatten());
+        let scale = self.scale.each_ref().map(|axis| axis.bounds * self.size.bounds);
+        let part = |part: usize| match part {
+            3 => self.fades.iter().fold(self.color.channels[3].bounds, |alpha, fade| alpha * fade.bounds),
+            _ if self.color.is_hsv => [0.0, self.color.steady[part]].into(),
+            _ => self.color.channels[part].bounds * Interval::exactly(self.color.steady[part]),
+        };
+        FrameBounds {
+            moves: self.launch_velocity.is_some() || places.any(Channel::is_timed),
+            rotates: angles().any(Channel::is_timed),
+            rescales: self.scale.iter().chain([&self.size]).any(Channel::is_timed),
+            recolors: self.color.is_timed() || self.fades.iter().any(Channel::is_timed),
+            is_turned: self.facing.is_some() || !angles().all(is_zero),
+            is_sheared: false,
+            is_uniform: self.scale.iter().all(|axis| *axis == self.scale[0]),
+            scale,
+            stretch: longest(scale),
+            color: [0, 1, 2, 3].map(part),
+        }
+    }
+
+    /// Turns a vector of its own motion into its base.
+    #[inline(always)]
+    pub(crate) fn faced<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), own: V3<R>) -> V3<R> {
+        match self.facing {
+            Some(facing) => row.quaternion(facing).axes() * own,
+            None => own,
+        }
+    }
+
+    /// Its place within its base.
+    #[inline(always)]
+    pub(crate) fn place<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> V3<R> {
+        let mut place = self.faced(row, vector((&self.position, &self.orbit), row, &mut CurveReader::new(clocks)));
+        if let Some(born) = self.place {
+            place = place + row.vector(born);
+        }
+        if let Some(velocity) = self.launch_velocity {
+            place = place + row.vector(velocity) * clocks.age;
+        }
+        place
+    }
+
+    /// The velocity that its channels give it within its base.
+    #[inline(always)]
+    pub(crate) fn velocity<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> V3<R> {
+        self.faced(row, vector((&self.velocity, &self.travel), row, &mut CurveReader::new(clocks)))
+    }
+
+    /// Its rotation within its base.
+    #[inline(always)]
+    pub(crate) fn rotation<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> Quaternion<R> {
+        let zero = row.constant(0.0);
+        let reader = &mut CurveReader::new(clocks);
+        let mut rotation = match self.facing {
+            Some(facing) => row.quaternion(facing),
+            None => Quaternion::identity(zero),
+        };
+        // The last of these applies to a point first.
+        let [about_x, about_y, about_z] = &self.rotation;
+        let turn = self.turn.as_ref();
+        let turns = [
+            (Some(about_y), Some(Vec3::Y)),
+            (Some(about_x), Some(Vec3::X)),
+            (Some(about_z), Some(Vec3::Z)),
+            (self.heading(), Some(Vec3::Z)),
+            (turn.map(|turn| &turn.angle), None),
+        ];
+        for (angle, axis) in turns {
+            let Some(angle) = angle.filter(|angle| !is_zero(angle)) else { continue };
+            let axis = match (axis, turn) {
+                (None, Some(turn)) => row.vector(turn.axis),
+                _ => V3::splat(zero, axis.unwrap_or_default()),
+            };
+            rotation = rotation * Quaternion::about(axis, angle.value(row, reader));
+        }
+        rotation
+    }
+
+    /// Turns and scales `frame`, which comes as the base.
+    #[inline(always)]
+    pub(crate) fn orient<R: Real>(
+        &self,
+        row: &(impl Attributes<R> + ?Sized),
+        clocks: &Clocks<R>,
+        is_sheared: bool,
+        frame: &mut Frame<R>,
+    ) {
+        let reader = &mut CurveReader::new(clocks);
+        let [x, y, z] = values(&self.scale, row, reader);
+        let scale = V3 { x, y, z } * self.size.value(row, reader);
+        let rotation = self.rotation(row, clocks);
+        if is_sheared {
+            frame.shear(frame.axes * rotation.axes().stretched(scale));
+        } else {
+            frame.orient(frame.rotation * rotation, frame.scale.times(scale));
+        }
+    }
+
+    /// Multiplies `color`, which comes as the base's.
+    #[inline(always)]
+    pub(crate) fn paint<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>, color: &mut [R; 4]) {
+        let reader = &mut CurveReader::new(clocks);
+        for (part, own) in color.iter_mut().zip(self.color.value(row, reader)) {
+            *part = *part * own;
+        }
+        for fade in &self.fades {
+            color[3] = color[3] * fade.value(row, reader);
+        }
+    }
+}

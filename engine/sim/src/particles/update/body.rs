@@ -1,0 +1,134 @@
+//! The part of a particle's position that its birth's own velocity and `motion` give.
+
+use emberline_proto::Tick;
+use glam::Vec3;
+
+use super::{Body, Forces, Inputs, Obstacles, Stepped};
+use crate::math::{Real, V3};
+use crate::particles::buffer::{Attributes, Column};
+use crate::particles::layout::Layout;
+
+/// What is around a particle during a step.
+pub(crate) struct Environment<'a, R, O> {
+    pub(crate) inputs: &'a Inputs<R>,
+    pub(crate) obstacles: &'a O,
+}
+
+/// How the other modules move a particle during one step.
+#[derive(Clone, Copy)]
+pub(super) struct Carriage<R> {
+    /// The parent that it is attached to, or else the pool's origin. Forces act relative to this.
+    pub(super) anchor: Body<R>,
+    /// What its own channels give, from there.
+    pub(super) own: Body<R>,
+    /// Where the two were before the step.
+    pub(super) anchor_before: V3<R>,
+    pub(super) own_before: V3<R>,
+}
+
+/// The module that holds a position and a velocity in the pool's space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyModule {
+    /// The position, and then the velocity.
+    pub(crate) columns: Column,
+    pub(crate) forces: Forces,
+    /// Under a steady acceleration, the columns keep the birth's values, and the flight is a formula of age.
+    pub(crate) is_ballistic: bool,
+    /// Where its turbulence is in its cycle, if that changes.
+    pub(crate) clock: Option<Column>,
+    /// Whether the pool's axes are the emitter's, so that collisions have to turn them into the world's.
+    pub(super) is_local: bool,
+}
+
+impl BodyModule {
+    pub(super) fn new(forces: Forces, is_ballistic: bool, is_local: bool, layout: &mut Layout) -> Self {
+        let columns = if is_ballistic { layout.constant(6) } else { layout.state(6) };
+        Self { columns, forces, is_ballistic, clock: forces.is_timed().then(|| layout.state(1)), is_local }
+    }
+
+    /// Of a ballistic one.
+    pub(crate) fn acceleration(&self) -> Vec3 {
+        self.forces.acceleration
+    }
+
+    /// What its columns hold.
+    #[inline(always)]
+    pub(crate) fn stored<R: Real>(&self, row: &(impl Attributes<R> + ?Sized)) -> Body<R> {
+        Body { position: row.vector(self.columns), velocity: row.vector(self.columns.plus(3)) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<R: Real>(&self, row: &mut (impl Attributes<R> + ?Sized), body: Body<R>) {
+        row.set_vector(self.columns, body.position);
+        row.set_vector(self.columns.plus(3), body.velocity);
+    }
+
+    /// Writes a newborn's, for a birth during the step that follows the tick `before`.
+    ///
+    /// Ages are whole subticks, and `unaged` is the seconds that rounding took from this one's.
+    #[inline(always)]
+    pub(crate) fn launch(&self, row: &mut [f32], body: Body<f32>, before: Tick, unaged: f32) {
+        self.store(row, if self.is_ballistic { self.flight(body, unaged) } else { body });
+        if let Some(clock) = self.clock {
+            row.set(clock, self.forces.clock(before));
+        }
+    }
+
+    #[inline(always)]
+    fn flight<R: Real>(&self, start: Body<R>, seconds: R) -> Body<R> {
+        let acceleration = V3::splat(seconds, self.forces.acceleration);
+        Body {
+            position: start.position + start.velocity * seconds + acceleration * (seconds * seconds * 0.5),
+            velocity: start.velocity + acceleration * seconds,
+        }
+    }
+
+    /// At an age in seconds, which a stepped one has been stepped to.
+    #[inline(always)]
+    pub(super) fn at<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), age: R) -> Body<R> {
+        if self.is_ballistic { self.flight(self.stored(row), age) } else { self.stored(row) }
+    }
+
+    /// The clock of this step. It moves on for the next.
+    #[inline(always)]
+    pub(crate) fn take_clock<R: Real>(&self, row: &mut (impl Attributes<R> + ?Sized)) -> R {
+        let Some(column) = self.clock else { return row.constant(0.0) };
+        let clock = row.number(column);
+        row.set(column, self.forces.next_clock(clock));
+        clock
+    }
+
+    /// Steps a body that other modules move too. Drag slows all of the particle's own motion, and a collision stops its
+    /// whole motion, so the body takes up whatever cancels the rest.
+    #[inline(always)]
+    pub(super) fn step_carried<R: Real>(
+        &self,
+        body: Body<R>,
+        carriage: &Carriage<R>,
+        environment: &Environment<'_, R, impl Obstacles<R>>,
+        (clock, seconds): (R, f32),
+    ) -> Stepped<R> {
+        let Environment { inputs, obstacles } = *environment;
+        let before = body.plus(Body { position: carriage.own_before, ..carriage.own });
+        let moved = self.forces.accelerate(before, inputs, clock, seconds);
+        let mut stepped = Stepped { body: moved, dead: clock.never(), hit: clock.never() };
+        if self.forces.collision.is_some() {
+            let turn = inputs.turn.axes();
+            let mut from = before.plus(Body { position: carriage.anchor_before, ..carriage.anchor });
+            let mut to = moved.plus(carriage.anchor);
+            if self.is_local {
+                from = Body { position: turn * from.position, velocity: turn * from.velocity };
+                to = Body { position: turn * to.position, velocity: turn * to.velocity };
+            }
+            stepped = self.forces.collide(from, to, inputs, obstacles);
+            // Only the change is turned back, so that a particle that meets nothing gathers no rounding.
+            let mut change = stepped.body.minus(to);
+            if self.is_local {
+                change = Body { position: turn.turn_back(change.position), velocity: turn.turn_back(change.velocity) };
+            }
+            stepped.body = moved.plus(change);
+        }
+        stepped = self.forces.settle(before, stepped, inputs);
+        Stepped { body: stepped.body.minus(carriage.own), ..stepped }
+    }
+}

@@ -1,0 +1,77 @@
+//! A particle's place, axes and colour at one tick.
+
+use glam::{Mat3, Vec3};
+
+use crate::math::{M3, Quaternion, Real, V3};
+
+/// In the space of the particle's pool.
+///
+/// Axes are a rotation times a scale, until a turned child lies within a parent that is stretched unevenly. Such a frame
+/// is *sheared*: only `axes` then holds, and `scale` is their lengths. Which frames can be is known when they are compiled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Frame<R> {
+    pub(crate) position: V3<R>,
+    pub(crate) velocity: V3<R>,
+    pub(crate) rotation: Quaternion<R>,
+    pub(crate) scale: V3<R>,
+    pub(crate) axes: M3<R>,
+    pub(crate) color: [R; 4],
+}
+
+impl<R: Real> Frame<R> {
+    /// White, unturned and at rest at the origin, in every lane of numbers like `like`.
+    #[inline(always)]
+    pub(crate) fn identity(like: R) -> Self {
+        Self {
+            position: V3::splat(like, Vec3::ZERO),
+            velocity: V3::splat(like, Vec3::ZERO),
+            rotation: Quaternion::identity(like),
+            scale: V3::splat(like, Vec3::ONE),
+            axes: M3::splat(like, Mat3::IDENTITY),
+            color: [like.constant(1.0); 4],
+        }
+    }
+
+    /// Sets axes that are not sheared.
+    #[inline(always)]
+    pub(crate) fn orient(&mut self, rotation: Quaternion<R>, scale: V3<R>) {
+        self.rotation = rotation;
+        self.scale = scale;
+        self.axes = rotation.axes().stretched(scale);
+    }
+
+    /// Sets axes that may be sheared.
+    #[inline(always)]
+    pub(crate) fn shear(&mut self, axes: M3<R>) {
+        self.scale = axes.lengths();
+        self.axes = axes;
+    }
+
+    /// Turns its axes, from one space into another.
+    #[inline(always)]
+    pub(crate) fn reorient(&mut self, turn: Quaternion<R>) {
+        self.rotation = turn * self.rotation;
+        self.axes = turn.axes() * self.axes;
+    }
+}
+
+impl Frame<f32> {
+    /// Its axes and colour, with the axes `back` of the way to those of the tick before.
+    pub(crate) fn back_towards(&self, before: &Self, back: f32, is_sheared: bool) -> Self {
+        let mut frame = *self;
+        if back <= 0.0 || self.axes == before.axes {
+            return frame;
+        }
+        let between = |now: V3<f32>, then: V3<f32>| now + (then - now) * back;
+        let scale = between(self.scale, before.scale);
+        if is_sheared {
+            let now = self.axes.directions();
+            let then = before.axes.directions();
+            let axes = M3 { x: between(now.x, then.x), y: between(now.y, then.y), z: between(now.z, then.z) };
+            frame.shear(axes.directions().stretched(scale));
+        } else {
+            frame.orient(self.rotation.towards(before.rotation, back), scale);
+        }
+        frame
+    }
+}

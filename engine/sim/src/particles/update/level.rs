@@ -1,0 +1,471 @@
+//! One node's modules, and how they give a particle's frame from its parent's.
+
+use emberline_codec::SUBTICKS;
+use emberline_effects::format::{Bond, EffectFile, Emitter, Motion, Space};
+use emberline_proto::TickRate;
+use glam::Vec3;
+
+use super::body::Carriage;
+use super::closed_form::ClosedForm;
+use super::drift::{Drift, DriftStep, has_outer_fields};
+use super::inheritance::Inheritance;
+use super::{Animation, Body, BodyModule, Bonds, Environment, Forces, Frame, FrameBounds, Obstacles, Reads};
+use crate::math::{Real, V3};
+use crate::particles::buffer::{Attributes, Column};
+use crate::particles::channel::{ChannelCompiler, CurveReader, Tint};
+use crate::particles::curve::Clocks;
+
+/// What a node's place in its tree asks of its level.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setting {
+    pub(crate) bonds: Bonds,
+    pub(crate) is_child: bool,
+    /// Whether it, or an ancestor, has `animate`.
+    pub(crate) is_animated: bool,
+    /// Whether its heads, or any descendant, need its axes.
+    pub(crate) has_axes: bool,
+    /// Whether a birth can be elsewhere than at its emitter or parent.
+    pub(crate) has_place: bool,
+    /// Whether its drawing, or a child, reads its velocity.
+    pub(crate) shows_velocity: bool,
+    /// Whether its drawing may have tracks that read its age.
+    pub(crate) shows_age: bool,
+    pub(crate) rate: TickRate,
+    /// How far a particle may be from its pool's origin.
+    pub(crate) reach: f32,
+}
+
+/// Which parts of a frame to work out, beside its position and velocity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Detail {
+    pub(crate) axes: bool,
+    pub(crate) color: bool,
+}
+
+impl Detail {
+    pub(crate) const ALL: Self = Self { axes: true, color: true };
+}
+
+/// Which step a level takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pass {
+    /// From a birth to the end of its tick, this many seconds later.
+    Birth(f32),
+    Tick,
+}
+
+/// What happened to a particle in a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome<R: Real> {
+    /// It died of its motion.
+    pub(crate) dead: R::Truth,
+    /// The cause was that it left its pool's reach.
+    pub(crate) lost: R::Truth,
+    /// It hit something, and is not just resting on it.
+    pub(crate) hit: R::Truth,
+}
+
+impl<R: Real> Outcome<R> {
+    #[inline(always)]
+    pub(crate) fn uneventful(like: R) -> Self {
+        Self { dead: like.never(), lost: like.never(), hit: like.never() }
+    }
+
+    /// The same, but fatal where the particle has passed what the stream can carry.
+    #[inline(always)]
+    pub(crate) fn or_lost(self, is_lost: R::Truth) -> Self {
+        Self { dead: self.dead | is_lost, lost: self.lost | is_lost, ..self }
+    }
+}
+
+/// The columns that time a level, all in subticks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    /// Its age at the tick that the row was made in.
+    pub(crate) age: Column,
+    /// Its life, without its lingering.
+    pub(crate) life: Column,
+    /// The age from which its frame stays as it is, for the children that outlive it.
+    pub(crate) last_age: Column,
+}
+
+/// The columns that give a velocity as the difference of two ticks' positions, for a motion that has no formula for it.
+#[derive(Clone, Copy, Debug)]
+struct Differences {
+    anchor: Column,
+    own: Column,
+    velocity: Column,
+}
+
+/// All of a frame that follows from a particle's age alone.
+pub(crate) struct Pose<R: Real> {
+    pub(crate) clocks: Clocks<R>,
+    /// False once its age is past [`Timing::last_age`].
+    pub(crate) is_running: R::Truth,
+    pub(crate) base: Frame<R>,
+    /// Within the base.
+    place: V3<R>,
+    /// What its closed form gives.
+    formula: Body<R>,
+}
+
+/// The modules of one node.
+#[derive(Debug)]
+pub(crate) struct Level {
+    pub(crate) timing: Option<Timing>,
+    pub(crate) inheritance: Inheritance,
+    /// The emitter's rotation, and then its position in the pool, at the birth. Children and outer fields read them.
+    pub(crate) launch: Option<Column>,
+    pub(crate) animation: Option<Animation>,
+    drift: Option<Drift>,
+    pub(crate) closed_form: Option<ClosedForm>,
+    pub(crate) body: Option<BodyModule>,
+    differences: Option<Differences>,
+    /// The shade that multiplies the colour that its children inherit.
+    pub(crate) inherited_shade: Option<Tint>,
+    /// The columns that its steps change.
+    pub(crate) state: Vec<Column>,
+    pub(crate) bounds: FrameBounds,
+    /// Whether its frame is a stepped body and nothing else.
+    is_bare: bool,
+    /// Whether forces can end it before its time, while children follow it.
+    pub(super) ends_early: bool,
+    pub(crate) tick_seconds: f32,
+    subticks_per_second: f32,
+}
+
+impl Level {
+    pub(crate) fn new(
+        emitter: &Emitter,
+        file: &EffectFile,
+        setting: &Setting,
+        channels: &mut ChannelCompiler<'_>,
+    ) -> Self {
+        let &Setting { bonds, is_child, is_animated, has_axes, .. } = setting;
+        let has_children = !emitter.children.is_empty();
+        let is_attached = is_child && bonds.inherit.position == Bond::Always;
+        let launch_speed = launch_speed(emitter, file);
+
+        let body = body_module(emitter, setting, (is_attached, launch_speed), channels);
+        let is_forced = body.is_some_and(|body| !body.is_ballistic);
+        let has_base_position = is_attached || (is_animated && bonds.space == Space::World);
+        let inheritance = Inheritance::new(bonds, has_base_position, has_axes, &mut channels.layout);
+        let fields = emitter.animate.as_ref().map_or(&[][..], |animate| &animate.fields);
+        let launch = (has_axes && (has_children || has_outer_fields(fields))).then(|| channels.layout.constant(7));
+        let birth = (setting.has_place, launch_speed > 0.0);
+        let animation = is_animated.then(|| Animation::new(emitter, is_child, birth, channels));
+        let drift =
+            animation.as_ref().and_then(|animation| Drift::new(animation, fields, (bonds.space, launch), channels));
+        let closed_form = emitter.closed_form.map(|form| ClosedForm::new(form, &mut channels.layout));
+
+        let mut bounds = inheritance.bounds.compose(&animation.as_ref().map_or(FrameBounds::STILL, Animation::bounds));
+        let has_offset = drift.is_some() || animation.as_ref().is_some_and(Animation::has_offset);
+        bounds.moves |= has_offset && inheritance.bounds.axes_change();
+        bounds.moves |= drift.is_some() || closed_form.is_some_and(|form| form.moves());
+        let is_carried = bounds.moves;
+        let is_flying = |body: BodyModule| body.acceleration() != Vec3::ZERO || (launch_speed > 0.0 && !is_animated);
+        bounds.moves |= is_forced || body.is_some_and(is_flying);
+
+        let layout = &mut channels.layout;
+        let has_differences = is_carried && (is_forced || (is_animated && setting.shows_velocity));
+        let differences = has_differences.then(|| Differences {
+            anchor: layout.state(3),
+            own: layout.state(3),
+            velocity: layout.state(3),
+        });
+        let is_turned = bonds.space == Space::Local && emitter.motion.collision.is_some();
+        let is_bare = is_forced
+            && !(is_turned || has_axes || has_children || inheritance.has_position() || closed_form.is_some());
+        let ends_early = is_forced && has_children;
+        let is_timed = !is_bare || setting.shows_age;
+        let timing = is_timed.then(|| Timing {
+            age: layout.constant(1),
+            life: layout.constant(1),
+            // Forces can end a life early, which the children that follow it must see.
+            last_age: if ends_early { layout.state(1) } else { layout.constant(1) },
+        });
+        Self {
+            timing,
+            inheritance,
+            launch,
+            animation,
+            drift,
+            closed_form,
+            body,
+            differences,
+            inherited_shade: None,
+            state: layout.state.clone(),
+            bounds,
+            is_bare,
+            ends_early,
+            tick_seconds: setting.rate.tick_seconds() as f32,
+            subticks_per_second: (setting.rate.per_second() * SUBTICKS) as f32,
+        }
+    }
+
+    /// Of the frames that its children see.
+    pub(crate) fn inherited_bounds(&self) -> FrameBounds {
+        let mut bounds = self.bounds;
+        if let Some(shade) = &self.inherited_shade {
+            bounds.recolors |= shade.is_timed();
+            bounds.color = bounds.color.map(|part| [0.0, part.high].into());
+        }
+        bounds
+    }
+
+    pub(crate) fn reads(&self) -> Reads {
+        let Some(body) = &self.body else { return Reads::default() };
+        let reads = body.forces.reads();
+        Reads { turn: reads.ground && body.is_local, ..reads }
+    }
+
+    /// Its body, if stepping that is all there is to its position. Such a level needs no frame to be stepped.
+    #[inline(always)]
+    pub(crate) fn bare_body(&self) -> Option<&BodyModule> {
+        self.body.as_ref().filter(|_| self.is_bare)
+    }
+
+    /// Whether its position is a sum of shared curves, each times a vector that the birth fixes.
+    pub(crate) fn has_linear_position(&self) -> bool {
+        let base = &self.inheritance.bounds;
+        let is_linear =
+            |animation: &Animation| animation.has_linear_place() && !(animation.has_offset() && base.axes_change());
+        !base.moves
+            && self.drift.is_none()
+            && self.closed_form.is_none_or(|form| !form.moves())
+            && self.body.is_none_or(|body| body.is_ballistic)
+            && self.animation.as_ref().is_none_or(is_linear)
+    }
+
+    /// Whether two ticks with equal state have equal frames.
+    pub(crate) fn is_ageless(&self) -> bool {
+        self.bare_body().is_some_and(|body| body.clock.is_none())
+    }
+
+    /// Its clocks `elapsed` subticks after the tick that the row was made in, and whether it is still running then.
+    #[inline(always)]
+    pub(crate) fn clocks<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), elapsed: R) -> (Clocks<R>, R::Truth) {
+        let Some(timing) = self.timing else {
+            return (Clocks { age: elapsed, fraction: elapsed, after_life: elapsed }, !elapsed.never());
+        };
+        let age = (row.number(timing.age) + elapsed).most(elapsed.constant(0.0));
+        let last_age = row.number(timing.last_age);
+        (Clocks::new(age.least(last_age), row.number(timing.life), self.subticks_per_second), !last_age.below(age))
+    }
+
+    #[inline(always)]
+    pub(crate) fn pose<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), elapsed: R, parent: &Frame<R>) -> Pose<R> {
+        let (clocks, is_running) = self.clocks(row, elapsed);
+        let zero = V3::splat(elapsed, Vec3::ZERO);
+        Pose {
+            clocks,
+            is_running,
+            base: self.inheritance.base(row, parent),
+            place: match &self.animation {
+                Some(animation) => animation.place(row, &clocks),
+                None => zero,
+            },
+            formula: match &self.closed_form {
+                Some(form) => form.body(row, clocks.age),
+                None => Body { position: zero, velocity: zero },
+            },
+        }
+    }
+
+    /// Its position, but for its body's part.
+    #[inline(always)]
+    fn carried_position<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), pose: &Pose<R>) -> V3<R> {
+        let mut position = pose.base.position + pose.formula.position;
+        if let Some(drift) = &self.drift {
+            let [inner, outer] = drift.offsets(row);
+            position = position + pose.base.axes * (pose.place + inner) + outer;
+        } else if self.animation.is_some() {
+            position = position + pose.base.axes * pose.place;
+        }
+        position
+    }
+
+    /// Steps the row's state to the pose's age.
+    #[inline(always)]
+    pub(crate) fn advance<R: Real>(
+        &self,
+        row: &mut (impl Attributes<R> + ?Sized),
+        pose: &Pose<R>,
+        environment: &Environment<'_, R, impl Obstacles<R>>,
+        pass: Pass,
+    ) -> Outcome<R> {
+        let mut outcome = Outcome::uneventful(pose.clocks.age);
+        if let (Some(drift), Some(animation)) = (&self.drift, &self.animation) {
+            if pass != Pass::Tick && drift.reads_position() {
+                drift.remember(row, self.carried_position(row, pose));
+            }
+            let step = DriftStep {
+                animation,
+                clocks: &pose.clocks,
+                place: pose.place,
+                is_running: pose.is_running,
+                pass,
+                tick_seconds: self.tick_seconds,
+            };
+            drift.advance(row, &step);
+        }
+        let mut position = self.carried_position(row, pose);
+        let carriage = self.carriage(row, pose, position, pass);
+        if let Some(module) = &self.body {
+            if !module.is_ballistic {
+                outcome = self.step_body(module, row, pose, (&carriage, environment), pass);
+            }
+            position = position + module.at(row, pose.clocks.age).position;
+        }
+        if let Some(drift) = &self.drift {
+            drift.remember(row, position);
+        }
+        outcome
+    }
+
+    /// How all but its body has moved it to `position` in this step.
+    #[inline(always)]
+    fn carriage<R: Real>(
+        &self,
+        row: &mut (impl Attributes<R> + ?Sized),
+        pose: &Pose<R>,
+        position: V3<R>,
+        pass: Pass,
+    ) -> Carriage<R> {
+        let zero = V3::splat(position.x, Vec3::ZERO);
+        let anchor = if self.inheritance.bonds.inherit.position == Bond::Always { pose.base.position } else { zero };
+        let own = position - anchor;
+        let mut carriage = Carriage {
+            anchor: Body { position: anchor, velocity: zero },
+            own: Body { position: own, velocity: zero },
+            anchor_before: anchor,
+            own_before: own,
+        };
+        let Some(differences) = self.differences else { return carriage };
+        let mut velocity = self.analytic_velocity(row, pose);
+        if pass == Pass::Tick {
+            let per_second = position.x.constant(1.0 / self.tick_seconds);
+            carriage.anchor_before = row.vector(differences.anchor);
+            carriage.own_before = row.vector(differences.own);
+            carriage.anchor.velocity = (anchor - carriage.anchor_before) * per_second;
+            carriage.own.velocity = (own - carriage.own_before) * per_second;
+            let measured = carriage.anchor.velocity + carriage.own.velocity;
+            velocity = V3::choose(pose.is_running, measured, row.vector(differences.velocity));
+        }
+        row.set_vector(differences.anchor, anchor);
+        row.set_vector(differences.own, own);
+        row.set_vector(differences.velocity, velocity);
+        carriage
+    }
+
+    #[inline(always)]
+    fn step_body<R: Real, O: Obstacles<R>>(
+        &self,
+        module: &BodyModule,
+        row: &mut (impl Attributes<R> + ?Sized),
+        pose: &Pose<R>,
+        (carriage, environment): (&Carriage<R>, &Environment<'_, R, O>),
+        pass: Pass,
+    ) -> Outcome<R> {
+        let clock = module.take_clock(row);
+        let seconds = match pass {
+            Pass::Birth(seconds) if seconds <= 0.0 => return Outcome::uneventful(clock),
+            Pass::Birth(seconds) => seconds,
+            Pass::Tick => self.tick_seconds,
+        };
+        let before = module.stored(row);
+        let stepped = module.step_carried(before, carriage, environment, (clock, seconds));
+        let reaches = module.forces.reaches(stepped.body.position + carriage.own.position);
+        // One that has left its reach stays where it was, so that what follows it does not leave too.
+        let moves = pose.is_running & reaches;
+        let position = V3::choose(moves, stepped.body.position, before.position);
+        module.store(row, Body { position, velocity: V3::choose(moves, stepped.body.velocity, before.velocity) });
+
+        let dead = stepped.dead & pose.is_running;
+        if let Some(timing) = self.timing.filter(|_| self.ends_early) {
+            let age = (pose.clocks.age * self.subticks_per_second).nearest();
+            row.set(timing.last_age, R::choose(dead, age, row.number(timing.last_age)));
+        }
+        Outcome { dead, lost: dead & !reaches, hit: stepped.hit & pose.is_running }
+    }
+
+    /// The velocity of all but its body, as far as formulas give it.
+    #[inline(always)]
+    fn analytic_velocity<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), pose: &Pose<R>) -> V3<R> {
+        let velocity = pose.base.velocity + pose.formula.velocity;
+        match self.animation.as_ref().and_then(|animation| animation.launch_velocity) {
+            Some(launched) => velocity + pose.base.axes * row.vector(launched),
+            None => velocity,
+        }
+    }
+
+    /// Its frame, from a row whose state has been stepped to the pose's age.
+    #[inline(always)]
+    pub(crate) fn frame<R: Real>(
+        &self,
+        row: &(impl Attributes<R> + ?Sized),
+        pose: &Pose<R>,
+        detail: Detail,
+    ) -> Frame<R> {
+        let mut frame = pose.base;
+        frame.position = self.carried_position(row, pose);
+        frame.velocity = match self.differences {
+            Some(differences) => row.vector(differences.velocity),
+            None => self.analytic_velocity(row, pose),
+        };
+        if let Some(module) = &self.body {
+            let body = module.at(row, pose.clocks.age);
+            frame.position = frame.position + body.position;
+            frame.velocity = frame.velocity + body.velocity;
+        }
+        if let Some(animation) = &self.animation {
+            if detail.axes {
+                animation.orient(row, &pose.clocks, self.bounds.is_sheared, &mut frame);
+            }
+            if detail.color {
+                animation.paint(row, &pose.clocks, &mut frame.color);
+            }
+        }
+        frame
+    }
+
+    /// Multiplies its frame's colour by the shade that its children inherit.
+    #[inline(always)]
+    pub(crate) fn shade<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>, color: &mut [R; 4]) {
+        if let Some(shade) = &self.inherited_shade {
+            for (part, shade) in color.iter_mut().zip(shade.value(row, &mut CurveReader::new(clocks))) {
+                *part = *part * shade;
+            }
+        }
+    }
+}
+
+/// The most speed that a birth's shape and `birth.velocity` give.
+pub(crate) fn launch_speed(emitter: &Emitter, file: &EffectFile) -> f32 {
+    let birth = &emitter.birth;
+    let [slowest, fastest] = birth.speed.bounds(file);
+    slowest.abs().max(fastest.abs()) * (1.0 + birth.speed_variation) + Vec3::from(birth.velocity).length()
+}
+
+/// An animated particle is born within its base, and needs a body only for `motion` and what it takes from outside.
+fn body_module(
+    emitter: &Emitter,
+    setting: &Setting,
+    (is_attached, launch_speed): (bool, f32),
+    channels: &mut ChannelCompiler<'_>,
+) -> Option<BodyModule> {
+    let Emitter { birth, motion, .. } = emitter;
+    let takes_velocity = birth.inherit_velocity.or(birth.inherit_movement).is_some();
+    if setting.is_animated && *motion == Motion::default() && !takes_velocity && !birth.ground_snap {
+        return None;
+    }
+    let space = setting.bonds.space;
+    let forces = Forces::new(motion, space == Space::World && !is_attached, setting.rate, setting.reach);
+    // A flight that may leave the pool's reach is stepped, since only a step can remove it.
+    let seconds = channels.layout.age_max;
+    let flight = (launch_speed + forces.acceleration.length() * seconds / 2.0) * seconds;
+    // So is one whose drawing shows its velocity, since that needs tracks anyway.
+    let is_tracked = setting.shows_velocity && !setting.is_animated && flight > 0.0;
+    let is_ballistic = forces.is_steady() && !takes_velocity && !is_tracked && flight <= setting.reach / 16.0;
+    Some(BodyModule::new(forces, is_ballistic, space == Space::Local, &mut channels.layout))
+}
