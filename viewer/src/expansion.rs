@@ -8,7 +8,7 @@ use emberline_proto::{AssetHash, v1};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
 use crate::geometry::{Geometry, Retention};
-use crate::particles::{MeshParticle, Seen};
+use crate::particles::{KeptQuads, MeshParticle, Seen};
 use crate::producers::{Keeper, Producers};
 use crate::viewpoint::{Overrides, Viewpoint};
 use crate::{Error, Scene};
@@ -30,8 +30,12 @@ pub struct PlacedModel {
 }
 
 impl Keeper for Vec<PlacedModel> {
-    fn keep_particles(&mut self, _: &Source, _: &Seen) -> Option<u32> {
+    fn keep_quads(&mut self, _: &Source, _: &Seen) -> Option<KeptQuads> {
         None
+    }
+
+    fn keep_meshes(&mut self, _: &mut Lane, _: &Source, _: &Seen, _: &Viewpoint) -> bool {
+        false
     }
 
     fn layer(&self, _: AssetHash) -> Option<u32> {

@@ -76,10 +76,15 @@ impl Gpu {
         format!("{} ({})", info.name, info.backend)
     }
 
-    /// Whether the GPU path can run. WebGL2 and old OpenGL have no compute shaders.
+    /// Whether the GPU path can run. It needs compute shaders, which WebGL2 and old OpenGL lack, and as many storage
+    /// buffers as WebGPU's default limits give.
     pub fn has_compute(&self) -> bool {
-        self.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-            && self.device.limits().max_compute_workgroups_per_dimension > 0
+        let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
+        let limits = self.device.limits();
+        self.adapter.get_downlevel_capabilities().flags.contains(needed)
+            && limits.max_compute_workgroups_per_dimension > 0
+            && limits.max_storage_buffers_per_shader_stage >= crate::particles::STORAGE_BUFFERS
+            && limits.max_storage_buffers_in_vertex_stage > 0
     }
 
     /// Waits until everything submitted has been drawn.

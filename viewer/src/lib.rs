@@ -15,8 +15,8 @@
 //! There are two [`Path`]s to one picture. Both commit one draw for each source to the lane, which sorts and merges them:
 //!
 //! - The lane path expands every particle on the CPU and uploads the vertices. It is the reference.
-//! - The GPU path keeps segments in a storage buffer and uploads only new ones. Compute passes sort each source and
-//!   evaluate each particle once, and the vertex shader makes the corners. Still geometry stays on the GPU too.
+//! - The GPU path keeps segments in a storage buffer and uploads only new ones. Compute passes sort each source,
+//!   evaluate each particle once, and expand its quad, ring, strip or mesh. Still geometry stays on the GPU too.
 //!
 //! Colours stay gamma-encoded from texel to target, so a target should have a plain 8-bit format. One that holds linear
 //! light, by an sRGB or a float format, gets each fragment decoded; its stacks of effects then blend a little differently.

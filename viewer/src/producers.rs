@@ -6,14 +6,17 @@ use emberline_proto::AssetHash;
 use emberline_proto::v1::{material::Surface, vertices::Form};
 
 use crate::geometry::Geometry;
-use crate::particles::{self, Expander, MeshParticle, Seen};
+use crate::particles::{self, Expander, KeptQuads, MeshParticle, Seen};
 use crate::viewpoint::Viewpoint;
 use crate::weather::Weather;
 
 /// Whoever holds textures and models, and may hold particles.
 pub(crate) trait Keeper {
-    /// Returns the handle of a source's quads. With `None` they are written to the lane.
-    fn keep_particles(&mut self, source: &Source, seen: &Seen) -> Option<u32>;
+    /// Takes on the expansion of a source's quads. With `None` they are written to the lane.
+    fn keep_quads(&mut self, source: &Source, seen: &Seen) -> Option<KeptQuads>;
+
+    /// Takes on a source of mesh particles, and commits it. With `false` they are placed on the CPU.
+    fn keep_meshes(&mut self, lane: &mut Lane, source: &Source, seen: &Seen, view: &Viewpoint) -> bool;
 
     /// A resident texture's layer. Only geometry that has one is retained.
     fn layer(&self, texture: AssetHash) -> Option<u32>;
@@ -56,7 +59,7 @@ impl Producers {
     ) -> Walked {
         let mut walked = Walked::default();
         for listed in replica.listed_mut() {
-            let (look, live) = (listed.source().look(), listed.source().live() as u64);
+            let look = listed.source().look();
             let surface = look.material().surface();
             walked.sources += 1;
             match look.form() {
@@ -67,20 +70,8 @@ impl Producers {
                     self.geometry.commit(lane, listed, layer, view);
                 }
                 None if look.precipitation.is_none() => {
-                    let (seen, meshes) = (Seen::new(listed.source(), view), look.has_model());
-                    let handle = if meshes || look.outline.is_some() {
-                        None
-                    } else {
-                        keeper.keep_particles(listed.source(), &seen)
-                    };
-                    walked.particles += live;
-                    match listed.source() {
-                        _ if live == 0 => {}
-                        source if meshes => {
-                            keeper.mesh_particles(lane, source, self.expander.meshes(source, &seen, view), view)
-                        }
-                        source => particles::commit(lane, source, &seen, handle, &mut self.expander, view),
-                    }
+                    walked.particles += listed.source().live() as u64;
+                    self.commit_particles(lane, listed.source(), view, keeper);
                 }
                 _ => {}
             }
@@ -88,5 +79,18 @@ impl Producers {
         self.geometry.retention.sweep();
         walked.particles += self.weather.commit(lane, replica, view);
         walked
+    }
+
+    fn commit_particles(&mut self, lane: &mut Lane, source: &Source, view: &Viewpoint, keeper: &mut impl Keeper) {
+        if source.live() == 0 {
+            return;
+        }
+        let seen = Seen::new(source, view);
+        if !source.look().has_model() {
+            let kept = keeper.keep_quads(source, &seen);
+            particles::commit(lane, source, &seen, kept, &mut self.expander, view);
+        } else if !keeper.keep_meshes(lane, source, &seen, view) {
+            keeper.mesh_particles(lane, source, self.expander.meshes(source, &seen, view), view);
+        }
     }
 }

@@ -27,6 +27,26 @@ struct Mark {
     weight: f32,
 }
 
+/// One particle, without what the ground hides of it. `None` if it does not show.
+fn particle_mark(source: &Source, slot: usize, rate: TickRate, ground: Option<f64>) -> Option<Mark> {
+    let (sample, contour) = source.outlined_sample(slot, Moment::on_tick(rate))?;
+    let mut reach = sample.scale.x.max(sample.scale.y);
+    let mut alpha = sample.color.w;
+    if let (Some(outline), Some(contour)) = (&source.look().outline, contour) {
+        let reaches = contour.extremes(outline).into_iter().map(|point| (point * sample.scale).abs().max_element());
+        reach = reaches.fold(0.0, f32::max);
+        alpha *= contour.mean_shade(outline).w;
+    }
+    let centre = source.placement(0.0).world(sample.position);
+    let radius = f64::from(reach * VISIBLE_SHARE);
+    let mut extent = Focus { low: centre - radius, high: centre + radius };
+    if let Some(ground) = ground.filter(|&ground| ground <= centre.y) {
+        extent.low.y = extent.low.y.max(ground);
+    }
+    let weight = reach * alpha;
+    (weight > 0.0 && (extent.high - extent.low).is_finite()).then_some(Mark { extent, weight })
+}
+
 /// Retained geometry, but for scenery. What is projected is mostly the faint rim of a glow, so it counts for less
 /// unless it is `alone`.
 fn geometry_mark(source: &Source, alone: bool) -> Option<Mark> {
@@ -54,23 +74,9 @@ impl Survey {
                 .filter(|source| source.look().precipitation.is_none() && source.header().audience.sky.is_none())
         };
         let slots = effects().flat_map(|source| source.live_slots().map(move |slot| (source, slot)));
-        let marks = slots.step_by(stride).filter_map(|(source, slot)| {
-            let sample = source.sample(slot, Moment::on_tick(rate))?;
-            let outline = source.look().outline.as_ref().zip(source.contour(slot, Moment::on_tick(rate)));
-            let (reach, shade) = outline.map_or((sample.scale.x.max(sample.scale.y), 1.0), |(outline, contour)| {
-                let reaches =
-                    contour.extremes(outline).into_iter().map(|point| (point * sample.scale).abs().max_element());
-                (reaches.fold(0.0, f32::max), contour.mean_shade(outline).w)
-            });
-            let (centre, radius) = (source.placement(0.0).world(sample.position), f64::from(reach * VISIBLE_SHARE));
-            let mut extent = Focus { low: centre - radius, high: centre + radius };
-            if let Some(ground) = replica.ground().filter(|&ground| ground <= centre.y) {
-                extent.low.y = extent.low.y.max(ground);
-            }
-            let weight = reach * shade * sample.color.w * stride as f32;
-            (weight > 0.0 && (extent.high - extent.low).is_finite()).then_some(Mark { extent, weight })
-        });
-        self.marks.extend(marks);
+        let marks =
+            slots.step_by(stride).filter_map(|(source, slot)| particle_mark(source, slot, rate, replica.ground()));
+        self.marks.extend(marks.map(|mark| Mark { weight: mark.weight * stride as f32, ..mark }));
         self.marks.extend(effects().filter_map(|source| geometry_mark(source, replica.particles() == 0)));
         self
     }

@@ -194,6 +194,11 @@ impl<'a> DrawBuilder<'a> {
         self.commit(Geometry::Mesh { part, copies });
     }
 
+    /// Commits `copies` of one of the renderer's meshes, which it places itself and knows by `handle`.
+    pub fn expanded_mesh(self, part: u32, handle: u32, copies: u32) {
+        self.commit(Geometry::ExpandedMesh { part, handle, copies });
+    }
+
     fn commit(self, geometry: Geometry) {
         let depth_write = self.depth_write.unwrap_or(self.draw.blend.writes_depth());
         let order = self.order.unwrap_or(Order::of_blend(self.draw.blend));

@@ -94,6 +94,15 @@ pub enum Geometry {
         /// Which of the renderer's placements.
         copies: Range<u32>,
     },
+    /// Copies of one part of a model, which the renderer places on the GPU.
+    ExpandedMesh {
+        /// The renderer's own number for the part.
+        part: u32,
+        /// The renderer's own number for the copies.
+        handle: u32,
+        /// How many.
+        copies: u32,
+    },
 }
 
 impl Geometry {
@@ -105,6 +114,7 @@ impl Geometry {
             }
             Self::Expanded { quads, .. } => *quads,
             Self::Mesh { copies, .. } => copies.len() as u32,
+            Self::ExpandedMesh { copies, .. } => *copies,
         }
     }
 }

@@ -64,6 +64,8 @@ pub enum Feed {
     Scenery(Surface),
     /// This part of a model, once for each copy.
     Mesh(u32),
+    /// The same, for copies that the GPU places.
+    ExpandedMesh(u32),
 }
 
 /// The fixed-function state of a call.
@@ -167,13 +169,14 @@ impl Plan {
         self.items.retain(|item| item.draw < draws.len());
         self.skipped = sorted - self.items.len();
         self.runs.clear();
-        let [mut lane, mut expanded, mut retained, mut copies] = [0; 4];
+        let [mut lane, mut expanded, mut retained, mut copies, mut expanded_copies] = [0; 5];
         for item in &mut self.items {
             let draw = &draws[item.draw];
             let (feed, next) = match &draw.geometry {
                 Geometry::Vertices { .. } => (Feed::Lane, &mut lane),
                 Geometry::Expanded { .. } => (Feed::Expanded, &mut expanded),
                 Geometry::Mesh { part, .. } => (Feed::Mesh(*part), &mut copies),
+                Geometry::ExpandedMesh { part, .. } => (Feed::ExpandedMesh(*part), &mut expanded_copies),
                 Geometry::Retained { .. } if draw.surface == Surface::Unspecified => (Feed::Retained, &mut retained),
                 Geometry::Retained { range, .. } => (Feed::Scenery(draw.surface), &mut { range.start }),
             };

@@ -152,6 +152,7 @@ impl Lane {
             Geometry::Expanded { quads, .. } => quads as usize * 4,
             Geometry::Retained { ref range, .. } => range.len(),
             Geometry::Mesh { ref copies, .. } => copies.len(),
+            Geometry::ExpandedMesh { copies, .. } => copies as usize,
             Geometry::Vertices { .. } => 0,
         };
         self.admit(expanded_vertices);
@@ -174,7 +175,7 @@ impl Lane {
             Geometry::Retained { topology, ref range } => {
                 vertices.is_empty() && range.len().is_multiple_of(topology.corners())
             }
-            Geometry::Expanded { .. } | Geometry::Mesh { .. } => vertices.is_empty(),
+            Geometry::Expanded { .. } | Geometry::Mesh { .. } | Geometry::ExpandedMesh { .. } => vertices.is_empty(),
         };
         // A fold, not `all`: without the early exit the loop is vectorised.
         let finite = || bytemuck::cast_slice::<_, f32>(vertices).iter().fold(true, |so_far, x| so_far & x.is_finite());

@@ -7,6 +7,7 @@
 //! [`Parts`] afresh, and commits them to the lane as draws like any other.
 
 mod entity;
+mod particles;
 pub(crate) mod parts;
 pub(crate) mod table;
 
@@ -15,13 +16,13 @@ use std::ops::Range;
 
 use emberline_codec::{Listed, LookId, ModelState, Source, SourceId};
 use emberline_lane::{Blend, Fog, Lane};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
-use self::entity::{Entity, Registration, full_table, write_joints, write_nodes};
+use self::entity::{Entity, Registration};
+use self::particles::ParticlePart;
 use self::parts::{Copy, IN_SKY, Parts, UNLIT, blend_of};
 use self::table::Table;
 use crate::notice::{Notice, Notices, Subject};
-use crate::particles::MeshParticle;
 use crate::residency::{Allowance, Catalog, url_of};
 use crate::viewpoint::Viewpoint;
 
@@ -87,6 +88,8 @@ pub(crate) struct Models {
     placements: BTreeMap<(SourceId, LookId), Placement>,
     /// The rows of this frame's particles.
     passing: Vec<Range<u32>>,
+    /// Those of the source in hand, kept for their memory.
+    particle_parts: Vec<ParticlePart>,
     pub(crate) table: Table,
     pub(crate) parts: Parts,
     pub(crate) lamps: Vec<Lamp>,
@@ -175,47 +178,6 @@ impl Models {
                 color: light.color * opacity,
             })
         }));
-    }
-
-    /// Commits a source of mesh particles, in drawing order.
-    pub(crate) fn commit_particles(
-        &mut self,
-        lane: &mut Lane,
-        source: &Source,
-        particles: &[MeshParticle],
-        view: &Viewpoint,
-        loading: &mut Loading<'_>,
-    ) {
-        let Some((shape, true)) = loading.catalog.shape(source.look().texture()) else { return };
-        let nodes = shape.drawables.len() as u32;
-        let Some(rows) = self.table.allocate(u64::from(shape.joints) + particles.len() as u64 * u64::from(nodes))
-        else {
-            return loading.refuse(source, full_table);
-        };
-        let (fitted, first) =
-            (DAffine3::from_scale(DVec3::splat(shape.model.radius().max(1e-9).recip())), rows.start + shape.joints);
-        write_joints(&mut self.table, shape, &shape.rest, rows.start);
-        for (MeshParticle { transform, .. }, nth) in particles.iter().zip(0..) {
-            write_nodes(&mut self.table, shape, &shape.rest, *transform * fitted, [first + nth * nodes, rows.start]);
-        }
-        self.passing.push(rows);
-        let (unlit, anchor) = (source.look().material().unlit, view.placement(source).anchor);
-        for (drawable, row) in shape.drawables.iter().zip(first..) {
-            for piece in drawable.pieces.clone() {
-                let plain = Copy::of(&shape.part(piece).material, row);
-                let copies =
-                    self.parts.add(particles.iter().zip(0..).map(|(&MeshParticle { color, scroll, .. }, nth)| {
-                        let mut copy = plain;
-                        copy.scroll = scroll;
-                        (copy.row, copy.opacity, copy.color) =
-                            (row + nth * nodes, color.w, plain.color * color.with_w(1.0));
-                        copy.flags |= if unlit { UNLIT } else { 0 };
-                        copy
-                    }));
-                let part = self.parts.number(shape, piece, shape.rest.weights(drawable.node));
-                view.begin_draw(lane, source, shape.pieces[piece].texture, anchor).mesh(part, copies);
-            }
-        }
     }
 
     /// Ends a replica's commits: draws the opaque parts, and drops the placements that have left. Returns the rows written.

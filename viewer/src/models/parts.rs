@@ -62,6 +62,21 @@ impl Copy {
     }
 }
 
+/// One copy of one part for a particle of the GPU path, which the compute pass completes and the vertex stage takes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct ParticleCopy {
+    /// Its row is that of its first joint, or [`NO_JOINTS`].
+    pub(super) copy: Copy,
+    /// The three lines of a transform.
+    pub(super) transform: [Vec4; 3],
+}
+
+const _: () = assert!(size_of::<ParticleCopy>() == 112);
+
+/// The shader reads it as −1.
+pub(super) const NO_JOINTS: u32 = u32::MAX;
+
 /// Glass tints what is behind it.
 pub(super) fn blend_of(material: &Material) -> Blend {
     match material.alpha {

@@ -29,7 +29,7 @@ impl Default for Table {
     }
 }
 
-fn lines_of(transform: DAffine3) -> [Vec4; 3] {
+pub(super) fn lines_of(transform: DAffine3) -> [Vec4; 3] {
     [0, 1, 2].map(|line| transform.matrix3.row(line).extend(transform.translation[line]).as_vec4())
 }
 

@@ -9,7 +9,7 @@ use super::buffer::Meter;
 use super::pass::Pass;
 use crate::geometry::{Geometry, Retention};
 use crate::models::{Loading, Models};
-use crate::particles::{Compute, MeshParticle, QUAD_BYTES, Seen};
+use crate::particles::{Compute, KeptQuads, MeshParticle, QUAD_BYTES, Seen};
 use crate::producers::{Keeper, Producers};
 use crate::residency::{Catalog, Store};
 use crate::viewpoint::Viewpoint;
@@ -34,9 +34,12 @@ impl Device {
     pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, path: Path, catalog: &mut Catalog) -> Self {
         let on_gpu = path == Path::Gpu && gpu.has_compute();
         if path == Path::Gpu && !on_gpu {
-            tracing::warn!("this adapter has no compute shaders, so particles take the lane path");
+            tracing::warn!(
+                "this adapter has no compute shaders or too few storage buffers, so particles take the lane path"
+            );
         }
         let store = Store::new(gpu, catalog);
+        let compute = on_gpu.then(|| Compute::new(gpu));
         Self {
             gpu: gpu.clone(),
             format,
@@ -45,8 +48,8 @@ impl Device {
                 Retention::new(gpu.device.limits().max_buffer_size),
                 path == Path::Gpu,
             )),
-            compute: on_gpu.then(|| Compute::new(gpu)),
-            pass: Pass::new(gpu, format, &store, &catalog.ledger, on_gpu),
+            pass: Pass::new(gpu, format, &store, &catalog.ledger, compute.as_ref().map(Compute::vertex_layout)),
+            compute,
             store,
             uploads: Default::default(),
             retained_indices: RetainedIndices::default(),
@@ -86,7 +89,8 @@ impl Device {
         }
         pass.meshes.upload(gpu, models, frame, plan, meter);
         let expanded = plan.items().iter().filter_map(|item| match frame.draws[item.draw].geometry {
-            emberline_lane::Geometry::Expanded { handle, .. } => Some((handle, item.texture.layer)),
+            emberline_lane::Geometry::Expanded { handle, .. }
+            | emberline_lane::Geometry::ExpandedMesh { handle, .. } => Some((handle, item.texture.layer)),
             _ => None,
         });
         let quads = self.compute.as_mut().map_or(0, |compute| compute.run(gpu, encoder, expanded, meter));
@@ -115,8 +119,19 @@ pub(super) struct Kept<'a> {
 }
 
 impl Keeper for Kept<'_> {
-    fn keep_particles(&mut self, source: &Source, seen: &Seen) -> Option<u32> {
-        self.compute.as_mut()?.add(source, seen)
+    fn keep_quads(&mut self, source: &Source, seen: &Seen) -> Option<KeptQuads> {
+        self.compute.as_mut()?.add_quads(source, seen)
+    }
+
+    fn keep_meshes(&mut self, lane: &mut Lane, source: &Source, seen: &Seen, view: &Viewpoint) -> bool {
+        let Some(compute) = &mut self.compute else { return false };
+        let parts = self.models.particle_parts(source, &mut self.loading);
+        let Some(handles) = compute.add_meshes(source, seen, parts.iter().map(|part| part.copy)) else { return false };
+        for (part, handle) in parts.iter().zip(handles) {
+            let draw = view.begin_draw(lane, source, part.texture, seen.anchor());
+            draw.expanded_mesh(part.number, handle, source.live() as u32);
+        }
+        true
     }
 
     fn layer(&self, texture: AssetHash) -> Option<u32> {

@@ -1,4 +1,4 @@
-// Draws the lane's vertices, and the quads that the GPU path expands. Colours stay gamma-encoded throughout.
+// Draws the lane's vertices, and shades every effect's fragments. Colours stay gamma-encoded throughout.
 
 struct View {
     // Rotation and projection only: positions have the camera's subtracted.
@@ -143,22 +143,6 @@ fn from_eye(vertex: Retained) -> vec3f {
 @vertex
 fn retained_vertex(vertex: Retained) -> Fragment {
     return project(from_eye(vertex), vertex.uv, vertex.color, vertex.layer);
-}
-
-// One instance is a strip of four corners.
-@vertex
-fn quad_corner(
-    @builtin(vertex_index) corner: u32,
-    @location(0) centre: vec3f,
-    @location(1) right: vec3f,
-    @location(2) up: vec3f,
-    @location(3) color: vec4f,
-    @location(4) cell: vec4f,
-    @location(5) layer: u32,
-) -> Fragment {
-    let along = vec2f(f32(corner & 1u), f32(corner >> 1u));
-    let position = centre + right * (2.0 * along.x - 1.0) + up * (1.0 - 2.0 * along.y);
-    return project(position, mix(cell.xy, cell.zw, along), color, layer);
 }
 
 @fragment

@@ -50,24 +50,50 @@ fn table_transform(row: u32) -> mat3x4f {
     return mat3x4f(table_texel(row, 0u), table_texel(row, 1u), table_texel(row, 2u));
 }
 
-@vertex
-fn mesh_vertex(corner: Corner, copy: PartCopy) -> Skin {
-    let home = table_texel(copy.row.x, 3u);
-    var position = corner.position;
-    var normal = corner.normal;
-    if home.w >= 0.0 && dot(corner.weights, vec4f(1.0)) > 0.0 {
-        let rows = u32(home.w) + corner.joints;
-        let skin = table_transform(rows.x) * corner.weights.x + table_transform(rows.y) * corner.weights.y
-            + table_transform(rows.z) * corner.weights.z + table_transform(rows.w) * corner.weights.w;
-        position = vec4f(position, 1.0) * skin;
-        normal = vec4f(normal, 0.0) * skin;
+// A corner as its joints move it. `joints` is the first of their rows, or negative for none.
+fn posed(corner: Corner, joints: i32) -> Corner {
+    if joints < 0 || dot(corner.weights, vec4f(1.0)) <= 0.0 {
+        return corner;
     }
+    let rows = u32(joints) + corner.joints;
+    let skin = table_transform(rows.x) * corner.weights.x + table_transform(rows.y) * corner.weights.y
+        + table_transform(rows.z) * corner.weights.z + table_transform(rows.w) * corner.weights.w;
+    var moved = corner;
+    moved.position = vec4f(corner.position, 1.0) * skin;
+    moved.normal = vec4f(corner.normal, 0.0) * skin;
+    return moved;
+}
+
+// The copy's row is that of its node in the scene table.
+@vertex
+fn mesh_vertex(rest: Corner, copy: PartCopy) -> Skin {
+    let home = table_texel(copy.row.x, 3u);
+    let corner = posed(rest, i32(home.w));
     let node = table_transform(copy.row.x);
-    position = vec3f(vec3i(home.xyz) - view.cell) * CELL_METRES + (vec4f(position, 1.0) * node - view.within);
+    let cell = vec3f(vec3i(home.xyz) - view.cell) * CELL_METRES;
+    return skin_at(cell + (vec4f(corner.position, 1.0) * node - view.within), node, corner, copy);
+}
+
+// A particle of the GPU path has a transform of its own, about the eye. Its row is that of its first joint.
+@vertex
+fn particle_mesh_vertex(
+    rest: Corner,
+    copy: PartCopy,
+    @location(11) to_x: vec4f,
+    @location(12) to_y: vec4f,
+    @location(13) to_z: vec4f,
+) -> Skin {
+    let corner = posed(rest, bitcast<i32>(copy.row.x));
+    let node = mat3x4f(to_x, to_y, to_z);
+    return skin_at(vec4f(corner.position, 1.0) * node, node, corner, copy);
+}
+
+// `position` is from the eye, where `node` has taken the corner.
+fn skin_at(position: vec3f, node: mat3x4f, corner: Corner, copy: PartCopy) -> Skin {
     // Cofactors keep a normal square to a stretched surface.
     let cofactors = mat3x3f(cross(node[1].xyz, node[2].xyz), cross(node[2].xyz, node[0].xyz), cross(node[0].xyz, node[1].xyz));
     let mirrored = dot(node[0].xyz, cofactors[0]) < 0.0;
-    normal = normalize(normal * cofactors) * select(1.0, -1.0, mirrored);
+    let normal = normalize(corner.normal * cofactors) * select(1.0, -1.0, mirrored);
     let flags = copy.row.z | select(0u, MIRRORED, mirrored);
     return Skin(
         to_clip(position),

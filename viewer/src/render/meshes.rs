@@ -7,21 +7,32 @@ use super::binding;
 use super::buffer::{GrowingBuffer, Meter};
 use crate::Gpu;
 use crate::models::Models;
-use crate::models::parts::Copy;
+use crate::models::parts::{Copy, ParticleCopy};
 use crate::models::table::LINE_ROWS;
 
-pub(super) const LAYOUTS: [Option<wgpu::VertexBufferLayout<'_>>; 2] = [
-    Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4, 4 => Uint16x4, 5 => Unorm16x4],
-    }),
-    Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<Copy>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x3, 10 => Float32],
-    }),
-];
+const CORNER: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4, 4 => Uint16x4, 5 => Unorm16x4],
+};
+
+const COPY: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Copy>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x3, 10 => Float32],
+};
+
+const PARTICLE_COPY: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<ParticleCopy>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![
+        6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x3, 10 => Float32,
+        11 => Float32x4, 12 => Float32x4, 13 => Float32x4,
+    ],
+};
+
+pub(super) const LAYOUTS: [Option<wgpu::VertexBufferLayout<'_>>; 2] = [Some(CORNER), Some(COPY)];
+pub(super) const PARTICLE_LAYOUTS: [Option<wgpu::VertexBufferLayout<'_>>; 2] = [Some(CORNER), Some(PARTICLE_COPY)];
 
 #[derive(Debug)]
 pub(super) struct MeshFeed {

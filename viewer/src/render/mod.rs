@@ -35,7 +35,7 @@ use crate::{
     Backdrop, Budgets, Camera, Category, Error, Findings, Gpu, ModelHit, Notice, PostPass, Probes, Scene, Work, probes,
 };
 
-/// Where particles become quads.
+/// Where particles become quads, rings, strips and meshes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Path {
     /// On the GPU, which keeps their segments. An adapter without compute shaders takes the lane path instead.
@@ -285,9 +285,10 @@ impl Renderer {
             allowance: Allowance { work, .. },
             ..
         } = self;
-        let (runs, quads) = (only.unwrap_or(plan.runs()), compute.as_ref().map(Compute::quads));
+        let runs = only.unwrap_or(plan.runs());
+        let expansions = compute.as_ref().and_then(Compute::expansions);
         let (probes, seconds, paced) = (self.probes, self.seconds, self.paced);
-        let frame = Frame { target, route, scene, runs, quads, store, models, probes, seconds, paced };
+        let frame = Frame { target, route, scene, runs, expansions, store, models, probes, seconds, paced };
         if frame.loses_distortion() {
             self.notices.raise(Subject::Distortion, || Notice::DistortionUnavailable);
         }

@@ -1,6 +1,6 @@
 //! Encodes a frame's render passes: one, unless something in it reads what was drawn before.
 
-use emberline_lane::{Blend, Feed, Run};
+use emberline_lane::{Blend, Feed, Pipeline, Run};
 use wgpu::LoadOp;
 
 use super::buffer::GrowingBuffer;
@@ -11,6 +11,7 @@ use super::shading::Shading;
 use super::target::size_of_view;
 use super::{Target, binding};
 use crate::models::Models;
+use crate::particles::Expansions;
 use crate::residency::{Ledger, Store, Work};
 use crate::{Backdrop, Error, Gpu, Probes, Scene};
 
@@ -49,7 +50,8 @@ pub(super) struct Frame<'a> {
     pub(super) route: Route<'a>,
     pub(super) scene: &'a Scene,
     pub(super) runs: &'a [Run],
-    pub(super) quads: Option<&'a wgpu::Buffer>,
+    /// `None` on the lane path.
+    pub(super) expansions: Option<Expansions<'a>>,
     pub(super) store: &'a Store,
     pub(super) models: &'a Models,
     pub(super) probes: Probes,
@@ -68,6 +70,16 @@ impl Frame<'_> {
     }
 }
 
+/// What a render pass has bound. A real effect is hundreds of small runs, so each sets only what differs from the last.
+#[derive(Debug, Default)]
+struct Bound {
+    pipeline: Option<Pipeline>,
+    /// Whose buffers.
+    feed: Option<Feed>,
+    shading_offset: Option<u32>,
+    texture_array: Option<u32>,
+}
+
 #[derive(Debug)]
 pub(super) struct Pass {
     pub(super) vertices: GrowingBuffer,
@@ -81,7 +93,13 @@ pub(super) struct Pass {
 }
 
 impl Pass {
-    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, store: &Store, ledger: &Ledger, on_gpu: bool) -> Self {
+    pub(super) fn new(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        store: &Store,
+        ledger: &Ledger,
+        outline_vertices: Option<&wgpu::BindGroupLayout>,
+    ) -> Self {
         use wgpu::BufferUsages as Usage;
         let (shading, copies) = (Shading::new(gpu), Copies::new(gpu, format, ledger));
         let buffer = |label, usage| GrowingBuffer::new(gpu, label, usage | Usage::COPY_DST);
@@ -91,7 +109,7 @@ impl Pass {
             retained: buffer("retained vertices", Usage::VERTEX | Usage::COPY_SRC),
             retained_indices: buffer("retained indices", Usage::INDEX),
             meshes: MeshFeed::new(gpu),
-            pipelines: Pipelines::new(gpu, format, [&shading.layout, store.layout(), &copies.layout], on_gpu),
+            pipelines: Pipelines::new(gpu, format, [&shading.layout, store.layout(), &copies.layout], outline_vertices),
             copies,
             shading,
         }
@@ -139,26 +157,26 @@ impl Pass {
                 self.begin_backdrop(encoder, Target { color, depth }, scene.backdrop, work)
             }
         };
-        let (group, mut bound) = (self.copies.group(gpu, &self.meshes.table), None);
-        for (at, run) in runs.iter().enumerate().filter(|(_, run)| !(lost && distorts(run))) {
-            let due = [(soft, depth, &depth_behind), (bent, color, &color_behind)].map(|(first, from, to)| {
-                first
-                    .filter(|&first| first <= at && bound.is_none_or(|(last, _)| last < first))
-                    .and(to.as_ref().map(|to| (from, to)))
-            });
+        let scene_group = self.copies.group(gpu, &self.meshes.table);
+        bind_frame(&mut pass, &scene_group, &frame);
+        let mut bound = Bound::default();
+        // Each copy is made just before the first run that reads it.
+        let mut awaited = [soft.zip(depth_behind.as_ref()), bent.zip(color_behind.as_ref())];
+        for (at, _) in runs.iter().enumerate().filter(|(_, run)| !(lost && distorts(run))) {
+            let due = awaited.each_mut().map(|copy| copy.take_if(|(first_reader, _)| *first_reader <= at));
             if due.iter().any(Option::is_some) {
                 drop(pass);
-                for (from, to) in due.into_iter().flatten() {
-                    self.copies.copy(gpu, encoder, from, to);
-                    work.passes += 1;
+                for (from, copy) in [depth, color].into_iter().zip(due) {
+                    if let Some((_, to)) = copy {
+                        self.copies.copy(gpu, encoder, from, to);
+                        work.passes += 1;
+                    }
                 }
-                (pass, bound) = (begin(encoder, Target { color, depth }, LoadOp::Load, LoadOp::Load, work), None);
+                pass = begin(encoder, Target { color, depth }, LoadOp::Load, LoadOp::Load, work);
+                bind_frame(&mut pass, &scene_group, &frame);
+                bound = Bound::default();
             }
-            if bound.is_none() {
-                pass.set_bind_group(2, &group, &[]);
-            }
-            let rebind = bound.replace((at, run.pipeline.feed)).is_none_or(|(_, feed)| feed != run.pipeline.feed);
-            self.draw(&mut pass, &frame, at, rebind, work);
+            self.draw(&mut pass, &frame, at, &mut bound, work);
         }
         drop(pass);
         if let Some(detour) = &detour {
@@ -189,53 +207,91 @@ impl Pass {
         pass
     }
 
-    /// Draws one run, first binding its buffers if `rebind` says that they are not those of the last.
+    /// Draws one run. `None` if something that it needs is not ready.
     fn draw(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
         frame: &Frame<'_>,
         at: usize,
-        rebind: bool,
+        bound: &mut Bound,
         work: &mut Work,
     ) -> Option<()> {
-        let (run, mut indices_drawn) = (&frame.runs[at], None);
-        let (vertices, indices) = match run.pipeline.feed {
-            Feed::Lane => ((&self.vertices.buffer, 0), Some((&self.indices.buffer, 0))),
-            Feed::Retained => ((&self.retained.buffer, 0), Some((&self.retained_indices.buffer, 0))),
-            Feed::Scenery(_) => ((&self.retained.buffer, 0), None),
-            Feed::Expanded => ((frame.quads?, 0), None),
-            Feed::Mesh(part) => {
-                let part = frame.models.parts.geometry.get(part as usize)?;
-                let [vertices, indices] = frame.store.buffers(part.model)?;
-                indices_drawn = Some(part.indices);
-                pass.set_vertex_buffer(1, self.meshes.copies.buffer.slice(..));
-                let own = (vertices.0, vertices.1 + part.starts[0]);
-                (
-                    part.morphed.map_or(own, |start| (&self.meshes.morphed.buffer, start)),
-                    Some((indices.0, indices.1 + part.starts[1])),
-                )
-            }
-        };
-        if rebind {
-            pass.set_vertex_buffer(0, vertices.0.slice(vertices.1..));
-            indices
-                .iter()
-                .for_each(|&(buffer, start)| pass.set_index_buffer(buffer.slice(start..), wgpu::IndexFormat::Uint32));
+        let run = &frame.runs[at];
+        let feed = run.pipeline.feed;
+        if bound.pipeline != Some(run.pipeline) {
+            let waits = (!frame.paced).then_some(&mut work.pipelines_built);
+            pass.set_pipeline(self.pipelines.get(run.pipeline, frame.probes, waits)?);
+            bound.pipeline = Some(run.pipeline);
         }
-        pass.set_pipeline(self.pipelines.get(
-            run.pipeline,
-            frame.probes,
-            (!frame.paced).then_some(&mut work.pipelines_built),
-        )?);
-        pass.set_bind_group(0, &self.shading.group, &[self.shading.offsets[at]]);
-        pass.set_bind_group(1, frame.store.group(run.array)?, &[]);
-        match (run.pipeline.feed, run.elements.clone()) {
-            (Feed::Expanded, quads) => pass.draw(0..4, quads),
-            (Feed::Scenery(_), vertices) => pass.draw(vertices, 0..1),
-            (Feed::Lane | Feed::Retained, indices) => pass.draw_indexed(indices, 0, 0..1),
-            (Feed::Mesh(_), copies) => pass.draw_indexed(0..indices_drawn?, 0, copies),
+        if bound.feed != Some(feed) {
+            self.bind_buffers(pass, frame, feed)?;
+            bound.feed = Some(feed);
+        }
+        let shading_offset = self.shading.offsets[at];
+        if bound.shading_offset != Some(shading_offset) {
+            pass.set_bind_group(0, &self.shading.group, &[shading_offset]);
+            bound.shading_offset = Some(shading_offset);
+        }
+        if bound.texture_array != Some(run.array) {
+            pass.set_bind_group(1, frame.store.group(run.array)?, &[]);
+            bound.texture_array = Some(run.array);
+        }
+
+        let elements = run.elements.clone();
+        match feed {
+            Feed::Expanded => pass.draw(0..4, elements),
+            Feed::Scenery(_) => pass.draw(elements, 0..1),
+            Feed::Lane | Feed::Retained => pass.draw_indexed(elements, 0, 0..1),
+            Feed::Mesh(part) | Feed::ExpandedMesh(part) => {
+                let indices = frame.models.parts.geometry.get(part as usize)?.indices;
+                pass.draw_indexed(0..indices, 0, elements);
+            }
         }
         Some(())
+    }
+
+    /// Binds all of a feed's buffers, or with `None` none of them.
+    fn bind_buffers(&self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, feed: Feed) -> Option<()> {
+        let mut bind_indexed = |vertices: &GrowingBuffer, indices: &GrowingBuffer| {
+            pass.set_vertex_buffer(0, vertices.buffer.slice(..));
+            pass.set_index_buffer(indices.buffer.slice(..), wgpu::IndexFormat::Uint32);
+        };
+        match feed {
+            Feed::Lane => bind_indexed(&self.vertices, &self.indices),
+            Feed::Retained => bind_indexed(&self.retained, &self.retained_indices),
+            Feed::Scenery(_) => pass.set_vertex_buffer(0, self.retained.buffer.slice(..)),
+            Feed::Expanded => pass.set_vertex_buffer(0, frame.expansions?.quads.slice(..)),
+            Feed::Mesh(part) => self.bind_part(pass, frame, part, &self.meshes.copies.buffer)?,
+            Feed::ExpandedMesh(part) => self.bind_part(pass, frame, part, frame.expansions?.copies)?,
+        }
+        Some(())
+    }
+
+    fn bind_part(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        frame: &Frame<'_>,
+        part: u32,
+        copies: &wgpu::Buffer,
+    ) -> Option<()> {
+        let part = frame.models.parts.geometry.get(part as usize)?;
+        let [(vertices, vertices_start), (indices, indices_start)] = frame.store.buffers(part.model)?;
+        let vertices = match part.morphed {
+            Some(start) => self.meshes.morphed.buffer.slice(start..),
+            None => vertices.slice(vertices_start + part.starts[0]..),
+        };
+        pass.set_vertex_buffer(0, vertices);
+        pass.set_vertex_buffer(1, copies.slice(..));
+        pass.set_index_buffer(indices.slice(indices_start + part.starts[1]..), wgpu::IndexFormat::Uint32);
+        Some(())
+    }
+}
+
+/// Binds the groups that all of a frame's runs share.
+fn bind_frame(pass: &mut wgpu::RenderPass<'_>, scene_group: &wgpu::BindGroup, frame: &Frame<'_>) {
+    pass.set_bind_group(2, scene_group, &[]);
+    if let Some(expansions) = frame.expansions {
+        pass.set_bind_group(3, expansions.vertices, &[]);
     }
 }
 

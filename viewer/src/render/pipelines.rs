@@ -91,62 +91,74 @@ pub(super) struct Pipelines {
     pub(super) backdrop: wgpu::RenderPipeline,
 }
 
+/// The pipelines that most frames need.
+fn usual_pipelines(on_gpu: bool) -> Vec<Pipeline> {
+    let biased = |blend: Blend, raster, feed| Pipeline {
+        blend,
+        depth_test: true,
+        depth_write: blend.writes_depth(),
+        raster,
+        repeat: false,
+        feed,
+    };
+    let level = |blend, feed| biased(blend, RasterBias::default(), feed);
+    let mesh_blends = [Blend::Opaque, Blend::Alpha, Blend::Add];
+    let decals = [
+        (Blend::Add, ladder::GROUND_EFFECT_RASTER),
+        (Blend::Multiply, ladder::GROUND_EFFECT_RASTER),
+        (Blend::Multiply, ladder::SHADOW_RASTER),
+    ];
+    let mut keys = vec![
+        level(Blend::Opaque, Feed::Scenery(Surface::Ground)),
+        level(Blend::Alpha, Feed::Scenery(Surface::Water)),
+        Pipeline { repeat: true, ..level(Blend::Alpha, Feed::Lane) },
+        Pipeline { depth_write: true, ..level(Blend::Alpha, Feed::Mesh(0)) },
+        level(Blend::Distort, if on_gpu { Feed::Expanded } else { Feed::Lane }),
+        biased(Blend::Alpha, ladder::SHADOW_RASTER, Feed::Lane),
+        biased(Blend::Add, ladder::FOAM_RASTER, Feed::Lane),
+    ];
+    keys.extend(Blend::ALL.map(|blend| level(blend, Feed::Lane)));
+    keys.extend(mesh_blends.map(|blend| level(blend, Feed::Mesh(0))));
+    keys.extend(decals.map(|(blend, raster)| biased(blend, raster, Feed::Lane)));
+    if on_gpu {
+        keys.extend(Blend::ALL.map(|blend| level(blend, Feed::Expanded)));
+        keys.push(Pipeline { repeat: true, ..level(Blend::Alpha, Feed::Expanded) });
+        keys.extend(mesh_blends.map(|blend| level(blend, Feed::ExpandedMesh(0))));
+        keys.extend(decals.map(|(blend, raster)| biased(blend, raster, Feed::Retained)));
+        keys.push(level(Blend::Opaque, Feed::Retained));
+    }
+    for key in &mut keys {
+        // The plan mixes these into the alpha pipeline.
+        if key.blend == Blend::Add && matches!(key.feed, Feed::Lane | Feed::Expanded) {
+            key.blend = Blend::Alpha;
+        }
+    }
+    keys
+}
+
 impl Pipelines {
     /// Builds the usual pipelines of each blend and family now, so that no frame stalls for one.
+    ///
+    /// The GPU path has a fourth group, of `outline_vertices`, which a device without that path could not bind.
     pub(super) fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
         groups: [&wgpu::BindGroupLayout; 3],
-        on_gpu: bool,
+        outline_vertices: Option<&wgpu::BindGroupLayout>,
     ) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+        let on_gpu = outline_vertices.is_some();
+        let text = [SHADER, if on_gpu { include_str!("expanded.wgsl") } else { "" }].concat();
+        let source = wgpu::ShaderSource::Wgsl(text.into());
         let shader = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("lane"), source });
-        let layout = binding::pipeline_layout(gpu, "lane", &groups.map(Some));
+        let all_groups: Vec<_> = groups.into_iter().chain(outline_vertices).map(Some).collect();
+        let layout = binding::pipeline_layout(gpu, "lane", &all_groups);
         let backdrop = backdrop::pipeline(gpu, format, &shader, groups[0]);
         let builder = Builder { gpu: gpu.clone(), shader, layout, format };
-        let usual = |blend: Blend, raster, feed| Pipeline {
-            blend,
-            depth_test: true,
-            depth_write: blend.writes_depth(),
-            raster,
-            repeat: false,
-            feed,
-        };
-        let (level, decal, shadow) = (RasterBias::default(), ladder::GROUND_EFFECT_RASTER, ladder::SHADOW_RASTER);
-        let decals = [
-            (Blend::Add, decal),
-            (Blend::Multiply, decal),
-            (Blend::Multiply, shadow),
-            (Blend::Alpha, shadow),
-            (Blend::Add, ladder::FOAM_RASTER),
-        ];
-        let mut keys = vec![
-            usual(Blend::Opaque, level, Feed::Scenery(Surface::Ground)),
-            usual(Blend::Alpha, level, Feed::Scenery(Surface::Water)),
-            Pipeline { repeat: true, ..usual(Blend::Alpha, level, Feed::Lane) },
-            Pipeline { depth_write: true, ..usual(Blend::Alpha, level, Feed::Mesh(0)) },
-            usual(Blend::Distort, level, if on_gpu { Feed::Expanded } else { Feed::Lane }),
-        ];
-        keys.extend(Blend::ALL.map(|blend| usual(blend, level, Feed::Lane)));
-        keys.extend([Blend::Opaque, Blend::Alpha, Blend::Add].map(|blend| usual(blend, level, Feed::Mesh(0))));
-        keys.extend(decals.map(|(blend, raster)| usual(blend, raster, Feed::Lane)));
-        if on_gpu {
-            keys.extend(Blend::ALL.map(|blend| usual(blend, level, Feed::Expanded)));
-            keys.extend(
-                decals[..3]
-                    .iter()
-                    .chain(&[(Blend::Opaque, level)])
-                    .map(|&(blend, raster)| usual(blend, raster, Feed::Retained)),
-            );
-        }
         let mut built = Vec::new();
-        for mut key in keys {
-            // The plan mixes these into the alpha pipeline.
-            if key.blend == Blend::Add && matches!(key.feed, Feed::Lane | Feed::Expanded) {
-                key.blend = Blend::Alpha;
-            }
-            if built.iter().all(|(known, _)| *known != (key, false)) {
-                built.push(((key, false), builder.build((key, false))));
+        for pipeline in usual_pipelines(on_gpu) {
+            let key = (pipeline, false);
+            if built.iter().all(|(known, _)| *known != key) {
+                built.push((key, builder.build(key)));
             }
         }
         Self { builder, built, compiling: None, backdrop }
@@ -177,8 +189,10 @@ impl Pipelines {
     ) -> Option<&wgpu::RenderPipeline> {
         let probed = !matches!(key.feed, Feed::Scenery(_));
         key.depth_test &= !(probed && probes.no_depth);
-        if let Feed::Mesh(part) = &mut key.feed {
-            (*part, key.repeat) = (0, false);
+        // Every part has the same pipeline, and says for itself whether its texture repeats.
+        if let Feed::Mesh(part) | Feed::ExpandedMesh(part) = &mut key.feed {
+            *part = 0;
+            key.repeat = false;
         }
         let key = (key, probed && probes.flat);
         if self.compiling.is_none() && self.built.iter().all(|(known, _)| *known != key) {
@@ -218,6 +232,7 @@ impl Builder {
             Feed::Retained => ("retained_vertex", &[Some(RETAINED)]),
             Feed::Scenery(_) => ("scenery_vertex", &[Some(RETAINED)]),
             Feed::Mesh(_) => ("mesh_vertex", &meshes::LAYOUTS),
+            Feed::ExpandedMesh(_) => ("particle_mesh_vertex", &meshes::PARTICLE_LAYOUTS),
         };
         let topology = if key.feed == Feed::Expanded {
             wgpu::PrimitiveTopology::TriangleStrip
@@ -228,7 +243,7 @@ impl Builder {
             Feed::Scenery(Surface::Water) => "shade_water",
             Feed::Scenery(_) => "shade_ground",
             _ if flat => "shade_flat",
-            Feed::Mesh(_) => "shade_mesh",
+            Feed::Mesh(_) | Feed::ExpandedMesh(_) => "shade_mesh",
             _ if key.blend == Blend::Distort => "shade_distorted",
             _ if key.repeat => "shade_repeated",
             _ => "shade_clamped",

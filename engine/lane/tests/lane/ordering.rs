@@ -128,6 +128,18 @@ fn anything_between_two_neighbours_ends_the_run() {
 }
 
 #[test]
+fn copies_that_the_gpu_places_are_numbered_apart_from_others_and_merge_by_part() {
+    let mut lane = Lane::default().strict();
+    begin(&mut lane).mesh(0, 0..7);
+    begin(&mut lane).expanded_mesh(0, 0, 3);
+    begin(&mut lane).expanded_mesh(0, 1, 2);
+    begin(&mut lane).expanded_mesh(1, 2, 4);
+    let (plan, _) = planned(&mut lane, &EYE);
+    let elements: Vec<_> = plan.runs().iter().map(|run| run.elements.clone()).collect();
+    assert_eq!(elements, [0..7, 0..5, 5..9]);
+}
+
+#[test]
 fn the_upload_has_the_camera_subtracted_unless_the_draw_did_so_itself() {
     let mut lane = Lane::default().strict();
     commit_quad(begin(&mut lane));

@@ -1,0 +1,123 @@
+//! A look as the 32-bit words that the shader reads: a [`LookHead`], the step of each track, and then what the head
+//! points to. Every offset is from the look's own start. `shader/look.wgsl` names the same places.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use emberline_codec::Look;
+use emberline_proto::v1::FlipbookSegment;
+
+use super::formula_words::{PACK_COUNT, Pack, write_formulas};
+use super::particle_words::Layout;
+use super::row_shape::RowShape;
+
+/// Bits of [`LookHead::flags`].
+const HAS_HEAD: u32 = 1;
+const HAS_TAIL: u32 = 2;
+const HAS_OUTLINE: u32 = 4;
+const IS_ORIENTED: u32 = 8;
+const TURNS_TO_EYE: u32 = 16;
+const HAS_TWINKLE: u32 = 32;
+const HAS_CELL_RUN: u32 = 64;
+
+/// The part of a look that has a fixed size.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct LookHead {
+    particle_words: u32,
+    /// Where a particle's segments start among its words.
+    segments: u32,
+    own_tracks: u32,
+    group_words: u32,
+    flags: u32,
+    facing: u32,
+    linger: u32,
+    grid: [u32; 2],
+    /// Its speed, least and greatest scale, and the fraction that shows.
+    twinkle: [f32; 4],
+    twinkle_phase: u32,
+    cell_seconds: f32,
+    cell_after: u32,
+    /// Where the segments of each flipbook start and end.
+    head_flipbook: [u32; 2],
+    tail_flipbook: [u32; 2],
+    outline_kind: u32,
+    head_rows: u32,
+    row_vertices: u32,
+    head_quads: u32,
+    /// The outline's, and zeros after them.
+    lengths: [f32; 8],
+    packs: [Pack; PACK_COUNT],
+}
+
+const HEAD_WORDS: usize = size_of::<LookHead>() / 4;
+
+const _: () = {
+    assert!(offset_of!(LookHead, twinkle) == 4 * 9);
+    assert!(offset_of!(LookHead, head_flipbook) == 4 * 16);
+    assert!(offset_of!(LookHead, lengths) == 4 * 24);
+    assert!(offset_of!(LookHead, packs) == 4 * 32);
+    assert!(HEAD_WORDS == 152);
+};
+
+pub(super) fn look_words(look: &Look) -> Vec<u32> {
+    let mut words = vec![0; HEAD_WORDS];
+    let steps = look.track_steps.iter().chain(look.group_track_steps());
+    words.extend(steps.map(|step| step.to_bits()));
+    let head_flipbook = write_flipbook(look.head.as_ref().map_or(&[], |head| &head.flipbook), &mut words);
+    let tail_flipbook = write_flipbook(look.tail.as_ref().map_or(&[], |tail| &tail.flipbook), &mut words);
+    let packs = write_formulas(look, &mut words);
+
+    let layout = Layout::of(look);
+    let row_shape = RowShape::of(look);
+    let twinkle = look.twinkle.unwrap_or_default();
+    let cell_run = look.cell_run.unwrap_or_default();
+    let lengths = look.outline.as_ref().map_or(&[][..], |outline| &outline.lengths);
+    let head = LookHead {
+        particle_words: layout.particle_words as u32,
+        segments: layout.segments as u32,
+        own_tracks: look.track_steps.len() as u32,
+        group_words: layout.group_words as u32,
+        flags: flags(look),
+        facing: look.head.as_ref().map_or(0, |head| head.facing() as u32),
+        linger: look.linger,
+        grid: look.grid(),
+        twinkle: [twinkle.speed, twinkle.min, twinkle.max, twinkle.show_fraction],
+        twinkle_phase: twinkle.phase,
+        cell_seconds: cell_run.seconds,
+        cell_after: cell_run.after() as u32,
+        head_flipbook,
+        tail_flipbook,
+        outline_kind: look.outline.as_ref().map_or(0, |outline| outline.kind() as u32),
+        head_rows: row_shape.rows,
+        row_vertices: row_shape.row_vertices,
+        head_quads: row_shape.quads,
+        lengths: std::array::from_fn(|nth| lengths.get(nth).copied().unwrap_or(0.0)),
+        packs,
+    };
+    words[..HEAD_WORDS].copy_from_slice(bytemuck::cast_slice(&[head]));
+    words
+}
+
+fn flags(look: &Look) -> u32 {
+    let flags = [
+        (HAS_HEAD, look.head.is_some()),
+        (HAS_TAIL, look.tail.is_some()),
+        (HAS_OUTLINE, look.outline.is_some()),
+        (IS_ORIENTED, look.is_oriented()),
+        (TURNS_TO_EYE, look.outline.as_ref().is_some_and(|outline| outline.turns_to_eye)),
+        (HAS_TWINKLE, look.twinkle.is_some()),
+        (HAS_CELL_RUN, look.cell_run.is_some()),
+    ];
+    flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum()
+}
+
+/// Returns where its segments start and end.
+fn write_flipbook(segments: &[FlipbookSegment], words: &mut Vec<u32>) -> [u32; 2] {
+    let start = words.len() as u32;
+    for segment in segments {
+        let plays = if segment.repeat == 0.0 { 1.0 } else { segment.repeat };
+        words.extend([segment.until.to_bits(), segment.first, segment.last, plays.to_bits()]);
+    }
+    [start, words.len() as u32]
+}

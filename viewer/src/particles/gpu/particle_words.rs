@@ -1,0 +1,71 @@
+//! Particles and groups as the 32-bit words that `shader/particle.wgsl` reads.
+//!
+//! ```text
+//! particle   index, born, timing, segment start, span | attributes | group, strip | four terms for each track
+//! group      segment start, span | four terms for each track
+//! ```
+//!
+//! A particle has its group and strip only if its look has group tracks or strips.
+
+use emberline_codec::{Look, SUBTICKS, Segment, Source};
+
+use crate::particles::has_strips;
+
+const PARTICLE_HEAD_WORDS: usize = 5;
+const GROUP_HEAD_WORDS: usize = 2;
+const LINK_WORDS: usize = 2;
+const SEGMENT_WORDS: usize = 4;
+
+/// The sizes of one look's records.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub(super) particle_words: usize,
+    /// Where a particle's segments start among its words.
+    pub(super) segments: usize,
+    /// 0 if groups have no tracks.
+    pub(super) group_words: usize,
+    has_links: bool,
+}
+
+impl Layout {
+    pub(super) fn of(look: &Look) -> Self {
+        let group_tracks = look.group_track_steps().len();
+        let has_links = group_tracks > 0 || has_strips(look);
+        let segments = PARTICLE_HEAD_WORDS + look.attribute_count() + if has_links { LINK_WORDS } else { 0 };
+        Self {
+            particle_words: segments + SEGMENT_WORDS * look.track_steps.len(),
+            segments,
+            group_words: if group_tracks > 0 { GROUP_HEAD_WORDS + SEGMENT_WORDS * group_tracks } else { 0 },
+            has_links,
+        }
+    }
+
+    /// A free slot is only its head, with a life of zero.
+    pub(super) fn write_particle(&self, source: &Source, slot: usize, words: &mut Vec<u32>) {
+        if !source.is_live(slot) {
+            return words.extend([0; PARTICLE_HEAD_WORDS]);
+        }
+        let particle = source.particle(slot);
+        let timing = particle.life() * SUBTICKS + particle.phase();
+        words.extend([particle.index, particle.born, timing, particle.segment_start, particle.span]);
+        let attributes = 0..source.look().attribute_count();
+        words.extend(attributes.map(|attribute| source.attribute(slot, attribute).to_bits()));
+        if self.has_links {
+            words.extend([source.group_of(slot).unwrap_or(0), source.strip_of(slot)]);
+        }
+        write_segments(source.segments(slot), words);
+    }
+}
+
+pub(super) fn write_group(source: &Source, number: u32, words: &mut Vec<u32>) {
+    let group = source.group(number);
+    words.extend([group.segment_start, group.span]);
+    write_segments(group.segments, words);
+}
+
+fn write_segments(segments: &[Segment], words: &mut Vec<u32>) {
+    for segment in segments {
+        let terms = [segment.start, segment.delta, segment.bow, segment.skew];
+        words.extend_from_slice(&terms.map(|term| (term as f32).to_bits()));
+    }
+}

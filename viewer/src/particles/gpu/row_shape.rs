@@ -1,0 +1,39 @@
+//! Every outline as rows of vertices, so that one pass expands them all.
+//!
+//! # How it works
+//! Quads fill the space between each row and the one before it.
+//!
+//! | outline | rows a particle | vertices a row | a row is |
+//! | --- | --- | --- | --- |
+//! | free quad | 2 | 2 | its top or its bottom |
+//! | ring | its segments, and 1 | 3 | a spoke |
+//! | ribbon; track | 1 | 2; 3 | an edge, which joins the particle before |
+//!
+//! Every particle of a source thus takes the same number of quads, and the CPU knows a draw's size without looking at
+//! any. The oldest point of a strip has quads too, of no area.
+
+use emberline_codec::Look;
+use emberline_proto::v1::outline::Kind;
+
+/// What one particle's head takes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RowShape {
+    /// None, without an outline.
+    pub(super) rows: u32,
+    pub(super) row_vertices: u32,
+    pub(super) quads: u32,
+}
+
+impl RowShape {
+    pub(super) fn of(look: &Look) -> Self {
+        let Some(outline) = &look.outline else {
+            return Self { rows: 0, row_vertices: 0, quads: look.head.is_some().into() };
+        };
+        match outline.kind() {
+            Kind::Unspecified => Self { rows: 2, row_vertices: 2, quads: 1 },
+            Kind::Ring => Self { rows: outline.segments + 1, row_vertices: 3, quads: 2 * outline.segments },
+            Kind::Ribbon => Self { rows: 1, row_vertices: 2, quads: 1 },
+            Kind::Track => Self { rows: 1, row_vertices: 3, quads: 2 },
+        }
+    }
+}

@@ -1,0 +1,56 @@
+// A particle's axes in the world, as long as its half-extents, as `axes.rs` has them.
+
+// The right, up and normal of a head before its own rotation.
+fn facing_basis(job: Job) -> mat3x3f {
+    let facing = arena[job.look + LOOK_FACING];
+    var right = frame.right;
+    var up = frame.up;
+    if facing == FACING_PLANE {
+        right = turned(job.rotation, vec3f(1.0, 0.0, 0.0));
+        up = turned(job.rotation, vec3f(0.0, 0.0, -1.0));
+    } else if facing == FACING_UPRIGHT {
+        right = frame.level_right;
+        up = vec3f(0.0, 1.0, 0.0);
+    }
+    return mat3x3f(right, up, cross(right, up));
+}
+
+// What an oriented head's Euler angles turn within.
+fn oriented_basis(job: Job, particle: Particle) -> mat3x3f {
+    let basis = mat3x3f(
+        quantities(particle, BASIS).xyz,
+        quantities(particle, BASIS + 1u).xyz,
+        quantities(particle, BASIS + 2u).xyz,
+    );
+    let turn = turn_axes(quantities(particle, OUTER_TURN)) * turn_axes(quantities(particle, INNER_TURN));
+    return turn_axes(job.axes) * basis * turn;
+}
+
+// `basis`, turned by the particle's rotation and as long as its scale. Only an oriented scale has a sign.
+fn own_axes(job: Job, particle: Particle, basis: mat3x3f) -> mat3x3f {
+    let signed_scale = quantities(particle, SCALE).xyz;
+    let scale = select(abs(signed_scale), signed_scale, look_has(job.look, IS_ORIENTED));
+    return stretched(euler_turned(basis, quantities(particle, ROTATION).xyz), scale * size_factor(job, particle));
+}
+
+// Keeps Y and every length, and turns the rest to face the camera.
+fn turned_to_eye(axes: mat3x3f) -> mat3x3f {
+    let right = normalize_or(cross(axes[1], -frame.forward), frame.right);
+    let normal = normalize_or(cross(right, axes[1]), vec3f(0.0));
+    return mat3x3f(right * length(axes[0]), axes[1], normal * length(axes[2]));
+}
+
+// For a look with an outline, or of meshes.
+fn general_axes(job: Job, particle: Particle) -> mat3x3f {
+    var basis = turn_axes(job.rotation);
+    if look_has(job.look, IS_ORIENTED) {
+        basis = oriented_basis(job, particle);
+    } else if look_has(job.look, HAS_OUTLINE) {
+        basis = facing_basis(job);
+    }
+    let axes = own_axes(job, particle, basis);
+    if look_has(job.look, TURNS_TO_EYE) {
+        return turned_to_eye(axes);
+    }
+    return axes;
+}

@@ -1,0 +1,154 @@
+// What the particle passes read and write. The files of this folder make one module; `../mod.rs` says how they work.
+
+struct Frame {
+    right: vec3f,
+    // The moment, from the state's tick.
+    ticks: f32,
+    up: vec3f,
+    tick_rate: f32,
+    forward: vec3f,
+    tick: u32,
+    level_right: vec3f,
+    jobs: u32,
+    tiles: u32,
+    rows: u32,
+    patches: u32,
+    // Where the patches start in `upload`.
+    patch_list: u32,
+}
+
+// A number of each thing that a job takes. `job.rs` has the same.
+struct Counts {
+    tiles: u32,
+    entries: u32,
+    heads: u32,
+    rows: u32,
+    vertices: u32,
+    quads: u32,
+    copies: u32,
+}
+
+// One draw of one source in this frame. `job.rs` has the same, and describes each field.
+struct Job {
+    base: vec3f,
+    scale: f32,
+    axes: vec4f,
+    rotation: vec4f,
+    opacity: f32,
+    size_scale: f32,
+    kept: f32,
+    layer: u32,
+    particles: u32,
+    groups: u32,
+    look: u32,
+    slots: u32,
+    live: u32,
+    next_index: u32,
+    order: u32,
+    shape: u32,
+    part: u32,
+    first: Counts,
+}
+
+const ORDER_DEPTH = 0u;
+const ORDER_OLDEST_FIRST = 1u;
+const ORDER_NEWEST_FIRST = 2u;
+const ORDER_STRIPS = 3u;
+
+const SHAPE_PLAIN = 0u;
+const SHAPE_OUTLINE = 1u;
+const SHAPE_MESH = 2u;
+
+// A slot and its sort key.
+struct Entry {
+    major: u32,
+    minor: u32,
+    slot: u32,
+}
+
+// A particle with an outline, evaluated.
+struct Head {
+    // From the eye.
+    centre: vec3f,
+    // The strip that it is a part of, or `HIDDEN`.
+    strip: u32,
+    axes: mat3x3f,
+    // The left, top, width and height of its cell.
+    cell: vec4f,
+    // With the particle's colour.
+    shades: array<vec4f, 6>,
+    // A ring's outer, middle and inner circles: each one's radius and z.
+    circles: array<vec2f, 3>,
+    arc: vec2f,
+}
+
+// A vertex of an outline. `render/expanded.wgsl` has the same.
+struct OutlineVertex {
+    position: vec3f,
+    red_green: u32,
+    uv: vec2f,
+    blue_alpha: u32,
+}
+
+// One part of one mesh particle, as `ParticleCopy` of `models/parts.rs`.
+struct ParticleCopy {
+    color: vec4f,
+    emissive: vec4f,
+    scroll: vec2f,
+    finish: vec2f,
+    joints: u32,
+    layer: u32,
+    flags: u32,
+    opacity: f32,
+    // A point times this is the point transformed.
+    transform: mat3x4f,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+// These two are one buffer: the jobs in drawing order, then the parts of models that they name, then the patches.
+@group(0) @binding(1) var<storage, read> jobs: array<Job>;
+@group(0) @binding(2) var<storage, read> upload: array<u32>;
+// Looks, particles and groups, which stay from frame to frame.
+@group(0) @binding(3) var<storage, read_write> arena: array<u32>;
+@group(0) @binding(4) var<storage, read_write> entries: array<Entry>;
+@group(0) @binding(5) var<storage, read_write> heads: array<Head>;
+// Words, since a struct would pad each `vec3f`.
+@group(0) @binding(6) var<storage, read_write> quads: array<u32>;
+@group(0) @binding(7) var<storage, read_write> vertices: array<OutlineVertex>;
+@group(0) @binding(8) var<storage, read_write> copies: array<ParticleCopy>;
+
+const NONE = 0xffffffffu;
+// In place of a strip's number. It sorts after every strip, and before the dead.
+const HIDDEN = 0xfffffffeu;
+
+// The threads of a workgroup.
+const TILE = 256u;
+// A dispatch is laid out in lines of this many workgroups.
+const LINE_GROUPS = 32768u;
+
+fn workgroup_number(workgroup: vec3u) -> u32 {
+    return workgroup.y * LINE_GROUPS + workgroup.x;
+}
+
+// The job that has a tile or, with `is_row`, a row. One that has none starts where the next does, and so is passed over.
+fn job_holding(place: u32, is_row: bool) -> u32 {
+    var low = 0u;
+    var high = frame.jobs;
+    while low + 1u < high {
+        let middle = (low + high) / 2u;
+        if select(jobs[middle].first.tiles, jobs[middle].first.rows, is_row) <= place {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+fn number(at: u32) -> f32 {
+    return bitcast<f32>(arena[at]);
+}
+
+fn four_numbers(at: u32) -> vec4f {
+    return bitcast<vec4f>(vec4u(arena[at], arena[at + 1u], arena[at + 2u], arena[at + 3u]));
+}

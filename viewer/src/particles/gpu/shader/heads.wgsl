@@ -1,0 +1,43 @@
+// Evaluates each particle that has an outline, once, into `heads` in drawing order.
+
+fn write_ring(head: u32, particle: Particle) {
+    let circles = quantities(particle, RING_CIRCLES);
+    let arc = quantities(particle, RING_ARC);
+    let outer = circles.xy;
+    let inner = circles.zw;
+    heads[head].circles[0] = outer;
+    heads[head].circles[1] = inner + (outer - inner) * arc.x;
+    heads[head].circles[2] = inner;
+    heads[head].arc = arc.yz;
+}
+
+@compute @workgroup_size(TILE)
+fn evaluate_heads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let sorted = sorted_particle(workgroup_number(workgroup), thread, SHAPE_OUTLINE);
+    if sorted.slot == NONE {
+        return;
+    }
+    let job = jobs[sorted.job];
+    let particle = particle_in(job, sorted.slot);
+    let centre = centre_of(job, particle);
+    let axes = general_axes(job, particle);
+    let color = color_of(job, particle);
+    let cell = running_cell(particle);
+    if look_has(job.look, HAS_TAIL) {
+        write_tail(job, particle, sorted.place, centre, axes[0], color, cell);
+    }
+
+    let head = job.first.heads + sorted.place;
+    let head_cell = cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+    heads[head].centre = centre;
+    heads[head].axes = axes;
+    heads[head].cell = cell_rectangle(job.look, quantities(particle, WINDOW), head_cell);
+    for (var nth = 0u; nth < 6u; nth++) {
+        heads[head].shades[nth] = color * saturate(quantities(particle, SHADES + nth));
+    }
+    if job.order == ORDER_STRIPS {
+        heads[head].strip = strip_of(job, particle);
+    } else if arena[job.look + LOOK_OUTLINE_KIND] == KIND_RING {
+        write_ring(head, particle);
+    }
+}
