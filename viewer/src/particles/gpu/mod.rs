@@ -46,7 +46,7 @@ use crate::viewpoint::Axes;
 /// The threads of a workgroup, which sort that many slots of one source.
 const TILE: u32 = 256;
 
-/// The jobs of one frame. With their parts they are 15 MiB of the upload, which leaves the rest to the arena's patches.
+/// The jobs of one frame. With their parts they are 15 MiB, under an eighth of the smallest binding that WebGPU allows.
 const JOBS_MAX: usize = 1 << 16;
 
 #[derive(Debug)]
@@ -71,8 +71,8 @@ pub(crate) struct Compute {
 impl Compute {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let buffers = Buffers::new(gpu);
-        // A frame may upload the whole arena, with its jobs and its list of patches, in one binding.
-        let arena_bytes_max = buffers::binding_bytes_max(gpu) / 4 * 3;
+        // A frame may upload the whole arena in one binding, with its jobs, and with two words for each patch of five.
+        let arena_bytes_max = buffers::binding_bytes_max(gpu) / 8 * 5;
         Self {
             arena: Arena::new((arena_bytes_max / 4) as u32),
             frame: FrameUniforms::default(),

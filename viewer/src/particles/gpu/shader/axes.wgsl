@@ -15,22 +15,10 @@ fn facing_basis(job: Job) -> mat3x3f {
     return mat3x3f(right, up, cross(right, up));
 }
 
-// What an oriented head's Euler angles turn within.
-fn oriented_basis(job: Job, particle: Particle) -> mat3x3f {
-    let basis = mat3x3f(
-        quantities(particle, BASIS).xyz,
-        quantities(particle, BASIS + 1u).xyz,
-        quantities(particle, BASIS + 2u).xyz,
-    );
-    let turn = turn_axes(quantities(particle, OUTER_TURN)) * turn_axes(quantities(particle, INNER_TURN));
-    return turn_axes(job.axes) * basis * turn;
-}
-
 // `basis`, turned by the particle's rotation and as long as its scale. Only an oriented scale has a sign.
-fn own_axes(job: Job, particle: Particle, basis: mat3x3f) -> mat3x3f {
-    let signed_scale = quantities(particle, SCALE).xyz;
-    let scale = select(abs(signed_scale), signed_scale, look_has(job.look, IS_ORIENTED));
-    return stretched(euler_turned(basis, quantities(particle, ROTATION).xyz), scale * size_factor(job, particle));
+fn own_axes(job: Job, particle: Particle, values: Values, basis: mat3x3f) -> mat3x3f {
+    let scale = select(abs(values.scale), values.scale, look_has(job.look, IS_ORIENTED));
+    return stretched(euler_turned(basis, values.rotation), scale * size_factor(job, particle));
 }
 
 // Keeps Y and every length, and turns the rest to face the camera.
@@ -41,14 +29,14 @@ fn turned_to_eye(axes: mat3x3f) -> mat3x3f {
 }
 
 // For a look with an outline, or of meshes.
-fn general_axes(job: Job, particle: Particle) -> mat3x3f {
+fn general_axes(job: Job, particle: Particle, values: Values) -> mat3x3f {
     var basis = turn_axes(job.rotation);
     if look_has(job.look, IS_ORIENTED) {
-        basis = oriented_basis(job, particle);
+        basis = turn_axes(job.axes) * values.basis * turn_axes(values.outer_turn) * turn_axes(values.inner_turn);
     } else if look_has(job.look, HAS_OUTLINE) {
         basis = facing_basis(job);
     }
-    let axes = own_axes(job, particle, basis);
+    let axes = own_axes(job, particle, values, basis);
     if look_has(job.look, TURNS_TO_EYE) {
         return turned_to_eye(axes);
     }

@@ -43,23 +43,65 @@ fn quantities(particle: Particle, pack: u32) -> vec4f {
     return values;
 }
 
-// A position or a tail, in the world's axes.
-fn placed_vector(job: Job, particle: Particle, pack: u32) -> vec3f {
-    return turned(job.axes, quantities(particle, pack).xyz * job.scale);
+// The packs from `POSITION` to `INNER_TURN`.
+struct Values {
+    position: vec3f,
+    tail: vec3f,
+    rotation: vec3f,
+    scale: vec3f,
+    color: vec4f,
+    cell: f32,
+    window: vec4f,
+    basis: mat3x3f,
+    outer_turn: vec4f,
+    inner_turn: vec4f,
 }
 
-// From the eye.
-fn centre_of(job: Job, particle: Particle) -> vec3f {
-    return job.base + placed_vector(job, particle, POSITION);
+// Evaluates the packs up to `last_pack`, and leaves the rest zero.
+//
+// It is a loop because shader compilers inline every call, and a dozen copies of `quantities` take them seconds.
+fn evaluate(particle: Particle, last_pack: u32) -> Values {
+    var values: Values;
+    for (var pack = 0u; pack <= last_pack; pack++) {
+        let value = quantities(particle, pack);
+        switch pack {
+            case POSITION: { values.position = value.xyz; }
+            case TAIL: { values.tail = value.xyz; }
+            case ROTATION: { values.rotation = value.xyz; }
+            case SCALE: { values.scale = value.xyz; }
+            case COLOR: { values.color = value; }
+            case CELL: { values.cell = value.x; }
+            case WINDOW: { values.window = value; }
+            case BASIS_X: { values.basis[0] = value.xyz; }
+            case BASIS_Y: { values.basis[1] = value.xyz; }
+            case BASIS_Z: { values.basis[2] = value.xyz; }
+            case OUTER_TURN: { values.outer_turn = value; }
+            case INNER_TURN, default: { values.inner_turn = value; }
+        }
+    }
+    return values;
 }
 
-fn color_of(job: Job, particle: Particle) -> vec4f {
-    return saturate(quantities(particle, COLOR)) * vec4f(1.0, 1.0, 1.0, job.opacity);
+// A position's offset from the job's base, or a tail, in the world's axes.
+fn placed(job: Job, vector: vec3f) -> vec3f {
+    return turned(job.axes, vector * job.scale);
 }
 
-// The cell that its flipbooks count from.
-fn running_cell(particle: Particle) -> u32 {
-    return run_cell(particle, whole(quantities(particle, CELL).x));
+// What every shape needs of a particle.
+struct Shown {
+    // From the eye.
+    centre: vec3f,
+    // From there to its tail's end.
+    reach: vec3f,
+    color: vec4f,
+    // The cell that its flipbooks count from.
+    cell: u32,
+}
+
+fn show(job: Job, particle: Particle, values: Values) -> Shown {
+    let centre = job.base + placed(job, values.position);
+    let color = saturate(values.color) * vec4f(1.0, 1.0, 1.0, job.opacity);
+    return Shown(centre, placed(job, values.tail), color, run_cell(particle, whole(values.cell)));
 }
 
 // The left, top, width and height of one cell of the grid that divides `window`.

@@ -19,21 +19,20 @@ fn evaluate_heads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invoca
     }
     let job = jobs[sorted.job];
     let particle = particle_in(job, sorted.slot);
-    let centre = centre_of(job, particle);
-    let axes = general_axes(job, particle);
-    let color = color_of(job, particle);
-    let cell = running_cell(particle);
+    let values = evaluate(particle, INNER_TURN);
+    let shown = show(job, particle, values);
+    let axes = general_axes(job, particle, values);
     if look_has(job.look, HAS_TAIL) {
-        write_tail(job, particle, sorted.place, centre, axes[0], color, cell);
+        write_tail(job, particle, sorted.place, shown, axes[0]);
     }
 
     let head = job.first.heads + sorted.place;
-    let head_cell = cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-    heads[head].centre = centre;
+    let cell = shown.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+    heads[head].centre = shown.centre;
     heads[head].axes = axes;
-    heads[head].cell = cell_rectangle(job.look, quantities(particle, WINDOW), head_cell);
+    heads[head].cell = cell_rectangle(job.look, values.window, cell);
     for (var nth = 0u; nth < 6u; nth++) {
-        heads[head].shades[nth] = color * saturate(quantities(particle, SHADES + nth));
+        heads[head].shades[nth] = shown.color * saturate(quantities(particle, SHADES + nth));
     }
     if job.order == ORDER_STRIPS {
         heads[head].strip = strip_of(job, particle);

@@ -41,8 +41,9 @@ const SCALE = 3u;
 const COLOR = 4u;
 const CELL = 5u;
 const WINDOW = 6u;
-// One for each of three columns.
-const BASIS = 7u;
+const BASIS_X = 7u;
+const BASIS_Y = 8u;
+const BASIS_Z = 9u;
 const OUTER_TURN = 10u;
 const INNER_TURN = 11u;
 // The outer radius and z, and the inner radius and z.

@@ -34,19 +34,20 @@ fn expand_meshes(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     }
     let job = jobs[sorted.job];
     let particle = particle_in(job, sorted.slot);
-    var copy = plain_copy(job);
+    let values = evaluate(particle, INNER_TURN);
+    let shown = show(job, particle, values);
 
-    let color = color_of(job, particle);
-    copy.color *= vec4f(color.rgb, 1.0);
-    copy.opacity = color.a;
+    var copy = plain_copy(job);
+    copy.color *= vec4f(shown.color.rgb, 1.0);
+    copy.opacity = shown.color.a;
     if look_has(job.look, HAS_OUTLINE) {
-        let cell = running_cell(particle) + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-        copy.scroll = cell_rectangle(job.look, quantities(particle, WINDOW), cell).xy;
+        let cell = shown.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+        copy.scroll = cell_rectangle(job.look, values.window, cell).xy;
     }
 
     // The part's node goes first, then the particle's axes, and then its centre.
-    var transform = general_axes(job, particle) * transpose(copy.transform);
-    transform[3] += centre_of(job, particle);
+    var transform = general_axes(job, particle, values) * transpose(copy.transform);
+    transform[3] += shown.centre;
     copy.transform = transpose(transform);
     copies[job.first.copies + sorted.place] = copy;
 }

@@ -45,10 +45,10 @@ fn tail_shape(centre: vec3f, reach: vec3f, half_width: f32) -> mat3x3f {
 }
 
 // A tail is as wide as its particle's X axis is long. A job's tails follow all its heads.
-fn write_tail(job: Job, particle: Particle, place: u32, centre: vec3f, x_axis: vec3f, color: vec4f, cell: u32) {
-    let shape = tail_shape(centre, placed_vector(job, particle, TAIL), length(x_axis));
+fn write_tail(job: Job, particle: Particle, place: u32, shown: Shown, x_axis: vec3f) {
+    let shape = tail_shape(shown.centre, shown.reach, length(x_axis));
     let after_heads = job.live * arena[job.look + LOOK_HEAD_QUADS] + place;
-    write_quad(job, after_heads, shape, color, cell + flipbook_cell(particle, LOOK_TAIL_FLIPBOOK));
+    write_quad(job, after_heads, shape, shown.color, shown.cell + flipbook_cell(particle, LOOK_TAIL_FLIPBOOK));
 }
 
 @compute @workgroup_size(TILE)
@@ -59,15 +59,14 @@ fn expand_quads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     }
     let job = jobs[sorted.job];
     let particle = particle_in(job, sorted.slot);
-    let centre = centre_of(job, particle);
-    let axes = own_axes(job, particle, facing_basis(job));
-    let color = color_of(job, particle);
-    let cell = running_cell(particle);
+    let values = evaluate(particle, CELL);
+    let shown = show(job, particle, values);
+    let axes = own_axes(job, particle, values, facing_basis(job));
     if look_has(job.look, HAS_HEAD) {
-        let head_cell = cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-        write_quad(job, sorted.place, mat3x3f(centre, axes[0], axes[1]), color, head_cell);
+        let cell = shown.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+        write_quad(job, sorted.place, mat3x3f(shown.centre, axes[0], axes[1]), shown.color, cell);
     }
     if look_has(job.look, HAS_TAIL) {
-        write_tail(job, particle, sorted.place, centre, axes[0], color, cell);
+        write_tail(job, particle, sorted.place, shown, axes[0]);
     }
 }

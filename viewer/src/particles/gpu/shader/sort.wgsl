@@ -25,7 +25,8 @@ fn sort_key(job: Job, slot: u32) -> vec2u {
     if job.order == ORDER_STRIPS {
         return vec2u(strip_of(job, particle), oldest_first);
     }
-    let depth = dot(centre_of(job, particle), frame.forward);
+    let centre = job.base + placed(job, quantities(particle, POSITION).xyz);
+    let depth = dot(centre, frame.forward);
     let steps = i32(clamp(floor(depth * DEPTH_STEPS_PER_METRE), -1e9, 1e9));
     return vec2u(u32(0x40000000 - steps), oldest_first);
 }
