@@ -11,6 +11,7 @@ mod imported;
 mod loading;
 mod models;
 mod optics;
+mod outlines;
 mod particles;
 mod paths;
 mod post;
@@ -18,6 +19,7 @@ mod probes;
 mod residency;
 mod samples;
 mod scenery;
+mod scripted;
 mod shapes;
 mod weather;
 
