@@ -86,7 +86,7 @@ impl Models {
         }
     }
 
-    /// The GPU path: the parts that each of a source's particles is made of. There are none until its model is resident.
+    /// The GPU path: the parts that each of a source's particles is made of. None until its model is resident.
     pub(crate) fn particle_parts(&mut self, source: &Source, loading: &mut Loading<'_>) -> &[ParticlePart] {
         let Some((shape, true)) = loading.catalog.shape(source.look().texture()) else { return &[] };
         let mut first_joint = 0;

@@ -15,7 +15,7 @@ struct OutlineVertex {
 // `rows` is the first of two vertices in the row before the quad, and in the row after it.
 fn joined_corner(corner: u32, rows: vec2f, layer: u32) -> Fragment {
     let row = u32(select(rows.x, rows.y, corner >= 2u));
-    // A row's second vertex goes first, so that the quad is cut along the diagonal that the lane's indices cut it along.
+    // A row's second vertex goes first, so that the quad is cut along the same diagonal as on the lane path.
     let vertex = outline_vertices[row + 1u - (corner & 1u)];
     let color = vec4f(unpack2x16unorm(vertex.red_green), unpack2x16unorm(vertex.blue_alpha));
     return project(vertex.position, vertex.uv, color, layer);

@@ -1,10 +1,10 @@
 //! A look's formulas and curves as the words that `shader/formula.wgsl` and `shader/curve.wgsl` read.
 //!
 //! # How it works
-//! A look lists formulas, each of which names the quantities that it multiplies. Following that list would need an array
-//! of all 69 quantities for each thread, indexed by data, which a GPU keeps in slow memory. So the list is turned inside
-//! out. Quantities that are used together make a *pack* of up to four, which is one `vec4f`, and each pack lists its
-//! *factors*: a formula, and a mask of the quantities that it multiplies. A shader asks only for the packs that its
+//! A look lists formulas, each of which names the quantities that it multiplies. Following that list would need an
+//! array of all 69 quantities for each thread, indexed by data, which a GPU keeps in slow memory. So the list is turned
+//! inside out. Quantities that are used together make a *pack* of up to four, which is one `vec4f`, and each pack lists
+//! its *factors*: a formula, and a mask of the quantities that it multiplies. A shader asks only for the packs that its
 //! shape needs.
 //!
 //! ```text

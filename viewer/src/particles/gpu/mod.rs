@@ -1,8 +1,8 @@
 //! The GPU path: one upload of what is new, and compute passes that evaluate, sort and expand every particle.
 //!
 //! # How it works
-//! Looks, particles and groups stay in the [`Arena`], and a frame uploads only those that blocks wrote. It also uploads a
-//! [`Job`] for each draw, in drawing order. The CPU thus works for each source and each change, and for no particle.
+//! Looks, particles and groups stay in the [`Arena`], and a frame uploads only those that blocks wrote. It also uploads
+//! a [`Job`] for each draw, in drawing order. The CPU thus works for each source and each change, and for no particle.
 //!
 //! ```text
 //!                               ┌─ expand_quads ─────────────────────────────▶ quads

@@ -130,7 +130,7 @@ fn workgroup_number(workgroup: vec3u) -> u32 {
     return workgroup.y * LINE_GROUPS + workgroup.x;
 }
 
-// The job that has a tile or, with `is_row`, a row. One that has none starts where the next does, and so is passed over.
+// The job that has a tile or, with `is_row`, a row. One that has none starts where the next does, so it is skipped.
 fn job_holding(place: u32, is_row: bool) -> u32 {
     var low = 0u;
     var high = frame.jobs;

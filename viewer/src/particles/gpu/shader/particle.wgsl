@@ -112,7 +112,10 @@ fn is_shown(job: Job, particle: Particle) -> bool {
     if particle.has_ended || thinning_rank(particle.index) >= job.kept {
         return false;
     }
-    return !look_has(job.look, HAS_TWINKLE) || twinkle_number(particle) <= number(job.look + LOOK_TWINKLE_SHOW_FRACTION);
+    if !look_has(job.look, HAS_TWINKLE) {
+        return true;
+    }
+    return twinkle_number(particle) <= number(job.look + LOOK_TWINKLE_SHOW_FRACTION);
 }
 
 // What multiplies its half-extents. A hidden particle keeps its place in the order, and has no size.
