@@ -2,6 +2,7 @@
 //! run. `docs/benchmarks.md` has the method and the current figures.
 
 mod baseline;
+mod breakdown;
 pub mod crowd;
 pub mod dashboard;
 pub mod fanout;

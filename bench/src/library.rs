@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::baseline::Baseline;
+use crate::breakdown::Breakdown;
 use crate::statistics::median;
 
 const TICKS: u32 = 240;
@@ -24,6 +25,8 @@ pub struct Row {
     pub particle_ticks: u64,
     /// Whole frames, with its looks and first keyframes.
     pub bits_per_particle_tick: f64,
+    /// The same by what they carry.
+    pub bits_by_attribute: Breakdown,
     /// Quantised instances, delta-coded and compressed.
     pub baseline_bits_per_particle_tick: f64,
     /// The worst error of any position on any axis.
@@ -35,6 +38,8 @@ pub struct Row {
 pub struct Report {
     /// All effects' bits over all their particle-ticks, so that a large effect counts for more than a small one.
     pub bits_per_particle_tick: f64,
+    /// The same by what they carry.
+    pub bits_by_attribute: Breakdown,
     /// The baseline's bits, pooled in the same way.
     pub baseline_bits_per_particle_tick: f64,
     /// The middle one of the effects' own figures.
@@ -60,8 +65,10 @@ impl Report {
         let middle = |figure: fn(&Row) -> f64| median(effects.iter().map(figure));
         let under_baseline =
             effects.iter().filter(|row| row.bits_per_particle_tick < row.baseline_bits_per_particle_tick).count();
+        let weight = |row: &Row| row.particle_ticks as f64 / particle_ticks as f64;
         Self {
             bits_per_particle_tick: pooled(|row| row.bits_per_particle_tick),
+            bits_by_attribute: Breakdown::weighted(effects.iter().map(|row| (&row.bits_by_attribute, weight(row)))),
             baseline_bits_per_particle_tick: pooled(|row| row.baseline_bits_per_particle_tick),
             median_bits_per_particle_tick: middle(|row| row.bits_per_particle_tick),
             median_baseline_bits_per_particle_tick: middle(|row| row.baseline_bits_per_particle_tick),
@@ -102,7 +109,10 @@ fn play(effect: Effect) -> Result<Row, Error> {
     library.insert(effect);
     let library = Arc::new(library);
     let start = |engine| {
-        let mut stage = Stage::new(library.clone(), Options { engine, bytes_max: usize::MAX, ..Options::default() });
+        let mut stage = Stage::new(
+            library.clone(),
+            Options { engine, bytes_max: usize::MAX, counts_bits: true, ..Options::default() },
+        );
         stage.apply(&Sender::default(), &Spawn::new(1, &name, [0.0; 3]).into()).map(|()| stage)
     };
     let (mut stream, mut reference) = (Loopback::new(start(Options::default().engine)?), start(Engine::Reference)?);
@@ -115,13 +125,26 @@ fn play(effect: Effect) -> Result<Row, Error> {
             bytes[1] += baseline.encode(reference.exact())?;
         }
     }
+    let removed = reference.counters().out_of_reach;
+    if removed > 0 {
+        return Err(format!("{removed} particles were removed for passing what the stream can carry").into());
+    }
     if !accuracy.is_within_bounds() {
         return Err(format!("the decoded stream breaks the error bound: {accuracy:?}").into());
     }
     let [bits_per_particle_tick, baseline_bits_per_particle_tick] =
         bytes.map(|bytes| bytes as f64 * 8.0 / accuracy.particle_ticks as f64);
     let Accuracy { particle_ticks, position_metres: max_error_m, .. } = accuracy;
-    Ok(Row { effect: name, particle_ticks, bits_per_particle_tick, baseline_bits_per_particle_tick, max_error_m })
+    let bits_by_attribute =
+        Breakdown::weighted([(&Breakdown::of(&stream.stage, bytes[0]), 1.0 / particle_ticks as f64)]);
+    Ok(Row {
+        effect: name,
+        particle_ticks,
+        bits_per_particle_tick,
+        bits_by_attribute,
+        baseline_bits_per_particle_tick,
+        max_error_m,
+    })
 }
 
 impl fmt::Display for Report {
@@ -136,6 +159,7 @@ impl fmt::Display for Report {
         for (label, ours, baseline) in rows {
             writeln!(f, "{label:8}{ours:8.2}{baseline:8.2}")?;
         }
+        write!(f, "the pooled bits are\n{}", self.bits_by_attribute)?;
         writeln!(f, "{:.1}% of the effects are under the baseline", self.share_under_baseline * 100.0)?;
         write!(f, "the worst is {:?}; worst position error {:.2} mm", worst.effect, self.max_error_m * 1000.0)
     }
@@ -147,7 +171,15 @@ mod tests {
 
     fn row(particle_ticks: u64, bits_per_particle_tick: f64, baseline_bits_per_particle_tick: f64) -> Row {
         let effect = String::new();
-        Row { effect, particle_ticks, bits_per_particle_tick, baseline_bits_per_particle_tick, max_error_m: 0.0 }
+        let bits_by_attribute = Breakdown::default();
+        Row {
+            effect,
+            particle_ticks,
+            bits_per_particle_tick,
+            bits_by_attribute,
+            baseline_bits_per_particle_tick,
+            max_error_m: 0.0,
+        }
     }
 
     #[test]

@@ -8,6 +8,7 @@ use emberline_sim::{Accuracy, Engine, Loopback, Options};
 use rayon::prelude::*;
 
 use crate::baseline::Baseline;
+use crate::breakdown::Breakdown;
 use crate::scene::{NO_PARTICLES, Script, WARM_UP_TICKS};
 use crate::statistics::median;
 use crate::{Error, ROUNDS, Scene};
@@ -26,6 +27,8 @@ pub struct Report {
     pub particles: f64,
     /// Emberline's stream.
     pub bits_per_particle_tick: f64,
+    /// The same by what they carry, as the mean of the rounds.
+    pub bits_by_attribute: Breakdown,
     /// The same, in all.
     pub kilobits_per_second: f64,
     /// Quantised instances, delta-coded and compressed.
@@ -45,11 +48,14 @@ pub fn run(script: &Script) -> Result<Report, Error> {
     Ok(Report {
         particles: middle(|round| round.particles),
         bits_per_particle_tick: middle(|round| round.bits_per_particle_tick),
+        bits_by_attribute: Breakdown::weighted(
+            rounds.iter().map(|round| (&round.bits_by_attribute, 1.0 / ROUNDS as f64)),
+        ),
         kilobits_per_second: middle(|round| round.kilobits_per_second),
         baseline_bits_per_particle_tick: middle(|round| round.baseline_bits_per_particle_tick),
         raw_lane_kilobits_per_second: middle(|round| round.raw_lane_kilobits_per_second),
         max_error_m: rounds.iter().map(|round| round.max_error_m).fold(0.0, f64::max),
-        ..rounds[0]
+        ..rounds[0].clone()
     })
 }
 
@@ -69,10 +75,12 @@ fn lane_vertices(source: &Source) -> usize {
 }
 
 fn round(script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
-    let mut stream = Loopback::new(script.stage(Options { seed, ..Options::default() }));
+    let mut stream = Loopback::new(script.stage(Options { seed, counts_bits: true, ..Options::default() }));
     let mut reference = script.stage(Options { seed, engine: Engine::Reference, ..Options::default() });
-    let (mut baseline, mut accuracy) = (Baseline::default(), Accuracy::default());
-    let (mut bytes, mut baseline_bytes, mut vertices) = (0, 0, 0);
+    let mut baseline = Baseline::default();
+    let mut accuracy = Accuracy::default();
+    let mut warm_up = Breakdown::default();
+    let [mut bytes, mut baseline_bytes, mut vertices] = [0; 3];
     let ticks = seconds * u64::from(reference.rate().per_second());
     for tick in 1..=WARM_UP_TICKS + ticks {
         script.play(&mut stream.stage)?;
@@ -81,6 +89,7 @@ fn round(script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
         reference.step();
         if tick == WARM_UP_TICKS {
             baseline.encode(reference.exact())?;
+            warm_up = Breakdown::of(&stream.stage, 0);
         } else if tick > WARM_UP_TICKS {
             accuracy.measure(stream.replica(), &reference)?;
             bytes += frame.len();
@@ -95,11 +104,13 @@ fn round(script: &Script, seed: u64, seconds: u64) -> Result<Report, Error> {
         return Err(NO_PARTICLES.into());
     }
     let per_particle_tick = |bytes: usize| bytes as f64 * 8.0 / accuracy.particle_ticks as f64;
+    let weight = 1.0 / accuracy.particle_ticks as f64;
     Ok(Report {
         scene: script.scene,
         scale: script.scale,
         particles: accuracy.particle_ticks as f64 / ticks as f64,
         bits_per_particle_tick: per_particle_tick(bytes),
+        bits_by_attribute: Breakdown::weighted([(&Breakdown::of(&stream.stage, bytes), weight), (&warm_up, -weight)]),
         kilobits_per_second: bytes as f64 * 8.0 / 1000.0 / seconds as f64,
         baseline_bits_per_particle_tick: per_particle_tick(baseline_bytes),
         raw_lane_kilobits_per_second: (vertices * LANE_VERTEX_BYTES) as f64 * 8.0 / 1000.0 / seconds as f64,
@@ -112,6 +123,7 @@ impl fmt::Display for Report {
         let Self { bits_per_particle_tick: bits, baseline_bits_per_particle_tick: baseline, .. } = self;
         writeln!(f, "{:?} at scale {}: {:.0} particles", self.scene, self.scale, self.particles)?;
         writeln!(f, "stream    {bits:6.2} bits a particle-tick, {:.0} kbit/s", self.kilobits_per_second)?;
+        write!(f, "{}", self.bits_by_attribute)?;
         writeln!(f, "baseline  {baseline:6.2} bits a particle-tick, {:.1} times as many", baseline / bits)?;
         let raw = self.raw_lane_kilobits_per_second;
         writeln!(f, "raw lane  {raw:.0} kbit/s, {:.1} times as many", raw / self.kilobits_per_second)?;
@@ -137,6 +149,11 @@ mod tests {
         let report = one_second(Scene::Plaza);
         assert!((9_700.0..10_300.0).contains(&report.particles), "{report}");
         assert!(report.bits_per_particle_tick <= 3.0 && report.max_error_m <= 0.008, "{report}");
+
+        // Its particles have no tails, and they are born 5,000 a second with a shade of 4 bits.
+        let parts = &report.bits_by_attribute;
+        assert!((parts.total() - report.bits_per_particle_tick).abs() < 1e-9 && parts.bits("tail") == 0.0, "{report}");
+        assert!((parts.bits("colour") * report.particles - 4.0 * 5000.0 / 60.0).abs() < 5.0, "{report}");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Mat3, Vec3};
 
-use super::{Real, V3};
+use super::{Real, V3, apart};
 
 /// A matrix, by its columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,12 +40,14 @@ impl<R: Real> M3<R> {
     /// Each axis at a length of 1. One of no length takes the direction that the others leave it.
     #[inline(always)]
     pub(crate) fn directions(self) -> Self {
-        let like = self.x.x;
-        Self {
-            x: self.x.normalize_or(self.y.cross(self.z).normalize_or(V3::splat(like, Vec3::X))),
-            y: self.y.normalize_or(self.z.cross(self.x).normalize_or(V3::splat(like, Vec3::Y))),
-            z: self.z.normalize_or(self.x.cross(self.y).normalize_or(V3::splat(like, Vec3::Z))),
-        }
+        apart!(self.x.x, {
+            let like = self.x.x;
+            Self {
+                x: self.x.normalize_or(self.y.cross(self.z).normalize_or(V3::splat(like, Vec3::X))),
+                y: self.y.normalize_or(self.z.cross(self.x).normalize_or(V3::splat(like, Vec3::Y))),
+                z: self.z.normalize_or(self.x.cross(self.y).normalize_or(V3::splat(like, Vec3::Z))),
+            }
+        })
     }
 
     /// The transpose times `vector`, which for a rotation turns it back.

@@ -25,6 +25,10 @@ pub(crate) trait Real:
     fn root(self) -> Self;
     /// A scalar function of two numbers, lane by lane, for what has no form in vectors.
     fn zip_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self;
+    /// Runs `work` as a function of its own, compiled for this number's instruction set. The closure must be inlined always.
+    ///
+    /// A large piece of a kernel does this, or each of its callers would have a copy, and the build would take minutes more.
+    fn apart<T>(self, work: impl FnOnce() -> T) -> T;
 
     /// False in every lane.
     #[inline(always)]
@@ -93,6 +97,11 @@ impl Real for f32 {
     fn zip_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
         function(self, other)
     }
+
+    #[inline(never)]
+    fn apart<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
 }
 
 impl<S: Simd> Real for f32x16<S> {
@@ -125,10 +134,34 @@ impl<S: Simd> Real for f32x16<S> {
 
     #[inline(always)]
     fn zip_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
-        let mut lanes = self.to_array();
-        for (lane, other) in lanes.iter_mut().zip(other.to_array()) {
-            *lane = function(*lane, other);
+        #[inline(never)]
+        fn each(lanes: &mut [f32], others: &[f32], function: impl Fn(f32, f32) -> f32) {
+            for (lane, &other) in lanes.iter_mut().zip(others) {
+                *lane = function(*lane, other);
+            }
         }
+        let mut lanes = self.to_array();
+        each(&mut lanes, &other.to_array(), function);
         Self::load_array_ref(self.simd, &lanes)
     }
+
+    #[inline(always)]
+    fn apart<T>(self, work: impl FnOnce() -> T) -> T {
+        #[inline(never)]
+        fn call<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
+            simd.vectorize(work)
+        }
+        call(self.simd, work)
+    }
 }
+
+/// [`Real::apart`] for an expression.
+macro_rules! apart {
+    ($like:expr, $work:expr) => {
+        $like.apart(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use apart;

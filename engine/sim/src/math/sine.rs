@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::Real;
+use super::{Real, apart};
 
 /// `sin(2π·turns)`, to within 1e-5, and exactly 0 at every half turn.
 #[inline(always)]
@@ -25,12 +25,14 @@ pub(crate) fn sin_cos(radians: f32) -> (f32, f32) {
 /// corner of a large ring multiplies its error.
 #[inline(always)]
 pub(crate) fn precise_sin_cos<R: Real>(radians: R) -> (R, R) {
-    let turns = radians * (1.0 / TAU);
-    let near = turns - turns.nearest();
-    let quarter = near.constant(0.25);
-    let cos_turns = quarter - near.magnitude();
-    let sin_turns = R::choose(quarter.below(near.magnitude()), near.sign() * 0.5 - near, near);
-    (taylor_sine(sin_turns * TAU), taylor_sine(cos_turns * TAU))
+    apart!(radians, {
+        let turns = radians * (1.0 / TAU);
+        let near = turns - turns.nearest();
+        let quarter = near.constant(0.25);
+        let cos_turns = quarter - near.magnitude();
+        let sin_turns = R::choose(quarter.below(near.magnitude()), near.sign() * 0.5 - near, near);
+        (taylor_sine(sin_turns * TAU), taylor_sine(cos_turns * TAU))
+    })
 }
 
 /// Within a quarter turn of 0, the first term that this leaves out is under 1e-9.

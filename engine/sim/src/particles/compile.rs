@@ -221,7 +221,8 @@ impl Compiler<'_> {
                 || draw.by_speed.is_some()
                 || draw.head == Facing::Travel
                 || lends_velocity,
-            shows_age: is_capped || draw.ring.is_some() || !draw.shades.is_empty(),
+            has_channels: draw.ring.is_some() || !draw.shades.is_empty(),
+            shows_age: is_capped,
             rate: self.rate,
             reach: self.reach,
         }

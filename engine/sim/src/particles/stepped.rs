@@ -11,7 +11,7 @@ use super::compile::Node;
 use super::encode::{Arrival, Conditions};
 use super::lifecycle::Endings;
 use super::spawn::EmitState;
-use super::update::{BodyModule, Detail, Environment, Frame, Obstacles, Outcome, Surroundings};
+use super::update::{BodyModule, Detail, Environment, Obstacles, Outcome, Surroundings};
 use crate::math::derive_seed;
 use crate::memory::capacity_bytes;
 
@@ -241,8 +241,8 @@ impl SteppedBuffer {
                 let stepped = module.forces.step(module.stored(row), inputs, obstacles, clock, seconds);
                 module.store(row, stepped.body);
                 let lost = stepped.dead && !module.forces.reaches(stepped.body.position);
-                let frame = Frame { velocity: stepped.body.velocity, ..Frame::identity(0.0) };
-                Outcome { dead: stepped.dead, lost, hit: stepped.hit }.or_lost(!limits.hold(&frame))
+                Outcome { dead: stepped.dead, lost, hit: stepped.hit }
+                    .or_lost(!limits.hold_speed(stepped.body.velocity))
             },
         )
     }

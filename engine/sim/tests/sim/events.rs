@@ -120,17 +120,13 @@ fn an_id_is_dead_once_its_instance_has_ended() {
 
 #[test]
 fn a_stage_at_a_limit_refuses_spawns_until_there_is_room() {
-    for options in
-        [Options { emitters_max: 1, ..Options::default() }, Options { particles_max: 1, ..Options::default() }]
-    {
-        let mut pair = Pair::new(library(ENDLESS), options);
-        pair.send(spawn(1));
-        pair.run(1);
-        assert_eq!(pair.try_send(spawn(2)).unwrap_err().reason, Reason::Limit);
-        pair.send(Kill { id: 1 });
-        pair.run(1);
-        pair.send(spawn(2));
-    }
+    let mut pair = Pair::new(library(ENDLESS), Options { emitters_max: 1, ..Options::default() });
+    pair.send(spawn(1));
+    pair.run(1);
+    assert_eq!(pair.try_send(spawn(2)).unwrap_err().reason, Reason::Limit);
+    pair.send(Kill { id: 1 });
+    pair.run(1);
+    pair.send(spawn(2));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use glam::{DVec3, Quat};
 use proptest::prelude::*;
 
 use crate::Pair;
-use crate::random::{Case, config};
+use crate::random::{Case, config, every_feature};
 
 fn stream_bytes(case: &Case, options: Options) -> Vec<Bytes> {
     let mut stream = Loopback::new(Stage::new(case.library.clone(), options));
@@ -165,10 +165,39 @@ fn the_random_cases_reach_every_family_and_births_cuts_and_caps() {
         }
         total = total + stage.counters();
     }
-    let all =
-        "batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow water weather";
+    let all = "animated batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow water weather";
     assert_eq!(Vec::from_iter(families).join(" "), all);
     assert!(total.births > 5000 && total.segments_cut > 500 && total.births_over_cap > 0, "{total:?}");
+}
+
+#[test]
+fn each_feature_alone_holds_the_error_bound_in_a_root_and_in_a_child_of_a_turning_instance() {
+    let turning = |tick: u8| Move {
+        rotation: Some(Quat::from_rotation_z(f32::from(tick) * 0.05).into()),
+        ..crate::coasting(1, [3.0, 0.0, 1.0])
+    };
+    let parent = "emit.initial = 2\nanimate = { position.x.speed = [1, 3], rotation.y.speed = 2, size.end = 2 }\n[[emitter.child]]";
+    for feature in every_feature() {
+        for above in ["", "space = 'local'", parent] {
+            println!("{above}\n{feature}");
+            let mut pair =
+                Pair::spawning(&format!("{above}\nemit.rate = 30\n{feature}"), Spawn::new(1, "test", [0.0, 1.0, 0.0]));
+            for tick in 0..75 {
+                pair.send(turning(tick));
+                pair.run(1);
+            }
+            assert!(pair.accuracy.particle_ticks > 30);
+            assert_eq!(pair.reference.counters().out_of_reach, 0);
+        }
+    }
+}
+
+#[test]
+fn the_stream_can_carry_nearly_every_random_effect() {
+    let cases: Vec<_> = (0..100).map(|seed| Case::new(seed, 0)).collect();
+    let effects = cases.iter().flat_map(|case| ["0", "1", "2"].map(|name| case.library.get(name).unwrap()));
+    let refusals: Vec<_> = effects.filter_map(|effect| emberline_sim::check(effect).err()).collect();
+    assert!(refusals.len() <= 6, "{refusals:#?}");
 }
 
 #[test]

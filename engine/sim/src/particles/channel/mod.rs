@@ -23,7 +23,7 @@ pub(crate) use self::tint::{Tint, rgb_of_hsv};
 use super::buffer::{Attributes, Column};
 use super::curve::{Clocks, SharedCurve};
 use super::draws::Operand;
-use crate::math::Real;
+use crate::math::{Real, apart};
 
 /// The product of those of its parts that are present.
 #[derive(Clone, Debug, PartialEq)]
@@ -191,6 +191,14 @@ impl Channel {
 
     #[inline(always)]
     pub(crate) fn value<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), reader: &mut CurveReader<'_, R>) -> R {
+        match self.only_value() {
+            Some(value) => row.constant(value),
+            None => apart!(reader.clocks.age, self.sum(row, reader)),
+        }
+    }
+
+    #[inline(always)]
+    fn sum<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), reader: &mut CurveReader<'_, R>) -> R {
         let mut sum = row.constant(0.0);
         for term in &self.terms {
             let mut product = row.constant(term.weight);

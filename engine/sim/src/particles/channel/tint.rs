@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Channel, CurveReader};
-use crate::math::Real;
+use crate::math::{Real, apart};
 use crate::particles::buffer::Attributes;
 
 /// A steady colour times four channels, each within 0 to 1.
@@ -33,18 +33,20 @@ impl Tint {
         row: &(impl Attributes<R> + ?Sized),
         reader: &mut CurveReader<'_, R>,
     ) -> [R; 4] {
-        let mut color = [row.constant(1.0); 4];
-        for (part, channel) in color.iter_mut().zip(&self.channels) {
-            *part = channel.value(row, reader);
-        }
-        let hsv = [color[0], color[1], color[2]];
-        for (part, value) in color.iter_mut().enumerate().take(3) {
-            if self.is_hsv {
-                *value = rgb_of_hsv(part, hsv);
+        apart!(reader.clocks.age, {
+            let mut color = [row.constant(1.0); 4];
+            for (part, channel) in color.iter_mut().zip(&self.channels) {
+                *part = channel.value(row, reader);
             }
-            *value = *value * self.steady[part];
-        }
-        color
+            let hsv = [color[0], color[1], color[2]];
+            for (part, value) in color.iter_mut().enumerate().take(3) {
+                if self.is_hsv {
+                    *value = rgb_of_hsv(part, hsv);
+                }
+                *value = *value * self.steady[part];
+            }
+            color
+        })
     }
 
     /// The channels that red, green, blue or alpha depends on.

@@ -78,6 +78,17 @@ pub(super) struct InputLanes {
 }
 
 impl InputLanes {
+    pub(super) fn lane(&self, lane: usize) -> Inputs<f32> {
+        let vector = |parts: &[Lanes]| V3 { x: parts[0].0[lane], y: parts[1].0[lane], z: parts[2].0[lane] };
+        Inputs {
+            wind: vector(&self.wind),
+            ground: self.ground.0[lane],
+            emitter: vector(&self.emitter),
+            carry: vector(&self.carry),
+            turn: Quaternion { xyz: vector(&self.turn), w: self.turn[3].0[lane] },
+        }
+    }
+
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S) -> Inputs<f32x16<S>> {
         #[inline(always)]

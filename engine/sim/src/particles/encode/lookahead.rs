@@ -1,14 +1,15 @@
 //! Simulates sixteen particles ahead, and keeps every tick of the way.
 
 use emberline_codec::{HORIZON_MAX, SUBTICKS};
-use fearless_simd::{f32x16, mask32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 
+use super::frames::{self, TracedLanes};
 use super::jobs::{Bundle, Columns, LANES, Lanes, whole};
 use super::lanes::LaneSurroundings;
 use super::precision::TRACK_STEPS_MAX;
 use super::signal::{Signal, TrackSet};
 use crate::math::{Real, V3};
-use crate::particles::update::{Body, BodyModule, Environment, Frame, Obstacles};
+use crate::particles::update::{Body, BodyModule, Obstacles, Outcome};
 use crate::world::Scenery;
 
 /// The start and each tick after it.
@@ -21,32 +22,35 @@ pub(super) type Series = [Lanes; TICKS];
 #[derive(Debug, Default)]
 pub(super) struct Future {
     /// For each of the kernel's columns of state.
-    states: Vec<Series>,
+    pub(super) states: Vec<Series>,
     /// For each track, unless it is simply one of those.
-    tracks: Vec<Series>,
+    pub(super) tracks: Vec<Series>,
+    /// The row of a particle that is simulated alone.
+    pub(super) row: Vec<f32>,
 }
 
 /// What limits each particle's segments, in ticks from the start.
-pub(super) struct Traced<S: Simd> {
+pub(super) struct Traced<R: Real> {
     /// The last tick that it survives, or its span if that is less.
-    pub(super) alive: f32x16<S>,
+    pub(super) alive: R,
     /// The tick of its first bounce, or more than its span.
-    pub(super) bounce: f32x16<S>,
+    pub(super) bounce: R,
     /// Whether its first step takes it beyond what the stream can carry.
-    pub(super) lost: mask32x16<S>,
+    pub(super) lost: R::Truth,
 }
 
-impl<S: Simd> Traced<S> {
+impl<R: Real> Traced<R> {
     #[inline(always)]
-    fn new(span: f32x16<S>) -> Self {
+    pub(super) fn new(span: R) -> Self {
         Self { alive: span, bounce: span + 2.0, lost: span.never() }
     }
 
     /// Takes in the step that leads to `tick`.
     #[inline(always)]
-    fn record(&mut self, tick: f32x16<S>, dead: mask32x16<S>, hit: mask32x16<S>) {
-        self.alive = dead.select(self.alive.min(tick - 1.0), self.alive);
-        self.bounce = hit.select(self.bounce.min(tick), self.bounce);
+    pub(super) fn record(&mut self, tick: R, outcome: Outcome<R>) {
+        self.alive = R::choose(outcome.dead, self.alive.least(tick - 1.0), self.alive);
+        self.bounce = R::choose(outcome.hit, self.bounce.least(tick), self.bounce);
+        self.lost = self.lost | (outcome.lost & tick.below(tick.constant(2.0)));
     }
 }
 
@@ -65,10 +69,13 @@ impl Future {
         set: &TrackSet,
         scenery: &Scenery,
         bundle: &mut Bundle,
-    ) -> Traced<S> {
+    ) -> Traced<f32x16<S>> {
         self.make_room(set);
         let traced = match set.kernel.bare_body() {
-            None => self.trace_frames(simd, set, scenery, bundle),
+            None => {
+                let TracedLanes { alive, bounce, lost } = frames::trace(simd.level(), set, scenery, bundle, self);
+                Traced { alive: alive.load(simd), bounce: bounce.load(simd), lost: lost.load(simd).simd_gt(0.0) }
+            }
             Some(module) => {
                 // A loop with no call to the collision code keeps the bodies in registers.
                 let mut traced = if set.kernel.reads.ground && scenery.has_solids() {
@@ -98,41 +105,8 @@ impl Future {
         }
     }
 
+    /// Traces particles that are no more than a body, whose state is its six numbers and then its clock.
     // These kernels are large, and each has several callers. Not inlining them keeps the build short.
-    #[inline(never)]
-    fn trace_frames<S: Simd>(&mut self, simd: S, set: &TrackSet, scenery: &Scenery, bundle: &mut Bundle) -> Traced<S> {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let span = bundle.span.load(simd);
-                let inputs = bundle.inputs.load(simd);
-                let mut row = Columns { simd, columns: &mut bundle.columns };
-                let mut traced = Traced::new(span);
-                for tick in 0..=last_tick(span) {
-                    let obstacles = LaneSurroundings { scenery, sites: &bundle.sites, spans: &bundle.span, tick };
-                    let environment = Environment { inputs: &inputs, obstacles: &obstacles };
-                    let elapsed = bundle.elapsed.load(simd) + (tick as u32 * SUBTICKS) as f32;
-                    let now = set.kernel.run(&mut row, elapsed, (tick > 0).then_some(&environment), set.detail);
-                    for (series, column) in self.states.iter_mut().zip(&set.kernel.state) {
-                        series[tick] = row.columns[column.0];
-                    }
-                    for (series, track) in self.tracks.iter_mut().zip(&set.tracks) {
-                        series[tick].store(track.signal.value(&row, &now.frame, &now.clocks));
-                    }
-                    if tick > 0 {
-                        let is_beyond = !set.limits.hold(&now.frame);
-                        traced.record(span.constant(tick as f32), now.outcome.dead | is_beyond, now.outcome.hit);
-                        if tick == 1 {
-                            traced.lost = now.outcome.lost | is_beyond;
-                        }
-                    }
-                }
-                traced
-            },
-        )
-    }
-
-    /// The same for particles that are no more than a body, whose state is its six numbers and then its clock.
     #[inline(never)]
     fn trace_bodies<S: Simd, O: Obstacles<f32x16<S>>>(
         &mut self,
@@ -141,7 +115,7 @@ impl Future {
         module: &BodyModule,
         around: impl Fn(usize) -> O,
         bundle: &mut Bundle,
-    ) -> Traced<S> {
+    ) -> Traced<f32x16<S>> {
         simd.vectorize(
             #[inline(always)]
             || {
@@ -161,7 +135,7 @@ impl Future {
                         body = stepped.body;
                         clock = forces.next_clock(clock);
                         ticks += 1.0;
-                        traced.record(ticks, stepped.dead, stepped.hit);
+                        traced.record(ticks, Outcome { dead: stepped.dead, lost: ticks.never(), hit: stepped.hit });
                     }
                     store_body(bodies, tick, body);
                     if let Some(clocks) = &mut clocks {
@@ -176,25 +150,27 @@ impl Future {
 
     /// Works out the tracks that follow such a body's position.
     #[inline(never)]
-    fn derive_from_bodies<S: Simd>(&mut self, simd: S, set: &TrackSet, bundle: &mut Bundle, traced: &mut Traced<S>) {
+    fn derive_from_bodies<S: Simd>(
+        &mut self,
+        simd: S,
+        set: &TrackSet,
+        bundle: &mut Bundle,
+        traced: &mut Traced<f32x16<S>>,
+    ) {
         simd.vectorize(
             #[inline(always)]
             || {
                 let row = Columns { simd, columns: &mut bundle.columns };
                 for tick in 0..=last_tick(traced.alive) {
                     let elapsed = bundle.elapsed.load(simd) + (tick as u32 * SUBTICKS) as f32;
-                    let Body { position, velocity } = load_body(simd, &self.states, tick);
-                    let frame = Frame { position, velocity, ..Frame::identity(elapsed) };
+                    let velocity = load_body(simd, &self.states, tick).velocity;
                     let (clocks, _) = set.kernel.level().clocks(&row, elapsed);
                     for (series, track) in self.tracks.iter_mut().zip(&set.tracks).skip(3) {
-                        series[tick].store(track.signal.value(&row, &frame, &clocks));
+                        series[tick].store(track.signal.of_velocity(velocity, clocks.age));
                     }
                     if tick > 0 {
-                        let is_beyond = !set.limits.hold(&frame);
-                        traced.record(elapsed.constant(tick as f32), is_beyond, elapsed.never());
-                        if tick == 1 {
-                            traced.lost |= is_beyond;
-                        }
+                        let outcome = Outcome::uneventful(elapsed).or_lost(!set.limits.hold_speed(velocity));
+                        traced.record(elapsed.constant(tick as f32), outcome);
                     }
                 }
             },

@@ -23,6 +23,7 @@ mod colors;
 mod constant;
 mod disturbance;
 mod fit;
+mod frames;
 mod groups;
 mod head;
 mod jobs;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::{Real, V3};
+use crate::math::{Real, V3, apart};
 use crate::particles::appearance::Tail;
 use crate::particles::buffer::Attributes;
 use crate::particles::channel::{Channel, CurveReader, Tint};
@@ -65,8 +65,7 @@ impl Signal {
     ) -> R {
         match *self {
             Self::Position(axis) => frame.position.part(axis),
-            Self::Tail(axis, tail) => tail.offset(frame.velocity, clocks.age).part(axis),
-            Self::BySpeed { speeds, values } => by_speed(frame.velocity, speeds, values),
+            Self::Tail(..) | Self::BySpeed { .. } => self.of_velocity(frame.velocity, clocks.age),
             Self::Channel(ref channel) => channel.value(row, &mut CurveReader::new(clocks)),
             Self::Tint(part, ref tint) => tint.value(row, &mut CurveReader::new(clocks))[part],
             Self::Color(part) => frame.color[part],
@@ -74,8 +73,18 @@ impl Signal {
             Self::Length(axis) => frame.scale.part(axis).magnitude(),
             Self::Rotation(part) => frame.rotation.part(part),
             Self::Axis { column, row } => frame.axes.column(column).part(row),
-            Self::Roll { is_sheared } => roll(frame, is_sheared),
-            Self::Heading(axis) => heading(frame).part(axis),
+            Self::Roll { is_sheared } => apart!(clocks.age, roll(frame, is_sheared)),
+            Self::Heading(axis) => apart!(clocks.age, heading(frame)).part(axis),
+        }
+    }
+
+    /// The same for a tail, or for what goes by speed: all that a bare body has beside its position.
+    #[inline(always)]
+    pub(super) fn of_velocity<R: Real>(&self, velocity: V3<R>, age: R) -> R {
+        match *self {
+            Self::Tail(axis, tail) => tail.offset(velocity, age).part(axis),
+            Self::BySpeed { speeds, values } => by_speed(velocity, speeds, values),
+            _ => unreachable!("{self:?} needs a whole frame"),
         }
     }
 
@@ -120,8 +129,7 @@ impl TrackSet {
             axes: limits.axis.is_some() || signals().any(reads_axes),
             color: signals().any(|signal| matches!(signal, Signal::Color(_))),
         };
-        let can_hold =
-            kernel.bare_body().is_some() && kernel.level().is_ageless() && signals().all(Signal::is_kinematic);
+        let can_hold = kernel.level().is_ageless();
         Self { kernel, tracks, limits, row_width, detail, can_hold }
     }
 }

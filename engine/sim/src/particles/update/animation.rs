@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::bounds::longest;
 use super::{Frame, FrameBounds};
-use crate::math::{Quaternion, Real, V3, precise_sin_cos};
+use crate::math::{Quaternion, Real, V3, apart, precise_sin_cos};
 use crate::particles::buffer::{Attributes, Column};
 use crate::particles::channel::{Channel, ChannelCompiler, CurveReader, Tint};
 use crate::particles::curve::Clocks;
@@ -186,14 +186,16 @@ impl Animation {
     /// Its place within its base.
     #[inline(always)]
     pub(crate) fn place<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> V3<R> {
-        let mut place = self.faced(row, vector((&self.position, &self.orbit), row, &mut CurveReader::new(clocks)));
-        if let Some(born) = self.place {
-            place = place + row.vector(born);
-        }
-        if let Some(velocity) = self.launch_velocity {
-            place = place + row.vector(velocity) * clocks.age;
-        }
-        place
+        apart!(clocks.age, {
+            let mut place = self.faced(row, vector((&self.position, &self.orbit), row, &mut CurveReader::new(clocks)));
+            if let Some(born) = self.place {
+                place = place + row.vector(born);
+            }
+            if let Some(velocity) = self.launch_velocity {
+                place = place + row.vector(velocity) * clocks.age;
+            }
+            place
+        })
     }
 
     /// The velocity that its channels give it within its base.
@@ -241,15 +243,17 @@ impl Animation {
         is_sheared: bool,
         frame: &mut Frame<R>,
     ) {
-        let reader = &mut CurveReader::new(clocks);
-        let [x, y, z] = values(&self.scale, row, reader);
-        let scale = V3 { x, y, z } * self.size.value(row, reader);
-        let rotation = self.rotation(row, clocks);
-        if is_sheared {
-            frame.shear(frame.axes * rotation.axes().stretched(scale));
-        } else {
-            frame.orient(frame.rotation * rotation, frame.scale.times(scale));
-        }
+        apart!(clocks.age, {
+            let reader = &mut CurveReader::new(clocks);
+            let [x, y, z] = values(&self.scale, row, reader);
+            let scale = V3 { x, y, z } * self.size.value(row, reader);
+            let rotation = self.rotation(row, clocks);
+            if is_sheared {
+                frame.shear(frame.axes * rotation.axes().stretched(scale));
+            } else {
+                frame.orient(frame.rotation * rotation, frame.scale.times(scale));
+            }
+        })
     }
 
     /// Multiplies `color`, which comes as the base's.

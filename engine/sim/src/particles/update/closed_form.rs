@@ -8,7 +8,7 @@ use emberline_effects::format::{self, Formula, Scaled};
 use glam::{Mat3, Vec3};
 
 use super::Body;
-use crate::math::{Random, Real, V3, sin_cos, sin_turns};
+use crate::math::{Random, Real, V3, apart, sin_cos, sin_turns};
 use crate::particles::buffer::{Attributes, Column};
 use crate::particles::layout::Layout;
 
@@ -69,12 +69,14 @@ impl ClosedForm {
     /// Where it has got to from its birth place, at an age in seconds.
     #[inline(always)]
     pub(super) fn body<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), age: R) -> Body<R> {
-        let offset = row.vector(self.terms);
-        let mut ends = [offset; 2];
-        for (end, later) in ends.iter_mut().zip([0.0, SLOPE_SECONDS]) {
-            *end = self.displacement(row, age + later);
-        }
-        Body { position: offset + ends[0], velocity: (ends[1] - ends[0]) * age.constant(1.0 / SLOPE_SECONDS) }
+        apart!(age, {
+            let offset = row.vector(self.terms);
+            let mut ends = [offset; 2];
+            for (end, later) in ends.iter_mut().zip([0.0, SLOPE_SECONDS]) {
+                *end = self.displacement(row, age + later);
+            }
+            Body { position: offset + ends[0], velocity: (ends[1] - ends[0]) * age.constant(1.0 / SLOPE_SECONDS) }
+        })
     }
 
     #[inline(always)]

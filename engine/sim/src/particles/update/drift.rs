@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 
 use super::fields::{Field, Subject};
 use super::{Animation, Pass};
-use crate::math::{M3, Real, V3};
+use crate::math::{M3, Real, V3, apart};
 use crate::particles::buffer::{Attributes, Column};
 use crate::particles::channel::ChannelCompiler;
 use crate::particles::curve::Clocks;
@@ -119,59 +119,61 @@ impl Drift {
     /// Fields act in a particle's first tick too, and velocity channels from its second.
     #[inline(always)]
     pub(super) fn advance<R: Real>(&self, row: &mut (impl Attributes<R> + ?Sized), step: &DriftStep<'_, R>) {
-        let seconds = row.constant(step.tick_seconds);
-        let [mut inner, mut outer_offset] = self.offsets(row);
-        let mut whole_velocity = V3::splat(seconds, Vec3::ZERO);
-        if self.has_velocity_channels {
-            whole_velocity = step.animation.velocity(row, step.clocks);
-            if step.pass == Pass::Tick {
-                inner = inner + whole_velocity * seconds;
+        apart!(step.clocks.age, {
+            let seconds = row.constant(step.tick_seconds);
+            let [mut inner, mut outer_offset] = self.offsets(row);
+            let mut whole_velocity = V3::splat(seconds, Vec3::ZERO);
+            if self.has_velocity_channels {
+                whole_velocity = step.animation.velocity(row, step.clocks);
+                if step.pass == Pass::Tick {
+                    inner = inner + whole_velocity * seconds;
+                }
             }
-        }
-        if let Some(last_place) = self.last_place {
-            if step.pass == Pass::Tick {
-                let per_second = seconds.constant(1.0 / step.tick_seconds);
-                whole_velocity = whole_velocity + (step.place - row.vector(last_place)) * per_second;
+            if let Some(last_place) = self.last_place {
+                if step.pass == Pass::Tick {
+                    let per_second = seconds.constant(1.0 / step.tick_seconds);
+                    whole_velocity = whole_velocity + (step.place - row.vector(last_place)) * per_second;
+                }
+                row.set_vector(last_place, step.place);
             }
-            row.set_vector(last_place, step.place);
-        }
-        for acting in self.fields.iter().filter(|acting| !acting.field.is_outer()) {
-            whole_velocity = whole_velocity + row.vector(acting.velocity);
-        }
+            for acting in self.fields.iter().filter(|acting| !acting.field.is_outer()) {
+                whole_velocity = whole_velocity + row.vector(acting.velocity);
+            }
 
-        let inner_position = step.place + inner;
-        let mut outer_position = inner_position;
-        let mut instance_axes = M3::splat(seconds, Mat3::IDENTITY);
-        let mut to_pool = instance_axes;
-        if let Some(outer) = self.outer {
-            instance_axes = row.quaternion(outer.launch).axes();
-            if !outer.is_local {
-                to_pool = instance_axes;
+            let inner_position = step.place + inner;
+            let mut outer_position = inner_position;
+            let mut instance_axes = M3::splat(seconds, Mat3::IDENTITY);
+            let mut to_pool = instance_axes;
+            if let Some(outer) = self.outer {
+                instance_axes = row.quaternion(outer.launch).axes();
+                if !outer.is_local {
+                    to_pool = instance_axes;
+                }
+                outer_position = to_pool.turn_back(row.vector(outer.last_position) - row.vector(outer.launch.plus(4)));
             }
-            outer_position = to_pool.turn_back(row.vector(outer.last_position) - row.vector(outer.launch.plus(4)));
-        }
-        for acting in &self.fields {
-            let is_outer = acting.field.is_outer();
-            let subject = Subject {
-                position: if is_outer { outer_position } else { inner_position },
-                own_velocity: row.vector(acting.velocity),
-                whole_velocity,
-                instance_axes,
-                strength: acting.strength.value(row),
-            };
-            let velocity = subject.own_velocity + acting.field.kick(&subject, step.tick_seconds);
-            row.set_vector(acting.velocity, velocity);
-            if is_outer {
-                outer_offset = outer_offset + to_pool * velocity * seconds;
-            } else {
-                inner = inner + velocity * seconds;
+            for acting in &self.fields {
+                let is_outer = acting.field.is_outer();
+                let subject = Subject {
+                    position: if is_outer { outer_position } else { inner_position },
+                    own_velocity: row.vector(acting.velocity),
+                    whole_velocity,
+                    instance_axes,
+                    strength: acting.strength.value(row),
+                };
+                let velocity = subject.own_velocity + acting.field.kick(&subject, step.tick_seconds);
+                row.set_vector(acting.velocity, velocity);
+                if is_outer {
+                    outer_offset = outer_offset + to_pool * velocity * seconds;
+                } else {
+                    inner = inner + velocity * seconds;
+                }
             }
-        }
 
-        // Once its life is over nothing more is added, so what its fields' velocities become does not matter.
-        row.set_vector(self.inner, V3::choose(step.is_running, inner, row.vector(self.inner)));
-        if let Some(outer) = self.outer {
-            row.set_vector(outer.offset, V3::choose(step.is_running, outer_offset, row.vector(outer.offset)));
-        }
+            // Once its life is over nothing more is added, so what its fields' velocities become does not matter.
+            row.set_vector(self.inner, V3::choose(step.is_running, inner, row.vector(self.inner)));
+            if let Some(outer) = self.outer {
+                row.set_vector(outer.offset, V3::choose(step.is_running, outer_offset, row.vector(outer.offset)));
+            }
+        })
     }
 }

@@ -3,7 +3,7 @@
 use emberline_effects::format::{self, Falloff, FieldKind};
 use glam::{Mat3, Vec3};
 
-use crate::math::{M3, Random, Real, V3, axes, derive_seed, euler, sin_turns};
+use crate::math::{M3, Random, Real, V3, apart, axes, derive_seed, euler, sin_turns};
 
 const TINY: f32 = 1e-7;
 /// `steering` is a share of the way in each of these parts of a second.
@@ -48,34 +48,38 @@ impl Field {
     /// The change of its velocity in a tick of `seconds`.
     #[inline(always)]
     pub(super) fn kick<R: Real>(&self, subject: &Subject<R>, seconds: f32) -> V3<R> {
-        let strength = subject.strength;
-        let impulse = strength * seconds;
-        let axes = M3::splat(strength, self.axes);
-        let at = axes.turn_back(subject.position) - V3::splat(strength, self.rule.position.into());
-        let own = axes.turn_back(subject.own_velocity);
-        let distance = at.length() + TINY;
-        let nothing = V3::splat(strength, Vec3::ZERO);
-        let kick = match self.rule.kind {
-            FieldKind::Gravity => {
-                subject.instance_axes.turn_back(V3::splat(strength, Vec3::from(self.rule.vector) * seconds))
+        apart!(subject.strength, {
+            let strength = subject.strength;
+            let impulse = strength * seconds;
+            let axes = M3::splat(strength, self.axes);
+            let at = axes.turn_back(subject.position) - V3::splat(strength, self.rule.position.into());
+            let own = axes.turn_back(subject.own_velocity);
+            let distance = at.length() + TINY;
+            let nothing = V3::splat(strength, Vec3::ZERO);
+            let kick = match self.rule.kind {
+                FieldKind::Gravity => {
+                    subject.instance_axes.turn_back(V3::splat(strength, Vec3::from(self.rule.vector) * seconds))
+                }
+                FieldKind::Attractor => axes.turn_back(self.attract(subject, seconds)),
+                FieldKind::Push => at * (impulse / distance),
+                FieldKind::Repel => at * (impulse / (distance * distance)),
+                FieldKind::Wind => V3 { y: impulse, ..nothing },
+                FieldKind::Swirl => V3::splat(strength, Vec3::Z).cross(at).normalize_or(nothing) * impulse,
+                FieldKind::Drag => {
+                    axes.turn_back(subject.whole_velocity) * (impulse.least(impulse.constant(1.0)) * -1.0)
+                }
+                FieldKind::Vortex | FieldKind::Current => {
+                    self.circling(at, impulse) * strength.constant(1.0 / seconds) - own
+                }
+                FieldKind::Turbulence => {
+                    self.swirls(at * strength.constant(1.0 / self.rule.wavelength.unwrap_or(1.0))) * strength - own
+                }
+            };
+            match &self.rule.falloff {
+                Some(falloff) => axes * kick * weakening(falloff, at),
+                None => axes * kick,
             }
-            FieldKind::Attractor => axes.turn_back(self.attract(subject, seconds)),
-            FieldKind::Push => at * (impulse / distance),
-            FieldKind::Repel => at * (impulse / (distance * distance)),
-            FieldKind::Wind => V3 { y: impulse, ..nothing },
-            FieldKind::Swirl => V3::splat(strength, Vec3::Z).cross(at).normalize_or(nothing) * impulse,
-            FieldKind::Drag => axes.turn_back(subject.whole_velocity) * (impulse.least(impulse.constant(1.0)) * -1.0),
-            FieldKind::Vortex | FieldKind::Current => {
-                self.circling(at, impulse) * strength.constant(1.0 / seconds) - own
-            }
-            FieldKind::Turbulence => {
-                self.swirls(at * strength.constant(1.0 / self.rule.wavelength.unwrap_or(1.0))) * strength - own
-            }
-        };
-        match &self.rule.falloff {
-            Some(falloff) => axes * kick * weakening(falloff, at),
-            None => axes * kick,
-        }
+        })
     }
 
     /// A step around Y. It is a chord of the circle, so that the particle does not spiral outwards.

@@ -5,7 +5,7 @@ use emberline_effects::format::{self, Bond, Emitter, Space};
 
 use super::bounds::longest;
 use super::{Frame, FrameBounds};
-use crate::math::{Quaternion, Real};
+use crate::math::{Quaternion, Real, apart};
 use crate::particles::buffer::{Attributes, Column};
 use crate::particles::layout::Layout;
 
@@ -267,20 +267,25 @@ impl Inheritance {
         parent: &Frame<R>,
         base: &mut Frame<R>,
     ) {
-        let bonds = &self.bonds;
-        let mut followed = base.scale;
-        if bonds.follows_scale {
-            followed = parent.scale.magnitudes();
-        } else if bonds.follows_rotation && bonds.takes_mirror() {
-            followed = parent.scale.signs();
-        }
-        let scale = row.vector(kept.scale).times(followed);
-        if let Some(axes) = kept.axes {
-            base.shear(row.matrix(axes).stretched(followed));
-        } else if self.bounds.is_sheared {
-            base.shear(parent.axes.directions().stretched(scale));
-        } else {
-            base.orient(if bonds.follows_rotation { parent.rotation } else { row.quaternion(kept.rotation) }, scale);
-        }
+        apart!(parent.scale.x, {
+            let bonds = &self.bonds;
+            let mut followed = base.scale;
+            if bonds.follows_scale {
+                followed = parent.scale.magnitudes();
+            } else if bonds.follows_rotation && bonds.takes_mirror() {
+                followed = parent.scale.signs();
+            }
+            let scale = row.vector(kept.scale).times(followed);
+            if let Some(axes) = kept.axes {
+                base.shear(row.matrix(axes).stretched(followed));
+            } else if self.bounds.is_sheared {
+                base.shear(parent.axes.directions().stretched(scale));
+            } else {
+                base.orient(
+                    if bonds.follows_rotation { parent.rotation } else { row.quaternion(kept.rotation) },
+                    scale,
+                );
+            }
+        })
     }
 }

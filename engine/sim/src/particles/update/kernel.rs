@@ -38,10 +38,16 @@ impl Limits {
             let V3 { x, y, z } = frame.scale.magnitudes();
             hold = hold & x.below(like.constant(axis)) & y.below(like.constant(axis)) & z.below(like.constant(axis));
         }
-        if let Some(speed) = self.speed {
-            hold = hold & frame.velocity.dot(frame.velocity).below(like.constant(speed * speed));
+        hold & self.hold_speed(frame.velocity)
+    }
+
+    /// The same for the limit of speed alone, which is the only one that a bare body has.
+    #[inline(always)]
+    pub(crate) fn hold_speed<R: Real>(&self, velocity: V3<R>) -> R::Truth {
+        match self.speed {
+            Some(speed) => velocity.dot(velocity).below(velocity.x.constant(speed * speed)),
+            None => !velocity.x.never(),
         }
-        hold
     }
 }
 

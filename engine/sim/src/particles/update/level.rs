@@ -10,7 +10,7 @@ use super::closed_form::ClosedForm;
 use super::drift::{Drift, DriftStep, has_outer_fields};
 use super::inheritance::Inheritance;
 use super::{Animation, Body, BodyModule, Bonds, Environment, Forces, Frame, FrameBounds, Obstacles, Reads};
-use crate::math::{Real, V3};
+use crate::math::{Real, V3, apart};
 use crate::particles::buffer::{Attributes, Column};
 use crate::particles::channel::{ChannelCompiler, CurveReader, Tint};
 use crate::particles::curve::Clocks;
@@ -28,7 +28,9 @@ pub(crate) struct Setting {
     pub(crate) has_place: bool,
     /// Whether its drawing, or a child, reads its velocity.
     pub(crate) shows_velocity: bool,
-    /// Whether its drawing may have tracks that read its age.
+    /// Whether its drawing has channels that may need tracks.
+    pub(crate) has_channels: bool,
+    /// Whether its tail depends on its age.
     pub(crate) shows_age: bool,
     pub(crate) rate: TickRate,
     /// How far a particle may be from its pool's origin.
@@ -175,7 +177,12 @@ impl Level {
         });
         let is_turned = bonds.space == Space::Local && emitter.motion.collision.is_some();
         let is_bare = is_forced
-            && !(is_turned || has_axes || has_children || inheritance.has_position() || closed_form.is_some());
+            && !(is_turned
+                || setting.has_channels
+                || has_axes
+                || has_children
+                || inheritance.has_position()
+                || closed_form.is_some());
         let ends_early = is_forced && has_children;
         let is_timed = !is_bare || setting.shows_age;
         let timing = is_timed.then(|| Timing {
@@ -294,33 +301,35 @@ impl Level {
         environment: &Environment<'_, R, impl Obstacles<R>>,
         pass: Pass,
     ) -> Outcome<R> {
-        let mut outcome = Outcome::uneventful(pose.clocks.age);
-        if let (Some(drift), Some(animation)) = (&self.drift, &self.animation) {
-            if pass != Pass::Tick && drift.reads_position() {
-                drift.remember(row, self.carried_position(row, pose));
+        apart!(pose.clocks.age, {
+            let mut outcome = Outcome::uneventful(pose.clocks.age);
+            if let (Some(drift), Some(animation)) = (&self.drift, &self.animation) {
+                if pass != Pass::Tick && drift.reads_position() {
+                    drift.remember(row, self.carried_position(row, pose));
+                }
+                let step = DriftStep {
+                    animation,
+                    clocks: &pose.clocks,
+                    place: pose.place,
+                    is_running: pose.is_running,
+                    pass,
+                    tick_seconds: self.tick_seconds,
+                };
+                drift.advance(row, &step);
             }
-            let step = DriftStep {
-                animation,
-                clocks: &pose.clocks,
-                place: pose.place,
-                is_running: pose.is_running,
-                pass,
-                tick_seconds: self.tick_seconds,
-            };
-            drift.advance(row, &step);
-        }
-        let mut position = self.carried_position(row, pose);
-        let carriage = self.carriage(row, pose, position, pass);
-        if let Some(module) = &self.body {
-            if !module.is_ballistic {
-                outcome = self.step_body(module, row, pose, (&carriage, environment), pass);
+            let mut position = self.carried_position(row, pose);
+            let carriage = self.carriage(row, pose, position, pass);
+            if let Some(module) = &self.body {
+                if !module.is_ballistic {
+                    outcome = self.step_body(module, row, pose, (&carriage, environment), pass);
+                }
+                position = position + module.at(row, pose.clocks.age).position;
             }
-            position = position + module.at(row, pose.clocks.age).position;
-        }
-        if let Some(drift) = &self.drift {
-            drift.remember(row, position);
-        }
-        outcome
+            if let Some(drift) = &self.drift {
+                drift.remember(row, position);
+            }
+            outcome
+        })
     }
 
     /// How all but its body has moved it to `position` in this step.
@@ -367,26 +376,28 @@ impl Level {
         (carriage, environment): (&Carriage<R>, &Environment<'_, R, O>),
         pass: Pass,
     ) -> Outcome<R> {
-        let clock = module.take_clock(row);
-        let seconds = match pass {
-            Pass::Birth(seconds) if seconds <= 0.0 => return Outcome::uneventful(clock),
-            Pass::Birth(seconds) => seconds,
-            Pass::Tick => self.tick_seconds,
-        };
-        let before = module.stored(row);
-        let stepped = module.step_carried(before, carriage, environment, (clock, seconds));
-        let reaches = module.forces.reaches(stepped.body.position + carriage.own.position);
-        // One that has left its reach stays where it was, so that what follows it does not leave too.
-        let moves = pose.is_running & reaches;
-        let position = V3::choose(moves, stepped.body.position, before.position);
-        module.store(row, Body { position, velocity: V3::choose(moves, stepped.body.velocity, before.velocity) });
+        apart!(pose.clocks.age, {
+            let clock = module.take_clock(row);
+            let seconds = match pass {
+                Pass::Birth(seconds) if seconds <= 0.0 => return Outcome::uneventful(clock),
+                Pass::Birth(seconds) => seconds,
+                Pass::Tick => self.tick_seconds,
+            };
+            let before = module.stored(row);
+            let stepped = module.step_carried(before, carriage, environment, (clock, seconds));
+            let reaches = module.forces.reaches(stepped.body.position + carriage.own.position);
+            // One that has left its reach stays where it was, so that what follows it does not leave too.
+            let moves = pose.is_running & reaches;
+            let position = V3::choose(moves, stepped.body.position, before.position);
+            module.store(row, Body { position, velocity: V3::choose(moves, stepped.body.velocity, before.velocity) });
 
-        let dead = stepped.dead & pose.is_running;
-        if let Some(timing) = self.timing.filter(|_| self.ends_early) {
-            let age = (pose.clocks.age * self.subticks_per_second).nearest();
-            row.set(timing.last_age, R::choose(dead, age, row.number(timing.last_age)));
-        }
-        Outcome { dead, lost: dead & !reaches, hit: stepped.hit & pose.is_running }
+            let dead = stepped.dead & pose.is_running;
+            if let Some(timing) = self.timing.filter(|_| self.ends_early) {
+                let age = (pose.clocks.age * self.subticks_per_second).nearest();
+                row.set(timing.last_age, R::choose(dead, age, row.number(timing.last_age)));
+            }
+            Outcome { dead, lost: dead & !reaches, hit: stepped.hit & pose.is_running }
+        })
     }
 
     /// The velocity of all but its body, as far as formulas give it.

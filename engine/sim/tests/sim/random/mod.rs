@@ -1,6 +1,7 @@
 //! Random effects that use every feature of the format, and random histories of events for them.
 
 mod families;
+mod features;
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -10,6 +11,8 @@ use emberline_proto::v1::*;
 use glam::{DVec3, Quat, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
+
+use self::features::{ANIMATED, FORCES, Feature, GENERAL, HEADS, OUTLINES};
 
 const EFFECTS: usize = 3;
 
@@ -33,10 +36,12 @@ pub struct Case {
 
 impl Case {
     pub fn new(seed: u64, ticks: usize) -> Self {
-        let mut dice = Dice(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)));
+        let mut dice = Dice::new(seed);
         let mut library = Library::default();
         for number in 0..EFFECTS {
             let text = dice.effect();
+            // A test's output shows only when it fails.
+            println!("# effect {number}\n{text}");
             library.insert(
                 Effect::from_toml(&number.to_string(), &text).unwrap_or_else(|error| panic!("{error}\n{text}")),
             );
@@ -45,9 +50,28 @@ impl Case {
     }
 }
 
+/// Each line that the cases are made of, with its numbers filled in.
+pub fn every_feature() -> Vec<String> {
+    let mut dice = Dice::new(0);
+    let features = [GENERAL, FORCES, HEADS, OUTLINES, ANIMATED].into_iter().flatten();
+    features.flat_map(|feature| feature.lines).map(|line| dice.fill(line)).collect()
+}
+
+/// What an emitter's place in its tree allows it.
+#[derive(Clone, Copy, Default)]
+struct Ancestry {
+    depth: usize,
+    parent_collides: bool,
+    is_animated: bool,
+}
+
 struct Dice(TestRng);
 
 impl Dice {
+    fn new(seed: u64) -> Self {
+        Self(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)))
+    }
+
     fn within(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * (self.0.next_u32() >> 8) as f32 / (1 << 24) as f32
     }
@@ -83,86 +107,100 @@ impl Dice {
         text += &self.root_keys();
         text += "parameters.power = { default = 1, min = 0, max = 2 }\n";
         for _ in 0..self.pick(&[1, 2]) {
-            self.emitter("emitter", 0, false, &mut text);
+            self.emitter("emitter", Ancestry::default(), &mut text);
         }
         text + &self.other_tables()
     }
 
-    fn emitter(&mut self, table: &str, depth: usize, parent_collides: bool, text: &mut String) {
-        let (root, space) = (depth == 0, self.pick(&["world", "world", "anchored", "local"]));
-        let (world, children) = (space == "world", if depth < 3 { self.pick(&[0, 0, 0, 1, 2]) } else { 0 });
-        let collides = world && self.chance(0.5);
+    /// At most one line of each feature.
+    fn lines_of(&mut self, features: &[Feature]) -> Vec<&'static str> {
+        features.iter().filter_map(|feature| self.chance(feature.odds).then(|| self.pick(feature.lines))).collect()
+    }
+
+    fn emission(&mut self, ancestry: Ancestry) -> &'static str {
         let mut emissions = vec![
-            "emit.rate = [<5:30>, <30:120>]",
-            "emit = { burst = <1:30>, delay = <0:0.3> }",
+            "emit = { rate = [<5:30>, <30:120>], max_live = 150 }",
+            "emit = { burst = <1:30>, delay = <0:0.3>, max_live = 300 }",
             "emit = { rate = { value = <20:90>, parameter = 'power' }, max_live = 25 }",
-            "emit = { burst = { value = 6, over_time = [[0, 1], [0.1, 0]], period = <0.2:0.6> }, total = 40 }",
+            "emit = { burst = { value = 6, over_time = [[0, 1], [0.1, 0]], period = <0.2:0.6> }, total = 40, max_live = 300 }",
             "emit = { interval = <0:0.1>, spacing = <0.05:1>, initial = 3, duration = <0.5:2>, max_live = 12 }",
+            "emit = { steps = { every = [<0.005:0.02>, 0.05], first = [-0.02, 0.1] }, total = 20, max_live = 150 }",
+            "emit.initial = 1",
         ];
-        emissions.extend((!root).then_some("emit = { when = 'death', burst = <1:4>, max_live = 200 }"));
-        emissions.extend(parent_collides.then_some("emit = { when = 'bounce', burst = 2, max_live = 200 }"));
-        let emission = self.pick(&emissions);
-        let always = [
-            emission,
-            if emission.starts_with("emit.") { "emit.max_live = 150" } else { "" },
-            "position = [<-1:1>, <0:2>, <-1:1>]\ndraw.texture = 'solid'",
-            self.pick(&[
-                "shape = 'point'",
-                "shape.cone = { angle = <0:1.5>, radius = <0:1> }",
-                "shape.circle = { radius = [0, <0:2>], direction = 'around', places = 5 }",
-                "shape.box.size = [<0:3>, <0:3>, <0:3>]",
-                "shape.line.length = <0:5>",
-                "shape.plane = { length = <0:3>, width = <0:3>, v_range = <0:1> }",
-                "shape.sphere.radius = [0, <0:2>]",
-                "shape.spline = { points = [[0, 0, 0], [<0:2>, 1, 0], [2, <0:2>, 1], [3, 0, <0:2>]], v_range = 1, scatter = 0.3 }",
-            ]),
+        emissions.extend((ancestry.depth > 0).then_some("emit = { when = 'death', burst = <1:4>, max_live = 200 }"));
+        emissions.extend(ancestry.parent_collides.then_some("emit = { when = 'bounce', burst = 2, max_live = 200 }"));
+        self.pick(&emissions)
+    }
+
+    fn inheritance(&mut self) -> String {
+        let [position, rotation, scale, color] = [(); 4].map(|()| self.pick(&["always", "always", "birth", "never"]));
+        let between_ticks = self.chance(0.8);
+        format!(
+            "animate.inherit = {{ position = '{position}', rotation = '{rotation}', scale = '{scale}', color = '{color}', \
+             between_ticks = {between_ticks} }}"
+        )
+    }
+
+    fn emitter(&mut self, table: &str, ancestry: Ancestry, text: &mut String) {
+        let is_root = ancestry.depth == 0;
+        let has_animate = self.chance(if ancestry.is_animated { 0.9 } else { 0.35 });
+        let is_animated = has_animate || ancestry.is_animated;
+        let space = if is_animated && !is_root { "world" } else { self.pick(&["world", "world", "anchored", "local"]) };
+        let children = match ancestry.depth {
+            3.. => 0,
+            _ if is_animated => self.pick(&[0, 1, 1, 2]),
+            _ => self.pick(&[0, 0, 0, 1, 2]),
+        };
+
+        let mut lines = vec![
+            self.emission(ancestry),
             self.pick(&["birth.life = [<0:0.5>, <0.5:2.5>]", "birth.life = <0.01:0.2>", "birth.life = <2:6>"]),
-            self.pick(&["birth.size = [<0.005:0.1>, <0.1:0.6>]", "birth.size = { value = <0.02:0.3>, parameter = 'power' }"]),
+            self.pick(&[
+                "birth.size = [<0.005:0.1>, <0.1:0.6>]",
+                "birth.size = { value = <0.02:0.3>, parameter = 'power' }",
+            ]),
         ];
-        let sometimes = [
-            (0.8, "birth.speed = [<-2:2>, <2:15>]"),
-            (0.3, "rotation = [<-3:3>, <-3:3>, <-3:3>]"),
-            (0.2, "birth.pivot = <-1:1>\nbirth.speed_variation = <0:1>"),
-            (0.2, "birth.inherit_velocity = { scale = <0:0.3>, variation = 0.5 }"),
-            (0.5, "birth.angle = [0, 6.28]\nbirth.spin = [<-9:0>, <-1:9>]"),
-            (0.2, "birth.tumble = [<-5:0>, <0:5>]"),
-            (0.4, "birth.shade = [<0:1>, <1:1.5>]\nbirth.alpha = [<0:1>, 1]"),
-            (0.3, "birth.tints = ['#f80', '#3af', '#fff']"),
-            (0.3, "birth.cell = [0, 4]\ndraw.grid = [2, 2]\ndraw.flipbook = [{ cells = [3, 0], repeat = <1:3> }]"),
-            (0.6, "motion.gravity = <-3:12>"),
-            (0.4, "motion.drag = <0:8>"),
-            (0.5, "motion.wind = <0.1:3>"),
-            (0.2, "motion.attraction = <-5:20>"),
-            (0.2, "motion.spring = [<0:40>, <0:5>, <0:40>]"),
-            (0.3, "motion.turbulence = { strength = <1:30>, wavelength = <0.3:4>, frequency = <0:3> }"),
-            (0.1, "motion.die_past_emitter = true"),
-            (0.3, "draw.tail = { time = <0.01:0.3>, cap_by_age = true }"),
-            (
-                0.5,
-                "draw.size = [[0, <0:1>, 'out'], [0.4, <1:3>], [1, 0]]\ndraw.color = ['#fff', '#f40']\ndraw.alpha = [0, 1, 0]",
-            ),
-            (
-                0.2,
-                "draw.by_speed = { speeds = [0, <1:9>], size = [1, <0:3>], color = ['#00f', '#ff0'], alpha = [0.2, 1] }",
-            ),
-            (0.2, "draw.twinkle = { size = [0.5, 1.5] }"),
-            (0.5, "draw.scale_size = true\ndraw.aspect = <0.3:3>"),
-            (if children > 0 { 0.3 } else { 0.0 }, "draw.head = 'none'"),
-            (if root { 0.2 } else { 0.0 }, "copies = [[0, 0, 0], [2, 0, 0]]\nbirth.inherit_movement.scale = 5"),
-            (if root { 0.1 } else { 0.0 }, "vanish_on_stop = true"),
-            (if root { 0.0 } else { 0.4 }, "birth.inherit_tint = true"),
-            (if world { 0.1 } else { 0.0 }, "birth.ground_snap = true"),
-            (if root && world { 0.2 } else { 0.0 }, "motion.follow = { speeds = [0, 10], fractions = [<0:1>, <0:1>] }"),
-            (
-                f32::from(collides),
-                self.pick(&["motion.collision = { bounce = <0:1>, slide = <0:1> }", "motion.collision.die = true"]),
-            ),
+        lines.extend(self.lines_of(GENERAL));
+        if self.chance(if is_animated { 0.2 } else { 0.85 }) {
+            lines.extend(self.lines_of(FORCES));
+        }
+        if children > 0 && self.chance(0.3) {
+            lines.push("draw.head = 'none'");
+        } else if self.chance(0.1) {
+            lines.push("draw.mesh = 'shard'");
+        } else {
+            lines.extend(self.lines_of(HEADS));
+            lines.extend(self.lines_of(OUTLINES));
+        }
+        let by_place = [
+            (is_root, 0.2, "copies = [[0, 0, 0], [2, 0, 0]]\nbirth.inherit_movement.scale = 5"),
+            (is_root, 0.1, "vanish_on_stop = true"),
+            (!is_root, 0.4, "birth.inherit_tint = true"),
+            (is_root && space == "world", 0.2, "motion.follow = { speeds = [0, 10], fractions = [<0:1>, <0:1>] }"),
         ];
+        lines.extend(
+            by_place
+                .into_iter()
+                .filter(|&(is_allowed, odds, _)| is_allowed && self.chance(odds))
+                .map(|(.., line)| line),
+        );
+
         writeln!(text, "[[{table}]]\nspace = '{space}'").unwrap();
-        let chosen: Vec<_> =
-            sometimes.into_iter().filter(|(odds, _)| self.chance(*odds)).map(|(_, line)| line).collect();
-        always.into_iter().chain(chosen).for_each(|line| writeln!(text, "{}", self.fill(line)).unwrap());
-        (0..children).for_each(|_| self.emitter(&format!("{table}.child"), depth + 1, collides, text));
+        if has_animate {
+            writeln!(text, "{}", self.inheritance()).unwrap();
+            lines.extend(self.lines_of(ANIMATED));
+        }
+        for line in &lines {
+            writeln!(text, "{}", self.fill(line)).unwrap();
+        }
+        let parent_collides = lines.iter().any(|line| line.starts_with("motion.collision"));
+        for _ in 0..children {
+            self.emitter(
+                &format!("{table}.child"),
+                Ancestry { depth: ancestry.depth + 1, parent_collides, is_animated },
+                text,
+            );
+        }
     }
 
     fn history(&mut self, ticks: usize) -> Vec<Vec<Event>> {
