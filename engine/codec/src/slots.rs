@@ -230,7 +230,7 @@ impl Slots {
                 prefetch_index(&self.particles, slot);
                 prefetch_index(&self.attributes, slot * self.attribute_count);
                 prefetch_index(&self.segments, slot * self.tracks);
-                prefetch_index(&self.segments, (slot + 1) * self.tracks - 1);
+                prefetch_index(&self.segments, ((slot + 1) * self.tracks).saturating_sub(1));
                 also(slot);
             }
         }

@@ -124,7 +124,8 @@ fn between_ticks_a_particle_is_on_its_true_path_at_any_refresh_rate() {
 
 #[test]
 fn a_frame_that_breaks_the_protocol_is_an_error() {
-    let mut stream = Loopback::new(stage_with("emit.rate = 120\nbirth = { life = 9, speed = 1 }", &[[0.0; 3]]));
+    let mut stream =
+        Loopback::new(stage_with("emit.rate = 120\nbirth = { life = 9, speed = 1 }\nmotion.drag = 1", &[[0.0; 3]]));
     stream.step().unwrap();
     let apply = |frame| Replica::clone(stream.replica()).apply(frame).unwrap_err();
     assert_eq!(apply(Frame { tick: 2, ..Frame::default() }), DecodeError::Invalid("a tick out of order"));

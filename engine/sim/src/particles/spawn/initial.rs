@@ -180,6 +180,12 @@ impl BirthRule {
         index: u32,
         chance: &mut Chance<'_>,
     ) -> Newborn {
+        if level.animation.is_some() {
+            // What drifts starts at nothing, and the row has held other births.
+            for column in &level.state {
+                row[column.0] = 0.0;
+            }
+        }
         let birthplace = shape::sample(&self.shape, &self.surface, index, &mut chance.random);
         let (place, velocity) = self.launch(&birthplace, chance.drivers, &mut chance.random);
         let inherited_velocity = self.inherited_velocity(origin, &mut chance.random);

@@ -113,7 +113,7 @@ pub const ANIMATED: &[Feature] = &[
             "animate.position = { x = [-1, <0:1>], y = { speed = [0, <0:6>], acceleration = <-9:0> } }",
             "animate.position = { x = { start = [-1, 1], end = [<0:3>, 4], slopes = [3, 0], group = 1 }, z = { change = [0, 2], group = 1 } }",
             "animate.position.y = { start = 0, middle = [1, <1:3>], end = -1 }",
-            "animate.position.z = { curve = [[0, 0], [0.2, <0:2>, 'in-out'], [0.4, 0]], over = 'age', after = 'repeat' }",
+            "animate.position.z = { curve = [[0, 0], [0.2, <0:2>, 'in_out'], [0.4, 0]], over = 'age', after = 'repeat' }",
         ],
     ),
     feature(0.15, &["animate.velocity.x = { start = [0, <0:4>], end = 0 }"]),
