@@ -19,7 +19,12 @@ const TICK: Duration = Duration::from_micros(16_667);
 /// The machine's speed must not decide a test, so time sets no budget here.
 fn config(stage_bytes_max: usize, daemon_bytes_max: usize) -> Config {
     let spinning = "birth = { life = 30, size = 0.1 }\nanimate = { rotation.z.speed = 1, position.x = [-1, 1] }";
+    let level = |depth: usize| {
+        let table = ".child".repeat(depth);
+        format!("[[emitter{table}]]\nemit = {{ initial = 5, max_live = 100000 }}\n{spinning}\n")
+    };
     let effects = [
+        ("tree", (0..20).map(level).collect()),
         ("drip", "[[emitter]]\nemit.rate = 60\nbirth = { life = 1, speed = 1 }\ndraw.texture = 'solid'".into()),
         ("pile", format!("[[emitter]]\nemit = {{ initial = 2000, max_live = 2000 }}\n{spinning}")),
     ];
@@ -52,6 +57,21 @@ async fn plays_that_pile_up_are_shed_within_the_stages_bytes_and_closing_frees_t
     send(&stage, 41, vec![v1::CloseStage {}.into()]).await;
     stage.ended().await;
     assert!(stages.capacity.bytes() == 0 && stages.capacity.take_freed(MIB));
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_spawn_of_a_tree_that_cannot_fit_is_cut_short_within_its_tick_and_the_stage_goes_on() {
+    let stages = Arc::new(Stages::new(config(16 * MIB, 64 * MIB)).unwrap());
+    let stage = stages.create_or_join("main").unwrap();
+    // Its twenty levels ask for over a million particles at once.
+    assert_eq!(send(&stage, 1, vec![spawn("drip"), spawn("tree")]).await.refusals, []);
+    for _ in 0..70 {
+        sleep(TICK).await;
+        assert!(status_of(&stages, "main").particle_bytes <= 16 * MIB);
+    }
+    let status = status_of(&stages, "main");
+    assert!(status.births_over_budget > 0 && status.particles_shed > 0, "{status:?}");
+    assert_eq!((status.particles, status.faults, status.health), (60, 0, Health::Warning));
 }
 
 #[tokio::test(start_paused = true)]
