@@ -57,10 +57,9 @@ pub(crate) fn sample(replica: &Replica) {
     let moment = Moment { ticks: -0.5, rate: TickRate::default() };
     for source in replica.sources() {
         std::hint::black_box((source.bounds(), source.placement(-0.5)));
-        source
-            .live_slots()
-            .take(64)
-            .for_each(|slot| _ = std::hint::black_box((source.sample(slot, moment), source.contour(slot, moment))));
+        for slot in source.live_slots().take(64) {
+            std::hint::black_box(source.outlined_sample(slot, moment));
+        }
     }
 }
 
