@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use emberline_bench::{Scene, Script};
+use emberline_effects::Units;
 use emberline_transport::Url;
 
 use crate::output;
@@ -104,7 +105,7 @@ fn failed(error: emberline_bench::Error) -> anyhow::Error {
 /// The match has the starter effects too, as a daemon has.
 fn read_match(events: &Path, effects: Option<&Path>) -> Result<Script> {
     let cues = super::send::file_cues(events, events.display().to_string())?;
-    let library = Shelves::read(effects.map(PathBuf::from).as_slice())?.library();
+    let library = Shelves::read(effects.map(PathBuf::from).as_slice(), Units::default())?.library();
     let events = cues.into_iter().map(|cue| (cue.at, cue.event.into())).collect();
     Script::of_match(library, events).map_err(failed)
 }

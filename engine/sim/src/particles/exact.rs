@@ -95,6 +95,13 @@ impl<'a> Subject<'a> {
         Some(unsized_axes * Mat3::from_diagonal(self.size()))
     }
 
+    fn half_extents(&self) -> Vec3 {
+        match self.axes() {
+            Some(axes) => Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
+            None => (Vec3::from(self.frame.scale) * self.size()).abs(),
+        }
+    }
+
     fn sample(&self, coding: &Coding, index: u32) -> Sample {
         let appearance = &self.node.appearance;
         let Clocks { age, fraction, after_life } = self.clocks;
@@ -110,7 +117,7 @@ impl<'a> Subject<'a> {
             position: self.frame.position.into(),
             tail: appearance.tail.map_or(Vec3::ZERO, |tail| tail.offset(self.frame.velocity, age).into()),
             rotation: self.angles(),
-            scale: (Vec3::from(self.frame.scale) * self.size()).abs(),
+            scale: self.half_extents(),
             color: Vec4::from([0, 1, 2, 3].map(part)).clamp(Vec4::ZERO, Vec4::ONE),
             head_cell,
             tail_cell,

@@ -180,10 +180,13 @@ fn each_feature_alone_holds_the_error_bound_in_a_root_and_in_a_child_of_a_turnin
     for feature in every_feature() {
         for above in ["", "space = 'local'", parent] {
             println!("{above}\n{feature}");
-            let mut pair =
-                Pair::spawning(&format!("{above}\nemit.rate = 30\n{feature}"), Spawn::new(1, "test", [0.0, 1.0, 0.0]));
+            let mut pair = Pair::spawning(
+                &format!("{above}\nemit.rate = 30\ndraw.grid = [2, 2]\n{feature}"),
+                Spawn::new(1, "test", [0.0, 1.0, 0.0]),
+            );
             for tick in 0..75 {
-                pair.send(turning(tick));
+                // Some features end the instance early.
+                drop(pair.try_send(turning(tick)));
                 pair.run(1);
             }
             assert!(pair.accuracy.particle_ticks > 30);

@@ -377,7 +377,9 @@ impl Planner<'_> {
             shares.push((first..).zip(parts).map(part).collect());
         }
         let angle = |axis: usize, number| Need::new(quantity::ROTATION.start + axis, number, radius, ROTATION_KEY);
-        shares.extend(factors.angles.into_iter().map(|(axis, number)| vec![angle(axis, number)]));
+        // Only a life without end excuses a random rate that is too fine for an attribute.
+        let period = self.subject.is_immortal.then_some(TAU);
+        shares.extend(factors.angles.into_iter().map(|(axis, number)| vec![Need { period, ..angle(axis, number) }]));
         shares.extend(factors.wrapping_roll.map(|roll| vec![Need { period: Some(TAU), ..angle(2, roll) }]));
         shares.extend(appearance.ring.iter().flat_map(|ring| ring_shares(ring, reach, longest)));
         builder.spend(&shares, tolerance)?;

@@ -1,4 +1,6 @@
 //! Every key of an emitter that depends on no other, as lines of TOML in which `<low:high>` is a random number.
+//!
+//! They take a texture of four cells for granted.
 
 /// Lines of which an emitter takes at most one.
 pub struct Feature {
@@ -39,7 +41,7 @@ pub const GENERAL: &[Feature] = &[
     feature(0.1, &["birth.ground_snap = true"]),
     feature(0.4, &["birth.shade = [<0:1>, <1:1.5>]\nbirth.alpha = [<0:1>, 1]"]),
     feature(0.3, &["birth.tints = ['#f80', '#3af', '#fff']"]),
-    feature(0.3, &["birth.cell = [0, 4]\ndraw.grid = [2, 2]"]),
+    feature(0.3, &["birth.cell = [0, 4]"]),
     feature(
         0.5,
         &[

@@ -185,7 +185,7 @@ impl Dice {
                 .map(|(.., line)| line),
         );
 
-        writeln!(text, "[[{table}]]\nspace = '{space}'").unwrap();
+        writeln!(text, "[[{table}]]\nspace = '{space}'\ndraw.grid = [2, 2]").unwrap();
         if has_animate {
             writeln!(text, "{}", self.inheritance()).unwrap();
             lines.extend(self.lines_of(ANIMATED));
