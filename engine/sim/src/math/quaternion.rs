@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn euler_angles_give_the_rotation_back_even_where_two_axes_line_up() {
-        for pitch in [0.0, 0.7, -2.5, std::f64::consts::FRAC_PI_2, -1.5707] {
+        for pitch in [0.0, 0.7, -2.5, std::f64::consts::FRAC_PI_2, 1e-4 - std::f64::consts::FRAC_PI_2] {
             let rotation = DQuat::from_euler(EulerRot::YXZ, 2.9, pitch, -1.1);
             let quaternion = Quaternion::from(rotation);
             let angles = quaternion.euler_angles();

@@ -48,7 +48,7 @@ impl BodyModule {
 
     /// Of a ballistic one.
     pub(crate) fn acceleration(&self) -> Vec3 {
-        self.forces.acceleration
+        self.forces.steady_acceleration()
     }
 
     /// What its columns hold.
@@ -76,7 +76,7 @@ impl BodyModule {
 
     #[inline(always)]
     fn flight<R: Real>(&self, start: Body<R>, seconds: R) -> Body<R> {
-        let acceleration = V3::splat(seconds, self.forces.acceleration);
+        let acceleration = V3::splat(seconds, self.forces.steady_acceleration());
         Body {
             position: start.position + start.velocity * seconds + acceleration * (seconds * seconds * 0.5),
             velocity: start.velocity + acceleration * seconds,

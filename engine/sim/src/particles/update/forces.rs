@@ -2,7 +2,7 @@
 
 use emberline_effects::format::{self, Collision, Follow};
 use emberline_proto::{Tick, TickRate};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::Obstacles;
 use crate::math::{Quaternion, Real, V3, sin_turns};
@@ -88,11 +88,13 @@ struct Turbulence {
 /// A node's forces. Those that it lacks are `None`, and cost nothing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Forces {
-    pub(super) acceleration: Vec3,
+    /// This and `spring` have a fourth part of 0. Scalar code loads four numbers at once, and if the fourth were some
+    /// other field that reads as a denormal, a step would take twice as long.
+    acceleration: Vec4,
     drag: Option<f32>,
     wind: Option<f32>,
     attraction: Option<f32>,
-    spring: Option<Vec3>,
+    spring: Option<Vec4>,
     turbulence: Option<Turbulence>,
     pub(super) collision: Option<Collision>,
     die_past_emitter: bool,
@@ -123,11 +125,11 @@ impl Forces {
             }
         });
         Self {
-            acceleration,
+            acceleration: acceleration.extend(0.0),
             drag: nonzero(motion.drag),
             wind: nonzero(motion.wind),
             attraction: nonzero(motion.attraction),
-            spring: (motion.spring != [0.0; 3]).then(|| motion.spring.into()),
+            spring: (motion.spring != [0.0; 3]).then(|| Vec3::from(motion.spring).extend(0.0)),
             turbulence,
             collision: motion.collision,
             die_past_emitter: motion.die_past_emitter,
@@ -136,6 +138,12 @@ impl Forces {
             hit_speed: 0.25 + 1.5 * acceleration.y.abs() / ticks_per_second,
             reach,
         }
+    }
+
+    /// Gravity, and any other acceleration that is the same everywhere.
+    #[inline(always)]
+    pub(super) fn steady_acceleration(&self) -> Vec3 {
+        self.acceleration.truncate()
     }
 
     pub(crate) fn reads(&self) -> Reads {
@@ -181,7 +189,7 @@ impl Forces {
 
     #[inline(always)]
     fn acceleration<R: Real>(&self, position: V3<R>, inputs: &Inputs<R>, clock: R) -> V3<R> {
-        let mut total = V3::splat(clock, self.acceleration);
+        let mut total = V3::splat(clock, self.steady_acceleration());
         if let Some(wind) = self.wind {
             total = total + inputs.wind * clock.constant(wind);
         }

@@ -474,7 +474,7 @@ fn body_module(
     let forces = Forces::new(motion, space == Space::World && !is_attached, setting.rate, setting.reach);
     // A flight that may leave the pool's reach is stepped, since only a step can remove it.
     let seconds = channels.layout.age_max;
-    let flight = (launch_speed + forces.acceleration.length() * seconds / 2.0) * seconds;
+    let flight = (launch_speed + forces.steady_acceleration().length() * seconds / 2.0) * seconds;
     // So is one whose drawing shows its velocity, since that needs tracks anyway.
     let is_tracked = setting.shows_velocity && !setting.is_animated && flight > 0.0;
     let is_ballistic = forces.is_steady() && !takes_velocity && !is_tracked && flight <= setting.reach / 16.0;

@@ -114,7 +114,13 @@ impl Dice {
 
     /// At most one line of each feature.
     fn lines_of(&mut self, features: &[Feature]) -> Vec<&'static str> {
-        features.iter().filter_map(|feature| self.chance(feature.odds).then(|| self.pick(feature.lines))).collect()
+        let mut lines = Vec::new();
+        for feature in features {
+            if self.chance(feature.odds) {
+                lines.push(self.pick(feature.lines));
+            }
+        }
+        lines
     }
 
     fn emission(&mut self, ancestry: Ancestry) -> &'static str {
