@@ -141,7 +141,7 @@ proptest! {
                 for sample in source.live_slots().filter_map(|slot| source.sample(slot, emberline_codec::Moment::on_tick(TickRate::default()))) {
                     let bounds = source.bounds().unwrap();
                     for point in [sample.position, sample.position + sample.tail] {
-                        let reach = (source.placement(0.0).world(point) - bounds.centre).abs() + f64::from(sample.scale.max_element());
+                        let reach = (source.placement(0.0).world(point) - bounds.centre).abs() + f64::from(sample.scale.x);
                         prop_assert!(reach.cmple(bounds.half_size + 1e-3).all(), "{reach} is outside {bounds:?}");
                     }
                 }

@@ -47,3 +47,15 @@ fn a_size_that_the_stream_cannot_carry_is_refused_by_name() {
     let refusal = emberline_sim::check(library(huge).get("test").unwrap()).unwrap_err().to_string();
     assert!(refusal.starts_with("emitter 0: its size") && refusal.ends_with("raise `tolerance`"), "{refusal}");
 }
+
+#[test]
+fn the_scale_along_every_axis_arrives_even_where_it_does_not_shape_the_head() {
+    for draw in ["head = 'camera'", "head = 'fixed'", "strip.widths = [1, 1, 1]"] {
+        let mut pair = Pair::playing(&format!(
+            "emit.initial = 1\nbirth.size = 1\nanimate.scale = {{ x = 2, y = 3, z = 4 }}\ndraw.{draw}"
+        ));
+        pair.run(1);
+        let sample = pair.sources("animated")[0].sample(0, Moment::on_tick(pair.reference.rate())).unwrap();
+        assert_close(sample.scale, [2.0, 3.0, 4.0], 1e-5);
+    }
+}

@@ -325,7 +325,7 @@ impl Planner<'_> {
         sizes
     }
 
-    /// How many of the axes, from X on, shape a head.
+    /// How many of the axes, from X on, shape a head. The scale along the others is sent, but no turn depends on it.
     fn shaping_axes(&self) -> usize {
         let draw = &self.subject.emitter.draw;
         match draw.strip {
@@ -365,7 +365,7 @@ impl Planner<'_> {
                 let lever = outer_lever * other_factors(factors.scales.iter().map(|scale| &scale[axis]), nth);
                 Need::new(quantity::SCALE.start + axis, scale[axis].clone(), lever, SIZE_KEY)
             };
-            shares.push((0..axes).map(need).collect());
+            shares.push((0..3).map(need).collect());
         }
         // Errors of 1 in all nine entries move a point by at most three times its length.
         let basis_lever = 3.0 * reach * largest(&factors.scales);
@@ -383,9 +383,6 @@ impl Planner<'_> {
         shares.extend(factors.wrapping_roll.map(|roll| vec![Need { period: Some(TAU), ..angle(2, roll) }]));
         shares.extend(appearance.ring.iter().flat_map(|ring| ring_shares(ring, reach, longest)));
         builder.spend(&shares, tolerance)?;
-        for unused in axes..3 {
-            builder.copy(quantity::SCALE.start, quantity::SCALE.start + unused);
-        }
         Ok(radius)
     }
 }

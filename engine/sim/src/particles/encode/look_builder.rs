@@ -371,11 +371,6 @@ impl LookBuilder {
         factors.push(sum);
     }
 
-    /// Gives the quantity `to` the same value as `from`.
-    pub(super) fn copy(&mut self, from: usize, to: usize) {
-        self.factors.insert(to, self.factors.get(&from).cloned().unwrap_or_default());
-    }
-
     /// Each sum once, with all the quantities that it multiplies.
     fn distinct_sums(&self) -> Vec<(&Sum, Vec<u32>)> {
         let mut distinct: Vec<(&Sum, Vec<u32>)> = Vec::new();
