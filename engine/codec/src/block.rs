@@ -6,10 +6,10 @@ use crate::attribute_model::{Kinship, Lineage};
 use crate::bits::{BitReader, BitWriter, Packer};
 use crate::error::{require, within};
 use crate::groups::Groups;
+use crate::segment::SPAN_BITS;
 use crate::track_model::{Coder, Renewal};
 use crate::{DecodeError, HORIZON_MAX, Joins, Look, Particle, Pose, SUBTICKS, Segment, Source};
 
-pub(crate) const SPAN_BITS: u32 = 6;
 pub(crate) const PHASE_BITS: u32 = SUBTICKS.ilog2();
 const HOLD_CODE: u32 = HORIZON_MAX + 1;
 

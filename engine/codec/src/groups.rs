@@ -12,8 +12,8 @@ use emberline_proto::limits;
 
 use crate::attribute_model::History;
 use crate::bits::{BitReader, BitWriter, unzigzag, zigzag};
-use crate::block::SPAN_BITS;
 use crate::error::{require, within};
+use crate::segment::SPAN_BITS;
 use crate::track_model::Tracks;
 use crate::{DecodeError, HORIZON_MAX, Look, Segment};
 

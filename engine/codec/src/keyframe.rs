@@ -8,8 +8,9 @@ use glam::DVec3;
 
 use crate::attribute_model::{PREDICTED_MAX, bounded};
 use crate::bits::{BitReader, BitWriter, Packer, unzigzag, zigzag};
-use crate::block::{SPAN_BITS, check_room_for};
+use crate::block::check_room_for;
 use crate::error::require;
+use crate::segment::SPAN_BITS;
 use crate::{Audience, DecodeError, HORIZON_MAX, Header, Look, Particle, Pose, SUBTICKS, Segment, Source, SourceId};
 
 /// The Golomb order of a particle's birth index, age, span and group.

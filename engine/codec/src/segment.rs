@@ -10,6 +10,9 @@ const TERM_ORDERS: [u32; 4] = [8, 7, 4, 2];
 /// No term of a segment is larger in magnitude.
 pub const TERM_MAX: i32 = 1 << 21;
 
+/// The width of the count of ticks that a segment covers.
+pub(crate) const SPAN_BITS: u32 = 6;
+
 /// Scales the skew's shape to peak near 1, as the bow's does, so that one step suits all terms.
 pub const SKEW_GAIN: i32 = 10;
 

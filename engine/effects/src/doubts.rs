@@ -1,6 +1,6 @@
 //! What a file may say, but its artist seldom means.
 
-use crate::format::{ClosedForm, EffectFile, Emitter, Formula, Scaled};
+use crate::format::{ClosedForm, EffectFile, Emit, Emitter, Formula, Scaled};
 
 fn of_closed_form(form: &ClosedForm) -> Option<&'static str> {
     let given = |scaled: Scaled| scaled.vector != [0.0; 3];
@@ -15,16 +15,25 @@ fn of_closed_form(form: &ClosedForm) -> Option<&'static str> {
     }
 }
 
-fn of_emitters(emitters: &[Emitter], path: &str, doubts: &mut Vec<String>) {
+/// An emitter that leaves `max_live` out expects to get all that it emits.
+fn of_need(emitter: &Emitter, file: &EffectFile) -> Option<String> {
+    let Emit { rate, duration, total, max_live, .. } = &emitter.emit;
+    let life = emitter.birth.life.bounds(file)[0];
+    let seconds = if *duration > 0.0 { life.min(*duration) } else { life };
+    let need = (rate.bounds(file)[0] * seconds) as u32;
+    let is_short = *max_live == Emit::default().max_live && need > *max_live && (*total == 0 || total > max_live);
+    is_short.then(|| {
+        format!("its rate and life need {need} particles at once, and an emitter holds {max_live}; use `copies`")
+    })
+}
+
+fn of_emitters(emitters: &[Emitter], file: &EffectFile, path: &str, doubts: &mut Vec<String>) {
     for (index, emitter) in emitters.iter().enumerate() {
-        doubts.extend(
-            emitter
-                .closed_form
-                .iter()
-                .filter_map(of_closed_form)
-                .map(|doubt| format!("emitter {path}{index}: {doubt}")),
-        );
-        of_emitters(&emitter.children, &format!("{path}{index}/"), doubts);
+        let of_form = emitter.closed_form.as_ref().and_then(of_closed_form).map(String::from);
+        for doubt in of_form.into_iter().chain(of_need(emitter, file)) {
+            doubts.push(format!("emitter {path}{index}: {doubt}"));
+        }
+        of_emitters(&emitter.children, file, &format!("{path}{index}/"), doubts);
     }
 }
 
@@ -32,7 +41,7 @@ impl EffectFile {
     /// What is valid, but will most likely not do what was meant.
     pub fn doubts(&self) -> Vec<String> {
         let mut doubts = Vec::new();
-        of_emitters(&self.emitters, "", &mut doubts);
+        of_emitters(&self.emitters, self, "", &mut doubts);
         for (kind, rows) in self.owner.iter().flat_map(|owner| &owner.triggers) {
             if !rows.is_sorted_by(|a, b| a.0 < b.0) {
                 doubts.push(format!("the thresholds of trigger {kind:?} do not rise, so a row can never play"));

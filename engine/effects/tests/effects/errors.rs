@@ -22,8 +22,8 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
         ("emit.rate = 1\ndraw.alpha = [1, [1, 0]]", "fire.toml:4: alpha: a curve mixes"),
         ("emit.rate.parameter = 'heat'", "fire.toml:3: parameter \"heat\" is not declared"),
         (
-            "emit.rate = 1\nspace = 'local'\nmotion.collision = {}",
-            "fire.toml:5: motion.collision needs space = \"world\"",
+            "emit.rate = 1\nbirth.spin = 2\ndraw.head = 'travel'",
+            "fire.toml:5: draw.head is \"travel\", which birth.angle",
         ),
         ("emit.rate = 1\n[[emitter.child]]\nname = 'idle'", "fire.toml:4: emit needs a rate above 0"),
         (
@@ -64,7 +64,7 @@ fn a_missing_or_newer_version_is_named_before_anything_else() {
 fn depth_and_counts_have_stated_limits() {
     let nested: String =
         (1..=4).map(|depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth))).collect();
-    assert!(error(&format!("{nested}emit.rate = 1")).contains("past the limit of 4 levels"));
+    assert!(error(&format!("{nested}emit.rate = 1")).contains("past the limit of 24 levels"));
     assert!(error(&("emit.rate = 1\n[[emitter]]\n".repeat(4096) + "emit.rate = 1")).contains("past the limit of 4096"));
     assert!(error(&format!("emit.rate = 1\ndraw.size = {:?}", [1; 257])).contains("the limit is 256"));
     assert!(error(&format!("position = {}", "[".repeat(100_000))).starts_with("fire.toml:3: "));
@@ -81,7 +81,6 @@ fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
         ("[[decal]]\ndraw.texture = 'glwo'", "fire.toml:3: unknown texture \"glwo\""),
         ("[[decal]]\ndraw.alpha = [1, 0]", "fire.toml:3: alpha is a curve over life, but this has no end"),
         ("[[decal]]\ntype = 'shadow'\nradius = 2", "fire.toml:3: type is \"shadow\", which takes its size"),
-        ("[[emitter]]\nemit.rate = 1\nmotion.drag = 1\nclosed_form.type = 'arc'", "fire.toml:4: motion has forces"),
         (
             "[[emitter]]\nemit.rate = 1\nclosed_form.type = 'ark'",
             "fire.toml:4: unknown type \"ark\"; did you mean \"arc\"?",
@@ -114,6 +113,10 @@ fn what_is_valid_but_does_nothing_is_doubted() {
     let table = [
         ("closed_form.type = 'implode'", "emitter 0: closed_form.c is zero"),
         ("closed_form.a.vector = [0, 1, 0]", "no type"),
+        (
+            "[[emitter.child]]\nemit.rate = 50000\nbirth.life = 3",
+            "emitter 0/0: its rate and life need 150000 particles",
+        ),
         ("[scripts]\na = [{ stop = 0 }]", "slot 0"),
         ("[scripts]\na = [{ at = 1 }]\n[owner]\ntriggers.hit = [[1, 'a'], [0.5, 'a']]", "do not rise"),
     ];

@@ -7,12 +7,12 @@
 //! The choice reads only priorities, serials and counts, so it is the same on every run.
 
 use std::cmp::Reverse;
-use std::ops::Add;
 
 use emberline_proto::Tick;
 
 use super::compile::Tree;
 use super::emitter::{Activity, EmitterInstance};
+use super::load::Load;
 use crate::notices::Notices;
 use crate::scene::Instance;
 
@@ -20,39 +20,6 @@ use crate::scene::Instance;
 const RETURNING_TENTHS: usize = 9;
 /// For this many ticks after shedding, the stage refuses spawns that it would shed. Then the shed may return.
 const PRESSURE_TICKS: u64 = 30;
-
-/// What particles take up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Load {
-    pub(crate) particles: usize,
-    pub(crate) bytes: usize,
-}
-
-impl Add for Load {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { particles: self.particles + other.particles, bytes: self.bytes + other.bytes }
-    }
-}
-
-impl Load {
-    pub(super) fn fits(self, budget: Self) -> bool {
-        self.particles <= budget.particles && self.bytes <= budget.bytes
-    }
-
-    fn tenths(self, tenths: usize) -> Self {
-        Self { particles: self.particles / 10 * tenths, bytes: self.bytes / 10 * tenths }
-    }
-
-    /// The one of a budget's two limits that this load passes, for a message.
-    fn passed_limit(self, budget: Self) -> String {
-        match self.particles > budget.particles {
-            true => format!("{} particles", budget.particles),
-            false => format!("{} MiB", budget.bytes >> 20),
-        }
-    }
-}
 
 /// The latest shedding.
 #[derive(Clone, Debug)]

@@ -11,9 +11,8 @@ use super::appearance::{Appearance, Orientation, inherited_shade, shades};
 use super::channel::ChannelCompiler;
 use super::encode::{Coding, Precision, ScaleClass, Subject, TooFine};
 use super::layout::Layout;
-use super::lifecycle::EndRules;
+use super::lifecycle::{EndRules, parent_bytes};
 use super::spawn::{BirthRule, EmitRule, Lives, is_point};
-use super::stepped::SteppedBuffer;
 use super::update::{Bonds, Kernel, Level, Limits, Setting, launch_speed};
 use crate::math::euler;
 use crate::options::BYTES_MAX_DEFAULT;
@@ -274,7 +273,7 @@ impl Compiler<'_> {
             has_siblings: !emit.is_lone(),
         };
         let coding = draw.is_visible().then(|| Coding::new(&subject)).transpose()?;
-        let stepped_bytes = SteppedBuffer::parent_bytes(frame_width, emitter.children.len());
+        let stepped_bytes = parent_bytes(frame_width, emitter.children.len());
         Ok(Node {
             path: path.into(),
             parent: parentage,

@@ -3,9 +3,9 @@
 use emberline_codec::Source;
 use emberline_proto::TickRate;
 
-use super::budget::Load;
 use super::compile::Tree;
 use super::encode::Stream;
+use super::load::Load;
 use super::pool::NodeState;
 use super::spawn::EmitState;
 use super::transform::EmitterTransform;

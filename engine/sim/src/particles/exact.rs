@@ -12,7 +12,7 @@ use super::compile::{Node, Tree};
 use super::curve::Clocks;
 use super::emitter::EmitterInstance;
 use super::encode::{Coding, by_speed, heading, roll};
-use super::stepped::Lifespan;
+use super::lifecycle::Lifespan;
 use super::update::{Detail, Frame};
 use crate::scene::Instance;
 

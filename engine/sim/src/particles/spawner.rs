@@ -8,6 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::buffer::Attributes;
 use super::compile::Node;
+use super::context::Context;
 use super::draws::Chance;
 use super::emitter::Activity;
 use super::encode::{Arrival, Scratch};
@@ -17,7 +18,6 @@ use super::placer::{Carrier, Lineage, Placer};
 use super::pool::{NodeState, POOLS_MAX, Pool};
 use super::spawn::{EmitState, Releases, Window};
 use super::stepped::Parent;
-use super::tick::Context;
 use super::transform::EmitterTransform;
 use super::update::{Detail, Frame};
 use crate::Counters;

@@ -4,53 +4,15 @@
 //! born from it.
 
 use emberline_codec::SUBTICKS;
-use glam::Vec3;
 
 use super::buffer::ParticleBuffer;
 use super::compile::Node;
 use super::encode::{Arrival, Conditions};
-use super::lifecycle::Endings;
+use super::lifecycle::{Endings, Identity, Lifespan, Parenthood};
 use super::spawn::EmitState;
 use super::update::{BodyModule, Detail, Environment, Obstacles, Outcome, Surroundings};
 use crate::math::derive_seed;
 use crate::memory::capacity_bytes;
-
-/// What each step reads and writes, in subticks.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lifespan {
-    pub(crate) age: u32,
-    /// The age at which it goes.
-    pub(crate) end: u32,
-}
-
-impl Lifespan {
-    /// The subticks since the tick that it was born in.
-    #[inline(always)]
-    pub(crate) fn elapsed(self) -> f32 {
-        (self.age - self.age % SUBTICKS) as f32
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Identity {
-    /// Its number among its pool's births.
-    pub(crate) index: u32,
-    /// Its parent's serial.
-    pub(crate) parent: u32,
-}
-
-/// What a particle that carries emitters keeps for them.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Parenthood {
-    /// Its number among its node's births, in whichever pool.
-    pub(crate) serial: u32,
-    pub(crate) tint: Vec3,
-    /// The last age at which it is known to have a child, or an emitter that is not spent.
-    pub(crate) busy_until: u32,
-    /// Whether it hit something in this tick, and whether it ended.
-    pub(crate) has_hit: bool,
-    pub(crate) has_ended: bool,
-}
 
 /// A particle as one of its child emitters sees it.
 pub(crate) struct Parent<'a> {
@@ -101,12 +63,6 @@ impl SteppedBuffer {
             ended: Vec::new(),
             next_index: 0,
         }
-    }
-
-    /// The most memory that one particle takes if it has `children` emitters.
-    pub(crate) fn parent_bytes(width: usize, children: usize) -> usize {
-        let own = size_of::<(Lifespan, Identity, Parenthood)>() + 2 * width * size_of::<f32>();
-        if children == 0 { 0 } else { own + children * size_of::<EmitState>() }
     }
 
     #[inline(always)]

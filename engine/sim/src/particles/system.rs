@@ -19,13 +19,15 @@ use emberline_effects::Effect;
 use emberline_proto::{Tick, TickRate};
 use rayon::prelude::*;
 
-use super::budget::{Load, Shedder};
+use super::budget::Shedder;
 use super::compile::{CompileError, Tree, compile};
+use super::context::Context;
 use super::emitter::{Activity, EmitterDump, EmitterInstance};
 use super::encode::ScaleClass;
 use super::exact::{ExactParticle, exact_particles};
+use super::load::Load;
 use super::spending::add_by_quantity;
-use super::tick::{Allowance, BATCH_EMITTERS, Batch, Context};
+use super::tick::{Allowance, BATCH_EMITTERS, Batch};
 use crate::costs::{Account, Cost};
 use crate::math::derive_seed;
 use crate::memory::capacity_bytes;

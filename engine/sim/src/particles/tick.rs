@@ -5,18 +5,18 @@ use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 use emberline_codec::Spending;
-use emberline_proto::{Tick, TickRate};
-use fearless_simd::{Level, dispatch};
+use emberline_proto::Tick;
+use fearless_simd::dispatch;
 use prefetch_index::prefetch_index;
 
 use super::compile::{Node, Tree};
+use super::context::Context;
 use super::emitter::EmitterInstance;
 use super::encode::Scratch;
 use super::lifecycle::Endings;
 use super::pool::NodeState;
 use super::spawner::{BirthRows, Spawner};
-use crate::scene::{Instance, Life};
-use crate::world::World;
+use crate::scene::Life;
 use crate::{Counters, Engine};
 
 /// Enough emitter instances that even small ones fill vectors, and few enough that their jobs stay in cache.
@@ -40,26 +40,6 @@ struct Workspace {
 
 thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
-}
-
-/// What every emitter instance reads in a tick.
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub(super) tick: Tick,
-    pub(super) rate: TickRate,
-    pub(super) tick_seconds: f64,
-    pub(super) engine: Engine,
-    pub(super) world: &'a World,
-    pub(super) instances: &'a [Instance],
-}
-
-impl Context<'_> {
-    fn level(&self) -> Level {
-        match self.engine {
-            Engine::Tracks(unit) => unit.level,
-            Engine::Reference => Level::baseline(),
-        }
-    }
 }
 
 /// How many bytes of particles a batch may add in one run.

@@ -3,59 +3,28 @@
 use std::sync::Arc;
 
 use emberline_codec::Look;
-use emberline_effects::Effect;
-use emberline_effects::format::{Emitter, Facing, Strip};
+use emberline_effects::format::{Facing, Strip};
 use emberline_proto::v1::{self, outline::Kind};
 
 use super::colors::{add_colors, add_texture};
-use super::constant::{Constant, Newly};
+use super::constant::Constant;
 use super::head::add_head;
 use super::look_builder::{Built, LookBuilder, Quantiser, bits_for};
-use super::position::{LinearPath, tracked_position, tracked_tail};
-use super::precision::Precision;
+use super::newly::Newly;
+use super::path::LinearPath;
+use super::position::{path_shares, tracked_position, tracked_tail};
 use super::signal::TrackSet;
-use crate::particles::appearance::{Appearance, Orientation, QUAD};
+use super::subject::{Subject, TooFine};
+use crate::particles::appearance::{Orientation, QUAD};
 use crate::particles::buffer::Column;
-use crate::particles::curve::SharedCurve;
 use crate::particles::material::{plain_parts, wire_beyond};
-use crate::particles::spawn::Lives;
-use crate::particles::update::{Frame, Kernel, Level, Limits, Pose};
+use crate::particles::update::{Frame, Level, Limits, Pose};
 
 /// The share of a tolerance that attributes take. The rest covers `f32` rounding.
 const HEAD_SHARE: f32 = 0.98;
 const PATH_SHARE: f32 = 0.9;
 /// The share of the corners' tolerance that a tail's end takes. Its width has the rest.
 const TAIL_SHARE: f32 = 0.75;
-
-/// Names what the stream cannot carry finely enough.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TooFine(pub(crate) &'static str);
-
-/// All that is known of a drawn node when its coding is chosen.
-pub(crate) struct Subject<'a> {
-    pub(crate) effect: &'a Effect,
-    pub(crate) emitter: &'a Emitter,
-    /// Its place in its file, as "0/2".
-    pub(crate) path: &'a str,
-    pub(crate) kernel: &'a Kernel,
-    pub(crate) appearance: &'a Appearance,
-    pub(crate) lives: Lives,
-    /// Whether its particles linger until something ends them.
-    pub(crate) is_immortal: bool,
-    pub(crate) scales_size: bool,
-    pub(crate) precision: Precision,
-    /// How far a particle may be from its pool's origin.
-    pub(crate) reach: f32,
-    pub(crate) launch_speed: f32,
-    /// The age, and its square.
-    pub(crate) age_curves: [Arc<SharedCurve>; 2],
-    /// How many of a row's first columns are its parent's, are needed for its frame, and there are in all.
-    pub(crate) widths: [usize; 3],
-    /// Whether its pools can hold the children of more than one parent.
-    pub(crate) has_cousins: bool,
-    /// Whether one parent can have more than one.
-    pub(crate) has_siblings: bool,
-}
 
 /// A node's look, and how a particle's numbers are made for it.
 #[derive(Debug)]
@@ -152,7 +121,7 @@ impl Coding {
 fn add_motion(subject: &Subject<'_>, builder: &mut LookBuilder, limits: &mut Limits) -> Result<(), TooFine> {
     let precision = &subject.precision;
     match LinearPath::of(subject) {
-        Some(path) => builder.spend(&path.shares(subject.reach), PATH_SHARE * precision.vector_error)?,
+        Some(path) => builder.spend(&path_shares(&path, subject.reach), PATH_SHARE * precision.vector_error)?,
         None => {
             builder.spend(&[tracked_position(subject.reach)], precision.vector_error)?;
             // Forces keep a body within reach themselves.

@@ -12,39 +12,17 @@ use emberline_proto::Tick;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use prefetch_index::prefetch_index;
 
+use super::conditions::{Conditions, KeptConditions};
 use super::fit::Cubic;
+use super::future::{Future, last_tick};
 use super::jobs::{Bundle, LANES, Lanes};
-use super::lookahead::{Future, last_tick};
 use super::precision::LIMIT_STEPS;
+use super::scratch::Scratch;
 use super::signal::TrackSet;
-use super::stream::elapsed;
-use super::{Scratch, Stream};
 use crate::memory::{capacity_bytes, lengthen};
 use crate::particles::buffer::ParticleBuffer;
-use crate::particles::update::{Inputs, Site};
+use crate::particles::lifecycle::elapsed;
 use crate::world::Scenery;
-
-/// All that acts on a pool's particles.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Conditions<'a> {
-    pub(crate) inputs: Inputs<f32>,
-    pub(crate) site: Site,
-    pub(crate) scenery: &'a Arc<Scenery>,
-}
-
-/// The same, kept past the tick.
-#[derive(Debug)]
-pub(super) struct KeptConditions {
-    pub(super) inputs: Inputs<f32>,
-    pub(super) site: Site,
-    scenery: Arc<Scenery>,
-}
-
-impl From<&Conditions<'_>> for KeptConditions {
-    fn from(&Conditions { inputs, site, scenery }: &Conditions<'_>) -> Self {
-        Self { inputs, site, scenery: scenery.clone() }
-    }
-}
 
 /// What a pool keeps in order to go back.
 #[derive(Debug)]
@@ -111,14 +89,18 @@ impl Rewind {
     pub(super) fn heap_bytes(&self) -> usize {
         size_of::<Self>() + self.rows.heap_bytes() + capacity_bytes(&self.ticks)
     }
-}
 
-impl Stream {
-    /// Cuts the segments that the new conditions break, and adds their slots to the scratch's cuts.
-    pub(super) fn replay(&mut self, level: Level, set: &TrackSet, old: &KeptConditions, scratch: &mut Scratch) {
-        let Some(rewind) = &mut self.rewind else { return };
+    /// Cuts the segments that the new conditions break, and adds their slots to the scratch's cuts. `ends` are the
+    /// source's rows at the ends of its segments.
+    pub(super) fn replay(
+        &mut self,
+        level: Level,
+        set: &TrackSet,
+        old: &KeptConditions,
+        (source, ends): (&mut Source, &mut ParticleBuffer),
+        scratch: &mut Scratch,
+    ) {
         let Scratch { replay, future, cuts, .. } = scratch;
-        let source = &self.source;
         let first_cut = cuts.len();
         let now = (source.tick().0 as u32).wrapping_sub(1);
         let mut running = source.live_slots().filter(|&slot| source.particle(slot).segment_end() != now).peekable();
@@ -131,15 +113,15 @@ impl Stream {
             for &slot in slots {
                 let particle = source.particle(slot);
                 // A longer span is a hold, through which the row has not changed.
-                let behind = if particle.span > HORIZON_MAX { 0 } else { now.wrapping_sub(rewind.ticks[slot]) };
+                let behind = if particle.span > HORIZON_MAX { 0 } else { now.wrapping_sub(self.ticks[slot]) };
                 let mut job = replay.push(set, elapsed(particle.age(now.wrapping_sub(behind))), behind);
-                job.set_row(set, rewind.rows.row(slot));
+                job.set_row(set, self.rows.row(slot));
                 job.set_conditions(set, old);
             }
             dispatch!(level, simd => catch_up(simd, set, &old.scenery, &mut replay.bundles()[0], future));
             for (job, &slot) in slots.iter().enumerate() {
-                replay.result(job).copy_row(rewind.rows.row_mut(slot));
-                rewind.ticks[slot] = now;
+                replay.result(job).copy_row(self.rows.row_mut(slot));
+                self.ticks[slot] = now;
             }
 
             // The same lanes again, which hold the present rows now.
@@ -149,24 +131,24 @@ impl Stream {
                 let ahead = particle.segment_end().wrapping_sub(now).min(HORIZON_MAX);
                 let along = now.wrapping_sub(particle.segment_start) as f32 / particle.span as f32;
                 let mut job = replay.push(set, elapsed(particle.age(now)), ahead);
-                job.set_conditions(set, &rewind.conditions);
+                job.set_conditions(set, &self.conditions);
                 job.set_starts(source.segments(slot).iter().map(|segment| segment.at(along)));
             }
-            let scenery = &rewind.conditions.scenery;
+            let scenery = &self.conditions.scenery;
             let bundle = &mut replay.bundles()[0];
-            let holding = dispatch!(level, simd => recheck(simd, set, scenery, bundle, future, (source, slots)));
+            let holding = dispatch!(level, simd => recheck(simd, set, scenery, bundle, future, (&*source, slots)));
             for (job, &slot) in slots.iter().enumerate() {
                 if holding >> job & 1 == 1 {
-                    replay.result(job).copy_row(self.rows.row_mut(slot));
+                    replay.result(job).copy_row(ends.row_mut(slot));
                 } else {
-                    self.rows.put(slot, rewind.rows.row(slot));
+                    ends.put(slot, self.rows.row(slot));
                     cuts.push(slot as u32);
                 }
             }
         }
         drop(running);
         for &slot in &cuts[first_cut..] {
-            self.source.cut(slot as usize);
+            source.cut(slot as usize);
         }
     }
 }

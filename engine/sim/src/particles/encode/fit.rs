@@ -3,8 +3,8 @@
 use emberline_codec::{SKEW_GAIN, TERM_MAX};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
+use super::future::{Future, Series, TICKS, last_tick};
 use super::jobs::{Bundle, Jobs, LANES, Lanes, whole};
-use super::lookahead::{Future, Series, TICKS, last_tick};
 use super::precision::LIMIT_STEPS;
 use super::signal::TrackSet;
 use crate::math::Real;

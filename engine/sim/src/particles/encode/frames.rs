@@ -6,9 +6,9 @@
 use emberline_codec::SUBTICKS;
 use fearless_simd::{Level, prelude::*};
 
+use super::future::{Future, Traced, last_tick};
 use super::jobs::{Bundle, Columns, Lanes, whole};
 use super::lanes::LaneSurroundings;
-use super::lookahead::{Future, Traced, last_tick};
 use super::signal::TrackSet;
 use crate::math::Real;
 use crate::particles::update::{Environment, Surroundings};

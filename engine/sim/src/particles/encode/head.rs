@@ -18,8 +18,9 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use emberline_codec::{Interval, quantity};
 use emberline_effects::format::Strip;
 
-use super::constant::{Constant, Turning};
+use super::constant::Constant;
 use super::look_builder::{LookBuilder, Need, Number, Share, other_factors};
+use super::newly::Turning;
 use super::signal::Signal;
 use super::{Subject, TooFine};
 use crate::particles::appearance::{Orientation, ring_spread};

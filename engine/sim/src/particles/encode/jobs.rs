@@ -3,7 +3,7 @@
 use emberline_codec::{Segment, Span};
 use fearless_simd::{f32x16, prelude::*};
 
-use super::disturbance::KeptConditions;
+use super::conditions::KeptConditions;
 use super::signal::TrackSet;
 use crate::math::{Quaternion, V3};
 use crate::particles::buffer::{Attributes, Column};

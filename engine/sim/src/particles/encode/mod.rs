@@ -20,25 +20,31 @@
 
 mod coding;
 mod colors;
+mod conditions;
 mod constant;
 mod disturbance;
 mod fit;
 mod frames;
+mod future;
 mod groups;
 mod head;
 mod jobs;
 mod lanes;
 mod look_builder;
 mod lookahead;
+mod newly;
+mod path;
 mod position;
 mod precision;
 mod scratch;
 mod signal;
 mod stream;
+mod subject;
 
-pub(crate) use coding::{Coding, Subject, TooFine};
-pub(crate) use disturbance::Conditions;
+pub(crate) use coding::Coding;
+pub(crate) use conditions::Conditions;
 pub(crate) use precision::{Precision, ScaleClass, TOLERANCE_DEFAULT};
 pub(crate) use scratch::Scratch;
 pub(crate) use signal::{by_speed, heading, roll};
 pub(crate) use stream::{Arrival, Stream};
+pub(crate) use subject::{Subject, TooFine};

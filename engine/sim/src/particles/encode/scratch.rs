@@ -5,9 +5,9 @@ use fearless_simd::Level;
 
 use super::Coding;
 use super::fit::fit;
+use super::future::Future;
 use super::groups::Kin;
 use super::jobs::Jobs;
-use super::lookahead::Future;
 use crate::memory::clear_and_trim;
 use crate::particles::buffer::ParticleBuffer;
 use crate::world::Scenery;

@@ -9,7 +9,8 @@ use emberline_codec::{
 use emberline_proto::Tick;
 use fearless_simd::Level;
 
-use super::disturbance::{Conditions, Rewind};
+use super::conditions::Conditions;
+use super::disturbance::Rewind;
 use super::groups::{GroupTable, Kin};
 use super::scratch::PendingBirth;
 use super::signal::TrackSet;
@@ -17,7 +18,7 @@ use super::{Coding, Scratch};
 use crate::Counters;
 use crate::memory::{capacity_bytes, lengthen};
 use crate::particles::buffer::ParticleBuffer;
-use crate::particles::lifecycle::Endings;
+use crate::particles::lifecycle::{Endings, elapsed};
 use crate::particles::spawn::Newborn;
 
 /// A birth, as a pool takes it.
@@ -47,12 +48,6 @@ struct Pending {
     last_birth: u32,
 }
 
-/// The subticks from the tick that a particle of this age was born in.
-#[inline(always)]
-pub(super) fn elapsed(age: u32) -> u32 {
-    age - age % SUBTICKS
-}
-
 /// The encoder of one pool.
 #[derive(Debug)]
 pub(crate) struct Stream {
@@ -62,9 +57,9 @@ pub(crate) struct Stream {
     /// Where that block is in the scratch, until the scratch is shared out.
     written: Range<usize>,
     /// Each slot's exact row at the end of its segments. Without tracks it has no columns.
-    pub(super) rows: ParticleBuffer,
+    rows: ParticleBuffer,
     /// Only for a node that an event can disturb.
-    pub(super) rewind: Option<Box<Rewind>>,
+    rewind: Option<Box<Rewind>>,
     groups: Option<Box<GroupTable>>,
     /// The serial of each slot's parent, for a node whose particles end with it.
     parents: Option<Vec<u32>>,
@@ -135,7 +130,7 @@ impl Stream {
             let before = rewind.change(set, conditions, &self.source);
             self.horizon = rewind.horizon(self.source.tick());
             if let Some(before) = before {
-                self.replay(level, set, &before, scratch);
+                rewind.replay(level, set, &before, (&mut self.source, &mut self.rows), scratch);
             }
         }
         if endings.any() {

@@ -1,0 +1,28 @@
+//! What the particles' tick reads of the rest of the stage.
+
+use emberline_proto::{Tick, TickRate};
+use fearless_simd::Level;
+
+use crate::Engine;
+use crate::scene::Instance;
+use crate::world::World;
+
+/// What every emitter instance reads in a tick.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub(super) tick: Tick,
+    pub(super) rate: TickRate,
+    pub(super) tick_seconds: f64,
+    pub(super) engine: Engine,
+    pub(super) world: &'a World,
+    pub(super) instances: &'a [Instance],
+}
+
+impl Context<'_> {
+    pub(super) fn level(&self) -> Level {
+        match self.engine {
+            Engine::Tracks(unit) => unit.level,
+            Engine::Reference => Level::baseline(),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What particles take up, and what a stage may spend on them.
+
+use std::ops::Add;
+
+/// A count of particles, and the memory that they are accounted at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Load {
+    pub(crate) particles: usize,
+    pub(crate) bytes: usize,
+}
+
+impl Add for Load {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { particles: self.particles + other.particles, bytes: self.bytes + other.bytes }
+    }
+}
+
+impl Load {
+    pub(super) fn fits(self, budget: Self) -> bool {
+        self.particles <= budget.particles && self.bytes <= budget.bytes
+    }
+
+    pub(super) fn tenths(self, tenths: usize) -> Self {
+        Self { particles: self.particles / 10 * tenths, bytes: self.bytes / 10 * tenths }
+    }
+
+    /// The one of a budget's two limits that this load passes, for a message.
+    pub(super) fn passed_limit(self, budget: Self) -> String {
+        match self.particles > budget.particles {
+            true => format!("{} particles", budget.particles),
+            false => format!("{} MiB", budget.bytes >> 20),
+        }
+    }
+}
