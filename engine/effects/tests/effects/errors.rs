@@ -63,7 +63,7 @@ fn a_missing_or_newer_version_is_named_before_anything_else() {
 #[test]
 fn depth_and_counts_have_stated_limits() {
     let nested: String =
-        (1..=4).map(|depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth))).collect();
+        (1..=24).map(|depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth))).collect();
     assert!(error(&format!("{nested}emit.rate = 1")).contains("past the limit of 24 levels"));
     assert!(error(&("emit.rate = 1\n[[emitter]]\n".repeat(4096) + "emit.rate = 1")).contains("past the limit of 4096"));
     assert!(error(&format!("emit.rate = 1\ndraw.size = {:?}", [1; 257])).contains("the limit is 256"));
