@@ -26,7 +26,7 @@ fn config(stage_bytes_max: usize, daemon_bytes_max: usize) -> Config {
     let effects = [
         ("tree", (0..20).map(level).collect()),
         ("drip", "[[emitter]]\nemit.rate = 60\nbirth = { life = 1, speed = 1 }\ndraw.texture = 'solid'".into()),
-        ("pile", format!("[[emitter]]\nemit = {{ initial = 2000, max_live = 2000 }}\n{spinning}")),
+        ("pile", format!("[[emitter]]\nemit.initial = 10000\n{spinning}")),
     ];
     let mut library = Library::default();
     for (name, emitters) in effects {
