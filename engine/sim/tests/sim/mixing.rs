@@ -1,6 +1,6 @@
 //! Keys of `motion` and `birth` on emitters that importers write, which are animated and in local space.
 
-use emberline_proto::v1::{SetParameter, Wind};
+use emberline_proto::v1::{Collider, SetParameter, Wind, collider};
 use glam::Quat;
 
 use super::*;
@@ -21,6 +21,19 @@ fn one_line_makes_an_animated_spark_bounce_as_high_as_its_speed_allows() {
     let heights = heights(&mut Pair::playing(&format!("{SPARK}\nmotion.collision.bounce = 0.5")), 200);
     assert!(heights.iter().all(|&height| height > -1e-4), "{heights:?}");
     assert_near(heights[33..60].iter().copied().fold(0.0, f64::max), 0.25, 0.03);
+    assert_near(heights[199], 0.0, 1e-3);
+}
+
+#[test]
+fn the_same_spark_bounces_off_a_collider_and_falls_from_its_edge() {
+    let mut pair = Pair::playing(&format!("{SPARK}\nmotion.collision = {{ bounce = 0.5, slide = 1 }}"));
+    let shape = Some(collider::Shape::BoxSize(Vec3::new(2.0, 1.0, 2.0).into()));
+    pair.send(Collider { id: 1, position: Some(DVec3::ZERO.into()), shape, ..Collider::default() });
+
+    // It falls half a metre onto the box, and rises a quarter of that. After a second it is past the edge.
+    let heights = heights(&mut pair, 200);
+    assert!(heights[..58].iter().all(|&height| height > 0.499), "{heights:?}");
+    assert_near(heights[25..42].iter().copied().fold(0.0, f64::max), 0.625, 0.02);
     assert_near(heights[199], 0.0, 1e-3);
 }
 
