@@ -110,10 +110,17 @@ impl<R: Real> Mul<R> for V3<R> {
     }
 }
 
+impl V3<f32> {
+    #[inline(always)]
+    pub(crate) const fn of(Vec3 { x, y, z }: Vec3) -> Self {
+        Self { x, y, z }
+    }
+}
+
 impl From<Vec3> for V3<f32> {
     #[inline(always)]
-    fn from(Vec3 { x, y, z }: Vec3) -> Self {
-        Self { x, y, z }
+    fn from(vector: Vec3) -> Self {
+        Self::of(vector)
     }
 }
 

@@ -75,6 +75,18 @@ impl Attributes<f32> for [f32] {
     fn constant(&self, value: f32) -> f32 {
         value
     }
+
+    // These check the bounds once, and not for each part.
+    #[inline(always)]
+    fn vector(&self, first: Column) -> V3<f32> {
+        let parts = &self[first.0..][..3];
+        V3 { x: parts[0], y: parts[1], z: parts[2] }
+    }
+
+    #[inline(always)]
+    fn set_vector(&mut self, first: Column, vector: V3<f32>) {
+        self[first.0..][..3].copy_from_slice(&vector.to_array());
+    }
 }
 
 /// Rows of one width, by slot.
@@ -109,6 +121,12 @@ impl ParticleBuffer {
     #[inline(always)]
     pub(crate) fn row_mut(&mut self, slot: usize) -> &mut [f32] {
         &mut self.values[slot * self.width..][..self.width]
+    }
+
+    /// Every row, of a buffer that has columns.
+    #[inline(always)]
+    pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        self.values.chunks_exact_mut(self.width)
     }
 
     /// A slot's row, which is added if the slot is new.

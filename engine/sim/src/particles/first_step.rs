@@ -64,7 +64,7 @@ pub(super) fn first_step(
         outcome.dead = stepped.dead;
         module.store(row, body);
     }
-    let frame = Frame { position: body.position, velocity: body.velocity, ..Frame::identity(0.0) };
+    let frame = Frame { position: body.position, velocity: body.velocity, ..Frame::IDENTITY };
     if let Some(coding) = node.coding.as_ref().filter(|coding| coding.has_constants()) {
         coding.complete(row, node.level(), &node.level().pose(row, 0.0, parent), &frame);
     }

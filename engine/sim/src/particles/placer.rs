@@ -78,7 +78,7 @@ impl<'a> Placer<'a> {
         let local = |world: Vec3| self.transform.now.turn_back(self.node.space, world) * self.per_metre;
         let unturned = Quaternion::IDENTITY;
         Origin {
-            heritage: Heritage { parent: Frame::identity(0.0), launch: unturned, reorientation: unturned },
+            heritage: Heritage { parent: Frame::IDENTITY, launch: unturned, reorientation: unturned },
             launch: Launch { rotation: unturned, position: Vec3::ZERO },
             axes: Mat3::IDENTITY,
             velocity: local(self.carrier.velocity),

@@ -244,9 +244,9 @@ impl Spawner<'_> {
         let pool = &mut self.state.pools[at];
         let conditions = transform.conditions(node, pool.origin, instance.scale, self.context.world);
         let placer = Placer::new(node, transform, carrier, pool.origin, instance.scale);
-        let BirthRows { row, unstepped } = &mut *self.rows;
-        let nobody = Frame::identity(0.0);
-        let followed = carrier.lineage.map_or(&nobody, |lineage| &lineage.now);
+        let row = &mut self.rows.row[..];
+        let unstepped = &mut self.rows.unstepped;
+        let followed = carrier.lineage.map_or(&Frame::IDENTITY, |lineage| &lineage.now);
         if let Some(lineage) = carrier.lineage.filter(|_| node.kernel.follows()) {
             let width = lineage.node.frame_width;
             row[..width].copy_from_slice(&lineage.row[..width]);
@@ -271,7 +271,7 @@ impl Spawner<'_> {
                 snap_to_ground(node, row, followed, &conditions, &transform.now.axes);
             }
             if !node.children.is_empty() {
-                unstepped.clone_from(row);
+                (*row).clone_into(unstepped);
             }
             let outcome = first_step(node, row, followed, &conditions, seconds_ago);
             self.counters.out_of_reach += u64::from(outcome.lost);

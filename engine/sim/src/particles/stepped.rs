@@ -10,7 +10,7 @@ use super::compile::Node;
 use super::encode::{Arrival, Conditions};
 use super::lifecycle::{Endings, Identity, Lifespan, Parenthood};
 use super::spawn::EmitState;
-use super::update::{BodyModule, Detail, Environment, Obstacles, Outcome, Surroundings};
+use super::update::{BodyModule, Detail, Environment, Inputs, Obstacles, Outcome, Surroundings};
 use crate::math::derive_seed;
 use crate::memory::capacity_bytes;
 
@@ -159,9 +159,9 @@ impl SteppedBuffer {
         let limits = node.limits();
         match node.kernel.bare_body() {
             Some(body) if node.kernel.reads.ground && around.scenery.has_solids() => {
-                self.step_bodies(node, body, conditions, &around, endings)
+                self.step_bodies(node, body, &conditions.inputs, &around)
             }
-            Some(body) => self.step_bodies(node, body, conditions, &(), endings),
+            Some(body) => self.step_bodies(node, body, &conditions.inputs, &()),
             None if node.kernel.state.is_empty() && !limits.any() => {
                 self.step_each(node, endings, |_, _| Outcome::uneventful(0.0))
             }
@@ -176,31 +176,36 @@ impl SteppedBuffer {
         }
     }
 
+    /// For bare bodies, which have no children and no rules for ending.
     // A loop with no call to the collision code keeps a body in registers, and takes half the time.
     #[inline(never)]
     fn step_bodies(
         &mut self,
         node: &Node,
         module: &BodyModule,
-        Conditions { inputs, .. }: &Conditions<'_>,
+        inputs: &Inputs<f32>,
         obstacles: &impl Obstacles<f32>,
-        endings: &Endings<'_>,
     ) -> Aged {
         let limits = node.limits();
         let seconds = node.level().tick_seconds;
-        self.step_each(
-            node,
-            endings,
-            #[inline(always)]
-            |row, _| {
-                let clock = module.take_clock(row);
-                let stepped = module.forces.step(module.stored(row), inputs, obstacles, clock, seconds);
-                module.store(row, stepped.body);
-                let lost = stepped.dead && !module.forces.reaches(stepped.body.position);
-                Outcome { dead: stepped.dead, lost, hit: stepped.hit }
-                    .or_lost(!limits.hold_speed(stepped.body.velocity))
-            },
-        )
+        let mut aged = Aged { occupied: self.lifespans.len(), lost: 0 };
+        for (at, (lifespan, row)) in self.lifespans.iter_mut().zip(self.rows.rows_mut()).enumerate() {
+            lifespan.age += SUBTICKS;
+            if lifespan.age >= lifespan.end {
+                aged.occupied -= 1;
+                self.ended.push(at);
+                continue;
+            }
+            let clock = module.take_clock(row);
+            let stepped = module.forces.step(module.stored(row), inputs, obstacles, clock, seconds);
+            module.store(row, stepped.body);
+            let is_too_fast = !limits.hold_speed(stepped.body.velocity);
+            if stepped.dead || is_too_fast {
+                aged.lost += u64::from(is_too_fast || !module.forces.reaches(stepped.body.position));
+                self.ended.push(at);
+            }
+        }
+        aged
     }
 
     /// `step` takes a row to a number of subticks after the tick that it was made in.

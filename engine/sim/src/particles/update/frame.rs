@@ -56,6 +56,16 @@ impl<R: Real> Frame<R> {
 }
 
 impl Frame<f32> {
+    /// [`Frame::identity`] for one particle.
+    pub(crate) const IDENTITY: Self = Self {
+        position: V3::of(Vec3::ZERO),
+        velocity: V3::of(Vec3::ZERO),
+        rotation: Quaternion::IDENTITY,
+        scale: V3::of(Vec3::ONE),
+        axes: M3 { x: V3::of(Vec3::X), y: V3::of(Vec3::Y), z: V3::of(Vec3::Z) },
+        color: [1.0; 4],
+    };
+
     /// Its axes and colour, with the axes `back` of the way to those of the tick before.
     pub(crate) fn back_towards(&self, before: &Self, back: f32, is_sheared: bool) -> Self {
         let mut frame = *self;

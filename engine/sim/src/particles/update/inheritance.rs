@@ -200,7 +200,7 @@ impl Inheritance {
     fn keep_axes(&self, row: &mut [f32], kept: KeptAxes, heritage: &Heritage) {
         let Bonds { inherit, follows_rotation, follows_scale, .. } = self.bonds;
         // What is followed is left neutral here, so that the kernel need only multiply it in.
-        let neutral = Frame::identity(0.0);
+        let neutral = Frame::IDENTITY;
         let emitter = Frame { rotation: heritage.launch, ..neutral };
         let turned = match inherit.rotation {
             _ if follows_rotation => &neutral,
