@@ -129,10 +129,12 @@ impl Accuracy {
 
     /// `None` if the rows differ in number, or in what must be exact.
     fn include_rows(&mut self, source: &Source, exact: &ExactGeometry) -> Option<()> {
-        let (vertices, placement) = (source.look().vertices?, source.placement(0.0));
+        let vertices = source.look().vertices?;
+        let placement = source.placement(0.0);
         let rows = source.rows().filter(|rows| rows.values().len() == exact.values.len())?;
         let vector = |row: &[i64]| DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64) * vertices.step;
-        let (tolerance, tint) = (f64::from(exact.tolerance), rows.dials()[1].tint());
+        let tolerance = f64::from(exact.tolerance);
+        let tint = rows.dials()[1].tint();
         for (row, truth) in rows.iter().zip(exact.values.chunks_exact(columns(vertices.form()))) {
             let miss = match vertices.form() {
                 Form::Model | Form::Carrier => {
@@ -154,7 +156,8 @@ impl Accuracy {
             };
             let [mut decoded, mut color] = [Vec4::ONE; 2];
             for (channel, column) in (0..4).rev().zip(channels.rev()) {
-                (decoded[channel], color[channel]) = ((row[column] as f64 / COLOR_STEPS) as f32, truth[column] as f32);
+                decoded[channel] = (row[column] as f64 / COLOR_STEPS) as f32;
+                color[channel] = truth[column] as f32;
             }
             if vertices.form() == Form::Ribbon {
                 let reach = (vector(&row[3..]) - DVec3::from_slice(&truth[3..])).length();

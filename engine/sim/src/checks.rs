@@ -52,7 +52,8 @@ pub(crate) fn number(what: &str, value: f32, range: RangeInclusive<f32>) -> Chec
 }
 
 pub(crate) fn position(position: v1::Position) -> Checked<DVec3> {
-    let (position, limit) = (DVec3::from(position), limits::WORLD_METRES_MAX);
+    let position = DVec3::from(position);
+    let limit = limits::WORLD_METRES_MAX;
     let inside = position.abs().cmple(DVec3::splat(limit)).all();
     require(inside, format_args!("position {:?} must be finite and within {limit:e} m", position.to_array()))?;
     Ok(position)

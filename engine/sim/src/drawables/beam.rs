@@ -33,11 +33,14 @@ impl Beam {
     }
 
     fn begin(&self, instance: &Instance, context: &mut DrawContext<'_>) -> Retained {
-        let (effect, file) = (&instance.effect, instance.effect.file());
+        let effect = &instance.effect;
+        let file = instance.effect.file();
         let beam = &file.beams[self.index];
         let look = context.look_of(effect, &format!("{}/beam/{}", effect.name(), self.index), || {
             let step = file.tolerance.unwrap_or(TOLERANCE_DEFAULT).into();
-            let (face_camera, half_width, scroll_period) = (beam.face_camera, beam.half_width, beam.period);
+            let face_camera = beam.face_camera;
+            let half_width = beam.half_width;
+            let scroll_period = beam.period;
             let vertices = v1::Vertices {
                 form: Form::Beam.into(),
                 step,
@@ -63,7 +66,8 @@ impl Beam {
     ) {
         let length = from.distance(to);
         let pieces = ((length / f64::from(beam.segment * scale) + 2.0) as usize).clamp(2, 256);
-        let (points, count) = (&mut self.hops[hop], (pieces + 1) * beam.strands as usize);
+        let points = &mut self.hops[hop];
+        let count = (pieces + 1) * beam.strands as usize;
         let fresh = points.len() != count;
         points.resize(count, from);
         for (point, nth) in points.iter_mut().zip((0..=pieces).cycle()) {
@@ -101,7 +105,8 @@ impl Drawable for Beam {
         self.drawing.iter_mut().for_each(Retained::begin_tick);
         let mut drawing = self.drawing.take().unwrap_or_else(|| self.begin(instance, context));
         let time = drawing.source.age_subticks(0.0) / f64::from(SUBTICKS) * context.rate.tick_seconds();
-        let (ends, life) = (endpoints(beam, instance, context), f64::from(beam.life));
+        let ends = endpoints(beam, instance, context);
+        let life = f64::from(beam.life);
         let whole_life = (ends.len() - 1) as f64 * life;
         let over = if beam.persistent { instance.life != Life::Playing } else { time + SLACK_SECONDS >= whole_life };
         if over || instance.life >= Life::Stopped {
@@ -109,13 +114,15 @@ impl Drawable for Beam {
         }
         self.hops.resize(ends.len() - 1, Vec::new());
         self.shown = !instance.shown.hidden;
-        let (mut middles, mut showing) = (DVec3::ZERO, 0.0);
+        let mut middles = DVec3::ZERO;
+        let mut showing = 0.0;
         for (hop, pair) in ends.windows(2).enumerate() {
             let since = time + SLACK_SECONDS - hop as f64 * f64::from(beam.stagger);
             match pair[0].zip(pair[1]).filter(|_| self.shown && since >= 0.0 && (beam.persistent || since < life)) {
                 Some((from, to)) => {
                     self.crawl(hop, beam, [from, to], instance.scale, context);
-                    (middles, showing) = (middles + from.midpoint(to), showing + 1.0);
+                    middles += from.midpoint(to);
+                    showing += 1.0;
                 }
                 None => self.hops[hop].clear(),
             }

@@ -62,7 +62,8 @@ impl DrawContext<'_> {
     ) -> Header {
         *self.serials += 1;
         let (size_scale, owner) = of.map_or((1.0, 0), |instance| (instance.scale, instance.owner_id));
-        let (id, space) = (SourceId((*self.serials - 1) << 24), v1::keyframe::Space::Unspecified);
+        let id = SourceId((*self.serials - 1) << 24);
+        let space = v1::keyframe::Space::Unspecified;
         Header { id, look, origin, space, scale: 1.0, size_scale, owner, audience }
     }
 

@@ -41,12 +41,14 @@ impl Decal {
     pub(super) fn new(file: &EffectFile, index: usize, seed: u64) -> Self {
         let decal = &file.decals[index];
         let (sin, cos) = sin_cos(Random::new(!seed).between(decal.angle.ends()));
-        let (turn, tint) = (DVec2::new(cos.into(), (-sin).into()).normalize(), Tint::new(&decal.draw, file, seed));
+        let turn = DVec2::new(cos.into(), (-sin).into()).normalize();
+        let tint = Tint::new(&decal.draw, file, seed);
         Self { index, turn, tint, drawing: None, projected: None, resting: 0, shown: false }
     }
 
     fn begin(&self, instance: &Instance, context: &mut DrawContext<'_>) -> Retained {
-        let (effect, decal) = (&instance.effect, &instance.effect.file().decals[self.index]);
+        let effect = &instance.effect;
+        let decal = &instance.effect.file().decals[self.index];
         let style = match decal.kind {
             DecalKind::Ground => GROUND,
             DecalKind::Ring => RING,
@@ -59,7 +61,8 @@ impl Decal {
 
     /// Its box at a size of 1.
     fn patch(&self, decal: &format::Decal, instance: &Instance) -> Patch {
-        let (centre, ahead) = (instance.to_world(Vec3::from(decal.position).as_dvec3()), heading(instance.rotation));
+        let centre = instance.to_world(Vec3::from(decal.position).as_dvec3());
+        let ahead = heading(instance.rotation);
         if decal.kind != DecalKind::Shadow {
             let half_size = DVec2::new(1.0, decal.aspect.into()) * f64::from(decal.radius * instance.scale);
             let reach = 2.0 * half_size.max_element();
@@ -68,7 +71,8 @@ impl Decal {
         let limit = Vec3::splat(SHADOW_METRES_MAX);
         let [low, high] =
             instance.body().bounds.map(|corner| (corner.clamp(-limit, limit) * instance.scale).as_dvec3());
-        let (middle, half) = (low.midpoint(high), ((high - low) / 2.0).max(DVec3::splat(MOVE_METRES_MIN)));
+        let middle = low.midpoint(high);
+        let half = ((high - low) / 2.0).max(DVec3::splat(MOVE_METRES_MIN));
         let shift = ahead.perp() * middle.x - ahead * middle.z;
         let half_size = ahead.perp().abs() * half.x + ahead.abs() * half.z;
         Patch {
@@ -111,8 +115,8 @@ impl Drawable for Decal {
             .filter(|_| !instance.changes.pose && self.resting == 0)
             .unwrap_or_else(|| self.patch(decal, instance));
         let Some(drawing) = &mut self.drawing else { return false };
-        let (age, life) =
-            (drawing.source.age_subticks(0.0), if decal.life > 0.0 { context.subticks(decal.life.into()) } else { 0 });
+        let age = drawing.source.age_subticks(0.0);
+        let life = if decal.life > 0.0 { context.subticks(decal.life.into()) } else { 0 };
         if if life > 0 { age >= life.into() } else { instance.life != Life::Playing } {
             return false;
         }

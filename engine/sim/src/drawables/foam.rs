@@ -72,7 +72,8 @@ impl Foam {
     /// The foam, if any, of an owner of this height that has gone from `before` to `now` in `seconds`.
     fn emit(&mut self, [before, now]: [Wader; 2], height: f64, scale: f32, seconds: f64) -> Option<Ripple> {
         self.cooldown -= seconds;
-        let (gate, splash) = ((2.0 * height).max(0.9144), SPLASH_SHARE * height);
+        let gate = (2.0 * height).max(0.9144);
+        let splash = SPLASH_SHARE * height;
         let crossed = (before.depth < splash) != (now.depth < splash);
         if now.depth <= 0.0 || now.depth >= gate || (self.cooldown > 0.0 && !crossed) {
             return None;
@@ -111,13 +112,14 @@ impl Foam {
         context: &mut DrawContext<'_>,
     ) {
         let (sin, cos) = sin_cos(TAU * self.random.unit());
-        let (centre, ahead) =
-            (instance.position.with_y(water.surface()), ripple.ahead.unwrap_or(DVec2::new(cos.into(), sin.into())));
+        let centre = instance.position.with_y(water.surface());
+        let ahead = ripple.ahead.unwrap_or(DVec2::new(cos.into(), sin.into()));
         let extent = (ripple.size + ripple.growth * ripple.life) * f64::from(foam.draw.size.bounds()[1]);
         let patch = Patch { centre, ahead, half_size: DVec2::splat(extent), heights: [-1.0, 1.0] };
         push_wet_cells(&patch, water, context);
 
-        let (effect, anchor) = (&instance.effect, water.bounds.centre);
+        let effect = &instance.effect;
+        let anchor = water.bounds.centre;
         let (shape, texture) =
             if ripple.ahead.is_some() { ("wake", &*foam.wake_texture) } else { ("ring", foam.texture()) };
         let look = context.look_of(effect, &format!("{}/foam/{shape}", effect.name()), || {
@@ -151,7 +153,8 @@ fn push_wet_cells(patch: &Patch, water: &Water, context: &mut DrawContext<'_>) {
             .filter(|&cell| water.is_wet(&context.world.scenery, cell))
             .collect();
         for run in cells.chunk_by(|a, b| a.x + 1 == b.x) {
-            let (low, high) = (water.corner(run[0]), water.corner(run[run.len() - 1] + 1));
+            let low = water.corner(run[0]);
+            let high = water.corner(run[run.len() - 1] + 1);
             patch.push_clipped(&[low, low.with_x(high.x), high, low.with_z(high.z)], &|_| 1.0, context.canvas);
         }
     }
@@ -164,7 +167,8 @@ impl Drawable for Foam {
 
     fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> bool {
         let (Some(foam), Life::Playing) = (&instance.effect.file().foam, instance.life) else { return false };
-        let (world, position) = (context.world, instance.position);
+        let world = context.world;
+        let position = instance.position;
         let water = world.scenery.water_over(position).filter(|_| !instance.shown.hidden);
         let now = Wader {
             position,

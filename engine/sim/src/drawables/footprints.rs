@@ -41,7 +41,8 @@ impl Footprints {
         let here = instance.position.xz();
         let from = *self.stepped_at.insert(self.stepped_at.filter(|_| !instance.changes.teleported).unwrap_or(here));
         (prints.stride > 0.0 && from.distance(here) >= f64::from(prints.stride * instance.scale)).then(|| {
-            (self.stepped_at, self.right) = (Some(here), !self.right);
+            self.stepped_at = Some(here);
+            self.right = !self.right;
             Footfall { position: None, right: !self.right }
         })
     }
@@ -53,7 +54,8 @@ impl Footprints {
         instance: &Instance,
         context: &mut DrawContext<'_>,
     ) {
-        let (ahead, side) = (heading(instance.rotation), if right { 1.0 } else { -1.0 });
+        let ahead = heading(instance.rotation);
+        let side = if right { 1.0 } else { -1.0 };
         let beside = ahead.perp() * (side * f64::from(prints.spread * instance.scale));
         let centre = position.unwrap_or(instance.position + DVec3::new(beside.x, 0.0, beside.y));
         let half_size = (Vec2::from(prints.size) * instance.scale).as_dvec2();
@@ -69,10 +71,8 @@ impl Footprints {
         });
         let audience = Audience { range: RANGE_METRES.min(effect.file().range), ..instance.audience() };
         let mut mark = context.begin_source(look, centre, audience, Some(instance));
-        let (tint, life) = (
-            self.tint.at(self.ticks as f64 * context.rate.tick_seconds(), instance),
-            context.subticks(prints.life.into()),
-        );
+        let tint = self.tint.at(self.ticks as f64 * context.rate.tick_seconds(), instance);
+        let life = context.subticks(prints.life.into());
         let projector = Some(patch.projector(half_size * DVec2::new(-side, 1.0)));
         // A print is under water if it is, wherever the top of its owner may be.
         let mut stance = Stance { tint, life, projector, ..Stance::at(centre) };

@@ -54,13 +54,16 @@ impl Patch {
 
     /// Lays a texture of this half-size on it. A negative width mirrors the texture.
     pub(super) fn projector(&self, half_size: DVec2) -> Projector {
-        let (u, v) = (self.ahead.perp() / (2.0 * half_size.x), -self.ahead / (2.0 * half_size.y));
+        let u = self.ahead.perp() / (2.0 * half_size.x);
+        let v = -self.ahead / (2.0 * half_size.y);
         Projector { centre: self.centre.xz(), u, v, growth: 0.0 }
     }
 
     /// Each side as its outward normal and its distance from the centre.
     fn sides(&self) -> [(DVec3, f64); 6] {
-        let ([right, ahead], DVec2 { x, y }, [bottom, top]) = (self.axes(), self.half_size, self.heights);
+        let [right, ahead] = self.axes();
+        let DVec2 { x, y } = self.half_size;
+        let [bottom, top] = self.heights;
         [(right, x), (-right, x), (ahead, y), (-ahead, y), (DVec3::Y, top), (DVec3::NEG_Y, -bottom)]
     }
 
@@ -73,12 +76,15 @@ impl Patch {
     /// Pushes the part of a convex polygon that is inside, as a fan. `alpha` is of the height from the centre.
     pub(super) fn push_clipped(&self, polygon: &[DVec3], alpha: &impl Fn(f64) -> f64, canvas: &mut Canvas) {
         // Each side adds a corner at most, and the rest is room for what rounding makes of a sliver.
-        let (mut corners, mut count) = ([DVec3::ZERO; 24], polygon.len());
+        let mut corners = [DVec3::ZERO; 24];
+        let mut count = polygon.len();
         corners[..count].copy_from_slice(polygon);
         for (normal, reach) in self.sides() {
-            let (before, total) = (corners, std::mem::take(&mut count).min(12));
+            let before = corners;
+            let total = std::mem::take(&mut count).min(12);
             for at in 0..total {
-                let (from, to) = (before[at], before[(at + 1) % total]);
+                let from = before[at];
+                let to = before[(at + 1) % total];
                 let [out_from, out_to] = [from, to].map(|point| normal.dot(point - self.centre) - reach);
                 let crossing = (out_from * out_to < 0.0).then(|| from + (to - from) * (out_from / (out_from - out_to)));
                 for corner in (out_from <= 0.0).then_some(from).into_iter().chain(crossing) {
@@ -104,7 +110,8 @@ impl Patch {
     ) {
         let bounds = self.bounds();
         if let Some(level) = scenery.level.filter(|level| level.soft || !only_soft) {
-            let (low, high) = (bounds.low().with_y(level.height), bounds.high().with_y(level.height));
+            let low = bounds.low().with_y(level.height);
+            let high = bounds.high().with_y(level.height);
             self.push_clipped(&[low, low.with_x(high.x), high, low.with_z(high.z)], &alpha, canvas);
         }
         for terrain in scenery.terrains(&bounds).into_iter().filter(|terrain| terrain.soft || !only_soft) {

@@ -62,7 +62,8 @@ impl Stance {
     }
 
     pub(crate) fn at(anchor: DVec3) -> Self {
-        let (rotation, standing) = (DQuat::IDENTITY, Standing::default());
+        let rotation = DQuat::IDENTITY;
+        let standing = Standing::default();
         Self { anchor, rotation, standing, teleport: false, tint: Vec4::ONE, life: 0, projector: None }
     }
 }
@@ -101,7 +102,9 @@ pub(crate) struct Retained {
 
 /// One step of each column.
 fn steps(vertices: &v1::Vertices) -> [f64; 9] {
-    let (step, uv, color) = (vertices.step, f64::from(vertices.uv_step), 1.0 / COLOR_STEPS);
+    let step = vertices.step;
+    let uv = f64::from(vertices.uv_step);
+    let color = 1.0 / COLOR_STEPS;
     match vertices.form() {
         Form::Unspecified | Form::Quads => [step, step, step, uv, uv, color, color, color, color],
         Form::Projected => [step, step, step, color, 1.0, 1.0, 1.0, 1.0, 1.0],
@@ -131,8 +134,10 @@ impl Retained {
         if matches!(keep, Keep::All) && self.stance == Some(stance) {
             return;
         }
-        let (vertices, origin) = (self.source.look().vertices.unwrap_or_default(), self.source.header().origin);
-        let (width, steps) = (columns(vertices.form()), steps(&vertices));
+        let vertices = self.source.look().vertices.unwrap_or_default();
+        let origin = self.source.header().origin;
+        let width = columns(vertices.form());
+        let steps = steps(&vertices);
         let (mut dropped, mut kept) = match keep {
             Keep::Nothing => (0, 0),
             Keep::All => (0, self.len()),
@@ -141,7 +146,8 @@ impl Retained {
         if let Some(rule) = broken_rule(vertices.form(), kept, &canvas.values, &stance) {
             canvas.violations.record(rule, &self.source.look().name, self.source.tick());
             canvas.values.clear();
-            (dropped, kept) = (0, 0);
+            dropped = 0;
+            kept = 0;
         }
         let placed = self.source.header().space == Space::Unspecified && vertices.form() != Form::Heights;
         let base = |column: usize| if placed && column < 3 { origin[column] } else { 0.0 };
@@ -172,7 +178,9 @@ impl Retained {
 
     /// Only a canvas that keeps them gives it values.
     pub(crate) fn exact(&self) -> Option<ExactGeometry> {
-        let (header, stance, mut values) = (self.source.header(), self.stance?, self.exact.clone());
+        let header = self.source.header();
+        let stance = self.stance?;
+        let mut values = self.exact.clone();
         let vertices = header.look.vertices?;
         let mut tolerance = vertices.step as f32;
         if header.space == Space::Local && matches!(vertices.form(), Form::Unspecified | Form::Quads) {

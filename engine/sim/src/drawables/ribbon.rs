@@ -47,13 +47,15 @@ impl Ribbon {
     }
 
     fn begin(&self, instance: &Instance, context: &mut DrawContext<'_>) -> Retained {
-        let (effect, file) = (&instance.effect, instance.effect.file());
+        let effect = &instance.effect;
+        let file = instance.effect.file();
         let ribbon = &file.ribbons[self.index];
         let look = context.look_of(effect, &format!("{}/ribbon/{}", effect.name(), self.index), || {
             // An edge's middle and its reach are each off by half a step, and the size curve stretches the reach.
             let stretch = ribbon.draw.size.bounds()[1].max(1.0);
             let step = f64::from(file.tolerance.unwrap_or(TOLERANCE_DEFAULT) / stretch);
-            let (face_camera, rise) = (ribbon.face_camera, ribbon.gravity);
+            let face_camera = ribbon.face_camera;
+            let rise = ribbon.gravity;
             let vertices = v1::Vertices { form: Form::Ribbon.into(), step, face_camera, rise, ..Default::default() };
             let widest: f32 = self.numbers[1..3].iter().map(|side| side.bounds()[1].max(-side.bounds()[0])).sum();
             let radius = rise.abs() * ribbon.life * ribbon.life + (stretch - 1.0) * widest / 2.0;
@@ -65,14 +67,19 @@ impl Ribbon {
     /// Pushes this tick's edges, backdated evenly along the head's way, or else the head. `now` is in subticks.
     fn push_edges(&mut self, to: Head, [rate, above, below]: [f64; 3], now: f64, context: &mut DrawContext<'_>) {
         let earned = rate * context.rate.tick_seconds() + self.carry;
-        let (whole, from) = ((earned + 1e-9).floor(), self.head.replace(to));
+        let whole = (earned + 1e-9).floor();
+        let from = self.head.replace(to);
         // A strip's first edge is where it starts.
         let edges = if from.is_some() { whole.min(EDGES_PER_TICK_MAX) } else { 1.0 };
-        (self.carry, self.has_head_row) = (earned - whole, edges == 0.0);
-        let (from, rows) = (from.unwrap_or(to), edges.max(1.0));
+        self.carry = earned - whole;
+        self.has_head_row = edges == 0.0;
+        let from = from.unwrap_or(to);
+        let rows = edges.max(1.0);
         for back in (0..rows as u32).rev().map(|nth| f64::from(nth) / rows) {
-            let (position, axis) = (to.0 + (from.0 - to.0) * back, (to.1 + (from.1 - to.1) * back).normalize_or(to.1));
-            let (middle, reach) = (position + axis * ((above - below) / 2.0), axis * ((above + below) / 2.0));
+            let position = to.0 + (from.0 - to.0) * back;
+            let axis = (to.1 + (from.1 - to.1) * back).normalize_or(to.1);
+            let middle = position + axis * ((above - below) / 2.0);
+            let reach = axis * ((above + below) / 2.0);
             let born = (now - back * f64::from(SUBTICKS)).round();
             context.canvas.push([middle.x, middle.y, middle.z, reach.x, reach.y, reach.z, born]);
         }
@@ -93,9 +100,11 @@ impl Drawable for Ribbon {
         let ribbon = &instance.effect.file().ribbons[self.index];
         self.drawing.iter_mut().for_each(Retained::begin_tick);
         let mut drawing = self.drawing.take().unwrap_or_else(|| self.begin(instance, context));
-        let (now, life) = (drawing.source.age_subticks(0.0), context.subticks(ribbon.life.into()));
+        let now = drawing.source.age_subticks(0.0);
+        let life = context.subticks(ribbon.life.into());
         let time = now / f64::from(SUBTICKS) * context.rate.tick_seconds();
-        let (drivers, random) = (Drivers { parameters: &instance.parameters, time }, &mut Random::new(self.seed));
+        let drivers = Drivers { parameters: &instance.parameters, time };
+        let random = &mut Random::new(self.seed);
         let [rate, above, below, enabled] =
             self.numbers.each_ref().map(|number| f64::from(number.draw(drivers, random)));
         let ended = match ribbon.duration > 0.0 {
@@ -105,9 +114,12 @@ impl Drawable for Ribbon {
         let expired = |row: &&[i64]| now - row[BIRTH_COLUMN] as f64 >= f64::from(life);
         let mut dropped = drawing.source.rows().map_or(0, |rows| rows.iter().take_while(expired).count());
         if instance.changes.teleported || instance.shown.hidden {
-            (dropped, self.head) = (drawing.len(), None);
+            dropped = drawing.len();
+            self.head = None;
         }
-        let (head, mut kept, scale) = (head_of(ribbon, instance), drawing.len() - dropped, f64::from(instance.scale));
+        let head = head_of(ribbon, instance);
+        let mut kept = drawing.len() - dropped;
+        let scale = f64::from(instance.scale);
         if !ended && !instance.shown.hidden {
             kept = kept.saturating_sub(self.has_head_row.into());
             self.push_edges(head, [rate, above * scale, below * scale], now, context);

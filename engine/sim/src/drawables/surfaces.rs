@@ -104,7 +104,8 @@ fn draw_terrain(terrain: &Terrain, context: &mut DrawContext<'_>) -> Vec<Retaine
 
 /// Its wet cells, with the depth at each corner.
 fn draw_water(water: &Water, drawing: &mut Retained, context: &mut DrawContext<'_>) {
-    let (cells, color) = (water.cells(), water.color.as_dvec3());
+    let cells = water.cells();
+    let color = water.color.as_dvec3();
     let grid = |size: UVec2| (0..size.y).flat_map(move |row| (0..size.x).map(move |column| UVec2::new(column, row)));
     let depths: Vec<_> =
         grid(cells + 1).map(|corner| water.depth(&context.world.scenery, water.corner(corner))).collect();

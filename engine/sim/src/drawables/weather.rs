@@ -83,7 +83,10 @@ impl Rule {
             v1::Material { blend: blend.into(), fog: fog.into(), unlit: true, fixed_rung: true, ..Default::default() };
         let [life_min, life_max] =
             [self.fall.iter().sum::<f32>() + 0.01, self.fall[0]].map(|speed| self.life(speed, rate));
-        let (kind, tile, half_width, lift) = (self.kind.into(), self.tile(), self.half_width, self.lift);
+        let kind = self.kind.into();
+        let tile = self.tile();
+        let half_width = self.half_width;
+        let lift = self.lift;
         let position = |axis: u32| v1::Formula {
             quantities: vec![quantity::POSITION.start as u32 + axis],
             terms: vec![v1::Term { track: Some(axis), ..v1::Term::default() }],
@@ -103,7 +106,8 @@ impl Rule {
     fn drop(&self, heaviness: f32, random: &mut Random) -> Drop {
         let speed = |[least, usual, varied]: Speed, random: f32| least + heaviness * (usual + varied * random);
         let start = Vec3::new(random.unit(), 0.0, random.unit()) * self.tile();
-        let (fall, drift) = (speed(self.fall, random.unit()), speed(self.drift, random.signed()));
+        let fall = speed(self.fall, random.unit());
+        let drift = speed(self.drift, random.signed());
         let (sin, cos) = sin_cos(-1.57 + (self.spread[0] + heaviness * self.spread[1]) * random.signed() / 2.0);
         Drop { start, velocity: Vec3::new(drift * cos, -fall, -drift * sin) }
     }
@@ -150,12 +154,14 @@ impl Tile {
         (due, bits): (&mut Vec<u32>, &mut BitWriter),
         context: &mut DrawContext<'_>,
     ) {
-        let (rule, rate) = (self.rule, context.rate);
+        let rule = self.rule;
+        let rate = context.rate;
         due.clear();
         self.source.iter_mut().for_each(|source| source.advance(due));
         self.block = None;
         if heaviness == 0.0 && self.source.as_ref().is_none_or(|source| source.live() == 0) {
-            (self.source, self.earned) = (None, 0.0);
+            self.source = None;
+            self.earned = 0.0;
             return;
         }
         let source = self.source.get_or_insert_with(|| {
@@ -163,7 +169,8 @@ impl Tile {
             Source::new(context.header(look, DVec3::ZERO, AUDIENCE, None), context.tick)
         });
         let per_tick = f64::from(rule.births_per_second * quality * heaviness / (TILES * TILES)) * rate.tick_seconds();
-        let (earned_before, wanted) = (self.earned, (self.earned + per_tick) as usize);
+        let earned_before = self.earned;
+        let wanted = (self.earned + per_tick) as usize;
         self.earned += per_tick - wanted as f64;
         let births = wanted.min((rule.live_max / (TILES * TILES)) as usize - source.live());
         context.counters.births += births as u64;
@@ -176,16 +183,16 @@ impl Tile {
             .write_block(bits, BlockHead { pose: None, teleport: false, horizon: HORIZON_MAX, cuts: &[], births });
         for slot in due.iter().map(|&slot| slot as usize) {
             let particle = *block.source().particle(slot);
-            let (age, span) =
-                (particle.age(particle.segment_end()), particle.ticks_left(particle.segment_end()).min(HORIZON_MAX));
+            let age = particle.age(particle.segment_end());
+            let span = particle.ticks_left(particle.segment_end()).min(HORIZON_MAX);
             block.renew(slot, Span::Ticks(span), self.drops[slot].segments(age, span, rate));
         }
         for nth in 0..births {
             let drop = rule.drop(heaviness, &mut Random::new(derive_seed(self.seed, self.born)));
             self.born += 1;
             let ticks_ago = 1.0 - (nth as f64 + 1.0 - earned_before) / per_tick;
-            let (phase, life) =
-                (((ticks_ago * f64::from(SUBTICKS)) as u32).min(SUBTICKS - 1), rule.life(-drop.velocity.y, rate));
+            let phase = ((ticks_ago * f64::from(SUBTICKS)) as u32).min(SUBTICKS - 1);
+            let life = rule.life(-drop.velocity.y, rate);
             let span = ((life - phase - 1) / SUBTICKS).min(HORIZON_MAX);
             let slot = block.birth(
                 Birth { phase, life, attributes: &[] },
@@ -241,9 +248,11 @@ impl Weather {
         let tiles = self.tiles.iter().filter_map(|tile| Some((tile.source.as_ref()?, &tile.drops)));
         tiles.flat_map(move |(source, drops)| {
             source.live_slots().map(move |slot| {
-                let (particle, drop) = (source.particle(slot), drops[slot]);
+                let particle = source.particle(slot);
+                let drop = drops[slot];
                 let age = particle.age(source.tick().0 as u32);
-                let (position, seconds) = (drop.at(age, rate), age as f32 / (rate.per_second() * SUBTICKS) as f32);
+                let position = drop.at(age, rate);
+                let seconds = age as f32 / (rate.per_second() * SUBTICKS) as f32;
                 let sample = Sample {
                     index: particle.index,
                     age: seconds,

@@ -25,9 +25,12 @@ pub(crate) fn about(axis: usize, radians: f32) -> Mat3 {
     if radians == 0.0 {
         return Mat3::IDENTITY;
     }
-    let ((sin, cos), [second, third]) = (sin_cos(radians), [(axis + 1) % 3, (axis + 2) % 3]);
+    let (sin, cos) = sin_cos(radians);
+    let [second, third] = [(axis + 1) % 3, (axis + 2) % 3];
     let mut columns = Mat3::IDENTITY.to_cols_array_2d();
-    (columns[second][second], columns[second][third]) = (cos, sin);
-    (columns[third][second], columns[third][third]) = (-sin, cos);
+    columns[second][second] = cos;
+    columns[second][third] = sin;
+    columns[third][second] = -sin;
+    columns[third][third] = cos;
     Mat3::from_cols_array_2d(&columns)
 }

@@ -7,7 +7,9 @@ use emberline_proto::v1::{self, head, material};
 
 /// A look with everything but its name, its outline, and how its numbers are coded.
 pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
-    let (draw, texture, mesh) = (&emitter.draw, effect.texture(emitter), effect.mesh(emitter));
+    let draw = &emitter.draw;
+    let texture = effect.texture(emitter);
+    let mesh = effect.mesh(emitter);
     let [columns, rows] = draw.grid.unwrap_or(texture.grid);
     let facing = match draw.head {
         _ if mesh.is_some() => Some(head::Facing::Mesh),

@@ -194,7 +194,9 @@ impl Particles {
     fn run_batches(&mut self, context: &Context<'_>, options: &Options) -> (Counters, Vec<usize>) {
         let mut tasks = Vec::new();
         for (cohort, Cohort { tree, emitters, account, spending }) in self.cohorts.values_mut().flatten().enumerate() {
-            let (tree, account, spending) = (&*tree, &*account, &**spending);
+            let tree = &*tree;
+            let account = &*account;
+            let spending = &**spending;
             let batches = emitters.chunks_mut(BATCH_EMITTERS).map(|emitters| Batch::new(tree, emitters, spending));
             tasks.extend(batches.map(|batch| Task { cohort, account, batch }));
         }

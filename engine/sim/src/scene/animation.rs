@@ -40,7 +40,8 @@ impl Director<'_> {
         let replacements = self.instances[at].figure().map_or(0, |figure| figure.file.model.nodes.len());
         (0..replacements).for_each(|node| self.remove_replacement(at, node));
         let mut figure = home.and_then(|home| Figure::new(home, scale, self.clock.seconds()));
-        let (instance, holdings) = (self.instances[at].serial, self.instances[at].hold());
+        let instance = self.instances[at].serial;
+        let holdings = self.instances[at].hold();
         holdings.models += 1;
         figure.iter_mut().for_each(|figure| figure.revision += holdings.models << 40);
         holdings.figure = figure.map(Box::new);
@@ -53,7 +54,8 @@ impl Director<'_> {
 
     /// Comes before poses settle, so that hooks and attached effects use this tick's.
     pub(crate) fn animate(&mut self) {
-        let (now, seconds) = (self.clock.seconds(), self.clock.rate.tick_seconds());
+        let now = self.clock.seconds();
+        let seconds = self.clock.rate.tick_seconds();
         for at in self.instances.animated.values().copied().collect::<Vec<_>>() {
             self.follow_the_day(at);
             let instance = &mut self.instances[at];

@@ -56,15 +56,18 @@ impl Instances {
         self.unlink(at);
         self[link.owner].hold().children.push(at);
         let instance = &mut self[at];
-        (instance.link, instance.velocity) = (Some(Box::new(link)), DVec3::ZERO);
-        (instance.changes.pose, instance.changes.teleported) = (true, true);
+        instance.link = Some(Box::new(link));
+        instance.velocity = DVec3::ZERO;
+        instance.changes.pose = true;
+        instance.changes.teleported = true;
     }
 
     /// Takes an instance off its owner, if it has one, and so out of its root's place.
     pub(crate) fn unlink(&mut self, at: usize) {
         if let Some(link) = self[at].link.take() {
             self[link.owner].hold().children.retain(|&child| child != at);
-            (self[at].placed, self[at].changes.pose) = (false, true);
+            self[at].placed = false;
+            self[at].changes.pose = true;
         }
     }
 
@@ -92,7 +95,9 @@ impl Instances {
             instance.changes.teleported |= jumped || (instance.shown.hidden && !shown.hidden);
             instance.changes.pose |=
                 (instance.position, instance.rotation, instance.shown) != (position, rotation, shown);
-            (instance.position, instance.rotation, instance.shown) = (position, rotation, shown);
+            instance.position = position;
+            instance.rotation = rotation;
+            instance.shown = shown;
         }
         for nth in 0..self[at].children().len() {
             self.settle(self[at].children()[nth], stale || self[at].changes.pose, scenery);
@@ -106,7 +111,8 @@ impl Instances {
             let sees = |watcher| instance.shown.placed && audience.includes(watcher, instance.position);
             let in_view = audience.always_in_view || watchers.is_none_or(|list| list.watchers.iter().any(sees));
             if in_view && !instance.in_view {
-                (instance.changes.pose, instance.changes.teleported) = (true, true);
+                instance.changes.pose = true;
+                instance.changes.teleported = true;
             }
             instance.in_view = in_view;
         }
@@ -115,16 +121,20 @@ impl Instances {
 
 /// An instance's pose in the world, and how it is shown.
 fn resolve(instance: &Instance, owner: Option<&Instance>, scenery: &Scenery) -> (Frame, Shown) {
-    let (mut position, mut rotation, mut placed) = (instance.position, instance.rotation, instance.placed);
+    let mut position = instance.position;
+    let mut rotation = instance.rotation;
+    let mut placed = instance.placed;
     if let Some((owner, link)) = owner.zip(instance.link.as_ref()) {
         // A part goes with the model that it was a node of.
-        let (found, edge) = (owner.part(&link.part), DVec3::splat(limits::WORLD_METRES_MAX));
+        let found = owner.part(&link.part);
+        let edge = DVec3::splat(limits::WORLD_METRES_MAX);
         let part = found.unwrap_or_default();
         position = owner.to_world(part.0 + part.1 * link.offset.0).clamp(-edge, edge);
-        (rotation, placed) =
-            ((owner.rotation * part.1 * link.offset.1).normalize(), owner.shown.placed && found.is_some());
+        rotation = (owner.rotation * part.1 * link.offset.1).normalize();
+        placed = owner.shown.placed && found.is_some();
     }
-    let (above, holdings) = (owner.map(|owner| owner.shown), instance.holdings.as_deref());
+    let above = owner.map(|owner| owner.shown);
+    let holdings = instance.holdings.as_deref();
     let own_body = holdings.and_then(|holdings| holdings.body);
     let standing = match above.filter(|above| above.body.is_some() && own_body.is_none()) {
         Some(above) => above.standing,

@@ -40,7 +40,8 @@ impl Departed {
                 None => {}
             }
         }
-        let (effect, is_stopped) = (instance.effect.clone(), instance.life > Life::Playing);
+        let effect = instance.effect.clone();
+        let is_stopped = instance.life > Life::Playing;
         self.latest.push_back(Ending { effect, id: instance.owner_id, born: instance.born, ended, is_stopped });
     }
 

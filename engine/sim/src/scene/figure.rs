@@ -79,7 +79,8 @@ impl Passage {
         // Tick lengths do not add up exactly to the times of frames.
         const SLACK: f64 = 1e-6;
         let sign = if self.forward { 1.0 } else { -1.0 };
-        let (ahead, reach) = ((time - self.from) * sign, (self.to - self.from) * sign + SLACK);
+        let ahead = (time - self.from) * sign;
+        let reach = (self.to - self.from) * sign + SLACK;
         let least = if self.opening { -SLACK } else { SLACK };
         let first = self.period.map_or(ahead, |period| (ahead - least).rem_euclid(period) + least);
         std::iter::successors(Some(first), move |before| Some(before + self.period?))
@@ -90,7 +91,8 @@ impl Passage {
 impl Figure {
     /// `None` if the effect has no model.
     pub(crate) fn new(home: &Arc<Effect>, scale: f64, now: f64) -> Option<Self> {
-        let (file, definition) = (home.model()?.clone(), home.file().model.as_ref()?);
+        let file = home.model()?.clone();
+        let definition = home.file().model.as_ref()?;
         let mut figure = Self {
             home: home.clone(),
             file,
@@ -129,11 +131,13 @@ impl Figure {
         let clip = (!animate.clip.is_empty()).then(|| self.file.clip(&animate.clip)).transpose()?;
         let fading = (animate.fade > 0.0).then(|| Fading { pose: self.clip_time(now), seconds: animate.fade.into() });
         self.playing = clip.map(|clip| {
-            let (length, speed) = (self.file.model.clips[clip].seconds, Playing::carried_speed(animate.speed.into()));
+            let length = self.file.model.clips[clip].seconds;
+            let speed = Playing::carried_speed(animate.speed.into());
             let from = animate.from.map_or(if speed < 0.0 { length } else { 0.0 }, |from| length.min(from.into()));
             Playing { clip, since: now, from, speed, looped: !animate.once, fading }
         });
-        (self.reached, self.pose) = (None, OnceLock::new());
+        self.reached = None;
+        self.pose = OnceLock::new();
         self.revision += 1;
         Ok(())
     }
@@ -172,7 +176,8 @@ impl Figure {
         let period = Some(length).filter(|&length| playing.looped && length > 0.0);
         let to = if period.is_some() { playing.unwrapped(self.now) } else { playing.time(self.now, length) };
         let from = self.reached.replace(to);
-        let (clip, forward) = (playing.clip, playing.speed >= 0.0);
+        let clip = playing.clip;
+        let forward = playing.speed >= 0.0;
         Some(Passage { clip, from: from.unwrap_or(playing.from), to, forward, opening: from.is_none(), period })
     }
 

@@ -143,7 +143,8 @@ impl Director<'_> {
         sound.iter().for_each(|sound| self.sound(at, sound));
         let instance = &mut self.instances[at];
         if let Some(hidden) = *hide {
-            (instance.hidden, instance.changes.pose) = (hidden, true);
+            instance.hidden = hidden;
+            instance.changes.pose = true;
         }
         let serial = instance.serial;
         if let Some(ramp) = transparency.as_ref().filter(|ramp| ramp.part.is_empty()) {
@@ -236,7 +237,8 @@ impl Director<'_> {
                 &format_args!("a tick may have {} sounds", limits::TICK_CUES_MAX),
             );
         }
-        let (position, owner) = (Some(instance.position.into()), instance.owner_id);
+        let position = Some(instance.position.into());
+        let owner = instance.owner_id;
         self.cues.push((instance.audience(), v1::Cue { sound, position, volume: *volume, priority: *priority, owner }));
     }
 }

@@ -23,8 +23,10 @@ impl Director<'_> {
         if part.is_none() && scale.is_none() && light.is_none() && animate.is_none() {
             return;
         }
-        let (now, instance) = (self.clock.seconds(), &mut self.instances[at]);
-        let (effect, serial) = (instance.effect.clone(), instance.serial);
+        let now = self.clock.seconds();
+        let instance = &mut self.instances[at];
+        let effect = instance.effect.clone();
+        let serial = instance.serial;
         instance.changes.pose = true;
         let Some(figure) = &mut instance.hold().figure else {
             return self.report(at, "no-model", effect.name(), &"a hook acts on a model, and the owner has none");
@@ -69,9 +71,11 @@ impl Director<'_> {
 
     /// The replacement is an instance of its own on that node. It is admitted before the one before it goes.
     fn replace_mesh(&mut self, at: usize, node: usize, url: &str) -> Result<(), String> {
-        let (owner, before) = (&self.instances[at], self.occupant(at, slot_of(node)));
+        let owner = &self.instances[at];
+        let before = self.occupant(at, slot_of(node));
         if let Some(figure) = owner.figure().filter(|_| !url.is_empty()) {
-            let (home, scale) = (self.library.model(url)?.clone(), figure.node_scale(node));
+            let home = self.library.model(url)?.clone();
+            let scale = figure.node_scale(node);
             let part = &figure.file.model.nodes[node].name;
             let link =
                 self.checked_link(None, at, part, (DVec3::ZERO, DQuat::IDENTITY)).map_err(|refused| refused.message)?;

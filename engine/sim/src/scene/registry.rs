@@ -139,7 +139,9 @@ impl Instances {
         let children = self[at].holdings.take().map(|holdings| holdings.children).unwrap_or_default();
         for &child in &children {
             let child = &mut self[child];
-            (child.link, child.placed, child.changes.pose) = (None, false, true);
+            child.link = None;
+            child.placed = false;
+            child.changes.pose = true;
         }
         dependants.into_iter().for_each(|child| self.orphan(child));
     }
@@ -151,8 +153,12 @@ impl Instances {
         }
         // It stays as its owner last showed it.
         let shown = instance.shown;
-        (instance.placed, instance.hidden, instance.parameters[OPACITY]) = (true, shown.hidden, shown.opacity);
-        (instance.hold().body, instance.hold().transparency, instance.hold().fade) = (shown.body, 0.0, None);
+        instance.placed = true;
+        instance.hidden = shown.hidden;
+        instance.parameters[OPACITY] = shown.opacity;
+        instance.hold().body = shown.body;
+        instance.hold().transparency = 0.0;
+        instance.hold().fade = None;
         self.wind_down(at, Life::Stopped);
     }
 

@@ -29,8 +29,8 @@ impl SkyObject {
     /// How far through its window a time of day is; `None` outside it.
     fn progress(&self, fraction: f32) -> Option<f32> {
         let [begin, end] = self.window;
-        let (since, length) =
-            ((fraction - begin).rem_euclid(1.0), if begin <= end { end - begin } else { end - begin + 1.0 });
+        let since = (fraction - begin).rem_euclid(1.0);
+        let length = if begin <= end { end - begin } else { end - begin + 1.0 };
         let open = if begin < end { (begin..=end).contains(&fraction) } else { fraction >= begin || fraction <= end };
         open.then(|| if begin == end { 0.0 } else { (since / length).min(1.0) })
     }
@@ -50,10 +50,13 @@ impl Figure {
 impl Director<'_> {
     /// Places, shows and hides a sky object, and starts and stops its script.
     pub(super) fn follow_the_day(&mut self, at: usize) {
-        let (sky, scripts, tick) = (&self.world.sky, self.plays_sky_scripts, self.clock.tick);
+        let sky = &self.world.sky;
+        let scripts = self.plays_sky_scripts;
+        let tick = self.clock.tick;
         let fraction = sky.day_fraction(tick, self.options.rate) as f32;
         let instance = &mut self.instances[at];
-        let (audience, life) = (instance.audience(), instance.life);
+        let audience = instance.audience();
+        let life = instance.life;
         let holdings = instance.hold();
         let Some(object) = &mut holdings.sky else { return };
         let progress = object.progress(fraction);
@@ -61,7 +64,9 @@ impl Director<'_> {
             holdings.figure.as_mut().is_some_and(|figure| std::mem::replace(&mut figure.veiled, progress.is_none()));
         let plays = scripts && progress.is_some() && life == Life::Playing;
         let script = object.script.clone().filter(|_| std::mem::replace(&mut object.playing, plays) != plays);
-        let ([start, end], heading, distance) = (object.angles, object.heading, f64::from(object.distance));
+        let [start, end] = object.angles;
+        let heading = object.heading;
+        let distance = f64::from(object.distance);
         let rotation = progress.map_or(instance.rotation, |along| euler([start + (end - start) * along, heading, 0.0]));
         let hidden = (audience.has(Flag::HiddenInFog) && sky.fog.end > 0.0)
             || (audience.has(Flag::Weather) && sky.weather.rain.max(sky.weather.snow) == 0.0);

@@ -57,7 +57,8 @@ impl Collider {
                 box_normal(start, end, half_size).map(|normal| (normal, normal.abs().dot(half_size)))?
             }
         };
-        let (depth, normal) = (offset - normal.dot(end), self.rotation * normal);
+        let depth = offset - normal.dot(end);
+        let normal = self.rotation * normal;
         (depth > 0.0).then(|| Contact { point: to + normal * depth, normal })
     }
 
@@ -78,7 +79,8 @@ impl Collider {
 /// How far along a step from outside it enters the sphere.
 fn sphere_entry(start: DVec3, end: DVec3, radius: f64) -> Option<f64> {
     let step = end - start;
-    let (length, towards) = (step.length_squared(), -start.dot(step));
+    let length = step.length_squared();
+    let towards = -start.dot(step);
     let along = (towards - (towards * towards - length * (start.length_squared() - radius * radius)).sqrt()) / length;
     (0.0..=1.0).contains(&along).then_some(along)
 }
@@ -90,9 +92,11 @@ fn sphere_normal(start: DVec3, end: DVec3, radius: f64) -> Option<DVec3> {
 
 /// How far along a step from outside it enters the box, and across which axis.
 fn box_entry(start: DVec3, end: DVec3, half_size: DVec3) -> Option<(f64, usize)> {
-    let (mut entry, mut exit) = ((-1.0, 0), 1.0_f64);
+    let mut entry = (-1.0, 0);
+    let mut exit = 1.0_f64;
     for axis in 0..3 {
-        let (step, side) = (end[axis] - start[axis], half_size[axis].copysign(end[axis] - start[axis]));
+        let step = end[axis] - start[axis];
+        let side = half_size[axis].copysign(end[axis] - start[axis]);
         if step == 0.0 {
             exit = if start[axis].abs() < half_size[axis] { exit } else { -1.0 };
             continue;

@@ -65,7 +65,8 @@ impl Sky {
         let fraction = ((self.day_fraction(tick, rate) * 4096.0).round() / 4096.0) as f32;
         let from_noon = (fraction - 0.5).abs();
         let next = STAGES.iter().position(|stage| stage.0 > from_noon).unwrap_or(STAGES.len() - 1);
-        let (before, after) = (&STAGES[next - 1], &STAGES[next]);
+        let before = &STAGES[next - 1];
+        let after = &STAGES[next];
         let along = ((from_noon - before.0) / (after.0 - before.0)).min(1.0);
         let overcast = heaviness(self.weather.rain.max(self.weather.snow));
         let color = |which: usize, greyed: f32, dimmed: f32| {

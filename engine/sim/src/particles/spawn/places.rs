@@ -24,7 +24,8 @@ pub(super) struct Surface {
 
 impl Surface {
     pub(super) fn of(model: &Model) -> Self {
-        let (mut surface, mut rest) = (Self::default(), Pose::default());
+        let mut surface = Self::default();
+        let mut rest = Pose::default();
         model.pose(None, &mut rest);
         for (node, world) in model.nodes.iter().zip(&rest.world) {
             for part in node.mesh.iter().flat_map(|&mesh| &model.meshes[mesh].parts) {
@@ -102,14 +103,16 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             } else {
                 turn(order, places, index, random) as f32 / (places.max(2) - 1) as f32
             };
-            let (start, end) = (within(start, random), within(end, random));
+            let start = within(start, random);
+            let end = within(end, random);
             let Mat3 { x_axis, y_axis, z_axis } = about_y((end - start).normalize_or(Vec3::X));
             let position = start + (end - start) * along + y_axis * random.between(noise.ends());
             Place { position, outward: Vec3::Y, axes: Mat3::from_cols(y_axis, -x_axis, z_axis) }
         }
         Shape::Ellipse { size: [width, height], edge } => {
             let angle = random.between(edge.map_or([0.0, TAU], Range::ends));
-            let ((sin, cos), out) = (sin_cos(angle), if edge.is_some() { 0.5 } else { 0.5 * random.unit().sqrt() });
+            let (sin, cos) = sin_cos(angle);
+            let out = if edge.is_some() { 0.5 } else { 0.5 * random.unit().sqrt() };
             Place {
                 position: Vec3::new(cos * width, sin * height, 0.0) * out,
                 outward: Vec3::new(cos, sin, 0.0),

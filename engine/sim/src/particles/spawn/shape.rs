@@ -111,6 +111,7 @@ fn bezier(points: &[[f32; 3]], along: f32) -> (Vec3, Vec3) {
     let between = |a: Vec3, b: Vec3| a + (b - a) * t;
     let [a, b, c, d] = [0, 1, 2, 3].map(|at| Vec3::from(points[piece * 3 + at]));
     let middle = between(b, c);
-    let (from, to) = (between(between(a, b), middle), between(middle, between(c, d)));
+    let from = between(between(a, b), middle);
+    let to = between(middle, between(c, d));
     (between(from, to), (to - from).normalize_or_zero())
 }

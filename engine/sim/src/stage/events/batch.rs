@@ -20,7 +20,8 @@ const QUAD_UVS: [[f32; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
 
 fn vertices(batch: &v1::Batch) -> Result<Vec<[f32; 9]>, (Rule, String)> {
     let v1::Batch { positions, uvs, colors, .. } = batch;
-    let (count, quads) = (positions.len() / 3, batch.topology() == Topology::Quads);
+    let count = positions.len() / 3;
+    let quads = batch.topology() == Topology::Quads;
     let (corners, primitives) = if quads { (4, "quads") } else { (3, "triangles") };
     let check = |holds: bool, rule: Rule, cause: &dyn Fn() -> String| if holds { Ok(()) } else { Err((rule, cause())) };
     let limit = limits::SOURCE_ROWS_MAX;

@@ -47,7 +47,8 @@ pub(super) fn play_clip(director: &mut Director<'_>, at: usize, event: &v1::Anim
         from: event.from.map(|from| checks::number("from", from, SECONDS)).transpose()?,
         fade: checks::number("fade", event.fade, SECONDS)?,
     };
-    let (now, instance) = (director.clock.seconds(), &mut director.instances[at]);
+    let now = director.clock.seconds();
+    let instance = &mut director.instances[at];
     let Some(figure) = &mut instance.hold().figure else {
         return refuse(Reason::UnknownClip, format!("instance {} has no model", event.id));
     };
@@ -61,10 +62,8 @@ pub(super) fn sky_object(director: &mut Director<'_>, sender: &Sender, event: &v
     let (home, scale) = find_model(director, &event.url, event.scale)?;
     event.script.splitn(2, ':').try_for_each(|half| checks::name("script", half).map(drop))?;
     let script = (!event.script.is_empty()).then(|| director.library.script(&event.script, Some(&home))).transpose();
-    let (unit, angle) = (
-        |what, value| checks::number(what, value, 0.0..=1.0),
-        |what, value| checks::number(what, value, -2.0 * TAU..=2.0 * TAU),
-    );
+    let unit = |what, value| checks::number(what, value, 0.0..=1.0);
+    let angle = |what, value| checks::number(what, value, -2.0 * TAU..=2.0 * TAU);
     let object = SkyObject {
         script: script.or_else(|message| refuse(Reason::UnknownScript, message))?,
         window: [unit("begin", event.begin)?, unit("end", event.end)?],
@@ -76,7 +75,8 @@ pub(super) fn sky_object(director: &mut Director<'_>, sender: &Sender, event: &v
     let brightness = unit("max_brightness", event.max_brightness.unwrap_or(1.0))?;
     let finish = [unit("transparency", event.transparency)?, unit("glow", event.glow)?, brightness];
     let [u, v] = [event.scroll_u, event.scroll_v].map(|speed| checks::number("scroll", speed, -1000.0..=1000.0));
-    let (scroll, now) = (DVec2::new(u?.into(), v?.into()), director.clock.seconds());
+    let scroll = DVec2::new(u?.into(), v?.into());
+    let now = director.clock.seconds();
     let at = director.admit_named(Instance {
         sky: Some(event.flags),
         placed: true,

@@ -52,7 +52,8 @@ pub(super) fn describe(director: &mut Director<'_>, sender: &Sender, owner: &v1:
     holdings.unready = owner.ready.map_or(holdings.unready, |ready| !ready);
     if bounds.is_some() || owner.reach.is_some() || owner.important.is_some() {
         let old = holdings.body.unwrap_or_else(|| Body::new(&format::Owner::default(), serial));
-        let (reach, important) = (owner.reach.unwrap_or(old.reach), owner.important.unwrap_or(old.important));
+        let reach = owner.reach.unwrap_or(old.reach);
+        let important = owner.important.unwrap_or(old.important);
         holdings.body = Some(Body { bounds: bounds.unwrap_or(old.bounds), reach, important, serial });
     }
     if owner.hosted.is_some_and(|hosted| holdings.hosted.replace(hosted).is_none()) {
@@ -62,7 +63,8 @@ pub(super) fn describe(director: &mut Director<'_>, sender: &Sender, owner: &v1:
 }
 
 pub(super) fn attach(director: &mut Director<'_>, sender: &Sender, attach: &v1::Attach) -> Checked {
-    let (at, socket) = (place_of(director.instances, sender, attach.id)?, attach.to.clone().unwrap_or_default());
+    let at = place_of(director.instances, sender, attach.id)?;
+    let socket = attach.to.clone().unwrap_or_default();
     let offset = checks::frame(attach.position, attach.rotation)?;
     let link =
         director.checked_link(Some(at), playing(director.instances, sender, socket.owner)?, &socket.part, offset)?;
@@ -80,9 +82,11 @@ pub(super) fn play(director: &mut Director<'_>, at: usize, name: &str) -> Checke
 
 /// A kind that the table lacks, a NaN, and an intensity above every threshold all play nothing.
 pub(super) fn trigger(director: &mut Director<'_>, at: usize, trigger: &v1::Trigger) -> Checked {
-    let (kind, effect) = (checks::name("kind", &trigger.kind)?, director.instances[at].effect.clone());
+    let kind = checks::name("kind", &trigger.kind)?;
+    let effect = director.instances[at].effect.clone();
     let Some(rows) = effect.file().owner.as_ref().and_then(|owner| owner.triggers.get(&kind)) else {
-        let (subject, tick) = (format!("{}:{kind}", effect.name()), director.clock.current());
+        let subject = format!("{}:{kind}", effect.name());
+        let tick = director.clock.current();
         let message = || format!("effect {:?} has no trigger of the kind {kind:?}, so nothing plays", effect.name());
         director.notices.raise("unknown-trigger", &subject, tick, message);
         return Ok(());

@@ -46,7 +46,8 @@ fn mesh(v1::Mesh { positions, indices }: &v1::Mesh) -> Checked<Mesh> {
 }
 
 fn height_map(v1::HeightMap { columns, spacing, heights }: &v1::HeightMap) -> Checked<Mesh> {
-    let (columns, count) = (*columns, heights.len() as u32);
+    let columns = *columns;
+    let count = heights.len() as u32;
     let whole = columns >= 2 && count.is_multiple_of(columns) && count / columns >= 2;
     require(whole, format_args!("{count} heights in rows of {columns} are not two or more whole rows of two or more"))?;
     at_most(
@@ -85,7 +86,8 @@ pub(super) fn terrain(terrain: &v1::Terrain) -> Checked<Feature> {
 }
 
 pub(super) fn water(water: &v1::Water) -> Checked<Feature> {
-    let (centre, color) = (checks::position(water.position.unwrap_or_default())?, water.color.map_or(SEA, Vec3::from));
+    let centre = checks::position(water.position.unwrap_or_default())?;
+    let color = water.color.map_or(SEA, Vec3::from);
     let half_size = DVec3::new(size("length", water.length)?, 0.0, size("width", water.width)?) / 2.0;
     color.to_array().into_iter().try_for_each(|channel| number("a colour", channel, 0.0..=1.0).map(drop))?;
     Ok(Feature::Water(Arc::new(Water { bounds: Bounds { centre, half_size }, color, hidden: water.hidden })))
@@ -98,8 +100,8 @@ pub(super) fn collider(collider: &v1::Collider) -> Checked<Feature> {
         Some(v1::collider::Shape::BoxSize(given)) => Shape::Box { half_size: half_size("a box's size", Some(given))? },
         None => return refuse(Reason::InvalidValue, "a collider needs a shape: a plane, a sphere or a box".into()),
     };
-    let (position, rotation) =
-        (checks::position(collider.position.unwrap_or_default())?, checks::rotation_or_none(collider.rotation)?);
+    let position = checks::position(collider.position.unwrap_or_default())?;
+    let rotation = checks::rotation_or_none(collider.rotation)?;
     Ok(Feature::Collider(Collider { position, rotation, shape }))
 }
 
@@ -109,7 +111,8 @@ pub(super) fn interior(interior: &v1::Interior) -> Checked<Feature> {
 }
 
 pub(super) fn level(&v1::Ground { height, soft }: &v1::Ground) -> Checked<Option<Level>> {
-    let (limit, given) = (limits::WORLD_METRES_MAX, height.unwrap_or(0.0));
+    let limit = limits::WORLD_METRES_MAX;
+    let given = height.unwrap_or(0.0);
     require(given.abs() <= limit, format_args!("ground height {given:?} must be finite and within {limit:e} m"))?;
     Ok(height.map(|height| Level { height, soft }))
 }
