@@ -70,7 +70,8 @@ impl Director<'_> {
     pub(crate) fn run_scripts(&mut self) -> bool {
         let mut starting = Vec::new();
         let fired = self.run_clips(&mut starting);
-        let (now, owners) = (self.clock.seconds(), self.instances.scripted.values().copied().collect::<Vec<_>>());
+        let now = self.clock.seconds();
+        let owners: Vec<_> = self.instances.scripted.values().copied().collect();
         for &at in &owners {
             for script in self.instances[at].hold().timeline.take_delayed(now) {
                 let queued = self.play(at, script.clone());

@@ -160,7 +160,7 @@ impl Future {
     /// A bit for each particle that its first step leaves exactly as it was, so that every later step will too.
     #[inline(always)]
     pub(super) fn still<S: Simd>(&self, set: &TrackSet, alive: f32x16<S>) -> u64 {
-        if !set.can_hold {
+        if !set.kernel.level().is_ageless() {
             return 0;
         }
         let mut same = alive.simd_gt(0.0);

@@ -88,9 +88,14 @@ impl Signal {
         }
     }
 
-    /// Whether it reads only the position, the velocity and the age.
-    pub(super) fn is_kinematic(&self) -> bool {
-        matches!(self, Self::Position(_) | Self::Tail(..) | Self::BySpeed { .. })
+    /// Whether it reads the frame's rotation or scale.
+    fn reads_axes(&self) -> bool {
+        match self {
+            Self::Position(_) | Self::Tail(..) | Self::BySpeed { .. } => false,
+            Self::Channel(_) | Self::Tint(..) | Self::Color(_) => false,
+            Self::Scale(_) | Self::Length(_) | Self::Rotation(_) => true,
+            Self::Axis { .. } | Self::Roll { .. } | Self::Heading(_) => true,
+        }
     }
 
     /// Whether it reads columns that only drawing needs.
@@ -117,19 +122,15 @@ pub(crate) struct TrackSet {
     /// How many of a row's first columns the kernel and the signals read.
     pub(super) row_width: usize,
     pub(super) detail: Detail,
-    /// Whether a step that changes no state proves that no track will ever change.
-    pub(super) can_hold: bool,
 }
 
 impl TrackSet {
     pub(super) fn new(kernel: Kernel, tracks: Vec<Track>, limits: Limits, row_width: usize) -> Self {
         let signals = || tracks.iter().map(|track| &track.signal);
-        let reads_axes = |signal: &Signal| !(signal.is_kinematic() || signal.reads_channels());
         let detail = Detail {
-            axes: limits.axis.is_some() || signals().any(reads_axes),
+            axes: limits.axis.is_some() || signals().any(Signal::reads_axes),
             color: signals().any(|signal| matches!(signal, Signal::Color(_))),
         };
-        let can_hold = kernel.level().is_ageless();
-        Self { kernel, tracks, limits, row_width, detail, can_hold }
+        Self { kernel, tracks, limits, row_width, detail }
     }
 }
