@@ -3,7 +3,6 @@
 # NATS has no port outside this network. Across machines, give it credentials and TLS.
 x-daemon: &daemon
   image: emberline
-  build: { context: .., dockerfile: deploy/Dockerfile }
   depends_on: [nats]
   read_only: true
   cap_drop: [ALL]
@@ -21,23 +20,27 @@ services:
     image: nats:2.11
     restart: unless-stopped
 
+  # It alone builds the image. Several builds of one tag at once can fail.
   origin:
     <<: *daemon
+    build: { context: .., dockerfile: deploy/Dockerfile }
     environment: { <<: *settings, EMBERLINE_RELAY_ROLE: origin }
     ports: [4700:4700/udp, 127.0.0.1:4701:4701]
     volumes: [origin:/var/lib/emberline, keys:/tmp]
 
-  # A browser dials the port that its daemon listens on, so each edge listens on the one that it is published as.
+  # Each edge tells browsers the port that it is published as.
   edge-1:
     <<: *daemon
-    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_LISTEN: "0.0.0.0:4710" }
-    ports: [4710:4710/udp, 127.0.0.1:4711:4701]
+    pull_policy: never
+    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_ADVERTISE: ":4710" }
+    ports: [4710:4700/udp, 127.0.0.1:4711:4701]
     volumes: [edge-1:/var/lib/emberline, keys:/tmp]
 
   edge-2:
     <<: *daemon
-    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_LISTEN: "0.0.0.0:4720" }
-    ports: [4720:4720/udp, 127.0.0.1:4721:4701]
+    pull_policy: never
+    environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_ADVERTISE: ":4720" }
+    ports: [4720:4700/udp, 127.0.0.1:4721:4701]
     volumes: [edge-2:/var/lib/emberline, keys:/tmp]
 
 volumes:

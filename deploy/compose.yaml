@@ -3,8 +3,9 @@
 services:
   # Makes the token keys if need be, and a year's token for Prometheus.
   token:
+    # The service below builds it. Two builds of one tag at once can fail.
     image: emberline
-    build: { context: .., dockerfile: deploy/Dockerfile }
+    pull_policy: never
     entrypoint: [sh, -c]
     command: ["emberline token --role operate --stage '*' --expires-in 365d > /tmp/token"]
     volumes: [state:/var/lib/emberline, token:/tmp]

@@ -1,5 +1,6 @@
 # One daemon. A stage lives in one process, so more replicas behind this Service would split it: grow with edges instead.
-# Push the image of deploy/Dockerfile to your registry, and name it below.
+# Push the image of deploy/Dockerfile to your registry, and name it below. Once the Service emberline-quic has its address:
+#   kubectl create configmap emberline --from-literal=advertise=ADDRESS:4700 && kubectl rollout restart statefulset emberline
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -29,6 +30,12 @@ spec:
           image: emberline:0.1.0
           env:
             - { name: EMBERLINE_DRAIN_SECONDS, value: "5" }
+            # The host and port of the Service emberline-quic, which browsers dial.
+            - name: EMBERLINE_ADVERTISE
+              valueFrom:
+                configMapKeyRef: { name: emberline, key: advertise, optional: true }
+            # Uncomment this to take the token keys from the Secret below, in place of the state folder.
+            # - { name: EMBERLINE_TOKEN_KEYS, value: /run/secrets/emberline/token-keys.toml }
           ports:
             - { name: quic, containerPort: 4700, protocol: UDP }
             - { name: http, containerPort: 4701 }
@@ -52,6 +59,12 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: state, mountPath: /var/lib/emberline }
+            - { name: keys, mountPath: /run/secrets/emberline, readOnly: true }
+      volumes:
+        # kubectl create secret generic emberline-keys --from-file=token-keys.toml
+        # The daemon reads it as a member of fsGroup, and refuses keys with the default mode, which lets everyone read.
+        - name: keys
+          secret: { secretName: emberline-keys, optional: true, defaultMode: 0440 }
   volumeClaimTemplates:
     - metadata:
         name: state

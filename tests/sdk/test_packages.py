@@ -47,7 +47,8 @@ def installed(package, tmp_path, monkeypatch):
 def test_a_c_program_spawns_an_effect_that_a_viewer_draws(package, daemon, linking):
     lib = package / "lib"
     shared = [f"-L{lib}", "-lemberline", f"-Wl,-rpath,{lib}"]
-    libraries = shared if linking == "shared" else [lib / "libemberline.a", "-lm", "-lpthread", "-ldl"]
+    static = [lib / "libemberline.a", *(lib / "link-flags.txt").read_text().split()]
+    libraries = shared if linking == "shared" else static
     strict = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic"]
     run("cc", *strict, f"-I{package}/include", package / "example.c", *libraries, "-o", "game")
     misused = subprocess.run(["./game", "junk"], check=False, capture_output=True, text=True)
