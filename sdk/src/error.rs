@@ -115,7 +115,8 @@ impl Refusal {
             refusal::Reason::UnknownModel => RefusalReason::UnknownModel,
             refusal::Reason::UnknownClip => RefusalReason::UnknownClip,
             refusal::Reason::Forbidden => RefusalReason::Forbidden,
-            refusal::Reason::Unspecified => RefusalReason::Other,
+            // A late spawn is counted as dropped, and never reaches the caller.
+            refusal::Reason::Late | refusal::Reason::Unspecified => RefusalReason::Other,
         };
         Self { sequence: refusal.sequence, reason, message: refusal.message, code: refusal.reason }
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use emberline_proto::v1::{self, event::Kind};
 
+use crate::lateness::mark_if_late;
 use crate::queue::cost;
 
 /// Past this, no new subject is kept.
@@ -163,6 +164,7 @@ impl Record {
         let is_relinked = self.kept.iter().any(|kept| matches!(kept.event.kind, Some(Kind::Attach(_))));
         self.kept.iter().filter_map(move |kept| {
             let mut event = kept.event.clone();
+            mark_if_late(&mut event, now.saturating_sub(kept.at));
             match event.kind.as_mut()? {
                 Kind::Attach(_) if !is_linked => return None,
                 Kind::Spawn(spawn) if spawn.attach.is_some() && (is_relinked || !is_linked) => {
@@ -295,14 +297,14 @@ mod tests {
         let last = v1::Move { teleport: true, ..v1::Move::to(1, [999.0; 3]) };
         assert_eq!(
             restored([spawn.clone().into(), time(0.1), time(0.5)].into_iter().chain(moves)),
-            [time(0.75), spawn.into(), last.into()]
+            [time(0.75), v1::Spawn { late_seconds: 25.0, ..spawn }.into(), last.into()]
         );
     }
 
     #[test]
     fn owners_come_first_their_effects_go_with_them_and_a_detached_one_keeps_its_layer() {
         let owner = v1::Event::from(v1::Owner { layer: Some(5), ..v1::Owner::at(9, [0.0; 3]) });
-        let bare = v1::Spawn::new(1, "aura", [0.0; 3]);
+        let bare = v1::Spawn { late_seconds: 25.0, ..v1::Spawn::new(1, "aura", [0.0; 3]) };
         let both = [owner, v1::Spawn { attach: Some(v1::Socket::new(9, "")), ..bare.clone() }.into()];
         let (kill, detach) = (v1::Event::from(v1::Kill { id: 9 }), v1::Event::from(v1::Detach { id: 1 }));
         assert_eq!(restored(both.clone()), both);

@@ -17,6 +17,7 @@ mod error;
 mod event;
 mod handle;
 mod json;
+mod lateness;
 mod ledger;
 mod link;
 mod model;

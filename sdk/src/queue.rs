@@ -8,6 +8,7 @@ use emberline_proto::limits::{self, EVENT_BYTES_MAX};
 use emberline_proto::v1::{self, event::Kind};
 use prost::Message;
 
+use crate::lateness::{STALE, mark_if_late};
 use crate::ledger::Ledger;
 use crate::{Error, Refusal};
 
@@ -15,8 +16,6 @@ use crate::{Error, Refusal};
 const QUEUE_BYTES_MAX: usize = 16 << 20;
 /// Past this many untaken refusals, the oldest go.
 const REFUSALS_MAX: usize = 65_536;
-/// A momentary event that has waited this long for a connection is no longer worth showing.
-const STALE: Duration = Duration::from_secs(5);
 /// How often the daemon is asked which instances have ended.
 const INQUIRY_PERIOD: Duration = Duration::from_millis(500);
 
@@ -215,6 +214,7 @@ impl Queue {
             let Some(Entry { number, event, at }) = self.pop() else { break };
             while refusals.next_if(|refusal| refusal.sequence < self.base).is_some() {}
             match refusals.next_if(|refusal| refusal.sequence == self.base) {
+                Some(refusal) if refusal.reason() == v1::refusal::Reason::Late => self.status.dropped += 1,
                 Some(refusal) => {
                     self.refusals.push_back(Refusal::from_message(v1::Refusal { sequence: number, ..refusal }));
                     self.status.refused += 1;
@@ -243,6 +243,9 @@ impl Queue {
         let (now, before) = (self.now, self.entries.len());
         self.entries.retain(|entry| !(is_momentary(&entry.event) && now - entry.at > STALE));
         self.status.dropped += (before - self.entries.len()) as u64;
+        for entry in &mut self.entries {
+            mark_if_late(&mut entry.event, now - entry.at);
+        }
         self.bytes = self.entries.iter().filter(|entry| entry.number != 0).map(|entry| cost(&entry.event)).sum();
         if std::mem::take(&mut self.is_ahead) || !is_same || welcome.cleared {
             let clearing = is_same.then(|| v1::Clear { features: true }.into());
@@ -298,6 +301,21 @@ mod tests {
         queue.resume(&welcome(2));
         let batch = queue.next_batch().unwrap();
         assert_eq!((batch.first_sequence, batch.events), (3, vec![stop(3), stop(4)]));
+    }
+
+    #[test]
+    fn a_spawn_says_how_long_an_outage_held_it_up_and_one_that_is_over_counts_as_dropped() {
+        let mut queue = Queue::default();
+        queue.push(v1::Spawn::new(1, "explosion", [0.0; 3]).into()).unwrap();
+        queue.now = Duration::from_secs(8);
+        queue.resume(&welcome(0));
+        let late = v1::Spawn { late_seconds: 8.0, ..v1::Spawn::new(1, "explosion", [0.0; 3]) };
+        assert_eq!(queue.next_batch().unwrap().events, [late.into()]);
+
+        let refusal = v1::Refusal { sequence: 1, reason: v1::refusal::Reason::Late.into(), ..Default::default() };
+        queue.acknowledge(v1::Acknowledgement { sequence: 1, refusals: vec![refusal], ..Default::default() });
+        assert_eq!(queue.status().dropped, 1);
+        assert!(queue.take_refusals().is_empty());
     }
 
     #[test]

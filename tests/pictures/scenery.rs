@@ -106,3 +106,41 @@ fn a_thousand_still_decals_draw_in_one_call_and_upload_nothing() {
         studio.draw(&on_black(Camera { position: camera.position + DVec3::X * 3.0, ..camera }), 0.0);
     assert!(cost.uploads == 0 && moved == reference && moved != first[0].0);
 }
+
+/// Both paths' pictures of the stage under its own sky.
+fn under_the_sky(studio: &mut Studio, camera: Camera) -> [RgbaImage; 2] {
+    studio.run(2);
+    let scene = Scene::of(studio.stream.replica(), camera);
+    studio.draw(&scene, 0.0).map(|(picture, _)| picture)
+}
+
+#[test]
+fn smoke_hides_the_shadow_and_the_ring_that_are_behind_it() {
+    let marks = "[[decal]]\nkind = 'shadow'\n[[decal]]\nkind = 'ring'\n[[decal]]";
+    let smoke =
+        "[[emitter]]\nposition = [0, 1, 3]\nemit.burst = 1\nbirth.size = 9\ndraw = { texture = 'solid', unlit = true }";
+    let camera = looking([0.0, 3.0, 8.0], DVec3::ZERO);
+    let pictures_of = |text: &str| {
+        let mut studio = Studio::with(&format!("[owner]\n{text}"), [64, 64]);
+        studio.send(Spawn::new(1, "test", DVec3::ZERO));
+        under_the_sky(&mut studio, camera)
+    };
+    assert!(pictures_of(marks) != pictures_of(""), "the marks do not show");
+    assert!(pictures_of(&format!("{smoke}\n{marks}")) == pictures_of(smoke), "the marks show through the smoke");
+}
+
+#[test]
+fn terrain_below_a_stages_first_ground_shows_and_ground_that_the_game_has_set_hides_it() {
+    let red_terrain =
+        emberline_proto::v1::Terrain { colors: vec![1.0, 0.0, 0.0], ..terrain_of(DVec3::ZERO, |_, _| -2.0) };
+    let is_red = |picture: &RgbaImage| {
+        let [red, green, ..] = picture.get_pixel(32, 32).0;
+        red / 3 > green
+    };
+    let camera = looking([0.0, 6.0, 8.0], DVec3::ZERO);
+    let mut studio = Studio::with("[owner]", [64, 64]);
+    studio.send(red_terrain);
+    assert!(under_the_sky(&mut studio, camera).iter().all(is_red));
+    studio.send(emberline_proto::v1::Ground::at(Some(0.0)));
+    assert!(!under_the_sky(&mut studio, camera).iter().any(is_red));
+}

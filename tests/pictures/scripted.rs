@@ -213,6 +213,7 @@ impl Script {
                 tick: self.tick,
                 game_time: None,
                 ground: None,
+                openings: Default::default(),
                 environment: v1::Environment::default(),
                 interiors: &[],
                 cues: &[],

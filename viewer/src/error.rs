@@ -7,6 +7,14 @@ pub enum Error {
     /// No graphics adapter would do.
     #[error("no usable GPU ({0}); without one, install a software Vulkan driver, such as Debian's mesa-vulkan-drivers")]
     NoGpu(String),
+    /// `WGPU_ADAPTER_NAME` matches none of the machine's adapters.
+    #[error("WGPU_ADAPTER_NAME is {name:?}, which matches no adapter; there are: {}", known.join("; "))]
+    NoSuchAdapter {
+        /// What was asked for.
+        name: String,
+        /// The name and back end of each adapter.
+        known: Vec<String>,
+    },
     /// The GPU failed, or lacks something.
     #[error("the GPU failed: {0}")]
     Gpu(String),

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::Error;
 
-/// A graphics device. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose which.
+/// A graphics device: the fastest, unless `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` or `WGPU_POWER_PREF` chooses another.
 #[derive(Clone, Debug)]
 pub struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
@@ -14,6 +14,42 @@ pub struct Gpu {
     failure: Arc<OnceLock<String>>,
     /// Why the device was lost.
     loss: Arc<OnceLock<String>>,
+}
+
+/// The first adapter whose name contains `name`, in any letter case.
+async fn adapter_named(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+    name: &str,
+) -> Result<wgpu::Adapter, Error> {
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+    if adapters.is_empty() {
+        return Err(Error::NoGpu("there is no adapter".into()));
+    }
+    let wanted = name.to_lowercase();
+    let found = adapters.iter().find(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted));
+    found
+        .cloned()
+        .ok_or_else(|| Error::NoSuchAdapter { name: name.into(), known: adapters.iter().map(describe).collect() })
+}
+
+/// A laptop lists its integrated GPU first, so the fast one has to be asked for.
+async fn fastest_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, Error> {
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface: surface,
+        ..Default::default()
+    };
+    instance.request_adapter(&options).await.map_err(|error| Error::NoGpu(error.to_string()))
+}
+
+fn describe(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({})", info.name, info.backend)
 }
 
 impl Gpu {
@@ -26,9 +62,10 @@ impl Gpu {
 
     /// Opens a device of its own, which can present to `surface` if there is one.
     pub async fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, Error> {
-        let adapter = wgpu::util::initialize_adapter_from_env_or_default(instance, surface)
-            .await
-            .map_err(|error| Error::NoGpu(error.to_string()))?;
+        let adapter = match std::env::var("WGPU_ADAPTER_NAME") {
+            Ok(name) if !name.is_empty() => adapter_named(instance, surface, &name).await?,
+            _ => fastest_adapter(instance, surface).await?,
+        };
         let wanted = wgpu::DeviceDescriptor {
             label: Some("emberline"),
             required_limits: adapter.limits(),
@@ -72,8 +109,7 @@ impl Gpu {
 
     /// The adapter and its back end, for people.
     pub fn name(&self) -> String {
-        let info = self.adapter.get_info();
-        format!("{} ({})", info.name, info.backend)
+        describe(&self.adapter)
     }
 
     /// Whether the GPU path can run. It needs compute shaders, which WebGL2 and old OpenGL lack, and as many storage

@@ -105,7 +105,7 @@ with_feature!("gpu" {
     pub use gpu::Gpu;
     pub use models::ModelHit;
     pub use picking::Pick;
-    pub use player::{Player, Settings, Summary};
+    pub use player::{CameraController, Player, Settings, Summary};
     pub use post::PostPass;
     pub use probes::{FamilyCount, Findings, Probes};
     pub use render::{Lacks, Offscreen, Path, Renderer, Target};

@@ -1,6 +1,6 @@
 //! All of a frame but its draws.
 
-use emberline_codec::Replica;
+use emberline_codec::{Openings, Replica};
 use emberline_lane::{Atmosphere, Light, SceneFog};
 use emberline_proto::v1;
 use glam::Vec3;
@@ -8,6 +8,7 @@ use glam::Vec3;
 use crate::Camera;
 
 /// What is behind the effects.
+#[expect(clippy::large_enum_variant, reason = "a frame has one, and it must be `Copy`")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Backdrop {
     /// One gamma-encoded colour, with its alpha.
@@ -18,6 +19,8 @@ pub enum Backdrop {
         sky: v1::Sky,
         /// The ground's height, if there is one.
         ground: Option<f64>,
+        /// Where the ground hides nothing, since terrain or water lies below it.
+        openings: Openings,
     },
     /// What a host has drawn into the target already. Its depth hides effects and is left as it is, and the stream's own
     /// terrain and water are not drawn.
@@ -59,7 +62,8 @@ impl Scene {
             to_light: Vec3::from(light.direction.unwrap_or_default()).normalize_or(Vec3::Y),
         });
         let fog = fog.map(|fog| SceneFog { color: color(fog.color), start: fog.start, end: fog.end });
-        let backdrop = Backdrop::Sky { sky: sky.unwrap_or_default(), ground: replica.ground() };
+        let backdrop =
+            Backdrop::Sky { sky: sky.unwrap_or_default(), ground: replica.ground(), openings: replica.openings() };
         Self { camera, camera_velocity: Vec3::ZERO, atmosphere: Atmosphere { light, fog }, backdrop }
     }
 }

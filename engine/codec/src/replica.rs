@@ -9,7 +9,7 @@ use emberline_proto::{Tick, limits, v1};
 use crate::environment::is_sound_environment;
 use crate::error::{require, within};
 use crate::slots::set_bits;
-use crate::{DecodeError, Look, Published, Snapshot, Source};
+use crate::{DecodeError, Look, Openings, Published, Snapshot, Source};
 
 /// A source in the list, with what a renderer that keeps its own copy has yet to see.
 #[derive(Clone, Debug)]
@@ -136,6 +136,7 @@ pub struct Replica {
     tick: Option<Tick>,
     game_time: Option<f64>,
     ground: Option<f64>,
+    openings: Openings,
     environment: v1::Environment,
     /// The latest that nobody has taken.
     cues: VecDeque<v1::Cue>,
@@ -152,6 +153,7 @@ impl Replica {
         if let Some(ground) = frame.ground {
             require(ground.height.is_none_or(f64::is_finite), "a ground that is not finite")?;
             self.ground = ground.height;
+            self.openings = Openings::from_messages(&frame.openings)?;
         }
         if let Some(environment) = frame.environment {
             require(is_sound_environment(&environment), "a light, fog or sky out of range")?;
@@ -264,6 +266,11 @@ impl Replica {
         self.ground
     }
 
+    /// Where the ground gives way to what lies below it.
+    pub fn openings(&self) -> Openings {
+        self.openings
+    }
+
     /// The light, fog and sky.
     pub fn environment(&self) -> &v1::Environment {
         &self.environment
@@ -295,6 +302,7 @@ impl Replica {
             tick: self.tick.unwrap_or_default(),
             game_time: self.game_time,
             ground: self.ground,
+            openings: self.openings,
             environment: self.environment,
             interiors: &[],
             cues: &[],
@@ -309,6 +317,7 @@ impl Replica {
             tick: self.tick.unwrap_or_default().0,
             game_time: self.game_time,
             ground: Some(v1::Ground::at(self.ground)),
+            openings: self.openings.to_messages(),
             environment: Some(self.environment),
             looks: looks
                 .into_iter()

@@ -7,7 +7,7 @@ use emberline_proto::{Tick, v1};
 
 use glam::DVec3;
 
-use crate::{Audience, Bounds, Source};
+use crate::{Audience, Bounds, Openings, Source};
 
 /// One source after a tick.
 #[derive(Debug)]
@@ -42,6 +42,8 @@ pub struct Snapshot<'a> {
     pub game_time: Option<f64>,
     /// The height of the level ground, if there is one.
     pub ground: Option<f64>,
+    /// Where that ground gives way to what lies below it.
+    pub openings: Openings,
     /// The light, fog and sky.
     pub environment: v1::Environment,
     /// A view inside one of these gets no weather.

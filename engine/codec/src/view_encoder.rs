@@ -38,6 +38,7 @@ pub struct ViewEncoder {
 struct Sent {
     tick: Tick,
     ground: Option<f64>,
+    openings: crate::Openings,
     environment: v1::Environment,
     heartbeat: bool,
 }
@@ -118,8 +119,9 @@ impl ViewEncoder {
     /// For a sight with a frustum, `index` must be up to date with the snapshot.
     pub fn frame(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, index: &SpatialIndex) -> Option<v1::Frame> {
         let mut frame = v1::Frame { left: std::mem::take(&mut self.lost), ..v1::Frame::default() };
-        if self.sent.is_none_or(|sent| sent.ground != snapshot.ground) {
+        if self.sent.is_none_or(|sent| sent.ground != snapshot.ground || sent.openings != snapshot.openings) {
             frame.ground = Some(v1::Ground::at(snapshot.ground));
+            frame.openings = snapshot.openings.to_messages();
         }
         let environment = sight.environment(&snapshot.environment);
         frame.environment = self.sent.is_none_or(|sent| sent.environment != environment).then_some(environment);
@@ -145,7 +147,13 @@ impl ViewEncoder {
         {
             return None;
         }
-        self.sent = Some(Sent { tick: snapshot.tick, ground: snapshot.ground, environment, heartbeat });
+        self.sent = Some(Sent {
+            tick: snapshot.tick,
+            ground: snapshot.ground,
+            openings: snapshot.openings,
+            environment,
+            heartbeat,
+        });
         Some(v1::Frame { tick: snapshot.tick.0, game_time: snapshot.game_time, ..frame })
     }
 

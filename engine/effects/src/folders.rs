@@ -15,6 +15,9 @@ const FILES_MAX: usize = 100_000;
 /// What editors and merges add to the names of their copies, which start just as the effect does.
 const BACKUP_ENDINGS: [&str; 6] = ["~", "#", ".bak", ".old", ".orig", ".tmp"];
 
+/// Of the textures, buffers and meshes that effects and models name.
+const ASSET_EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "dds", "ktx2", "tga", "tif", "tiff", "bin", "efkmodel"];
+
 /// An effect's file, and its name in the library.
 pub(crate) type Listed = (PathBuf, String);
 
@@ -46,6 +49,13 @@ fn rank(path: &Path) -> Option<usize> {
         return None;
     }
     Some(1 + tool::extension_rank(path).unwrap_or(tool::EXTENSIONS.len()))
+}
+
+/// Whether a file may be an effect, or something that one reads.
+pub fn may_be_input(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_asset = ASSET_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    is_asset || is_toml(path) || is_model(path) || import::is_foreign(path)
 }
 
 /// The file that has this short name in the library at `root`, without listing all of that.

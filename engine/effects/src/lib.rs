@@ -22,7 +22,7 @@ mod write;
 
 pub use effect::{Effect, Texture};
 pub use error::EffectError;
-pub use folders::{effect_file_named, effect_files, foreign_files, scaled_effect_files};
+pub use folders::{effect_file_named, effect_files, foreign_files, may_be_input, scaled_effect_files};
 pub use import::{Imported, Units, import, is_foreign};
 pub use library::{Library, Script};
 pub use model_file::ModelFile;

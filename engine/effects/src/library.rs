@@ -119,6 +119,11 @@ impl Library {
         self.packs.push(Arc::new(Mounted::new(pack)));
     }
 
+    /// Whether any read of one of its packs has failed. It remembers such failures, so only a new library can mend them.
+    pub fn has_failed_reads(&self) -> bool {
+        self.packs.iter().any(|mounted| mounted.pack.has_failed())
+    }
+
     /// The error is that of a corrupt pack. With an effect, a pack's reads all that its scripts name.
     fn look_up(&self, name: &str) -> Option<Result<&Arc<Effect>, &String>> {
         if let Some(effect) = self.effects.get(name).or_else(|| self.effects.get(&name.to_lowercase())) {

@@ -17,16 +17,17 @@ pub const FAR_SIDE_OF_WATER: f32 = -40_000.0;
 pub const WATER_SURFACE: f32 = -20_000.0;
 /// Foam, directly after its water.
 pub const FOAM: f32 = -19_999.0;
+/// Footprints. Like every decal they lie on a surface, so they draw before all that floats: smoke hides what is under a
+/// player.
+pub const FOOTPRINTS: f32 = -16_000.0;
+/// Blob shadows.
+pub const BLOB_SHADOWS: f32 = -12_500.0;
+/// Rings and ground effects.
+pub const GROUND_EFFECTS: f32 = -9_000.0;
 /// Beams, rain and snow; emitters and ribbons, before their owner's rung.
 pub const WORLD: f32 = 0.0;
 /// The highest rung that an owner adds.
 pub const OWNER_RUNG_MAX: f32 = 32.0;
-/// Footprints.
-pub const FOOTPRINTS: f32 = 2_048.0;
-/// Blob shadows.
-pub const BLOB_SHADOWS: f32 = 4_096.0;
-/// Rings and ground effects.
-pub const GROUND_EFFECTS: f32 = 8_192.0;
 /// Glare, and sky objects in the foreground.
 pub const GLARE: f32 = 20_000.0;
 /// Labels, which are no lane draws.
@@ -53,16 +54,22 @@ pub fn is_submerged(centre_height: f64, bounding_radius: f64, surface_height: Op
 }
 
 /// Bands stay further apart than this, so that view depths up to 3,000 cannot reorder them.
-const BAND_GAP: f32 = 10_000.0;
+const BAND_GAP: f32 = 3_000.0;
 
 /// Every rung in drawing order, band by band.
-const BANDS: [&[f32]; 9] = [
+const BANDS: &[&[f32]] = &[
     &[GROUND],
     &[MODELS],
     &[SKY_FIRST, SKY_LAST],
-    &[FAR_SIDE_OF_WATER, FAR_SIDE_OF_WATER + OWNER_RUNG_MAX, FAR_SIDE_OF_WATER + GROUND_EFFECTS],
+    &[FAR_SIDE_OF_WATER + FOOTPRINTS],
+    &[FAR_SIDE_OF_WATER + BLOB_SHADOWS],
+    &[FAR_SIDE_OF_WATER + GROUND_EFFECTS],
+    &[FAR_SIDE_OF_WATER, FAR_SIDE_OF_WATER + OWNER_RUNG_MAX],
     &[WATER_SURFACE, FOAM],
-    &[WORLD, WORLD + OWNER_RUNG_MAX, FOOTPRINTS, BLOB_SHADOWS, GROUND_EFFECTS],
+    &[FOOTPRINTS],
+    &[BLOB_SHADOWS],
+    &[GROUND_EFFECTS],
+    &[WORLD, WORLD + OWNER_RUNG_MAX],
     &[GLARE],
     &[LABELS],
     &[DISTORTION],

@@ -7,5 +7,5 @@ mod writer;
 
 pub use folder::Folder;
 pub use ledger::{Ledger, Progress};
-pub use recorder::{Destination, Recorder};
+pub use recorder::{DEMO_KEEPER, Destination, Recorder};
 pub use writer::{Assets, Writer};

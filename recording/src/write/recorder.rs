@@ -20,10 +20,13 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(600);
 /// After a failure, another file is tried this much later in the stage.
 const RETRY_SECONDS: u64 = 10;
 
+/// The keeper of a recording that the demo made, and that a later demo may therefore replace.
+pub const DEMO_KEEPER: &str = "demo";
+
 /// Where a stage is recorded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
-    /// In one file, which is replaced if it exists. After a failure nothing more is written.
+    /// In one file, as the demo does. It is replaced if it exists, and has [`DEMO_KEEPER`] as its keeper. After a failure nothing more is written.
     File(PathBuf),
     /// In files that rotate.
     Folder(Folder),
@@ -198,7 +201,8 @@ impl Scribe {
         self.ledger.update(|progress| progress.files = number);
         let (path, writer) = match &self.destination {
             Destination::File(path) => {
-                (Writing::new(path.clone()), Writer::new(File::create(path)?, self.description.clone(), assets)?)
+                let description = Description { keeper: DEMO_KEEPER.into(), ..self.description.clone() };
+                (Writing::new(path.clone()), Writer::new(File::create(path)?, description, assets)?)
             }
             Destination::Folder(folder) => folder.begin(&self.description, first, number, assets)?,
         };

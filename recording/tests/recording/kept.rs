@@ -37,3 +37,16 @@ fn version_1_opens_whole() {
     }
     assert!(found == include_str!("../kept/version-1.txt").replace("\r\n", "\n"), "it now reads as:\n{found}");
 }
+
+#[test]
+fn a_decal_of_version_1_sorts_before_the_smoke_above_it() {
+    let recording = open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kept/version-1.mcap"));
+    let mut cursor = Cursor::default();
+    cursor.seek(&recording, Tick(61)).unwrap();
+    let sort_bias = |name: &str| {
+        let mut sources = cursor.state().replica().sources();
+        sources.find(|source| source.look().name == name).unwrap().look().material().sort_bias
+    };
+    assert!(sort_bias("ground") < sort_bias("kept/decal/0"));
+    assert!(sort_bias("kept/decal/0") < sort_bias("kept/0"));
+}

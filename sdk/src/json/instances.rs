@@ -58,6 +58,7 @@ impl Spawn {
     pub(super) fn message(self) -> Result<v1::Spawn, String> {
         let Self { id, effect, scale, seed, layer, .. } = self;
         Ok(v1::Spawn {
+            late_seconds: 0.0,
             id,
             effect,
             position: self.position.map(position),

@@ -1,7 +1,7 @@
 //! Joins a subscription, a camera and a renderer. It does no input or output: a front end gives it what arrives, sends
 //! what it has to say, and gives it somewhere to draw.
 
-mod rig;
+mod camera_controller;
 mod settings;
 mod summary;
 
@@ -16,7 +16,8 @@ use emberline_proto::{Tick, TickRate};
 use glam::Vec3;
 use web_time::Instant;
 
-pub(crate) use self::rig::{Mode, Rig};
+pub use self::camera_controller::CameraController;
+pub(crate) use self::camera_controller::Mode;
 pub use self::settings::Settings;
 pub use self::summary::Summary;
 use crate::picking::Ray;
@@ -45,7 +46,7 @@ struct Shot {
 #[derive(Debug)]
 pub struct Player {
     pub(crate) subscription: Subscription,
-    pub(crate) rig: Rig,
+    pub(crate) rig: CameraController,
     pub(crate) settings: Settings,
     /// The user has turned the chain off.
     pub(crate) raw: bool,
@@ -76,7 +77,7 @@ impl Player {
     /// A player that draws into targets of `format`, which must not be an sRGB one. It waits for [`Self::connected`].
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, settings: Settings) -> Self {
         tracing::info!("drawing with {}", gpu.name());
-        let (rig, now) = (Rig::new(settings.orbit, settings.follow), Instant::now());
+        let (rig, now) = (CameraController::new(settings.orbit, settings.follow), Instant::now());
         Self {
             subscription: Subscription::new(rig.view(settings.view, aspect_of(settings.size)), settings.cue),
             rig,
@@ -215,7 +216,7 @@ impl Player {
 
     /// The camera, as the last update left it.
     pub fn camera(&self) -> Camera {
-        self.rig.orbit.camera()
+        self.rig.camera()
     }
 
     /// Draws the moment of the last update.
@@ -280,7 +281,7 @@ impl Player {
             tracing::warn!("the stage never opened: no game server named it");
         } else if self.subscription.deck.cue().start.is_some() {
             tracing::warn!("the stage could not be rewound: it is not being recorded");
-        } else if let Mode::Follow { owner, found: None } = self.rig.mode {
+        } else if let Some(owner) = self.rig.awaited_owner() {
             tracing::warn!("owner {owner} was never in the stage, so the camera did not follow it");
         }
         self.summary()

@@ -30,6 +30,8 @@ struct View {
     diffuse: vec3f,
     lamp_count: u32,
     lamps: array<Lamp, 8>,
+    // Where the level ground hides nothing: the least and the greatest (x, z), from the eye.
+    openings: array<vec4f, 8>,
 }
 
 struct Lamp {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
+use emberline_codec::OPENINGS_MAX;
 use emberline_lane::{Fog, Light, Run, Stratum};
 use emberline_proto::v1;
-use glam::{IVec3, Mat4, Vec3, Vec4};
+use glam::{IVec3, Mat4, Vec3, Vec3Swizzles, Vec4};
 
 use super::binding;
 use super::buffer::{GrowingBuffer, Uniform};
@@ -35,13 +36,22 @@ struct View {
     lamp_count: u32,
     /// Each one's place and range, and its colour.
     lamps: [[Vec4; 2]; LAMPS_MAX],
+    /// The least and the greatest (x, z) of each opening of the ground, from the eye. An unused one has no area.
+    openings: [Vec4; OPENINGS_MAX],
 }
 
 impl View {
     fn of(scene: &Scene, aspect: f32, seconds: f32, lamps: &[Lamp]) -> Self {
         let (camera, Light { ambient, diffuse, to_light }) = (&scene.camera, scene.atmosphere.light);
-        let (sky, ground) =
-            if let Backdrop::Sky { sky, ground } = scene.backdrop { (sky, ground) } else { Default::default() };
+        let (sky, ground, openings) = match scene.backdrop {
+            Backdrop::Sky { sky, ground, openings } => (sky, ground, openings),
+            Backdrop::Plain(_) | Backdrop::Host(_) => Default::default(),
+        };
+        let mut openings_from_eye = [Vec4::ZERO; OPENINGS_MAX];
+        for (from_eye, opening) in openings_from_eye.iter_mut().zip(openings.as_slice()) {
+            let [low, high] = [opening.low, opening.high].map(|corner| (corner - camera.position.xz()).as_vec2());
+            *from_eye = Vec4::from((low, high));
+        }
         let (slope, height) =
             ((camera.fov_y / 2.0).tan(), ground.map_or(0.0, |ground| (camera.position.y - ground) as f32));
         let (Cell { whole: cell, within }, fog) =
@@ -61,6 +71,7 @@ impl View {
             fog_and_zenith: [fog.fog_color.extend(fog.fog_end), color(sky.zenith).extend(fog.fog_per_metre)],
             colors: [color(sky.horizon), color(sky.glow), to_light, ambient].map(|vector| vector.extend(0.0)),
             diffuse,
+            openings: openings_from_eye,
             lamp_count: lamps.len() as u32,
             lamps: std::array::from_fn(|at| {
                 lamps
@@ -84,7 +95,7 @@ struct Row {
     nearness: f32,
 }
 
-const _: () = assert!(size_of::<View>() == 512 && size_of::<Row>() == 48);
+const _: () = assert!(size_of::<View>() == 640 && size_of::<Row>() == 48);
 
 impl Row {
     fn of(run: &Run, scene: &Scene) -> Self {

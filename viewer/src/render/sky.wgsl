@@ -72,6 +72,16 @@ fn paving(place: vec2f, blur: vec2f, lamps: vec3f) -> vec3f {
     return STONE * light * (1.0 + tone * detail + 0.22 * mottle(place, 0.25));
 }
 
+// `offset` is a place on the level ground, from the eye.
+fn is_in_opening(offset: vec2f) -> bool {
+    var is_inside = false;
+    for (var at = 0; at < 8; at++) {
+        let opening = view.openings[at];
+        is_inside = is_inside || (all(offset > opening.xy) && all(offset < opening.zw));
+    }
+    return is_inside;
+}
+
 struct Painted {
     @location(0) color: vec4f,
     @builtin(frag_depth) depth: f32,
@@ -89,5 +99,7 @@ fn paint_backdrop(ray: Ray) -> Painted {
     let lamps = lamplight(ray.direction * depth, vec3f(0.0, 1.0, 0.0));
     let color = mix(haze(direction), paving(view.within.xz + offset, blur, lamps), exp(-0.009 * length(offset)));
     // A little behind the true ground, so that particles that rest on it show.
-    return Painted(vec4f(for_target(fogged(color, depth) + dither(ray.clip.xy)), 1.0), min(view.near / (depth * 1.002), 1.0));
+    let nearness = min(view.near / (depth * 1.002), 1.0);
+    // In an opening the paving stays, as a backdrop that terrain and water are drawn over. So a lake with no bed has a floor.
+    return Painted(vec4f(for_target(fogged(color, depth) + dither(ray.clip.xy)), 1.0), select(nearness, 0.0, is_in_opening(offset)));
 }

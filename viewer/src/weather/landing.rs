@@ -16,6 +16,8 @@ pub(super) struct Surfaces<'a> {
     eye: Vec2,
     eye_height: f64,
     ground: f32,
+    /// The ground gives way to a mapped surface that is lower.
+    ground_gives_way: bool,
 }
 
 impl<'a> Surfaces<'a> {
@@ -30,7 +32,8 @@ impl<'a> Surfaces<'a> {
             }
         }
         let ground = replica.ground().map_or(f32::MIN, |height| (height - eye.y) as f32);
-        Self { squares, eye: (eye.xz() - corner).as_vec2(), eye_height: eye.y, ground }
+        let ground_gives_way = !replica.openings().as_slice().is_empty();
+        Self { squares, eye: (eye.xz() - corner).as_vec2(), eye_height: eye.y, ground, ground_gives_way }
     }
 
     /// The highest surface over or under a point; with none, lower than anything.
@@ -41,7 +44,11 @@ impl<'a> Surfaces<'a> {
             let height = *cells.get(place_of(cell % SIDE, SIDE)?)?;
             (height != NO_HEIGHT).then_some((height as f64 * step - self.eye_height) as f32)
         });
-        mapped.map_or(self.ground, |height| height.max(self.ground))
+        match mapped {
+            Some(height) if self.ground_gives_way => height,
+            Some(height) => height.max(self.ground),
+            None => self.ground,
+        }
     }
 
     /// How long ago a drop met a surface, if it is under one now. Infinite if it came in from the side.

@@ -1,4 +1,5 @@
-//! Migrates a look from a recording of format 1, which has components and an outline's numbers in place of formulas.
+//! Migrates a look from a recording of format 1, which has components and an outline's numbers in place of formulas, and
+//! sorts decals after smoke.
 
 use emberline_proto::limits;
 use emberline_proto::v1::component::Quantity;
@@ -29,6 +30,24 @@ pub(super) fn upgrade(old: &v1::Look) -> Result<Option<v1::Look>, DecodeError> {
         add_outline(&mut look, outline)?;
     }
     Ok(Some(look))
+}
+
+/// How much later than today format 1 sorted each family of decals. Each is that format's rung less today's.
+const DECAL_LATENESS: [(&str, f32); 4] =
+    [("footprint", 18_048.0), ("shadow", 16_596.0), ("ring", 17_192.0), ("ground-effect", 17_192.0)];
+
+/// The material of a look, with a decal of format 1 moved to its place before all that floats.
+pub(super) fn upgrade_material(look: &v1::Look) -> v1::Material {
+    let mut material = look.material.clone().unwrap_or_default();
+    let is_projected = look.vertices.is_some_and(|vertices| vertices.form() == v1::vertices::Form::Projected);
+    let lateness = DECAL_LATENESS.iter().find(|(family, _)| *family == look.family);
+    if let Some((_, lateness)) = lateness
+        && is_projected
+        && material.sort_bias > 0.0
+    {
+        material.sort_bias -= lateness;
+    }
+    material
 }
 
 fn add_formula(look: &mut v1::Look, quantity: usize, terms: Vec<Term>) {

@@ -62,7 +62,7 @@ impl Look {
         let curves = current.curves.iter().map(Curve::new).collect::<Result<_, _>>()?;
         let formulas = Formula::all_of(current)?;
         let is_oriented = current.outline.as_ref().is_some_and(|outline| outline.oriented);
-        let material = message.material.clone().unwrap_or_default();
+        let material = format_1::upgrade_material(&message);
         let texture = AssetHash::from_bytes(&material.texture).ok_or(DecodeError::Invalid("a bad texture hash"))?;
         let mark_texture = message.precipitation.as_ref().and_then(|fall| AssetHash::from_bytes(&fall.mark_texture));
         let hash = blake3::hash(&message.encode_to_vec());

@@ -10,6 +10,7 @@ mod curve;
 mod decal;
 mod draw;
 mod emitter;
+mod length;
 mod model;
 mod motion;
 mod owner;

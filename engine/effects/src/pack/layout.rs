@@ -1,5 +1,8 @@
 //! The bytes of a pack: its header, its index and how a payload is stored.
 
+use std::fs::File;
+use std::io::Read;
+
 use bytes::{Buf, BufMut, Bytes};
 use emberline_proto::AssetHash;
 
@@ -65,6 +68,13 @@ impl Header {
         bytes.put_u32_le(self.index_crc);
         bytes.put_u32_le(crc32fast::hash(&bytes));
         bytes
+    }
+
+    /// Reads the start of a file that has just been opened.
+    pub(super) fn read_from(file: &File) -> Result<Self, String> {
+        let mut start = Vec::new();
+        file.take(HEADER_BYTES as u64).read_to_end(&mut start).map_err(|error| error.to_string())?;
+        Self::read(&start)
     }
 
     /// Every format keeps the magic, the two versions and the header's checksum where they are.
@@ -159,12 +169,9 @@ impl Entry {
         hasher.finalize()
     }
 
-    /// Its payload, from the file's bytes before the index.
-    pub(super) fn payload(&self, file: &[u8]) -> Result<Bytes, &'static str> {
-        let from = usize::try_from(self.offset).ok().and_then(|offset| file.get(offset..));
-        let mut stored =
-            from.and_then(|from| from.get(..self.stored_bytes())).ok_or("a payload lies outside the file")?;
-        if self.checksum(stored) != self.crc {
+    /// Its payload, from its stored bytes.
+    pub(super) fn payload(&self, mut stored: Bytes) -> Result<Bytes, &'static str> {
+        if self.checksum(&stored) != self.crc {
             return Err("a payload fails its checksum");
         }
         let compressed = self.length & COMPRESSED != 0;
@@ -176,8 +183,11 @@ impl Entry {
         if length > PAYLOAD_BYTES_MAX {
             return Err("a payload is over the limit of 64 MiB");
         }
-        let payload = if compressed { zstd::bulk::decompress(stored, length).ok() } else { Some(stored.to_vec()) };
-        payload
+        if !compressed {
+            return Ok(stored);
+        }
+        zstd::bulk::decompress(&stored, length)
+            .ok()
             .filter(|payload| payload.len() == length)
             .map(Bytes::from)
             .ok_or("a payload does not decode to its length")
@@ -198,7 +208,7 @@ mod tests {
         {
             let stored = Stored::of(payload.clone().into());
             assert_eq!(stored.compressed, compressed, "{} bytes", payload.len());
-            assert_eq!(Entry::new(Key::NAMES, 0, &stored).payload(&stored.bytes).unwrap(), payload);
+            assert_eq!(Entry::new(Key::NAMES, 0, &stored).payload(stored.bytes).unwrap(), payload);
         }
     }
 
@@ -207,7 +217,7 @@ mod tests {
         for (length, cause) in [(999_u32, "its length"), (1001, "its length"), ((64 << 20) + 1, "the limit")] {
             let bytes = [&length.to_le_bytes()[..], &Stored::of(vec![0; 1000].into()).bytes[4..]].concat().into();
             let stored = Stored { bytes, compressed: true };
-            assert!(Entry::new(Key::NAMES, 0, &stored).payload(&stored.bytes).unwrap_err().contains(cause));
+            assert!(Entry::new(Key::NAMES, 0, &stored).payload(stored.bytes).unwrap_err().contains(cause));
         }
     }
 }

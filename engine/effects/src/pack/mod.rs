@@ -1,11 +1,11 @@
-//! Packs: a library baked into one memory-mapped file. `docs/packs.md` has the layout.
+//! Packs: a library baked into one file. `docs/packs.md` has the layout.
 //!
 //! [`bake`] writes one and [`promote`] puts one in place of another, each atomically. [`Pack::open`] reads only the
 //! header, so it takes as long for any size. [`crate::Library::mount`] makes its effects playable.
 
 mod baking;
+mod file;
 mod layout;
-mod mapped;
 mod mounted;
 mod payload;
 mod promotion;
@@ -17,8 +17,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 pub use self::baking::{Baked, Baking, bake};
+use self::file::PackFile;
 use self::layout::{Key, MAGIC};
-use self::mapped::Mapped;
 pub(crate) use self::mounted::Mounted;
 pub use self::promotion::{Promoted, confirm_pending, promote};
 use crate::{Effect, EffectError};
@@ -32,11 +32,11 @@ pub fn is_pack(path: &Path) -> bool {
             .is_ok_and(|()| start == MAGIC)
 }
 
-/// A complete pack, with at most one overlay. Clones share the mapping.
+/// A complete pack, with at most one overlay. Clones share its open files.
 #[derive(Clone, Debug)]
 pub struct Pack {
-    base: Arc<Mapped>,
-    overlay: Option<Arc<Mapped>>,
+    base: Arc<PackFile>,
+    overlay: Option<Arc<PackFile>>,
 }
 
 impl Pack {
@@ -47,7 +47,7 @@ impl Pack {
 
     /// Opens a complete pack, or an overlay together with the `base` that it was baked on.
     pub fn open_over(path: &Path, base: Option<&Self>) -> Result<Self, EffectError> {
-        let opened = Arc::new(Mapped::open(path)?);
+        let opened = Arc::new(PackFile::open(path)?);
         let fail = |cause: String| Err(EffectError::of_file(path, cause));
         match (opened.header.base, base) {
             (None, _) => Ok(Self { base: opened, overlay: None }),
@@ -70,7 +70,12 @@ impl Pack {
         self.overlay.is_some()
     }
 
-    fn top(&self) -> &Mapped {
+    /// Whether any read of it has failed. Its file may have been sound again since, as after a copy over it.
+    pub fn has_failed(&self) -> bool {
+        self.overlay.iter().chain([&self.base]).any(|file| file.has_failed())
+    }
+
+    fn top(&self) -> &PackFile {
         self.overlay.as_deref().unwrap_or(&self.base)
     }
 
@@ -89,8 +94,9 @@ impl Pack {
 
     /// By the index alone. What may be hidden by damage counts as held.
     pub(crate) fn holds(&self, name: &str) -> bool {
-        let held =
-            |file: &Mapped| file.find(Key::of_effect(name)).map_or(Some(true), |entry| Some(entry?.stored_bytes() > 0));
+        let held = |file: &PackFile| {
+            file.find(Key::of_effect(name)).map_or(Some(true), |entry| Some(entry?.stored_bytes() > 0))
+        };
         self.overlay.as_deref().and_then(held).or_else(|| held(&self.base)).unwrap_or(false)
     }
 

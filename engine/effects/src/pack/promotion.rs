@@ -1,11 +1,11 @@
 //! Puts a pack in place: written beside the active one, checked, flushed, and then renamed over it.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::layout::{HEADER_BYTES, Header};
-use super::mapped::Mapped;
+use super::file::PackFile;
+use super::layout::Header;
 use crate::EffectError;
 
 fn suffixed(path: &Path, suffix: &str) -> PathBuf {
@@ -45,10 +45,11 @@ impl Staged {
     }
 
     pub(super) fn verify(&self) -> Result<(), EffectError> {
-        Mapped::open(&self.path)?.verify()
+        PackFile::open(&self.path)?.verify()
     }
 
     pub(super) fn replace(mut self, target: &Path) -> Result<(), EffectError> {
+        check_keeps_base(&self.path, target)?;
         self.file
             .sync_all()
             .and_then(|()| rename(&self.path, target))
@@ -74,11 +75,19 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn header_of(path: &Path) -> Result<Header, EffectError> {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(HEADER_BYTES as u64).read_to_end(&mut start));
-    read.map_err(|error| error.to_string())
-        .and_then(|_| Header::read(&start))
-        .map_err(|cause| EffectError::of_file(path, cause))
+    let file = File::open(path).map_err(|error| EffectError::of_file(path, error))?;
+    Header::read_from(&file).map_err(|cause| EffectError::of_file(path, cause))
+}
+
+/// An overlay is useless without its base, so it never takes the place of a complete pack.
+fn check_keeps_base(new: &Path, active: &Path) -> Result<(), EffectError> {
+    let is_complete = header_of(active).is_ok_and(|header| header.base.is_none());
+    if is_complete && header_of(new)?.base.is_some() {
+        let cause = "it is a complete pack, and the new one is only an overlay; \
+                     put the overlay in a file of its own, and serve both";
+        return Err(EffectError::of_file(active, cause));
+    }
+    Ok(())
 }
 
 /// What became of a pack that was promoted.
@@ -94,7 +103,7 @@ pub enum Promoted {
 pub fn promote(new: &Path, active: &Path) -> Result<Promoted, EffectError> {
     let (header, staged) = (header_of(new)?, Staged::beside(active)?);
     if !header.needs_newer_program() {
-        Mapped::open(new)?.verify()?;
+        PackFile::open(new)?.verify()?;
     }
     File::open(new)
         .and_then(|mut new| io::copy(&mut new, &mut staged.file()))
@@ -113,6 +122,7 @@ pub fn confirm_pending(active: &Path) -> Result<bool, EffectError> {
     if !pending.exists() || header_of(&pending)?.needs_newer_program() {
         return Ok(false);
     }
-    Mapped::open(&pending)?.verify()?;
+    PackFile::open(&pending)?.verify()?;
+    check_keeps_base(&pending, active)?;
     rename(&pending, active).map(|()| true).map_err(|error| EffectError::of_file(active, error))
 }

@@ -185,3 +185,47 @@ fn the_kept_pack_of_format_1_opens_whole() {
     assert_eq!(pack.effect("spark").unwrap().unwrap().textures().count(), 1);
     assert!(pack.effect("campfire").unwrap().unwrap().file().emitters.len() > 1);
 }
+
+#[test]
+fn an_overlay_never_takes_the_place_of_a_complete_pack() {
+    let bakery = Bakery::new();
+    let complete = bakery.bake("base", Baking::default());
+    bakery.bake("copy", Baking::default());
+    bakery.effect("new", 2);
+    let base = bakery.open("base");
+    let as_overlay = Baking { base: Some(&base), ..Baking::default() };
+    bakery.bake("overlay", as_overlay);
+
+    let promoted = promote(&bakery.path("overlay"), &bakery.path("base"));
+    assert!(promoted.unwrap_err().cause.contains("only an overlay"));
+    let baked = bake(&bakery.path("fx"), &bakery.path("copy"), as_overlay);
+    assert!(baked.unwrap_err()[0].cause.contains("only an overlay"));
+    for name in ["base", "copy"] {
+        assert_eq!(std::fs::read(bakery.path(name)).unwrap(), complete);
+    }
+    assert_eq!(promote(&bakery.path("overlay"), &bakery.path("served-overlay")), Ok(Promoted::Active));
+}
+
+#[test]
+fn reading_a_pack_that_is_being_copied_over_gives_the_effect_or_an_error() {
+    let bakery = Bakery::new();
+    (1..200).for_each(|nth| bakery.effect(&format!("many{nth}"), nth));
+    let content = bakery.bake("pack", Baking::default());
+    let pack = bakery.open("pack");
+    let sound = pack.effect("fire");
+    std::thread::scope(|scope| {
+        let copying = scope.spawn(|| (0..2000).for_each(|_| std::fs::write(bakery.path("pack"), &content).unwrap()));
+        while !copying.is_finished() {
+            let read = pack.effect("fire");
+            assert!(read == sound || read.is_err_and(|cause| cause.contains("corrupt")));
+        }
+    });
+    assert_eq!(pack.effect("fire"), sound);
+
+    // Another pack of the same length is not read in its place.
+    bakery.effect("fire", 2);
+    let other = bakery.bake("other", Baking::default());
+    assert_eq!(other.len(), content.len());
+    std::fs::write(bakery.path("pack"), other).unwrap();
+    assert!(pack.effect("fire").unwrap_err().contains("overwritten") && pack.has_failed());
+}

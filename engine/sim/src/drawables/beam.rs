@@ -90,7 +90,7 @@ fn endpoints(beam: &format::Beam, instance: &Instance, context: &DrawContext<'_>
     let mut ends = vec![own(&beam.position)];
     match instance.targets() {
         [] => ends.extend(beam.targets.iter().map(own)),
-        targets => ends.extend(targets.iter().map(|target| context.instances.resolve(&instance.sender, target))),
+        targets => ends.extend(targets.iter().map(|target| context.instances.resolve(instance, target))),
     }
     ends
 }

@@ -10,6 +10,7 @@ mod decal;
 mod foam;
 mod footprints;
 mod heights;
+mod level_remains;
 mod marks;
 mod model;
 mod paint;

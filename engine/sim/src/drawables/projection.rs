@@ -6,7 +6,8 @@ use emberline_proto::v1::{self, vertices::Form};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::Canvas;
-use crate::world::Scenery;
+use super::level_remains::level_remains;
+use crate::world::{Level, Scenery};
 
 /// The rows of anything projected. The step is fine enough that the raster bias covers its rounding from a low eye.
 pub(super) const PROJECTED: v1::Vertices = v1::Vertices {
@@ -109,10 +110,18 @@ impl Patch {
         canvas: &mut Canvas,
     ) {
         let bounds = self.bounds();
-        if let Some(level) = scenery.level.filter(|level| level.soft || !only_soft) {
-            let low = bounds.low().with_y(level.height);
-            let high = bounds.high().with_y(level.height);
-            self.push_clipped(&[low, low.with_x(high.x), high, low.with_z(high.z)], &alpha, canvas);
+        let is_reached = |level: &Level| (bounds.low().y..=bounds.high().y).contains(&level.height);
+        if let Some(level) = scenery.level.filter(|level| level.soft || !only_soft).filter(is_reached) {
+            for piece in level_remains(scenery, level, bounds) {
+                // Clipping has room for few corners, so a piece with more goes as triangles.
+                if piece.len() <= 4 {
+                    self.push_clipped(&piece, &alpha, canvas);
+                    continue;
+                }
+                for edge in piece[1..].windows(2) {
+                    self.push_clipped(&[piece[0], edge[0], edge[1]], &alpha, canvas);
+                }
+            }
         }
         for terrain in scenery.terrains(&bounds).into_iter().filter(|terrain| terrain.soft || !only_soft) {
             // Whole triangles go first, since they stay the same rows while the box moves.

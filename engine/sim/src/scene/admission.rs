@@ -72,6 +72,18 @@ impl Director<'_> {
         }
     }
 
+    /// Refuses to attach what is in `layer` to an owner that some view of that layer may not see.
+    pub(crate) fn check_layer_of_attached(&self, layer: u32, owner: usize) -> Checked {
+        let owner = &self.instances[owner];
+        checks::require(
+            owner.is_seen_from_layer(layer),
+            format_args!(
+                "an instance in layer {layer} would show its views where owner {} is, in layer {}; spawn it in that layer",
+                owner.owner_id, owner.layer
+            ),
+        )
+    }
+
     /// A new instance with what it takes from the owner that it is attached to.
     pub(crate) fn linked(&self, instance: Instance, link: Link, scale: f32, layer: Option<u32>) -> Instance {
         let owner = &self.instances[link.owner];

@@ -277,6 +277,11 @@ impl Instance {
         authored.chain(self.holdings.iter().flat_map(|holdings| holdings.parts.keys())).chain(nodes).map(String::as_str)
     }
 
+    /// Whether every view of a layer sees this instance too, so that what is in that layer may show where it is.
+    pub(crate) fn is_seen_from_layer(&self, layer: u32) -> bool {
+        self.layer == 0 || self.layer == layer
+    }
+
     pub(crate) fn audience(&self) -> Audience {
         Audience {
             layer: self.layer,

@@ -55,11 +55,16 @@ impl Instances {
         self.ids.get(&(sender.clone(), id)).copied()
     }
 
-    /// Where a beam's target is now. One that has gone, is hidden or lacks its part is nowhere.
-    pub(crate) fn resolve(&self, sender: &Sender, target: &Target) -> Option<DVec3> {
+    /// Where a target of one of `aimer`'s beams is now.
+    ///
+    /// One that has gone, is hidden or lacks its part is nowhere. So is one that some views of the beam may not see.
+    pub(crate) fn resolve(&self, aimer: &Instance, target: &Target) -> Option<DVec3> {
         let Some((id, part)) = &target.socket else { return Some(target.position) };
-        let owner = &self[self.find(sender, *id)?];
-        let (offset, rotation) = owner.part(part).filter(|_| !owner.shown.hidden)?;
+        let owner = &self[self.find(&aimer.sender, *id)?];
+        if owner.shown.hidden || !owner.is_seen_from_layer(aimer.layer) {
+            return None;
+        }
+        let (offset, rotation) = owner.part(part)?;
         Some(owner.to_world(offset + rotation * target.position))
     }
 

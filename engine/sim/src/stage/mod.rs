@@ -184,6 +184,7 @@ impl Stage {
             tick: self.clock.tick,
             game_time: self.clock.game_time(),
             ground: self.world.scenery.level.map(|level| level.height),
+            openings: self.world.scenery.openings,
             environment: self.world.sky.environment(self.clock.tick, self.rate()),
             interiors: &self.world.scenery.interiors,
             cues: &self.scene.cues,

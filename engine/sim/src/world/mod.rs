@@ -4,6 +4,7 @@
 //! changed. It lists what changed, so that only what is near has to act on it.
 
 mod collider;
+mod level;
 mod scenery;
 mod sky;
 mod terrain;
@@ -16,11 +17,15 @@ use emberline_codec::Bounds;
 use glam::{DVec3, Vec3};
 
 pub(crate) use self::collider::{Collider, Contact, Shape};
-pub(crate) use self::scenery::{Level, Scenery};
+pub(crate) use self::level::Level;
+pub(crate) use self::scenery::Scenery;
 pub(crate) use self::sky::{Sky, heaviness};
 pub(crate) use self::terrain::{Terrain, upward};
 pub(crate) use self::water::Water;
 use crate::Sender;
+
+/// A step that starts further than this under a surface is under a roof, and not sunk into the ground.
+const SUNK_METRES_MAX: f64 = 0.25;
 
 /// A feature's sender and id.
 pub(crate) type FeatureKey = (Sender, u64);
@@ -68,7 +73,7 @@ pub(crate) struct World {
 
 impl Default for World {
     fn default() -> Self {
-        let level = Some(Level { height: 0.0, soft: false });
+        let level = Some(Level::INITIAL);
         let (sky, features, edited) = Default::default();
         let scenery = Arc::new(Scenery::bare(level));
         Self { wind: Vec3::ZERO, level, sky, scenery, changed: false, features, edited, triangles: 0 }
@@ -76,10 +81,10 @@ impl Default for World {
 }
 
 impl World {
-    /// The level ground's height in a pool's units; with none, lower than anything.
+    /// The level ground's height in a pool's units, for the vector kernel; with no unbroken one, lower than anything.
     #[inline(always)]
     pub(crate) fn ground_above(&self, origin: DVec3, scale: f32) -> f32 {
-        self.level.map_or(f32::MIN, |level| (level.height - origin.y) as f32 / scale)
+        self.scenery.unbroken_level().map_or(f32::MIN, |level| (level.height - origin.y) as f32 / scale)
     }
 
     pub(crate) fn features(&self) -> &BTreeMap<FeatureKey, Feature> {

@@ -4,23 +4,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use emberline_codec::Bounds;
-use glam::DVec3;
+use emberline_codec::{Bounds, Opening, Openings};
+use glam::{DVec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::{Contact, Feature, FeatureKey, Terrain, Water};
+use super::{Contact, Feature, FeatureKey, Level, Terrain, Water};
 
 /// A step meets only the solids within this of its start. So what a particle does depends only on what is this near
 /// to its path, and a change further off cannot alter it.
 const NEAR_METRES: f64 = 2.0;
-
-/// The endless level ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Level {
-    pub(crate) height: f64,
-    pub(crate) soft: bool,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Scenery {
@@ -37,11 +30,27 @@ pub(crate) struct Scenery {
     planes: Vec<usize>,
     pub(crate) interiors: Vec<Bounds>,
     has_solids: bool,
+    /// The level ground gives way somewhere.
+    is_level_broken: bool,
+    /// What viewers are told of that.
+    pub(crate) openings: Openings,
 }
 
 /// The box over and under a point, or another box.
 fn column(bounds: Bounds) -> Bounds {
     Bounds { half_size: bounds.half_size.with_y(f64::from(f32::MAX)), ..bounds }
+}
+
+/// Where a viewer must see through the level ground. What lies exactly at its height shows without that.
+fn visible_openings(level: Level, features: &[Feature]) -> Openings {
+    let mut openings = Openings::default();
+    for feature in features {
+        let is_below = feature.bounds().is_some_and(|bounds| bounds.low().y < level.height);
+        if let Some(opening) = level.opening_for(feature).filter(|_| is_below) {
+            openings.add(Opening { low: opening.low().xz(), high: opening.high().xz() });
+        }
+    }
+    openings
 }
 
 impl Scenery {
@@ -61,6 +70,9 @@ impl Scenery {
             .enumerate()
             .filter_map(|(at, f)| Some(GeomWithData::new(f.bounds()?.envelope().into(), at)));
         let interior = |feature: &Feature| if let Feature::Interior(bounds) = feature { Some(*bounds) } else { None };
+        let is_level_broken =
+            level.is_some_and(|level| features.iter().any(|feature| level.opening_for(feature).is_some()));
+        let is_solid = |feature: &Feature| matches!(feature, Feature::Terrain(_) | Feature::Collider(_));
         Self {
             version: self.version + 1,
             level,
@@ -69,12 +81,41 @@ impl Scenery {
             tree: RTree::bulk_load(leaves.collect()),
             planes: (0..features.len()).filter(|&at| features[at].bounds().is_none()).collect(),
             interiors: features.iter().filter_map(interior).collect(),
-            has_solids: features.iter().any(|feature| matches!(feature, Feature::Terrain(_) | Feature::Collider(_))),
+            has_solids: is_level_broken || features.iter().any(is_solid),
+            is_level_broken,
+            openings: level.map(|level| visible_openings(level, &features)).unwrap_or_default(),
             features,
         }
     }
 
-    /// Whether there is more than the level ground to collide with.
+    /// The level ground, if it is there at every place. The vector kernel collides with that by itself.
+    #[inline(always)]
+    pub(crate) fn unbroken_level(&self) -> Option<Level> {
+        self.level.filter(|_| !self.is_level_broken)
+    }
+
+    /// The level ground, if it is there over or under a point.
+    pub(crate) fn level_at(&self, x: f64, z: f64) -> Option<Level> {
+        let level = self.level?;
+        let is_open = self.is_level_broken && self.over(x, z).any(|(_, feature)| level.gives_way_to(feature, x, z));
+        (!is_open).then_some(level)
+    }
+
+    /// The features that the level ground may give way to over or under a box, in order of key.
+    pub(crate) fn openers(&self, bounds: Bounds) -> Vec<&Feature> {
+        let Some(level) = self.level.filter(|_| self.is_level_broken) else { return Vec::new() };
+        let mut found: Vec<_> = self.within(column(bounds).envelope()).collect();
+        found.sort_unstable_by_key(|(at, _)| *at);
+        found.into_iter().map(|(_, feature)| feature).filter(|feature| level.opening_for(feature).is_some()).collect()
+    }
+
+    /// Whether the latest changes open or close the level ground within a box.
+    fn changes_openings_in(&self, bounds: &Bounds) -> bool {
+        let mut openings = self.changes.iter().filter_map(|change| self.level?.opening_for(change));
+        openings.any(|opening| opening.touches(bounds))
+    }
+
+    /// Whether there is more than an unbroken level ground to collide with.
     #[inline(always)]
     pub(crate) fn has_solids(&self) -> bool {
         self.has_solids
@@ -100,6 +141,10 @@ impl Scenery {
             Feature::Collider(collider) if collider.touches(&near) => Some((at, collider.contact(from, to)?)),
             _ => None,
         });
+        let broken_level = self.level.filter(|_| self.is_level_broken);
+        let on_level = broken_level.and_then(|level| level.contact(from, to));
+        let on_level = on_level.filter(|_| self.level_at(to.x, to.z).is_some());
+        let contacts = contacts.chain(on_level.map(|contact| (self.features.len(), contact)));
         let depth = |contact: &Contact| (contact.point - to).dot(contact.normal);
         contacts.max_by(|a, b| depth(&a.1).total_cmp(&depth(&b.1)).then(a.0.cmp(&b.0))).map(|(_, contact)| contact)
     }
@@ -112,7 +157,7 @@ impl Scenery {
             Feature::Collider(collider) => collider.touches(&near),
             Feature::Water(_) | Feature::Interior(_) => false,
         };
-        earlier.version + 1 != self.version || self.changes.iter().any(reaches)
+        earlier.version + 1 != self.version || self.changes.iter().any(reaches) || self.changes_openings_in(&near)
     }
 
     /// Whether the ground within a box differs from the version before.
@@ -120,6 +165,7 @@ impl Scenery {
         let crosses = |level: &Level| (level.height - bounds.centre.y).abs() <= bounds.half_size.y;
         let level = self.level != self.level_before && self.level.iter().chain(&self.level_before).any(crosses);
         level
+            || self.changes_openings_in(bounds)
             || self
                 .changes
                 .iter()
@@ -150,7 +196,8 @@ impl Scenery {
 
     /// The highest ground at or under a point.
     pub(crate) fn ground_under(&self, point: DVec3) -> Option<f64> {
-        let heights = self.terrain_heights(point.x, point.z).chain(self.level.map(|level| level.height));
+        let heights =
+            self.terrain_heights(point.x, point.z).chain(self.level_at(point.x, point.z).map(|level| level.height));
         // A point that a game has put on the ground may be under it by the ground's rounding.
         heights.filter(|&height| height <= point.y + 1.0 / Terrain::STEPS_PER_METRE).reduce(f64::max)
     }

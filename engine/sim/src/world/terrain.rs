@@ -5,12 +5,10 @@ use glam::{DVec3, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::Contact;
+use super::{Contact, SUNK_METRES_MAX};
 
 /// A triangle steeper than this is a wall: it is drawn, but nothing lies or lands on it.
 const UPWARD_MIN: f64 = 0.02;
-/// A step that starts further than this under a triangle is under a roof, and not sunk into the ground.
-const SUNK_METRES_MAX: f64 = 0.25;
 
 #[derive(Debug)]
 pub(crate) struct Terrain {

@@ -48,7 +48,7 @@ impl Water {
     pub(crate) fn depth(&self, scenery: &Scenery, point: DVec3) -> f64 {
         let depths = || scenery.terrain_heights(point.x, point.z).map(|height| self.surface() - height);
         let bed = depths().filter(|&depth| depth > 0.0).reduce(f64::min).or_else(|| depths().reduce(f64::max));
-        let level = scenery.level.map(|level| self.surface() - level.height);
+        let level = scenery.level_at(point.x, point.z).map(|level| self.surface() - level.height);
         bed.or(level).map_or(DEPTH_METRES_MAX, |depth| depth.clamp(-DEPTH_METRES_MAX, DEPTH_METRES_MAX))
     }
 

@@ -149,3 +149,13 @@ fn a_stage_over_its_particle_budget_sheds_the_lowest_priority_and_newest_and_bri
     pair.send(Kill { id: 4 });
     assert_eq!(shown(&mut pair), (vec![1, 2], 1));
 }
+
+#[test]
+fn a_late_spawn_is_refused_only_if_its_effect_would_have_ended() {
+    let effects = [("smoke", "[[emitter]]\nemit.burst = 1\nbirth.life = 20"), ("fire", "[[emitter]]\nemit.rate = 1")];
+    let mut pair = Pair::with(&effects);
+    let late = |effect, late_seconds| Spawn { late_seconds, ..Spawn::new(1, effect, [0.0; 3]) };
+    assert_eq!(pair.try_send(late("smoke", 30.0)).unwrap_err().reason, Reason::Late);
+    pair.send(late("smoke", 10.0));
+    pair.send(late("fire", 3600.0));
+}

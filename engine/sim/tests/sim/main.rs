@@ -16,6 +16,8 @@ mod frames;
 #[expect(dead_code, reason = "the pose crate's own tests use the rest")]
 mod gltf;
 mod invariants;
+mod layers;
+mod level;
 mod mixing;
 mod models;
 mod motion;

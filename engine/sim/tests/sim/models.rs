@@ -165,3 +165,17 @@ fn a_hook_that_finds_no_node_or_clip_is_reported_and_the_script_goes_on() {
     assert_eq!(heard(&mut pair, 2), "on@0");
     assert_eq!(pair.notices(), ["unknown-part hand", "unknown-clip lift"]);
 }
+
+#[test]
+fn a_model_with_no_position_stands_at_the_origin_and_a_later_one_keeps_its_place() {
+    let mut pair = Pair::new(Arc::new(Library::default()), Options::default());
+    let boulder = Model { id: 7, url: "boulder".into(), ..Model::default() };
+    pair.send(boulder.clone());
+    pair.run(1);
+    assert_eq!(pair.sources("model")[0].pose().anchor(), DVec3::ZERO);
+
+    pair.send(emberline_proto::v1::Move { teleport: true, ..emberline_proto::v1::Move::to(7, DVec3::X) });
+    pair.send(boulder);
+    pair.run(1);
+    assert_eq!(pair.sources("model")[0].pose().anchor(), DVec3::X);
+}

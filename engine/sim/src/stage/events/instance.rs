@@ -1,5 +1,6 @@
 //! Events that start, find and move instances.
 
+use emberline_effects::Effect;
 use emberline_effects::format::Beam;
 use emberline_proto::v1::{self, refusal::Reason};
 use glam::DVec3;
@@ -60,20 +61,40 @@ pub(super) fn targets(given: &[v1::Target]) -> Checked<Vec<Target>> {
     given.iter().map(target).collect()
 }
 
-/// A target's owner may come and go, but a part that a live one lacks is most likely misspelt.
-pub(super) fn notice_missing_parts(director: &mut Director<'_>, at: usize) {
+/// Tells of targets that a beam cannot reach. An owner may come and go, but these are most likely mistakes.
+pub(super) fn notice_unreachable_targets(director: &mut Director<'_>, at: usize) {
     let instances = &*director.instances;
     let instance = &instances[at];
+    let tick = director.clock.current();
     for (id, part) in instance.targets().iter().filter_map(|target| target.socket.as_ref()) {
-        if instances.find(&instance.sender, *id).is_some_and(|owner| instances[owner].part(part).is_none()) {
+        let Some(owner) = instances.find(&instance.sender, *id).map(|owner| &instances[owner]) else { continue };
+        if owner.part(part).is_none() {
             let message = || format!("a beam is aimed at the part {part:?}, which owner {id} lacks");
-            director.notices.raise("unknown-part", part, director.clock.current(), message);
+            director.notices.raise("unknown-part", part, tick, message);
         }
+        if !owner.is_seen_from_layer(instance.layer) {
+            let message =
+                || format!("a beam in layer {} does not reach owner {id}, in layer {}", instance.layer, owner.layer);
+            director.notices.raise("target-in-other-layer", instance.effect.name(), tick, message);
+        }
+    }
+}
+
+/// Refuses a spawn that an outage has held up for longer than its effect lasts.
+fn check_not_over(spawn: &v1::Spawn, effect: &Effect) -> Checked {
+    let late_seconds = spawn.late_seconds;
+    match effect.file().seconds_max() {
+        Some(seconds) if late_seconds > seconds => refuse(
+            Reason::Late,
+            format!("the spawn is {late_seconds:.1} s late, and {:?} lasts {seconds:.1} s", effect.name()),
+        ),
+        _ => Ok(()),
     }
 }
 
 pub(super) fn spawn(director: &mut Director<'_>, sender: &Sender, spawn: &v1::Spawn) -> Checked {
     let mut instance = director.named(director.find_effect(&spawn.effect)?, sender, spawn.id);
+    check_not_over(spawn, &instance.effect)?;
     let scale = checks::scale(spawn.scale)?;
     let layer = checks::layer(spawn.layer)?;
     for given in &spawn.parameters {
@@ -92,13 +113,16 @@ pub(super) fn spawn(director: &mut Director<'_>, sender: &Sender, spawn: &v1::Sp
             checks::require(velocity == DVec3::ZERO, ATTACHED_VELOCITY)?;
             checks::require(*owner != spawn.id, "an instance cannot take the id of the owner that it attaches to")?;
             let owner = playing(director.instances, sender, *owner)?;
+            if let Some(layer) = layer {
+                director.check_layer_of_attached(layer, owner)?;
+            }
             let link = director.checked_link(None, owner, part, (position, rotation))?;
             director.linked(instance, link, scale, layer)
         }
     };
     instance.priority = spawn.priority.unwrap_or(instance.priority);
     let at = director.admit_named(instance)?;
-    notice_missing_parts(director, at);
+    notice_unreachable_targets(director, at);
     director.play_default(at);
     Ok(())
 }

@@ -27,9 +27,10 @@ pub(super) fn set_model(director: &mut Director<'_>, sender: &Sender, model: &v1
         (!model.url.is_empty()).then(|| find_model(director, &model.url, model.scale)).transpose()?.unzip();
     model.position.map(checks::position).transpose()?;
     checks::rotation_or_none(model.rotation)?;
-    playing_if_any(director.instances, sender, model.id)?;
+    let is_new = playing_if_any(director.instances, sender, model.id)?.is_none();
     let at = find_or_admit(director, sender, model.id, None, model.layer)?;
-    place(director, at, model.position, model.rotation)?;
+    // A new one starts at the origin, as a spawn does.
+    place(director, at, model.position.or(is_new.then(Default::default)), model.rotation)?;
     if let Some(home) = home.as_ref().filter(|_| director.instances[at].effect.name().is_empty()) {
         director.instances[at].range = home.file().range;
     }

@@ -4,7 +4,7 @@ use emberline_effects::format;
 use emberline_proto::v1::{self, refusal::Reason};
 use glam::Vec3;
 
-use super::instance::{find_or_admit, notice_missing_parts, place, place_of, playing, targets};
+use super::instance::{find_or_admit, notice_unreachable_targets, place, place_of, playing, targets};
 use crate::checks::{self, Checked, Frame, LOCAL_METRES_MAX};
 use crate::scene::{Body, Director, Extra, Footfall};
 use crate::{Refused, Sender};
@@ -66,8 +66,9 @@ pub(super) fn attach(director: &mut Director<'_>, sender: &Sender, attach: &v1::
     let at = place_of(director.instances, sender, attach.id)?;
     let socket = attach.to.clone().unwrap_or_default();
     let offset = checks::frame(attach.position, attach.rotation)?;
-    let link =
-        director.checked_link(Some(at), playing(director.instances, sender, socket.owner)?, &socket.part, offset)?;
+    let owner = playing(director.instances, sender, socket.owner)?;
+    director.check_layer_of_attached(director.instances[at].layer, owner)?;
+    let link = director.checked_link(Some(at), owner, &socket.part, offset)?;
     director.instances.attach(at, link);
     Ok(())
 }
@@ -98,7 +99,7 @@ pub(super) fn trigger(director: &mut Director<'_>, at: usize, trigger: &v1::Trig
 
 pub(super) fn aim(director: &mut Director<'_>, at: usize, aim: &v1::Aim) -> Checked {
     director.instances[at].hold().targets = targets(&aim.targets)?;
-    notice_missing_parts(director, at);
+    notice_unreachable_targets(director, at);
     Ok(())
 }
 

@@ -114,7 +114,7 @@ pub(super) fn level(&v1::Ground { height, soft }: &v1::Ground) -> Checked<Option
     let limit = limits::WORLD_METRES_MAX;
     let given = height.unwrap_or(0.0);
     require(given.abs() <= limit, format_args!("ground height {given:?} must be finite and within {limit:e} m"))?;
-    Ok(height.map(|height| Level { height, soft }))
+    Ok(height.map(|height| Level { height, soft, gives_way: false }))
 }
 
 pub(super) fn light(set: &v1::SetLight) -> Checked<Option<v1::Light>> {

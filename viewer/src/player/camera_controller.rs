@@ -4,7 +4,7 @@ use emberline_codec::{Moment, Replica};
 use emberline_proto::v1::SetView;
 use glam::{DVec3, Vec3};
 
-use crate::{Orbit, Survey};
+use crate::{Camera, Orbit, Survey};
 
 /// A camera that seeks the action follows it for this many looks, this far apart, after first finding it.
 const SEEK_LOOKS: u32 = 15;
@@ -36,16 +36,17 @@ pub(crate) enum Mode {
     },
 }
 
-/// Times are seconds on any steady clock.
+/// Moves a camera. Times are seconds on any steady clock.
 #[derive(Clone, Debug)]
-pub(crate) struct Rig {
+pub struct CameraController {
     pub(crate) orbit: Orbit,
     pub(crate) mode: Mode,
     aimed: f64,
 }
 
-impl Rig {
-    pub(crate) fn new(orbit: Option<Orbit>, follow: Option<u64>) -> Self {
+impl CameraController {
+    /// Starts at `orbit`, and follows an owner if one is given. With neither, it looks for the action.
+    pub fn new(orbit: Option<Orbit>, follow: Option<u64>) -> Self {
         let mut rig = Self { orbit: orbit.unwrap_or_default(), mode: Mode::Orbit, aimed: 0.0 };
         match follow {
             Some(owner) => rig.mode = Mode::Follow { owner, found: None },
@@ -104,7 +105,7 @@ impl Rig {
     }
 
     /// A view's settings with this camera. The daemon culls nothing while it is looking for something.
-    pub(crate) fn view(&self, settings: SetView, aspect: f32) -> SetView {
+    pub fn view(&self, settings: SetView, aspect: f32) -> SetView {
         match self.mode {
             Mode::Seek { .. } | Mode::Follow { found: None | Some(false), .. } => {
                 SetView { everything: true, ..settings }
@@ -113,7 +114,21 @@ impl Rig {
         }
     }
 
-    pub(crate) fn aim(&mut self, now: f64, replica: &Replica, moment: Moment, aspect: f32) {
+    /// Where the camera is now.
+    pub fn camera(&self) -> Camera {
+        self.orbit.camera()
+    }
+
+    /// The owner that it was told to follow, if it has not yet seen any source of that owner.
+    pub fn awaited_owner(&self) -> Option<u64> {
+        match self.mode {
+            Mode::Follow { owner, found: None } => Some(owner),
+            _ => None,
+        }
+    }
+
+    /// Moves the camera for the picture of a moment.
+    pub fn aim(&mut self, now: f64, replica: &Replica, moment: Moment, aspect: f32) {
         let ease = 1.0 - (-EASE_PER_SECOND * (now - std::mem::replace(&mut self.aimed, now))).exp();
         match &mut self.mode {
             Mode::Orbit | Mode::Fly => {}
