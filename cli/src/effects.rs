@@ -89,27 +89,33 @@ impl Chosen {
         Ok(library)
     }
 
-    /// The folders of the files that `solo` was read from. A starter effect has none.
+    /// Where the files that `solo` was read from are. A starter effect has none.
     #[cfg(feature = "viewer")]
-    pub fn folders(&self, solo: &Solo) -> BTreeSet<PathBuf> {
-        let Some(file) = Some(Path::new(&self.effect)).filter(|file| file.is_file()) else { return BTreeSet::new() };
-        let root = Path::new(".").join(self.library.as_deref().or(file.parent()).unwrap_or(file));
-        let mut files = vec![Path::new(".").join(file)];
-        for effect in solo.library.names().filter_map(|name| solo.library.get(name)) {
-            let own = if effect.name() == solo.spawn.effect { files[0].clone() } else { root.join(effect.name()) };
-            files.extend(effect.texture_names().map(|name| own.with_file_name("").join(name.replace('\\', "/"))));
-            files.push(own);
-        }
-        // A link can be replaced, and so can what it leads to.
-        let targets: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        files.iter().chain(&targets).filter_map(|file| file.parent()?.canonicalize().ok()).collect()
-    }
+    pub fn paths_to_watch(&self, solo: &Solo) -> crate::watcher::Watched {
+        use crate::watcher::{Reach, Watched};
 
-    /// Where the textures of another tool's file are, somewhere.
-    #[cfg(feature = "viewer")]
-    pub fn import_folder(&self) -> Option<PathBuf> {
-        let file = Some(Path::new(&self.effect)).filter(|file| emberline_effects::is_foreign(file))?;
-        Some(Path::new(".").join(self.library.as_deref().or(file.parent())?))
+        let file = Path::new(".").join(&self.effect);
+        if let Some(pack) = self.library.as_deref().filter(|library| is_pack(library)) {
+            return Watched::from([(pack.into(), Reach::Tree)]);
+        }
+        if !file.is_file() {
+            return Watched::new();
+        }
+        let root = self.library.clone().unwrap_or_else(|| file.with_file_name(""));
+        let mut watched = Watched::from([(file.clone(), Reach::Tree)]);
+        // An import renames the textures that it finds, so their own paths are not known here.
+        if emberline_effects::is_foreign(&file) {
+            watched.insert((root.clone(), Reach::Nearby));
+        }
+        for effect in solo.library.names().filter_map(|name| solo.library.get(name)) {
+            let own_file = if effect.name() == solo.spawn.effect { file.clone() } else { root.join(effect.name()) };
+            let folder = own_file.with_file_name("");
+            for texture in effect.texture_names() {
+                watched.insert((folder.join(texture.replace('\\', "/")).with_file_name(""), Reach::Folder));
+            }
+            watched.insert((folder, Reach::Folder));
+        }
+        watched
     }
 
     fn solo(&self, name: &str, library: Library) -> Solo {

@@ -9,13 +9,13 @@ mod recordings;
 #[cfg(feature = "viewer")]
 mod rehearsal;
 mod reloading;
-mod saves;
 mod scale;
 mod settings;
 mod shelves;
 mod signal;
 #[cfg(feature = "viewer")]
 mod viewing;
+mod watcher;
 
 use std::process::ExitCode;
 

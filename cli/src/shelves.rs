@@ -9,6 +9,9 @@ use emberline_effects::{Effect, EffectError, Library, Units, is_foreign, scaled_
 
 use crate::effects::{print_notes, streamable};
 
+/// Says what one file could not carry over.
+type NoteReporter = fn(&Path, &[String]);
+
 /// What one path of the command line last gave that was good.
 enum Shelf {
     Files(BTreeMap<PathBuf, Effect>),
@@ -19,6 +22,7 @@ pub struct Shelves {
     /// Later ones win.
     shelves: Vec<(PathBuf, Shelf)>,
     units: Units,
+    report_notes: NoteReporter,
     /// The faults of the files that it started without.
     left_out: Vec<EffectError>,
 }
@@ -26,18 +30,24 @@ pub struct Shelves {
 impl Shelves {
     /// Prints each file's fault, and fails after all are read if any had one.
     pub fn read(paths: &[PathBuf], units: Units) -> Result<Self> {
-        Self::read_without(paths, units, |_| false)
+        Self::read_without(paths, units, print_notes, |_| false)
     }
 
     /// The same, but another tool's file that was only found in a folder is left out, with a warning. A game's folder
     /// holds whatever its artists ever saved, and one such file must not keep a daemon from starting.
     pub fn read_to_serve(paths: &[PathBuf], units: Units) -> Result<Self> {
-        Self::read_without(paths, units, |file| is_foreign(file) && !paths.iter().any(|named| named == file))
+        let was_only_found = |file: &Path| is_foreign(file) && !paths.iter().any(|named| named == file);
+        Self::read_without(paths, units, log_notes, was_only_found)
     }
 
-    fn read_without(paths: &[PathBuf], units: Units, may_leave_out: impl Fn(&Path) -> bool) -> Result<Self> {
+    fn read_without(
+        paths: &[PathBuf],
+        units: Units,
+        report_notes: NoteReporter,
+        may_leave_out: impl Fn(&Path) -> bool,
+    ) -> Result<Self> {
         let empty = paths.iter().map(|path| (path.clone(), Shelf::Files(BTreeMap::new())));
-        let mut shelves = Self { shelves: empty.collect(), units, left_out: Vec::new() };
+        let mut shelves = Self { shelves: empty.collect(), units, report_notes, left_out: Vec::new() };
         let mut faults = 0;
         for fault in shelves.refresh() {
             if may_leave_out(&fault.file) {
@@ -62,12 +72,23 @@ impl Shelves {
         let mut faults = Vec::new();
         for at in 0..self.shelves.len() {
             let (before, [(path, shelf), ..]) = self.shelves.split_at_mut(at) else { break };
-            match shelf {
-                Shelf::Files(known) if !is_pack(path) => refresh_files(path, self.units, known, &mut faults),
-                _ => match Pack::open_over(path, before.last().and_then(|(_, shelf)| shelf.pack())) {
+            // A path that is missing for a moment is still what it was.
+            let holds_pack = if path.exists() { !path.is_dir() && is_pack(path) } else { shelf.pack().is_some() };
+            if holds_pack {
+                match Pack::open_over(path, before.last().and_then(|(_, shelf)| shelf.pack())) {
                     Ok(pack) => *shelf = Shelf::Pack(pack),
                     Err(fault) => faults.push(fault),
-                },
+                }
+                continue;
+            }
+            let mut known = match shelf {
+                Shelf::Files(known) => known.clone(),
+                Shelf::Pack(_) => BTreeMap::new(),
+            };
+            refresh_files(path, self.units, self.report_notes, &mut known, &mut faults);
+            // What gives nothing may be a pack that is being copied, whose first bytes have yet to come.
+            if shelf.pack().is_none() || !known.is_empty() {
+                *shelf = Shelf::Files(known);
             }
         }
         faults
@@ -121,13 +142,26 @@ impl Shelf {
     }
 }
 
-fn refresh_files(path: &Path, units: Units, known: &mut BTreeMap<PathBuf, Effect>, faults: &mut Vec<EffectError>) {
+/// A daemon's notes go through its log, which may be JSON.
+fn log_notes(file: &Path, notes: &[String]) {
+    for note in notes {
+        tracing::warn!("{}", format!("{}: note: {note}", file.display()).replace(char::is_control, " "));
+    }
+}
+
+fn refresh_files(
+    path: &Path,
+    units: Units,
+    report_notes: NoteReporter,
+    known: &mut BTreeMap<PathBuf, Effect>,
+    faults: &mut Vec<EffectError>,
+) {
     let mut before = std::mem::take(known);
     for read in scaled_effect_files(path, units) {
         match read.and_then(|(file, effect)| Ok((streamable(&file, effect)?, file))) {
             Ok((effect, file)) => {
                 if before.get(&file).is_none_or(|old| old.notes() != effect.notes()) {
-                    print_notes(&file, effect.notes());
+                    report_notes(&file, effect.notes());
                 }
                 known.insert(file, effect);
             }

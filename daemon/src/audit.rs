@@ -112,8 +112,8 @@ impl Audit {
             return Err((Some((published.source.look().name.clone(), wanted.0)), cause.into()));
         }
         self.equal = recorded.sources.iter().map(id).collect();
-        let same = (simulated.ground, simulated.environment, simulated.cues)
-            == (recorded.ground, recorded.environment, recorded.cues);
+        let same = (simulated.ground, simulated.openings, simulated.environment, simulated.cues)
+            == (recorded.ground, recorded.openings, recorded.environment, recorded.cues);
         same.then_some(()).ok_or((None, "the ground, the light, the sky or the sounds differ".into()))
     }
 }

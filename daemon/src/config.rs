@@ -19,6 +19,8 @@ pub const RECORDING_SUFFIX: &str = ".mcap";
 pub struct Config {
     /// The UDP address. Port 0 picks a free one.
     pub listen: SocketAddr,
+    /// How peers reach that address, if not directly.
+    pub advertised: crate::Advertised,
     /// Where the certificate is kept, so that URLs outlive a restart. `None` makes one for this run alone.
     pub state_dir: Option<PathBuf>,
     /// PEM files of a certificate chain and its key, in place of the self-signed one. They are reloaded when they change.
@@ -69,6 +71,7 @@ impl Config {
         let (listen, rate, limits) = ((Ipv4Addr::LOCALHOST, 0).into(), TickRate::default(), Limits::default());
         Self {
             listen,
+            advertised: Default::default(),
             state_dir: None,
             certificate: None,
             token_keys: None,

@@ -17,6 +17,7 @@
 
 mod access;
 mod admission;
+mod advertised;
 mod audit;
 mod budget;
 mod capacity;
@@ -33,11 +34,13 @@ mod relay;
 mod replay;
 mod resets;
 mod rotation;
+mod sockets;
 mod stage;
 mod stages;
 mod views;
 
 pub use access::{Denied, Grant, Keys, Role};
+pub use advertised::Advertised;
 pub use audit::{Audit, Difference};
 pub use config::{Config, DELAYED_SUFFIX, Limits, RECORDING_SUFFIX, Recording};
 pub use identity::keeper;
@@ -48,6 +51,7 @@ pub use monitor::{
 };
 pub use outbox::Figures;
 pub use relay::{RelayLink, RelayRole, RelaySettings, RelayStatus};
+pub use sockets::bind_tcp;
 pub use stage::{Answer, BudgetLimit, Cause, Question};
 
 /// No lock here is held across code that can panic, and each guards plain data, so poisoning means nothing.

@@ -101,11 +101,20 @@ impl Daemon {
         Ok(Self { endpoint, address, pin, browsers, stages, _keeper_lock })
     }
 
-    /// The URL of the default stage, which pins a self-signed certificate. For a daemon on every address it says `localhost`.
+    /// The URL of the default stage, at the advertised address. It pins a self-signed certificate.
+    ///
+    /// For a daemon on every address that advertises no host, it says `localhost`.
     pub fn url(&self) -> Url {
+        let advertised = &self.stages.config.advertised;
         let ip = self.address.ip();
-        let host = if ip.is_unspecified() { "localhost".into() } else { ip.to_string() };
-        Url { host, port: self.address.port(), stage: Url::DEFAULT_STAGE.into(), pin: self.pin, token: String::new() }
+        let own_host = if ip.is_unspecified() { "localhost".into() } else { ip.to_string() };
+        Url {
+            host: advertised.host.clone().unwrap_or(own_host),
+            port: advertised.port.map_or(self.address.port(), Into::into),
+            stage: Url::DEFAULT_STAGE.into(),
+            pin: self.pin,
+            token: String::new(),
+        }
     }
 
     /// The URL of one of its [`Config::replays`] that is a file.

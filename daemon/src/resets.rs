@@ -38,7 +38,7 @@ pub(crate) fn bind(config: &Config, quic: quinn::ServerConfig) -> Result<Endpoin
     let path = config.state_dir.as_ref().map(|folder| folder.join(FILE_NAME));
     let secret = path.as_ref().map_or_else(generate, |path| read_or_create(path, generate));
     let secret = secret.map_err(|source| StartError::Keys { path: path.unwrap_or_default(), source })?;
-    let bound = std::net::UdpSocket::bind(config.listen).and_then(|socket| -> io::Result<_> {
+    let bound = crate::sockets::bind_udp(config.listen).and_then(|socket| -> io::Result<_> {
         Endpoint::new(endpoint_config(&secret, socket.local_addr()?), Some(quic), socket, Arc::new(quinn::TokioRuntime))
     });
     bound.map_err(|source| StartError::Listen { address: config.listen, source })

@@ -69,7 +69,7 @@ impl Dashboard {
             takes_forwarded: site.is_open_to_all || monitor.needs_tokens(),
             listed: site.hosts.into(),
         };
-        let listener = TcpListener::bind(address).await?;
+        let listener = TcpListener::from_std(emberline_daemon::bind_tcp(address)?)?;
         let address = listener.local_addr()?;
         let task = tokio::spawn(connections::accept(listener, routes(monitor.clone(), hosts), monitor));
         Ok(Self { address, task })

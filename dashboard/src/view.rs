@@ -29,7 +29,7 @@ pub(crate) fn routes() -> Router<Monitor> {
     Router::new()
         .route(
             "/view",
-            get(async |State(monitor): State<Monitor>, asked| page(BUNDLE, monitor.address().port(), &asked)),
+            get(async |State(monitor): State<Monitor>, asked| page(BUNDLE, monitor.advertised_port(), &asked)),
         )
         .route("/view/", get(without_slash))
         .route("/view/{name}", get(async |Path(name): Path<String>, asked| file(BUNDLE, &name, &asked)))
@@ -47,12 +47,16 @@ async fn transport(bearer: Bearer) -> Response {
         return rejection.into_response();
     }
     let monitor = bearer.monitor;
-    let address = monitor.address();
     match monitor.browser_certificates() {
         Ok(hashes) => {
             let hashes = hashes.map(|hash| hash.to_string());
-            Json(serde_json::json!({ "ip": address.ip(), "port": address.port(), "certificates": hashes }))
-                .into_response()
+            Json(serde_json::json!({
+                "ip": monitor.address().ip(),
+                "host": monitor.advertised_host(),
+                "port": monitor.advertised_port(),
+                "certificates": hashes,
+            }))
+            .into_response()
         }
         Err(error) => {
             (StatusCode::INTERNAL_SERVER_ERROR, format!("cannot make a certificate: {error}\n")).into_response()

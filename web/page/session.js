@@ -5,7 +5,7 @@ import { lookUp } from "./assets.js";
 /**
  * @typedef {import("./viewer.js").Viewer} Viewer
  * @typedef {import("./display.js").Display} Display
- * @typedef {{ip: string, port: number, certificates: string[]}} Access What `/api/transport` answers.
+ * @typedef {{ip: string, host: string | null, port: number, certificates: string[]}} Access What `/api/transport` answers.
  */
 
 const CONTROL_STREAM = 0;
@@ -15,14 +15,15 @@ const OPENING_MS_MAX = 15_000;
 const LOOPBACKS = new Map([["0.0.0.0", "127.0.0.1"], ["::", "::1"]]);
 
 /**
- * The UDP port is on the page's own host. But a browser tries only one of the addresses of `localhost`, so on the
- * daemon's machine it is given the one that the daemon listens on.
+ * The UDP port is on the host that the daemon advertises, or else on the page's own. But a browser tries only one of the
+ * addresses of `localhost`, so on the daemon's machine it is given the one that the daemon listens on.
  * @param {Access} access
  */
-function addressOf({ ip, port }) {
+function addressOf({ ip, host, port }) {
   const isLocal = /^((.+\.)?localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
-  const local = LOOPBACKS.get(ip) ?? ip;
-  return `${isLocal ? (local.includes(":") ? `[${local}]` : local) : location.hostname}:${port}`;
+  if (host === null && !isLocal) return `${location.hostname}:${port}`;
+  const dialled = host ?? LOOPBACKS.get(ip) ?? ip;
+  return dialled.includes(":") ? `[${dialled}]:${port}` : `${dialled}:${port}`;
 }
 
 /** The link's options. Those after a `#` reach no server's log, which suits a token. */

@@ -1,13 +1,13 @@
 //! `emberline demo`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use emberline_daemon::{Config, Recording};
 use emberline_effects::Library;
-use emberline_recording::Destination;
+use emberline_recording::{DEMO_KEEPER, Destination};
 use emberline_sdk::{Client, Refusal};
 use emberline_viewer::{Error, Orbit, Settings};
 use tokio::runtime::Runtime;
@@ -24,12 +24,30 @@ pub struct Arguments {
     running: Running,
     #[command(flatten)]
     drawing: Drawing,
-    /// Record it to this file, which is replaced if it exists
+    /// Record it to this file, in place of an earlier demo's recording
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Let the recording replace any other file too
+    #[arg(long, requires = "record")]
+    force: bool,
 }
 
-pub fn run(Arguments { mut running, mut drawing, record }: Arguments) -> Result<()> {
+/// Refuses a path that holds anything but an earlier demo's recording. A pipe and an empty file hold nothing.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let holds_data = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    let is_demo = || crate::recordings::open(path).is_ok_and(|old| old.description().keeper == DEMO_KEEPER);
+    if holds_data && !is_demo() {
+        bail!("{} exists, and no demo recorded it; give another name, or --force to replace it", path.display());
+    }
+    Ok(())
+}
+
+pub fn run(Arguments { mut running, mut drawing, record, force }: Arguments) -> Result<()> {
+    if let Some(path) = &record
+        && !force
+    {
+        check_replaceable(path)?;
+    }
     let screen = match Screen::open(running.headless) {
         Err(Error::Window(cause)) => {
             tracing::info!("{cause}, so the demo runs without a window and saves a screenshot");

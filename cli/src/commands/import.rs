@@ -1,11 +1,13 @@
 //! `emberline import`
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use emberline_effects::{Effect, foreign_files, import};
 
+use crate::recordings::write_whole;
 use crate::scale::Scale;
 use crate::{effects, output};
 
@@ -46,9 +48,8 @@ impl Arguments {
             ensure!(self.force || !is_edited, "{} exists and differs; add --force to replace it", path.display());
         }
         for (path, content) in files {
-            let written =
-                std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, content));
-            written.with_context(|| path.display().to_string())?;
+            std::fs::create_dir_all(path.with_file_name("")).with_context(|| path.display().to_string())?;
+            write_whole(&path, |mut file| Ok(file.write_all(content)?))?;
         }
         effects::print_notes(file, &imported.notes);
         Ok(())

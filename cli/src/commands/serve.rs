@@ -7,9 +7,10 @@ use emberline_daemon::{Config, DELAYED_SUFFIX, Daemon};
 use emberline_dashboard::{Dashboard, Site};
 use emberline_transport::Url;
 
-use crate::saves::Saves;
 use crate::settings::{Flags, Settings, Tokens};
 use crate::shelves::Shelves;
+use crate::signal::Stop;
+use crate::watcher::Watcher;
 use crate::{output, reloading, signal};
 
 #[derive(clap::Args)]
@@ -48,21 +49,22 @@ pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
             Err(error) => tracing::warn!("{error}; it stays pending"),
         }
     }
-    let (saves, shelves) = (reloading::watch(paths), Shelves::read_to_serve(paths, settings.units())?);
+    let watcher = reloading::watch(paths)?;
+    let shelves = Shelves::read_to_serve(paths, settings.units())?;
     let library = shelves.library();
     shelves.warn_of_gaps(&library);
     let config = settings.daemon(library.into())?;
-    tokio::runtime::Runtime::new()?.block_on(serve(config, &settings, json, saves, shelves))
+    tokio::runtime::Runtime::new()?.block_on(serve(config, &settings, json, watcher, shelves))
 }
 
-async fn serve(config: Config, settings: &Settings, json: bool, saves: Saves, shelves: Shelves) -> Result<()> {
+async fn serve(config: Config, settings: &Settings, json: bool, watcher: Watcher, shelves: Shelves) -> Result<()> {
     let http = settings.http;
     let site = Site { hosts: settings.http_hosts.clone(), is_open_to_all: settings.tokens == Tokens::Off };
     let stop = signal::stop_requested()?;
     if let Some(keys) = &config.token_keys {
         tracing::info!(keys = %keys.display(), "peers need tokens; `emberline token` mints one, to add to the URL as &token=…");
     }
-    let (effects, digest) = (config.library.names().count(), config.library.digest());
+    let library = config.library.clone();
     let (files, delays) =
         (config.replays.iter().filter(|path| path.is_file()).cloned().collect::<Vec<_>>(), config.delay_seconds > 0.0);
     files.iter().try_for_each(|file| crate::recordings::open_playable(file).map(drop))?;
@@ -84,15 +86,19 @@ async fn serve(config: Config, settings: &Settings, json: bool, saves: Saves, sh
             replays.iter().try_for_each(|url| output::line(format_args!("replay     {url}")))?;
         }
     }
-    tracing::info!(effects, "ready");
-    tokio::select! {
-        () = stop => {}
-        () = reloading::follow(saves, shelves, digest, &daemon) => {}
-    }
+    tracing::info!(effects = library.names().count(), "ready");
+    let stop = tokio::select! {
+        stop = stop => stop,
+        () = reloading::follow(watcher, shelves, library, &daemon) => Stop::Orderly,
+    };
+    let drain_seconds = match stop {
+        Stop::Orderly => settings.drain_seconds,
+        Stop::AtOnce => 0,
+    };
     daemon.drain();
-    tracing::info!(drain_seconds = settings.drain_seconds, "stopping");
+    tracing::info!(drain_seconds, "stopping");
     // A second signal cuts the wait short.
-    _ = tokio::time::timeout(Duration::from_secs(settings.drain_seconds.into()), signal::stop_requested()?).await;
+    _ = tokio::time::timeout(Duration::from_secs(drain_seconds.into()), signal::stop_requested()?).await;
     daemon.stop().await;
     Ok(())
 }

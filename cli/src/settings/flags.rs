@@ -17,6 +17,9 @@ pub struct Flags {
     /// The UDP address for game servers and viewers; port 0 picks a free one [default: 127.0.0.1:4700]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     listen: Option<SocketAddr>,
+    /// The host, the port or both by which peers reach that address, as fx.example.com:443 or :4710; a host turns tokens on
+    #[arg(long, value_name = "ADDR")]
+    advertise: Option<emberline_daemon::Advertised>,
     /// The TCP address of the dashboard; port 0 picks a free one [default: 127.0.0.1:4701]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     http: Option<SocketAddr>,
@@ -89,6 +92,7 @@ impl Flags {
             self.relay.map_or(Ok(base.relay.role), |role| serde_json::from_value(role.to_lowercase().into()))?;
         let mut settings = Settings {
             listen: self.listen.unwrap_or(base.listen),
+            advertise: self.advertise.or(base.advertise),
             http: self.http.unwrap_or(base.http),
             http_hosts: listed(self.http_hosts, base.http_hosts),
             tokens: self.tokens.unwrap_or(base.tokens),

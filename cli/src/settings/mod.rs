@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use emberline_daemon::{Config, Keys, Limits, Recording, RelayRole, RelaySettings};
+use emberline_daemon::{Advertised, Config, Keys, Limits, Recording, RelayRole, RelaySettings};
 use emberline_effects::{Library, Units};
 use emberline_proto::TickRate;
 use emberline_recording::{Destination, Folder};
@@ -27,6 +27,7 @@ pub struct Settings {
     version: u32,
     #[serde(deserialize_with = "address")]
     pub listen: SocketAddr,
+    pub advertise: Option<Advertised>,
     #[serde(deserialize_with = "address")]
     pub http: SocketAddr,
     pub http_hosts: Vec<String>,
@@ -60,6 +61,7 @@ impl Default for Settings {
         Self {
             version: VERSION,
             listen: (Ipv4Addr::LOCALHOST, 4700).into(),
+            advertise: None,
             http: (Ipv4Addr::LOCALHOST, 4701).into(),
             http_hosts: Vec::new(),
             tokens: Tokens::default(),
@@ -88,7 +90,7 @@ impl Default for Settings {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Tokens {
-    /// If either address is beyond loopback, or the dashboard has a host name
+    /// If either address is beyond loopback, or either port is given a host name
     #[default]
     Auto,
     /// Always
@@ -227,18 +229,22 @@ impl Settings {
 
     pub fn daemon(&self, library: Arc<Library>) -> Result<Config> {
         let state_dir = state_dir(self.state_dir.clone())?;
+        let advertised = self.advertise.clone().unwrap_or_default();
+        let mut public_hosts = self.http_hosts.clone();
+        public_hosts.extend(advertised.host.clone().filter(|_| advertised.is_beyond_loopback()));
         Ok(Config {
             recording: self.recording.resolve(&state_dir)?,
             replays: self.replay.clone(),
             delay_seconds: self.delay_seconds,
             listen: self.listen,
+            advertised,
             certificate: self
                 .certificate
                 .clone()
                 .map(|chain| [chain.clone(), self.certificate_key.clone().unwrap_or(chain)]),
             token_keys: self
                 .tokens
-                .are_needed(&[self.listen, self.http], &self.http_hosts)
+                .are_needed(&[self.listen, self.http], &public_hosts)
                 .then(|| self.token_keys())
                 .transpose()?,
             state_dir: Some(state_dir),

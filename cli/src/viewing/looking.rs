@@ -3,25 +3,26 @@
 use anyhow::Result;
 use emberline_proto::{Tick, limits, v1};
 use emberline_recording::{Cursor, Recording};
-use emberline_viewer::{Cue, Orbit, SPEEDS, Settings, Start, Survey};
+use emberline_viewer::{CameraController, Cue, Orbit, SPEEDS, Settings, Start, Survey};
 
 /// A recording's camera is fitted to this many moments of it, within this many seconds of where it starts.
 const SURVEY_LOOKS: u64 = 12;
 const SURVEY_SECONDS: u64 = 30;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("camera_target").args(["look_at", "follow"]).multiple(true))]
 pub struct Looking {
     /// Start the camera on this point, instead of finding the action
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     look_at: Option<[f64; 3]>,
-    /// Its distance from that point, in metres
-    #[arg(long, value_name = "N", default_value = "10", requires = "look_at", value_parser = distance)]
+    /// Its distance from that point, or from the owner that it follows, in metres
+    #[arg(long, value_name = "N", default_value = "10", requires = "camera_target", value_parser = distance)]
     distance: f64,
     /// Its turn about that point; at 0 it looks along -Z
-    #[arg(long, value_name = "DEGREES", default_value = "0", allow_hyphen_values = true, requires = "look_at", value_parser = degrees)]
+    #[arg(long, value_name = "DEGREES", default_value = "0", allow_hyphen_values = true, requires = "camera_target", value_parser = degrees)]
     yaw: f32,
     /// How far it looks down
-    #[arg(long, value_name = "DEGREES", default_value = "12.6", allow_hyphen_values = true, requires = "look_at", value_parser = degrees)]
+    #[arg(long, value_name = "DEGREES", default_value = "12.6", allow_hyphen_values = true, requires = "camera_target", value_parser = degrees)]
     pitch: f32,
     /// Keep the camera on this owner: the id that the game gave an instance
     #[arg(long, value_name = "OWNER", value_parser = clap::value_parser!(u64).range(1..))]
@@ -95,6 +96,12 @@ impl Looking {
         Settings { orbit: self.orbit(), follow: self.follow, view: self.view(), ..Settings::default() }
     }
 
+    /// The camera of pictures that are taken from these ticks of a recording.
+    pub fn camera_in(&self, recording: &Recording, ticks: (Tick, Tick), aspect: f32) -> Result<CameraController> {
+        let orbit = self.orbit_in(recording, ticks, aspect)?.unwrap_or_default();
+        Ok(CameraController::new(Some(orbit), self.follow))
+    }
+
     pub fn view(&self) -> v1::SetView {
         let even = |level| v1::Light {
             ambient: Some(v1::Color { red: level, green: level, blue: level }),
@@ -112,13 +119,18 @@ impl Looking {
     /// `None` unless the flags place the camera.
     fn orbit(&self) -> Option<Orbit> {
         let Self { distance, yaw, pitch, .. } = *self;
-        self.look_at.map(|target| Orbit { target: target.into(), distance, yaw, pitch, ..Orbit::default() })
+        if self.look_at.is_none() && self.follow.is_none() {
+            return None;
+        }
+        // A camera that follows an owner cuts to it, so any target will do until then.
+        let target = self.look_at.unwrap_or_default().into();
+        Some(Orbit { target, distance, yaw, pitch, ..Orbit::default() })
     }
 
     /// The flags' camera, or else one fitted to the action in these ticks of a recording, if there is any.
     pub fn orbit_in(&self, recording: &Recording, (from, to): (Tick, Tick), aspect: f32) -> Result<Option<Orbit>> {
-        if self.look_at.is_some() {
-            return Ok(self.orbit());
+        if let Some(orbit) = self.orbit() {
+            return Ok(Some(orbit));
         }
         let (rate, mut cursor, mut survey) = (recording.description().rate, Cursor::default(), Survey::default());
         for length in [(to.0 - from.0).min(SURVEY_SECONDS * u64::from(rate.per_second())), to.0 - from.0] {

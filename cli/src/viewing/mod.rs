@@ -4,6 +4,8 @@ mod grading;
 mod linking;
 mod looking;
 
+use std::fs::File;
+use std::io::BufReader;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
@@ -18,7 +20,7 @@ use emberline_dashboard::Dashboard;
 use emberline_sdk::{Client, Options};
 use emberline_transport::Url;
 use emberline_viewer::{Display, Gpu, Link, LinkOptions, Probes, Settings, Summary, run_headless};
-use image::{DynamicImage, ImageFormat, RgbaImage};
+use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 use tokio::runtime::Runtime;
 
 pub use self::grading::Grading;
@@ -104,8 +106,16 @@ fn screenshot_path(text: &str) -> Result<PathBuf, &'static str> {
             Err("a screenshot is a .png file")
         }
         Some(folder) if !folder.is_dir() => Err("its folder does not exist"),
+        _ if holds_other_than_png(&path) => Err("it exists and is no PNG file; give another name"),
         _ => Ok(path),
     }
+}
+
+/// A name with no extension may be that of anything, such as a libGDX effect.
+fn holds_other_than_png(path: &Path) -> bool {
+    let holds_data = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    let format = || ImageReader::new(BufReader::new(File::open(path).ok()?)).with_guessed_format().ok()?.format();
+    holds_data && format() != Some(ImageFormat::Png)
 }
 
 impl Drawing {

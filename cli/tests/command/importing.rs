@@ -255,3 +255,13 @@ fn a_running_daemon_takes_saved_files_and_promoted_packs_and_keeps_the_last_good
     wait_for("reloaded");
     assert_eq!(["first", "old", "new", "deep/second"].map(knows), [true, false, true, true]);
 }
+
+#[test]
+fn a_daemons_notes_are_lines_of_its_log() {
+    let (folder, _) = filled();
+    write(folder.path(), "fx/tiny.p", libgdx().replace(": 50.0", ": 0.5"));
+    let mut served = serve_in(folder, &["--effects", "fx", "--log-format", "json"]);
+    let first_line = BufReader::new(served.daemon.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    let entry: Value = serde_json::from_str(&first_line).unwrap();
+    assert!(entry["message"].as_str().unwrap().contains("tiny.p: note: at 100 pixels a metre"), "{entry}");
+}

@@ -1,5 +1,7 @@
 //! The `emberline` binary, run as its users run it.
 
+#[cfg(all(unix, feature = "viewer"))]
+mod cameras;
 mod files;
 #[cfg(all(target_os = "linux", feature = "viewer"))]
 mod hardship;
@@ -8,6 +10,10 @@ mod kept;
 mod recordings;
 #[cfg(all(unix, feature = "viewer"))]
 mod relays;
+#[cfg(unix)]
+mod reloading;
+#[cfg(feature = "viewer")]
+mod replacing;
 mod serving;
 mod settings;
 #[cfg(feature = "viewer")]
@@ -16,6 +22,7 @@ mod viewing;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -67,6 +74,16 @@ impl Ran {
 
 fn run(folder: &Path, arguments: &[&str]) -> Ran {
     Ran::of(emberline(folder, arguments).spawn().unwrap(), "")
+}
+
+/// Waits for a state. Only a broken build takes as long as the limit, however busy the machine is.
+#[track_caller]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 /// A child that is killed if a test fails first.

@@ -131,3 +131,25 @@ fn a_request_through_a_proxy_needs_a_token_unless_tokens_are_off() {
     let open = serve_in(folder_with(&[]), &["--http-host", "fx.example", "--tokens", "off"]);
     assert_eq!(status(&open, "GET /api/stages", proxied), "200");
 }
+
+#[test]
+fn a_daemon_whose_terminal_closes_finishes_its_recording() {
+    let mut served = serve_in(folder_with(&[]), &["--record", "r"]);
+    assert_eq!(served.send(r#"{"spawn": {"effect": "torch"}}"#).status, 0);
+    assert_eq!(served.daemon.signal("HUP"), Some(0));
+    let recording = served.folder.path().join("r").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert!(!emberline_recording::Recording::open(&recording).unwrap().is_cut());
+}
+
+#[test]
+fn peers_are_told_the_advertised_address_and_a_public_one_turns_tokens_on() {
+    let remapped = serve_in(folder_with(&[]), &["--advertise", ":4710"]);
+    assert!(remapped.url.starts_with("emberline://127.0.0.1:4710/"), "{}", remapped.url);
+    assert!(remapped.get("/api/transport", "").contains(r#""port":4710"#));
+
+    let public = serve_in(folder_with(&[]), &["--advertise", "fx.example:443"]);
+    assert!(public.url.starts_with("emberline://fx.example:443/"), "{}", public.url);
+    assert!(public.get("/api/transport", "").starts_with("HTTP/1.0 401"));
+    let token = run(public.folder.path(), &["token", "--state-dir", "state", "--role", "view"]).out;
+    assert!(public.get("/api/transport", token.trim()).contains(r#""host":"fx.example""#));
+}

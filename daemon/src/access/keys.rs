@@ -52,7 +52,10 @@ impl Keys {
     pub(super) fn read(path: &Path) -> io::Result<Self> {
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::mode(&path.metadata()?) & 0o007 != 0 {
-            return Err(io::Error::other("every user of this machine has access to it; `chmod 600` it"));
+            return Err(io::Error::other(
+                "every user of this machine has access to it; `chmod 600` it, or mount it with the mode 0440: \
+                 for a Kubernetes Secret, set `defaultMode: 0440` on the volume and an `fsGroup` on the pod",
+            ));
         }
         let text = std::fs::read_to_string(path)?;
         let malformed = |error: toml::de::Error| {

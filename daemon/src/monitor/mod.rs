@@ -60,6 +60,16 @@ impl Monitor {
         self.address
     }
 
+    /// The host that browsers must dial in place of the page's own, if there is one.
+    pub fn advertised_host(&self) -> Option<&str> {
+        self.stages.config.advertised.host.as_deref()
+    }
+
+    /// The UDP port that peers must dial.
+    pub fn advertised_port(&self) -> u16 {
+        self.stages.config.advertised.port.map_or(self.address.port(), Into::into)
+    }
+
     /// A browser's certificate is one of these for at least five more days, unless the daemon restarts.
     pub fn browser_certificates(&self) -> std::io::Result<[emberline_transport::CertificateHash; 2]> {
         self.browsers.hashes()

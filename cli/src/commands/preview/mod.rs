@@ -4,7 +4,7 @@ mod playing;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use emberline_codec::Moment;
 
 use emberline_proto::v1;
@@ -41,6 +41,9 @@ pub struct Arguments {
 
 pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<()> {
     let solo = effect.load()?;
+    if let Some(screenshot) = &drawing.screenshot {
+        check_is_no_texture(screenshot, &solo)?;
+    }
     let rehearsal = rehearsal_of(&solo, &staging)?;
     let (focus, busiest) = survey(&solo, &rehearsal)?;
     let orbit = focus.map_or(Orbit::default(), |focus| {
@@ -69,6 +72,14 @@ pub fn run(Arguments { effect, frame, staging, drawing }: Arguments) -> Result<(
     renderer.draw_replica(&mut replica, Moment::on_tick(stream.stage.rate()), offscreen.target(), &scene)?;
     print_findings(&renderer.findings(&replica, &scene.camera)?)?;
     save(offscreen.read()?, drawing.screenshot.as_deref().unwrap_or(Path::new(DEFAULT_SCREENSHOT)))
+}
+
+/// A screenshot is often named after its effect, and so is the effect's texture.
+fn check_is_no_texture(screenshot: &Path, solo: &Solo) -> Result<()> {
+    let Some(old) = screenshot.is_file().then(|| std::fs::read(screenshot).ok()).flatten() else { return Ok(()) };
+    let is_texture = solo.library.assets().any(|(_, content)| *content == old);
+    ensure!(!is_texture, "{} is a texture of the effect; give the screenshot another name", screenshot.display());
+    Ok(())
 }
 
 /// How far an effect's model reaches below its origin. `None` if it has none, or that stands on its origin.

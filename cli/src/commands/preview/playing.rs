@@ -14,8 +14,8 @@ use tokio::task::block_in_place;
 use super::{rehearsal_of, rehearse};
 use crate::effects::{Chosen, Solo};
 use crate::rehearsal::{Rehearsal, Staging};
-use crate::saves::Saves;
 use crate::viewing::{Drawing, Local, Running, Screen, Show};
+use crate::watcher::Watcher;
 
 /// How often it looks whether the effect has ended, to play it again, in frames.
 const REPLAY_POLL: u32 = 24;
@@ -28,7 +28,7 @@ struct Director {
     /// The last version that was good.
     solo: Solo,
     rehearsal: Rehearsal,
-    saves: Saves,
+    watcher: Watcher,
     /// What is wrong with the files as they are now.
     fault: Arc<Mutex<String>>,
 }
@@ -41,9 +41,8 @@ pub fn play(
     orbit: Orbit,
     drawing: &Drawing,
 ) -> Result<()> {
-    let (runtime, mut saves) = (Runtime::new()?, Saves::named(Vec::new()));
-    chosen.import_folder().inspect(|folder| saves.watch_around(folder));
-    saves.watch(chosen.folders(&solo));
+    let runtime = Runtime::new()?;
+    let watcher = Watcher::start(chosen.paths_to_watch(&solo))?;
     let local = runtime.block_on(Local::start(Config::new(solo.library.clone())))?;
     let title = &format!("{} – Emberline", solo.spawn.effect);
     let (running, settings) = (
@@ -51,7 +50,7 @@ pub fn play(
         Settings { orbit: Some(orbit), ..Settings::default() },
     );
     let (rehearsal, fault) = (rehearsal_of(&solo, &staging)?, settings.warning.clone());
-    let director = Director { chosen, staging, solo, rehearsal, saves, fault };
+    let director = Director { chosen, staging, solo, rehearsal, watcher, fault };
     local.show(&runtime, Show { screen, title, settings, linking: None, drawing, running }, |client, daemon| {
         director.run(client, daemon)
     })
@@ -63,10 +62,7 @@ impl Director {
         for frame in 0.. {
             let reloaded = tokio::select! {
                 _ = frames.tick() => false,
-                () = self.saves.begun() => {
-                    self.saves.finished().await;
-                    block_in_place(|| self.reload())
-                }
+                () = self.watcher.saved() => block_in_place(|| self.reload()),
             };
             if reloaded {
                 daemon.set_library(self.solo.library.clone());
@@ -99,7 +95,7 @@ impl Director {
         let before = std::mem::replace(&mut *self.fault.lock().unwrap_or_else(PoisonError::into_inner), fault.clone());
         match read {
             Ok((solo, rehearsal)) if solo.library.digest() != self.solo.library.digest() => {
-                self.saves.watch(self.chosen.folders(&solo));
+                self.watcher.extend(self.chosen.paths_to_watch(&solo));
                 tracing::info!("reloaded {}", solo.spawn.effect);
                 (self.solo, self.rehearsal) = (solo, rehearsal);
                 true

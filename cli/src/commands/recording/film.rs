@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use emberline_codec::{Moment, Replica, Sight, SpatialIndex, ViewEncoder};
 use emberline_proto::Tick;
 use emberline_recording::{Cursor, Recording};
-use emberline_viewer::{Gpu, Offscreen, Orbit, Renderer, Scene};
+use emberline_viewer::{Gpu, Offscreen, Renderer, Scene};
 use image::RgbaImage;
 
 use crate::viewing::{self, Grading, Looking};
@@ -104,9 +104,7 @@ impl Shot {
         mut take: impl FnMut(u64, RgbaImage) -> Result<()>,
     ) -> Result<u64> {
         let (rate, aspect) = (recording.description().rate, self.size[0] as f32 / self.size[1] as f32);
-        let orbit = self.looking.orbit_in(recording, (from, to), aspect)?.unwrap_or_else(Orbit::default);
-        let sight = Sight::new(&orbit.view(self.looking.view(), aspect))
-            .map_err(|part| anyhow::anyhow!("the {part} is out of range"))?;
+        let mut camera = self.looking.camera_in(recording, (from, to), aspect)?;
         let gpu = Gpu::headless()?;
         let (mut renderer, offscreen) =
             (Renderer::new(&gpu, Offscreen::FORMAT, Default::default()), Offscreen::new(&gpu, self.size)?);
@@ -119,16 +117,16 @@ impl Shot {
         while let Some(tick) = cursor.state().tick().filter(|&tick| tick <= to) {
             let snapshot = cursor.state().snapshot();
             index.update(&snapshot);
+            let sight = Sight::new(&camera.view(self.looking.view(), aspect))
+                .map_err(|part| anyhow::anyhow!("the {part} is out of range"))?;
             encoder.frame(&snapshot, &sight, &index).map_or(Ok(()), |frame| replica.apply(frame))?;
             renderer.load_assets(&replica, |hash| recording.asset(hash))?;
             while let ticks @ ..=1e-6 = start + count as f64 * step - tick.0 as f64 {
-                let scene = Scene::of(&replica, orbit.camera());
-                renderer.draw_replica(
-                    &mut replica,
-                    Moment { ticks: ticks as f32, rate },
-                    offscreen.target(),
-                    &scene,
-                )?;
+                let moment = Moment { ticks: ticks as f32, rate };
+                // The camera keeps the recording's time, so that it trails an owner by as much at any speed.
+                camera.aim(count as f64 * step * rate.tick_seconds(), &replica, moment, aspect);
+                let scene = Scene::of(&replica, camera.camera());
+                renderer.draw_replica(&mut replica, moment, offscreen.target(), &scene)?;
                 take(count, offscreen.read()?)?;
                 count += 1;
             }
@@ -145,6 +143,9 @@ impl Shot {
             .for_each(|damage| tracing::warn!("{damage}; the pictures skip to the next keyframe"));
         renderer.take_notices().iter().for_each(|notice| tracing::warn!("{notice}"));
         ensure!(count > 0, "that part lies within a gap of the recording, so it has no picture");
+        if let Some(owner) = camera.awaited_owner() {
+            bail!("owner {owner} shows nothing in that part and those layers, so the camera could not follow it");
+        }
         Ok(count)
     }
 }
