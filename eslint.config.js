@@ -4,6 +4,6 @@ import globals from "globals";
 export default [
   { ignores: ["target/"] },
   js.configs.recommended,
-  { files: ["*/page/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/browser/*.js", "bench/peers/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["**/page/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/browser/*.js", "cli/bench/peers/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,12 +1,12 @@
-//! Embeds the browser viewer that `scripts/build-web` left in `web/dist`, if it has been run.
+//! Embeds the browser viewer that `scripts/build-web` left in `viewer/web/dist`, if it has been run.
 
 use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     // A tracked file keeps the folder there: cargo would run this at every build if it watched a missing one.
-    let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../web/dist");
-    println!("cargo::rerun-if-changed=../web/dist");
+    let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../viewer/web/dist");
+    println!("cargo::rerun-if-changed=../viewer/web/dist");
     let mut rows = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten() {
         let path = entry?.path();

@@ -13,7 +13,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::*;
 
-const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../recording/tests/kept/version-1.mcap");
+const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../engine/recording/tests/kept/version-1.mcap");
 
 struct Guarded {
     daemon: Daemon,

@@ -197,7 +197,7 @@ async fn each_viewer_of_a_recording_has_its_own_playhead_and_holds_what_the_live
 #[tokio::test]
 async fn a_client_that_knows_no_playhead_gets_a_recording_once_as_if_it_were_live() {
     use emberline_transport::{MessageReader, Session};
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../recording/tests/kept/version-1.mcap");
+    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../engine/recording/tests/kept/version-1.mcap");
     let daemon = Daemon::start(Config { replays: vec![kept.clone()], ..config() }).unwrap();
     let hello = v1::Hello {
         version: emberline_proto::STREAM_VERSION,

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 
 use super::*;
 
-const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../recording/tests/kept/version-1.mcap");
+const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../engine/recording/tests/kept/version-1.mcap");
 const SPRAY: &str =
     "version = 1\n[[emitter]]\nemit.rate = 900\nbirth.speed = [1, 3]\nshape.sphere = {}\ndraw.texture = 'solid'";
 const MATCH: &str = r#"{"spawn": {"id": 1, "effect": "spray", "position": [0, 1, 0]}}

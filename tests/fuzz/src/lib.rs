@@ -1,6 +1,6 @@
 //! A fuzz target for each decoder that the project wrote. Each takes any bytes, and must neither panic nor hang.
 //!
-//! An input that once did is kept in `fuzz/found/TARGET`, and the tests run it.
+//! An input that once did is kept in `tests/fuzz/found/TARGET`, and the tests run it.
 
 mod files;
 #[path = "../../engine/effects/tests/effects/samples.rs"]
@@ -61,7 +61,7 @@ pub static TARGETS: &[Target] = &[
     Target {
         name: "recording",
         run: files::recording,
-        seeds: || vec![include_bytes!("../../recording/tests/kept/version-1.mcap").into()],
+        seeds: || vec![include_bytes!("../../../engine/recording/tests/kept/version-1.mcap").into()],
     },
 ];
 

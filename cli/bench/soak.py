@@ -1,6 +1,6 @@
 """Churns a daemon's viewers, events, stages and library on loopback, and fails if its memory grows. Linux only.
 
-Usage: python3 bench/soak.py PROGRAM [MINUTES]
+Usage: python3 cli/bench/soak.py PROGRAM [MINUTES]
 """
 
 import json

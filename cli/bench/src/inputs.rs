@@ -1,4 +1,4 @@
-//! What the outside peers of `bench/peers` work on: `plaza` as pictures, and as the baseline's instances.
+//! What the outside peers of `cli/bench/peers` work on: `plaza` as pictures, and as the baseline's instances.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
