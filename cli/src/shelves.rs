@@ -128,7 +128,7 @@ impl Shelves {
     /// Warns of what a script names and the library lacks.
     pub fn warn_of_gaps(&self, library: &Library) {
         for effect in self.effects().filter_map(|effect| library.get(effect.name())) {
-            effect.file().doubts().iter().for_each(|doubt| tracing::warn!("in {:?}, {doubt}", effect.name()));
+            effect.file().lints().iter().for_each(|doubt| tracing::warn!("in {:?}, {doubt}", effect.name()));
             for missing in library.missing_from(effect) {
                 tracing::warn!("a script of {:?} will skip a hook: {missing}", effect.name());
             }

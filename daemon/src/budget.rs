@@ -85,7 +85,7 @@ mod tests {
             for tick in 1..1200 {
                 let demand = Demand {
                     flow: Flow::Flowing,
-                    sight: Default::default(),
+                    view_filter: Default::default(),
                     backlog_bytes: 0,
                     delay_ticks: 60,
                     delivered_bytes: (tick - tick % gap_ticks) * BYTES_PER_TICK,

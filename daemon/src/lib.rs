@@ -49,7 +49,7 @@ pub use monitor::{
     EffectCost, EventRow, Health, Histogram, LaneStatus, Monitor, OperationError, RecordingFile, Sample, StageDetail,
     StageStatus, Status, TestEffect, ViewStatus, ViewerList, ViewerNotice, ViewerStatus, ViolationStatus,
 };
-pub use outbox::Figures;
+pub use outbox::ViewTraffic;
 pub use relay::{RelayLink, RelayRole, RelaySettings, RelayStatus};
 pub use sockets::bind_tcp;
 pub use stage::{Answer, BudgetLimit, Cause, Question};

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use emberline_codec::Sight;
+use emberline_codec::ViewFilter;
 use emberline_proto::Tick;
 use tokio::sync::Notify;
 
@@ -33,13 +33,13 @@ struct State {
     bytes: usize,
     delivered_bytes: u64,
     flow: Flow,
-    sight: Sight,
-    figures: Figures,
+    view_filter: ViewFilter,
+    figures: ViewTraffic,
 }
 
 /// What a view has been sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-pub struct Figures {
+pub struct ViewTraffic {
     /// Queued.
     pub frames: u64,
     /// Their size.
@@ -77,7 +77,7 @@ pub(crate) enum Flow {
 /// What a stage needs to know to make a view's next frame.
 pub(crate) struct Demand {
     pub(crate) flow: Flow,
-    pub(crate) sight: Sight,
+    pub(crate) view_filter: ViewFilter,
     pub(crate) backlog_bytes: usize,
     /// How long its oldest frame has waited.
     pub(crate) delay_ticks: u64,
@@ -95,12 +95,19 @@ impl Outbox {
     /// [`Flow::Fresh`] is told once.
     pub(crate) fn demand(&self, now: Tick) -> Demand {
         let mut state = lock(&self.state);
-        let State { flow, sight, bytes, delivered_bytes, .. } = *state;
+        let State { flow, view_filter, bytes, delivered_bytes, .. } = *state;
         if flow == Flow::Fresh {
             state.flow = Flow::Flowing;
         }
         let room_bytes = self.window_bytes.load(Relaxed).min(self.bytes_max / 8).saturating_sub(bytes);
-        Demand { flow, sight, backlog_bytes: bytes, delay_ticks: state.delay_ticks(now), delivered_bytes, room_bytes }
+        Demand {
+            flow,
+            view_filter,
+            backlog_bytes: bytes,
+            delay_ticks: state.delay_ticks(now),
+            delivered_bytes,
+            room_bytes,
+        }
     }
 
     /// Queues a frame, which waits for [`Outbox::wake`]. Returns false if that stalled the view. The oldest frame may be of any size.
@@ -119,8 +126,8 @@ impl Outbox {
                 state.frames.push_back((tick, frame));
             }
             Flow::Flowing => {
-                let figures = Figures { resyncs: state.figures.resyncs + 1, ..state.figures };
-                *state = State { sight: state.sight, figures, ..State::default() };
+                let figures = ViewTraffic { resyncs: state.figures.resyncs + 1, ..state.figures };
+                *state = State { view_filter: state.view_filter, figures, ..State::default() };
             }
             Flow::Stalled | Flow::Fresh | Flow::Closed => return true,
         }
@@ -138,22 +145,22 @@ impl Outbox {
         (state.flow, state.bytes > self.bytes_max / 8 || state.frames.len() as u64 >= self.ticks_max / 2)
     }
 
-    pub(crate) fn figures(&self) -> Figures {
+    pub(crate) fn figures(&self) -> ViewTraffic {
         let state = lock(&self.state);
-        Figures { backlog_bytes: state.bytes, ..state.figures }
+        ViewTraffic { backlog_bytes: state.bytes, ..state.figures }
     }
 
     pub(crate) fn set_figures(&self, sources: usize, sources_shed: usize, budget_bytes_per_second: Option<u64>) {
         let figures = &mut lock(&self.state).figures;
-        *figures = Figures { sources, sources_shed, budget_bytes_per_second, ..*figures };
+        *figures = ViewTraffic { sources, sources_shed, budget_bytes_per_second, ..*figures };
     }
 
-    pub(crate) fn sight(&self) -> Sight {
-        lock(&self.state).sight
+    pub(crate) fn view_filter(&self) -> ViewFilter {
+        lock(&self.state).view_filter
     }
 
-    pub(crate) fn set_sight(&self, sight: Sight) {
-        lock(&self.state).sight = sight;
+    pub(crate) fn set_sight(&self, view_filter: ViewFilter) {
+        lock(&self.state).view_filter = view_filter;
     }
 
     /// Says that a new stream is open.

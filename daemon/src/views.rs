@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emberline_codec::{Sight, Snapshot, SpatialIndex, ViewEncoder};
+use emberline_codec::{Snapshot, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_proto::{TickRate, framing, limits, v1};
 
 use crate::StageStatus;
@@ -28,13 +28,13 @@ struct View {
     encoder: ViewEncoder,
     budget: Budget,
     /// That of its latest frame; `None` while it is stalled.
-    sight: Option<Sight>,
+    view_filter: Option<ViewFilter>,
 }
 
 /// How a view's latest frame was made.
 pub(crate) struct Decisions<'a> {
     pub(crate) encoder: &'a ViewEncoder,
-    pub(crate) sight: &'a Sight,
+    pub(crate) view_filter: &'a ViewFilter,
 }
 
 pub(crate) struct Views {
@@ -64,13 +64,13 @@ impl Views {
             outbox,
             encoder: encoder(self.rate, self.whole),
             budget: Budget::default(),
-            sight: None,
+            view_filter: None,
         });
     }
 
     pub(crate) fn decisions(&self, outbox: &Arc<Outbox>) -> Option<Decisions<'_>> {
         let view = self.list.iter().find(|view| Arc::ptr_eq(&view.outbox, outbox))?;
-        Some(Decisions { encoder: &view.encoder, sight: view.sight.as_ref()? })
+        Some(Decisions { encoder: &view.encoder, view_filter: view.view_filter.as_ref()? })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -82,7 +82,7 @@ impl Views {
     }
 
     pub(crate) fn watchers(&self) -> impl Iterator<Item = v1::watchers::Watcher> {
-        self.outboxes().filter_map(|outbox| outbox.sight().watcher())
+        self.outboxes().filter_map(|outbox| outbox.view_filter().watcher())
     }
 
     /// Says that ticks were skipped before the next snapshot.
@@ -94,9 +94,9 @@ impl Views {
     pub(crate) fn serve(&mut self, snapshot: &Snapshot<'_>) {
         let (served, mut indexed) = (&mut self.served, false);
         (served.backlog_bytes, served.sources_shed) = (0, 0);
-        self.list.retain_mut(|View { outbox, encoder: view, budget, sight }| {
+        self.list.retain_mut(|View { outbox, encoder: view, budget, view_filter }| {
             let demand = outbox.demand(snapshot.tick);
-            *sight = (demand.flow != Flow::Stalled).then_some(demand.sight);
+            *view_filter = (demand.flow != Flow::Stalled).then_some(demand.view_filter);
             match demand.flow {
                 Flow::Closed => return false,
                 Flow::Stalled => return true,
@@ -109,10 +109,10 @@ impl Views {
             if !self.whole {
                 view.allow(budget.follow(&demand, self.rate, view.shed() > 0));
             }
-            if demand.sight.frustum().is_some() && !std::mem::replace(&mut indexed, true) {
+            if demand.view_filter.frustum().is_some() && !std::mem::replace(&mut indexed, true) {
                 self.index.update(snapshot);
             }
-            if let Some(frame) = view.frame(snapshot, &demand.sight, &self.index) {
+            if let Some(frame) = view.frame(snapshot, &demand.view_filter, &self.index) {
                 let bytes = framing::encode(&frame);
                 let keyframe_bytes = frame.entered.iter().map(|keyframe| keyframe.state.len()).sum();
                 budget.spend(keyframe_bytes);

@@ -7,7 +7,7 @@ use emberline_daemon::Recording;
 use emberline_proto::v1;
 use emberline_recording::{Destination, Folder};
 use emberline_sdk::{Event, Spawn};
-use emberline_viewer::{Control, Cue, Deck, Playback, Start};
+use emberline_viewer::{Control, Cue, Playback, PlaybackControls, Start};
 
 use super::*;
 
@@ -63,7 +63,7 @@ async fn play(daemon: &Daemon, seconds: usize) -> (Client, Watcher, History) {
 /// A viewer with no picture, whose clock the test winds.
 struct Scrubber {
     remote: Remote,
-    deck: Deck,
+    controls: PlaybackControls,
     playback: Playback,
     now: f64,
 }
@@ -72,7 +72,7 @@ impl Scrubber {
     async fn new(url: &Url, cue: Cue) -> Self {
         let remote = Remote::connect(url, view_of(None)).await.unwrap();
         Self {
-            deck: Deck::new(remote.rate(), remote.recording().cloned(), cue),
+            controls: PlaybackControls::new(remote.rate(), remote.recording().cloned(), cue),
             remote,
             playback: Playback::default(),
             now: 0.0,
@@ -84,25 +84,25 @@ impl Scrubber {
         self.now += seconds;
         while let Some(update) = self.remote.poll().unwrap() {
             match update {
-                Update::Stream { rate, seek, .. } if self.deck.begin_stream(seek) => self.playback.restart(rate),
-                Update::Frame { frame, .. } if self.deck.is_streaming() => {
+                Update::Stream { rate, seek, .. } if self.controls.begin_stream(seek) => self.playback.restart(rate),
+                Update::Frame { frame, .. } if self.controls.is_streaming() => {
                     self.playback.push(*frame, self.now).unwrap()
                 }
-                Update::Timeline(timeline) => self.deck.set_timeline(timeline),
+                Update::Timeline(timeline) => self.controls.set_timeline(timeline),
                 _ => {}
             }
         }
-        self.deck.advance(self.now, &mut self.playback).unwrap();
-        self.remote.set_playhead(self.deck.playhead());
+        self.controls.advance(self.now, &mut self.playback).unwrap();
+        self.remote.set_playhead(self.controls.playhead());
         self.remote.request_timeline(0);
         self.playback.replica().tick().map_or(0, |tick| tick.0)
     }
 
     /// Acts on a control, and waits until what it asks for shows.
     async fn rest_after(&mut self, control: Option<Control>) -> u64 {
-        control.into_iter().for_each(|control| self.deck.control(control));
+        control.into_iter().for_each(|control| self.controls.control(control));
         eventually("the tick", async || {
-            Some(self.draw(0.0)).filter(|&tick| self.deck.is_at_rest() && tick as f64 == self.deck.position())
+            Some(self.draw(0.0)).filter(|&tick| self.controls.is_at_rest() && tick as f64 == self.controls.position())
         })
         .await
     }
@@ -129,8 +129,8 @@ async fn each_viewer_of_a_recording_has_its_own_playhead_and_holds_what_the_live
         Scrubber::new(&url, Cue { start: Some(Start::After(1.5)), ..PAUSED }).await,
     );
     let (markers, last) = (
-        one.deck.timeline().markers.iter().map(|marker| marker.tick).collect::<Vec<_>>(),
-        one.deck.timeline().last_tick,
+        one.controls.timeline().markers.iter().map(|marker| marker.tick).collect::<Vec<_>>(),
+        one.controls.timeline().last_tick,
     );
     assert!(history.len() > 180 && markers.len() == 3);
     let walk = [
@@ -149,10 +149,10 @@ async fn each_viewer_of_a_recording_has_its_own_playhead_and_holds_what_the_live
     }
 
     // At a tenth of the speed, a picture of a sixth of a second is one tick on; at eight times, it is eighty.
-    [Control::Slower; 5].into_iter().chain([Control::TogglePause]).for_each(|control| one.deck.control(control));
+    [Control::Slower; 5].into_iter().chain([Control::TogglePause]).for_each(|control| one.controls.control(control));
     eventually("the end", async || {
-        let (before, tick) = (one.deck.position(), one.draw(1.0 / 6.0));
-        assert!(one.deck.position() - before < 1.001);
+        let (before, tick) = (one.controls.position(), one.draw(1.0 / 6.0));
+        assert!(one.controls.position() - before < 1.001);
         one.assert_as_in(&history);
         (tick == last).then_some(())
     })
@@ -160,24 +160,24 @@ async fn each_viewer_of_a_recording_has_its_own_playhead_and_holds_what_the_live
     [Control::Faster; 9]
         .into_iter()
         .chain([Control::ToggleLoop, Control::TogglePause])
-        .for_each(|control| other.deck.control(control));
+        .for_each(|control| other.controls.control(control));
     eventually("the loop", async || {
-        let (before, tick) = (other.deck.position(), other.draw(1.0 / 6.0));
-        assert!(other.deck.position() - before < 80.001 && other.deck.cue().speed == 8.0);
+        let (before, tick) = (other.controls.position(), other.draw(1.0 / 6.0));
+        assert!(other.controls.position() - before < 80.001 && other.controls.cue().speed == 8.0);
         other.assert_as_in(&history);
         (tick < 91).then_some(())
     })
     .await;
 
     // A paused viewer that turns round gets what it now faces, at the same tick.
-    one.deck.control(Control::TogglePause);
-    one.deck.control(Control::TogglePause);
+    one.controls.control(Control::TogglePause);
+    one.controls.control(Control::TogglePause);
     let paused = one.rest_after(Some(Control::Scrub(0.5))).await;
     for (yaw, owner) in [(0.0, 1), (std::f32::consts::PI, 2)] {
         let orbit =
             emberline_viewer::Orbit { target: glam::DVec3::ZERO, distance: 0.1, yaw, pitch: 0.0, ..Default::default() };
         one.remote.set_view(view_of(Some(orbit.camera().message(1.0))));
-        one.deck.note_new_view();
+        one.controls.note_new_view();
         one.draw(1.0);
         assert_eq!(one.rest_after(None).await, paused);
         assert_eq!(state(one.playback.replica()).iter().map(|source| source.owner).collect::<Vec<_>>(), [owner]);
@@ -228,15 +228,15 @@ async fn a_viewer_rewinds_a_live_stage_across_its_files_and_returns_to_now() {
     let mut viewer = Scrubber::new(&daemon.url(), Cue { start: Some(Start::Before(1000.0)), ..PAUSED }).await;
     let oldest = viewer.rest_after(None).await;
     assert!(oldest >= history.last_key_value().unwrap().0 - 181 && history.contains_key(&oldest), "{oldest}");
-    assert!(viewer.deck.timeline().markers.len() >= 2);
+    assert!(viewer.controls.timeline().markers.len() >= 2);
     for tick in oldest + 1..oldest + 130 {
         assert_eq!(viewer.rest_after(Some(Control::Step(1))).await, tick);
         viewer.assert_as_in(&history);
     }
     let now = daemon.monitor().status().stages[0].tick;
-    viewer.deck.control(Control::End);
+    viewer.controls.control(Control::End);
     eventually("the present", async || (viewer.draw(0.01) > now).then_some(())).await;
-    assert!(viewer.deck.playhead().live && daemon.monitor().status().playheads == 0);
+    assert!(viewer.controls.playhead().live && daemon.monitor().status().playheads == 0);
 }
 
 #[tokio::test]

@@ -151,7 +151,7 @@ impl Loader {
     }
 
     pub fn usage(&self, category: Category) -> Usage {
-        self.renderer.ledger().usage(category)
+        self.renderer.memory_account().usage(category)
     }
 
     pub fn notices(&mut self) -> Vec<Notice> {

@@ -44,7 +44,7 @@ impl Easel {
     }
 
     fn targets(&self) -> Usage {
-        self.renderer.ledger().usage(Category::Targets)
+        self.renderer.memory_account().usage(Category::Targets)
     }
 }
 

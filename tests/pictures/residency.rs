@@ -55,7 +55,10 @@ fn the_ledger_charges_a_texture_once_decoded_and_once_on_the_gpu_and_keeps_no_fi
         decoded.abs_diff(with_mipmaps) < 8 && resident.abs_diff(with_mipmaps) < 8 && staged == 0,
         "{decoded} {resident} {staged}"
     );
-    assert_eq!(loader.renderer.ledger().total_bytes(), decoded + resident + loader.usage(Category::Sorting).bytes);
+    assert_eq!(
+        loader.renderer.memory_account().total_bytes(),
+        decoded + resident + loader.usage(Category::Sorting).bytes
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use emberline_codec::{
     Audience, Birth, BitWriter, BlockHead, HORIZON_MAX, Header, Look, Moment, Pose, Published, Replica, SUBTICKS,
-    Segment, Sight, Snapshot, Source, SourceId, Span, SpatialIndex, Standing, ViewEncoder,
+    Segment, Snapshot, Source, SourceId, Span, SpatialIndex, Standing, ViewEncoder, ViewFilter,
 };
 use emberline_lane::Lane;
 use emberline_proto::v1::{self, LaneCounters, keyframe::Space};
@@ -219,7 +219,7 @@ impl Script {
                 cues: &[],
                 sources: sources.map(|(playing, block)| Published::new(&playing.source, Some(block.into()))).collect(),
             };
-            let frame = self.encoder.frame(&snapshot, &Sight::everything(), &SpatialIndex::default()).unwrap();
+            let frame = self.encoder.frame(&snapshot, &ViewFilter::everything(), &SpatialIndex::default()).unwrap();
             for (_, replica) in &mut self.paths {
                 replica.apply(frame.clone()).unwrap();
             }

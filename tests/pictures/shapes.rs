@@ -83,7 +83,7 @@ fn only_the_texture_of_foam_grows() {
     });
     studio.send(Spawn::new(1, "test", DVec3::ZERO));
     studio.run(1);
-    let projector = studio.stream.replica().sources().next().unwrap().rows().unwrap().dials()[1].projector();
+    let projector = studio.stream.replica().sources().next().unwrap().rows().unwrap().uniforms()[1].projector();
     let size = 0.5 / projector.u.length();
     let born = vertices(&mut studio, 0.0);
     studio.run(12);

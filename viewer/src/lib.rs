@@ -89,7 +89,7 @@ pub use error::Error;
 pub use expansion::{Expanded, Expansion, PlacedModel};
 pub use notice::Notice;
 pub use picture::Picture;
-pub use playback::{Control, Cue, Deck, Playback, SPEEDS, Start};
+pub use playback::{Control, Cue, Playback, PlaybackControls, SPEEDS, Start};
 pub use scene::{Backdrop, HostDepth, Scene};
 pub use subscription::Update;
 pub use survey::{Focus, Survey};
@@ -109,7 +109,7 @@ with_feature!("gpu" {
     pub use post::PostPass;
     pub use probes::{FamilyCount, Findings, Probes};
     pub use render::{Lacks, Offscreen, Path, Renderer, Target};
-    pub use residency::{Budgets, Category, Ledger, Pace, Usage, Work};
+    pub use residency::{Budgets, Category, MemoryAccount, Pace, Usage, Work};
 });
 
 with_feature!("native" {

@@ -63,7 +63,7 @@ pub(crate) fn census(
     let mut families = BTreeMap::<String, FamilyCount>::new();
     for source in replica.sources() {
         let (look, forward) = (source.look(), camera.forward().as_dvec3());
-        let opacity = source.placement(0.0).opacity * source.rows().map_or(1.0, |rows| rows.dials()[1].tint().w);
+        let opacity = source.placement(0.0).opacity * source.rows().map_or(1.0, |rows| rows.uniforms()[1].tint().w);
         let ahead = |centre: DVec3, half_size: DVec3| {
             forward.dot(centre - camera.position) + forward.abs().dot(half_size) > 0.0
         };

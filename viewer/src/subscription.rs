@@ -8,7 +8,7 @@ use emberline_proto::v1::{self, client_message::Kind, vertices::Form};
 use emberline_proto::{AssetHash, Tick, TickRate, limits};
 use web_time::Instant;
 
-use crate::{Asset, Cue, Deck, Playback, Start};
+use crate::{Asset, Cue, Playback, PlaybackControls, Start};
 
 /// A live stage's timeline is asked for this often, while anything needs it.
 const TIMELINE_PERIOD: Duration = Duration::from_millis(250);
@@ -74,7 +74,7 @@ pub(crate) struct Traffic {
 /// One view of one stage, which outlasts its connections.
 #[derive(Debug)]
 pub(crate) struct Subscription {
-    pub(crate) deck: Deck,
+    pub(crate) controls: PlaybackControls,
     pub(crate) playback: Playback,
     /// A user can work the deck, so it needs the timeline at all times.
     pub(crate) interactive: bool,
@@ -90,7 +90,7 @@ pub(crate) struct Subscription {
 impl Subscription {
     pub(crate) fn new(view: v1::SetView, cue: Cue) -> Self {
         Self {
-            deck: Deck::new(TickRate::default(), None, cue),
+            controls: PlaybackControls::new(TickRate::default(), None, cue),
             playback: Playback::default(),
             interactive: false,
             traffic: Traffic::default(),
@@ -103,14 +103,15 @@ impl Subscription {
 
     /// A recording goes on from where it was. A stage, which may be a new one of the same name, goes to its present.
     pub(crate) fn connected(&mut self, welcome: &v1::Welcome) {
-        let here = Tick(self.deck.position().ceil() as u64);
+        let here = Tick(self.controls.position().ceil() as u64);
         let cue = match welcome.recording {
-            _ if self.traffic.connections == 0 => self.deck.cue(),
-            Some(_) => Cue { start: Some(Start::At(here)), ..self.deck.cue() },
+            _ if self.traffic.connections == 0 => self.controls.cue(),
+            Some(_) => Cue { start: Some(Start::At(here)), ..self.controls.cue() },
             None => Cue::default(),
         };
         // The rate that frames are played at comes with their stream.
-        self.deck = Deck::new(TickRate::new(welcome.tick_rate).unwrap_or_default(), welcome.recording.clone(), cue);
+        self.controls =
+            PlaybackControls::new(TickRate::new(welcome.tick_rate).unwrap_or_default(), welcome.recording.clone(), cue);
         self.session = Ok(Session::default());
         self.awaited.values_mut().for_each(|asked| *asked = false);
         self.traffic.connections += 1;
@@ -124,10 +125,10 @@ impl Subscription {
     pub(crate) fn trouble(&self) -> Option<&str> {
         match &self.session {
             Err(cause) => Some(cause),
-            Ok(Session { stream: None, .. }) if self.deck.timeline().live => {
+            Ok(Session { stream: None, .. }) if self.controls.timeline().live => {
                 Some("waiting for a game server to open the stage")
             }
-            Ok(Session { heard: Some(heard), .. }) if self.deck.playhead().live && heard.elapsed() > STALL => {
+            Ok(Session { heard: Some(heard), .. }) if self.controls.playhead().live && heard.elapsed() > STALL => {
                 Some("the daemon has gone silent")
             }
             Ok(_) => None,
@@ -143,19 +144,19 @@ impl Subscription {
                 self.traffic.streams += 1;
                 self.traffic.resyncs += u64::from(session.stream.replace(seek) == Some(seek));
                 session.heard = None;
-                if self.deck.begin_stream(seek) {
+                if self.controls.begin_stream(seek) {
                     self.playback.restart(rate);
                 }
             }
-            Update::Timeline(timeline) => self.deck.set_timeline(timeline),
-            Update::Frame { bytes, .. } if !self.deck.is_streaming() => {
+            Update::Timeline(timeline) => self.controls.set_timeline(timeline),
+            Update::Frame { bytes, .. } if !self.controls.is_streaming() => {
                 session.received = [session.received[0] + 1, session.received[1] + bytes];
             }
             Update::Frame { frame, bytes, arrived, .. } => {
                 session.received = [session.received[0] + 1, session.received[1] + bytes];
                 self.traffic.frames += 1;
                 self.traffic.bytes += bytes;
-                session.heard = self.deck.playhead().live.then_some(arrived);
+                session.heard = self.controls.playhead().live.then_some(arrived);
                 self.playback.push(*frame, self.seconds(arrived))?;
             }
             Update::Asset(hash, asset) => return Ok(self.awaited.remove(&hash).map(|_| (hash, asset))),
@@ -171,7 +172,7 @@ impl Subscription {
 
     /// Moves time on, and returns the moment of the replica to draw.
     pub(crate) fn advance(&mut self, now: Instant) -> Result<Moment, DecodeError> {
-        self.deck.advance(self.seconds(now), &mut self.playback)
+        self.controls.advance(self.seconds(now), &mut self.playback)
     }
 
     pub(crate) fn replica(&mut self) -> &mut Replica {
@@ -180,7 +181,7 @@ impl Subscription {
 
     pub(crate) fn set_view(&mut self, view: v1::SetView) {
         if std::mem::replace(&mut self.view, view) != view {
-            self.deck.note_new_view();
+            self.controls.note_new_view();
         }
     }
 
@@ -208,7 +209,7 @@ impl Subscription {
     /// What the daemon has yet to be told.
     pub(crate) fn take_messages(&mut self) -> Vec<Kind> {
         let Ok(session) = &mut self.session else { return Vec::new() };
-        let (mut messages, playhead, timeline) = (Vec::new(), self.deck.playhead(), self.deck.timeline());
+        let (mut messages, playhead, timeline) = (Vec::new(), self.controls.playhead(), self.controls.timeline());
         // It goes first, so that a new view does not begin with a stream that is thrown away.
         if playhead.seek > 0 && session.sent_playhead.replace(playhead) != Some(playhead) {
             messages.push(Kind::Playhead(playhead));
@@ -220,7 +221,7 @@ impl Subscription {
             messages.push(Kind::AssetRequest(v1::AssetRequest { hash: hash.to_bytes() }));
             *asked = true;
         }
-        let needed = timeline.live && (self.interactive || !playhead.live || self.deck.cue().start.is_some());
+        let needed = timeline.live && (self.interactive || !playhead.live || self.controls.cue().start.is_some());
         if needed && session.timeline_asked.is_none_or(|asked| asked.elapsed() >= TIMELINE_PERIOD) {
             let after_tick = timeline.markers.last().map_or(0, |marker| marker.tick);
             messages.push(Kind::TimelineRequest(v1::TimelineRequest { after_tick }));

@@ -93,7 +93,7 @@ impl Viewpoint {
 
     /// What has been left in the world stays there: only what follows its owner is carried.
     fn carry(&self, source: &Source) -> Option<&Carry> {
-        let lasts = || source.rows().is_some_and(|rows| rows.dials()[1].life().is_none());
+        let lasts = || source.rows().is_some_and(|rows| rows.uniforms()[1].life().is_none());
         let follows = || {
             source.header().space != Space::Unspecified || (source.look().form() == Some(Form::Projected) && lasts())
         };
@@ -138,7 +138,7 @@ impl Viewpoint {
 
     /// The tint of a source of rows, between the tick before and its own.
     pub(crate) fn tint(&self, source: &Source) -> Vec4 {
-        let tints = source.rows().map_or([Vec4::ONE; 2], |rows| rows.dials().map(|dials| dials.tint()));
+        let tints = source.rows().map_or([Vec4::ONE; 2], |rows| rows.uniforms().map(|uniforms| uniforms.tint()));
         tints[1] + (tints[0] - tints[1]) * self.back() as f32
     }
 

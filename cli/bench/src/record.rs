@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use emberline_codec::{Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_proto::{Tick, TickRate, framing, v1};
-use emberline_recording::{Cursor, Description, Destination, Ledger, Recorder, Recording};
+use emberline_recording::{Cursor, Description, Destination, Recorder, RecorderStatus, Recording};
 use emberline_sim::{Options, Sender, Stage};
 
 use crate::live::resident_bytes;
@@ -52,18 +52,24 @@ struct Rig<'a> {
     script: &'a Script,
     stage: Stage,
     view: Option<ViewEncoder>,
-    recorder: Option<(Recorder, Arc<Ledger>)>,
+    recorder: Option<(Recorder, Arc<RecorderStatus>)>,
     stream_bytes: u64,
 }
 
 impl<'a> Rig<'a> {
     fn new(script: &'a Script, watched: bool, file: Option<&Path>) -> Result<Self, Error> {
-        let (library, ledger) = (script.library.clone(), Arc::<Ledger>::default());
+        let (library, recorder_status) = (script.library.clone(), Arc::<RecorderStatus>::default());
         let assets = Arc::new(move |hash| library.asset(hash).cloned());
         let start = |path: &Path| {
-            Recorder::start(Destination::File(path.into()), Description::default(), assets, ledger.clone(), 64 << 20)
+            Recorder::start(
+                Destination::File(path.into()),
+                Description::default(),
+                assets,
+                recorder_status.clone(),
+                64 << 20,
+            )
         };
-        let recorder = file.map(start).transpose()?.map(|recorder| (recorder, ledger));
+        let recorder = file.map(start).transpose()?.map(|recorder| (recorder, recorder_status));
         let view = watched.then(|| ViewEncoder::new(TickRate::default()));
         Ok(Self { script, stage: script.stage(Options::default()), view, recorder, stream_bytes: 0 })
     }
@@ -80,7 +86,7 @@ impl<'a> Rig<'a> {
                 let frame = self
                     .view
                     .as_mut()
-                    .and_then(|view| view.frame(&snapshot, &Sight::everything(), &SpatialIndex::default()));
+                    .and_then(|view| view.frame(&snapshot, &ViewFilter::everything(), &SpatialIndex::default()));
                 self.stream_bytes += frame.map_or(0, |frame| framing::encode(&frame).len() as u64);
                 if let Some((recorder, _)) = &mut self.recorder {
                     let sent = (!events.is_empty()).then(|| v1::RecordedEvents {
@@ -102,9 +108,9 @@ impl<'a> Rig<'a> {
     }
 
     fn finish(&mut self) -> Result<(), Error> {
-        let Some((recorder, ledger)) = self.recorder.take() else { return Ok(()) };
+        let Some((recorder, recorder_status)) = self.recorder.take() else { return Ok(()) };
         recorder.stop().join().map_err(|_| "the recorder's thread failed")?;
-        match ledger.progress() {
+        match recorder_status.progress() {
             progress if progress.ticks_lost == 0 && progress.error.is_none() => Ok(()),
             progress => Err(format!("the recording is not whole: {progress:?}").into()),
         }

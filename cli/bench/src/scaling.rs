@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
-use emberline_codec::{Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::{Effect, Library};
 use emberline_proto::v1::{Camera, Move, SetView, Spawn};
 use emberline_sim::{Loopback, Options, Sender, Stage};
@@ -42,7 +42,7 @@ fn stage_of(effect: &str) -> Result<Stage, Error> {
 }
 
 /// A camera with a patch of decals before it, among others on an 8 m grid all around that it does not see.
-fn field(sources: usize) -> Result<(Stage, Sight), Error> {
+fn field(sources: usize) -> Result<(Stage, ViewFilter), Error> {
     let (mut stage, eye) = (stage_of("[[decal]]")?, DVec3::Y * 2.0);
     let camera = Camera { position: Some(eye.into()), rotation: None, fov_y: 1.0, aspect: 1.0, far: 0.0 };
     let seen = (0..IN_VIEW).map(|at| DVec3::new((at % 10) as f64 * 2.0 - 9.0, 0.0, (at / 10) as f64 * -5.0 - 25.0));
@@ -53,12 +53,12 @@ fn field(sources: usize) -> Result<(Stage, Sight), Error> {
     for at in seen.chain(unseen).take(sources) {
         stage.apply(&Sender::default(), &Spawn::new(0, "subject", at).into())?;
     }
-    Ok((stage, Sight::new(&SetView { camera: Some(camera), ..SetView::default() })?))
+    Ok((stage, ViewFilter::new(&SetView { camera: Some(camera), ..SetView::default() })?))
 }
 
 /// Returns the view's microseconds, and the stage's milliseconds.
 fn cull(sources: usize) -> Result<(f64, f64), Error> {
-    let ((mut stage, sight), mut index) = (field(sources)?, SpatialIndex::default());
+    let ((mut stage, view_filter), mut index) = (field(sources)?, SpatialIndex::default());
     let (mut encoder, mut view_us, mut stage_ms) = (ViewEncoder::new(stage.rate()), Vec::new(), Vec::new());
     for _ in 0..=ROUNDS {
         let start = Instant::now();
@@ -67,7 +67,7 @@ fn cull(sources: usize) -> Result<(f64, f64), Error> {
         index.update(&snapshot);
         stage_ms.push(start.elapsed().as_secs_f64() * 1e3);
         let start = Instant::now();
-        (0..ROUND_TICKS).for_each(|_| drop(std::hint::black_box(encoder.frame(&snapshot, &sight, &index))));
+        (0..ROUND_TICKS).for_each(|_| drop(std::hint::black_box(encoder.frame(&snapshot, &view_filter, &index))));
         view_us.push(start.elapsed().as_secs_f64() * 1e6 / ROUND_TICKS as f64);
         if (snapshot.sources.len(), encoder.listed()) != (sources, IN_VIEW) {
             return Err(format!("{} of {} sources are in view", encoder.listed(), snapshot.sources.len()).into());
@@ -132,11 +132,11 @@ mod tests {
     #[test]
     fn a_cull_examines_what_is_near_and_not_what_exists() {
         let examined = SOURCES.map(|sources| {
-            let ((mut stage, sight), mut index) = (field(sources).unwrap(), SpatialIndex::default());
+            let ((mut stage, view_filter), mut index) = (field(sources).unwrap(), SpatialIndex::default());
             let mut encoder = ViewEncoder::new(stage.rate());
             stage.step();
             index.update(&stage.snapshot());
-            encoder.frame(&stage.snapshot(), &sight, &index);
+            encoder.frame(&stage.snapshot(), &view_filter, &index);
             assert_eq!(encoder.listed(), IN_VIEW);
             encoder.examined()
         });

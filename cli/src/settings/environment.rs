@@ -40,14 +40,14 @@ pub(super) fn apply(
     settings: Settings,
     variables: impl Iterator<Item = [String; 2]>,
 ) -> Result<(Settings, Vec<String>)> {
-    let (mut all, mut doubts) = (serde_json::to_value(settings).context("a path is not UTF-8")?, Vec::new());
+    let (mut all, mut lints) = (serde_json::to_value(settings).context("a path is not UTF-8")?, Vec::new());
     let keys = keys(&all);
     for [name, text] in variables.filter(|[name, _]| name.starts_with(PREFIX) && !OTHERS.contains(&name.as_str())) {
         let Some((_, pointer)) = keys.iter().find(|(known, _)| *known == name) else {
             let hint = suggestion(&name[PREFIX.len()..], keys.iter().map(|(known, _)| &known[PREFIX.len()..]));
             let table = name[PREFIX.len()..].split('_').next().unwrap_or_default().to_lowercase();
             ensure!(!all[&table].is_object(), "{name} is no setting; {hint}");
-            doubts.extend(hint.ends_with('?').then(|| format!("{name} is no setting, and is ignored; {hint}")));
+            lints.extend(hint.ends_with('?').then(|| format!("{name} is no setting, and is ignored; {hint}")));
             continue;
         };
         let with = |value| {
@@ -59,7 +59,7 @@ pub(super) fn apply(
         let outcome = tried.reduce(|first, later| first.or_else(|error| later.or(Err(error))));
         all = outcome.context("it has no value")?.map_err(|error| anyhow!("{name}: {error}"))?;
     }
-    Ok((serde_json::from_value(all)?, doubts))
+    Ok((serde_json::from_value(all)?, lints))
 }
 
 #[cfg(test)]
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn each_kind_of_key_takes_its_text_as_people_write_it() {
-        let (settings, doubts) = read(&[
+        let (settings, lints) = read(&[
             ["LISTEN", "localhost:9"],
             ["TOKENS", "Required"],
             ["EFFECTS", "Fx/a.toml, b"],
@@ -84,7 +84,7 @@ mod tests {
         ])
         .unwrap();
         let Settings { listen, tokens, effects, state_dir, recording, .. } = settings;
-        assert!(listen.port() == 9 && tokens == super::super::Tokens::Required && doubts.is_empty(), "{doubts:?}");
+        assert!(listen.port() == 9 && tokens == super::super::Tokens::Required && lints.is_empty(), "{lints:?}");
         assert_eq!(
             (effects, state_dir, recording.dir),
             (vec!["Fx/a.toml".into(), "b".into()], Some("2026".into()), Some("Matches".into()))

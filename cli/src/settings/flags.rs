@@ -83,7 +83,7 @@ impl Flags {
         fn listed<T>(given: Vec<T>, otherwise: Vec<T>) -> Vec<T> {
             if given.is_empty() { otherwise } else { given }
         }
-        let (mut base, doubts) = Settings::read(self.config.as_deref())?;
+        let (mut base, lints) = Settings::read(self.config.as_deref())?;
         let units = self.scale.over(base.units());
         base.recording.dir = self.record.or(base.recording.dir);
         base.recording.automatic &= !self.record_on_demand;
@@ -109,7 +109,7 @@ impl Flags {
         };
         settings.expand_home();
         crate::logging::start(settings.log_format);
-        doubts.iter().for_each(|doubt| tracing::warn!("{doubt}"));
+        lints.iter().for_each(|doubt| tracing::warn!("{doubt}"));
         settings.check().map(|()| settings)
     }
 }

@@ -195,9 +195,9 @@ impl Settings {
         let file = file.map_or_else(|| Ok(Self::default()), Self::read_file)?;
         let variables =
             std::env::vars_os().map(|pair| <[_; 2]>::from(pair).map(|text| text.to_string_lossy().into_owned()));
-        let (mut settings, doubts) = environment::apply(file, variables)?;
+        let (mut settings, lints) = environment::apply(file, variables)?;
         settings.expand_home();
-        Ok((settings, doubts))
+        Ok((settings, lints))
     }
 
     /// The scale of other tools' files among the effects.

@@ -78,7 +78,7 @@ impl<'a> Playhead<'a> {
             (Some(file), _) => shelf::timeline(file, after_tick),
             (None, Some((past, stage))) => {
                 let (first_tick, last_tick) = past.into_inner();
-                let markers = stage.ledger.markers(first_tick.max(after_tick.saturating_add(1))..=last_tick);
+                let markers = stage.recorder_status.markers(first_tick.max(after_tick.saturating_add(1))..=last_tick);
                 v1::Timeline { first_tick, last_tick, live: true, markers, gaps: Vec::new() }
             }
             (None, None) => v1::Timeline { live: true, ..v1::Timeline::default() },
@@ -92,7 +92,7 @@ impl<'a> Playhead<'a> {
             (Some(_), _) => wanted.from_tick,
             (None, Some((past, stage))) if !wanted.live => {
                 if self.replay.is_none() {
-                    self.start(Reel::of_stage(stage.ledger.clone()), self.take_place()?);
+                    self.start(Reel::of_stage(stage.recorder_status.clone()), self.take_place()?);
                 }
                 wanted.from_tick.clamp(*past.start(), *past.end())
             }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use emberline_codec::Sight;
+use emberline_codec::ViewFilter;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
 use emberline_proto::{AssetHash, limits};
 use emberline_recording::Assets;
@@ -177,7 +177,7 @@ impl Viewer<'_> {
             let views: Vec<_> = self.views.keys().copied().collect();
             let closed: Vec<_> = views.into_iter().filter_map(|view| Some((view, self.close_view(view)?))).collect();
             self.playhead.seek(&wanted)?;
-            closed.into_iter().for_each(|(view, (sight, place))| self.open_view(view, sight, place));
+            closed.into_iter().for_each(|(view, (view_filter, place))| self.open_view(view, view_filter, place));
         }
         self.playhead.play_until(wanted.until_tick);
         Ok(())
@@ -186,9 +186,10 @@ impl Viewer<'_> {
     fn set_view(&mut self, settings: v1::SetView) -> Result<(), End> {
         let unsound = |part| End::protocol(format!("a {part} has a number that is not finite, or is out of its range"));
         let layers = settings.layers & !self.forbidden_layers;
-        let (view, sight) = (settings.view, Sight::new(&v1::SetView { layers, ..settings }).map_err(unsound)?);
+        let (view, view_filter) =
+            (settings.view, ViewFilter::new(&v1::SetView { layers, ..settings }).map_err(unsound)?);
         match self.views.get(&view) {
-            Some((outbox, ..)) => outbox.set_sight(sight),
+            Some((outbox, ..)) => outbox.set_sight(view_filter),
             None if self.views.len() < limits::CONNECTION_VIEWS_MAX => {
                 let full = |_| format!("the daemon is at its limit of {} views", self.stages.config.limits.views_max);
                 let place = self
@@ -197,7 +198,7 @@ impl Viewer<'_> {
                     .clone()
                     .try_acquire_owned()
                     .map_err(|error| End::limit(self.stages, "views_max", full(error)))?;
-                self.open_view(view, sight, place);
+                self.open_view(view, view_filter, place);
             }
             None => {
                 return Err(End::Goodbye(
@@ -209,14 +210,14 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    fn open_view(&mut self, view: u32, sight: Sight, place: OwnedSemaphorePermit) {
+    fn open_view(&mut self, view: u32, view_filter: ViewFilter, place: OwnedSemaphorePermit) {
         let (tick_rate, seek) = (self.playhead.rate().per_second(), self.playhead.seeks());
         let outbox = Arc::new(Outbox::new(
             self.stages.config.limits.backlog_bytes_max,
             BACKLOG_SECONDS_MAX * u64::from(tick_rate),
             self.window.clone(),
         ));
-        outbox.set_sight(sight);
+        outbox.set_sight(view_filter);
         let origin = self.playhead.add_view(&outbox);
         self.seat.open_view(view, outbox.clone(), matches!(origin, Origin::Live));
         let (connection, stages, name) = (self.connection.clone(), self.stages.clone(), self.stage_name.to_owned());
@@ -240,17 +241,17 @@ impl Viewer<'_> {
     }
 
     /// Returns what it saw, and its place under the limit.
-    fn close_view(&mut self, view: u32) -> Option<(Sight, OwnedSemaphorePermit)> {
+    fn close_view(&mut self, view: u32) -> Option<(ViewFilter, OwnedSemaphorePermit)> {
         while self.tasks.try_join_next().is_some() {}
         let (outbox, task, place) = self.views.remove(&view)?;
-        let sight = outbox.sight();
+        let view_filter = outbox.view_filter();
         outbox.close();
         task.abort();
         self.seat.close_view(view);
         if let Some(stage) = self.stage.get() {
             lock(&stage.board).forget_view(self.seat.id, view);
         }
-        Some((sight, place))
+        Some((view_filter, place))
     }
 
     /// Returns false if there is no such asset.

@@ -46,7 +46,7 @@ pub struct Monitor {
 }
 
 fn status_of(stage: &StageHandle) -> StageStatus {
-    let recorded = if stage.is_delayed() { Progress::default() } else { stage.ledger.progress() };
+    let recorded = if stage.is_delayed() { Progress::default() } else { stage.recorder_status.progress() };
     lock(&stage.board).status(recorded)
 }
 

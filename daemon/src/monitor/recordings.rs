@@ -45,7 +45,7 @@ impl Monitor {
 
 /// Names the file that holds each one's latest recorded occurrence.
 pub(super) fn locate(stage: &StageHandle, violations: &mut [ViolationStatus]) {
-    let files = if violations.is_empty() { Vec::new() } else { stage.ledger.files() };
+    let files = if violations.is_empty() { Vec::new() } else { stage.recorder_status.files() };
     for row in violations {
         let file = row.recorded_tick.and_then(|tick| files.iter().rfind(|(first, _)| first.0 <= tick));
         row.recording = file.map(|(_, path)| name_of(path));

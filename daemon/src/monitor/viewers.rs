@@ -14,7 +14,7 @@ use tokio::sync::SetOnce;
 
 use super::{LaneStatus, cut};
 use crate::lock;
-use crate::outbox::{Figures, Outbox};
+use crate::outbox::{Outbox, ViewTraffic};
 use crate::stage::Subject;
 
 /// Some of a daemon's viewers.
@@ -62,7 +62,7 @@ pub struct ViewStatus {
     pub eye: Option<[f64; 3]>,
     /// What the daemon has counted.
     #[serde(flatten)]
-    pub sent: Figures,
+    pub sent: ViewTraffic,
     /// The tick that it last drew.
     pub tick: u64,
     /// As it counted them.
@@ -174,7 +174,7 @@ impl Viewer {
 
     fn status(&self) -> ViewerStatus {
         let view = |(&number, view): (&u32, &View)| {
-            let watcher = view.outbox.sight().watcher();
+            let watcher = view.outbox.view_filter().watcher();
             let layers = watcher.map_or(0, |watcher| watcher.layers | 1);
             ViewStatus {
                 view: number,

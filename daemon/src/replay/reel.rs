@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use emberline_proto::Tick;
-use emberline_recording::{Cursor, Error, Ledger, Recording, State};
+use emberline_recording::{Cursor, Error, RecorderStatus, Recording, State};
 
 pub(crate) struct Reel {
     /// For a running stage.
-    ledger: Option<Arc<Ledger>>,
+    recorder_status: Option<Arc<RecorderStatus>>,
     /// A running stage's file has its path.
     open: Option<(Option<PathBuf>, Recording)>,
     cursor: Cursor,
@@ -18,15 +18,25 @@ pub(crate) struct Reel {
 
 impl Reel {
     pub(crate) fn of_file(recording: Recording) -> Self {
-        Self { ledger: None, open: Some((None, recording)), cursor: Cursor::default(), named: Default::default() }
+        Self {
+            recorder_status: None,
+            open: Some((None, recording)),
+            cursor: Cursor::default(),
+            named: Default::default(),
+        }
     }
 
-    pub(crate) fn of_stage(ledger: Arc<Ledger>) -> Self {
-        Self { ledger: Some(ledger), open: None, cursor: Cursor::default(), named: Default::default() }
+    pub(crate) fn of_stage(recorder_status: Arc<RecorderStatus>) -> Self {
+        Self {
+            recorder_status: Some(recorder_status),
+            open: None,
+            cursor: Cursor::default(),
+            named: Default::default(),
+        }
     }
 
     pub(super) fn grows(&self) -> bool {
-        self.ledger.is_some()
+        self.recorder_status.is_some()
     }
 
     pub(super) fn state(&self) -> &State {
@@ -35,7 +45,7 @@ impl Reel {
 
     /// Returns false if the tick has not been written yet.
     pub(super) fn seek(&mut self, tick: Tick) -> Result<bool, Error> {
-        let files = self.ledger.as_ref().map_or_else(Vec::new, |ledger| ledger.files());
+        let files = self.recorder_status.as_ref().map_or_else(Vec::new, |recorder_status| recorder_status.files());
         // Files that were removed, or that end before the tick, give way to later ones.
         for (_, path) in &files[files.partition_point(|(first, _)| *first <= tick).saturating_sub(1)..] {
             if self.switch_to(path) && self.seek_within(tick)? >= Some(tick) {
@@ -50,14 +60,14 @@ impl Reel {
         if let Some(skipped) = self.advance_within()? {
             return Ok(Some(skipped));
         }
-        let (Some(ledger), Some((Some(path), recording)), Some(now)) =
-            (&self.ledger, &mut self.open, self.cursor.state().tick())
+        let (Some(recorder_status), Some((Some(path), recording)), Some(now)) =
+            (&self.recorder_status, &mut self.open, self.cursor.state().tick())
         else {
             return Ok(None);
         };
         // A later file exists only once this one is complete, so the list comes before the last look at this one.
         let later: Vec<_> =
-            ledger.files().into_iter().filter(|(first, other)| *first >= now && other != path).collect();
+            recorder_status.files().into_iter().filter(|(first, other)| *first >= now && other != path).collect();
         recording.refresh()?;
         if let Some(skipped) = self.advance_within()? {
             return Ok(Some(skipped));

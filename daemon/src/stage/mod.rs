@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use emberline_proto::TickRate;
 use emberline_proto::v1::{self, goodbye::Reason};
-use emberline_recording::{Ledger, Tap};
+use emberline_recording::{RecorderStatus, Tap};
 use emberline_sim::EmitterDump;
 use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
@@ -93,7 +93,7 @@ pub(crate) struct StageHandle {
     pub(crate) rate: TickRate,
     pub(crate) board: Mutex<Board>,
     /// Its recordings. A delayed stage shares those of its live one.
-    pub(crate) ledger: Arc<Ledger>,
+    pub(crate) recorder_status: Arc<RecorderStatus>,
     /// For a delayed stage.
     live: Option<Arc<StageHandle>>,
     inbox: mpsc::Sender<Command>,
@@ -126,7 +126,7 @@ impl StageHandle {
             name,
             epoch,
             board: Mutex::new(board),
-            ledger: live.as_ref().map_or_else(Arc::default, |live| live.ledger.clone()),
+            recorder_status: live.as_ref().map_or_else(Arc::default, |live| live.recorder_status.clone()),
             live,
             inbox,
             inbox_bytes: Arc::new(Semaphore::new(INBOX_BYTES_MAX)),
@@ -154,7 +154,7 @@ impl StageHandle {
     /// The ticks that its viewers may go back to, up to its present.
     pub(crate) fn past(&self, rewind_ticks: u64) -> Option<std::ops::RangeInclusive<u64>> {
         let recording = lock(&self.live.as_deref().unwrap_or(self).board).status.recording;
-        let (first, now) = (self.ledger.first_tick()?, lock(&self.board).status.tick);
+        let (first, now) = (self.recorder_status.first_tick()?, lock(&self.board).status.tick);
         Some(first.0.max(now.saturating_sub(rewind_ticks))..=now)
             .filter(|past| recording && rewind_ticks > 0 && !past.is_empty())
     }

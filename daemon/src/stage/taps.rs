@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
-use emberline_codec::{Sight, Snapshot};
+use emberline_codec::{Snapshot, ViewFilter};
 use emberline_proto::{Tick, v1};
-use emberline_recording::{Description, Destination, Ledger, Recorder, Tap};
+use emberline_recording::{Description, Destination, Recorder, RecorderStatus, Tap};
 use emberline_transport::Url;
 
 use super::StageHandle;
@@ -22,7 +22,7 @@ const FINISH_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) struct Taps {
     stages: Arc<Stages>,
     description: Description,
-    ledger: Arc<Ledger>,
+    recorder_status: Arc<RecorderStatus>,
     recorder: Option<Recorder>,
     /// The recorder is to stop after this tick, so that it has all that came before the request.
     stopping: bool,
@@ -52,9 +52,10 @@ impl Taps {
             keeper: String::new(),
         };
         let outlet = Outlet::open(stages, stage);
-        let (stages, ledger, (recorder, stopping, finishing, events)) =
-            (stages.clone(), stage.ledger.clone(), Default::default());
-        let mut taps = Self { stages, description, ledger, recorder, stopping, finishing, outlet, delay, events };
+        let (stages, recorder_status, (recorder, stopping, finishing, events)) =
+            (stages.clone(), stage.recorder_status.clone(), Default::default());
+        let mut taps =
+            Self { stages, description, recorder_status, recorder, stopping, finishing, outlet, delay, events };
         if config.recording.as_ref().is_some_and(|recording| recording.automatic)
             && let Err(error) = taps.set_recording(true)
         {
@@ -79,7 +80,7 @@ impl Taps {
 
     /// While any runs, all of the stage is watched, so that nothing sleeps.
     pub(super) fn watcher(&self) -> Option<v1::watchers::Watcher> {
-        Sight::everything().watcher().filter(|_| {
+        ViewFilter::everything().watcher().filter(|_| {
             self.recorder.is_some() || self.delay.is_some() || self.outlet.as_ref().is_some_and(Outlet::is_wanted)
         })
     }
@@ -109,7 +110,7 @@ impl Taps {
             destination.clone(),
             self.description.clone(),
             self.stages.assets(),
-            self.ledger.clone(),
+            self.recorder_status.clone(),
             config.limits.recorder_bytes_max,
         );
         self.recorder = Some(started.map_err(|_| OperationError::Busy)?);

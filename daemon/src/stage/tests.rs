@@ -48,7 +48,7 @@ fn visit(session: u64) -> Arc<Visit> {
 
 async fn open_view(stage: &Guest) -> Arc<Outbox> {
     let outbox = Arc::new(Outbox::new(2000, 240, Arc::new(usize::MAX.into())));
-    outbox.set_sight(emberline_codec::Sight::everything());
+    outbox.set_sight(emberline_codec::ViewFilter::everything());
     outbox.resume();
     stage.add_view(outbox.clone()).await.unwrap();
     outbox

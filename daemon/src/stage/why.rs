@@ -137,7 +137,7 @@ impl Question {
 }
 
 fn describe(unseen: Unseen, sighting: &Sighting, decisions: &Decisions<'_>) -> Finding {
-    let watcher = decisions.sight.watcher().unwrap_or_default();
+    let watcher = decisions.view_filter.watcher().unwrap_or_default();
     let distance = watcher.eye.map_or(0.0, |eye| sighting.position.distance(eye.into()));
     match unseen {
         Unseen::Empty => empty(),
@@ -233,7 +233,7 @@ impl Evidence<'_> {
         let of_source = |&place: &usize| {
             let look = self.snapshot.sources[place].source.look();
             match (
-                decisions.encoder.verdict(self.snapshot, place, decisions.sight),
+                decisions.encoder.verdict(self.snapshot, place, decisions.view_filter),
                 look.textures().find(|hash| missing.contains(hash)),
             ) {
                 (Err(unseen), _) => describe(unseen, sighting, decisions),
@@ -248,7 +248,7 @@ impl Evidence<'_> {
         // A part that is lost on its way says more than another that arrives, but one that is only out of sight does not.
         let lost = findings.iter().find(|(cause, _)| matches!(cause, Cause::Shed | Cause::AssetNotResident));
         lost.or(findings.iter().max()).cloned().unwrap_or_else(|| {
-            let watcher = decisions.sight.watcher().ok_or(Unseen::NoCamera);
+            let watcher = decisions.view_filter.watcher().ok_or(Unseen::NoCamera);
             let unseen = watcher.and_then(|watcher| sighting.audience.judge(&watcher, sighting.position)).err();
             describe(unseen.unwrap_or(Unseen::Waiting), sighting, decisions)
         })

@@ -11,7 +11,7 @@
 //! changed.
 //!
 //! - The simulation writes blocks with [`Source::advance`] and [`Source::write_block`], and hands out a [`Snapshot`].
-//! - A [`ViewEncoder`] culls the snapshot for one [`Sight`], through a [`SpatialIndex`], and makes its frame.
+//! - A [`ViewEncoder`] culls the snapshot for one [`ViewFilter`], through a [`SpatialIndex`], and makes its frame.
 //! - A [`Replica`] applies frames, and [`Source::sample`] evaluates a particle at any fractional time.
 //!
 //! Nothing here opens a socket, reads a clock or touches a GPU.
@@ -23,7 +23,6 @@ mod bounds;
 mod contour;
 mod cull;
 mod curve;
-mod dials;
 mod environment;
 mod error;
 mod formula;
@@ -41,14 +40,15 @@ mod row_coding;
 mod rows;
 mod sample;
 mod segment;
-mod sight;
 mod slots;
 mod snapshot;
 mod source;
 mod spatial;
 mod track_model;
+mod uniforms;
 mod vertex_block;
 mod view_encoder;
+mod view_filter;
 
 pub use attribute_model::PREDICTED_MAX;
 pub use bits::BitWriter;
@@ -57,7 +57,6 @@ pub use bounds::Bounds;
 pub use contour::Contour;
 pub use cull::Frustum;
 pub use curve::{Clocks, Curve, curve_of_keys, curve_value, flipbook_cell, run_cell};
-pub use dials::{Dials, Projector};
 pub use environment::{is_sound_fog, is_sound_light};
 pub use error::DecodeError;
 pub use formula::{Formula, Term};
@@ -72,10 +71,11 @@ pub use replica::{Change, Listed, Replica};
 pub use rows::{COLOR_STEPS, HEIGHTS_SIDE, NO_HEIGHT, ROW_VALUE_MAX, Rows, columns};
 pub use sample::{Moment, Sample};
 pub use segment::{SKEW_GAIN, Segment, TERM_MAX};
-pub use sight::{Audience, Sight, Unseen};
 pub use slots::{Particle, SUBTICKS};
 pub use snapshot::{Published, Snapshot};
 pub use source::{HORIZON_MAX, Header, Source, SourceId};
 pub use spatial::SpatialIndex;
+pub use uniforms::{Projector, SourceUniforms};
 pub use vertex_block::RowChange;
 pub use view_encoder::ViewEncoder;
+pub use view_filter::{Audience, Unseen, ViewFilter};

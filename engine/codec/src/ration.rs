@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use emberline_proto::TickRate;
 
-use crate::{Published, Sight, Snapshot, SourceId};
+use crate::{Published, Snapshot, SourceId, ViewFilter};
 
 /// A source enters only if all then fits this share of the allowance, and a listed one counts as this much larger.
 const ENTERING_SHARE: f32 = 0.85;
@@ -56,13 +56,15 @@ pub(crate) struct Ration {
 pub(crate) fn ranked(
     wanted: &[Wanted],
     snapshot: &Snapshot<'_>,
-    sight: &Sight,
+    view_filter: &ViewFilter,
     filter: impl Fn(&Wanted) -> bool,
 ) -> Vec<usize> {
     let size = |published: &Published<'_>| {
         let Some(bounds) = published.bounds else { return 0.0 };
-        let eye =
-            sight.frustum().filter(|_| published.source.header().audience.sky.is_none()).map(|frustum| frustum.eye());
+        let eye = view_filter
+            .frustum()
+            .filter(|_| published.source.header().audience.sky.is_none())
+            .map(|frustum| frustum.eye());
         bounds.half_size.length() / eye.map_or(1.0, |eye| eye.distance(bounds.centre).max(1.0))
     };
     let key = |(at, wanted): (usize, &Wanted)| {
@@ -84,12 +86,12 @@ impl Ration {
         &mut self,
         wanted: &mut [Wanted],
         snapshot: &Snapshot<'_>,
-        sight: &Sight,
+        view_filter: &ViewFilter,
         allowed: f32,
         rate: TickRate,
     ) -> usize {
         let (now, mut spent) = (snapshot.tick.0, 0.0);
-        for at in ranked(wanted, snapshot, sight, |_| true) {
+        for at in ranked(wanted, snapshot, view_filter, |_| true) {
             let Wanted { place, was_listed, is_chosen, is_shed } = &mut wanted[at];
             let Published { source, block, .. } = &snapshot.sources[*place as usize];
             let guess = || Cost {

@@ -6,7 +6,7 @@ use emberline_proto::Tick;
 use emberline_proto::v1::vertices::Form;
 use glam::I64Vec3;
 
-use crate::Dials;
+use crate::SourceUniforms;
 
 /// No value of a row is larger in magnitude.
 pub const ROW_VALUE_MAX: i64 = 1 << 50;
@@ -38,9 +38,9 @@ pub struct Rows {
     first: usize,
     /// The tick at which the source's age is 0. It wraps, since a keyframe gives only the age.
     pub(crate) born: Tick,
-    pub(crate) dials: Dials,
-    /// At the tick before; the same as `dials` after a teleport.
-    pub(crate) dials_before: Dials,
+    pub(crate) uniforms: SourceUniforms,
+    /// At the tick before; the same as `uniforms` after a teleport.
+    pub(crate) dials_before: SourceUniforms,
     /// A beam's values at the tick before, if this tick moved its points.
     pub(crate) values_before: Vec<i64>,
     /// Holds every position, and may be larger.
@@ -52,9 +52,9 @@ pub struct Rows {
 
 impl Rows {
     pub(crate) fn new(form: Form, born: Tick) -> Self {
-        let (values, values_before, dials, dials_before) = Default::default();
+        let (values, values_before, uniforms, dials_before) = Default::default();
         let (low, high) = (I64Vec3::MAX, I64Vec3::MIN);
-        Self { form, values, first: 0, born, dials, dials_before, values_before, low, high, stale: 0 }
+        Self { form, values, first: 0, born, uniforms, dials_before, values_before, low, high, stale: 0 }
     }
 
     /// How many rows there are.
@@ -78,8 +78,8 @@ impl Rows {
     }
 
     /// What applies to all rows, at the tick before and now.
-    pub fn dials(&self) -> [&Dials; 2] {
-        [&self.dials_before, &self.dials]
+    pub fn uniforms(&self) -> [&SourceUniforms; 2] {
+        [&self.dials_before, &self.uniforms]
     }
 
     /// For drawing between ticks, a beam's values at the tick before. A keyframe does not hold them.
@@ -88,7 +88,7 @@ impl Rows {
     }
 
     pub(crate) fn advance(&mut self) {
-        self.dials_before = self.dials;
+        self.dials_before = self.uniforms;
         self.values_before.clear();
     }
 

@@ -201,7 +201,7 @@ impl Source {
 
     /// Whether its pose, or what applies to all its rows, changed in this tick.
     pub fn is_moving(&self) -> bool {
-        self.pose_before != self.pose || self.rows().is_some_and(|rows| rows.dials_before != rows.dials)
+        self.pose_before != self.pose || self.rows().is_some_and(|rows| rows.dials_before != rows.uniforms)
     }
 
     /// The span of a segment that states none.

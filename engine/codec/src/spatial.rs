@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree, SelectionFunction};
 
-use crate::sight::RANGE_HYSTERESIS;
+use crate::view_filter::RANGE_HYSTERESIS;
 use crate::{Bounds, Frustum, Published, Snapshot, SourceId};
 
 /// A source is filed under a box this much larger than it needs, so that most of its moves change no tree.

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::bits::{BitReader, BitWriter};
 use crate::error::{require, within};
-use crate::{Bounds, DecodeError, Dials, HEIGHTS_SIDE, Pose, Rows, SUBTICKS, Source, columns};
+use crate::{Bounds, DecodeError, HEIGHTS_SIDE, Pose, Rows, SUBTICKS, Source, SourceUniforms, columns};
 
 /// Weather is kept off what lies up to this far below a surface.
 const SHELTER_METRES: f64 = 256.0;
@@ -19,7 +19,7 @@ pub struct RowChange<'a> {
     /// It jumps instead of moving through the tick.
     pub teleport: bool,
     /// What applies to all rows.
-    pub dials: Dials,
+    pub uniforms: SourceUniforms,
     /// How many rows leave at the front.
     pub dropped: usize,
     /// How many of the rest stay untouched.
@@ -31,7 +31,7 @@ pub struct RowChange<'a> {
 impl Rows {
     fn remember(&mut self, teleport: bool) {
         if teleport {
-            self.dials_before = self.dials;
+            self.dials_before = self.uniforms;
         } else if self.form == Form::Beam {
             self.values_before = self.values().to_vec();
         }
@@ -53,8 +53,8 @@ impl Rows {
 
     pub(crate) fn write_keyframe(&self, tick: Tick, bits: &mut BitWriter) {
         bits.put_wide(tick.0.wrapping_sub(self.born.0) as i64);
-        self.dials.write(&Dials::default(), bits);
-        self.dials_before.write(&self.dials, bits);
+        self.uniforms.write(&SourceUniforms::default(), bits);
+        self.dials_before.write(&self.uniforms, bits);
         Self::new(self.form, self.born).write_tail(0, self.values(), bits);
     }
 
@@ -66,8 +66,8 @@ impl Rows {
     ) -> Result<(), DecodeError> {
         let age = u64::try_from(bits.get_wide()?).map_err(|_| DecodeError::Invalid("a negative age"))?;
         self.born = Tick(tick.0.wrapping_sub(age));
-        self.dials = Dials::read(&Dials::default(), bits)?;
-        self.dials_before = Dials::read(&self.dials, bits)?;
+        self.uniforms = SourceUniforms::read(&SourceUniforms::default(), bits)?;
+        self.dials_before = SourceUniforms::read(&self.uniforms, bits)?;
         self.read_checked(bits, room_bytes)
     }
 
@@ -77,7 +77,7 @@ impl Rows {
         bits: &mut BitReader<'_>,
         room_bytes: usize,
     ) -> Result<(), DecodeError> {
-        self.dials = Dials::read(&self.dials, bits)?;
+        self.uniforms = SourceUniforms::read(&self.uniforms, bits)?;
         self.remember(teleport);
         if bits.get_flag()? {
             let dropped = bits.get_golomb(0)? as usize;
@@ -99,15 +99,15 @@ impl Source {
     /// Applies this tick's change to retained geometry. Returns whether anything differed, and so a block was written.
     pub fn write_rows(&mut self, bits: &mut BitWriter, change: RowChange<'_>) -> bool {
         let Some(rows) = &mut self.rows else { return false };
-        let RowChange { pose, teleport, dials, dropped, kept, values } = change;
+        let RowChange { pose, teleport, uniforms, dropped, kept, values } = change;
         let reshaped = dropped > 0 || rows.values()[kept * columns(rows.form)..] != *values;
-        if !reshaped && pose == self.pose && dials == rows.dials {
+        if !reshaped && pose == self.pose && uniforms == rows.uniforms {
             return false;
         }
         pose.write(&self.pose, bits);
         bits.put_flag(teleport);
-        dials.write(&rows.dials, bits);
-        rows.dials = dials;
+        uniforms.write(&rows.uniforms, bits);
+        rows.uniforms = uniforms;
         rows.remember(teleport);
         if bits.put_flag(reshaped) {
             bits.put_golomb(dropped as u64, 0);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use emberline_proto::{Tick, TickRate, limits, v1};
 
 use crate::ration::{Ration, Wanted, ranked};
-use crate::{Allowance, LookId, Published, Sight, Snapshot, SourceId, SpatialIndex, Unseen};
+use crate::{Allowance, LookId, Published, Snapshot, SourceId, SpatialIndex, Unseen, ViewFilter};
 
 /// Once a frame holds this much of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
@@ -101,7 +101,7 @@ impl ViewEncoder {
     }
 
     /// What the latest frame decided for the source at `place`. It must be given that frame's snapshot and sight.
-    pub fn verdict(&self, snapshot: &Snapshot<'_>, place: usize, sight: &Sight) -> Result<(), Unseen> {
+    pub fn verdict(&self, snapshot: &Snapshot<'_>, place: usize, view_filter: &ViewFilter) -> Result<(), Unseen> {
         let published = &snapshot.sources[place];
         if self.listed.binary_search(&published.source.header().id).is_ok() {
             return published.bounds.map(drop).ok_or(Unseen::Empty);
@@ -109,7 +109,9 @@ impl ViewEncoder {
         match self.wanted.binary_search_by_key(&(place as u32), |wanted| wanted.place) {
             Ok(at) if self.wanted[at].is_shed => Err(Unseen::Shed),
             Ok(_) => Err(Unseen::Waiting),
-            Err(_) => sight.judge(published, false, sight.is_inside(snapshot.interiors)).and(Err(Unseen::Waiting)),
+            Err(_) => {
+                view_filter.judge(published, false, view_filter.is_inside(snapshot.interiors)).and(Err(Unseen::Waiting))
+            }
         }
     }
 
@@ -117,25 +119,30 @@ impl ViewEncoder {
     ///
     /// When nothing changes it makes a heartbeat, and then `None` for up to a second.
     /// For a sight with a frustum, `index` must be up to date with the snapshot.
-    pub fn frame(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, index: &SpatialIndex) -> Option<v1::Frame> {
+    pub fn frame(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        view_filter: &ViewFilter,
+        index: &SpatialIndex,
+    ) -> Option<v1::Frame> {
         let mut frame = v1::Frame { left: std::mem::take(&mut self.lost), ..v1::Frame::default() };
         if self.sent.is_none_or(|sent| sent.ground != snapshot.ground || sent.openings != snapshot.openings) {
             frame.ground = Some(v1::Ground::at(snapshot.ground));
             frame.openings = snapshot.openings.to_messages();
         }
-        let environment = sight.environment(&snapshot.environment);
+        let environment = view_filter.environment(&snapshot.environment);
         frame.environment = self.sent.is_none_or(|sent| sent.environment != environment).then_some(environment);
         frame.cues.extend(
-            snapshot.cues.iter().filter(|(audience, cue)| sight.hears(audience, cue)).map(|(_, cue)| cue.clone()),
+            snapshot.cues.iter().filter(|(audience, cue)| view_filter.hears(audience, cue)).map(|(_, cue)| cue.clone()),
         );
         if self.looks.len() > limits::VIEW_LOOKS_MAX / 2 {
             self.looks.clear();
             frame.forget_looks = true;
         }
-        self.find_candidates(snapshot, sight, index);
+        self.find_candidates(snapshot, view_filter, index);
         let mut wanted = std::mem::take(&mut self.wanted);
-        self.find_wanted(snapshot, sight, &mut wanted);
-        self.choose(snapshot, sight, &mut wanted);
+        self.find_wanted(snapshot, view_filter, &mut wanted);
+        self.choose(snapshot, view_filter, &mut wanted);
         self.update_list(snapshot, &wanted, &mut frame);
         self.wanted = wanted;
 
@@ -157,9 +164,9 @@ impl ViewEncoder {
         Some(v1::Frame { tick: snapshot.tick.0, game_time: snapshot.game_time, ..frame })
     }
 
-    fn find_candidates(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, index: &SpatialIndex) {
+    fn find_candidates(&mut self, snapshot: &Snapshot<'_>, view_filter: &ViewFilter, index: &SpatialIndex) {
         self.candidates.clear();
-        match (sight.watcher(), sight.frustum()) {
+        match (view_filter.watcher(), view_filter.frustum()) {
             (None, _) => {}
             (Some(_), None) => self.candidates.extend(0..snapshot.sources.len() as u32),
             (Some(watcher), Some(frustum)) => {
@@ -170,30 +177,32 @@ impl ViewEncoder {
     }
 
     /// Walks the list and the candidates together; both are in order of id.
-    fn find_wanted(&self, snapshot: &Snapshot<'_>, sight: &Sight, wanted: &mut Vec<Wanted>) {
-        let (mut listed, sheltered) = (self.listed.iter().copied().peekable(), sight.is_inside(snapshot.interiors));
+    fn find_wanted(&self, snapshot: &Snapshot<'_>, view_filter: &ViewFilter, wanted: &mut Vec<Wanted>) {
+        let (mut listed, sheltered) =
+            (self.listed.iter().copied().peekable(), view_filter.is_inside(snapshot.interiors));
         wanted.clear();
         for &place in &self.candidates {
             let published = &snapshot.sources[place as usize];
             let id = published.source.header().id;
             while listed.next_if(|&listed| listed < id).is_some() {}
             let was_listed = listed.next_if_eq(&id).is_some();
-            if sight.judge(published, was_listed, sheltered).is_ok() {
+            if view_filter.judge(published, was_listed, sheltered).is_ok() {
                 wanted.push(Wanted { place, was_listed, is_chosen: true, is_shed: false });
             }
         }
     }
 
     /// Sheds what the link cannot carry, and holds back the least important of those that would enter.
-    fn choose(&mut self, snapshot: &Snapshot<'_>, sight: &Sight, wanted: &mut [Wanted]) {
+    fn choose(&mut self, snapshot: &Snapshot<'_>, view_filter: &ViewFilter, wanted: &mut [Wanted]) {
         match self.allowance.block_bytes {
-            Some(allowed) => self.shed = self.ration.shed(wanted, snapshot, sight, allowed, self.rate),
+            Some(allowed) => self.shed = self.ration.shed(wanted, snapshot, view_filter, allowed, self.rate),
             None => (self.shed, self.ration) = Default::default(),
         }
         let mut room = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
         let places = limits::VIEW_SOURCES_MAX.saturating_sub(self.listed.len());
-        for (nth, at) in
-            ranked(wanted, snapshot, sight, |wanted| wanted.is_chosen && !wanted.was_listed).into_iter().enumerate()
+        for (nth, at) in ranked(wanted, snapshot, view_filter, |wanted| wanted.is_chosen && !wanted.was_listed)
+            .into_iter()
+            .enumerate()
         {
             wanted[at].is_chosen = room > 0 && nth < places;
             if wanted[at].is_chosen {

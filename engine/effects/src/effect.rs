@@ -100,7 +100,7 @@ impl Effect {
     }
 
     /// Differs between any two effects that differ, in their files too.
-    pub fn edition(&self) -> u64 {
+    pub fn revision(&self) -> u64 {
         u64::from_le_bytes(std::array::from_fn(|at| self.digests[1].as_bytes()[at]))
     }
 

@@ -4,13 +4,13 @@
 //! Nothing after that doubts its numbers. A [`Library`] holds effects by name and textures by hash.
 
 mod asset_folder;
-mod doubts;
 mod effect;
 mod error;
 mod folders;
 pub mod format;
 mod import;
 mod library;
+mod lints;
 mod model_file;
 pub mod pack;
 mod parse;

@@ -88,7 +88,7 @@ impl Library {
     pub fn starter() -> Self {
         let mut library = Self::default();
         textures::paint_all();
-        for name in emberline_figures::NAMES {
+        for name in emberline_starter_models::NAMES {
             library.insert(Effect::of_model(name, name, None).expect("a test loads every built-in model"));
         }
         for (name, text) in STARTER {

@@ -12,8 +12,8 @@ use image::ImageDecoder;
 use crate::asset_folder::AssetFolder;
 use crate::suggestion;
 
-static BUILT: [OnceLock<ModelFile>; emberline_figures::NAMES.len()] =
-    [const { OnceLock::new() }; emberline_figures::NAMES.len()];
+static BUILT: [OnceLock<ModelFile>; emberline_starter_models::NAMES.len()] =
+    [const { OnceLock::new() }; emberline_starter_models::NAMES.len()];
 
 /// A model as one binary glTF file, which viewers fetch, and as the daemon poses it.
 #[derive(Clone, Debug)]
@@ -66,12 +66,12 @@ impl ModelFile {
 
     /// Builds a built-in model on its first use.
     pub(crate) fn built_in(name: &str) -> Result<Self, String> {
-        let names = emberline_figures::NAMES;
+        let names = emberline_starter_models::NAMES;
         let Some(at) = names.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
             let hint = suggestion(name, names.iter().copied());
             return Err(format!("no model is built in by that name (a file's name ends in .gltf or .glb); {hint}"));
         };
-        let build = || emberline_figures::glb(names[at]).and_then(|glb| Self::new(glb).ok());
+        let build = || emberline_starter_models::glb(names[at]).and_then(|glb| Self::new(glb).ok());
         Ok(BUILT[at].get_or_init(|| build().expect("a test loads every built-in model")).clone())
     }
 

@@ -26,7 +26,7 @@ pub use layout::{MARKERS_MAX, VERSION};
 pub use read::{Cursor, Recording};
 pub use state::State;
 pub use tap::{Entry, Queue, Tap};
-pub use write::{Assets, DEMO_KEEPER, Destination, Folder, Ledger, Progress, Recorder, Writer};
+pub use write::{Assets, DEMO_KEEPER, Destination, Folder, Progress, Recorder, RecorderStatus, Writer};
 
 /// No lock here is held across code that can panic, and each guards plain data, so poisoning means nothing.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

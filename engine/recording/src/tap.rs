@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use emberline_codec::{Bounds, Sight, Snapshot, SpatialIndex, ViewEncoder};
+use emberline_codec::{Bounds, Snapshot, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_proto::{Tick, TickRate, v1};
 use prost::Message;
 
@@ -163,7 +163,7 @@ impl Tap {
     fn change(&mut self, snapshot: &Snapshot<'_>) -> v1::RecordedTick {
         let (encoder, interiors) =
             self.encoder.get_or_insert_with(|| (ViewEncoder::whole(self.rate, usize::MAX), Vec::new()));
-        let mut frame = encoder.frame(snapshot, &Sight::everything(), &SpatialIndex::default());
+        let mut frame = encoder.frame(snapshot, &ViewFilter::everything(), &SpatialIndex::default());
         frame.iter_mut().for_each(|frame| frame.cues.clear());
         let changed = interiors != snapshot.interiors;
         if changed {

@@ -134,7 +134,7 @@ impl Accuracy {
         let rows = source.rows().filter(|rows| rows.values().len() == exact.values.len())?;
         let vector = |row: &[i64]| DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64) * vertices.step;
         let tolerance = f64::from(exact.tolerance);
-        let tint = rows.dials()[1].tint();
+        let tint = rows.uniforms()[1].tint();
         for (row, truth) in rows.iter().zip(exact.values.chunks_exact(columns(vertices.form()))) {
             let miss = match vertices.form() {
                 Form::Model | Form::Carrier => {

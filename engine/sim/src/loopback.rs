@@ -1,7 +1,7 @@
 //! A stage and one view of it, joined by the codec and no socket.
 
 use bytes::Bytes;
-use emberline_codec::{DecodeError, Replica, Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{DecodeError, Replica, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_proto::{framing, v1};
 
 use crate::Stage;
@@ -24,7 +24,7 @@ impl Loopback {
     /// Steps the stage and decodes its frame. Returns the frame as it would cross the wire; empty if there was none.
     pub fn step(&mut self) -> Result<Bytes, DecodeError> {
         self.stage.step();
-        let frame = self.encoder.frame(&self.stage.snapshot(), &Sight::everything(), &SpatialIndex::default());
+        let frame = self.encoder.frame(&self.stage.snapshot(), &ViewFilter::everything(), &SpatialIndex::default());
         let bytes = frame.as_ref().map_or(Bytes::new(), framing::encode);
         // A tick without a frame changes nothing but the time.
         let quiet = || v1::Frame { tick: self.stage.tick().0, ..v1::Frame::default() };

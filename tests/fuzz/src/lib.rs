@@ -3,7 +3,7 @@
 //! An input that once did is kept in `tests/fuzz/found/TARGET`, and the tests run it.
 
 mod files;
-#[path = "../../engine/effects/tests/effects/samples.rs"]
+#[path = "../../../engine/effects/tests/effects/samples.rs"]
 mod samples;
 mod wire;
 
@@ -51,12 +51,14 @@ pub static TARGETS: &[Target] = &[
     Target {
         name: "model",
         run: files::model,
-        seeds: || emberline_figures::NAMES.iter().filter_map(|name| emberline_figures::glb(name)).collect(),
+        seeds: || {
+            emberline_starter_models::NAMES.iter().filter_map(|name| emberline_starter_models::glb(name)).collect()
+        },
     },
     Target {
         name: "pack",
         run: files::pack,
-        seeds: || vec![include_bytes!("../../engine/effects/tests/format-1.emberpack").into()],
+        seeds: || vec![include_bytes!("../../../engine/effects/tests/format-1.emberpack").into()],
     },
     Target {
         name: "recording",

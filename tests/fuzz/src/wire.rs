@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use bytes::BytesMut;
-use emberline_codec::{Moment, Replica, Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{Moment, Replica, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::Library;
 use emberline_proto::v1::{self, client_message, stream_header};
 use emberline_proto::{TickRate, framing, limits};
@@ -129,13 +129,13 @@ pub(crate) fn views(input: &[u8]) -> bool {
         else {
             break;
         };
-        let Ok(sight) = Sight::new(&view) else { break };
+        let Ok(view_filter) = ViewFilter::new(&view) else { break };
         stream.stage.step();
         let snapshot = stream.stage.snapshot();
         index.update(&snapshot);
         encoder.allow(emberline_codec::Allowance { keyframe_bytes: 100, block_bytes: Some(view.view as f32) });
         encoder
-            .frame(&snapshot, &sight, &index)
+            .frame(&snapshot, &view_filter, &index)
             .into_iter()
             .for_each(|frame| replica.apply(frame).expect("the daemon's own frame decodes"));
     }

@@ -11,7 +11,7 @@ use crate::player::Mode;
 impl Console {
     /// Lays every overlay out. Later panels cover earlier ones.
     pub(super) fn paint(&mut self, scale: f32) -> Vec<Panel> {
-        let (bar, panel) = timeline::Bar::paint(&self.player.subscription.deck, self.size, scale).unzip();
+        let (bar, panel) = timeline::Bar::paint(&self.player.subscription.controls, self.size, scale).unzip();
         let bar_pixels = if bar.is_some() { (timeline::HEIGHT * scale) as u32 } else { 0 };
         self.bar = bar.unwrap_or_default();
         let help = HELP.iter().filter(|_| self.help).map(|(keys, what)| Line::plain(format!("{keys:<14}{what}")));

@@ -54,7 +54,7 @@ pub(super) const FLYING_KEYS: [(&str, Vec3); 6] = [
 /// What a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Command {
-    Deck(Control),
+    PlaybackControls(Control),
     FindAction,
     ToggleFlying,
     NextOwner,
@@ -98,18 +98,18 @@ pub(super) const HELP: [(&str, &str); 15] = [
 impl Command {
     pub(super) fn of(key: &str) -> Option<Self> {
         Some(match key {
-            " " => Self::Deck(Control::TogglePause),
-            "ArrowLeft" => Self::Deck(Control::Skip(-5.0)),
-            "ArrowRight" => Self::Deck(Control::Skip(5.0)),
-            "ArrowUp" => Self::Deck(Control::Faster),
-            "ArrowDown" => Self::Deck(Control::Slower),
-            "Home" => Self::Deck(Control::Scrub(0.0)),
-            "End" => Self::Deck(Control::End),
-            "," => Self::Deck(Control::Step(-1)),
-            "." => Self::Deck(Control::Step(1)),
-            "[" => Self::Deck(Control::PreviousMarker),
-            "]" => Self::Deck(Control::NextMarker),
-            "l" | "L" => Self::Deck(Control::ToggleLoop),
+            " " => Self::PlaybackControls(Control::TogglePause),
+            "ArrowLeft" => Self::PlaybackControls(Control::Skip(-5.0)),
+            "ArrowRight" => Self::PlaybackControls(Control::Skip(5.0)),
+            "ArrowUp" => Self::PlaybackControls(Control::Faster),
+            "ArrowDown" => Self::PlaybackControls(Control::Slower),
+            "Home" => Self::PlaybackControls(Control::Scrub(0.0)),
+            "End" => Self::PlaybackControls(Control::End),
+            "," => Self::PlaybackControls(Control::Step(-1)),
+            "." => Self::PlaybackControls(Control::Step(1)),
+            "[" => Self::PlaybackControls(Control::PreviousMarker),
+            "]" => Self::PlaybackControls(Control::NextMarker),
+            "l" | "L" => Self::PlaybackControls(Control::ToggleLoop),
             "f" | "F" => Self::FindAction,
             "c" | "C" => Self::ToggleFlying,
             "n" | "N" => Self::NextOwner,

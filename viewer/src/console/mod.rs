@@ -110,7 +110,7 @@ impl Console {
             Input::Press { at, .. } if self.bar.holds(at) => {
                 let control = self.bar.press(at);
                 self.drag = matches!(control, Some(Control::Scrub(_))).then_some(Drag::Scrub);
-                control.into_iter().for_each(|control| self.command(Command::Deck(control)));
+                control.into_iter().for_each(|control| self.command(Command::PlaybackControls(control)));
             }
             Input::Press { at, primary } => {
                 (self.cursor, self.drag) = (at, Some(if primary { Drag::Undecided } else { Drag::Pan }));
@@ -128,7 +128,7 @@ impl Console {
                 match self.drag {
                     Some(Drag::Turn) => self.player.rig.turn(right, down),
                     Some(Drag::Pan) => self.player.rig.pan(right, down),
-                    Some(Drag::Scrub) => self.command(Command::Deck(self.bar.scrub(at[0]))),
+                    Some(Drag::Scrub) => self.command(Command::PlaybackControls(self.bar.scrub(at[0]))),
                     Some(Drag::Undecided) | None => {}
                 }
             }
@@ -163,7 +163,7 @@ impl Console {
     fn command(&mut self, command: Command) {
         let Player { rig, subscription, settings, .. } = &mut self.player;
         match command {
-            Command::Deck(control) => subscription.deck.control(control),
+            Command::PlaybackControls(control) => subscription.controls.control(control),
             Command::FindAction => rig.seek(),
             Command::ToggleFlying => rig.toggle_flying(),
             Command::NextOwner => {

@@ -28,7 +28,7 @@ pub(super) fn plain(source: &Source, vertices: &Vertices, view: &Viewpoint, corn
 /// Between ticks the texture slides and grows, and the triangles stay on what they were cut from.
 pub(super) fn projected(source: &Source, vertices: &Vertices, view: &Viewpoint, corners: &mut Vec<Corner>) {
     let Some((rows, (color, size, age))) = source.rows().zip(aged(source, view)) else { return };
-    let [before, now] = rows.dials().map(|dials| dials.projector());
+    let [before, now] = rows.uniforms().map(|uniforms| uniforms.projector());
     let [centre, u, v] = [(now.centre, before.centre), (now.u, before.u), (now.v, before.v)]
         .map(|(now, before)| now.lerp(before, view.back()));
     let base = view.placement(source).base;

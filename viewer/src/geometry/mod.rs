@@ -36,7 +36,7 @@ pub(crate) struct Geometry {
 
 /// Whether a source would give the same vertices from any camera, at any time until its next block.
 fn is_still(source: &Source, form: Form, view: &Viewpoint) -> bool {
-    let ages = source.rows().is_some_and(|rows| rows.dials()[1].life().is_some());
+    let ages = source.rows().is_some_and(|rows| rows.uniforms()[1].life().is_some());
     let moving = source.is_moving() && view.moment.ticks < 1.0;
     matches!(form, Form::Unspecified | Form::Quads | Form::Projected)
         && !ages
@@ -101,7 +101,7 @@ fn steps(row: &[i64]) -> DVec3 {
 /// The colour and the size of a source that ages as a whole, and its age in seconds. `None` once its life is over.
 fn aged(source: &Source, view: &Viewpoint) -> Option<(Vec4, f64, f64)> {
     let age = source.age_subticks(view.moment.ticks);
-    let fraction = source.rows()?.dials()[1].life().map_or(0.0, |life| age / life);
+    let fraction = source.rows()?.uniforms()[1].life().map_or(0.0, |life| age / life);
     let (color, size) = source.look().over_life(fraction as f32);
     (fraction < 1.0).then(|| (color * view.tint(source), size.into(), view.seconds(age)))
 }

@@ -41,7 +41,7 @@ pub(super) fn ribbon(
     edges: &mut Vec<Edge>,
     corners: &mut Vec<Corner>,
 ) {
-    let Some((rows, life)) = source.rows().and_then(|rows| Some((rows, rows.dials()[1].life()?))) else { return };
+    let Some((rows, life)) = source.rows().and_then(|rows| Some((rows, rows.uniforms()[1].life()?))) else { return };
     let base = view.placement(source).base;
     let (header, now, tint) = (source.header(), source.age_subticks(view.moment.ticks), view.tint(source));
     let edge = |[middle, reach]: [DVec3; 2], age: f64| {

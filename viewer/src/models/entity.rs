@@ -91,12 +91,12 @@ impl Entity {
         self.registration = Registration::Failed;
         let (bytes, ceiling) =
             (u64::from(self.shape.joints) * size_of::<Row>() as u64, catalog.budgets.animations.bytes);
-        if bytes > 0 && catalog.ledger.usage(Category::Animations).bytes + bytes > ceiling {
+        if bytes > 0 && catalog.memory_account.usage(Category::Animations).bytes + bytes > ceiling {
             return Err(format!("its joints do not fit in the limit of {ceiling} bytes of animations"));
         }
         let rows =
             table.allocate(self.shape.drawables.len() as u64 + u64::from(self.shape.joints)).ok_or_else(full_table)?;
-        let charge = (bytes > 0).then(|| catalog.ledger.charge(Category::Animations, bytes));
+        let charge = (bytes > 0).then(|| catalog.memory_account.charge(Category::Animations, bytes));
         (self.registration, self.stale) = (Registration::Done(rows, charge), true);
         Ok(())
     }

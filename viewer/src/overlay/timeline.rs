@@ -5,7 +5,7 @@ use std::ops::Range;
 use emberline_proto::clock;
 
 use super::panel::{BRIGHT, Color, DIM, EMBER, Panel};
-use crate::{Control, Deck};
+use crate::{Control, PlaybackControls};
 
 /// In points.
 pub(crate) const HEIGHT: f32 = 58.0;
@@ -34,27 +34,27 @@ pub(crate) struct Bar {
 
 impl Bar {
     /// Paints it for a picture of this size. A deck with no timeline has none.
-    pub(crate) fn paint(deck: &Deck, [width, height]: [u32; 2], scale: f32) -> Option<(Self, Panel)> {
+    pub(crate) fn paint(controls: &PlaybackControls, [width, height]: [u32; 2], scale: f32) -> Option<(Self, Panel)> {
         let (pixels, right) = ((HEIGHT * scale) as u32, width as f32 / scale - MARGIN);
-        let top = height.checked_sub(pixels).filter(|_| deck.timeline().last_tick > 0 && right > MARGIN)?;
+        let top = height.checked_sub(pixels).filter(|_| controls.timeline().last_tick > 0 && right > MARGIN)?;
         let mut panel = Panel::new([0, top], [width, pixels], scale);
         let mut bar = Self { top: top as f32, scale, track: MARGIN..right, buttons: Vec::new() };
-        bar.paint_track(deck, &mut panel);
-        let end = bar.paint_buttons(deck, &mut panel);
+        bar.paint_track(controls, &mut panel);
+        let end = bar.paint_buttons(controls, &mut panel);
         if end + MARGIN + Panel::width_of(KEYS) < right {
             panel.text([right - Panel::width_of(KEYS), BASELINE], KEYS, DIM);
         }
         Some((bar, panel))
     }
 
-    fn paint_track(&self, deck: &Deck, panel: &mut Panel) {
-        let (timeline, Range { start, end }) = (deck.timeline(), self.track.clone());
+    fn paint_track(&self, controls: &PlaybackControls, panel: &mut Panel) {
+        let (timeline, Range { start, end }) = (controls.timeline(), self.track.clone());
         let (first, length) = (timeline.first_tick as f64, (timeline.last_tick - timeline.first_tick).max(1) as f64);
         let place = |tick: f64| start + (end - start) * ((tick - first) / length).clamp(0.0, 1.0) as f32;
         let mut band = |from: f32, to: f32, half: f32, color| {
             panel.fill([from, TRACK_MIDDLE - half, to, TRACK_MIDDLE + half], color)
         };
-        let here = if deck.playhead().live { end } else { place(deck.position()) };
+        let here = if controls.playhead().live { end } else { place(controls.position()) };
         band(start, end, 2.0, TRACK);
         band(start, here, 2.0, EMBER);
         timeline
@@ -70,20 +70,20 @@ impl Bar {
     }
 
     /// Returns where its text ends.
-    fn paint_buttons(&mut self, deck: &Deck, panel: &mut Panel) -> f32 {
-        let (timeline, cue, here) = (deck.timeline(), deck.cue(), deck.position());
+    fn paint_buttons(&mut self, controls: &PlaybackControls, panel: &mut Panel) -> f32 {
+        let (timeline, cue, here) = (controls.timeline(), controls.cue(), controls.position());
         let lit = |on: bool| if on { EMBER } else { DIM };
         let time = match timeline.live {
-            true if deck.playhead().live => "now".into(),
-            true => format!("-{}", clock(deck.seconds(timeline.last_tick as f64 - here))),
+            true if controls.playhead().live => "now".into(),
+            true => format!("-{}", clock(controls.seconds(timeline.last_tick as f64 - here))),
             false => [here, timeline.last_tick as f64]
-                .map(|tick| clock(deck.seconds(tick - timeline.first_tick as f64)))
+                .map(|tick| clock(controls.seconds(tick - timeline.first_tick as f64)))
                 .join(" / "),
         };
         let marker = timeline.markers.iter().rfind(|marker| marker.tick as f64 <= here.ceil());
         let mut items = vec![
             (
-                if deck.is_at_rest() || cue.paused { "play " } else { "pause" }.into(),
+                if controls.is_at_rest() || cue.paused { "play " } else { "pause" }.into(),
                 BRIGHT,
                 Some(Control::TogglePause),
             ),
@@ -91,7 +91,7 @@ impl Bar {
             (format!("{:^5}", format!("{}×", cue.speed)), lit(cue.speed != 1.0), None),
             (" + ".into(), BRIGHT, Some(Control::Faster)),
             match timeline.live {
-                true => ("live".into(), lit(deck.playhead().live), Some(Control::End)),
+                true => ("live".into(), lit(controls.playhead().live), Some(Control::End)),
                 false => ("loop".into(), lit(cue.looping), Some(Control::ToggleLoop)),
             },
             (time, BRIGHT, None),
@@ -151,9 +151,9 @@ mod tests {
     fn a_long_label_shows_and_leaves_the_right_margin_clear_at_any_width() {
         let markers = vec![v1::TimedMarker { tick: 1, label: "the red team takes the bridge ".repeat(4) }];
         let timeline = v1::Timeline { first_tick: 1, last_tick: 9000, markers, ..v1::Timeline::default() };
-        let deck = Deck::new(TickRate::default(), Some(timeline), Default::default());
+        let controls = PlaybackControls::new(TickRate::default(), Some(timeline), Default::default());
         for width in [480, 640, 900] {
-            let pixels = Bar::paint(&deck, [width, 270], 1.0).unwrap().1.pixels();
+            let pixels = Bar::paint(&controls, [width, 270], 1.0).unwrap().1.pixels();
             let rows = || pixels.chunks(width as usize).skip(DIVIDE as usize);
             let is_label = |[red, _, blue, _]: &[u8; 4]| *red > 200 && *blue < 130;
             assert!(rows().flatten().any(is_label), "no label at {width}");

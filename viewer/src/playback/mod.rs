@@ -1,7 +1,7 @@
 //! The jitter buffer: frames wait here until the playhead needs them. It reads no clock: callers hand in the time.
 
 mod control;
-mod deck;
+mod controls;
 mod game_clock;
 mod playhead;
 
@@ -11,7 +11,7 @@ use emberline_codec::{DecodeError, Moment, Replica, Source};
 use emberline_proto::{Tick, TickRate, v1};
 
 pub use self::control::{Control, Cue, SPEEDS, Start};
-pub use self::deck::Deck;
+pub use self::controls::PlaybackControls;
 use self::game_clock::GameClock;
 use self::playhead::Playhead;
 
@@ -39,8 +39,9 @@ pub struct Playback {
 /// Whether a source changes with time alone.
 fn ages(source: &Source) -> bool {
     let scrolls = source.look().vertices.is_some_and(|vertices| vertices.scroll_period != 0.0);
-    let dials = source.rows().filter(|rows| !rows.is_empty()).map(|rows| rows.dials()[1]);
-    source.live() > 0 || dials.is_some_and(|dials| scrolls || dials.life().is_some() || dials.projector().growth != 0.0)
+    let uniforms = source.rows().filter(|rows| !rows.is_empty()).map(|rows| rows.uniforms()[1]);
+    source.live() > 0
+        || uniforms.is_some_and(|uniforms| scrolls || uniforms.life().is_some() || uniforms.projector().growth != 0.0)
 }
 
 fn is_heartbeat(frame: &v1::Frame) -> bool {

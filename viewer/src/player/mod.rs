@@ -158,8 +158,8 @@ impl Player {
 
     /// Whether the moment that was asked for has come, and every asset that it needs is resident or has been refused.
     pub fn is_ready(&self) -> bool {
-        let Subscription { playback, deck, .. } = &self.subscription;
-        playback.tick().is_some() && !deck.is_seeking() && self.has_assets()
+        let Subscription { playback, controls, .. } = &self.subscription;
+        playback.tick().is_some() && !controls.is_seeking() && self.has_assets()
     }
 
     fn has_assets(&self) -> bool {
@@ -169,11 +169,11 @@ impl Player {
 
     /// Whether the time is up, a recording that nobody can control has come to rest, or the user has asked to stop.
     pub fn is_done(&self) -> bool {
-        let Subscription { deck, interactive, .. } = &self.subscription;
-        let whole = self.has_assets() && !deck.is_seeking();
+        let Subscription { controls, interactive, .. } = &self.subscription;
+        let whole = self.has_assets() && !controls.is_seeking();
         let grace = if whole { Duration::ZERO } else { ASSET_GRACE };
         let overdue = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
-        let played_out = whole && !interactive && deck.is_at_rest();
+        let played_out = whole && !interactive && controls.is_at_rest();
         overdue || played_out || self.settings.stop.load(Relaxed)
     }
 
@@ -279,7 +279,7 @@ impl Player {
         self.reported = None;
         if self.subscription.traffic.streams == 0 {
             tracing::warn!("the stage never opened: no game server named it");
-        } else if self.subscription.deck.cue().start.is_some() {
+        } else if self.subscription.controls.cue().start.is_some() {
             tracing::warn!("the stage could not be rewound: it is not being recorded");
         } else if let Some(owner) = self.rig.awaited_owner() {
             tracing::warn!("owner {owner} was never in the stage, so the camera did not follow it");

@@ -120,7 +120,8 @@ impl Chain {
     ) -> Option<wgpu::TextureView> {
         let programs = self.programs.as_ref()?;
         self.steps.take_if(|steps| steps.size != size);
-        let steps = self.steps.get_or_insert_with(|| Steps::new(gpu, programs, &self.passes, size, &catalog.ledger));
+        let steps =
+            self.steps.get_or_insert_with(|| Steps::new(gpu, programs, &self.passes, size, &catalog.memory_account));
         let excess_bytes = steps.bytes_at(size).saturating_sub(steps.bytes_at(catalog.budgets.canvas));
         if excess_bytes > self.peak_excess {
             self.peak_excess = excess_bytes;

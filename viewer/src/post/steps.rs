@@ -7,7 +7,7 @@ use crate::Gpu;
 use crate::render::binding;
 use crate::render::copies::Canvas;
 use crate::render::target::is_linear;
-use crate::residency::Ledger;
+use crate::residency::MemoryAccount;
 
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 const BLOOM_LEVELS_MAX: usize = 6;
@@ -93,14 +93,20 @@ pub(super) struct Steps {
 }
 
 impl Steps {
-    pub(super) fn new(gpu: &Gpu, programs: &Programs, passes: &[PostPass], size: [u32; 2], ledger: &Ledger) -> Self {
+    pub(super) fn new(
+        gpu: &Gpu,
+        programs: &Programs,
+        passes: &[PostPass],
+        size: [u32; 2],
+        memory_account: &MemoryAccount,
+    ) -> Self {
         let (floats, blooms) = (passes.len().min(2), passes.iter().any(|pass| matches!(pass, PostPass::Bloom { .. })));
         let wanted =
             std::iter::repeat_n(size, floats).chain(level_sizes(size).filter(|_| blooms)).map(|size| (size, FORMAT));
         let canvases: Vec<_> = [(size, programs.format)]
             .into_iter()
             .chain(wanted)
-            .map(|(size, format)| Canvas::new(gpu, ledger, "post", size, format))
+            .map(|(size, format)| Canvas::new(gpu, memory_account, "post", size, format))
             .collect();
         let (levels, mut steps) = (1 + floats..canvases.len(), Vec::new());
         let mut add = |program, (kind, amount, radius): (u32, f32, f32), inputs: [usize; 2], output: Option<usize>| {

@@ -6,7 +6,7 @@ use super::binding;
 use super::buffer::Uniform;
 use super::target::DEPTH_FORMAT;
 use crate::camera::NEAR_METRES;
-use crate::residency::{Category, Charge, Ledger};
+use crate::residency::{Category, Charge, MemoryAccount};
 use crate::{Gpu, HostDepth};
 
 const DEPTH_BITS: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
@@ -21,12 +21,18 @@ pub(crate) struct Canvas {
 }
 
 impl Canvas {
-    pub(crate) fn new(gpu: &Gpu, ledger: &Ledger, label: &str, size: [u32; 2], format: wgpu::TextureFormat) -> Self {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        memory_account: &MemoryAccount,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+    ) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
         let bytes = u64::from(size[0]) * u64::from(size[1]) * u64::from(format.block_copy_size(None).unwrap_or(4));
         Self {
             view: binding::plain_texture(gpu, label, size, format, usage),
-            _charge: ledger.charge(Category::Targets, bytes),
+            _charge: memory_account.charge(Category::Targets, bytes),
         }
     }
 }
@@ -51,7 +57,7 @@ pub(super) struct Copies {
     /// Each with the frames since it was used.
     spares: [Option<(Canvas, u32)>; 4],
     format: wgpu::TextureFormat,
-    ledger: Ledger,
+    memory_account: MemoryAccount,
     reading: wgpu::BindGroupLayout,
     conversion: Uniform<Vec4>,
     /// Of colour, of depth to bits, and of a host's depth.
@@ -59,7 +65,7 @@ pub(super) struct Copies {
 }
 
 impl Copies {
-    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, ledger: &Ledger) -> Self {
+    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, memory_account: &MemoryAccount) -> Self {
         let bits = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Uint,
             view_dimension: wgpu::TextureViewDimension::D2,
@@ -84,7 +90,7 @@ impl Copies {
             blanks,
             spares: Default::default(),
             format,
-            ledger: ledger.clone(),
+            memory_account: memory_account.clone(),
             reading,
             conversion,
             pipelines,
@@ -110,7 +116,8 @@ impl Copies {
         };
         let place = &mut self.spares[which as usize];
         place.take_if(|(canvas, _)| super::target::size_of_view(&canvas.view) != size);
-        let (canvas, idle) = place.get_or_insert_with(|| (Canvas::new(gpu, &self.ledger, "copy", size, format), 0));
+        let (canvas, idle) =
+            place.get_or_insert_with(|| (Canvas::new(gpu, &self.memory_account, "copy", size, format), 0));
         *idle = 0;
         canvas.view.clone()
     }

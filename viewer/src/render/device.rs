@@ -48,7 +48,7 @@ impl Device {
                 Retention::new(gpu.device.limits().max_buffer_size),
                 path == Path::Gpu,
             )),
-            pass: Pass::new(gpu, format, &store, &catalog.ledger, compute.as_ref().map(Compute::vertex_layout)),
+            pass: Pass::new(gpu, format, &store, &catalog.memory_account, compute.as_ref().map(Compute::vertex_layout)),
             compute,
             store,
             uploads: Default::default(),

@@ -4,7 +4,7 @@ use emberline_codec::Replica;
 use emberline_proto::AssetHash;
 
 use super::Renderer;
-use crate::residency::{Allowance, Ledger};
+use crate::residency::{Allowance, MemoryAccount};
 use crate::{Asset, Error, Picture};
 
 impl Renderer {
@@ -63,8 +63,8 @@ impl Renderer {
     }
 
     /// The memory that its assets and targets take.
-    pub fn ledger(&self) -> &Ledger {
-        &self.catalog.ledger
+    pub fn memory_account(&self) -> &MemoryAccount {
+        &self.catalog.memory_account
     }
 
     /// Waits for the GPU and for compiling, and lets go of every asset and target, after which the ledger reads zero.

@@ -257,7 +257,7 @@ impl Renderer {
             );
         self.submit(encoder, target, route, scene, None)?;
         let scratch = self.device.trim_scratch(self.catalog.budgets.sorting_bytes);
-        self.sorting = (scratch > 0).then(|| self.catalog.ledger.charge(Category::Sorting, scratch));
+        self.sorting = (scratch > 0).then(|| self.catalog.memory_account.charge(Category::Sorting, scratch));
         Ok(LaneCounters {
             vertices,
             draws_recorded,

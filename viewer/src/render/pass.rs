@@ -12,7 +12,7 @@ use super::target::size_of_view;
 use super::{Target, binding};
 use crate::models::Models;
 use crate::particles::Expansions;
-use crate::residency::{Ledger, Store, Work};
+use crate::residency::{MemoryAccount, Store, Work};
 use crate::{Backdrop, Error, Gpu, Probes, Scene};
 
 /// The blend of the first run that cannot be drawn apart from its background. Both the check that turns the chain off
@@ -97,11 +97,11 @@ impl Pass {
         gpu: &Gpu,
         format: wgpu::TextureFormat,
         store: &Store,
-        ledger: &Ledger,
+        memory_account: &MemoryAccount,
         outline_vertices: Option<&wgpu::BindGroupLayout>,
     ) -> Self {
         use wgpu::BufferUsages as Usage;
-        let (shading, copies) = (Shading::new(gpu), Copies::new(gpu, format, ledger));
+        let (shading, copies) = (Shading::new(gpu), Copies::new(gpu, format, memory_account));
         let buffer = |label, usage| GrowingBuffer::new(gpu, label, usage | Usage::COPY_DST);
         Self {
             vertices: buffer("lane vertices", Usage::VERTEX),

@@ -7,7 +7,7 @@ use emberline_codec::{LookId, Source, SourceId};
 use emberline_proto::AssetHash;
 
 use super::budgets::Allowance;
-use super::{Budgets, Category, Charge, Ledger, Usage};
+use super::{Budgets, Category, Charge, MemoryAccount, Usage};
 use crate::Asset;
 use crate::asset::Shape;
 use crate::notice::{Notice, Notices, Subject};
@@ -92,14 +92,14 @@ pub(crate) struct Catalog {
     /// Something has changed since the caches were last trimmed.
     pub(super) stirred: bool,
     clock: u64,
-    pub(crate) ledger: Ledger,
+    pub(crate) memory_account: MemoryAccount,
     pub(crate) budgets: Budgets,
 }
 
 impl Catalog {
     pub(crate) fn new(budgets: Budgets) -> Self {
-        let (entries, holders, arrivals, ledger) = Default::default();
-        Self { entries, holders, arrivals, stirred: false, clock: 0, ledger, budgets: budgets.checked() }
+        let (entries, holders, arrivals, memory_account) = Default::default();
+        Self { entries, holders, arrivals, stirred: false, clock: 0, memory_account, budgets: budgets.checked() }
     }
 
     pub(super) fn lease(&mut self, hash: AssetHash, first_owner: u64, url: Option<&str>) -> Lease {
@@ -132,7 +132,7 @@ impl Catalog {
 
     /// What is needed, and is neither at hand nor asked for. Nothing is while staging is full.
     pub(crate) fn take_requests(&mut self, limit: usize) -> Vec<AssetHash> {
-        let full = self.ledger.usage(Category::Staging).and(1).exceeds(self.budgets.staging);
+        let full = self.memory_account.usage(Category::Staging).and(1).exceeds(self.budgets.staging);
         let wanted = self.entries.iter_mut().filter(|(_, entry)| entry.is_wanted() && !full).take(limit);
         let ask = |(&hash, entry): (&AssetHash, &mut Entry)| {
             entry.load = Load::Asked;
@@ -164,7 +164,7 @@ impl Catalog {
         match suited {
             Ok(_) if self.arrivals.iter().any(|arrival| arrival.0 == hash) => {}
             Ok(asset) => {
-                let charge = self.ledger.charge(Category::Staging, asset.heap_bytes() as u64);
+                let charge = self.memory_account.charge(Category::Staging, asset.heap_bytes() as u64);
                 entry.load = Load::Asked;
                 self.arrivals.push_back((hash, asset, charge));
             }
@@ -191,8 +191,10 @@ impl Catalog {
                 (Category::CpuMeshes, model.map_or(0, |(all, clips)| all.saturating_sub(clips))),
                 (Category::Animations, model.map_or(0, |(_, clips)| clips)),
             ];
-            let charges =
-                parts.into_iter().filter(|part| part.1 > 0).map(|(kind, bytes)| self.ledger.charge(kind, bytes as u64));
+            let charges = parts
+                .into_iter()
+                .filter(|part| part.1 > 0)
+                .map(|(kind, bytes)| self.memory_account.charge(kind, bytes as u64));
             let entry = self.entries.entry(hash).or_default();
             (entry.load, entry.used, self.stirred) = (Load::Held(Arc::new(asset), charges.collect()), self.clock, true);
         }
@@ -228,7 +230,7 @@ impl Catalog {
     pub(super) fn trim(&mut self) {
         let Budgets { decoded_textures, cpu_meshes, animations, .. } = self.budgets;
         let placements =
-            self.ledger.usage(Category::Animations).entries - self.holding(Category::Animations).count() as u64;
+            self.memory_account.usage(Category::Animations).entries - self.holding(Category::Animations).count() as u64;
         let animations = Usage { entries: animations.entries + placements, ..animations };
         let ceilings = [
             (Category::DecodedTextures, decoded_textures),
@@ -236,13 +238,13 @@ impl Catalog {
             (Category::Animations, animations),
         ];
         for (category, ceiling) in ceilings {
-            let ledger = self.ledger.clone();
-            if ledger.usage(category).exceeds(ceiling) {
+            let memory_account = self.memory_account.clone();
+            if memory_account.usage(category).exceeds(ceiling) {
                 let spare =
                     |entry: &&mut Entry| !entry.is_owned() || (entry.url.is_none() && entry.upload == Upload::Resident);
                 let mut spares: Vec<_> = self.holding(category).filter(spare).collect();
                 spares.sort_by_key(|entry| entry.used);
-                let over = spares.into_iter().take_while(|_| ledger.usage(category).exceeds(ceiling));
+                let over = spares.into_iter().take_while(|_| memory_account.usage(category).exceeds(ceiling));
                 over.for_each(|entry| entry.load = Load::Absent);
             }
         }

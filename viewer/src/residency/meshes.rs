@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use range_alloc::RangeAllocator;
 
-use super::{Category, Charge, Ledger};
+use super::{Category, Charge, MemoryAccount};
 use crate::Gpu;
 use crate::render::buffer;
 
@@ -41,7 +41,13 @@ impl Page {
 
 impl Meshes {
     /// `None` if another page would pass the ceiling.
-    pub(super) fn allocate(&mut self, gpu: &Gpu, ledger: &Ledger, ceiling: u64, bytes: [u64; 2]) -> Option<MeshHome> {
+    pub(super) fn allocate(
+        &mut self,
+        gpu: &Gpu,
+        memory_account: &MemoryAccount,
+        ceiling: u64,
+        bytes: [u64; 2],
+    ) -> Option<MeshHome> {
         let bytes = bytes.map(|bytes| bytes.max(4));
         let mut pages = self.pages.iter_mut().enumerate();
         if let Some(home) =
@@ -49,7 +55,7 @@ impl Meshes {
         {
             return Some(home);
         }
-        let room = ceiling.saturating_sub(ledger.usage(Category::GpuMeshes).bytes);
+        let room = ceiling.saturating_sub(memory_account.usage(Category::GpuMeshes).bytes);
         let fits = |sizes: &[u64; 2]| {
             sizes[0] + sizes[1] <= room && sizes[0].max(sizes[1]) <= gpu.device.limits().max_buffer_size
         };
@@ -61,7 +67,7 @@ impl Meshes {
                     RangeAllocator::new(0..size),
                 )
             });
-        let mut page = Page { halves, _charge: ledger.charge(Category::GpuMeshes, sizes[0] + sizes[1]) };
+        let mut page = Page { halves, _charge: memory_account.charge(Category::GpuMeshes, sizes[0] + sizes[1]) };
         let ranges = page.allocate(bytes)?;
         Some(MeshHome { page: super::store::occupy(&mut self.pages, page), ranges })
     }

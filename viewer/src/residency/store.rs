@@ -198,13 +198,13 @@ impl Store {
         {
             let bytes = asset.heap_bytes() as u64;
             if !self.jobs.is_empty()
-                && catalog.ledger.usage(Category::Staging).and(bytes).exceeds(catalog.budgets.staging)
+                && catalog.memory_account.usage(Category::Staging).and(bytes).exceeds(catalog.budgets.staging)
             {
                 break;
             }
             let upload = match self.allocate(gpu, catalog, &asset) {
                 Ok(home) => {
-                    let _charge = catalog.ledger.charge(Category::Staging, bytes);
+                    let _charge = catalog.memory_account.charge(Category::Staging, bytes);
                     self.jobs.push_back(Job { hash, asset, home, done: (0, 0), _charge });
                     Upload::Queued
                 }
@@ -223,14 +223,14 @@ impl Store {
     }
 
     fn allocate(&mut self, gpu: &Gpu, catalog: &Catalog, asset: &Asset) -> Result<Home, String> {
-        let (mut home, Catalog { ledger, budgets, .. }) = (Home::default(), catalog);
+        let (mut home, Catalog { memory_account, budgets, .. }) = (Home::default(), catalog);
         if let Some(shape) = &asset.shape {
             let ceiling = budgets.gpu_meshes.bytes;
-            let mesh = self.meshes.allocate(gpu, ledger, ceiling, shape.buffer_bytes);
+            let mesh = self.meshes.allocate(gpu, memory_account, ceiling, shape.buffer_bytes);
             home.mesh = Some(mesh.ok_or_else(|| format!("it does not fit in the limit of {ceiling} bytes of meshes"))?);
         }
         for (key, picture) in &asset.pictures {
-            match self.textures.allocate(gpu, ledger, budgets.array_bytes, picture) {
+            match self.textures.allocate(gpu, memory_account, budgets.array_bytes, picture) {
                 Ok((slot, outgrown)) => {
                     home.textures.push((*key, slot));
                     self.retiring.extend(outgrown.map(|charge| (self.submitted, Home::default(), Some(charge))));

@@ -4,7 +4,7 @@
 use emberline_images::{BlockFormat, Blocks};
 use emberline_lane::TextureSlot;
 
-use super::{Category, Charge, Ledger};
+use super::{Category, Charge, MemoryAccount};
 use crate::render::binding;
 use crate::{Gpu, Picture};
 
@@ -96,13 +96,18 @@ impl Textures {
     pub(super) fn allocate(
         &mut self,
         gpu: &Gpu,
-        ledger: &Ledger,
+        memory_account: &MemoryAccount,
         array_bytes_max: u64,
         picture: &Picture,
     ) -> Result<(TextureSlot, Option<Charge>), String> {
         let (width, height) = picture.levels[0].dimensions();
         if let Some(blocks) = blocks_of(gpu, picture) {
-            return self.single(gpu, ledger, wgpu::Extent3d { width, height, depth_or_array_layers: 1 }, Some(blocks));
+            return self.single(
+                gpu,
+                memory_account,
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                Some(blocks),
+            );
         }
         let shared = |array: &Array| {
             array.charge.category == Category::TextureArrays
@@ -116,9 +121,10 @@ impl Textures {
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: (2 * held).max(2) };
         let sharable = width == height && width.is_power_of_two() && width <= SHARED_PIXELS_MAX;
         let fits = size.depth_or_array_layers <= gpu.device.limits().max_texture_array_layers
-            && ledger.usage(Category::TextureArrays).bytes + bytes_of(size) <= array_bytes_max;
+            && memory_account.usage(Category::TextureArrays).bytes + bytes_of(size) <= array_bytes_max;
         if sharable && fits {
-            let larger = self.create(gpu, size, None, held + 1, ledger.charge(Category::TextureArrays, bytes_of(size)));
+            let larger =
+                self.create(gpu, size, None, held + 1, memory_account.charge(Category::TextureArrays, bytes_of(size)));
             let outgrown = found.and_then(|at| self.arrays[at].take());
             outgrown.iter().for_each(|outgrown| copy_layers(gpu, &outgrown.texture, &larger.texture));
             let at = match found {
@@ -130,21 +136,21 @@ impl Textures {
             };
             return Ok((TextureSlot { array: at as u32, layer: held }, outgrown.map(|outgrown| outgrown.charge)));
         }
-        self.single(gpu, ledger, wgpu::Extent3d { depth_or_array_layers: 1, ..size }, None)
+        self.single(gpu, memory_account, wgpu::Extent3d { depth_or_array_layers: 1, ..size }, None)
     }
 
     fn single(
         &mut self,
         gpu: &Gpu,
-        ledger: &Ledger,
+        memory_account: &MemoryAccount,
         size: wgpu::Extent3d,
         blocks: Option<&Blocks>,
     ) -> Result<(TextureSlot, Option<Charge>), String> {
         let bytes = blocks.map_or(bytes_of(size), |blocks| blocks.levels.iter().map(|level| level.len() as u64).sum());
-        if ledger.usage(Category::SingleTextures).bytes + bytes > SINGLE_BYTES_MAX {
+        if memory_account.usage(Category::SingleTextures).bytes + bytes > SINGLE_BYTES_MAX {
             return Err(format!("it does not fit in the limit of {SINGLE_BYTES_MAX} bytes of textures"));
         }
-        let single = self.create(gpu, size, blocks, 1, ledger.charge(Category::SingleTextures, bytes));
+        let single = self.create(gpu, size, blocks, 1, memory_account.charge(Category::SingleTextures, bytes));
         Ok((TextureSlot { array: super::store::occupy(&mut self.arrays, single) as u32, layer: 0 }, None))
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use emberline_codec::{Moment, Replica, Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{Moment, Replica, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_proto::Tick;
 use emberline_recording::{Cursor, Recording};
 use emberline_viewer::{Gpu, Offscreen, Renderer, Scene};
@@ -117,9 +117,9 @@ impl Shot {
         while let Some(tick) = cursor.state().tick().filter(|&tick| tick <= to) {
             let snapshot = cursor.state().snapshot();
             index.update(&snapshot);
-            let sight = Sight::new(&camera.view(self.looking.view(), aspect))
+            let view_filter = ViewFilter::new(&camera.view(self.looking.view(), aspect))
                 .map_err(|part| anyhow::anyhow!("the {part} is out of range"))?;
-            encoder.frame(&snapshot, &sight, &index).map_or(Ok(()), |frame| replica.apply(frame))?;
+            encoder.frame(&snapshot, &view_filter, &index).map_or(Ok(()), |frame| replica.apply(frame))?;
             renderer.load_assets(&replica, |hash| recording.asset(hash))?;
             while let ticks @ ..=1e-6 = start + count as f64 * step - tick.0 as f64 {
                 let moment = Moment { ticks: ticks as f32, rate };

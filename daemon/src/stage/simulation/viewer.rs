@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::{Replica, Sight};
+use emberline_codec::{Replica, ViewFilter};
 use emberline_proto::{framing, limits, v1};
 use futures_util::FutureExt;
 
@@ -41,7 +41,7 @@ impl Viewer {
     fn open(&self, daemon: &Daemon, dice: &mut Dice) -> Stream {
         let outbox = Arc::new(Outbox::new(BACKLOG_BYTES_MAX, 240, Arc::new(WINDOW_BYTES.into())));
         outbox.set_sight(
-            Sight::new(&v1::SetView { everything: true, layers: self.layers, ..Default::default() }).unwrap(),
+            ViewFilter::new(&v1::SetView { everything: true, layers: self.layers, ..Default::default() }).unwrap(),
         );
         daemon.handle.add_view(outbox.clone()).now_or_never().expect("the inbox has room");
         Stream { outbox, writing: None, link: Link::new(dice), replica: Replica::default() }

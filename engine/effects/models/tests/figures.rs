@@ -1,7 +1,7 @@
 //! The starter models are what the crate's first page says.
 
-use emberline_figures::{NAMES, glb};
 use emberline_pose::{Alpha, Model, Part, Pose};
+use emberline_starter_models::{NAMES, glb};
 use glam::{DAffine3, DVec3, Vec3};
 
 const MAGES: [&str; 2] = ["mage-red", "mage-blue"];

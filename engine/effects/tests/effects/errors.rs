@@ -122,6 +122,6 @@ fn what_is_valid_but_does_nothing_is_doubted() {
     ];
     for (lines, expected) in table {
         let effect = Effect::from_toml("fire", &format!("version = 1\n[[emitter]]\nemit.rate = 1\n{lines}")).unwrap();
-        assert!(effect.file().doubts().concat().contains(expected), "{lines}");
+        assert!(effect.file().lints().concat().contains(expected), "{lines}");
     }
 }

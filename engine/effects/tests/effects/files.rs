@@ -101,6 +101,6 @@ fn the_starter_library_has_its_effects_and_all_that_their_scripts_name() {
         .chain(Library::starter_names())
     {
         assert_eq!(library.missing_from(library.get(name).unwrap()), [""; 0], "{name}");
-        assert_eq!(library.get(name).unwrap().file().doubts(), [""; 0], "{name}");
+        assert_eq!(library.get(name).unwrap().file().lints(), [""; 0], "{name}");
     }
 }

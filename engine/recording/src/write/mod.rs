@@ -1,11 +1,11 @@
 //! Writing: one file, a folder of them, and the thread that does it.
 
 mod folder;
-mod ledger;
 mod recorder;
+mod recorder_status;
 mod writer;
 
 pub use folder::Folder;
-pub use ledger::{Ledger, Progress};
 pub use recorder::{DEMO_KEEPER, Destination, Recorder};
+pub use recorder_status::{Progress, RecorderStatus};
 pub use writer::{Assets, Writer};

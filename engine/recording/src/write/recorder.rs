@@ -10,7 +10,7 @@ use emberline_codec::Snapshot;
 use emberline_proto::{Tick, v1};
 
 use super::folder::Writing;
-use super::{Assets, Folder, Ledger, Writer};
+use super::{Assets, Folder, RecorderStatus, Writer};
 use crate::{Description, Entry, Error, Queue, State, Tap};
 
 /// The thread looks at its queue this often, so that a tick need not wake it.
@@ -45,12 +45,12 @@ impl Recorder {
         destination: Destination,
         description: Description,
         assets: Assets,
-        ledger: Arc<Ledger>,
+        recorder_status: Arc<RecorderStatus>,
         queue_bytes_max: usize,
     ) -> std::io::Result<Self> {
         let tap = Tap::new(description.rate, queue_bytes_max);
         let (queue, (state, open, retry, gap)) = (tap.queue().clone(), Default::default());
-        let scribe = Scribe { destination, description, assets, ledger, state, open, retry, gap };
+        let scribe = Scribe { destination, description, assets, recorder_status, state, open, retry, gap };
         Ok(Self { tap, thread: thread::Builder::new().name("recorder".into()).spawn(move || scribe.run(&queue))? })
     }
 
@@ -90,7 +90,7 @@ struct Scribe {
     destination: Destination,
     description: Description,
     assets: Assets,
-    ledger: Arc<Ledger>,
+    recorder_status: Arc<RecorderStatus>,
     state: State,
     open: Option<Open>,
     /// No file is begun before this tick.
@@ -126,7 +126,7 @@ impl Scribe {
         let outcome = work(self);
         if let Some(Open { writer, counted, .. }) = &mut self.open {
             let added = writer.bytes() - std::mem::replace(counted, writer.bytes());
-            self.ledger.update(|progress| progress.bytes += added);
+            self.recorder_status.update(|progress| progress.bytes += added);
         }
         let Err(error) = outcome else { return };
         let (tick, cause, file) = (
@@ -134,7 +134,7 @@ impl Scribe {
             error.to_string(),
             self.open.take().map(|open| open.path.0.clone()),
         );
-        if self.ledger.update(|progress| progress.error.replace(cause.clone())).as_ref() != Some(&cause) {
+        if self.recorder_status.update(|progress| progress.error.replace(cause.clone())).as_ref() != Some(&cause) {
             tracing::error!(stage = ?self.description.stage, ?file, "cannot write the recording: {cause}");
         }
         self.gap.get_or_insert((tick, cause));
@@ -148,7 +148,7 @@ impl Scribe {
     fn note_dropped(&mut self, next: Tick) {
         let Some(first) = self.state.tick().map(Tick::next).filter(|&first| first < next) else { return };
         tracing::warn!(stage = ?self.description.stage, from = first.0, to = next.0 - 1, "the disk was too slow, so the recording has a gap");
-        self.ledger.update(|progress| progress.ticks_lost += next.0 - first.0);
+        self.recorder_status.update(|progress| progress.ticks_lost += next.0 - first.0);
         self.gap.get_or_insert((first, "the disk was too slow".into()));
     }
 
@@ -175,11 +175,11 @@ impl Scribe {
         }
         self.mark_gap(tick)?;
         let Some(open) = &mut self.open else {
-            self.ledger.update(|progress| progress.ticks_lost += 1);
+            self.recorder_status.update(|progress| progress.ticks_lost += 1);
             return Ok(());
         };
         open.writer.write(entry, &self.state)?;
-        entry.markers().for_each(|marker| self.ledger.add_marker(marker));
+        entry.markers().for_each(|marker| self.recorder_status.add_marker(marker));
 
         let seconds = (tick.0 - open.first.0) / u64::from(self.description.rate.per_second());
         let is_full =
@@ -197,8 +197,8 @@ impl Scribe {
     fn begin(&mut self, first: Tick) -> Result<(), Error> {
         self.make_room(true);
         self.check_free_space()?;
-        let (number, assets) = (self.ledger.progress().files + 1, self.assets.clone());
-        self.ledger.update(|progress| progress.files = number);
+        let (number, assets) = (self.recorder_status.progress().files + 1, self.assets.clone());
+        self.recorder_status.update(|progress| progress.files = number);
         let (path, writer) = match &self.destination {
             Destination::File(path) => {
                 let description = Description { keeper: DEMO_KEEPER.into(), ..self.description.clone() };
@@ -207,7 +207,7 @@ impl Scribe {
             Destination::Folder(folder) => folder.begin(&self.description, first, number, assets)?,
         };
         tracing::info!(stage = ?self.description.stage, file = ?path.0, "recording");
-        self.ledger.add_file(first, path.0.clone());
+        self.recorder_status.add_file(first, path.0.clone());
         self.open = Some(Open { writer, path, first, counted: 0 });
         Ok(())
     }
@@ -215,7 +215,7 @@ impl Scribe {
     fn finish(&mut self) -> Result<(), Error> {
         let Some(Open { writer, path, counted, .. }) = self.open.take() else { return Ok(()) };
         let bytes = writer.finish()?;
-        self.ledger.update(|progress| progress.bytes += bytes - counted);
+        self.recorder_status.update(|progress| progress.bytes += bytes - counted);
         tracing::info!(file = ?path.0, bytes, "finished a recording");
         drop(path);
         self.make_room(false);
@@ -232,7 +232,7 @@ impl Scribe {
     fn make_room(&self, for_a_file: bool) {
         let Destination::Folder(folder) = &self.destination else { return };
         match folder.make_room(if for_a_file { folder.file_bytes() } else { 0 }) {
-            Ok(removed) => self.ledger.update(|progress| progress.files_removed += removed),
+            Ok(removed) => self.recorder_status.update(|progress| progress.files_removed += removed),
             Err(error) => tracing::warn!(folder = ?folder.path, "cannot remove old recordings: {error}"),
         }
     }

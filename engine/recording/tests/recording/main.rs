@@ -9,7 +9,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use emberline_codec::{Replica, Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{Replica, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::{Effect, Library};
 use emberline_proto::{Tick, TickRate, v1};
 use emberline_recording::{Assets, Description, Recording, State, Tap, Writer};
@@ -49,7 +49,7 @@ impl Match {
             events.iter().for_each(|event| stage.apply(&Sender::default(), event).unwrap());
             stage.step();
             stage.set_game_time(100.0 + tick as f64 / 60.0);
-            let frame = view.frame(&stage.snapshot(), &Sight::everything(), &SpatialIndex::default());
+            let frame = view.frame(&stage.snapshot(), &ViewFilter::everything(), &SpatialIndex::default());
             replica.apply(frame.unwrap_or(v1::Frame { tick, ..v1::Frame::default() })).unwrap();
             live.push(seen(&replica));
             let sent = (!events.is_empty()).then(|| v1::RecordedEvents {

@@ -1,25 +1,26 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use emberline_recording::{Cursor, Destination, Folder, Ledger, Recorder, tools};
+use emberline_recording::{Cursor, Destination, Folder, Recorder, RecorderStatus, tools};
 
 use super::*;
 
 struct Rig {
     stage: Stage,
     recorder: Recorder,
-    ledger: Arc<Ledger>,
+    recorder_status: Arc<RecorderStatus>,
 }
 
 impl Rig {
     fn new(destination: Destination, queue_bytes: usize) -> Self {
-        let (library, ledger) = (Arc::new(drips()), Arc::<Ledger>::default());
+        let (library, recorder_status) = (Arc::new(drips()), Arc::<RecorderStatus>::default());
         let description = Description { stage: "../a b".into(), epoch: 7, ..Description::default() };
         let recorder =
-            Recorder::start(destination, description, assets_of(&library), ledger.clone(), queue_bytes).unwrap();
+            Recorder::start(destination, description, assets_of(&library), recorder_status.clone(), queue_bytes)
+                .unwrap();
         let mut stage = Stage::new(library, Options::default());
         stage.apply(&Sender::default(), &v1::Spawn::new(1, "drip", [0.0, 1.0, 0.0]).into()).unwrap();
-        Self { stage, recorder, ledger }
+        Self { stage, recorder, recorder_status }
     }
 
     fn run(&mut self, ticks: u64) {
@@ -38,7 +39,7 @@ impl Rig {
 
     fn finish(self) -> emberline_recording::Progress {
         self.recorder.stop().join().unwrap();
-        self.ledger.progress()
+        self.recorder_status.progress()
     }
 }
 
@@ -117,7 +118,7 @@ fn the_size_limit_spares_a_file_that_another_stage_is_writing() {
     let place = tempfile::tempdir().unwrap();
     let mut slow = Rig::new(Destination::Folder(Folder { file_seconds_max: 60, ..folder(place.path()) }), usize::MAX);
     slow.run(10);
-    while slow.ledger.files().is_empty() {
+    while slow.recorder_status.files().is_empty() {
         slow.drain();
     }
     let mut busy =
@@ -125,7 +126,7 @@ fn the_size_limit_spares_a_file_that_another_stage_is_writing() {
     (0..601).for_each(|_| busy.stage.step());
     busy.run(200);
     assert!(busy.finish().files_removed > 0);
-    assert!(slow.ledger.files()[0].1.exists());
+    assert!(slow.recorder_status.files()[0].1.exists());
     slow.finish();
 }
 
@@ -164,7 +165,7 @@ fn after_a_failure_another_file_is_tried_and_marks_what_was_lost() {
     let mut rig = Rig::new(Destination::Folder(Folder { file_seconds_max: 60, ..folder(&missing) }), usize::MAX);
     rig.run(100);
     rig.drain();
-    assert!(rig.ledger.progress().error.is_some());
+    assert!(rig.recorder_status.progress().error.is_some());
     std::fs::create_dir(&missing).unwrap();
     rig.run(600);
     let (progress, recording) = (rig.finish(), open(&files(&missing)[0]));

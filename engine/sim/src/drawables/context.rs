@@ -33,7 +33,7 @@ pub(crate) struct DrawContext<'a> {
 impl DrawContext<'_> {
     /// The look of this name, which is built on its first use and then shared.
     pub(crate) fn look(&mut self, name: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
-        self.edition_of_look(name, 0, build)
+        self.revision_of_look(name, 0, build)
     }
 
     /// Likewise for a part of an effect, of which several editions may be playing.
@@ -43,13 +43,13 @@ impl DrawContext<'_> {
         name: &str,
         build: impl FnOnce() -> v1::Look,
     ) -> Arc<Look> {
-        self.edition_of_look(name, effect.edition(), build)
+        self.revision_of_look(name, effect.revision(), build)
     }
 
-    fn edition_of_look(&mut self, name: &str, edition: u64, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
+    fn revision_of_look(&mut self, name: &str, revision: u64, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
         let checked =
             || Look::new(v1::Look { name: name.into(), ..build() }).expect("an effect's numbers were checked");
-        self.looks.entry((name.into(), edition)).or_insert_with(|| Arc::new(checked())).clone()
+        self.looks.entry((name.into(), revision)).or_insert_with(|| Arc::new(checked())).clone()
     }
 
     /// The header of a new source in the world's space.

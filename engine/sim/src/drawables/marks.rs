@@ -24,7 +24,7 @@ impl Marks {
                 mark.begin_tick();
                 mark.source
                     .rows()
-                    .and_then(|rows| rows.dials()[1].life())
+                    .and_then(|rows| rows.uniforms()[1].life())
                     .is_some_and(|life| mark.source.age_subticks(0.0) < life)
             });
             !pool.is_empty()

@@ -2,8 +2,8 @@
 
 use bytes::Bytes;
 use emberline_codec::{
-    BitWriter, COLOR_STEPS, Dials, Header, Pose, Projector, ROW_VALUE_MAX, RowChange, Source, SourceId, Standing,
-    columns,
+    BitWriter, COLOR_STEPS, Header, Pose, Projector, ROW_VALUE_MAX, RowChange, Source, SourceId, SourceUniforms,
+    Standing, columns,
 };
 use emberline_lane::{Rule, Violations};
 use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
@@ -164,7 +164,11 @@ impl Retained {
         let change = RowChange {
             pose: Pose::new(stance.anchor, stance.rotation, 1.0, stance.standing),
             teleport: self.stance.replace(stance).is_none() || stance.teleport,
-            dials: Dials::new(stance.tint, stance.life, stance.projector.map(about_origin).unwrap_or_default()),
+            uniforms: SourceUniforms::new(
+                stance.tint,
+                stance.life,
+                stance.projector.map(about_origin).unwrap_or_default(),
+            ),
             dropped,
             kept,
             values: &canvas.quantised,

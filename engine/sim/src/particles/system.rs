@@ -64,7 +64,7 @@ impl Cohort {
 type Program = (String, u64, ScaleClass);
 
 fn program(effect: &Effect, scale: f32) -> Program {
-    (effect.name().into(), effect.edition(), ScaleClass::of(scale))
+    (effect.name().into(), effect.revision(), ScaleClass::of(scale))
 }
 
 /// A batch, with its cohort's place in the stage's order and its account.

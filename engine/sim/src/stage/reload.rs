@@ -12,8 +12,9 @@ pub(super) fn repainted(instances: &Instances, library: &Library) -> BTreeMap<us
     // Each definition is compared once, however many instances share it.
     let mut successors = BTreeMap::new();
     let mut successor = |old: &Arc<Effect>| {
-        let is_repainted =
-            |new: &&Arc<Effect>| new.is_defined_like(old) && new.edition() != old.edition() && new.file().is_endless();
+        let is_repainted = |new: &&Arc<Effect>| {
+            new.is_defined_like(old) && new.revision() != old.revision() && new.file().is_endless()
+        };
         let find = || library.get(old.name()).filter(is_repainted).cloned();
         successors.entry(Arc::as_ptr(old)).or_insert_with(find).clone()
     };

@@ -16,7 +16,7 @@ pub fn area(rows: &[[f64; 4]]) -> f64 {
 }
 
 pub fn uv(source: &Source, point: DVec3) -> DVec2 {
-    let projector = source.rows().unwrap().dials()[1].projector();
+    let projector = source.rows().unwrap().uniforms()[1].projector();
     let offset = (point - source.header().origin).xz() - projector.centre;
     0.5 + DVec2::new(offset.dot(projector.u), offset.dot(projector.v))
 }
@@ -125,7 +125,7 @@ fn a_shadow_fades_at_both_ends_of_its_box_and_with_its_owner_and_a_hidden_owner_
     let mut pair = Pair::showing(text, DVec3::ZERO);
     pair.send(SetParameter { id: 1, name: "opacity".into(), value: 0.25 });
     pair.run(1);
-    assert_near(pair.sources("shadow")[0].rows().unwrap().dials()[1].tint().w, 0.25, 0.001);
+    assert_near(pair.sources("shadow")[0].rows().unwrap().uniforms()[1].tint().w, 0.25, 0.001);
     pair.send(Owner { id: 1, hidden: Some(true), ..Owner::default() });
     pair.run(1);
     assert!(pair.sources("shadow").is_empty());

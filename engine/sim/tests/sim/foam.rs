@@ -26,16 +26,16 @@ struct Made {
 }
 
 fn read(source: &Source, tick: u32) -> Made {
-    let dials = source.rows().unwrap().dials()[1];
-    let (projector, wake) = (dials.projector(), source.look().name.ends_with("wake"));
+    let uniforms = source.rows().unwrap().uniforms()[1];
+    let (projector, wake) = (uniforms.projector(), source.look().name.ends_with("wake"));
     let size = 0.5 / projector.u.length();
     Made {
         tick,
         wake,
         size,
-        life: dials.life().unwrap() * DT / 16.0,
+        life: uniforms.life().unwrap() * DT / 16.0,
         growth: projector.growth * size,
-        peak: dials.tint().w.into(),
+        peak: uniforms.tint().w.into(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The stream's promises, over random effects and histories.
 
 use bytes::Bytes;
-use emberline_codec::{Replica, Sight, Source, SpatialIndex, ViewEncoder};
+use emberline_codec::{Replica, Source, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::Library;
 use emberline_proto::v1::{Camera, Frame, Ground, Move, SetView, Spawn, Wind};
 use emberline_proto::{TickRate, framing};
@@ -43,7 +43,7 @@ impl View {
             (stage.snapshot(), SetView { camera, everything: camera.is_none(), ..SetView::default() });
         self.index.update(&snapshot);
         self.encoder
-            .frame(&snapshot, &Sight::new(&view).unwrap(), &self.index)
+            .frame(&snapshot, &ViewFilter::new(&view).unwrap(), &self.index)
             .map(|frame| self.replica.apply(frame).unwrap())
             .is_some()
     }

@@ -33,7 +33,7 @@ mod world;
 
 use std::sync::Arc;
 
-use emberline_codec::{Sight, Snapshot, Source, SpatialIndex, ViewEncoder};
+use emberline_codec::{Snapshot, Source, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::{Effect, Library};
 use emberline_proto::v1::{Camera, Event, Frame, HeightMap, Move, SetView, Spawn, Terrain, terrain};
 use emberline_sim::{Accuracy, Engine, ExactParticle, Loopback, Options, Refused, Sender, Stage};
@@ -60,7 +60,7 @@ impl FrameOf for ViewEncoder {
         index.update(snapshot);
         self.frame(
             snapshot,
-            &Sight::new(&SetView { camera, everything: camera.is_none(), ..SetView::default() }).unwrap(),
+            &ViewFilter::new(&SetView { camera, everything: camera.is_none(), ..SetView::default() }).unwrap(),
             &index,
         )
     }

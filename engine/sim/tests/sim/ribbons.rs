@@ -92,7 +92,7 @@ fn one_animated_colour_covers_it_and_it_takes_its_blends_fog_and_its_owners_rung
     let mut pair = drawn("draw = { tint = [[0, '#f00'], [1, '#00f']], blend = 'multiply' }");
     pair.run(15);
     let source = pair.sources("ribbon")[0];
-    assert!(source.rows().unwrap().dials()[1].tint().abs_diff_eq(Vec4::new(0.75, 0.0, 0.25, 1.0), 0.002));
+    assert!(source.rows().unwrap().uniforms()[1].tint().abs_diff_eq(Vec4::new(0.75, 0.0, 0.25, 1.0), 0.002));
     let (material, rung) = (source.look().material(), source.pose().standing().rung);
     assert_eq!(
         (material.blend(), material.fog(), material.unlit, rung),

@@ -1,4 +1,4 @@
-use emberline_codec::{Replica, Sight, SpatialIndex, ViewEncoder};
+use emberline_codec::{Replica, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_proto::v1::{
     Camera, Fog, Interior, Kill, Light, Move, Owner, Rules, SetView, Spawn, Watchers, Weather, watchers::Watcher,
 };
@@ -37,7 +37,7 @@ impl View {
     fn follow(&mut self, pair: &Pair) -> Vec<u64> {
         let snapshot = pair.stream.stage.snapshot();
         self.index.update(&snapshot);
-        if let Some(frame) = self.encoder.frame(&snapshot, &Sight::new(&self.settings).unwrap(), &self.index) {
+        if let Some(frame) = self.encoder.frame(&snapshot, &ViewFilter::new(&self.settings).unwrap(), &self.index) {
             self.bytes.extend(framing::encode(&frame));
             self.replica.apply(frame).unwrap();
         }

@@ -22,7 +22,7 @@ const MARKERS_MAX: usize = 4096;
 
 /// One viewer's place in time. It reads no clock: callers hand in the time, in seconds on any steady one.
 #[derive(Debug)]
-pub struct Deck {
+pub struct PlaybackControls {
     rate: TickRate,
     cue: Cue,
     timeline: v1::Timeline,
@@ -41,10 +41,10 @@ pub struct Deck {
     now: f64,
 }
 
-impl Deck {
+impl PlaybackControls {
     /// For the recording that has this timeline, or else for a live stage.
     pub fn new(rate: TickRate, recording: Option<v1::Timeline>, cue: Cue) -> Self {
-        let mut deck = Self {
+        let mut controls = Self {
             rate,
             cue: Cue { speed: cue.speed.clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]), ..cue },
             timeline: v1::Timeline { live: true, ..v1::Timeline::default() },
@@ -58,10 +58,10 @@ impl Deck {
             now: 0.0,
         };
         if let Some(timeline) = recording {
-            deck.cue.start.get_or_insert(Start::After(0.0));
-            deck.set_timeline(timeline);
+            controls.cue.start.get_or_insert(Start::After(0.0));
+            controls.set_timeline(timeline);
         }
-        deck
+        controls
     }
 
     /// What the daemon is to be told.
@@ -274,9 +274,9 @@ mod tests {
         let cases = [(600, Control::Step(-1), 99), (700, Control::Skip(-5.0), 99), (700, Control::Step(-1), 699)];
         for (from, control, to) in cases {
             let cue = Cue { start: Some(Start::At(Tick(from))), ..Cue::default() };
-            let mut deck = Deck::new(TickRate::default(), Some(timeline.clone()), cue);
-            deck.control(control);
-            assert_eq!(deck.position(), f64::from(to), "{control:?} from {from}");
+            let mut controls = PlaybackControls::new(TickRate::default(), Some(timeline.clone()), cue);
+            controls.control(control);
+            assert_eq!(controls.position(), f64::from(to), "{control:?} from {from}");
         }
     }
 }

@@ -68,7 +68,7 @@ impl Audience {
 
 /// What a view asks to see. The default is nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sight {
+pub struct ViewFilter {
     /// `None` for a view with no camera that does not ask for everything.
     watcher: Option<v1::watchers::Watcher>,
     frustum: Option<Frustum>,
@@ -76,7 +76,7 @@ pub struct Sight {
     fog: Option<v1::Fog>,
 }
 
-impl Sight {
+impl ViewFilter {
     /// Checks a view's settings. The error names the part that has a number out of its range.
     pub fn new(view: &v1::SetView) -> Result<Self, &'static str> {
         let frustum = view.camera.map(|camera| Frustum::new(&camera).ok_or("camera")).transpose()?;

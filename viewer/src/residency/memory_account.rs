@@ -64,9 +64,9 @@ impl Usage {
 
 /// A renderer's totals. A clone reads the same ones, and outlives the renderer.
 #[derive(Clone, Debug, Default)]
-pub struct Ledger(Arc<[[AtomicU64; 2]; Category::ALL.len()]>);
+pub struct MemoryAccount(Arc<[[AtomicU64; 2]; Category::ALL.len()]>);
 
-impl Ledger {
+impl MemoryAccount {
     /// What a category holds now.
     pub fn usage(&self, category: Category) -> Usage {
         let [bytes, entries] = self.0[category as usize].each_ref().map(|count| count.load(Relaxed));
@@ -82,21 +82,21 @@ impl Ledger {
         let [total, entries] = &self.0[category as usize];
         total.fetch_add(bytes, Relaxed);
         entries.fetch_add(1, Relaxed);
-        Charge { ledger: self.clone(), category, bytes }
+        Charge { memory_account: self.clone(), category, bytes }
     }
 }
 
 /// One entry of the ledger, for as long as it is held beside what it stands for.
 #[derive(Debug)]
 pub(crate) struct Charge {
-    ledger: Ledger,
+    memory_account: MemoryAccount,
     pub(crate) category: Category,
     pub(crate) bytes: u64,
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        let [total, entries] = &self.ledger.0[self.category as usize];
+        let [total, entries] = &self.memory_account.0[self.category as usize];
         total.fetch_sub(self.bytes, Relaxed);
         entries.fetch_sub(1, Relaxed);
     }

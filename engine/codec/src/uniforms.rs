@@ -27,9 +27,9 @@ pub struct Projector {
 
 /// A tint, a life and a projector, as integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Dials([i64; 12]);
+pub struct SourceUniforms([i64; 12]);
 
-impl Dials {
+impl SourceUniforms {
     /// The nearest that a block can carry. `life` is in subticks, and 0 for a source whose look does not age.
     pub fn new(tint: Vec4, life: u32, Projector { centre, u, v, growth }: Projector) -> Self {
         let [red, green, blue, alpha] = tint.to_array().map(|x| (x.clamp(0.0, 1.0) * TINT_STEPS).round().into());
@@ -68,15 +68,15 @@ impl Dials {
     }
 
     pub(crate) fn read(before: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
-        let mut dials = *before;
+        let mut uniforms = *before;
         if bits.get_flag()? {
-            for number in &mut dials.0 {
+            for number in &mut uniforms.0 {
                 if bits.get_flag()? {
                     *number += bits.get_wide()?;
                     require(number.abs() <= ROW_VALUE_MAX, "a dial out of range")?;
                 }
             }
         }
-        Ok(dials)
+        Ok(uniforms)
     }
 }

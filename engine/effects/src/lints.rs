@@ -27,29 +27,29 @@ fn of_need(emitter: &Emitter, file: &EffectFile) -> Option<String> {
     })
 }
 
-fn of_emitters(emitters: &[Emitter], file: &EffectFile, path: &str, doubts: &mut Vec<String>) {
+fn of_emitters(emitters: &[Emitter], file: &EffectFile, path: &str, lints: &mut Vec<String>) {
     for (index, emitter) in emitters.iter().enumerate() {
         let of_form = emitter.closed_form.as_ref().and_then(of_closed_form).map(String::from);
         for doubt in of_form.into_iter().chain(of_need(emitter, file)) {
-            doubts.push(format!("emitter {path}{index}: {doubt}"));
+            lints.push(format!("emitter {path}{index}: {doubt}"));
         }
-        of_emitters(&emitter.children, file, &format!("{path}{index}/"), doubts);
+        of_emitters(&emitter.children, file, &format!("{path}{index}/"), lints);
     }
 }
 
 impl EffectFile {
     /// What is valid, but will most likely not do what was meant.
-    pub fn doubts(&self) -> Vec<String> {
-        let mut doubts = Vec::new();
-        of_emitters(&self.emitters, self, "", &mut doubts);
+    pub fn lints(&self) -> Vec<String> {
+        let mut lints = Vec::new();
+        of_emitters(&self.emitters, self, "", &mut lints);
         for (kind, rows) in self.owner.iter().flat_map(|owner| &owner.triggers) {
             if !rows.is_sorted_by(|a, b| a.0 < b.0) {
-                doubts.push(format!("the thresholds of trigger {kind:?} do not rise, so a row can never play"));
+                lints.push(format!("the thresholds of trigger {kind:?} do not rise, so a row can never play"));
             }
         }
         for (path, _) in self.entries().filter(|(_, entry)| entry.stop.or(entry.destroy) == Some(0)) {
-            doubts.push(format!("{path} addresses slot 0, which does nothing; give the effect a `slot`"));
+            lints.push(format!("{path} addresses slot 0, which does nothing; give the effect a `slot`"));
         }
-        doubts
+        lints
     }
 }

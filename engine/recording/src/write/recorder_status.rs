@@ -38,9 +38,9 @@ struct Pages {
 
 /// Shared by a stage's recorders, one after another, and by those who watch them.
 #[derive(Debug, Default)]
-pub struct Ledger(Mutex<Pages>);
+pub struct RecorderStatus(Mutex<Pages>);
 
-impl Ledger {
+impl RecorderStatus {
     /// A copy of the counters.
     pub fn progress(&self) -> Progress {
         lock(&self.0).progress.clone()
