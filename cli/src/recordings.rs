@@ -47,21 +47,28 @@ impl Calendar<'_> {
         Tick(((seconds * f64::from(self.rate.per_second())).round() as u64).saturating_add(self.span.0.0))
     }
 
-    /// The tick that a time names, or the first marker of that label from the tick `after` on, with any offset.
+    /// The moment of each marker with this label, shifted by some seconds.
+    fn moments_of(&self, label: &str, shift_seconds: f64) -> impl Iterator<Item = Tick> {
+        let label = label.trim().to_lowercase();
+        let markers = self.markers.iter().filter(move |marker| marker.label.to_lowercase() == label);
+        markers.map(move |marker| self.tick_at(self.seconds_at(marker.tick) + shift_seconds))
+    }
+
+    /// The tick that a time names, or the first from the tick `after` on that a marker's label names, with any offset.
     fn moment(&self, text: &str, after: Tick) -> Result<Tick> {
         if let Some(seconds) = seconds(text) {
             return Ok(self.tick_at(seconds));
         }
-        let markers = || self.markers.iter().filter(|marker| marker.tick >= after.0);
-        let marker = |label: &str| markers().find(|marker| marker.label.to_lowercase() == label.trim().to_lowercase());
+        // The offset counts, so that `--from goal+1 --to goal+3` is about one goal.
+        let first = |label: &str, shift_seconds| self.moments_of(label, shift_seconds).find(|&tick| tick >= after);
         let shifted = || {
             let (label, offset) = text.split_at(text.rfind(['+', '-'])?);
-            let shift = seconds(&offset[1..])? * if offset.starts_with('-') { -1.0 } else { 1.0 };
-            Some(self.tick_at(self.seconds_at(marker(label)?.tick) + shift))
+            first(label, seconds(&offset[1..])? * if offset.starts_with('-') { -1.0 } else { 1.0 })
         };
-        marker(text).map(|marker| Tick(marker.tick)).or_else(shifted).ok_or_else(|| {
+        first(text, 0.0).or_else(shifted).ok_or_else(|| {
+            let later = self.markers.iter().filter(|marker| marker.tick >= after.0);
             let labels: std::collections::BTreeSet<_> =
-                markers().map(|marker| marker.label.escape_debug().to_string()).collect();
+                later.map(|marker| marker.label.escape_debug().to_string()).collect();
             anyhow!(
                 "{text:?} is no time, such as 90 or 1:30.5, and no marker; of those, {}",
                 suggestion(text, labels.iter().map(String::as_str))

@@ -116,7 +116,7 @@ fn under_the_sky(studio: &mut Studio, camera: Camera) -> [RgbaImage; 2] {
 
 #[test]
 fn smoke_hides_the_shadow_and_the_ring_that_are_behind_it() {
-    let marks = "[[decal]]\nkind = 'shadow'\n[[decal]]\nkind = 'ring'\n[[decal]]";
+    let marks = "[[decal]]\ntype = 'shadow'\n[[decal]]\ntype = 'ring'\n[[decal]]";
     let smoke =
         "[[emitter]]\nposition = [0, 1, 3]\nemit.burst = 1\nbirth.size = 9\ndraw = { texture = 'solid', unlit = true }";
     let camera = looking([0.0, 3.0, 8.0], DVec3::ZERO);

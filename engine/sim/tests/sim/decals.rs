@@ -104,7 +104,7 @@ fn a_shadow_takes_its_owners_bounds_clamped_scaled_yawed_and_bounded_again() {
         assert_near(area(&pair.rows("shadow")), 4.0 * half_size[0] * half_size[1], 1e-3);
         assert_fills(pair.rows::<4>("shadow").iter().map(|row| row[0]), -half_size[0], half_size[0]);
     }
-    assert_eq!(record(pair.sources("shadow")[0]), (Blend::Multiply, Fog::Off, 4096.0, 32_768, 0.0));
+    assert_eq!(record(pair.sources("shadow")[0]), (Blend::Multiply, Fog::Off, -12_500.0, 32_768, 0.0));
 }
 
 /// The alpha of a decal on level ground, with its instance at each height.
@@ -142,7 +142,7 @@ fn a_ring_and_a_ground_effect_fade_with_height_by_their_larger_half_extent() {
     {
         let mut pair = Pair::showing(text, DVec3::ZERO);
         pair.run(1);
-        assert_eq!(record(pair.sources(family)[0]), (blend, fog, 8192.0, 8192, 0.0));
+        assert_eq!(record(pair.sources(family)[0]), (blend, fog, -9_000.0, 8192, 0.0));
     }
 }
 
@@ -167,7 +167,7 @@ fn a_footfall_prints_once_on_soft_ground_within_reach_and_a_right_foot_is_mirror
     assert_eq!(prints.iter().map(|print| uv(print, DVec3::X * 0.09).x.round()).collect::<Vec<_>>(), [1.0, 0.0]);
     assert_eq!(
         (record(prints[0]), prints[0].header().audience.range),
-        ((Blend::Alpha, Fog::Off, 2048.0, 32_768, 0.0), 45.72)
+        ((Blend::Alpha, Fog::Off, -16_000.0, 32_768, 0.0), 45.72)
     );
     pair.send(Ground::at(Some(0.0)));
     pair.send(step(1, DVec3::ZERO, false));

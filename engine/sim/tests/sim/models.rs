@@ -168,7 +168,7 @@ fn a_hook_that_finds_no_node_or_clip_is_reported_and_the_script_goes_on() {
 
 #[test]
 fn a_model_with_no_position_stands_at_the_origin_and_a_later_one_keeps_its_place() {
-    let mut pair = Pair::new(Arc::new(Library::default()), Options::default());
+    let mut pair = Pair::new(Arc::new(Library::starter()), Options::default());
     let boulder = Model { id: 7, url: "boulder".into(), ..Model::default() };
     pair.send(boulder.clone());
     pair.run(1);
