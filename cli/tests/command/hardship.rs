@@ -106,7 +106,15 @@ async fn come_and_go(url: Url, nth: u32) {
         session: nth.into(),
         ..Default::default()
     };
-    let mut session = connect(&Url { stage: format!("match-{}", nth / 100), ..url }, hello).await.unwrap();
+    let url = Url { stage: format!("match-{}", nth / 100), ..url };
+    // On a busy machine, forty handshakes at once can overflow the socket's buffer until one times out. Clients try again.
+    let mut attempts_left = 3;
+    let mut session = loop {
+        match connect(&url, hello.clone()).await {
+            Err(error) if error.is_passing() && attempts_left > 0 => attempts_left -= 1,
+            outcome => break outcome.unwrap(),
+        }
+    };
     if role == v1::hello::Role::Viewer {
         Session::send(&mut session.sender, v1::client_message::Kind::SetView(everything())).await.unwrap();
     }

@@ -17,7 +17,10 @@ struct Unopened(Option<quinn::Connection>);
 
 impl Drop for Unopened {
     fn drop(&mut self) {
-        self.0.iter().for_each(|quic| quic.close(0_u32.into(), b""));
+        if let Some(quic) = &self.0 {
+            let reason = emberline_proto::v1::goodbye::Reason::Limit;
+            quic.close((reason as u32).into(), b"no session was opened in time");
+        }
     }
 }
 

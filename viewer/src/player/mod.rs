@@ -27,7 +27,7 @@ use crate::{Budgets, Camera, Error, Gpu, Motion, Pick, Probes, Renderer, Scene, 
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
 /// How long a console shows a notice.
 const NOTICE_TIME: Duration = Duration::from_secs(8);
-/// How long past its end a run waits for assets, so that its last picture is whole.
+/// How long past its end a run waits for its first frame and its assets, so that its last picture is whole.
 const ASSET_GRACE: Duration = Duration::from_secs(5);
 
 /// All that a picture depends on, outside the renderer. While it stays the same, the picture is held.
@@ -170,7 +170,7 @@ impl Player {
     /// Whether the time is up, a recording that nobody can control has come to rest, or the user has asked to stop.
     pub fn is_done(&self) -> bool {
         let Subscription { controls, interactive, .. } = &self.subscription;
-        let whole = self.has_assets() && !controls.is_seeking();
+        let whole = self.is_ready();
         let grace = if whole { Duration::ZERO } else { ASSET_GRACE };
         let overdue = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
         let played_out = whole && !interactive && controls.is_at_rest();
