@@ -1,5 +1,7 @@
 //! Events as lines of JSON, as `emberline send` plays them.
 
+#[cfg(test)]
+mod edge_tests;
 mod instances;
 mod kinds;
 mod models;
