@@ -2,8 +2,6 @@
 
 use emberline_proto::framing::FramingError;
 use emberline_proto::v1::{Goodbye, goodbye::Reason};
-#[cfg(feature = "quic")]
-use quinn::{ConnectionError, ReadError, WriteError};
 
 /// Why a connection could not be made, or ended.
 #[derive(Debug, thiserror::Error)]
@@ -13,7 +11,7 @@ pub enum Error {
     Unreachable {
         /// The URL's host and port.
         address: String,
-        /// What happened.
+        /// Why the last attempt failed.
         cause: String,
     },
     /// The daemon is not the one that the URL names.
@@ -22,17 +20,17 @@ pub enum Error {
     /// The two ends speak different versions of the protocol.
     #[error("this client speaks protocol version {ours}, and the daemon speaks version {theirs}")]
     Version {
-        /// The client's.
+        /// The version that the client speaks.
         ours: u32,
-        /// The daemon's.
+        /// The version that the daemon speaks.
         theirs: u32,
     },
     /// The daemon ended the session.
     #[error("the daemon ended the session: {}", message.replace(char::is_control, " "))]
     Goodbye {
-        /// For programs.
+        /// The daemon's reason, for programs to act on.
         reason: Reason,
-        /// For people.
+        /// The daemon's explanation, for people to read.
         message: String,
     },
     /// The peer sent what the protocol does not allow.
@@ -47,16 +45,20 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether a viewer's next attempt could end otherwise.
+    /// Whether the error may be temporary, so that a viewer's next attempt could succeed.
     pub fn is_passing(&self) -> bool {
-        use Reason::{Limit, ShuttingDown, Unspecified};
-        matches!(
-            self,
-            Self::Unreachable { .. }
-                | Self::Lost(_)
-                | Self::Reset
-                | Self::Goodbye { reason: ShuttingDown | Limit | Unspecified, .. }
-        )
+        match self {
+            Self::Unreachable { .. } | Self::Lost(_) | Self::Reset => true,
+            Self::Goodbye { reason, .. } => {
+                matches!(reason, Reason::ShuttingDown | Reason::Limit | Reason::Unspecified)
+            }
+            Self::Certificate(_) | Self::Version { .. } | Self::Protocol(_) => false,
+        }
+    }
+
+    /// The error of a stream that the peer finished after only part of a message.
+    pub(crate) fn truncated_message() -> Self {
+        Self::Protocol("the stream ends within a message".into())
     }
 }
 
@@ -69,45 +71,5 @@ impl From<Goodbye> for Error {
 impl From<FramingError> for Error {
     fn from(error: FramingError) -> Self {
         Self::Protocol(error.to_string())
-    }
-}
-
-#[cfg(feature = "quic")]
-impl From<ConnectionError> for Error {
-    fn from(error: ConnectionError) -> Self {
-        match error {
-            // The close repeats the goodbye, and may overtake it.
-            ConnectionError::ApplicationClosed(close) => Self::Goodbye {
-                reason: i32::try_from(close.error_code.into_inner())
-                    .ok()
-                    .and_then(|c| c.try_into().ok())
-                    .unwrap_or_default(),
-                message: String::from_utf8_lossy(&close.reason).into(),
-            },
-            other => Self::Lost(other.to_string()),
-        }
-    }
-}
-
-#[cfg(feature = "quic")]
-impl From<WriteError> for Error {
-    fn from(error: WriteError) -> Self {
-        match error {
-            WriteError::ConnectionLost(error) => error.into(),
-            WriteError::Stopped(_) => Self::Reset,
-            other => Self::Lost(other.to_string()),
-        }
-    }
-}
-
-#[cfg(feature = "quic")]
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        match error.downcast::<ReadError>() {
-            Ok(ReadError::ConnectionLost(error)) => error.into(),
-            Ok(ReadError::Reset(_)) => Self::Reset,
-            Ok(other) => Self::Lost(other.to_string()),
-            Err(other) => Self::Lost(other.to_string()),
-        }
     }
 }

@@ -1,39 +1,41 @@
 //! QUIC as Emberline uses it, shared by the daemon and its clients: URLs, pinned certificates, the opening handshake,
 //! and messages on streams.
 //!
+//! # How it works
+//! A client opens one two-way *control stream*, and says hello on it. The daemon opens a one-way stream for each view
+//! and for each asset.
+//!
+//! ```text
+//! client                                      daemon
+//!   │── QUIC handshake ─────────────────────────▶│   the certificate is checked against the URL
+//!   │── Hello ──────────────────────────────────▶│   control stream
+//!   │◀───────────────────── Welcome, or Goodbye ─│   control stream
+//!   │◀───────────── StreamHeader, Frame, Frame… ─│   one stream for each view
+//!   │◀─────────── StreamHeader, an asset's bytes │   one stream for each asset
+//! ```
+//!
+//! The `quic` folder opens sockets, and is behind the feature of that name. The rest takes bytes in and gives messages
+//! out, so a browser's viewer shares it.
+//!
 //! There is no way to skip the certificate check. A URL either pins the daemon's certificate by its hash, or the
 //! certificate must chain to a root that the system trusts.
 
-mod arrival;
-#[cfg(feature = "quic")]
-mod connect;
 mod error;
+mod handshake;
 mod name;
 #[cfg(feature = "quic")]
-mod pin;
-#[cfg(feature = "quic")]
-mod reader;
-#[cfg(feature = "quic")]
-mod settings;
-#[cfg(feature = "quic")]
-mod url;
+mod quic;
+mod streams;
 
-pub use arrival::{Arrival, Generations, Origin, StreamDecoder, welcome_of};
 pub use error::Error;
+pub use handshake::welcome_of;
 pub use name::{DEFAULT_STAGE, check_name};
+pub use streams::{Arrival, Generations, Origin, StreamDecoder};
 #[cfg(feature = "quic")]
 pub use {
-    connect::{Session, connect},
-    pin::CertificateHash,
+    quic::{
+        BROWSER_ALPN, CertificateHash, MessageReader, SEND_WINDOW_BYTES_MIN, Session, Url, UrlError, certified,
+        connect, fit_send_window, random_id, server_config,
+    },
     quinn,
-    reader::MessageReader,
-    settings::{BROWSER_ALPN, SEND_WINDOW_BYTES_MIN, certified, fit_send_window, server_config},
-    url::{Url, UrlError},
 };
-
-/// A number that no other process is likely to pick: an epoch, or a session.
-#[cfg(feature = "quic")]
-pub fn random_id() -> u64 {
-    let random = ring::rand::generate(&ring::rand::SystemRandom::new()).expect("the system has a source of randomness");
-    u64::from_le_bytes(random.expose())
-}

@@ -13,53 +13,57 @@ use rustls::{DigitallySignedStruct, SignatureScheme};
 pub struct CertificateHash([u8; 32]);
 
 impl CertificateHash {
-    /// The hash of a certificate.
+    /// The hash of a certificate that is given in DER.
     pub fn of(der: &[u8]) -> Self {
         let digest = ring::digest::digest(&ring::digest::SHA256, der);
-        Self(std::array::from_fn(|at| digest.as_ref()[at]))
+        Self(std::array::from_fn(|index| digest.as_ref()[index]))
     }
 
-    /// The hash itself.
+    /// The 32 bytes of the hash.
     pub fn bytes(self) -> [u8; 32] {
         self.0
     }
 }
 
 impl fmt::Display for CertificateHash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&hex::encode(self.0))
     }
 }
 
 impl FromStr for CertificateHash {
     type Err = hex::FromHexError;
 
-    /// Also takes the colons that OpenSSL prints a fingerprint with.
+    /// Reads 64 hexadecimal digits, with or without the colons that OpenSSL prints a fingerprint with.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        hex::FromHex::from_hex(text.replace(':', "")).map(Self)
+        let digits = text.replace(':', "");
+        hex::FromHex::from_hex(digits).map(Self)
     }
 }
 
+/// Accepts only the certificate that has the pinned hash.
+///
 /// The pin replaces the checks of name, dates and issuer. The peer must still prove that it holds the key.
 #[derive(Debug)]
-pub(crate) struct PinVerifier {
-    pub(crate) pin: CertificateHash,
-    pub(crate) algorithms: WebPkiSupportedAlgorithms,
+pub(super) struct PinVerifier {
+    pub(super) pin: CertificateHash,
+    pub(super) algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl ServerCertVerifier for PinVerifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
-        _: &[CertificateDer<'_>],
-        _: &ServerName<'_>,
-        _: &[u8],
-        _: UnixTime,
+        _intermediates: &[CertificateDer<'_>],
+        _server_name: &ServerName<'_>,
+        _ocsp_response: &[u8],
+        _now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        match CertificateHash::of(certificate) {
-            hash if hash == self.pin => Ok(ServerCertVerified::assertion()),
-            hash => Err(rustls::Error::General(format!("its hash is {hash}, which the URL does not pin"))),
+        let hash = CertificateHash::of(certificate);
+        if hash != self.pin {
+            return Err(rustls::Error::General(format!("its hash is {hash}, which the URL does not pin")));
         }
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(
