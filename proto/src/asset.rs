@@ -1,41 +1,61 @@
-//! The name of an asset.
+//! Names an asset, which is a texture or a model, by its content.
 
 use std::fmt;
 
 use bytes::Bytes;
 
-/// The BLAKE3 hash of a namespace tag and an asset's whole content.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AssetHash([u8; 32]);
+// The first bytes of each format, from its specification.
+const GLTF_MAGIC: &[u8] = b"glTF";
+const JPEG_MAGIC: &[u8] = b"\xff\xd8";
+const DDS_MAGIC: &[u8] = b"DDS ";
+const KTX2_MAGIC: &[u8] = b"\xabKTX";
 
-const MODEL_MAGIC: &[u8] = b"glTF";
+// One of these is hashed before the content, so that a model and a texture never share a name.
+const MODEL_NAMESPACE: &[u8] = b"emberline/model\0";
+const TEXTURE_NAMESPACE: &[u8] = b"emberline/texture\0";
 
-/// What kind of file an asset is: a binary glTF model, or a texture in JPEG, DDS, KTX2 or else PNG.
+/// The media type of an asset's file: a binary glTF model, or a texture in JPEG, DDS, KTX2 or else PNG.
 pub fn media_type(content: &[u8]) -> &'static str {
-    let kinds = [
-        (MODEL_MAGIC, "model/gltf-binary"),
-        (b"\xff\xd8", "image/jpeg"),
-        (b"DDS ", "image/vnd-ms.dds"),
-        (b"\xabKTX", "image/ktx2"),
-    ];
-    kinds.into_iter().find(|(magic, _)| content.starts_with(magic)).map_or("image/png", |(_, kind)| kind)
+    if content.starts_with(GLTF_MAGIC) {
+        "model/gltf-binary"
+    } else if content.starts_with(JPEG_MAGIC) {
+        "image/jpeg"
+    } else if content.starts_with(DDS_MAGIC) {
+        "image/vnd-ms.dds"
+    } else if content.starts_with(KTX2_MAGIC) {
+        "image/ktx2"
+    } else {
+        "image/png"
+    }
 }
 
+/// The name of an asset: the BLAKE3 hash of a namespace tag and the asset's whole content.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssetHash([u8; blake3::OUT_LEN]);
+
 impl AssetHash {
-    /// The name of an asset of either kind.
+    /// The name of the model or texture whose file is `content`.
     pub fn of(content: &[u8]) -> Self {
-        match content.starts_with(MODEL_MAGIC) {
-            true => Self(blake3::Hasher::new().update(b"emberline/model\0").update(content).finalize().into()),
-            false => Self::of_texture(content),
+        if content.starts_with(GLTF_MAGIC) {
+            Self::in_namespace(MODEL_NAMESPACE, content)
+        } else {
+            Self::of_texture(content)
         }
     }
 
     /// The name of the texture whose file is `content`.
     pub fn of_texture(content: &[u8]) -> Self {
-        Self(blake3::Hasher::new().update(b"emberline/texture\0").update(content).finalize().into())
+        Self::in_namespace(TEXTURE_NAMESPACE, content)
     }
 
-    /// Reads a hash from a message; `None` unless it is 32 bytes.
+    fn in_namespace(namespace: &[u8], content: &[u8]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(namespace);
+        hasher.update(content);
+        Self(hasher.finalize().into())
+    }
+
+    /// Reads a hash from a message. Returns `None` unless it is 32 bytes long.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         bytes.try_into().ok().map(Self)
     }
@@ -47,13 +67,16 @@ impl AssetHash {
 }
 
 impl fmt::Display for AssetHash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for byte in self.0 {
+            write!(formatter, "{byte:02x}")?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Debug for AssetHash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "AssetHash({self})")
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "AssetHash({self})")
     }
 }

@@ -4,6 +4,9 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 
 use crate::v1::{Color, Position, Rotation, Vector};
 
+/// A quaternion no longer than this counts as zero, which is no rotation at all.
+const ZERO_QUATERNION_LENGTH: f64 = 1e-6;
+
 impl From<Position> for DVec3 {
     fn from(Position { x, y, z }: Position) -> Self {
         Self { x, y, z }
@@ -48,12 +51,12 @@ impl From<Quat> for Rotation {
 }
 
 impl Rotation {
-    /// The unit quaternion, or `None` if this one is zero or not finite.
+    /// The same rotation as a unit quaternion, or `None` if this one is zero or not finite.
     ///
     /// It is in `f64`, whose `glam` arithmetic is scalar and so rounds alike on every processor.
     pub fn normalized(self) -> Option<DQuat> {
         let rotation = DQuat::from_array([self.x, self.y, self.z, self.w].map(f64::from));
         let length = rotation.length();
-        (length.is_finite() && length > 1e-6).then(|| rotation / length)
+        (length.is_finite() && length > ZERO_QUATERNION_LENGTH).then(|| rotation / length)
     }
 }

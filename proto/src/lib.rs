@@ -1,43 +1,39 @@
 //! Emberline's wire contract: the `emberline.v1` messages, their framing, and the limits that both ends hold to.
 //!
-//! The `.proto` files beside this crate are the source of truth; `docs/protocol.md` says how they are used.
+//! # How it works
+//! The `.proto` files beside this crate are the source of truth, and `docs/protocol.md` says how they are used. The
+//! build script turns them into the types of [`v1`]. The rest of the crate is what every user of those types must agree
+//! on.
+//!
+//! ```text
+//! game server ──── Hello, EventBatch ─────▶ daemon ◀─ Hello, SetView, Report ── viewer
+//!             ◀─ Welcome, Acknowledgement ─        ───── Welcome, Frame ──────▶
+//! ```
+//!
+//! | module | what it settles |
+//! | --- | --- |
+//! | [`framing`] | where one message ends on a stream, and the next begins |
+//! | [`limits`] | how large and how many things may be |
+//! | [`event`] | what each kind of event is about, and how long its result lasts; and how to add a kind |
 
 mod asset;
-mod event;
+pub mod event;
 pub mod framing;
 mod geometry;
 pub mod limits;
 mod time;
+mod version;
 
 pub use asset::{AssetHash, media_type};
 pub use time::{Tick, TickRate, clock};
+pub use version::{ALPN, EVENTS_VERSION, STREAM_VERSION};
 
-/// The generated messages.
+/// The messages, generated from the `.proto` files.
 #[allow(missing_docs, reason = "only fields that need a comment have one in the .proto files")]
 #[allow(clippy::large_enum_variant, reason = "generated")]
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/emberline.v1.rs"));
 }
 
-/// Every message's definition, as an encoded `FileDescriptorSet`.
+/// The definitions of the messages, as an encoded `FileDescriptorSet` for recordings to embed.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
-
-/// The version that game servers speak. Events only grow by addition, so it stays as the stream's rises, and a game
-/// server goes on working with later daemons.
-pub const EVENTS_VERSION: u32 = 1;
-
-/// The version that viewers and relays speak. It rises whenever an earlier decoder could not read the frames.
-pub const STREAM_VERSION: u32 = 2;
-
-impl v1::hello::Role {
-    /// The version that a hello of this role must carry, and that the daemon's answer repeats.
-    pub fn version(self) -> u32 {
-        match self {
-            Self::GameServer => EVENTS_VERSION,
-            Self::Viewer | Self::Unspecified => STREAM_VERSION,
-        }
-    }
-}
-
-/// The TLS application protocol. It names no version, so that peers of different versions get far enough to say so.
-pub const ALPN: &[u8] = b"emberline";

@@ -1,76 +1,90 @@
 //! Limits that both ends of a connection hold to. `docs/protocol.md` lists them.
 
-/// A message on the control stream, or a stream header.
+// Messages.
+
+/// The largest message on the control stream, and the largest stream header.
 pub const CONTROL_BYTES_MAX: usize = 1 << 20;
-/// A hello, which is all that a peer can make the daemon read without a token.
+/// The largest hello, which is all that a peer can make the daemon read without a token.
 pub const HELLO_BYTES_MAX: usize = 8 << 10;
-/// Any later message from a viewer.
+/// The largest message that a viewer may send after its hello.
 pub const VIEWER_MESSAGE_BYTES_MAX: usize = 64 << 10;
-/// One event.
+/// The largest encoded event.
 pub const EVENT_BYTES_MAX: usize = 3 << 20;
-/// A game server's message, which has room for the largest event.
+/// The largest message from a game server. It has room for the largest event and the event batch's own fields.
 pub const EVENT_BATCH_BYTES_MAX: usize = EVENT_BYTES_MAX + 1024;
-/// One frame.
-pub const FRAME_BYTES_MAX: usize = 64 << 20;
-/// One asset.
-pub const ASSET_BYTES_MAX: usize = 16 << 20;
-/// Either side of a texture.
-pub const TEXTURE_PIXELS_MAX: u32 = 2048;
-/// Either side of an image in a model. A viewer halves one that is larger than a texture may be.
-pub const MODEL_IMAGE_PIXELS_MAX: u32 = 4096;
-/// The pixels of all of a model's images.
-pub const MODEL_PIXELS_MAX: u64 = 1 << 26;
-/// The name of a stage, sender, effect or parameter.
-pub const NAME_BYTES_MAX: usize = 128;
-/// The name of a look, which is a violation's producer.
-pub const PRODUCER_BYTES_MAX: usize = 192;
-/// Events in one batch.
+/// The most events in one event batch.
 pub const BATCH_EVENTS_MAX: usize = 4096;
-/// Views on one connection.
+/// The largest encoded frame.
+pub const FRAME_BYTES_MAX: usize = 64 << 20;
+/// The longest name of a stage, sender, effect or parameter.
+pub const NAME_BYTES_MAX: usize = 128;
+/// The longest name of a look, which a violation gives as its producer.
+pub const PRODUCER_BYTES_MAX: usize = 192;
+
+// Assets.
+
+/// The largest file of an asset.
+pub const ASSET_BYTES_MAX: usize = 16 << 20;
+/// The most pixels along either side of a texture.
+pub const TEXTURE_PIXELS_MAX: u32 = 2048;
+/// The most pixels along either side of an image in a model. A viewer halves one that is larger than a texture may be.
+pub const MODEL_IMAGE_PIXELS_MAX: u32 = 4096;
+/// The most pixels in all of a model's images together.
+pub const MODEL_PIXELS_MAX: u64 = 1 << 26;
+
+// A viewer's connection, and its reports.
+
+/// The most views on one connection.
 pub const CONNECTION_VIEWS_MAX: usize = 8;
-/// Asset requests that a connection may have unanswered.
+/// The most asset requests that a connection may have unanswered.
 pub const ASSET_REQUESTS_MAX: usize = 64;
-/// Violations in one report.
+/// The most violations in one report.
 pub const REPORT_VIOLATIONS_MAX: usize = 64;
-/// The rows of a report's census that count.
+/// The most rows of a report's census that the daemon keeps.
 pub const REPORT_CENSUS_MAX: usize = 32;
-/// Likewise of its notices.
+/// The most notices of a report that the daemon keeps.
 pub const REPORT_NOTICES_MAX: usize = 16;
-/// The message of one.
+/// The longest message of a notice in a report.
 pub const NOTICE_BYTES_MAX: usize = 512;
-/// Likewise of its missing assets.
+/// The most missing assets of a report that the daemon keeps.
 pub const REPORT_ASSETS_MAX: usize = 64;
+
+// A stage, its sources and its views.
+
 /// How far from the world's origin anything may be, on each axis.
 pub const WORLD_METRES_MAX: f64 = 1e9;
-/// Live particles in one source.
-pub const SOURCE_PARTICLES_MAX: usize = 1 << 17;
-/// Rows of retained geometry in one source.
-pub const SOURCE_ROWS_MAX: usize = 1 << 16;
-/// Layers, which are numbered from 0.
+/// The number of layers, which are numbered from 0. A set of layers is one bit each in a `u64`.
 pub const LAYERS: u32 = 64;
-/// Sound cues in one tick.
+/// The most sound cues in one tick.
 pub const TICK_CUES_MAX: usize = 1024;
-/// Sources in one view's draw list.
+/// The most live particles in one source.
+pub const SOURCE_PARTICLES_MAX: usize = 1 << 17;
+/// The most rows of retained geometry in one source.
+pub const SOURCE_ROWS_MAX: usize = 1 << 16;
+/// The most sources in one view's draw list.
 pub const VIEW_SOURCES_MAX: usize = 1 << 17;
-/// Memory that the particles and rows of one view's sources may take in a decoder.
+/// The most memory that the particles and rows of one view's sources may take in a decoder.
 pub const VIEW_STATE_BYTES_MAX: usize = 1 << 30;
-/// Rows in a view's table of looks.
+/// The most rows in a view's table of looks.
 pub const VIEW_LOOKS_MAX: usize = 4096;
-/// Tracks in a look.
+
+// Looks.
+
+/// The most tracks in a look.
 pub const LOOK_TRACKS_MAX: usize = 96;
-/// Tracks of a group of particles.
+/// The most tracks that a group of particles shares.
 pub const GROUP_TRACKS_MAX: usize = 8;
-/// Curves in a look.
+/// The most curves in a look.
 pub const LOOK_CURVES_MAX: usize = 160;
-/// Terms in all of a look's formulas.
+/// The most terms in all of a look's formulas together.
 pub const LOOK_TERMS_MAX: usize = 512;
-/// The pieces of a ring.
+/// The most pieces that a ring is drawn in.
 pub const RING_SEGMENTS_MAX: u32 = 256;
-/// Attributes in a look, of both kinds.
+/// The most attributes in a look, counting both those of fixed width and the predicted ones.
 pub const LOOK_ATTRIBUTES_MAX: usize = 256;
-/// The width of an attribute, and of a life.
+/// The most bits that an attribute, or a particle's life, is sent in.
 pub const ATTRIBUTE_BITS_MAX: u32 = 24;
-/// Keys in a curve, and segments in a flipbook.
+/// The most keys in a curve, and the most segments in a flipbook.
 pub const CURVE_KEYS_MAX: usize = 256;
-/// Columns, and rows, of cells in a texture.
+/// The most columns, and the most rows, of cells in a texture.
 pub const ATLAS_SIDE_MAX: u32 = 256;

@@ -16,12 +16,12 @@ impl Tick {
 }
 
 impl fmt::Display for Tick {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
     }
 }
 
-/// Ticks a second.
+/// The number of ticks that a stage makes in a second. The default is 60.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TickRate(u32);
 
@@ -29,17 +29,17 @@ impl TickRate {
     /// The rates that a stage may run at.
     pub const RANGE: RangeInclusive<u32> = 10..=240;
 
-    /// `None` outside [`Self::RANGE`].
+    /// Checks a rate. Returns `None` if it is outside [`Self::RANGE`].
     pub fn new(per_second: u32) -> Option<Self> {
         Self::RANGE.contains(&per_second).then_some(Self(per_second))
     }
 
-    /// Ticks a second.
+    /// The number of ticks in a second.
     pub fn per_second(self) -> u32 {
         self.0
     }
 
-    /// The length of one tick.
+    /// The length of one tick, in seconds.
     pub fn tick_seconds(self) -> f64 {
         1.0 / f64::from(self.0)
     }
@@ -51,9 +51,15 @@ impl Default for TickRate {
     }
 }
 
-/// Seconds as people read them: `m:ss.ss`, or `h:mm:ss.ss`.
+/// Writes a time as people read it: `m:ss.ss`, or from one hour on `h:mm:ss.ss`.
 pub fn clock(seconds: f64) -> String {
-    let hundredths = (seconds * 100.0).round() as u64;
-    let (minutes, rest) = (hundredths / 6000, format!("{:02}.{:02}", hundredths / 100 % 60, hundredths % 100));
-    if minutes < 60 { format!("{minutes}:{rest}") } else { format!("{}:{:02}:{rest}", minutes / 60, minutes % 60) }
+    // Rounding comes first, so that 59.999 s carries into the minutes.
+    let total_hundredths = (seconds * 100.0).round() as u64;
+    let total_seconds = total_hundredths / 100;
+    let total_minutes = total_seconds / 60;
+
+    let hours = total_minutes / 60;
+    let minutes = total_minutes % 60;
+    let seconds_text = format!("{:02}.{:02}", total_seconds % 60, total_hundredths % 100);
+    if hours == 0 { format!("{minutes}:{seconds_text}") } else { format!("{hours}:{minutes:02}:{seconds_text}") }
 }
