@@ -3,20 +3,28 @@
 #include <stdio.h>
 
 int main(int count, char **arguments) {
+  const char *url = count > 1 ? arguments[1] : "";
   EmberlineClient *client;
-  if (emberline_start(count > 1 ? arguments[1] : "", "c-example", 0, &client) != EMBERLINE_RESULT_OK) {
+  if (emberline_start(url, "c-example", 0, &client) != EMBERLINE_RESULT_OK) {
     fprintf(stderr, "%s\n", emberline_last_error());
     return 2;
   }
+
+  /* These only queue their events. The last argument could take each event's number. */
   emberline_spawn(client, &(EmberlineSpawn){.effect = "campfire", .id = 1}, NULL);
   emberline_move(client, 1, &(EmberlinePose){.position = {1, 0, 0}}, true, NULL);
   emberline_send_json(client, "{\"wind\": {\"velocity\": [1, 0, 0]}}", NULL);
 
-  int failed = emberline_flush(client, 10000) != EMBERLINE_RESULT_OK;
-  if (failed) fprintf(stderr, "%s\n", emberline_last_error());
-  for (EmberlineRefusal refusal; emberline_next_refusal(client, &refusal); failed = 1) {
+  int status = 0;
+  if (emberline_flush(client, 10000) != EMBERLINE_RESULT_OK) {
+    fprintf(stderr, "%s\n", emberline_last_error());
+    status = 1;
+  }
+  EmberlineRefusal refusal;
+  while (emberline_next_refusal(client, &refusal)) {
     fprintf(stderr, "refused: %s\n", refusal.message);
+    status = 1;
   }
   emberline_close(client);
-  return failed;
+  return status;
 }

@@ -11,7 +11,7 @@
 
 // The outcome of a call. Later releases may add errors.
 typedef enum EmberlineResult {
-  // It succeeded.
+  // The call succeeded.
   EMBERLINE_RESULT_OK = 0,
   // An argument is null, malformed or too large.
   EMBERLINE_RESULT_INVALID = 1,
@@ -35,59 +35,59 @@ typedef const char *EmberlineText;
 
 // Where an instance is.
 typedef struct EmberlinePose {
-  // In the world or, for an attached instance, on its owner.
+  // The position in the world or, for an attached instance, on its owner.
   double position[3];
-  // A quaternion, as x, y, z and w. All zeros leaves the rotation as it is.
+  // The rotation, as a quaternion's x, y, z and w. All zeros leaves the rotation as it is.
   float rotation[4];
-  // It keeps this until it is next moved.
+  // The velocity that the instance keeps until it is next moved.
   float velocity[3];
 } EmberlinePose;
 
 // A new instance. Zero is each field's default.
 typedef struct EmberlineSpawn {
-  // A name in the daemon's library.
+  // The effect's name in the daemon's library.
   EmberlineText effect;
-  // Names it for later events, and has it restored after a restart; 0 is anonymous.
+  // Names the instance for later events, and has it restored after a restart; 0 is anonymous.
   uint64_t id;
-  // Where it starts.
+  // Where the instance starts.
   struct EmberlinePose pose;
-  // From 1/64 to 64; 0 for 1.
+  // The instance's scale, from 1/64 to 64; 0 stands for 1.
   float scale;
-  // From 1 to 63; 0 for its owner's, or 0.
+  // The instance's layer, from 1 to 63; 0 stands for its owner's, or for layer 0.
   uint32_t layer;
-  // The lowest is shed first; 0 for its owner's, or 0.
+  // The instance's priority, of which the lowest is shed first; 0 stands for its owner's, or for priority 0.
   int32_t priority;
-  // The id of an instance that it follows; 0 for none.
+  // The id of an instance that the new one follows, or 0 for none.
   uint64_t owner;
-  // That owner's part; null for its root.
+  // The part of its owner that the instance follows, or null for the owner's root.
   EmberlineText part;
 } EmberlineSpawn;
 
 // An event that the daemon refused.
 typedef struct EmberlineRefusal {
-  // The number that the event's call gave; 0 for one that restored the client's state.
+  // The number that the event's call gave, or 0 for an event that restored the client's state.
   uint64_t number;
-  // A value of `Refusal.Reason` in the protocol.
+  // Why the event was refused, as a value of `Refusal.Reason` in the protocol.
   int32_t reason;
-  // For people. It lasts until this thread takes another refusal.
+  // Why the event was refused, for people to read. It lasts until this thread takes another refusal.
   const char *message;
 } EmberlineRefusal;
 
-// How a client is doing. Counts are since it started.
+// How a client is doing. The counts are since it started.
 typedef struct EmberlineStatus {
-  // Whether it has a connection now.
+  // Whether the client has a connection now.
   bool connected;
-  // Why it has none, once an attempt has failed.
+  // Why the client has no connection, once an attempt has failed.
   enum EmberlineResult fault;
-  // Events that wait to be acknowledged.
+  // The number of events that wait to be acknowledged.
   uint64_t queued;
-  // Events that will never show.
+  // The number of events that will never show.
   uint64_t dropped;
-  // Events that the daemon refused.
+  // The number of events that the daemon refused.
   uint64_t refused;
-  // Times that it has sent its state again.
+  // The number of times that the client has sent its state again.
   uint64_t restorations;
-  // Events that it had no room to remember, and will not restore.
+  // The number of events that the client had no room to remember, and will not restore.
   uint64_t forgotten;
 } EmberlineStatus;
 
@@ -95,17 +95,18 @@ typedef struct EmberlineStatus {
 extern "C" {
 #endif // __cplusplus
 
-// Says why this thread's last failed call failed. It lasts until another fails.
+// Says why this thread's last failed call failed. The text lasts until another call fails.
 const char *emberline_last_error(void);
 
-// Makes a client, which connects and reconnects in the background. Instance ids belong to `name`. Its instances stop once it
-// has been gone for `linger_seconds`, or with 0 never.
+// Makes a client, which connects and reconnects in the background. Instance ids belong to `name`. The client's
+// instances stop once it has been gone for `linger_seconds`, or with 0 never.
 enum EmberlineResult emberline_start(EmberlineText url,
                                      EmberlineText name,
                                      uint32_t linger_seconds,
                                      struct EmberlineClient **client);
 
-// Closes and frees a client, which may be null. It first waits up to 2 s for its events to be acknowledged. No other thread may still be using it.
+// Closes and frees a client, which may be null. It first waits up to 2 s for the client's events to be acknowledged.
+// No other thread may still be using the client.
 void emberline_close(struct EmberlineClient *client);
 
 // Starts an instance. As in each call that sends, `number` gets the event's number unless it is null.
