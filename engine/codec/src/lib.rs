@@ -16,38 +16,69 @@
 //!
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
+#[path = "tracks/attribute_model.rs"]
 mod attribute_model;
+#[path = "bits/writer.rs"]
 mod bits;
+#[path = "source/track_block.rs"]
 mod block;
+#[path = "math/bounds.rs"]
 mod bounds;
+#[path = "look/contour.rs"]
 mod contour;
+#[path = "view/frustum.rs"]
 mod cull;
+#[path = "look/curve.rs"]
 mod curve;
+#[path = "view/environment.rs"]
 mod environment;
 mod error;
+#[path = "look/formula.rs"]
 mod formula;
+#[path = "tracks/groups.rs"]
 mod groups;
+#[path = "math/interval.rs"]
 mod interval;
+#[path = "source/keyframe.rs"]
 mod keyframe;
 mod look;
+#[path = "geometry/model_state.rs"]
 mod model_state;
+#[path = "view/openings.rs"]
 mod openings;
+#[path = "source/pose.rs"]
 mod pose;
+#[path = "look/quantity.rs"]
 pub mod quantity;
+#[path = "view/scheduler.rs"]
 mod ration;
+#[path = "replica/mod.rs"]
 mod replica;
+#[path = "geometry/row_coding.rs"]
 mod row_coding;
+#[path = "geometry/rows.rs"]
 mod rows;
+#[path = "source/sample.rs"]
 mod sample;
+#[path = "tracks/segment.rs"]
 mod segment;
+#[path = "tracks/slots.rs"]
 mod slots;
+#[path = "view/snapshot.rs"]
 mod snapshot;
+#[path = "source/state.rs"]
 mod source;
+#[path = "view/spatial_index.rs"]
 mod spatial;
+#[path = "tracks/track_model.rs"]
 mod track_model;
+#[path = "geometry/uniforms.rs"]
 mod uniforms;
+#[path = "source/vertex_block.rs"]
 mod vertex_block;
+#[path = "view/encoder.rs"]
 mod view_encoder;
+#[path = "view/filter.rs"]
 mod view_filter;
 
 pub use attribute_model::PREDICTED_MAX;
