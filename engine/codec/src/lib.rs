@@ -1,112 +1,69 @@
-//! The stream's codec: track blocks, vertex blocks, keyframes and frames. `docs/protocol.md` specifies the bits.
+//! The stream's codec: blocks, keyframes and frames, in both directions. `docs/protocol.md` specifies the bits.
 //!
 //! # How it works
-//! A [`Source`] is one drawable's coder state, and both ends hold the same one. Its [`Look`] gives each
-//! quantity of a particle as a [`Formula`] of shared curves, of attributes that the particle gets at birth, and of
-//! tracks. A track is a cubic [`Segment`] at a time. When a segment runs out, the tick's block renews it; both ends know
-//! which particles those are, so a block names none. The state is all integers, predictors included, and a keyframe is a copy of it:
-//! that is why a late joiner equals an early one, and why serving needs no simulation.
+//! A [`Source`] is the state of one drawable, and the daemon and every viewer hold the same one. A *block* takes that
+//! state from one tick to the next, and a *keyframe* is a copy of it.
 //!
-//! A source of retained geometry holds [`Rows`] of integers instead of particles, and its blocks carry the rows that
-//! changed.
+//! ```text
+//! daemon, once a tick                 daemon, for each view          viewer
 //!
-//! - The simulation writes blocks with [`Source::advance`] and [`Source::write_block`], and hands out a [`Snapshot`].
-//! - A [`ViewEncoder`] culls the snapshot for one [`ViewFilter`], through a [`SpatialIndex`], and makes its frame.
-//! - A [`Replica`] applies frames, and [`Source::sample`] evaluates a particle at any fractional time.
+//! Source::advance                     ViewEncoder::frame             Replica::apply
+//! Source::write_block ─▶ Snapshot ─▶    cull by the ViewFilter  ─▶     keyframes of the sources that enter
+//! Source::write_rows                    fit the Allowance              blocks of the sources that stay
+//!                                       list the changes             Source::sample, at any fractional time
+//! ```
+//!
+//! A source holds either particles or retained geometry:
+//!
+//! - For particles, the source's [`Look`] gives each quantity as a [`Formula`] over shared curves, over attributes that
+//!   a particle gets at birth, and over *tracks*. A track is sent as one cubic [`Segment`] at a time, each of which
+//!   covers up to 62 ticks. When a particle's segments run out, that tick's block renews them. Both ends know which
+//!   particles those are, so a block names none.
+//! - Retained geometry is a queue of [`Rows`] of integers, and a block carries the rows that changed.
+//!
+//! The state is all integers, predictors included. That is why a viewer that joins late holds exactly what an early one
+//! does, and why a relay or a replay can serve views without a simulation.
+//!
+//! # Layout
+//! Each module imports only from those that this table lists after it.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `replica` | applies frames, and holds a viewer's draw list |
+//! | `view` | makes one view's frames: the cull, the spatial index and the bandwidth scheduler |
+//! | `source` | the state of one drawable, and its blocks and keyframes |
+//! | `geometry` | rows of retained geometry, and how they are coded |
+//! | `tracks` | particles, their segments and groups, and the predictors that code them |
+//! | `look` | what a source's particles share: curves, formulas and shape |
+//! | `bits`, `math`, `error` | bit streams and number codes; boxes and intervals; why a frame is refused |
 //!
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
-#[path = "tracks/attribute_model.rs"]
-mod attribute_model;
-#[path = "bits/writer.rs"]
 mod bits;
-#[path = "source/track_block.rs"]
-mod block;
-#[path = "math/bounds.rs"]
-mod bounds;
-#[path = "look/contour.rs"]
-mod contour;
-#[path = "view/frustum.rs"]
-mod cull;
-#[path = "look/curve.rs"]
-mod curve;
-#[path = "view/environment.rs"]
-mod environment;
 mod error;
-#[path = "look/formula.rs"]
-mod formula;
-#[path = "tracks/groups.rs"]
-mod groups;
-#[path = "math/interval.rs"]
-mod interval;
-#[path = "source/keyframe.rs"]
-mod keyframe;
+mod geometry;
 mod look;
-#[path = "geometry/model_state.rs"]
-mod model_state;
-#[path = "view/openings.rs"]
-mod openings;
-#[path = "source/pose.rs"]
-mod pose;
-#[path = "look/quantity.rs"]
-pub mod quantity;
-#[path = "view/scheduler.rs"]
-mod ration;
-#[path = "replica/mod.rs"]
+mod math;
 mod replica;
-#[path = "geometry/row_coding.rs"]
-mod row_coding;
-#[path = "geometry/rows.rs"]
-mod rows;
-#[path = "source/sample.rs"]
-mod sample;
-#[path = "tracks/segment.rs"]
-mod segment;
-#[path = "tracks/slots.rs"]
-mod slots;
-#[path = "view/snapshot.rs"]
-mod snapshot;
-#[path = "source/state.rs"]
 mod source;
-#[path = "view/spatial_index.rs"]
-mod spatial;
-#[path = "tracks/track_model.rs"]
-mod track_model;
-#[path = "geometry/uniforms.rs"]
-mod uniforms;
-#[path = "source/vertex_block.rs"]
-mod vertex_block;
-#[path = "view/encoder.rs"]
-mod view_encoder;
-#[path = "view/filter.rs"]
-mod view_filter;
+mod tracks;
+mod view;
 
-pub use attribute_model::PREDICTED_MAX;
 pub use bits::BitWriter;
-pub use block::{Birth, BlockHead, BlockWriter, Span, Spending};
-pub use bounds::Bounds;
-pub use contour::Contour;
-pub use cull::Frustum;
-pub use curve::{Clocks, Curve, curve_of_keys, curve_value, flipbook_cell, run_cell};
-pub use environment::{is_sound_fog, is_sound_light};
 pub use error::DecodeError;
-pub use formula::{Formula, Term};
-pub use groups::{Group, Joins};
-pub use interval::Interval;
-pub use look::{Look, LookId};
-pub use model_state::{Fading, Finish, ModelState, Playing, Scroll};
-pub use openings::{OPENINGS_MAX, Opening, Openings};
-pub use pose::{Placement, Pose, Standing};
-pub use ration::Allowance;
+pub use geometry::{
+    COLOR_STEPS, Fading, Finish, HEIGHTS_SIDE, ModelState, NO_HEIGHT, Playing, Projector, ROW_VALUE_MAX, Rows, Scroll,
+    SourceUniforms, columns,
+};
+pub use look::{Clocks, Contour, Curve, Formula, Look, LookId, Sample, Term, curve_of_keys, curve_value, quantity};
+pub use math::{Bounds, Interval};
 pub use replica::{Change, Listed, Replica};
-pub use rows::{COLOR_STEPS, HEIGHTS_SIDE, NO_HEIGHT, ROW_VALUE_MAX, Rows, columns};
-pub use sample::{Moment, Sample};
-pub use segment::{SKEW_GAIN, Segment, TERM_MAX};
-pub use slots::{Particle, SUBTICKS};
-pub use snapshot::{Published, Snapshot};
-pub use source::{HORIZON_MAX, Header, Source, SourceId};
-pub use spatial::SpatialIndex;
-pub use uniforms::{Projector, SourceUniforms};
-pub use vertex_block::RowChange;
-pub use view_encoder::ViewEncoder;
-pub use view_filter::{Audience, Unseen, ViewFilter};
+pub use source::{
+    Audience, Birth, BlockHead, BlockWriter, Header, Moment, Placement, Pose, RowChange, Source, SourceId, Spending,
+    Standing, Unseen,
+};
+pub use tracks::{Group, HORIZON_MAX, PREDICTED_MAX, Particle, SKEW_GAIN, SUBTICKS, Segment, Span, TERM_MAX};
+pub use view::{
+    Allowance, Frustum, OPENINGS_MAX, Opening, Openings, Published, Snapshot, SpatialIndex, ViewEncoder, ViewFilter,
+    is_sound_fog, is_sound_light,
+};

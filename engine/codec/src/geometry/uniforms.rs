@@ -1,80 +1,122 @@
 //! The numbers that apply to all rows of a source of retained geometry.
+//!
+//! A decal that fades, slides or rotates changes only these, so its rows cost nothing.
+
+use std::ops::Range;
 
 use glam::{DVec2, Vec4};
 
+use super::form::ROW_VALUE_MAX;
 use crate::bits::{BitReader, BitWriter};
-use crate::error::require;
-use crate::{DecodeError, ROW_VALUE_MAX};
+use crate::error::{DecodeError, require};
 
+/// The indices of the tint's red, green, blue and alpha.
+const TINT: Range<usize> = 0..4;
+/// The index of the life.
+const LIFE: usize = 4;
+/// The indices of the x and z of the projector's centre.
+const CENTRE: Range<usize> = 5..7;
+/// The indices of the x and z of the projector's `u` axis.
+const U_AXIS: Range<usize> = 7..9;
+/// The indices of the x and z of the projector's `v` axis.
+const V_AXIS: Range<usize> = 9..11;
+/// The index of the projector's growth.
+const GROWTH: usize = 11;
+/// The number of uniforms.
+const COUNT: usize = 12;
+
+/// The steps in a channel of the tint that is 1.
 const TINT_STEPS: f32 = 1023.0;
-/// Steps in one unit of each of a projector's numbers.
+/// The steps in one metre of a projector's centre.
 const CENTRE_STEPS: f64 = (1 << 14) as f64;
+/// The steps in one unit of a projector's axes.
 const AXIS_STEPS: f64 = (1 << 20) as f64;
+/// The steps in one unit of a projector's growth.
 const GROWTH_STEPS: f64 = (1 << 16) as f64;
 
-/// Maps the world, seen from above, to a texture. Vectors are (x, z).
+/// Maps the world, seen from above, to a texture. Its vectors are (x, z).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Projector {
-    /// Where the middle of the texture lies, from the source's origin.
+    /// Where the middle of the texture lies, relative to the source's origin.
     pub centre: DVec2,
-    /// The change of `u` for each metre from there.
+    /// The change in the texture's `u` for each metre from the centre.
     pub u: DVec2,
-    /// The change of `v`.
+    /// The change in the texture's `v` for each metre from the centre.
     pub v: DVec2,
-    /// The texture is `1 + growth·age` times as large, with age in seconds.
+    /// The texture is `1 + growth·age` times as large, with the age in seconds.
     pub growth: f64,
 }
 
-/// A tint, a life and a projector, as integers.
+/// The tint, the life and the projector of a source of retained geometry, as integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SourceUniforms([i64; 12]);
+pub struct SourceUniforms([i64; COUNT]);
 
 impl SourceUniforms {
-    /// The nearest that a block can carry. `life` is in subticks, and 0 for a source whose look does not age.
-    pub fn new(tint: Vec4, life: u32, Projector { centre, u, v, growth }: Projector) -> Self {
-        let [red, green, blue, alpha] = tint.to_array().map(|x| (x.clamp(0.0, 1.0) * TINT_STEPS).round().into());
-        let (centre, u, v) = (centre * CENTRE_STEPS, u * AXIS_STEPS, v * AXIS_STEPS);
-        let numbers =
-            [red, green, blue, alpha, life.into(), centre.x, centre.y, u.x, u.y, v.x, v.y, growth * GROWTH_STEPS];
-        Self(numbers.map(|number: f64| (number.round() as i64).clamp(-ROW_VALUE_MAX, ROW_VALUE_MAX)))
+    /// The nearest uniforms that a block can carry. `life` is in subticks, and is 0 for a source that does not age.
+    pub fn new(tint: Vec4, life: u32, projector: Projector) -> Self {
+        let tint_steps = tint.to_array().map(|channel| f64::from((channel.clamp(0.0, 1.0) * TINT_STEPS).round()));
+        let mut steps = [0.0; COUNT];
+        steps[TINT].copy_from_slice(&tint_steps);
+        steps[LIFE] = life.into();
+        steps[CENTRE].copy_from_slice(&(projector.centre * CENTRE_STEPS).to_array());
+        steps[U_AXIS].copy_from_slice(&(projector.u * AXIS_STEPS).to_array());
+        steps[V_AXIS].copy_from_slice(&(projector.v * AXIS_STEPS).to_array());
+        steps[GROWTH] = projector.growth * GROWTH_STEPS;
+        Self(steps.map(|number: f64| (number.round() as i64).clamp(-ROW_VALUE_MAX, ROW_VALUE_MAX)))
     }
 
-    /// Multiplies each row's colour.
+    /// The colour and alpha that multiply those of each row.
     pub fn tint(&self) -> Vec4 {
-        Vec4::from(std::array::from_fn(|at| self.0[at] as f32 / TINT_STEPS)).clamp(Vec4::ZERO, Vec4::ONE)
+        let channels = std::array::from_fn(|channel| self.0[TINT][channel] as f32 / TINT_STEPS);
+        // A block may hold any number here.
+        Vec4::from_array(channels).clamp(Vec4::ZERO, Vec4::ONE)
     }
 
-    /// In subticks, the life of the source or of each of a ribbon's edges; `None` if nothing ages.
+    /// The life of the source, or of each edge of a ribbon, in subticks. It is `None` if nothing ages.
     pub fn life(&self) -> Option<f64> {
-        (self.0[4] > 0).then_some(self.0[4] as f64)
+        let subticks = self.0[LIFE];
+        (subticks > 0).then_some(subticks as f64)
     }
 
-    /// For projected triangles.
+    /// The projector that gives projected triangles their texture coordinates.
     pub fn projector(&self) -> Projector {
-        let pair = |at: usize, steps: f64| DVec2::new(self.0[at] as f64, self.0[at + 1] as f64) / steps;
-        let growth = self.0[11] as f64 / GROWTH_STEPS;
-        Projector { centre: pair(5, CENTRE_STEPS), u: pair(7, AXIS_STEPS), v: pair(9, AXIS_STEPS), growth }
+        let vector = |numbers: &[i64]| DVec2::new(numbers[0] as f64, numbers[1] as f64);
+        Projector {
+            centre: vector(&self.0[CENTRE]) / CENTRE_STEPS,
+            u: vector(&self.0[U_AXIS]) / AXIS_STEPS,
+            v: vector(&self.0[V_AXIS]) / AXIS_STEPS,
+            growth: self.0[GROWTH] as f64 / GROWTH_STEPS,
+        }
     }
 
-    /// Writes whether any differs from `before` and, if so, each one's change behind a flag.
-    pub(crate) fn write(&self, before: &Self, bits: &mut BitWriter) {
-        if bits.put_flag(self != before) {
-            for (now, before) in self.0.iter().zip(&before.0) {
-                if bits.put_flag(now != before) {
-                    bits.put_wide(now - before);
-                }
+    /// Writes whether any uniform differs from `base` and, if so, each one's difference behind a flag.
+    pub(super) fn write(&self, base: &Self, bits: &mut BitWriter) {
+        let any_differs = self != base;
+        bits.put_flag(any_differs);
+        if !any_differs {
+            return;
+        }
+        for (number, base_number) in self.0.iter().zip(&base.0) {
+            let differs = number != base_number;
+            bits.put_flag(differs);
+            if differs {
+                bits.put_wide(number - base_number);
             }
         }
     }
 
-    pub(crate) fn read(before: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
-        let mut uniforms = *before;
-        if bits.get_flag()? {
-            for number in &mut uniforms.0 {
-                if bits.get_flag()? {
-                    *number += bits.get_wide()?;
-                    require(number.abs() <= ROW_VALUE_MAX, "a dial out of range")?;
-                }
+    /// Reads what [`SourceUniforms::write`] wrote against the same `base`.
+    pub(super) fn read(base: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let mut uniforms = *base;
+        let any_differs = bits.get_flag()?;
+        if !any_differs {
+            return Ok(uniforms);
+        }
+        for number in &mut uniforms.0 {
+            let differs = bits.get_flag()?;
+            if differs {
+                *number += bits.get_wide()?;
+                require(number.abs() <= ROW_VALUE_MAX, "a dial out of range")?;
             }
         }
         Ok(uniforms)

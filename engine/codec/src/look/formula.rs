@@ -10,78 +10,104 @@
 //! ```
 //!
 //! so it costs two numbers at its birth, and nothing after. Only what no such sum can give is a track.
+//!
+//! The same code evaluates a formula for one particle and bounds it over all, through [`Operands`]. A spark born with
+//! 0.1 and 0.3 has a scale of 0.1 + 0.3 × 0.5 = 0.25 where the ease is at 0.5. If the two attributes range from 0.1 to
+//! 0.2 and from 0 to 0.4, and the ease from 0 to 1, then every spark's scale is from 0.1 to 0.6.
+
+use std::ops::{Add, Mul};
 
 use emberline_proto::{limits, v1};
 
-use crate::error::{require, within};
-use crate::{DecodeError, Interval, Look, quantity};
+use super::quantity;
+use crate::error::{DecodeError, require, require_at_most};
 
-/// The product of those of its parts that are present. Every index has been checked.
+/// One term of a formula: the product of those of its parts that are present. Every index has been checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Term {
-    /// A constant.
+    /// The term's constant factor.
     pub weight: f32,
-    /// One of the particle's attributes.
+    /// The index of one of the particle's attributes.
     pub attribute: Option<usize>,
-    /// One of [`Look::curves`].
+    /// An index into [`crate::Look::curves`].
     pub curve: Option<usize>,
-    /// One of the particle's tracks or, past those, of its group's.
+    /// The index of one of the particle's own tracks or, counting on past those, of its group's.
     pub track: Option<usize>,
 }
 
-/// A sum that multiplies some quantities.
+impl Term {
+    /// Checks a term's message against the look that it is part of.
+    fn new(message: &v1::Term, look: &v1::Look) -> Result<Self, DecodeError> {
+        let weight = message.weight.unwrap_or(1.0);
+        require(weight.is_finite(), "a weight that is not finite")?;
+        let attribute_count = look.attributes.len() + look.predicted_steps.len();
+        let group_track_count = look.groups.as_ref().map_or(0, |groups| groups.track_steps.len());
+        Ok(Self {
+            weight,
+            attribute: checked_index(message.attribute, attribute_count)?,
+            curve: checked_index(message.curve, look.curves.len())?,
+            track: checked_index(message.track, look.track_steps.len() + group_track_count)?,
+        })
+    }
+}
+
+/// Checks that an optional index is below `count`.
+fn checked_index(index: Option<u32>, count: usize) -> Result<Option<usize>, DecodeError> {
+    let index = index.map(|index| index as usize);
+    require(index.is_none_or(|index| index < count), "a term that names what its look lacks")?;
+    Ok(index)
+}
+
+/// A sum of terms, which is a factor of some quantities.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Formula {
-    /// Each is below [`quantity::COUNT`].
+    /// The quantities that the sum multiplies. Each is below [`quantity::COUNT`].
     pub quantities: Vec<usize>,
-    /// What it adds up.
+    /// The terms that are added up.
     pub terms: Vec<Term>,
-    /// Whether the sum is kept within 0 to 1.
+    /// Whether the sum is clamped to the range from 0 to 1.
     pub is_clamped: bool,
 }
 
-/// The values that a look's terms name, for one particle or as bounds over many.
+/// The values that a look's terms name: either numbers for one particle, or intervals over many.
 pub(crate) trait Operands {
-    type Number: Copy + std::ops::Add<Output = Self::Number> + std::ops::Mul<Output = Self::Number>;
+    /// The type that formulas are evaluated in.
+    type Number: Copy + Add<Output = Self::Number> + Mul<Output = Self::Number>;
 
+    /// Converts a constant.
     fn constant(value: f32) -> Self::Number;
+    /// Clamps a number to the range from 0 to 1.
     fn saturate(number: Self::Number) -> Self::Number;
+    /// The value of the attribute with this index.
     fn attribute(&self, attribute: usize) -> Self::Number;
+    /// The value of the curve with this index.
     fn curve(&self, curve: usize) -> Self::Number;
+    /// The value of the track with this index.
     fn track(&self, track: usize) -> Self::Number;
 }
 
 impl Formula {
-    /// Checks a look's formulas. A quantity that only a newer daemon knows is left out.
-    pub(crate) fn all_of(look: &v1::Look) -> Result<Vec<Self>, DecodeError> {
-        let parts = look.formulas.iter().map(|formula| formula.terms.len().max(formula.quantities.len()).max(1));
-        within(parts.sum(), limits::LOOK_TERMS_MAX, "terms in a look")?;
+    /// Checks all of a look's formulas.
+    pub(super) fn all_of(look: &v1::Look) -> Result<Vec<Self>, DecodeError> {
+        // The limit bounds the work for each particle, so quantities and empty formulas count too.
+        let cost = |formula: &v1::Formula| formula.terms.len().max(formula.quantities.len()).max(1);
+        require_at_most(look.formulas.iter().map(cost).sum(), limits::LOOK_TERMS_MAX, "terms in a look")?;
         look.formulas.iter().map(|formula| Self::new(formula, look)).collect()
     }
 
-    fn new(formula: &v1::Formula, look: &v1::Look) -> Result<Self, DecodeError> {
-        let attributes = look.attributes.len() + look.predicted_steps.len();
-        let tracks = look.track_steps.len() + look.groups.as_ref().map_or(0, |groups| groups.track_steps.len());
-        let index = |index: Option<u32>, count: usize| {
-            let index = index.map(|index| index as usize);
-            require(index.is_none_or(|index| index < count), "a term that names what its look lacks").map(|()| index)
-        };
-        let mut terms = Vec::with_capacity(formula.terms.len());
-        for term in &formula.terms {
-            let weight = term.weight.unwrap_or(1.0);
-            require(weight.is_finite(), "a weight that is not finite")?;
-            terms.push(Term {
-                weight,
-                attribute: index(term.attribute, attributes)?,
-                curve: index(term.curve, look.curves.len())?,
-                track: index(term.track, tracks)?,
-            });
+    /// Checks a formula's message against the look that it is part of.
+    fn new(message: &v1::Formula, look: &v1::Look) -> Result<Self, DecodeError> {
+        let mut terms = Vec::with_capacity(message.terms.len());
+        for term in &message.terms {
+            terms.push(Term::new(term, look)?);
         }
-        let quantities = formula.quantities.iter().map(|&quantity| quantity as usize);
-        let quantities = quantities.filter(|&quantity| quantity < quantity::COUNT).collect();
-        Ok(Self { quantities, terms, is_clamped: formula.clamped })
+        // A quantity that only a newer daemon knows is left out.
+        let named = message.quantities.iter().map(|&quantity| quantity as usize);
+        let quantities = named.filter(|&quantity| quantity < quantity::COUNT).collect();
+        Ok(Self { quantities, terms, is_clamped: message.clamped })
     }
 
+    /// The sum of the terms.
     #[inline]
     fn value<O: Operands>(&self, operands: &O) -> O::Number {
         let mut sum = O::constant(0.0);
@@ -102,55 +128,24 @@ impl Formula {
     }
 }
 
-impl Look {
-    /// The first `N` quantities. Formulas that name only later ones are not evaluated.
-    #[inline]
-    pub(crate) fn quantities<const N: usize, O: Operands>(&self, operands: &O) -> [O::Number; N] {
-        let mut values = std::array::from_fn(|quantity| O::constant(quantity::DEFAULTS[quantity]));
-        let mut named = 0_u128;
-        for formula in self.formulas() {
-            let mut wanted = formula.quantities.iter().filter(|&&quantity| quantity < N).peekable();
-            if wanted.peek().is_none() {
-                continue;
-            }
-            let value = formula.value(operands);
-            for &quantity in wanted {
-                let is_first = named >> quantity & 1 == 0;
-                values[quantity] = if is_first { value } else { values[quantity] * value };
-                named |= 1 << quantity;
-            }
+/// The first `N` quantities that `formulas` give. A formula that names only later ones is not evaluated.
+#[inline]
+pub(super) fn evaluate_quantities<const N: usize, O: Operands>(formulas: &[Formula], operands: &O) -> [O::Number; N] {
+    let mut values = std::array::from_fn(|quantity| O::constant(quantity::DEFAULTS[quantity]));
+    // This has a bit for each quantity that a formula has named so far.
+    let mut named = 0_u128;
+    for formula in formulas {
+        let mut wanted = formula.quantities.iter().filter(|&&quantity| quantity < N).peekable();
+        if wanted.peek().is_none() {
+            continue;
         }
-        values
+        let value = formula.value(operands);
+        for &quantity in wanted {
+            // The first formula replaces the default, which may be 0, and later ones multiply.
+            let is_first = named >> quantity & 1 == 0;
+            values[quantity] = if is_first { value } else { values[quantity] * value };
+            named |= 1 << quantity;
+        }
     }
-}
-
-/// Bounds on every particle of a source, at any age.
-pub(crate) struct Ranges<'a, A, T> {
-    pub(crate) look: &'a Look,
-    pub(crate) attribute: A,
-    pub(crate) track: T,
-}
-
-impl<A: Fn(usize) -> Interval, T: Fn(usize) -> Interval> Operands for Ranges<'_, A, T> {
-    type Number = Interval;
-
-    fn constant(value: f32) -> Interval {
-        Interval::exactly(value)
-    }
-
-    fn saturate(number: Interval) -> Interval {
-        number.saturated()
-    }
-
-    fn attribute(&self, attribute: usize) -> Interval {
-        (self.attribute)(attribute)
-    }
-
-    fn curve(&self, curve: usize) -> Interval {
-        self.look.curves()[curve].range(self.look.age_max)
-    }
-
-    fn track(&self, track: usize) -> Interval {
-        (self.track)(track)
-    }
+    values
 }

@@ -1,63 +1,65 @@
-//! Bounds on a number, and arithmetic that keeps them.
+//! Interval arithmetic: bounds on a number, and operations whose results bound every possible outcome.
 
 use std::ops::{Add, Mul, Sub};
 
-/// The least and the most that a number can be.
+/// The least and the greatest value that a number can have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
-    /// The least.
+    /// The least value that the number can have.
     pub low: f32,
-    /// The most.
+    /// The greatest value that the number can have.
     pub high: f32,
 }
 
 impl Interval {
-    /// Always 0.
+    /// The interval of a number that is always 0.
     pub const ZERO: Self = Self::exactly(0.0);
-    /// Always 1.
+    /// The interval of a number that is always 1.
     pub const ONE: Self = Self::exactly(1.0);
 
-    /// Always `value`.
+    /// The interval of a number that is always `value`.
     pub const fn exactly(value: f32) -> Self {
         Self { low: value, high: value }
     }
 
-    /// The least one that holds all of `values`.
+    /// The smallest interval that contains all of `values`.
     pub fn spanning(values: impl IntoIterator<Item = f32>) -> Self {
         let empty = Self { low: f32::INFINITY, high: f32::NEG_INFINITY };
         values.into_iter().fold(empty, |so_far, value| so_far.union(Self::exactly(value)))
     }
 
-    /// The least one that holds both.
+    /// The smallest interval that contains both this one and `other`.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    /// Of the number once it is kept within 0 to 1.
+    /// The interval of the number after it is clamped to the range from 0 to 1.
     #[must_use]
     pub fn saturated(self) -> Self {
         Self { low: self.low.clamp(0.0, 1.0), high: self.high.clamp(0.0, 1.0) }
     }
 
-    /// Of the number without its sign.
+    /// The interval of the number's absolute value.
     #[must_use]
     pub fn abs(self) -> Self {
+        // The nearest to 0 is `low` for a positive interval, `−high` for a negative one, and otherwise 0 itself.
         Self { low: self.low.max(-self.high).max(0.0), high: self.magnitude() }
     }
 
-    /// The furthest that the number is from 0.
+    /// The furthest that the number can be from 0.
     pub fn magnitude(self) -> f32 {
         self.low.abs().max(self.high.abs())
     }
 
-    /// The number, if it can be only one.
+    /// The number's value, if the interval allows only one.
     pub fn only_value(self) -> Option<f32> {
         (self.low == self.high).then_some(self.low)
     }
 }
 
 impl From<[f32; 2]> for Interval {
+    /// The interval between two ends, which may come in either order.
     fn from(ends: [f32; 2]) -> Self {
         Self::spanning(ends)
     }
@@ -84,9 +86,14 @@ impl Mul for Interval {
 
     fn mul(self, other: Self) -> Self {
         // Zero times an unbounded number is zero, and not NaN.
-        let times = |a: f32, b: f32| if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
-        let corners = [self.low, self.high].map(|own| [times(own, other.low), times(own, other.high)]);
-        Self::spanning(corners.into_iter().flatten())
+        let product = |left: f32, right: f32| if left == 0.0 || right == 0.0 { 0.0 } else { left * right };
+        // Depending on the signs, any pair of ends can give the least or the greatest product.
+        Self::spanning([
+            product(self.low, other.low),
+            product(self.low, other.high),
+            product(self.high, other.low),
+            product(self.high, other.high),
+        ])
     }
 }
 
@@ -96,12 +103,13 @@ mod tests {
 
     #[test]
     fn arithmetic_holds_every_result_of_its_operands() {
-        let a = Interval::from([-2.0, 3.0]);
-        let b = Interval::from([-5.0, -1.0]);
-        assert_eq!(a + b, [-7.0, 2.0].into());
-        assert_eq!(a - b, [-1.0, 8.0].into());
-        assert_eq!(a * b, [-15.0, 10.0].into());
-        assert_eq!([a.abs(), b.abs()], [[0.0, 3.0].into(), [1.0, 5.0].into()]);
+        let around_zero = Interval::from([-2.0, 3.0]);
+        let negative = Interval::from([-5.0, -1.0]);
+        assert_eq!(around_zero + negative, [-7.0, 2.0].into());
+        assert_eq!(around_zero - negative, [-1.0, 8.0].into());
+        assert_eq!(around_zero * negative, [-15.0, 10.0].into());
+        assert_eq!(around_zero.abs(), [0.0, 3.0].into());
+        assert_eq!(negative.abs(), [1.0, 5.0].into());
         assert_eq!(Interval::ZERO * [0.0, f32::INFINITY].into(), Interval::ZERO);
     }
 }

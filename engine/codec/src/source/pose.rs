@@ -1,42 +1,49 @@
-//! Where a source is: its quantised pose, and the transform that it gives at a fractional time.
+//! Where a source is: its quantised pose, and the transform that this gives at one moment.
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use crate::DecodeError;
 use crate::bits::{BitReader, BitWriter};
-use crate::error::require;
+use crate::error::{DecodeError, require};
 
-/// Every anchor is on one grid, whatever its source's origin and tolerance, so that sources at one emitter tie exactly
-/// in the sort and never change places.
+/// The steps in one metre of an anchor. Every anchor is on this one grid, whatever its source's origin and tolerance, so
+/// that the sources of one emitter tie exactly in the sort and never change places.
 const ANCHOR_STEPS_PER_METRE: f64 = (1 << 15) as f64;
-/// A quaternion component of 1.
+/// The greatest magnitude of a component of an anchor or a rotation. It is far enough for any anchor within the world,
+/// and near enough that the difference of two fits a wide number.
+const COMPONENT_MAX: i64 = 1 << 53;
+/// The steps in a quaternion's component of 1.
 const ROTATION_ONE: f64 = (1 << 24) as f64;
-/// An opacity of 1.
-const OPACITY_ONE: u32 = 1023;
+/// The bits of an opacity.
 const OPACITY_BITS: u32 = 10;
+/// The steps in an opacity of 1.
+const OPACITY_ONE: u32 = (1 << OPACITY_BITS) - 1;
+/// The bits of [`Standing::rung`].
 const RUNG_BITS: u32 = 6;
-/// Far enough for any anchor within the world, and near enough that differences can be coded.
-const ANCHOR_MAX: i64 = 1 << 53;
 
 /// What a source's owner adds to its place in the drawing order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Standing {
-    /// Added to its sort bias; below 64.
+    /// The number, below 64, that is added to the source's sort bias.
     pub rung: u8,
-    /// Its owner is under water.
+    /// Whether the source's owner is under water.
     pub submerged: bool,
 }
 
 /// A source's anchor, rotation, opacity and standing, as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pose {
+    /// The position in the world, in steps of [`ANCHOR_STEPS_PER_METRE`].
     anchor: [i64; 3],
+    /// A quaternion's x, y, z and w, over [`ROTATION_ONE`].
     rotation: [i64; 4],
+    /// The opacity, over [`OPACITY_ONE`].
     opacity: u32,
+    /// What the owner adds to the source's place in the drawing order.
     standing: Standing,
 }
 
 impl Default for Pose {
+    /// The neutral pose: at the world's origin, not rotated, and opaque.
     fn default() -> Self {
         Self {
             anchor: [0; 3],
@@ -50,92 +57,113 @@ impl Default for Pose {
 impl Pose {
     /// The nearest pose that a block can carry.
     pub fn new(anchor: DVec3, rotation: DQuat, opacity: f32, standing: Standing) -> Self {
+        let anchor_steps = (anchor * ANCHOR_STEPS_PER_METRE).to_array();
         Self {
-            standing,
-            anchor: (anchor * ANCHOR_STEPS_PER_METRE)
-                .to_array()
-                .map(|x| (x.round() as i64).clamp(-ANCHOR_MAX, ANCHOR_MAX)),
-            rotation: rotation.to_array().map(|x| (x * ROTATION_ONE).round() as i64),
+            anchor: anchor_steps.map(|steps| (steps.round() as i64).clamp(-COMPONENT_MAX, COMPONENT_MAX)),
+            rotation: rotation.to_array().map(|component| (component * ROTATION_ONE).round() as i64),
             opacity: (opacity.clamp(0.0, 1.0) * OPACITY_ONE as f32).round() as u32,
+            standing,
         }
     }
 
-    /// What its owner adds to its place in the drawing order.
+    /// What the source's owner adds to its place in the drawing order.
     pub fn standing(&self) -> Standing {
         self.standing
     }
 
-    /// Where it is, in the world.
+    /// The source's position in the world, in metres.
     pub fn anchor(&self) -> DVec3 {
-        DVec3::from(self.anchor.map(|x| x as f64)) / ANCHOR_STEPS_PER_METRE
+        DVec3::from(self.anchor.map(|steps| steps as f64)) / ANCHOR_STEPS_PER_METRE
     }
 
-    pub(crate) fn rotation(&self) -> DQuat {
-        DQuat::from_array(self.rotation.map(|x| x as f64)).normalize()
+    /// The source's rotation, as a unit quaternion.
+    pub(super) fn rotation(&self) -> DQuat {
+        DQuat::from_array(self.rotation.map(|steps| steps as f64)).normalize()
     }
 
-    pub(crate) fn opacity(&self) -> f32 {
+    /// The source's opacity, from 0 to 1.
+    pub(super) fn opacity(&self) -> f32 {
         self.opacity as f32 / OPACITY_ONE as f32
     }
 
-    /// Writes the parts that differ from `before`, each behind a flag.
-    pub(crate) fn write(&self, before: &Self, bits: &mut BitWriter) {
-        for (now, before) in [(&self.anchor[..], &before.anchor[..]), (&self.rotation, &before.rotation)] {
-            if bits.put_flag(now != before) {
-                now.iter().zip(before).for_each(|(now, before)| bits.put_wide(now - before));
-            }
-        }
-        if bits.put_flag((self.opacity, self.standing) != (before.opacity, before.standing)) {
+    /// Writes the parts that differ from `base`, each behind a flag.
+    pub(super) fn write(&self, base: &Self, bits: &mut BitWriter) {
+        write_vector(&self.anchor, &base.anchor, bits);
+        write_vector(&self.rotation, &base.rotation, bits);
+        let rest_differs = self.opacity != base.opacity || self.standing != base.standing;
+        bits.put_flag(rest_differs);
+        if rest_differs {
             bits.put(self.opacity.into(), OPACITY_BITS);
             bits.put(self.standing.rung.into(), RUNG_BITS);
             bits.put_flag(self.standing.submerged);
         }
     }
 
-    pub(crate) fn read(before: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
-        let mut pose = *before;
-        for part in [&mut pose.anchor[..], &mut pose.rotation] {
-            if bits.get_flag()? {
-                for number in part {
-                    *number += bits.get_wide()?;
-                    require(number.abs() <= ANCHOR_MAX, "a pose out of range")?;
-                }
-            }
-        }
-        if bits.get_flag()? {
+    /// Reads what [`Pose::write`] wrote against the same `base`.
+    pub(super) fn read(base: &Self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let mut pose = *base;
+        read_vector(&mut pose.anchor, bits)?;
+        read_vector(&mut pose.rotation, bits)?;
+        let rest_differs = bits.get_flag()?;
+        if rest_differs {
             pose.opacity = bits.get_u32(OPACITY_BITS)?;
-            pose.standing = Standing { rung: bits.get(RUNG_BITS)? as u8, submerged: bits.get_flag()? };
+            pose.standing.rung = bits.get(RUNG_BITS)? as u8;
+            pose.standing.submerged = bits.get_flag()?;
         }
+        // Normalising it would give NaN.
         require(pose.rotation != [0; 4], "a rotation of zero")?;
         Ok(pose)
     }
 }
 
+/// Writes whether `vector` differs from `base` and, if so, the difference of each component.
+fn write_vector(vector: &[i64], base: &[i64], bits: &mut BitWriter) {
+    let differs = vector != base;
+    bits.put_flag(differs);
+    if differs {
+        for (component, base_component) in vector.iter().zip(base) {
+            bits.put_wide(component - base_component);
+        }
+    }
+}
+
+/// Adds to `vector` the differences that [`write_vector`] wrote.
+fn read_vector(vector: &mut [i64], bits: &mut BitReader<'_>) -> Result<(), DecodeError> {
+    let differs = bits.get_flag()?;
+    if differs {
+        for component in vector {
+            *component += bits.get_wide()?;
+            require(component.abs() <= COMPONENT_MAX, "a pose out of range")?;
+        }
+    }
+    Ok(())
+}
+
 /// A source's transform at one moment. A particle is at `base + axes · (scale · position)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// The point that the source sorts by: its emitter.
+    /// The point in the world that the source sorts by, which is where its emitter is.
     pub anchor: DVec3,
     /// The emitter's rotation, which quads that lie in its plane follow.
     pub rotation: Quat,
-    /// Multiplies alpha.
+    /// The factor that multiplies alpha.
     pub opacity: f32,
-    /// What positions are relative to.
+    /// The point in the world that positions are relative to.
     pub base: DVec3,
-    /// Turns positions and tails.
+    /// The rotation that applies to positions and tails.
     pub axes: Quat,
-    /// Multiplies positions and tails.
+    /// The factor that multiplies positions and tails.
     pub scale: f32,
 }
 
 impl Placement {
-    /// A position's offset from `base`, or a tail, in the world's axes.
+    /// Takes a tail, or a position's offset from `base`, from the source's space to the world's axes.
     #[inline]
     pub fn offset(&self, local: Vec3) -> Vec3 {
         self.axes * (local * self.scale)
     }
 
-    /// A position in the world.
+    /// Takes a position from the source's space to the world.
     #[inline]
     pub fn world(&self, local: Vec3) -> DVec3 {
         self.base + self.offset(local).as_dvec3()

@@ -1,179 +1,173 @@
-//! Predicts and codes the terms of one track's segments.
+//! Predicts and codes the terms of each track's segments.
 //!
-//! A particle's path is smooth, so a renewal is predicted to leave with the speed and curvature that the segment
-//! before arrived with. What the prediction misses is Golomb-coded, at an order that follows recent misses.
+//! # How it works
+//! A particle's path is smooth, so a new segment is predicted to leave with the speed and the curvature that the old one
+//! arrived with. Only the *residual*, the term less its prediction, is sent.
+//!
+//! Say that the old segment covered 20 ticks with delta 400, bow 50 and skew 0, and the new one covers 10 with skew 0:
+//!
+//! ```text
+//! the slope at the old end, per old span    400 − 4·50      = 200
+//! the same, per new span                    200 · 1/2       = 100    this should be delta + 4·bow
+//! the old curvature, per new span           4·50 · (1/2)²   =  50    this should be 4·bow
+//! the predicted delta                       100 − 50        =  50    if it is really 53, send 3
+//! the predicted bow, given the real delta   (100 − 53) / 4  ≈  12
+//! ```
+//!
+//! The terms go in the order skew, delta, bow, and each prediction uses the real values of those before it. A birth has
+//! no old segment, so its start is predicted by the previous birth's, and its other terms by 0.
+//!
+//! A residual is written as a Golomb code, whose order is a running mean of the lengths of recent residuals: their
+//! [`Width`]. A width starts at 4 bits. The residual 3 zigzags to 6, which is `10110` at order 4. Since 6 is 3 bits long,
+//! the width moves an eighth of the way to 3, to 3.875, and the next residual is coded at order 3. Both ends do the same
+//! sums, so no order is ever sent in a block.
 
 use prefetch_index::prefetch_index;
 
-use crate::bits::{BitReader, BitWriter, Packer, bit_length, golomb, unzigzag, zigzag};
-use crate::error::require;
-use crate::segment::{checked_term, clamp_term};
-use crate::{DecodeError, Interval, SKEW_GAIN, Segment, TERM_MAX};
+use super::coder::Coder;
+use super::segment::{BOW_GAIN, SKEW_GAIN, Segment, TERM_MAX, checked_term, clamp_term};
+use super::step_range::StepRange;
+use crate::bits::{BitReader, BitWriter, bit_length, unzigzag, zigzag};
+use crate::error::{DecodeError, require};
+use crate::math::Interval;
 
-const WIDTH_BITS: u32 = 13;
+/// Widths and predictions are fixed-point numbers with this many bits after the point: they count in 256ths.
+const FRACTION_BITS: u32 = 8;
 
-/// Lets one function describe both directions.
-pub(crate) trait Coder {
-    const WRITES: bool;
-    /// Writes `value`, or ignores it and reads one; returns the value either way.
-    fn golomb(&mut self, value: u64, order: u32) -> Result<u64, DecodeError>;
-    /// A track's terms nearly always fit one word, so flushing here is a branch that the processor predicts.
-    #[inline(always)]
-    fn end_track(&mut self) {}
-    /// How many bits have been written. A reader does not count.
-    #[inline(always)]
-    fn position(&self) -> usize {
-        0
-    }
-    /// Checks what was read. What is written is trusted.
-    fn check(&self, holds: bool, otherwise: &'static str) -> Result<(), DecodeError>;
-}
+// A span of n ticks is seen at n + 1 whole ticks, and as many terms fit those exactly. Any more are 0, and are not sent.
+/// The shortest span, in ticks, whose segments have a delta.
+const DELTA_SPAN_MIN: u32 = 1;
+/// The shortest span, in ticks, whose segments have a bow.
+const BOW_SPAN_MIN: u32 = 2;
+/// The shortest span, in ticks, whose segments have a skew.
+const SKEW_SPAN_MIN: u32 = 3;
 
-impl Coder for Packer<'_> {
-    const WRITES: bool = true;
-
-    #[inline(always)]
-    fn end_track(&mut self) {
-        self.flush();
-    }
-
-    #[inline(always)]
-    fn position(&self) -> usize {
-        Packer::position(self)
-    }
-
-    #[inline(always)]
-    fn golomb(&mut self, value: u64, order: u32) -> Result<u64, DecodeError> {
-        let (code, bits) = golomb(value, order);
-        self.put(code, bits);
-        Ok(value)
-    }
-
-    #[inline(always)]
-    fn check(&self, holds: bool, otherwise: &'static str) -> Result<(), DecodeError> {
-        debug_assert!(holds, "{otherwise}");
-        Ok(())
-    }
-}
-
-impl Coder for BitReader<'_> {
-    const WRITES: bool = false;
-
-    #[inline(always)]
-    fn golomb(&mut self, _: u64, order: u32) -> Result<u64, DecodeError> {
-        self.get_golomb(order)
-    }
-
-    #[inline(always)]
-    fn check(&self, holds: bool, otherwise: &'static str) -> Result<(), DecodeError> {
-        require(holds, otherwise)
-    }
-}
-
-/// A running mean of the bit lengths of recent codes, in 256ths. Its whole part is the next code's order.
+/// A running mean of the bit lengths of recent residuals, in 256ths of a bit. Its whole part is the next code's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Width(u16);
 
 impl Width {
-    /// No code is longer than 24 bits, so no mean is either, but for its rounding.
-    const MAX: u16 = (24 << 8) + 7;
+    /// The width before any residual has been seen: 4 bits.
+    const INITIAL: Self = Self(4 << FRACTION_BITS);
+    /// The greatest width. No residual is longer than 24 bits, so no mean is either, but for 7/256 of rounding.
+    const MAX: u16 = (24 << FRACTION_BITS) + 7;
+    /// The bits that a width takes in a keyframe: enough for [`Width::MAX`].
+    const KEYFRAME_BITS: u32 = 13;
+    /// Each residual moves the mean by 2⁻³ of the way to its own length.
+    const SMOOTHING_SHIFT: u32 = 3;
 
-    /// Codes a term against its prediction.
+    /// Codes a term against its prediction, learns from the residual, and returns the term. A reader ignores `value`.
     #[inline(always)]
-    fn code<C: Coder>(&mut self, coder: &mut C, value: i32, predicted: i32) -> Result<i32, DecodeError> {
-        let code = coder.golomb(zigzag((value - predicted).into()), (self.0 >> 8).into())?;
-        let coded = unzigzag(code) + i64::from(predicted);
-        coder.check(coded.abs() <= TERM_MAX.into(), "a term out of range")?;
-        self.0 = self.0 - (self.0 >> 3) + (bit_length(code) << 5) as u16;
-        Ok(if C::WRITES { value } else { coded as i32 })
+    fn code_term<C: Coder>(&mut self, coder: &mut C, value: i32, predicted: i32) -> Result<i32, DecodeError> {
+        let order = u32::from(self.0 >> FRACTION_BITS);
+        let residual = coder.golomb(zigzag((value - predicted).into()), order)?;
+        let decoded = unzigzag(residual) + i64::from(predicted);
+        coder.check(decoded.abs() <= TERM_MAX.into(), "a term out of range")?;
+
+        let forgotten = self.0 >> Self::SMOOTHING_SHIFT;
+        let learned = (bit_length(residual) << (FRACTION_BITS - Self::SMOOTHING_SHIFT)) as u16;
+        self.0 = self.0 - forgotten + learned;
+        // For a writer the two are equal, and returning `value` lets the compiler drop the decoding.
+        Ok(if C::WRITES { value } else { decoded as i32 })
     }
 }
 
-/// Segments of one kind miss their predictions alike, so each kind keeps its own widths.
+/// Segments of one kind have residuals of like size, so each kind keeps its own widths.
 #[derive(Clone, Copy)]
-enum Kind {
+enum SegmentKind {
+    /// The first segment of a particle or a group.
     Birth,
     /// A renewal of one or two ticks: a bounce, or a source that is disturbed often.
     Short,
+    /// A renewal of three ticks or more.
     Long,
 }
 
-/// What a renewal is predicted from, the same for all tracks of a particle.
+/// The timing of a renewal, which is the same for all tracks of a particle.
 #[derive(Clone, Copy)]
 pub(crate) struct Renewal {
+    /// The number of ticks that the new segments cover.
     span: u32,
-    /// The new span over the one before, in 256ths; 0 if there is nothing to go by.
-    ratio: i64,
+    /// The new span divided by the old one, in 256ths. It is 0 if the old one is, as there is then no speed to go by.
+    span_ratio: i64,
 }
 
 impl Renewal {
+    /// A renewal for `span` ticks of segments that covered `old_span` ticks.
     #[inline(always)]
-    pub(crate) fn new(span: u32, span_before: u32) -> Self {
-        Self { span, ratio: (span << 8).checked_div(span_before).unwrap_or(0).into() }
+    pub(crate) fn new(span: u32, old_span: u32) -> Self {
+        let span_ratio = (span << FRACTION_BITS).checked_div(old_span).unwrap_or(0);
+        Self { span, span_ratio: span_ratio.into() }
     }
 }
 
 /// The adaptive state of one track of one source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct TrackModel {
-    /// By [`Kind`], the widths of skew, delta and bow.
+    /// For each [`SegmentKind`], the widths of the skew, the delta and the bow.
     widths: [[Width; 3]; 3],
+    /// The width of a birth's start.
     start_width: Width,
-    /// Where the previous birth started, which predicts the next.
-    birth_start: i32,
-}
-
-impl Default for TrackModel {
-    fn default() -> Self {
-        let width = Width(4 << 8);
-        Self { widths: [[width; 3]; 3], start_width: width, birth_start: 0 }
-    }
+    /// The start of the previous birth, which predicts that of the next.
+    last_birth_start: i32,
 }
 
 impl TrackModel {
-    /// Codes a particle's first segment.
+    /// The state of a track in a new source.
+    const INITIAL: Self = Self { widths: [[Width::INITIAL; 3]; 3], start_width: Width::INITIAL, last_birth_start: 0 };
+
+    /// Codes a particle's first segment, and returns it as a reader sees it. A reader ignores `given`.
     #[inline(always)]
-    fn birth(&mut self, coder: &mut impl Coder, given: Segment, span: u32) -> Result<Segment, DecodeError> {
-        let start = self.start_width.code(coder, given.start, self.birth_start)?;
-        self.birth_start = start;
+    fn code_birth(&mut self, coder: &mut impl Coder, given: Segment, span: u32) -> Result<Segment, DecodeError> {
+        let start = self.start_width.code_term(coder, given.start, self.last_birth_start)?;
+        self.last_birth_start = start;
+
         let mut segment = Segment::constant(start);
-        let [skew, delta, bow] = &mut self.widths[Kind::Birth as usize];
-        if span > 2 {
-            segment.skew = skew.code(coder, given.skew, 0)?;
+        let [skew_width, delta_width, bow_width] = &mut self.widths[SegmentKind::Birth as usize];
+        if span >= SKEW_SPAN_MIN {
+            segment.skew = skew_width.code_term(coder, given.skew, 0)?;
         }
-        if span > 0 {
-            segment.delta = delta.code(coder, given.delta, 0)?;
+        if span >= DELTA_SPAN_MIN {
+            segment.delta = delta_width.code_term(coder, given.delta, 0)?;
         }
-        if span > 1 {
-            segment.bow = bow.code(coder, given.bow, 0)?;
+        if span >= BOW_SPAN_MIN {
+            segment.bow = bow_width.code_term(coder, given.bow, 0)?;
         }
         coder.end_track();
         coder.check(segment.is_bounded(), "a track out of range")?;
         Ok(segment)
     }
 
-    /// Codes the segment that follows `before`. A span of one tick has no bulge, and a span of two no skew.
+    /// Codes the segment that follows `old`, and returns it as a reader sees it. A reader ignores `given`.
     #[inline(always)]
-    fn renewal(
+    fn code_renewal(
         &mut self,
         coder: &mut impl Coder,
-        before: Segment,
+        old: Segment,
         given: Segment,
-        Renewal { span, ratio }: Renewal,
+        Renewal { span, span_ratio }: Renewal,
     ) -> Result<Segment, DecodeError> {
-        let mut segment = Segment::constant(before.end());
-        let [skew, delta, bow] = &mut self.widths[if span > 2 { Kind::Long } else { Kind::Short } as usize];
-        if span > 2 {
-            segment.skew = skew.code(coder, given.skew, 0)?;
+        let mut segment = Segment::constant(old.end());
+        let kind = if span >= SKEW_SPAN_MIN { SegmentKind::Long } else { SegmentKind::Short };
+        let [skew_width, delta_width, bow_width] = &mut self.widths[kind as usize];
+        if span >= SKEW_SPAN_MIN {
+            segment.skew = skew_width.code_term(coder, given.skew, 0)?;
         }
-        // Both in 256ths of a step: what `delta + 4·bow` would be at the same speed, and `4·bow` at the same curvature.
-        let arrival = i64::from(before.delta - 4 * before.bow + SKEW_GAIN * before.skew);
-        let slope = arrival * ratio - (i64::from(SKEW_GAIN * segment.skew) << 8);
-        let curvature = (i64::from(4 * before.bow) * ratio * ratio) >> 8;
-        segment.delta = delta.code(coder, given.delta, clamp_term((slope - curvature + 128) >> 8))?;
-        if span > 1 {
-            segment.bow =
-                bow.code(coder, given.bow, clamp_term((slope - (i64::from(segment.delta) << 8) + 512) >> 10))?;
+
+        // A segment leaves with the slope `delta + 4·bow + 10·skew`, and arrives with `delta − 4·bow + 10·skew`.
+        let arrival_slope = i64::from(old.delta - BOW_GAIN * old.bow + SKEW_GAIN * old.skew);
+        // In 256ths of a step, this is what `delta + 4·bow` would be at the same speed.
+        let slope = arrival_slope * span_ratio - (i64::from(SKEW_GAIN * segment.skew) << FRACTION_BITS);
+        // In 256ths of a step, this is what `4·bow` would be at the same curvature.
+        let curvature = (i64::from(BOW_GAIN * old.bow) * span_ratio * span_ratio) >> FRACTION_BITS;
+
+        let predicted_delta = round_to_term(slope - curvature, FRACTION_BITS);
+        segment.delta = delta_width.code_term(coder, given.delta, predicted_delta)?;
+        if span >= BOW_SPAN_MIN {
+            // Whatever part of the slope the real delta does not give must come from `4·bow`.
+            let slope_left = slope - (i64::from(segment.delta) << FRACTION_BITS);
+            let predicted_bow = round_to_term(slope_left, FRACTION_BITS + BOW_GAIN.ilog2());
+            segment.bow = bow_width.code_term(coder, given.bow, predicted_bow)?;
         }
         coder.end_track();
         coder.check(segment.is_bounded(), "a track out of range")?;
@@ -181,92 +175,103 @@ impl TrackModel {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Track {
-    model: TrackModel,
-    /// The lowest and highest over all live segments, or beyond them.
-    extent: [i32; 2],
+/// The term nearest to `value / 2^shift`, with halves rounded up.
+#[inline(always)]
+fn round_to_term(value: i64, shift: u32) -> i32 {
+    let half = 1 << (shift - 1);
+    clamp_term((value + half) >> shift)
 }
 
-impl Track {
-    const EMPTY_EXTENT: [i32; 2] = [i32::MAX, i32::MIN];
-
-    #[inline(always)]
-    fn include(&mut self, segment: &Segment) {
-        let (low, high) = segment.range();
-        self.extent = [self.extent[0].min(low), self.extent[1].max(high)];
-    }
+/// What a source keeps about one track, over all its particles.
+#[derive(Clone, Copy, Debug)]
+struct Track {
+    /// The state of the track's predictor.
+    model: TrackModel,
+    /// Bounds on the track over all live segments. They only grow until they are measured afresh.
+    range: StepRange,
 }
 
 /// The coder state of all the tracks of a source's particles, or of its groups.
+///
+/// The methods that code segments take two closures. A writer gets each track's segment from `given(track)`, and reports
+/// its cost with `meter(track, bits)`. A reader ignores the first, and reports no bits to the second.
 #[derive(Clone, Debug)]
 pub(crate) struct Tracks(Box<[Track]>);
 
 impl Tracks {
+    /// The state of `count` tracks in a new source.
     pub(crate) fn new(count: usize) -> Self {
-        Self(vec![Track { model: TrackModel::default(), extent: Track::EMPTY_EXTENT }; count].into())
+        Self(vec![Track { model: TrackModel::INITIAL, range: StepRange::EMPTY }; count].into())
     }
 
+    /// The number of tracks.
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Codes first segments into `segments`. A writer takes each from `given`, and tells `spent` each one's bits.
+    /// Whether there are no tracks.
     #[inline(always)]
-    pub(crate) fn birth(
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Codes the first segment of each track, and stores it in `segments`.
+    #[inline(always)]
+    pub(crate) fn code_birth(
         &mut self,
         coder: &mut impl Coder,
         segments: &mut [Segment],
         span: u32,
         given: impl Fn(usize) -> Segment,
-        mut spent: impl FnMut(usize, usize),
+        mut meter: impl FnMut(usize, usize),
     ) -> Result<(), DecodeError> {
-        for (at, (track, segment)) in self.0.iter_mut().zip(segments).enumerate() {
-            let before = coder.position();
-            *segment = track.model.birth(coder, given(at), span)?;
-            track.include(segment);
-            spent(at, coder.position() - before);
+        for (index, (track, segment)) in self.0.iter_mut().zip(segments).enumerate() {
+            let first_bit = coder.position();
+            *segment = track.model.code_birth(coder, given(index), span)?;
+            track.range.include(segment.range());
+            meter(index, coder.position() - first_bit);
         }
         Ok(())
     }
 
-    /// Codes the segments that follow `segments`, in their place.
+    /// Codes the segments that follow `segments`, and stores them in their place.
     #[inline(always)]
-    pub(crate) fn renewal(
+    pub(crate) fn code_renewal(
         &mut self,
         coder: &mut impl Coder,
         segments: &mut [Segment],
         renewal: Renewal,
         given: impl Fn(usize) -> Segment,
-        mut spent: impl FnMut(usize, usize),
+        mut meter: impl FnMut(usize, usize),
     ) -> Result<(), DecodeError> {
-        for (at, (track, segment)) in self.0.iter_mut().zip(segments).enumerate() {
-            let before = coder.position();
-            *segment = track.model.renewal(coder, *segment, given(at), renewal)?;
-            track.include(segment);
-            spent(at, coder.position() - before);
+        for (index, (track, segment)) in self.0.iter_mut().zip(segments).enumerate() {
+            let first_bit = coder.position();
+            *segment = track.model.code_renewal(coder, *segment, given(index), renewal)?;
+            track.range.include(segment.range());
+            meter(index, coder.position() - first_bit);
         }
         Ok(())
     }
 
-    /// Measures the extents afresh, from the segments of each live particle or group.
-    pub(crate) fn measure<'a>(&mut self, live: impl Iterator<Item = &'a [Segment]>) {
+    /// Measures each track's range afresh, from the segments of each live particle or group.
+    pub(crate) fn measure_ranges<'a>(&mut self, live: impl Iterator<Item = &'a [Segment]>) {
         for track in &mut self.0 {
-            track.extent = Track::EMPTY_EXTENT;
+            track.range = StepRange::EMPTY;
         }
         for segments in live {
             for (track, segment) in self.0.iter_mut().zip(segments) {
-                track.include(segment);
+                track.range.include(segment.range());
             }
         }
     }
 
-    /// Holds a track to the end of every live segment, in steps.
-    pub(crate) fn extent(&self, track: usize) -> Interval {
-        self.0[track].extent.map(|steps| steps as f32).into()
+    /// Bounds on a track up to the end of every live segment, in steps.
+    pub(crate) fn range(&self, track: usize) -> Interval {
+        self.0[track].range.to_interval()
     }
 
+    /// Starts loading the state of every track.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
         // One past the end reaches the last track's second cache line.
@@ -275,26 +280,29 @@ impl Tracks {
         }
     }
 
+    /// Writes each track's predictor. The ranges are left out, since a reader measures them.
     pub(crate) fn write_keyframe(&self, bits: &mut BitWriter) {
         for Track { model, .. } in &self.0 {
             for width in model.widths.as_flattened().iter().chain([&model.start_width]) {
-                bits.put(width.0.into(), WIDTH_BITS);
+                bits.put(width.0.into(), Width::KEYFRAME_BITS);
             }
-            bits.put_wide(model.birth_start.into());
+            bits.put_wide(model.last_birth_start.into());
         }
     }
 
+    /// Reads what [`Tracks::write_keyframe`] wrote.
     pub(crate) fn read_keyframe(&mut self, bits: &mut BitReader<'_>) -> Result<(), DecodeError> {
         for Track { model, .. } in &mut self.0 {
             for width in model.widths.as_flattened_mut().iter_mut().chain([&mut model.start_width]) {
-                *width = Width(bits.get(WIDTH_BITS)? as u16);
+                *width = Width(bits.get(Width::KEYFRAME_BITS)? as u16);
                 require(width.0 <= Width::MAX, "a code width out of range")?;
             }
-            model.birth_start = checked_term(bits.get_wide()?)?;
+            model.last_birth_start = checked_term(bits.get_wide()?)?;
         }
         Ok(())
     }
 
+    /// The bytes of memory that the tracks' state takes.
     pub(crate) fn heap_bytes(&self) -> usize {
         size_of_val(&*self.0)
     }

@@ -1,251 +1,330 @@
-//! Makes one view's frames: a cull, the changes to its list, and the blocks of what stays.
+//! Makes one view's frames.
+//!
+//! # How it works
+//! The encoder remembers the view's *list*: the sources that its viewer holds. Each tick it finds the candidates in the
+//! spatial index, tests them against the view's filter, and lets the scheduler shed what the link cannot carry. The frame
+//! is the difference between the old list and the new one.
+//!
+//! ```text
+//! the old list     3     5     8     9    12
+//! the new list           5     8     9    12    14
+//! has a block            yes               yes
+//!
+//! the frame        left: 3      block gaps: 0, 2      entered: the keyframe of 14
+//! ```
+//!
+//! A block does not name its source. Its *gap* is the number of staying sources that were passed over since the previous
+//! block: none before 5, and two before 12. The blocks themselves were encoded once for all views.
 
 use std::collections::HashSet;
 
 use emberline_proto::{Tick, TickRate, limits, v1};
 
-use crate::ration::{Ration, Wanted, ranked};
-use crate::{Allowance, LookId, Published, Snapshot, SourceId, SpatialIndex, Unseen, ViewFilter};
+use super::filter::ViewFilter;
+use super::openings::Openings;
+use super::scheduler::{Allowance, BandwidthScheduler, Decision, VisibleSource, by_importance};
+use super::snapshot::{Published, Snapshot};
+use super::spatial_index::SpatialIndex;
+use crate::look::LookId;
+use crate::source::{SourceId, Unseen};
 
-/// Once a frame holds this much of keyframes, other sources wait for the next, so that joining a huge stage is no
+/// Once a frame holds this many bytes of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
 const KEYFRAME_BYTES_PER_FRAME: usize = 1 << 20;
+
+/// A viewer's table of looks is emptied once it holds more than this, which leaves half of it for one frame's new looks.
+const LOOKS_KEPT_MAX: usize = limits::VIEW_LOOKS_MAX / 2;
+
+/// What the stream's latest frame left the viewer with.
+#[derive(Clone, Copy, Debug)]
+struct LastFrame {
+    /// The frame's tick.
+    tick: Tick,
+    /// The height of the level ground.
+    ground: Option<f64>,
+    /// The openings in that ground.
+    openings: Openings,
+    /// The light, fog and sky, with the view's overrides.
+    environment: v1::Environment,
+    /// Whether the frame changed nothing.
+    was_heartbeat: bool,
+}
 
 /// The daemon's record of what one view's stream has said. A new stream takes a new encoder.
 #[derive(Debug)]
 pub struct ViewEncoder {
+    /// The stage's tick rate.
     rate: TickRate,
-    listed: Vec<SourceId>,
-    /// The list under construction, kept for its memory.
-    next_listed: Vec<SourceId>,
-    /// Places in the snapshot that the cull is to look at, likewise.
-    candidates: Vec<u32>,
-    looks: HashSet<LookId>,
-    sent: Option<Sent>,
-    /// Those that the sight admits, likewise.
-    wanted: Vec<Wanted>,
-    allowance: Allowance,
-    ration: Ration,
-    shed: usize,
+    /// The most bytes of keyframes in one frame, whatever the link has room for.
     keyframe_bytes_max: usize,
-    every_tick: bool,
-    /// Listed sources whose state the stream has lost track of.
-    lost: Vec<u64>,
-}
-
-/// The latest frame.
-#[derive(Clone, Copy, Debug)]
-struct Sent {
-    tick: Tick,
-    ground: Option<f64>,
-    openings: crate::Openings,
-    environment: v1::Environment,
-    heartbeat: bool,
+    /// Whether a tick at which nothing changes gets a frame too.
+    sends_every_tick: bool,
+    /// What the view's link has room for.
+    allowance: Allowance,
+    /// Chooses the sources whose blocks fit the allowance.
+    scheduler: BandwidthScheduler,
+    /// The sources that the viewer holds, in order of id.
+    listed: Vec<SourceId>,
+    /// A list that is kept only for its memory. The next frame builds its list here.
+    spare_list: Vec<SourceId>,
+    /// The ids of the sources that the viewer holds but that later blocks do not apply to. They leave in the next frame.
+    stale_ids: Vec<u64>,
+    /// The looks in the viewer's table.
+    sent_looks: HashSet<LookId>,
+    /// The latest frame, or `None` before the first.
+    last_frame: Option<LastFrame>,
+    /// The indices in the latest snapshot of the sources that the filter had to test, in ascending order.
+    candidates: Vec<u32>,
+    /// The candidates that passed the filter, in the same order.
+    visible: Vec<VisibleSource>,
+    /// The number of visible sources that the latest frame shed.
+    shed_count: usize,
 }
 
 impl ViewEncoder {
-    /// An encoder for an empty list.
+    /// An encoder for a live view, whose list is empty.
     pub fn new(rate: TickRate) -> Self {
-        let (listed, next_listed, candidates, looks) = Default::default();
-        let keyframe_bytes_max = KEYFRAME_BYTES_PER_FRAME;
         Self {
             rate,
-            listed,
-            next_listed,
-            candidates,
-            looks,
-            sent: None,
-            wanted: Vec::new(),
+            keyframe_bytes_max: KEYFRAME_BYTES_PER_FRAME,
+            sends_every_tick: false,
             allowance: Allowance { keyframe_bytes: usize::MAX, block_bytes: None },
-            ration: Ration::default(),
-            shed: 0,
-            keyframe_bytes_max,
-            every_tick: false,
-            lost: Vec::new(),
+            scheduler: BandwidthScheduler::default(),
+            listed: Vec::new(),
+            spare_list: Vec::new(),
+            stale_ids: Vec::new(),
+            sent_looks: HashSet::new(),
+            last_frame: None,
+            candidates: Vec::new(),
+            visible: Vec::new(),
+            shed_count: 0,
         }
     }
 
-    /// One for a recording or a replay. It gives every tick a frame, with up to `keyframe_bytes_max` of keyframes.
+    /// An encoder for a recording or a replay. It gives every tick a frame, with up to `keyframe_bytes_max` of keyframes.
     pub fn whole(rate: TickRate, keyframe_bytes_max: usize) -> Self {
-        Self { keyframe_bytes_max, every_tick: true, ..Self::new(rate) }
+        Self { keyframe_bytes_max, sends_every_tick: true, ..Self::new(rate) }
     }
 
-    /// Says that the next snapshot does not follow from the last: every listed source leaves, and enters afresh.
+    /// Says that the next snapshot does not follow from the last, so that every listed source leaves and enters afresh.
     pub fn relist(&mut self) {
-        self.lost.extend(self.listed.drain(..).map(|id| id.0));
+        self.stale_ids.extend(self.listed.drain(..).map(|id| id.0));
     }
 
-    /// The tick of its latest frame.
-    pub fn tick(&self) -> Option<Tick> {
-        self.sent.map(|sent| sent.tick)
-    }
-
-    /// Says what its link has room for, from the next frame on.
+    /// Says what the view's link has room for, from the next frame on.
     pub fn allow(&mut self, allowance: Allowance) {
         self.allowance = allowance;
     }
 
-    /// How many sources in sight the latest frame left out for its allowance of blocks.
-    pub fn shed(&self) -> usize {
-        self.shed
+    /// The tick of the latest frame, or `None` before the first.
+    pub fn tick(&self) -> Option<Tick> {
+        self.last_frame.map(|last| last.tick)
     }
 
-    /// How many sources the view's list holds.
+    /// The number of visible sources that the latest frame left out because their blocks did not fit the allowance.
+    pub fn shed(&self) -> usize {
+        self.shed_count
+    }
+
+    /// The number of sources in the view's list.
     pub fn listed(&self) -> usize {
         self.listed.len()
     }
 
-    /// How many sources the latest cull had to look at.
+    /// The number of sources that the latest cull had to test.
     pub fn examined(&self) -> usize {
         self.candidates.len()
     }
 
-    /// What the latest frame decided for the source at `place`. It must be given that frame's snapshot and sight.
-    pub fn verdict(&self, snapshot: &Snapshot<'_>, place: usize, view_filter: &ViewFilter) -> Result<(), Unseen> {
-        let published = &snapshot.sources[place];
-        if self.listed.binary_search(&published.source.header().id).is_ok() {
-            return published.bounds.map(drop).ok_or(Unseen::Empty);
+    /// Whether the latest frame shows the source at `source_index` in the snapshot and, if not, why.
+    ///
+    /// It must be given that frame's snapshot and filter.
+    pub fn verdict(&self, snapshot: &Snapshot<'_>, source_index: usize, filter: &ViewFilter) -> Result<(), Unseen> {
+        let published = &snapshot.sources[source_index];
+        if self.listed.binary_search(&published.id()).is_ok() {
+            return if published.bounds.is_some() { Ok(()) } else { Err(Unseen::Empty) };
         }
-        match self.wanted.binary_search_by_key(&(place as u32), |wanted| wanted.place) {
-            Ok(at) if self.wanted[at].is_shed => Err(Unseen::Shed),
+        match self.visible.binary_search_by_key(&(source_index as u32), |source| source.source_index) {
+            Ok(index) if self.visible[index].decision == Decision::Shed => Err(Unseen::Shed),
             Ok(_) => Err(Unseen::Waiting),
             Err(_) => {
-                view_filter.judge(published, false, view_filter.is_inside(snapshot.interiors)).and(Err(Unseen::Waiting))
+                // The cull keeps no reasons, so the filter is asked again.
+                let is_listed = false;
+                filter.judge(published, is_listed, filter.is_indoors(snapshot.interiors))?;
+                Err(Unseen::Waiting)
             }
         }
     }
 
     /// The view's frame of a tick. It must be given every tick, in order.
     ///
-    /// When nothing changes it makes a heartbeat, and then `None` for up to a second.
-    /// For a sight with a frustum, `index` must be up to date with the snapshot.
-    pub fn frame(
-        &mut self,
-        snapshot: &Snapshot<'_>,
-        view_filter: &ViewFilter,
-        index: &SpatialIndex,
-    ) -> Option<v1::Frame> {
-        let mut frame = v1::Frame { left: std::mem::take(&mut self.lost), ..v1::Frame::default() };
-        if self.sent.is_none_or(|sent| sent.ground != snapshot.ground || sent.openings != snapshot.openings) {
-            frame.ground = Some(v1::Ground::at(snapshot.ground));
-            frame.openings = snapshot.openings.to_messages();
+    /// When nothing changes it makes a heartbeat, and then returns `None` for up to a second.
+    /// If the filter has a frustum, `index` must be up to date with the snapshot.
+    pub fn frame(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter, index: &SpatialIndex) -> Option<v1::Frame> {
+        let mut frame = v1::Frame { left: std::mem::take(&mut self.stale_ids), ..v1::Frame::default() };
+        let environment = filter.environment(&snapshot.environment);
+        self.write_surroundings(snapshot, environment, &mut frame);
+        for (audience, cue) in snapshot.cues {
+            if filter.hears(audience, cue) {
+                frame.cues.push(cue.clone());
+            }
         }
-        let environment = view_filter.environment(&snapshot.environment);
-        frame.environment = self.sent.is_none_or(|sent| sent.environment != environment).then_some(environment);
-        frame.cues.extend(
-            snapshot.cues.iter().filter(|(audience, cue)| view_filter.hears(audience, cue)).map(|(_, cue)| cue.clone()),
-        );
-        if self.looks.len() > limits::VIEW_LOOKS_MAX / 2 {
-            self.looks.clear();
+        if self.sent_looks.len() > LOOKS_KEPT_MAX {
+            self.sent_looks.clear();
             frame.forget_looks = true;
         }
-        self.find_candidates(snapshot, view_filter, index);
-        let mut wanted = std::mem::take(&mut self.wanted);
-        self.find_wanted(snapshot, view_filter, &mut wanted);
-        self.choose(snapshot, view_filter, &mut wanted);
-        self.update_list(snapshot, &wanted, &mut frame);
-        self.wanted = wanted;
 
-        let heartbeat = frame == v1::Frame::default();
-        let period = u64::from(self.rate.per_second());
-        if heartbeat
-            && !self.every_tick
-            && self.sent.is_some_and(|sent| sent.heartbeat && snapshot.tick.0 - sent.tick.0 < period)
-        {
+        self.find_candidates(snapshot, filter, index);
+        self.find_visible(snapshot, filter);
+        self.shed_to_fit_blocks(snapshot, filter);
+        self.defer_to_fit_keyframes(snapshot, filter);
+        self.update_list(snapshot, &mut frame);
+
+        // The tick and the game's clock are not filled in yet, so a frame that changes nothing is still the default.
+        let is_heartbeat = frame == v1::Frame::default();
+        if is_heartbeat && !self.needs_heartbeat(snapshot.tick) {
             return None;
         }
-        self.sent = Some(Sent {
+        self.last_frame = Some(LastFrame {
             tick: snapshot.tick,
             ground: snapshot.ground,
             openings: snapshot.openings,
             environment,
-            heartbeat,
+            was_heartbeat: is_heartbeat,
         });
         Some(v1::Frame { tick: snapshot.tick.0, game_time: snapshot.game_time, ..frame })
     }
 
-    fn find_candidates(&mut self, snapshot: &Snapshot<'_>, view_filter: &ViewFilter, index: &SpatialIndex) {
+    /// Adds the ground and the environment to `frame`, each if it differs from what the viewer has.
+    fn write_surroundings(&self, snapshot: &Snapshot<'_>, environment: v1::Environment, frame: &mut v1::Frame) {
+        if self.last_frame.is_none_or(|last| last.ground != snapshot.ground || last.openings != snapshot.openings) {
+            frame.ground = Some(v1::Ground::at(snapshot.ground));
+            frame.openings = snapshot.openings.to_messages();
+        }
+        if self.last_frame.is_none_or(|last| last.environment != environment) {
+            frame.environment = Some(environment);
+        }
+    }
+
+    /// Whether a `tick` at which nothing changes gets a frame. The first such tick does, and then one each second.
+    fn needs_heartbeat(&self, tick: Tick) -> bool {
+        let ticks_per_second = u64::from(self.rate.per_second());
+        let is_recent_heartbeat = |last: LastFrame| last.was_heartbeat && tick.0 - last.tick.0 < ticks_per_second;
+        self.sends_every_tick || !self.last_frame.is_some_and(is_recent_heartbeat)
+    }
+
+    /// Fills `candidates` with the sources that the filter might pass.
+    fn find_candidates(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter, index: &SpatialIndex) {
         self.candidates.clear();
-        match (view_filter.watcher(), view_filter.frustum()) {
-            (None, _) => {}
-            (Some(_), None) => self.candidates.extend(0..snapshot.sources.len() as u32),
-            (Some(watcher), Some(frustum)) => {
-                index.candidates(frustum, watcher.range_scale, &mut self.candidates);
+        let Some(watcher) = filter.watcher() else { return };
+        match filter.frustum() {
+            Some(frustum) => {
+                index.find_candidates(frustum, watcher.range_scale, &mut self.candidates);
                 self.candidates.sort_unstable();
             }
+            None => self.candidates.extend(0..snapshot.sources.len() as u32),
         }
     }
 
-    /// Walks the list and the candidates together; both are in order of id.
-    fn find_wanted(&self, snapshot: &Snapshot<'_>, view_filter: &ViewFilter, wanted: &mut Vec<Wanted>) {
-        let (mut listed, sheltered) =
-            (self.listed.iter().copied().peekable(), view_filter.is_inside(snapshot.interiors));
-        wanted.clear();
-        for &place in &self.candidates {
-            let published = &snapshot.sources[place as usize];
-            let id = published.source.header().id;
-            while listed.next_if(|&listed| listed < id).is_some() {}
-            let was_listed = listed.next_if_eq(&id).is_some();
-            if view_filter.judge(published, was_listed, sheltered).is_ok() {
-                wanted.push(Wanted { place, was_listed, is_chosen: true, is_shed: false });
+    /// Fills `visible` with the candidates that the filter passes.
+    fn find_visible(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter) {
+        self.visible.clear();
+        let is_indoors = filter.is_indoors(snapshot.interiors);
+        // The list and the candidates are both in order of id, so one pass over the two finds which are listed.
+        let mut listed_ids = self.listed.iter().copied().peekable();
+        for &source_index in &self.candidates {
+            let published = &snapshot.sources[source_index as usize];
+            let id = published.id();
+            while listed_ids.next_if(|&listed_id| listed_id < id).is_some() {}
+            let was_listed = listed_ids.next_if_eq(&id).is_some();
+            if filter.judge(published, was_listed, is_indoors).is_ok() {
+                self.visible.push(VisibleSource { source_index, was_listed, decision: Decision::Send });
             }
         }
     }
 
-    /// Sheds what the link cannot carry, and holds back the least important of those that would enter.
-    fn choose(&mut self, snapshot: &Snapshot<'_>, view_filter: &ViewFilter, wanted: &mut [Wanted]) {
+    /// Sheds the visible sources whose blocks the link cannot carry.
+    fn shed_to_fit_blocks(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter) {
         match self.allowance.block_bytes {
-            Some(allowed) => self.shed = self.ration.shed(wanted, snapshot, view_filter, allowed, self.rate),
-            None => (self.shed, self.ration) = Default::default(),
-        }
-        let mut room = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
-        let places = limits::VIEW_SOURCES_MAX.saturating_sub(self.listed.len());
-        for (nth, at) in ranked(wanted, snapshot, view_filter, |wanted| wanted.is_chosen && !wanted.was_listed)
-            .into_iter()
-            .enumerate()
-        {
-            wanted[at].is_chosen = room > 0 && nth < places;
-            if wanted[at].is_chosen {
-                let keyframe = snapshot.sources[wanted[at].place as usize].keyframe();
-                room = room.saturating_sub(keyframe.state.len() + keyframe.first_block.len());
+            Some(budget_bytes) => {
+                self.shed_count = self.scheduler.schedule(&mut self.visible, snapshot, filter, budget_bytes, self.rate);
+            }
+            None => {
+                // Costs are measured only while there is a limit, so any that are left would go stale.
+                self.scheduler = BandwidthScheduler::default();
+                self.shed_count = 0;
             }
         }
     }
 
-    fn update_list(&mut self, snapshot: &Snapshot<'_>, wanted: &[Wanted], frame: &mut v1::Frame) {
-        let old_list = std::mem::replace(&mut self.listed, std::mem::take(&mut self.next_listed));
-        self.listed.clear();
-        let (mut old, mut gap) = (old_list.iter().copied().peekable(), 0);
-        for published in
-            wanted.iter().filter(|wanted| wanted.is_chosen).map(|wanted| &snapshot.sources[wanted.place as usize])
-        {
-            let id = published.source.header().id;
-            frame.left.extend(std::iter::from_fn(|| old.next_if(|&old| old < id)).map(|gone| gone.0));
-            if old.next_if_eq(&id).is_some() {
-                self.listed.push(id);
-                gap += 1;
+    /// Holds back the least important of the sources that would enter, once the frame or the list is full.
+    fn defer_to_fit_keyframes(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter) {
+        let mut room_bytes = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
+        let room_in_list = limits::VIEW_SOURCES_MAX.saturating_sub(self.listed.len());
+        let would_enter = |source: &VisibleSource| source.decision == Decision::Send && !source.was_listed;
+        let entering = by_importance(&self.visible, snapshot, filter, would_enter);
+        for (rank, index) in entering.into_iter().enumerate() {
+            let source = &mut self.visible[index];
+            // The last keyframe may overrun the room, or one that is larger than all of it could never be sent.
+            if room_bytes > 0 && rank < room_in_list {
+                let keyframe = source.published(snapshot).keyframe();
+                room_bytes = room_bytes.saturating_sub(keyframe.state.len() + keyframe.first_block.len());
+            } else {
+                source.decision = Decision::Defer;
+            }
+        }
+    }
+
+    /// Makes the list the visible sources that are to be sent, and adds to `frame` what leaves, changes and enters.
+    fn update_list(&mut self, snapshot: &Snapshot<'_>, frame: &mut v1::Frame) {
+        let mut new_list = std::mem::take(&mut self.spare_list);
+        new_list.clear();
+        let mut old_ids = self.listed.iter().copied().peekable();
+        let mut gap = 0;
+        for source in self.visible.iter().filter(|source| source.decision == Decision::Send) {
+            let published = source.published(snapshot);
+            let id = published.id();
+            while let Some(gone) = old_ids.next_if(|&old_id| old_id < id) {
+                frame.left.push(gone.0);
+            }
+            let stays = old_ids.next_if_eq(&id).is_some();
+            if stays {
+                new_list.push(id);
                 if let Some(block) = &published.block {
-                    if frame.blocks.is_empty() {
-                        (frame.blocks, frame.block_gaps) =
-                            (Vec::with_capacity(old.len() + 1), Vec::with_capacity(old.len() + 1));
-                    }
-                    frame.block_gaps.push(std::mem::take(&mut gap) - 1);
-                    frame.blocks.push(block.clone());
+                    push_block(frame, block, gap, old_ids.len());
+                    gap = 0;
+                } else {
+                    gap += 1;
                 }
-            } else if self.looks.len() < limits::VIEW_LOOKS_MAX {
-                self.enter(published, frame);
+            } else if self.sent_looks.len() < limits::VIEW_LOOKS_MAX {
+                // With a full table of looks the source would wait for the next frame, which empties that table.
+                new_list.push(id);
+                push_keyframe(frame, published, &mut self.sent_looks);
             }
         }
-        frame.left.extend(old.map(|gone| gone.0));
-        self.next_listed = old_list;
+        frame.left.extend(old_ids.map(|gone| gone.0));
+        self.spare_list = std::mem::replace(&mut self.listed, new_list);
     }
+}
 
-    fn enter(&mut self, published: &Published<'_>, frame: &mut v1::Frame) {
-        let look = published.source.look();
-        if self.looks.insert(look.id()) {
-            frame.looks.push(v1::LookEntry { id: look.id().0, look: Some(v1::Look::clone(look)) });
-        }
-        self.listed.push(published.source.header().id);
-        frame.entered.push(published.keyframe().clone());
+/// Adds a staying source's block to `frame`. At most `blocks_to_come` more will follow it.
+#[inline]
+fn push_block(frame: &mut v1::Frame, block: &bytes::Bytes, gap: u32, blocks_to_come: usize) {
+    // The first block allocates for all, and a frame with none allocates nothing.
+    if frame.blocks.is_empty() {
+        frame.blocks = Vec::with_capacity(blocks_to_come + 1);
+        frame.block_gaps = Vec::with_capacity(blocks_to_come + 1);
     }
+    frame.block_gaps.push(gap);
+    frame.blocks.push(block.clone());
+}
+
+/// Adds an entering source's keyframe to `frame`, and its look too if that is not among `sent_looks`.
+fn push_keyframe(frame: &mut v1::Frame, published: &Published<'_>, sent_looks: &mut HashSet<LookId>) {
+    let look = published.source.look();
+    let is_new_look = sent_looks.insert(look.id());
+    if is_new_look {
+        frame.looks.push(v1::LookEntry { id: look.id().0, look: Some(v1::Look::clone(look)) });
+    }
+    frame.entered.push(published.keyframe().clone());
 }

@@ -4,52 +4,68 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 use emberline_proto::{Tick, v1};
-
 use glam::DVec3;
 
-use crate::{Audience, Bounds, Openings, Source};
+use super::openings::Openings;
+use crate::math::Bounds;
+use crate::source::{Audience, Source, SourceId};
 
-/// One source after a tick.
+/// One source after a tick, with what all views share about it.
 #[derive(Debug)]
 pub struct Published<'a> {
-    /// Its state.
+    /// The source's state after the tick.
     pub source: &'a Source,
-    /// The tick's block, if it changed. Every view's frame shares it by reference count.
+    /// The source's block of this tick, if it changed. Every view's frame shares it by reference count.
     pub block: Option<Bytes>,
-    pub(crate) bounds: Option<Bounds>,
-    pub(crate) anchor: DVec3,
+    /// The box around the source, or `None` if it has nothing to draw.
+    pub(super) bounds: Option<Bounds>,
+    /// The source's anchor in the world, which its range is measured from.
+    pub(super) anchor: DVec3,
+    /// The source's keyframe, once a view has needed it.
     keyframe: OnceLock<Box<v1::Keyframe>>,
 }
 
 impl<'a> Published<'a> {
-    /// `source` has had `block` applied.
+    /// Publishes a source to which `block` has been applied.
     pub fn new(source: &'a Source, block: Option<Bytes>) -> Self {
         Self { source, block, bounds: source.bounds(), anchor: source.pose().anchor(), keyframe: OnceLock::new() }
     }
 
-    /// Built for the first view that needs it, and shared by the rest.
-    pub(crate) fn keyframe(&self) -> &v1::Keyframe {
-        self.keyframe.get_or_init(|| Box::new(self.source.keyframe_after(self.block.as_ref())))
+    /// The source's id.
+    #[inline]
+    pub(super) fn id(&self) -> SourceId {
+        self.source.header().id
+    }
+
+    /// Which views may get the source.
+    #[inline]
+    pub(super) fn audience(&self) -> &Audience {
+        &self.source.header().audience
+    }
+
+    /// The source's keyframe. It is built for the first view that needs it, and shared by the rest.
+    pub(super) fn keyframe(&self) -> &v1::Keyframe {
+        self.keyframe.get_or_init(|| Box::new(self.source.shortest_keyframe(self.block.as_ref())))
     }
 }
 
 /// A stage after a tick.
 #[derive(Debug)]
 pub struct Snapshot<'a> {
-    /// Which tick.
+    /// The tick that this is the stage after.
     pub tick: Tick,
-    /// The game's clock, if a game server has given one.
+    /// The game's clock in seconds, if a game server has given one.
     pub game_time: Option<f64>,
     /// The height of the level ground, if there is one.
     pub ground: Option<f64>,
-    /// Where that ground gives way to what lies below it.
+    /// Where the level ground gives way to what lies below it.
     pub openings: Openings,
-    /// The light, fog and sky.
+    /// The stage's light, fog and sky.
     pub environment: v1::Environment,
-    /// A view inside one of these gets no weather.
+    /// The boxes in which a view gets no weather.
     pub interiors: &'a [Bounds],
-    /// The sounds that start in this tick.
+    /// The sounds that start in this tick, each with the views that may hear it.
     pub cues: &'a [(Audience, v1::Cue)],
-    /// In ascending order of id.
+    /// The stage's sources, in ascending order of id.
     pub sources: Vec<Published<'a>>,
 }

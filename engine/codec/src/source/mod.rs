@@ -1,0 +1,41 @@
+//! The state of one drawable, and the blocks and keyframes that carry it.
+//!
+//! The daemon and every viewer take a source through the same two steps each tick. They [advance](Source::advance) it,
+//! which frees the particles that have died and lists those that are due. Then, if anything is due or has changed, the
+//! daemon writes a block and the viewers read it. Writing a block also applies it, through the very code that reading
+//! does, so the two ends cannot drift apart.
+//!
+//! `state` defines [`Source`], and each module above it adds one group of methods.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `keyframe` | writes and reads a source's whole state |
+//! | `block_writer`, `block_reader` | the two directions of a track block, which carries particles |
+//! | `track_block` | explains that block, and holds what its two directions share |
+//! | `vertex_block` | the block of retained geometry |
+//! | `advance` | moves a source to the next tick |
+//! | `bounds`, `sample` | the box around a source; its transform and its particles at a fractional time |
+//! | `state` | the source itself |
+//! | `header`, `audience`, `pose` | what never changes about it; which views may get it; where it is |
+
+mod advance;
+mod audience;
+mod block_reader;
+mod block_writer;
+mod bounds;
+mod header;
+mod keyframe;
+mod pose;
+mod sample;
+mod state;
+mod track_block;
+mod vertex_block;
+
+pub use audience::{Audience, Unseen};
+pub(crate) use block_reader::BlockTargets;
+pub use block_writer::{Birth, BlockHead, BlockWriter, Spending};
+pub use header::{Header, SourceId};
+pub use pose::{Placement, Pose, Standing};
+pub use sample::Moment;
+pub use state::Source;
+pub use vertex_block::RowChange;
