@@ -21,8 +21,8 @@
 //! each doubling, so the large error at a bounce needs no escape code, and writing needs no branch.
 //!
 //! **A Rice code** of order `k` writes the quotient by 2ᵏ as that many zeros and a one, and then the `k` low bits. At
-//! order 2, the number 9 is `00 1 01`. A quotient of 4 or more is four zeros and a Golomb code of the rest, so 1000 takes
-//! 21 bits and not 253. Predicted attributes use this code.
+//! order 2, the number 9 is `00 1 01`. A quotient of 4 or more is four zeros and a Golomb code of the rest, so 1000
+//! takes 21 bits and not 253. Predicted attributes use this code.
 //!
 //! **A wide number** is six bits of length and then its zigzag code: −5 is `000100 1001`. It needs no order, and holds
 //! up to 56 bits, so it serves poses and the state in keyframes.

@@ -37,7 +37,12 @@ struct Case {
 
 prop_compose! {
     /// The shift spreads the numbers over all lengths, where uniform ones would nearly all be long.
-    fn any_case()(value in 0..1u64 << 27, shift in 0..27u32, order in 0..28u32, wide in -(1i64 << 55)..1 << 55) -> Case {
+    fn any_case()(
+        value in 0..1u64 << 27,
+        shift in 0..27u32,
+        order in 0..28u32,
+        wide in -(1i64 << 55)..1 << 55,
+    ) -> Case {
         Case { value: value >> shift, golomb_order: order, rice_order: order.min(26), wide: wide >> (2 * shift) }
     }
 }

@@ -28,7 +28,8 @@ impl BitWriter {
         debug_assert!(bits <= FIELD_BITS_MAX && value >> bits == 0);
         let recent = self.recent << bits | value;
         let pending_bits = self.pending_bits + bits;
-        // The rotation brings the pending bits to the top. The stale bits behind them are overwritten by the next field.
+        // The rotation brings the pending bits to the top. The stale bits behind them are overwritten by the next
+        // field.
         let word = recent.rotate_right(pending_bits).to_be_bytes();
         match self.buffer.get_mut(self.whole_bytes..self.whole_bytes + WORD_BYTES) {
             Some(destination) => destination.copy_from_slice(&word),

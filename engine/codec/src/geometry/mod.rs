@@ -1,7 +1,7 @@
 //! Retained geometry: ribbons, beams, decals, terrain, models and a game's own batches.
 //!
-//! A source of these holds a queue of *rows* of integers in place of particles. A row is usually one vertex, or one point
-//! of a spine, and the look's form says what its columns mean.
+//! A source of these holds a queue of *rows* of integers in place of particles. A row is usually one vertex, or one
+//! point of a spine, and the look's form says what its columns mean.
 //!
 //! Each module imports only from those that this table lists after it.
 //!

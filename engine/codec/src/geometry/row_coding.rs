@@ -8,8 +8,8 @@
 //! - a difference from the row that was in its place, which suits a shape that moves a little;
 //! - a difference from the row before it, which suits a shape that is new.
 //!
-//! Each column's difference is a Golomb code. Its order starts at 4 for the three columns of a position and at 1 for the
-//! rest, and after each code moves halfway to that difference's bit length.
+//! Each column's difference is a Golomb code. Its order starts at 4 for the three columns of a position and at 1 for
+//! the rest, and after each code moves halfway to that difference's bit length.
 //!
 //! Say that the middle one of three rows moves from (100, 0, 50, 255) to (103, 0, 50, 255). That takes 39 bits:
 //!
@@ -238,7 +238,11 @@ mod tests {
     }
 
     prop_compose! {
-        fn any_edit()(dropped in 0..9_usize, kept in 0..9_usize, values in prop::collection::vec(any_value(), 0..80)) -> Edit {
+        fn any_edit()(
+            dropped in 0..9_usize,
+            kept in 0..9_usize,
+            values in prop::collection::vec(any_value(), 0..80),
+        ) -> Edit {
             let whole_rows = values[..values.len() / WIDTH * WIDTH].to_vec();
             Edit { dropped, kept, values: whole_rows }
         }

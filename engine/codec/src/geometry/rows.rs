@@ -147,7 +147,8 @@ impl Rows {
     /// Removes `count` rows from the front of the queue.
     pub(super) fn drop_front(&mut self, count: usize) {
         self.first_value += count * columns(self.form);
-        // The rest are moved only once over half of the buffer is dropped, so that a drop takes constant time on average.
+        // The rest are moved only once over half of the buffer is dropped, so that a drop takes constant time on
+        // average.
         if 2 * self.first_value > self.values.len() {
             self.values.drain(..self.first_value);
             self.first_value = 0;

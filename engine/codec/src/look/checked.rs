@@ -38,7 +38,8 @@ pub(crate) enum StripKey {
 pub struct Look {
     /// The hash of `message`.
     id: LookId,
-    /// The message as it came. One of format 1 is not migrated here, since a recording's later frames name it by its hash.
+    /// The message as it came. One of format 1 is not migrated here, since a recording's later frames name it by its
+    /// hash.
     message: v1::Look,
     /// The message's material, migrated if it is of format 1.
     material: Material,

@@ -46,8 +46,8 @@ impl Contour {
         self.shades[..count].iter().sum::<Vec4>() / count as f32
     }
 
-    /// The particle's basis. That of an oriented head is its own axes. Any other takes the axes of its facing as X, Y and
-    /// Z, and rotates and scales them as `sample` says.
+    /// The particle's basis. That of an oriented head is its own axes. Any other takes the axes of its facing as X, Y
+    /// and Z, and rotates and scales them as `sample` says.
     pub fn frame(&self, sample: &Sample) -> Mat3 {
         self.axes.unwrap_or_else(|| euler_axes(sample.rotation) * Mat3::from_diagonal(sample.scale))
     }

@@ -169,7 +169,8 @@ fn hermite_ease([start_slope, end_slope]: [f32; 2], progress: f32) -> f32 {
     ((cubic * progress + quadratic) * progress + start_slope) * progress
 }
 
-/// Every progress at which the derivative of [`hermite_ease`] may be 0. Those that do not exist are NaN or out of range.
+/// Every progress at which the derivative of [`hermite_ease`] may be 0. Those that do not exist are NaN or out of
+/// range.
 fn hermite_extrema([start_slope, end_slope]: [f32; 2]) -> [f32; 3] {
     // The derivative is `quadratic·t² + linear·t + start_slope`.
     let quadratic = 3.0 * (start_slope + end_slope - 2.0);

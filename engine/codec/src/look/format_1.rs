@@ -1,7 +1,7 @@
 //! Migrates a look from a recording of format 1.
 //!
-//! Such a look differs in two ways. It has components and an outline's numbers in place of formulas, and it sorts decals
-//! after smoke.
+//! Such a look differs in two ways. It has components and an outline's numbers in place of formulas, and it sorts
+//! decals after smoke.
 
 use emberline_proto::limits;
 use emberline_proto::v1::component::Quantity;

@@ -231,8 +231,8 @@ impl Replica {
         &mut self.listed
     }
 
-    /// Calls `work` with each chunk of the list, and returns its results in order. A small list is one chunk, and a large
-    /// one is split between threads.
+    /// Calls `work` with each chunk of the list, and returns its results in order. A small list is one chunk, and a
+    /// large one is split between threads.
     pub fn in_shares<T: Send>(&mut self, work: impl Fn(&mut [Listed]) -> T + Send + Sync) -> Vec<T> {
         #[cfg(not(target_family = "wasm"))]
         {

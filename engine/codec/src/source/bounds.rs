@@ -1,7 +1,7 @@
 //! The box around a source, which views are culled by.
 //!
-//! No particle is visited for it. Each track and each predicted attribute keeps a running range, and the look's formulas
-//! are evaluated over those ranges with interval arithmetic.
+//! No particle is visited for it. Each track and each predicted attribute keeps a running range, and the look's
+//! formulas are evaluated over those ranges with interval arithmetic.
 
 use glam::{DVec3, Vec3};
 
@@ -15,8 +15,8 @@ use crate::math::{Bounds, Interval};
 const REACH_METRES_MAX: f32 = 1e12;
 
 impl Source {
-    /// A box in the world that contains every row, or every corner of every live particle up to the end of its segments.
-    /// It is `None` if there are none.
+    /// A box in the world that contains every row, or every corner of every live particle up to the end of its
+    /// segments. It is `None` if there are none.
     pub fn bounds(&self) -> Option<Bounds> {
         match &self.rows {
             Some(rows) => self.row_bounds(rows),

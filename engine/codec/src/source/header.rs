@@ -11,8 +11,8 @@ use super::audience::Audience;
 use crate::error::{DecodeError, require};
 use crate::look::Look;
 
-/// The furthest that an origin may be from the world's on any axis. An emitter may sit some way from an instance that is
-/// at the world's edge.
+/// The furthest that an origin may be from the world's on any axis. An emitter may sit some way from an instance that
+/// is at the world's edge.
 const ORIGIN_METRES_MAX: f64 = 2.0 * limits::WORLD_METRES_MAX;
 
 /// Identifies a source within a stage's epoch. Draws at equal depth go in order of id.

@@ -2,8 +2,8 @@
 //!
 //! # How it works
 //! A block makes sense only against the state before it, predictors included. So a viewer that gets a source for the
-//! first time needs all of that state, and a keyframe is a plain copy of it. Nothing is fitted or rounded again, which is
-//! why that viewer then decodes exactly as one that has watched from the start.
+//! first time needs all of that state, and a keyframe is a plain copy of it. Nothing is fitted or rounded again, which
+//! is why that viewer then decodes exactly as one that has watched from the start.
 //!
 //! ```text
 //!                                                      an empty source with one track, at the neutral pose
@@ -15,11 +15,11 @@
 //!                                                      181 bits, or 23 bytes
 //! ```
 //!
-//! Ticks and indices are written as distances back from the present, which are small: a particle that is 20 ticks old has
-//! the 7-bit age `1010100`, whatever the stage's tick. Retained geometry has its rows after the two poses.
+//! Ticks and indices are written as distances back from the present, which are small: a particle that is 20 ticks old
+//! has the 7-bit age `1010100`, whatever the stage's tick. Retained geometry has its rows after the two poses.
 //!
-//! A source that began in this tick has the state that any new one has, plus one block. Its keyframe is just that block,
-//! so short effects do not pay for predictors that have learned nothing yet.
+//! A source that began in this tick has the state that any new one has, plus one block. Its keyframe is just that
+//! block, so short effects do not pay for predictors that have learned nothing yet.
 
 use std::sync::Arc;
 

@@ -5,8 +5,8 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use crate::bits::{BitReader, BitWriter};
 use crate::error::{DecodeError, require};
 
-/// The steps in one metre of an anchor. Every anchor is on this one grid, whatever its source's origin and tolerance, so
-/// that the sources of one emitter tie exactly in the sort and never change places.
+/// The steps in one metre of an anchor. Every anchor is on this one grid, whatever its source's origin and tolerance,
+/// so that the sources of one emitter tie exactly in the sort and never change places.
 const ANCHOR_STEPS_PER_METRE: f64 = (1 << 15) as f64;
 /// The greatest magnitude of a component of an anchor or a rotation. It is far enough for any anchor within the world,
 /// and near enough that the difference of two fits a wide number.

@@ -1,7 +1,7 @@
 //! Evaluates a source at a fractional time: its transform, its age, and each of its particles.
 //!
-//! A viewer draws between ticks. A state of tick `T` can be drawn at any time from `T − 1` on, since it holds the pose of
-//! the tick before, and renewed segments start there.
+//! A viewer draws between ticks. A state of tick `T` can be drawn at any time from `T − 1` on, since it holds the pose
+//! of the tick before, and renewed segments start there.
 
 use emberline_proto::TickRate;
 use emberline_proto::v1::keyframe::Space;
@@ -32,7 +32,8 @@ impl Moment {
 }
 
 impl Source {
-    /// The source's transform, `ticks` after its tick. From −1 to 0 it moves from the previous pose, and later it holds.
+    /// The source's transform, `ticks` after its tick. From −1 to 0 it moves from the previous pose, and later it
+    /// holds.
     pub fn placement(&self, ticks: f32) -> Placement {
         let mut anchor = self.pose.anchor();
         let mut rotation = self.pose.rotation();

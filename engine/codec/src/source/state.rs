@@ -25,8 +25,8 @@ pub struct Source {
     pub(super) next_index: u32,
     /// The predictors of the particles' own tracks.
     pub(super) tracks: Tracks,
-    /// The particles. Each one's attributes are those of fixed width, then the predicted ones, and last the number of its
-    /// group if the look has groups.
+    /// The particles. Each one's attributes are those of fixed width, then the predicted ones, and last the number of
+    /// its group if the look has groups.
     pub(super) slots: Slots,
     /// The predictors of the particles' predicted attributes.
     pub(super) attribute_model: AttributeModel,

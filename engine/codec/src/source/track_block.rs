@@ -1,9 +1,9 @@
 //! Track blocks: the changes to one source of particles in one tick. This file holds what writing and reading share.
 //!
 //! # How it works
-//! Advancing a source tells both ends which slots and groups are *due*, since their segments have run out. A block gives
-//! each of those its next segments, in ascending order, and so names none of them. Then come the tick's births, which take
-//! the lowest free slots. A particle that dies of age takes no bits at all.
+//! Advancing a source tells both ends which slots and groups are *due*, since their segments have run out. A block
+//! gives each of those its next segments, in ascending order, and so names none of them. Then come the tick's births,
+//! which take the lowest free slots. A particle that dies of age takes no bits at all.
 //!
 //! ```text
 //! head        a flag, and if it is set: a new pose, a new horizon, and the slots that are cut short
@@ -14,8 +14,9 @@
 //!             a span, a segment for each track, and its predicted attributes
 //! ```
 //!
-//! Here is the first block of a source whose look has one track and nothing else that varies. One particle is born, with
-//! a segment of start 3, delta 40 and bow −2. Every Golomb order of a new track is 4. The block is 29 bits, so 4 bytes:
+//! Here is the first block of a source whose look has one track and nothing else that varies. One particle is born,
+//! with a segment of start 3, delta 40 and bow −2. Every Golomb order of a new track is 4. The block is 29 bits, so 4
+//! bytes:
 //!
 //! ```text
 //! 0            no new pose, no new horizon, and no cuts
@@ -70,7 +71,8 @@ pub(super) fn birth_context(groups: &mut Option<Box<Groups>>, membership: Option
     }
 }
 
-/// The steps that change a source's state in the same way at both ends. [`crate::tracks::Tracks`] explains the closures.
+/// The steps that change a source's state in the same way at both ends. [`crate::tracks::Tracks`] explains the
+/// closures.
 impl Source {
     /// Puts a new particle in the lowest free slot, and returns the slot.
     #[inline(always)]

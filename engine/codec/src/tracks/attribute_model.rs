@@ -1,7 +1,8 @@
 //! Predicts and codes the attributes whose range is not known beforehand, such as where a particle is born.
 //!
 //! # How it works
-//! Three predictors compete for each attribute. The particles of one group, or of a source without groups, are *siblings*.
+//! Three predictors compete for each attribute. The particles of one group, or of a source without groups, are
+//! *siblings*.
 //!
 //! | predictor | value | suits |
 //! | --- | --- | --- |
@@ -9,9 +10,9 @@
 //! | line | the line through the last two siblings' values | the points of a trail |
 //! | mean | the mean of all recent births | a random draw |
 //!
-//! Each has a *width*: the running mean of the bit lengths of its residuals. Both ends pick the narrowest predictor, the
-//! first among equals, and Rice-code its residual with the width as the order. Then all three learn from the real value.
-//! For a trail whose points are 30 steps apart:
+//! Each has a *width*: the running mean of the bit lengths of its residuals. Both ends pick the narrowest predictor,
+//! the first among equals, and Rice-code its residual with the width as the order. Then all three learn from the real
+//! value. For a trail whose points are 30 steps apart:
 //!
 //! ```text
 //!           predictions         widths
@@ -22,8 +23,8 @@
 //!   190    160   190   126      6     3   6.5     line          0      4
 //! ```
 //!
-//! From there the line's width falls towards 0, and the cost to one bit. An attribute whose width is under an eighth of a
-//! bit is *quiet*. If several are, one flag says that they were all predicted exactly, and they cost nothing more.
+//! From there the line's width falls towards 0, and the cost to one bit. An attribute whose width is under an eighth of
+//! a bit is *quiet*. If several are, one flag says that they were all predicted exactly, and they cost nothing more.
 
 use super::step_range::StepRange;
 use crate::bits::{BitReader, BitWriter, bit_length, unzigzag, zigzag};
@@ -178,7 +179,8 @@ impl Attribute {
             let current = i32::from(*width);
             *width = (current + ((target - current) >> smoothing_shift)) as u16;
         }
-        // The mean moves half as fast as the widths. This must stay a division, which rounds towards 0 as the protocol says.
+        // The mean moves half as fast as the widths. This must stay a division, which rounds towards 0 as the protocol
+        // says.
         self.mean += (value - self.mean) / (2 << smoothing_shift);
         self.source_history = History { last: value, change: value - self.source_history.last };
     }
@@ -186,7 +188,8 @@ impl Attribute {
 
 /// The adaptive state of all of one source's predicted attributes.
 ///
-/// Values are `i32`s, but pass as the `u32`s of the same bits, since they share a slot's array with unsigned attributes.
+/// Values are `i32`s, but pass as the `u32`s of the same bits, since they share a slot's array with unsigned
+/// attributes.
 #[derive(Clone, Debug)]
 pub(crate) struct AttributeModel {
     /// The state of each predicted attribute.

@@ -43,8 +43,8 @@ impl Coder for Packer<'_> {
 
     #[inline(always)]
     fn end_track(&mut self) {
-        // A track's terms nearly always fit one word. Flushing here therefore keeps the packer's own test for a full word
-        // a branch that the processor predicts.
+        // A track's terms nearly always fit one word. Flushing here therefore keeps the packer's own test for a full
+        // word a branch that the processor predicts.
         self.flush();
     }
 

@@ -70,7 +70,8 @@ impl Segment {
         self.start + self.delta
     }
 
-    /// The segment's value at `u`. Outside 0 to 1 it follows the nearer end's tangent, since a cubic would swing wildly.
+    /// The segment's value at `u`. Outside 0 to 1 it follows the nearer end's tangent, since a cubic would swing
+    /// wildly.
     #[inline]
     pub fn at(&self, u: f32) -> f32 {
         let delta = self.delta as f32;
@@ -105,7 +106,8 @@ impl Segment {
         let scaled_bow = i64::from(BOW_GAIN) * i64::from(self.bow);
         let scaled_skew = i64::from(self.skew * SKEW_GAIN);
 
-        // These come from substituting `u·kept/span` for `u`. Each is multiplied by span³, so that it is a whole number.
+        // These come from substituting `u·kept/span` for `u`. Each is multiplied by span³, so that it is a whole
+        // number.
         let bulge_at_cut = kept * dropped * (scaled_bow * span + scaled_skew * (span - 2 * kept));
         let new_delta = delta * kept * span * span + bulge_at_cut;
         let new_scaled_bow = kept * kept * (scaled_bow * span + 3 * scaled_skew * dropped);

@@ -172,8 +172,8 @@ impl Slots {
     /// Gives memory to at least `slots_needed` slots.
     #[cold]
     fn grow(&mut self, slots_needed: usize) {
-        // This grows by an eighth, and not by doubling: a source's population levels off, and slack would then be wasted
-        // for good. The 3 keeps a small source from growing at every birth.
+        // This grows by an eighth, and not by doubling: a source's population levels off, and slack would then be
+        // wasted for good. The 3 keeps a small source from growing at every birth.
         let capacity = slots_needed + slots_needed / 8 + 3;
         resize_exactly(&mut self.pages, capacity.div_ceil(PAGE_SLOTS), Page::EMPTY);
         resize_exactly(&mut self.particles, capacity, Particle::default());

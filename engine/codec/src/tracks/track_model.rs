@@ -1,8 +1,8 @@
 //! Predicts and codes the terms of each track's segments.
 //!
 //! # How it works
-//! A particle's path is smooth, so a new segment is predicted to leave with the speed and the curvature that the old one
-//! arrived with. Only the *residual*, the term less its prediction, is sent.
+//! A particle's path is smooth, so a new segment is predicted to leave with the speed and the curvature that the old
+//! one arrived with. Only the *residual*, the term less its prediction, is sent.
 //!
 //! Say that the old segment covered 20 ticks with delta 400, bow 50 and skew 0, and the new one covers 10 with skew 0:
 //!
@@ -18,9 +18,9 @@
 //! no old segment, so its start is predicted by the previous birth's, and its other terms by 0.
 //!
 //! A residual is written as a Golomb code, whose order is a running mean of the lengths of recent residuals: their
-//! [`Width`]. A width starts at 4 bits. The residual 3 zigzags to 6, which is `10110` at order 4. Since 6 is 3 bits long,
-//! the width moves an eighth of the way to 3, to 3.875, and the next residual is coded at order 3. Both ends do the same
-//! sums, so no order is ever sent in a block.
+//! [`Width`]. A width starts at 4 bits. The residual 3 zigzags to 6, which is `10110` at order 4. Since 6 is 3 bits
+//! long, the width moves an eighth of the way to 3, to 3.875, and the next residual is coded at order 3. Both ends do
+//! the same sums, so no order is ever sent in a block.
 
 use prefetch_index::prefetch_index;
 
@@ -34,7 +34,8 @@ use crate::math::Interval;
 /// Widths and predictions are fixed-point numbers with this many bits after the point: they count in 256ths.
 const FRACTION_BITS: u32 = 8;
 
-// A span of n ticks is seen at n + 1 whole ticks, and as many terms fit those exactly. Any more are 0, and are not sent.
+// A span of n ticks is seen at n + 1 whole ticks, and as many terms fit those exactly. Any more are 0, and are not
+// sent.
 /// The shortest span, in ticks, whose segments have a delta.
 const DELTA_SPAN_MIN: u32 = 1;
 /// The shortest span, in ticks, whose segments have a bow.
@@ -193,8 +194,8 @@ struct Track {
 
 /// The coder state of all the tracks of a source's particles, or of its groups.
 ///
-/// The methods that code segments take two closures. A writer gets each track's segment from `given(track)`, and reports
-/// its cost with `meter(track, bits)`. A reader ignores the first, and reports no bits to the second.
+/// The methods that code segments take two closures. A writer gets each track's segment from `given(track)`, and
+/// reports its cost with `meter(track, bits)`. A reader ignores the first, and reports no bits to the second.
 #[derive(Clone, Debug)]
 pub(crate) struct Tracks(Box<[Track]>);
 

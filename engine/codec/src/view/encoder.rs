@@ -2,8 +2,8 @@
 //!
 //! # How it works
 //! The encoder remembers the view's *list*: the sources that its viewer holds. Each tick it finds the candidates in the
-//! spatial index, tests them against the view's filter, and lets the scheduler shed what the link cannot carry. The frame
-//! is the difference between the old list and the new one.
+//! spatial index, tests them against the view's filter, and lets the scheduler shed what the link cannot carry. The
+//! frame is the difference between the old list and the new one.
 //!
 //! ```text
 //! the old list     3     5     8     9    12
@@ -13,8 +13,8 @@
 //! the frame        left: 3      block gaps: 0, 2      entered: the keyframe of 14
 //! ```
 //!
-//! A block does not name its source. Its *gap* is the number of staying sources that were passed over since the previous
-//! block: none before 5, and two before 12. The blocks themselves were encoded once for all views.
+//! A block does not name its source. Its *gap* is the number of staying sources that were passed over since the
+//! previous block: none before 5, and two before 12. The blocks themselves were encoded once for all views.
 
 use std::collections::HashSet;
 
@@ -32,7 +32,8 @@ use crate::source::{SourceId, Unseen};
 /// single huge message.
 const KEYFRAME_BYTES_PER_FRAME: usize = 1 << 20;
 
-/// A viewer's table of looks is emptied once it holds more than this, which leaves half of it for one frame's new looks.
+/// A viewer's table of looks is emptied once it holds more than this, which leaves half of it for one frame's new
+/// looks.
 const LOOKS_KEPT_MAX: usize = limits::VIEW_LOOKS_MAX / 2;
 
 /// What the stream's latest frame left the viewer with.
@@ -67,7 +68,8 @@ pub struct ViewEncoder {
     listed: Vec<SourceId>,
     /// A list that is kept only for its memory. The next frame builds its list here.
     spare_list: Vec<SourceId>,
-    /// The ids of the sources that the viewer holds but that later blocks do not apply to. They leave in the next frame.
+    /// The ids of the sources that the viewer holds but that later blocks do not apply to. They leave in the next
+    /// frame.
     stale_ids: Vec<u64>,
     /// The looks in the viewer's table.
     sent_looks: HashSet<LookId>,
@@ -101,7 +103,8 @@ impl ViewEncoder {
         }
     }
 
-    /// An encoder for a recording or a replay. It gives every tick a frame, with up to `keyframe_bytes_max` of keyframes.
+    /// An encoder for a recording or a replay. It gives every tick a frame, with up to `keyframe_bytes_max` of
+    /// keyframes.
     pub fn whole(rate: TickRate, keyframe_bytes_max: usize) -> Self {
         Self { keyframe_bytes_max, sends_every_tick: true, ..Self::new(rate) }
     }

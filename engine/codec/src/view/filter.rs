@@ -8,7 +8,8 @@ use super::snapshot::Published;
 use crate::math::Bounds;
 use crate::source::{Audience, Unseen};
 
-/// A listed source stays until it is this many times its range away, so that one on the edge is not sent again and again.
+/// A listed source stays until it is this many times its range away, so that one on the edge is not sent again and
+/// again.
 pub(super) const RANGE_HYSTERESIS: f64 = 1.1;
 
 /// What a view asks to see: its layers, range and camera, and its own light and fog. The default sees nothing.
@@ -53,7 +54,8 @@ impl ViewFilter {
         Self { watcher: Some(watcher), ..Self::default() }
     }
 
-    /// The view's eye, layers and range, by which a stage decides what may sleep. It is `None` if the view sees nothing.
+    /// The view's eye, layers and range, by which a stage decides what may sleep. It is `None` if the view sees
+    /// nothing.
     pub fn watcher(&self) -> Option<Watcher> {
         self.watcher
     }

@@ -2,8 +2,8 @@
 //!
 //! # How it works
 //! A block depends on all before it, so a view cannot skip some of a source's blocks. It gets a source whole, or the
-//! source is *shed*. The scheduler keeps a running mean of each visible source's bytes a tick. It goes through the sources
-//! by priority and then by size on screen, and keeps each that still fits. With a budget of 1,000 bytes a tick:
+//! source is *shed*. The scheduler keeps a running mean of each visible source's bytes a tick. It goes through the
+//! sources by priority and then by size on screen, and keeps each that still fits. With a budget of 1,000 bytes a tick:
 //!
 //! ```text
 //! source   listed   cost   total with it   limit   outcome
@@ -15,8 +15,8 @@
 //! ```
 //!
 //! Each return costs a keyframe, so three rules keep a source from going in and out. One that is not listed must fit in
-//! 85% of the budget, as B fails to. One that is listed ranks as if it were twice its size. And one that was shed stays out
-//! for a cooldown.
+//! 85% of the budget, as B fails to. One that is listed ranks as if it were twice its size. And one that was shed stays
+//! out for a cooldown.
 
 use std::collections::HashMap;
 

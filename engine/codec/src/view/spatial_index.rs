@@ -1,9 +1,9 @@
 //! Finds the sources near a camera without visiting the others. One index serves all of a stage's views.
 //!
 //! # How it works
-//! Each source is seen from its own distance: a candle from 30 m, a bonfire from 500. One tree for both would have to be
-//! searched out to 500 m, and would return every candle there. So sources are sorted into *range classes*, by the power of
-//! two at or above their range, and each class has an R-tree.
+//! Each source is seen from its own distance: a candle from 30 m, a bonfire from 500. One tree for both would have to
+//! be searched out to 500 m, and would return every candle there. So sources are sorted into *range classes*, by the
+//! power of two at or above their range, and each class has an R-tree.
 //!
 //! ```text
 //! source     range    class    its tree is searched out to
@@ -12,8 +12,8 @@
 //! bonfire    500 m        9    512 m · 1.1 = 563.2 m
 //! ```
 //!
-//! The 1.1 is the hysteresis of a listed source. A search also passes over the branches that are outside the frustum. It
-//! may return too many sources but never too few, and the view's filter then tests each exactly.
+//! The 1.1 is the hysteresis of a listed source. A search also passes over the branches that are outside the frustum.
+//! It may return too many sources but never too few, and the view's filter then tests each exactly.
 //!
 //! A source is filed under a box that is 2 m larger on each side than it needs, and is filed again only when it leaves
 //! that box. One that drifts at 3 cm a tick therefore changes a tree once in 67 ticks.
@@ -32,7 +32,8 @@ use crate::source::SourceId;
 
 /// A source is filed under a box this much larger than it needs, so that most of its moves change no tree.
 const SLACK_METRES: f64 = 2.0;
-/// Building the trees afresh beats editing them if there are at least this many edits, and a quarter as many as entries.
+/// Building the trees afresh beats editing them if there are at least this many edits, and a quarter as many as
+/// entries.
 const REBUILD_EDITS_MIN: usize = 256;
 
 /// A source's box as seen from above, with its [`Entry::key`].
@@ -67,7 +68,8 @@ struct Entry {
     id: SourceId,
     /// The class whose tree holds the source.
     class: RangeClass,
-    /// An index into [`SpatialIndex::source_indices`]. It stays the same while the source's index in the snapshot shifts.
+    /// An index into [`SpatialIndex::source_indices`]. It stays the same while the source's index in the snapshot
+    /// shifts.
     key: u32,
     /// The box that the source is filed under, with its slack.
     bounds: Bounds,
@@ -231,7 +233,8 @@ impl SpatialIndex {
     }
 }
 
-/// The box that a source must be filed under. The filter tests both its bounds and its anchor, so the box contains both.
+/// The box that a source must be filed under. The filter tests both its bounds and its anchor, so the box contains
+/// both.
 fn needed_bounds(published: &Published<'_>) -> Bounds {
     let anchor = published.anchor;
     match published.bounds {
