@@ -1,30 +1,39 @@
-use emberline_lane::*;
+//! Each way of breaking the lane's protocol, and the record that it leaves.
+
+use emberline_lane::{DrawBuilder, Lane, Rule, Vertex, ViewId, Violation};
 use emberline_proto::{Tick, limits};
 use glam::DVec3;
 
-use crate::{begin, commit_quad, quad_at, texture};
+use crate::fixtures::{begin, commit_quad, quad_at, texture};
+
+/// The limit of the lanes that [`assert_dropped`] makes: four quads.
+const VERTICES_MAX: usize = 16;
 
 fn begin_faulty(lane: &mut Lane) -> DrawBuilder<'_> {
     lane.begin("faulty", ViewId(0), texture(0))
 }
 
-/// Between two good draws at tick 7, `fault` must trip `rule` once and leave no trace.
+/// Checks that `fault`, between two good draws, trips `rule` once and leaves no trace in the frame. In a strict lane it
+/// must also be the error of the take.
 #[track_caller]
 fn assert_dropped(rule: Rule, fault: impl Fn(&mut Lane)) {
-    let mut lane = Lane::new(16);
-    lane.clear(Tick(7));
+    let tick = Tick(7);
+    let expected = Violation { rule, producer: "faulty".into(), tick, count: 1 };
+
+    let mut lane = Lane::new(VERTICES_MAX);
+    lane.clear(tick);
     commit_quad(begin(&mut lane));
     fault(&mut lane);
     commit_quad(begin(&mut lane));
     let frame = lane.take().unwrap();
-    assert_eq!((frame.draws.len(), frame.vertices.len()), (2, 8));
-    let expected = Violation { rule, producer: "faulty".into(), tick: Tick(7), count: 1 };
+    assert_eq!(frame.draws.len(), 2);
+    assert_eq!(frame.vertices.len(), 8);
     assert_eq!(lane.violations().take(), std::slice::from_ref(&expected));
 
-    let mut strict = Lane::new(16).strict();
-    strict.clear(Tick(7));
-    fault(&mut strict);
-    assert_eq!(strict.take().unwrap_err(), expected);
+    let mut strict_lane = Lane::new(VERTICES_MAX).strict();
+    strict_lane.clear(tick);
+    fault(&mut strict_lane);
+    assert_eq!(strict_lane.take().unwrap_err(), expected);
 }
 
 #[test]
@@ -48,10 +57,13 @@ fn a_begin_with_no_commit_is_dropped() {
 
 #[test]
 fn a_non_finite_vertex_or_anchor_is_dropped() {
-    for field in 0..9 {
+    // Each of the nine numbers of a quad's last vertex is spoilt, one at a time.
+    for index in 0..9 {
+        let bad_number = if index % 2 == 0 { f32::NAN } else { f32::INFINITY };
         assert_dropped(Rule::NonFiniteVertex, |lane| {
             let mut draw = begin_faulty(lane);
-            bytemuck::cast_slice_mut::<_, f32>(draw.in_place(4))[27 + field] = [f32::NAN, f32::INFINITY][field % 2];
+            let last_vertex: &mut [f32; 9] = bytemuck::cast_mut(&mut draw.in_place(4)[3]);
+            last_vertex[index] = bad_number;
             draw.quads();
         });
     }
@@ -71,6 +83,7 @@ fn a_draw_past_the_vertex_limit_is_dropped_without_taking_its_memory() {
         assert!(draw.in_place(usize::MAX).is_empty());
         draw.quads();
     });
+    // Five quads count as 20 vertices, though none is in the lane.
     assert_dropped(Rule::VertexLimit, |lane| begin_faulty(lane).expanded(0, 5));
 }
 
@@ -104,6 +117,7 @@ fn violations_of_countless_producers_are_all_counted_in_bounded_rows() {
     }
     let rows = lane.violations().take();
     assert!(rows.len() <= limits::REPORT_VIOLATIONS_MAX);
-    assert_eq!(rows.iter().map(|row| row.count).sum::<u64>(), 1000);
+    let counted: u64 = rows.iter().map(|row| row.count).sum();
+    assert_eq!(counted, 1000);
     assert_eq!(lane.violations().total(), 1000);
 }

@@ -2,28 +2,31 @@
 
 use emberline_proto::v1::material;
 
-/// With `(c, α)` the texel times the vertex colour, and `dst` what is behind.
+/// How a fragment combines with what is behind it.
+///
+/// In each formula `(c, α)` is the texel times the vertex colour, and `dst` is what is behind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Blend {
-    /// `dst + c·α`
+    /// Adds light: `dst + c·α`.
     Add,
-    /// `mix(dst, c, α)`
+    /// Covers in proportion to alpha: `mix(dst, c, α)`.
     #[default]
     Alpha,
-    /// `c`
+    /// Covers wholly: `c`.
     Opaque,
-    /// `c`, where `α` is at least [`Blend::ALPHA_KEY_CUTOFF`]
+    /// Covers wholly where `α` is at least [`Blend::ALPHA_KEY_CUTOFF`], and nowhere else.
     AlphaKey,
-    /// `dst·mix(1, c, α)`
+    /// Tints what is behind: `dst·mix(1, c, α)`.
     Multiply,
-    /// `2·c·dst`
+    /// Darkens or brightens about mid-grey: `2·c·dst`.
     Mod2x,
-    /// `dst·(1 − c·α)`
+    /// Darkens by a share: `dst·(1 − c·α)`.
     Subtract,
-    /// `max(dst − c·α, 0)`
+    /// Darkens by an amount: `max(dst − c·α, 0)`.
     Minus,
-    /// `mix(dst, dst′, α)`, where `dst′` is what lies behind a point that the texel's red and green shift to
+    /// Bends what is behind: `mix(dst, dst′, α)`, where `dst′` lies behind a point that the texel's red and green shift
+    /// to.
     Distort,
 }
 
@@ -40,16 +43,16 @@ impl Blend {
         Self::Minus,
     ];
 
-    /// [`Blend::AlphaKey`] discards alpha below this; equality survives.
+    /// [`Blend::AlphaKey`] discards a fragment whose alpha is below this, and keeps one that equals it.
     pub const ALPHA_KEY_CUTOFF: f32 = 224.0 / 255.0;
 
-    /// Whether its result depends on the background's colour in a way that alpha cannot carry, so that it cannot be drawn
-    /// apart from the background and laid over it afterwards.
+    /// Whether the blend's result depends on the background's colour in a way that alpha cannot carry. Such a draw
+    /// cannot be made apart from the background and laid over it afterwards.
     pub fn filters_background(self) -> bool {
         matches!(self, Self::Multiply | Self::Mod2x | Self::Subtract | Self::Minus | Self::Distort)
     }
 
-    /// Whether a draw writes depth unless it says otherwise.
+    /// Whether a draw with this blend writes depth unless it says otherwise.
     pub fn writes_depth(self) -> bool {
         matches!(self, Self::Opaque | Self::AlphaKey)
     }
@@ -71,38 +74,41 @@ impl From<material::Blend> for Blend {
     }
 }
 
-/// The blend mode of a mesh or decal material.
+/// The blend mode of a mesh's or a decal's material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MaterialMode {
-    /// Covers what is behind.
+    /// The material covers what is behind it.
     Opaque,
-    /// Opaque with a cut-out.
+    /// The material is opaque, but for the parts that its alpha cuts out.
     AlphaTested,
-    /// Translucent.
+    /// The material is translucent.
     Blended,
-    /// Darkens.
+    /// The material multiplies, and so darkens, what is behind it.
     Modulate,
-    /// Darkens or brightens about mid-grey.
+    /// The material darkens or brightens what is behind it, about mid-grey.
     DoubleModulate,
-    /// Darkens by its own brightness.
+    /// The material darkens what is behind it by its own brightness.
     Subtractive,
 }
 
-/// What decides a material's [`Blend`].
+/// The properties of a material that decide its [`Blend`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MaterialBlend {
-    /// The material's own mode.
+    /// The material's own blend mode.
     pub mode: MaterialMode,
-    /// Wins over the mode. It has no default, since glow art on black shows as a black tile without it.
+    /// Whether the material adds light, whatever its mode. It has no default, since glow art on black shows as a black
+    /// tile without it.
     pub additive: bool,
-    /// A decal on the ground keeps its soft edge instead of a cut-out.
+    /// Whether the material is a decal on the ground, which keeps its soft edge instead of being cut out.
     pub ground_decal: bool,
 }
 
 impl From<MaterialBlend> for Blend {
     fn from(material: MaterialBlend) -> Self {
+        if material.additive {
+            return Self::Add;
+        }
         match material.mode {
-            _ if material.additive => Self::Add,
             MaterialMode::Opaque => Self::Opaque,
             MaterialMode::AlphaTested if material.ground_decal => Self::Alpha,
             MaterialMode::AlphaTested => Self::AlphaKey,

@@ -6,23 +6,30 @@ use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
 use glam::DVec3;
 
-use crate::{
-    Atmosphere, Blend, Draw, Fog, Geometry, Lane, Lighting, Optics, Order, RasterBias, Topology, Vertex, ViewId,
+use super::stream::Lane;
+use crate::draw::{
+    Atmosphere, Blend, Draw, Fog, Geometry, Lighting, Optics, Order, RasterBias, Topology, Vertex, ViewId,
 };
 
-/// An open draw. Close it with [`quads`](Self::quads), [`tris`](Self::tris) or [`expanded`](Self::expanded).
+/// A draw that is being written. Set its state, add its vertices, and commit it with a method that consumes the
+/// builder, such as [`quads`](Self::quads), [`tris`](Self::tris) or [`expanded`](Self::expanded).
 #[derive(Debug)]
 #[must_use = "a begin with no commit trips a tripwire"]
 pub struct DrawBuilder<'a> {
+    /// The lane that the draw is open in.
     lane: &'a mut Lane,
+    /// The draw so far. Its geometry, its depth write and its order are decided at the commit.
     draw: Draw,
-    /// These two follow the blend unless they are set, whichever is set first.
+    /// The depth write that the producer asked for. Without one it follows the blend, which may be set later.
     depth_write: Option<bool>,
+    /// The order that the producer asked for. Without one it follows the blend, which may be set later.
     order: Option<Order>,
 }
 
-impl<'a> DrawBuilder<'a> {
-    pub(crate) fn new(lane: &'a mut Lane, view: ViewId, texture: AssetHash) -> Self {
+impl Lane {
+    /// Begins a draw. `producer` is the name that a violation or a probe will give for it.
+    pub fn begin(&mut self, producer: &str, view: ViewId, texture: AssetHash) -> DrawBuilder<'_> {
+        self.open(producer);
         let draw = Draw {
             view,
             texture,
@@ -43,76 +50,79 @@ impl<'a> DrawBuilder<'a> {
             owner: None,
             light_override: None,
         };
-        Self { lane, draw, depth_write: None, order: None }
+        DrawBuilder { lane: self, draw, depth_write: None, order: None }
     }
+}
 
-    /// The default is [`Blend::Alpha`].
+/// Setting the draw's state.
+impl DrawBuilder<'_> {
+    /// Sets how the draw combines with what is behind it. The default is [`Blend::Alpha`].
     pub fn blend(mut self, blend: Blend) -> Self {
         self.draw.blend = blend;
         self
     }
 
-    /// The default is to test.
+    /// Sets whether nearer things hide the draw. By default they do.
     pub fn depth_test(mut self, test: bool) -> Self {
         self.draw.depth_test = test;
         self
     }
 
-    /// The default is [`Blend::writes_depth`].
+    /// Sets whether the draw hides further things that are drawn later. The default is [`Blend::writes_depth`].
     pub fn depth_write(mut self, write: bool) -> Self {
         self.depth_write = Some(write);
         self
     }
 
-    /// The default is [`Order::of_blend`].
+    /// Sets the order of the draw's primitives. The default is [`Order::of_blend`].
     pub fn order(mut self, order: Order) -> Self {
         self.order = Some(order);
         self
     }
 
-    /// The default is [`Fog::Off`].
+    /// Sets the colour that distance fades the draw towards. The default is [`Fog::Off`].
     pub fn fog(mut self, fog: Fog) -> Self {
         self.draw.fog = fog;
         self
     }
 
-    /// The default is [`Lighting::None`].
+    /// Sets whether the scene's light applies to the draw. The default is [`Lighting::None`].
     pub fn lighting(mut self, lighting: Lighting) -> Self {
         self.draw.lighting = lighting;
         self
     }
 
-    /// The default is the world's origin.
+    /// Sets the point in the world that the draw sorts by. The default is the world's origin.
     pub fn anchor(mut self, anchor: DVec3) -> Self {
         self.draw.anchor = anchor;
         self
     }
 
-    /// The default is 0.
+    /// Sets what is added to the draw's sort key, usually a rung of the [`crate::ladder`]. The default is 0.
     pub fn sort_bias(mut self, bias: f32) -> Self {
         self.draw.sort_bias = bias;
         self
     }
 
-    /// The default is none.
+    /// Sets the depth bias of a draw that lies on another surface. The default is none.
     pub fn raster_bias(mut self, bias: RasterBias) -> Self {
         self.draw.raster = bias;
         self
     }
 
-    /// The default is a hard edge in the scene.
+    /// Sets the draw's softness, distortion and stratum. The default is a hard edge in the scene.
     pub fn optics(mut self, optics: Optics) -> Self {
         self.draw.optics = optics;
         self
     }
 
-    /// The default is to clamp the texture.
+    /// Sets whether the texture repeats. By default it is clamped.
     pub fn repeat(mut self, repeat: bool) -> Self {
         self.draw.repeat = repeat;
         self
     }
 
-    /// The default is an effect, not scenery.
+    /// Makes the draw scenery, which is shaded as this surface. By default it is an effect.
     pub fn surface(mut self, surface: Surface) -> Self {
         self.draw.surface = surface;
         self
@@ -124,18 +134,21 @@ impl<'a> DrawBuilder<'a> {
         self
     }
 
-    /// The default is none.
+    /// Sets the game's id for what the draw belongs to. The default is none.
     pub fn owner(mut self, owner: u64) -> Self {
         self.draw.owner = Some(owner);
         self
     }
 
-    /// The default is the scene's light and fog.
+    /// Gives the draw a light and fog of its own. The default is the scene's.
     pub fn light_override(mut self, atmosphere: Atmosphere) -> Self {
         self.draw.light_override = Some(atmosphere);
         self
     }
+}
 
+/// Adding vertices. Those that are past the lane's limit take no memory, and the draw is dropped at its commit.
+impl DrawBuilder<'_> {
     /// Adds vertices from a slice.
     #[inline]
     pub fn push(&mut self, vertices: &[Vertex]) {
@@ -162,11 +175,24 @@ impl<'a> DrawBuilder<'a> {
         }
         &mut self.lane.vertices[first..]
     }
+}
 
-    /// Commits the vertices as `topology`. With none, nothing is recorded.
+/// Committing the draw. One that covers nothing is not recorded.
+impl DrawBuilder<'_> {
+    /// Commits the vertices that were added, as `topology`.
     pub fn close(self, topology: Topology) {
         let range = self.lane.open_range();
         self.commit(Geometry::Vertices { topology, range });
+    }
+
+    /// Commits the vertices that were added, as quads.
+    pub fn quads(self) {
+        self.close(Topology::Quads);
+    }
+
+    /// Commits the vertices that were added, as triangles.
+    pub fn tris(self) {
+        self.close(Topology::Tris);
     }
 
     /// Commits a range of the renderer's retained vertices.
@@ -174,27 +200,17 @@ impl<'a> DrawBuilder<'a> {
         self.commit(Geometry::Retained { topology, range });
     }
 
-    /// Commits the vertices as quads. With none, nothing is recorded.
-    pub fn quads(self) {
-        self.close(Topology::Quads);
-    }
-
-    /// Commits the vertices as triangles. With none, nothing is recorded.
-    pub fn tris(self) {
-        self.close(Topology::Tris);
-    }
-
-    /// Commits `quads` that the renderer expands itself, and knows by `handle`.
+    /// Commits a number of `quads` that the renderer expands itself, and knows by `handle`.
     pub fn expanded(self, handle: u32, quads: u32) {
         self.commit(Geometry::Expanded { handle, quads });
     }
 
-    /// Commits copies of one of the renderer's meshes. With none, nothing is recorded.
+    /// Commits copies of one of the renderer's meshes, at a range of its placements.
     pub fn mesh(self, part: u32, copies: Range<u32>) {
         self.commit(Geometry::Mesh { part, copies });
     }
 
-    /// Commits `copies` of one of the renderer's meshes, which it places itself and knows by `handle`.
+    /// Commits a number of `copies` of one of the renderer's meshes, which it places itself and knows by `handle`.
     pub fn expanded_mesh(self, part: u32, handle: u32, copies: u32) {
         self.commit(Geometry::ExpandedMesh { part, handle, copies });
     }
