@@ -1,52 +1,83 @@
-//! Finds the blocks in DDS and KTX2 files.
+//! Finds the compressed blocks in DDS and KTX2 files.
+//!
+//! Texels are taken as gamma-encoded whatever a file says, so the sRGB and the plain variant of a format are read
+//! alike.
 
-use ddsfile::{D3DFormat, DxgiFormat};
+use ddsfile::{D3DFormat, Dds, DxgiFormat};
 
-use crate::{BlockFormat, Blocks, check_size};
+use crate::blocks::{BlockFormat, Blocks};
+use crate::size::check_size;
 
-const FORMATS: &str = "save it as BC1, BC2, BC3 or BC7, or as a PNG file";
+/// What to do about a file whose blocks are of a format that is not read.
+const FORMAT_ADVICE: &str = "save it as BC1, BC2, BC3 or BC7, or as a PNG file";
 
-/// With how many of a file's `levels` count: at least one, and none past a single texel.
-fn empty(format: BlockFormat, size: [u32; 2], levels: u32, side_max: u32) -> Result<(Blocks, usize), String> {
+/// Reads the blocks of a DDS file, with at most `side_max` pixels a side.
+pub(crate) fn read_dds(file: &[u8], side_max: u32) -> Result<Blocks, String> {
+    let dds = Dds::read(file).map_err(|error| format!("it is no readable DDS file: {error}"))?;
+    let format = dds_format(&dds).ok_or_else(|| format!("this kind of DDS file is not read; {FORMAT_ADVICE}"))?;
+    let size = [dds.get_width(), dds.get_height()];
     check_size(size, side_max)?;
-    Ok((Blocks { format, size, levels: Vec::new() }, levels.clamp(1, size[0].max(size[1]).ilog2() + 1) as usize))
-}
 
-pub(crate) fn dds(file: &[u8], side_max: u32) -> Result<Blocks, String> {
-    let dds = ddsfile::Dds::read(file).map_err(|error| format!("it is no readable DDS file: {error}"))?;
-    let format = match (dds.get_d3d_format(), dds.get_dxgi_format()) {
-        (Some(D3DFormat::DXT1), _) | (_, Some(DxgiFormat::BC1_UNorm | DxgiFormat::BC1_UNorm_sRGB)) => BlockFormat::Bc1,
-        (Some(D3DFormat::DXT3), _) | (_, Some(DxgiFormat::BC2_UNorm | DxgiFormat::BC2_UNorm_sRGB)) => BlockFormat::Bc2,
-        (Some(D3DFormat::DXT5), _) | (_, Some(DxgiFormat::BC3_UNorm | DxgiFormat::BC3_UNorm_sRGB)) => BlockFormat::Bc3,
-        (_, Some(DxgiFormat::BC7_UNorm | DxgiFormat::BC7_UNorm_sRGB)) => BlockFormat::Bc7,
-        _ => return Err(format!("this kind of DDS file is not read; {FORMATS}")),
-    };
-    let (mut blocks, levels) =
-        empty(format, [dds.get_width(), dds.get_height()], dds.get_num_mipmap_levels(), side_max)?;
-    (0..levels).try_fold(&dds.data[..], |rest, _| blocks.take_level(rest))?;
+    // The levels lie end to end.
+    let mut blocks = Blocks { format, size, levels: Vec::new() };
+    let mut rest = &dds.data[..];
+    for _ in 0..usable_levels(size, dds.get_num_mipmap_levels()) {
+        rest = blocks.push_level(rest)?;
+    }
     Ok(blocks)
 }
 
-pub(crate) fn ktx2(file: &[u8], side_max: u32) -> Result<Blocks, String> {
-    use ktx2::Format;
+/// The format of a DDS file's blocks. An older file names it as Direct3D 9 does, and a newer one as DXGI does.
+fn dds_format(dds: &Dds) -> Option<BlockFormat> {
+    use DxgiFormat::{BC1_UNorm, BC1_UNorm_sRGB, BC2_UNorm, BC2_UNorm_sRGB};
+    use DxgiFormat::{BC3_UNorm, BC3_UNorm_sRGB, BC7_UNorm, BC7_UNorm_sRGB};
+    match (dds.get_d3d_format(), dds.get_dxgi_format()) {
+        (Some(D3DFormat::DXT1), _) | (_, Some(BC1_UNorm | BC1_UNorm_sRGB)) => Some(BlockFormat::Bc1),
+        (Some(D3DFormat::DXT3), _) | (_, Some(BC2_UNorm | BC2_UNorm_sRGB)) => Some(BlockFormat::Bc2),
+        (Some(D3DFormat::DXT5), _) | (_, Some(BC3_UNorm | BC3_UNorm_sRGB)) => Some(BlockFormat::Bc3),
+        (_, Some(BC7_UNorm | BC7_UNorm_sRGB)) => Some(BlockFormat::Bc7),
+        _ => None,
+    }
+}
+
+/// Reads the blocks of a KTX2 file, with at most `side_max` pixels a side.
+pub(crate) fn read_ktx2(file: &[u8], side_max: u32) -> Result<Blocks, String> {
     let reader = ktx2::Reader::new(file).map_err(|error| format!("it is no readable KTX2 file: {error}"))?;
     let header = reader.header();
-    let format = match header.format {
-        _ if header.supercompression_scheme.is_some() => {
-            return Err("it is supercompressed; save it without that".into());
-        }
-        Some(
-            Format::BC1_RGBA_UNORM_BLOCK
-            | Format::BC1_RGBA_SRGB_BLOCK
-            | Format::BC1_RGB_UNORM_BLOCK
-            | Format::BC1_RGB_SRGB_BLOCK,
-        ) => BlockFormat::Bc1,
-        Some(Format::BC2_UNORM_BLOCK | Format::BC2_SRGB_BLOCK) => BlockFormat::Bc2,
-        Some(Format::BC3_UNORM_BLOCK | Format::BC3_SRGB_BLOCK) => BlockFormat::Bc3,
-        Some(Format::BC7_UNORM_BLOCK | Format::BC7_SRGB_BLOCK) => BlockFormat::Bc7,
-        _ => return Err(format!("this kind of KTX2 file is not read; {FORMATS}")),
+    if header.supercompression_scheme.is_some() {
+        return Err("it is supercompressed; save it without that".into());
+    }
+    let Some(format) = header.format.and_then(ktx2_format) else {
+        return Err(format!("this kind of KTX2 file is not read; {FORMAT_ADVICE}"));
     };
-    let (mut blocks, levels) = empty(format, [header.pixel_width, header.pixel_height], header.level_count, side_max)?;
-    reader.levels().take(levels).try_for_each(|level| blocks.take_level(level.data).map(drop))?;
-    if blocks.levels.is_empty() { Err("it has no picture".into()) } else { Ok(blocks) }
+    let size = [header.pixel_width, header.pixel_height];
+    check_size(size, side_max)?;
+
+    let mut blocks = Blocks { format, size, levels: Vec::new() };
+    for level in reader.levels().take(usable_levels(size, header.level_count)) {
+        blocks.push_level(level.data)?;
+    }
+    if blocks.levels.is_empty() {
+        return Err("it has no picture".into());
+    }
+    Ok(blocks)
+}
+
+/// The format of a KTX2 file's blocks, which it names as Vulkan does.
+fn ktx2_format(format: ktx2::Format) -> Option<BlockFormat> {
+    use ktx2::Format;
+    match format {
+        Format::BC1_RGBA_UNORM_BLOCK | Format::BC1_RGBA_SRGB_BLOCK => Some(BlockFormat::Bc1),
+        Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGB_SRGB_BLOCK => Some(BlockFormat::Bc1),
+        Format::BC2_UNORM_BLOCK | Format::BC2_SRGB_BLOCK => Some(BlockFormat::Bc2),
+        Format::BC3_UNORM_BLOCK | Format::BC3_SRGB_BLOCK => Some(BlockFormat::Bc3),
+        Format::BC7_UNORM_BLOCK | Format::BC7_SRGB_BLOCK => Some(BlockFormat::Bc7),
+        _ => None,
+    }
+}
+
+/// How many of the mip levels that a file states are read: at least one, and none past that of a single texel.
+fn usable_levels([width, height]: [u32; 2], stated_levels: u32) -> usize {
+    let full_chain = width.max(height).ilog2() + 1;
+    stated_levels.clamp(1, full_chain) as usize
 }
