@@ -2,35 +2,55 @@
 
 use glam::DVec2;
 
-/// A number from -1 to 1 that depends only on `key`.
-pub(crate) fn scatter(key: [usize; 3]) -> f64 {
-    let mix = |state: u64, word: usize| {
-        let state = (state ^ word as u64).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        (state ^ state >> 29).wrapping_mul(0x94D0_49BB_1331_11EB).rotate_left(27)
-    };
-    f64::from(key.into_iter().fold(0x9E37_79B9_7F4A_7C15, mix) as i32) / f64::from(i32::MAX)
+// These are the constants of SplitMix64.
+const FIRST_STATE: u64 = 0x9E37_79B9_7F4A_7C15;
+const MULTIPLIERS: [u64; 2] = [0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB];
+
+/// The strength of each octave of cloudy noise, from the coarsest.
+const OCTAVE_STRENGTHS: [f64; 5] = [1.0, 0.55, 0.3, 0.16, 0.08];
+
+/// Returns a number from −1 to 1 that depends only on `key`.
+pub(crate) fn random(key: [usize; 3]) -> f64 {
+    let mut state = FIRST_STATE;
+    for word in key {
+        state = (state ^ word as u64).wrapping_mul(MULTIPLIERS[0]);
+        state = (state ^ state >> 29).wrapping_mul(MULTIPLIERS[1]).rotate_left(27);
+    }
+    f64::from(state as i32) / f64::from(i32::MAX)
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`.
-pub(crate) fn ease(from: f64, to: f64, at: f64) -> f64 {
-    let t = ((at - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
+/// Eases from 0 where `value` is `zero_at` to 1 where it is `one_at`, which may be the lower of the two.
+pub(crate) fn smoothstep(zero_at: f64, one_at: f64, value: f64) -> f64 {
+    let share = ((value - zero_at) / (one_at - zero_at)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }
 
-/// Gradient noise about 0, mostly within ±0.5, that tiles over the unit square. Its largest features are `cells` to a side.
-pub(crate) fn billows(at: DVec2, cells: usize, seed: usize) -> f64 {
-    let octaves = [1.0, 0.55, 0.3, 0.16, 0.08].into_iter().enumerate();
-    octaves.map(|(octave, strength)| strength * gradients(at, cells << octave, seed + octave)).sum()
+/// Noise about 0, mostly within ±0.5, that tiles over the unit square.
+pub(crate) struct CloudNoise {
+    /// The number of its largest features along a side.
+    pub(crate) cells: usize,
+    pub(crate) seed: usize,
 }
 
-fn gradients(at: DVec2, cells: usize, seed: usize) -> f64 {
-    let at = at * cells as f64;
-    let (column, row) = (at.x as usize, at.y as usize);
+impl CloudNoise {
+    pub(crate) fn sample(&self, point: DVec2) -> f64 {
+        let octave =
+            |(index, strength): (usize, f64)| strength * gradient_noise(point, self.cells << index, self.seed + index);
+        OCTAVE_STRENGTHS.into_iter().enumerate().map(octave).sum()
+    }
+}
+
+fn gradient_noise(point: DVec2, cells: usize, seed: usize) -> f64 {
+    let in_cells = point * cells as f64;
+    let column = in_cells.x as usize;
+    let row = in_cells.y as usize;
     let corner = |x: usize, y: usize| {
-        let slope = [0, 1].map(|axis| scatter([x % cells, y % cells, 2 * seed + axis]));
-        DVec2::from(slope).dot(at - DVec2::new(x as f64, y as f64))
+        // The lattice wraps, so that the noise tiles.
+        let slope = [0, 1].map(|axis| random([x % cells, y % cells, 2 * seed + axis]));
+        DVec2::from(slope).dot(in_cells - DVec2::new(x as f64, y as f64))
     };
-    let (across, down) = (ease(0.0, 1.0, at.x - column as f64), ease(0.0, 1.0, at.y - row as f64));
+    let across = smoothstep(0.0, 1.0, in_cells.x - column as f64);
+    let down = smoothstep(0.0, 1.0, in_cells.y - row as f64);
     let edge = |y| corner(column, y) * (1.0 - across) + corner(column + 1, y) * across;
     edge(row) * (1.0 - down) + edge(row + 1) * down
 }
