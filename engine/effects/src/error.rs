@@ -3,37 +3,39 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// Shown as `fire.toml:12: unknown blend "additve"; did you mean "add"?`.
+/// An error in one file. It is shown as `fire.toml:12: unknown blend "additve"; did you mean "add"?`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct EffectError {
-    /// The effect's file.
+    /// The path of the file that is wrong.
     pub file: PathBuf,
-    /// From 1; `None` if the fault is the whole file's.
+    /// The line that is wrong, counted from 1, or `None` if the fault is the whole file's.
     pub line: Option<usize>,
-    /// What is wrong, and what to do.
+    /// The message that says what is wrong, and what to do.
     pub cause: String,
 }
 
 impl EffectError {
+    /// Returns an error of a whole file, with no line.
     pub(crate) fn of_file(file: &Path, cause: impl fmt::Display) -> Self {
         Self { file: file.into(), line: None, cause: cause.to_string() }
     }
 }
 
 impl fmt::Display for EffectError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, cause } = self;
         match line {
-            Some(line) => write!(f, "{}:{line}: {cause}", file.display()),
-            None => write!(f, "{}: {cause}", file.display()),
+            Some(line) => write!(formatter, "{}:{line}: {cause}", file.display()),
+            None => write!(formatter, "{}: {cause}", file.display()),
         }
     }
 }
 
-/// A fault in a parsed effect, found by its keys because a parsed effect has no lines.
+/// A fault in a parsed effect. It is placed by its keys, because a parsed effect has no lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fault {
-    /// Keys and list positions from the file's root, joined by dots: `emitter.0.draw.alpha`.
+    /// The keys and list positions that lead from the file's root to the fault, such as `emitter.0.draw.alpha`.
     pub(crate) path: String,
+    /// The message that says what is wrong, and what to do.
     pub(crate) cause: String,
 }

@@ -1,30 +1,51 @@
 //! The effect format, and libraries of effects. `docs/effects.md` is the artist's manual.
 //!
-//! A file is parsed into a [`format::EffectFile`], checked, and joined with its textures to make an [`Effect`].
-//! Nothing after that doubts its numbers. A [`Library`] holds effects by name and textures by hash.
+//! # How it works
+//! Every effect becomes TOML text first, and is then read in one way, wherever it came from:
+//!
+//! ```text
+//! fire.efkproj ─import─▶ TOML ─┐
+//! fire.toml ───────────────────┼─parse─▶ EffectFile ─validate─▶ find textures and models ─▶ Effect ─▶ Library
+//! live.emberpack ──────▶ TOML ─┘
+//! ```
+//!
+//! A [`format::EffectFile`] is only what a file says. An [`Effect`] has been checked and joined with its textures and
+//! models, so code that holds one can trust its numbers. A [`Library`] holds effects by name, and their files by hash.
+//!
+//! Each module imports only those below it:
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `library` | finds effects, scripts and assets by name, and holds the starter effects |
+//! | [`pack`] | bakes a folder into one file, and reads it back |
+//! | `load` | reads effects from files and folders, and names them |
+//! | `import` | converts other tools' files |
+//! | `effect` | joins a checked file with its assets, and gives it an identity |
+//! | `assets` | finds and checks texture and model files |
+//! | `starter_textures` | paints the built-in textures |
+//! | `validate` | checks every number against its range |
+//! | `toml_file` | reads and writes TOML, with errors in an artist's words |
+//! | [`mod@format`] | defines the types of an effect file, which also give its JSON Schema |
+//! | `text`, `error` | read text files, suggest names, and say what is wrong |
 
-mod asset_folder;
+mod assets;
 mod effect;
 mod error;
-mod folders;
 pub mod format;
 mod import;
 mod library;
-mod lints;
-mod model_file;
+mod load;
 pub mod pack;
-mod parse;
+mod starter_textures;
 mod text;
-mod texture_file;
-mod textures;
+mod toml_file;
 mod validate;
-mod write;
 
-pub use effect::{Effect, Texture};
+pub use assets::{ModelFile, Texture};
+pub use effect::Effect;
 pub use error::EffectError;
-pub use folders::{effect_file_named, effect_files, foreign_files, may_be_input, scaled_effect_files};
 pub use import::{Imported, Units, import, is_foreign};
 pub use library::{Library, Script};
-pub use model_file::ModelFile;
-pub use parse::read_toml;
+pub use load::{effect_file_named, effect_files, foreign_files, may_be_input, scaled_effect_files};
 pub use text::{read_text, suggestion};
+pub use toml_file::read_toml;

@@ -3,195 +3,205 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::serialize::is_default;
+use super::defaults::is_default;
 use super::{Angle, Axes, Beyond, Channel, Range, Tint};
 
-/// Gives each particle a position, rotation, scale and colour within its parent's. A tree is animated if its root is.
+/// An animation gives each particle a position, rotation, scale and colour within its parent's. A tree is animated if
+/// its root is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Animation {
-    /// Added to where it was born.
+    /// This offset, in metres, is added to the place where the particle was born.
     pub position: Axes,
-    /// In metres a second, added up over time.
+    /// This velocity, in metres a second, is added up over time and moves the particle.
     pub velocity: Axes,
-    /// A further velocity in the XY plane.
+    /// This moves the particle with a further velocity in the XY plane.
     pub travel: Option<Travel>,
-    /// A further position in the XY plane.
+    /// This moves the particle by a further offset in the XY plane.
     pub orbit: Option<Orbit>,
-    /// Angles about X, Y and Z, applied Z first, then X, then Y.
+    /// The particle is rotated by these angles about X, Y and Z, applied Z first, then X, then Y.
     pub rotation: Axes<Angle>,
-    /// A turn about one axis, applied before those.
+    /// The particle is rotated about one axis, before `rotation` is applied.
     pub turn: Option<Turn>,
-    /// Along its own axes. Each is 1 by default.
+    /// The particle is scaled along its own axes. Each factor is 1 by default.
     pub scale: Axes,
-    /// Multiplies the scale on all three axes.
+    /// This multiplies the particle's scale on all three axes.
     pub size: Channel,
-    /// Its colour and alpha.
+    /// This gives the particle's colour and alpha over time.
     pub color: Tint,
-    /// Raises alpha from 0 after birth.
+    /// This raises the particle's alpha from 0 after its birth.
     pub fade_in: Option<Fade>,
-    /// Lowers alpha to 0 by the end of the life.
+    /// This lowers the particle's alpha to 0 by the end of its life.
     pub fade_out: Option<Fade>,
-    /// The part of the texture that shows.
+    /// This is the part of the texture that the particle shows.
     pub window: Window,
-    /// Plays the cells of `draw.grid`, which divide the window.
+    /// This plays the cells of `draw.grid`, which divide the window.
     pub cells: Option<CellRun>,
-    /// The way that the shape faces at its birthplace turns its own motion and rotation.
+    /// If true, the particle's own motion and rotation follow the way that the shape faces at its birthplace.
     pub aligned: bool,
-    /// Seconds for which it outlasts its life, at the end of its channels' easing; `inf` for until it is stopped.
+    /// The particle outlasts its life by this many seconds, at the end of its channels' easing. With `inf` it stays
+    /// until it is stopped.
     pub linger: f32,
-    /// What a child takes from its parent particle.
+    /// This says what a child takes from its parent particle.
     pub inherit: Inheritance,
-    /// It goes when its parent particle does or, for a root, when the instance is stopped.
+    /// If true, the particle is removed when its parent particle is or, for a root, when the instance is stopped.
     pub ends_with_parent: bool,
-    /// It goes once its child emitters have ended, and their particles have gone.
+    /// If true, the particle is removed once its child emitters have ended and their particles have gone.
     pub ends_with_children: bool,
-    /// Forces, each with a velocity of its own.
+    /// These forces act on the particle. Each keeps a velocity of its own.
     pub fields: Vec<Field>,
 }
 
-/// A velocity in the XY plane.
+/// A travel is a velocity in the XY plane, given as a speed and a heading.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Travel {
-    /// In metres a second.
+    /// This is the speed of travel, in metres a second.
     pub speed: Channel,
-    /// From +X towards +Y.
+    /// This is the direction of travel, as an angle from +X towards +Y.
     pub heading: Channel<Angle>,
-    /// The heading is added to the particle's rotation about Z.
+    /// If true, the heading is added to the particle's rotation about Z.
     pub turns: bool,
 }
 
-/// A position in the XY plane.
+/// An orbit is an offset in the XY plane, given as a distance and an angle.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Orbit {
-    /// The distance.
+    /// This is the distance from the orbit's centre, in metres.
     pub radius: Channel,
-    /// From +X towards +Y.
+    /// This is the angle about the orbit's centre, from +X towards +Y.
     pub angle: Channel<Angle>,
 }
 
-/// A turn about one axis.
+/// A turn is a rotation about one axis.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Turn {
-    /// Its direction, drawn at birth.
+    /// This is the direction of the axis, which is drawn at birth.
     pub axis: [Range; 3],
-    /// Anticlockwise about it.
+    /// The particle is rotated anticlockwise about the axis by this angle.
     #[serde(default, skip_serializing_if = "is_default")]
     pub angle: Channel<Angle>,
 }
 
-/// A change of alpha at one end of the life.
+/// A fade changes a particle's alpha at one end of its life.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fade {
-    /// How long it takes.
+    /// The fade takes this many seconds.
     pub seconds: f32,
-    /// How fast it goes at first and at last; 1 is the mean.
+    /// These say how fast the fade goes at first and at last, where 1 is its mean speed.
     pub slopes: Option<[f32; 2]>,
-    /// A fade out starts at the end of the life instead, and needs `linger`.
+    /// If true, a fade out starts at the end of the life instead of ending there. That needs `linger`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub after_life: bool,
 }
 
-/// A rectangle of a texture, in its widths and heights from the top left. The default is all of it.
+/// A window is a rectangle of a texture, measured in the texture's widths and heights from its top left. The default is
+/// the whole texture.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Window {
-    /// Its left edge.
+    /// This is the window's left edge, in widths of the texture.
     pub x: Channel,
-    /// Its top edge.
+    /// This is the window's top edge, in heights of the texture.
     pub y: Channel,
-    /// Its width.
+    /// This is the window's width, in widths of the texture.
     pub width: Channel,
-    /// Its height.
+    /// This is the window's height, in heights of the texture.
     pub height: Channel,
 }
 
-/// A texture's cells, row by row.
+/// A cell run plays a texture's cells one after another, row by row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CellRun {
-    /// Its floor is the first that shows.
+    /// This number, rounded down, is the first cell that shows.
     pub start: Range,
-    /// How long each shows; 0 for ever.
+    /// Each cell shows for this many seconds. With 0, the first shows for ever.
     pub seconds: f32,
-    /// What happens after the last.
+    /// This says what happens after the last cell.
     pub after: Beyond,
 }
 
-/// What a child takes from its parent particle.
+/// An inheritance says what a child takes from its parent particle, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Inheritance {
-    /// The default is `always`. With `birth`, the particle also stays behind when the instance moves.
+    /// This says when the parent's position applies. The default is `always`. With `birth`, the particle also stays
+    /// behind when the instance moves.
     pub position: Bond,
-    /// The default is `always`.
+    /// This says when the parent's rotation applies. The default is `always`.
     pub rotation: Bond,
-    /// The default is `always`.
+    /// This says when the parent's scale applies. The default is `always`.
     pub scale: Bond,
-    /// The default is `never`.
+    /// This says when the parent's colour applies. The default is `never`.
     pub color: Bond,
-    /// What is taken at birth is the parent's at the birth's own moment, and not at the end of its tick. The default is true.
+    /// If true, a birth takes the parent's state at the birth's own moment, and not at the end of its tick. The default
+    /// is true.
     pub between_ticks: bool,
 }
 
 impl Default for Inheritance {
     fn default() -> Self {
-        let always = Bond::Always;
-        Self { position: always, rotation: always, scale: always, color: Bond::Never, between_ticks: true }
+        Self {
+            position: Bond::Always,
+            rotation: Bond::Always,
+            scale: Bond::Always,
+            color: Bond::Never,
+            between_ticks: true,
+        }
     }
 }
 
-/// When a part of a parent particle's state applies to a child.
+/// A bond says when a part of a parent particle's state applies to a child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Bond {
-    /// For as long as the parent lives, and then as it was last.
+    /// The parent's state applies for as long as the parent lives, and then stays as it last was.
     Always,
-    /// As it was at the child's birth.
+    /// The parent's state applies as it was at the child's birth.
     Birth,
-    /// Not at all: the root emitter's applies.
+    /// The parent's state does not apply, and the root emitter's applies instead.
     Never,
 }
 
-/// A force on an animated particle.
+/// A field is a force on an animated particle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Field {
-    /// What it does.
+    /// This says what the field does to a particle.
     #[serde(rename = "type")]
     pub kind: FieldKind,
-    /// Drawn at birth. Its unit depends on the type.
+    /// This is the field's strength, which is drawn at birth. Its unit depends on the field's type.
     #[serde(default, skip_serializing_if = "is_default")]
     pub strength: Range,
-    /// For `gravity`, in m/s².
+    /// This is the acceleration of a `gravity` field, in m/s².
     #[serde(default, skip_serializing_if = "is_default")]
     pub vector: [f32; 3],
-    /// Its centre, in the parent's frame.
+    /// This is the field's centre, in the parent's space.
     #[serde(default, skip_serializing_if = "is_default")]
     pub position: [f32; 3],
-    /// Turns its axes.
+    /// The field's axes are rotated by these angles about X, Y and Z.
     #[serde(default, skip_serializing_if = "is_default")]
     pub rotation: [Angle; 3],
-    /// For `turbulence`, the size of its swirls. The default is 1.
+    /// This is the size of the swirls of a `turbulence` field. The default is 1.
     pub wavelength: Option<f32>,
-    /// For `turbulence`, picks another pattern.
+    /// Each seed gives a `turbulence` field another pattern.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: u32,
-    /// For `attractor`, the share of the way that its velocity turns towards the target in each sixtieth of a second.
+    /// An `attractor` steers the velocity this share of the way towards its target in each sixtieth of a second.
     #[serde(default, skip_serializing_if = "is_default")]
     pub steering: f32,
-    /// For `attractor`, the distances between which it fades from whole to nothing.
+    /// An `attractor` fades from full strength to nothing between these two distances.
     pub fade: Option<[f32; 2]>,
-    /// Limits it by distance and direction.
+    /// This limits the field by distance and direction.
     pub falloff: Option<Falloff>,
 }
 
 impl Field {
-    /// A field of this kind, with every other key at its default.
+    /// Returns a field of this kind, with every other key at its default.
     pub fn new(kind: FieldKind) -> Self {
         Self {
             kind,
@@ -208,81 +218,94 @@ impl Field {
     }
 }
 
-/// What a field does. All but the first two act in the parent's frame.
+/// A field's type says what it does. All types but `gravity` and `attractor` act in the parent's space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldKind {
-    /// Accelerates by `vector`, in the world's axes.
+    /// The field accelerates the particle by `vector`, in the world's axes.
     Gravity,
-    /// Accelerates towards the instance, in m/s².
+    /// The field accelerates the particle towards the instance. Its strength is in m/s².
     Attractor,
-    /// Accelerates away from the centre, in m/s².
+    /// The field accelerates the particle away from its centre. Its strength is in m/s².
     Push,
-    /// The same, divided by the distance.
+    /// The field accelerates the particle away from its centre, by its strength divided by the distance.
     Repel,
-    /// Accelerates along the field's Y, in m/s².
+    /// The field accelerates the particle along its Y axis. Its strength is in m/s².
     Wind,
-    /// Accelerates around the field's Z, in m/s².
+    /// The field accelerates the particle around its Z axis. Its strength is in m/s².
     Swirl,
-    /// Carries it around the field's Y, in radians a second.
+    /// The field carries the particle around its Y axis. Its strength is in radians a second.
     Vortex,
-    /// Carries it around the field's Y, in metres a second.
+    /// The field carries the particle around its Y axis. Its strength is in metres a second.
     Current,
-    /// Takes this fraction of its whole velocity a second.
+    /// The field slows the particle. Its strength is the fraction of the whole velocity that is lost in a second.
     Drag,
-    /// Carries it along a swirling pattern, at about this many metres a second.
+    /// The field carries the particle along a swirling pattern. Its strength is about the speed, in metres a second.
     Turbulence,
 }
 
-/// Where a field acts. Outside any range it does nothing, and within one it weakens as `(1 + excess)^−power`.
+/// A falloff says where a field acts. Outside any range the field does nothing, and within one it weakens as `(1 +
+/// excess)^−power`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Falloff {
-    /// `[least, most, power]` of the distance from the centre.
+    /// This limits the field by the distance from its centre, as `[least, most, power]`.
     pub distance: Option<[f32; 3]>,
-    /// The same of the distance from the field's Y axis.
+    /// This limits the field by the distance from its Y axis, as `[least, most, power]`.
     pub radius: Option<[f32; 3]>,
-    /// The same of the angle from its +Y, in radians. The excess is the fraction of that range.
+    /// This limits the field by the angle from its +Y, in radians, as `[least, most, power]`. The excess is the
+    /// fraction of that range.
     pub angle: Option<[f32; 3]>,
 }
 
-/// A band about an animated particle's Z axis, between two circles and through a third.
+/// A ring is a band about a particle's Z axis, between two circles and through a third.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ring {
-    /// Its pieces. The default is 16.
+    /// The ring is made of this many pieces. The default is 16.
     pub segments: u32,
-    /// The outer circle's radius. The default is 2.
+    /// This is the radius of the outer circle. The default is 2.
     pub outer: Channel,
-    /// That circle's place along Z.
+    /// This is the place of the outer circle along Z.
     pub outer_height: Channel,
-    /// The inner circle's radius. The default is 1.
+    /// This is the radius of the inner circle. The default is 1.
     pub inner: Channel,
-    /// That circle's place along Z.
+    /// This is the place of the inner circle along Z.
     pub inner_height: Channel,
-    /// The third circle's share of the way from the inner to the outer. The default is 0.5.
+    /// The third circle lies this share of the way from the inner circle to the outer. The default is 0.5.
     pub middle: Channel,
-    /// Where it starts, anticlockwise from +Y.
+    /// The ring starts at this angle, anticlockwise from +Y.
     pub start: Channel<Angle>,
-    /// Where it ends. The default is a whole turn.
+    /// The ring ends at this angle. The default is a whole turn.
     pub end: Channel<Angle>,
-    /// The angles over which alpha rises from its start, and falls to its end.
+    /// Alpha rises over the first of these angles from the ring's start, and falls over the second to its end.
     pub fades: [Angle; 2],
 }
 
 impl Default for Ring {
     fn default() -> Self {
-        let (outer, outer_height, inner, inner_height, middle, start, end, fades) = Default::default();
-        Self { segments: 16, outer, outer_height, inner, inner_height, middle, start, end, fades }
+        // An empty channel stands for the default that its key's description gives.
+        Self {
+            segments: 16,
+            outer: Channel::default(),
+            outer_height: Channel::default(),
+            inner: Channel::default(),
+            inner_height: Channel::default(),
+            middle: Channel::default(),
+            start: Channel::default(),
+            end: Channel::default(),
+            fades: [Angle(0.0); 2],
+        }
     }
 }
 
-/// One strip through the particles that an animated emitter has borne at one parent, oldest first.
+/// A strip joins the particles that an emitter has spawned at one parent, oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Strip {
-    /// Each particle gives an edge along its own X, between these two multiples of its size.
+    /// Each particle gives the strip an edge along its own X, between these two multiples of its size.
     Edges([f32; 2]),
-    /// It lies across its path and the view. These are its half-widths at its oldest end, its middle and its newest end.
+    /// The strip lies across its path and the view. These are its half-widths at its oldest end, its middle and its
+    /// newest end.
     Widths([f32; 3]),
 }

@@ -5,67 +5,69 @@ use serde::{Deserialize, Serialize};
 
 use super::Range;
 
-/// A motion that is a formula of age, in place of forces: a particle is at its birth place, plus `offset`, plus `D(t)`.
+/// A closed form is a motion that is a formula of age, and not of forces: a particle is at its birthplace, plus
+/// `offset`, plus `D(t)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClosedForm {
-    /// The formula for `D(t)`.
+    /// This chooses the formula for `D(t)`.
     #[serde(rename = "type")]
     pub kind: Formula,
-    /// The formula's first vector.
+    /// This is the formula's first vector.
     pub a: Scaled,
-    /// Its second.
+    /// This is the formula's second vector.
     pub b: Scaled,
-    /// Its third.
+    /// This is the formula's third vector.
     pub c: Scaled,
-    /// A random offset from the birth place.
+    /// The particle is moved from its birthplace by this random offset.
     pub offset: Offset,
-    /// Varies the life by up to this many seconds either way.
+    /// The life varies by up to this many seconds either way.
     pub life_spread: f32,
-    /// Multiplies the size, kept within 0.1 to 10.
+    /// This multiplies the particle's size, and is kept within 0.1 to 10.
     pub scale: Option<Ramp>,
-    /// Multiplies alpha, kept within 0 to 1.
+    /// This multiplies the particle's alpha, and is kept within 0 to 1.
     pub opacity: Option<Ramp>,
 }
 
-/// `D(t)`. The vectors named as local, and the offset, are turned by the emitter's rotation at the birth.
+/// A formula gives the displacement `D(t)` at the age `t`. The vectors that it calls local, and the offset, are rotated
+/// as the emitter was at the birth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Formula {
-    /// 0
+    /// The particle does not move. This is the default.
     #[default]
     Still,
-    /// `a·t`, with `a` local.
+    /// The particle moves by `a·t`, with `a` local.
     LocalVelocity,
-    /// `a·t + b·t²/2`, with `a` local.
+    /// The particle moves along the arc `a·t + b·t²/2`, with `a` local.
     Arc,
-    /// An arc turned by the rotation vector `c·t`, with `a` local.
+    /// The particle moves along an arc that is rotated by the rotation vector `c·t`, with `a` local.
     SpinningArc,
-    /// `a·t + (c.x·cos(b.x·t), c.y·cos(b.y·t), −c.z·sin(b.z·t))`, with `a` local.
+    /// The particle moves by `a·t + (c.x·cos(b.x·t), c.y·cos(b.y·t), −c.z·sin(b.z·t))`, with `a` local.
     Swarm,
-    /// `(a.x·N + a.y·up)·t + b·t²`, with `N` a random direction stretched by `c`.
+    /// The particle moves by `(a.x·N + a.y·up)·t + b·t²`, where `N` is a random direction stretched by `c`.
     Explode,
-    /// `O·cos(a.x·t) + b·t²`, with `O` the offset, which is first multiplied by `c` on each axis.
+    /// The particle moves by `O·cos(a.x·t) + b·t²`, where `O` is the offset, first multiplied by `c` on each axis.
     Implode,
-    /// An arc, with `a` and `b` local.
+    /// The particle moves along an arc, with `a` and `b` local.
     LocalArc,
-    /// A spinning arc, with `a`, `b` and `c` local.
+    /// The particle moves along a spinning arc, with `a`, `b` and `c` local.
     LocalSpinningArc,
-    /// An arc in the world's axes.
+    /// The particle moves along an arc in the world's axes.
     WorldArc,
-    /// A spinning arc in the world's axes.
+    /// The particle moves along a spinning arc in the world's axes.
     WorldSpinningArc,
-    /// `a·t`, in the world's axes.
+    /// The particle moves by `a·t`, in the world's axes.
     WorldVelocity,
 }
 
-/// A vector of random length.
+/// This is a vector whose length may be random.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scaled {
-    /// The default is zero.
+    /// This is the vector before it is scaled. The default is zero.
     pub vector: [f32; 3],
-    /// Multiplies it. The default is 1.
+    /// This multiplies the vector. The default is 1.
     pub scale: Range,
 }
 
@@ -75,13 +77,13 @@ impl Default for Scaled {
     }
 }
 
-/// A random direction at right angles to an axis.
+/// An offset goes in a random direction at right angles to an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Offset {
-    /// The default is +Y. Zero allows any direction.
+    /// The offset is at right angles to this axis. The default is +Y, and zero allows any direction.
     pub axis: [f32; 3],
-    /// In metres.
+    /// This is the offset's length, in metres.
     pub length: Range,
 }
 
@@ -91,15 +93,15 @@ impl Default for Offset {
     }
 }
 
-/// A number that goes straight from its value at birth to its value at death.
+/// A ramp is a number that goes straight from its value at birth to its value at death.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ramp {
-    /// The default is 1.
+    /// This is the value at birth. The default is 1.
     pub start: f32,
-    /// The default is 1.
+    /// This is the value at death. The default is 1.
     pub end: f32,
-    /// Varies each of the two by up to this either way.
+    /// The start and the end each vary by up to this much either way.
     pub spread: f32,
 }
 

@@ -5,62 +5,72 @@ use serde::{Deserialize, Serialize};
 
 use super::{Angle, Paint, Range};
 
-/// A picture that drapes over the ground under the instance. The texture's top is towards the instance's −Z.
+/// A decal is a picture that drapes over the ground under the instance. The texture's top is towards the instance's −Z.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Decal {
-    /// For people.
+    /// This name is only for people who read the file.
     pub name: String,
-    /// What it is, which gives its box, its place in the order, and its defaults.
+    /// The decal's type gives its box, its place in the drawing order, and its defaults.
     #[serde(rename = "type")]
     pub kind: DecalKind,
-    /// Its offset from the instance.
+    /// This is the decal's offset from the instance.
     pub position: [f32; 3],
-    /// Half its size along X. The default is 0.64. A shadow takes its owner's bounds instead.
+    /// This is half the decal's size along X. The default is 0.64. A shadow takes its owner's bounds instead.
     pub radius: f32,
-    /// Its size along Z over that along X. The default is 1.
+    /// This is the decal's size along Z over its size along X. The default is 1.
     pub aspect: f32,
-    /// Its turn about +Y.
+    /// The decal is rotated about +Y by this angle.
     pub angle: Range<Angle>,
-    /// The seconds that it lasts; 0 for until it is stopped.
+    /// The decal lasts this many seconds. With 0, it lasts until it is stopped.
     pub life: f32,
-    /// How it looks.
+    /// This says how the decal looks.
     pub draw: Paint,
 }
 
 impl Default for Decal {
     fn default() -> Self {
-        let (name, kind, position, angle, draw) = Default::default();
-        Self { name, kind, position, radius: 0.64, aspect: 1.0, angle, life: 0.0, draw }
+        Self {
+            name: String::new(),
+            kind: DecalKind::default(),
+            position: [0.0; 3],
+            radius: 0.64,
+            aspect: 1.0,
+            angle: Range::default(),
+            life: 0.0,
+            draw: Paint::default(),
+        }
     }
 }
 
-/// What a decal is.
+/// A decal's type says what it is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DecalKind {
-    /// A scorch, a glow or a rune. The default is `glow`, added, with the fog of its blend.
+    /// The decal is a scorch, a glow or a rune. By default it is the texture `glow`, added, with the fog of its blend.
     #[default]
     Ground,
-    /// A marker around an owner. The default is `marker`, added, with no fog.
+    /// The decal is a marker around an owner. By default it is the texture `marker`, added, with no fog.
     Ring,
-    /// A blob under an owner, as large as its bounds. The default is `shadow`, multiplied, with no fog.
+    /// The decal is a blob under an owner, as large as the owner's bounds. By default it is the texture `shadow`,
+    /// multiplied, with no fog.
     Shadow,
 }
 
-/// The prints that an owner leaves on soft ground.
+/// Footprints are the prints that an owner leaves on soft ground.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Footprints {
-    /// Half a print's width and length. The default is `[0.09, 0.17]`.
+    /// These are half a print's width and half its length. The default is `[0.09, 0.17]`.
     pub size: [f32; 2],
-    /// The metres of travel between footfalls; 0 for only those that the game sends. The default is 0.7.
+    /// The owner travels this many metres between footfalls. With 0, it leaves only those that the game sends. The
+    /// default is 0.7.
     pub stride: f32,
-    /// How far each foot falls from the owner's middle. The default is 0.13.
+    /// Each foot falls this far from the owner's middle. The default is 0.13.
     pub spread: f32,
-    /// The seconds that a print lasts. The default is 6.
+    /// A print lasts this many seconds. The default is 6.
     pub life: f32,
-    /// The default is `footprint`, a left foot, alpha-blended, with no fog.
+    /// This says how a print looks. The default is the texture `footprint`, a left foot, alpha-blended, with no fog.
     pub draw: Paint,
 }
 
@@ -70,13 +80,13 @@ impl Default for Footprints {
     }
 }
 
-/// The rings and wakes that an owner makes in water.
+/// Foam is the rings and wakes that an owner makes in water.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Foam {
-    /// The texture of a wake, whose top is ahead. The default is `wake`.
+    /// This is the texture of a wake, whose top is ahead. The default is `wake`.
     pub wake_texture: String,
-    /// The default is `ripple`, added, with no fog.
+    /// This says how the foam looks. The default is the texture `ripple`, added, with no fog.
     pub draw: Paint,
 }
 
@@ -87,7 +97,7 @@ impl Default for Foam {
 }
 
 impl Decal {
-    /// Its texture's name.
+    /// Returns the name of the decal's texture.
     pub fn texture(&self) -> &str {
         self.draw.texture_or(match self.kind {
             DecalKind::Ground => "glow",
@@ -98,14 +108,14 @@ impl Decal {
 }
 
 impl Footprints {
-    /// Its texture's name.
+    /// Returns the name of a print's texture.
     pub fn texture(&self) -> &str {
         self.draw.texture_or("footprint")
     }
 }
 
 impl Foam {
-    /// The name of a ring's texture.
+    /// Returns the name of the texture of a ring of foam.
     pub fn texture(&self) -> &str {
         self.draw.texture_or("ripple")
     }

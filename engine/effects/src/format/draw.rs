@@ -3,69 +3,71 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::serialize::is_default;
+use super::defaults::is_default;
 use super::{Color, Curve, Ring, Strip, Tint};
 
-/// How particles look. Curves are over the life fraction, 0 to 1.
+/// This table says how particles look. Its curves run over the life fraction, from 0 to 1.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Draw {
-    /// A built-in texture's name, or the path of a PNG file from the effect's folder. The default is `dot`.
+    /// This is a built-in texture's name, or the path of a texture file from the effect's folder. The default is `dot`.
     pub texture: String,
-    /// In place of quads, copies of a model whose radius is the particle's size: a built-in model's name, or the path of a glTF file.
+    /// Copies of this model are drawn in place of quads, each with the particle's size as its radius. Give a built-in
+    /// model's name, or the path of a glTF file.
     pub mesh: Option<String>,
-    /// The texture's columns and rows of cells. The default is a built-in texture's own, or one cell.
+    /// The texture has this many columns and rows of cells. The default is a built-in texture's own grid, or one cell.
     pub grid: Option<[u32; 2]>,
-    /// How particles combine with what is behind them.
+    /// This says how particles combine with what is behind them.
     pub blend: Blend,
-    /// What distance fades them towards. The default makes the blend fade to nothing.
+    /// This says what distance fades particles towards. The default makes the blend fade to nothing.
     pub fog: Option<Fog>,
-    /// The scene's light does not apply, so that fire stays bright at night.
+    /// If true, the scene's light does not apply, so that fire stays bright at night.
     pub unlit: bool,
-    /// The order of particles. The default is `depth` for the `alpha` blend, else `oldest_first`.
+    /// Particles are drawn in this order. The default is `depth` for the `alpha` blend, and `oldest_first` for the
+    /// others.
     pub order: Option<Order>,
-    /// Whether nearer things hide them. The default is true.
+    /// If true, nearer things hide the particles. The default is true.
     pub depth_test: Option<bool>,
-    /// Whether they hide things drawn later. The default is true only for `opaque` and `alpha_key`.
+    /// If true, the particles hide things that are drawn later. The default is true only for `opaque` and `alpha_key`.
     pub depth_write: Option<bool>,
-    /// Sorts the emitter as if it were this many metres nearer.
+    /// The emitter is sorted as if it were this many metres nearer.
     pub sort_bias: f32,
     /// Particles fade over this many metres in front of the ground and of models, so that they cut no hard line.
     pub soft: f32,
-    /// The metres by which the `distort` blend shifts what is behind, at most. The default is 0.05.
+    /// The `distort` blend shifts what is behind by at most this many metres. The default is 0.05.
     pub distortion: f32,
-    /// The quad at each particle.
+    /// This says which way the quad at each particle faces.
     pub head: Facing,
-    /// A streak behind each particle. With no head and no tail, the emitter only carries its children.
+    /// This draws a streak behind each particle. With no head and no tail, the emitter only carries its children.
     pub tail: Option<Tail>,
-    /// Multiplies the birth size.
+    /// This curve multiplies the size that the particle was born with.
     pub size: Curve,
-    /// The head's height over its width. The default is 1.
+    /// This is the head's height over its width. The default is 1.
     pub aspect: f32,
-    /// The instance's scale multiplies sizes too.
+    /// If true, the instance's scale multiplies sizes too.
     pub scale_size: bool,
-    /// Multiplies the texture.
+    /// This curve multiplies the texture's colour.
     pub color: Curve<Color>,
-    /// Multiplies the texture's alpha.
+    /// This curve multiplies the texture's alpha.
     pub alpha: Curve,
-    /// The head's texture cells over its life.
+    /// The head shows these runs of texture cells over its life.
     pub flipbook: Vec<Cells>,
-    /// Size, colour and alpha that depend on the particle's speed.
+    /// This makes size, colour and alpha depend on the particle's speed.
     pub by_speed: Option<BySpeed>,
-    /// Flicker.
+    /// This makes the particles flicker.
     pub twinkle: Option<Twinkle>,
-    /// Viewers may draw fewer of the particles beyond 45.72 m, down to a quarter.
+    /// If true, viewers may draw fewer of the particles beyond 45.72 m, down to a quarter.
     pub thin: bool,
-    /// The texture repeats past its edges. Only for an animated emitter, as are the keys below.
+    /// If true, the texture repeats past its edges.
     pub repeat: bool,
-    /// The quad's top left, top right, bottom right and bottom left, in multiples of its size.
+    /// These are the quad's top left, top right, bottom right and bottom left corners, in multiples of its size.
     pub corners: Option<[[f32; 2]; 4]>,
-    /// A ring in place of the quad.
+    /// This draws a ring in place of each quad.
     pub ring: Option<Box<Ring>>,
-    /// One strip in place of the quads.
+    /// This draws one strip in place of the quads.
     pub strip: Option<Strip>,
-    /// Multiply the colour at a quad's 4 corners; a ring's outer, middle and inner circles; a strip's 2 edges; or the left,
-    /// centre and right of a strip of `widths` at its ends, and then at its middle.
+    /// These multiply the colour at a quad's 4 corners; a ring's outer, middle and inner circles; a strip's 2 edges; or
+    /// the left, centre and right of a strip of `widths` at its ends, and then at its middle.
     pub shades: Vec<Tint>,
 }
 
@@ -105,116 +107,117 @@ impl Default for Draw {
 }
 
 impl Draw {
-    /// Whether there is a head or a tail.
+    /// Returns whether a particle has a head or a tail to draw.
     pub fn is_visible(&self) -> bool {
         self.head != Facing::None || self.tail.is_some()
     }
 }
 
-/// How particles combine with what is behind them.
+/// A blend says how a texture combines with what is behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Blend {
-    /// Covers it in proportion to alpha: smoke. The default.
+    /// The texture covers what is behind it in proportion to alpha, as smoke does. This is the default for particles.
     Alpha,
-    /// Adds light: fire, sparks.
+    /// The texture adds light, as fire and sparks do.
     Add,
-    /// Covers it, whatever the alpha.
+    /// The texture covers what is behind it, whatever the alpha.
     Opaque,
-    /// Covers it where alpha is at least 224/255: debris.
+    /// The texture covers what is behind it where alpha is at least 224/255, which suits debris.
     AlphaKey,
-    /// Tints it: stains, shadows.
+    /// The texture tints what is behind it, as stains and shadows do.
     Multiply,
-    /// Darkens it below mid-grey and brightens it above.
+    /// The texture darkens what is behind it where it is below mid-grey, and brightens that where it is above.
     Mod2x,
-    /// Darkens it by the particle's brightness.
+    /// The texture darkens what is behind it by its own brightness.
     Subtract,
-    /// Takes light away.
+    /// The texture takes light away from what is behind it.
     Minus,
-    /// Shifts it by the texture's red and green, about mid-grey: heat haze, shock waves.
+    /// The texture's red and green, about mid-grey, shift what is behind it, as heat haze and shock waves do.
     Distort,
 }
 
-/// What distance fades particles towards.
+/// A fog says what distance fades something towards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fog {
-    /// Nothing.
+    /// Distance does not fade it.
     Off,
-    /// The scene's fog colour.
+    /// Distance fades it towards the scene's fog colour.
     Scene,
-    /// Black.
+    /// Distance fades it towards black.
     Black,
-    /// White.
+    /// Distance fades it towards white.
     White,
-    /// Mid-grey.
+    /// Distance fades it towards mid-grey.
     Grey,
-    /// Mid-grey from 64 m to 68.6 m, even in clear air.
+    /// It fades to mid-grey between 64 m and 68.6 m, even in clear air.
     Rain,
 }
 
-/// The order in which one emitter's particles are drawn.
+/// One emitter's particles are drawn in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
-    /// Far to near.
+    /// Particles are drawn from far to near.
     Depth,
-    /// The newest on top.
+    /// The oldest particle is drawn first, so the newest is on top.
     OldestFirst,
-    /// The oldest on top.
+    /// The newest particle is drawn first, so the oldest is on top.
     NewestFirst,
 }
 
-/// Which way a particle's quad faces.
+/// This says which way a particle's quad faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Facing {
-    /// The camera. The default.
+    /// The quad faces the camera. This is the default.
     Camera,
-    /// The camera, but staying vertical.
+    /// The quad faces the camera, but stays vertical.
     Upright,
-    /// It lies in the root emitter's XZ plane.
+    /// The quad lies in the root emitter's XZ plane.
     Plane,
-    /// For an animated particle: it faces the camera, and keeps its rotation about Z.
+    /// The quad faces the camera, and keeps its rotation about Z.
     Roll,
-    /// For an animated particle: it keeps its Y axis, and turns about that to the camera.
+    /// The quad keeps its Y axis, and rotates about that to face the camera.
     Axis,
-    /// Like `axis`, with its Y along the way that it moves.
+    /// The quad is like `axis`, with its Y along the way that the particle moves.
     Travel,
-    /// For an animated particle: it lies in its own axes.
+    /// The quad lies in the particle's own axes.
     Fixed,
-    /// There is no quad.
+    /// The particle has no quad.
     None,
 }
 
-/// A streak from the particle (the texture's left) back along its velocity (the texture's right).
+/// A tail is a streak from the particle (the texture's left) back along its velocity (the texture's right).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tail {
-    /// Its length, in seconds of travel.
+    /// The tail is as long as the particle travels in this many seconds.
     pub time: f32,
-    /// It is never longer than the particle's age, so it does not reach back past the birth.
+    /// If true, the tail's time is never more than the particle's age, so it does not reach back past the birthplace.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cap_by_age: bool,
-    /// Its texture cells over its life.
+    /// The tail shows these runs of texture cells over its life.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flipbook: Vec<Cells>,
 }
 
-/// A run of texture cells, numbered row by row from 0.
+/// This is a run of texture cells, which are numbered row by row from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cells {
-    /// The first and the last, which may be lower. Both show.
+    /// These are the run's first cell and its last, which may be lower. Both show.
     pub cells: [u32; 2],
-    /// The life fraction at which the next run takes over. The default is 1.
+    /// The next run takes over at this life fraction. The default is 1.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub until: f32,
-    /// How many times it plays. The default is 1.
+    /// The run plays this many times. The default is 1.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub repeat: f32,
 }
 
+/// The default of both `until` and `repeat`.
 fn one() -> f32 {
     1.0
 }
@@ -223,27 +226,27 @@ fn is_one(number: &f32) -> bool {
     *number == one()
 }
 
-/// Multipliers that go from their first value to their second between two speeds.
+/// These multipliers go from their first value to their second between two speeds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BySpeed {
-    /// The two speeds, in m/s.
+    /// These are the two speeds, in m/s.
     pub speeds: [f32; 2],
-    /// Multiplies the size.
+    /// These multiply the size at the two speeds.
     pub size: Option<[f32; 2]>,
-    /// Multiplies the colour.
+    /// These multiply the colour at the two speeds.
     pub color: Option<[Color; 2]>,
-    /// Multiplies alpha.
+    /// These multiply alpha at the two speeds.
     pub alpha: Option<[f32; 2]>,
 }
 
-/// Flicker, from a random number `n` between 0 and 1 that changes as the particle ages.
+/// A twinkle is flicker, driven by a random number `n` between 0 and 1 that changes as the particle ages.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Twinkle {
-    /// Changes a second. They end after 255. The default is 10.
+    /// The random number changes this many times a second, and stops after 255 changes. The default is 10.
     pub speed: f32,
-    /// Multiplies the size, from the first at `n` = 0 to the second at 1, unless they are equal.
+    /// The size is multiplied by the first of these at `n` = 0 and by the second at `n` = 1, unless they are equal.
     pub size: [f32; 2],
     /// The particle shows while `n` is at most this. The default is 1.
     pub show_fraction: f32,

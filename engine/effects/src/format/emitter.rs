@@ -4,87 +4,89 @@ use emberline_proto::limits;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::serialize::is_default;
+use super::defaults::is_default;
 use super::{Angle, Animation, ClosedForm, Color, Draw, Motion, Range, Shape, Value};
 
-/// A source of particles. Its children emit from each of its particles.
+/// An emitter spawns particles. Its children emit from each of its particles.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Emitter {
-    /// For people.
+    /// This name is only for people who read the file.
     pub name: String,
-    /// Stands for it in index paths, in place of its position among its siblings.
+    /// This number stands for the emitter in index paths, in place of its position among its siblings.
     pub number: Option<u32>,
-    /// Its offset from the instance, or from the parent particle.
+    /// This is the emitter's offset from the instance, or from the parent particle.
     pub position: [f32; 3],
-    /// Makes one independent emitter at each of these offsets from `position`. Only for a root.
+    /// One independent emitter runs at each of these offsets from `position`. This is only for a root.
     pub copies: Vec<[f32; 3]>,
-    /// Turns its shape: angles about X, Y and Z, applied Z first, then X, then Y.
+    /// The shape is rotated by these angles about X, Y and Z, applied Z first, then X, then Y.
     pub rotation: [Angle; 3],
-    /// What its particles follow once born.
+    /// This says what the particles follow once they are born.
     pub space: Space,
-    /// Removes its particles at once when the instance is stopped, instead of letting them finish. Only for a root.
+    /// If true, stopping the instance removes the particles at once, instead of letting them finish. This is only for a
+    /// root.
     pub vanish_on_stop: bool,
-    /// When particles are born.
+    /// This says when particles are born.
     pub emit: Emit,
-    /// Where they are born, and in which direction they leave.
+    /// This says where particles are born, and in which direction they leave.
     pub shape: Shape,
-    /// What they start as.
+    /// This says what particles start as.
     pub birth: Birth,
-    /// How they move.
+    /// This says which forces move the particles.
     pub motion: Motion,
-    /// How they move, as a formula of age, in place of `motion` and a birth velocity.
+    /// This moves the particles by a formula of their age, which adds to `motion`.
     pub closed_form: Option<ClosedForm>,
-    /// Gives them axes of their own, which channels animate and children inherit.
+    /// This gives the particles axes of their own, which channels animate and children inherit.
     pub animate: Option<Box<Animation>>,
-    /// How they look.
+    /// This says how the particles look.
     pub draw: Draw,
-    /// Emitters that run once for each of its particles.
+    /// These emitters run once for each of this emitter's particles.
     #[serde(rename = "child")]
     pub children: Vec<Emitter>,
 }
 
-/// What particles follow once born. A child that is not in `world` space follows its parent particle's position.
+/// A space says what particles follow once they are born. A child that is not in `world` space follows its parent
+/// particle's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Space {
-    /// Nothing: they stay behind and form trails.
+    /// Particles follow nothing: they stay behind and form trails. This is the default.
     #[default]
     World,
-    /// The emitter's position.
+    /// Particles follow the emitter's position.
     Anchored,
-    /// The emitter's position and rotation.
+    /// Particles follow the emitter's position and rotation.
     Local,
 }
 
-/// When particles are born. The ways of emitting add up.
+/// This table says when particles are born. The ways of emitting add up.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Emit {
-    /// Births a second, each at its own moment within the tick.
+    /// This many particles are born in a second, each at its own moment within the tick.
     pub rate: Value,
-    /// Births released together whenever this turns positive; so once, if it is constant.
+    /// This many particles are born together whenever the value becomes positive. A constant therefore bursts once.
     pub burst: Value,
-    /// One birth in a tick, once more than this many seconds have passed since the last.
+    /// One particle is born in a tick once more than this many seconds have passed since the last.
     pub interval: Option<f32>,
-    /// One birth in a tick, once the emitter has moved more than this many metres since the last.
+    /// One particle is born in a tick once the emitter has moved more than this many metres since the last.
     pub spacing: Option<f32>,
-    /// Births at set times, however many fall in one tick.
+    /// Particles are born at these set times, however many fall in one tick.
     pub steps: Option<Steps>,
-    /// Births when the emitter starts.
+    /// This many particles are born when the emitter starts.
     pub initial: u32,
-    /// It emits only while this is positive. The default is 1.
+    /// The emitter emits only while this is positive. The default is 1.
     pub enabled: Value,
-    /// Seconds before it starts.
+    /// The emitter waits this many seconds before it starts.
     pub delay: f32,
-    /// Seconds after which it stops; 0 for never.
+    /// The emitter stops after this many seconds. With 0, time never stops it.
     pub duration: f32,
-    /// Births after which it stops; 0 for never.
+    /// The emitter stops after this many births. With 0, there is no such limit.
     pub total: u32,
-    /// The most particles alive at once; for a child, over all parent particles. Left out, the emitter gets as many as it
-    /// needs, up to the limit of 131,072.
+    /// At most this many particles are alive at once; for a child, that is over all parent particles. If it is left
+    /// out, the emitter gets as many as it needs, up to the limit of 131,072.
     pub max_live: u32,
-    /// For a child, which moments of the parent particle it emits at.
+    /// This says at which moments of its parent particle a child emits.
     pub when: When,
 }
 
@@ -107,71 +109,80 @@ impl Default for Emit {
     }
 }
 
-/// Births at set times.
+impl Emit {
+    /// Returns whether `interval`, `spacing` or `steps` is given, each of which spawns one particle at a time.
+    pub(crate) fn spawns_one_by_one(&self) -> bool {
+        self.interval.is_some() || self.spacing.is_some() || self.steps.is_some()
+    }
+}
+
+/// Steps are births at set times.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Steps {
-    /// The seconds from each to the next, drawn afresh each time.
+    /// This many seconds pass between one birth and the next. A range is drawn afresh each time.
     pub every: Range,
-    /// The time of the first. Those before 0 all happen at once.
+    /// The first birth is at this many seconds. Births before 0 all happen at once.
     #[serde(default, skip_serializing_if = "is_default")]
     pub first: Range,
 }
 
-/// The moments of a parent particle at which a child emits.
+/// A child emits at these moments of its parent particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum When {
-    /// All through its life, with its age as the emitter's time.
+    /// The child emits all through the parent's life, with the parent's age as its time. This is the default.
     #[default]
     Life,
-    /// One `burst` when it dies.
+    /// The child emits one `burst` when the parent dies.
     Death,
-    /// One `burst` each time that it hits the ground.
+    /// The child emits one `burst` each time that the parent hits the ground.
     Bounce,
 }
 
-/// What a particle starts as.
+/// This table says what a particle starts as.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Birth {
-    /// Seconds. The default is 1.
+    /// The particle lives this many seconds. The default is 1.
     pub life: Value,
     /// A random life is drawn once in each span of this many seconds of the emitter's time, for all the births in it;
-    /// with `inf`, once for the emitter. Left out, each particle draws its own.
+    /// with `inf`, once for the emitter. If it is left out, each particle draws its own.
     pub shared_life: Option<f32>,
-    /// Metres a second along the shape's direction.
+    /// The particle leaves along the shape's direction at this many metres a second.
     pub speed: Value,
-    /// Varies the speed by up to this fraction either way.
+    /// The speed varies by up to this fraction either way.
     pub speed_variation: f32,
-    /// Added to every particle's velocity, in the emitter's axes.
+    /// This is added to every particle's velocity, in the emitter's axes.
     pub velocity: [f32; 3],
-    /// If not 0, particles leave directly away from the point at this height on the emitter's Y axis.
+    /// If this is not 0, particles leave directly away from the point at this height on the emitter's Y axis.
     pub pivot: f32,
-    /// Takes on the velocity of the emitter, or of the parent particle.
+    /// The particle takes on this much of the velocity of the emitter, or of the parent particle.
     pub inherit_velocity: Option<Inherit>,
-    /// Adds `Δ / (30·T)` m/s, where `Δ` is one tick's movement of the emitter, sampled whenever the time `T` since the
-    /// last sample exceeds 1/30 s. Only for a root.
+    /// This adds `Δ / (30·T)` m/s, where `Δ` is one tick's movement of the emitter, sampled whenever the time `T` since
+    /// the last sample exceeds 1/30 s. It is only for a root.
     pub inherit_movement: Option<Inherit>,
-    /// Moves the birth to one size above the ground, if that is within 18.288 m below.
+    /// If true, the birth is moved to one size above the ground, if that is within 18.288 m below.
     pub ground_snap: bool,
-    /// Half the quad's width, in metres. The default is 0.1.
+    /// This is half the quad's width, in metres. The default is 0.1.
     pub size: Value,
-    /// The quad's turn about its own normal.
+    /// The quad starts rotated about its own normal by this angle.
     pub angle: Value<Angle>,
-    /// That turn's rate a second. A spin that is never positive is reversed for half the particles.
+    /// The quad rotates about its normal by this angle a second. A spin that is never positive is reversed for half the
+    /// particles.
     pub spin: Value<Angle>,
-    /// The rate a second at which the quad turns about each of its other two axes. Negative as for `spin`.
+    /// The quad rotates about each of its other two axes by this angle a second. A tumble that is never positive is
+    /// reversed as a `spin` is.
     pub tumble: Value<Angle>,
-    /// Multiplies red, green and blue. The default is 1.
+    /// This multiplies red, green and blue. The default is 1.
     pub shade: Value,
-    /// Multiplies alpha. The default is 1.
+    /// This multiplies alpha. The default is 1.
     pub alpha: Value,
-    /// One of these, picked at random, multiplies the colour.
+    /// One of these colours, picked at random, multiplies the particle's colour.
     pub tints: Vec<Color>,
-    /// The parent particle's tint multiplies the colour.
+    /// If true, the parent particle's tint multiplies the colour.
     pub inherit_tint: bool,
-    /// Its floor is added to the texture cell: `[0, 4]` picks one of four at random.
+    /// This number, rounded down, is added to the texture cell: `[0, 4]` picks one of four at random.
     pub cell: Value,
 }
 
@@ -200,13 +211,13 @@ impl Default for Birth {
     }
 }
 
-/// How much velocity a birth takes on.
+/// This says how much velocity a particle takes on at its birth.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Inherit {
-    /// The default is 1.
+    /// This multiplies the velocity that is taken on. The default is 1.
     pub scale: f32,
-    /// Varies it by up to this fraction either way.
+    /// The velocity that is taken on varies by up to this fraction either way.
     pub variation: f32,
 }
 

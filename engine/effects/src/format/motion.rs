@@ -3,41 +3,43 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How particles move. Directions are the world's, or the emitter's in `local` space.
+/// This table says how forces move particles. Its directions are the world's, or the emitter's in `local` space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Motion {
-    /// Downward acceleration, in m/s². Negative rises.
+    /// This is the downward acceleration, in m/s². Particles rise if it is negative.
     pub gravity: f32,
-    /// Any other steady acceleration.
+    /// This is any other steady acceleration, in m/s².
     pub acceleration: [f32; 3],
-    /// The fraction of its velocity that a particle loses a second.
+    /// A particle loses this fraction of its velocity in a second.
     pub drag: f32,
-    /// Acceleration for each m/s of the stage's wind. Equal to `drag`, particles end up at the wind's speed.
+    /// This is the acceleration for each m/s of the stage's wind. If it equals `drag`, particles end up at the wind's
+    /// speed.
     pub wind: f32,
-    /// Acceleration towards the emitter, the same at any distance. Negative repels.
+    /// This is an acceleration towards the emitter, the same at any distance. It repels if it is negative.
     pub attraction: f32,
-    /// Acceleration towards the emitter for each metre from it, on each axis.
+    /// This is the acceleration towards the emitter for each metre from it, on each axis.
     pub spring: [f32; 3],
-    /// A smooth swirling field.
+    /// This adds a smooth swirling field.
     pub turbulence: Option<Turbulence>,
-    /// Meets the stage's ground, terrain and colliders. Only in `world` space.
+    /// This makes particles meet the stage's ground, terrain and colliders.
     pub collision: Option<Collision>,
-    /// Particles die once they move away from the emitter, for streams that flow inward.
+    /// If true, particles die once they move away from the emitter, which suits streams that flow inward.
     pub die_past_emitter: bool,
-    /// Particles follow a part of the emitter's movement that depends on its speed. Only for a root in `world` space.
+    /// Particles follow a part of the emitter's movement that depends on its speed. This is only for a root in `world`
+    /// space.
     pub follow: Option<Follow>,
 }
 
-/// A smooth swirling field.
+/// Turbulence is a smooth swirling field of acceleration.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Turbulence {
-    /// The peak acceleration on each axis, in m/s². The default is 1.
+    /// This is the peak acceleration on each axis, in m/s². The default is 1.
     pub strength: f32,
-    /// The size of its swirls, in metres. The default is 1.
+    /// This is the size of the swirls, in metres. The default is 1.
     pub wavelength: f32,
-    /// How many times a second the field goes through its changes. The default is 0: still.
+    /// The field goes through its changes this many times a second. The default is 0, which keeps it still.
     pub frequency: f32,
 }
 
@@ -47,15 +49,15 @@ impl Default for Turbulence {
     }
 }
 
-/// What happens at the ground, or at a collider.
+/// This says what happens when a particle meets the ground or a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Collision {
-    /// The fraction of its speed into the ground that a particle keeps. The default is 0.5.
+    /// The particle keeps this fraction of its speed into the ground. The default is 0.5.
     pub bounce: f32,
-    /// The fraction of its speed along the ground that it keeps. The default is 0.8.
+    /// The particle keeps this fraction of its speed along the ground. The default is 0.8.
     pub slide: f32,
-    /// It dies instead.
+    /// If true, the particle dies instead of bouncing.
     pub die: bool,
 }
 
@@ -65,12 +67,13 @@ impl Default for Collision {
     }
 }
 
-/// Two points of a straight line from the emitter's speed to the fraction followed, which is kept within 0 to 1.
+/// These two points give a straight line from the emitter's speed to the fraction of its movement that particles
+/// follow. The fraction is kept within 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Follow {
-    /// Two speeds, in m/s.
+    /// These are two speeds of the emitter, in m/s.
     pub speeds: [f32; 2],
-    /// The fraction followed at each.
+    /// Particles follow these fractions of the emitter's movement at the two speeds.
     pub fractions: [f32; 2],
 }

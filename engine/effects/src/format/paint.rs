@@ -5,35 +5,36 @@ use serde::Deserialize;
 
 use super::{Blend, Color, Curve, Fog, Value};
 
-/// How something other than particles looks. Each family has its own default texture, blend and fog.
+/// This table says how something other than particles looks. Each family has its own default texture, blend and fog.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Paint {
-    /// A built-in texture's name, or the path of a PNG file from the effect's folder.
+    /// This is a built-in texture's name, or the path of a texture file from the effect's folder.
     pub texture: Option<String>,
-    /// How it combines with what is behind it.
+    /// This says how the texture combines with what is behind it.
     pub blend: Option<Blend>,
-    /// What distance fades it towards.
+    /// This says what distance fades the drawable towards.
     pub fog: Option<Fog>,
-    /// The scene's light applies.
+    /// If true, the scene's light applies.
     pub lit: bool,
-    /// Whether nearer things hide it. The default is true.
+    /// If true, nearer things hide the drawable. The default is true.
     pub depth_test: Option<bool>,
-    /// Sorts it as if it were this many metres nearer.
+    /// The drawable is sorted as if it were this many metres nearer.
     pub sort_bias: f32,
-    /// The metres by which the `distort` blend shifts what is behind, at most. The default is 0.05.
+    /// The `distort` blend shifts what is behind by at most this many metres. The default is 0.05.
     pub distortion: f32,
-    /// Over the life fraction: of each edge in a ribbon, and else of the whole.
+    /// This curve gives the colour over the life fraction: that of each edge in a ribbon, and otherwise that of the
+    /// whole.
     pub color: Curve<Color>,
-    /// Over the life fraction.
+    /// This curve gives alpha over the life fraction.
     pub alpha: Option<Curve>,
-    /// Multiplies its width, over the life fraction.
+    /// This curve multiplies the width, over the life fraction.
     pub size: Curve,
-    /// Multiplies the colour of all of it, over the effect's seconds.
+    /// This curve multiplies the colour of the whole drawable, over the effect's seconds.
     pub tint: Curve<Color>,
-    /// The seconds after which `tint` repeats.
+    /// The `tint` curve repeats after this many seconds.
     pub tint_period: Option<f32>,
-    /// Multiplies the alpha of all of it. The default is 1.
+    /// This multiplies the alpha of the whole drawable. The default is 1.
     pub opacity: Value,
 }
 
@@ -58,7 +59,7 @@ impl Default for Paint {
 }
 
 impl Paint {
-    /// Its texture's name, given the family's default.
+    /// Returns the texture's name, or the family's `default` if the file gives none.
     pub fn texture_or<'a>(&'a self, default: &'a str) -> &'a str {
         self.texture.as_deref().unwrap_or(default)
     }

@@ -3,118 +3,134 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::serialize::is_default;
+use super::defaults::is_default;
 use super::{Angle, Animate, Direction, Growth, Replace, Scroll};
 
-/// A call with a shorter pause than this has none.
+/// The shortest pause of a call, in seconds. A call with a shorter one is queued at once.
 pub const PAUSE_MIN: f32 = 0.0002;
 
-/// One entry of a script: a time, and at most one hook. One without a hook only lengthens the script.
+/// An entry of a script has a time, and at most one hook. An entry without a hook only lengthens the script.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Entry {
-    /// Seconds from the script's start.
+    /// The hook fires this many seconds after the script's start.
     pub at: f64,
-    /// In a clip's hooks, the frame that fires it.
+    /// In a clip's hooks, this frame fires the hook.
     pub frame: Option<u32>,
-    /// In a clip's hooks, which way the clip must be playing.
+    /// In a clip's hooks, this says which way the clip must be playing.
     pub direction: Direction,
-    /// Starts an effect on the owner, in place of any in its slot.
+    /// This hook starts an effect on the owner, in place of any in its slot.
     pub create: Option<Create>,
-    /// The same, but only if the slot is free.
+    /// This hook starts an effect on the owner, but only if its slot is free.
     pub blocking_create: Option<Create>,
-    /// Ends the births of the effect in this slot.
+    /// This hook ends the births of the effect in the given slot.
     pub stop: Option<u32>,
-    /// Removes the effect in this slot at once.
+    /// This hook removes the effect in the given slot at once.
     pub destroy: Option<u32>,
-    /// Queues another script.
+    /// This hook queues another script.
     pub call: Option<Call>,
-    /// Queues a default script.
+    /// This hook queues a default script.
     pub default_script: Option<DefaultScript>,
-    /// Tells viewers to play a sound at the owner.
+    /// This hook tells viewers to play a sound at the owner.
     pub sound: Option<Sound>,
-    /// Hides the owner and all on it, or shows them again.
+    /// This hook hides the owner and all that is on it, or shows them again.
     pub hide: Option<bool>,
-    /// Ramps the transparency of the owner and all on it, or of one part of its model. 1 is invisible.
+    /// This hook ramps the transparency of the owner and all that is on it, or of one part of its model. At 1 they are
+    /// invisible.
     pub transparency: Option<PartRamp>,
-    /// Ramps the light that its model gives off, as a share of its colour.
+    /// This hook ramps the light that the owner's model gives off, as a share of its colour.
     pub glow: Option<PartRamp>,
-    /// Ramps the share of the scene's light that its model takes.
+    /// This hook ramps the share of the scene's light that the owner's model takes.
     pub diffuse: Option<PartRamp>,
-    /// Ramps its model's size.
+    /// This hook ramps the size of the owner's model.
     pub scale: Option<Growth>,
-    /// Sets its model's textures moving.
+    /// This hook sets the textures of the owner's model moving.
     pub scroll: Option<Scroll>,
-    /// Sets the owner turning about this axis of its own, by the vector's length each second.
+    /// This hook sets the owner rotating about this axis of its own, by the vector's length each second.
     pub spin: Option<[Angle; 3]>,
-    /// Turns its model's lights on or off.
+    /// This hook switches the lights of the owner's model on or off.
     pub light: Option<bool>,
-    /// Swaps the mesh of one part of its model.
+    /// This hook swaps the mesh of one part of the owner's model.
     pub replace: Option<Replace>,
-    /// Plays one of its model's clips.
+    /// This hook plays one of the clips of the owner's model.
     pub animate: Option<Animate>,
 }
 
 impl Entry {
-    pub(crate) fn hooks(&self) -> usize {
-        let Self { create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency, .. } = self;
-        let Self { glow, diffuse, scale, scroll, spin, light, replace, animate, .. } = self;
-        let starts = [create.is_some(), blocking_create.is_some(), call.is_some(), default_script.is_some()];
-        let others = [stop.is_some(), destroy.is_some(), sound.is_some(), hide.is_some(), spin.is_some()];
-        let ramps = [transparency.is_some(), glow.is_some(), diffuse.is_some(), scale.is_some()];
-        let of_models = [scroll.is_some(), light.is_some(), replace.is_some(), animate.is_some()];
-        starts.into_iter().chain(others).chain(ramps).chain(of_models).filter(|&given| given).count()
+    /// Returns how many hooks the entry sets. A valid entry sets at most one.
+    pub(crate) fn hook_count(&self) -> usize {
+        let is_set = [
+            self.create.is_some(),
+            self.blocking_create.is_some(),
+            self.stop.is_some(),
+            self.destroy.is_some(),
+            self.call.is_some(),
+            self.default_script.is_some(),
+            self.sound.is_some(),
+            self.hide.is_some(),
+            self.transparency.is_some(),
+            self.glow.is_some(),
+            self.diffuse.is_some(),
+            self.scale.is_some(),
+            self.scroll.is_some(),
+            self.spin.is_some(),
+            self.light.is_some(),
+            self.replace.is_some(),
+            self.animate.is_some(),
+        ];
+        is_set.into_iter().filter(|&is_set| is_set).count()
     }
 }
 
-/// Which effect to start, and where.
+/// This says which effect to start, and where.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Create {
-    /// A name in the library.
+    /// This is the effect's name in the library.
     pub effect: String,
-    /// The owner's part that it follows. The default is the owner's root.
+    /// The effect follows this part of the owner. The default is the owner's root.
     pub part: String,
-    /// In that part's frame.
+    /// This is the effect's offset, in that part's space.
     pub offset: [f32; 3],
-    /// Multiplies the owner's scale. The default is 1.
+    /// This multiplies the owner's scale for the effect. The default is 1.
     pub scale: Option<f32>,
-    /// A number that later hooks address it by. Slot 0 holds any number of effects, and addresses none.
+    /// Later hooks address the effect by this number. Slot 0 holds any number of effects, and addresses none.
     pub slot: u32,
 }
 
-/// Which script to queue, and when.
+/// This says which script to queue, and when.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
-    /// One of this file's, or `effect:script`.
+    /// This is the name of one of this file's scripts, or `effect:script`.
     pub script: String,
-    /// It is queued after a random delay of up to this many seconds.
+    /// The script is queued after a random delay of up to this many seconds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pause: f32,
 }
 
-/// Whose default script to queue.
+/// This says whose default script to queue.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DefaultScript {
-    /// Each instance attached to this part plays its own. The default is the owner itself.
+    /// Each instance that is attached to this part plays its own default script. If it is left out, the owner itself
+    /// does.
     pub part: String,
 }
 
-/// A sound, by its name or by a kind in the owner's `sounds`.
+/// A sound is given by its name, or by a kind in the owner's `sounds`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sound {
-    /// What viewers are told to play.
+    /// Viewers are told to play the sound of this name.
     pub name: String,
-    /// In place of a name.
+    /// The owner's sound for this kind plays. Give it in place of `name`.
     pub kind: String,
-    /// The chance that it plays. The default is 1.
+    /// This is the chance that the sound plays. The default is 1.
     pub probability: f32,
-    /// For the viewer's mixer.
+    /// This priority is passed on to the viewer's mixer.
     pub priority: f32,
-    /// The default is 1.
+    /// This is the sound's volume. The default is 1.
     pub volume: f32,
 }
 
@@ -124,16 +140,16 @@ impl Default for Sound {
     }
 }
 
-/// A straight ramp between two values from 0 to 1.
+/// This ramp goes straight between two values, each from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PartRamp {
-    /// A node of the model, with those below it. The default is all of it.
+    /// The ramp applies to this node of the model, and to those below it. The default is the whole model.
     pub part: String,
-    /// Its first value.
+    /// The ramp starts at this value.
     pub start: f32,
-    /// The value that it stays at.
+    /// The ramp ends, and stays, at this value.
     pub end: f32,
-    /// The seconds between them.
+    /// The ramp takes this many seconds.
     pub duration: f32,
 }

@@ -1,19 +1,14 @@
 //! Serialises the format in its shortest spelling: no key that is at its default, and a bare number where one will do.
 //!
 //! A table whose keys all have defaults is listed here, and is compared with its own `Default`, so that each default is
-//! stated once. Enums, and tables with a required key, derive `Serialize` where they are defined.
+//! stated once. Enums, and tables with a required key, derive `Serialize` where they are defined. The types of `values`
+//! each implement it by hand.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::*;
 
-/// Decimal digits that are enough for any angle that a person or an importer wrote in degrees.
-const DEGREE_DIGITS_MAX: usize = 7;
-
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
+/// The key of a field in a file: its name, unless another is given.
 macro_rules! key {
     ($field:ident) => {
         stringify!($field)
@@ -23,6 +18,8 @@ macro_rules! key {
     };
 }
 
+/// Implements `Serialize` for each table, leaving out the keys that are at their defaults.
+///
 /// The fields are matched exhaustively, so a key that is added to a table and not to its list does not compile.
 macro_rules! serialize_without_defaults {
     ($($table:ident $(<$scalar:ident>)? { $($field:ident $(as $key:literal)?),* })*) => {$(
@@ -100,72 +97,5 @@ serialize_without_defaults! {
     Beam {
         name, position, targets, segment, half_width, noise, period, life, stagger, strands, persistent, face_camera,
         draw
-    }
-}
-
-impl Serialize for Angle {
-    /// In degrees if a short number of them reads back as exactly this angle, and else in radians.
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let exact = f64::from(self.0).to_degrees();
-        let mut roundings = (0..DEGREE_DIGITS_MAX).filter_map(|decimals| format!("{exact:.decimals$e}").parse().ok());
-        match roundings.find(|&degrees| Self::from_degrees(degrees) == *self) {
-            Some(degrees) if degrees != 0.0 => serializer.collect_str(&format_args!("{degrees}deg")),
-            _ => serializer.serialize_f32(self.0),
-        }
-    }
-}
-
-impl Serialize for Color {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let [red, green, blue] = self.0.map(|share| (share * 255.0).round() as u8);
-        serializer.collect_str(&format_args!("#{red:02x}{green:02x}{blue:02x}"))
-    }
-}
-
-impl<T: Scalar> Serialize for Range<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.is_fixed() { self.low.serialize(serializer) } else { [self.low, self.high].serialize(serializer) }
-    }
-}
-
-impl<T: Scalar> Serialize for Value<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if *self == Self::from(self.range) {
-            return self.range.serialize(serializer);
-        }
-        let driven = value::Driven {
-            value: Some(self.range).filter(|range| range.ends() != [1.0; 2]),
-            parameter: self.parameter.clone(),
-            over_time: self.over_time.clone(),
-            period: self.period,
-        };
-        driven.serialize(serializer)
-    }
-}
-
-impl<T: Scalar> Serialize for Channel<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.start {
-            Some(start) if *self == Self::from(start) => start.serialize(serializer),
-            _ => self.0.serialize(serializer),
-        }
-    }
-}
-
-impl<T: Serialize> Serialize for Key<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.ease {
-            Ease::Linear => (self.at, &self.value).serialize(serializer),
-            ease => (self.at, &self.value, ease).serialize(serializer),
-        }
-    }
-}
-
-impl<T: Serialize> Serialize for Curve<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0[..] {
-            [Key { at: 0.0, value, ease: Ease::Linear }] => value.serialize(serializer),
-            keys => keys.serialize(serializer),
-        }
     }
 }

@@ -5,204 +5,208 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::serialize::is_default;
+use super::defaults::is_default;
 use super::{Angle, Range};
 
-/// A shape in the emitter's axes. `v_range` and `h_range` are the most that a direction strays either way.
+/// A shape says where particles are born and which way they leave, in the emitter's axes. `v_range` and `h_range` are
+/// the most that a direction strays either way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Shape {
-    /// One point, evenly in all directions.
+    /// Particles leave one point, evenly in all directions. This is the default.
     #[default]
     Point,
-    /// A level disc, evenly in all directions within `angle` of +Y.
+    /// Particles leave a level disc, evenly in all directions within `angle` of +Y.
     Cone {
-        /// The half-angle.
+        /// This is the cone's half-angle.
         #[serde(default, skip_serializing_if = "is_default")]
         angle: Angle,
-        /// Of the disc.
+        /// This is the radius of the disc.
         #[serde(default, skip_serializing_if = "is_default")]
         radius: f32,
     },
-    /// A level circle or ring.
+    /// Particles are born on a level circle or ring.
     Circle {
-        /// The distance from the centre.
+        /// Particles are born this far from the centre.
         radius: Range,
-        /// Which way particles leave.
+        /// This says which way particles leave the circle.
         #[serde(default, skip_serializing_if = "is_default")]
         direction: CircleDirection,
-        /// If not 0, births take this many evenly spaced places in turn.
+        /// If this is not 0, births take this many evenly spaced places, one after another.
         #[serde(default, skip_serializing_if = "is_default")]
         places: u32,
     },
-    /// A line along X, towards +Y.
+    /// Particles are born on a line along X, and leave towards +Y.
     Line {
-        /// From end to end.
+        /// This is the line's length from end to end.
         length: f32,
     },
-    /// A filled box, towards +Y.
+    /// Particles are born inside a box, and leave towards +Y.
     Box {
-        /// Its whole size on each axis.
+        /// This is the box's whole size on each axis.
         size: [f32; 3],
     },
-    /// A level rectangle, towards +Y.
+    /// Particles are born on a level rectangle, and leave towards +Y.
     Plane {
-        /// Along X.
+        /// This is the rectangle's size along X.
         #[serde(default, skip_serializing_if = "is_default")]
         length: f32,
-        /// Along Z.
+        /// This is the rectangle's size along Z.
         #[serde(default, skip_serializing_if = "is_default")]
         width: f32,
-        /// The tilt from +Y.
+        /// A direction tilts from +Y by up to this angle.
         #[serde(default, skip_serializing_if = "is_default")]
         v_range: Angle,
-        /// The heading of that tilt, from +X. The default is all round.
+        /// That tilt heads up to this angle away from +X. The default is all round.
         #[serde(default = "half_turn", skip_serializing_if = "is_half_turn")]
         h_range: Angle,
     },
-    /// A sphere or shell, outwards.
+    /// Particles are born in a sphere or a shell, and leave outwards.
     Sphere {
-        /// The distance from the centre.
+        /// Particles are born this far from the centre.
         #[serde(default, skip_serializing_if = "is_default")]
         radius: Range,
-        /// The elevation. The default is pole to pole.
+        /// A direction has up to this angle of elevation. The default is from pole to pole.
         #[serde(default = "quarter_turn", skip_serializing_if = "is_quarter_turn")]
         v_range: Angle,
-        /// The heading, from +X. The default is all round.
+        /// A direction heads up to this angle away from +X. The default is all round.
         #[serde(default = "half_turn", skip_serializing_if = "is_half_turn")]
         h_range: Angle,
-        /// Leave towards +Y instead.
+        /// If true, particles leave towards +Y instead of outwards.
         #[serde(default, skip_serializing_if = "is_default")]
         up: bool,
     },
-    /// Anywhere within three ranges, towards +Y.
+    /// Particles are born anywhere within three ranges, for X, Y and Z, and leave towards +Y.
     Scatter([Range; 3]),
-    /// The end of a spoke along +Y that is turned about X and then about Y, outwards.
+    /// Particles leave outwards from the end of a spoke, which starts along +Y and is rotated about X and then about Y.
     Spoke {
-        /// Its length.
+        /// This is the spoke's length.
         #[serde(default, skip_serializing_if = "is_default")]
         radius: Range,
-        /// About X.
+        /// The spoke is rotated about X by this angle.
         #[serde(default, skip_serializing_if = "is_default")]
         pitch: Range<Angle>,
-        /// About Y.
+        /// The spoke is rotated about Y by this angle.
         #[serde(default, skip_serializing_if = "is_default")]
         heading: Range<Angle>,
     },
-    /// Part of a circle, outwards. It starts at +Z, +X or +Y for the axis X, Y or Z.
+    /// Particles leave part of a circle outwards. Its angles start at +Z, +X or +Y for the axis X, Y or Z.
     Arc {
-        /// What it goes around. The default is Z.
+        /// The arc goes around this axis. The default is Z.
         #[serde(default, skip_serializing_if = "is_default")]
         axis: Axis,
-        /// The distance from the centre.
+        /// Particles are born this far from the centre.
         #[serde(default, skip_serializing_if = "is_default")]
         radius: Range,
-        /// The angle that it starts at.
+        /// The arc starts at this angle.
         #[serde(default, skip_serializing_if = "is_default")]
         start: Range<Angle>,
-        /// The angle that it ends at. The default is a whole turn.
+        /// The arc ends at this angle. The default is a whole turn.
         #[serde(default = "whole_turn", skip_serializing_if = "is_whole_turn")]
         end: Range<Angle>,
-        /// If not 0, births take only this many evenly spaced places, which leave out the end.
+        /// If this is not 0, births take only this many evenly spaced places, which leave out the end.
         #[serde(default, skip_serializing_if = "is_default")]
         places: u32,
-        /// In which order.
+        /// Births take the places in this order.
         #[serde(default, skip_serializing_if = "is_default")]
         order: Turns,
-        /// Added to the angle.
+        /// This is added to each birth's angle.
         #[serde(default, skip_serializing_if = "is_default")]
         noise: Range<Angle>,
     },
-    /// A straight line, which its +X faces along.
+    /// Particles are born on a straight line, with their +X along it.
     Segment {
-        /// One end.
+        /// The line starts at this point.
         #[serde(default, skip_serializing_if = "is_default")]
         start: [Range; 3],
-        /// The other.
+        /// The line ends at this point.
         #[serde(default, skip_serializing_if = "is_default")]
         end: [Range; 3],
-        /// If not 0, births take only this many evenly spaced places, with both ends.
+        /// If this is not 0, births take only this many evenly spaced places, which include both ends.
         #[serde(default, skip_serializing_if = "is_default")]
         places: u32,
-        /// In which order.
+        /// Births take the places in this order.
         #[serde(default, skip_serializing_if = "is_default")]
         order: Turns,
-        /// Metres added along the line.
+        /// Each birth is moved this many metres along the line.
         #[serde(default, skip_serializing_if = "is_default")]
         noise: Range,
     },
-    /// A filled ellipse in the XY plane, or its edge, outwards.
+    /// Particles are born inside an ellipse in the XY plane, or on its edge, and leave outwards.
     Ellipse {
-        /// Its whole width and height.
+        /// These are the ellipse's whole width and height.
         size: [f32; 2],
-        /// If given, births are on the edge, between these angles from +X.
+        /// If this is given, births are on the edge, between these angles from +X.
         edge: Option<Range<Angle>>,
     },
-    /// A model at rest, along its normals.
+    /// Particles are born on a model at rest, and leave along its normals.
     Surface {
-        /// A built-in model's name, or the path of a glTF file.
+        /// This is a built-in model's name, or the path of a glTF file.
         mesh: String,
-        /// Which of its points.
+        /// This says which points of the model births take.
         #[serde(default, skip_serializing_if = "is_default")]
         pick: Pick,
-        /// In which order, for vertices and faces.
+        /// Births take the vertices or the faces in this order.
         #[serde(default, skip_serializing_if = "is_default")]
         order: Turns,
     },
-    /// A path of cubic Bézier pieces, towards +Y turned about the path; with no `v_range`, in no direction.
+    /// Particles are born on a path of cubic Bézier pieces. They leave towards +Y, rotated about the path; with no
+    /// `v_range`, they have no direction.
     Spline {
-        /// A start, then two handles and an end for each piece.
+        /// These are the path's start, and then two handles and an end for each piece.
         points: Vec<[f32; 3]>,
-        /// The part of the path to use, within 0 to 1. The default is all of it.
-        #[serde(default = "whole", skip_serializing_if = "is_whole")]
+        /// Births use this part of the path, within 0 to 1. The default is all of it.
+        #[serde(default = "whole_path", skip_serializing_if = "is_whole_path")]
         along: Range,
         /// Births are moved up to this far in their direction.
         #[serde(default, skip_serializing_if = "is_default")]
         scatter: f32,
-        /// The turn about the path.
+        /// A direction is rotated about the path by up to this angle.
         #[serde(default, skip_serializing_if = "is_default")]
         v_range: Angle,
     },
 }
 
-/// One of the emitter's axes.
+/// This names one of the emitter's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Axis {
-    /// The first.
+    /// This is the emitter's X axis.
     X,
-    /// The second.
+    /// This is the emitter's Y axis.
     Y,
-    /// The third. The default.
+    /// This is the emitter's Z axis, which is the default.
     #[default]
     Z,
 }
 
-/// The order in which births take a shape's places.
+/// Births take a shape's places in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Turns {
-    /// Any, each time. The default.
+    /// Each birth takes any place, at random. This is the default.
     #[default]
     Random,
-    /// First to last, and again.
+    /// Births go from the first place to the last, and then start again.
     Forward,
-    /// Last to first, and again.
+    /// Births go from the last place to the first, and then start again.
     Backward,
 }
 
-/// The points of a model that births take.
+/// Births take these points of a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Pick {
-    /// Any point of any triangle. The default.
+    /// Births take any point of any triangle. This is the default.
     #[default]
     Anywhere,
-    /// Its vertices.
+    /// Births take the model's vertices.
     Vertices,
-    /// The middles of its triangles.
+    /// Births take the middles of the model's triangles.
     Faces,
 }
+
+// Serde takes a default, and the test for one, only as the name of a function.
 
 fn whole_turn() -> Range<Angle> {
     Range::fixed(Angle(2.0 * PI))
@@ -228,23 +232,23 @@ fn is_quarter_turn(angle: &Angle) -> bool {
     *angle == quarter_turn()
 }
 
-fn whole() -> Range {
+fn whole_path() -> Range {
     Range { low: 0.0, high: 1.0 }
 }
 
-fn is_whole(range: &Range) -> bool {
-    *range == whole()
+fn is_whole_path(range: &Range) -> bool {
+    *range == whole_path()
 }
 
-/// Which way particles leave a circle.
+/// This says which way particles leave a circle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CircleDirection {
-    /// Away from the centre.
+    /// Particles leave away from the centre. This is the default.
     #[default]
     Outward,
-    /// Towards +Y.
+    /// Particles leave towards +Y.
     Up,
-    /// Along the circle, anticlockwise from above.
+    /// Particles leave along the circle, anticlockwise as seen from above.
     Around,
 }

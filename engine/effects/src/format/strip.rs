@@ -5,33 +5,34 @@ use serde::Deserialize;
 
 use super::{Angle, Paint, Value};
 
-/// A strip that a moving point leaves behind it. The texture's left is at the head, and its right at the end of life.
+/// A ribbon is a strip that a moving point leaves behind it. The texture's left is at the head, and its right is at the
+/// end of life.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ribbon {
-    /// For people.
+    /// This name is only for people who read the file.
     pub name: String,
-    /// Its head's offset from the instance.
+    /// This is the offset of the ribbon's head from the instance.
     pub position: [f32; 3],
-    /// Turns its Y axis: angles about X, Y and Z, applied Z first, then X, then Y.
+    /// The ribbon's Y axis is rotated by these angles about X, Y and Z, applied Z first, then X, then Y.
     pub rotation: [Angle; 3],
-    /// New edges a second. The default is 60.
+    /// The ribbon adds this many edges a second. The default is 60.
     pub rate: Value,
-    /// The seconds that an edge lasts. The default is 0.5.
+    /// An edge lasts this many seconds. The default is 0.5.
     pub life: f32,
-    /// How far a new edge reaches along its +Y. The default is 0.1.
+    /// A new edge reaches this far along the ribbon's +Y. The default is 0.1.
     pub above: Value,
-    /// How far along its −Y. The default is 0.1.
+    /// A new edge reaches this far along the ribbon's −Y. The default is 0.1.
     pub below: Value,
     /// An edge rises by this times its age squared.
     pub gravity: f32,
-    /// It shows only while this is positive. The default is 1.
+    /// The ribbon shows only while this is positive. The default is 1.
     pub enabled: Value,
-    /// Seconds after which it adds no more edges; 0 for never.
+    /// The ribbon adds no more edges after this many seconds. With 0, it goes on until it is stopped.
     pub duration: f32,
-    /// Edges spread across the line of sight instead of along Y.
+    /// If true, edges spread across the line of sight instead of along Y.
     pub face_camera: bool,
-    /// The default is `trail`, added.
+    /// This says how the ribbon looks. The default is the texture `trail`, added.
     pub draw: Paint,
 }
 
@@ -54,35 +55,36 @@ impl Default for Ribbon {
     }
 }
 
-/// A crawling line from the instance through its targets, one hop after another.
+/// A beam is a crawling line from the instance through its targets, one hop after another.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Beam {
-    /// For people.
+    /// This name is only for people who read the file.
     pub name: String,
-    /// Its origin's offset from the instance.
+    /// This is the offset of the beam's origin from the instance.
     pub position: [f32; 3],
-    /// Offsets from the instance that it links when the game gives no targets.
+    /// The beam links these offsets from the instance when the game gives no targets.
     pub targets: Vec<[f32; 3]>,
-    /// About how long each piece of a hop is. The default is 2.542.
+    /// Each piece of a hop is about this many metres long. The default is 2.542.
     pub segment: f32,
-    /// The default is 0.4572.
+    /// This is half the beam's width, in metres. The default is 0.4572.
     pub half_width: f32,
-    /// How far its points stray, as a fraction of the hop's length. The default is 0.04.
+    /// The beam's points stray by this fraction of the hop's length. The default is 0.04.
     pub noise: f32,
-    /// The seconds in which its texture scrolls once; 0 for still, and negative for backwards. The default is 1.
+    /// The texture scrolls once in this many seconds. It is still with 0, and scrolls backwards with a negative number.
+    /// The default is 1.
     pub period: f32,
-    /// The seconds that each hop shows for. The default is 1.
+    /// Each hop shows for this many seconds. The default is 1.
     pub life: f32,
-    /// The seconds from one hop's start to the next's. The default is 0.3.
+    /// Each hop starts this many seconds after the one before. The default is 0.3.
     pub stagger: f32,
-    /// Lines that stray independently: 1 to 3. The default is 1.
+    /// The beam has this many lines that stray independently, from 1 to 3. The default is 1.
     pub strands: u32,
-    /// Its hops stay until it is stopped.
+    /// If true, the hops stay until the instance is stopped.
     pub persistent: bool,
-    /// It spreads across the line of sight instead of level.
+    /// If true, the beam spreads across the line of sight instead of lying level.
     pub face_camera: bool,
-    /// The default is `bolt`, added, with no fog.
+    /// This says how the beam looks. The default is the texture `bolt`, added, with no fog.
     pub draw: Paint,
 }
 
@@ -107,7 +109,7 @@ impl Default for Beam {
 }
 
 impl Ribbon {
-    /// Its texture's name.
+    /// Returns the name of the ribbon's texture.
     pub fn texture(&self) -> &str {
         self.draw.texture_or("trail")
     }
@@ -117,7 +119,7 @@ impl Beam {
     /// The most targets that a beam links.
     pub const TARGETS_MAX: usize = 64;
 
-    /// Its texture's name.
+    /// Returns the name of the beam's texture.
     pub fn texture(&self) -> &str {
         self.draw.texture_or("bolt")
     }

@@ -1,127 +1,76 @@
-//! Checks the `animate` table, and the outlines of `draw`.
+//! Checks an emitter's `animate` table.
 
-use super::table::*;
-use crate::format::*;
+use super::channel::{check_channel, check_channels};
+use super::ranges::{CELL, FIELD_WAVELENGTH, SECONDS, SIGNED, SLOPE, TERM};
+use super::table::{Checked, Table};
+use crate::format::{Animation, Fade, Field, Window};
 
-/// Of any term of a channel.
-const TERM: Limit = -1e7..=1e7;
+/// The most fields that act on one emitter's particles.
 const FIELDS_MAX: usize = 4;
-const RING_SEGMENTS: Limit = 3.0..=256.0;
 
-fn channel<T: Scalar>(outer: &Table<'_>, key: &str, Channel(terms): &Channel<T>) -> Checked {
-    let Terms { start, speed, acceleration, end, change, middle, slopes, ease, curve, .. } = &**terms;
-    let table = outer.enter(key);
-    outer.numbers(
-        key,
-        [start, speed, acceleration, end, change, middle].into_iter().flatten().flat_map(|range| range.ends()),
-        TERM,
-    )?;
-    table.require("change", end.is_none() || change.is_none(), "cannot go with end")?;
-    table.require("ease", slopes.is_none() || ease.is_none(), "cannot go with slopes")?;
-    let eased = middle.is_some() || slopes.is_some() || ease.is_some();
-    outer.require(
-        key,
-        !eased || end.is_some() || change.is_some(),
-        "has nowhere to ease to; give it an end or a change",
-    )?;
-    table.numbers("slopes", slopes.iter().flatten().copied(), -100.0..=100.0)?;
-    ease.iter().try_for_each(|ease| table.curve("ease", ease, UNIT, SIGNED))?;
-    curve.iter().try_for_each(|curve| {
-        table.keys("curve", curve, -3600.0..=3600.0)?;
-        table.numbers("curve", curve.0.iter().map(|key| key.value.into()), TERM)
-    })
+pub(super) fn check_animation(table: &Table<'_>, animation: &Animation) -> Checked {
+    check_animated_channels(table, animation)?;
+    check_fade(table, "fade_in", animation.fade_in)?;
+    check_fade(table, "fade_out", animation.fade_out)?;
+    if let Some(cells) = animation.cells {
+        table.ranges("cells.start", [cells.start], CELL)?;
+        table.number("cells.seconds", cells.seconds, SECONDS)?;
+    }
+    let lingers_until_stopped = animation.linger == f32::INFINITY;
+    if !lingers_until_stopped {
+        table.number("linger", animation.linger, SECONDS)?;
+    }
+    table.count("fields", animation.fields.len(), FIELDS_MAX)?;
+    for (index, field) in animation.fields.iter().enumerate() {
+        check_field(&table.enter("fields").enter(index), field)?;
+    }
+    Ok(())
 }
 
-fn channels<'a, T: Scalar + 'a>(
-    table: &Table<'_>,
-    each: impl IntoIterator<Item = (&'a str, &'a Channel<T>)>,
-) -> Checked {
-    each.into_iter().try_for_each(|(key, one)| channel(table, key, one))
+fn check_animated_channels(table: &Table<'_>, animation: &Animation) -> Checked {
+    check_channels(&table.enter("position"), &animation.position.each())?;
+    check_channels(&table.enter("velocity"), &animation.velocity.each())?;
+    check_channels(&table.enter("scale"), &animation.scale.each())?;
+    check_channels(&table.enter("rotation"), &animation.rotation.each())?;
+    check_channels(&table.enter("color"), &animation.color.each())?;
+    let Window { x, y, width, height } = &animation.window;
+    check_channels(&table.enter("window"), &[("x", x), ("y", y), ("width", width), ("height", height)])?;
+    check_channel(table, "size", &animation.size)?;
+    if let Some(travel) = &animation.travel {
+        check_channel(&table.enter("travel"), "speed", &travel.speed)?;
+        check_channel(&table.enter("travel"), "heading", &travel.heading)?;
+    }
+    if let Some(orbit) = &animation.orbit {
+        check_channel(&table.enter("orbit"), "radius", &orbit.radius)?;
+        check_channel(&table.enter("orbit"), "angle", &orbit.angle)?;
+    }
+    if let Some(rotation) = &animation.turn {
+        table.ranges("turn.axis", rotation.axis, TERM)?;
+        check_channel(&table.enter("turn"), "angle", &rotation.angle)?;
+    }
+    Ok(())
 }
 
-fn field(table: &Table<'_>, field: &Field) -> Checked {
-    table.numbers("strength", field.strength.ends(), TERM)?;
+fn check_fade(table: &Table<'_>, key: &str, fade: Option<Fade>) -> Checked {
+    let Some(fade) = fade else { return Ok(()) };
+    table.number(key, fade.seconds, SECONDS)?;
+    table.numbers(key, fade.slopes.into_iter().flatten(), SLOPE)
+}
+
+fn check_field(table: &Table<'_>, field: &Field) -> Checked {
+    table.ranges("strength", [field.strength], TERM)?;
     table.numbers("vector", field.vector, TERM)?;
     table.numbers("position", field.position, TERM)?;
     table.numbers("rotation", field.rotation.map(f32::from), TERM)?;
-    table.numbers("wavelength", field.wavelength, 0.001..=100_000.0)?;
-    table.numbers("steering", [field.steering], SIGNED)?;
-    table.numbers("fade", field.fade.into_iter().flatten(), TERM)?;
-    let ranges = field.falloff.iter().flat_map(|falloff| [falloff.distance, falloff.radius, falloff.angle]);
-    table.numbers("falloff", ranges.flatten().flatten(), TERM)
-}
-
-pub(super) fn animation(table: &Table<'_>, animate: &Animation) -> Checked {
-    let Animation { position, velocity, scale, window, .. } = animate;
-    for (key, axes) in [("position", position), ("velocity", velocity), ("scale", scale)] {
-        channels(&table.enter(key), axes.each())?;
+    table.numbers("wavelength", field.wavelength, FIELD_WAVELENGTH)?;
+    table.number("steering", field.steering, SIGNED)?;
+    if let Some(distances) = field.fade {
+        table.numbers("fade", distances, TERM)?;
     }
-    channels(&table.enter("rotation"), animate.rotation.each())?;
-    channels(&table.enter("color"), animate.color.each())?;
-    channels(
-        &table.enter("window"),
-        [("x", &window.x), ("y", &window.y), ("width", &window.width), ("height", &window.height)],
-    )?;
-    channel(table, "size", &animate.size)?;
-    let travel = animate.travel.iter().map(|travel| ("travel", ("speed", &travel.speed), ("heading", &travel.heading)));
-    for (key, length, angle) in
-        travel.chain(animate.orbit.iter().map(|orbit| ("orbit", ("radius", &orbit.radius), ("angle", &orbit.angle))))
-    {
-        channels(&table.enter(key), [length]).and(channels(&table.enter(key), [angle]))?;
+    if let Some(falloff) = field.falloff {
+        for measure in [falloff.distance, falloff.radius, falloff.angle].into_iter().flatten() {
+            table.numbers("falloff", measure, TERM)?;
+        }
     }
-    if let Some(Turn { axis, angle }) = &animate.turn {
-        table.numbers("turn.axis", axis.iter().flat_map(|range| range.ends()), TERM)?;
-        channel(&table.enter("turn"), "angle", angle)?;
-    }
-    for (key, fade) in [("fade_in", animate.fade_in), ("fade_out", animate.fade_out)] {
-        table.numbers(key, fade.map(|fade| fade.seconds), SECONDS)?;
-        table.numbers(key, fade.and_then(|fade| fade.slopes).into_iter().flatten(), -100.0..=100.0)?;
-    }
-    table.numbers("cells.start", animate.cells.iter().flat_map(|cells| cells.start.ends()), CELL)?;
-    table.numbers("cells.seconds", animate.cells.map(|cells| cells.seconds), SECONDS)?;
-    table.numbers("linger", Some(animate.linger).filter(|&seconds| seconds != f32::INFINITY), SECONDS)?;
-    table.count("fields", animate.fields.len(), FIELDS_MAX)?;
-    animate.fields.iter().enumerate().try_for_each(|(at, one)| field(&table.enter("fields").enter(at), one))
-}
-
-pub(super) fn outline(table: &Table<'_>, draw: &Draw) -> Checked {
-    let forms = [draw.corners.is_some(), draw.ring.is_some(), draw.strip.is_some(), draw.mesh.is_some()];
-    table.require(
-        "corners",
-        forms.iter().filter(|&&given| given).count() <= 1,
-        "ring, strip and mesh exclude each other",
-    )?;
-    table.numbers("corners", draw.corners.iter().flatten().flatten().copied(), SIGNED)?;
-    let (lengths, shades): (&[f32], _) = match (&draw.strip, &draw.ring) {
-        (Some(Strip::Edges(edges)), _) => (edges, 2),
-        (Some(Strip::Widths(widths)), _) => (widths, 6),
-        (None, Some(_)) => (&[], 3),
-        (None, None) => (&[], if draw.mesh.is_some() { 0 } else { 4 }),
-    };
-    table.numbers("strip", lengths.iter().copied(), SIGNED)?;
-    table.require(
-        "shades",
-        draw.shades.is_empty() || draw.shades.len() == shades,
-        format_args!("must have {shades} entries here"),
-    )?;
-    draw.shades
-        .iter()
-        .enumerate()
-        .try_for_each(|(at, tint)| channels(&table.enter("shades").enter(at), tint.each()))?;
-    let Some(ring) = &draw.ring else { return Ok(()) };
-    let table = table.enter("ring");
-    table.numbers("segments", [ring.segments as f32], RING_SEGMENTS)?;
-    table.numbers("fades", ring.fades.map(f32::from), 0.0..=1000.0)?;
-    channels(&table, [("start", &ring.start), ("end", &ring.end)])?;
-    let Ring { outer, outer_height, inner, inner_height, middle, .. } = &**ring;
-    channels(
-        &table,
-        [
-            ("outer", outer),
-            ("outer_height", outer_height),
-            ("inner", inner),
-            ("inner_height", inner_height),
-            ("middle", middle),
-        ],
-    )
+    Ok(())
 }

@@ -1,49 +1,69 @@
 //! Checks every number of an effect against its stated range, and the keys that only make sense together.
+//!
+//! # How it works
+//! The checks walk the file from its root with a [`Table`], which knows its own path. The first check that fails ends
+//! the walk with a fault. `birth.life = -1` in a file's first emitter gives:
+//!
+//! ```text
+//! path:  emitter.0.birth.life
+//! cause: life reaches -1; it must be from 0 to 3600
+//! ```
+//!
+//! No range holds a NaN, so whatever passes is a number.
 
 mod animation;
+mod channel;
+mod combinations;
+mod draw;
 mod drawables;
 mod emitter;
+mod hooks;
+mod ranges;
 mod scripts;
+mod shape;
 mod table;
 
 use emberline_proto::limits;
 
-use self::emitter::tree;
-use self::table::*;
-use crate::format::*;
+use self::ranges::{LARGE, TOLERANCE};
+use self::table::{Checked, Table};
+use crate::format::{BUILT_IN_PARAMETERS, EffectFile, Parameter, VERSION};
 
+/// The most parameters that a file may declare, besides the built-in ones.
 const PARAMETERS_MAX: usize = 30;
 
+/// Returns the first fault of a file, if it has any.
 pub(crate) fn validate(file: &EffectFile) -> Checked {
-    let root = Table { file, path: String::new() };
+    let root = Table::root_of(file);
     root.require("version", file.version == VERSION, format_args!("must be {VERSION}"))?;
-    root.numbers("tolerance", file.tolerance, 0.0005..=0.25)?;
+    root.numbers("tolerance", file.tolerance, TOLERANCE)?;
     root.count("parameters", file.parameters.len(), PARAMETERS_MAX)?;
-    for (name, &Parameter { default, min, max }) in &file.parameters {
-        let table = root.enter("parameters");
-        let plain = name.len() <= limits::NAME_BYTES_MAX && *name == name.to_lowercase();
-        table.require(name, plain, format_args!("must be at most {} bytes, in lower case", limits::NAME_BYTES_MAX))?;
-        table.require(name, BUILT_IN_PARAMETERS.iter().all(|(built_in, _)| built_in != name), "is built in")?;
-        table.numbers(name, [min, max], COUNT)?;
-        table.require(name, (min..=max).contains(&default), "needs its default between its min and max")?;
+    for (name, parameter) in &file.parameters {
+        check_parameter(&root.enter("parameters"), name, *parameter)?;
     }
     root.require("range", file.range > 0.0, "must be above 0")?;
-    let drawn = file.emitters.len() + file.painted_textures().count() > 0;
     let cause = "is missing; an effect needs an emitter, another drawable, a model, an owner or a script";
-    root.require(
-        "emitter",
-        drawn
-            || file.owner.is_some()
-            || file.model.is_some()
-            || file.default_script.is_some()
-            || !file.scripts.is_empty(),
-        cause,
-    )?;
-    drawables::check(&root)?;
-    scripts::check(&root)?;
-    let mut count = 0;
-    for (index, emitter) in file.emitters.iter().enumerate() {
-        tree(&root.enter("emitter").enter(index), emitter, None, (1, false), &mut count)?;
-    }
-    Ok(())
+    root.require("emitter", has_content(file), cause)?;
+
+    drawables::check_drawables(&root)?;
+    scripts::check_owner_and_scripts(&root)?;
+    emitter::check_emitters(&root)
+}
+
+fn check_parameter(table: &Table<'_>, name: &str, Parameter { default, min, max }: Parameter) -> Checked {
+    let is_plain = name.len() <= limits::NAME_BYTES_MAX && name == name.to_lowercase();
+    table.require(name, is_plain, format_args!("must be at most {} bytes, in lower case", limits::NAME_BYTES_MAX))?;
+    let is_built_in = BUILT_IN_PARAMETERS.iter().any(|(built_in, _)| *built_in == name);
+    table.require(name, !is_built_in, "is built in")?;
+    table.numbers(name, [min, max], LARGE)?;
+    table.require(name, (min..=max).contains(&default), "needs its default between its min and max")
+}
+
+fn has_content(file: &EffectFile) -> bool {
+    !file.emitters.is_empty()
+        || !file.painted_textures().is_empty()
+        || file.owner.is_some()
+        || file.model.is_some()
+        || file.default_script.is_some()
+        || !file.scripts.is_empty()
 }

@@ -1,89 +1,123 @@
-//! A table of the file, the checks that apply to its keys, and the usual ranges.
+//! A table of the file, with the checks that can be made of one of its keys.
 
-use std::f32::consts::TAU;
-use std::ops::RangeInclusive;
+use std::fmt::Display;
 
 use emberline_proto::limits;
 
+use super::ranges::{ANGLE, Allowed, HALF_ANGLE, LARGE, POSITIVE_SECONDS, RATE, SECONDS, SPIN};
 use crate::error::Fault;
-use crate::format::{Curve, EffectFile, Scalar, Value};
-use crate::suggestion;
+use crate::format::{Curve, EffectFile, Range, Scalar, Value};
+use crate::text::suggestion;
 
-/// Entries in most lists.
-pub(super) const LIST_MAX: usize = 256;
-
-pub(super) type Limit = RangeInclusive<f32>;
-pub(super) const UNIT: Limit = 0.0..=1.0;
-pub(super) const SECONDS: Limit = 0.0..=3600.0;
-pub(super) const LENGTH: Limit = 0.0..=1000.0;
-/// Offsets, velocities and accelerations.
-pub(super) const SIGNED: Limit = -1000.0..=1000.0;
-pub(super) const ANGLE: Limit = -2.0 * TAU..=2.0 * TAU;
-pub(super) const HALF_ANGLE: Limit = 0.0..=TAU / 2.0;
-pub(super) const SPIN: Limit = -100.0..=100.0;
-pub(super) const FACTOR: Limit = 0.0..=100.0;
-pub(super) const COUNT: Limit = -1e6..=1e6;
-pub(super) const CELL: Limit = 0.0..=65_535.0;
-
+/// The result of a check.
 pub(super) type Checked = Result<(), Fault>;
 
-/// A table of the file, and its path.
-#[derive(Clone)]
+/// A table, or a list, somewhere in a file.
 pub(super) struct Table<'a> {
+    /// The whole file, whose parameters bound the values in the table.
     pub(super) file: &'a EffectFile,
-    pub(super) path: String,
+    /// The keys that lead to the table, each followed by a dot.
+    path_prefix: String,
 }
 
-impl Table<'_> {
-    pub(super) fn enter(&self, key: impl std::fmt::Display) -> Self {
-        Self { file: self.file, path: format!("{}{key}.", self.path) }
+impl<'a> Table<'a> {
+    pub(super) fn root_of(file: &'a EffectFile) -> Self {
+        Self { file, path_prefix: String::new() }
     }
 
-    pub(super) fn require(&self, key: &str, holds: bool, cause: impl std::fmt::Display) -> Checked {
-        if holds { Ok(()) } else { Err(Fault { path: format!("{}{key}", self.path), cause: format!("{key} {cause}") }) }
+    /// Returns the table under a key, or under an index of a list.
+    pub(super) fn enter(&self, key: impl Display) -> Self {
+        Self { file: self.file, path_prefix: format!("{}{key}.", self.path_prefix) }
     }
 
-    pub(super) fn numbers(&self, key: &str, numbers: impl IntoIterator<Item = f32>, limit: Limit) -> Checked {
-        numbers.into_iter().try_for_each(|number| {
-            let (low, high) = (limit.start(), limit.end());
-            let unit =
-                if [ANGLE, SPIN, HALF_ANGLE].contains(&limit) { " radians; for degrees, write \"25deg\"" } else { "" };
-            self.require(
-                key,
-                limit.contains(&number),
-                format_args!("reaches {number}; it must be from {low} to {high}{unit}"),
-            )
-        })
+    /// Fails unless a rule holds. The message is the key followed by `cause`.
+    pub(super) fn require(&self, key: &str, holds: bool, cause: impl Display) -> Checked {
+        if holds {
+            return Ok(());
+        }
+        Err(Fault { path: format!("{}{key}", self.path_prefix), cause: format!("{key} {cause}") })
     }
 
+    /// Checks that a key's number is allowed.
+    pub(super) fn number(&self, key: &str, number: f32, allowed: Allowed) -> Checked {
+        let is_in_radians = [ANGLE, SPIN, HALF_ANGLE].contains(&allowed);
+        let advice = if is_in_radians { " radians; for degrees, write \"25deg\"" } else { "" };
+        let low = allowed.start();
+        let high = allowed.end();
+        let cause = format_args!("reaches {number}; it must be from {low} to {high}{advice}");
+        self.require(key, allowed.contains(&number), cause)
+    }
+
+    /// Checks that each of a key's numbers is allowed. An `Option` gives one number or none.
+    pub(super) fn numbers(&self, key: &str, numbers: impl IntoIterator<Item = f32>, allowed: Allowed) -> Checked {
+        for number in numbers {
+            self.number(key, number, allowed.clone())?;
+        }
+        Ok(())
+    }
+
+    /// Checks that both ends of each of a key's ranges are allowed.
+    pub(super) fn ranges<T: Scalar>(
+        &self,
+        key: &str,
+        ranges: impl IntoIterator<Item = Range<T>>,
+        allowed: Allowed,
+    ) -> Checked {
+        self.numbers(key, ranges.into_iter().flat_map(Range::ends), allowed)
+    }
+
+    /// Checks the length of a key's list.
     pub(super) fn count(&self, key: &str, count: usize, max: usize) -> Checked {
         self.require(key, count <= max, format_args!("has {count} entries; the limit is {max}"))
     }
 
-    pub(super) fn keys<T>(&self, key: &str, curve: &Curve<T>, domain: Limit) -> Checked {
-        self.require(key, !curve.0.is_empty(), "has no keys")?;
-        self.count(key, curve.0.len(), limits::CURVE_KEYS_MAX)?;
-        let ordered = curve.0.iter().all(|key| domain.contains(&key.at)) && curve.0.is_sorted_by_key(|key| key.at);
-        self.require(key, ordered, format_args!("needs its keys in order, from {} to {}", domain.start(), domain.end()))
+    /// Checks the length of the name that a key gives.
+    pub(super) fn name(&self, key: &str, name: &str) -> Checked {
+        let limit = limits::NAME_BYTES_MAX;
+        self.require(key, name.len() <= limit, format_args!("is over {limit} bytes"))
     }
 
-    pub(super) fn curve(&self, key: &str, curve: &Curve, domain: Limit, limit: Limit) -> Checked {
-        self.keys(key, curve, domain)?;
-        self.numbers(key, curve.0.iter().map(|key| key.value), limit)
+    /// Checks the number of a curve's keys, and that they are placed in order within `domain`.
+    pub(super) fn curve_keys<T>(&self, key: &str, Curve(points): &Curve<T>, domain: Allowed) -> Checked {
+        self.require(key, !points.is_empty(), "has no keys")?;
+        self.count(key, points.len(), limits::CURVE_KEYS_MAX)?;
+        let is_in_domain = points.iter().all(|point| domain.contains(&point.at));
+        let is_in_order = points.is_sorted_by_key(|point| point.at);
+        let cause = format_args!("needs its keys in order, from {} to {}", domain.start(), domain.end());
+        self.require(key, is_in_domain && is_in_order, cause)
     }
 
-    pub(super) fn value<T: Scalar>(&self, key: &str, value: &Value<T>, limit: Limit) -> Checked {
-        let inner = self.enter(key);
+    /// Checks a curve's keys, and that each of its values is allowed.
+    pub(super) fn curve<T: Scalar>(&self, key: &str, curve: &Curve<T>, domain: Allowed, allowed: Allowed) -> Checked {
+        self.curve_keys(key, curve, domain)?;
+        self.numbers(key, curve.0.iter().map(|point| point.value.into()), allowed)
+    }
+
+    /// Checks a value's parts, and that it is allowed at all times and with any setting of its parameter.
+    pub(super) fn value<T: Scalar>(&self, key: &str, value: &Value<T>, allowed: Allowed) -> Checked {
+        let parts = self.enter(key);
         if let Some(name) = &value.parameter {
-            let known = || self.file.all_parameters().map(|(known, _)| known);
-            let cause = format_args!("{name:?} is not declared; {}", suggestion(name, known()));
-            inner.require("parameter", known().any(|known| known == name), cause)?;
+            let declared: Vec<_> = self.file.all_parameters().map(|(declared, _)| declared).collect();
+            let is_declared = declared.contains(&name.as_str());
+            let hint = suggestion(name, declared);
+            parts.require("parameter", is_declared, format_args!("{name:?} is not declared; {hint}"))?;
         }
-        value.over_time.iter().try_for_each(|curve| inner.curve("over_time", curve, SECONDS, COUNT))?;
-        inner.numbers("period", value.period, 0.01..=3600.0)?;
-        inner.require("period", value.period.is_none() || value.over_time.is_some(), "needs over_time")?;
+        if let Some(curve) = &value.over_time {
+            parts.curve("over_time", curve, SECONDS, LARGE)?;
+        }
+        parts.numbers("period", value.period, POSITIVE_SECONDS)?;
+        parts.require("period", value.period.is_none() || value.over_time.is_some(), "needs over_time")?;
         // The bounds would hide a NaN.
-        self.numbers(key, value.range.ends().into_iter().filter(|end| !end.is_finite()), limit.clone())?;
-        self.numbers(key, value.bounds(self.file), limit)
+        let not_finite = value.range.ends().into_iter().filter(|end| !end.is_finite());
+        self.numbers(key, not_finite, allowed.clone())?;
+        self.numbers(key, value.bounds(self.file), allowed)
+    }
+
+    /// Checks the two `speeds` that something is interpolated between.
+    pub(super) fn speeds(&self, [first, second]: [f32; 2]) -> Checked {
+        /// The least difference of the two speeds, in m/s. Interpolation divides by it.
+        const DIFFERENCE_MIN: f32 = 0.001;
+        self.numbers("speeds", [first, second], RATE)?;
+        self.require("speeds", (second - first).abs() >= DIFFERENCE_MIN, "needs two different speeds")
     }
 }

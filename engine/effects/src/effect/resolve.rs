@@ -1,0 +1,157 @@
+//! Finds each texture and model that an effect file names, and checks what the file asks of it.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+
+use crate::assets::{AssetFolder, ModelFile, Texture};
+use crate::error::Fault;
+use crate::format::{Draw, EffectFile, Emitter, Model, Shape};
+
+/// The place that holds the files that an effect names. Built-in textures and models are found with any.
+#[derive(Clone, Copy)]
+pub(crate) enum AssetSource<'a> {
+    /// The effect can name no files.
+    BuiltInOnly,
+    /// The files are read from a folder, and checked.
+    Folder(AssetFolder<'a>),
+    /// The files come from a pack, by name. They were checked when they were baked.
+    Baked(&'a BTreeMap<String, Bytes>),
+}
+
+/// Returns whether a name is that of a file. No built-in texture or model has a dot in its name.
+pub(super) fn is_file_name(name: &str) -> bool {
+    name.contains('.')
+}
+
+impl AssetSource<'_> {
+    fn texture(self, name: &str) -> Result<Texture, String> {
+        match self {
+            Self::Folder(folder) if is_file_name(name) => Texture::read(&folder, name),
+            Self::Baked(files) if is_file_name(name) => Ok(Texture::new(baked_file(files, name)?, Texture::ONE_CELL)),
+            _ => Texture::built_in(name),
+        }
+    }
+
+    fn model(self, name: &str) -> Result<ModelFile, String> {
+        match self {
+            Self::Folder(folder) if is_file_name(name) => ModelFile::read(&folder, name),
+            Self::Baked(files) if is_file_name(name) => ModelFile::from_baked_glb(baked_file(files, name)?),
+            _ => ModelFile::built_in(name),
+        }
+    }
+}
+
+fn baked_file(files: &BTreeMap<String, Bytes>, name: &str) -> Result<Bytes, String> {
+    files.get(name).cloned().ok_or_else(|| format!("the pack lacks {name:?}"))
+}
+
+/// Returns every emitter of a file with its path, such as `emitter.0.child.2`. A parent comes before its children.
+fn all_emitters(file: &EffectFile) -> Vec<(String, &Emitter)> {
+    fn gather<'a>(emitters: &'a [Emitter], list_path: &str, found: &mut Vec<(String, &'a Emitter)>) {
+        for (index, emitter) in emitters.iter().enumerate() {
+            found.push((format!("{list_path}.{index}"), emitter));
+            gather(&emitter.children, &format!("{list_path}.{index}.child"), found);
+        }
+    }
+    let mut found = Vec::new();
+    gather(&file.emitters, "emitter", &mut found);
+    found
+}
+
+/// Finds each texture that a file names, once.
+pub(super) fn textures(file: &EffectFile, source: AssetSource<'_>) -> Result<BTreeMap<String, Texture>, Fault> {
+    let mut textures = BTreeMap::new();
+    for (path, emitter) in all_emitters(file) {
+        let draw = &emitter.draw;
+        add_texture(&draw.texture, format!("{path}.draw.texture"), source, &mut textures)?;
+        let grid = draw.grid.unwrap_or(textures[&draw.texture].grid);
+        if grid == Texture::ONE_CELL && has_flipbook(draw) {
+            let cause = "flipbook needs a texture with several cells; give their columns and rows as draw.grid".into();
+            return Err(Fault { path: format!("{path}.draw.flipbook"), cause });
+        }
+    }
+    for (path, name) in file.painted_textures() {
+        add_texture(name, path, source, &mut textures)?;
+    }
+    Ok(textures)
+}
+
+/// Adds the texture that the key at `path` names, unless it has been found before.
+fn add_texture(
+    name: &str,
+    path: String,
+    source: AssetSource<'_>,
+    textures: &mut BTreeMap<String, Texture>,
+) -> Result<(), Fault> {
+    if !textures.contains_key(name) {
+        let texture = source.texture(name).map_err(|cause| Fault { path, cause })?;
+        textures.insert(name.into(), texture);
+    }
+    Ok(())
+}
+
+fn has_flipbook(draw: &Draw) -> bool {
+    !draw.flipbook.is_empty() || draw.tail.as_ref().is_some_and(|tail| !tail.flipbook.is_empty())
+}
+
+/// Returns the name of the model that an emitter spawns particles on.
+pub(super) fn surface_name(emitter: &Emitter) -> Option<&String> {
+    match &emitter.shape {
+        Shape::Surface { mesh, .. } => Some(mesh),
+        _ => None,
+    }
+}
+
+/// Finds each model that a file names, once.
+pub(super) fn models(file: &EffectFile, source: AssetSource<'_>) -> Result<BTreeMap<String, ModelFile>, Fault> {
+    let mut models = BTreeMap::new();
+    for (path, name) in named_models(file) {
+        if !models.contains_key(name) {
+            let model =
+                source.model(name).map_err(|cause| Fault { path, cause: format!("model {name:?}: {cause}") })?;
+            models.insert(name.clone(), model);
+        }
+    }
+    if let Some(table) = &file.model
+        && let Some(name) = &table.file
+    {
+        check_clips(table, &models[name])?;
+    }
+    Ok(models)
+}
+
+/// Returns the key's path and the model's name for each model that a file names.
+fn named_models(file: &EffectFile) -> Vec<(String, &String)> {
+    let mut named = Vec::new();
+    if let Some(name) = file.model.as_ref().and_then(|table| table.file.as_ref()) {
+        named.push(("model.file".to_owned(), name));
+    }
+    for (path, emitter) in all_emitters(file) {
+        if let Some(name) = &emitter.draw.mesh {
+            named.push((format!("{path}.draw.mesh"), name));
+        }
+        if let Some(name) = surface_name(emitter) {
+            named.push((format!("{path}.shape"), name));
+        }
+    }
+    named
+}
+
+/// Checks that a model has each clip that the `model` table names, and each frame that a hook waits for.
+fn check_clips(table: &Model, model_file: &ModelFile) -> Result<(), Fault> {
+    if let Some(clip_name) = &table.clip {
+        model_file.clip(clip_name).map_err(|cause| Fault { path: "model.clip".into(), cause })?;
+    }
+    for (clip_name, hooks) in &table.hooks {
+        let path = format!("model.hooks.{clip_name}");
+        let clip_index = model_file.clip(clip_name).map_err(|cause| Fault { path: path.clone(), cause })?;
+        let clip_seconds = model_file.model.clips[clip_index].seconds;
+        let last_frame = (clip_seconds * f64::from(table.frame_rate)).round() as u32;
+        if let Some(index) = hooks.iter().position(|hook| hook.frame.is_some_and(|frame| frame > last_frame)) {
+            let cause = format!("frame is past the clip's last, {last_frame}");
+            return Err(Fault { path: format!("{path}.{index}.frame"), cause });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! Builds the format's values from other tools' numbers: in its units, within its ranges, and in their simplest form.
+
+pub(super) mod channels;
+mod emitters;
+mod unit;
+
+pub(super) use self::emitters::{emitter_name, push_numbered};
+pub(super) use self::unit::{DEGREES, PLAIN, SECONDS_MAX, Unit, bounded, midpoint, rounded};

@@ -1,0 +1,49 @@
+//! What an importer is given besides its file's bytes.
+
+use super::build::Unit;
+use super::gathered_files::{GatheredFiles, Picture};
+use super::notes::Notes;
+use crate::assets::AssetFolder;
+
+/// The size of other tools' units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Units {
+    /// The metres in one unit of a 3D tool, such as Effekseer. The default is 1.
+    pub metres_per_unit: f64,
+    /// The pixels of a 2D tool that make a metre. The default is 100.
+    pub pixels_per_metre: f64,
+}
+
+impl Default for Units {
+    fn default() -> Self {
+        Self { metres_per_unit: 1.0, pixels_per_metre: 100.0 }
+    }
+}
+
+/// The state of one import.
+pub(super) struct ImportContext<'a> {
+    pub(super) units: Units,
+    /// The textures and models that the converted effect will name.
+    pub(super) files: GatheredFiles<'a>,
+    /// What could not be carried over.
+    pub(super) notes: Notes,
+}
+
+impl<'a> ImportContext<'a> {
+    pub(super) fn new(units: Units, folder: AssetFolder<'a>) -> Self {
+        Self { units, files: GatheredFiles::new(folder), notes: Notes::default() }
+    }
+
+    /// Returns the unit that converts a 2D tool's pixels to metres.
+    pub(super) fn pixels(&self) -> Unit {
+        Unit::scaled(1.0 / self.units.pixels_per_metre)
+    }
+
+    /// Gathers the texture at `path`. If it cannot be used, that is noted and a soft glow stands in.
+    pub(super) fn picture(&mut self, path: &str) -> Picture {
+        self.files.picture_at(path).unwrap_or_else(|cause| {
+            self.notes.add(format!("texture {path:?} is replaced by a glow: {cause}"));
+            Picture::built_in("glow")
+        })
+    }
+}

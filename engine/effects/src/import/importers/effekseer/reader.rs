@@ -1,0 +1,44 @@
+//! Reads Effekseer's binary files, whose numbers are little-endian.
+
+use crate::import::syntax::CUT_SHORT;
+
+/// A cursor over a file's bytes. Every read fails, and none panics, if the file is too short.
+pub(super) struct Reader<'a> {
+    unread: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self { unread: bytes }
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.unread.is_empty()
+    }
+
+    pub(super) fn bytes(&mut self, count: usize) -> Result<&'a [u8], String> {
+        self.unread.split_off(..count).ok_or_else(|| CUT_SHORT.into())
+    }
+
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], String> {
+        let mut array = [0; N];
+        array.copy_from_slice(self.bytes(N)?);
+        Ok(array)
+    }
+
+    pub(super) fn u16(&mut self) -> Result<u16, String> {
+        self.array().map(u16::from_le_bytes)
+    }
+
+    pub(super) fn u32(&mut self) -> Result<u32, String> {
+        self.array().map(u32::from_le_bytes)
+    }
+
+    pub(super) fn floats<const N: usize>(&mut self) -> Result<[f32; N], String> {
+        let mut floats = [0.0; N];
+        for float in &mut floats {
+            *float = f32::from_le_bytes(self.array()?);
+        }
+        Ok(floats)
+    }
+}

@@ -1,0 +1,61 @@
+//! Checks an emitter's `shape`.
+
+use super::ranges::{ANGLE, HALF_ANGLE, LARGE, LENGTH, LIST_MAX, SIGNED, UNIT};
+use super::table::{Checked, Table};
+use crate::format::Shape;
+
+/// A cubic Bézier piece adds two handles and an end to its path.
+const POINTS_PER_PIECE: usize = 3;
+
+pub(super) fn check_shape(table: &Table<'_>, shape: &Shape) -> Checked {
+    match shape {
+        // A surface's model is checked when it is found.
+        Shape::Point | Shape::Surface { .. } => Ok(()),
+        Shape::Cone { angle, radius } => {
+            table.number("cone.angle", angle.0, HALF_ANGLE)?;
+            table.number("cone.radius", *radius, LENGTH)
+        }
+        Shape::Circle { radius, .. } => table.ranges("circle.radius", [*radius], LENGTH),
+        Shape::Line { length } => table.number("line.length", *length, LENGTH),
+        Shape::Box { size } => table.numbers("box.size", *size, LENGTH),
+        Shape::Plane { length, width, v_range, h_range } => {
+            table.numbers("plane", [*length, *width], LENGTH)?;
+            table.numbers("plane", [v_range.0, h_range.0], ANGLE)
+        }
+        Shape::Sphere { radius, v_range, h_range, .. } => {
+            table.ranges("sphere.radius", [*radius], LENGTH)?;
+            table.numbers("sphere", [v_range.0, h_range.0], ANGLE)
+        }
+        Shape::Scatter(ranges) => table.ranges("scatter", *ranges, LARGE),
+        Shape::Spoke { radius, pitch, heading } => {
+            table.ranges("spoke", [*radius], LARGE)?;
+            table.ranges("spoke", [*pitch, *heading], LARGE)
+        }
+        Shape::Arc { radius, start, end, noise, .. } => {
+            table.ranges("arc", [*radius], LARGE)?;
+            table.ranges("arc", [*start, *end, *noise], LARGE)
+        }
+        Shape::Segment { start, end, noise, .. } => {
+            table.ranges("segment", *start, LARGE)?;
+            table.ranges("segment", *end, LARGE)?;
+            table.ranges("segment", [*noise], LARGE)
+        }
+        Shape::Ellipse { size, edge } => {
+            table.numbers("ellipse.size", *size, LENGTH)?;
+            table.ranges("ellipse.edge", *edge, ANGLE)
+        }
+        Shape::Spline { points, along, scatter, v_range } => {
+            check_spline_points(table, points)?;
+            table.ranges("spline.along", [*along], UNIT)?;
+            table.number("spline.scatter", *scatter, LENGTH)?;
+            table.number("spline.v_range", v_range.0, ANGLE)
+        }
+    }
+}
+
+fn check_spline_points(table: &Table<'_>, points: &[[f32; 3]]) -> Checked {
+    table.count("spline.points", points.len(), LIST_MAX)?;
+    let has_whole_pieces = points.len() > POINTS_PER_PIECE && points.len() % POINTS_PER_PIECE == 1;
+    table.require("spline.points", has_whole_pieces, "needs a start, then three points for each piece")?;
+    table.numbers("spline.points", points.iter().flatten().copied(), SIGNED)
+}
