@@ -1,8 +1,12 @@
 //! What is particular to Effekseer's files.
 
-use crate::imports::Folder;
-use crate::samples::*;
+use emberline_effects::pack::{Baking, Pack, bake};
+use emberline_effects::{Units, import};
 
+use crate::sample_folder::SampleFolder;
+use crate::samples::{efkproj, node, write};
+
+/// Returns a project of this version, whose root has these leaves and one child.
 fn project(version: &str, leaves: &str) -> String {
     efkproj(&[node(leaves, &[node("", &[])])]).replace("1.70e", version)
 }
@@ -13,14 +17,17 @@ fn version_1_80_keeps_its_timing_and_removal_rules() {
         CommonValues/GenerationTimeOffset/Max=30 CommonValues/RemoveWhenLifeIsExtinct=False
         CommonValues/RemoveWhenParentIsRemoved=True CommonValues/RemoveWhenAllChildrenAreRemoved=True";
     let new = old.replace("/GenerationTime", "/Generation/GenerationTime").replace("/RemoveWhen", "/Removal/When");
-    let folder = Folder::new();
-    let file = folder.file("x.efkproj", project("1.80.2", &new));
-    assert_eq!(file, folder.file("x.efkproj", project("1.70e", old)));
+    let folder = SampleFolder::new();
+    let file = folder.definition("x.efkproj", project("1.80.2", &new));
+    assert_eq!(file, folder.definition("x.efkproj", project("1.70e", old)));
 
     let steps = file.emitters[0].emit.steps.unwrap();
-    assert_eq!([steps.every.ends(), steps.first.ends()], [[0.1, 0.2], [0.0, 0.5]]);
-    let animate = file.emitters[0].animate.as_ref().unwrap();
-    assert!(animate.ends_with_parent && animate.ends_with_children && animate.linger.is_infinite());
+    assert_eq!(steps.every.ends(), [0.1, 0.2]);
+    assert_eq!(steps.first.ends(), [0.0, 0.5]);
+    let animation = file.emitters[0].animate.as_ref().unwrap();
+    assert!(animation.ends_with_parent);
+    assert!(animation.ends_with_children);
+    assert!(animation.linger.is_infinite());
 }
 
 #[test]
@@ -32,7 +39,38 @@ fn the_triggers_and_collision_of_1_80_and_any_newer_version_are_noted() {
         ("1.90α1", "", "it is from Effekseer 1.90, and is read as 1.80"),
     ];
     for (version, leaves, note) in cases {
-        let notes = Folder::new().import("x.efkproj", project(version, leaves)).unwrap().notes;
-        assert!(notes.len() == 1 && notes[0].starts_with(note), "{leaves}: {notes:?}");
+        let notes = SampleFolder::new().notes("x.efkproj", project(version, leaves));
+        assert_eq!(notes.len(), 1, "{leaves}: {notes:?}");
+        assert!(notes[0].starts_with(note), "{leaves}: {notes:?}");
     }
+}
+
+/// Returns a project of 64 roots with 63 children each.
+fn project_of_4096_nodes() -> String {
+    let curve = |axis: &str| {
+        let keys = format!("LocationValues/LocationFCurve/FCurve/Keys/{axis}");
+        format!("{keys}/Key0/Frame=0 {keys}/Key1/Frame=100 {keys}/Key1/Value=3")
+    };
+    let leaves = format!("Name=spark SoundValues/Type=1 LocationValues/Type=3 {} {}", curve("X"), curve("Y"));
+    // The editor indents its files, and a node of public ones takes 3.7 kB on average.
+    let child = node(&leaves, &[]) + &" ".repeat(4096);
+    let root = node("", &vec![child; 63]);
+    efkproj(&vec![root; 64])
+}
+
+#[test]
+fn an_effekseer_file_of_4096_nodes_imports_and_plays_from_its_toml_and_from_a_pack() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    write(folder.path(), "fx/large.efkproj", project_of_4096_nodes());
+
+    let imported = import(&path("fx/large.efkproj"), &path("fx"), Units::default()).unwrap();
+    assert!(imported.toml.len() > 1 << 20);
+    assert!(imported.notes[0].ends_with("and 4020 more)"), "{:?}", imported.notes);
+
+    write(folder.path(), "toml/large.toml", imported.toml);
+    bake(&path("toml"), &path("pack"), Baking::default()).unwrap();
+    let effect = Pack::open(&path("pack")).unwrap().effect("large").unwrap().unwrap();
+    let emitter_count: usize = effect.file().emitters.iter().map(|root| 1 + root.children.len()).sum();
+    assert_eq!(emitter_count, 4096);
 }

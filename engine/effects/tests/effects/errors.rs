@@ -1,13 +1,20 @@
+//! The messages that an artist gets for a mistake.
+
 use emberline_effects::Effect;
 
-/// The error for a file whose third line and on are `lines`.
-fn error(lines: &str) -> String {
-    Effect::from_toml("fire", &format!("version = 1\n[[emitter]]\n{lines}\n")).unwrap_err().to_string()
+/// Returns the error of the file `fire.toml` with this text.
+fn error_of(text: &str) -> String {
+    Effect::from_toml("fire", text).unwrap_err().to_string()
+}
+
+/// Returns the error of a file with one emitter, whose keys are `lines`. They start on the file's third line.
+fn emitter_error(lines: &str) -> String {
+    error_of(&format!("version = 1\n[[emitter]]\n{lines}\n"))
 }
 
 #[test]
 fn a_mistake_is_named_with_its_file_line_and_cause() {
-    let table = [
+    let cases = [
         ("emit.rate = 1\ndraw.blend = 'additve'", "fire.toml:4: unknown blend \"additve\"; did you mean \"add\"?"),
         ("emit.rate = 1\n\nbirth.lfie = 2", "fire.toml:5: unknown key \"lfie\"; did you mean \"life\"?"),
         ("emit.rate = 1\ndraw.texture = 'smok'", "fire.toml:4: unknown texture \"smok\""),
@@ -48,31 +55,37 @@ fn a_mistake_is_named_with_its_file_line_and_cause() {
         ("emit.rate = 1\nclosed_form.a = [0, 1, 0]", "a: write it as { vector"),
         ("emit.rate = 1\nEmit.burst = 2", "is also given in other letter case"),
     ];
-    for (lines, expected) in table {
-        assert!(error(lines).contains(expected), "{lines}\n gave {}", error(lines));
+    for (lines, expected) in cases {
+        let error = emitter_error(lines);
+        assert!(error.contains(expected), "{lines}\n gave {error}");
     }
 }
 
 #[test]
 fn a_missing_or_newer_version_is_named_before_anything_else() {
-    let error = |text| Effect::from_toml("fire", text).unwrap_err().to_string();
-    assert_eq!(error(""), "fire.toml:1: no version; start the file with `version = 1`");
-    assert!(error("ribbons = true\nversion = 2").starts_with("fire.toml:2: version 2 of the format is newer"));
+    assert_eq!(error_of(""), "fire.toml:1: no version; start the file with `version = 1`");
+    assert!(error_of("ribbons = true\nversion = 2").starts_with("fire.toml:2: version 2 of the format is newer"));
 }
 
 #[test]
 fn depth_and_counts_have_stated_limits() {
-    let nested: String =
-        (1..=24).map(|depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth))).collect();
-    assert!(error(&format!("{nested}emit.rate = 1")).contains("past the limit of 24 levels"));
-    assert!(error(&("emit.rate = 1\n[[emitter]]\n".repeat(4096) + "emit.rate = 1")).contains("past the limit of 4096"));
-    assert!(error(&format!("emit.rate = 1\ndraw.size = {:?}", [1; 257])).contains("the limit is 256"));
-    assert!(error(&format!("position = {}", "[".repeat(100_000))).starts_with("fire.toml:3: "));
+    let child_at = |depth| format!("emit.rate = 1\n[[emitter{}]]\n", ".child".repeat(depth));
+    let too_deep = (1..=24).map(child_at).collect::<String>() + "emit.rate = 1";
+    assert!(emitter_error(&too_deep).contains("past the limit of 24 levels"));
+
+    let too_many = "emit.rate = 1\n[[emitter]]\n".repeat(4096) + "emit.rate = 1";
+    assert!(emitter_error(&too_many).contains("past the limit of 4096"));
+
+    let long_curve = format!("emit.rate = 1\ndraw.size = {:?}", [1; 257]);
+    assert!(emitter_error(&long_curve).contains("the limit is 256"));
+
+    let deep_list = format!("position = {}", "[".repeat(100_000));
+    assert!(emitter_error(&deep_list).starts_with("fire.toml:3: "));
 }
 
 #[test]
 fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
-    let table = [
+    let cases = [
         ("", "needs an emitter, another drawable, a model, an owner or a script"),
         ("[ribbon]\nlife = 1", "fire.toml:2: ribbon: there may be several"),
         ("[[ribbon]]\nrate = 9000\nlife = 60", "fire.toml:3: rate times life is 540000 edges"),
@@ -102,15 +115,15 @@ fn a_mistake_in_another_family_or_a_script_is_named_with_its_line_too() {
             "fire.toml:2: a calls itself without time advancing",
         ),
     ];
-    for (lines, expected) in table {
-        let error = Effect::from_toml("fire", &format!("version = 1\n{lines}\n")).unwrap_err().to_string();
+    for (lines, expected) in cases {
+        let error = error_of(&format!("version = 1\n{lines}\n"));
         assert!(error.contains(expected), "{lines}: {error}");
     }
 }
 
 #[test]
-fn what_is_valid_but_does_nothing_is_doubted() {
-    let table = [
+fn what_is_valid_but_does_nothing_gets_a_lint() {
+    let cases = [
         ("closed_form.type = 'implode'", "emitter 0: closed_form.c is zero"),
         ("closed_form.a.vector = [0, 1, 0]", "no type"),
         (
@@ -120,7 +133,7 @@ fn what_is_valid_but_does_nothing_is_doubted() {
         ("[scripts]\na = [{ stop = 0 }]", "slot 0"),
         ("[scripts]\na = [{ at = 1 }]\n[owner]\ntriggers.hit = [[1, 'a'], [0.5, 'a']]", "do not rise"),
     ];
-    for (lines, expected) in table {
+    for (lines, expected) in cases {
         let effect = Effect::from_toml("fire", &format!("version = 1\n[[emitter]]\nemit.rate = 1\n{lines}")).unwrap();
         assert!(effect.file().lints().concat().contains(expected), "{lines}");
     }

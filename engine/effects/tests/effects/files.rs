@@ -1,71 +1,80 @@
+//! Effects and their textures as files on disk.
+
 use std::fs;
 use std::path::Path;
 
 use emberline_effects::{Effect, Library, effect_files};
 
-const PLAIN: &str = "version = 1\n[[emitter]]\nemit.rate = 5\nbirth.angle = '90deg'\ndraw = { blend = 'add', color = '#ff8000', texture = 'solid' }\n";
+use crate::samples::write;
 
-fn write(path: &Path, bytes: impl AsRef<[u8]>) -> &Path {
+/// An effect whose texture is named on its fifth line.
+const PLAIN: &str = "version = 1
+[[emitter]]
+emit.rate = 5
+birth.angle = '90deg'
+draw = { blend = 'add', color = '#ff8000', texture = 'solid' }
+";
+
+/// Saves a PNG file that is one pixel high.
+fn save_texture(folder: &Path, name: &str, width: u32) {
+    let path = folder.join(name);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, bytes).unwrap();
-    path
+    image::RgbaImage::new(width, 1).save_with_format(path, image::ImageFormat::Png).unwrap();
 }
 
-fn save_texture(path: &Path, side: u32) {
-    image::RgbaImage::new(side, 1).save_with_format(write(path, ""), image::ImageFormat::Png).unwrap();
+fn save_and_read(folder: &Path, name: &str, content: impl AsRef<[u8]>) -> Result<Effect, String> {
+    write(folder, name, content);
+    Effect::read(&folder.join(name)).map_err(|error| error.to_string())
 }
 
-fn with_texture(folder: &Path, texture: &str) -> Result<Effect, String> {
-    let text = PLAIN.replace("'solid'", &format!("'{texture}'"));
-    Effect::read(write(&folder.join("fire.toml"), text)).map_err(|error| error.to_string())
+fn read_with_texture(folder: &Path, texture: &str) -> Result<Effect, String> {
+    save_and_read(folder, "fire.toml", PLAIN.replace("solid", texture))
 }
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    let (folder, expected) = (tempfile::tempdir().unwrap(), Effect::from_toml("fire", PLAIN).unwrap());
+    let expected = Effect::from_toml("fire", PLAIN).unwrap();
     assert_eq!(expected.file().emitters[0].birth.angle.range.ends(), [std::f32::consts::FRAC_PI_2; 2]);
+
+    let windows = format!("\u{feff}{}", PLAIN.replace('\n', "\r\n")).into_bytes();
+    let spaced_out = format!("\n\n{}", PLAIN.replace('\n', "  \n\n").trim_end()).into_bytes();
+    let upper_case = PLAIN.to_uppercase().replace("SOLID", "solid").into_bytes();
     let utf16 = format!("\u{feff}{PLAIN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let variants: [Vec<u8>; 4] = [
-        format!("\u{feff}{}", PLAIN.replace('\n', "\r\n")).into(),
-        format!("\n\n{}", PLAIN.replace('\n', "  \n\n").trim_end()).into(),
-        PLAIN.to_uppercase().replace("SOLID", "solid").into(),
-        utf16,
-    ];
-    for bytes in variants {
-        assert_eq!(Effect::read(write(&folder.path().join("Fire.TOML"), bytes)).unwrap().file(), expected.file());
+    let folder = tempfile::tempdir().unwrap();
+    for content in [windows, spaced_out, upper_case, utf16] {
+        assert_eq!(save_and_read(folder.path(), "Fire.TOML", content).unwrap().file(), expected.file());
     }
 }
 
 #[test]
 fn a_file_that_is_not_text_or_is_too_large_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let error = |bytes: &[u8]| Effect::read(write(&folder.path().join("fire.toml"), bytes)).unwrap_err().to_string();
-    assert!(
-        error(b"version = 1\n# caf\xe9\n").ends_with("fire.toml:2: this is not UTF-8 text; save the file as UTF-8")
-    );
-    assert!(error(&vec![b'#'; (16 << 20) + 1]).ends_with("over the limit of 16777216 bytes"));
+    let in_latin_1 = save_and_read(folder.path(), "fire.toml", b"version = 1\n# caf\xe9\n").unwrap_err();
+    assert!(in_latin_1.ends_with("fire.toml:2: this is not UTF-8 text; save the file as UTF-8"));
+    let too_large = save_and_read(folder.path(), "fire.toml", vec![b'#'; (16 << 20) + 1]).unwrap_err();
+    assert!(too_large.ends_with("over the limit of 16777216 bytes"));
 }
 
 #[test]
 fn a_texture_path_may_use_backslashes_and_other_letter_case() {
     let folder = tempfile::tempdir().unwrap();
-    save_texture(&folder.path().join("Art/Flame.png"), 4);
+    save_texture(folder.path(), "Art/Flame.png", 4);
     let mut library = Library::default();
-    library.insert(with_texture(folder.path(), r"art\FLAME.PNG").unwrap());
-    let hash = library.get("FIRE").unwrap().textures().next().unwrap().hash;
-    assert_eq!(library.asset(hash).unwrap(), &fs::read(folder.path().join("Art/Flame.png")).unwrap());
+    library.insert(read_with_texture(folder.path(), r"art\FLAME.PNG").unwrap());
+    let texture = library.get("FIRE").unwrap().textures().next().unwrap();
+    assert_eq!(library.asset(texture.hash).unwrap(), &fs::read(folder.path().join("Art/Flame.png")).unwrap());
 }
 
 #[test]
 fn a_texture_that_is_missing_damaged_too_large_or_outside_the_library_is_named() {
     let outer = tempfile::tempdir().unwrap();
     let folder = outer.path().join("library");
-    save_texture(&outer.path().join("secret.png"), 4);
-    save_texture(&folder.join("wide.png"), 2049);
-    write(&folder.join("junk.png"), "junk");
+    save_texture(outer.path(), "secret.png", 4);
+    save_texture(&folder, "wide.png", 2049);
+    write(&folder, "junk.png", "junk");
     #[cfg(unix)]
     std::os::unix::fs::symlink(outer.path().join("secret.png"), folder.join("link.png")).unwrap();
-    let table = [
+    let cases = [
         ("gone.png", "no such file"),
         ("junk.png", "no PNG, JPEG"),
         ("wide.png", "the limit is 2048"),
@@ -74,8 +83,8 @@ fn a_texture_that_is_missing_damaged_too_large_or_outside_the_library_is_named()
         #[cfg(unix)]
         ("link.png", "outside the library"),
     ];
-    for (texture, cause) in table {
-        let error = with_texture(&folder, texture).unwrap_err();
+    for (texture, cause) in cases {
+        let error = read_with_texture(&folder, texture).unwrap_err();
         assert!(error.contains("fire.toml:5: texture") && error.contains(cause), "{error}");
     }
 }
@@ -83,24 +92,23 @@ fn a_texture_that_is_missing_damaged_too_large_or_outside_the_library_is_named()
 #[test]
 fn a_folder_names_effects_by_path_and_one_bad_file_does_not_hide_the_rest() {
     let folder = tempfile::tempdir().unwrap();
-    save_texture(&folder.path().join("art/flame.png"), 4);
-    write(&folder.path().join("Spells/Fire.toml"), PLAIN.replace("solid", "../art/flame.png"));
-    write(&folder.path().join("bad.toml"), "version = 1");
-    write(&folder.path().join(".hidden.toml"), "junk");
-    write(&folder.path().join("rain.toml"), PLAIN);
-    let read =
-        effect_files(folder.path()).into_iter().map(|read| read.map(|(_, effect)| effect.name().to_owned()).ok());
-    assert_eq!(read.collect::<Vec<_>>(), [Some("spells/fire".into()), None, Some("rain".into())]);
+    save_texture(folder.path(), "art/flame.png", 4);
+    write(folder.path(), "Spells/Fire.toml", PLAIN.replace("solid", "../art/flame.png"));
+    write(folder.path(), "bad.toml", "version = 1");
+    write(folder.path(), ".hidden.toml", "junk");
+    write(folder.path(), "rain.toml", PLAIN);
+    let results = effect_files(folder.path());
+    let names: Vec<_> = results.iter().map(|result| result.as_ref().ok().map(|(_, effect)| effect.name())).collect();
+    assert_eq!(names, [Some("spells/fire"), None, Some("rain")]);
 }
 
 #[test]
 fn the_starter_library_has_its_effects_and_all_that_their_scripts_name() {
     let library = Library::starter();
-    for name in ["campfire", "explosion", "fireworks", "fountain", "plaza", "portal", "sparks"]
-        .into_iter()
-        .chain(Library::starter_names())
-    {
-        assert_eq!(library.missing_from(library.get(name).unwrap()), [""; 0], "{name}");
-        assert_eq!(library.get(name).unwrap().file().lints(), [""; 0], "{name}");
+    let required = ["campfire", "explosion", "fireworks", "fountain", "plaza", "portal", "sparks"];
+    for name in required.into_iter().chain(Library::starter_names()) {
+        let effect = library.get(name).unwrap();
+        assert_eq!(library.missing_from(effect), [""; 0], "{name}");
+        assert_eq!(effect.file().lints(), [""; 0], "{name}");
     }
 }

@@ -1,12 +1,16 @@
 //! Effect files as artists write, save and mistype them.
 
+mod damaged_imports;
 mod designer;
 mod effekseer;
 mod errors;
 mod files;
+mod import_notes;
 mod imports;
+mod listing;
 mod models;
 mod packs;
+mod sample_folder;
 mod samples;
 mod schema;
 mod writing;

@@ -5,8 +5,13 @@ use serde_json::{Value, json};
 
 use crate::samples::{png, write};
 
-/// Reads one triangle with this material. Its textures 0 and 1 are `color.png` and `other.png`, which only `other` writes.
-fn read(material: Value, other: Option<Vec<u8>>) -> Effect {
+/// glTF's number for 32-bit floats.
+const FLOAT: u32 = 5126;
+
+/// Reads a model of one triangle with this material.
+///
+/// Its texture 0 is `color.png`. Its texture 1 is `other.png`, which exists only if `other_image` is given.
+fn read_triangle(material: Value, other_image: Option<Vec<u8>>) -> Effect {
     let folder = tempfile::tempdir().unwrap();
     let gltf = json!({
         "asset": { "version": "2.0" },
@@ -14,7 +19,7 @@ fn read(material: Value, other: Option<Vec<u8>>) -> Effect {
         "scenes": [{ "nodes": [0] }],
         "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
-        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "accessors": [{ "bufferView": 0, "componentType": FLOAT, "count": 3, "type": "VEC3" }],
         "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
         "buffers": [{ "uri": "corners.bin", "byteLength": 36 }],
         "materials": [material],
@@ -22,15 +27,17 @@ fn read(material: Value, other: Option<Vec<u8>>) -> Effect {
         "images": [{ "uri": "color.png" }, { "uri": "other.png" }],
     });
     write(folder.path(), "x.gltf", gltf.to_string());
-    write(folder.path(), "corners.bin", [0., 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes).concat());
+    let corners: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let buffer: Vec<u8> = corners.into_iter().flatten().flat_map(f32::to_le_bytes).collect();
+    write(folder.path(), "corners.bin", buffer);
     write(folder.path(), "color.png", png([9; 4]));
-    if let Some(other) = other {
-        write(folder.path(), "other.png", other);
+    if let Some(content) = other_image {
+        write(folder.path(), "other.png", content);
     }
     Effect::read(&folder.path().join("x.gltf")).unwrap()
 }
 
-/// One with a colour, a normal map and an emissive map.
+/// Returns a material with a colour map, a normal map and an emissive map.
 fn mapped_material() -> Value {
     json!({
         "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
@@ -47,12 +54,13 @@ fn what_a_model_is_drawn_without_is_a_note() {
         "its normal maps",
         "the emissive texture of material 0, since a part has one texture",
     ];
-    let effect = read(mapped_material(), Some(png([1; 4])));
+    let effect = read_triangle(mapped_material(), Some(png([1; 4])));
     assert_eq!(effect.notes(), expected.map(|loss| format!("\"x.gltf\" is drawn without {loss}")));
 }
 
 #[test]
 fn a_map_that_is_never_drawn_may_be_missing_or_past_the_limit() {
-    let [missing, huge] = [None, Some(vec![0; 17 << 20])].map(|other| read(mapped_material(), other));
+    let missing = read_triangle(mapped_material(), None);
+    let huge = read_triangle(mapped_material(), Some(vec![0; 17 << 20]));
     assert_eq!(missing.model().unwrap().hash, huge.model().unwrap().hash);
 }

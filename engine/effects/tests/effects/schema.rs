@@ -1,7 +1,10 @@
+//! The published JSON Schema, and the examples in the manual.
+
 use emberline_effects::format::EffectFile;
 use emberline_effects::{Effect, Library};
 
 const PUBLISHED: &str = include_str!("../../../../docs/effect.schema.json");
+/// The pages of the manual that describe the format.
 const MANUAL: &str = concat!(
     include_str!("../../../../docs/effects.md"),
     include_str!("../../../../docs/animated.md"),
@@ -11,7 +14,8 @@ const MANUAL: &str = concat!(
 );
 
 fn fits_schema(text: &str) -> bool {
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    let mut compiler = boon::Compiler::new();
+    let mut schemas = boon::Schemas::new();
     compiler.add_resource("urn:effect", serde_json::from_str(&EffectFile::schema()).unwrap()).unwrap();
     let schema = compiler.compile("urn:effect", &mut schemas).unwrap();
     schemas.validate(&toml::from_str(text).unwrap(), schema).is_ok()
@@ -27,24 +31,23 @@ fn the_schema_accepts_the_starter_effects_and_refuses_mistakes() {
     for name in Library::starter_names() {
         assert!(fits_schema(Library::starter_text(name).unwrap()), "{name}");
     }
-    for mistake in [
+    let mistakes = [
         "draw.blend = 'additve'",
         "birth.lfie = 1",
         "emit.rate = [1, 2, 3]",
         "draw.color = 'red'",
         "birth.size = '9deg'",
-    ] {
+    ];
+    for mistake in mistakes {
         assert!(!fits_schema(&format!("version = 1\n[[emitter]]\n{mistake}")), "{mistake}");
     }
 }
 
 #[test]
 fn the_manuals_whole_examples_are_valid() {
-    let examples: Vec<_> = MANUAL
-        .split("```")
-        .filter_map(|block| block.strip_prefix("toml"))
-        .filter(|text| text.contains("version ="))
-        .collect();
+    let toml_blocks = MANUAL.split("```").filter_map(|block| block.strip_prefix("toml"));
+    // A block without a version is only part of a file.
+    let examples: Vec<_> = toml_blocks.filter(|text| text.contains("version =")).collect();
     assert!(examples.len() >= 3);
     for example in examples {
         Effect::from_toml("example", example).unwrap();

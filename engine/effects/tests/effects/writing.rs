@@ -6,23 +6,26 @@ use emberline_effects::Library;
 use emberline_effects::format::{Angle, EffectFile, Emitter};
 use serde_json::Value;
 
-/// Sets each key of the format away from its default. It need not make sense as an effect.
+/// A file that sets each key of the format away from its default. It need not make sense as an effect.
 const EVERY_KEY: &str = include_str!("every-key.toml");
 
 fn parsed(text: &str) -> EffectFile {
     toml::from_str(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-/// The keys of all the tables in a document or, with `under`, only of those that have that name.
-fn gather_keys(value: &Value, name: &str, under: Option<&str>, keys: &mut BTreeSet<String>) {
+/// Adds the keys of all the tables in `value`, which is under the key `name`. With `only_under`, it adds only the keys
+/// of the tables that have that name.
+fn gather_keys(value: &Value, name: &str, only_under: Option<&str>, keys: &mut BTreeSet<String>) {
     if let Value::Array(list) = value {
-        list.iter().for_each(|entry| gather_keys(entry, name, under, keys));
+        for entry in list {
+            gather_keys(entry, name, only_under, keys);
+        }
     }
     for (key, inner) in value.as_object().into_iter().flatten() {
-        if under.is_none_or(|under| under == name) {
+        if only_under.is_none_or(|wanted| wanted == name) {
             keys.insert(key.clone());
         }
-        gather_keys(inner, key, under, keys);
+        gather_keys(inner, key, only_under, keys);
     }
 }
 
@@ -37,7 +40,8 @@ fn every_key_of_the_format_reads_back_as_it_was_written() {
     let mut written = BTreeSet::new();
     gather_keys(&toml::from_str(&text).unwrap(), "", None, &mut written);
     let untested = &known - &written;
-    assert!(known.len() > 200 && untested.is_empty(), "add these to every-key.toml: {untested:?}");
+    assert!(known.len() > 200);
+    assert!(untested.is_empty(), "add these to every-key.toml: {untested:?}");
 }
 
 #[test]
@@ -75,7 +79,10 @@ animate.rotation.z = { start = "22.5deg", speed = "90deg" }
 fn any_angle_and_any_number_read_back_exactly() {
     // A step that is no power of two visits all kinds of mantissa, from 1e-6 to 1e7.
     let numbers = (1e-6_f32.to_bits()..1e7_f32.to_bits()).step_by(400_009).map(f32::from_bits);
-    let emitter = |x: f32| Emitter { position: [x, -x, 0.0], rotation: [x, -x, 0.0].map(Angle), ..Emitter::default() };
+    let emitter = |number: f32| {
+        let vector = [number, -number, 0.0];
+        Emitter { position: vector, rotation: vector.map(Angle), ..Emitter::default() }
+    };
     let file = EffectFile { emitters: numbers.map(emitter).collect(), ..EffectFile::default() };
     assert!(parsed(&file.to_toml(&[])) == file);
 }
