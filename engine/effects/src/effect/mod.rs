@@ -50,8 +50,11 @@ impl Effect {
     }
 
     /// Checks a definition that uses only built-in textures and models.
+    ///
+    /// It gets the revision that the text of [`EffectFile::to_toml`] would, so its colours count to 8 bits, as in a
+    /// file.
     pub fn from_definition(name: &str, file: EffectFile) -> Result<Self, EffectError> {
-        let toml = format!("{file:?}");
+        let toml = file.to_toml(&[]);
         Self::assemble(name, &toml, file, AssetSource::BuiltInOnly)
             .map_err(|Fault { path, cause }| EffectError::of_file(Path::new(name), format_args!("{path}: {cause}")))
     }

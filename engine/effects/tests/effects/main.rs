@@ -5,6 +5,7 @@ mod designer;
 mod effekseer;
 mod errors;
 mod files;
+mod identity;
 mod import_notes;
 mod imports;
 mod listing;
