@@ -1,219 +1,257 @@
-//! Recordings, rewinding and delay, through the viewer's own deck.
+//! Recordings, rewinding and delay, through the viewer's own playback controls.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use emberline_daemon::Recording;
-use emberline_proto::v1;
-use emberline_recording::{Destination, Folder};
-use emberline_sdk::{Event, Spawn};
-use emberline_viewer::{Control, Cue, Playback, PlaybackControls, Start};
+use emberline_codec::Replica;
+use emberline_daemon::{Config, Daemon, Recording};
+use emberline_proto::v1::{self, hello::Role};
+use emberline_recording::Destination;
+use emberline_sdk::{Client, Event, Options, Spawn};
+use emberline_transport::{MessageReader, Session, Url};
+use emberline_viewer::{Control, Cue, Orbit, Playback, PlaybackControls, Remote, Start, Update};
 
-use super::*;
+use crate::fixture::recordings::{KEPT_RECORDING, files_in, recording_to, start_replay_daemon};
+use crate::fixture::{Watcher, config, connect_game, eventually, first_stage_status, hello, view_of, wait_until};
 
-pub fn recording_to(path: &Path) -> Recording {
-    let folder = Folder {
-        path: path.into(),
-        keeper: "test".into(),
-        file_bytes_max: u64::MAX,
-        file_seconds_max: 3600,
-        total_bytes_max: None,
-        free_bytes_min: 0,
-    };
-    Recording::new(Destination::Folder(folder))
+const PAUSED: Cue = Cue { start: None, speed: 1.0, paused: true, looping: false };
+
+/// The whole state of each source that has something to draw.
+fn state_of(replica: &Replica) -> Vec<v1::Keyframe> {
+    let drawn = replica.sources().filter(|source| source.bounds().is_some());
+    drawn.map(|source| source.keyframe()).collect()
 }
 
-pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.sort();
-    files
-}
-
-fn state(replica: &Replica) -> Vec<v1::Keyframe> {
-    replica.sources().filter(|source| source.bounds().is_some()).map(|source| source.keyframe()).collect()
-}
-
-/// What a live viewer held at each tick.
+/// What a viewer held at each tick.
 type History = BTreeMap<u64, Vec<v1::Keyframe>>;
 
-async fn watch(watcher: &mut Watcher, history: &mut History, ticks: usize) {
+fn newest_tick(history: &History) -> u64 {
+    *history.last_key_value().unwrap().0
+}
+
+/// Applies so many frames, and notes the state after each.
+async fn watch_ticks(watcher: &mut Watcher, history: &mut History, ticks: usize) {
     for _ in 0..ticks {
         let before = watcher.replica.tick();
         watcher.until("a tick", |watcher| watcher.replica.tick() > before).await;
-        history.insert(watcher.replica.tick().unwrap().0, state(&watcher.replica));
+        history.insert(watcher.replica.tick().unwrap().0, state_of(&watcher.replica));
     }
 }
 
-/// Two drips far apart, with a marker in each second.
-async fn play(daemon: &Daemon, seconds: usize) -> (Client, Watcher, History) {
-    let (mut watcher, mut history) = (Watcher::new(&daemon.url(), None).await, History::new());
-    let client = game(&daemon.url()).await;
+/// A game that has been played while a viewer watched. Both stay connected while this lives.
+struct LiveGame {
+    client: Client,
+    _watcher: Watcher,
+    history: History,
+}
+
+/// Plays two drips, 10 m along −Z and +Z, and sends a marker after each second.
+async fn play_live(daemon: &Daemon, seconds: usize) -> LiveGame {
+    let mut watcher = Watcher::connect(&daemon.url()).await;
+    let client = connect_game(&daemon.url()).await;
     client.send(Event::sleep_out_of_view(true)).unwrap();
-    [(1, -10.0), (2, 10.0)]
-        .into_iter()
-        .for_each(|(id, z)| _ = client.send(Spawn::new("drip").id(id).position([0.0, 0.0, z])).unwrap());
+    client.send(Spawn::new("drip").id(1).position([0.0, 0.0, -10.0])).unwrap();
+    client.send(Spawn::new("drip").id(2).position([0.0, 0.0, 10.0])).unwrap();
+
+    let mut history = History::new();
     for second in 0..seconds {
-        watch(&mut watcher, &mut history, 60).await;
+        watch_ticks(&mut watcher, &mut history, 60).await;
         client.send(Event::marker(&format!("second {second}"))).unwrap();
     }
-    watch(&mut watcher, &mut history, 10).await;
-    (client, watcher, history)
+    // These ticks give the last marker time to arrive.
+    watch_ticks(&mut watcher, &mut history, 10).await;
+    LiveGame { client, _watcher: watcher, history }
 }
 
-/// A viewer with no picture, whose clock the test winds.
-struct Scrubber {
+/// A viewer with playback controls and no picture, whose clock the test advances.
+struct ReplayViewer {
     remote: Remote,
     controls: PlaybackControls,
     playback: Playback,
-    now: f64,
+    now_seconds: f64,
 }
 
-impl Scrubber {
-    async fn new(url: &Url, cue: Cue) -> Self {
+impl ReplayViewer {
+    async fn connect(url: &Url, cue: Cue) -> Self {
         let remote = Remote::connect(url, view_of(None)).await.unwrap();
-        Self {
-            controls: PlaybackControls::new(remote.rate(), remote.recording().cloned(), cue),
-            remote,
-            playback: Playback::default(),
-            now: 0.0,
-        }
+        let controls = PlaybackControls::new(remote.rate(), remote.recording().cloned(), cue);
+        Self { remote, controls, playback: Playback::default(), now_seconds: 0.0 }
     }
 
-    /// Draws a picture `seconds` after the last. Returns its tick.
-    fn draw(&mut self, seconds: f64) -> u64 {
-        self.now += seconds;
+    /// Does what a viewer does for a picture so many seconds after the last. Returns the tick that it would show.
+    fn advance(&mut self, seconds: f64) -> u64 {
+        self.now_seconds += seconds;
         while let Some(update) = self.remote.poll().unwrap() {
             match update {
                 Update::Stream { rate, seek, .. } if self.controls.begin_stream(seek) => self.playback.restart(rate),
                 Update::Frame { frame, .. } if self.controls.is_streaming() => {
-                    self.playback.push(*frame, self.now).unwrap()
+                    self.playback.push(*frame, self.now_seconds).unwrap();
                 }
                 Update::Timeline(timeline) => self.controls.set_timeline(timeline),
                 _ => {}
             }
         }
-        self.controls.advance(self.now, &mut self.playback).unwrap();
+        self.controls.advance(self.now_seconds, &mut self.playback).unwrap();
         self.remote.set_playhead(self.controls.playhead());
         self.remote.request_timeline(0);
         self.playback.replica().tick().map_or(0, |tick| tick.0)
     }
 
-    /// Acts on a control, and waits until what it asks for shows.
-    async fn rest_after(&mut self, control: Option<Control>) -> u64 {
-        control.into_iter().for_each(|control| self.controls.control(control));
+    /// Waits until the tick that the controls ask for shows, and returns it.
+    async fn settle(&mut self) -> u64 {
         eventually("the tick", async || {
-            Some(self.draw(0.0)).filter(|&tick| self.controls.is_at_rest() && tick as f64 == self.controls.position())
+            let tick = self.advance(0.0);
+            let has_arrived = self.controls.is_at_rest() && tick as f64 == self.controls.position();
+            has_arrived.then_some(tick)
         })
         .await
     }
 
+    fn press(&mut self, control: Control, times: usize) {
+        for _ in 0..times {
+            self.controls.control(control);
+        }
+    }
+
+    /// Checks the state against the live viewer's, if that viewer saw this tick.
     #[track_caller]
-    fn assert_as_in(&mut self, history: &History) {
-        let tick = self.playback.replica().tick().unwrap().0;
-        assert!(history.get(&tick).is_none_or(|live| *live == state(self.playback.replica())), "tick {tick} differs");
+    fn assert_matches(&self, history: &History) {
+        let replica = self.playback.replica();
+        let tick = replica.tick().unwrap().0;
+        if let Some(live) = history.get(&tick) {
+            assert!(*live == state_of(replica), "tick {tick} differs");
+        }
     }
 }
 
-const PAUSED: Cue = Cue { start: None, speed: 1.0, paused: true, looping: false };
+/// The tick 1.5 s into a recording that starts at tick 1.
+const MIDDLE_TICK: u64 = 91;
+
+/// Moves one paused viewer about the recording, and checks that another stays at [`MIDDLE_TICK`].
+async fn check_seeking(viewer: &mut ReplayViewer, bystander: &mut ReplayViewer, history: &History) {
+    let timeline = viewer.controls.timeline();
+    let markers: Vec<_> = timeline.markers.iter().map(|marker| marker.tick).collect();
+    let last_tick = timeline.last_tick;
+    assert_eq!(markers.len(), 3);
+
+    let steps = [
+        (None, 1),
+        (Some(Control::NextMarker), markers[0]),
+        (Some(Control::Step(1)), markers[0] + 1),
+        (Some(Control::End), last_tick),
+        (Some(Control::PreviousMarker), markers[2]),
+        (Some(Control::Step(-1)), markers[2] - 1),
+        // Two seconds are 120 ticks.
+        (Some(Control::Skip(-2.0)), markers[2] - 121),
+        (Some(Control::Scrub(0.0)), 1),
+    ];
+    for (control, expected_tick) in steps {
+        if let Some(control) = control {
+            viewer.controls.control(control);
+        }
+        assert_eq!(viewer.settle().await, expected_tick, "{control:?}");
+        assert_eq!(bystander.settle().await, MIDDLE_TICK, "{control:?}");
+        viewer.assert_matches(history);
+    }
+}
+
+/// Plays to the end at a tenth of the speed, at which a sixth of a second is one tick.
+async fn check_slow_motion(viewer: &mut ReplayViewer, history: &History) {
+    let last_tick = viewer.controls.timeline().last_tick;
+    viewer.press(Control::Slower, 5);
+    viewer.controls.control(Control::TogglePause);
+    wait_until("the end", async || {
+        let before = viewer.controls.position();
+        let tick = viewer.advance(1.0 / 6.0);
+        assert!(viewer.controls.position() - before < 1.001);
+        viewer.assert_matches(history);
+        tick == last_tick
+    })
+    .await;
+}
+
+/// Plays round the loop at eight times the speed, at which a sixth of a second is eighty ticks.
+async fn check_fast_loop(viewer: &mut ReplayViewer, history: &History) {
+    viewer.press(Control::Faster, 9);
+    viewer.controls.control(Control::ToggleLoop);
+    viewer.controls.control(Control::TogglePause);
+    wait_until("the loop", async || {
+        let before = viewer.controls.position();
+        let tick = viewer.advance(1.0 / 6.0);
+        assert!(viewer.controls.position() - before < 80.001);
+        assert_eq!(viewer.controls.cue().speed, 8.0);
+        viewer.assert_matches(history);
+        tick < MIDDLE_TICK
+    })
+    .await;
+}
+
+/// Checks that a paused viewer that turns round gets what it now faces, at the same tick.
+async fn check_looking_round_while_paused(viewer: &mut ReplayViewer) {
+    viewer.press(Control::TogglePause, 2);
+    viewer.controls.control(Control::Scrub(0.5));
+    let paused_tick = viewer.settle().await;
+
+    for (yaw, faced_owner) in [(0.0, 1), (std::f32::consts::PI, 2)] {
+        let orbit = Orbit { target: glam::DVec3::ZERO, distance: 0.1, yaw, pitch: 0.0, ..Default::default() };
+        viewer.remote.set_view(view_of(Some(orbit.camera().message(1.0))));
+        viewer.controls.note_new_view();
+        viewer.advance(1.0);
+
+        assert_eq!(viewer.settle().await, paused_tick);
+        let owners: Vec<_> = state_of(viewer.playback.replica()).iter().map(|source| source.owner).collect();
+        assert_eq!(owners, [faced_owner]);
+    }
+}
 
 #[tokio::test]
 async fn each_viewer_of_a_recording_has_its_own_playhead_and_holds_what_the_live_viewer_did() {
     let folder = tempfile::tempdir().unwrap();
     let recorder = Daemon::start(Config { recording: Some(recording_to(folder.path())), ..config() }).unwrap();
-    let (.., history) = play(&recorder, 3).await;
+    let history = play_live(&recorder, 3).await.history;
     recorder.stop().await;
-    let daemon = Daemon::start(Config { replays: vec![folder.path().into()], ..Config::new(Arc::default()) }).unwrap();
-    let url = daemon.replay_url(&files(folder.path())[0]);
-    let (mut one, mut other) = (
-        Scrubber::new(&url, PAUSED).await,
-        Scrubber::new(&url, Cue { start: Some(Start::After(1.5)), ..PAUSED }).await,
-    );
-    let (markers, last) = (
-        one.controls.timeline().markers.iter().map(|marker| marker.tick).collect::<Vec<_>>(),
-        one.controls.timeline().last_tick,
-    );
-    assert!(history.len() > 180 && markers.len() == 3);
-    let walk = [
-        (None, 1),
-        (Some(Control::NextMarker), markers[0]),
-        (Some(Control::Step(1)), markers[0] + 1),
-        (Some(Control::End), last),
-        (Some(Control::PreviousMarker), markers[2]),
-        (Some(Control::Step(-1)), markers[2] - 1),
-        (Some(Control::Skip(-2.0)), markers[2] - 121),
-        (Some(Control::Scrub(0.0)), 1),
-    ];
-    for (control, expected) in walk {
-        assert_eq!((one.rest_after(control).await, other.rest_after(None).await), (expected, 91), "{control:?}");
-        one.assert_as_in(&history);
-    }
+    assert!(history.len() > 180);
+    let daemon = start_replay_daemon(folder.path());
+    let url = daemon.replay_url(&files_in(folder.path())[0]);
+    let mut first = ReplayViewer::connect(&url, PAUSED).await;
+    let mut second = ReplayViewer::connect(&url, Cue { start: Some(Start::After(1.5)), ..PAUSED }).await;
 
-    // At a tenth of the speed, a picture of a sixth of a second is one tick on; at eight times, it is eighty.
-    [Control::Slower; 5].into_iter().chain([Control::TogglePause]).for_each(|control| one.controls.control(control));
-    eventually("the end", async || {
-        let (before, tick) = (one.controls.position(), one.draw(1.0 / 6.0));
-        assert!(one.controls.position() - before < 1.001);
-        one.assert_as_in(&history);
-        (tick == last).then_some(())
-    })
-    .await;
-    [Control::Faster; 9]
-        .into_iter()
-        .chain([Control::ToggleLoop, Control::TogglePause])
-        .for_each(|control| other.controls.control(control));
-    eventually("the loop", async || {
-        let (before, tick) = (other.controls.position(), other.draw(1.0 / 6.0));
-        assert!(other.controls.position() - before < 80.001 && other.controls.cue().speed == 8.0);
-        other.assert_as_in(&history);
-        (tick < 91).then_some(())
-    })
-    .await;
+    check_seeking(&mut first, &mut second, &history).await;
+    check_slow_motion(&mut first, &history).await;
+    check_fast_loop(&mut second, &history).await;
+    check_looking_round_while_paused(&mut first).await;
 
-    // A paused viewer that turns round gets what it now faces, at the same tick.
-    one.controls.control(Control::TogglePause);
-    one.controls.control(Control::TogglePause);
-    let paused = one.rest_after(Some(Control::Scrub(0.5))).await;
-    for (yaw, owner) in [(0.0, 1), (std::f32::consts::PI, 2)] {
-        let orbit =
-            emberline_viewer::Orbit { target: glam::DVec3::ZERO, distance: 0.1, yaw, pitch: 0.0, ..Default::default() };
-        one.remote.set_view(view_of(Some(orbit.camera().message(1.0))));
-        one.controls.note_new_view();
-        one.draw(1.0);
-        assert_eq!(one.rest_after(None).await, paused);
-        assert_eq!(state(one.playback.replica()).iter().map(|source| source.owner).collect::<Vec<_>>(), [owner]);
-    }
+    // The daemon has no library, so the texture comes from the recording.
+    let texture = first.playback.replica().sources().next().unwrap().look().texture();
+    let mut watcher = Watcher::connect(&url).await;
+    watcher.remote.request(texture);
+    watcher.until("the texture", |watcher| watcher.textures == [(texture, true)]).await;
 
-    let hash = one.playback.replica().sources().next().unwrap().look().texture();
-    let mut plain = Watcher::new(&url, None).await;
-    plain.remote.request(hash);
-    plain.until("the texture", |watcher| watcher.textures == [(hash, true)]).await;
-    for stage in ["other.mcap", "../other.mcap", "main.delayed"] {
-        let refused =
-            Remote::connect(&Url { stage: stage.into(), ..daemon.url() }, view_of(None)).await.unwrap_err().to_string();
-        assert!(refused.contains("no recording named") || refused.contains("--delay"), "{refused}");
+    for unserved in ["other.mcap", "../other.mcap", "main.delayed"] {
+        let url = Url { stage: unserved.into(), ..daemon.url() };
+        let refusal = Remote::connect(&url, view_of(None)).await.unwrap_err().to_string();
+        assert!(refusal.contains("no recording named") || refusal.contains("--delay"), "{refusal}");
     }
 }
 
 #[tokio::test]
 async fn a_client_that_knows_no_playhead_gets_a_recording_once_as_if_it_were_live() {
-    use emberline_transport::{MessageReader, Session};
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../engine/recording/tests/kept/version-1.mcap");
-    let daemon = Daemon::start(Config { replays: vec![kept.clone()], ..config() }).unwrap();
-    let hello = v1::Hello {
-        version: emberline_proto::STREAM_VERSION,
-        role: v1::hello::Role::Viewer.into(),
-        ..v1::Hello::default()
-    };
-    let mut session = emberline_transport::connect(&daemon.replay_url(&kept), hello).await.unwrap();
+    let daemon = Daemon::start(Config { replays: vec![KEPT_RECORDING.into()], ..config() }).unwrap();
+    let url = daemon.replay_url(Path::new(KEPT_RECORDING));
+    let mut session = emberline_transport::connect(&url, hello(Role::Viewer)).await.unwrap();
+
     Session::send(&mut session.sender, v1::client_message::Kind::SetView(view_of(None))).await.unwrap();
-    let (mut stream, mut ticks) = (MessageReader::new(session.connection.accept_uni().await.unwrap()), Vec::new());
+    let mut stream = MessageReader::new(session.connection.accept_uni().await.unwrap());
     stream.next::<v1::StreamHeader>(1000).await.unwrap();
+    let mut ticks = Vec::new();
     while let Ok(Some(frame)) = stream.next::<v1::Frame>(1 << 20).await {
         ticks.push(frame.tick);
     }
+
     let timeline = session.welcome.recording.unwrap();
-    assert_eq!(ticks, (timeline.first_tick..=timeline.last_tick).collect::<Vec<_>>());
-    assert!(Session::receive(&mut session.reader).await.unwrap_err().to_string().contains("the recording has ended"));
+    assert_eq!(ticks, Vec::from_iter(timeline.first_tick..=timeline.last_tick));
+    let ending = Session::receive(&mut session.reader).await.unwrap_err();
+    assert!(ending.to_string().contains("the recording has ended"));
 }
 
 #[tokio::test]
@@ -224,54 +262,66 @@ async fn a_viewer_rewinds_a_live_stage_across_its_files_and_returns_to_now() {
         folder.file_seconds_max = 1;
     }
     let daemon = Daemon::start(Config { recording: Some(recording), ..config() }).unwrap();
-    let (_client, _watcher, history) = play(&daemon, 4).await;
-    let mut viewer = Scrubber::new(&daemon.url(), Cue { start: Some(Start::Before(1000.0)), ..PAUSED }).await;
-    let oldest = viewer.rest_after(None).await;
-    assert!(oldest >= history.last_key_value().unwrap().0 - 181 && history.contains_key(&oldest), "{oldest}");
+    let live = play_live(&daemon, 4).await;
+
+    // A viewer that asks for 1,000 s ago gets the 3 s, or 180 ticks, that the daemon allows.
+    let mut viewer = ReplayViewer::connect(&daemon.url(), Cue { start: Some(Start::Before(1000.0)), ..PAUSED }).await;
+    let oldest_tick = viewer.settle().await;
+    assert!(oldest_tick >= newest_tick(&live.history) - 181, "{oldest_tick}");
+    assert!(live.history.contains_key(&oldest_tick), "{oldest_tick}");
     assert!(viewer.controls.timeline().markers.len() >= 2);
-    for tick in oldest + 1..oldest + 130 {
-        assert_eq!(viewer.rest_after(Some(Control::Step(1))).await, tick);
-        viewer.assert_as_in(&history);
+
+    // Each file holds 60 ticks, so these steps cross at least two ends of files.
+    for tick in oldest_tick + 1..oldest_tick + 130 {
+        viewer.controls.control(Control::Step(1));
+        assert_eq!(viewer.settle().await, tick);
+        viewer.assert_matches(&live.history);
     }
-    let now = daemon.monitor().status().stages[0].tick;
+
+    let present_tick = first_stage_status(&daemon).tick;
     viewer.controls.control(Control::End);
-    eventually("the present", async || (viewer.draw(0.01) > now).then_some(())).await;
-    assert!(viewer.controls.playhead().live && daemon.monitor().status().playheads == 0);
+    wait_until("the present", async || viewer.advance(0.01) > present_tick).await;
+    assert!(viewer.controls.playhead().live);
+    assert_eq!(daemon.monitor().status().playheads, 0);
+}
+
+/// Watches twenty ticks, and checks that each is 1.5 s behind the stage: 90 ticks, less one for a status that lags.
+async fn watch_delayed_ticks(spectator: &mut Watcher, seen: &mut History, daemon: &Daemon) {
+    for _ in 0..20 {
+        watch_ticks(spectator, seen, 1).await;
+        assert!(newest_tick(seen) + 89 <= first_stage_status(daemon).tick);
+    }
 }
 
 #[tokio::test]
 async fn spectators_get_every_tick_late_cannot_rewind_into_the_delay_and_see_the_end() {
     let folder = tempfile::tempdir().unwrap();
-    let daemon =
-        Daemon::start(Config { delay_seconds: 1.5, recording: Some(recording_to(folder.path())), ..config() }).unwrap();
-    let url = Url { stage: "main.delayed".into(), ..daemon.url() };
-    assert!(
-        Client::connect(&url.to_string(), Options::named("test"))
-            .await
-            .unwrap_err()
-            .to_string()
-            .contains("only for viewers")
-    );
-    let (client, _live, history) = play(&daemon, 2).await;
-    let (mut spectator, mut seen) = (Watcher::new(&url, None).await, History::new());
-    let is_late = |tick: u64| tick + 89 <= daemon.monitor().status().stages[0].tick;
-    for _ in 0..20 {
-        watch(&mut spectator, &mut seen, 1).await;
-        assert!(is_late(*seen.last_key_value().unwrap().0));
-    }
-    assert!(
-        seen.iter().all(|(tick, state)| history.get(tick).is_none_or(|live| live == state))
-            && seen.keys().any(|tick| history.contains_key(tick))
-    );
-    spectator.remote.set_playhead(v1::Playhead { seek: 1, live: false, from_tick: u64::MAX, until_tick: u64::MAX });
-    spectator.until("the rewound stream", |watcher| watcher.streams == 2).await;
-    for _ in 0..20 {
-        watch(&mut spectator, &mut seen, 1).await;
-        assert!(is_late(*seen.last_key_value().unwrap().0));
+    let recording = Some(recording_to(folder.path()));
+    let daemon = Daemon::start(Config { delay_seconds: 1.5, recording, ..config() }).unwrap();
+    let delayed_url = Url { stage: "main.delayed".into(), ..daemon.url() };
+    let refusal = Client::connect(&delayed_url.to_string(), Options::named("test")).await.unwrap_err();
+    assert!(refusal.to_string().contains("only for viewers"));
+    let live = play_live(&daemon, 2).await;
+
+    // A spectator holds what the live viewer held at the same tick.
+    let mut spectator = Watcher::connect(&delayed_url).await;
+    let mut seen = History::new();
+    watch_delayed_ticks(&mut spectator, &mut seen, &daemon).await;
+    assert!(seen.keys().any(|tick| live.history.contains_key(tick)));
+    for (tick, state) in &seen {
+        assert!(live.history.get(tick).is_none_or(|live_state| live_state == state), "tick {tick} differs");
     }
 
-    let (mut last, closed) = (Watcher::new(&url, None).await, daemon.monitor().status().stages[0].tick);
-    client.send(Event::close_stage()).unwrap();
-    last.until("the closing tick", |watcher| watcher.replica.tick().is_some_and(|tick| tick.0 + 1 >= closed)).await;
-    assert!(last.ending().await.to_string().contains("closed the stage"));
+    // A seek to the newest recorded tick does not get round the delay.
+    spectator.remote.set_playhead(v1::Playhead { seek: 1, live: false, from_tick: u64::MAX, until_tick: u64::MAX });
+    spectator.until("the rewound stream", |watcher| watcher.streams == 2).await;
+    watch_delayed_ticks(&mut spectator, &mut seen, &daemon).await;
+
+    // The delayed stage plays out what it holds after the live one has closed.
+    let mut last_spectator = Watcher::connect(&delayed_url).await;
+    let closing_tick = first_stage_status(&daemon).tick;
+    live.client.send(Event::close_stage()).unwrap();
+    let has_caught_up = |watcher: &Watcher| watcher.replica.tick().is_some_and(|tick| tick.0 + 1 >= closing_tick);
+    last_spectator.until("the closing tick", has_caught_up).await;
+    assert!(last_spectator.ending().await.to_string().contains("closed the stage"));
 }
