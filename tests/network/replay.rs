@@ -115,7 +115,7 @@ impl ReplayViewer {
 
     /// Checks the state against the live viewer's, if that viewer saw this tick.
     #[track_caller]
-    fn assert_matches(&self, history: &History) {
+    fn assert_matches(&mut self, history: &History) {
         let replica = self.playback.replica();
         let tick = replica.tick().unwrap().0;
         if let Some(live) = history.get(&tick) {

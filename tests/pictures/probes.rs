@@ -1,84 +1,105 @@
 //! Each probe shows where a missing effect was lost.
 
 use emberline_proto::v1::{Ground, SetParameter, Spawn};
-use emberline_viewer::{Findings, Probes, Renderer, Scene};
-use glam::{DVec3, Vec4};
+use emberline_viewer::{Findings, Offscreen, Path, Probes, Renderer};
+use glam::DVec3;
 
-use crate::{CAMERA, Studio, scene_on, terrain_of};
+use crate::fixture::{AHEAD, CAMERA, GPU, SimulatedStage, terrain_of};
 
-const SQUARE: &str = "[[emitter]]\nemit.burst = 1\nbirth = { life = 9, size = 1 }\ndraw = { texture = 'solid', unlit = true, color = '#0f0' }";
+const GREEN_SQUARE: &str = "[[emitter]]
+    emit.burst = 1
+    birth = { life = 9, size = 1 }
+    draw = { texture = 'solid', unlit = true, color = '#0f0' }";
 
-fn probed(studio: &mut Studio, probes: Probes) -> [([u8; 4], Findings); 2] {
-    studio.paths.iter_mut().for_each(|(renderer, _)| renderer.set_probes(probes));
-    let pixels = studio.draw(&scene_on(Vec4::W), 0.0).map(|(picture, _)| picture.get_pixel(4, 4).0);
-    let [gpu, lane] = studio.paths.each_mut().map(|(renderer, replica)| renderer.findings(replica, &CAMERA).unwrap());
-    [(pixels[0], gpu), (pixels[1], lane)]
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+/// The colour in which the probe `flat` draws everything.
+const MAGENTA: [u8; 4] = [255, 0, 255, 255];
+
+/// A stage with a green square at each position, as instances 1, 2 and so on.
+fn green_squares(positions: &[[f64; 3]]) -> SimulatedStage {
+    let mut stage = SimulatedStage::with_effect(GREEN_SQUARE, [9, 9]);
+    for (id, &position) in (1..).zip(positions) {
+        stage.send(Spawn::new(id, "test", position));
+    }
+    stage.run(1);
+    stage
 }
 
-fn squares(places: &[[f64; 3]]) -> Studio {
-    let mut studio = Studio::with(SQUARE, [9, 9]);
-    (1..).zip(places).for_each(|(id, &place)| studio.send(Spawn::new(id, "test", place)));
-    studio.run(1);
-    studio
+fn make_transparent(stage: &mut SimulatedStage, id: u64) {
+    stage.send(SetParameter { id, name: "opacity".into(), value: 0.0 });
+    stage.run(1);
+}
+
+/// Draws with some probes, and returns each path's middle pixel.
+fn draw_probed(stage: &mut SimulatedStage, probes: Probes) -> [[u8; 4]; 2] {
+    stage.paths.set_probes(probes);
+    stage.pictures(CAMERA).map(|picture| picture.get_pixel(4, 4).0)
 }
 
 #[test]
 fn flat_shows_what_is_transparent_and_no_depth_what_is_behind_the_ground() {
-    let mut studio = squares(&[[0.0, 0.0, -5.0]]);
-    studio.send(SetParameter { id: 1, name: "opacity".into(), value: 0.0 });
-    studio.run(1);
-    assert_eq!(probed(&mut studio, Probes::default()), [(); 2].map(|()| ([0, 0, 0, 255], Findings::default())));
-    assert_eq!(
-        probed(&mut studio, Probes { flat: true, ..Probes::default() }).map(|(pixel, _)| pixel),
-        [[255, 0, 255, 255]; 2]
-    );
+    let mut transparent = green_squares(&[AHEAD]);
+    make_transparent(&mut transparent, 1);
+    assert_eq!(draw_probed(&mut transparent, Probes::default()), [BLACK; 2]);
+    assert_eq!(transparent.paths.gpu.findings(&CAMERA), Findings::default());
+    assert_eq!(transparent.paths.lane.findings(&CAMERA), Findings::default());
+    assert_eq!(draw_probed(&mut transparent, Probes { flat: true, ..Probes::default() }), [MAGENTA; 2]);
 
-    let mut studio = squares(&[[0.0, 0.0, -5.0]]);
-    studio.send(Ground::at(None));
-    studio.send(terrain_of(DVec3::NEG_Z * 3.0, |_, z| -z));
-    studio.run(1);
-    for no_depth in [false, true] {
-        assert_eq!(
-            probed(&mut studio, Probes { no_depth, ..Probes::default() }).map(|(pixel, _)| pixel == [0, 255, 0, 255]),
-            [no_depth; 2]
-        );
-    }
+    // The ground rises at 45°, and crosses the line of sight 3 m ahead.
+    let mut buried = green_squares(&[AHEAD]);
+    buried.send(Ground::at(None));
+    buried.send(terrain_of(DVec3::NEG_Z * 3.0, |_, z| -z));
+    buried.run(1);
+    assert!(!draw_probed(&mut buried, Probes::default()).contains(&GREEN));
+    assert_eq!(draw_probed(&mut buried, Probes { no_depth: true, ..Probes::default() }), [GREEN; 2]);
 }
 
 #[test]
 fn the_trace_lists_each_item_in_order_and_the_dump_its_vertices_in_the_world() {
-    let mut studio = squares(&[[0.0, 0.0, -5.0], [3.0, 0.0, -9.0]]);
-    let [_, (_, found)] = probed(&mut studio, Probes { trace: true, depth_dump: true, ..Probes::default() });
-    let (trace, dump) = (found.trace.unwrap(), found.depth_dump.unwrap());
-    assert_eq!((trace.recorded, trace.merged, trace.submitted), (2, 1, 1));
-    let items: Vec<_> =
-        trace.items.iter().map(|item| (&*item.producer, item.owner, item.anchor, item.key, item.indices)).collect();
-    assert_eq!(
-        items,
-        [
-            ("test/0", Some(2), [3.0, 0.0, -9.0], 1.0 - 9.0, [0, 6]),
-            ("test/0", Some(1), [0.0, 0.0, -5.0], 1.0 - 5.0, [6, 12])
-        ]
-    );
-    assert_eq!((dump[0].vertices[0].position, dump[0].vertices[0].depth), ([2.0, 1.0, -9.0], 9.0));
+    let far_position = [3.0, 0.0, -9.0];
+    let mut stage = green_squares(&[AHEAD, far_position]);
+
+    draw_probed(&mut stage, Probes { trace: true, depth_dump: true, ..Probes::default() });
+    let findings = stage.paths.lane.findings(&CAMERA);
+
+    let trace = findings.trace.unwrap();
+    assert_eq!(trace.recorded, 2);
+    assert_eq!(trace.merged, 1);
+    assert_eq!(trace.submitted, 1);
+    // The far square comes first. A key is 1 less the depth here, and a quad has six indices.
+    let expected = [(2, far_position, 1.0 - 9.0, [0, 6]), (1, AHEAD, 1.0 - 5.0, [6, 12])];
+    assert_eq!(trace.items.len(), expected.len());
+    for (item, (owner, anchor, key, indices)) in trace.items.iter().zip(expected) {
+        assert_eq!(&*item.producer, "test/0");
+        assert_eq!(item.owner, Some(owner));
+        assert_eq!(item.anchor, anchor);
+        assert_eq!(item.key, key);
+        assert_eq!(item.indices, indices);
+    }
+
+    let dump = findings.depth_dump.unwrap();
+    let far_top_left = &dump[0].vertices[0];
+    assert_eq!(far_top_left.position, [2.0, 1.0, -9.0]);
+    assert_eq!(far_top_left.depth, 9.0);
 }
 
 #[test]
 fn the_census_counts_each_family_and_says_why_a_source_is_hidden() {
-    let mut studio = squares(&[[0.0, 0.0, -5.0], [0.0, 0.0, 5.0], [0.0, 0.0, -7.0]]);
-    studio.send(SetParameter { id: 3, name: "opacity".into(), value: 0.0 });
-    studio.run(1);
+    let behind_the_camera = [0.0, 0.0, 5.0];
+    let mut stage = green_squares(&[AHEAD, behind_the_camera, [0.0, 0.0, -7.0]]);
+    make_transparent(&mut stage, 3);
     let probes = Probes { census: true, ..Probes::default() };
-    let [(_, found), _] = probed(&mut studio, probes);
-    let count = &found.census.unwrap()["particles"];
-    assert_eq!((count.live, count.drawn, &count.hidden), (3, 1, &[("behind-camera", 1), ("transparent", 1)].into()));
 
-    let (mut bare, replica) =
-        (Renderer::new(&crate::GPU, emberline_viewer::Offscreen::FORMAT, Default::default()), &studio.paths[0].1);
-    bare.set_probes(probes);
-    let camera = Scene::of(replica, CAMERA).camera;
-    assert_eq!(
-        bare.findings(replica, &camera).unwrap().census.unwrap()["particles"].hidden,
-        [("texture-missing", 3)].into()
-    );
+    draw_probed(&mut stage, probes);
+    let census = stage.paths.gpu.findings(&CAMERA).census.unwrap();
+    assert_eq!(census["particles"].live, 3);
+    assert_eq!(census["particles"].drawn, 1);
+    assert_eq!(census["particles"].hidden, [("behind-camera", 1), ("transparent", 1)].into());
+
+    // A renderer that has loaded nothing gives that as the reason for all three.
+    let mut unloaded = Renderer::new(&GPU, Offscreen::FORMAT, Path::default());
+    unloaded.set_probes(probes);
+    let census = unloaded.findings(&stage.paths.gpu.replica, &CAMERA).unwrap().census.unwrap();
+    assert_eq!(census["particles"].hidden, [("texture-missing", 3)].into());
 }

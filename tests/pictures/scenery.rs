@@ -1,146 +1,167 @@
 //! Decals on terrain, effects in water, and what still geometry costs.
 
-use emberline_proto::v1::{Ground, Move, Spawn, Water};
+use emberline_proto::v1::{Ground, Move, Spawn, Terrain, Water};
 use emberline_viewer::{Camera, Scene};
-use glam::{DVec3, Vec4};
+use glam::{DVec3, Vec3};
 use image::RgbaImage;
 
-use crate::{Studio, looking, scene_on, terrain_of};
+use crate::fixture::{SimulatedStage, look_at, on_black, terrain_of};
 
-fn on_black(camera: Camera) -> Scene {
-    Scene { camera, ..scene_on(Vec4::W) }
+/// Whether each pixel is red, row by row.
+fn red_mask(picture: &RgbaImage) -> Vec<bool> {
+    picture.pixels().map(|pixel| pixel[0] > 200 && pixel[1] < 60).collect()
 }
 
-fn is_red(pixel: &image::Rgba<u8>) -> bool {
-    pixel[0] > 200 && pixel[1] < 60
+/// The height of a sloping plane, at an offset from its centre.
+fn slope(x: f32, z: f32) -> f32 {
+    0.25 * x - 0.125 * z
 }
 
-fn red_pixels(picture: &RgbaImage) -> Vec<bool> {
-    picture.pixels().map(is_red).collect()
+/// A stage with a red decal at the centre of the [`slope`], with some further keys in its `draw` table.
+fn red_decal_on_slope(centre: DVec3, draw_keys: &str) -> SimulatedStage {
+    let decal =
+        format!("[[decal]]\nradius = 4\ndraw = {{ {draw_keys} texture = 'solid', blend = 'opaque', color = '#f00' }}");
+    let mut stage = SimulatedStage::with_effect(&decal, [320, 240]);
+    stage.send(Ground::at(None));
+    stage.send(terrain_of(centre, slope));
+    stage.send(Spawn::new(1, "test", centre));
+    stage.run(2);
+    stage
 }
 
 #[test]
 fn a_decal_on_a_slope_neither_flickers_nor_hovers_at_a_grazing_angle() {
-    let decal = "[[decal]]\nradius = 4\ndraw = { texture = 'solid', blend = 'opaque', color = '#f00' }";
     for centre in [DVec3::ZERO, DVec3::new(100_000.3, 50.0, -70_000.7)] {
-        let slope = |x: f32, z: f32| 0.25 * x - 0.125 * z;
-        let [mut tested, mut untested] =
-            [decal.into(), decal.replace("color", "depth_test = false, color")].map(|text: String| {
-                let mut studio = Studio::with(&text, [320, 240]);
-                studio.send(Ground::at(None));
-                studio.send(terrain_of(centre, slope));
-                studio.send(Spawn::new(1, "test", centre));
-                studio.run(2);
-                studio
-            });
-        // From about 2° above the slope, creeping forward. With no depth test, every pixel that it covers shows.
+        let mut tested = red_decal_on_slope(centre, "");
+        // With no depth test, every pixel that the decal covers shows.
+        let mut untested = red_decal_on_slope(centre, "depth_test = false,");
+
         for step in 0..8 {
-            let back = 12.0 - f64::from(step) * 0.013;
-            let scene = on_black(Camera {
-                fov_y: 0.35,
-                ..looking(centre + DVec3::new(0.0, 0.42 - 0.125 * back, back), centre)
-            });
-            for ((tested, _), (untested, _)) in tested.draw(&scene, 0.0).iter().zip(&untested.draw(&scene, 0.0)) {
-                assert!(red_pixels(untested).iter().filter(|&&red| red).count() > 2000);
-                assert!(red_pixels(tested) == red_pixels(untested), "the ground shows through at step {step}");
+            // The eye creeps forward, about 2° above the slope.
+            let distance = 12.0 - f64::from(step) * 0.013;
+            let eye = centre + DVec3::new(0.0, 0.42 - 0.125 * distance, distance);
+            let camera = Camera { fov_y: 0.35, ..look_at(eye, centre) };
+            for (tested, untested) in tested.pictures(camera).iter().zip(&untested.pictures(camera)) {
+                let covered = red_mask(untested);
+                assert!(covered.iter().filter(|&&is_red| is_red).count() > 2000);
+                assert!(red_mask(tested) == covered, "the ground shows through at step {step}");
             }
         }
-        let ground =
-            terrain_of(centre, slope).position.map(|corner| (DVec3::from(corner) * 1024.0).round() / 1024.0).unwrap()
-                + DVec3::new(16.0, 0.0, 16.0);
-        for vertex in &tested.dump(&on_black(looking(centre + DVec3::ONE, centre)), 0.0)[0].vertices {
-            let offset = DVec3::from(vertex.position) - ground;
-            assert!(
-                (offset.y - 0.25 * offset.x + 0.125 * offset.z).abs() < 1e-4,
-                "a corner is off the ground: {offset}"
-            );
+
+        // Terrain's corner is rounded to 1/1024 m when it arrives.
+        let half_terrain = DVec3::new(16.0, 0.0, 16.0);
+        let rounded_centre = ((centre - half_terrain) * 1024.0).round() / 1024.0 + half_terrain;
+        let draws = tested.dump_vertices(&on_black(look_at(centre + DVec3::ONE, centre)), 0.0);
+        for vertex in &draws[0].vertices {
+            let offset = DVec3::from(vertex.position) - rounded_centre;
+            let height_over_slope = offset.y - 0.25 * offset.x + 0.125 * offset.z;
+            assert!(height_over_slope.abs() < 1e-4, "a corner is off the ground: {offset}");
         }
     }
 }
 
 #[test]
 fn water_tints_an_effect_on_its_far_side_and_not_one_on_the_eyes_side() {
-    let red = "[[emitter]]\nspace = 'anchored'\nemit.burst = 1\nbirth = { life = 9, size = 0.3 }\ndraw = { texture = 'solid', color = '#f00', unlit = true, fog = 'off' }";
-    let mut studio = Studio::with(red, [9, 9]);
-    studio.send(Ground::at(None));
-    studio.send(Water {
-        id: 1,
-        position: None,
-        length: 40.0,
-        width: 40.0,
-        color: Some(glam::Vec3::Z.into()),
-        hidden: false,
-    });
-    studio.send(Spawn::new(1, "test", DVec3::ZERO));
-    for (eye, effect, tinted) in [(3.0, -1.0, true), (3.0, 1.0, false), (-3.0, 1.0, true), (-3.0, -1.0, false)] {
-        studio.send(Move::to(1, DVec3::Y * effect));
-        studio.run(1);
-        for (picture, _) in studio.draw(&on_black(looking([0.0, eye, 1.0], DVec3::Y * effect)), 0.0) {
+    let red_square = "[[emitter]]
+        space = 'anchored'
+        emit.burst = 1
+        birth = { life = 9, size = 0.3 }
+        draw = { texture = 'solid', color = '#f00', unlit = true, fog = 'off' }";
+    let mut stage = SimulatedStage::with_effect(red_square, [9, 9]);
+    stage.send(Ground::at(None));
+    let blue = Some(Vec3::Z.into());
+    stage.send(Water { id: 1, position: None, length: 40.0, width: 40.0, color: blue, hidden: false });
+    stage.send(Spawn::new(1, "test", DVec3::ZERO));
+
+    // The water's surface is at a height of 0.
+    let cases = [(3.0, -1.0, true), (3.0, 1.0, false), (-3.0, 1.0, true), (-3.0, -1.0, false)];
+    for (eye_height, effect_height, is_tinted) in cases {
+        let position = DVec3::Y * effect_height;
+        stage.send(Move::to(1, position));
+        stage.run(1);
+
+        for picture in stage.pictures(look_at([0.0, eye_height, 1.0], position)) {
             let [red, _, blue, _] = picture.get_pixel(4, 4).0;
-            assert!(
-                if tinted { (30..200).contains(&red) && blue > 80 } else { (red, blue) == (255, 0) },
-                "from {eye} at {effect}: {red}, {blue}"
-            );
+            let what = format!("from {eye_height} at {effect_height}: {red}, {blue}");
+            if is_tinted {
+                assert!((30..200).contains(&red) && blue > 80, "{what}");
+            } else {
+                assert!(red == 255 && blue == 0, "{what}");
+            }
         }
     }
 }
 
 #[test]
 fn a_thousand_still_decals_draw_in_one_call_and_upload_nothing() {
-    let mut studio = Studio::with("[[decal]]\nradius = 0.3", [64, 64]);
-    studio.send(Ground::at(None));
-    studio.send(terrain_of(DVec3::ZERO, |x, z| 0.1 * (x * z).sin()));
-    (0..1000).for_each(|at| {
-        studio.send(Spawn::new(0, "test", [f64::from(at % 40) * 0.7 - 14.0, 0.0, f64::from(at / 40) - 12.0]))
-    });
-    studio.run(2);
-    let camera = looking([0.0, 20.0, 20.0], DVec3::ZERO);
-    let first = studio.draw(&on_black(camera), 0.0);
-    studio.run(90);
-    for ((picture, cost), (first_picture, first_cost)) in studio.draw(&on_black(camera), 0.0).iter().zip(&first) {
-        assert!(first_cost.upload_bytes > 100_000 && picture == first_picture);
-        assert_eq!((cost.draws_recorded, cost.draw_calls, cost.uploads), (1001, 2, 0));
+    let mut stage = SimulatedStage::with_effect("[[decal]]\nradius = 0.3", [64, 64]);
+    stage.send(Ground::at(None));
+    stage.send(terrain_of(DVec3::ZERO, |x, z| 0.1 * (x * z).sin()));
+    for row in 0..25 {
+        for column in 0..40 {
+            stage.send(Spawn::new(0, "test", [f64::from(column) * 0.7 - 14.0, 0.0, f64::from(row) - 12.0]));
+        }
     }
-    // The GPU path subtracts the camera itself.
-    let [(moved, cost), (reference, _)] =
-        studio.draw(&on_black(Camera { position: camera.position + DVec3::X * 3.0, ..camera }), 0.0);
-    assert!(cost.uploads == 0 && moved == reference && moved != first[0].0);
+    stage.run(2);
+    let camera = look_at([0.0, 20.0, 20.0], DVec3::ZERO);
+    let first = stage.draw(&on_black(camera), 0.0);
+
+    stage.run(90);
+    let later = stage.draw(&on_black(camera), 0.0);
+
+    for (first, later) in [(&first.gpu, &later.gpu), (&first.lane, &later.lane)] {
+        assert!(first.counters.upload_bytes > 100_000);
+        assert!(later.picture == first.picture);
+        // The terrain is one draw and one call more.
+        assert_eq!(later.counters.draws_recorded, 1001);
+        assert_eq!(later.counters.draw_calls, 2);
+        assert_eq!(later.counters.uploads, 0);
+    }
+
+    // The GPU path subtracts the camera itself, so not even a move uploads anything.
+    let moved = stage.draw(&on_black(Camera { position: camera.position + DVec3::X * 3.0, ..camera }), 0.0);
+    assert_eq!(moved.gpu.counters.uploads, 0);
+    assert!(moved.gpu.picture == moved.lane.picture);
+    assert!(moved.gpu.picture != first.gpu.picture);
 }
 
-/// Both paths' pictures of the stage under its own sky.
-fn under_the_sky(studio: &mut Studio, camera: Camera) -> [RgbaImage; 2] {
-    studio.run(2);
-    let scene = Scene::of(studio.stream.replica(), camera);
-    studio.draw(&scene, 0.0).map(|(picture, _)| picture)
+/// Runs two ticks, and returns both paths' pictures of the stage under its own sky.
+fn pictures_under_the_sky(stage: &mut SimulatedStage, camera: Camera) -> [RgbaImage; 2] {
+    stage.run(2);
+    let scene = Scene::of(stage.replica(), camera);
+    stage.draw(&scene, 0.0).pictures()
 }
 
 #[test]
 fn smoke_hides_the_shadow_and_the_ring_that_are_behind_it() {
-    let marks = "[[decal]]\ntype = 'shadow'\n[[decal]]\ntype = 'ring'\n[[decal]]";
-    let smoke =
-        "[[emitter]]\nposition = [0, 1, 3]\nemit.burst = 1\nbirth.size = 9\ndraw = { texture = 'solid', unlit = true }";
-    let camera = looking([0.0, 3.0, 8.0], DVec3::ZERO);
-    let pictures_of = |text: &str| {
-        let mut studio = Studio::with(&format!("[owner]\n{text}"), [64, 64]);
-        studio.send(Spawn::new(1, "test", DVec3::ZERO));
-        under_the_sky(&mut studio, camera)
+    let decals = "[[decal]]\ntype = 'shadow'\n[[decal]]\ntype = 'ring'\n[[decal]]";
+    let smoke = "[[emitter]]
+        position = [0, 1, 3]
+        emit.burst = 1
+        birth.size = 9
+        draw = { texture = 'solid', unlit = true }";
+    let pictures_of = |lines: &str| {
+        let mut stage = SimulatedStage::with_effect(&format!("[owner]\n{lines}"), [64, 64]);
+        stage.send(Spawn::new(1, "test", DVec3::ZERO));
+        pictures_under_the_sky(&mut stage, look_at([0.0, 3.0, 8.0], DVec3::ZERO))
     };
-    assert!(pictures_of(marks) != pictures_of(""), "the marks do not show");
-    assert!(pictures_of(&format!("{smoke}\n{marks}")) == pictures_of(smoke), "the marks show through the smoke");
+
+    assert!(pictures_of(decals) != pictures_of(""), "the decals do not show");
+    assert!(pictures_of(&format!("{smoke}\n{decals}")) == pictures_of(smoke), "the decals show through the smoke");
 }
 
 #[test]
 fn terrain_below_a_stages_first_ground_shows_and_ground_that_the_game_has_set_hides_it() {
-    let red_terrain =
-        emberline_proto::v1::Terrain { colors: vec![1.0, 0.0, 0.0], ..terrain_of(DVec3::ZERO, |_, _| -2.0) };
-    let is_red = |picture: &RgbaImage| {
+    let is_red_in_the_middle = |picture: &RgbaImage| {
         let [red, green, ..] = picture.get_pixel(32, 32).0;
         red / 3 > green
     };
-    let camera = looking([0.0, 6.0, 8.0], DVec3::ZERO);
-    let mut studio = Studio::with("[owner]", [64, 64]);
-    studio.send(red_terrain);
-    assert!(under_the_sky(&mut studio, camera).iter().all(is_red));
-    studio.send(emberline_proto::v1::Ground::at(Some(0.0)));
-    assert!(!under_the_sky(&mut studio, camera).iter().any(is_red));
+    let camera = look_at([0.0, 6.0, 8.0], DVec3::ZERO);
+    let mut stage = SimulatedStage::with_effect("[owner]", [64, 64]);
+
+    stage.send(Terrain { colors: vec![1.0, 0.0, 0.0], ..terrain_of(DVec3::ZERO, |_, _| -2.0) });
+    assert!(pictures_under_the_sky(&mut stage, camera).iter().all(is_red_in_the_middle));
+
+    stage.send(Ground::at(Some(0.0)));
+    assert!(!pictures_under_the_sky(&mut stage, camera).iter().any(is_red_in_the_middle));
 }
