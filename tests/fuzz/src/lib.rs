@@ -1,70 +1,52 @@
 //! A fuzz target for each decoder that the project wrote. Each takes any bytes, and must neither panic nor hang.
 //!
-//! An input that once did is kept in `tests/fuzz/found/TARGET`, and the tests run it.
+//! # How it works
+//!
+//! A target decodes its input and then uses the result as the product would: an effect is played, a frame is applied
+//! and sampled, a model is posed. So it finds what a decoder wrongly accepts, as well as what crashes the decoder.
+//!
+//! ```text
+//! seeds ─▶ target/corpus/TARGET ─libFuzzer mutates─▶ run ─panic or hang─▶ tests/fuzz/found/TARGET
+//! ```
+//!
+//! `scripts/fuzz` runs the fuzzer. The crate's one test runs each target on its seeds, and on all that was ever found.
+//! To add a target, write its two functions and list them in [`TARGETS`].
 
-mod files;
+mod asset_files;
+mod effect_files;
+mod network;
 #[path = "../../../engine/effects/tests/effects/samples.rs"]
 mod samples;
-mod wire;
+mod sampling;
+mod scratch;
 
-/// One decoder.
+/// The fuzz target of one decoder.
 pub struct Target {
-    /// For `scripts/fuzz`.
+    /// The name by which `scripts/fuzz` knows the target.
     pub name: &'static str,
-    /// Decodes an input, and uses the result. Returns whether it was accepted.
+    /// The function that decodes an input and uses the result. It returns whether the input was accepted.
     pub run: fn(&[u8]) -> bool,
-    /// Sound inputs to start from.
+    /// The function that makes valid inputs for the fuzzer to start from.
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-/// All of them.
+/// Every fuzz target.
 pub static TARGETS: &[Target] = &[
-    Target { name: "frames", run: wire::frames, seeds: wire::frame_seeds },
-    Target { name: "events", run: wire::events, seeds: wire::event_seeds },
-    Target { name: "views", run: wire::views, seeds: wire::view_seeds },
-    Target { name: "json", run: wire::json, seeds: || wire::lines().map(Into::into).collect() },
-    Target {
-        name: "url",
-        run: wire::url,
-        seeds: || vec![format!("emberline://[::1]:47/a%20b?cert={}&token=t", "0f".repeat(32)).into()],
-    },
-    Target { name: "effect", run: files::effect, seeds: files::effect_seeds },
-    Target {
-        name: "efkproj",
-        run: |input| files::foreign("x.efkproj", input),
-        seeds: || vec![samples::effekseer().into()],
-    },
-    Target { name: "efkefc", run: files::efkefc, seeds: || vec![samples::edit_tree(&samples::effekseer())] },
-    Target { name: "efkmodel", run: files::efkmodel, seeds: || vec![samples::efkmodel()] },
-    Target { name: "libgdx", run: |input| files::foreign("x.p", input), seeds: || vec![samples::libgdx().into()] },
-    Target {
-        name: "designer",
-        run: |input| files::foreign("x.plist", input) | files::foreign("x.pex", input),
-        seeds: || {
-            vec![
-                samples::plist("gravityx=1 radialAcceleration=2").into(),
-                samples::pex("emitterType=1 maxRadius=9").into(),
-            ]
-        },
-    },
-    Target { name: "texture", run: |input| emberline_images::decode(input, 256).is_ok(), seeds: files::texture_seeds },
-    Target {
-        name: "model",
-        run: files::model,
-        seeds: || {
-            emberline_starter_models::NAMES.iter().filter_map(|name| emberline_starter_models::glb(name)).collect()
-        },
-    },
-    Target {
-        name: "pack",
-        run: files::pack,
-        seeds: || vec![include_bytes!("../../../engine/effects/tests/format-1.emberpack").into()],
-    },
-    Target {
-        name: "recording",
-        run: files::recording,
-        seeds: || vec![include_bytes!("../../../engine/recording/tests/kept/version-1.mcap").into()],
-    },
+    Target { name: "frames", run: network::frames, seeds: network::frame_seeds },
+    Target { name: "events", run: network::events, seeds: network::event_seeds },
+    Target { name: "views", run: network::views, seeds: network::view_seeds },
+    Target { name: "json", run: network::json, seeds: network::json_seeds },
+    Target { name: "url", run: network::url, seeds: network::url_seeds },
+    Target { name: "effect", run: effect_files::toml, seeds: effect_files::toml_seeds },
+    Target { name: "efkproj", run: effect_files::efkproj, seeds: effect_files::efkproj_seeds },
+    Target { name: "efkefc", run: effect_files::efkefc, seeds: effect_files::efkefc_seeds },
+    Target { name: "efkmodel", run: effect_files::efkmodel, seeds: effect_files::efkmodel_seeds },
+    Target { name: "libgdx", run: effect_files::libgdx, seeds: effect_files::libgdx_seeds },
+    Target { name: "designer", run: effect_files::designer, seeds: effect_files::designer_seeds },
+    Target { name: "texture", run: asset_files::texture, seeds: asset_files::texture_seeds },
+    Target { name: "model", run: asset_files::model, seeds: asset_files::model_seeds },
+    Target { name: "pack", run: asset_files::pack, seeds: asset_files::pack_seeds },
+    Target { name: "recording", run: asset_files::recording, seeds: asset_files::recording_seeds },
 ];
 
 #[cfg(test)]
@@ -74,9 +56,16 @@ mod tests {
     #[test]
     fn each_target_accepts_its_seeds_and_survives_what_was_once_found() {
         for Target { name, run, seeds } in TARGETS {
-            assert!(!seeds().is_empty() && seeds().iter().all(|seed| run(seed)), "{name} refuses a seed");
-            let found = std::fs::read_dir(format!("{}/found/{name}", env!("CARGO_MANIFEST_DIR")));
-            for file in found.into_iter().flatten().map(|entry| entry.unwrap().path()) {
+            let seeds = seeds();
+            assert!(!seeds.is_empty(), "{name} has no seed");
+            for seed in seeds {
+                assert!(run(&seed), "{name} refuses a seed");
+            }
+
+            // A target in which nothing was found has no folder.
+            let Ok(found) = std::fs::read_dir(format!("{}/found/{name}", env!("CARGO_MANIFEST_DIR"))) else { continue };
+            for entry in found {
+                let file = entry.unwrap().path();
                 println!("{}", file.display());
                 run(&std::fs::read(file).unwrap());
             }

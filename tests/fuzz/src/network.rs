@@ -1,19 +1,23 @@
-//! What comes over the network.
+//! The targets for what comes over the network: frames, events and views, and the lines and URLs that lead to them.
 
+use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
 use bytes::BytesMut;
-use emberline_codec::{Moment, Replica, SpatialIndex, ViewEncoder, ViewFilter};
-use emberline_effects::Library;
+use emberline_codec::{Allowance, Replica, SpatialIndex, ViewEncoder, ViewFilter};
+use emberline_effects::{Effect, Library};
 use emberline_proto::v1::{self, client_message, stream_header};
 use emberline_proto::{TickRate, framing, limits};
 use emberline_sdk::EventLine;
 use emberline_sim::{Loopback, Options, Sender, Stage};
 use emberline_transport::{Arrival, StreamDecoder, Url};
 
-static STARTER: LazyLock<Arc<Library>> = LazyLock::new(|| Arc::new(Library::starter()));
+use crate::effect_files::ANIMATED;
+use crate::sampling::sample;
 
-/// Short games, with most kinds of event between them.
+static STARTER_LIBRARY: LazyLock<Arc<Library>> = LazyLock::new(|| Arc::new(Library::starter()));
+
+/// Four short games, as lines of JSON, with most kinds of event between them.
 const GAMES: [&str; 4] = [
     r#"{"spawn": {"id": 1, "effect": "torch", "position": [1, 2, 3], "velocity": [1, 0, 0], "scale": 2, "layer": 0, "priority": 1}}
 {"move": {"id": 1, "position": [2, 2, 3], "rotation": [0, 1, 0, 0]}}
@@ -40,127 +44,159 @@ const GAMES: [&str; 4] = [
 {"spawn": {"effect": "sparks"}}"#,
 ];
 
-pub(crate) fn lines() -> impl Iterator<Item = &'static str> {
-    GAMES.into_iter().flat_map(str::lines)
-}
+/// The most events that are taken from one input. Short runs let the fuzzer try more inputs.
+const EVENTS_MAX: usize = 12;
+/// The most views that are taken from one input.
+const VIEWS_MAX: usize = 4;
 
-fn messages(game: &str) -> Vec<v1::Event> {
+fn events_of(game: &str) -> Vec<v1::Event> {
     game.lines().map(|line| EventLine::parse_now(line).expect(line).into()).collect()
 }
 
-fn stream() -> Loopback {
-    Loopback::new(Stage::new(STARTER.clone(), Options { particles_max: 2000, emitters_max: 200, ..Options::default() }))
+/// An empty stage with the starter library, whose limits keep each tick quick.
+fn small_stage() -> Loopback {
+    let options = Options { particles_max: 2000, emitters_max: 200, ..Options::default() };
+    Loopback::new(Stage::new(STARTER_LIBRARY.clone(), options))
 }
 
-/// Evaluates all that a viewer would draw.
-pub(crate) fn sample(replica: &Replica) {
-    let moment = Moment { ticks: -0.5, rate: TickRate::default() };
-    for source in replica.sources() {
-        std::hint::black_box((source.bounds(), source.placement(-0.5)));
-        for slot in source.live_slots().take(64) {
-            std::hint::black_box(source.outlined_sample(slot, moment));
-        }
-    }
-}
-
-/// One of the daemon's streams, as a viewer reads it.
+/// Reads one of the daemon's streams as a viewer does. It counts as accepted if it has a frame and no fault.
 pub(crate) fn frames(input: &[u8]) -> bool {
-    let (mut decoder, mut replica) = (StreamDecoder::default(), Replica::default());
+    let mut decoder = StreamDecoder::default();
     decoder.push(input);
     decoder.end(true);
+
+    let mut replica = Replica::default();
     loop {
         match decoder.poll() {
-            Ok(Some(Arrival::Frame { frame, .. })) => match replica.apply(*frame) {
-                Ok(()) => sample(&replica),
-                Err(_) => return false,
-            },
+            Ok(Some(Arrival::Frame { frame, .. })) => {
+                if replica.apply(*frame).is_err() {
+                    return false;
+                }
+                sample(&replica);
+            }
             Ok(Some(_)) => {}
-            ended => return ended.is_ok() && replica.tick().is_some(),
+            Ok(None) => return replica.tick().is_some(),
+            Err(_) => return false,
         }
     }
+}
+
+/// The bytes of a view stream in which three ticks follow each event.
+fn view_stream_of(mut stream: Loopback, events: &[v1::Event]) -> Vec<u8> {
+    let view = v1::ViewStream { tick_rate: 60, ..Default::default() };
+    let mut bytes = framing::encode(&v1::StreamHeader { kind: Some(stream_header::Kind::View(view)) }).to_vec();
+    for event in events {
+        stream.stage.apply(&Sender::default(), event).expect("the seed's events are sound");
+        for _ in 0..3 {
+            bytes.extend(stream.step().expect("it decodes"));
+        }
+    }
+    bytes
 }
 
 pub(crate) fn frame_seeds() -> Vec<Vec<u8>> {
-    let header = v1::StreamHeader {
-        kind: Some(stream_header::Kind::View(v1::ViewStream { tick_rate: 60, ..Default::default() })),
-    };
-    let play = |mut stream: Loopback, events: Vec<v1::Event>| {
-        let mut bytes = framing::encode(&header).to_vec();
-        for event in events {
-            stream.stage.apply(&Sender::default(), &event).expect("the seed's events are sound");
-            (0..3).for_each(|_| bytes.extend(stream.step().expect("it decodes")));
-        }
-        bytes
-    };
+    let mut seeds: Vec<_> = GAMES.iter().map(|game| view_stream_of(small_stage(), &events_of(game))).collect();
+
     let mut library = Library::default();
-    library.insert(emberline_effects::Effect::from_toml("rings", crate::files::ANIMATED).expect("it is valid"));
-    let animated = play(
-        Loopback::new(Stage::new(library.into(), Options::default())),
-        vec![v1::Spawn::new(1, "rings", [0.0; 3]).into(); 3],
-    );
-    GAMES.into_iter().map(|game| play(stream(), messages(game))).chain([animated]).collect()
+    library.insert(Effect::from_toml("rings", ANIMATED).expect("it is valid"));
+    let stage = Loopback::new(Stage::new(library.into(), Options::default()));
+    let spawns = vec![v1::Spawn::new(1, "rings", [0.0; 3]).into(); 3];
+    seeds.push(view_stream_of(stage, &spawns));
+    seeds
 }
 
-/// A game server's events. Whatever a stage accepts, its viewers must be able to decode.
+/// Applies a game server's events. Whatever a stage accepts, its viewers must be able to decode.
 pub(crate) fn events(input: &[u8]) -> bool {
-    let (mut stream, mut buffer, mut taken) = (stream(), BytesMut::from(input), 0);
-    for _ in 0..12 {
-        let Ok(Some(event)) = framing::decode(&mut buffer, limits::EVENT_BYTES_MAX) else { break };
-        taken += usize::from(stream.stage.apply(&Sender::default(), &event).is_ok());
-        (0..2).for_each(|_| _ = stream.step().expect("the daemon's own frame decodes"));
+    let mut stream = small_stage();
+    let mut unread = BytesMut::from(input);
+    let mut has_accepted_any = false;
+    for _ in 0..EVENTS_MAX {
+        let Ok(Some(event)) = framing::decode(&mut unread, limits::EVENT_BYTES_MAX) else { break };
+        has_accepted_any |= stream.stage.apply(&Sender::default(), &event).is_ok();
+        for _ in 0..2 {
+            stream.step().expect("the daemon's own frame decodes");
+        }
     }
-    taken > 0
+    has_accepted_any
 }
 
 pub(crate) fn event_seeds() -> Vec<Vec<u8>> {
-    GAMES.into_iter().map(|game| messages(game).iter().flat_map(framing::encode).collect()).collect()
+    let encode_game = |game| events_of(game).iter().flat_map(framing::encode).collect();
+    GAMES.into_iter().map(encode_game).collect()
 }
 
-/// A viewer's cameras, and the cull that they drive.
+/// Takes the next message, if it is valid and sets a view.
+fn next_view(unread: &mut BytesMut) -> Option<v1::SetView> {
+    let message: v1::ClientMessage = framing::decode(unread, limits::VIEWER_MESSAGE_BYTES_MAX).ok()??;
+    match message.kind? {
+        client_message::Kind::SetView(view) => Some(view),
+        _ => None,
+    }
+}
+
+/// Reads a viewer's cameras, and runs the cull that they drive over a near torch and a far one.
 pub(crate) fn views(input: &[u8]) -> bool {
-    let (mut stream, mut buffer, mut replica) = (stream(), BytesMut::from(input), Replica::default());
-    let (mut encoder, mut index) = (ViewEncoder::new(TickRate::default()), SpatialIndex::default());
-    [[0.0; 3], [0.0, 5.0, -90.0]]
-        .into_iter()
-        .for_each(|place| _ = stream.stage.apply(&Sender::default(), &v1::Spawn::new(0, "torch", place).into()));
-    for _ in 0..4 {
-        let Ok(Some(v1::ClientMessage { kind: Some(client_message::Kind::SetView(view)) })) =
-            framing::decode(&mut buffer, limits::VIEWER_MESSAGE_BYTES_MAX)
-        else {
-            break;
-        };
+    let mut stage = small_stage().stage;
+    for position in [[0.0; 3], [0.0, 5.0, -90.0]] {
+        _ = stage.apply(&Sender::default(), &v1::Spawn::new(0, "torch", position).into());
+    }
+    let mut unread = BytesMut::from(input);
+    let mut encoder = ViewEncoder::new(TickRate::default());
+    let mut index = SpatialIndex::default();
+    let mut replica = Replica::default();
+
+    for _ in 0..VIEWS_MAX {
+        let Some(view) = next_view(&mut unread) else { break };
         let Ok(view_filter) = ViewFilter::new(&view) else { break };
-        stream.stage.step();
-        let snapshot = stream.stage.snapshot();
+        stage.step();
+        let snapshot = stage.snapshot();
         index.update(&snapshot);
-        encoder.allow(emberline_codec::Allowance { keyframe_bytes: 100, block_bytes: Some(view.view as f32) });
-        encoder
-            .frame(&snapshot, &view_filter, &index)
-            .into_iter()
-            .for_each(|frame| replica.apply(frame).expect("the daemon's own frame decodes"));
+        // The view's number serves as its budget too, so that the fuzzer can vary that.
+        encoder.allow(Allowance { keyframe_bytes: 100, block_bytes: Some(view.view as f32) });
+        if let Some(frame) = encoder.frame(&snapshot, &view_filter, &index) {
+            replica.apply(frame).expect("the daemon's own frame decodes");
+        }
     }
     replica.tick().is_some()
 }
 
 pub(crate) fn view_seeds() -> Vec<Vec<u8>> {
-    let (position, rotation) =
-        (Some(v1::Position { x: 1.0, y: 1.0, z: 5.0 }), Some(v1::Rotation { x: 0.1, y: 0.1, z: 0.1, w: 0.98 }));
-    let camera = Some(v1::Camera { position, rotation, fov_y: 1.0, aspect: 1.5, far: 500.0 });
+    let camera = v1::Camera {
+        position: Some(v1::Position { x: 1.0, y: 1.0, z: 5.0 }),
+        rotation: Some(v1::Rotation { x: 0.1, y: 0.1, z: 0.1, w: 0.98 }),
+        fov_y: 1.0,
+        aspect: 1.5,
+        far: 500.0,
+    };
     let view = v1::SetView {
         view: 90,
-        camera,
+        camera: Some(camera),
         range_scale: 2.0,
         layers: 6,
         fog: Some(v1::Fog { color: None, start: 1.0, end: 9.0 }),
         ..Default::default()
     };
-    vec![framing::encode(&v1::ClientMessage { kind: Some(client_message::Kind::SetView(view)) }).repeat(3)]
+    let message = framing::encode(&v1::ClientMessage { kind: Some(client_message::Kind::SetView(view)) });
+    vec![message.repeat(3)]
 }
 
+/// Parses an event that is written as a line of JSON.
 pub(crate) fn json(input: &[u8]) -> bool {
     EventLine::parse(&String::from_utf8_lossy(input)).is_ok()
 }
 
+pub(crate) fn json_seeds() -> Vec<Vec<u8>> {
+    GAMES.into_iter().flat_map(str::lines).map(Into::into).collect()
+}
+
+/// Parses a stage's URL, and prints it again.
 pub(crate) fn url(input: &[u8]) -> bool {
-    String::from_utf8_lossy(input).parse::<Url>().inspect(|url| _ = std::hint::black_box(url.to_string())).is_ok()
+    let Ok(url) = String::from_utf8_lossy(input).parse::<Url>() else { return false };
+    black_box(url.to_string());
+    true
+}
+
+pub(crate) fn url_seeds() -> Vec<Vec<u8>> {
+    let certificate_hash = "0f".repeat(32);
+    vec![format!("emberline://[::1]:47/a%20b?cert={certificate_hash}&token=t").into()]
 }
