@@ -1,6 +1,9 @@
 //! A host with a renderer of its own, here a small software one. It links no wgpu, and saves `own-renderer.png`.
 //!
 //! `cargo run -p emberline-viewer --no-default-features --features quic --example own-renderer`
+//!
+//! [`play`] is all that touches Emberline: for each picture it takes the textures that have arrived, says where the
+//! hero is, and gets triangles back. The rest of the file stands for whatever draws triangles in a real engine.
 
 mod game;
 
@@ -14,67 +17,133 @@ use image::{Rgb32FImage, RgbaImage};
 
 use self::game::{Game, HERO, Outcome, hero_at};
 
+/// The picture's width and height in pixels.
 const SIZE: Vec2 = Vec2::new(640.0, 360.0);
+const NIGHT_SKY: [f32; 3] = [0.05, 0.06, 0.09];
+/// The time between two pictures, for about 60 a second.
+const PICTURE_PERIOD: Duration = Duration::from_millis(16);
+/// How long the example waits for its effects to load before it gives up.
+const LOADING_SECONDS_MAX: f64 = 60.0;
 
-/// Plays for a while, and paints the last frame.
+fn main() -> Outcome<()> {
+    let picture = play(3.0)?;
+    image::DynamicImage::from(picture).into_rgb8().save("own-renderer.png")?;
+    println!("saved own-renderer.png");
+    Ok(())
+}
+
+/// Plays until the game is so many seconds old and everything has loaded, and paints that moment.
 fn play(seconds: f64) -> Outcome<Rgb32FImage> {
     let game = Game::start()?;
-    let (mut stage, mut textures) = (Vertices::connect(&game.url, Options::default())?, HashMap::new());
+    let mut stage = Vertices::connect(&game.url, Options::default())?;
+    let mut textures = HashMap::new();
     let camera = Orbit { target: DVec3::new(0.0, 1.0, -1.0), distance: 9.0, ..Orbit::default() }.camera();
+
     loop {
         for (hash, asset) in stage.take_assets() {
-            textures.extend(asset?.images().next().map(|image| (hash, image.clone())));
+            if let Some(image) = asset?.images().next() {
+                textures.insert(hash, image.clone());
+            }
         }
+
         let time = game.drawn_time();
         stage.set_owner_pose(HERO, Some((hero_at(time), Quat::IDENTITY)));
-        let frame = stage.expand(Shot { camera, game_time: Some(time) }, SIZE.x / SIZE.y)?;
-        let whole = !frame.indices.is_empty() && frame.draws().all(|(draw, _)| textures.contains_key(&draw.texture));
-        if time > seconds && whole {
-            return Ok(paint(&frame, &textures, &camera));
+        let expanded = stage.expand(Shot { camera, game_time: Some(time) }, SIZE.x / SIZE.y)?;
+
+        let has_textures = expanded.draws().all(|(draw, _)| textures.contains_key(&draw.texture));
+        if time > seconds && !expanded.indices.is_empty() && has_textures {
+            return Ok(paint(&expanded, &textures, &camera));
         }
-        if time > seconds + 60.0 {
+        if time > seconds + LOADING_SECONDS_MAX {
             return Err(stage.trouble().unwrap_or("nothing came").into());
         }
-        std::thread::sleep(Duration::from_millis(16));
+        std::thread::sleep(PICTURE_PERIOD);
     }
 }
 
-/// Draws come in order, so they are simply painted over each other. A real renderer also tests them against its depth.
-fn paint(frame: &Expanded<'_>, textures: &HashMap<AssetHash, RgbaImage>, camera: &Camera) -> Rgb32FImage {
-    let mut picture = Rgb32FImage::from_pixel(SIZE.x as u32, SIZE.y as u32, [0.05, 0.06, 0.09].into());
-    let project = |from_eye: Vec3| {
-        let seen = camera.rotation.inverse() * from_eye;
-        SIZE / 2.0 + Vec2::new(seen.x, -seen.y) / -seen.z * SIZE.y / 2.0 / (camera.fov_y / 2.0).tan()
-    };
-    for (draw, indices) in frame.draws().filter(|(draw, _)| draw.blend != Blend::Distort) {
-        for triangle in frame.indices[indices.start as usize..indices.end as usize].as_chunks::<3>().0 {
-            let corners = triangle.map(|index| frame.vertices[index as usize].vertex);
-            for (x, y, weights) in covered(corners.map(|corner| project(corner.position.into()))) {
-                let mix = || corners.iter().zip(weights);
-                let uv: Vec2 = mix().map(|(corner, weight)| Vec2::from(corner.uv) * weight).sum();
-                let tint: Vec4 = mix().map(|(corner, weight)| Vec4::from(corner.color) * weight).sum();
-                let texel = image::imageops::sample_bilinear(&textures[&draw.texture], uv.x, uv.y);
-                let color = tint * texel.map_or(Vec4::ZERO, |texel| Vec4::from(texel.0.map(f32::from)) / 255.0);
-                picture[(x, y)].0 = blend(draw.blend, color, picture[(x, y)].0.into()).min(Vec3::ONE).into();
-            }
+/// Paints the draws over each other, in the order in which they come. A real renderer also tests them against its depth.
+fn paint(expanded: &Expanded<'_>, textures: &HashMap<AssetHash, RgbaImage>, camera: &Camera) -> Rgb32FImage {
+    let mut picture = Rgb32FImage::from_pixel(SIZE.x as u32, SIZE.y as u32, NIGHT_SKY.into());
+    for (draw, index_range) in expanded.draws() {
+        // Heat haze moves the pixels behind it, which this renderer cannot do.
+        if draw.blend == Blend::Distort {
+            continue;
+        }
+        let indices = &expanded.indices[index_range.start as usize..index_range.end as usize];
+        let (triangles, _) = indices.as_chunks::<3>();
+        for triangle in triangles {
+            let corners = triangle.map(|index| {
+                let vertex = expanded.vertices[index as usize].vertex;
+                Corner {
+                    pixel: project(vertex.position.into(), camera),
+                    uv: vertex.uv.into(),
+                    tint: vertex.color.into(),
+                }
+            });
+            paint_triangle(&mut picture, corners, &textures[&draw.texture], draw.blend);
         }
     }
     picture
 }
 
-/// The pixels inside a triangle, each with the weights of its corners.
-fn covered([a, b, c]: [Vec2; 3]) -> impl Iterator<Item = (u32, u32, [f32; 3])> {
-    let [low, high] = [a.min(b).min(c), a.max(b).max(c) + 1.0].map(|corner| corner.clamp(Vec2::ZERO, SIZE).as_uvec2());
-    (low.y..high.y).flat_map(move |y| (low.x..high.x).map(move |x| (x, y))).filter_map(move |(x, y)| {
-        let point = Vec2::new(x as f32, y as f32) + 0.5;
-        let weights =
-            [(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).perp_dot(point - from) / (b - a).perp_dot(c - a));
-        weights.iter().all(|&weight| weight >= 0.0).then_some((x, y, weights))
-    })
+/// One corner of a triangle in the picture.
+struct Corner {
+    pixel: Vec2,
+    uv: Vec2,
+    tint: Vec4,
 }
 
+/// Finds the pixel of a vertex. A vertex's position has the world's axes, but is measured from the eye.
+fn project(from_eye: Vec3, camera: &Camera) -> Vec2 {
+    let in_view_space = camera.rotation.inverse() * from_eye;
+    // The camera looks along −Z, and the picture's rows run downwards.
+    let at_unit_depth = Vec2::new(in_view_space.x, -in_view_space.y) / -in_view_space.z;
+    SIZE / 2.0 + at_unit_depth * SIZE.y / 2.0 / (camera.fov_y / 2.0).tan()
+}
+
+fn paint_triangle(picture: &mut Rgb32FImage, corners: [Corner; 3], texture: &RgbaImage, mode: Blend) {
+    let [first, second, third] = corners.each_ref().map(|corner| corner.pixel);
+    let top_left = first.min(second).min(third).clamp(Vec2::ZERO, SIZE).as_uvec2();
+    let bottom_right = (first.max(second).max(third) + 1.0).clamp(Vec2::ZERO, SIZE).as_uvec2();
+
+    for y in top_left.y..bottom_right.y {
+        for x in top_left.x..bottom_right.x {
+            let pixel_centre = Vec2::new(x as f32, y as f32) + 0.5;
+            let Some(weights) = corner_weights([first, second, third], pixel_centre) else { continue };
+            let mut uv = Vec2::ZERO;
+            let mut tint = Vec4::ZERO;
+            for (corner, weight) in corners.iter().zip(weights) {
+                uv += corner.uv * weight;
+                tint += corner.tint * weight;
+            }
+            let pixel = &mut picture[(x, y)].0;
+            let blended = blend(mode, tint * sample(texture, uv), Vec3::from(*pixel));
+            *pixel = blended.min(Vec3::ONE).into();
+        }
+    }
+}
+
+/// The barycentric weights of a triangle's corners at a point, or `None` if the point is outside it.
+fn corner_weights([first, second, third]: [Vec2; 3], point: Vec2) -> Option<[f32; 3]> {
+    // A corner's weight is the share of the area that lies between the point and the opposite edge.
+    let double_area = (second - first).perp_dot(third - first);
+    let share_towards = |start: Vec2, end: Vec2| (end - start).perp_dot(point - start) / double_area;
+    let weights = [share_towards(second, third), share_towards(third, first), share_towards(first, second)];
+    weights.iter().all(|&weight| weight >= 0.0).then_some(weights)
+}
+
+/// A texture's colour at a point, with each channel from 0 to 1. Outside the texture it is transparent.
+fn sample(texture: &RgbaImage, uv: Vec2) -> Vec4 {
+    match image::imageops::sample_bilinear(texture, uv.x, uv.y) {
+        Some(texel) => Vec4::from(texel.0.map(f32::from)) / 255.0,
+        None => Vec4::ZERO,
+    }
+}
+
+/// What a fragment makes of the colour behind it.
 fn blend(mode: Blend, color: Vec4, behind: Vec3) -> Vec3 {
-    let (rgb, alpha) = (color.truncate(), color.w);
+    let rgb = color.truncate();
+    let alpha = color.w;
     match mode {
         Blend::Add => behind + rgb * alpha,
         Blend::Alpha => behind.lerp(rgb, alpha),
@@ -88,16 +157,13 @@ fn blend(mode: Blend, color: Vec4, behind: Vec3) -> Vec3 {
     }
 }
 
-fn main() -> Outcome<()> {
-    image::DynamicImage::from(play(3.0)?).into_rgb8().save("own-renderer.png")?;
-    println!("saved own-renderer.png");
-    Ok(())
-}
-
 #[test]
 fn the_picture_has_the_fire_and_the_aura() {
     let picture = play(1.5).unwrap();
-    let count = |wanted: fn([f32; 3]) -> bool| picture.pixels().filter(|pixel| wanted(pixel.0)).count();
-    assert!(count(|[red, _, blue]| red > 0.7 && blue < 0.5) > 200);
-    assert!(count(|[red, green, _]| green > red + 0.3) > 200);
+
+    let colors = || picture.pixels().map(|pixel| pixel.0);
+    let fiery_pixels = colors().filter(|&[red, _, blue]| red > 0.7 && blue < 0.5).count();
+    let green_pixels = colors().filter(|&[red, green, _]| green > red + 0.3).count();
+    assert!(fiery_pixels > 200);
+    assert!(green_pixels > 200);
 }
