@@ -3,21 +3,37 @@
 import { keep } from "./assets.js";
 import { Display } from "./display.js";
 import { listen } from "./input.js";
-import { linkQuery } from "./session.js";
 import { stayConnected } from "./reconnect.js";
-import { messageOf, showStatus } from "./status.js";
+import { linkQuery } from "./session.js";
+import { isPanic, messageOf, showStatus } from "./status.js";
 import load, { Link, Viewer } from "./viewer.js";
 
-const ELSEWHERE = "Use a current Chrome, Edge or Firefox, or watch with `emberline view`.";
+const OTHER_WAYS_TO_WATCH = "Use a current Chrome, Edge or Firefox, or watch with `emberline view`.";
 
+/** Throws, with advice, if the browser cannot run the viewer. */
 function checkBrowser() {
   if (!isSecureContext) {
     throw new Error(
       "Browsers allow WebTransport only on a secure page. Open this one over HTTPS, or as localhost on the daemon's machine.",
     );
   }
-  if (typeof WebTransport === "undefined") throw new Error(`This browser has no WebTransport. ${ELSEWHERE}`);
-  if (typeof WebAssembly === "undefined") throw new Error(`This browser has no WebAssembly. ${ELSEWHERE}`);
+  if (typeof WebTransport === "undefined") throw new Error(`This browser has no WebTransport. ${OTHER_WAYS_TO_WATCH}`);
+  if (typeof WebAssembly === "undefined") throw new Error(`This browser has no WebAssembly. ${OTHER_WAYS_TO_WATCH}`);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Display} display
+ */
+function drawFrame(viewer, display) {
+  try {
+    const { width, height, scale } = display.measure();
+    viewer.frame(width, height, scale);
+    display.noteFrame();
+  } catch (error) {
+    // A frame may fail because the device was lost, which the next one mends. Any other failure is the end.
+    if (isPanic(error) || !display.isLost(viewer)) throw error;
+  }
 }
 
 /**
@@ -31,17 +47,24 @@ async function drawEachFrame(viewer, display, stopped) {
       showStatus("recovering", "The graphics device was lost. Opening another…");
       await display.recover(viewer);
     }
-    try {
-      viewer.frame(...display.measure());
-      display.noteFrame();
-    } catch (error) {
-      if (error instanceof WebAssembly.RuntimeError || !display.isLost(viewer)) throw error;
-    }
+    drawFrame(viewer, display);
+
     const { trouble } = viewer;
-    showStatus(trouble === undefined && viewer.isReady ? "playing" : "waiting", trouble ?? "");
+    const isPlaying = trouble === undefined && viewer.isReady;
+    showStatus(isPlaying ? "playing" : "waiting", trouble ?? "");
     display.dispatchEvent(new Event("frame"));
     await new Promise(requestAnimationFrame);
   }
+}
+
+/**
+ * Offers `emberline.summary()` to the browser's console and to tests.
+ * @param {Viewer} viewer
+ * @param {Display} display
+ */
+function exposeSummary(viewer, display) {
+  const summary = () => ({ ...JSON.parse(viewer.summary()), backend: display.backend });
+  Object.assign(globalThis, { emberline: { summary } });
 }
 
 /** @param {AbortSignal} stopped */
@@ -50,18 +73,26 @@ async function run(stopped) {
   await load();
   const link = new Link(linkQuery());
   document.title = `${link.stage} – Emberline`;
-  const stage = /** @type {HTMLElement} */ (document.querySelector("#stage"));
-  const display = new Display(stage, link.backends);
-  const viewer = new Viewer(link, await display.open(), keep);
-  Object.assign(globalThis, { emberline: { summary: () => ({ ...JSON.parse(viewer.summary()), backend: display.backend }) } });
-  listen(stage, viewer, () => display.measure()[2], stopped);
+
+  const container = /** @type {HTMLElement} */ (document.querySelector("#stage"));
+  const display = new Display(container, link.backends);
+  const screen = await display.open();
+  const viewer = new Viewer(link, screen, keep);
+  exposeSummary(viewer, display);
+  listen(container, viewer, () => display.measure().scale, stopped);
   await Promise.all([drawEachFrame(viewer, display, stopped), stayConnected(viewer, display, stopped)]);
+}
+
+/** @param {unknown} error */
+function showFailure(error) {
+  const message = isPanic(error)
+    ? "The viewer crashed; the browser's console says why. Reload to go on."
+    : messageOf(error);
+  showStatus("failed", message.charAt(0).toUpperCase() + message.slice(1));
 }
 
 const stop = new AbortController();
 run(stop.signal).catch((error) => {
-  const isPanic = typeof WebAssembly !== "undefined" && error instanceof WebAssembly.RuntimeError;
-  const message = isPanic ? "The viewer crashed; the browser's console says why. Reload to go on." : messageOf(error);
-  showStatus("failed", message.charAt(0).toUpperCase() + message.slice(1));
+  showFailure(error);
   stop.abort();
 });

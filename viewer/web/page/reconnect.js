@@ -1,45 +1,74 @@
 // Keeps a session open for as long as the page can be seen.
 
 import { runSession } from "./session.js";
-import { messageOf } from "./status.js";
+import { isPanic, messageOf } from "./status.js";
 
-/** The wait before an attempt starts at the least, and doubles with each failure up to the most. */
+/** The wait before the first attempt to reconnect. It doubles with each failure. */
 const WAIT_MS_MIN = 250;
+/** The longest wait before an attempt to reconnect. */
 const WAIT_MS_MAX = 2000;
 /** A page that has been hidden for this long lets its session go, so that it costs neither end anything. */
 const HIDDEN_MS_MAX = 5000;
+/** A session that has lasted this long has worked, and its end starts the count of attempts afresh. */
+const PROVING_MS = 5000;
 
-/** @type {() => Promise<unknown>} */
-const visibilityChange = () => new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-
-/** @param {AbortController} session Aborted once the page has been hidden for long enough. */
-function abortWhenHidden(session) {
-  let timer = 0;
-  const watch = () => {
-    clearTimeout(timer);
-    if (document.hidden) timer = setTimeout(() => session.abort(new Error("the page was hidden")), HIDDEN_MS_MAX);
-  };
-  document.addEventListener("visibilitychange", watch, { signal: session.signal });
+/** @returns {Promise<unknown>} */
+function nextVisibilityChange() {
+  return new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }
 
 /**
- * Ends only by throwing what no new session would mend, or once `stopped`.
+ * Aborts a session once the page has been hidden for long enough.
+ * @param {AbortController} session
+ */
+function abortWhenHidden(session) {
+  let timer = 0;
+  const restartTimer = () => {
+    clearTimeout(timer);
+    if (document.hidden) timer = setTimeout(() => session.abort(new Error("the page was hidden")), HIDDEN_MS_MAX);
+  };
+  document.addEventListener("visibilitychange", restartTimer, { signal: session.signal });
+}
+
+/**
+ * Whether a session ended for a reason that no new session would mend.
+ * @param {unknown} cause
+ */
+function isFinal(cause) {
+  return isPanic(cause) || (cause instanceof Error && cause.name === "FinalError");
+}
+
+/**
+ * The wait before an attempt, in milliseconds.
+ * @param {number} attempt The attempt's number, from 1.
+ */
+function backoffMs(attempt) {
+  const longest = Math.min(WAIT_MS_MIN * 2 ** (attempt - 1), WAIT_MS_MAX);
+  // Up to a half is taken off at random, so that a restarted daemon's viewers do not all come at once.
+  return longest * (1 - Math.random() / 2);
+}
+
+/**
+ * Runs one session after another. It ends only by throwing what no new session would mend, or once `stopped`.
  * @param {import("./viewer.js").Viewer} viewer
  * @param {import("./display.js").Display} display
  * @param {AbortSignal} stopped
  */
 export async function stayConnected(viewer, display, stopped) {
-  for (let attempt = 1; !stopped.aborted; attempt++) {
-    while (document.hidden) await visibilityChange();
-    const [session, began] = [new AbortController(), performance.now()];
+  let attempt = 0;
+  while (!stopped.aborted) {
+    while (document.hidden) await nextVisibilityChange();
+
+    const session = new AbortController();
     stopped.addEventListener("abort", () => session.abort(), { signal: session.signal });
     abortWhenHidden(session);
+    const began = performance.now();
     const { cause, wasWelcomed } = await runSession(viewer, display, session);
-    if (cause instanceof WebAssembly.RuntimeError || (cause instanceof Error && cause.name === "FinalError")) throw cause;
-    if (wasWelcomed && performance.now() - began > HIDDEN_MS_MAX) attempt = 1;
+    if (isFinal(cause)) throw cause;
+
+    const hasWorked = wasWelcomed && performance.now() - began > PROVING_MS;
+    attempt = hasWorked ? 1 : attempt + 1;
     viewer.disconnect(`reconnecting, attempt ${attempt}: ${messageOf(cause)}`);
-    // Up to a half is taken off at random, so that a restarted daemon's viewers do not all come at once.
-    const wait = Math.min(WAIT_MS_MIN * 2 ** (attempt - 1), WAIT_MS_MAX) * (1 - Math.random() / 2);
-    await new Promise((resolve) => setTimeout(resolve, wait));
+    await new Promise((resolve) => setTimeout(resolve, backoffMs(attempt)));
   }
 }

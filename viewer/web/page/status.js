@@ -3,16 +3,31 @@
 /** @typedef {"loading" | "waiting" | "playing" | "recovering" | "failed"} State */
 
 /**
- * Nothing replaces a failure.
+ * Shows the page's state and a message. Nothing replaces a failure.
  * @param {State} state
  * @param {string} message
  */
 export function showStatus(state, message) {
-  const [line, { dataset }] = [document.querySelector("#status"), document.body];
+  const { dataset } = document.body;
   if (dataset.state === "failed") return;
+  // This runs at every frame, so it touches the document only when something has changed.
   if (dataset.state !== state) dataset.state = state;
+  const line = document.querySelector("#status");
   if (line && line.textContent !== message) line.textContent = message;
 }
 
-/** @type {(error: unknown) => string} */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+/**
+ * The text of anything that was thrown.
+ * @param {unknown} error
+ */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Whether an error is a panic of the Rust code, after which the viewer cannot be used.
+ * @param {unknown} error
+ */
+export function isPanic(error) {
+  return typeof WebAssembly !== "undefined" && error instanceof WebAssembly.RuntimeError;
+}

@@ -6,9 +6,14 @@ use emberline_transport::Error;
 use emberline_viewer::{Console, Input, Player, Summary};
 use wasm_bindgen::prelude::*;
 
+use crate::options::{Backend, Options};
 use crate::screen::Screen;
-use crate::{Backend, Event, Options, Session};
+use crate::session::{Event, Session};
 
+/// The name of a JavaScript error after which `reconnect.js` opens no new session.
+const FINAL_ERROR_NAME: &str = "FinalError";
+
+/// Sends panics and the log to the browser's console, as soon as the module has loaded.
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
@@ -18,26 +23,29 @@ fn start() {
 
 /// The options in a page's link.
 #[wasm_bindgen]
-pub struct Link(Options);
+pub struct Link {
+    options: Options,
+}
 
 #[wasm_bindgen]
 impl Link {
-    /// Reads `location.search`.
+    /// Reads a query such as `location.search`, and throws if an option is wrong.
     #[wasm_bindgen(constructor)]
     pub fn new(query: &str) -> Result<Link, JsError> {
-        Options::parse(query).map(Self).map_err(|fault| JsError::new(&fault))
+        let options = Options::parse(query).map_err(|fault| JsError::new(&fault))?;
+        Ok(Self { options })
     }
 
-    /// A stage's name, or a recording's.
+    /// The name of the stage or the recording to view.
     #[wasm_bindgen(getter)]
     pub fn stage(&self) -> String {
-        self.0.stage.clone()
+        self.options.stage.clone()
     }
 
-    /// Those to try, in order.
+    /// The graphics interfaces to try, in order.
     #[wasm_bindgen(getter, unchecked_return_type = "Backend[]")]
     pub fn backends(&self) -> Vec<Backend> {
-        self.0.backends.clone()
+        self.options.backends.clone()
     }
 }
 
@@ -51,21 +59,15 @@ pub struct Viewer {
     console: Console,
     screen: Screen,
     session: Session,
+    /// The page's function that stores a downloaded asset in the cache.
     keep: js_sys::Function,
+    /// The bytes of all the assets that have been downloaded, and not found in the cache.
     asset_bytes: u64,
-}
-
-fn thrown(error: impl std::fmt::Display, is_final: bool) -> js_sys::Error {
-    let thrown = js_sys::Error::new(&error.to_string());
-    if is_final {
-        thrown.set_name("FinalError");
-    }
-    thrown
 }
 
 #[wasm_bindgen]
 impl Viewer {
-    /// `keep` is given each asset that is downloaded, and must not call back.
+    /// Makes a viewer with no session. `keep` is given each asset that is downloaded, and must not call back.
     #[wasm_bindgen(constructor)]
     pub fn new(
         link: &Link,
@@ -73,8 +75,9 @@ impl Viewer {
         #[wasm_bindgen(unchecked_param_type = "(hash: Uint8Array, content: Uint8Array<ArrayBuffer>) => void")]
         keep: js_sys::Function,
     ) -> Viewer {
-        let console = Console::new(Player::new(&screen.gpu, screen.format(), link.0.settings.clone()));
-        Self { options: link.0.clone(), console, screen, session: Session::default(), keep, asset_bytes: 0 }
+        let options = link.options.clone();
+        let console = Console::new(Player::new(&screen.gpu, screen.format(), options.settings.clone()));
+        Self { options, console, screen, session: Session::default(), keep, asset_bytes: 0 }
     }
 
     /// Goes on with another screen, as after a loss.
@@ -91,53 +94,64 @@ impl Viewer {
 
     /// Moves time on, and draws a picture of this size with `scale` pixels to a point.
     pub fn frame(&mut self, width: u32, height: u32, scale: f32) -> Result<(), JsError> {
-        Ok(self.screen.show(&mut self.console, [width, height], scale)?)
+        self.screen.show(&mut self.console, [width, height], scale)?;
+        Ok(())
     }
 
-    /// Starts a session, whose hello is the first to be taken.
+    /// Starts a session. Its hello is the first thing that `takeOutgoing` gives.
     pub fn connect(&mut self) {
         self.session = Session::new(&self.options.stage, &self.options.token);
     }
 
-    /// Ends the session. `cause` shows over the last picture.
+    /// Ends the session, and shows `cause` over the last picture.
     pub fn disconnect(&mut self, cause: &str) {
         self.session = Session::default();
         self.console.player_mut().disconnected(cause);
     }
 
-    /// Takes the next bytes of the control stream, which is number 0, or of a one-way stream.
+    /// Handles the next bytes of the control stream, which is number 0, or of a one-way stream.
     pub fn receive(&mut self, stream: u32, bytes: &[u8]) -> Result<(), js_sys::Error> {
-        self.read(|session, events| session.receive(stream, bytes, events))
+        let mut events = Vec::new();
+        let outcome = self.session.receive(stream, bytes, &mut events);
+        // What came before an error is handled before it.
+        self.handle_events(events)?;
+        outcome.map_err(session_error)
     }
 
-    /// Says that a one-way stream has ended: `finished` by the daemon, or else reset.
+    /// Handles the end of a one-way stream, which the daemon has either `finished` or reset.
     pub fn end(&mut self, stream: u32, finished: bool) -> Result<(), js_sys::Error> {
-        self.read(|session, events| session.end(stream, finished, events))
+        let mut events = Vec::new();
+        let outcome = self.session.end(stream, finished, &mut events);
+        self.handle_events(events)?;
+        outcome.map_err(session_error)
     }
 
-    /// The bytes to write to the control stream. While they are not taken, only the latest camera waits.
+    /// Takes the bytes to write to the control stream. While they are not taken, only the latest camera waits.
     #[wasm_bindgen(js_name = takeOutgoing)]
     pub fn take_outgoing(&mut self) -> Vec<u8> {
-        self.console.player_mut().take_messages().into_iter().for_each(|message| self.session.send(message));
+        for message in self.console.player_mut().take_messages() {
+            self.session.send(message);
+        }
         self.session.take_outgoing()
     }
 
-    /// The hashes of the assets to look for in the cache.
+    /// Takes the hashes of the assets to look for in the cache.
     #[wasm_bindgen(js_name = takeLookups)]
     pub fn take_lookups(&mut self) -> Vec<js_sys::Uint8Array> {
-        self.session.take_lookups().into_iter().map(|hash| hash.to_bytes()[..].into()).collect()
+        self.session.take_lookups().into_iter().map(|hash| js_bytes(&hash.to_bytes())).collect()
     }
 
     /// Answers a lookup, with no content if the cache had none.
     #[wasm_bindgen(js_name = lookedUp)]
     pub fn looked_up(&mut self, hash: &[u8], content: Option<Vec<u8>>) -> Result<(), js_sys::Error> {
-        self.read(|session, events| {
-            events.extend(AssetHash::from_bytes(hash).and_then(|hash| session.looked_up(hash, content.as_deref())));
-            Ok(())
-        })
+        let Some(hash) = AssetHash::from_bytes(hash) else { return Ok(()) };
+        match self.session.looked_up(hash, content.as_deref()) {
+            Some(event) => self.handle_event(event),
+            None => Ok(()),
+        }
     }
 
-    /// Why nothing new is showing, for people.
+    /// The reason why nothing new is showing, in words for people, if there is one.
     #[wasm_bindgen(getter)]
     pub fn trouble(&self) -> Option<String> {
         self.console.player().trouble().map(Into::into)
@@ -149,72 +163,85 @@ impl Viewer {
         self.console.player().is_ready()
     }
 
-    /// What `emberline view --json` prints.
+    /// The viewer's counters, as the JSON that `emberline view --json` prints.
     pub fn summary(&mut self) -> Result<String, JsError> {
-        Ok(serde_json::to_string(&Summary { asset_bytes: self.asset_bytes, ..self.console.player_mut().summary() })?)
+        let summary = Summary { asset_bytes: self.asset_bytes, ..self.console.player_mut().summary() };
+        Ok(serde_json::to_string(&summary)?)
     }
 
-    /// Returns false for a key that means nothing here.
+    /// Handles a key that went down or came up. Returns false for a key that means nothing here.
     pub fn key(&mut self, key: &str, code: &str, down: bool) -> bool {
         self.console.input(Input::Key { key, code, down })
     }
 
-    /// A button or a finger went down, at a pixel of the picture.
+    /// Handles a button or a finger that went down at a pixel of the picture.
     pub fn press(&mut self, x: f32, y: f32, primary: bool) {
         self.console.input(Input::Press { at: [x, y], primary });
     }
 
-    /// It moved.
+    /// Handles a move of the pointer that is down, to a pixel of the picture.
     #[wasm_bindgen(js_name = moveTo)]
     pub fn move_to(&mut self, x: f32, y: f32) {
         self.console.input(Input::Move { at: [x, y] });
     }
 
-    /// It came up.
+    /// Handles the release of the button or finger that was down.
     pub fn release(&mut self) {
         self.console.input(Input::Release);
     }
 
-    /// Notches of a wheel; positive is nearer.
+    /// Zooms by some notches of a wheel. A positive number moves the camera nearer.
     pub fn zoom(&mut self, notches: f32) {
         self.console.input(Input::Zoom(notches));
     }
 
-    /// Two fingers moved together, by so many pixels.
+    /// Handles two fingers that moved together by so many pixels.
     pub fn pan(&mut self, right: f32, down: f32) {
         self.console.input(Input::Pan { by: [right, down] });
     }
 
-    /// No key or button is held any more.
+    /// Lets go of every key and button, as when the page loses the focus.
     pub fn blur(&mut self) {
         self.console.input(Input::Blur);
     }
 }
 
 impl Viewer {
-    /// Acts on all that `reading` comes to, and then on its error.
-    fn read(
-        &mut self,
-        reading: impl FnOnce(&mut Session, &mut Vec<Event>) -> Result<(), Error>,
-    ) -> Result<(), js_sys::Error> {
-        let mut events = Vec::new();
-        let outcome = reading(&mut self.session, &mut events);
+    fn handle_events(&mut self, events: Vec<Event>) -> Result<(), js_sys::Error> {
         for event in events {
-            match event {
-                Event::Welcome(welcome) => self.console.player_mut().connected(&welcome),
-                Event::Update(update) => {
-                    self.console.player_mut().receive(update).map_err(|error| thrown(error, true))?
-                }
-                Event::Download(hash, content) => {
-                    self.asset_bytes += content.len() as u64;
-                    let [hash, content] = [hash.to_bytes(), content].map(|bytes| js_sys::Uint8Array::from(&bytes[..]));
-                    self.keep.call2(&JsValue::NULL, &hash, &content)?;
-                }
+            self.handle_event(event)?;
+        }
+        Ok(())
+    }
+
+    fn handle_event(&mut self, event: Event) -> Result<(), js_sys::Error> {
+        match event {
+            Event::Welcome(welcome) => self.console.player_mut().connected(&welcome),
+            Event::Update(update) => self.console.player_mut().receive(update).map_err(final_error)?,
+            Event::Download(hash, content) => {
+                self.asset_bytes += content.len() as u64;
+                self.keep.call2(&JsValue::NULL, &js_bytes(&hash.to_bytes()), &js_bytes(&content))?;
             }
         }
-        // A page whose stage has closed waits for the next of that name.
-        let is_final =
-            |error: &Error| !error.is_passing() && !matches!(error, Error::Goodbye { reason: Reason::StageClosed, .. });
-        outcome.map_err(|error| thrown(&error, is_final(&error)))
+        Ok(())
     }
+}
+
+/// Copies bytes out of the module's memory.
+fn js_bytes(bytes: &[u8]) -> js_sys::Uint8Array {
+    js_sys::Uint8Array::from(bytes)
+}
+
+/// The JavaScript error for a fault that no new session would mend.
+fn final_error(cause: impl std::fmt::Display) -> js_sys::Error {
+    let error = js_sys::Error::new(&cause.to_string());
+    error.set_name(FINAL_ERROR_NAME);
+    error
+}
+
+/// The JavaScript error for the end of a session.
+fn session_error(cause: Error) -> js_sys::Error {
+    // A page whose stage has closed waits for the next of that name.
+    let is_stage_closed = matches!(cause, Error::Goodbye { reason: Reason::StageClosed, .. });
+    if cause.is_passing() || is_stage_closed { js_sys::Error::new(&cause.to_string()) } else { final_error(cause) }
 }

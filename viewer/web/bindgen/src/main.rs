@@ -3,7 +3,8 @@
 use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
-    let [_, module, folder] = &std::env::args_os().collect::<Vec<_>>()[..] else {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [module, folder] = arguments.as_slice() else {
         bail!("usage: emberline-bindgen MODULE.wasm FOLDER");
     };
     wasm_bindgen_cli_support::Bindgen::new()
