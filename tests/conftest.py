@@ -1,4 +1,4 @@
-"""A real daemon that asks for tokens, from the workspace's debug build."""
+"""What the Python tests share: a way to run commands, and a real daemon from the workspace's debug build."""
 
 import json
 import subprocess
@@ -9,36 +9,50 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = ROOT / "target/debug/emberline"
 
+# The longest that a command may take. Some of them compile a part of the workspace.
+COMMAND_SECONDS_MAX = 900
+
 
 def run(*command, **options):
-    done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=900, **options)
+    """Runs a command, which must succeed, and returns what it printed."""
+    done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=COMMAND_SECONDS_MAX, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
 class Daemon:
+    """A running daemon that asks for tokens."""
+
     def __init__(self, ready, state):
-        self.address, self.http, self.state = ready["url"], ready["http"].rstrip("/"), state
+        """`ready` is the JSON that the daemon printed when it started, and `state` is its state folder."""
+        self.address = ready["url"]
+        self.http = ready["http"].rstrip("/")
+        self.state = state
 
     def token(self, role):
+        """Makes a token of a role."""
         return run(BINARY, "token", "--role", role, "--state-dir", self.state).strip()
 
     def url(self, role):
+        """Returns the default stage's URL, with a token of a role."""
         return f"{self.address}&token={self.token(role)}"
 
-    def drawn(self):
-        arguments = ["--headless", "--seconds", "2", "--size", "160x90", "--json"]
-        return json.loads(run(BINARY, "view", self.url("view"), *arguments))
+    def view_summary(self):
+        """Runs a headless viewer for two seconds, and returns its counters."""
+        flags = ["--headless", "--seconds", "2", "--size", "160x90", "--json"]
+        return json.loads(run(BINARY, "view", self.url("view"), *flags))
 
 
 @pytest.fixture
 def daemon(tmp_path, monkeypatch):
+    """Starts a daemon on free ports of loopback, and makes the test's own folder the working one."""
     monkeypatch.setenv("EMBERLINE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     addresses = ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     command = [BINARY, "serve", *addresses, "--state-dir", "state", "--tokens", "required", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
-            yield Daemon(json.loads(process.stdout.readline()), tmp_path / "state")
+            ready = json.loads(process.stdout.readline())
+            yield Daemon(ready, tmp_path / "state")
         finally:
             process.terminate()

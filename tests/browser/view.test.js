@@ -1,19 +1,33 @@
-// `/view` against a real daemon.
+// The viewer's page, `/view`, against a real daemon.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { difference, emberline, eventually, folder, launch, newPage, serve } from "./harness.js";
+import {
+  assertOnlyAskedDaemon,
+  difference,
+  emberline,
+  eventually,
+  folder,
+  launch,
+  mintToken,
+  newPage,
+  sendEvents,
+  serve,
+} from "./harness.js";
 
 /** How far a browser's picture may be from the native viewer's. */
-const TOLERANCE = { mean: 1.5, far: 0.01 };
-const SIZE_BYTES_MAX = 2_000_000;
+const TOLERANCE = { meanLevels: 1.5, unlikeShare: 0.01 };
+/** The most that the page and all that it loads may weigh, compressed. */
+const PAGE_BYTES_MAX = 2_000_000;
 const CAMPFIRE = { spawn: { id: 1, effect: "campfire", position: [0, 0, 0] } };
-/** One moment of the demo, with models, the sky, water, particles, a beam and bloom. */
+/** One moment of the demo, with models, the sky, water, particles, a beam and bloom. The keys are flags' names too. */
 const SHOT = { from: "2.9", "look-at": "0,2.5,0", distance: "14.5", pitch: "10" };
-const replayOf = (daemon, more = {}) => new URL(`view?${new URLSearchParams({ stage: "demo.mcap", ...SHOT, paused: "", ...more })}`, daemon.http).href;
+const SMALL_VIEWPORT = { width: 240, height: 160 };
+const HIDE_OVERLAYS_KEY = "h";
+const STEP_KEY = ".";
 
 let browser;
 before(async () => {
@@ -22,41 +36,83 @@ before(async () => {
 });
 after(() => browser?.close());
 
-const summary = (page) => page.evaluate(() => globalThis.emberline.summary());
-const status = (page) => page.locator("#status").textContent();
-
-async function playing(page) {
-  await page.waitForFunction(() => ["playing", "failed"].includes(document.body.dataset.state));
-  assert.equal(await page.evaluate(() => document.body.dataset.state), "playing", await status(page));
+/** The link to the demo's recording, paused at `SHOT`, with some further options. */
+function replayLink(daemon, options = {}) {
+  const query = new URLSearchParams({ stage: "demo.mcap", ...SHOT, paused: "", ...options });
+  return new URL(`view?${query}`, daemon.http).href;
 }
 
-/** The picture, once the viewer has begun to hold it. */
-async function still(page) {
-  await playing(page);
-  let before = await summary(page);
+function summary(page) {
+  return page.evaluate(() => globalThis.emberline.summary());
+}
+
+function statusText(page) {
+  return page.locator("#status").textContent();
+}
+
+async function untilStatusMatches(page, pattern) {
+  await eventually(`the status to match ${pattern}`, async () => pattern.test(await statusText(page)));
+}
+
+/** Waits until the page plays, and fails at once with its message if it cannot. */
+async function untilPlaying(page) {
+  await page.waitForFunction(() => ["playing", "failed"].includes(document.body.dataset.state));
+  const state = await page.evaluate(() => document.body.dataset.state);
+  assert.equal(state, "playing", await statusText(page));
+}
+
+/** Waits until the viewer has begun to hold its picture, and returns that as a PNG file. */
+async function heldPicture(page) {
+  await untilPlaying(page);
+  let previous = await summary(page);
   await eventually("the picture to be held", async () => {
-    const [then, now] = [before, (before = await summary(page))];
-    return now.frames_drawn === then.frames_drawn && now.frames_held > then.frames_held;
+    const current = await summary(page);
+    const isHeld = current.frames_drawn === previous.frames_drawn && current.frames_held > previous.frames_held;
+    previous = current;
+    return isHeld;
   });
   return page.screenshot();
+}
+
+/** Draws `SHOT` with the native viewer, and returns its summary and its picture. */
+async function drawNatively(daemon) {
+  const url = daemon.url.replace("/main", "/demo.mcap");
+  const shotFlags = Object.entries(SHOT).flatMap(([name, value]) => [`--${name}`, value]);
+  const outputFlags = ["--size", "480x270", "--screenshot", "native.png", "--json"];
+  const printed = await emberline(["view", url, "--headless", "--paused", ...outputFlags, ...shotFlags]);
+  return { summary: JSON.parse(printed), picture: readFileSync(join(folder, "native.png")) };
 }
 
 for (const backend of ["WebGPU", "WebGL2"]) {
   test(`on ${backend}, the picture matches the native viewer's, and nothing comes from another host`, async (t) => {
     const daemon = await serve(t, ["--replay", "demo.mcap"]);
-    const flags = Object.entries(SHOT).flatMap(([name, value]) => [`--${name}`, value]);
-    const url = daemon.url.replace("/main", "/demo.mcap");
-    const native = JSON.parse(await emberline(["view", url, "--headless", "--paused", "--size", "480x270", "--screenshot", "native.png", "--json", ...flags]));
+    const native = await drawNatively(daemon);
+    assert.ok(native.summary.particles > 100);
     const { page, requests, errors } = await newPage(t, browser);
-    await page.goto(replayOf(daemon, { backend }));
-    await playing(page);
-    await page.keyboard.press("h");
-    const found = difference(await still(page), readFileSync(join(folder, "native.png")));
-    const seen = await summary(page);
-    t.diagnostic(`mean difference ${found.mean.toFixed(2)}/255; ${(100 * found.far).toFixed(2)}% of pixels differ by over 16`);
-    assert.deepEqual([seen.backend, seen.tick, seen.particles, seen.notices], [backend, native.tick, native.particles, []]);
-    assert.ok(native.particles > 100 && found.mean < TOLERANCE.mean && found.far < TOLERANCE.far, JSON.stringify(found));
-    assert.deepEqual([requests.filter((request) => new URL(request).origin !== new URL(daemon.http).origin), errors], [[], []]);
+
+    await page.goto(replayLink(daemon, { backend }));
+    await untilPlaying(page);
+    await page.keyboard.press(HIDE_OVERLAYS_KEY);
+    const { meanLevels, unlikeShare } = difference(await heldPicture(page), native.picture);
+
+    const unlikePercent = (100 * unlikeShare).toFixed(2);
+    t.diagnostic(`mean difference ${meanLevels.toFixed(2)}/255; ${unlikePercent}% of pixels differ by over 16`);
+    const inBrowser = await summary(page);
+    assert.equal(inBrowser.backend, backend);
+    assert.equal(inBrowser.tick, native.summary.tick);
+    assert.equal(inBrowser.particles, native.summary.particles);
+    assert.deepEqual(inBrowser.notices, []);
+    assert.ok(meanLevels < TOLERANCE.meanLevels, `${meanLevels}`);
+    assert.ok(unlikeShare < TOLERANCE.unlikeShare, `${unlikeShare}`);
+    assertOnlyAskedDaemon(requests, daemon);
+    assert.deepEqual(errors, []);
+  });
+}
+
+async function untilFireBurns(page) {
+  await eventually("the fire", async () => {
+    await untilPlaying(page);
+    return (await summary(page)).particles > 100;
   });
 }
 
@@ -64,91 +120,122 @@ test("a live stage plays from a small download, a second visit fetches no asset,
   const daemon = await serve(t);
   const { page } = await newPage(t, browser, { viewport: { width: 200, height: 150 } });
   await page.goto(new URL("view", daemon.http).href);
-  await eventually("the page to wait for the stage", async () => /waiting for a game server/.test(await status(page)));
-  const bytes = await page.evaluate(() => performance.getEntries().reduce((sum, entry) => sum + (entry.encodedBodySize ?? 0), 0));
-  t.diagnostic(`the page is ${bytes} bytes, compressed`);
-  assert.ok(bytes > 100_000 && bytes < SIZE_BYTES_MAX);
-  const burning = () => eventually("the fire", async () => (await playing(page), (await summary(page)).particles > 100));
+  await untilStatusMatches(page, /waiting for a game server/);
+
+  const pageBytes = await page.evaluate(() =>
+    performance.getEntries().reduce((total, entry) => total + (entry.encodedBodySize ?? 0), 0),
+  );
+  t.diagnostic(`the page is ${pageBytes} bytes, compressed`);
+  // The lower bound shows that the WebAssembly was counted.
+  assert.ok(pageBytes > 100_000);
+  assert.ok(pageBytes < PAGE_BYTES_MAX);
+
   await daemon.send(CAMPFIRE);
-  await burning();
+  await untilFireBurns(page);
   assert.ok((await summary(page)).asset_bytes > 0);
 
   await page.reload();
-  await burning();
+  await untilFireBurns(page);
   assert.equal((await summary(page)).asset_bytes, 0);
 
   await daemon.stop();
-  await eventually("the loss to show", async () => /reconnecting/.test(await status(page)));
-  await (await serve(t, [], daemon)).send(CAMPFIRE);
+  await untilStatusMatches(page, /reconnecting/);
+  const restarted = await serve(t, [], daemon);
+  await restarted.send(CAMPFIRE);
   await eventually("the new stage", async () => (await summary(page)).reconnects === 1);
-  await burning();
+  await untilFireBurns(page);
 });
+
+/** Moves fingers along one row of the page. Each step lists the X of every finger. */
+async function touch(devTools, steps) {
+  for (const [index, fingerXs] of steps.entries()) {
+    const type = index === 0 ? "touchStart" : "touchMove";
+    const touchPoints = fingerXs.map((x, id) => ({ x, y: 60, id }));
+    await devTools.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+  await devTools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+}
+
+async function dragMouse(page) {
+  await page.mouse.move(100, 60);
+  await page.mouse.down();
+  await page.mouse.move(115, 60, { steps: 2 });
+  await page.mouse.up();
+}
 
 test("keys work the replay, and the mouse and fingers move the camera", async (t) => {
   const daemon = await serve(t, ["--replay", "demo.mcap"]);
-  const { page, errors } = await newPage(t, browser, { hasTouch: true, viewport: { width: 240, height: 160 } });
-  await page.goto(replayOf(daemon, { bloom: "0" }));
-  await playing(page);
-  const { tick } = await summary(page);
-  await page.keyboard.press(".");
-  await eventually("a step", async () => (await summary(page)).tick === tick + 1);
-  await page.keyboard.press("h");
+  const { page, errors } = await newPage(t, browser, { hasTouch: true, viewport: SMALL_VIEWPORT });
+  await page.goto(replayLink(daemon, { bloom: "0" }));
+  await untilPlaying(page);
 
-  const input = await page.context().newCDPSession(page);
-  const touch = async (...steps) => {
-    for (const [nth, xs] of steps.entries()) {
-      await input.send("Input.dispatchTouchEvent", { type: nth ? "touchMove" : "touchStart", touchPoints: xs.map((x, id) => ({ x, y: 60, id })) });
-    }
-    await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-  };
+  const { tick } = await summary(page);
+  await page.keyboard.press(STEP_KEY);
+  await eventually("a step", async () => (await summary(page)).tick === tick + 1);
+  await page.keyboard.press(HIDE_OVERLAYS_KEY);
+
+  const devTools = await page.context().newCDPSession(page);
   const gestures = {
-    drag: async () => (await page.mouse.move(100, 60), await page.mouse.down(), await page.mouse.move(115, 60, { steps: 2 }), page.mouse.up()),
+    drag: () => dragMouse(page),
     wheel: () => page.mouse.wheel(0, 300),
-    swipe: () => touch([120], [100], [90]),
-    pinch: () => touch([100, 140], [90, 150], [80, 160]),
+    swipe: () => touch(devTools, [[120], [100], [90]]),
+    pinch: () => touch(devTools, [[100, 140], [90, 150], [80, 160]]),
   };
   for (const [name, gesture] of Object.entries(gestures)) {
-    const before = await still(page);
+    const oldPicture = await heldPicture(page);
     await gesture();
-    await eventually(`the ${name} to move the camera`, async () => difference(before, await page.screenshot()).far > 0.05);
+    await eventually(`the ${name} to move the camera`, async () => {
+      return difference(oldPicture, await page.screenshot()).unlikeShare > 0.05;
+    });
   }
   assert.deepEqual(errors, []);
 });
 
 test("a lost WebGL2 context is replaced, and the picture is the same", async (t) => {
   const daemon = await serve(t, ["--replay", "demo.mcap"]);
-  const { page } = await newPage(t, browser, { viewport: { width: 240, height: 160 } });
-  await page.goto(replayOf(daemon, { backend: "webgl2" }));
-  const before = await still(page);
-  await page.evaluate(() => document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context").loseContext());
+  const { page } = await newPage(t, browser, { viewport: SMALL_VIEWPORT });
+  await page.goto(replayLink(daemon, { backend: "webgl2" }));
+  const oldPicture = await heldPicture(page);
+
+  await page.evaluate(() => {
+    const gl = document.querySelector("canvas").getContext("webgl2");
+    gl.getExtension("WEBGL_lose_context").loseContext();
+  });
+
   await eventually("another device", async () => (await summary(page)).restarts === 1);
-  assert.equal(difference(before, await still(page)).far, 0);
+  assert.equal(difference(oldPicture, await heldPicture(page)).unlikeShare, 0);
 });
 
 test("a browser without WebTransport, and a bad link, each get a plain message", async (t) => {
   const daemon = await serve(t);
   const { page } = await newPage(t, browser);
-  const failure = async (path) => {
+  const failureAt = async (path) => {
     await page.goto(new URL(path, daemon.http).href);
     await page.waitForSelector("[data-state=failed]", { state: "attached" });
-    return status(page);
+    return statusText(page);
   };
-  assert.match(await failure("view?distance=<b>far"), /`distance` is wrong/);
+
+  assert.match(await failureAt("view?distance=<b>far"), /`distance` is wrong/);
+
   await page.addInitScript(() => delete globalThis.WebTransport);
-  assert.match(await failure("view"), /^This browser has no WebTransport\. .*emberline view/);
+  assert.match(await failureAt("view"), /^This browser has no WebTransport\. .*emberline view/);
 });
 
 test("a guarded daemon's viewer and dashboard say that they need a token, and work with one", async (t) => {
   const daemon = await serve(t, ["--tokens", "required"]);
-  const mint = async (role) => (await emberline(["token", "--state-dir", "state", "--role", role])).trim();
-  await emberline(["send", `${daemon.url}&token=${await mint("emit")}`, "-"], JSON.stringify(CAMPFIRE));
+  const gameToken = await mintToken("--role", "emit");
+  await sendEvents(`${daemon.url}&token=${gameToken}`, [CAMPFIRE]);
   const { page } = await newPage(t, browser);
+
   await page.goto(`${daemon.http}/view`);
-  await eventually("the denial", async () => /needs a token/.test(await status(page)));
+  await untilStatusMatches(page, /needs a token/);
+
   await page.goto(daemon.http);
-  await page.fill("#sign-in input", await mint("operate"));
+  await page.fill("#sign-in input", await mintToken("--role", "operate"));
   await page.click("#sign-in button");
   assert.equal(await page.textContent("td[data-label=Stage] a"), "main");
-  await page.goto(`${daemon.http}/view#token=${await mint("view")}`);
+
+  const viewerToken = await mintToken("--role", "view");
+  await page.goto(`${daemon.http}/view#token=${viewerToken}`);
   await eventually("particles", () => page.evaluate(() => globalThis.emberline?.summary().particles > 0));
 });

@@ -6,6 +6,8 @@ import hashlib
 import importlib
 import ssl
 import sys
+from dataclasses import dataclass
+from types import SimpleNamespace
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -14,81 +16,154 @@ from aioquic.quic.configuration import QuicConfiguration
 from conftest import ROOT, run
 from cryptography.hazmat.primitives.serialization import Encoding
 
+PROTOCOL_VERSIONS = {"ROLE_GAME_SERVER": 1, "ROLE_VIEWER": 2}
+
+# A message starts with its length as a varint: seven bits to a byte, the lowest first.
+VARINT_BITS = 0x7F
+VARINT_CONTINUES = 0x80
+
+VIEW = 3
+FOUNTAIN_ID = 42
+
 
 @pytest.fixture
-def messages(tmp_path, monkeypatch):
+def proto(tmp_path, monkeypatch):
+    """The modules that protoc makes of `session.proto` and `frame.proto`."""
     files = (ROOT / "proto/emberline/v1").glob("*.proto")
     run(sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT}/proto", f"--python_out={tmp_path}", *files)
     monkeypatch.syspath_prepend(tmp_path)
-    return [importlib.import_module(f"emberline.v1.{name}_pb2") for name in ("session", "frame")]
+    return SimpleNamespace(
+        session=importlib.import_module("emberline.v1.session_pb2"),
+        frame=importlib.import_module("emberline.v1.frame_pb2"),
+    )
 
 
-def write(writer, message):
+def write_message(writer, message):
     body = message.SerializeToString()
-    length, prefix = len(body), bytearray()
-    while length > 127:
-        prefix.append(length & 127 | 128)
+    prefix = bytearray()
+    length = len(body)
+    while length > VARINT_BITS:
+        prefix.append(length & VARINT_BITS | VARINT_CONTINUES)
         length >>= 7
-    writer.write(bytes([*prefix, length]) + body)
+    prefix.append(length)
+    writer.write(bytes(prefix) + body)
 
 
-async def read(reader, kind):
-    length, shift, byte = 0, 0, 128
-    while byte & 128:
+async def read_message(reader, kind):
+    length = 0
+    shift = 0
+    while True:
         [byte] = await reader.readexactly(1)
-        length, shift = length | (byte & 127) << shift, shift + 7
+        length |= (byte & VARINT_BITS) << shift
+        shift += 7
+        if not byte & VARINT_CONTINUES:
+            break
     return kind.FromString(await reader.readexactly(length))
 
 
+@dataclass
+class Session:
+    """A session that the daemon has welcomed."""
+
+    # The two halves of the control stream.
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+    # A reader and a writer for each one-way stream that the daemon has opened.
+    streams: asyncio.Queue
+
+
 @contextlib.asynccontextmanager
-async def opened(session, url, role):
-    """Gives the control stream's two halves, and a queue of the daemon's one-way streams."""
+async def open_session(proto, url, role):
     parts = urlsplit(url)
-    query, streams = parse_qs(parts.query), asyncio.Queue()
+    query = parse_qs(parts.query)
+    streams = asyncio.Queue()
+
+    def accept_stream(reader, writer):
+        streams.put_nowait((reader, writer))
+
     # The pin below takes the place of the check of the chain.
-    settings = QuicConfiguration(alpn_protocols=["emberline"], verify_mode=ssl.CERT_NONE)
-    options = {"configuration": settings, "stream_handler": lambda *halves: streams.put_nowait(halves)}
-    async with connect(parts.hostname, parts.port, **options) as quic:
+    configuration = QuicConfiguration(alpn_protocols=["emberline"], verify_mode=ssl.CERT_NONE)
+    async with connect(parts.hostname, parts.port, configuration=configuration, stream_handler=accept_stream) as quic:
         certificate = quic._quic.tls._peer_certificate.public_bytes(Encoding.DER)
         assert [hashlib.sha256(certificate).hexdigest()] == query["cert"]
+
         reader, writer = await quic.create_stream()
-        version = {"ROLE_GAME_SERVER": 1, "ROLE_VIEWER": 2}[role]
-        hello = {"version": version, "role": role, "stage": unquote(parts.path[1:]), "name": "py", "session": 7}
-        write(writer, session.ClientMessage(hello={**hello, "token": query["token"][0]}))
-        assert (await read(reader, session.DaemonMessage)).welcome.tick_rate == 60
-        yield reader, writer, streams
+        hello = {
+            "version": PROTOCOL_VERSIONS[role],
+            "role": role,
+            "stage": unquote(parts.path.removeprefix("/")),
+            "name": "py",
+            "session": 7,
+            "token": query["token"][0],
+        }
+        write_message(writer, proto.session.ClientMessage(hello=hello))
+        answer = await read_message(reader, proto.session.DaemonMessage)
+        assert answer.welcome.tick_rate == 60
+        yield Session(reader, writer, streams)
 
 
-async def play(daemon, session, frames):
+async def spawn_fountain(proto, game):
+    """Sends a good spawn and a bad one, and checks that the second alone is refused."""
+    spawns = [{"spawn": {"id": FOUNTAIN_ID, "effect": "fountain"}}, {"spawn": {"effect": "no such thing"}}]
+    write_message(game.writer, proto.session.ClientMessage(events={"first_sequence": 1, "events": spawns}))
+
+    answer = await read_message(game.reader, proto.session.DaemonMessage)
+    assert answer.acknowledgement.sequence == 2
+    assert [refusal.sequence for refusal in answer.acknowledgement.refusals] == [2]
+
+
+async def follow_draw_list(proto, view_stream):
+    """Keeps the draw list through sixty blocks, and returns the look of its first source."""
+    sources = {}
+    looks = {}
+    blocks_read = 0
+    last_tick = 0
+    while blocks_read < 60:
+        frame = await read_message(view_stream, proto.frame.Frame)
+        assert frame.tick > last_tick
+        # Each block, and each step of a gap between blocks, stands for a source that was already listed.
+        assert sum(frame.block_gaps) + len(frame.blocks) <= len(sources)
+
+        for entry in frame.looks:
+            looks[entry.id] = entry.look
+        for source_id in frame.left:
+            sources.pop(source_id, None)
+        for source in frame.entered:
+            sources[source.id] = source
+        blocks_read += len(frame.blocks)
+        last_tick = frame.tick
+
+    assert {source.owner for source in sources.values()} == {FOUNTAIN_ID}
+    first_source = sources[min(sources)]
+    return looks[first_source.look]
+
+
+async def fetch_texture(proto, viewer, texture_hash):
+    """Asks for a texture, and checks that a whole PNG file comes on a stream of its own."""
+    write_message(viewer.writer, proto.session.ClientMessage(asset_request={"hash": texture_hash}))
+
+    asset_stream, _asset_writer = await viewer.streams.get()
+    header = await read_message(asset_stream, proto.session.StreamHeader)
+    content = await asset_stream.read()
+    assert header.asset.hash == texture_hash
+    assert header.asset.size_bytes == len(content)
+    assert content[1:4] == b"PNG"
+
+
+async def play_and_watch(proto, daemon):
     async with (
-        opened(session, daemon.url("emit"), "ROLE_GAME_SERVER") as (answers, events, _),
-        opened(session, daemon.url("view"), "ROLE_VIEWER") as (_, control, streams),
+        open_session(proto, daemon.url("emit"), "ROLE_GAME_SERVER") as game,
+        open_session(proto, daemon.url("view"), "ROLE_VIEWER") as viewer,
     ):
-        write(control, session.ClientMessage(set_view={"view": 3, "everything": True}))
-        view, _view_writer = await streams.get()
-        assert (await read(view, session.StreamHeader)).view.view == 3
+        write_message(viewer.writer, proto.session.ClientMessage(set_view={"view": VIEW, "everything": True}))
+        view_stream, _view_writer = await viewer.streams.get()
+        header = await read_message(view_stream, proto.session.StreamHeader)
+        assert header.view.view == VIEW
 
-        spawns = [{"spawn": {"id": 42, "effect": "fountain"}}, {"spawn": {"effect": "no such thing"}}]
-        write(events, session.ClientMessage(events={"first_sequence": 1, "events": spawns}))
-        answer = (await read(answers, session.DaemonMessage)).acknowledgement
-        assert (answer.sequence, [refusal.sequence for refusal in answer.refusals]) == (2, [2])
-
-        listed, looks, blocks, tick = {}, {}, 0, 0
-        while blocks < 60:
-            frame = await read(view, frames.Frame)
-            assert frame.tick > tick and sum(frame.block_gaps) + len(frame.blocks) <= len(listed)
-            looks.update((entry.id, entry.look) for entry in frame.looks)
-            listed = {id: source for id, source in listed.items() if id not in frame.left}
-            listed.update((source.id, source) for source in frame.entered)
-            blocks, tick = blocks + len(frame.blocks), frame.tick
-        assert {source.owner for source in listed.values()} == {42}
-
-        texture = looks[listed[min(listed)].look].material.texture
-        write(control, session.ClientMessage(asset_request={"hash": texture}))
-        asset, _asset_writer = await streams.get()
-        header, content = (await read(asset, session.StreamHeader)).asset, await asset.read()
-        assert (header.hash, header.size_bytes, content[1:4]) == (texture, len(content), b"PNG")
+        await spawn_fountain(proto, game)
+        look = await follow_draw_list(proto, view_stream)
+        await fetch_texture(proto, viewer, look.material.texture)
 
 
-def test_a_client_written_from_the_manual_sends_events_and_reads_frames_and_a_texture(daemon, messages):
-    asyncio.run(asyncio.wait_for(play(daemon, *messages), 60))
+def test_a_client_written_from_the_manual_sends_events_and_reads_frames_and_a_texture(daemon, proto):
+    asyncio.run(asyncio.wait_for(play_and_watch(proto, daemon), timeout=60))
