@@ -1,5 +1,8 @@
 //! Why a model is refused.
 
+/// The most characters of a file's own text that a message quotes.
+const EXCERPT_CHARACTERS_MAX: usize = 200;
+
 /// Why a file cannot be packed or loaded. The caller adds the file's name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -9,11 +12,11 @@ pub enum Error {
     /// The model is too large.
     #[error("the model has at least {count} {what}; the limit is {limit}")]
     Limit {
-        /// What was counted.
+        /// The things that were counted, such as `vertices`.
         what: &'static str,
-        /// How many had been counted on passing the limit.
+        /// The number that had been counted when the limit was passed.
         count: usize,
-        /// How many are allowed.
+        /// The number that a model may have.
         limit: usize,
     },
     /// The model cannot be read without this extension.
@@ -25,13 +28,24 @@ pub enum Error {
     /// A file that the model names could not be read.
     #[error("cannot read {path:?}, which the model refers to: {cause}")]
     Read {
-        /// The path, relative to the model.
+        /// The file's path, relative to the model.
         path: String,
-        /// What the reader said.
+        /// The error that the caller's reader gave.
         cause: String,
     },
 }
 
+impl Error {
+    /// Adds to a broken rule's message the piece of the file in which it was found. Other errors stay as they are.
+    pub(crate) fn located_in(self, piece: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Invalid(problem) => Self::Invalid(format!("{piece}: {problem}")),
+            other => other,
+        }
+    }
+}
+
+/// What an artist can do about an extension that is not supported.
 fn cure(extension: &str) -> &'static str {
     match extension {
         "KHR_draco_mesh_compression" | "EXT_meshopt_compression" | "KHR_meshopt_compression" => {
@@ -45,23 +59,13 @@ fn cure(extension: &str) -> &'static str {
     }
 }
 
-impl Error {
-    /// Says in what piece of the file a broken rule was found.
-    pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
-        match self {
-            Self::Invalid(problem) => Self::Invalid(format!("{place}: {problem}")),
-            other => other,
-        }
-    }
-}
-
-/// An [`Error::Invalid`] with a formatted text.
+/// Makes an [`Error::Invalid`] with a formatted text.
 macro_rules! invalid {
-    ($($text:tt)*) => { $crate::Error::Invalid(format!($($text)*)) };
+    ($($text:tt)*) => { $crate::error::Error::Invalid(format!($($text)*)) };
 }
 pub(crate) use invalid;
 
 /// The start of some text from a file, short enough for a message.
 pub(crate) fn excerpt(text: &str) -> String {
-    text.chars().take(200).collect()
+    text.chars().take(EXCERPT_CHARACTERS_MAX).collect()
 }

@@ -1,54 +1,57 @@
 //! What one model may hold.
 
-use crate::Error;
+use crate::error::Error;
 
-/// A model's file, and the GLB that it packs into. Also the bytes of all its images.
+/// The most bytes of a model's file, of the GLB that it packs into, and of all its images together.
 pub const FILE_BYTES_MAX: usize = 64 << 20;
-/// The JSON of a GLB.
+/// The most bytes of JSON in a GLB.
 pub const JSON_BYTES_MAX: usize = 8 << 20;
-/// The name of a node or a clip.
+/// The most bytes in the name of a node or a clip.
 pub const NAME_BYTES_MAX: usize = 256;
-/// Nodes in the default scene.
+/// The most nodes in a model's default scene.
 pub const NODES_MAX: usize = 1024;
-/// Skins that those nodes use.
+/// The most skins that the nodes of the default scene may use.
 pub const SKINS_MAX: usize = 64;
-/// Joints of one skin.
+/// The most joints in one skin.
 pub const JOINTS_MAX: usize = 256;
-/// Parts of all meshes.
+/// The most parts in all of a model's meshes.
 pub const PARTS_MAX: usize = 1024;
-/// Vertices of all parts.
+/// The most vertices in all of a model's parts.
 pub const VERTICES_MAX: usize = 1 << 20;
-/// Triangles of all parts.
+/// The most triangles in all of a model's parts.
 pub const TRIANGLES_MAX: usize = 2 << 20;
-/// Morph targets of one part.
+/// The most morph targets of one part.
 pub const MORPH_TARGETS_MAX: usize = 16;
-/// Vertices times morph targets, over all parts.
+/// The most morph offsets in a model. Each part has its vertices times its morph targets.
 pub const MORPH_OFFSETS_MAX: usize = 2 << 20;
-/// Parts, counted once for each node that draws them.
+/// The most parts that a model draws, counting a part once for each node that draws it.
 pub const DRAWN_PARTS_MAX: usize = 4096;
-/// Vertices, counted once for each node that draws them.
+/// The most vertices that a model draws, counting a vertex once for each node that draws it.
 pub const DRAWN_VERTICES_MAX: usize = 4 << 20;
-/// Triangles, counted once for each node that draws them.
+/// The most triangles that a model draws, counting a triangle once for each node that draws it.
 pub const DRAWN_TRIANGLES_MAX: usize = 4 << 20;
-/// Joints that move vertices, counted once for each node that draws them.
+/// The most joints that move a model's vertices, counting a joint once for each node that draws its vertices.
 pub const DRAWN_JOINTS_MAX: usize = 16_384;
-/// Images that materials use.
+/// The most images that a model's materials may use.
 pub const IMAGES_MAX: usize = 64;
-/// Clips.
+/// The most clips in a model.
 pub const CLIPS_MAX: usize = 256;
-/// Channels of all clips. A channel moves one property of one node.
+/// The most channels in all of a model's clips. A channel moves one property of one node.
 pub const CHANNELS_MAX: usize = 65_536;
-/// Times and values in the keys of all clips.
+/// The most numbers, both times and values, in the keys of all of a model's clips.
 pub const KEY_NUMBERS_MAX: usize = 8 << 20;
-/// How far from the model's origin a node or a vertex may go.
+/// The furthest that a node or a vertex may go from the model's origin.
 pub const REACH_METRES_MAX: f64 = 1e9;
 
-/// Refuses a `count` of `what` above `limit`.
-pub(crate) fn within(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
-    if count > limit { Err(Error::Limit { what, count, limit }) } else { Ok(()) }
+/// Refuses a `count` of `what` that is above `limit`.
+pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count > limit {
+        return Err(Error::Limit { what, count, limit });
+    }
+    Ok(())
 }
 
-/// A running total under a limit.
+/// A running total that must stay within a limit.
 pub(crate) struct Quota {
     what: &'static str,
     used: usize,
@@ -56,12 +59,14 @@ pub(crate) struct Quota {
 }
 
 impl Quota {
+    /// Makes an unused quota. `what` names the things that it counts, for the error.
     pub(crate) fn new(what: &'static str, limit: usize) -> Self {
         Self { what, used: 0, limit }
     }
 
+    /// Adds to the total, and fails if that passes the limit. Call it before allocating what is counted.
     pub(crate) fn charge(&mut self, count: usize) -> Result<(), Error> {
         self.used = self.used.saturating_add(count);
-        within(self.what, self.used, self.limit)
+        check_limit(self.what, self.used, self.limit)
     }
 }

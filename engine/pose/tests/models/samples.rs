@@ -1,37 +1,68 @@
+//! Other people's models, which the repository does not hold.
+
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use emberline_pose::{Model, Pose, pack};
+use glam::DAffine3;
 
 use crate::mutation::assert_sound;
 
-#[test]
-#[ignore = "needs a folder of glTF models in EMBERLINE_GLTF_SAMPLES"]
-fn every_sample_loads_and_each_of_its_clips_moves_it() {
-    let mut pending = vec![PathBuf::from(std::env::var_os("EMBERLINE_GLTF_SAMPLES").expect("EMBERLINE_GLTF_SAMPLES"))];
-    let mut found = 0;
+/// The number of equal steps in which a clip is looked at.
+const CLIP_STEPS: u32 = 50;
+
+/// Every `.gltf` and `.glb` file at or under a path.
+fn find_models(root: PathBuf) -> Vec<PathBuf> {
+    let mut models = Vec::new();
+    let mut pending = vec![root];
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") {
-            let name = path.display().to_string();
-            let read = |file: &str| fs::read(path.with_file_name(file)).map_err(|error| error.to_string());
-            let model = pack(&fs::read(&path).unwrap(), read).and_then(|glb| Model::from_glb(&glb)).expect(&name);
-            println!("{name}: {} clips, bounds {:?}, radius {:.2}", model.clips.len(), model.bounds(), model.radius());
-            assert_sound(&model, &name);
-            (0..model.clips.len()).for_each(|clip| assert_moves(&model, clip, &name));
-            found += 1;
+            models.push(path);
         }
     }
-    assert!(found > 0, "the folder holds no model");
+    models
 }
 
-fn assert_moves(model: &Model, clip: usize, name: &str) {
-    let at = |step: u32| {
-        let mut pose = Pose::default();
-        model.pose(Some((clip, model.clips[clip].seconds * f64::from(step) / 50.0)), &mut pose);
-        let weights: Vec<f32> = (0..model.nodes.len()).flat_map(|node| pose.weights(node)).copied().collect();
-        (pose.world, weights)
-    };
-    assert!((1..=50).any(|step| at(step) != at(0)), "{name}: {} moves nothing", model.clips[clip].name);
+fn load(path: &Path) -> Result<Model, emberline_pose::Error> {
+    let read_beside = |file: &str| fs::read(path.with_file_name(file)).map_err(|error| error.to_string());
+    let glb = pack(&fs::read(path).unwrap(), read_beside)?;
+    Model::from_glb(&glb)
+}
+
+/// All that a clip can change about a model.
+#[derive(PartialEq)]
+struct Appearance {
+    transforms: Vec<DAffine3>,
+    morph_weights: Vec<f32>,
+}
+
+fn appearance_at(model: &Model, clip: usize, step: u32) -> Appearance {
+    let seconds = model.clips[clip].seconds * f64::from(step) / f64::from(CLIP_STEPS);
+    let mut pose = Pose::default();
+    model.pose(Some((clip, seconds)), &mut pose);
+    let morph_weights = (0..model.nodes.len()).flat_map(|node| pose.weights(node)).copied().collect();
+    Appearance { transforms: pose.world, morph_weights }
+}
+
+#[test]
+#[ignore = "needs a folder of glTF models in EMBERLINE_GLTF_SAMPLES"]
+fn every_sample_loads_and_each_of_its_clips_moves_it() {
+    let folder = std::env::var_os("EMBERLINE_GLTF_SAMPLES").expect("EMBERLINE_GLTF_SAMPLES");
+    let paths = find_models(folder.into());
+    assert!(!paths.is_empty(), "the folder holds no model");
+
+    for path in paths {
+        let name = path.display().to_string();
+        let model = load(&path).expect(&name);
+        println!("{name}: {} clips, bounds {:?}, radius {:.2}", model.clips.len(), model.bounds(), model.radius());
+
+        assert_sound(&model, &name);
+        for (index, clip) in model.clips.iter().enumerate() {
+            let at_start = appearance_at(&model, index, 0);
+            let moves = (1..=CLIP_STEPS).any(|step| appearance_at(&model, index, step) != at_start);
+            assert!(moves, "{name}: {} moves nothing", clip.name);
+        }
+    }
 }
