@@ -5,59 +5,74 @@ use std::time::{Duration, SystemTime};
 
 use emberline_proto::{Tick, TickRate};
 
-use crate::{Error, VERSION};
+use crate::error::Error;
+use crate::format::VERSION;
 
-const NANOSECONDS: u128 = 1_000_000_000;
+const NANOSECONDS_PER_SECOND: u128 = 1_000_000_000;
 
 /// The stage that was recorded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Description {
-    /// Its name.
+    /// The stage's name.
     pub stage: String,
-    /// Its epoch, which all its files share.
+    /// The stage's epoch, which all its files share.
     pub epoch: u64,
-    /// Its ticks a second.
+    /// The stage's number of ticks in a second.
     pub rate: TickRate,
-    /// Its seed.
+    /// The seed of the stage's random numbers.
     pub seed: u64,
-    /// The digest of its library, in hexadecimal.
+    /// The digest of the stage's library, in hexadecimal.
     pub library: String,
-    /// The version of the simulation that made it. No other version makes the same blocks of its events.
+    /// The version of the simulation that made the recording. No other version makes the same blocks of its events.
     pub simulation: u32,
-    /// Its limit on emitters, which scripts can meet.
+    /// The stage's limit on emitters, which scripts can meet.
     pub emitters_max: usize,
-    /// Likewise, on particles.
+    /// The stage's limit on particles.
     pub particles_max: usize,
-    /// Likewise, on the memory of its particles. Its recorded events may lower that.
+    /// The stage's limit on the memory of its particles. Its recorded events may lower that.
     pub bytes_max: usize,
-    /// Likewise, on instances.
+    /// The stage's limit on instances.
     pub instances_max: usize,
-    /// Likewise, on those attached to one owner.
+    /// The stage's limit on the instances that are attached to one owner.
     pub children_max: usize,
-    /// The time of its tick 0, in nanoseconds since 1970.
+    /// The time of the stage's tick 0, in nanoseconds since 1970.
     pub opened_ns: u64,
-    /// The daemon whose size limit may remove the file, and the file's name then; empty if none may.
+    /// The daemon whose size limit may remove the file, and the name that the file must then have. It is empty if none may.
     pub keeper: String,
 }
 
 impl Description {
-    /// The MCAP time of a tick.
-    pub(crate) fn time_ns(&self, tick: Tick) -> u64 {
-        let since = u128::from(tick.0) * NANOSECONDS / u128::from(self.rate.per_second());
-        self.opened_ns.saturating_add(since.try_into().unwrap_or(u64::MAX))
-    }
-
-    pub(crate) fn tick_at(&self, time_ns: u64) -> Tick {
-        let since = u128::from(time_ns.saturating_sub(self.opened_ns));
-        Tick((since * u128::from(self.rate.per_second())).div_ceil(NANOSECONDS) as u64)
-    }
-
     /// The time of a tick in UTC, to the second, had the stage never slipped.
     pub fn date(&self, tick: Tick) -> String {
-        humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_nanos(self.time_ns(tick))).to_string()
+        let time = SystemTime::UNIX_EPOCH + Duration::from_nanos(self.time_ns(tick));
+        humantime::format_rfc3339_seconds(time).to_string()
     }
 
-    pub(crate) fn to_map(&self) -> BTreeMap<String, String> {
+    /// The MCAP time of a tick, in nanoseconds since 1970.
+    pub(crate) fn time_ns(&self, tick: Tick) -> u64 {
+        let elapsed_ns = u128::from(tick.0) * NANOSECONDS_PER_SECOND / u128::from(self.rate.per_second());
+        self.opened_ns.saturating_add(elapsed_ns.try_into().unwrap_or(u64::MAX))
+    }
+
+    /// The tick of an MCAP time. It rounds up because [`Self::time_ns`] rounds down, so that each undoes the other.
+    pub(crate) fn tick_at(&self, time_ns: u64) -> Tick {
+        let elapsed_ns = u128::from(time_ns.saturating_sub(self.opened_ns));
+        let ticks = (elapsed_ns * u128::from(self.rate.per_second())).div_ceil(NANOSECONDS_PER_SECOND);
+        Tick(ticks as u64)
+    }
+
+    /// The number of ticks in so many seconds of the stage.
+    pub(crate) fn ticks_in(&self, seconds: u64) -> u64 {
+        seconds * u64::from(self.rate.per_second())
+    }
+
+    /// The number of whole seconds from one tick to a later one.
+    pub(crate) fn whole_seconds_between(&self, earlier: Tick, later: Tick) -> u64 {
+        (later.0 - earlier.0) / u64::from(self.rate.per_second())
+    }
+
+    /// The keys and values of the metadata record, with the version of the format among them.
+    pub(crate) fn to_metadata(&self) -> BTreeMap<String, String> {
         let pairs = [
             ("version", VERSION.to_string()),
             ("stage", self.stage.clone()),
@@ -76,38 +91,60 @@ impl Description {
         ];
         pairs.into_iter().map(|(key, value)| (key.into(), value)).collect()
     }
+}
 
-    /// Returns the version of the file's format too.
-    pub(crate) fn from_map(map: &BTreeMap<String, String>) -> Result<(Self, u64), Error> {
-        let unsound = |key: &str| Error::NoRecording(format!("its metadata has no valid {key}"));
-        let text = |key: &str| map.get(key).cloned().ok_or_else(|| unsound(key));
-        let number = |key: &str| text(key)?.parse::<u64>().map_err(|_| unsound(key));
-        // Older files lack some keys.
-        let number_or = |key: &str, absent: u64| if map.contains_key(key) { number(key) } else { Ok(absent) };
-        let version = match number("version")? {
-            0 => return Err(unsound("version")),
-            newer if newer > VERSION => return Err(Error::Newer(newer)),
-            known => known,
-        };
-        let rate = number("tick_rate")?.try_into().ok().and_then(TickRate::new);
-        let description = Self {
-            stage: text("stage")?,
-            epoch: number("epoch")?,
-            rate: rate.ok_or_else(|| unsound("tick_rate"))?,
-            seed: number("seed")?,
-            library: text("library")?,
-            simulation: number_or("simulation", 1)?.try_into().map_err(|_| unsound("simulation"))?,
-            emitters_max: number("emitters_max")?.try_into().unwrap_or(usize::MAX),
-            particles_max: number("particles_max")?.try_into().unwrap_or(usize::MAX),
-            bytes_max: number_or("bytes_max", u64::MAX)?.try_into().unwrap_or(usize::MAX),
-            instances_max: number("instances_max")
-                .or_else(|_| number("emitters_max"))?
-                .try_into()
-                .unwrap_or(usize::MAX),
-            children_max: number("children_max").unwrap_or(u64::MAX).try_into().unwrap_or(usize::MAX),
-            opened_ns: number("opened_ns")?,
-            keeper: text("keeper")?,
-        };
-        Ok((description, version))
+/// The keys and values of a file's metadata record, not yet checked.
+pub(crate) struct Metadata(pub(crate) BTreeMap<String, String>);
+
+impl Metadata {
+    /// The version of the file's format, which must be one that this release reads.
+    pub(crate) fn version(&self) -> Result<u64, Error> {
+        match self.number("version")? {
+            0 => Err(invalid_key("version")),
+            newer if newer > VERSION => Err(Error::Newer(newer)),
+            known => Ok(known),
+        }
     }
+
+    /// The description of the file's stage. Older files lack `simulation`, and the last three limits.
+    pub(crate) fn description(&self) -> Result<Description, Error> {
+        let rate = self.number("tick_rate")?.try_into().ok().and_then(TickRate::new);
+        Ok(Description {
+            stage: self.text("stage")?,
+            epoch: self.number("epoch")?,
+            rate: rate.ok_or_else(|| invalid_key("tick_rate"))?,
+            seed: self.number("seed")?,
+            library: self.text("library")?,
+            simulation: self.number_or("simulation", 1)?.try_into().map_err(|_| invalid_key("simulation"))?,
+            emitters_max: saturate(self.number("emitters_max")?),
+            particles_max: saturate(self.number("particles_max")?),
+            bytes_max: saturate(self.number_or("bytes_max", u64::MAX)?),
+            instances_max: saturate(self.number("instances_max").or_else(|_| self.number("emitters_max"))?),
+            children_max: saturate(self.number("children_max").unwrap_or(u64::MAX)),
+            opened_ns: self.number("opened_ns")?,
+            keeper: self.text("keeper")?,
+        })
+    }
+
+    fn text(&self, key: &str) -> Result<String, Error> {
+        self.0.get(key).cloned().ok_or_else(|| invalid_key(key))
+    }
+
+    fn number(&self, key: &str) -> Result<u64, Error> {
+        self.text(key)?.parse().map_err(|_| invalid_key(key))
+    }
+
+    /// A number that may be absent, but must be valid if it is there.
+    fn number_or(&self, key: &str, if_absent: u64) -> Result<u64, Error> {
+        if self.0.contains_key(key) { self.number(key) } else { Ok(if_absent) }
+    }
+}
+
+fn invalid_key(key: &str) -> Error {
+    Error::NoRecording(format!("its metadata has no valid {key}"))
+}
+
+/// A limit as a `usize`. One that is too large for this machine is as good as none.
+fn saturate(limit: u64) -> usize {
+    limit.try_into().unwrap_or(usize::MAX)
 }

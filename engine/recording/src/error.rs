@@ -2,22 +2,22 @@
 
 use std::io;
 
-use crate::VERSION;
+use crate::format::VERSION;
 
 /// Why a recording cannot be opened, read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The disk.
+    /// The file could not be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The file is something else.
+    /// The file is not an Emberline recording, for this reason.
     #[error("it is no Emberline recording: {0}")]
     NoRecording(String),
-    /// The file is from a later release.
+    /// The file has this version of the format, which only a later release reads.
     #[error("it has version {0} of the recording format, which is newer than this Emberline, which reads {VERSION}")]
     Newer(u64),
-    /// It ends before its first keyframe, or before the part that was asked for.
+    /// The file ends before its first keyframe, or before the part that was asked for.
     #[error("it holds no tick that can be read")]
     Empty,
 }
@@ -35,16 +35,16 @@ impl From<mcap::McapError> for Error {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, thiserror::Error)]
 #[error("the {part} at byte {offset} is damaged: {cause}")]
 pub struct Damage {
-    /// Such as `chunk`.
+    /// The kind of part that is damaged, such as `chunk`.
     pub part: &'static str,
-    /// From the file's start.
+    /// The number of bytes from the file's start to the damaged part.
     pub offset: u64,
-    /// For people.
+    /// What is wrong with the part, in words for people.
     pub cause: String,
 }
 
 impl Damage {
-    pub(crate) fn new(part: &'static str, offset: u64, cause: impl ToString) -> Self {
-        Self { part, offset, cause: cause.to_string() }
+    pub(crate) fn new(part: &'static str, offset: u64, cause: impl Into<String>) -> Self {
+        Self { part, offset, cause: cause.into() }
     }
 }

@@ -1,14 +1,28 @@
 //! A place in a recording, with the whole stage as it was there.
+//!
+//! # How it works
+//!
+//! A tick's events and violations come before its own message, and wait for it. Quiet ticks have no message, so the
+//! cursor makes them up. Each message of `/ticks` has a sequence number, which tells a quiet spell from a loss:
+//!
+//! ```text
+//! in the file   keyframe 1   tick 2 (#1)   events 5, tick 5 (#2)   [damaged]   tick 9 (#4)   keyframe 121
+//! entries       1, fresh     2             3 and 4, quiet; 5                   passed over   121, fresh
+//! ```
 
 use std::io;
 
-use emberline_proto::Tick;
+use emberline_proto::{Tick, v1};
 
-use super::Recording;
-use super::chunk::{Message, Messages};
-use super::records::Record;
-use crate::layout::{Channel, TICK_NOTES_BYTES_MAX};
-use crate::{Damage, Entry, MARKERS_MAX, State};
+use super::chunk::ChunkMessages;
+use super::message::Message;
+use super::record::{Chunk, Found, Record};
+use super::recording::Recording;
+use crate::description::Description;
+use crate::error::Damage;
+use crate::format::channel::Channel;
+use crate::format::limits::{MARKERS_MAX, TICK_NOTES_BYTES_MAX};
+use crate::stream::{Entry, State};
 
 /// A writer leaves no longer than this without a message, however quiet the stage is.
 const SILENCE_SECONDS_MAX: u64 = 2;
@@ -17,24 +31,29 @@ const SILENCE_SECONDS_MAX: u64 = 2;
 #[derive(Debug, Default)]
 pub struct Cursor {
     state: State,
-    /// The offsets of the chunk in hand, and of the next record.
-    chunk: u64,
-    next: u64,
-    messages: Messages,
-    /// The sequence number of the latest tick that was read. `None` while only a keyframe will do.
+    /// Whether the state's tick came from a keyframe.
+    is_fresh: bool,
+    /// The offset of the chunk in hand.
+    chunk_offset: u64,
+    /// The messages that are left of the chunk in hand.
+    messages: ChunkMessages,
+    /// The offset of the next record of the file.
+    next_offset: u64,
+    /// The sequence number of the latest tick that was read. It is `None` while only a keyframe will do.
     sequence: Option<u32>,
-    /// The events and violations that have been read for the coming tick, and their size.
-    notes: (Entry, usize),
-    /// The next entry that has a message. Quiet ticks lead up to it.
-    ahead: Option<Entry>,
+    /// The events and violations that have been read for the coming tick.
+    notes: PendingNotes,
+    /// The next entry that has a message, while quiet ticks lead up to it.
+    upcoming: Option<Entry>,
+    /// What has had to be skipped, and has not been taken yet.
     damage: Vec<Damage>,
+    /// Whether each keyframe that is passed is compared with the state that has been reached.
     checks_keyframes: bool,
-    fresh: bool,
 }
 
 impl Cursor {
-    /// One that also compares each keyframe that it passes with the state that it has reached.
-    pub(crate) fn checking() -> Self {
+    /// Makes a cursor that also compares each keyframe that it passes with the state that it has reached.
+    pub(crate) fn checking_keyframes() -> Self {
         Self { checks_keyframes: true, ..Self::default() }
     }
 
@@ -43,45 +62,39 @@ impl Cursor {
         &self.state
     }
 
-    /// Whether that tick came from a keyframe, and so has no blocks.
+    /// Whether the latest tick came from a keyframe, and so has no blocks.
     pub fn is_fresh(&self) -> bool {
-        self.fresh
+        self.is_fresh
     }
 
-    /// What it has had to skip since the last call, up to 4,096.
+    /// Takes the list of what the cursor has had to skip since the last call, which holds up to 4,096 parts.
     pub fn take_damage(&mut self) -> Vec<Damage> {
         std::mem::take(&mut self.damage)
     }
 
-    /// Goes to a tick; or to the first after it that can be read; or else to the last. Returns which.
+    /// Goes to a tick; or to the first after it that can be read; or else to the last. Returns the tick that it reached.
     pub fn seek(&mut self, recording: &Recording, tick: Tick) -> io::Result<Option<Tick>> {
-        let keyframes = &recording.index.keyframes;
-        let before = &keyframes[..keyframes.partition_point(|&(keyframe, _)| keyframe <= tick)];
-        let on_the_way = self
-            .sequence
-            .and(self.state.tick())
-            .is_some_and(|now| now <= tick && before.last().is_some_and(|&(keyframe, _)| keyframe <= now));
-        let starts = before.iter().rev().map(|&(_, offset)| offset).chain([recording.start]);
-        for start in on_the_way.then_some(None).into_iter().chain(starts.map(Some)) {
-            if let Some(next) = start {
-                *self = Self {
-                    next,
-                    damage: self.take_damage(),
-                    checks_keyframes: self.checks_keyframes,
-                    ..Self::default()
-                };
-            }
-            while self.state.tick().is_none_or(|now| now < tick) && self.advance(recording)?.is_some() {}
-            if self.state.tick().is_some() {
-                break;
+        if self.is_on_the_way_to(recording, tick)
+            && let Some(reached) = self.advance_to(recording, tick)?
+        {
+            return Ok(Some(reached));
+        }
+        // If nothing can be read from the nearest keyframe on, earlier ones are tried, and last the file's start.
+        let keyframe_offsets = recording.keyframes_until(tick).iter().rev().map(|keyframe| keyframe.chunk_offset);
+        for offset in keyframe_offsets.chain([recording.records_offset]) {
+            self.restart_at(offset);
+            if let Some(reached) = self.advance_to(recording, tick)? {
+                return Ok(Some(reached));
             }
         }
-        Ok(self.state.tick())
+        Ok(None)
     }
 
     /// Goes to where advancing soon gives this tick's entry, with its events.
     pub fn seek_before(&mut self, recording: &Recording, tick: Tick) -> io::Result<()> {
-        if self.seek(recording, Tick(tick.0.saturating_sub(1)))? >= Some(tick) {
+        let reached = self.seek(recording, Tick(tick.0.saturating_sub(1)))?;
+        // If the tick before cannot be read, the seek has gone too far, so reading starts again from the file's start.
+        if reached.is_some_and(|reached| reached >= tick) {
             *self = Self::default();
         }
         Ok(())
@@ -89,124 +102,201 @@ impl Cursor {
 
     /// Goes to the next tick that can be read, and returns its entry, which is fresh if any were skipped.
     pub fn advance(&mut self, recording: &Recording) -> io::Result<Option<Entry>> {
-        loop {
-            let Some(ahead) = self.ahead.take().map_or_else(|| self.read_entry(recording), |ahead| Ok(Some(ahead)))?
-            else {
-                return Ok(None);
-            };
-            let entry = match self.state.tick().map(Tick::next) {
-                Some(next) if !ahead.fresh && next < ahead.tick() => {
-                    self.ahead = Some(ahead);
-                    let tick_seconds = recording.description.rate.tick_seconds();
-                    Entry::quiet(next, self.state.replica().game_time().map(|seconds| seconds + tick_seconds))
-                }
-                _ => ahead,
-            };
-            self.fresh = entry.fresh;
+        while let Some(entry) = self.next_entry(recording)? {
+            self.is_fresh = entry.fresh;
             match self.state.apply(&entry) {
                 Ok(()) => return Ok(Some(entry)),
-                Err(error) => self.skip(format!("tick {} does not decode: {error}", entry.tick())),
-            }
-        }
-    }
-
-    fn note(&mut self, damage: Damage) {
-        if self.damage.len() < MARKERS_MAX {
-            self.damage.push(damage);
-        }
-    }
-
-    /// Gives up until the next keyframe.
-    fn skip(&mut self, cause: String) {
-        self.note(Damage::new("chunk", self.chunk, cause));
-        (self.sequence, self.ahead, self.notes) = Default::default();
-    }
-
-    fn read_entry(&mut self, recording: &Recording) -> io::Result<Option<Entry>> {
-        while let Some(message) = self.read_message(recording)? {
-            match self.take(message, recording) {
-                Ok(None) => {}
-                Ok(entry) => return Ok(entry),
-                Err(cause) => self.skip(cause),
+                Err(error) => self.skip_to_keyframe(format!("tick {} does not decode: {error}", entry.tick())),
             }
         }
         Ok(None)
     }
 
-    fn take(&mut self, message: Message, recording: &Recording) -> Result<Option<Entry>, String> {
-        let (description, now) = (&recording.description, self.state.tick());
-        let (tick, sequence, (notes, bytes)) = (description.tick_at(message.time), message.sequence, &mut self.notes);
-        if notes.tick() != tick {
-            (*notes, *bytes) = (Entry::quiet(tick, None), 0);
+    /// Whether going on from here reaches a tick no later than starting from its nearest keyframe would.
+    fn is_on_the_way_to(&self, recording: &Recording, tick: Tick) -> bool {
+        let Some(present) = self.state.tick() else { return false };
+        let Some(nearest_keyframe) = recording.keyframes_until(tick).last() else { return false };
+        self.sequence.is_some() && (nearest_keyframe.tick..=tick).contains(&present)
+    }
+
+    /// Forgets all but the damage, and goes to the record at an offset.
+    fn restart_at(&mut self, offset: u64) {
+        let damage = self.take_damage();
+        *self = Self { next_offset: offset, damage, checks_keyframes: self.checks_keyframes, ..Self::default() };
+    }
+
+    /// Advances until a tick is reached or passed, or the file ends. Returns the state's tick.
+    fn advance_to(&mut self, recording: &Recording, tick: Tick) -> io::Result<Option<Tick>> {
+        while self.state.tick().is_none_or(|present| present < tick) {
+            if self.advance(recording)?.is_none() {
+                break;
+            }
         }
-        let fresh = match message.channel {
-            Channel::Markers | Channel::Gaps => return Ok(None),
-            Channel::Events | Channel::Violations => {
-                *bytes += message.len() + size_of::<Entry>();
-                match message.channel {
-                    _ if *bytes > TICK_NOTES_BYTES_MAX => {
-                        return Err(format!("a tick has over {TICK_NOTES_BYTES_MAX} bytes of events"));
-                    }
-                    Channel::Events => notes.events.push(message.note()?),
-                    _ => notes.violations.push(message.note()?),
-                }
-                return Ok(None);
+        Ok(self.state.tick())
+    }
+
+    /// The entry to apply next: the next in the file, or a quiet one that leads up to that.
+    fn next_entry(&mut self, recording: &Recording) -> io::Result<Option<Entry>> {
+        if self.upcoming.is_none() {
+            self.upcoming = self.read_entry(recording)?;
+        }
+        if let Some(upcoming) = &self.upcoming
+            && let Some(next_tick) = self.state.tick().map(Tick::next)
+            && !upcoming.fresh
+            && next_tick < upcoming.tick()
+        {
+            let tick_seconds = recording.description().rate.tick_seconds();
+            let game_time = self.state.replica().game_time().map(|seconds| seconds + tick_seconds);
+            return Ok(Some(Entry::quiet(next_tick, game_time)));
+        }
+        Ok(self.upcoming.take())
+    }
+
+    /// Reads messages until they make an entry, or the file ends.
+    fn read_entry(&mut self, recording: &Recording) -> io::Result<Option<Entry>> {
+        while let Some(message) = self.read_message(recording)? {
+            match self.handle_message(message, recording.description()) {
+                Ok(Some(entry)) => return Ok(Some(entry)),
+                Ok(None) => {}
+                Err(cause) => self.skip_to_keyframe(cause),
             }
-            Channel::Ticks if self.sequence.map(|last| last.wrapping_add(1)) == Some(sequence) => false,
+        }
+        Ok(None)
+    }
+
+    /// Returns the entry that a message completes, if any. An error says how the message is damaged.
+    fn handle_message(&mut self, message: Message, description: &Description) -> Result<Option<Entry>, String> {
+        let tick = description.tick_at(message.time_ns);
+        if self.notes.tick != tick {
+            self.notes = PendingNotes { tick, ..PendingNotes::default() };
+        }
+        match message.channel {
+            // The index has read these.
+            Channel::Markers | Channel::Gaps => {}
+            Channel::Events => {
+                self.notes.charge(&message)?;
+                self.notes.events.push(message.decode_note()?);
+            }
+            Channel::Violations => {
+                self.notes.charge(&message)?;
+                self.notes.violations.push(message.decode_note()?);
+            }
             Channel::Ticks => {
+                let is_next = self.sequence.is_some_and(|latest| latest.wrapping_add(1) == message.sequence);
+                if is_next {
+                    return self.complete_entry(message, description).map(Some);
+                }
                 self.sequence = None;
-                return Ok(None);
             }
-            Channel::Keyframes if self.sequence.is_some() && now == Some(tick) => {
-                // The tables of looks may differ in rows that no source uses.
-                let sources = |keyframe: emberline_proto::v1::RecordedTick| keyframe.frame.map(|frame| frame.entered);
-                let differs = self.checks_keyframes && sources(message.tick()?) != sources(self.state.keyframe());
-                return if differs {
-                    Err(format!("the keyframe of tick {tick} differs from the ticks before it"))
-                } else {
-                    Ok(None)
-                };
+            Channel::Keyframes => {
+                let has_state_already = self.sequence.is_some() && self.state.tick() == Some(tick);
+                if !has_state_already {
+                    return self.complete_entry(message, description).map(Some);
+                }
+                if self.checks_keyframes {
+                    self.check_keyframe(message, tick)?;
+                }
             }
-            Channel::Keyframes => true,
-        };
-        let entry = Entry { change: message.tick()?, fresh, ..std::mem::take(notes) };
-        let silence = SILENCE_SECONDS_MAX * u64::from(description.rate.per_second());
-        if entry.tick() != tick || now.is_some_and(|now| tick <= now || (!fresh && tick.0 - now.0 > silence)) {
+        }
+        Ok(None)
+    }
+
+    /// Makes an entry of a tick or a keyframe, and of the notes that came before it.
+    fn complete_entry(&mut self, message: Message, description: &Description) -> Result<Entry, String> {
+        let sequence = message.sequence;
+        let fresh = message.channel == Channel::Keyframes;
+        let change = message.decode_tick()?;
+        let PendingNotes { tick, events, violations, .. } = std::mem::take(&mut self.notes);
+        let entry = Entry { change, fresh, events, violations };
+
+        // The bound on silence keeps one damaged tick number from making up quiet ticks without end.
+        let silent_ticks_max = description.ticks_in(SILENCE_SECONDS_MAX);
+        let can_follow = |present: Tick| tick > present && (fresh || tick.0 - present.0 <= silent_ticks_max);
+        if entry.tick() != tick || !self.state.tick().is_none_or(can_follow) {
             return Err(format!("tick {} is out of order", entry.tick()));
         }
         self.sequence = Some(sequence);
-        Ok(Some(entry))
+        Ok(entry)
     }
 
+    /// Compares a keyframe's sources with the state's. Their tables of looks may differ, in rows that no source uses.
+    fn check_keyframe(&self, message: Message, tick: Tick) -> Result<(), String> {
+        let sources_of = |keyframe: v1::RecordedTick| keyframe.frame.map(|frame| frame.entered);
+        if sources_of(message.decode_tick()?) != sources_of(self.state.keyframe()) {
+            return Err(format!("the keyframe of tick {tick} differs from the ticks before it"));
+        }
+        Ok(())
+    }
+
+    /// The next message of the file, or `None` at its present end.
     fn read_message(&mut self, recording: &Recording) -> io::Result<Option<Message>> {
         loop {
             if let Some(message) = self.messages.next() {
                 return Ok(Some(message));
             }
-            let offset = self.next.max(recording.start);
-            let (record, next) = recording.disk.record(offset)?;
+            // A new cursor's offset is 0, since it does not know where the header ends.
+            let offset = self.next_offset.max(recording.records_offset);
+            let Found { record, next_offset } = recording.file.record_at(offset)?;
             match record {
-                Record::End { .. } | Record::Cut => return Ok(None),
-                Record::Damage => self.note(Damage::new(
-                    "record",
-                    offset,
-                    format_args!("{} bytes are no record within the limits", next - offset),
-                )),
-                Record::Chunk(chunk) => {
-                    self.chunk = offset;
-                    let [from, to] = chunk.times.map(|time| recording.description.tick_at(time));
-                    match Messages::unpack(&recording.disk, &chunk)? {
-                        Ok(messages) => self.messages = messages,
-                        Err(cause) => self.note(Damage::new(
-                            "chunk",
-                            offset,
-                            format_args!("{cause}; it held ticks {from} to {to}"),
-                        )),
-                    }
+                Record::DataEnd { .. } | Record::Cut => return Ok(None),
+                Record::Damage => {
+                    let cause = format!("{} bytes are no record within the limits", next_offset - offset);
+                    self.note_damage(Damage::new("record", offset, cause));
                 }
-                Record::MessageIndex { .. } | Record::Asset { .. } | Record::Other => {}
+                Record::Chunk(chunk) => self.load_chunk(recording, &chunk)?,
+                Record::MessageIndex(_) | Record::Asset { .. } | Record::Other => {}
             }
-            self.next = next;
+            self.next_offset = next_offset;
         }
+    }
+
+    fn load_chunk(&mut self, recording: &Recording, chunk: &Chunk) -> io::Result<()> {
+        self.chunk_offset = chunk.offset;
+        match ChunkMessages::read(&recording.file, chunk)? {
+            Ok(messages) => self.messages = messages,
+            Err(cause) => {
+                let first_tick = recording.description().tick_at(chunk.start_ns);
+                let last_tick = recording.description().tick_at(chunk.end_ns);
+                let cause = format!("{cause}; it held ticks {first_tick} to {last_tick}");
+                self.note_damage(Damage::new("chunk", chunk.offset, cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes that the chunk in hand is damaged, and gives up until the next keyframe.
+    fn skip_to_keyframe(&mut self, cause: String) {
+        self.note_damage(Damage::new("chunk", self.chunk_offset, cause));
+        self.sequence = None;
+        self.upcoming = None;
+        self.notes = PendingNotes::default();
+    }
+
+    fn note_damage(&mut self, damage: Damage) {
+        if self.damage.len() < MARKERS_MAX {
+            self.damage.push(damage);
+        }
+    }
+}
+
+/// The events and violations of a tick whose own message is still to come.
+#[derive(Debug, Default)]
+struct PendingNotes {
+    tick: Tick,
+    events: Vec<v1::RecordedEvents>,
+    violations: Vec<v1::Violation>,
+    /// The bytes that have been charged for them.
+    bytes: usize,
+}
+
+impl PendingNotes {
+    /// Counts a message against the tick's limit, before it is decoded.
+    fn charge(&mut self, message: &Message) -> Result<(), String> {
+        // Each has a fixed cost too, so that empty messages cannot pile up for nothing.
+        self.bytes += message.encoded_bytes() + size_of::<Entry>();
+        if self.bytes > TICK_NOTES_BYTES_MAX {
+            return Err(format!("a tick has over {TICK_NOTES_BYTES_MAX} bytes of events"));
+        }
+        Ok(())
     }
 }

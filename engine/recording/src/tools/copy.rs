@@ -4,36 +4,55 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use emberline_proto::{AssetHash, Tick};
+use emberline_proto::Tick;
 
-use crate::{Cursor, Damage, Description, Error, Recording, Writer};
+use crate::description::Description;
+use crate::error::{Damage, Error};
+use crate::read::{Cursor, Recording};
+use crate::write::Writer;
 
-/// Copies `ticks` to `output`, which gets its own first keyframe and only the assets that it uses. Whatever had to be
-/// skipped is marked as a gap, and returned.
+/// Copies `ticks` to `output`, which gets its own first keyframe and only the assets that it uses.
+///
+/// Whatever had to be skipped is marked as a gap, and returned.
 pub fn copy(
     recording: &Recording,
     ticks: RangeInclusive<Tick>,
     output: File,
     mut progress: impl FnMut(Tick),
 ) -> Result<Vec<Damage>, Error> {
-    let source = recording.clone();
-    let assets = Arc::new(move |hash| source.asset(hash).filter(|content| AssetHash::of(content) == hash));
+    let asset_source = recording.clone();
+    let assets = Arc::new(move |hash| asset_source.intact_asset(hash));
+    // A copy has no keeper, so that no daemon's size limit removes it.
     let description = Description { keeper: String::new(), ..recording.description().clone() };
-    let (mut writer, mut cursor, mut last) = (Writer::new(output, description, assets)?, Cursor::default(), None);
+    let mut writer = Writer::new(output, description, assets)?;
+
+    let mut cursor = Cursor::default();
     cursor.seek_before(recording, *ticks.start())?;
-    while let Some(entry) = cursor.advance(recording)?.filter(|entry| entry.tick() <= *ticks.end()) {
+    let mut last_copied: Option<Tick> = None;
+    while let Some(entry) = cursor.advance(recording)? {
         let tick = entry.tick();
+        if tick > *ticks.end() {
+            break;
+        }
         if tick < *ticks.start() {
             continue;
         }
-        if let Some(missing) = last.replace(tick).map(Tick::next).filter(|&missing| missing < tick) {
-            let marked = recording.gaps().iter().find(|gap| gap.first_tick == missing.0);
-            writer.mark_gap(missing, Tick(tick.0 - 1), marked.map_or("the original was damaged", |gap| &gap.cause))?;
+        if let Some(first_missing) = last_copied.map(Tick::next)
+            && first_missing < tick
+        {
+            let cause = recording.gap_starting_at(first_missing).map_or("the original was damaged", |gap| &gap.cause);
+            writer.mark_gap(first_missing, Tick(tick.0 - 1), cause)?;
         }
         writer.write(&entry, cursor.state())?;
+        last_copied = Some(tick);
         progress(tick);
     }
-    last.ok_or(Error::Empty)?;
+    if last_copied.is_none() {
+        return Err(Error::Empty);
+    }
     writer.finish()?;
-    Ok(cursor.take_damage().into_iter().chain(recording.damaged_assets()).collect())
+
+    let mut damage = cursor.take_damage();
+    damage.extend(recording.damaged_assets());
+    Ok(damage)
 }

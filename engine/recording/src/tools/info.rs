@@ -1,172 +1,176 @@
 //! What a recording holds.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt;
 
 use emberline_proto::{Tick, v1};
 use prost::Message;
 use serde::Serialize;
 
-use crate::{Cursor, Damage, Entry, Error, MARKERS_MAX, Recording, State};
-use emberline_proto::clock;
+use crate::error::{Damage, Error};
+use crate::format::MARKERS_MAX;
+use crate::read::{Cursor, Recording};
+use crate::stream::{Entry, State};
 
-/// Rows of the table of sources that are shown to people. JSON has all.
-const SOURCES_SHOWN: usize = 20;
+/// The name under which sources are counted once there are too many names.
+const OTHER_SOURCES: &str = "(others)";
 
-/// The sources of one name.
+/// A recording, summed up. This is the JSON of `emberline recording info`, which `docs/recordings.md` describes.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Share {
-    /// The effect and its node.
+pub struct Info {
+    /// The version of the recording's format.
+    pub version: u64,
+    /// The version of the simulation that made the recording.
+    pub simulation: u32,
+    /// The name of the stage that was recorded.
+    pub stage: String,
+    /// The time of the first tick, in UTC.
+    pub started: String,
+    /// The stage's number of ticks in a second.
+    pub tick_rate: u32,
+    /// The seed of the stage's random numbers.
+    pub seed: u64,
+    /// The digest of the stage's library, in hexadecimal.
+    pub library: String,
+    /// The first tick that can be read.
+    pub first_tick: u64,
+    /// The last tick that can be read.
+    pub last_tick: u64,
+    /// The time from the first tick to the last.
+    pub seconds: f64,
+    /// The file's size.
+    pub bytes: u64,
+    /// Whether the file lacks its end.
+    pub cut: bool,
+    /// The number of events in the recording.
+    pub events: u64,
+    /// The number of tripwire violations in the recording.
+    pub tripwires: u64,
+    /// The number of assets in the file.
+    pub assets: usize,
+    /// The size of all the assets together.
+    pub asset_bytes: usize,
+    /// The totals of the sources of each name, with the largest first.
+    pub sources: Vec<SourceTotals>,
+    /// The recording's markers, in order.
+    pub markers: Vec<TimelineLabel>,
+    /// The gaps that the recording's writer marked, in order.
+    pub gaps: Vec<TimelineLabel>,
+    /// The parts of the file that had to be skipped.
+    pub damage: Vec<Damage>,
+}
+
+/// The totals of all the sources of one name.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct SourceTotals {
+    /// The sources' name, which is their effect's and their node's.
     pub name: String,
-    /// How many there were.
+    /// The number of such sources.
     pub count: u64,
-    /// Their first states and their blocks, before compression.
+    /// The size of their first states and their blocks, before compression.
     pub bytes: u64,
 }
 
 /// A marker, or the start of a gap.
 #[derive(Clone, Debug, Serialize)]
-pub struct Moment {
-    /// From the recording's start.
+pub struct TimelineLabel {
+    /// The time from the recording's start.
     pub seconds: f64,
-    /// The stage's.
+    /// The stage's tick at that time.
     pub tick: u64,
     /// The marker's label, or the gap's cause.
     pub label: String,
-    /// A gap's length.
+    /// The gap's length. A marker has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lost_seconds: Option<f64>,
 }
 
-/// A recording, summed up.
-#[derive(Clone, Debug, Default, Serialize)]
-#[allow(missing_docs, reason = "docs/recordings.md describes these as the JSON of `recording info`")]
-pub struct Info {
-    pub version: u64,
-    /// The version of the simulation that made it.
-    pub simulation: u32,
-    pub stage: String,
-    pub started: String,
-    pub tick_rate: u32,
-    pub seed: u64,
-    pub library: String,
-    pub first_tick: u64,
-    pub last_tick: u64,
-    pub seconds: f64,
-    pub bytes: u64,
-    pub cut: bool,
-    pub events: u64,
-    pub tripwires: u64,
-    pub assets: usize,
-    pub asset_bytes: usize,
-    pub sources: Vec<Share>,
-    pub markers: Vec<Moment>,
-    pub gaps: Vec<Moment>,
-    pub damage: Vec<Damage>,
-}
-
-/// Past its limit, more names are counted as one.
-fn add_shares(shares: &mut BTreeMap<String, Share>, entry: &Entry, state: &State) {
-    let entered = entry.change.frame.as_ref().map_or(&[][..], |frame| &frame.entered);
-    for published in state.snapshot().sources {
-        let keyframe = entered.binary_search_by_key(&published.source.header().id.0, |keyframe| keyframe.id).ok();
-        let Some(bytes) = keyframe.map(|at| entered[at].encoded_len()).or(published.block.map(|block| block.len()))
-        else {
-            continue;
-        };
-        let name = &published.source.look().name;
-        let name = if shares.len() < MARKERS_MAX || shares.contains_key(name) { name } else { "(others)" };
-        if !shares.contains_key(name) {
-            shares.insert(name.into(), Share { name: name.into(), ..Share::default() });
-        }
-        if let Some(share) = shares.get_mut(name) {
-            (share.count, share.bytes) = (share.count + u64::from(keyframe.is_some()), share.bytes + bytes as u64);
-        }
-    }
-}
-
 /// Decodes all of a recording, and sums it up.
 pub fn info(recording: &Recording, mut progress: impl FnMut(Tick)) -> Result<Info, Error> {
-    let (stage, (first, last)) = (recording.description(), recording.span().unwrap_or_default());
-    let moment = |tick, label: &str, lost_seconds| Moment {
-        seconds: recording.seconds_at(Tick(tick)),
-        tick,
-        label: label.into(),
-        lost_seconds,
-    };
-    let lost = |gap: &v1::Gap| (gap.last_tick.saturating_sub(gap.first_tick) as f64 + 1.0) * stage.rate.tick_seconds();
-    let mut info = Info {
+    let mut info = info_from_index(recording);
+    let mut totals_by_name = BTreeMap::new();
+    let mut cursor = Cursor::default();
+    while let Some(entry) = cursor.advance(recording)? {
+        add_sources(&mut totals_by_name, &entry, cursor.state());
+        for sent in &entry.events {
+            info.events += sent.events.len() as u64;
+        }
+        for violation in &entry.violations {
+            info.tripwires = info.tripwires.saturating_add(violation.count);
+        }
+        progress(entry.tick());
+    }
+
+    info.damage = cursor.take_damage();
+    info.sources = totals_by_name.into_values().collect();
+    info.sources.sort_by_key(|totals| Reverse(totals.bytes));
+    Ok(info)
+}
+
+/// All that is known of a recording once it is open, without reading its ticks.
+fn info_from_index(recording: &Recording) -> Info {
+    let description = recording.description();
+    let (first_tick, last_tick) = recording.span().unwrap_or_default();
+    Info {
         version: recording.version(),
-        simulation: stage.simulation,
-        stage: stage.stage.clone(),
-        started: stage.date(first),
-        tick_rate: stage.rate.per_second(),
-        seed: stage.seed,
-        library: stage.library.clone(),
-        first_tick: first.0,
-        last_tick: last.0,
-        seconds: recording.seconds_at(last),
+        simulation: description.simulation,
+        stage: description.stage.clone(),
+        started: description.date(first_tick),
+        tick_rate: description.rate.per_second(),
+        seed: description.seed,
+        library: description.library.clone(),
+        first_tick: first_tick.0,
+        last_tick: last_tick.0,
+        seconds: recording.seconds_at(last_tick),
         bytes: recording.bytes(),
         cut: recording.is_cut(),
         assets: recording.assets().count(),
         asset_bytes: recording.assets().map(|(_, bytes)| bytes).sum(),
-        markers: recording.markers().iter().map(|marker| moment(marker.tick, &marker.label, None)).collect(),
-        gaps: recording.gaps().iter().map(|gap| moment(gap.first_tick, &gap.cause, Some(lost(gap)))).collect(),
+        markers: recording.markers().iter().map(|marker| label_of_marker(recording, marker)).collect(),
+        gaps: recording.gaps().iter().map(|gap| label_of_gap(recording, gap)).collect(),
         ..Info::default()
-    };
-    let (mut cursor, mut shares) = (Cursor::default(), BTreeMap::new());
-    while let Some(entry) = cursor.advance(recording)? {
-        add_shares(&mut shares, &entry, cursor.state());
-        info.events += entry.events.iter().map(|sent| sent.events.len() as u64).sum::<u64>();
-        info.tripwires = entry.violations.iter().fold(info.tripwires, |sum, row| sum.saturating_add(row.count));
-        progress(entry.tick());
     }
-    (info.damage, info.sources) = (cursor.take_damage(), shares.into_values().collect());
-    info.sources.sort_by_key(|share| std::cmp::Reverse(share.bytes));
-    Ok(info)
 }
 
-impl fmt::Display for Info {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { version, stage, started, tick_rate, seed, first_tick, last_tick, bytes, events, tripwires, .. } =
-            self;
-        writeln!(f, "stage      {stage:?}, from {started}")?;
-        writeln!(f, "length     {}: ticks {first_tick} to {last_tick}, at {tick_rate} a second", clock(self.seconds))?;
-        writeln!(f, "size       {bytes} bytes, of which {} in {} assets", self.asset_bytes, self.assets)?;
-        writeln!(f, "holds      {events} events, {tripwires} tripwire violations")?;
-        write!(f, "made with  format {version}, seed {seed}, library {}", self.library.escape_debug())?;
-        if self.cut {
-            write!(
-                f,
-                "\ncut        the file was cut before its end, or is still being written; `recording recover` finishes a copy"
-            )?;
+fn label_of_marker(recording: &Recording, marker: &v1::TimedMarker) -> TimelineLabel {
+    let seconds = recording.seconds_at(Tick(marker.tick));
+    TimelineLabel { seconds, tick: marker.tick, label: marker.label.clone(), lost_seconds: None }
+}
+
+fn label_of_gap(recording: &Recording, gap: &v1::Gap) -> TimelineLabel {
+    // Both ends of a gap are lost.
+    let lost_ticks = gap.last_tick.saturating_sub(gap.first_tick) as f64 + 1.0;
+    TimelineLabel {
+        seconds: recording.seconds_at(Tick(gap.first_tick)),
+        tick: gap.first_tick,
+        label: gap.cause.clone(),
+        lost_seconds: Some(lost_ticks * recording.description().rate.tick_seconds()),
+    }
+}
+
+/// Adds each source that entered in a tick, or had a block in it, to the totals of its name.
+fn add_sources(totals_by_name: &mut BTreeMap<String, SourceTotals>, entry: &Entry, state: &State) {
+    let entered = entry.change.frame.as_ref().map_or(&[][..], |frame| &frame.entered);
+    for published in state.snapshot().sources {
+        let name = &published.source.look().name;
+        let id = published.source.header().id.0;
+        if let Ok(index) = entered.binary_search_by_key(&id, |keyframe| keyframe.id) {
+            add_to_totals(totals_by_name, name, 1, entered[index].encoded_len());
+        } else if let Some(block) = published.block {
+            add_to_totals(totals_by_name, name, 0, block.len());
         }
-        for Moment { seconds, label, lost_seconds, .. } in &self.gaps {
-            write!(
-                f,
-                "\ngap        {:.2} s at {}: {}",
-                lost_seconds.unwrap_or(0.0),
-                clock(*seconds),
-                label.escape_debug()
-            )?;
-        }
-        self.damage.iter().try_for_each(|damage| write!(f, "\ndamage     {damage}"))?;
-        self.markers
-            .iter()
-            .try_for_each(|marker| write!(f, "\nmarker     {} {:?}", clock(marker.seconds), marker.label))?;
-        write!(f, "\n\n{:>12}  {:>7}  source", "bytes", "count")?;
-        for Share { name, count, bytes } in self.sources.iter().take(SOURCES_SHOWN) {
-            write!(f, "\n{bytes:12}  {count:7}  {}", name.escape_debug())?;
-        }
-        match self.sources.get(SOURCES_SHOWN..).filter(|rest| !rest.is_empty()) {
-            Some(rest) => write!(
-                f,
-                "\n{:12}  {:>7}  {} more; --json lists all",
-                rest.iter().map(|share| share.bytes).sum::<u64>(),
-                "",
-                rest.len()
-            ),
-            None => Ok(()),
-        }
+    }
+}
+
+fn add_to_totals(totals_by_name: &mut BTreeMap<String, SourceTotals>, name: &str, new_sources: u64, bytes: usize) {
+    let has_room = totals_by_name.len() < MARKERS_MAX || totals_by_name.contains_key(name);
+    let name = if has_room { name } else { OTHER_SOURCES };
+    // This runs for every block, and `entry` would allocate the name each time.
+    if !totals_by_name.contains_key(name) {
+        totals_by_name.insert(name.into(), SourceTotals { name: name.into(), ..SourceTotals::default() });
+    }
+    if let Some(totals) = totals_by_name.get_mut(name) {
+        totals.count += new_sources;
+        totals.bytes += bytes as u64;
     }
 }

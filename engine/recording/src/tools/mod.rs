@@ -1,9 +1,10 @@
-//! Whole passes over a recording. Each calls `progress` with the ticks that it reaches.
+//! Whole passes over a recording. Each calls a function of the caller's with the ticks that it reaches.
 
 mod copy;
 mod info;
+mod info_text;
 mod verify;
 
-pub use copy::copy;
-pub use info::{Info, info};
-pub use verify::verify;
+pub use self::copy::copy;
+pub use self::info::{Info, info};
+pub use self::verify::verify;

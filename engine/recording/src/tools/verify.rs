@@ -2,55 +2,101 @@
 
 use std::collections::BTreeSet;
 
-use emberline_proto::Tick;
+use emberline_proto::{AssetHash, Tick};
 
-use crate::read::records::{NO_CRC, Record};
-use crate::{Cursor, Damage, Entry, Error, MARKERS_MAX, Recording, State};
+use crate::error::{Damage, Error};
+use crate::format::MARKERS_MAX;
+use crate::read::{Cursor, NO_CRC, Record, Recording};
+use crate::stream::{Entry, State};
 
-/// Returns all that is damaged, and calls `visit` with each tick that is not.
+/// Returns all that is damaged in a recording, and calls `visit` with each tick that is not.
 pub fn verify(recording: &Recording, mut visit: impl FnMut(&Entry, &State)) -> Result<Vec<Damage>, Error> {
-    let (mut cursor, mut missing, mut reached) = (Cursor::checking(), BTreeSet::new(), None);
-    let mut unmarked = Vec::new();
+    let mut cursor = Cursor::checking_keyframes();
+    let mut absences = Absences::default();
     while let Some(entry) = cursor.advance(recording)? {
-        if (entry.fresh || entry.change.frame.as_ref().is_some_and(|frame| !frame.looks.is_empty()))
-            && missing.len() < MARKERS_MAX
-        {
-            let used = cursor.state().replica().looks().flat_map(|look| look.textures());
-            missing.extend(used.filter(|&hash| !recording.has_asset(hash)));
-        }
-        let skipped = reached.replace(entry.tick()).map(Tick::next).filter(|&next| next < entry.tick());
-        if let Some(first) = skipped.filter(|first| recording.gaps().iter().all(|gap| gap.first_tick != first.0)) {
-            unmarked.push(format!("ticks {first} to {} are missing, and no gap is marked", entry.tick().0 - 1));
-            unmarked.truncate(1);
-        }
+        absences.note_assets(recording, &entry, cursor.state());
+        absences.note_tick(recording, entry.tick());
         visit(&entry, cursor.state());
     }
+
+    // Each kind of check is reported only if those before it found nothing, since their findings would explain its own.
     let mut damage = cursor.take_damage();
     damage.extend(recording.damaged_assets());
-    // What was named already explains these.
     if damage.is_empty() {
-        let lacking = missing.iter().map(|hash| format!("it lacks the asset {hash}"));
-        damage.extend(unmarked.into_iter().chain(lacking).map(|cause| Damage::new("file", 0, cause)));
+        damage = absences.into_damage();
     }
-    if damage.is_empty() && !recording.is_cut() {
-        damage.extend(check_sections(recording)?);
+    if damage.is_empty()
+        && !recording.is_cut()
+        && let Some(section_damage) = check_sections(recording)?
+    {
+        damage.push(section_damage);
     }
     Ok(damage)
 }
 
-/// The checksums of the whole data section and of the summary, which cover the bytes outside chunks too.
-fn check_sections(recording: &Recording) -> Result<Option<Damage>, Error> {
-    let (disk, mut offset) = (&recording.disk, recording.disk.header()?.end);
-    let (data_crc, summary) = loop {
-        match disk.record(offset)? {
-            (Record::End { crc }, next) => break (crc, next),
-            (Record::Cut, _) => return Ok(Some(Damage::new("record", offset, "the data has no end"))),
-            (_, next) => offset = next,
+/// What a file should hold and does not, though nothing in it need be damaged.
+#[derive(Default)]
+struct Absences {
+    latest_tick: Option<Tick>,
+    /// The description of the first run of missing ticks that no gap marks.
+    first_unmarked_gap: Option<String>,
+    /// The assets that looks use, and that the file lacks.
+    assets: BTreeSet<AssetHash>,
+}
+
+impl Absences {
+    fn note_assets(&mut self, recording: &Recording, entry: &Entry, state: &State) {
+        if (entry.fresh || entry.has_new_looks()) && self.assets.len() < MARKERS_MAX {
+            let used = state.replica().looks().flat_map(|look| look.textures());
+            self.assets.extend(used.filter(|&hash| !recording.has_asset(hash)));
         }
-    };
-    if data_crc != NO_CRC && data_crc != disk.crc(0..offset)? {
-        return Ok(Some(Damage::new("data section", 0, "its checksum differs, in the description or an index")));
     }
-    let differs = !disk.has_sound_summary(summary)?;
-    Ok(differs.then(|| Damage::new("summary", summary, "its checksum differs")))
+
+    fn note_tick(&mut self, recording: &Recording, tick: Tick) {
+        if self.first_unmarked_gap.is_none()
+            && let Some(first_missing) = self.latest_tick.map(Tick::next)
+            && first_missing < tick
+            && recording.gap_starting_at(first_missing).is_none()
+        {
+            let last_missing = tick.0 - 1;
+            self.first_unmarked_gap =
+                Some(format!("ticks {first_missing} to {last_missing} are missing, and no gap is marked"));
+        }
+        self.latest_tick = Some(tick);
+    }
+
+    fn into_damage(self) -> Vec<Damage> {
+        let mut damage = Vec::new();
+        if let Some(cause) = self.first_unmarked_gap {
+            damage.push(Damage::new("file", 0, cause));
+        }
+        for hash in self.assets {
+            damage.push(Damage::new("file", 0, format!("it lacks the asset {hash}")));
+        }
+        damage
+    }
+}
+
+/// Checks the checksums of the whole data section and of the summary, which cover the bytes outside chunks too.
+fn check_sections(recording: &Recording) -> Result<Option<Damage>, Error> {
+    let file = &recording.file;
+    let mut offset = file.read_header()?.records_offset;
+    loop {
+        let found = file.record_at(offset)?;
+        match found.record {
+            Record::DataEnd { crc } => {
+                if crc != NO_CRC && crc != file.crc(0..offset)? {
+                    let cause = "its checksum differs, in the description or an index";
+                    return Ok(Some(Damage::new("data section", 0, cause)));
+                }
+                let summary_offset = found.next_offset;
+                if !file.is_summary_intact(summary_offset)? {
+                    return Ok(Some(Damage::new("summary", summary_offset, "its checksum differs")));
+                }
+                return Ok(None);
+            }
+            Record::Cut => return Ok(Some(Damage::new("record", offset, "the data has no end"))),
+            _ => offset = found.next_offset,
+        }
+    }
 }

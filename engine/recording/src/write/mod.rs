@@ -1,11 +1,16 @@
 //! Writing: one file, a folder of them, and the thread that does it.
 
+mod destination;
 mod folder;
+mod open_path;
 mod recorder;
 mod recorder_status;
+mod recorder_thread;
+mod sink;
 mod writer;
 
-pub use folder::Folder;
-pub use recorder::{DEMO_KEEPER, Destination, Recorder};
-pub use recorder_status::{Progress, RecorderStatus};
-pub use writer::{Assets, Writer};
+pub use self::destination::{DEMO_KEEPER, Destination};
+pub use self::folder::Folder;
+pub use self::recorder::Recorder;
+pub use self::recorder_status::{Progress, RecorderStatus};
+pub use self::writer::{Assets, Writer};

@@ -1,44 +1,47 @@
 //! What a stage's recorders have done, for operators and for viewers that rewind.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use emberline_proto::{Tick, v1};
 
-use crate::{MARKERS_MAX, lock};
+use crate::format::MARKERS_MAX;
+use crate::lock::lock;
 
-/// The latest files that a viewer can rewind through.
+/// The number of a stage's latest files that are remembered, and so that a viewer can rewind through.
 const FILES_MAX: usize = 1024;
 
-/// A stage's recording so far.
+/// The counters of a stage's recording so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Progress {
     /// The name of the latest file.
     pub file: String,
-    /// Files begun.
+    /// The number of files that have been begun.
     pub files: u32,
-    /// Written to them all.
+    /// The bytes that have been written to all the files.
     pub bytes: u64,
-    /// Ticks that are in no file, because the disk was slow or failed.
+    /// The number of ticks that are in no file, because the disk was slow or failed.
     pub ticks_lost: u64,
-    /// Files that the total size limit has removed.
+    /// The number of files that the total size limit has removed.
     pub files_removed: u64,
-    /// Why nothing is being written now.
+    /// The reason why nothing is being written now, if there is one.
     pub error: Option<String>,
 }
 
+/// The status of a stage's recording. Its recorders write it, one after another, and anyone may read it.
 #[derive(Debug, Default)]
-struct Pages {
+pub struct RecorderStatus(Mutex<Contents>);
+
+#[derive(Debug, Default)]
+struct Contents {
     progress: Progress,
-    /// Each with its first tick.
+    /// The latest files, oldest first, each with its first tick.
     files: VecDeque<(Tick, PathBuf)>,
+    /// The latest markers, oldest first.
     markers: VecDeque<v1::TimedMarker>,
 }
-
-/// Shared by a stage's recorders, one after another, and by those who watch them.
-#[derive(Debug, Default)]
-pub struct RecorderStatus(Mutex<Pages>);
 
 impl RecorderStatus {
     /// A copy of the counters.
@@ -51,30 +54,38 @@ impl RecorderStatus {
         lock(&self.0).files.iter().cloned().collect()
     }
 
-    /// The first tick of the oldest of those files.
+    /// The first tick of the oldest of [`Self::files`].
     pub fn first_tick(&self) -> Option<Tick> {
-        lock(&self.0).files.front().map(|(tick, _)| *tick)
+        lock(&self.0).files.front().map(|(first_tick, _)| *first_tick)
     }
 
-    /// The latest markers that are within these ticks.
-    pub fn markers(&self, ticks: std::ops::RangeInclusive<u64>) -> Vec<v1::TimedMarker> {
+    /// Those of the latest markers that are within a range of ticks.
+    pub fn markers(&self, ticks: RangeInclusive<u64>) -> Vec<v1::TimedMarker> {
         lock(&self.0).markers.iter().filter(|marker| ticks.contains(&marker.tick)).cloned().collect()
     }
 
+    /// Changes the counters under the lock, and returns what `change` does.
     pub(super) fn update<T>(&self, change: impl FnOnce(&mut Progress) -> T) -> T {
         change(&mut lock(&self.0).progress)
     }
 
-    pub(super) fn add_file(&self, first: Tick, path: PathBuf) {
-        let Pages { progress, files, .. } = &mut *lock(&self.0);
-        (progress.file, progress.error) = (path.file_name().unwrap_or_default().to_string_lossy().into(), None);
-        files.drain(..files.len().saturating_sub(FILES_MAX - 1));
-        files.push_back((first, path));
+    /// Notes a file that has just been begun, which also ends any failure.
+    pub(super) fn add_file(&self, first_tick: Tick, path: PathBuf) {
+        let mut contents = lock(&self.0);
+        contents.progress.file = path.file_name().unwrap_or_default().to_string_lossy().into();
+        contents.progress.error = None;
+        if contents.files.len() == FILES_MAX {
+            contents.files.pop_front();
+        }
+        contents.files.push_back((first_tick, path));
     }
 
+    /// Notes a marker that has just been written.
     pub(super) fn add_marker(&self, marker: v1::TimedMarker) {
-        let markers = &mut lock(&self.0).markers;
-        markers.drain(..markers.len().saturating_sub(MARKERS_MAX - 1));
-        markers.push_back(marker);
+        let mut contents = lock(&self.0);
+        if contents.markers.len() == MARKERS_MAX {
+            contents.markers.pop_front();
+        }
+        contents.markers.push_back(marker);
     }
 }

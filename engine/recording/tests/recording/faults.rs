@@ -1,87 +1,107 @@
-use std::ops::Range;
+//! Files that are cut, growing, damaged, or no recordings at all.
 
-use emberline_recording::{Cursor, Error, tools};
+use emberline_proto::Tick;
+use emberline_recording::{Cursor, Damage, Error, Recording, tools};
+use mcap::records::op;
 use proptest::prelude::*;
+use tempfile::NamedTempFile;
 
-use super::*;
+use crate::files::{find_chunks, find_records, open, open_bytes, temporary_file};
+use crate::recorded_game::SMALL_GAME;
 
-/// Where a sound file's top-level records of one kind are.
-pub fn records(bytes: &[u8], opcode: u8) -> Vec<Range<usize>> {
-    let at = |start: usize| {
-        Some(start..start + 9 + u64::from_le_bytes(bytes.get(start + 1..start + 9)?.try_into().ok()?) as usize)
-    };
-    std::iter::successors(at(8), |record| at(record.end)).filter(|record| bytes[record.start] == opcode).collect()
+/// What verifying a copy of the small game found.
+#[derive(Debug, PartialEq)]
+struct Verified {
+    /// The ticks that could be read, each of which matched the live viewer's.
+    ticks: Vec<u64>,
+    damage: Vec<Damage>,
 }
 
-pub fn chunks(bytes: &[u8]) -> Vec<Range<usize>> {
-    records(bytes, mcap::records::op::CHUNK)
-}
-
-/// The ticks that can be read, each of which must be right, and what verifying finds.
-fn read_all(recording: &Recording) -> (Vec<u64>, Vec<emberline_recording::Damage>) {
+fn verify(recording: &Recording) -> Verified {
     let mut ticks = Vec::new();
     let damage = tools::verify(recording, |entry, state| {
-        SMALL.assert_live(state);
+        SMALL_GAME.assert_matches_live(state);
         ticks.push(entry.tick().0);
     });
-    (ticks, damage.unwrap())
+    Verified { ticks, damage: damage.unwrap() }
 }
 
 #[test]
 fn a_file_cut_at_any_byte_opens_with_every_whole_chunk_and_says_that_it_is_cut() {
-    let chunks = chunks(&SMALL.bytes);
-    let ends =
-        chunks.iter().flat_map(|chunk| [chunk.start, chunk.start + 20, chunk.end - 1, chunk.end, chunk.end + 12]);
-    for length in ends.chain((chunks[0].start..SMALL.bytes.len()).step_by(1999)).chain([SMALL.bytes.len() - 1]) {
-        let recording = open(file_of(&SMALL.bytes[..length]));
+    let bytes = &SMALL_GAME.bytes;
+    let chunks = find_chunks(bytes);
+    let mut lengths = Vec::new();
+    for chunk in &chunks {
+        lengths.extend([chunk.start, chunk.start + 20, chunk.end - 1, chunk.end, chunk.end + 12]);
+    }
+    lengths.extend((chunks[0].start..bytes.len()).step_by(1999));
+    lengths.push(bytes.len() - 1);
+
+    for length in lengths {
+        let recording = open_bytes(&bytes[..length]);
+
         // The first chunk has the schemas and the second tick 1; each later one is half a second.
-        let whole = chunks.iter().filter(|chunk| chunk.end <= length).count() as u64;
-        let last = if whole < 2 { 0 } else { (1 + 30 * (whole - 2)).min(600) };
+        let whole_chunks = chunks.iter().filter(|chunk| chunk.end <= length).count() as u64;
+        let last_tick = if whole_chunks < 2 { 0 } else { (1 + 30 * (whole_chunks - 2)).min(600) };
         assert!(recording.is_cut());
-        assert_eq!(read_all(&recording), ((1..=last).collect(), Vec::new()), "cut at {length}");
-        assert_eq!(recording.span().ok(), (last > 0).then_some((Tick(1), Tick(last))));
+        let expected = Verified { ticks: (1..=last_tick).collect(), damage: Vec::new() };
+        assert_eq!(verify(&recording), expected, "cut at {length}");
+        assert_eq!(recording.span().ok(), (last_tick > 0).then_some((Tick(1), Tick(last_tick))));
     }
 }
 
 #[test]
 fn a_growing_file_is_followed() {
-    let (file, mut cursor, mut ticks) = (file_of(&SMALL.bytes[..1000]), Cursor::default(), 0);
+    let bytes = &SMALL_GAME.bytes;
+    let file = temporary_file(&bytes[..1000]);
     let mut recording = Recording::follow(file.path()).unwrap();
-    for length in (1000..SMALL.bytes.len()).step_by(97) {
-        std::fs::write(&file, &SMALL.bytes[..length]).unwrap();
+    let mut cursor = Cursor::default();
+
+    let mut ticks_read = 0;
+    for length in (1000..bytes.len()).step_by(97) {
+        std::fs::write(&file, &bytes[..length]).unwrap();
         recording.refresh().unwrap();
         while let Some(entry) = cursor.advance(&recording).unwrap() {
-            ticks += 1;
-            assert_eq!((entry.tick().0, entry.fresh), (ticks, ticks == 1));
+            ticks_read += 1;
+            assert_eq!(entry.tick(), Tick(ticks_read));
+            assert_eq!(entry.fresh, ticks_read == 1);
         }
     }
-    assert_eq!((ticks, recording.markers().len(), cursor.take_damage()), (600, 2, Vec::new()));
+
+    assert_eq!(ticks_read, 600);
+    assert_eq!(recording.markers().len(), 2);
+    assert_eq!(cursor.take_damage(), []);
 }
 
 #[test]
 fn a_damaged_chunk_is_named_and_skipped_to_the_next_keyframe_and_recovery_marks_the_gap() {
-    let chunk = chunks(&SMALL.bytes)[3].clone();
-    // In its content, its length and its opcode.
-    for at in [chunk.end - 5, chunk.start + 3, chunk.start] {
-        let mut bytes = SMALL.bytes.clone();
-        bytes[at] ^= 0x40;
-        let (recording, out) = (open(file_of(&bytes)), NamedTempFile::new().unwrap());
-        let (ticks, damage) = read_all(&recording);
-        let resumed = ticks[31];
-        assert!(
-            (121..240).contains(&resumed) && ticks == (1..=31).chain(resumed..=600).collect::<Vec<_>>(),
-            "{ticks:?}"
-        );
-        assert_eq!(damage.iter().map(|damage| damage.offset).collect::<Vec<_>>(), [chunk.start as u64]);
-        assert_eq!(Cursor::default().seek(&recording, Tick(50)).unwrap(), Some(Tick(resumed)));
+    // This chunk holds ticks 32 to 61.
+    let chunk = find_chunks(&SMALL_GAME.bytes)[3].clone();
+    let in_content = chunk.end - 5;
+    let in_length = chunk.start + 3;
+    let in_opcode = chunk.start;
 
-        tools::copy(&recording, Tick(1)..=Tick(600), out.reopen().unwrap(), |_| {}).unwrap();
-        let recovered = open(&out);
-        assert_eq!(read_all(&recovered), (ticks, Vec::new()));
-        assert_eq!(
-            recovered.gaps().iter().map(|gap| (gap.first_tick, gap.last_tick + 1)).collect::<Vec<_>>(),
-            [(32, resumed)]
-        );
+    for offset in [in_content, in_length, in_opcode] {
+        let mut bytes = SMALL_GAME.bytes.clone();
+        bytes[offset] ^= 0x40;
+        let damaged = open_bytes(&bytes);
+
+        // Keyframes are at least 2 s apart, so the second is at tick 121 or soon after.
+        let Verified { ticks, damage } = verify(&damaged);
+        let resumed_tick = ticks[31];
+        assert!((121..240).contains(&resumed_tick), "{ticks:?}");
+        assert_eq!(ticks, Vec::from_iter((1..=31).chain(resumed_tick..=600)));
+        assert_eq!(damage.len(), 1, "{damage:?}");
+        assert_eq!(damage[0].offset, chunk.start as u64);
+        assert_eq!(Cursor::default().seek(&damaged, Tick(50)).unwrap(), Some(Tick(resumed_tick)));
+
+        let output = NamedTempFile::new().unwrap();
+        tools::copy(&damaged, Tick(1)..=Tick(600), output.reopen().unwrap(), |_| {}).unwrap();
+        let recovered = open(&output);
+        assert_eq!(verify(&recovered), Verified { ticks, damage: Vec::new() });
+        let [gap] = recovered.gaps() else { panic!("{:?}", recovered.gaps()) };
+        assert_eq!(gap.first_tick, 32);
+        assert_eq!(gap.last_tick + 1, resumed_tick);
     }
 }
 
@@ -89,31 +109,47 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 200, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_changed_bit_goes_unnoticed_or_gives_a_wrong_tick(place in 0.0..1.0_f64, bit in 0..8_u8, in_summary in prop::bool::weighted(0.1)) {
-        let (mut bytes, data_end) = (SMALL.bytes.clone(), records(&SMALL.bytes, mcap::records::op::DATA_END)[0].end);
-        let at = (place * if in_summary { bytes.len() } else { data_end } as f64) as usize;
-        bytes[at] ^= 1_u8 << bit;
-        if let Ok(recording) = Recording::open(file_of(&bytes).path()) {
-            assert!(!read_all(&recording).1.is_empty() || recording.is_cut(), "byte {at}");
+    fn no_changed_bit_goes_unnoticed_or_gives_a_wrong_tick(
+        share_of_length in 0.0..1.0_f64,
+        bit in 0..8_u8,
+        may_be_in_summary in prop::bool::weighted(0.1),
+    ) {
+        let mut bytes = SMALL_GAME.bytes.clone();
+        let data_end = find_records(&bytes, op::DATA_END)[0].end;
+        let length = if may_be_in_summary { bytes.len() } else { data_end };
+        let offset = (share_of_length * length as f64) as usize;
+
+        bytes[offset] ^= 1_u8 << bit;
+
+        // A file that does not open at all has been noticed too.
+        if let Ok(recording) = Recording::open(temporary_file(&bytes).path()) {
+            let is_damaged = !verify(&recording).damage.is_empty();
+            assert!(is_damaged || recording.is_cut(), "byte {offset}");
         }
     }
 }
 
 #[test]
 fn what_is_no_recording_or_is_newer_gets_its_own_error() {
-    let error = |bytes: &[u8]| Recording::open(file_of(bytes).path()).unwrap_err();
-    let mut foreign = std::io::Cursor::new(Vec::new());
-    mcap::Writer::new(&mut foreign).unwrap().finish().unwrap();
-    for (bytes, cause) in [
+    let error_for = |bytes: &[u8]| Recording::open(temporary_file(bytes).path()).unwrap_err();
+    let mut foreign_mcap = std::io::Cursor::new(Vec::new());
+    mcap::Writer::new(&mut foreign_mcap).unwrap().finish().unwrap();
+
+    let cases = [
         (&b""[..], "it is empty"),
         (b"{\"at\": 0}", "does not start as an MCAP"),
-        (foreign.get_ref(), "another program"),
-        (&SMALL.bytes[..60], "header is cut"),
-    ] {
-        assert!(error(bytes).to_string().contains(cause), "{}", error(bytes));
+        (foreign_mcap.get_ref(), "another program"),
+        (&SMALL_GAME.bytes[..60], "header is cut"),
+    ];
+    for (bytes, cause) in cases {
+        let error = error_for(bytes);
+        assert!(error.to_string().contains(cause), "{error}");
     }
-    let mut newer = SMALL.bytes.clone();
-    let at = newer.windows(7).position(|word| word == b"version").unwrap();
-    newer[at + 11] = b'3';
-    assert!(matches!(error(&newer), Error::Newer(3)));
+
+    // In the metadata, a key is followed by its value's 32-bit length and then the value.
+    let mut newer = SMALL_GAME.bytes.clone();
+    let key = b"version";
+    let key_offset = newer.windows(key.len()).position(|bytes| bytes == key).unwrap();
+    newer[key_offset + key.len() + 4] = b'3';
+    assert!(matches!(error_for(&newer), Error::Newer(3)));
 }
