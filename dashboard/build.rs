@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
+const VIEWER_FOLDER: &str = "../viewer/web/dist";
+
 fn main() -> io::Result<()> {
     // A tracked file keeps the folder there: cargo would run this at every build if it watched a missing one.
-    let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("../viewer/web/dist");
-    println!("cargo::rerun-if-changed=../viewer/web/dist");
+    println!("cargo::rerun-if-changed={VIEWER_FOLDER}");
+    let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(VIEWER_FOLDER);
     let mut rows = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten() {
         let path = entry?.path();
         if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".gz")) {
-            rows.push(format!("({name:?}, include_bytes!({path:?})),"));
+            rows.push(format!("BundledFile {{ name: {name:?}, gzip: include_bytes!({path:?}) }},"));
         }
     }
     rows.sort();

@@ -11,18 +11,31 @@ use emberline_sim::{Options, Stage};
 /// The first place where a simulation and its recording part.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Difference {
-    /// The stage's.
+    /// The stage's tick at which they part.
     pub tick: u64,
-    /// The source's name and id, unless the difference is in no source.
+    /// The name and the id of the source that differs, unless the difference is in no source.
     pub source: Option<(String, u64)>,
-    /// For people.
+    /// What differs, in words for people.
     pub cause: String,
+}
+
+impl Difference {
+    fn in_stage(tick: u64, cause: String) -> Self {
+        Self { tick, source: None, cause }
+    }
+
+    fn in_source(tick: u64, published: &Published<'_>, cause: &str) -> Self {
+        let name = published.source.look().name.clone();
+        Self { tick, source: Some((name, source_id(published).0)), cause: cause.into() }
+    }
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "at tick {}, ", self.tick)?;
-        self.source.iter().try_for_each(|(name, id)| write!(f, "source {name:?} (id {id}) "))?;
+        if let Some((name, id)) = &self.source {
+            write!(f, "source {name:?} (id {id}) ")?;
+        }
         f.write_str(&self.cause)
     }
 }
@@ -31,8 +44,8 @@ impl fmt::Display for Difference {
 #[derive(Debug)]
 pub struct Audit {
     stage: Stage,
-    /// The sources that were equal in the last tick, for which equal blocks are proof enough.
-    equal: Vec<SourceId>,
+    /// The sources that were equal in the last tick, in order of id. For them, equal blocks are proof enough.
+    equal_sources: Vec<SourceId>,
     difference: Option<Difference>,
 }
 
@@ -42,7 +55,7 @@ impl Audit {
         description.simulation == emberline_sim::VERSION
     }
 
-    /// A stage that is set up as the recorded one was.
+    /// Makes a stage that is set up as the recorded one was.
     pub fn new(library: Arc<Library>, description: &Description) -> Self {
         let options = Options {
             rate: description.rate,
@@ -54,66 +67,94 @@ impl Audit {
             children_max: description.children_max,
             ..Options::default()
         };
-        Self { stage: Stage::new(library, options), equal: Vec::new(), difference: None }
+        Self { stage: Stage::new(library, options), equal_sources: Vec::new(), difference: None }
     }
 
-    /// The last tick that it has simulated. It cannot go on past a missing one, a reload or a difference.
+    /// The last tick that the audit has simulated. It cannot go on past a missing tick, a reload or a difference.
     pub fn ticks(&self) -> u64 {
         self.stage.tick().0
     }
 
-    /// The first, if there has been one.
+    /// The first difference, if there has been one.
     pub fn difference(&self) -> Option<&Difference> {
         self.difference.as_ref()
     }
 
-    /// Simulates an entry's tick, if that is the next. `state` has had the entry applied.
+    /// Simulates an entry's tick, if that is the next one. `state` must have had the entry applied.
     pub fn check(&mut self, entry: &Entry, state: &State) {
+        let is_next = entry.tick() == self.stage.tick().next();
         // A recording holds no effects, so what a reload brought in is not known.
-        if self.difference.is_none() && entry.tick() == self.stage.tick().next() && !entry.has_reload() {
-            let outcome = self.step(entry).and_then(|()| self.compare(&state.snapshot()));
-            self.difference = outcome.err().map(|(source, cause)| Difference { tick: entry.tick().0, source, cause });
+        if self.difference.is_some() || !is_next || entry.has_reload() {
+            return;
         }
+        let outcome = self.step(entry).and_then(|()| self.compare(entry.tick().0, &state.snapshot()));
+        self.difference = outcome.err();
     }
 
-    fn step(&mut self, entry: &Entry) -> Result<(), (Option<(String, u64)>, String)> {
+    fn step(&mut self, entry: &Entry) -> Result<(), Difference> {
         for sent in &entry.events {
             let sender = sent.sender.as_str().into();
-            let applied = sent.events.iter().try_for_each(|event| self.stage.apply(&sender, event));
-            applied.map_err(|refused| (None, format!("a recorded event is refused: {refused}")))?;
+            for event in &sent.events {
+                if let Err(refused) = self.stage.apply(&sender, event) {
+                    let cause = format!("a recorded event is refused: {refused}");
+                    return Err(Difference::in_stage(entry.tick().0, cause));
+                }
+            }
         }
         self.stage.step();
         Ok(())
     }
 
-    fn compare(&mut self, recorded: &Snapshot<'_>) -> Result<(), (Option<(String, u64)>, String)> {
-        let (simulated, id) = (self.stage.snapshot(), |published: &Published<'_>| published.source.header().id);
-        let mut ids: Vec<_> = simulated.sources.iter().chain(&recorded.sources).map(id).collect();
+    fn compare(&mut self, tick: u64, recorded: &Snapshot<'_>) -> Result<(), Difference> {
+        let simulated = self.stage.snapshot();
+        let mut ids: Vec<_> = simulated.sources.iter().chain(&recorded.sources).map(source_id).collect();
         ids.sort_unstable();
         ids.dedup();
-        for wanted in ids {
-            let [ours, theirs] = [&simulated.sources, &recorded.sources]
-                .map(|all| all.binary_search_by_key(&wanted, id).ok().map(|at| &all[at]));
-            let (published, cause) = match (ours, theirs) {
-                // A source is first recorded when it has something to draw.
-                (Some(ours), None) if ours.source.bounds().is_none() => continue,
-                (Some(ours), None) => (ours, "is simulated, but was not recorded"),
-                (None, Some(theirs)) => (theirs, "was recorded, but is not simulated"),
-                (Some(ours), Some(theirs))
-                    if self.equal.binary_search(&wanted).is_ok() && ours.block == theirs.block =>
-                {
-                    continue;
-                }
-                (Some(ours), Some(theirs)) if ours.source.keyframe() != theirs.source.keyframe() => {
-                    (theirs, "differs from what was recorded")
-                }
-                _ => continue,
-            };
-            return Err((Some((published.source.look().name.clone(), wanted.0)), cause.into()));
+        for id in ids {
+            self.compare_source(tick, find_source(&simulated, id), find_source(recorded, id))?;
         }
-        self.equal = recorded.sources.iter().map(id).collect();
-        let same = (simulated.ground, simulated.openings, simulated.environment, simulated.cues)
-            == (recorded.ground, recorded.openings, recorded.environment, recorded.cues);
-        same.then_some(()).ok_or((None, "the ground, the light, the sky or the sounds differ".into()))
+        self.equal_sources = recorded.sources.iter().map(source_id).collect();
+
+        let is_rest_equal = simulated.ground == recorded.ground
+            && simulated.openings == recorded.openings
+            && simulated.environment == recorded.environment
+            && simulated.cues == recorded.cues;
+        if !is_rest_equal {
+            return Err(Difference::in_stage(tick, "the ground, the light, the sky or the sounds differ".into()));
+        }
+        Ok(())
     }
+
+    fn compare_source(
+        &self,
+        tick: u64,
+        simulated: Option<&Published<'_>>,
+        recorded: Option<&Published<'_>>,
+    ) -> Result<(), Difference> {
+        match (simulated, recorded) {
+            // A source is first recorded when it has something to draw.
+            (Some(simulated), None) if simulated.source.bounds().is_some() => {
+                Err(Difference::in_source(tick, simulated, "is simulated, but was not recorded"))
+            }
+            (None, Some(recorded)) => Err(Difference::in_source(tick, recorded, "was recorded, but is not simulated")),
+            (Some(simulated), Some(recorded)) if !self.are_equal(simulated, recorded) => {
+                Err(Difference::in_source(tick, recorded, "differs from what was recorded"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn are_equal(&self, simulated: &Published<'_>, recorded: &Published<'_>) -> bool {
+        let was_equal = self.equal_sources.binary_search(&source_id(recorded)).is_ok();
+        (was_equal && simulated.block == recorded.block) || simulated.source.keyframe() == recorded.source.keyframe()
+    }
+}
+
+fn source_id(published: &Published<'_>) -> SourceId {
+    published.source.header().id
+}
+
+fn find_source<'a, 'b>(snapshot: &'a Snapshot<'b>, id: SourceId) -> Option<&'a Published<'b>> {
+    let index = snapshot.sources.binary_search_by_key(&id, source_id).ok()?;
+    Some(&snapshot.sources[index])
 }

@@ -1,60 +1,75 @@
 //! The Emberline daemon: a QUIC listener, its stages, and the fan-out of their frames.
 //!
 //! # How it works
+//! ```text
+//! game server ─▶ net::game ─inbox─▶ stage: apply ▶ simulate ▶ fanout ─outbox─▶ net::viewer ─▶ viewer
+//!                                     │                          ▲
+//!                                     ├─▶ recorder ─▶ replay ────┤
+//!                                     ├─▶ relay ─NATS─▶ edge ────┘
+//!                                     └─▶ telemetry ─▶ monitor ─▶ dashboard
+//! ```
+//!
 //! Each connection is a task, and so is each stage. They meet only at bounded queues, so no peer can stall a tick:
 //!
-//! | queue | bound | when full |
+//! | queue | bound | when it is full |
 //! | --- | --- | --- |
-//! | a stage's events | 8 MiB | the connection is not read, so QUIC's flow control slows the sender |
-//! | a connection's acknowledgements | 256 batches | the same |
-//! | a view's frames | [`Limits::backlog_bytes_max`], and 4 s | they are dropped, and a new stream starts from keyframes |
-//! | a connection's asset requests | 64 | the connection is closed |
-//! | a recorder's ticks, a delay's or a relay's | [`Limits::recorder_bytes_max`], [`Limits::delay_bytes_max`], [`Limits::relay_bytes_max`] | ticks are dropped until half is free |
+//! | a stage's events | 8 MiB | The connection is not read, so QUIC's flow control slows the sender. |
+//! | a connection's acknowledgements | 256 event batches | The same happens. |
+//! | a view's frames | [`Limits::backlog_bytes_max`], and 4 s | They are dropped, and a new stream starts from keyframes. |
+//! | a connection's asset requests | 64 | The connection is closed. |
+//! | a recorder's ticks, a delay's or a relay's | [`Limits::recorder_bytes_max`], [`Limits::delay_bytes_max`], [`Limits::relay_bytes_max`] | Ticks are dropped until half of it is free. |
 //!
-//! A tick runs on a blocking thread, so a heavy stage delays no connection, and a panic ends that stage alone.
-//! Each stage has a budget of memory, which falls when its ticks take too long or other stages need their share.
-//! A live stage, its delayed twin, a relayed stage and a replay each make snapshots in their own way, and serve them with the same code.
+//! A tick runs on a blocking thread, so a heavy stage delays no connection, and a panic ends that stage alone. Each
+//! stage has a budget of memory, which falls when its ticks take too long or other stages need their share. A live
+//! stage, its delayed twin, a relayed stage and a replay each make snapshots in their own way, and serve them with the
+//! same code.
+//!
+//! # The modules
+//! Each imports only those below it.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `daemon` | Starts and stops a daemon, and runs its background tasks. |
+//! | `monitor` | Lets operators read a daemon and act on it. |
+//! | `net` | Accepts connections, and speaks the protocol to game servers and viewers. |
+//! | `state`, `viewers` | Hold what connections share, and list the connected viewers. |
+//! | `relay` | Carries stages between daemons, over NATS. |
+//! | `replay` | Plays a recording to one viewer. |
+//! | `stage` | Ticks live, delayed and relayed stages. |
+//! | `fanout` | Makes each view's frames, and queues them. |
+//! | `auth` | Checks tokens, and keeps certificates. |
+//! | `telemetry` | Declares the counters, and keeps the tables that operators read. |
+//! | `config`, `library`, `error` | Hold the settings, the effects in force, and the reasons why a start fails. |
+//! | `audit` | Simulates a recording again, apart from any daemon. |
 
-mod access;
-mod admission;
-mod advertised;
 mod audit;
-mod budget;
-mod capacity;
+mod auth;
 mod config;
-mod connection;
-mod edition;
-mod identity;
-mod listener;
-mod memory;
+mod daemon;
+mod error;
+mod fanout;
+mod library;
 mod monitor;
-mod outbox;
+mod mutex;
+mod net;
 mod private_file;
 mod relay;
 mod replay;
-mod resets;
-mod rotation;
-mod sockets;
 mod stage;
-mod stages;
-mod views;
+mod state;
+mod telemetry;
+mod viewers;
 
-pub use access::{Denied, Grant, Keys, Role};
-pub use advertised::Advertised;
 pub use audit::{Audit, Difference};
-pub use config::{Config, DELAYED_SUFFIX, Limits, RECORDING_SUFFIX, Recording};
-pub use identity::keeper;
-pub use listener::{Daemon, StartError};
-pub use monitor::{
-    EffectCost, EventRow, Health, Histogram, LaneStatus, Monitor, OperationError, RecordingFile, Sample, StageDetail,
-    StageStatus, Status, TestEffect, ViewStatus, ViewerList, ViewerNotice, ViewerStatus, ViolationStatus,
+pub use auth::{Denied, Grant, Keys, Role};
+pub use config::{Advertised, Config, DELAYED_SUFFIX, Limits, RECORDING_SUFFIX, Recording, RelayRole, RelaySettings};
+pub use daemon::{Daemon, keeper};
+pub use error::StartError;
+pub use monitor::{Monitor, RecordingFile, TestEffect};
+pub use net::bind_tcp;
+pub use stage::{Answer, Cause, OperationError, Question};
+pub use telemetry::{
+    BudgetLimit, EffectCost, EventRow, Health, Histogram, LaneStatus, RelayLink, RelayStatus, Sample,
+    SimulationCounters, StageDetail, StageStatus, Status, ViewStatus, ViewTraffic, ViewerList, ViewerNotice,
+    ViewerStatus, ViolationStatus,
 };
-pub use outbox::ViewTraffic;
-pub use relay::{RelayLink, RelayRole, RelaySettings, RelayStatus};
-pub use sockets::bind_tcp;
-pub use stage::{Answer, BudgetLimit, Cause, Question};
-
-/// No lock here is held across code that can panic, and each guards plain data, so poisoning means nothing.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -7,24 +7,27 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-/// A temporary file is readable by its owner alone.
-fn staged(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+/// Writes the text to a temporary file beside `path`. Such a file is readable by its owner alone.
+fn write_beside(path: &Path, text: &str) -> io::Result<NamedTempFile> {
     let folder = Path::new(".").join(path).with_file_name("");
     std::fs::create_dir_all(&folder)?;
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(text.as_bytes())?;
-    file.as_file().sync_all().map(|()| file)
+    file.as_file().sync_all()?;
+    Ok(file)
 }
 
-/// If two processes make it at once, the first one's stands.
+/// Reads a file, which is first made from `generate` if there is none. If two processes make it at once, the first
+/// one's stands.
 pub(crate) fn read_or_create(path: &Path, generate: impl FnOnce() -> io::Result<String>) -> io::Result<String> {
     if !path.try_exists()? {
-        let file = staged(path, &generate()?)?;
+        let file = write_beside(path, &generate()?)?;
         #[cfg(unix)]
         give_to_folders_owner(&file)?;
-        match file.persist_noclobber(path) {
-            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => return Err(failure.error),
-            _ => {}
+        if let Err(failure) = file.persist_noclobber(path)
+            && failure.error.kind() != ErrorKind::AlreadyExists
+        {
+            return Err(failure.error);
         }
     }
     std::fs::read_to_string(path)
@@ -33,18 +36,20 @@ pub(crate) fn read_or_create(path: &Path, generate: impl FnOnce() -> io::Result<
 /// What root makes in a service's folder is for that service to read.
 #[cfg(unix)]
 fn give_to_folders_owner(file: &NamedTempFile) -> io::Result<()> {
+    const ROOT_UID: u32 = 0;
     let folder = file.path().with_file_name("").metadata()?;
-    if file.as_file().metadata()?.uid() == 0 && folder.uid() != 0 {
+    if file.as_file().metadata()?.uid() == ROOT_UID && folder.uid() != ROOT_UID {
         fchown(file.as_file(), Some(folder.uid()), Some(folder.gid()))?;
     }
     Ok(())
 }
 
-/// The file keeps its owner and mode, so that whoever could read it still can, and a link to it stays a link.
+/// Replaces a file's text. The file keeps its owner and mode, so that whoever could read it still can, and a link to it
+/// stays a link.
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize()?;
     let before = path.metadata()?;
-    let file = staged(&path, text)?;
+    let file = write_beside(&path, text)?;
     #[cfg(unix)]
     fchown(file.as_file(), Some(before.uid()), Some(before.gid()))?;
     file.as_file().set_permissions(before.permissions())?;
@@ -64,7 +69,8 @@ mod tests {
         // Only root can give things away. For anyone else, the owner to keep is that user.
         _ = chown(&folder, Some(4321), Some(4321));
         let owner = |path: &Path| path.metadata().map(|found| [found.uid(), found.gid()]).unwrap();
-        let [file, link] = ["keys", "link"].map(|name| folder.path().join(name));
+        let file = folder.path().join("keys");
+        let link = folder.path().join("link");
         read_or_create(&file, || Ok("old".into())).unwrap();
         assert_eq!(owner(&file), owner(folder.path()));
 
@@ -72,6 +78,7 @@ mod tests {
         symlink(&file, &link).unwrap();
         replace(&link, "new").unwrap();
         assert_eq!(std::fs::read_to_string(&file).unwrap(), "new");
-        assert_eq!((owner(&file), file.metadata().unwrap().mode() & 0o777), (owner(folder.path()), 0o640));
+        assert_eq!(owner(&file), owner(folder.path()));
+        assert_eq!(file.metadata().unwrap().mode() & 0o777, 0o640);
     }
 }

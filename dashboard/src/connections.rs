@@ -14,24 +14,25 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 
-/// For a request's head to come, on a new connection or on one that is kept alive.
+/// The time that a request's head has to come, on a new connection or on one that is kept alive.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
-/// An accept fails when the process is out of files, and would at once fail again.
+/// The pause after an accept has failed. That happens when the process is out of files, so it would at once fail again.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// Dropping it closes it.
+/// An open HTTP connection. Dropping it closes it.
 struct Connection {
     task: JoinHandle<()>,
+    /// Whether the peer has made a request yet.
     has_asked: Arc<AtomicBool>,
 }
 
 impl Connection {
     fn serve(stream: TcpStream, routes: Router) -> Self {
         let has_asked = Arc::new(AtomicBool::new(false));
-        let asked = has_asked.clone();
+        let has_asked_in_service = has_asked.clone();
         let routes = TowerToHyperService::new(routes);
         let service = service_fn(move |request| {
-            asked.store(true, Relaxed);
+            has_asked_in_service.store(true, Relaxed);
             routes.call(request)
         });
         let task = tokio::spawn(async move {
@@ -50,7 +51,8 @@ impl Drop for Connection {
     }
 }
 
-/// Never returns. At the limit an old connection makes room, since turning new ones away would fail the health probes.
+/// Accepts connections for ever. At the limit an old one makes room, since turning new ones away would fail the health
+/// probes.
 pub(crate) async fn accept(listener: TcpListener, routes: Router, monitor: Monitor) {
     let connections_max = monitor.limits().http_connections_max.get() as usize;
     let mut open = VecDeque::<Connection>::new();

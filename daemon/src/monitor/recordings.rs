@@ -3,51 +3,52 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::{Monitor, ViolationStatus};
-use crate::RECORDING_SUFFIX;
-use crate::replay::name_of;
+use crate::config::RECORDING_SUFFIX;
+use crate::replay::files::name_of;
 use crate::stage::StageHandle;
+use crate::telemetry::ViolationStatus;
 
 /// A recording that the daemon serves.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct RecordingFile {
-    /// Viewers give it in place of a stage's name.
+    /// The name that viewers give in place of a stage's.
     pub name: String,
-    /// So far.
+    /// The size of the file so far.
     pub bytes: u64,
-    /// In seconds since 1970.
+    /// The time at which the file was last written, in seconds since 1970.
     pub modified: u64,
 }
 
+/// The recordings among some files and folders, newest first.
+pub(super) fn list(search_paths: Vec<PathBuf>) -> Vec<RecordingFile> {
+    let mut files: Vec<_> = search_paths.into_iter().flat_map(recordings_in).filter_map(describe).collect();
+    files.sort_by(|first, second| second.modified.cmp(&first.modified).then(first.name.cmp(&second.name)));
+    // The folder that the daemon records to may be among its replays too.
+    files.dedup();
+    files
+}
+
+fn recordings_in(file_or_folder: PathBuf) -> Vec<PathBuf> {
+    let Ok(entries) = std::fs::read_dir(&file_or_folder) else { return vec![file_or_folder] };
+    let paths = entries.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.to_string_lossy().ends_with(RECORDING_SUFFIX)).collect()
+}
+
 fn describe(path: PathBuf) -> Option<RecordingFile> {
-    let facts = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
-    let modified = facts.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
-    Some(RecordingFile { name: name_of(&path), bytes: facts.len(), modified })
+    let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    let since_1970 = metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    Some(RecordingFile { name: name_of(&path), bytes: metadata.len(), modified: since_1970.as_secs() })
 }
 
-impl Monitor {
-    /// All of them, newest first. It reads the disk.
-    pub fn recordings(&self) -> Vec<RecordingFile> {
-        let of_place = |place: PathBuf| match std::fs::read_dir(&place) {
-            Ok(entries) => {
-                let paths = entries.flatten().map(|entry| entry.path());
-                paths.filter(|path| path.to_string_lossy().ends_with(RECORDING_SUFFIX)).collect()
-            }
-            Err(_) => vec![place],
-        };
-        let mut files: Vec<_> =
-            self.stages.config.shelves().into_iter().flat_map(of_place).filter_map(describe).collect();
-        files.sort_by(|a, b| b.modified.cmp(&a.modified).then(a.name.cmp(&b.name)));
-        files.dedup();
-        files
+/// Gives each of a stage's violations the name of the file that holds its latest recorded trip.
+pub(super) fn name_recordings(stage: &StageHandle, violations: &mut [ViolationStatus]) {
+    if violations.is_empty() {
+        return;
     }
-}
-
-/// Names the file that holds each one's latest recorded occurrence.
-pub(super) fn locate(stage: &StageHandle, violations: &mut [ViolationStatus]) {
-    let files = if violations.is_empty() { Vec::new() } else { stage.recorder_status.files() };
-    for row in violations {
-        let file = row.recorded_tick.and_then(|tick| files.iter().rfind(|(first, _)| first.0 <= tick));
-        row.recording = file.map(|(_, path)| name_of(path));
+    let files = stage.recorder_status.files();
+    for violation in violations {
+        let Some(tick) = violation.recorded_tick else { continue };
+        let file = files.iter().rfind(|(first_tick, _)| first_tick.0 <= tick);
+        violation.recording = file.map(|(_, path)| name_of(path));
     }
 }

@@ -1,174 +1,173 @@
 //! Publishes a stage while an edge wants it. What that costs does not depend on how many edges or viewers there are.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use async_nats::Subject;
-use emberline_codec::Snapshot;
+use bytes::Bytes;
 use emberline_proto::v1::{self, relayed_tick::Kind};
-use emberline_proto::{AssetHash, Tick};
-use emberline_recording::{Queue, State, Tap};
+use emberline_proto::{AssetHash, STREAM_VERSION, Tick};
+use emberline_recording::{Entry, State};
 use futures_util::StreamExt;
 use prost::Message;
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
+use tokio_util::task::TaskTracker;
 
 use super::chunks::Splitter;
-use super::{KEYFRAME_PERIOD, Relay, RelayRole, RelayStatus, microseconds_now};
-use crate::lock;
-use crate::stage::{Guest, StageHandle};
-use crate::stages::Stages;
+use super::client::{KEYFRAME_PERIOD, RelayClient, microseconds_now};
+use crate::stage::{Ending, Membership, RelayFeed, StagePublisher};
+use crate::telemetry::RelayStatus;
 
-/// A stage is published for this long after an edge last asked.
-const LEASE: Duration = Duration::from_secs(5);
-/// How long a stage that has ended waits for NATS to take its last words.
-const FAREWELL: Duration = Duration::from_secs(1);
-/// Assets that one stage sends at once. A request past it is dropped, and its edge asks again.
-const ASSETS_SENDING_MAX: usize = 16;
+/// A stage is published for this long after an edge last asked for it.
+const LEASE_DURATION: Duration = Duration::from_secs(5);
+/// How long a stage that has ended waits for NATS to take its last ticks and its goodbye.
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
+/// The most assets that one stage sends at once. A request past it is dropped, and its edge asks again.
+const ASSET_SENDS_MAX: usize = 16;
 
-#[derive(Default)]
-struct Signals {
-    wanted: AtomicBool,
-    queued: Notify,
-}
+/// A daemon's part as an origin: it gives each stage a publisher.
+#[derive(Debug)]
+pub(crate) struct Origin(pub(crate) Arc<RelayClient>);
 
-/// The stage's side. It never waits: when its queue is full, ticks are dropped and edges start afresh.
-pub(crate) struct Outlet {
-    tap: Tap,
-    signals: Arc<Signals>,
-}
-
-impl Outlet {
-    /// `None` unless the daemon is an origin.
-    pub(crate) fn open(stages: &Arc<Stages>, stage: &Arc<StageHandle>) -> Option<Self> {
-        let relay = stages.relay_as(RelayRole::Origin)?.clone();
-        let outlet = Self { tap: Tap::new(stage.rate, stages.config.limits.relay_bytes_max), signals: Arc::default() };
+impl StagePublisher for Origin {
+    fn start(&self, feed: RelayFeed, tasks: &TaskTracker) {
         let publisher = Publisher {
-            subject: relay.subject("stream", &stage.name),
-            splitter: Splitter { epoch: stage.epoch, sequence: 0 },
-            relay,
-            stages: stages.clone(),
-            stage: stage.clone(),
-            queue: outlet.tap.queue().clone(),
-            signals: outlet.signals.clone(),
-            state: State::default(),
-            keyframe_asked: false,
-            keyframe_sent: None,
+            relay: self.0.clone(),
+            subject: self.0.stream_subject(&feed.stage.name),
+            splitter: Splitter::new(feed.stage.epoch),
+            feed,
+            replica: State::default(),
+            is_keyframe_wanted: false,
+            last_keyframe: None,
             status: RelayStatus::default(),
         };
-        stages.tasks.spawn(publisher.run());
-        Some(outlet)
-    }
-
-    pub(crate) fn is_wanted(&self) -> bool {
-        self.signals.wanted.load(Relaxed)
-    }
-
-    /// It must be given every tick, or told that one was skipped.
-    pub(crate) fn publish(&mut self, snapshot: &Snapshot<'_>) {
-        if !self.is_wanted() {
-            return self.skip();
-        }
-        self.tap.record(snapshot, Vec::new(), Vec::new());
-        self.signals.queued.notify_one();
-    }
-
-    pub(crate) fn skip(&mut self) {
-        self.tap.skip();
+        tasks.spawn(publisher.run());
     }
 }
 
+/// The edges' claim on a stage.
+struct Lease {
+    renewed: Instant,
+    /// While an edge wants the stage, the stage is not idle.
+    _membership: Membership,
+}
+
+/// The task that publishes one stage.
 struct Publisher {
-    relay: Arc<Relay>,
-    stages: Arc<Stages>,
-    stage: Arc<StageHandle>,
+    relay: Arc<RelayClient>,
+    feed: RelayFeed,
     subject: Subject,
     splitter: Splitter,
-    queue: Arc<Queue>,
-    signals: Arc<Signals>,
-    /// Keyframes come from this copy, so that none costs the stage's tick anything.
-    state: State,
-    keyframe_asked: bool,
-    keyframe_sent: Option<Instant>,
+    /// Keyframes come from this copy of the stage, so that none costs the stage's tick anything.
+    replica: State,
+    is_keyframe_wanted: bool,
+    last_keyframe: Option<Instant>,
     status: RelayStatus,
 }
 
 impl Publisher {
     async fn run(mut self) {
-        let stage = self.stage.clone();
+        let stage = self.feed.stage.clone();
         let ending = tokio::select! {
             ending = stage.ended() => ending,
-            () = self.serve() => stage.ended().await,
+            () = self.serve_edges() => stage.ended().await,
         };
-        let ending = Some(v1::Goodbye {
-            reason: ending.0.into(),
-            message: ending.1.into(),
-            version: emberline_proto::STREAM_VERSION,
-        });
-        _ = timeout(FAREWELL, async {
-            self.publish_queued().await;
-            self.publish(v1::RelayedTick { ending, ..v1::RelayedTick::default() }).await;
-            self.relay.client.get().filter(|_| self.relay.link().connected)?.flush().await.ok()
-        })
-        .await;
+        _ = timeout(GOODBYE_TIMEOUT, self.say_goodbye(ending)).await;
     }
 
-    async fn serve(&mut self) {
-        let (client, signals) = (self.relay.client.wait().await.clone(), self.signals.clone());
-        let Ok(mut requests) = client.subscribe(self.relay.subject("want", &self.stage.name)).await else { return };
-        // While an edge wants it, the stage is not idle.
-        let (mut lease, mut sending) = (None::<(Instant, Guest)>, JoinSet::new());
+    async fn say_goodbye(&mut self, ending: Ending) {
+        self.publish_queued().await;
+        let goodbye =
+            v1::Goodbye { reason: ending.reason.into(), message: ending.message.into(), version: STREAM_VERSION };
+        self.publish(v1::RelayedTick { ending: Some(goodbye), ..v1::RelayedTick::default() }).await;
+        if let Some(client) = self.relay.nats.get()
+            && self.relay.is_connected()
+        {
+            _ = client.flush().await;
+        }
+    }
+
+    /// Publishes ticks and answers requests. It returns only if it cannot subscribe.
+    async fn serve_edges(&mut self) {
+        let client = self.relay.nats.wait().await;
+        let Ok(mut requests) = client.subscribe(self.relay.want_subject(&self.feed.stage.name)).await else { return };
+        let signals = self.feed.signals.clone();
+        let mut lease = None::<Lease>;
+        let mut asset_sends = JoinSet::new();
         loop {
-            (self.status.flowing, lock(&self.stage.board).status.relay) = (lease.is_some(), Some(self.status));
+            self.feed.stage.telemetry().status.relay = Some(self.status);
+            self.status.flowing = lease.is_some();
             tokio::select! {
                 () = signals.queued.notified() => self.publish_queued().await,
-                Some(_) = sending.join_next() => {}
+                Some(_) = asset_sends.join_next() => {}
                 Some(message) = requests.next() => {
-                    let request = v1::RelayRequest::decode(message.payload).unwrap_or_default();
-                    self.keyframe_asked |= request.keyframe;
-                    lease = Some((Instant::now(), Guest::new(&self.stage)));
-                    let asset = AssetHash::from_bytes(&request.asset).zip(message.reply);
-                    if let Some((hash, reply)) = asset.filter(|_| sending.len() < ASSETS_SENDING_MAX) {
-                        sending.spawn(send_asset(self.relay.clone(), reply, self.stages.assets()(hash).unwrap_or_default()));
-                    }
+                    lease = Some(Lease { renewed: Instant::now(), _membership: Membership::new(&self.feed.stage) });
+                    self.take_request(message, &mut asset_sends);
                 }
             }
-            lease.take_if(|(renewed, _)| renewed.elapsed() > LEASE);
-            signals.wanted.store(lease.is_some(), Relaxed);
+            lease = lease.filter(|lease| lease.renewed.elapsed() <= LEASE_DURATION);
+            signals.is_wanted.store(lease.is_some(), Relaxed);
+        }
+    }
+
+    fn take_request(&mut self, message: async_nats::Message, asset_sends: &mut JoinSet<()>) {
+        let request = v1::RelayRequest::decode(message.payload).unwrap_or_default();
+        self.is_keyframe_wanted |= request.keyframe;
+        if let Some(hash) = AssetHash::from_bytes(&request.asset)
+            && let Some(reply_subject) = message.reply
+            && asset_sends.len() < ASSET_SENDS_MAX
+        {
+            // An unknown asset goes empty, so that its edge stops asking.
+            let content = (self.feed.assets)(hash).unwrap_or_default();
+            asset_sends.spawn(send_asset(self.relay.clone(), reply_subject, content));
         }
     }
 
     async fn publish_queued(&mut self) {
-        while let Some(entry) = self.queue.take(Tick(u64::MAX)) {
-            self.keyframe_asked &= !entry.fresh;
-            let is_due = self.keyframe_asked && self.keyframe_sent.is_none_or(|sent| sent.elapsed() >= KEYFRAME_PERIOD);
-            let mut state = std::mem::take(&mut self.state);
-            let applying = tokio::task::spawn_blocking(move || {
-                let keyframe = state.apply(&entry).is_ok_and(|()| is_due).then(|| state.keyframe());
-                (state, entry, keyframe)
-            });
-            let Ok((state, entry, keyframe)) = applying.await else { continue };
-            self.state = state;
-            let tick =
-                |kind: Kind, change| v1::RelayedTick { kind: kind.into(), change: Some(change), ..Default::default() };
-            self.status.keyframes += u64::from(entry.fresh || keyframe.is_some());
-            self.publish(tick(if entry.fresh { Kind::Restart } else { Kind::Unspecified }, entry.change)).await;
-            if let Some(keyframe) = keyframe {
-                (self.keyframe_asked, self.keyframe_sent) = (false, Some(Instant::now()));
-                self.publish(tick(Kind::Keyframe, keyframe)).await;
-            }
+        while let Some(entry) = self.feed.queue.take(Tick(u64::MAX)) {
+            self.publish_entry(entry).await;
         }
     }
 
-    /// What is not sent still takes its numbers, so edges see the gap.
-    async fn publish(&mut self, tick: v1::RelayedTick) {
+    /// Publishes one tick, and after it a keyframe if one is wanted and due.
+    async fn publish_entry(&mut self, entry: Entry) {
+        // A fresh entry holds the whole stage, so it is as good as a keyframe.
+        if entry.fresh {
+            self.is_keyframe_wanted = false;
+        }
+        let is_keyframe_due =
+            self.is_keyframe_wanted && self.last_keyframe.is_none_or(|sent| sent.elapsed() >= KEYFRAME_PERIOD);
+
+        let mut replica = std::mem::take(&mut self.replica);
+        let applying = tokio::task::spawn_blocking(move || {
+            let is_applied = replica.apply(&entry).is_ok();
+            let keyframe = (is_applied && is_keyframe_due).then(|| replica.keyframe());
+            (replica, entry, keyframe)
+        });
+        let Ok((replica, entry, keyframe)) = applying.await else { return };
+        self.replica = replica;
+
         let tick =
-            v1::RelayedTick { tick_rate: self.stage.rate.per_second(), sent_microseconds: microseconds_now(), ..tick };
-        let Some(client) = self.relay.client.get() else { return };
+            |kind: Kind, change| v1::RelayedTick { kind: kind.into(), change: Some(change), ..Default::default() };
+        self.status.keyframes += u64::from(entry.fresh || keyframe.is_some());
+        let kind = if entry.fresh { Kind::Restart } else { Kind::Unspecified };
+        self.publish(tick(kind, entry.change)).await;
+        if let Some(keyframe) = keyframe {
+            self.is_keyframe_wanted = false;
+            self.last_keyframe = Some(Instant::now());
+            self.publish(tick(Kind::Keyframe, keyframe)).await;
+        }
+    }
+
+    async fn publish(&mut self, mut tick: v1::RelayedTick) {
+        tick.tick_rate = self.feed.stage.rate.per_second();
+        tick.sent_microseconds = microseconds_now();
+        let Some(client) = self.relay.nats.get() else { return };
+        // What is not sent still takes its numbers, so that edges see the gap.
         let chunks = self.splitter.split(tick.encode_to_vec().into(), client.max_payload());
-        if !self.relay.link().connected {
+        if !self.relay.is_connected() {
             return;
         }
         for chunk in chunks {
@@ -180,10 +179,11 @@ impl Publisher {
     }
 }
 
-async fn send_asset(relay: Arc<Relay>, reply: Subject, content: bytes::Bytes) {
-    let client = relay.client.wait().await;
-    for chunk in (Splitter { epoch: 0, sequence: 0 }).split(content, client.max_payload()) {
-        // The edge asks again for one that it does not get whole.
-        relay.note_outcome(client.publish(reply.clone(), chunk).await);
+async fn send_asset(relay: Arc<RelayClient>, reply_subject: Subject, content: Bytes) {
+    let client = relay.nats.wait().await;
+    // An asset has a subject of its own, so it needs no epoch.
+    for chunk in Splitter::new(0).split(content, client.max_payload()) {
+        // The edge asks again for an asset that it does not get whole.
+        relay.note_outcome(client.publish(reply_subject.clone(), chunk).await);
     }
 }

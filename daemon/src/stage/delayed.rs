@@ -6,35 +6,49 @@ use std::time::Instant;
 use emberline_proto::Tick;
 use emberline_recording::Queue;
 
+use super::handle::StageHandle;
 use super::mirror::Mirror;
-use super::{StageHandle, Ticker};
+use super::runner::Ticker;
 
-use crate::lock;
-
-pub(super) struct Delayed {
+/// The delayed twin of a live stage.
+pub(super) struct DelayedStage {
     handle: Arc<StageHandle>,
     mirror: Mirror,
+    /// The live stage's ticks that have yet to be served.
     queue: Arc<Queue>,
     delay_ticks: u64,
-    /// The stage's tick as this one's own pace has it, which runs on after the stage has closed.
+    /// The live stage's tick as this one's own pace has it, which runs on after the live stage has closed.
     clock: u64,
 }
 
-impl Delayed {
-    pub(super) fn new(handle: Arc<StageHandle>, mirror: Mirror, queue: Arc<Queue>, seconds: f64) -> Self {
-        let delay_ticks = (seconds * f64::from(handle.rate.per_second())).ceil() as u64;
+impl DelayedStage {
+    pub(super) fn new(handle: Arc<StageHandle>, mirror: Mirror, queue: Arc<Queue>, delay_seconds: f64) -> Self {
+        let delay_ticks = (delay_seconds * f64::from(handle.rate.per_second())).ceil() as u64;
         Self { handle, mirror, queue, delay_ticks, clock: 0 }
+    }
+
+    fn post(&mut self, tick: Tick, started: Instant) {
+        let dropped_ticks = self.queue.dropped();
+        let mut telemetry = self.handle.telemetry();
+        if telemetry.status.ticks_slipped == 0 && dropped_ticks > 0 {
+            tracing::warn!(stage = ?self.handle.name, "the delay is at its limit of bytes, so spectators have a gap");
+        }
+        telemetry.status.ticks_slipped = dropped_ticks;
+        self.mirror.post(&mut telemetry, tick, started.elapsed().as_secs_f64());
     }
 }
 
-impl Ticker for Delayed {
-    fn tick(&mut self, slipped: u64) -> bool {
+impl Ticker for DelayedStage {
+    fn tick(&mut self, slipped_ticks: u64) -> bool {
         let started = Instant::now();
         self.mirror.take_commands();
-        // The two tick at about the same moment, so a tick either way is no drift.
-        let (head, closed) = self.queue.head();
-        self.clock =
-            (self.clock + 1 + slipped).clamp(head.0.saturating_sub(1), if closed { u64::MAX } else { head.0 + 1 });
+
+        // The two stages tick at about the same moment, so a tick either way is no drift.
+        let (live_tick, is_live_closed) = self.queue.head();
+        let earliest = live_tick.0.saturating_sub(1);
+        let latest = if is_live_closed { u64::MAX } else { live_tick.0 + 1 };
+        self.clock = (self.clock + 1 + slipped_ticks).clamp(earliest, latest);
+
         let due = Tick(self.clock.saturating_sub(self.delay_ticks));
         while let Some(entry) = self.queue.take(due) {
             if let Err(error) = self.mirror.serve(&entry) {
@@ -42,11 +56,7 @@ impl Ticker for Delayed {
                 return false;
             }
         }
-        let (dropped, board) = (self.queue.dropped(), &mut lock(&self.handle.board));
-        if std::mem::replace(&mut board.status.ticks_slipped, dropped) == 0 && dropped > 0 {
-            tracing::warn!(stage = ?self.handle.name, "the delay is at its limit of bytes, so spectators have a gap");
-        }
-        self.mirror.post(board, due.min(head), started.elapsed().as_secs_f64());
-        !closed || due < head
+        self.post(due.min(live_tick), started);
+        !is_live_closed || due < live_tick
     }
 }

@@ -1,66 +1,75 @@
-//! Serves the entries of a stage that is simulated elsewhere.
+//! Serves the ticks of a stage that is simulated elsewhere. A delayed stage and a relayed one each have a mirror.
 
 use emberline_codec::DecodeError;
 use emberline_proto::{Tick, TickRate};
 use emberline_recording::{Entry, State};
 use tokio::sync::mpsc;
 
+use super::command::{Command, Inquiry, OperationError};
+use super::relay_tap::RelayTap;
 use super::why::Evidence;
-use super::{Command, Inquiry};
-use crate::OperationError;
-use crate::monitor::Board;
-use crate::relay::Outlet;
-use crate::views::Views;
+use crate::fanout::Views;
+use crate::telemetry::StageTelemetry;
 
+/// A replica of another stage, with views of its own.
 pub(super) struct Mirror {
     commands: mpsc::Receiver<Command>,
     state: State,
     views: Views,
-    outlet: Option<Outlet>,
+    /// An origin offers its delayed stages to edges too.
+    relay: Option<RelayTap>,
 }
 
 impl Mirror {
-    pub(super) fn new(commands: mpsc::Receiver<Command>, rate: TickRate, outlet: Option<Outlet>) -> Self {
-        Self { commands, outlet, state: State::default(), views: Views::live(rate) }
+    pub(super) fn new(commands: mpsc::Receiver<Command>, rate: TickRate, relay: Option<RelayTap>) -> Self {
+        Self { commands, state: State::default(), views: Views::live(rate), relay }
     }
 
+    /// Answers all the commands that wait. A reply fails only if whoever asked has gone.
     pub(super) fn take_commands(&mut self) {
         while let Ok(command) = self.commands.try_recv() {
             match command {
-                Command::View(outbox) => self.views.add(outbox),
-                Command::Operate { reply, .. } => drop(reply.send(Err(OperationError::NotSimulated))),
-                Command::DumpEmitters(reply) => drop(reply.send(Vec::new())),
-                Command::Explain(Inquiry { question, subject, reply }) => {
-                    let snapshot = &self.state.snapshot();
-                    let evidence = Evidence {
-                        snapshot,
-                        views: &self.views,
-                        sightings: question.sightings_in(snapshot),
-                        refusal: None,
-                    };
-                    _ = reply.send(evidence.answer(subject.as_ref()));
-                }
+                Command::AddView(outbox) => self.views.add(outbox),
+                Command::Operate { reply, .. } => _ = reply.send(Err(OperationError::NotSimulated)),
+                Command::DumpEmitters(reply) => _ = reply.send(Vec::new()),
+                Command::Explain(inquiry) => self.answer(inquiry),
+                // No game server can join a mirrored stage.
                 Command::Resume { .. } | Command::Events { .. } => {}
             }
         }
     }
 
+    fn answer(&self, Inquiry { question, subject, reply }: Inquiry) {
+        let snapshot = &self.state.snapshot();
+        let sightings = question.sightings_in(snapshot);
+        let evidence = Evidence { snapshot, views: &self.views, sightings, refusal: None };
+        _ = reply.send(evidence.answer(subject.as_ref()));
+    }
+
+    /// Applies one tick to the replica, and serves it.
     pub(super) fn serve(&mut self, entry: &Entry) -> Result<(), DecodeError> {
+        // A fresh entry holds the whole stage, and does not follow from the tick before.
         if entry.fresh {
             self.views.relist();
-            self.outlet.iter_mut().for_each(Outlet::skip);
+            if let Some(relay) = &mut self.relay {
+                relay.skip();
+            }
         }
         self.state.apply(entry)?;
         let snapshot = self.state.snapshot();
-        self.outlet.iter_mut().for_each(|outlet| outlet.publish(&snapshot));
+        if let Some(relay) = &mut self.relay {
+            relay.publish(&snapshot);
+        }
         self.views.serve(&snapshot);
         Ok(())
     }
 
-    pub(super) fn post(&mut self, board: &mut Board, tick: Tick, seconds: f64) {
+    /// Posts the counters of a tick that took `seconds`.
+    pub(super) fn post(&mut self, telemetry: &mut StageTelemetry, tick: Tick, seconds: f64) {
         let replica = self.state.replica();
-        (board.status.sources, board.status.particles) = (replica.sources().count(), replica.particles());
-        self.views.post(&mut board.status);
-        board.count_tick(tick, seconds);
+        telemetry.status.simulation.sources = replica.sources().count();
+        telemetry.status.simulation.particles = replica.particles();
+        self.views.post(&mut telemetry.status);
+        telemetry.count_tick(tick, seconds);
     }
 }

@@ -1,55 +1,58 @@
-//! A stage on an edge. Whoever holds it feeds it, and dropping it ends it.
+//! A stage on an edge. It has no task of its own: whoever holds it feeds it, and dropping it ends it.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use emberline_codec::DecodeError;
 use emberline_proto::TickRate;
-use emberline_proto::v1::goodbye::Reason;
 use emberline_recording::Entry;
 
-use super::StageHandle;
+use super::context::StageContext;
+use super::handle::{Ending, StageHandle, StageKind};
 use super::mirror::Mirror;
-use crate::stages::Stages;
-use crate::{RelayStatus, lock};
+use crate::telemetry::RelayStatus;
 
-pub(crate) struct Relayed {
-    stages: Arc<Stages>,
+/// An edge's copy of an origin's stage.
+pub(crate) struct RelayedStage {
+    context: Arc<StageContext>,
     handle: Arc<StageHandle>,
     mirror: Mirror,
 }
 
-impl Relayed {
-    pub(crate) fn open(stages: &Arc<Stages>, name: &str, epoch: u64, rate: TickRate) -> Self {
-        let (handle, commands) = StageHandle::with(name.into(), epoch, rate, None);
+impl RelayedStage {
+    /// Lists the stage, so that the viewers who wait for it join.
+    pub(crate) fn open(context: &Arc<StageContext>, name: &str, epoch: u64, rate: TickRate) -> Self {
+        let (handle, commands) = StageHandle::new(name.into(), epoch, rate, StageKind::Relayed);
         tracing::info!(stage = ?name, "relayed stage opened");
-        stages.insert(handle.clone());
-        Self { stages: stages.clone(), handle, mirror: Mirror::new(commands, rate, None) }
+        context.registry.insert(handle.clone());
+        Self { context: context.clone(), handle, mirror: Mirror::new(commands, rate, None) }
     }
 
+    /// Serves a tick that has come from the origin.
     pub(crate) fn serve(&mut self, entry: &Entry, relay: RelayStatus) -> Result<(), DecodeError> {
         let started = Instant::now();
         self.mirror.take_commands();
         self.mirror.serve(entry)?;
-        let board = &mut lock(&self.handle.board);
-        board.status.relay = Some(relay);
-        self.mirror.post(board, entry.tick(), started.elapsed().as_secs_f64());
+        let mut telemetry = self.handle.telemetry();
+        telemetry.status.relay = Some(relay);
+        self.mirror.post(&mut telemetry, entry.tick(), started.elapsed().as_secs_f64());
         Ok(())
     }
 
-    /// Answers operators, whether or not ticks are coming.
-    pub(crate) fn rest(&mut self, relay: RelayStatus) {
+    /// Answers operators and posts the relay's status, which must go on whether or not ticks are coming.
+    pub(crate) fn poll(&mut self, relay: RelayStatus) {
         self.mirror.take_commands();
-        lock(&self.handle.board).status.relay = Some(relay);
+        self.handle.telemetry().status.relay = Some(relay);
     }
 
-    pub(crate) fn end(self, reason: Reason, message: &'static str) {
-        self.handle.finish(&self.stages, (reason, message));
+    /// Ends the stage with a reason of the origin's.
+    pub(crate) fn end(self, ending: Ending) {
+        self.context.registry.finish(&self.handle, ending);
     }
 }
 
-impl Drop for Relayed {
+impl Drop for RelayedStage {
     fn drop(&mut self) {
-        self.handle.finish(&self.stages, (Reason::ShuttingDown, "the edge has stopped following the stage"));
+        self.context.registry.finish(&self.handle, Ending::shutting_down("the edge has stopped following the stage"));
     }
 }

@@ -1,0 +1,192 @@
+//! Answers a question from what a stage knows once it has served a tick.
+
+use std::collections::BTreeMap;
+
+use emberline_codec::{Snapshot, Unseen};
+use emberline_proto::AssetHash;
+use emberline_sim::{Sighting, Withheld};
+
+use super::question::{Answer, Cause, Subject};
+use crate::fanout::{Decisions, Views};
+use crate::telemetry::EventRow;
+
+/// What has become of one instance, or of one of its sources. A greater finding is nearer to being seen.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Finding {
+    cause: Cause,
+    /// The rest of a sentence that starts with the effect's name.
+    predicate: String,
+}
+
+impl Finding {
+    fn new(cause: Cause, predicate: impl Into<String>) -> Self {
+        Self { cause, predicate: predicate.into() }
+    }
+
+    fn empty() -> Self {
+        Self::new(Cause::Empty, "plays, but has nothing of its own to draw now; see its emitters' gates")
+    }
+
+    /// Puts a decision of a view's cull into words.
+    fn unseen(unseen: Unseen, sighting: &Sighting, decisions: &Decisions<'_>) -> Self {
+        let watcher = decisions.view_filter.watcher().unwrap_or_default();
+        let distance = watcher.eye.map_or(0.0, |eye| sighting.position.distance(eye.into()));
+        match unseen {
+            Unseen::Empty => Self::empty(),
+            Unseen::NoCamera => {
+                Self::new(Cause::NotWatching, "is sent to no view without a camera, and this one has none")
+            }
+            Unseen::Layer => {
+                let layer = sighting.audience.layer;
+                let predicate =
+                    format!("is on layer {layer}, which this view does not ask for or its token does not cover");
+                Self::new(Cause::WrongLayer, predicate)
+            }
+            Unseen::Range => {
+                let range = f64::from(sighting.audience.range) * watcher.range_scale;
+                Self::new(
+                    Cause::OutOfRange,
+                    format!("is {distance:.0} m from the camera, and shows within {range:.0} m"),
+                )
+            }
+            Unseen::Covered => Self::new(Cause::Covered, "is hidden by the view's fog, or by the roof over its camera"),
+            Unseen::Frustum => {
+                Self::new(Cause::OutsideFrustum, format!("is {distance:.0} m away, outside the camera's field of view"))
+            }
+            Unseen::Shed => Self::new(Cause::Shed, "does not fit this viewer's link; a higher priority would keep it"),
+            Unseen::Waiting => Self::new(Cause::Waiting, "is in sight, and its keyframe waits for room on the link"),
+        }
+    }
+
+    fn sentence(&self, sighting: &Sighting) -> String {
+        match sighting.id {
+            0 => format!("{:?} {}.", sighting.effect, self.predicate),
+            id => format!("{:?} (id {id}) {}.", sighting.effect, self.predicate),
+        }
+    }
+}
+
+/// All that a stage knows about a question, once it has served a tick.
+pub(crate) struct Evidence<'a> {
+    pub(crate) snapshot: &'a Snapshot<'a>,
+    pub(crate) views: &'a Views,
+    /// The instances that the question covers, newest first. One that has ended comes last, since one that plays says
+    /// more.
+    pub(crate) sightings: Vec<Sighting>,
+    /// The latest refused spawn that the question covers.
+    pub(crate) refusal: Option<EventRow>,
+}
+
+impl Evidence<'_> {
+    pub(crate) fn answer(&self, subject: Option<&Subject>) -> Answer {
+        let findings: Vec<_> = self.sightings.iter().map(|sighting| self.find(sighting, subject)).collect();
+        let mut instances = BTreeMap::new();
+        for (sighting, finding) in self.sightings.iter().zip(&findings) {
+            if sighting.ended.is_none() {
+                *instances.entry(finding.cause).or_default() += 1;
+            }
+        }
+        let answer = |cause, message| Answer { cause, message, tick: self.snapshot.tick.0, instances };
+
+        let latest = self.sightings.first();
+        if let Some(row) = &self.refusal
+            && latest.is_none_or(|sighting| sighting.born.0 <= row.tick)
+        {
+            let EventRow { effect, sender, tick, .. } = row;
+            let why = row.refusal.as_deref().unwrap_or_default();
+            return answer(
+                Cause::Refused,
+                format!("The spawn of {effect:?} by {sender:?} was refused at tick {tick}: {why}"),
+            );
+        }
+        match latest.zip(findings.first()) {
+            Some((sighting, finding)) => answer(finding.cause, finding.sentence(sighting)),
+            None => answer(
+                Cause::NotSpawned,
+                "The stage knows of no such instance. Check the name, and the game server's own log.".into(),
+            ),
+        }
+    }
+
+    /// What the stage has decided about an instance and, if it offers it, what the view has.
+    fn find(&self, sighting: &Sighting, subject: Option<&Subject>) -> Finding {
+        if let Some(tick) = sighting.ended {
+            let how = if sighting.is_stopped { "was stopped, and ended" } else { "ran its course, and ended" };
+            return Finding::new(Cause::Ended, format!("{how} at tick {tick}"));
+        }
+        let source_indices = self.drawing_sources(sighting);
+        match sighting.withheld {
+            Some(Withheld::OwnerHidden) => {
+                Finding::new(Cause::OwnerHidden, "is hidden with its owner, or its owner has no position yet")
+            }
+            Some(Withheld::Shed) => Finding::new(
+                Cause::Shed,
+                "is shed, since the stage is over particles_max; a higher priority would keep it",
+            ),
+            // With a viewer, the view's own cull says more exactly why.
+            Some(Withheld::Asleep) if subject.is_none() => {
+                Finding::new(Cause::OutOfRange, "sleeps, since no viewer of its layer is in range")
+            }
+            None if source_indices.is_empty() => Finding::empty(),
+            _ => self.find_for_subject(sighting, &source_indices, subject),
+        }
+    }
+
+    /// The index in the snapshot of each of an instance's sources that has something to draw.
+    fn drawing_sources(&self, sighting: &Sighting) -> Vec<usize> {
+        let sources = &self.snapshot.sources;
+        let index_of = |id| sources.binary_search_by_key(id, |published| published.source.header().id).ok();
+        let indices = sighting.sources.iter().filter_map(index_of);
+        indices.filter(|&index| sources[index].source.bounds().is_some()).collect()
+    }
+
+    fn find_for_subject(&self, sighting: &Sighting, source_indices: &[usize], subject: Option<&Subject>) -> Finding {
+        match subject {
+            None => Finding::new(Cause::Playing, "is playing. Name a viewer to see whether it gets it"),
+            Some(Subject::NoView) => Finding::new(Cause::NotWatching, "plays, but this viewer has no such view open"),
+            Some(Subject::Rewound) => Finding::new(Cause::NotWatching, "plays, but this viewer has rewound"),
+            Some(Subject::View { outbox, missing_assets }) => match self.views.decisions(outbox) {
+                Some(decisions) => self.find_in_view(sighting, source_indices, &decisions, missing_assets),
+                None => Finding::new(Cause::Waiting, "plays, but this view is starting again after falling behind"),
+            },
+        }
+    }
+
+    fn find_in_view(
+        &self,
+        sighting: &Sighting,
+        source_indices: &[usize],
+        decisions: &Decisions<'_>,
+        missing_assets: &[AssetHash],
+    ) -> Finding {
+        let of_source = |&index: &usize| match decisions.encoder.verdict(self.snapshot, index, decisions.view_filter) {
+            Ok(_) => self.find_for_sent_source(index, missing_assets),
+            Err(unseen) => Finding::unseen(unseen, sighting, decisions),
+        };
+        let findings: Vec<_> = source_indices.iter().map(of_source).collect();
+
+        // A part that is lost on its way says more than another that arrives, but one that is only culled does not.
+        let lost = findings.iter().find(|finding| matches!(finding.cause, Cause::Shed | Cause::AssetNotResident));
+        if let Some(finding) = lost.or(findings.iter().max()) {
+            return finding.clone();
+        }
+
+        // The instance sleeps, so the cull has seen no source of it. Judge its own layer and position instead.
+        let unseen = match decisions.view_filter.watcher() {
+            Some(watcher) => sighting.audience.judge(&watcher, sighting.position).err().unwrap_or(Unseen::Waiting),
+            None => Unseen::NoCamera,
+        };
+        Finding::unseen(unseen, sighting, decisions)
+    }
+
+    fn find_for_sent_source(&self, index: usize, missing_assets: &[AssetHash]) -> Finding {
+        let look = self.snapshot.sources[index].source.look();
+        match look.textures().find(|hash| missing_assets.contains(hash)) {
+            Some(hash) => Finding::new(
+                Cause::AssetNotResident,
+                format!("is sent, but the viewer has not loaded asset {hash} for {:?}; see its notices", look.name),
+            ),
+            None => Finding::new(Cause::Drawn, "is sent to this viewer, which has all that it needs to draw it"),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What a stage holds, and what it has had to drop.
+
+use emberline_counters::CounterSet;
+use serde::Serialize;
+
+/// What a stage holds after a tick, and its running totals.
+///
+/// The daemon publishes each field as its attributes declare, in the JSON API, the metrics and `docs/counters.md`. To
+/// add a counter, declare it here and add to it where the thing happens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, CounterSet)]
+pub struct Counters {
+    /// The number of instances that are playing.
+    #[gauge]
+    pub instances: usize,
+    /// The number of sources, which are the drawables of all instances.
+    #[gauge]
+    pub sources: usize,
+    /// The number of live particles, drawn or not.
+    #[gauge]
+    pub particles: usize,
+    /// The memory that the stage's particles are accounted at, which is what its budget counts.
+    #[gauge]
+    #[serde(rename = "particle_bytes")]
+    pub bytes: usize,
+    /// The number of births that were dropped because their emitter was at its `max_live`.
+    #[counter]
+    pub births_over_cap: u64,
+    /// The number of births that were dropped because their tick had no memory left for them.
+    #[counter]
+    pub births_over_budget: u64,
+    /// The number of particles that were freed when their emitters were shed.
+    #[counter]
+    pub particles_shed: u64,
+    /// The number of particles that were removed for flying further, or growing larger, than the stream can follow
+    /// within its tolerance.
+    #[counter]
+    #[serde(rename = "particles_out_of_reach")]
+    pub out_of_reach: u64,
+    /// The number of footprints and rings of foam that were removed early to make room for new ones.
+    #[counter]
+    pub marks_evicted: u64,
+    /// The number of faults that raise a notice, such as a script's fault or a limit reached, repeats included.
+    #[counter]
+    #[serde(rename = "faults")]
+    pub notices: u64,
+
+    // The rest are for benchmarks and tests. A published name must last, so these are not published.
+    /// The number of particles that were spawned.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub births: u64,
+    /// The number of track segments that were written.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub segments: u64,
+    /// The number of track segments that were replaced because an event changed their future.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub segments_cut: u64,
+    /// The size of all the blocks that were encoded, in bytes.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub block_bytes: u64,
+    /// The number of times that a decal, a footprint or foam was clipped to what it lies on.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub projections: u64,
+}
+
+impl From<emberline_sim::Counters> for Counters {
+    fn from(counters: emberline_sim::Counters) -> Self {
+        Self {
+            instances: counters.instances,
+            sources: counters.sources,
+            particles: counters.particles,
+            bytes: counters.bytes,
+            births_over_cap: counters.births_over_cap,
+            births_over_budget: counters.births_over_budget,
+            particles_shed: counters.particles_shed,
+            out_of_reach: counters.out_of_reach,
+            marks_evicted: counters.marks_evicted,
+            notices: counters.notices,
+            ..Self::default()
+        }
+    }
+}
