@@ -1,77 +1,128 @@
 // Requests to the daemon, with the operator's token.
 
-const TOKEN = "emberline-token";
-/** The daemon sends an event more often than this. */
+const TOKEN_KEY = "emberline-token";
+/** The daemon sends an event more often than this, so a longer silence means that the stream is lost. */
 const SILENCE_MS_MAX = 3000;
+const REQUEST_TIMEOUT_MS = 10_000;
+const NO_CONTENT = 204;
 
 /** The daemon answered, and said no. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
   constructor(status, message) {
     super(message);
     this.status = status;
   }
 }
 
-/** @param {string} token It lasts as long as the tab. */
-export const signIn = (token) => sessionStorage.setItem(TOKEN, token.trim());
+/**
+ * Keeps an operator's token for as long as the tab lasts.
+ * @param {string} token
+ */
+export function signIn(token) {
+  sessionStorage.setItem(TOKEN_KEY, token.trim());
+}
 
-/** @param {Record<string, string | number | null | undefined>} values Empty ones are left out. */
-export const query = (values) => new URLSearchParams(Object.entries(values).flatMap(([key, value]) => (value == null || value === "" ? [] : [[key, String(value)]]))).toString();
+export function isSignedIn() {
+  return Boolean(sessionStorage.getItem(TOKEN_KEY));
+}
+
+/**
+ * A query string, without the values that are empty.
+ * @param {Record<string, string | number | null | undefined>} values
+ */
+export function query(values) {
+  const parameters = new URLSearchParams();
+  for (const [key, value] of Object.entries(values)) {
+    if (value != null && value !== "") parameters.append(key, String(value));
+  }
+  return parameters.toString();
+}
 
 /** @param {string} stage */
-export const stagePath = (stage) => `stages/${encodeURIComponent(stage)}`;
+export function stagePath(stage) {
+  return `stages/${encodeURIComponent(stage)}`;
+}
 
-/** It has no token, so it is safe to copy. @param {string} stage A stage, or a recording. @param {Record<string, string | number | null>} more */
-export const viewLink = (stage, more = {}) => `view?${query({ stage, ...more })}`;
+/**
+ * The link to the picture of a stage or a recording. It has no token, so it is safe to copy.
+ * @param {string} stage
+ * @param {Record<string, string | number | null>} options
+ */
+export function viewLink(stage, options = {}) {
+  return `view?${query({ stage, ...options })}`;
+}
 
-export const isSignedIn = () => Boolean(sessionStorage.getItem(TOKEN));
-
-/** Adds a short-lived token that views that stage alone. The operator's own never goes into an address. @param {string} link */
+/**
+ * Adds a short-lived token that views the link's stage alone. The operator's own never goes into an address.
+ * @param {string} link
+ */
 export async function withViewToken(link) {
   const url = new URL(link, location.href);
-  const { token } = await ask(`${stagePath(url.searchParams.get("stage") ?? "")}/link`, "POST");
+  const stage = url.searchParams.get("stage") ?? "";
+  const { token } = await ask(`${stagePath(stage)}/link`, "POST");
   url.hash = query({ token });
   return url.href;
 }
 
-/** @param {string} path @param {RequestInit} options */
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
 async function send(path, options) {
-  const token = sessionStorage.getItem(TOKEN);
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${encodeURIComponent(token)}` }) };
+  /** @type {Record<string, string>} */
+  const headers = { "content-type": "application/json" };
+  const token = sessionStorage.getItem(TOKEN_KEY);
+  if (token) headers.authorization = `Bearer ${encodeURIComponent(token)}`;
+
   const response = await fetch(`api/${path}`, { ...options, headers });
   if (!response.ok) throw new Refusal(response.status, (await response.text()).trim());
   return response;
 }
 
-/** @param {string} path @param {string} method @param {object} [body] @returns {Promise<any>} */
+/**
+ * Makes one request of the API, and returns its JSON.
+ * @param {string} path The path after `api/`.
+ * @param {string} method
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
 export async function ask(path, method = "GET", body = undefined) {
-  const response = await send(path, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(10_000) });
-  return response.status === 204 ? null : response.json();
+  const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+  const response = await send(path, { method, body: JSON.stringify(body), signal });
+  return response.status === NO_CONTENT ? null : response.json();
 }
 
 /**
- * Reads server-sent events until they fail. EventSource cannot send a token in a header.
- * @param {Record<string, string>} wanted @param {AbortSignal} left @param {(update: Update) => void} take
+ * Reads server-sent events until they fail. This uses `fetch`, since EventSource cannot send a token in a header.
+ * @param {Record<string, string>} parameters
+ * @param {AbortSignal} leaving The signal that the page no longer wants the stream.
+ * @param {(update: Update) => void} onUpdate
  */
-export async function follow(wanted, left, take) {
-  const silent = new AbortController();
-  const watch = () => setTimeout(() => silent.abort(), SILENCE_MS_MAX);
-  let [timer, text] = [watch(), ""];
+export async function follow(parameters, leaving, onUpdate) {
+  const silence = new AbortController();
+  const startSilenceTimer = () => setTimeout(() => silence.abort(), SILENCE_MS_MAX);
+  let timer = startSilenceTimer();
   try {
-    const { body } = await send(`live?${new URLSearchParams(wanted)}`, { signal: AbortSignal.any([left, silent.signal]) });
-    const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
+    const signal = AbortSignal.any([leaving, silence.signal]);
+    const response = await send(`live?${new URLSearchParams(parameters)}`, { signal });
+    const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+    let unfinished = "";
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       clearTimeout(timer);
-      const events = (text + read.value).split("\n\n");
-      text = events.pop() ?? "";
+      const events = (unfinished + read.value).split("\n\n");
+      unfinished = events.pop() ?? "";
+      // Each event is whole in itself, so of several that come at once only the last matters.
       const latest = events.at(-1);
-      if (latest) take(JSON.parse(latest.replace(/^data: ?/, "")));
-      timer = watch();
+      if (latest) onUpdate(JSON.parse(latest.replace(/^data: ?/, "")));
+      timer = startSilenceTimer();
     }
     throw new Error("the stream ended");
   } finally {
     clearTimeout(timer);
-    silent.abort();
+    silence.abort();
   }
 }

@@ -1,7 +1,7 @@
-// Shows the page that the address names, and keeps it fed.
+// Shows the page that the address names, and keeps its live stream going.
 
 import { Refusal, ask, follow, isSignedIn, signIn, withViewToken } from "./api.js";
-import { tell } from "./dom.js";
+import { toastOutcome } from "./dom.js";
 import { overviewPage } from "./overview.js";
 import { recordingsPage } from "./recordings.js";
 import { stagePage } from "./stage.js";
@@ -9,88 +9,124 @@ import { tripwiresPage } from "./tripwires.js";
 import { viewersPage } from "./viewers.js";
 import { whyPage } from "./why.js";
 
-const PAGES = new Map(Object.entries({ overview: overviewPage, stage: stagePage, viewers: viewersPage, tripwires: tripwiresPage, why: whyPage, recordings: recordingsPage }));
+const PAGES = new Map([
+  ["overview", overviewPage],
+  ["stage", stagePage],
+  ["viewers", viewersPage],
+  ["tripwires", tripwiresPage],
+  ["why", whyPage],
+  ["recordings", recordingsPage],
+]);
 const RETRY_MS = 1000;
+const TOKEN_PREFIX = "#token=";
+/** The HTTP statuses that ask for another token. */
+const DENIED_STATUSES = [401, 403];
+const MIDDLE_BUTTON = 1;
 
-const [main, status, signInForm] = ["main", "#link", "#sign-in"].map((selector) => /** @type {HTMLElement} */ (document.querySelector(selector)));
-let feeding = new AbortController();
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+const statusLine = /** @type {HTMLElement} */ (document.querySelector("#link"));
+const signInForm = /** @type {HTMLElement} */ (document.querySelector("#sign-in"));
+
 /** @type {Page} */
-let page;
+let currentPage;
+let currentStream = new AbortController();
 
-/** @param {string} text @param {boolean} isLost */
+/**
+ * @param {string} text
+ * @param {boolean} isLost
+ */
 function setStatus(text, isLost) {
-  if (status.textContent !== text) status.textContent = text;
+  // The line is a live region, so it changes only when there is something new to announce.
+  if (statusLine.textContent !== text) statusLine.textContent = text;
   document.body.classList.toggle("lost", isLost);
 }
 
-/** A hidden tab lets its stream go, since a browser gives a site only six connections. */
-async function feed() {
-  feeding.abort();
-  const { signal } = (feeding = new AbortController());
-  const fed = page;
+/** Starts the current page's stream afresh. A hidden tab has none, as a browser gives a site six connections. */
+async function restartStream() {
+  currentStream.abort();
+  currentStream = new AbortController();
+  const signal = currentStream.signal;
+  const page = currentPage;
   while (!signal.aborted && !document.hidden) {
     try {
-      await fed.prepare?.();
-      await follow(fed.live, signal, (update) => {
+      await page.prepare?.();
+      await follow(page.live, signal, (update) => {
         signInForm.hidden = true;
         setStatus("Live", false);
-        fed.update?.(update);
+        page.update?.(update);
       });
     } catch (error) {
       if (signal.aborted) return;
-      if (error instanceof Refusal && [401, 403].includes(error.status)) {
+      const isRefusal = error instanceof Refusal;
+      setStatus(isRefusal ? error.message : "Lost the daemon. These figures are old; trying again…", true);
+      if (isRefusal && DENIED_STATUSES.includes(error.status)) {
         signInForm.hidden = false;
-        return setStatus(error.message, true);
+        return;
       }
-      setStatus(error instanceof Refusal ? error.message : "Lost the daemon. These figures are old; trying again…", true);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
 }
 
-function open() {
-  if (location.hash.startsWith("#token=")) {
-    signIn(location.hash.slice("#token=".length));
+/** Shows the page that the address names, as `#NAME?PARAMETERS`. */
+function openPage() {
+  if (location.hash.startsWith(TOKEN_PREFIX)) {
+    signIn(location.hash.slice(TOKEN_PREFIX.length));
+    // Replacing the address keeps the token out of the tab's history.
     history.replaceState(null, "", "#overview");
   }
-  const [name, ...wanted] = location.hash.slice(1).split("?");
-  page = (PAGES.get(name) ?? overviewPage)(new URLSearchParams(wanted.join("?")));
-  document.title = `${page.title} – Emberline`;
-  main.replaceChildren(...page.content);
+  const [name, ...queryParts] = location.hash.slice(1).split("?");
+  const makePage = PAGES.get(name) ?? overviewPage;
+  currentPage = makePage(new URLSearchParams(queryParts.join("?")));
+  document.title = `${currentPage.title} – Emberline`;
+  main.replaceChildren(...currentPage.content);
   for (const link of document.querySelectorAll("header nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#${name || "overview"}` ? "page" : null;
   }
-  feed();
+  restartStream();
 }
 
-main.addEventListener("click", ({ target }) => {
-  const { path, method, done, confirm } = target instanceof HTMLButtonElement ? target.dataset : /** @type {DOMStringMap} */ ({});
-  if (path && (!confirm || window.confirm(confirm))) tell(ask(path, method), done ?? "");
-});
-/** Follows a link to a picture. The tab opens before its token comes, since a browser allows that only during the click. @param {MouseEvent} event */
+/**
+ * Makes the request of a button from `action` in dom.js.
+ * @param {MouseEvent} event
+ */
+function runAction({ target }) {
+  if (!(target instanceof HTMLButtonElement)) return;
+  const { path, method, done, confirm } = target.dataset;
+  if (!path) return;
+  if (confirm && !window.confirm(confirm)) return;
+  toastOutcome(ask(path, method), done ?? "");
+}
+
+/**
+ * Follows a link to a picture, with a token of its own.
+ * @param {MouseEvent} event
+ */
 function openPicture(event) {
   const link = event.target instanceof Element && event.target.closest('a[href^="view?"]');
-  if (!(link instanceof HTMLAnchorElement) || !isSignedIn() || event.button > 1) return;
+  if (!(link instanceof HTMLAnchorElement) || !isSignedIn() || event.button > MIDDLE_BUTTON) return;
   event.preventDefault();
+  // The tab opens before its token comes, since a browser allows that only during the click.
   const tab = window.open();
   // A new tab starts with a copy of this one's storage, and so of the operator's token.
   tab?.sessionStorage.clear();
   const opening = withViewToken(link.href).then((address) => tab?.location.replace(address));
   opening.catch(() => tab?.close());
-  tell(opening, "");
+  toastOutcome(opening, "");
 }
 
+main.addEventListener("click", runAction);
 main.addEventListener("click", openPicture);
 main.addEventListener("auxclick", openPicture);
 signInForm.addEventListener("submit", (event) => {
   event.preventDefault();
   signIn(signInForm.querySelector("input")?.value ?? "");
-  open();
+  openPage();
 });
 addEventListener("hashchange", () => {
-  open();
+  openPage();
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
 });
-document.addEventListener("visibilitychange", feed);
-open();
+document.addEventListener("visibilitychange", restartStream);
+openPage();

@@ -2,74 +2,150 @@
 
 import { ask, stagePath, viewLink, withViewToken } from "./api.js";
 import { History, chart } from "./chart.js";
-import { action, card, el, facts, field, form, heading, link, loss, noted, quiet, show, suggest, table, tell } from "./dom.js";
+import {
+  action,
+  card,
+  el,
+  facts,
+  field,
+  form,
+  heading,
+  link,
+  loss,
+  newTabLink,
+  noted,
+  quiet,
+  show,
+  suggest,
+  table,
+  toastOutcome,
+} from "./dom.js";
 import { bitRate, bytes, count, percent, time } from "./format.js";
-import { health } from "./overview.js";
+import { healthBadge } from "./overview.js";
 import { violationTable } from "./tripwires.js";
 import { censusTable, laneFacts } from "./viewers.js";
 
-/** The picture is a viewer like any other, so it starts only when asked. @param {string} stage */
-function picture(stage) {
-  const [button, holder] = [el("button", { type: "button", "aria-pressed": "false" }, "Show the live picture"), el("div")];
+/** The number of rows in each table of the costliest effects. */
+const COSTLIEST_ROWS = 8;
+/** The label of a stage's budget, by the limit that it comes from. */
+const BUDGET_LABELS = {
+  stage_bytes_max: "Budget",
+  daemon_bytes_max: "Budget, its share",
+  tick_percent_max: "Budget, for slow ticks",
+};
+
+/**
+ * The picture is a viewer like any other, so it starts only when it is asked for.
+ * @param {string} stage
+ */
+function pictureCard(stage) {
+  const button = el("button", { type: "button", "aria-pressed": "false" }, "Show the live picture");
+  const holder = el("div");
   button.addEventListener("click", () => {
-    const isOn = !holder.firstChild;
-    const frame = el("iframe", { title: "The live picture" });
-    holder.replaceChildren(...(isOn ? [frame] : []));
-    if (isOn) tell(withViewToken(viewLink(stage)).then((address) => frame.setAttribute("src", address)), "");
-    button.setAttribute("aria-pressed", String(isOn));
+    const isStarting = !holder.firstChild;
+    if (isStarting) {
+      const iframe = el("iframe", { title: "The live picture" });
+      holder.replaceChildren(iframe);
+      const loading = withViewToken(viewLink(stage)).then((address) => iframe.setAttribute("src", address));
+      toastOutcome(loading, "");
+    } else {
+      holder.replaceChildren();
+    }
+    button.setAttribute("aria-pressed", String(isStarting));
   });
-  return card("Picture", el("div", { class: "fields" }, button, el("a", { href: viewLink(stage), target: "_blank" }, "Open in a new tab")), holder);
+  const controls = el("div", { class: "fields" }, button, newTabLink("Open in a new tab", viewLink(stage)));
+  return card("Picture", controls, holder);
 }
 
-/** @param {string} stage @param {Element} effects */
-function testEffect(stage, effects) {
-  const number = (/** @type {string} */ name, step = "any") => field(name, { name, type: "number", step, value: 0, required: true });
+/**
+ * @param {string} stage
+ * @param {Element} effectNames The datalist that suggests effects.
+ */
+function testEffectForm(stage, effectNames) {
+  /** @type {(name: string, step: string) => Element} */
+  const numberField = (name, step) => field(name, { name, type: "number", step, value: 0, required: true });
+  /** @param {Record<string, string>} values */
+  const spawn = ({ effect, x, y, z, layer }) => {
+    const test = { effect, position: [x, y, z].map(Number), layer: Number(layer) };
+    toastOutcome(ask(`${stagePath(stage)}/effects`, "POST", test), `${effect} plays for up to 10 s.`);
+  };
   return form(
-    ({ effect, x, y, z, layer }) => {
-      const test = { effect, position: [x, y, z].map(Number), layer: Number(layer) };
-      tell(ask(`${stagePath(stage)}/effects`, "POST", test), `${effect} plays for up to 10 s.`);
-    },
+    spawn,
     field("Test effect", { name: "effect", list: "effects", required: true }),
-    ...["x", "y", "z"].map((axis) => number(axis)),
-    number("layer", "1"),
+    numberField("x", "any"),
+    numberField("y", "any"),
+    numberField("z", "any"),
+    numberField("layer", "1"),
     el("button", {}, "Spawn"),
-    effects,
+    effectNames,
   );
 }
 
-/** @param {StageDetail} stage */
-function buttons({ name, can_record, recording, recorded }) {
+/** @param {Stage} stage */
+function recordButton({ name, can_record, recording }) {
+  if (!can_record) return quiet("To record, start the daemon with --record DIR.");
   const path = `${stagePath(name)}/recording`;
-  const record = recording ? action("Stop recording", { path, method: "DELETE", done: "The recording is finished." }) : action("Start recording", { path, method: "PUT", done: "The stage is being recorded." });
-  const confirm = `Close ${name}? Its game servers and viewers are disconnected.`;
+  if (recording) return action("Stop recording", { path, method: "DELETE", done: "The recording is finished." });
+  return action("Start recording", { path, method: "PUT", done: "The stage is being recorded." });
+}
+
+/** @param {Stage} stage */
+function operations(stage) {
+  const { name, recorded } = stage;
+  const closeButton = action("Close the stage", {
+    path: stagePath(name),
+    method: "DELETE",
+    done: "The stage is closed.",
+    confirm: `Close ${name}? Its game servers and viewers are disconnected.`,
+  });
+  const progress = `${bytes(recorded.bytes)}, ${count(recorded.ticks_lost)} ticks lost`;
   return [
-    can_record ? record : quiet("To record, start the daemon with --record DIR."),
-    action("Close the stage", { path: stagePath(name), method: "DELETE", done: "The stage is closed.", confirm }),
-    recorded.file && noted(el("a", { href: viewLink(recorded.file), target: "_blank" }, recorded.file), `${bytes(recorded.bytes)}, ${count(recorded.ticks_lost)} ticks lost`),
+    recordButton(stage),
+    closeButton,
+    recorded.file && noted(newTabLink(recorded.file, viewLink(recorded.file)), progress),
     recorded.error && el("p", { class: "failing" }, recorded.error),
   ];
 }
 
-/** @param {NonNullable<Stage["relay"]>} relay */
-const relayCard = ({ flowing, lag_seconds, bytes: sent, keyframes, gaps }) =>
-  card("Relay", facts({ Flowing: flowing ? "yes" : "no", Lag: lag_seconds ? time(lag_seconds) : "none", "Through NATS": bytes(sent), Keyframes: count(keyframes), Gaps: loss(gaps) }));
-
-const BUDGET_CAUSES = { stage_bytes_max: "", daemon_bytes_max: ", its share", tick_percent_max: ", for slow ticks" };
+/**
+ * @param {Stage} stage
+ * @param {History} history
+ */
+function charts(stage, history) {
+  const tickPeriod = 1 / stage.tick_rate;
+  const keyframeShare = percent(stage.last_second?.keyframe_bytes ?? 0, stage.last_second?.frame_bytes ?? 0);
+  return el(
+    "div",
+    { class: "charts" },
+    chart(`Tick time, of ${time(tickPeriod)}`, history.series(stage, "tick_seconds"), time, tickPeriod),
+    chart("Particles", history.series(stage, "particles"), count),
+    chart(`Bit rate, ${keyframeShare} keyframes`, history.series(stage, "frame_bytes"), bitRate),
+    chart("Views", history.series(stage, "views"), count),
+  );
+}
 
 /** @param {Stage} stage */
-const budget = (stage) => ({ Memory: bytes(stage.particle_bytes), [`Budget${BUDGET_CAUSES[stage.budget_limit]}`]: bytes(stage.budget_bytes), Threads: count(stage.threads) });
+function presentFacts(stage) {
+  /** @type {Record<string, Child>} */
+  const values = {
+    Tick: count(stage.tick),
+    "Game servers": count(stage.game_servers),
+    Instances: count(stage.instances),
+    Sources: count(stage.sources),
+    Events: count(stage.events),
+    Backlog: bytes(stage.backlog_bytes),
+  };
+  if (stage.simulated) {
+    values.Memory = bytes(stage.particle_bytes);
+    values[BUDGET_LABELS[stage.budget_limit]] = bytes(stage.budget_bytes);
+    values.Threads = count(stage.threads);
+  }
+  return facts(values);
+}
 
-/** @param {StageDetail} stage @param {History} history */
-function summary(stage, history) {
-  const { frame_bytes: sent = 0, keyframe_bytes: keyframes = 0 } = stage.last_second ?? {};
-  const charts = [
-    chart(`Tick time, of ${time(1 / stage.tick_rate)}`, history.series(stage, "tick_seconds"), time, 1 / stage.tick_rate),
-    chart("Particles", history.series(stage, "particles"), count),
-    chart(`Bit rate, ${percent(keyframes, sent)} keyframes`, history.series(stage, "frame_bytes"), bitRate),
-    chart("Views", history.series(stage, "views"), count),
-  ];
-  const now = facts({ Tick: count(stage.tick), "Game servers": count(stage.game_servers), Instances: count(stage.instances), Sources: count(stage.sources), Events: count(stage.events), Backlog: bytes(stage.backlog_bytes), ...(stage.simulated && budget(stage)) });
-  const losses = facts({
+/** @param {Stage} stage */
+function lossFacts(stage) {
+  return facts({
     "Ticks slipped": loss(stage.ticks_slipped),
     "Events refused": loss(stage.events_refused),
     Resyncs: loss(stage.resyncs),
@@ -81,58 +157,129 @@ function summary(stage, history) {
     "Marks evicted": loss(stage.marks_evicted),
     "Script faults": loss(stage.faults),
   });
-  const lane = card(`Lane: the last frame of each reporting view (${count(stage.lane.views)})`, laneFacts(stage.lane));
-  return [el("div", { class: "charts" }, ...charts), el("div", { class: "pair" }, card("Now", now), card("Losses", losses)), lane, stage.relay && relayCard(stage.relay)];
+}
+
+/** @param {RelayCounters} relay */
+function relayFacts(relay) {
+  return facts({
+    Flowing: relay.flowing ? "yes" : "no",
+    Lag: relay.lag_seconds ? time(relay.lag_seconds) : "none",
+    "Through NATS": bytes(relay.bytes),
+    Keyframes: count(relay.keyframes),
+    Gaps: loss(relay.gaps),
+  });
+}
+
+/**
+ * @param {Stage} stage
+ * @param {History} history
+ */
+function summary(stage, history) {
+  return [
+    charts(stage, history),
+    el("div", { class: "pair" }, card("Now", presentFacts(stage)), card("Losses", lossFacts(stage))),
+    card(`Lane: the last frame of each reporting view (${count(stage.lane.views)})`, laneFacts(stage.lane)),
+    stage.relay && card("Relay", relayFacts(stage.relay)),
+  ];
+}
+
+/**
+ * An effect's name, as a link that asks why it is unseen. A name in brackets belongs to no effect.
+ * @param {Stage} stage
+ * @param {string} effect
+ */
+function effectLink(stage, effect) {
+  if (!effect || effect.startsWith("(")) return effect;
+  return link(effect, "why", { stage: stage.name, effect });
+}
+
+/**
+ * @param {StageDetail} stage
+ * @param {keyof EffectCounters} key The cost that the effects are ordered by.
+ * @param {string} column
+ * @param {(value: number) => string} format
+ */
+function costTable(stage, key, column, format) {
+  const costliest = stage.effects.toSorted((first, second) => second[key] - first[key]).slice(0, COSTLIEST_ROWS);
+  return table(costliest, "Nothing is playing.", {
+    Effect: (row) => effectLink(stage, row.effect),
+    "#Instances": (row) => count(row.instances),
+    "#Particles": (row) => count(row.particles),
+    [column]: (row) => format(row[key]),
+  });
 }
 
 /** @param {StageDetail} stage */
 function tables(stage) {
-  /** @param {{ effect: string }} row */
-  const named = ({ effect }) => (effect.startsWith("(") || !effect ? effect : link(effect, "why", { stage: stage.name, effect }));
-  /** @param {"tick_seconds" | "bytes_per_second"} key @param {(value: number) => string} format @param {string} column */
-  const costs = (key, format, column) => {
-    const rows = stage.effects.toSorted((a, b) => b[key] - a[key]).slice(0, 8);
-    return table(rows, "Nothing is playing.", { Effect: named, "#Instances": (row) => count(row.instances), "#Particles": (row) => count(row.particles), [column]: (row) => format(row[key]) });
-  };
   /** @type {Record<string, (row: EventRow) => Child>} */
-  const event = { "#Tick": (row) => count(row.tick), Event: (row) => noted(row.kind, `${row.id ? `id ${row.id}, ` : ""}from ${row.sender}`), Effect: named, "#Times": (row) => count(row.count) };
-  const notices = table(stage.notices, "None.", { "#Tick": (row) => count(row.tick), Notice: (row) => row.name, "+Cause": (row) => row.message });
-  return [
-    el(
-      "div",
-      { class: "pair" },
-      card("Costliest in time", costs("tick_seconds", time, "#Of a tick")),
-      card("Costliest in bytes", costs("bytes_per_second", bitRate, "#For each view")),
-      card("Census", censusTable(stage.census)),
-      card("Notices", notices),
-      card("Recent events", table(stage.recent_events, "None yet.", event)),
-      card("Refusals", table(stage.refusals, "None.", { ...event, "+Cause": (row) => row.refusal })),
-    ),
-    card("Tripwires", violationTable(stage.violations)),
+  const eventColumns = {
+    "#Tick": (row) => count(row.tick),
+    Event: (row) => noted(row.kind, row.id ? `id ${row.id}, from ${row.sender}` : `from ${row.sender}`),
+    Effect: (row) => effectLink(stage, row.effect),
+    "#Times": (row) => count(row.count),
+  };
+  const notices = table(stage.notices, "None.", {
+    "#Tick": (row) => count(row.tick),
+    Notice: (row) => row.name,
+    "+Cause": (row) => row.message,
+  });
+  const pairedCards = [
+    card("Costliest in time", costTable(stage, "tick_seconds", "#Of a tick", time)),
+    card("Costliest in bytes", costTable(stage, "bytes_per_second", "#For each view", bitRate)),
+    card("Census", censusTable(stage.census)),
+    card("Notices", notices),
+    card("Recent events", table(stage.recent_events, "None yet.", eventColumns)),
+    card("Refusals", table(stage.refusals, "None.", { ...eventColumns, "+Cause": (row) => row.refusal })),
   ];
+  return [el("div", { class: "pair" }, ...pairedCards), card("Tripwires", violationTable(stage.violations))];
 }
 
-/** @param {URLSearchParams} wanted @returns {Page} */
-export function stagePage(wanted) {
-  const name = wanted.get("stage") ?? "main";
-  const [history, state, top, rest, operations, effects] = [new History(), el("span"), el("div"), el("div"), el("div", { class: "fields" }), el("datalist", { id: "effects" })];
-  const operate = card("Operate", testEffect(name, effects), operations);
-  const links = el("div", { class: "fields" }, link("Its viewers", "viewers", { stage: name }), link("Why is an effect unseen?", "why", { stage: name }));
+/**
+ * @param {URLSearchParams} parameters
+ * @returns {Page}
+ */
+export function stagePage(parameters) {
+  const name = parameters.get("stage") ?? "main";
+  const history = new History();
+  const healthHolder = el("span");
+  const summaryHolder = el("div");
+  const operationsHolder = el("div", { class: "fields" });
+  const tablesHolder = el("div");
+  const effectNames = el("datalist", { id: "effects" });
+  const operateCard = card("Operate", testEffectForm(name, effectNames), operationsHolder);
+  const links = el(
+    "div",
+    { class: "fields" },
+    link("Its viewers", "viewers", { stage: name }),
+    link("Why is an effect unseen?", "why", { stage: name }),
+  );
   return {
     title: name,
-    content: [heading(name, state, links), top, el("div", { class: "pair" }, picture(name), operate), rest],
+    content: [
+      heading(name, healthHolder, links),
+      summaryHolder,
+      el("div", { class: "pair" }, pictureCard(name), operateCard),
+      tablesHolder,
+    ],
     live: { topics: "stage", stage: name },
     async prepare() {
       await history.load(name);
-      suggest(effects, (await ask("effects")).map((/** @type {string} */ effect) => [effect]));
+      /** @type {string[]} */
+      const effects = await ask("effects");
+      suggest(effectNames, effects.map((value) => ({ value })));
     },
     update({ stage }) {
       history.extend(stage ? [stage] : []);
-      operate.toggleAttribute("hidden", !stage?.simulated);
-      show(state, stage && health(stage));
-      show(top, ...(stage ? summary(stage, history) : [card("", quiet("No stage of this name is open."))]));
-      show(operations, ...(stage ? buttons(stage) : []));
-      show(rest, ...(stage ? tables(stage) : []));
+      operateCard.toggleAttribute("hidden", !stage?.simulated);
+      if (!stage) {
+        show(summaryHolder, card("", quiet("No stage of this name is open.")));
+        for (const holder of [healthHolder, operationsHolder, tablesHolder]) holder.replaceChildren();
+        return;
+      }
+      show(healthHolder, healthBadge(stage));
+      show(summaryHolder, ...summary(stage, history));
+      show(operationsHolder, ...operations(stage));
+      show(tablesHolder, ...tables(stage));
     },
   };
 }
