@@ -66,7 +66,7 @@ function daemonFacts(daemon) {
 function daemonRemarks({ limits_reached, relay, troubles, ready }) {
   /** @type {Element[]} */
   const remarks = [];
-  /** @type {(className: string, text: string) => void} */
+  /** @type {(className: string, text: string) => unknown} */
   const add = (className, text) => remarks.push(el("p", { class: className }, text));
 
   const limits = tally(limits_reached);
