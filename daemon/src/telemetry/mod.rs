@@ -20,7 +20,6 @@ mod journal;
 mod lane_status;
 mod relay_status;
 mod sample;
-mod simulation;
 mod stage_status;
 mod stage_telemetry;
 mod text;
@@ -28,13 +27,14 @@ mod totals;
 mod viewer_status;
 mod violations;
 
+pub use emberline_sim::Counters as SimulationCounters;
+
 pub use self::daemon_status::Status;
 pub use self::histogram::Histogram;
 pub use self::journal::EventRow;
 pub use self::lane_status::LaneStatus;
 pub use self::relay_status::{RelayLink, RelayStatus};
 pub use self::sample::Sample;
-pub use self::simulation::Counters as SimulationCounters;
 pub use self::stage_status::{BudgetLimit, EffectCost, Health, StageDetail, StageStatus};
 pub(crate) use self::stage_telemetry::{StageTelemetry, ViewKey};
 pub(crate) use self::text::truncated;

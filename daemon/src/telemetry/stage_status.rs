@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use emberline_counters::CounterSet;
 use emberline_recording::Progress;
-use emberline_sim::{FamilyCount, Notice};
+use emberline_sim::{Counters, FamilyCount, Notice};
 use serde::Serialize;
 
 use super::histogram::Histogram;
@@ -12,7 +12,6 @@ use super::journal::EventRow;
 use super::lane_status::LaneStatus;
 use super::relay_status::RelayStatus;
 use super::sample::Sample;
-use super::simulation::Counters;
 use super::violations::ViolationStatus;
 
 /// A stage at one moment. Its totals count from when it opened.

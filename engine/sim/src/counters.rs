@@ -1,69 +1,68 @@
 //! What a stage holds, and what it has had to drop.
 
-use std::ops::Add;
+use emberline_counters::{Accumulate, CounterSet};
+use serde::Serialize;
 
 /// What a stage holds after a tick, and its running totals.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+///
+/// The daemon publishes each field as its attributes declare, in the JSON API, the metrics and `docs/counters.md`. To
+/// add a counter, declare it here and add to it where the thing happens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, CounterSet, Accumulate)]
 pub struct Counters {
-    /// Playing instances.
+    /// The number of instances that are playing.
+    #[gauge]
     pub instances: usize,
-    /// Drawn pools, and other drawables.
+    /// The number of sources, which are the drawables of all instances.
+    #[gauge]
     pub sources: usize,
-    /// Live particles, drawn or not.
+    /// The number of live particles, drawn or not.
+    #[gauge]
     pub particles: usize,
-    /// The memory that particles are accounted at, which is what their budget counts.
+    /// The memory that the stage's particles are accounted at, which is what its budget counts.
+    #[gauge]
+    #[serde(rename = "particle_bytes")]
     pub bytes: usize,
-    /// Total births.
-    pub births: u64,
-    /// Total births that a full pool refused.
+    /// The number of births that were dropped because their emitter was at its `max_live`.
+    #[counter]
     pub births_over_cap: u64,
-    /// Total births that one tick had no memory for.
+    /// The number of births that were dropped because their tick had no memory left for them.
+    #[counter]
     pub births_over_budget: u64,
-    /// Total particles of emitters that were shed.
+    /// The number of particles that were freed when their emitters were shed.
+    #[counter]
     pub particles_shed: u64,
-    /// Total particles removed for flying further, or growing larger, than the stream can hold its tolerance.
+    /// The number of particles that were removed for flying further, or growing larger, than the stream can follow
+    /// within its tolerance.
+    #[counter]
+    #[serde(rename = "particles_out_of_reach")]
     pub out_of_reach: u64,
-    /// Total segments written.
-    pub segments: u64,
-    /// Total segments replaced because an event changed their future.
-    pub segments_cut: u64,
-    /// Total bytes of blocks.
-    pub block_bytes: u64,
-    /// Total times that a decal, a footprint or foam was clipped to what it lies on.
-    pub projections: u64,
-    /// Total footprints and foam removed early to make room in their pool.
+    /// The number of footprints and rings of foam that were removed early to make room for new ones.
+    #[counter]
     pub marks_evicted: u64,
-    /// Total faults that raise a notice, repeats included.
+    /// The number of faults that raise a notice, such as a script's fault or a limit reached, repeats included.
+    #[counter]
+    #[serde(rename = "faults")]
     pub notices: u64,
-}
 
-impl Counters {
-    /// Its running totals, without what is held.
-    pub(crate) fn totals(self) -> Self {
-        Self { instances: 0, sources: 0, particles: 0, bytes: 0, ..self }
-    }
-}
-
-impl Add for Counters {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            instances: self.instances + other.instances,
-            sources: self.sources + other.sources,
-            particles: self.particles + other.particles,
-            bytes: self.bytes + other.bytes,
-            births: self.births + other.births,
-            births_over_budget: self.births_over_budget + other.births_over_budget,
-            particles_shed: self.particles_shed + other.particles_shed,
-            births_over_cap: self.births_over_cap + other.births_over_cap,
-            out_of_reach: self.out_of_reach + other.out_of_reach,
-            segments: self.segments + other.segments,
-            segments_cut: self.segments_cut + other.segments_cut,
-            block_bytes: self.block_bytes + other.block_bytes,
-            projections: self.projections + other.projections,
-            marks_evicted: self.marks_evicted + other.marks_evicted,
-            notices: self.notices + other.notices,
-        }
-    }
+    // The rest are for benchmarks and tests. A published name must last, so these are not published.
+    /// The number of particles that were spawned.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub births: u64,
+    /// The number of track segments that were written.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub segments: u64,
+    /// The number of track segments that were replaced because an event changed their future.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub segments_cut: u64,
+    /// The size of all the blocks that were encoded, in bytes.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub block_bytes: u64,
+    /// The number of times that a decal, a footprint or foam was clipped to what it lies on.
+    #[counter(no_metric)]
+    #[serde(skip)]
+    pub projections: u64,
 }

@@ -49,7 +49,7 @@ pub(super) fn post_tick(
     let mut telemetry = handle.telemetry();
     telemetry.add_notices(&notices);
     let losses_before = losses(&telemetry.status);
-    telemetry.status.simulation = stage.counters().into();
+    telemetry.status.simulation = stage.counters();
     telemetry.status.emitters_shed = stage.emitters_shed();
     post_others(&mut telemetry.status);
     let losses_after = losses(&telemetry.status);
