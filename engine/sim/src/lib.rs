@@ -1,59 +1,65 @@
 //! The deterministic stage: events in, encoded sources out.
 //!
 //! # How it works
-//! A [`Stage`] is a few parts, each of which knows only those below it. A tick takes them from the bottom up.
+//! A caller hands events to [`Stage::apply`], calls [`Stage::step`] once a tick, and reads [`Stage::snapshot`]:
 //!
-//! | part | holds |
+//! ```text
+//! event ─▶ check ─▶ world, scene        step: world ─▶ scene ─▶ particles ─▶ drawables ─▶ one block a changed source
+//! ```
+//!
+//! Each module knows only those below it in this table.
+//!
+//! | module | holds |
 //! | --- | --- |
-//! | `stage` | the order of a tick, and the checking of events |
+//! | `verify` | a view of a stage with no socket, and the measurement of its error |
+//! | `stage` | the order of a tick, and a handler for each kind of event |
 //! | `drawables` | ribbons, beams, decals, marks, models, weather and the ground: geometry that is sent when it changes |
 //! | `particles` | emitters and their particles, in one model for every effect |
 //! | `scene` | the playing instances, with their attachments, scripts and clips |
-//! | `world` | the ground, water, colliders, wind and sky |
+//! | `world` | the clock, ground, water, colliders, wind and sky |
+//! | `input` | a stage's options, and the checks that an event's values must pass |
+//! | `accounting`, `counters` | costs, notices, memory and totals, none of which reaches the stream |
+//! | `math` | arithmetic that gives the same bits everywhere |
 //!
 //! Particles are not stepped tick by tick. Most are a formula of their age, which their birth sends whole. The rest are
 //! simulated ahead, sixteen to a vector, and sent as cubics. The [`Engine::Reference`] steps every particle plainly and
 //! encodes nothing: it is what the tests and benchmarks compare with.
+//!
+//! # Where to add things
+//! - A drawable family: see `drawables/families/mod.rs`.
+//! - A kind of event: see `stage/events/mod.rs`.
 //!
 //! # Determinism
 //! The same library, seed and tick-stamped events give the same bytes on any processor and thread count:
 //!
 //! - Each motion is written once, over a `Real` that is an `f32` or a vector of them, in operations that IEEE 754
 //!   rounds exactly. Nothing is fused or approximated, and the sine is a polynomial.
-//! - No lane of a vector depends on another, so batching cannot change a result.
+//! - No SIMD lane depends on another, so which particles share a vector cannot change a result.
 //! - A random number is a function of the instance's seed, the node and the birth index.
+//!
+//! So reordering floating-point operations or random draws changes the stream, and must raise [`VERSION`].
 //!
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
-mod accuracy;
-mod checks;
-mod clock;
-mod costs;
+mod accounting;
 mod counters;
 mod drawables;
-mod loopback;
+mod input;
 mod math;
-mod memory;
-mod notices;
-mod options;
 mod particles;
 mod scene;
-mod sender;
 mod stage;
+mod verify;
 mod world;
 
-pub use accuracy::{Accuracy, Mismatch};
-pub use checks::Refused;
-pub use costs::{Cost, Stopwatch};
+pub use accounting::{Cost, Notice, Stopwatch};
 pub use counters::Counters;
 pub use drawables::ExactGeometry;
-pub use loopback::Loopback;
-pub use notices::Notice;
-pub use options::{Engine, Options, VectorUnit, Workers};
+pub use input::{Engine, Options, Refused, Sender, VectorUnit, Workers};
 pub use particles::{CompileError, EmitterDump, ExactParticle, check};
 pub use scene::{Sighting, Withheld};
-pub use sender::Sender;
 pub use stage::{FamilyCount, Stage};
+pub use verify::{Accuracy, Loopback, Mismatch};
 
-/// Rises whenever the same events come to give other blocks.
+/// The version of the simulation. It rises whenever the same events come to give other blocks.
 pub const VERSION: u32 = 2;

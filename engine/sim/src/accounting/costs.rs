@@ -1,4 +1,4 @@
-//! What each effect has cost. Nothing here reaches the stream.
+//! What each effect has cost in time and in bytes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,77 +6,107 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use emberline_effects::Effect;
 
-/// Reads a steady clock, in nanoseconds.
+/// A function that reads a steady clock, in nanoseconds.
 pub type Stopwatch = fn() -> u64;
 
-/// What an effect holds now, and has cost since the last look.
+/// Reads a stopwatch. Without one the time is always 0, so everything takes none.
+pub(crate) fn read_stopwatch(stopwatch: Option<Stopwatch>) -> u64 {
+    stopwatch.map_or(0, |now| now())
+}
+
+/// What an effect holds now, and what it has cost since its costs were last taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
-    /// Playing.
+    /// The number of its instances that are playing.
     pub instances: usize,
-    /// Alive.
+    /// The number of its particles that are alive.
     pub particles: usize,
-    /// On all threads; 0 without [`crate::Options::stopwatch`].
+    /// The time that it has taken on all threads. It is 0 without [`crate::Options::stopwatch`].
     pub nanoseconds: u64,
-    /// Of blocks.
+    /// The bytes of the blocks that it has written.
     pub bytes: u64,
 }
 
-/// Threads add to it.
-#[derive(Debug, Default)]
-pub(crate) struct Account([AtomicU64; 2]);
+/// Returns the name that an effect's costs are listed under.
+pub(crate) fn cost_label(effect: &Effect) -> &str {
+    if effect.name().is_empty() { "(models and batches)" } else { effect.name() }
+}
 
-impl Account {
+/// The running costs of one effect. Several threads may add to it at once.
+#[derive(Debug, Default)]
+pub(crate) struct CostAccount {
+    nanoseconds: AtomicU64,
+    bytes: AtomicU64,
+}
+
+impl CostAccount {
     pub(crate) fn add(&self, nanoseconds: u64, bytes: u64) {
-        self.0.iter().zip([nanoseconds, bytes]).for_each(|(total, more)| _ = total.fetch_add(more, Relaxed));
+        self.nanoseconds.fetch_add(nanoseconds, Relaxed);
+        self.bytes.fetch_add(bytes, Relaxed);
     }
 
-    pub(crate) fn pay_into(&self, cost: &mut Cost) {
-        cost.nanoseconds += self.0[0].swap(0, Relaxed);
-        cost.bytes += self.0[1].swap(0, Relaxed);
+    /// Adds the account's totals to `cost`, and starts again from zero.
+    pub(crate) fn drain_into(&self, cost: &mut Cost) {
+        cost.nanoseconds += self.nanoseconds.swap(0, Relaxed);
+        cost.bytes += self.bytes.swap(0, Relaxed);
     }
 }
 
-/// Charges the drawables that take turns on the tick's thread. Neighbours of one effect share a reading of the clock.
+/// Charges the drawables that run one after another on the tick's thread.
+///
+/// Each method takes `total_bytes`, the bytes of all the blocks that drawables have written so far in this tick.
 #[derive(Debug, Default)]
-pub(crate) struct Meter {
-    accounts: BTreeMap<String, Account>,
-    /// The clock and the count of bytes at the last charge.
-    mark: [u64; 2],
+pub(crate) struct CostMeter {
+    stopwatch: Option<Stopwatch>,
+    accounts: BTreeMap<String, CostAccount>,
+    /// What the stopwatch read at the latest charge.
+    charged_nanoseconds: u64,
+    /// The total of bytes at the latest charge.
+    charged_bytes: u64,
+    /// The effect whose drawables are running.
     running: Option<Arc<Effect>>,
 }
 
-impl Meter {
-    pub(crate) fn take_accounts(&mut self) -> BTreeMap<String, Account> {
+impl CostMeter {
+    pub(crate) fn new(stopwatch: Option<Stopwatch>) -> Self {
+        Self { stopwatch, ..Self::default() }
+    }
+
+    /// Returns what has been charged to each name since the last call.
+    pub(crate) fn take_accounts(&mut self) -> BTreeMap<String, CostAccount> {
         std::mem::take(&mut self.accounts)
     }
 
-    pub(crate) fn start(&mut self, stopwatch: Option<Stopwatch>, bytes: u64) {
-        self.mark = [stopwatch.map_or(0, |now| now()), bytes];
+    /// Starts measuring from now.
+    pub(crate) fn start(&mut self, total_bytes: u64) {
+        self.charged_nanoseconds = read_stopwatch(self.stopwatch);
+        self.charged_bytes = total_bytes;
     }
 
-    /// Charges all since the last charge to `name`.
-    pub(crate) fn charge(&mut self, name: &str, stopwatch: Option<Stopwatch>, bytes: u64) {
-        let [then, bytes_then] = self.mark;
-        self.start(stopwatch, bytes);
-        let spent = |account: &Account| account.add(self.mark[0].saturating_sub(then), bytes - bytes_then);
+    /// Charges everything since the latest charge to `name`.
+    pub(crate) fn charge(&mut self, name: &str, total_bytes: u64) {
+        let now = read_stopwatch(self.stopwatch);
+        let nanoseconds = now.saturating_sub(self.charged_nanoseconds);
+        let bytes = total_bytes - self.charged_bytes;
+        self.charged_nanoseconds = now;
+        self.charged_bytes = total_bytes;
+
+        // Looking first spares a copy of the name, which `entry` would need every time.
         match self.accounts.get(name) {
-            Some(account) => spent(account),
-            None => spent(self.accounts.entry(name.into()).or_default()),
+            Some(account) => account.add(nanoseconds, bytes),
+            None => self.accounts.entry(name.into()).or_default().add(nanoseconds, bytes),
         }
     }
 
-    /// Says whose turn it is; `None` after the last.
-    pub(crate) fn turn(&mut self, effect: Option<&Arc<Effect>>, stopwatch: Option<Stopwatch>, bytes: u64) {
-        if self.running.as_ref().map(Arc::as_ptr) != effect.map(Arc::as_ptr)
-            && let Some(last) = std::mem::replace(&mut self.running, effect.cloned())
-        {
-            self.charge(label(&last), stopwatch, bytes);
+    /// Says which effect's drawable runs next, or with `None` that the last has run.
+    pub(crate) fn switch_to(&mut self, effect: Option<&Arc<Effect>>, total_bytes: u64) {
+        // Neighbours of one effect share a reading of the clock.
+        if self.running.as_ref().map(Arc::as_ptr) == effect.map(Arc::as_ptr) {
+            return;
         }
+        if let Some(finished) = self.running.take() {
+            self.charge(cost_label(&finished), total_bytes);
+        }
+        self.running = effect.cloned();
     }
-}
-
-/// What an effect's costs are listed under.
-pub(crate) fn label(effect: &Effect) -> &str {
-    if effect.name().is_empty() { "(models and batches)" } else { effect.name() }
 }

@@ -1,85 +1,118 @@
-//! What a family reads and writes in a tick.
+//! What a drawable reads and writes in a tick.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use emberline_codec::{Audience, Header, Look, SourceId};
-use emberline_proto::{Tick, TickRate, v1};
+use emberline_codec::{Audience, Header, Look, SUBTICKS, SourceId};
+use emberline_effects::Effect;
+use emberline_proto::v1::{self, keyframe::Space};
+use emberline_proto::{Tick, TickRate};
 use glam::DVec3;
 
-use super::{Canvas, Marks, Retained};
-use crate::Counters;
-use crate::notices::Notices;
-use crate::scene::{Instance, Instances};
+use super::marks::{MarkKind, Marks};
+use super::retained::{RetainedSource, RowStaging};
+use crate::accounting::Notices;
+use crate::counters::Counters;
+use crate::scene::{Instance, Instances, Serials};
 use crate::world::World;
 
-/// By name, and the edition of the effect that it is from. Only looked up, so its order reaches no output.
-pub(crate) type Looks = HashMap<(String, u64), Arc<Look>>;
+/// A source's id is its serial shifted up this far. Emitters use the bits below for their nodes and particle buffers.
+const SERIAL_SHIFT: u32 = 24;
 
+/// What a look is known by. Several revisions of an effect may be playing at once.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct LookKey {
+    name: String,
+    effect_revision: u64,
+}
+
+/// The looks that drawables have built, so that their sources can share them.
+#[derive(Debug, Default)]
+pub(super) struct LookCache {
+    /// The map is only looked up, so its order reaches no output.
+    looks: HashMap<LookKey, Arc<Look>>,
+}
+
+impl LookCache {
+    /// Returns a look that belongs to no effect, and builds it on its first use.
+    pub(super) fn built_in(&mut self, name: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
+        self.get_or_build(LookKey { name: name.into(), effect_revision: 0 }, build)
+    }
+
+    /// Returns the look of a part of an effect, such as `ribbon/0`, and builds it on its first use.
+    pub(super) fn of_effect(&mut self, effect: &Effect, part: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
+        let name = format!("{}/{part}", effect.name());
+        self.get_or_build(LookKey { name, effect_revision: effect.revision() }, build)
+    }
+
+    fn get_or_build(&mut self, key: LookKey, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
+        let look = self.looks.entry(key).or_insert_with_key(|key| {
+            let message = v1::Look { name: key.name.clone(), ..build() };
+            Arc::new(Look::new(message).expect("an effect's numbers were checked"))
+        });
+        look.clone()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.looks.clear();
+    }
+}
+
+/// All of the stage that a drawable may use during one tick.
 pub(crate) struct DrawContext<'a> {
-    pub(crate) tick: Tick,
-    pub(crate) rate: TickRate,
-    pub(crate) world: &'a World,
-    pub(crate) instances: &'a Instances,
-    pub(crate) canvas: &'a mut Canvas,
-    pub(crate) marks: &'a mut Marks,
-    pub(crate) notices: &'a mut Notices,
-    pub(crate) counters: &'a mut Counters,
-    pub(crate) looks: &'a mut Looks,
-    /// Counts the stage's instances, emitters and other sources.
-    pub(crate) serials: &'a mut u64,
+    pub(super) tick: Tick,
+    pub(super) rate: TickRate,
+    pub(super) world: &'a World,
+    pub(super) instances: &'a Instances,
+    /// Where a drawable pushes its rows before it commits them.
+    pub(super) rows: &'a mut RowStaging,
+    pub(super) marks: &'a mut Marks,
+    pub(super) notices: &'a mut Notices,
+    pub(super) counters: &'a mut Counters,
+    pub(super) looks: &'a mut LookCache,
+    pub(super) serials: &'a mut Serials,
 }
 
 impl DrawContext<'_> {
-    /// The look of this name, which is built on its first use and then shared.
-    pub(crate) fn look(&mut self, name: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
-        self.revision_of_look(name, 0, build)
+    /// Makes the header of a new source that belongs to no instance, in the world's space.
+    pub(super) fn new_header(&mut self, look: Arc<Look>, origin: DVec3, audience: Audience) -> Header {
+        let id = SourceId(self.serials.take() << SERIAL_SHIFT);
+        Header { id, look, origin, space: Space::Unspecified, scale: 1.0, size_scale: 1.0, owner: 0, audience }
     }
 
-    /// Likewise for a part of an effect, of which several editions may be playing.
-    pub(crate) fn look_of(
-        &mut self,
-        effect: &emberline_effects::Effect,
-        name: &str,
-        build: impl FnOnce() -> v1::Look,
-    ) -> Arc<Look> {
-        self.revision_of_look(name, effect.revision(), build)
+    /// Makes the header of a new source of an instance, in the world's space and about where the instance is.
+    pub(super) fn new_instance_header(&mut self, look: Arc<Look>, instance: &Instance) -> Header {
+        let header = self.new_header(look, instance.position, instance.audience());
+        Header { size_scale: instance.scale, owner: instance.owner_id, ..header }
     }
 
-    fn revision_of_look(&mut self, name: &str, revision: u64, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
-        let checked =
-            || Look::new(v1::Look { name: name.into(), ..build() }).expect("an effect's numbers were checked");
-        self.looks.entry((name.into(), revision)).or_insert_with(|| Arc::new(checked())).clone()
+    /// Makes a source whose age is 0 at this tick.
+    pub(super) fn new_source(&self, header: Header) -> RetainedSource {
+        RetainedSource::new(header, self.tick)
     }
 
-    /// The header of a new source in the world's space.
-    pub(crate) fn header(
-        &mut self,
-        look: Arc<Look>,
-        origin: DVec3,
-        audience: Audience,
-        of: Option<&Instance>,
-    ) -> Header {
-        *self.serials += 1;
-        let (size_scale, owner) = of.map_or((1.0, 0), |instance| (instance.scale, instance.owner_id));
-        let id = SourceId((*self.serials - 1) << 24);
-        let space = v1::keyframe::Space::Unspecified;
-        Header { id, look, origin, space, scale: 1.0, size_scale, owner, audience }
+    /// Makes a source of an instance whose rows are in the world's space.
+    pub(super) fn new_world_source(&mut self, look: Arc<Look>, instance: &Instance) -> RetainedSource {
+        let header = self.new_instance_header(look, instance);
+        self.new_source(header)
     }
 
-    /// A new source in the world's space, whose age is 0 at this tick.
-    pub(crate) fn begin_source(
-        &mut self,
-        look: Arc<Look>,
-        origin: DVec3,
-        audience: Audience,
-        of: Option<&Instance>,
-    ) -> Retained {
-        Retained::new(self.header(look, origin, audience, of), self.tick)
+    /// Makes a source of an instance whose rows are in the instance's own space, so that a move sends only a pose.
+    pub(super) fn new_local_source(&mut self, look: Arc<Look>, instance: &Instance) -> RetainedSource {
+        let header = self.new_instance_header(look, instance);
+        self.new_source(Header { space: Space::Local, scale: instance.scale, ..header })
     }
 
-    /// Seconds as whole subticks, and at least one.
-    pub(crate) fn subticks(&self, seconds: f64) -> u32 {
-        ((seconds * f64::from(self.rate.per_second() * emberline_codec::SUBTICKS)).round() as u32).max(1)
+    /// Hands over a footprint or a ripple of foam that has been committed, and counts it.
+    pub(super) fn add_mark(&mut self, kind: MarkKind, maker: &Instance, mark: RetainedSource) {
+        self.counters.projections += 1;
+        let has_evicted = self.marks.add(kind, maker, mark);
+        self.counters.marks_evicted += u64::from(has_evicted);
+    }
+
+    /// Converts seconds to whole subticks, and at least one.
+    pub(super) fn subticks(&self, seconds: f64) -> u32 {
+        let subticks_per_second = f64::from(self.rate.per_second() * SUBTICKS);
+        ((seconds * subticks_per_second).round() as u32).max(1)
     }
 }

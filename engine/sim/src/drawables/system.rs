@@ -7,75 +7,87 @@ use emberline_codec::Source;
 use emberline_lane::Violations;
 use emberline_proto::{Tick, TickRate};
 
-use super::batch::Batch;
-use super::carrier::Carrier;
-use super::heights::Heights;
-use super::model::Model;
-use super::surfaces::Surfaces;
-use super::weather::Weather;
-use super::{Canvas, DrawContext, Drawable, Looks, Marks, Retained, of_effect};
-use crate::costs::{Account, Meter};
-use crate::notices::Notices;
-use crate::scene::{Extra, Instance, Instances, Life, Scene};
+use super::context::{DrawContext, LookCache};
+use super::environment::{HeightMap, Surfaces, Weather};
+use super::families::{Drawable, Progress, create_authored};
+use super::marks::Marks;
+use super::retained::{ExactGeometry, RetainedSource, RowStaging};
+use crate::accounting::{CostAccount, CostMeter, Notices};
+use crate::counters::Counters;
+use crate::input::{Engine, Options};
+use crate::particles::ExactParticle;
+use crate::scene::{Instance, InstanceIndex, Instances, Life, Scene};
 use crate::world::World;
-use crate::{Counters, Engine, ExactParticle, Options};
 
+/// A drawable of an instance.
+#[derive(Debug)]
+struct OwnedDrawable {
+    instance: InstanceIndex,
+    /// Whether the effect's file names it, so that it goes when that changes.
+    is_authored: bool,
+    drawable: Box<dyn Drawable>,
+}
+
+/// The source of a drawable of an instance.
+pub(crate) struct OwnedSource<'a> {
+    pub(crate) instance: InstanceIndex,
+    pub(crate) source: &'a Source,
+    /// Whether views may get it.
+    pub(crate) is_shown: bool,
+}
+
+/// Everything that a stage draws beside its emitters' particles.
 #[derive(Debug)]
 pub(crate) struct Drawables {
-    /// Those of instances, each with its instance's place.
-    owned: Vec<(usize, Box<dyn Drawable>)>,
+    /// The drawables of instances, in the order that they were added.
+    owned: Vec<OwnedDrawable>,
     marks: Marks,
     weather: Weather,
     surfaces: Surfaces,
-    heights: Heights,
-    looks: Looks,
-    canvas: Canvas,
-    meter: Meter,
+    heights: HeightMap,
+    looks: LookCache,
+    rows: RowStaging,
+    meter: CostMeter,
 }
 
 impl Drawables {
     pub(crate) fn new(options: &Options) -> Self {
-        let mut canvas = Canvas::default();
-        canvas.keeps_exact = matches!(options.engine, Engine::Reference);
+        let keeps_exact = matches!(options.engine, Engine::Reference);
         Self {
             owned: Vec::new(),
             marks: Marks::default(),
             weather: Weather::new(options.seed),
             surfaces: Surfaces::default(),
-            heights: Heights::default(),
-            looks: Looks::default(),
-            canvas,
-            meter: Meter::default(),
+            heights: HeightMap::default(),
+            looks: LookCache::default(),
+            rows: RowStaging::new(keeps_exact),
+            meter: CostMeter::new(options.stopwatch),
         }
     }
 
-    /// How many instances have.
-    pub(crate) fn len(&self) -> usize {
+    /// Returns how many drawables instances have.
+    pub(crate) fn owned_count(&self) -> usize {
         self.owned.len()
     }
 
-    /// Gives a new instance those that its effect names.
-    pub(crate) fn start(&mut self, at: usize, instance: &mut Instance) {
-        for drawable in of_effect(instance) {
-            self.owned.push((at, drawable));
-            instance.drawables += 1;
+    /// Gives an instance the drawables that its effect names.
+    pub(crate) fn add_authored(&mut self, index: InstanceIndex, instance: &mut Instance) {
+        for drawable in create_authored(instance) {
+            self.owned.push(OwnedDrawable { instance: index, is_authored: true, drawable });
+            instance.drawable_count += 1;
         }
     }
 
-    pub(crate) fn add(&mut self, at: usize, instance: &mut Instance, extra: Extra) {
-        let drawable: Box<dyn Drawable> = match extra {
-            Extra::Model => Box::<Model>::default(),
-            Extra::Batch => Box::<Batch>::default(),
-            Extra::Carrier => Box::<Carrier>::default(),
-        };
-        self.owned.push((at, drawable));
-        instance.drawables += 1;
+    /// Gives an instance a drawable that stays whatever becomes of its effect's file.
+    pub(crate) fn add(&mut self, index: InstanceIndex, instance: &mut Instance, drawable: impl Drawable + 'static) {
+        self.owned.push(OwnedDrawable { instance: index, is_authored: false, drawable: Box::new(drawable) });
+        instance.drawable_count += 1;
     }
 
     /// Removes what the effects of some instances named, and forgets every look.
-    pub(crate) fn remove_authored(&mut self, instances: &mut Instances, is_removed: impl Fn(usize) -> bool) {
-        for (at, _) in self.owned.extract_if(.., |(at, drawable)| drawable.is_authored() && is_removed(*at)) {
-            instances[at].drawables -= 1;
+    pub(crate) fn remove_authored(&mut self, instances: &mut Instances, is_removed: impl Fn(InstanceIndex) -> bool) {
+        for removed in self.owned.extract_if(.., |owned| owned.is_authored && is_removed(owned.instance)) {
+            instances[removed.instance].drawable_count -= 1;
         }
         self.looks.clear();
     }
@@ -90,15 +102,13 @@ impl Drawables {
         notices: &mut Notices,
     ) -> Counters {
         let mut counters = Counters::default();
-        let stopwatch = options.stopwatch;
-        let meter = &mut self.meter;
         self.marks.begin_tick();
         let context = &mut DrawContext {
             tick,
             rate: options.rate,
             world,
             instances: &scene.instances,
-            canvas: &mut self.canvas,
+            rows: &mut self.rows,
             marks: &mut self.marks,
             notices,
             counters: &mut counters,
@@ -106,68 +116,94 @@ impl Drawables {
             serials: &mut scene.serials,
         };
 
-        meter.start(stopwatch, context.canvas.block_bytes);
+        self.meter.start(context.rows.block_bytes);
         self.surfaces.tick(context);
-        meter.charge("(ground and water)", stopwatch, context.canvas.block_bytes);
+        self.meter.charge("(ground and water)", context.rows.block_bytes);
         self.weather.tick(context);
-        self.heights.tick(self.weather.sources().next().is_some(), context);
-        meter.charge("(weather)", stopwatch, context.canvas.block_bytes);
-
-        let has_ended = |(at, drawable): &mut (usize, Box<dyn Drawable>)| {
-            let instance = &context.instances[*at];
-            meter.turn(Some(&instance.effect), stopwatch, context.canvas.block_bytes);
-            instance.life == Life::Killed || !drawable.tick(instance, context)
-        };
-        let ended: Vec<_> = self.owned.extract_if(.., has_ended).collect();
-        for (at, _) in ended {
-            scene.instances[at].drawables -= 1;
+        self.heights.tick(self.weather.is_falling(), context);
+        self.meter.charge("(weather)", context.rows.block_bytes);
+        for index in tick_owned(&mut self.owned, &mut self.meter, context) {
+            scene.instances[index].drawable_count -= 1;
         }
-        meter.turn(None, stopwatch, self.canvas.block_bytes);
 
         counters.sources = self.published().count();
-        counters.particles = self.weather.sources().map(|(source, _)| source.live()).sum();
-        counters.block_bytes = std::mem::take(&mut self.canvas.block_bytes);
+        counters.particles = self.weather.published().map(|(source, _)| source.live()).sum();
+        counters.block_bytes = std::mem::take(&mut self.rows.block_bytes);
         counters
     }
 
-    /// Those of instances, each with its instance's place.
-    pub(crate) fn owned(&self) -> impl Iterator<Item = (usize, &dyn Drawable)> {
-        self.owned.iter().map(|(at, drawable)| (*at, &**drawable))
+    /// Returns the source of each instance's drawable that has one.
+    pub(crate) fn owned_sources(&self) -> impl Iterator<Item = OwnedSource<'_>> {
+        self.owned.iter().filter_map(|OwnedDrawable { instance, drawable, .. }| {
+            let source = &drawable.source()?.source;
+            Some(OwnedSource { instance: *instance, source, is_shown: drawable.is_shown() })
+        })
     }
 
-    /// The sources that belong to no instance.
+    /// Returns the drawn sources that belong to no instance.
     pub(crate) fn shared_sources(&self) -> impl Iterator<Item = &Source> {
-        let drawings = self.surfaces.drawings().chain(self.marks.drawings());
-        drawings.map(|drawing| &drawing.source).chain(self.weather.sources().map(|(source, _)| source))
+        let retained = self.surfaces.sources().chain(self.marks.sources());
+        let weather = self.weather.published().map(|(source, _)| source);
+        retained.map(|retained| &retained.source).chain(weather)
     }
 
-    /// The retained geometry that views may get.
-    pub(crate) fn drawings(&self) -> impl Iterator<Item = &Retained> {
-        let owned = self.owned.iter().filter_map(|(_, drawable)| drawable.drawing());
-        self.surfaces.drawings().chain(self.heights.drawings()).chain(owned).chain(self.marks.drawings())
+    /// Returns the retained geometry that views may get.
+    fn shown_retained(&self) -> impl Iterator<Item = &RetainedSource> {
+        let shown = self.owned.iter().filter(|owned| owned.drawable.is_shown());
+        let of_instances = shown.filter_map(|owned| owned.drawable.source());
+        self.surfaces.sources().chain(self.heights.sources()).chain(of_instances).chain(self.marks.sources())
     }
 
-    /// Each source that views may get, with its latest block.
+    /// Returns each source that views may get, with its latest block.
     pub(crate) fn published(&self) -> impl Iterator<Item = (&Source, &Option<Bytes>)> {
-        self.weather.sources().chain(self.drawings().map(|drawing| (&drawing.source, &drawing.block)))
+        let retained = self.shown_retained().map(|retained| (&retained.source, &retained.block));
+        self.weather.published().chain(retained)
     }
 
-    /// Every drop and flake, unquantised.
+    /// Returns every drop and flake, unquantised.
     pub(crate) fn exact_weather(&self, rate: TickRate) -> impl Iterator<Item = ExactParticle> + '_ {
         self.weather.exact(rate)
     }
 
-    /// The draws that tripwires have dropped.
-    pub(crate) fn violations(&mut self) -> &mut Violations {
-        &mut self.canvas.violations
+    /// Returns the retained geometry that views may get, unquantised. Only the reference engine keeps it.
+    pub(crate) fn exact_geometry(&self) -> impl Iterator<Item = ExactGeometry> + '_ {
+        self.shown_retained().filter_map(RetainedSource::exact)
     }
 
-    /// By effect, what has been spent since the last call.
-    pub(crate) fn take_accounts(&mut self) -> BTreeMap<String, Account> {
+    /// Returns the record of the draws that tripwires have dropped.
+    pub(crate) fn violations(&mut self) -> &mut Violations {
+        &mut self.rows.violations
+    }
+
+    /// Returns what each effect's drawables have cost since the last call.
+    pub(crate) fn take_accounts(&mut self) -> BTreeMap<String, CostAccount> {
         self.meter.take_accounts()
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.drawings().map(|drawing| size_of::<Retained>() + drawing.source.heap_bytes()).sum()
+        self.shown_retained().map(|retained| size_of::<RetainedSource>() + retained.source.heap_bytes()).sum()
     }
+}
+
+/// Ticks the drawables of instances, and drops those that end. Returns the instance of each of those.
+fn tick_owned(
+    drawables: &mut Vec<OwnedDrawable>,
+    meter: &mut CostMeter,
+    context: &mut DrawContext<'_>,
+) -> Vec<InstanceIndex> {
+    let mut ended = Vec::new();
+    drawables.retain_mut(|owned| {
+        let instance = &context.instances[owned.instance];
+        meter.switch_to(Some(&instance.effect), context.rows.block_bytes);
+        let progress = match instance.life {
+            Life::Killed => Progress::Ended,
+            _ => owned.drawable.tick(instance, context),
+        };
+        if progress == Progress::Ended {
+            ended.push(owned.instance);
+        }
+        progress == Progress::Running
+    });
+    meter.switch_to(None, context.rows.block_bytes);
+    ended
 }

@@ -1,5 +1,8 @@
 //! Turns the numbers and names of an event into checked ones.
+//!
+//! Every range check is written so that NaN fails it. A `what` parameter is the field's name in the refusal.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use emberline_effects::{Effect, suggestion};
@@ -7,117 +10,142 @@ use emberline_proto::limits;
 use emberline_proto::v1::{self, refusal::Reason};
 use glam::{DQuat, DVec3, Vec3};
 
-/// Why an event had no effect.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct Refused {
-    /// For programs.
-    pub reason: Reason,
-    /// For people.
-    pub message: String,
-}
+use super::refusal::{Checked, refuse};
+use crate::math::RigidTransform;
 
-/// A position and a rotation within another frame.
-pub(crate) type Frame = (DVec3, DQuat);
-
-pub(crate) type Checked<T = ()> = Result<T, Refused>;
-
+/// The scales that an instance may have.
 pub(crate) const SCALE: RangeInclusive<f32> = 1.0 / 64.0..=64.0;
-const SPEED_MAX: f32 = 100_000.0;
-/// Offsets within a frame, and the sizes of features.
+/// The limit of an offset within an instance's own space, and of the size of a feature.
 pub(crate) const LOCAL_METRES_MAX: f32 = 100_000.0;
+/// The limit of a velocity on each axis, in metres a second.
+const SPEED_MAX: f32 = 100_000.0;
 
-pub(crate) fn refuse<T>(reason: Reason, message: String) -> Checked<T> {
-    Err(Refused { reason, message })
+/// Refuses the event as holding an invalid value, unless the condition holds.
+pub(crate) fn require(condition: bool, message: impl Display) -> Checked {
+    if condition { Ok(()) } else { refuse(Reason::InvalidValue, message.to_string()) }
 }
 
-pub(crate) fn require(holds: bool, message: impl std::fmt::Display) -> Checked {
-    if holds { Ok(()) } else { refuse(Reason::InvalidValue, message.to_string()) }
-}
-
+/// Checks a count against its limit.
 pub(crate) fn at_most(count: usize, limit: usize, what: &str) -> Checked {
-    if count <= limit {
-        Ok(())
-    } else {
-        refuse(Reason::Limit, format!("that makes {count} {what}; the limit is {limit}"))
+    if count > limit {
+        return refuse(Reason::Limit, format!("that makes {count} {what}; the limit is {limit}"));
     }
+    Ok(())
 }
 
+/// Checks that a number is within a range.
 pub(crate) fn number(what: &str, value: f32, range: RangeInclusive<f32>) -> Checked<f32> {
-    require(
-        range.contains(&value),
-        format_args!("{what} is {value}; it must be from {} to {}", range.start(), range.end()),
-    )?;
+    let least = range.start();
+    let most = range.end();
+    require(range.contains(&value), format_args!("{what} is {value}; it must be from {least} to {most}"))?;
     Ok(value)
 }
 
+/// Checks that a number is from 0 to 1.
+pub(crate) fn fraction(what: &str, value: f32) -> Checked<f32> {
+    number(what, value, 0.0..=1.0)
+}
+
+/// Checks that a position is within the world.
 pub(crate) fn position(position: v1::Position) -> Checked<DVec3> {
     let position = DVec3::from(position);
     let limit = limits::WORLD_METRES_MAX;
-    let inside = position.abs().cmple(DVec3::splat(limit)).all();
-    require(inside, format_args!("position {:?} must be finite and within {limit:e} m", position.to_array()))?;
+    let is_inside = position.abs().cmple(DVec3::splat(limit)).all();
+    require(is_inside, format_args!("position {:?} must be finite and within {limit:e} m", position.to_array()))?;
     Ok(position)
 }
 
-fn vector(what: &str, vector: Option<v1::Vector>, limit: f32, unit: &str) -> Checked<Vec3> {
-    let vector = Vec3::from(vector.unwrap_or_default());
-    let inside = vector.abs().cmple(Vec3::splat(limit)).all();
-    require(inside, format_args!("{what} {:?} must be finite and within {limit} {unit}", vector.to_array()))?;
-    Ok(vector)
+/// Checks a position that an event may leave out, which then changes nothing.
+pub(crate) fn optional_position(given: Option<v1::Position>) -> Checked<Option<DVec3>> {
+    given.map(position).transpose()
 }
 
+/// Checks a position that is the world's origin if an event leaves it out.
+pub(crate) fn position_or_origin(given: Option<v1::Position>) -> Checked<DVec3> {
+    position(given.unwrap_or_default())
+}
+
+/// Checks a velocity, which is zero if an event leaves it out.
 pub(crate) fn velocity(velocity: Option<v1::Vector>) -> Checked<Vec3> {
     vector("velocity", velocity, SPEED_MAX, "m/s")
 }
 
+/// Checks an offset within an instance's or a feature's own space, which is zero if an event leaves it out.
 pub(crate) fn offset(what: &str, offset: Option<v1::Vector>) -> Checked<Vec3> {
     vector(what, offset, LOCAL_METRES_MAX, "m")
 }
 
+fn vector(what: &str, vector: Option<v1::Vector>, limit: f32, unit: &str) -> Checked<Vec3> {
+    let vector = Vec3::from(vector.unwrap_or_default());
+    let is_inside = vector.abs().cmple(Vec3::splat(limit)).all();
+    require(is_inside, format_args!("{what} {:?} must be finite and within {limit} {unit}", vector.to_array()))?;
+    Ok(vector)
+}
+
+/// Checks that a quaternion is of nearly unit length, and normalises it.
 pub(crate) fn rotation(rotation: v1::Rotation) -> Checked<DQuat> {
     let v1::Rotation { x, y, z, w } = rotation;
     // Angles in degrees, given by mistake, would normalise to some rotation too.
-    let near_unit = (0.8..1.2).contains(&(x * x + y * y + z * z + w * w));
-    let refused =
-        || refuse(Reason::InvalidValue, format!("rotation {:?} must be a unit quaternion: x, y, z, w", [x, y, z, w]));
-    rotation.normalized().filter(|_| near_unit).map_or_else(refused, Ok)
+    let is_near_unit = (0.8..1.2).contains(&(x * x + y * y + z * z + w * w));
+    match rotation.normalized() {
+        Some(normalized) if is_near_unit => Ok(normalized),
+        _ => refuse(Reason::InvalidValue, format!("rotation {:?} must be a unit quaternion: x, y, z, w", [x, y, z, w])),
+    }
 }
 
-pub(crate) fn rotation_or_none(given: Option<v1::Rotation>) -> Checked<DQuat> {
+/// Checks a rotation that is the identity if an event leaves it out.
+pub(crate) fn rotation_or_identity(given: Option<v1::Rotation>) -> Checked<DQuat> {
     given.map_or(Ok(DQuat::IDENTITY), rotation)
 }
 
-pub(crate) fn frame(position: Option<v1::Vector>, rotation: Option<v1::Rotation>) -> Checked<Frame> {
-    Ok((offset("position", position)?.as_dvec3(), rotation_or_none(rotation)?))
+/// Checks an offset and a rotation within an owner or one of its parts.
+pub(crate) fn transform(position: Option<v1::Vector>, rotation: Option<v1::Rotation>) -> Checked<RigidTransform> {
+    let position = offset("position", position)?.as_dvec3();
+    let rotation = rotation_or_identity(rotation)?;
+    Ok(RigidTransform { position, rotation })
 }
 
+/// Checks an instance's scale, which is 1 if an event leaves it out.
 pub(crate) fn scale(scale: Option<f32>) -> Checked<f32> {
     let scale = scale.unwrap_or(1.0);
-    require(SCALE.contains(&scale), format_args!("scale is {scale}; it must be from 1/64 to 64")).map(|()| scale)
+    require(SCALE.contains(&scale), format_args!("scale is {scale}; it must be from 1/64 to 64"))?;
+    Ok(scale)
 }
 
-pub(crate) fn layer(layer: Option<u32>) -> Checked<Option<u32>> {
-    let known = layer.is_none_or(|layer| layer < limits::LAYERS);
-    require(known, format_args!("layer is {}; it must be below {}", layer.unwrap_or(0), limits::LAYERS)).map(|()| layer)
-}
-
-/// In lower case. It keeps a huge name out of the refusal.
-pub(crate) fn name(what: &str, name: &str) -> Checked<String> {
-    if name.len() <= limits::NAME_BYTES_MAX {
-        return Ok(name.to_lowercase());
+/// Checks a layer, if an event gives one.
+pub(crate) fn layer(given: Option<u32>) -> Checked<Option<u32>> {
+    if let Some(layer) = given {
+        require(layer < limits::LAYERS, format_args!("layer is {layer}; it must be below {}", limits::LAYERS))?;
     }
-    refuse(Reason::Limit, format!("the {what}'s name is {} bytes; the limit is {}", name.len(), limits::NAME_BYTES_MAX))
+    Ok(given)
 }
 
-/// The place of a parameter that may be set to `value`.
+/// Checks the length of a name, and returns it in lower case. The refusal does not repeat the name, which may be huge.
+pub(crate) fn name(what: &str, name: &str) -> Checked<String> {
+    let limit = limits::NAME_BYTES_MAX;
+    if name.len() > limit {
+        return refuse(Reason::Limit, format!("the {what}'s name is {} bytes; the limit is {limit}", name.len()));
+    }
+    Ok(name.to_lowercase())
+}
+
+/// Checks a name that may start with an effect's, as in `effect:script`. Each half may have the full length.
+pub(crate) fn qualified_name(what: &str, qualified: &str) -> Checked {
+    for half in qualified.splitn(2, ':') {
+        name(what, half)?;
+    }
+    Ok(())
+}
+
+/// Checks that an effect has a parameter that may be set to `value`. Returns the parameter's index.
 pub(crate) fn parameter(effect: &Effect, wanted: &str, value: f32) -> Checked<usize> {
     let wanted = name("parameter", wanted)?;
-    let mut known = effect.file().all_parameters().enumerate();
-    match known.find(|(_, (name, _))| *name == wanted) {
-        Some((at, (_, range))) => number(&format!("parameter {wanted:?}"), value, range.min..=range.max).map(|_| at),
-        None => {
-            let hint = suggestion(&wanted, effect.file().all_parameters().map(|(name, _)| name));
-            refuse(Reason::UnknownParameter, format!("effect {:?} has no parameter {wanted:?}; {hint}", effect.name()))
+    for (index, (name, parameter)) in effect.file().all_parameters().enumerate() {
+        if name == wanted {
+            number(&format!("parameter {wanted:?}"), value, parameter.min..=parameter.max)?;
+            return Ok(index);
         }
     }
+    let hint = suggestion(&wanted, effect.file().all_parameters().map(|(name, _)| name));
+    refuse(Reason::UnknownParameter, format!("effect {:?} has no parameter {wanted:?}; {hint}", effect.name()))
 }

@@ -6,35 +6,37 @@ use emberline_proto::TickRate;
 use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+use crate::accounting::Stopwatch;
+
 /// The default of [`Options::bytes_max`].
 pub(crate) const BYTES_MAX_DEFAULT: usize = 512 << 20;
 
 /// How a stage is set up. Only `rate` and `seed`, and the limits once they are reached, affect what it produces.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Ticks a second.
+    /// How many ticks the stage runs in a second.
     pub rate: TickRate,
-    /// Seeds the instances that a spawn gives none for.
+    /// The seed from which an instance gets its own, if its spawn gives none.
     pub seed: u64,
-    /// What does the work.
+    /// Whether particles are encoded, or stepped plainly for comparison.
     pub engine: Engine,
     /// The threads to spread a large tick over; `None` keeps it on the caller's.
     pub workers: Option<Workers>,
-    /// With fewer particles than this a tick stays there too, since waking threads would cost more than it saves.
+    /// A tick of fewer particles stays on the caller's thread, since waking others would cost more than it saves.
     pub parallel_particles_min: usize,
     /// A spawn that would take the stage past this many emitters is refused.
     pub emitters_max: usize,
     /// Past this many particles, the emitters of lowest priority are shed.
     pub particles_max: usize,
-    /// Likewise past this much memory for particles.
+    /// Past this much memory for particles, the emitters of lowest priority are shed.
     pub bytes_max: usize,
     /// A spawn past this many instances is refused.
     pub instances_max: usize,
     /// An attachment past this many on one owner is refused.
     pub children_max: usize,
-    /// Times each effect, for [`crate::Stage::take_costs`].
-    pub stopwatch: Option<crate::Stopwatch>,
-    /// Counts where the bits of blocks go, for [`crate::Stage::bits_by_quantity`].
+    /// The clock that times each effect, for [`crate::Stage::take_costs`].
+    pub stopwatch: Option<Stopwatch>,
+    /// Whether to count where the bits of blocks go, for [`crate::Stage::bits_by_quantity`].
     pub counts_bits: bool,
 }
 
@@ -57,7 +59,7 @@ impl Default for Options {
     }
 }
 
-/// What does a stage's work.
+/// The way that a stage simulates its particles.
 #[derive(Clone, Copy, Debug)]
 pub enum Engine {
     /// Looks ahead with vector kernels, and encodes.
@@ -74,7 +76,7 @@ pub struct VectorUnit {
 }
 
 impl VectorUnit {
-    /// Every one that this processor has, from plain scalar code to the widest.
+    /// Returns every instruction set that this processor has, from plain scalar code to the widest.
     pub fn available() -> Vec<Self> {
         let detected = Level::new();
         let levels = [
@@ -93,12 +95,12 @@ impl VectorUnit {
         levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
     }
 
-    /// The widest.
+    /// Returns the widest instruction set that this processor has.
     pub fn best() -> Self {
         *Self::available().last().expect("scalar code is always available")
     }
 
-    /// Such as `avx2`.
+    /// Returns the instruction set's name, such as `avx2`.
     pub fn name(self) -> &'static str {
         self.name
     }
@@ -106,17 +108,19 @@ impl VectorUnit {
 
 /// A pool of threads that stages can share.
 #[derive(Clone, Debug)]
-pub struct Workers(pub(crate) Arc<ThreadPool>);
+pub struct Workers {
+    pub(crate) pool: Arc<ThreadPool>,
+}
 
 impl Workers {
     /// Starts `threads` threads, or one for each core if that is 0.
     pub fn new(threads: usize) -> Result<Self, ThreadPoolBuildError> {
-        let pool = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("sim-{index}")).build()?;
-        Ok(Self(Arc::new(pool)))
+        let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("sim-{index}"));
+        Ok(Self { pool: Arc::new(builder.build()?) })
     }
 
-    /// How many threads there are.
+    /// Returns how many threads there are.
     pub fn threads(&self) -> usize {
-        self.0.current_num_threads()
+        self.pool.current_num_threads()
     }
 }

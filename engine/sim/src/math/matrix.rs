@@ -1,10 +1,10 @@
-//! Three axes of [`Real`]s.
+//! A 3 × 3 matrix of [`Real`]s.
 
 use std::ops::Mul;
 
 use glam::{Mat3, Vec3};
 
-use super::{Real, V3, apart};
+use super::{Real, V3, out_of_line};
 
 /// A matrix, by its columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub(crate) struct M3<R> {
 }
 
 impl<R: Real> M3<R> {
-    /// `matrix` in every lane of numbers like `like`.
+    /// Puts `matrix` in every SIMD lane of numbers like `like`.
     #[inline(always)]
     pub(crate) fn splat(like: R, matrix: Mat3) -> Self {
         Self { x: V3::splat(like, matrix.x_axis), y: V3::splat(like, matrix.y_axis), z: V3::splat(like, matrix.z_axis) }
@@ -26,7 +26,7 @@ impl<R: Real> M3<R> {
         [self.x, self.y, self.z][axis]
     }
 
-    /// Each axis times its own factor.
+    /// Multiplies each axis by its own factor.
     #[inline(always)]
     pub(crate) fn stretched(self, scale: V3<R>) -> Self {
         Self { x: self.x * scale.x, y: self.y * scale.y, z: self.z * scale.z }
@@ -37,10 +37,10 @@ impl<R: Real> M3<R> {
         V3 { x: self.x.length(), y: self.y.length(), z: self.z.length() }
     }
 
-    /// Each axis at a length of 1. One of no length takes the direction that the others leave it.
+    /// Returns each axis at a length of 1. One of no length takes the direction that the others leave it.
     #[inline(always)]
     pub(crate) fn directions(self) -> Self {
-        apart!(self.x.x, {
+        out_of_line!(self.x.x, {
             let like = self.x.x;
             Self {
                 x: self.x.normalize_or(self.y.cross(self.z).normalize_or(V3::splat(like, Vec3::X))),
@@ -50,7 +50,7 @@ impl<R: Real> M3<R> {
         })
     }
 
-    /// The transpose times `vector`, which for a rotation turns it back.
+    /// Returns the transpose times `vector`, which undoes a rotation.
     #[inline(always)]
     pub(crate) fn turn_back(self, vector: V3<R>) -> V3<R> {
         V3 { x: self.x.dot(vector), y: self.y.dot(vector), z: self.z.dot(vector) }

@@ -15,13 +15,13 @@ pub(crate) struct Quaternion<R> {
 }
 
 impl<R: Real> Quaternion<R> {
-    /// No turn, in every lane of numbers like `like`.
+    /// Puts no rotation in every SIMD lane of numbers like `like`.
     #[inline(always)]
     pub(crate) fn identity(like: R) -> Self {
         Self { xyz: V3::splat(like, Vec3::ZERO), w: like.constant(1.0) }
     }
 
-    /// A turn about an axis of length 1. It changes smoothly with the angle, through any number of turns.
+    /// Makes a rotation about an axis of length 1. It changes smoothly with the angle, through any number of turns.
     #[inline(always)]
     pub(crate) fn about(axis: V3<R>, radians: R) -> Self {
         let (sin, cos) = precise_sin_cos(radians * 0.5);
@@ -33,13 +33,13 @@ impl<R: Real> Quaternion<R> {
         Self { xyz: self.xyz * self.w.constant(-1.0), w: self.w }
     }
 
-    /// X, Y, Z and W are 0 to 3.
+    /// Returns X, Y, Z or W, which are 0 to 3.
     #[inline(always)]
     pub(crate) fn part(&self, part: usize) -> R {
         [self.xyz.x, self.xyz.y, self.xyz.z, self.w][part]
     }
 
-    /// The same rotation as a matrix.
+    /// Returns the same rotation as a matrix.
     #[inline(always)]
     pub(crate) fn axes(self) -> M3<R> {
         let Self { xyz: V3 { x, y, z }, w } = self;
@@ -68,12 +68,12 @@ impl<R: Real> Mul for Quaternion<R> {
 impl Quaternion<f32> {
     pub(crate) const IDENTITY: Self = Self { xyz: V3 { x: 0.0, y: 0.0, z: 0.0 }, w: 1.0 };
 
-    /// The rotation that has these axes.
+    /// Returns the rotation that has these axes.
     pub(crate) fn of_axes(axes: Mat3) -> Self {
         DQuat::from_mat3(&axes.as_dmat3()).normalize().into()
     }
 
-    /// `share` of the shorter way to `other`.
+    /// Goes `share` of the shorter way to `other`.
     pub(crate) fn towards(self, other: Self, share: f32) -> Self {
         let is_opposed = self.xyz.dot(other.xyz) + self.w * other.w < 0.0;
         let weight = if is_opposed { -share } else { share };
@@ -83,12 +83,12 @@ impl Quaternion<f32> {
         Self { xyz: xyz * per_length, w: w * per_length }
     }
 
-    /// The angles about X, Y and Z that give it when applied Z first, then X, then Y.
+    /// Returns the angles about X, Y and Z that give the rotation when applied Z first, then X, then Y.
     ///
     /// They come from half the sum and half the difference of Y and Z, which stays exact where the two axes line up.
     pub(crate) fn euler_angles(self) -> Vec3 {
         let Self { xyz: V3 { x, y, z }, w } = self;
-        let length = |a: f32, b: f32| (a * a + b * b).sqrt();
+        let length = |first: f32, second: f32| (first * first + second * second).sqrt();
         let pitch = 2.0 * libm::atan2f(length(w + x, y - z), length(w - x, y + z)) - FRAC_PI_2;
         let half_sum = libm::atan2f(y + z, w - x);
         let half_difference = libm::atan2f(y - z, w + x);

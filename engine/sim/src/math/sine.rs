@@ -2,9 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use super::{Real, apart};
+use super::{Real, out_of_line};
 
-/// `sin(2π·turns)`, to within 1e-5, and exactly 0 at every half turn.
+/// Returns `sin(2π·turns)`, to within 1e-5, and exactly 0 at every half turn.
 #[inline(always)]
 pub(crate) fn sin_turns<R: Real>(turns: R) -> R {
     let x = turns - turns.nearest();
@@ -14,28 +14,29 @@ pub(crate) fn sin_turns<R: Real>(turns: R) -> R {
     x * (x.constant(0.25) - square) * fit
 }
 
-/// The sine and cosine of an angle in radians.
+/// Returns the sine and cosine of an angle in radians.
 #[inline(always)]
 pub(crate) fn sin_cos(radians: f32) -> (f32, f32) {
     let turns = radians * (1.0 / TAU);
     (sin_turns(turns), sin_turns(turns + 0.25))
 }
 
-/// The sine and cosine to the last bit or two, at nearly twice the cost. An orientation needs this, since the far
-/// corner of a large ring multiplies its error.
+/// Returns the sine and cosine to the last bit or two, at nearly twice the cost. An orientation needs this, since the
+/// far corner of a large ring multiplies its error.
 #[inline(always)]
 pub(crate) fn precise_sin_cos<R: Real>(radians: R) -> (R, R) {
-    apart!(radians, {
+    out_of_line!(radians, {
         let turns = radians * (1.0 / TAU);
         let near = turns - turns.nearest();
         let quarter = near.constant(0.25);
+        // Both are folded to within a quarter turn of 0, where the series is accurate.
         let cos_turns = quarter - near.magnitude();
         let sin_turns = R::choose(quarter.below(near.magnitude()), near.sign() * 0.5 - near, near);
         (taylor_sine(sin_turns * TAU), taylor_sine(cos_turns * TAU))
     })
 }
 
-/// Within a quarter turn of 0, the first term that this leaves out is under 1e-9.
+/// Sums the sine's series. Within a quarter turn of 0, the first term that this leaves out is under 1e-9.
 #[inline(always)]
 fn taylor_sine<R: Real>(radians: R) -> R {
     let square = radians * radians;

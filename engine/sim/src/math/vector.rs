@@ -1,4 +1,4 @@
-//! Three [`Real`]s.
+//! A vector of three [`Real`]s.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::Real;
 
+/// One particle's vector, or the vectors of sixteen, part by part.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct V3<R> {
     pub(crate) x: R,
@@ -14,19 +15,19 @@ pub(crate) struct V3<R> {
 }
 
 impl<R: Real> V3<R> {
-    /// `value` in every lane of numbers like `like`.
+    /// Puts `value` in every SIMD lane of numbers like `like`.
     #[inline(always)]
     pub(crate) fn splat(like: R, value: Vec3) -> Self {
         Self { x: like.constant(value.x), y: like.constant(value.y), z: like.constant(value.z) }
     }
 
-    /// X, Y and Z are 0, 1 and 2.
+    /// Returns X, Y or Z, which are 0, 1 and 2.
     #[inline(always)]
     pub(crate) fn part(self, axis: usize) -> R {
         self.to_array()[axis]
     }
 
-    /// Each part times the other's.
+    /// Multiplies each part by the other vector's.
     #[inline(always)]
     pub(crate) fn times(self, other: Self) -> Self {
         Self { x: self.x * other.x, y: self.y * other.y, z: self.z * other.z }
@@ -47,7 +48,7 @@ impl<R: Real> V3<R> {
         self.dot(self).root()
     }
 
-    /// Its direction, or `otherwise` if it is too short to have one.
+    /// Returns the vector's direction, or `otherwise` if it is too short to have one.
     #[inline(always)]
     pub(crate) fn normalize_or(self, otherwise: Self) -> Self {
         let length = self.length();
@@ -69,11 +70,11 @@ impl<R: Real> V3<R> {
     }
 
     #[inline(always)]
-    pub(crate) fn choose(truth: R::Truth, if_true: Self, if_false: Self) -> Self {
+    pub(crate) fn choose(mask: R::Mask, if_true: Self, if_false: Self) -> Self {
         Self {
-            x: R::choose(truth, if_true.x, if_false.x),
-            y: R::choose(truth, if_true.y, if_false.y),
-            z: R::choose(truth, if_true.z, if_false.z),
+            x: R::choose(mask, if_true.x, if_false.x),
+            y: R::choose(mask, if_true.y, if_false.y),
+            z: R::choose(mask, if_true.z, if_false.z),
         }
     }
 

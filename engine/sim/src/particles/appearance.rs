@@ -5,16 +5,18 @@ use std::f32::consts::TAU;
 use emberline_codec::Interval;
 use emberline_effects::format::{self, BySpeed, EffectFile, Emitter, Facing, Strip};
 
-use super::buffer::Column;
 use super::channel::{Channel, ChannelCompiler, DrawnKind, Tint};
-use super::number::Number;
+use super::row::{Column, Number};
 use crate::math::{Real, V3};
 
-/// A twinkle's table has this many entries.
+/// A twinkle's table of random phases has this many entries.
 const TWINKLE_PHASES: f32 = 128.0;
-/// The limits of a closed form's scale, and of its opacity.
+/// The least and the most that a closed form's scale may be.
 const RAMP_SCALE: [f32; 2] = [0.1, 10.0];
+/// The least and the most that a closed form's opacity may be.
 const RAMP_OPACITY: [f32; 2] = [0.0, 1.0];
+/// The index of alpha among a colour's four parts.
+const ALPHA: usize = 3;
 
 /// The corners of a plain quad, from its top left.
 pub(crate) const QUAD: [[f32; 2]; 4] = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
@@ -22,11 +24,11 @@ pub(crate) const QUAD: [[f32; 2]; 4] = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-
 /// Where a head takes its axes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Orientation {
-    /// From the camera, or from the emitter's plane. Only the lengths of the particle's axes count.
+    /// Its axes come from the camera, or from the emitter's plane. Only the lengths of the particle's axes count.
     Billboard,
-    /// From the camera, turned by the particle's rotation about Z.
+    /// Its axes come from the camera, and are rotated by the particle's rotation about Z.
     Roll,
-    /// They are the particle's own.
+    /// Its axes are the particle's own.
     Own,
     /// Its Y lies along its motion.
     Travel,
@@ -49,16 +51,21 @@ impl Orientation {
 /// A streak back along the velocity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tail {
+    /// The tail reaches back as far as the particle goes in this time.
     pub(crate) seconds: f32,
+    /// Whether the time is cut to the particle's age, so that the tail never reaches behind its birth.
     pub(crate) is_capped_by_age: bool,
 }
 
 impl Tail {
-    /// From the particle to the tail's end, at an age in seconds.
+    /// Returns the vector from the particle to the tail's end, at an age in seconds.
     #[inline(always)]
     pub(crate) fn offset<R: Real>(self, velocity: V3<R>, age: R) -> V3<R> {
-        let seconds = age.constant(self.seconds);
-        velocity * (if self.is_capped_by_age { age.least(seconds) } else { seconds } * -1.0)
+        let mut seconds = age.constant(self.seconds);
+        if self.is_capped_by_age {
+            seconds = age.least(seconds);
+        }
+        velocity * (seconds * -1.0)
     }
 }
 
@@ -66,39 +73,44 @@ impl Tail {
 #[derive(Debug)]
 pub(crate) struct BirthColor {
     pub(crate) shade: Number,
-    /// Red, green and blue.
+    /// The first of the three columns that hold red, green and blue.
     pub(crate) columns: Column,
 }
 
-/// How a node's particles look, beside what their frames give.
+/// How a node's particles look, beside what their transforms give.
 #[derive(Debug)]
 pub(crate) struct Appearance {
     pub(crate) orientation: Orientation,
-    /// `birth.size`, and then whatever else multiplies all three half-extents.
+    /// The channels that multiply all three half-extents. The first is `birth.size`.
     pub(crate) sizes: Vec<Channel>,
+    /// A head's height as a share of its width.
     pub(crate) aspect: f32,
     /// The head's angles about its own X, Y and Z.
     pub(crate) spin: [Channel; 3],
-    /// For red, green, blue and alpha, the channels that multiply it.
+    /// The channels that multiply each of red, green, blue and alpha.
     pub(crate) colors: [Vec<Channel>; 4],
     pub(crate) birth_color: Option<BirthColor>,
+    /// The first cell of the texture's grid that a particle shows.
     pub(crate) cell: Channel,
     pub(crate) twinkle_phase: Option<Channel>,
+    /// The x, y, width and height of the part of the texture that a particle shows.
     pub(crate) window: [Channel; 4],
-    /// In the order of [`emberline_codec::quantity::RING`].
+    /// The seven numbers of a ring, in the order of [`emberline_codec::quantity::RING`].
     pub(crate) ring: Option<[Channel; 7]>,
+    /// The colours of the corners of a quad, the circles of a ring, or the lines along a strip.
     pub(crate) shades: Vec<Tint>,
     pub(crate) tail: Option<Tail>,
     pub(crate) by_speed: Option<BySpeed>,
 }
 
-/// The shades of an emitter. A strip of widths takes one colour for its whole length.
+/// Compiles the shades of an emitter. A strip of widths takes one colour for its whole length.
 pub(crate) fn shades(draw: &format::Draw, channels: &mut ChannelCompiler<'_>) -> Vec<Tint> {
     let is_shared = matches!(draw.strip, Some(Strip::Widths(_)));
     draw.shades.iter().map(|tint| channels.tint(tint, is_shared, "draw.shades")).collect()
 }
 
-/// Which shade multiplies the colour that children inherit: that of the middle of a ring, or of a strip of widths.
+/// Returns which shade multiplies the colour that children inherit: that of the middle of a ring or of a strip of
+/// widths.
 pub(crate) fn inherited_shade(draw: &format::Draw) -> Option<usize> {
     match (&draw.ring, draw.strip) {
         (Some(_), _) => Some(1),
@@ -108,6 +120,7 @@ pub(crate) fn inherited_shade(draw: &format::Draw) -> Option<usize> {
 }
 
 impl Appearance {
+    /// Compiles an emitter's drawing channels. Their order is that of a birth's random draws, so it must not change.
     pub(crate) fn new(
         emitter: &Emitter,
         file: &EffectFile,
@@ -132,14 +145,16 @@ impl Appearance {
             ];
         }
 
-        let (birth_color, [red, green, blue]) = birth_color(birth, file, channels);
-        let mut colors = [red, green, blue, channels.value(&birth.alpha, "birth.alpha")].map(|born| vec![born]);
-        for (part, factors) in colors.iter_mut().enumerate().take(3) {
+        let color_at_birth = birth_color(birth, file, channels);
+        let [red, green, blue] = color_at_birth.rgb;
+        let alpha = channels.value(&birth.alpha, "birth.alpha");
+        let mut colors = [vec![red], vec![green], vec![blue], vec![alpha]];
+        for (part, factors) in colors[..ALPHA].iter_mut().enumerate() {
             factors.push(channels.curve(&draw.color, |color| color.0[part]));
         }
-        colors[3].push(channels.curve(&draw.alpha, |&alpha| alpha));
+        colors[ALPHA].push(channels.curve(&draw.alpha, |&alpha| alpha));
         if let Some(ramp) = closed_form.and_then(|form| form.opacity) {
-            colors[3].push(channels.ramp(ramp, RAMP_OPACITY, "closed_form.opacity"));
+            colors[ALPHA].push(channels.ramp(ramp, RAMP_OPACITY, "closed_form.opacity"));
         }
 
         let run_start = animate.cells.map_or(0.0.into(), |run| run.start.into());
@@ -153,11 +168,15 @@ impl Appearance {
             aspect: draw.aspect,
             spin,
             colors,
-            birth_color,
+            birth_color: color_at_birth.drawn,
             cell,
             twinkle_phase: draw.twinkle.map(|_| channels.whole(&any_phase, "draw.twinkle")),
-            window: [(&window.x, 0.0), (&window.y, 0.0), (&window.width, 1.0), (&window.height, 1.0)]
-                .map(|(channel, neutral)| channels.channel(channel, neutral, "animate.window")),
+            window: [
+                channels.channel(&window.x, 0.0, "animate.window"),
+                channels.channel(&window.y, 0.0, "animate.window"),
+                channels.channel(&window.width, 1.0, "animate.window"),
+                channels.channel(&window.height, 1.0, "animate.window"),
+            ],
             ring: draw.ring.as_ref().map(|ring| ring_channels(ring, channels)),
             shades,
             tail: draw.tail.as_ref().map(|tail| Tail { seconds: tail.time, is_capped_by_age: tail.cap_by_age }),
@@ -165,19 +184,20 @@ impl Appearance {
         }
     }
 
-    /// Whether `birth` turns its heads.
+    /// Whether the `birth` table rotates the node's heads.
     pub(crate) fn is_spun(&self) -> bool {
         self.spin.iter().any(|angle| angle.only_value() != Some(0.0))
     }
 
-    /// No point of a head is further from its particle than this, in the particle's own axes.
+    /// Returns how far a point of a head can be from its particle, in the particle's own axes.
     pub(crate) fn outline_reach(&self, draw: &format::Draw) -> f32 {
         let furthest = |lengths: &[f32]| lengths.iter().fold(0.0, |most: f32, length| most.max(length.abs()));
         let reach = match (&self.ring, draw.strip) {
             (Some(ring), _) => {
-                let circle =
-                    |radius: usize| libm::hypotf(ring[radius].bounds.magnitude(), ring[radius + 1].bounds.magnitude());
-                circle(0).max(circle(2)) * ring_spread(ring)
+                // Each circle's radius is followed by its height.
+                let [outer, outer_height, inner, inner_height, ..] =
+                    ring.each_ref().map(|part| part.bounds.magnitude());
+                libm::hypotf(outer, outer_height).max(libm::hypotf(inner, inner_height)) * ring_spread(ring)
             }
             (_, Some(Strip::Edges(edges))) => furthest(&edges),
             (_, Some(Strip::Widths(widths))) => furthest(&widths),
@@ -188,24 +208,26 @@ impl Appearance {
         reach.max(tail_width) * twinkle.map_or(1.0, |sizes| furthest(&sizes))
     }
 
-    /// The two values that red, green, blue or alpha goes between with speed.
+    /// Returns the two values that red, green, blue or alpha goes between with speed.
     pub(crate) fn color_by_speed(&self, part: usize) -> Option<[f32; 2]> {
         match part {
-            3 => self.by_speed?.alpha,
+            ALPHA => self.by_speed?.alpha,
             _ => self.by_speed?.color.map(|colors| colors.map(|color| color.0[part])),
         }
     }
 }
 
-/// Red, green and blue at birth. Without tints, one shade serves all three.
-fn birth_color(
-    birth: &format::Birth,
-    file: &EffectFile,
-    channels: &mut ChannelCompiler<'_>,
-) -> (Option<BirthColor>, [Channel; 3]) {
+/// The red, green and blue that a particle is born with.
+struct ColorAtBirth {
+    rgb: [Channel; 3],
+    /// How a birth fills the columns that those read; `None` if one plain draw serves all three.
+    drawn: Option<BirthColor>,
+}
+
+fn birth_color(birth: &format::Birth, file: &EffectFile, channels: &mut ChannelCompiler<'_>) -> ColorAtBirth {
     if birth.tints.is_empty() && !birth.inherit_tint {
         let shade = channels.value(&birth.shade, "birth.shade");
-        return (None, [shade.clone(), shade.clone(), shade]);
+        return ColorAtBirth { rgb: [shade.clone(), shade.clone(), shade], drawn: None };
     }
     let shade = Number::new(&birth.shade, file);
     let columns = channels.layout.constant(3);
@@ -215,18 +237,22 @@ fn birth_color(
             range = range * Interval::spanning(birth.tints.iter().map(|tint| tint.0[part]));
         }
         if birth.inherit_tint {
+            // The parent's tint may be as dark as black.
             range = range.union(Interval::ZERO);
         }
-        let drawn = || Channel::of_column(columns.plus(part), range, DrawnKind::Random, "birth.shade");
-        range.only_value().map_or_else(drawn, Channel::constant)
+        match range.only_value() {
+            Some(value) => Channel::constant(value),
+            None => Channel::of_column(columns.plus(part), range, DrawnKind::Random, "birth.shade"),
+        }
     };
-    let rgb = [0, 1, 2].map(channel);
-    (Some(BirthColor { shade, columns }), rgb)
+    ColorAtBirth { rgb: [0, 1, 2].map(channel), drawn: Some(BirthColor { shade, columns }) }
 }
 
-/// How much further out than its other two circles a ring's middle one can be. It is 1 while that lies between them.
+/// Returns how much further out than its other two circles a ring's middle one can be. It is 1 while that lies between
+/// them.
 pub(crate) fn ring_spread(ring: &[Channel; 7]) -> f32 {
-    let Interval { low, high } = ring[4].bounds;
+    let [.., middle, _start, _end] = ring;
+    let Interval { low, high } = middle.bounds;
     [low, high].map(|share| (1.0 - share).abs() + share.abs()).into_iter().fold(1.0, f32::max)
 }
 

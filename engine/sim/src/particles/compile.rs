@@ -1,21 +1,33 @@
 //! An effect compiled for one tick rate and one class of scale: what all its instances share.
+//!
+//! # How it works
+//! Each root emitter of a file becomes a [`Tree`], and each emitter in it a [`Node`]. Compiling a node hands out the
+//! columns of its particles' rows, in this order, so that each reader needs only a first part of them:
+//!
+//! ```text
+//! │ a copy of the parent's │ the node's own modules │ what only drawing reads │ what only the encoder reads │
+//!                          ▲ inherited_width        ▲ transform_width         ▲ width                       ▲ birth_width
+//! ```
+//!
+//! A child that follows its parent copies the parent's first `transform_width` columns. The last part exists only while
+//! a birth is encoded.
 
 use std::sync::Arc;
 
 use emberline_effects::Effect;
-use emberline_effects::format::{Bond, Emitter, Facing, Space};
+use emberline_effects::format::{Bond, EffectFile, Emitter, Facing, Space};
 use emberline_proto::TickRate;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::appearance::{Appearance, Orientation, inherited_shade, shades};
 use super::channel::ChannelCompiler;
-use super::encode::{Coding, Precision, ScaleClass, Subject, TooFine};
-use super::layout::Layout;
+use super::encode::{Coding, CodingInput, Precision, ScaleClass, TooFine};
 use super::lifecycle::{EndRules, parent_bytes};
+use super::row::Layout;
 use super::spawn::{BirthRule, EmitRule, Lives, is_point};
-use super::update::{Bonds, Kernel, Level, Limits, Setting, launch_speed};
+use super::update::{Bonds, Kernel, Limits, NodeModules, NodeSetting, ParentBounds, launch_speed};
+use crate::input::BYTES_MAX_DEFAULT;
 use crate::math::euler;
-use crate::options::BYTES_MAX_DEFAULT;
 
 /// An effect that a stage cannot play.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,7 +50,7 @@ pub enum CompileError {
     TooLarge {
         /// The emitter's place in its file.
         node: String,
-        /// Of that emitter and those before it.
+        /// The particles of that emitter and of those before it.
         particles: usize,
         /// The memory that they take.
         bytes: usize,
@@ -50,6 +62,7 @@ pub fn check(effect: &Effect) -> Result<(), CompileError> {
     let mut particles = 0;
     let mut bytes = 0;
     for tree in compile(effect, TickRate::default(), ScaleClass::of(1.0))? {
+        // The particles of each node so far, in one emitter instance.
         let mut counts: Vec<usize> = Vec::new();
         for node in &tree.nodes {
             let parents = node.parent.map_or(1, |parent| counts[parent.node]);
@@ -68,13 +81,15 @@ pub fn check(effect: &Effect) -> Result<(), CompileError> {
 /// A root emitter and its descendants.
 #[derive(Debug)]
 pub(crate) struct Tree {
-    /// The root's place in its file.
+    /// The root's index in its file.
     pub(crate) index: usize,
-    /// Parents before their children; the root is first.
+    /// The nodes, with parents before their children. The root is first.
     pub(crate) nodes: Vec<Node>,
     /// One emitter instance runs at each of these offsets from the effect's instance.
     pub(crate) places: Vec<DVec3>,
+    /// The root's rotation within the effect's instance.
     pub(crate) rotation: DQuat,
+    /// Whether a stop removes its particles at once.
     pub(crate) vanish_on_stop: bool,
     /// Whether it goes on until its instance is stopped.
     pub(crate) is_lasting: bool,
@@ -82,22 +97,22 @@ pub(crate) struct Tree {
     pub(crate) reads_velocity: bool,
 }
 
-/// A node's place under its parent.
+/// Where a node is under its parent.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Parentage {
-    /// The parent's place in the tree's nodes.
+    /// The parent's index in the tree's nodes.
     pub(crate) node: usize,
-    /// This node's place among that one's children.
+    /// This node's index among the parent's children.
     pub(crate) nth: usize,
 }
 
 /// One emitter of a file.
 #[derive(Debug)]
 pub(crate) struct Node {
-    /// Its place in its file, as "0/2".
+    /// The node's place in its file, as "0/2".
     pub(crate) path: String,
     pub(crate) parent: Option<Parentage>,
-    /// Their places in the tree's nodes.
+    /// The children's indices in the tree's nodes.
     pub(crate) children: Vec<usize>,
     /// What its positions are relative to. One that is attached to its parent takes this from there.
     pub(crate) space: Space,
@@ -106,19 +121,20 @@ pub(crate) struct Node {
     pub(crate) ends: EndRules,
     pub(crate) kernel: Kernel,
     pub(crate) appearance: Appearance,
-    /// `None` if it is not drawn.
+    /// How its particles are encoded; `None` if they are not drawn.
     pub(crate) coding: Option<Coding>,
-    /// How many of a row's first columns give a particle's frame, and how many there are in all.
-    pub(crate) frame_width: usize,
+    /// How many of a row's first columns give a particle's transform.
+    pub(crate) transform_width: usize,
+    /// How many columns a row has in all.
     pub(crate) width: usize,
-    /// Whether its frames have axes.
+    /// Whether its particles' transforms have axes.
     pub(crate) has_axes: bool,
     /// Whether drawing needs the emitter's rotation.
     pub(crate) shows_rotation: bool,
     /// Whether the instance's scale applies to sizes as well as to positions.
     pub(crate) scales_size: bool,
     pub(crate) snaps_to_ground: bool,
-    /// How far a particle may be from its pool's origin.
+    /// How far a particle may be from its buffer's origin.
     pub(crate) reach: f32,
     /// The memory that one particle is accounted at.
     pub(crate) particle_bytes: usize,
@@ -128,11 +144,11 @@ pub(crate) struct Node {
 
 impl Node {
     #[inline(always)]
-    pub(crate) fn level(&self) -> &Level {
-        self.kernel.level()
+    pub(crate) fn modules(&self) -> &NodeModules {
+        self.kernel.modules()
     }
 
-    /// What the stream can carry of a particle.
+    /// Returns what the stream can carry of a particle.
     #[inline(always)]
     pub(crate) fn limits(&self) -> Limits {
         self.coding.as_ref().map_or_else(Limits::default, |coding| coding.limits)
@@ -141,19 +157,21 @@ impl Node {
     /// Whether its particles' positions are added to their parents'.
     #[inline(always)]
     pub(crate) fn is_attached(&self) -> bool {
-        self.level().inheritance.bonds.inherit.position == Bond::Always
+        self.modules().inheritance.bonds.inherit.position == Bond::Always
     }
 }
 
+/// Compiles each root emitter of an effect.
 pub(crate) fn compile(effect: &Effect, rate: TickRate, class: ScaleClass) -> Result<Vec<Tree>, CompileError> {
-    let tree = |(index, root): (usize, &Emitter)| {
-        // One reach for the whole tree, since a follower's position includes its ancestors'.
-        let reach = least_reach(effect, root, None, class);
+    let mut trees = Vec::new();
+    for (index, root) in effect.file().emitters.iter().enumerate() {
+        // The whole tree has one reach, since a follower's position includes its ancestors'.
+        let reach = least_reach(effect, root, None, false, class);
         let mut compiler = Compiler { effect, rate, class, reach, nodes: Vec::new() };
         compiler.add(root, root.number.unwrap_or(index as u32).to_string(), None)?;
         let nodes = compiler.nodes;
         let copies = if root.copies.is_empty() { &[[0.0; 3]][..] } else { &root.copies };
-        Ok(Tree {
+        trees.push(Tree {
             index,
             places: copies.iter().map(|&copy| (Vec3::from(root.position) + Vec3::from(copy)).as_dvec3()).collect(),
             rotation: euler(root.rotation.map(f32::from)),
@@ -161,23 +179,61 @@ pub(crate) fn compile(effect: &Effect, rate: TickRate, class: ScaleClass) -> Res
             is_lasting: nodes[0].emit.is_endless() || nodes.iter().any(|node| node.ends.is_immortal),
             reads_velocity: nodes[0].birth.inherits_velocity() || root.motion.follow.is_some(),
             nodes,
-        })
-    };
-    effect.file().emitters.iter().enumerate().map(tree).collect()
+        });
+    }
+    Ok(trees)
 }
 
-/// `parent` is its parent's space, and whether that is animated.
-fn least_reach(effect: &Effect, emitter: &Emitter, parent: Option<(Space, bool)>, class: ScaleClass) -> f32 {
-    let is_animated = emitter.animate.is_some() || parent.is_some_and(|(_, is_animated)| is_animated);
-    let space = Bonds::space(emitter, is_animated, parent.map(|(space, _)| space));
+/// Returns how far from its buffer's origin the stream can carry every particle of an emitter and its descendants.
+fn least_reach(
+    effect: &Effect,
+    emitter: &Emitter,
+    parent_space: Option<Space>,
+    is_parent_animated: bool,
+    class: ScaleClass,
+) -> f32 {
+    let is_animated = emitter.animate.is_some() || is_parent_animated;
+    let space = Bonds::space(emitter, is_animated, parent_space);
+    let track_reach = Precision::new(effect.file(), emitter, space, class).reach();
     // Stepping gathers rounding errors, so a plain particle has half the range that a track could carry.
-    let own = Precision::new(effect.file(), emitter, space, class).reach() / if is_animated { 1.0 } else { 2.0 };
-    let of_child = |child| least_reach(effect, child, Some((space, is_animated)), class);
-    emitter.children.iter().map(of_child).fold(own, f32::min)
+    let own_reach = if is_animated { track_reach } else { track_reach / 2.0 };
+    let child_reach = |child| least_reach(effect, child, Some(space), is_animated, class);
+    emitter.children.iter().map(child_reach).fold(own_reach, f32::min)
 }
 
 fn has_animated_descendant(emitter: &Emitter) -> bool {
     emitter.children.iter().any(|child| child.animate.is_some() || has_animated_descendant(child))
+}
+
+/// The parts of a node that ask for columns, and the columns that they were given.
+struct NodeColumns {
+    modules: NodeModules,
+    appearance: Appearance,
+    layout: Layout,
+    transform_width: usize,
+}
+
+impl NodeColumns {
+    fn new(emitter: &Emitter, file: &EffectFile, setting: &NodeSetting, layout: Layout) -> Self {
+        let draw = &emitter.draw;
+        let mut channels = ChannelCompiler::new(layout, file);
+        // The columns of the transform come first, since they are all that children and most tracks need to keep.
+        let mut modules = NodeModules::new(emitter, file, setting, &mut channels);
+        let mut transform_width = channels.layout.width();
+
+        let shades = shades(draw, &mut channels);
+        let inherits_color =
+            |child: &Emitter| child.animate.as_ref().is_some_and(|own| own.inherit.color != Bond::Never);
+        if emitter.children.iter().any(inherits_color) {
+            // A shade may multiply the colour that children see, so its columns count as the transform's.
+            modules.inherited_shade = inherited_shade(draw).and_then(|nth| shades.get(nth)).cloned();
+            transform_width = channels.layout.width();
+        }
+
+        let orientation = Orientation::of(draw, setting.is_animated);
+        let appearance = Appearance::new(emitter, file, orientation, shades, &mut channels);
+        Self { modules, appearance, layout: channels.layout, transform_width }
+    }
 }
 
 /// The nodes of one tree so far, and what is the same for all of them.
@@ -190,27 +246,32 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
+    /// Adds the node of an emitter, and then those of its descendants.
     fn add(&mut self, emitter: &Emitter, path: String, parent: Option<Parentage>) -> Result<(), CompileError> {
-        let at = self.nodes.len();
-        let node = self.node(emitter, &path, parent);
-        self.nodes.push(node.map_err(|TooFine(what)| CompileError::TooFine { node: path.clone(), what })?);
+        let index = self.nodes.len();
+        match self.node(emitter, &path, parent) {
+            Ok(node) => self.nodes.push(node),
+            Err(TooFine(what)) => return Err(CompileError::TooFine { node: path, what }),
+        }
         for (nth, child) in emitter.children.iter().enumerate() {
-            let child_at = self.nodes.len();
-            self.nodes[at].children.push(child_at);
+            let child_index = self.nodes.len();
+            self.nodes[index].children.push(child_index);
             let path = format!("{path}/{}", child.number.unwrap_or(nth as u32));
-            self.add(child, path, Some(Parentage { node: at, nth }))?;
+            self.add(child, path, Some(Parentage { node: index, nth }))?;
         }
         Ok(())
     }
 
-    fn setting(&self, emitter: &Emitter, parent: Option<&Node>) -> Setting {
+    fn setting(&self, emitter: &Emitter, parent: Option<&Node>) -> NodeSetting {
         let draw = &emitter.draw;
-        let is_animated = emitter.animate.is_some() || parent.is_some_and(|parent| parent.level().animation.is_some());
-        let inherited = parent.map(|parent| (parent.space, parent.level().inherited_bounds()));
+        let is_animated =
+            emitter.animate.is_some() || parent.is_some_and(|parent| parent.modules().animation.is_some());
+        let inherited =
+            parent.map(|parent| ParentBounds { space: parent.space, bounds: parent.modules().inherited_bounds() });
         let is_oriented = Orientation::of(draw, is_animated) != Orientation::Billboard;
         let lends_velocity = emitter.children.iter().any(|child| child.birth.inherit_velocity.is_some());
         let is_capped = draw.tail.as_ref().is_some_and(|tail| tail.cap_by_age);
-        Setting {
+        NodeSetting {
             bonds: Bonds::new(emitter, is_animated, inherited),
             is_child: parent.is_some(),
             is_animated,
@@ -232,30 +293,20 @@ impl Compiler<'_> {
         let draw = &emitter.draw;
         let parent = parentage.map(|parentage| &self.nodes[parentage.node]);
         let setting = self.setting(emitter, parent);
-        let Setting { bonds, is_animated, has_axes, .. } = setting;
+        let NodeSetting { bonds, is_animated, has_axes, .. } = setting;
         let lives = Lives::new(emitter, file, is_animated, self.rate);
 
-        // The columns of the frame come first, since they are all that children and most tracks need to keep.
-        let inherited_width = parent.filter(|_| bonds.follows()).map_or(0, |parent| parent.frame_width);
-        let mut channels = ChannelCompiler::new(Layout::new(inherited_width, lives.age_max()), file);
-        let mut level = Level::new(emitter, file, &setting, &mut channels);
-        let mut frame_width = channels.layout.width();
-        let shades = shades(draw, &mut channels);
-        let inherits_color =
-            |child: &Emitter| child.animate.as_ref().is_some_and(|own| own.inherit.color != Bond::Never);
-        if emitter.children.iter().any(inherits_color) {
-            level.inherited_shade = inherited_shade(draw).and_then(|nth| shades.get(nth)).cloned();
-            frame_width = channels.layout.width();
-        }
-        let appearance = Appearance::new(emitter, file, Orientation::of(draw, is_animated), shades, &mut channels);
-        let mut layout = channels.layout;
+        let inherited_width = parent.filter(|_| bonds.follows()).map_or(0, |parent| parent.transform_width);
+        let layout = Layout::new(inherited_width, lives.age_max());
+        let NodeColumns { modules, appearance, mut layout, transform_width } =
+            NodeColumns::new(emitter, file, &setting, layout);
 
-        let kernel = Kernel::new(Arc::new(level), parent.map(|parent| &parent.kernel));
+        let kernel = Kernel::new(Arc::new(modules), parent.map(|parent| &parent.kernel));
         let emit = EmitRule::new(&emitter.emit, file, self.rate.tick_seconds());
         let ends = EndRules::new(emitter);
         let scales_size = is_animated || draw.scale_size;
-        let has_cousins = parent.is_some_and(|parent| !parent.is_lone);
-        let subject = Subject {
+        let has_many_parents = parent.is_some_and(|parent| !parent.is_lone);
+        let input = CodingInput {
             effect: self.effect,
             emitter,
             path,
@@ -267,22 +318,25 @@ impl Compiler<'_> {
             precision: Precision::new(file, emitter, bonds.space, self.class),
             reach: self.reach,
             launch_speed: launch_speed(emitter, file),
-            age_curves: [layout.age(), layout.age_squared()],
-            widths: [inherited_width, frame_width, layout.width()],
-            has_cousins,
+            age: layout.age(),
+            age_squared: layout.age_squared(),
+            inherited_width,
+            transform_width,
+            width: layout.width(),
+            has_many_parents,
             has_siblings: !emit.is_lone(),
         };
-        let coding = draw.is_visible().then(|| Coding::new(&subject)).transpose()?;
-        let stepped_bytes = parent_bytes(frame_width, emitter.children.len());
+        let coding = if draw.is_visible() { Some(Coding::new(&input)?) } else { None };
+        let stepped_bytes = parent_bytes(transform_width, emitter.children.len());
         Ok(Node {
             path: path.into(),
             parent: parentage,
             children: Vec::new(),
             space: bonds.space,
-            is_lone: emit.is_lone() && !has_cousins,
+            is_lone: emit.is_lone() && !has_many_parents,
             emit,
             ends,
-            frame_width,
+            transform_width,
             width: layout.width(),
             birth: BirthRule::new(emitter, self.effect, parent.is_some(), lives, layout.draws),
             has_axes,

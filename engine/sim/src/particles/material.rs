@@ -1,11 +1,11 @@
 //! The parts of a look that carry an emitter's drawing options over unchanged.
 
 use emberline_effects::Effect;
-use emberline_effects::format::{Beyond, Blend, Cells, Draw, Emitter, Facing, Fog, Order};
+use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Order};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, head, material};
 
-/// A look with everything but its name, its outline, and how its numbers are coded.
+/// Builds a look with everything but its name, its outline, and how its numbers are coded.
 pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
     let draw = &emitter.draw;
     let texture = effect.texture(emitter);
@@ -83,13 +83,5 @@ fn material(draw: &Draw, asset: AssetHash) -> v1::Material {
         sort_bias: draw.sort_bias,
         repeat: draw.repeat,
         ..v1::Material::default()
-    }
-}
-
-pub(crate) fn wire_beyond(beyond: Beyond) -> v1::Beyond {
-    match beyond {
-        Beyond::Hold => v1::Beyond::Unspecified,
-        Beyond::Repeat => v1::Beyond::Repeat,
-        Beyond::Reverse => v1::Beyond::Reverse,
     }
 }

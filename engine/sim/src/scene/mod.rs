@@ -1,66 +1,91 @@
 //! The instances that are playing: their poses, what is attached to them, and their scripts.
 //!
-//! The scene knows nothing of how an instance is drawn. A [`Director`] changes it, for events and for scripts alike, and
-//! asks an [`Equipment`] for the drawables of each instance that it admits.
+//! # How it works
+//! | module | job |
+//! | --- | --- |
+//! | `editor` | changes the scene, for events and for scripts alike |
+//! | `registry` | holds the instances, links them into chains, and ends them |
+//! | `search` | describes an instance to someone who looks for a missing effect |
+//! | `instance` | the state of one instance, with its model and its queue of scripts |
+//!
+//! An instance may be attached to a part of another, its *owner*. It then takes its pose, its opacity and whether it is
+//! hidden from there, so hiding the knight hides the flame too:
+//!
+//! ```text
+//! knight ──"hand"──▶ torch ──"tip"──▶ flame
+//! ```
+//!
+//! The scene knows nothing of how an instance is drawn. The [`SceneEditor`] asks a [`DrawableFactory`] for the
+//! drawables of each instance that it admits, and the instance only counts them.
 
-mod admission;
-mod animation;
-mod attachment;
-mod departed;
-mod director;
-mod figure;
-mod hooks;
+mod editor;
 mod instance;
-mod model_hooks;
-mod ramp;
 mod registry;
-mod sighting;
-mod sky_object;
-mod timeline;
+mod search;
 
 use emberline_codec::Audience;
 use emberline_proto::v1;
 
-pub(crate) use self::admission::{Equipment, Extra};
-pub(crate) use self::attachment::Link;
-pub(crate) use self::director::Director;
-pub(crate) use self::figure::Figure;
-pub(crate) use self::instance::{BatchGeometry, Body, Course, DENSITY, Footfall, Instance, Life, OPACITY, Target};
+pub(crate) use self::editor::{DrawableFactory, SceneEditor};
+pub(crate) use self::instance::{
+    AnimatedModel, BatchGeometry, Body, DENSITY, Footfall, Instance, InstanceIndex, Life, OPACITY, RootMotion,
+    SkyFinish, SkyObject, Socket, Target,
+};
 pub(crate) use self::registry::Instances;
-pub use self::sighting::{Sighting, Withheld};
-pub(crate) use self::sky_object::SkyObject;
-pub(crate) use self::timeline::Jam;
+pub use self::search::{Sighting, Withheld};
 
 /// What events and scripts have set playing.
 #[derive(Debug, Default)]
 pub(crate) struct Scene {
     pub(crate) instances: Instances,
-    /// This tick's sounds.
+    /// The sounds of this tick, each with who may hear it.
     pub(crate) cues: Vec<(Audience, v1::Cue)>,
     /// Whether the scripts of sky objects play.
     pub(crate) plays_sky_scripts: bool,
-    /// Counts instances, emitter instances and other sources, which gives each its place in the drawing order.
-    pub(crate) serials: u64,
+    /// Numbers instances, emitter instances and other sources, which gives each its place in the drawing order.
+    pub(crate) serials: Serials,
     /// Who watches, if the stage sleeps out of view.
     watchers: Option<v1::Watchers>,
-    /// Whether that has changed since the last tick.
+    /// Whether the watchers have changed since the last tick.
     has_new_watchers: bool,
 }
 
 impl Scene {
+    /// Returns who watches, if the stage sleeps out of view.
     pub(crate) fn watchers(&self) -> Option<&v1::Watchers> {
         self.watchers.as_ref()
     }
 
-    pub(crate) fn watch(&mut self, watchers: Option<v1::Watchers>) {
+    /// Says who watches. With `None` the stage does not sleep, and everything is in view.
+    pub(crate) fn set_watchers(&mut self, watchers: Option<v1::Watchers>) {
         self.watchers = watchers;
         self.has_new_watchers = true;
     }
 
     /// Decides which instances are in view in this tick.
-    pub(crate) fn look_over(&mut self) {
-        if self.watchers.is_some() || self.has_new_watchers {
-            self.instances.look_over(self.watchers.as_ref(), std::mem::take(&mut self.has_new_watchers));
+    pub(crate) fn update_in_view(&mut self) {
+        if self.watchers.is_none() && !self.has_new_watchers {
+            return;
         }
+        for instance in self.instances.all_mut() {
+            if self.has_new_watchers || instance.changes.pose {
+                instance.update_in_view(self.watchers.as_ref());
+            }
+        }
+        self.has_new_watchers = false;
+    }
+}
+
+/// A counter that gives out rising numbers, from 0.
+#[derive(Debug, Default)]
+pub(crate) struct Serials {
+    next: u64,
+}
+
+impl Serials {
+    pub(crate) fn take(&mut self) -> u64 {
+        let serial = self.next;
+        self.next += 1;
+        serial
     }
 }

@@ -4,7 +4,7 @@ use emberline_codec::{Audience, SourceId};
 use emberline_proto::Tick;
 use glam::DVec3;
 
-use super::{Instance, Life};
+use super::instance::{Instance, Life};
 
 /// Why a stage offers a drawable to no view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,36 +18,43 @@ pub enum Withheld {
 }
 
 impl Withheld {
-    /// Why all of an instance is, if it is.
+    /// Returns why the whole of an instance is withheld, if it is.
     pub(crate) fn of(instance: &Instance) -> Option<Self> {
-        instance.shown.hidden.then_some(Self::OwnerHidden).or((!instance.in_view).then_some(Self::Asleep))
+        if instance.effective.is_hidden {
+            Some(Self::OwnerHidden)
+        } else if !instance.is_in_view {
+            Some(Self::Asleep)
+        } else {
+            None
+        }
     }
 }
 
 /// An instance that a search found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sighting {
-    /// Its effect's name.
+    /// The name of the instance's effect.
     pub effect: String,
-    /// The game's id for it, or else for its owner; 0 for none.
+    /// The game's id for the instance, or else for its owner; 0 for none.
     pub id: u64,
-    /// When it started.
+    /// The tick at which the instance started.
     pub born: Tick,
-    /// When it was stopped for good or ran out, if it has.
+    /// The tick at which the instance was stopped for good or ran out, if it has.
     pub ended: Option<Tick>,
-    /// Whether an event stopped it.
+    /// Whether an event stopped the instance.
     pub is_stopped: bool,
-    /// Why some of it is offered to no view.
+    /// Why some of the instance is offered to no view.
     pub withheld: Option<Withheld>,
-    /// Who may see it.
+    /// Who may see the instance.
     pub audience: Audience,
-    /// In the world.
+    /// The instance's position in the world.
     pub position: DVec3,
-    /// Those that views may get.
+    /// The instance's sources that views may get.
     pub sources: Vec<SourceId>,
 }
 
 impl Sighting {
+    /// Describes an instance that has not ended. The caller adds its sources.
     pub(crate) fn of(instance: &Instance) -> Self {
         Self {
             effect: instance.effect.name().into(),

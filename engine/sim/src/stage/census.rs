@@ -1,94 +1,116 @@
 //! What a stage shows and what it holds back, for people who look for a missing effect.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::visuals::Visuals;
 use crate::particles::{Activity, EmitterInstance};
-use crate::scene::{Instance, Instances, Sighting, Withheld};
+use crate::scene::{Instances, Sighting, Withheld};
 
-/// One family's sources.
+/// The number of one family's sources, and why some of them do not show.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct FamilyCount {
-    /// All.
+    /// The number of all the family's sources.
     pub live: u64,
-    /// Those that can show.
+    /// The number of sources that can show.
     pub drawn: u64,
-    /// The others, by reason.
+    /// The number of the other sources, by the reason that they cannot.
     pub hidden: BTreeMap<String, u64>,
 }
 
-fn emitter_withheld(emitter: &EmitterInstance, instance: &Instance) -> Option<Withheld> {
-    let reason = Withheld::of(instance).or(emitter.is_shed().then_some(Withheld::Shed));
-    reason.filter(|_| emitter.activity != Activity::Running)
+/// Counts sources by borrowed names, so that a large stage allocates only for each family and reason.
+#[derive(Default)]
+struct Tally<'a> {
+    /// By family, and then by the reason for not showing.
+    counts: BTreeMap<(&'a str, Option<&'static str>), u64>,
 }
 
-pub(super) fn count(instances: &Instances, visuals: &Visuals) -> BTreeMap<String, FamilyCount> {
-    let mut counts = BTreeMap::<(&str, Option<&str>), u64>::new();
-    let mut count = |family, withheld, is_empty: bool| {
+impl<'a> Tally<'a> {
+    fn add(&mut self, family: &'a str, withheld: Option<Withheld>, is_empty: bool) {
         let reason = match withheld {
             Some(Withheld::OwnerHidden) => Some("owner-hidden"),
             Some(Withheld::Shed) => Some("shed"),
             Some(Withheld::Asleep) => Some("asleep"),
             None => is_empty.then_some("empty"),
         };
-        *counts.entry((family, reason)).or_default() += 1;
-    };
+        *self.counts.entry((family, reason)).or_default() += 1;
+    }
+
+    fn into_families(self) -> BTreeMap<String, FamilyCount> {
+        let mut families = BTreeMap::<String, FamilyCount>::new();
+        for ((family, reason), count) in self.counts {
+            let family = families.entry(family.into()).or_default();
+            family.live += count;
+            match reason {
+                Some(reason) => *family.hidden.entry(reason.into()).or_default() += count,
+                None => family.drawn += count,
+            }
+        }
+        families
+    }
+}
+
+/// Returns why no view gets an emitter's sources, if none does.
+fn why_withheld(emitter: &EmitterInstance, instances: &Instances) -> Option<Withheld> {
+    if emitter.activity == Activity::Running {
+        return None;
+    }
+    let shed = emitter.is_shed().then_some(Withheld::Shed);
+    Withheld::of(&instances[emitter.instance]).or(shed)
+}
+
+pub(super) fn count_families(instances: &Instances, visuals: &Visuals) -> BTreeMap<String, FamilyCount> {
+    let mut tally = Tally::default();
     for emitter in visuals.particles.emitters() {
         for source in emitter.sources() {
-            count(&*source.look().family, emitter_withheld(emitter, &instances[emitter.instance]), source.live() == 0);
+            tally.add(&source.look().family, why_withheld(emitter, instances), source.live() == 0);
         }
     }
     // A shed emitter has no sources, so it counts as one of each that it would have.
     for look in visuals.particles.shed_looks() {
-        count(&look.family, Some(Withheld::Shed), true);
+        tally.add(&look.family, Some(Withheld::Shed), true);
     }
-    for (at, drawable) in visuals.drawables.owned() {
-        if let Some((drawing, is_shown)) = drawable.source() {
-            let withheld = Withheld::of(&instances[at]).filter(|_| !is_shown);
-            count(&drawing.source.look().family, withheld, !is_shown || drawing.source.bounds().is_none());
-        }
+    for owned in visuals.drawables.owned_sources() {
+        let withheld = if owned.is_shown { None } else { Withheld::of(&instances[owned.instance]) };
+        let is_empty = !owned.is_shown || owned.source.bounds().is_none();
+        tally.add(&owned.source.look().family, withheld, is_empty);
     }
     for source in visuals.drawables.shared_sources() {
-        count(&source.look().family, None, source.bounds().is_none());
+        tally.add(&source.look().family, None, source.bounds().is_none());
     }
-
-    let mut families = BTreeMap::<String, FamilyCount>::new();
-    for ((family, reason), count) in counts {
-        let family = families.entry(family.into()).or_default();
-        family.live += count;
-        match reason {
-            Some(reason) => *family.hidden.entry(reason.into()).or_default() += count,
-            None => family.drawn += count,
-        }
-    }
-    families
+    tally.into_families()
 }
 
-/// `matches` takes an effect's name and an id.
+/// Finds the newest `limit` instances that `matches`, which takes an effect's name and an id, and the last to have
+/// ended.
 pub(super) fn search(
     instances: &Instances,
     visuals: &Visuals,
     matches: impl Fn(&str, u64) -> bool,
     limit: usize,
 ) -> Vec<Sighting> {
-    let mut found: Vec<_> =
-        instances.playing().filter(|(_, instance)| matches(instance.effect.name(), instance.owner_id)).collect();
-    found.sort_unstable_by_key(|(_, instance)| std::cmp::Reverse(instance.serial));
+    let matching = instances.live().filter(|(_, instance)| matches(instance.effect.name(), instance.owner_id));
+    let mut found: Vec<_> = matching.map(|(index, _)| index).collect();
+    found.sort_unstable_by_key(|&index| Reverse(instances[index].serial));
     found.truncate(limit);
-    let places: HashMap<_, _> = found.iter().enumerate().map(|(nth, (at, _))| (*at, nth)).collect();
-    let mut sightings: Vec<_> = found.iter().map(|(_, instance)| Sighting::of(instance)).collect();
+    let mut results: Vec<_> = found.iter().map(|&index| Sighting::of(&instances[index])).collect();
+
+    let mut result_of: HashMap<_, _> = found.into_iter().zip(&mut results).collect();
     for emitter in visuals.particles.emitters() {
-        let Some(&nth) = places.get(&emitter.instance) else { continue };
-        match emitter_withheld(emitter, &instances[emitter.instance]) {
-            Some(withheld) => sightings[nth].withheld = Some(withheld),
-            None => sightings[nth].sources.extend(emitter.sources().map(|source| source.header().id)),
+        let Some(result) = result_of.get_mut(&emitter.instance) else { continue };
+        match why_withheld(emitter, instances) {
+            Some(withheld) => result.withheld = Some(withheld),
+            None => result.sources.extend(emitter.sources().map(|source| source.header().id)),
         }
     }
-    for (at, drawable) in visuals.drawables.owned() {
-        if let (Some(&nth), Some(drawing)) = (places.get(&at), drawable.drawing()) {
-            sightings[nth].sources.push(drawing.source.header().id);
+    for owned in visuals.drawables.owned_sources().filter(|owned| owned.is_shown) {
+        if let Some(result) = result_of.get_mut(&owned.instance) {
+            result.sources.push(owned.source.header().id);
         }
     }
-    sightings.extend(instances.departed.latest(matches));
-    sightings
+
+    if let Some(ended) = instances.ended.find_latest(matches) {
+        results.push(ended);
+    }
+    results
 }

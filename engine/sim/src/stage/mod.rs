@@ -15,14 +15,13 @@ use emberline_proto::{Tick, TickRate, v1};
 
 pub use self::census::FamilyCount;
 use self::visuals::Visuals;
-use crate::clock::Clock;
-use crate::costs::{Cost, label};
-use crate::drawables::{Drawables, Retained};
-use crate::notices::Notices;
-use crate::particles::Particles;
-use crate::scene::{Director, Life, Scene};
-use crate::world::World;
-use crate::{Counters, EmitterDump, ExactGeometry, ExactParticle, Notice, Options, Refused, Sender, Sighting, Workers};
+use crate::accounting::{Cost, Notice, Notices, cost_label};
+use crate::counters::Counters;
+use crate::drawables::ExactGeometry;
+use crate::input::{Options, Sender, Workers};
+use crate::particles::{EmitterDump, ExactParticle};
+use crate::scene::{Life, Scene, SceneEditor, Sighting};
+use crate::world::{Clock, World};
 
 /// One independent simulation: a match, or a zone.
 #[derive(Debug)]
@@ -38,49 +37,43 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// An empty stage at tick 0: calm, at dusk, with level ground at height 0.
+    /// Makes an empty stage at tick 0: calm, at dusk, with level ground at height 0.
     pub fn new(library: Arc<Library>, options: Options) -> Self {
         Self {
             library,
             clock: Clock::new(options.rate),
             world: World::default(),
             scene: Scene::default(),
-            visuals: Visuals { particles: Particles::default(), drawables: Drawables::new(&options) },
+            visuals: Visuals::new(&options),
             notices: Notices::default(),
             counters: Counters::default(),
             options,
         }
     }
 
-    fn director(&mut self) -> Director<'_> {
-        let setting = (&*self.library, &self.options, self.clock);
-        Director::new(&mut self.scene, setting, &self.world, &mut self.notices, &mut self.visuals)
-    }
-
-    /// Applies an event, which the next [`Stage::step`] shows. A refused one changes nothing.
-    ///
-    /// Closing and recording are not the simulation's business: the stage's owner acts on those events.
-    pub fn apply(&mut self, sender: &Sender, event: &v1::Event) -> Result<(), Refused> {
-        events::apply(self, sender, event)
+    /// Borrows the scene with all that changing it needs.
+    fn editor(&mut self) -> SceneEditor<'_> {
+        let Self { scene, library, options, clock, world, notices, visuals, .. } = self;
+        SceneEditor::new(scene, library, options, *clock, world, notices, visuals)
     }
 
     /// Simulates and encodes the next tick, which shows every event applied so far.
     pub fn step(&mut self) {
-        self.clock.tick = self.clock.tick.next();
-        self.clock.is_stepping = true;
-        self.world.settle();
-        self.director().step();
-        self.scene.look_over();
+        self.clock.begin_tick();
+        self.world.begin_tick();
+        self.editor().step();
+        self.scene.update_in_view();
 
         let Self { options, clock, world, scene, visuals, notices, .. } = self;
-        let of_particles = visuals.particles.step(clock.tick, options, world, &mut scene.instances, notices);
-        let of_drawables = visuals.drawables.step(clock.tick, options, world, scene, notices);
+        let particle_counters = visuals.particles.step(clock.tick, options, world, &mut scene.instances, notices);
+        let drawable_counters = visuals.drawables.step(clock.tick, options, world, scene, notices);
+        // Only now is it known which instances have nothing left to draw.
         scene.instances.end_tick(clock.tick);
 
-        self.counters = self.counters.totals() + of_particles + of_drawables;
+        self.counters = self.counters.totals() + particle_counters + drawable_counters;
         self.counters.instances = self.scene.instances.len();
-        self.counters.notices = self.notices.total;
-        self.clock.is_stepping = false;
+        self.counters.notices = self.notices.total();
+        self.clock.end_tick();
     }
 
     /// Takes another library, for what is spawned from now on. Playing instances finish as they were.
@@ -88,12 +81,13 @@ impl Stage {
     /// An endless one whose textures or models alone differ would never show them, so it starts its drawables again. It
     /// keeps its id, place, parameters, attachments and running scripts.
     pub fn set_library(&mut self, library: Arc<Library>) {
-        let repainted = reload::repainted(&self.scene.instances, &library);
+        let restarted = reload::instances_to_restart(&self.scene.instances, &library);
         self.library = library;
-        self.visuals.particles.remove(&mut self.scene.instances, |at| repainted.contains_key(&at));
-        self.visuals.drawables.remove_authored(&mut self.scene.instances, |at| repainted.contains_key(&at));
-        for (at, effect) in repainted {
-            self.director().redefine(at, &effect);
+        let is_restarted = |index| restarted.contains_key(&index);
+        self.visuals.particles.remove(&mut self.scene.instances, is_restarted);
+        self.visuals.drawables.remove_authored(&mut self.scene.instances, is_restarted);
+        for (index, effect) in restarted {
+            self.editor().replace_effect(index, &effect);
         }
     }
 
@@ -107,17 +101,17 @@ impl Stage {
         self.clock.set_game_time(seconds);
     }
 
-    /// The latest tick.
+    /// Returns the latest tick that has run.
     pub fn tick(&self) -> Tick {
         self.clock.tick
     }
 
-    /// Ticks a second.
+    /// Returns how many ticks the stage runs in a second.
     pub fn rate(&self) -> TickRate {
         self.options.rate
     }
 
-    /// Who watches, if the stage sleeps out of view.
+    /// Returns who watches, if the stage sleeps out of view.
     pub fn watchers(&self) -> Option<&v1::Watchers> {
         self.scene.watchers()
     }
@@ -125,101 +119,104 @@ impl Stage {
     /// Whether a sender has an instance of this id that has not been stopped.
     pub fn is_playing(&self, sender: &Sender, id: u64) -> bool {
         let instances = &self.scene.instances;
-        instances.find(sender, id).is_some_and(|at| instances[at].life == Life::Playing)
+        instances.find(sender, id).is_some_and(|index| instances[index].life == Life::Playing)
     }
 
-    /// What it holds, and its running totals.
+    /// Returns what the stage holds, and its running totals.
     pub fn counters(&self) -> Counters {
         self.counters
     }
 
-    /// How many root emitters have been shed, and wait to return.
+    /// Returns how many root emitters have been shed, and wait to return.
     pub fn emitters_shed(&self) -> usize {
         self.visuals.particles.emitters_shed()
     }
 
-    /// The budget of memory that is in force.
+    /// Returns the budget of memory for particles that is in force.
     pub fn budget_bytes(&self) -> usize {
         self.visuals.particles.budget(&self.options).bytes
     }
 
-    /// The faults that have first occurred since the last call.
+    /// Returns the faults that have first occurred since the last call.
     pub fn take_notices(&mut self) -> Vec<Notice> {
-        std::mem::take(&mut self.notices.fresh)
+        self.notices.take_unread()
     }
 
-    /// The draws that tripwires have dropped since the last call.
+    /// Returns the draws that tripwires have dropped since the last call.
     pub fn take_violations(&mut self) -> Vec<Violation> {
         self.visuals.drawables.violations().take()
     }
 
-    /// By effect, what it holds and has cost since the last call. What belongs to none has a name in brackets.
+    /// Returns what each effect holds, and has cost since the last call. What belongs to none has a name in brackets.
     pub fn take_costs(&mut self) -> BTreeMap<String, Cost> {
         let accounts = self.visuals.drawables.take_accounts();
         let mut costs = BTreeMap::<&str, Cost>::new();
         for (name, account) in &accounts {
-            account.pay_into(costs.entry(name).or_default());
+            account.drain_into(costs.entry(name).or_default());
         }
-        self.visuals.particles.pay_into(&mut costs);
-        for (_, instance) in self.scene.instances.playing() {
-            costs.entry(label(&instance.effect)).or_default().instances += 1;
+        self.visuals.particles.drain_costs_into(&mut costs);
+        for (_, instance) in self.scene.instances.live() {
+            costs.entry(cost_label(&instance.effect)).or_default().instances += 1;
         }
         costs.retain(|_, cost| cost.instances > 0 || cost.bytes > 0);
         costs.into_iter().map(|(name, cost)| (name.into(), cost)).collect()
     }
 
-    /// With [`Options::counts_bits`], the bits that emitters' blocks have spent on positions, sizes and so on.
+    /// With [`Options::counts_bits`], returns the bits that emitters' blocks have spent on positions, sizes and so on.
     ///
     /// The rest of those blocks is timing and bookkeeping.
     pub fn bits_by_quantity(&self) -> BTreeMap<&'static str, u64> {
         self.visuals.particles.bits_by_quantity()
     }
 
-    /// The latest tick's sources and blocks, for serving. The reference engine has no emitter's.
+    /// Returns the latest tick's sources and blocks, for serving. The reference engine has no emitter's.
     pub fn snapshot(&self) -> Snapshot<'_> {
-        let all = self.visuals.particles.published().chain(self.visuals.drawables.published());
-        let mut sources: Vec<_> = all.map(|(source, block)| (source.header().id, source, block)).collect();
-        sources.sort_by_key(|(id, ..)| *id);
+        let published = self.visuals.particles.published().chain(self.visuals.drawables.published());
+        // Each id is copied out, so that sorting does not follow a pointer for every comparison.
+        let mut by_id: Vec<_> = published.map(|(source, block)| (source.header().id, source, block)).collect();
+        by_id.sort_by_key(|(id, ..)| *id);
+        let scenery = &self.world.scenery;
         Snapshot {
             tick: self.clock.tick,
             game_time: self.clock.game_time(),
-            ground: self.world.scenery.level.map(|level| level.height),
-            openings: self.world.scenery.openings,
+            ground: scenery.level_ground.map(|ground| ground.height),
+            openings: scenery.openings,
             environment: self.world.sky.environment(self.clock.tick, self.rate()),
-            interiors: &self.world.scenery.interiors,
+            interiors: &scenery.interiors,
             cues: &self.scene.cues,
-            sources: sources.into_iter().map(|(_, source, block)| Published::new(source, block.clone())).collect(),
+            sources: by_id.into_iter().map(|(_, source, block)| Published::new(source, block.clone())).collect(),
         }
     }
 
-    /// Every drawn particle of a stage that runs [`crate::Engine::Reference`], unquantised.
+    /// Returns every drawn particle of a stage that runs [`crate::Engine::Reference`], unquantised.
     pub fn exact(&self) -> impl Iterator<Item = ExactParticle> + '_ {
         let emitted = self.visuals.particles.exact(&self.scene.instances, self.rate());
         emitted.chain(self.visuals.drawables.exact_weather(self.rate()))
     }
 
-    /// All retained geometry of such a stage, unquantised.
+    /// Returns all retained geometry of a stage that runs [`crate::Engine::Reference`], unquantised.
     pub fn exact_geometry(&self) -> impl Iterator<Item = ExactGeometry> + '_ {
-        self.visuals.drawables.drawings().filter_map(Retained::exact)
+        self.visuals.drawables.exact_geometry()
     }
 
-    /// The state of each root emitter, for people who look for a missing effect.
+    /// Returns the state of each root emitter, for people who look for a missing effect.
     pub fn dump_emitters(&self) -> impl Iterator<Item = EmitterDump> + '_ {
         self.visuals.particles.dump(&self.scene.instances, self.rate())
     }
 
-    /// Counts its sources by family.
+    /// Counts the stage's sources by family.
     pub fn census(&self) -> BTreeMap<String, FamilyCount> {
-        census::count(&self.scene.instances, &self.visuals)
+        census::count_families(&self.scene.instances, &self.visuals)
     }
 
-    /// The newest `limit` instances of an effect, with an id, or both; and after them the last such that has ended.
+    /// Finds the newest `limit` instances of an effect, with an id, or both; and after them the last such that has
+    /// ended.
     pub fn search(&self, effect: Option<&str>, id: Option<u64>, limit: usize) -> Vec<Sighting> {
         let matches = |name: &str, owner| effect.is_none_or(|effect| effect == name) && id.is_none_or(|id| id == owner);
         census::search(&self.scene.instances, &self.visuals, matches, limit)
     }
 
-    /// The memory that its instances, particles and rows take, coder state and spare capacity included.
+    /// Returns the memory that instances, particles and rows take, coder state and spare capacity included.
     pub fn heap_bytes(&self) -> usize {
         self.scene.instances.heap_bytes() + self.visuals.particles.heap_bytes() + self.visuals.drawables.heap_bytes()
     }

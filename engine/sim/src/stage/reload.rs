@@ -5,19 +5,26 @@ use std::sync::Arc;
 
 use emberline_effects::{Effect, Library};
 
-use crate::scene::{Instances, Life};
+use crate::scene::{InstanceIndex, Instances, Life};
 
-/// By their places, the endless instances whose textures or models alone differ, with their new effects.
-pub(super) fn repainted(instances: &Instances, library: &Library) -> BTreeMap<usize, Arc<Effect>> {
+/// Returns the endless instances whose textures or models alone differ in `library`, with their new effects.
+pub(super) fn instances_to_restart(instances: &Instances, library: &Library) -> BTreeMap<InstanceIndex, Arc<Effect>> {
     // Each definition is compared once, however many instances share it.
     let mut successors = BTreeMap::new();
-    let mut successor = |old: &Arc<Effect>| {
-        let is_repainted = |new: &&Arc<Effect>| {
-            new.is_defined_like(old) && new.revision() != old.revision() && new.file().is_endless()
-        };
-        let find = || library.get(old.name()).filter(is_repainted).cloned();
-        successors.entry(Arc::as_ptr(old)).or_insert_with(find).clone()
-    };
-    let playing = instances.playing().filter(|(_, instance)| instance.life == Life::Playing);
-    playing.filter_map(|(at, instance)| Some((at, successor(&instance.effect)?))).collect()
+    let mut restarted = BTreeMap::new();
+    for (index, instance) in instances.live().filter(|(_, instance)| instance.life == Life::Playing) {
+        let old = &instance.effect;
+        let successor = successors.entry(Arc::as_ptr(old)).or_insert_with(|| find_successor(old, library));
+        if let Some(successor) = *successor {
+            restarted.insert(index, Arc::clone(successor));
+        }
+    }
+    restarted
+}
+
+/// Returns the library's revision of an effect, if that is endless and differs only in its assets.
+fn find_successor<'a>(old: &Effect, library: &'a Library) -> Option<&'a Arc<Effect>> {
+    let new = library.get(old.name())?;
+    let differs_only_in_assets = new.is_defined_like(old) && new.revision() != old.revision();
+    (differs_only_in_assets && new.file().is_endless()).then_some(new)
 }

@@ -3,43 +3,55 @@
 use emberline_effects::Effect;
 use emberline_proto::v1::refusal::Reason;
 
-use crate::Options;
-use crate::checks::{Checked, refuse};
 use crate::drawables::{self, Drawables};
+use crate::input::{Checked, Options, refuse};
 use crate::particles::Particles;
-use crate::scene::{Equipment, Extra, Instance};
+use crate::scene::{DrawableFactory, Instance, InstanceIndex, Serials};
 
+/// A stage's emitters and its other drawables, which the scene sees as one factory.
 #[derive(Debug)]
 pub(super) struct Visuals {
     pub(super) particles: Particles,
     pub(super) drawables: Drawables,
 }
 
-impl Equipment for Visuals {
+impl Visuals {
+    pub(super) fn new(options: &Options) -> Self {
+        Self { particles: Particles::default(), drawables: Drawables::new(options) }
+    }
+}
+
+impl DrawableFactory for Visuals {
     fn prepare(&mut self, effect: &Effect, scale: f32, priority: i32, options: &Options) -> Checked {
-        let unplayable = |error| refuse(Reason::Limit, format!("effect {:?} at this scale: {error}", effect.name()));
-        let nodes = self.particles.prepare(effect, scale, options).or_else(unplayable)?;
+        let node_count = match self.particles.prepare(effect, scale, options) {
+            Ok(node_count) => node_count,
+            Err(error) => return refuse(Reason::Limit, format!("effect {:?} at this scale: {error}", effect.name())),
+        };
+
+        let held = self.particles.node_count() + self.drawables.owned_count();
+        let wanted = node_count + drawables::authored_count(effect.file());
         let limit = options.emitters_max;
-        if self.particles.nodes() + self.drawables.len() + nodes + drawables::count(effect.file()) > limit {
-            return refuse(
-                Reason::Limit,
-                format!("the stage would pass its limit of {limit} emitters and other drawables"),
-            );
+        if held + wanted > limit {
+            let message = format!("the stage would pass its limit of {limit} emitters and other drawables");
+            return refuse(Reason::Limit, message);
         }
-        match self.particles.limit_against(priority).filter(|_| nodes > 0) {
-            Some(limit) => {
-                refuse(Reason::Limit, format!("the stage is at its limit of {limit}, with no effect of lower priority"))
-            }
-            None => Ok(()),
+
+        // Emitters that would be shed at once are refused, so that the game hears of it.
+        if node_count > 0
+            && let Some(limit) = self.particles.limit_against(priority)
+        {
+            let message = format!("the stage is at its limit of {limit}, with no effect of lower priority");
+            return refuse(Reason::Limit, message);
         }
+        Ok(())
     }
 
-    fn equip(&mut self, at: usize, instance: &mut Instance, serials: &mut u64) {
-        self.particles.start(at, instance, serials);
-        self.drawables.start(at, instance);
+    fn add_authored(&mut self, index: InstanceIndex, instance: &mut Instance, serials: &mut Serials) {
+        self.particles.start(index, instance, serials);
+        self.drawables.add_authored(index, instance);
     }
 
-    fn add(&mut self, at: usize, instance: &mut Instance, extra: Extra) {
-        self.drawables.add(at, instance, extra);
+    fn add_model(&mut self, index: InstanceIndex, instance: &mut Instance) {
+        self.drawables.add(index, instance, drawables::Model::default());
     }
 }

@@ -1,10 +1,20 @@
-//! What is around the effects: wind, ground, water, colliders, the sky and the weather.
+//! What is around the effects: the time, wind, ground, water, colliders, the sky and the weather.
 //!
-//! Events edit the world's features. At the start of a tick, [`World::settle`] makes a new [`Scenery`] of them if any
-//! changed. It lists what changed, so that only what is near has to act on it.
+//! # How it works
+//! Events edit the world's features, and nothing sees the edits until the next tick begins. [`World::begin_tick`] then
+//! builds a new, immutable [`Scenery`], which lists what changed, so that only what is near has to act on it:
+//!
+//! ```text
+//! between ticks 7 and 8   collider 3 is moved twice   edited = {3: as it was at tick 7}
+//! tick 8                  a new scenery               changes = [3 as it was, 3 as it is]
+//! tick 9                  the same scenery            has_changed = false
+//! ```
 
+mod clock;
 mod collider;
-mod level;
+mod contact;
+mod feature;
+mod level_ground;
 mod scenery;
 mod sky;
 mod terrain;
@@ -13,107 +23,102 @@ mod water;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use emberline_codec::Bounds;
 use glam::{DVec3, Vec3};
 
-pub(crate) use self::collider::{Collider, Contact, Shape};
-pub(crate) use self::level::Level;
+pub(crate) use self::clock::Clock;
+pub(crate) use self::collider::{Collider, Shape};
+pub(crate) use self::feature::Feature;
+pub(crate) use self::level_ground::LevelGround;
 pub(crate) use self::scenery::Scenery;
 pub(crate) use self::sky::{Sky, heaviness};
-pub(crate) use self::terrain::{Terrain, upward};
+pub(crate) use self::terrain::{Terrain, upward_normal};
 pub(crate) use self::water::Water;
-use crate::Sender;
+use crate::input::SenderKey;
 
-/// A step that starts further than this under a surface is under a roof, and not sunk into the ground.
-const SUNK_METRES_MAX: f64 = 0.25;
-
-/// A feature's sender and id.
-pub(crate) type FeatureKey = (Sender, u64);
-
-/// Something that a game has put in the world.
-#[derive(Clone, Debug)]
-pub(crate) enum Feature {
-    Terrain(Arc<Terrain>),
-    Water(Arc<Water>),
-    Collider(Collider),
-    Interior(Bounds),
-}
-
-impl Feature {
-    /// `None` for a plane, which is endless.
-    pub(crate) fn bounds(&self) -> Option<Bounds> {
-        match self {
-            Self::Terrain(terrain) => Some(terrain.bounds),
-            Self::Water(water) => Some(water.bounds),
-            Self::Collider(collider) => collider.bounds(),
-            Self::Interior(bounds) => Some(*bounds),
-        }
-    }
-
-    pub(crate) fn triangles(&self) -> usize {
-        if let Self::Terrain(terrain) = self { terrain.triangles.len() } else { 0 }
-    }
-}
-
-/// What acts on every instance.
+/// Everything that acts on every instance of a stage.
 #[derive(Debug)]
 pub(crate) struct World {
+    /// The wind's velocity, in metres a second.
     pub(crate) wind: Vec3,
-    pub(crate) level: Option<Level>,
+    /// The level ground as events have left it; `None` if the game has removed it.
+    pub(crate) level_ground: Option<LevelGround>,
     pub(crate) sky: Sky,
-    /// As of the latest tick.
+    /// The features and the level ground as of the latest tick.
     pub(crate) scenery: Arc<Scenery>,
     /// Whether `scenery` is new in this tick.
-    pub(crate) changed: bool,
-    features: BTreeMap<FeatureKey, Feature>,
+    pub(crate) has_changed: bool,
+    features: BTreeMap<SenderKey, Feature>,
     /// Each feature that events have touched since the latest tick, as it was then.
-    edited: BTreeMap<FeatureKey, Option<Feature>>,
-    triangles: usize,
+    edited: BTreeMap<SenderKey, Option<Feature>>,
+    triangle_count: usize,
 }
 
 impl Default for World {
     fn default() -> Self {
-        let level = Some(Level::INITIAL);
-        let (sky, features, edited) = Default::default();
-        let scenery = Arc::new(Scenery::bare(level));
-        Self { wind: Vec3::ZERO, level, sky, scenery, changed: false, features, edited, triangles: 0 }
+        let level_ground = Some(LevelGround::INITIAL);
+        Self {
+            wind: Vec3::ZERO,
+            level_ground,
+            sky: Sky::default(),
+            scenery: Arc::new(Scenery::without_features(level_ground)),
+            has_changed: false,
+            features: BTreeMap::new(),
+            edited: BTreeMap::new(),
+            triangle_count: 0,
+        }
     }
 }
 
 impl World {
-    /// The level ground's height in a pool's units, for the vector kernel; with no unbroken one, lower than anything.
+    /// Returns the level ground's height above `origin`, in units of `scale` metres, for the vector kernel.
+    ///
+    /// If that ground is absent or has openings, the height is lower than anything, so that nothing lands on it.
     #[inline(always)]
     pub(crate) fn ground_above(&self, origin: DVec3, scale: f32) -> f32 {
-        self.scenery.unbroken_level().map_or(f32::MIN, |level| (level.height - origin.y) as f32 / scale)
+        match self.scenery.unbroken_level_ground() {
+            Some(ground) => (ground.height - origin.y) as f32 / scale,
+            None => f32::MIN,
+        }
     }
 
-    pub(crate) fn features(&self) -> &BTreeMap<FeatureKey, Feature> {
+    /// Returns the features as events have left them.
+    pub(crate) fn features(&self) -> &BTreeMap<SenderKey, Feature> {
         &self.features
     }
 
-    /// In all terrains.
-    pub(crate) fn triangles(&self) -> usize {
-        self.triangles
+    /// Returns the number of triangles in all terrains.
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.triangle_count
     }
 
-    /// Adds, replaces or removes a feature.
-    pub(crate) fn edit(&mut self, key: FeatureKey, feature: Option<Feature>) {
-        self.triangles += feature.as_ref().map_or(0, Feature::triangles);
-        let old = match feature {
+    /// Adds or replaces a feature, or with `None` removes it.
+    pub(crate) fn set_feature(&mut self, key: SenderKey, feature: Option<Feature>) {
+        self.triangle_count += feature.as_ref().map_or(0, Feature::triangle_count);
+        let replaced = match feature {
             Some(feature) => self.features.insert(key.clone(), feature),
             None => self.features.remove(&key),
         };
-        self.triangles -= old.as_ref().map_or(0, Feature::triangles);
-        self.edited.entry(key).or_insert(old);
+        self.triangle_count -= replaced.as_ref().map_or(0, Feature::triangle_count);
+        // Only the first edit since a tick replaces something that a tick has seen.
+        self.edited.entry(key).or_insert(replaced);
     }
 
-    /// Starts a tick.
-    pub(crate) fn settle(&mut self) {
-        self.changed = !self.edited.is_empty() || self.level != self.scenery.level;
-        if self.changed {
-            let edited = std::mem::take(&mut self.edited);
-            let changes = edited.into_iter().flat_map(|(key, old)| [old, self.features.get(&key).cloned()]);
-            self.scenery = Arc::new(self.scenery.next(self.level, &self.features, changes.flatten().collect()));
+    /// Makes a new scenery, if events have changed anything since the latest tick.
+    pub(crate) fn begin_tick(&mut self) {
+        self.has_changed = !self.edited.is_empty() || self.level_ground != self.scenery.level_ground;
+        if !self.has_changed {
+            return;
         }
+        let mut changes = Vec::new();
+        for (key, before) in std::mem::take(&mut self.edited) {
+            if let Some(before) = before {
+                changes.push(before);
+            }
+            if let Some(after) = self.features.get(&key) {
+                changes.push(after.clone());
+            }
+        }
+        let features = self.features.values().cloned().collect();
+        self.scenery = Arc::new(self.scenery.successor(self.level_ground, features, changes));
     }
 }

@@ -5,28 +5,41 @@ use glam::{DVec3, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::{Contact, SUNK_METRES_MAX};
+use super::contact::{Contact, SUNK_METRES_MAX};
 
-/// A triangle steeper than this is a wall: it is drawn, but nothing lies or lands on it.
-const UPWARD_MIN: f64 = 0.02;
+/// A triangle whose unit normal has less Y than this is a wall: it is drawn, but nothing lies or lands on it.
+const NORMAL_Y_MIN: f64 = 0.02;
 
+/// The rectangle about a triangle as seen from above, with the triangle's index.
+type Leaf = GeomWithData<Rectangle<[f64; 2]>, u32>;
+
+/// A mesh of ground that a game has put in the world.
 #[derive(Debug)]
 pub(crate) struct Terrain {
     pub(crate) bounds: Bounds,
-    /// In the world.
+    /// The vertices' positions in the world.
     pub(crate) points: Vec<DVec3>,
     pub(crate) triangles: Vec<[u32; 3]>,
-    /// One, or one for each point.
+    /// One colour for the whole terrain, or one for each point.
     pub(crate) colors: Vec<Vec3>,
-    pub(crate) soft: bool,
-    pub(crate) hidden: bool,
-    /// The triangles that are no walls, seen from above.
-    plan: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
+    /// Whether the terrain takes footprints.
+    pub(crate) is_soft: bool,
+    /// Whether viewers are not sent the terrain. Things still land on it.
+    pub(crate) is_hidden: bool,
+    /// The triangles that are no walls.
+    floors: RTree<Leaf>,
 }
 
-/// Twice a triangle's area, along its upward normal.
-pub(crate) fn upward([a, b, c]: [DVec3; 3]) -> DVec3 {
-    let normal = (b - a).cross(c - a);
+/// A terrain's surface over or under one point.
+struct SurfacePoint {
+    height: f64,
+    /// The upward normal, at any length.
+    normal: DVec3,
+}
+
+/// Returns a triangle's upward normal, whose length is twice its area.
+pub(crate) fn upward_normal([first, second, third]: [DVec3; 3]) -> DVec3 {
+    let normal = (second - first).cross(third - first);
     if normal.y < 0.0 { -normal } else { normal }
 }
 
@@ -34,56 +47,81 @@ impl Terrain {
     /// Corners lie on a grid this fine, so that the ground that a viewer draws is exactly what decals lie on.
     pub(crate) const STEPS_PER_METRE: f64 = 1024.0;
 
-    /// There must be a point, and every index must name one.
-    pub(crate) fn new(
-        mut points: Vec<DVec3>,
-        triangles: Vec<[u32; 3]>,
-        colors: Vec<Vec3>,
-        soft: bool,
-        hidden: bool,
-    ) -> Self {
-        points.iter_mut().for_each(|point| *point = (*point * Self::STEPS_PER_METRE).round() / Self::STEPS_PER_METRE);
-        let (low, high) = points.iter().fold((DVec3::MAX, DVec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
-        let leaves = triangles.iter().zip(0..).filter_map(|(triangle, at)| {
-            let corners = triangle.map(|index| points[index as usize]);
-            let outline = AABB::from_points(&corners.map(|corner| [corner.x, corner.z]));
-            (upward(corners).normalize_or_zero().y >= UPWARD_MIN).then(|| GeomWithData::new(outline.into(), at))
-        });
-        let plan = RTree::bulk_load(leaves.collect());
-        Self { bounds: Bounds::between(low, high), points, triangles, colors, soft, hidden, plan }
+    /// Makes a terrain that is hard and visible. There must be a point, and every index must name one.
+    pub(crate) fn new(mut points: Vec<DVec3>, triangles: Vec<[u32; 3]>, colors: Vec<Vec3>) -> Self {
+        let mut low = DVec3::MAX;
+        let mut high = DVec3::MIN;
+        for point in &mut points {
+            *point = (*point * Self::STEPS_PER_METRE).round() / Self::STEPS_PER_METRE;
+            low = low.min(*point);
+            high = high.max(*point);
+        }
+        let mut leaves = Vec::new();
+        for (triangle, index) in triangles.iter().zip(0..) {
+            let corners = triangle.map(|point| points[point as usize]);
+            if upward_normal(corners).normalize_or_zero().y >= NORMAL_Y_MIN {
+                let outline = AABB::from_points(&corners.map(|corner| [corner.x, corner.z]));
+                leaves.push(Leaf::new(outline.into(), index));
+            }
+        }
+        Self {
+            bounds: Bounds::between(low, high),
+            points,
+            triangles,
+            colors,
+            is_soft: false,
+            is_hidden: false,
+            floors: RTree::bulk_load(leaves),
+        }
     }
 
+    /// Returns the positions of a triangle's corners.
     pub(crate) fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.triangles[triangle as usize].map(|index| self.points[index as usize])
+        self.triangles[triangle as usize].map(|point| self.points[point as usize])
     }
 
-    /// The triangles that may lie over or under a box, in no order.
-    pub(crate) fn near(&self, bounds: &Bounds) -> impl Iterator<Item = u32> {
-        let [low, high] = [bounds.low(), bounds.high()].map(|corner| [corner.x, corner.z]);
-        self.plan.locate_in_envelope_intersecting(AABB::from_corners(low, high)).map(|leaf| leaf.data)
+    /// Returns the triangles that may lie over or under a box, in no order.
+    pub(crate) fn triangles_near(&self, bounds: &Bounds) -> impl Iterator<Item = u32> {
+        let low = bounds.low();
+        let high = bounds.high();
+        let outline = AABB::from_corners([low.x, low.z], [high.x, high.z]);
+        self.floors.locate_in_envelope_intersecting(outline).map(|leaf| leaf.data)
     }
 
-    /// Each surface over or under a point: its height, and its upward normal at any length.
-    pub(crate) fn surfaces(&self, x: f64, z: f64) -> impl Iterator<Item = (f64, DVec3)> {
-        self.plan.locate_in_envelope_intersecting(AABB::from_point([x, z])).filter_map(move |leaf| {
-            let corners @ [a, b, c] = self.corners(leaf.data);
-            let side = |p: DVec3, q: DVec3| (p.x - x) * (q.z - z) - (q.x - x) * (p.z - z);
-            let sides = [side(a, b), side(b, c), side(c, a)];
-            let inside = sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0);
-            inside
-                .then(|| upward(corners))
-                .map(|normal| (a.y - (normal.x * (x - a.x) + normal.z * (z - a.z)) / normal.y, normal))
-        })
+    /// Returns the height of each surface over or under a point.
+    pub(super) fn heights(&self, x: f64, z: f64) -> impl Iterator<Item = f64> {
+        self.surfaces(x, z).map(|surface| surface.height)
     }
 
-    /// The highest surface that a step from `from` to `to` ends under.
-    pub(crate) fn contact(&self, from: DVec3, to: DVec3) -> Option<Contact> {
+    /// Returns the contact with the highest surface that a step from `from` to `to` ends under.
+    pub(super) fn contact(&self, from: DVec3, to: DVec3) -> Option<Contact> {
         if to.y >= self.bounds.high().y {
             return None;
         }
-        let above = self.surfaces(to.x, to.z).filter(|&(height, _)| to.y < height);
-        let contacts = above.map(|(height, normal)| Contact { point: to.with_y(height), normal: normal.normalize() });
-        let met = contacts.filter(|contact| (from - contact.point).dot(contact.normal) >= -SUNK_METRES_MAX);
-        met.max_by(|a, b| a.point.y.total_cmp(&b.point.y))
+        self.surfaces(to.x, to.z)
+            .filter(|surface| to.y < surface.height)
+            .map(|surface| Contact { point: to.with_y(surface.height), normal: surface.normal.normalize() })
+            .filter(|contact| contact.depth_of(from) <= SUNK_METRES_MAX)
+            .max_by(|contact, other| contact.point.y.total_cmp(&other.point.y))
     }
+
+    fn surfaces(&self, x: f64, z: f64) -> impl Iterator<Item = SurfacePoint> {
+        let leaves = self.floors.locate_in_envelope_intersecting(AABB::from_point([x, z]));
+        leaves.filter_map(move |leaf| triangle_surface(self.corners(leaf.data), x, z))
+    }
+}
+
+/// Returns a triangle's surface over or under a point, if it has any there.
+fn triangle_surface(corners: [DVec3; 3], x: f64, z: f64) -> Option<SurfacePoint> {
+    let [first, second, third] = corners;
+    // The point is inside if it is on the same side of all three edges, whichever way they wind.
+    let side_of = |from: DVec3, to: DVec3| (from.x - x) * (to.z - z) - (to.x - x) * (from.z - z);
+    let sides = [side_of(first, second), side_of(second, third), side_of(third, first)];
+    let is_inside = sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0);
+    if !is_inside {
+        return None;
+    }
+    let normal = upward_normal(corners);
+    let height = first.y - (normal.x * (x - first.x) + normal.z * (z - first.z)) / normal.y;
+    Some(SurfacePoint { height, normal })
 }

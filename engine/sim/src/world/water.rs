@@ -1,61 +1,50 @@
-//! A level rectangle of water.
+//! A level rectangle of water, and the grid of cells that its shore is cut to.
 
 use emberline_codec::Bounds;
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
-use super::Scenery;
-
-const CELL_METRES_MIN: f64 = 0.5;
+/// The side of a cell, unless the water is so large that it would have too many.
+const CELL_METRES: f64 = 0.5;
 const SIDE_CELLS_MAX: f64 = 96.0;
-/// The depth where there is no ground, and the most that is told apart.
-const DEPTH_METRES_MAX: f64 = 16.0;
 
+/// A rectangle of water that a game has put in the world.
 #[derive(Debug)]
 pub(crate) struct Water {
-    /// Of no height.
+    /// The water's surface, as a box of no height.
     pub(crate) bounds: Bounds,
     pub(crate) color: Vec3,
-    pub(crate) hidden: bool,
+    /// Whether viewers are not sent the water. Foam still forms on it.
+    pub(crate) is_hidden: bool,
 }
 
 impl Water {
+    /// Returns the height of the water's surface.
     pub(crate) fn surface(&self) -> f64 {
         self.bounds.centre.y
     }
 
-    /// How many cells it has along X and Z.
-    pub(crate) fn cells(&self) -> UVec2 {
-        (2.0 * self.bounds.half_size.xz() / CELL_METRES_MIN)
-            .ceil()
-            .clamp(DVec2::ONE, DVec2::splat(SIDE_CELLS_MAX))
-            .as_uvec2()
+    /// Returns how many cells the water has along X and Z.
+    pub(crate) fn cell_counts(&self) -> UVec2 {
+        let wanted = (self.size() / CELL_METRES).ceil();
+        wanted.clamp(DVec2::ONE, DVec2::splat(SIDE_CELLS_MAX)).as_uvec2()
     }
 
-    /// The least corner of a cell, which may be one past the last.
+    /// Returns the least corner of a cell, which may be one past the last.
     pub(crate) fn corner(&self, cell: UVec2) -> DVec3 {
-        let along = cell.as_dvec2() / self.cells().as_dvec2() * 2.0 - 1.0;
-        self.bounds.centre + self.bounds.half_size * DVec3::new(along.x, 0.0, along.y)
+        // This goes from −1 at one edge to 1 at the other.
+        let across = cell.as_dvec2() / self.cell_counts().as_dvec2() * 2.0 - 1.0;
+        self.bounds.centre + self.bounds.half_size * DVec3::new(across.x, 0.0, across.y)
     }
 
-    /// The cell nearest to a point.
+    /// Returns the cell nearest to a point.
     pub(crate) fn cell_at(&self, point: DVec3) -> UVec2 {
-        let along = (point - self.bounds.low()).xz() / (2.0 * self.bounds.half_size.xz());
-        (along * self.cells().as_dvec2()).as_uvec2().min(self.cells() - 1)
+        let counts = self.cell_counts();
+        let fraction = (point - self.bounds.low()).xz() / self.size();
+        // The conversion takes what is negative to 0.
+        (fraction * counts.as_dvec2()).as_uvec2().min(counts - 1)
     }
 
-    /// The depth at a point; negative on a bank. Terrain under the surface wins over terrain above it, which may be a
-    /// bridge, and any terrain over the level ground.
-    pub(crate) fn depth(&self, scenery: &Scenery, point: DVec3) -> f64 {
-        let depths = || scenery.terrain_heights(point.x, point.z).map(|height| self.surface() - height);
-        let bed = depths().filter(|&depth| depth > 0.0).reduce(f64::min).or_else(|| depths().reduce(f64::max));
-        let level = scenery.level_at(point.x, point.z).map(|level| self.surface() - level.height);
-        bed.or(level).map_or(DEPTH_METRES_MAX, |depth| depth.clamp(-DEPTH_METRES_MAX, DEPTH_METRES_MAX))
-    }
-
-    /// Whether any corner of a cell is under water.
-    pub(crate) fn is_wet(&self, scenery: &Scenery, cell: UVec2) -> bool {
-        [UVec2::ZERO, UVec2::X, UVec2::ONE, UVec2::Y]
-            .iter()
-            .any(|&corner| self.depth(scenery, self.corner(cell + corner)) > 0.0)
+    fn size(&self) -> DVec2 {
+        2.0 * self.bounds.half_size.xz()
     }
 }

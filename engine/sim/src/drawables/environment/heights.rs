@@ -1,4 +1,6 @@
 //! The map of highest surfaces that weather lands on, as one source for each square. It exists only in weather.
+//!
+//! A square has one row for each square metre, which holds the height of the highest surface over its middle.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,82 +8,123 @@ use emberline_codec::{Audience, Bounds, HEIGHTS_SIDE};
 use emberline_proto::v1::{self, vertices::Form};
 use glam::{DVec3, Vec3Swizzles};
 
-use super::{DrawContext, Keep, Retained, Stance, plain_look};
+use crate::drawables::context::DrawContext;
+use crate::drawables::paint::plain_look;
+use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::world::Feature;
 
 const SIDE_METRES: f64 = HEIGHTS_SIDE as f64;
 const SQUARES_MAX: usize = 4096;
 /// Of one feature, only this much about its middle is mapped, so that an ocean cannot take every square.
 const FEATURE_METRES_MAX: f64 = 1024.0;
-/// Squares measured in one tick, so that a change of weather in a large world stalls none.
+/// The most squares that one tick measures, so that a change of weather in a large world stalls none.
 const SQUARES_PER_TICK: usize = 16;
-/// Well past the corners of the square that weather fills.
+const STEP_METRES: f64 = 1.0 / 128.0;
+/// The range is well past the corners of the square that weather fills.
 const AUDIENCE: Audience = Audience { range: 256.0, ..Audience::PUBLIC };
+/// The value that is pushed for a cell with no surface. It is sent as the lowest that a row can hold.
+const NO_SURFACE: f64 = f64::MIN;
 
-#[derive(Debug, Default)]
-pub(crate) struct Heights {
-    squares: BTreeMap<[i64; 2], Retained>,
-    stale: BTreeSet<[i64; 2]>,
-    active: bool,
+/// A square of the map, by its least corner in units of its side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Square {
+    x: i64,
+    z: i64,
 }
 
-impl Heights {
-    pub(crate) fn tick(&mut self, falling: bool, context: &mut DrawContext<'_>) {
-        let world = context.world;
-        if !falling {
+/// The squares that have a surface in them.
+#[derive(Debug, Default)]
+pub(crate) struct HeightMap {
+    squares: BTreeMap<Square, RetainedSource>,
+    /// The squares that have yet to be measured, or measured again.
+    stale: BTreeSet<Square>,
+    /// Whether weather was falling at the tick before.
+    is_active: bool,
+}
+
+impl HeightMap {
+    pub(crate) fn tick(&mut self, is_falling: bool, context: &mut DrawContext<'_>) {
+        if !is_falling {
             *self = Self::default();
-        } else if !std::mem::replace(&mut self.active, true) {
-            world.scenery.all_bounds().for_each(|bounds| self.mark(bounds, context));
-        } else if world.changed {
-            world.scenery.changes.iter().filter_map(Feature::bounds).for_each(|bounds| self.mark(bounds, context));
+            return;
         }
-        self.squares.values_mut().for_each(Retained::begin_tick);
-        for _ in 0..SQUARES_PER_TICK {
-            if let Some(square) = self.stale.pop_first() {
-                self.measure(square, context);
+        let world = context.world;
+        if !self.is_active {
+            self.is_active = true;
+            for bounds in world.scenery.all_bounds() {
+                self.mark_stale(bounds, context);
             }
+        } else if world.has_changed {
+            for bounds in world.scenery.changes.iter().filter_map(Feature::bounds) {
+                self.mark_stale(bounds, context);
+            }
+        }
+
+        for retained in self.squares.values_mut() {
+            retained.begin_tick();
+        }
+        for _ in 0..SQUARES_PER_TICK {
+            let Some(square) = self.stale.pop_first() else { break };
+            self.measure(square, context);
         }
     }
 
-    fn mark(&mut self, bounds: Bounds, context: &mut DrawContext<'_>) {
+    /// Has the squares under a feature measured, as far as the limits allow.
+    fn mark_stale(&mut self, bounds: Bounds, context: &mut DrawContext<'_>) {
         let mapped = Bounds { half_size: bounds.half_size.min(DVec3::splat(FEATURE_METRES_MAX / 2.0)), ..bounds };
-        let [low, high] = [mapped.low(), mapped.high()].map(|corner| (corner.xz() / SIDE_METRES).floor().as_i64vec2());
-        let mut whole = mapped.half_size.xz() == bounds.half_size.xz();
-        for square in (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| [column, row])) {
-            let fits = self.squares.contains_key(&square) || self.squares.len() + self.stale.len() < SQUARES_MAX;
-            whole &= fits;
-            self.stale.extend(fits.then_some(square));
+        let first = (mapped.low().xz() / SIDE_METRES).floor().as_i64vec2();
+        let last = (mapped.high().xz() / SIDE_METRES).floor().as_i64vec2();
+        let mut is_wholly_mapped = mapped.half_size.xz() == bounds.half_size.xz();
+        for z in first.y..=last.y {
+            for x in first.x..=last.x {
+                let square = Square { x, z };
+                if self.squares.contains_key(&square) || self.squares.len() + self.stale.len() < SQUARES_MAX {
+                    self.stale.insert(square);
+                } else {
+                    is_wholly_mapped = false;
+                }
+            }
         }
-        if !whole {
+        if !is_wholly_mapped {
             context.notices.raise("heights-over-limit", "", context.tick, || {
-                format!("weather falls through some surfaces: the limits are {SQUARES_MAX} squares of {SIDE_METRES} m, and {FEATURE_METRES_MAX} m of one feature")
+                format!(
+                    "weather falls through some surfaces: the limits are {SQUARES_MAX} squares of {SIDE_METRES} m, and \
+                     {FEATURE_METRES_MAX} m of one feature"
+                )
             });
         }
     }
 
-    fn measure(&mut self, square: [i64; 2], context: &mut DrawContext<'_>) {
-        let origin = DVec3::new(square[0] as f64, 0.0, square[1] as f64) * SIDE_METRES;
-        let middle =
-            |cell: usize| origin + DVec3::new((cell % HEIGHTS_SIDE) as f64, 0.0, (cell / HEIGHTS_SIDE) as f64) + 0.5;
-        let tops: Vec<_> =
-            (0..HEIGHTS_SIDE.pow(2)).map(middle).map(|at| context.world.scenery.top(at.x, at.z)).collect();
+    fn measure(&mut self, square: Square, context: &mut DrawContext<'_>) {
+        let origin = DVec3::new(square.x as f64, 0.0, square.z as f64) * SIDE_METRES;
+        let mut tops = Vec::with_capacity(HEIGHTS_SIDE * HEIGHTS_SIDE);
+        for z in 0..HEIGHTS_SIDE {
+            for x in 0..HEIGHTS_SIDE {
+                tops.push(context.world.scenery.top(origin.x + x as f64 + 0.5, origin.z + z as f64 + 0.5));
+            }
+        }
         let Some(highest) = tops.iter().flatten().copied().reduce(f64::max) else {
             self.squares.remove(&square);
             return;
         };
-        let drawing = self.squares.entry(square).or_insert_with(|| {
-            let vertices = Some(v1::Vertices { form: Form::Heights.into(), step: 1.0 / 128.0, ..Default::default() });
-            let look =
-                context.look("heights", || v1::Look { vertices, ..plain_look("heights", "solid", Default::default()) });
-            context.begin_source(look, origin, AUDIENCE, None)
-        });
-        // The lowest value of a row means no surface.
-        tops.into_iter().for_each(|top| context.canvas.push([top.unwrap_or(f64::MIN)]));
+        let retained = self.squares.entry(square).or_insert_with(|| new_source(origin, context));
+        for top in tops {
+            context.rows.push([top.unwrap_or(NO_SURFACE)]);
+        }
         let anchor = (origin + SIDE_METRES / 2.0).with_y(highest);
-        drawing.commit(context.canvas, Stance::at(anchor), Keep::Nothing);
+        retained.commit(context.rows, DrawState::at(anchor), KeptRows::None);
     }
 
-    pub(crate) fn drawings(&self) -> impl Iterator<Item = &Retained> {
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &RetainedSource> {
         self.squares.values()
     }
+}
+
+fn new_source(origin: DVec3, context: &mut DrawContext<'_>) -> RetainedSource {
+    let look = context.looks.built_in("heights", || v1::Look {
+        vertices: Some(v1::Vertices { form: Form::Heights.into(), step: STEP_METRES, ..Default::default() }),
+        ..plain_look("heights", "solid", v1::Material::default())
+    });
+    let header = context.new_header(look, origin, AUDIENCE);
+    context.new_source(header)
 }

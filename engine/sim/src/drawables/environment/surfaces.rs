@@ -1,4 +1,7 @@
 //! Terrain and water as sources, so that a viewer can draw them and a stream stands alone.
+//!
+//! Both are plain triangles. In place of texture coordinates, terrain carries the X and Z of its normal, and water its
+//! depth.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,116 +12,194 @@ use emberline_proto::limits;
 use emberline_proto::v1::{self, material};
 use glam::{DVec3, UVec2, Vec3Swizzles};
 
-use super::{DrawContext, Keep, Retained, Stance, plain_look};
-use crate::world::upward;
-use crate::world::{Feature, FeatureKey, Terrain, Water};
+use crate::drawables::context::DrawContext;
+use crate::drawables::paint::plain_look;
+use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
+use crate::input::SenderKey;
+use crate::world::{Feature, Terrain, Water, upward_normal};
 
-/// A terrain is cut into squares of at least this side, and at most sixteen along it, for the cull.
+/// For the cull, a terrain is cut into squares of at least this side.
 const PIECE_METRES_MIN: f64 = 32.0;
+/// A large terrain is cut into larger squares, so that it has at most this many along a side.
+const SIDE_PIECES_MAX: f64 = 16.0;
+/// The most rows of whole triangles that one source can hold.
+const TRIANGLE_ROWS_MAX: usize = limits::SOURCE_ROWS_MAX / 3 * 3;
+/// The step of a normal's parts, and of a depth in metres.
+const UV_STEP: f32 = 1.0 / 128.0;
+/// The corners of the two triangles of a cell of water.
+const CELL_CORNERS: [UVec2; 6] = [UVec2::ZERO, UVec2::X, UVec2::ONE, UVec2::ZERO, UVec2::ONE, UVec2::Y];
 
+/// How one kind of surface is drawn.
+struct SurfaceStyle {
+    family: &'static str,
+    surface: material::Surface,
+    blend: material::Blend,
+    rung: f32,
+}
+
+const GROUND: SurfaceStyle = SurfaceStyle {
+    family: "ground",
+    surface: material::Surface::Ground,
+    blend: material::Blend::Opaque,
+    rung: ladder::GROUND,
+};
+
+const WATER: SurfaceStyle = SurfaceStyle {
+    family: "water",
+    surface: material::Surface::Water,
+    blend: material::Blend::Alpha,
+    rung: ladder::WATER_SURFACE,
+};
+
+/// A terrain or a water, and the sources that draw it.
+#[derive(Debug)]
+struct DrawnFeature {
+    feature: Feature,
+    sources: Vec<RetainedSource>,
+}
+
+/// The sources of all the terrains and waters that are not hidden.
 #[derive(Debug, Default)]
-pub(crate) struct Surfaces(BTreeMap<FeatureKey, (Feature, Vec<Retained>)>);
-
-fn is_same(a: &Feature, b: &Feature) -> bool {
-    match (a, b) {
-        (Feature::Terrain(a), Feature::Terrain(b)) => Arc::ptr_eq(a, b),
-        (Feature::Water(a), Feature::Water(b)) => Arc::ptr_eq(a, b),
-        _ => false,
-    }
+pub(crate) struct Surfaces {
+    drawn: BTreeMap<SenderKey, DrawnFeature>,
 }
 
 impl Surfaces {
     pub(crate) fn tick(&mut self, context: &mut DrawContext<'_>) {
-        self.0.values_mut().flat_map(|(_, drawings)| drawings).for_each(Retained::begin_tick);
+        for retained in self.drawn.values_mut().flat_map(|drawn| &mut drawn.sources) {
+            retained.begin_tick();
+        }
         let world = context.world;
-        if !world.changed {
+        if !world.has_changed {
             return;
         }
-        self.0.retain(|key, (drawn, _)| world.features().get(key).is_some_and(|feature| is_same(drawn, feature)));
+        self.drawn.retain(|key, drawn| world.features().get(key).is_some_and(|now| is_same(&drawn.feature, now)));
         for (key, feature) in world.features() {
-            let drawings = match (feature, self.0.get_mut(key)) {
-                (Feature::Water(water), Some((_, drawings))) if world.scenery.reshapes_under(water.bounds) => {
-                    drawings.iter_mut().for_each(|drawing| draw_water(water, drawing, context));
-                    continue;
+            if let Some(drawn) = self.drawn.get_mut(key) {
+                // A water's depths and shore follow the ground under it.
+                if let Feature::Water(water) = feature
+                    && world.scenery.reshapes_under(water.bounds)
+                {
+                    draw_water(water, &mut drawn.sources[0], context);
                 }
-                (Feature::Terrain(terrain), None) if !terrain.hidden => draw_terrain(terrain, context),
-                (Feature::Water(water), None) if !water.hidden => {
-                    let mut drawing = begin("water", material::Surface::Water, water.bounds.centre, context);
-                    draw_water(water, &mut drawing, context);
-                    vec![drawing]
-                }
-                _ => continue,
-            };
-            self.0.insert(key.clone(), (feature.clone(), drawings));
-        }
-    }
-
-    pub(crate) fn drawings(&self) -> impl Iterator<Item = &Retained> {
-        self.0.values().flat_map(|(_, drawings)| drawings)
-    }
-}
-
-fn begin(family: &str, surface: material::Surface, origin: DVec3, context: &mut DrawContext<'_>) -> Retained {
-    let (blend, sort_bias) = match surface {
-        material::Surface::Water => (material::Blend::Alpha, ladder::WATER_SURFACE),
-        _ => (material::Blend::Opaque, ladder::GROUND),
-    };
-    let material = v1::Material {
-        blend: blend.into(),
-        sort_bias,
-        fixed_rung: true,
-        surface: surface.into(),
-        ..Default::default()
-    };
-    let vertices = v1::Vertices { step: 1.0 / Terrain::STEPS_PER_METRE, uv_step: 1.0 / 128.0, ..Default::default() };
-    let look = context.look(family, || v1::Look { vertices: Some(vertices), ..plain_look(family, "solid", material) });
-    context.begin_source(look, origin, Audience::PUBLIC, None)
-}
-
-fn draw_terrain(terrain: &Terrain, context: &mut DrawContext<'_>) -> Vec<Retained> {
-    let side = PIECE_METRES_MIN.max(terrain.bounds.half_size.xz().max_element() / 8.0);
-    let (mut normals, mut pieces) = (vec![DVec3::ZERO; terrain.points.len()], BTreeMap::<_, Vec<_>>::new());
-    for (triangle, at) in terrain.triangles.iter().zip(0..) {
-        let corners = terrain.corners(at);
-        triangle.iter().for_each(|&index| normals[index as usize] += upward(corners));
-        let middle = corners.iter().sum::<DVec3>() / 3.0 - terrain.bounds.low();
-        pieces
-            .entry((middle.xz() / side).as_uvec2().to_array())
-            .or_default()
-            .extend(triangle.map(|index| index as usize));
-    }
-    let lists = pieces.values().flat_map(|indices| indices.chunks(limits::SOURCE_ROWS_MAX / 3 * 3));
-    let draw = |indices: &[usize]| {
-        let origin = terrain.points[indices[0]];
-        let mut drawing = begin("ground", material::Surface::Ground, origin, context);
-        for &index in indices {
-            let (DVec3 { x, y, z }, normal) = (terrain.points[index], normals[index].normalize_or(DVec3::Y));
-            let color = terrain.colors[index % terrain.colors.len()].as_dvec3();
-            context.canvas.push([x, y, z, normal.x, normal.z, color.x, color.y, color.z, 1.0]);
-        }
-        drawing.commit(context.canvas, Stance::at(origin), Keep::Nothing);
-        drawing
-    };
-    lists.map(draw).collect()
-}
-
-/// Its wet cells, with the depth at each corner.
-fn draw_water(water: &Water, drawing: &mut Retained, context: &mut DrawContext<'_>) {
-    let cells = water.cells();
-    let color = water.color.as_dvec3();
-    let grid = |size: UVec2| (0..size.y).flat_map(move |row| (0..size.x).map(move |column| UVec2::new(column, row)));
-    let depths: Vec<_> =
-        grid(cells + 1).map(|corner| water.depth(&context.world.scenery, water.corner(corner))).collect();
-    for cell in grid(cells) {
-        let corners =
-            [UVec2::ZERO, UVec2::X, UVec2::ONE, UVec2::ZERO, UVec2::ONE, UVec2::Y].map(|corner| cell + corner);
-        let corners =
-            corners.map(|corner| (water.corner(corner), depths[(corner.y * (cells.x + 1) + corner.x) as usize]));
-        if corners.iter().any(|&(_, depth)| depth > 0.0) {
-            for (DVec3 { x, y, z }, depth) in corners {
-                context.canvas.push([x, y, z, depth, 0.0, color.x, color.y, color.z, 1.0]);
+            } else if let Some(sources) = draw_new_feature(feature, context) {
+                self.drawn.insert(key.clone(), DrawnFeature { feature: feature.clone(), sources });
             }
         }
     }
-    drawing.commit(context.canvas, Stance::at(water.bounds.centre), Keep::Nothing);
+
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &RetainedSource> {
+        self.drawn.values().flat_map(|drawn| &drawn.sources)
+    }
+}
+
+/// Whether no event has replaced a feature since it was drawn.
+fn is_same(drawn: &Feature, now: &Feature) -> bool {
+    match (drawn, now) {
+        (Feature::Terrain(drawn), Feature::Terrain(now)) => Arc::ptr_eq(drawn, now),
+        (Feature::Water(drawn), Feature::Water(now)) => Arc::ptr_eq(drawn, now),
+        _ => false,
+    }
+}
+
+/// Returns the sources of a feature; `None` if it is not drawn.
+fn draw_new_feature(feature: &Feature, context: &mut DrawContext<'_>) -> Option<Vec<RetainedSource>> {
+    match feature {
+        Feature::Terrain(terrain) if !terrain.is_hidden => Some(draw_terrain(terrain, context)),
+        Feature::Water(water) if !water.is_hidden => {
+            let mut retained = new_source(&WATER, water.bounds.centre, context);
+            draw_water(water, &mut retained, context);
+            Some(vec![retained])
+        }
+        _ => None,
+    }
+}
+
+fn new_source(style: &SurfaceStyle, origin: DVec3, context: &mut DrawContext<'_>) -> RetainedSource {
+    let look = context.looks.built_in(style.family, || {
+        let material = v1::Material {
+            blend: style.blend.into(),
+            sort_bias: style.rung,
+            fixed_rung: true,
+            surface: style.surface.into(),
+            ..Default::default()
+        };
+        let vertices = v1::Vertices { step: 1.0 / Terrain::STEPS_PER_METRE, uv_step: UV_STEP, ..Default::default() };
+        v1::Look { vertices: Some(vertices), ..plain_look(style.family, "solid", material) }
+    });
+    let header = context.new_header(look, origin, Audience::PUBLIC);
+    context.new_source(header)
+}
+
+fn draw_terrain(terrain: &Terrain, context: &mut DrawContext<'_>) -> Vec<RetainedSource> {
+    let normals = point_normals(terrain);
+    let mut sources = Vec::new();
+    for piece in cut_into_pieces(terrain).values() {
+        for points in piece.chunks(TRIANGLE_ROWS_MAX) {
+            let origin = terrain.points[points[0]];
+            let mut retained = new_source(&GROUND, origin, context);
+            for &point in points {
+                let DVec3 { x, y, z } = terrain.points[point];
+                let normal = normals[point].normalize_or(DVec3::Y);
+                // A terrain has one colour, or one for each point.
+                let color = terrain.colors[point % terrain.colors.len()].as_dvec3();
+                context.rows.push([x, y, z, normal.x, normal.z, color.x, color.y, color.z, 1.0]);
+            }
+            retained.commit(context.rows, DrawState::at(origin), KeptRows::None);
+            sources.push(retained);
+        }
+    }
+    sources
+}
+
+/// Returns, for each point, the sum of its triangles' normals, each weighted by its area.
+fn point_normals(terrain: &Terrain) -> Vec<DVec3> {
+    let mut normals = vec![DVec3::ZERO; terrain.points.len()];
+    for (triangle, index) in terrain.triangles.iter().zip(0..) {
+        let normal = upward_normal(terrain.corners(index));
+        for &point in triangle {
+            normals[point as usize] += normal;
+        }
+    }
+    normals
+}
+
+/// Sorts the triangles into squares by their middles. Returns each square's points, three for each triangle.
+fn cut_into_pieces(terrain: &Terrain) -> BTreeMap<[u32; 2], Vec<usize>> {
+    let longest_side = 2.0 * terrain.bounds.half_size.xz().max_element();
+    let piece_metres = PIECE_METRES_MIN.max(longest_side / SIDE_PIECES_MAX);
+    let mut pieces: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (triangle, index) in terrain.triangles.iter().zip(0..) {
+        let middle = terrain.corners(index).iter().sum::<DVec3>() / 3.0 - terrain.bounds.low();
+        let square = (middle.xz() / piece_metres).as_uvec2().to_array();
+        pieces.entry(square).or_default().extend(triangle.map(|point| point as usize));
+    }
+    pieces
+}
+
+/// Commits a water's wet cells, with the depth at each corner.
+fn draw_water(water: &Water, retained: &mut RetainedSource, context: &mut DrawContext<'_>) {
+    let scenery = &context.world.scenery;
+    let cell_counts = water.cell_counts();
+    let corner_counts = cell_counts + 1;
+    let depths: Vec<_> = grid(corner_counts).map(|corner| scenery.water_depth(water, water.corner(corner))).collect();
+    let depth_at = |corner: UVec2| depths[(corner.y * corner_counts.x + corner.x) as usize];
+    let color = water.color.as_dvec3();
+    for cell in grid(cell_counts) {
+        let corners = CELL_CORNERS.map(|corner| cell + corner);
+        let is_wet = corners.iter().any(|&corner| depth_at(corner) > 0.0);
+        if !is_wet {
+            continue;
+        }
+        for corner in corners {
+            let DVec3 { x, y, z } = water.corner(corner);
+            context.rows.push([x, y, z, depth_at(corner), 0.0, color.x, color.y, color.z, 1.0]);
+        }
+    }
+    retained.commit(context.rows, DrawState::at(water.bounds.centre), KeptRows::None);
+}
+
+/// Returns each place of a grid, row by row.
+fn grid(counts: UVec2) -> impl Iterator<Item = UVec2> {
+    (0..counts.y).flat_map(move |row| (0..counts.x).map(move |column| UVec2::new(column, row)))
 }

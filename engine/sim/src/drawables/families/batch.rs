@@ -1,52 +1,55 @@
-//! A game's own quads or triangles, in its instance's frame, so that moving the instance sends only a pose.
+//! A game's own quads or triangles, in its instance's own space, so that moving the instance sends only a pose.
 
-use emberline_codec::Header;
-use emberline_proto::v1::keyframe::Space;
-use glam::Vec4;
+use super::drawable::{Drawable, Progress};
+use crate::drawables::context::DrawContext;
+use crate::drawables::retained::{BATCH_TOLERANCE, DrawState, KeptRows, RetainedSource};
+use crate::scene::{Instance, Life};
 
-use super::{DrawContext, Drawable, Keep, Retained, Stance};
-use crate::scene::{BatchGeometry, Instance, Life};
-
-/// How far a decoded vertex may be off on each of the world's axes.
-pub(super) const TOLERANCE: f32 = 0.001;
-
-/// The step that holds the tolerance at this scale, after a turn has brought three axes' errors onto one.
+/// Returns the step that holds the tolerance at a scale, after a rotation has brought three axes' errors onto one.
 pub(crate) fn batch_step(scale: f32) -> f64 {
-    f64::from(TOLERANCE) / f64::from((scale.ceil() as u32).next_power_of_two())
+    let scale_class = (scale.ceil() as u32).next_power_of_two();
+    f64::from(BATCH_TOLERANCE) / f64::from(scale_class)
 }
 
+/// Draws the geometry of an instance's latest `batch` event.
 #[derive(Debug, Default)]
 pub(crate) struct Batch {
-    drawing: Option<Retained>,
-    shown: bool,
+    retained: Option<RetainedSource>,
+    is_shown: bool,
 }
 
 impl Drawable for Batch {
-    fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> bool {
+    fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> Progress {
         if instance.life != Life::Playing {
-            return false;
+            return Progress::Ended;
         }
-        self.drawing.iter_mut().for_each(Retained::begin_tick);
-        if let Some(BatchGeometry { look, vertices }) = instance.new_batch() {
-            if self.drawing.as_ref().is_none_or(|drawing| drawing.source.look().id() != look.id()) {
-                let header = context.header(look.clone(), instance.position, instance.audience(), Some(instance));
-                self.drawing =
-                    Some(Retained::new(Header { space: Space::Local, scale: instance.scale, ..header }, context.tick));
+        if let Some(retained) = &mut self.retained {
+            retained.begin_tick();
+        }
+        let mut kept_rows = KeptRows::All;
+        if let Some(geometry) = instance.new_batch() {
+            // A source keeps one look for life, so another texture or material needs a new source.
+            let has_look = |retained: &RetainedSource| retained.source.look().id() == geometry.look.id();
+            if !self.retained.as_ref().is_some_and(has_look) {
+                self.retained = Some(context.new_local_source(geometry.look.clone(), instance));
             }
-            vertices.iter().for_each(|vertex| context.canvas.push(vertex.map(f64::from)));
+            for vertex in &geometry.vertices {
+                context.rows.push(vertex.map(f64::from));
+            }
+            kept_rows = KeptRows::None;
         }
-        self.shown = !instance.shown.hidden;
-        let stance = Stance {
-            rotation: instance.rotation,
-            tint: Vec4::ONE.with_w(instance.shown.opacity),
-            ..Stance::of(instance, instance.position)
-        };
-        let keep = if instance.new_batch().is_some() { Keep::Nothing } else { Keep::All };
-        self.drawing.iter_mut().for_each(|drawing| drawing.commit(context.canvas, stance, keep));
-        true
+        if let Some(retained) = &mut self.retained {
+            retained.commit(context.rows, DrawState::local_to(instance), kept_rows);
+        }
+        self.is_shown = !instance.effective.is_hidden;
+        Progress::Running
     }
 
-    fn source(&self) -> Option<(&Retained, bool)> {
-        self.drawing.as_ref().zip(Some(self.shown))
+    fn source(&self) -> Option<&RetainedSource> {
+        self.retained.as_ref()
+    }
+
+    fn is_shown(&self) -> bool {
+        self.is_shown
     }
 }

@@ -1,15 +1,22 @@
 //! Footprints: each footfall on soft ground is projected once, and fades.
 
-use emberline_codec::Audience;
+use emberline_codec::{Audience, Header};
 use emberline_effects::format::{self, Blend, EffectFile};
 use emberline_lane::ladder;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use super::marks::Kind;
-use super::paint::{Style, Tint};
-use super::projection::{PROJECTED, Patch, heading};
-use super::{DrawContext, Drawable, Keep, Retained, Stance};
+use super::drawable::{Drawable, Family, Progress};
+use crate::drawables::context::DrawContext;
+use crate::drawables::marks::MarkKind;
+use crate::drawables::paint::{Style, Tint, largest_size};
+use crate::drawables::projection::{PROJECTED_ROWS, ProjectionBox, Receivers, heading, level_vector};
+use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::scene::{Footfall, Instance, Life};
+
+pub(super) const FAMILY: Family = Family {
+    count: |file| file.footprints.as_slice().len(),
+    create: |file, index, seed| Box::new(Footprints::new(file, &file.footprints.as_slice()[index], seed)),
+};
 
 const STYLE: Style = Style {
     blend: Blend::Alpha,
@@ -17,89 +24,113 @@ const STYLE: Style = Style {
     raster: ladder::SHADOW_RASTER,
     // min(127/255, 1 − the life fraction)
     alpha: &[[128.0 / 255.0, 127.0 / 255.0], [1.0, 0.0]],
-    ..Style::of("footprint")
+    ..Style::additive("footprint")
 };
+/// No view gets a print from further off than this, which is 50 yards.
 const RANGE_METRES: f32 = 45.72;
+/// A print lies on the ground within this of the foot's height, which is a yard.
 const HALF_HEIGHT_METRES: f64 = 0.9144;
 
 #[derive(Debug)]
-pub(super) struct Footprints {
+struct Footprints {
     tint: Tint,
-    ticks: u64,
-    /// Where the owner was at its latest stride.
-    stepped_at: Option<DVec2>,
-    right: bool,
+    age_ticks: u64,
+    /// The (x, z) of the owner at its latest stride.
+    stride_start: Option<DVec2>,
+    is_right_foot_next: bool,
 }
 
 impl Footprints {
-    pub(super) fn new(file: &EffectFile, prints: &format::Footprints, seed: u64) -> Self {
-        Self { tint: Tint::new(&prints.draw, file, seed), ticks: 0, stepped_at: None, right: false }
+    fn new(file: &EffectFile, prints: &format::Footprints, seed: u64) -> Self {
+        Self { tint: Tint::new(&prints.draw, file, seed), age_ticks: 0, stride_start: None, is_right_foot_next: false }
     }
 
-    /// The footfall that the owner's own travel has earned.
+    /// Returns a footfall if the owner has gone a whole stride since its last.
     fn stride(&mut self, prints: &format::Footprints, instance: &Instance) -> Option<Footfall> {
         let here = instance.position.xz();
-        let from = *self.stepped_at.insert(self.stepped_at.filter(|_| !instance.changes.teleported).unwrap_or(here));
-        (prints.stride > 0.0 && from.distance(here) >= f64::from(prints.stride * instance.scale)).then(|| {
-            self.stepped_at = Some(here);
-            self.right = !self.right;
-            Footfall { position: None, right: !self.right }
-        })
+        if instance.changes.teleported {
+            self.stride_start = None;
+        }
+        let start = *self.stride_start.get_or_insert(here);
+        let has_strode = prints.stride > 0.0 && start.distance(here) >= f64::from(prints.stride * instance.scale);
+        if !has_strode {
+            return None;
+        }
+        let is_right_foot = self.is_right_foot_next;
+        self.is_right_foot_next = !is_right_foot;
+        self.stride_start = Some(here);
+        Some(Footfall { position: None, is_right_foot })
     }
 
-    fn print(
+    fn leave_mark(
         &self,
-        Footfall { position, right }: Footfall,
+        footfall: Footfall,
         prints: &format::Footprints,
         instance: &Instance,
         context: &mut DrawContext<'_>,
     ) {
+        let scenery = &context.world.scenery;
         let ahead = heading(instance.rotation);
-        let side = if right { 1.0 } else { -1.0 };
-        let beside = ahead.perp() * (side * f64::from(prints.spread * instance.scale));
-        let centre = position.unwrap_or(instance.position + DVec3::new(beside.x, 0.0, beside.y));
+        let side = if footfall.is_right_foot { 1.0 } else { -1.0 };
+        let sideways = ahead.perp() * (side * f64::from(prints.spread * instance.scale));
+        let centre = footfall.position.unwrap_or(instance.position + level_vector(sideways));
         let half_size = (Vec2::from(prints.size) * instance.scale).as_dvec2();
-        let largest = half_size * f64::from(prints.draw.size.bounds()[1]);
-        let patch = Patch { centre, ahead, half_size: largest, heights: [-HALF_HEIGHT_METRES, HALF_HEIGHT_METRES] };
-        patch.push_ground(&context.world.scenery, true, |_| 1.0, context.canvas);
-        if context.canvas.pushed() == 0 {
+        let projection = ProjectionBox {
+            centre,
+            ahead,
+            half_size: half_size * f64::from(largest_size(&prints.draw)),
+            bottom: -HALF_HEIGHT_METRES,
+            top: HALF_HEIGHT_METRES,
+        };
+        projection.push_ground(scenery, Receivers::SoftGround, |_| 1.0, context.rows);
+        if context.rows.value_count() == 0 {
             return;
         }
-        let effect = &instance.effect;
-        let look = context.look_of(effect, &format!("{}/footprints", effect.name()), || {
-            STYLE.look(&prints.draw, effect, prints.texture(), PROJECTED)
-        });
-        let audience = Audience { range: RANGE_METRES.min(effect.file().range), ..instance.audience() };
-        let mut mark = context.begin_source(look, centre, audience, Some(instance));
-        let tint = self.tint.at(self.ticks as f64 * context.rate.tick_seconds(), instance);
-        let life = context.subticks(prints.life.into());
-        let projector = Some(patch.projector(half_size * DVec2::new(-side, 1.0)));
+
+        let mut state = DrawState {
+            tint: self.tint.color_at(self.age_ticks as f64 * context.rate.tick_seconds(), instance),
+            life_subticks: context.subticks(prints.life.into()),
+            // The texture is of a left foot, and is mirrored for a right one.
+            projector: Some(projection.projector(half_size * DVec2::new(-side, 1.0))),
+            ..DrawState::at(centre)
+        };
         // A print is under water if it is, wherever the top of its owner may be.
-        let mut stance = Stance { tint, life, projector, ..Stance::at(centre) };
-        stance.standing.submerged = context.world.scenery.water_over(centre).is_some();
-        mark.commit(context.canvas, stance, Keep::Nothing);
-        context.counters.projections += 1;
-        context.counters.marks_evicted += u64::from(context.marks.add(Kind::Footprint, instance, mark));
+        state.standing.submerged = scenery.water_over(centre).is_some();
+        let mut mark = new_source(centre, prints, instance, context);
+        mark.commit(context.rows, state, KeptRows::None);
+        context.add_mark(MarkKind::Footprint, instance, mark);
     }
 }
 
-impl Drawable for Footprints {
-    fn is_authored(&self) -> bool {
-        true
-    }
+fn new_source(
+    centre: DVec3,
+    prints: &format::Footprints,
+    instance: &Instance,
+    context: &mut DrawContext<'_>,
+) -> RetainedSource {
+    let effect = &instance.effect;
+    let build = || STYLE.look(&prints.draw, effect, prints.texture(), PROJECTED_ROWS);
+    let look = context.looks.of_effect(effect, "footprints", build);
+    let audience = Audience { range: RANGE_METRES.min(effect.file().range), ..instance.audience() };
+    let header = context.new_instance_header(look, instance);
+    context.new_source(Header { origin: centre, audience, ..header })
+}
 
-    fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> bool {
-        let (Some(prints), Life::Playing) = (&instance.effect.file().footprints, instance.life) else { return false };
-        if !instance.shown.hidden {
-            for footfall in self.stride(prints, instance).iter().chain(instance.footfalls()) {
-                self.print(*footfall, prints, instance, context);
+impl Drawable for Footprints {
+    fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> Progress {
+        let Some(prints) = &instance.effect.file().footprints else { return Progress::Ended };
+        if instance.life != Life::Playing {
+            return Progress::Ended;
+        }
+        if !instance.effective.is_hidden {
+            if let Some(footfall) = self.stride(prints, instance) {
+                self.leave_mark(footfall, prints, instance, context);
+            }
+            for &footfall in instance.footfalls() {
+                self.leave_mark(footfall, prints, instance, context);
             }
         }
-        self.ticks += 1;
-        true
-    }
-
-    fn source(&self) -> Option<(&Retained, bool)> {
-        None
+        self.age_ticks += 1;
+        Progress::Running
     }
 }

@@ -1,53 +1,83 @@
 //! An instance's model as a source. Viewers pose it themselves, so only a move or a change of state is sent.
 
-use emberline_codec::{Header, ModelState};
-use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
-use glam::Vec4;
+use emberline_codec::ModelState;
+use emberline_proto::v1::{self, vertices::Form};
 
-use super::{DrawContext, Drawable, Keep, Retained, Stance};
-use crate::scene::{Figure, Instance, Life};
+use super::drawable::{Drawable, Progress};
+use crate::drawables::context::DrawContext;
+use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
+use crate::scene::{AnimatedModel, Instance};
 
+/// Draws whichever model an instance has.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
-    /// With the stage's seconds at its age of 0, and the revision of the figure that its rows are of.
-    drawing: Option<(Retained, f64, Option<u64>)>,
-    shown: bool,
+    current: Option<ModelSource>,
+    is_shown: bool,
 }
 
-fn begin(figure: &Figure, instance: &Instance, context: &mut DrawContext<'_>) -> Retained {
-    let look = context.look_of(&figure.home, &format!("{}/model", figure.home.name()), || v1::Look {
-        family: "model".into(),
-        material: Some(v1::Material { texture: figure.file.hash.to_bytes(), ..Default::default() }),
-        vertices: Some(v1::Vertices { form: Form::Model.into(), step: ModelState::STEP, ..Default::default() }),
-        ..Default::default()
-    });
-    let header = context.header(look, instance.position, instance.audience(), Some(instance));
-    Retained::new(Header { space: Space::Local, scale: instance.scale, ..header }, context.tick)
+/// The source of one model file.
+#[derive(Debug)]
+struct ModelSource {
+    retained: RetainedSource,
+    /// The stage's seconds at the source's age of 0, which the times in its rows count from.
+    start_seconds: f64,
+    /// The revision of the model that the rows hold; `None` before the first commit.
+    sent_revision: Option<u64>,
+}
+
+impl ModelSource {
+    fn new(model: &AnimatedModel, instance: &Instance, context: &mut DrawContext<'_>) -> Self {
+        let look = context.looks.of_effect(&model.effect, "model", || v1::Look {
+            family: "model".into(),
+            // A look has one asset, which for a model is its file.
+            material: Some(v1::Material { texture: model.file.hash.to_bytes(), ..Default::default() }),
+            vertices: Some(v1::Vertices { form: Form::Model.into(), step: ModelState::STEP, ..Default::default() }),
+            ..Default::default()
+        });
+        Self {
+            retained: context.new_local_source(look, instance),
+            start_seconds: context.tick.0 as f64 * context.rate.tick_seconds(),
+            sent_revision: None,
+        }
+    }
+
+    fn commit(&mut self, model: &AnimatedModel, instance: &Instance, context: &mut DrawContext<'_>) {
+        let mut kept_rows = KeptRows::All;
+        if self.sent_revision != Some(model.revision) {
+            self.sent_revision = Some(model.revision);
+            for row in model.state(self.start_seconds).rows() {
+                context.rows.push(row.map(|value| value as f64));
+            }
+            kept_rows = KeptRows::None;
+        }
+        self.retained.commit(context.rows, DrawState::local_to(instance), kept_rows);
+    }
 }
 
 impl Drawable for Model {
-    fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> bool {
-        self.drawing.take_if(|(drawing, ..)| {
-            instance.figure().is_none_or(|figure| figure.file.hash != drawing.source.look().texture())
-        });
-        self.drawing.iter_mut().for_each(|(drawing, ..)| drawing.begin_tick());
-        if let Some(figure) = instance.figure() {
-            let now = context.tick.0 as f64 * context.rate.tick_seconds();
-            let (drawing, born, revision) =
-                self.drawing.get_or_insert_with(|| (begin(figure, instance, context), now, None));
-            let changed = revision.replace(figure.revision) != Some(figure.revision);
-            if changed {
-                figure.state(*born).rows().for_each(|row| context.canvas.push(row.map(|value| value as f64)));
+    fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> Progress {
+        let Some(model) = instance.model() else {
+            self.current = None;
+            return Progress::while_playing(instance);
+        };
+        match &mut self.current {
+            Some(current) if current.retained.source.look().texture() == model.file.hash => {
+                current.retained.begin_tick()
             }
-            let tint = Vec4::ONE.with_w(instance.shown.opacity);
-            let stance = Stance { rotation: instance.rotation, tint, ..Stance::of(instance, instance.position) };
-            drawing.commit(context.canvas, stance, if changed { Keep::Nothing } else { Keep::All });
-            self.shown = !instance.shown.hidden && !figure.veiled;
+            // Another file is another look, and so needs a new source.
+            _ => self.current = None,
         }
-        instance.life == Life::Playing
+        let current = self.current.get_or_insert_with(|| ModelSource::new(model, instance, context));
+        current.commit(model, instance, context);
+        self.is_shown = !instance.effective.is_hidden && !model.is_invisible;
+        Progress::while_playing(instance)
     }
 
-    fn source(&self) -> Option<(&Retained, bool)> {
-        self.drawing.as_ref().map(|(drawing, ..)| drawing).zip(Some(self.shown))
+    fn source(&self) -> Option<&RetainedSource> {
+        self.current.as_ref().map(|current| &current.retained)
+    }
+
+    fn is_shown(&self) -> bool {
+        self.is_shown
     }
 }

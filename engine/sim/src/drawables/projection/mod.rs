@@ -1,16 +1,32 @@
-//! Clips receiving triangles to a yawed box, so that a decal drapes exactly.
+//! Clips the ground to a box, so that a decal drapes over it exactly.
+//!
+//! # How it works
+//! Each piece of ground near the box is cut by the box's six sides in turn, and what is left is pushed as a fan of
+//! triangles. Seen from above:
+//!
+//! ```text
+//!    ┌───────┐             ┌───────┐
+//!    │    ╱╲ │             │    ╱╲ │      a row is x, y, z and alpha;
+//!    │  ╱    ╲      ─▶     │  ╱    │      the viewer works out texture coordinates from the `Projector`
+//!    │╱______│_╲           │╱______│
+//!    └───────┘             └───────┘
+//! ```
+
+mod clip;
+mod level_remains;
 
 use emberline_codec::{Bounds, Projector};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, vertices::Form};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::Canvas;
-use super::level_remains::level_remains;
-use crate::world::{Level, Scenery};
+use self::clip::clip_polygon;
+use self::level_remains::level_remains;
+use super::retained::RowStaging;
+use crate::world::{LevelGround, Scenery, Terrain};
 
 /// The rows of anything projected. The step is fine enough that the raster bias covers its rounding from a low eye.
-pub(super) const PROJECTED: v1::Vertices = v1::Vertices {
+pub(super) const PROJECTED_ROWS: v1::Vertices = v1::Vertices {
     form: Form::Projected as i32,
     step: 1.0 / (1 << 14) as f64,
     uv_step: 0.0,
@@ -20,119 +36,186 @@ pub(super) const PROJECTED: v1::Vertices = v1::Vertices {
     scroll_period: 0.0,
 };
 
-/// A rotation's −Z as seen from above: a unit vector of (x, z).
+/// The most corners that a polygon is clipped with. A quad gains at most one from each of six sides, and the rest is
+/// room for what rounding makes of a sliver.
+const CORNERS_MAX: usize = 12;
+
+/// Whether more projected rows have been pushed than a source may hold, so that their commit will be dropped.
+pub(super) fn is_over_row_limit(rows: &RowStaging) -> bool {
+    const COLUMNS: usize = 4;
+    rows.value_count() > COLUMNS * limits::SOURCE_ROWS_MAX
+}
+
+/// Returns a rotation's −Z as seen from above, as a unit vector of (x, z).
 pub(super) fn heading(rotation: DQuat) -> DVec2 {
-    let by_right = || -(rotation * DVec3::X).xz().perp().normalize_or(DVec2::Y);
-    (rotation * DVec3::NEG_Z).xz().try_normalize().unwrap_or_else(by_right)
+    let forward = (rotation * DVec3::NEG_Z).xz();
+    // What looks straight up or down takes its heading from its right-hand side.
+    forward.try_normalize().unwrap_or_else(|| -(rotation * DVec3::X).xz().perp().normalize_or(DVec2::Y))
 }
 
-/// A box that is turned only about +Y.
+/// Makes a level vector of one of (x, z).
+pub(super) fn level_vector(vector: DVec2) -> DVec3 {
+    DVec3::new(vector.x, 0.0, vector.y)
+}
+
+/// The ground that a projection lies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Receivers {
+    AllGround,
+    /// Only the ground that takes footprints.
+    SoftGround,
+}
+
+/// A box that is rotated only about +Y.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Patch {
+pub(super) struct ProjectionBox {
     pub(super) centre: DVec3,
-    /// Towards the texture's top.
+    /// The unit vector of (x, z) towards the texture's top.
     pub(super) ahead: DVec2,
-    /// Across, and along.
+    /// Half its width across `ahead`, and half its length along it.
     pub(super) half_size: DVec2,
-    /// Its bottom and top, from the centre.
-    pub(super) heights: [f64; 2],
+    /// The height of its bottom from the centre, which is negative.
+    pub(super) bottom: f64,
+    /// The height of its top from the centre.
+    pub(super) top: f64,
 }
 
-impl Patch {
-    /// Level unit vectors towards the texture's right and top.
-    fn axes(&self) -> [DVec3; 2] {
-        [self.ahead.perp(), self.ahead].map(|axis| DVec3::new(axis.x, 0.0, axis.y))
-    }
+/// One of a box's six sides.
+#[derive(Clone, Copy)]
+struct Side {
+    outward: DVec3,
+    /// How far the side is from the box's centre.
+    distance: f64,
+}
 
+impl ProjectionBox {
+    /// Returns the box about this one in the world's axes.
     pub(super) fn bounds(&self) -> Bounds {
-        let [right, ahead] = self.axes();
-        let level = right.abs() * self.half_size.x + ahead.abs() * self.half_size.y;
-        Bounds::between(
-            self.centre - level + DVec3::Y * self.heights[0],
-            self.centre + level + DVec3::Y * self.heights[1],
-        )
+        let right = level_vector(self.ahead.perp());
+        let ahead = level_vector(self.ahead);
+        let extent = right.abs() * self.half_size.x + ahead.abs() * self.half_size.y;
+        Bounds::between(self.centre - extent + DVec3::Y * self.bottom, self.centre + extent + DVec3::Y * self.top)
     }
 
-    /// Lays a texture of this half-size on it. A negative width mirrors the texture.
+    /// Returns what lays a texture of this half-size in the box's middle. A negative width mirrors the texture.
     pub(super) fn projector(&self, half_size: DVec2) -> Projector {
         let u = self.ahead.perp() / (2.0 * half_size.x);
         let v = -self.ahead / (2.0 * half_size.y);
         Projector { centre: self.centre.xz(), u, v, growth: 0.0 }
     }
 
-    /// Each side as its outward normal and its distance from the centre.
-    fn sides(&self) -> [(DVec3, f64); 6] {
-        let [right, ahead] = self.axes();
-        let DVec2 { x, y } = self.half_size;
-        let [bottom, top] = self.heights;
-        [(right, x), (-right, x), (ahead, y), (-ahead, y), (DVec3::Y, top), (DVec3::NEG_Y, -bottom)]
+    fn sides(&self) -> [Side; 6] {
+        let right = level_vector(self.ahead.perp());
+        let ahead = level_vector(self.ahead);
+        [
+            Side { outward: right, distance: self.half_size.x },
+            Side { outward: -right, distance: self.half_size.x },
+            Side { outward: ahead, distance: self.half_size.y },
+            Side { outward: -ahead, distance: self.half_size.y },
+            Side { outward: DVec3::Y, distance: self.top },
+            Side { outward: DVec3::NEG_Y, distance: -self.bottom },
+        ]
     }
 
-    fn holds(&self, polygon: &[DVec3]) -> bool {
-        self.sides()
-            .iter()
-            .all(|(normal, reach)| polygon.iter().all(|&point| normal.dot(point - self.centre) <= *reach))
+    fn contains_all(&self, points: &[DVec3]) -> bool {
+        let are_within =
+            |side: &Side| points.iter().all(|&point| side.outward.dot(point - self.centre) <= side.distance);
+        self.sides().iter().all(are_within)
     }
 
-    /// Pushes the part of a convex polygon that is inside, as a fan. `alpha` is of the height from the centre.
-    pub(super) fn push_clipped(&self, polygon: &[DVec3], alpha: &impl Fn(f64) -> f64, canvas: &mut Canvas) {
-        // Each side adds a corner at most, and the rest is room for what rounding makes of a sliver.
-        let mut corners = [DVec3::ZERO; 24];
-        let mut count = polygon.len();
-        corners[..count].copy_from_slice(polygon);
-        for (normal, reach) in self.sides() {
-            let before = corners;
-            let total = std::mem::take(&mut count).min(12);
-            for at in 0..total {
-                let from = before[at];
-                let to = before[(at + 1) % total];
-                let [out_from, out_to] = [from, to].map(|point| normal.dot(point - self.centre) - reach);
-                let crossing = (out_from * out_to < 0.0).then(|| from + (to - from) * (out_from / (out_from - out_to)));
-                for corner in (out_from <= 0.0).then_some(from).into_iter().chain(crossing) {
-                    corners[count] = corner;
-                    count += 1;
-                }
-            }
+    /// Pushes the part of a triangle or a convex quad that is inside the box.
+    ///
+    /// `alpha` gives a row's alpha from its height over the box's centre.
+    pub(super) fn push_clipped(&self, corners: &[DVec3], alpha: &impl Fn(f64) -> f64, rows: &mut RowStaging) {
+        let mut polygon = Polygon::default();
+        for &corner in corners {
+            polygon.push(corner);
         }
-        for at in 2..count {
-            for DVec3 { x, y, z } in [corners[0], corners[at - 1], corners[at]] {
-                canvas.push([x, y, z, alpha(y - self.centre.y).clamp(0.0, 1.0)]);
+        for side in self.sides() {
+            polygon = polygon.clipped(|point| side.outward.dot(point - self.centre) - side.distance);
+        }
+        for last in 2..polygon.count {
+            for corner in [polygon.corners[0], polygon.corners[last - 1], polygon.corners[last]] {
+                let alpha = alpha(corner.y - self.centre.y).clamp(0.0, 1.0);
+                rows.push([corner.x, corner.y, corner.z, alpha]);
             }
         }
     }
 
-    /// Pushes the ground inside it, or with `only_soft` what of that takes footprints.
+    /// Pushes the ground that is inside the box.
     pub(super) fn push_ground(
         &self,
         scenery: &Scenery,
-        only_soft: bool,
+        receivers: Receivers,
         alpha: impl Fn(f64) -> f64,
-        canvas: &mut Canvas,
+        rows: &mut RowStaging,
     ) {
         let bounds = self.bounds();
-        let is_reached = |level: &Level| (bounds.low().y..=bounds.high().y).contains(&level.height);
-        if let Some(level) = scenery.level.filter(|level| level.soft || !only_soft).filter(is_reached) {
-            for piece in level_remains(scenery, level, bounds) {
-                // Clipping has room for few corners, so a piece with more goes as triangles.
-                if piece.len() <= 4 {
-                    self.push_clipped(&piece, &alpha, canvas);
-                    continue;
-                }
-                for edge in piece[1..].windows(2) {
-                    self.push_clipped(&[piece[0], edge[0], edge[1]], &alpha, canvas);
-                }
+        let receives = |is_soft: bool| is_soft || receivers == Receivers::AllGround;
+        if let Some(ground) = scenery.level_ground
+            && receives(ground.is_soft)
+            && (bounds.low().y..=bounds.high().y).contains(&ground.height)
+        {
+            self.push_level_ground(scenery, ground, &alpha, rows);
+        }
+        for terrain in scenery.terrains(&bounds) {
+            if receives(terrain.is_soft) {
+                self.push_terrain(terrain, &alpha, rows);
             }
         }
-        for terrain in scenery.terrains(&bounds).into_iter().filter(|terrain| terrain.soft || !only_soft) {
-            // Whole triangles go first, since they stay the same rows while the box moves.
-            let mut near: Vec<_> = terrain.near(&bounds).map(|at| (!self.holds(&terrain.corners(at)), at)).collect();
-            near.sort_unstable();
-            for (_, at) in near {
-                // Past the limit the commit is dropped, so more would be wasted.
-                if canvas.pushed() <= 4 * limits::SOURCE_ROWS_MAX {
-                    self.push_clipped(&terrain.corners(at), &alpha, canvas);
-                }
+    }
+
+    fn push_level_ground(
+        &self,
+        scenery: &Scenery,
+        ground: LevelGround,
+        alpha: &impl Fn(f64) -> f64,
+        rows: &mut RowStaging,
+    ) {
+        for piece in level_remains(scenery, ground, self.bounds()) {
+            if piece.len() <= 4 {
+                self.push_clipped(&piece, alpha, rows);
+                continue;
+            }
+            // Clipping has room for few corners, so a piece with more goes as triangles.
+            for edge in piece[1..].windows(2) {
+                self.push_clipped(&[piece[0], edge[0], edge[1]], alpha, rows);
             }
         }
+    }
+
+    fn push_terrain(&self, terrain: &Terrain, alpha: &impl Fn(f64) -> f64, rows: &mut RowStaging) {
+        let mut triangles: Vec<_> = terrain.triangles_near(&self.bounds()).collect();
+        // Whole triangles go first, since they stay the same rows while the box moves.
+        triangles.sort_by_cached_key(|&triangle| (!self.contains_all(&terrain.corners(triangle)), triangle));
+        for triangle in triangles {
+            if is_over_row_limit(rows) {
+                return;
+            }
+            self.push_clipped(&terrain.corners(triangle), alpha, rows);
+        }
+    }
+}
+
+/// A convex polygon that needs no allocation.
+#[derive(Default)]
+struct Polygon {
+    /// A cut makes at most two corners of each one.
+    corners: [DVec3; 2 * CORNERS_MAX],
+    count: usize,
+}
+
+impl Polygon {
+    fn push(&mut self, corner: DVec3) {
+        self.corners[self.count] = corner;
+        self.count += 1;
+    }
+
+    /// Returns the part where `distance_outside` is not positive.
+    fn clipped(&self, distance_outside: impl Fn(DVec3) -> f64) -> Self {
+        let corners = &self.corners[..self.count.min(CORNERS_MAX)];
+        let mut kept = Self::default();
+        clip_polygon(corners, distance_outside, |corner| kept.push(corner));
+        kept
     }
 }

@@ -1,107 +1,160 @@
-//! The lane's write protocol in the daemon: push rows, then commit them to a source. Only what differs is encoded.
+//! A source of retained geometry, and the commit that changes it.
+
+use std::ops::Range;
 
 use bytes::Bytes;
 use emberline_codec::{
-    BitWriter, COLOR_STEPS, Header, Pose, Projector, ROW_VALUE_MAX, RowChange, Source, SourceId, SourceUniforms,
-    Standing, columns,
+    COLOR_STEPS, Header, Pose, Projector, ROW_VALUE_MAX, RowChange, SUBTICKS, Source, SourceId, SourceUniforms, columns,
 };
-use emberline_lane::{Rule, Violations};
+use emberline_lane::Rule;
 use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
-use emberline_proto::{Tick, limits};
-use glam::{DQuat, DVec3, Vec4};
+use emberline_proto::{Tick, TickRate, limits};
+use glam::{DVec3, Vec3Swizzles, Vec4};
 
-use crate::scene::Instance;
+use super::commit::{DrawState, KeptRows};
+use super::staging::RowStaging;
 
-/// The rows that await a commit, and the working memory of encoding them.
-#[derive(Debug, Default)]
-pub(crate) struct Canvas {
-    /// In metres and plain units. Positions are in the world, unless the source is local.
-    values: Vec<f64>,
-    quantised: Vec<i64>,
-    bits: BitWriter,
-    pub(crate) violations: Violations,
-    pub(crate) block_bytes: u64,
-    /// Sources also keep what they were given, unquantised.
-    pub(crate) keeps_exact: bool,
-}
-
-impl Canvas {
-    pub(crate) fn push<const COLUMNS: usize>(&mut self, row: [f64; COLUMNS]) {
-        self.values.extend(row);
-    }
-
-    /// How many values have been pushed since the last commit.
-    pub(crate) fn pushed(&self) -> usize {
-        self.values.len()
-    }
-}
-
-/// All of a commit but its rows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stance {
-    pub(crate) anchor: DVec3,
-    pub(crate) rotation: DQuat,
-    pub(crate) standing: Standing,
-    pub(crate) teleport: bool,
-    /// With the instance's opacity in its alpha.
-    pub(crate) tint: Vec4,
-    /// In subticks; 0 if nothing ages.
-    pub(crate) life: u32,
-    /// Its centre is in the world.
-    pub(crate) projector: Option<Projector>,
-}
-
-impl Stance {
-    /// Of one of an instance's drawables that takes no owner's rung.
-    pub(crate) fn of(instance: &Instance, anchor: DVec3) -> Self {
-        Self {
-            standing: Standing { rung: 0, ..instance.shown.standing },
-            teleport: instance.changes.teleported,
-            ..Self::at(anchor)
-        }
-    }
-
-    pub(crate) fn at(anchor: DVec3) -> Self {
-        let rotation = DQuat::IDENTITY;
-        let standing = Standing::default();
-        Self { anchor, rotation, standing, teleport: false, tint: Vec4::ONE, life: 0, projector: None }
-    }
-}
-
-/// Which rows a commit leaves alone. Those pushed follow them.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Keep {
-    Nothing,
-    All,
-    Middle { dropped: usize, kept: usize },
-}
+/// How far a decoded vertex of a game's batch may be off on each of the world's axes, in metres.
+pub(crate) const BATCH_TOLERANCE: f32 = 0.001;
 
 /// One source's retained geometry, unquantised.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ExactGeometry {
-    /// Which source.
+    /// The source that the geometry belongs to.
     pub source: SourceId,
-    /// Its rows, end to end, with positions in the world.
+    /// The source's rows, end to end, with positions in the world.
     pub values: Vec<f64>,
-    /// Multiplies each row's colour.
+    /// The colour that multiplies each row's.
     pub tint: Vec4,
     /// How far a decoded position may be off on each axis.
     pub tolerance: f32,
 }
 
-/// A source of retained geometry.
+/// A source whose rows stay until a commit changes them.
 #[derive(Debug)]
-pub(crate) struct Retained {
+pub(crate) struct RetainedSource {
     pub(crate) source: Source,
-    /// This tick's block.
+    /// This tick's block; `None` if nothing has changed.
     pub(crate) block: Option<Bytes>,
-    /// The latest commit's.
-    stance: Option<Stance>,
-    exact: Vec<f64>,
+    /// The state of the latest commit.
+    state: Option<DrawState>,
+    /// The rows as they were pushed, if the staging keeps those.
+    exact_values: Vec<f64>,
 }
 
-/// One step of each column.
-fn steps(vertices: &v1::Vertices) -> [f64; 9] {
+impl RetainedSource {
+    /// Makes an empty source whose age is 0 at `tick`.
+    pub(crate) fn new(header: Header, tick: Tick) -> Self {
+        Self { source: Source::new(header, tick), block: None, state: None, exact_values: Vec::new() }
+    }
+
+    /// Ages the source by a tick. This must be called in every tick after the one that it was made in.
+    pub(crate) fn begin_tick(&mut self) {
+        // It has no particles, so none can fall due.
+        self.source.advance(&mut Vec::new());
+        self.block = None;
+    }
+
+    pub(crate) fn row_count(&self) -> usize {
+        self.source.rows().map_or(0, |rows| rows.len())
+    }
+
+    pub(crate) fn age_subticks(&self) -> f64 {
+        self.source.age_subticks(0.0)
+    }
+
+    pub(crate) fn age_seconds(&self, rate: TickRate) -> f64 {
+        self.age_subticks() / f64::from(SUBTICKS) * rate.tick_seconds()
+    }
+
+    /// Takes the staged rows, at most once in a tick. A commit that trips a tripwire leaves the source empty.
+    pub(crate) fn commit(&mut self, staging: &mut RowStaging, state: DrawState, kept_rows: KeptRows) {
+        if matches!(kept_rows, KeptRows::All) && self.state == Some(state) {
+            return;
+        }
+        let vertices = self.source.look().vertices.unwrap_or_default();
+        let mut kept = match kept_rows {
+            KeptRows::None => 0..0,
+            KeptRows::All => 0..self.row_count(),
+            KeptRows::Middle { dropped, kept } => dropped..dropped + kept,
+        };
+        if let Some(rule) = broken_rule(vertices.form(), kept.len(), &staging.values, state.anchor) {
+            staging.violations.record(rule, &self.source.look().name, self.source.tick());
+            staging.values.clear();
+            kept = 0..0;
+        }
+
+        self.quantise(&vertices, staging);
+        if staging.keeps_exact {
+            let width = columns(vertices.form());
+            self.exact_values = [&self.exact_values[kept.start * width..kept.end * width], &staging.values].concat();
+        }
+        staging.values.clear();
+        self.write_block(staging, state, kept);
+    }
+
+    /// Turns the staged values into whole steps.
+    fn quantise(&self, vertices: &v1::Vertices, staging: &mut RowStaging) {
+        let header = self.source.header();
+        let steps = column_steps(vertices);
+        // A position in the world is sent from the source's origin. Every other column is sent from 0.
+        let mut origins = [0.0; 9];
+        if header.space == Space::Unspecified && vertices.form() != Form::Heights {
+            header.origin.write_to_slice(&mut origins);
+        }
+        staging.quantised.clear();
+        for row in staging.values.chunks_exact(columns(vertices.form())) {
+            for (column, value) in row.iter().enumerate() {
+                let whole_steps = ((value - origins[column]) / steps[column]).round() as i64;
+                staging.quantised.push(whole_steps.clamp(-ROW_VALUE_MAX, ROW_VALUE_MAX));
+            }
+        }
+    }
+
+    fn write_block(&mut self, staging: &mut RowStaging, state: DrawState, kept: Range<usize>) {
+        let origin = self.source.header().origin.xz();
+        let projector = state.projector.map(|projector| Projector { centre: projector.centre - origin, ..projector });
+        let is_first_commit = self.state.is_none();
+        self.state = Some(state);
+        let change = RowChange {
+            pose: Pose::new(state.anchor, state.rotation, 1.0, state.standing),
+            teleport: is_first_commit || state.is_teleport,
+            uniforms: SourceUniforms::new(state.tint, state.life_subticks, projector.unwrap_or_default()),
+            dropped: kept.start,
+            kept: kept.len(),
+            values: &staging.quantised,
+        };
+        staging.bits.clear();
+        let has_changed = self.source.write_rows(&mut staging.bits, change);
+        if has_changed {
+            staging.block_bytes += staging.bits.bytes().len() as u64;
+            self.block = Some(Bytes::copy_from_slice(staging.bits.bytes()));
+        }
+    }
+
+    /// Returns the rows as they were pushed; `None` if there are none, or the staging does not keep them.
+    pub(crate) fn exact(&self) -> Option<ExactGeometry> {
+        if self.exact_values.is_empty() {
+            return None;
+        }
+        let header = self.source.header();
+        let state = self.state?;
+        let vertices = header.look.vertices?;
+        let mut values = self.exact_values.clone();
+        let is_batch = header.space == Space::Local && matches!(vertices.form(), Form::Unspecified | Form::Quads);
+        if is_batch {
+            for row in values.chunks_exact_mut(columns(vertices.form())) {
+                let world = state.anchor + state.rotation * DVec3::from_slice(row) * f64::from(header.scale);
+                world.write_to_slice(row);
+            }
+        }
+        let tolerance = if is_batch { BATCH_TOLERANCE } else { vertices.step as f32 };
+        Some(ExactGeometry { source: header.id, values, tint: state.tint, tolerance })
+    }
+}
+
+/// Returns the size of one step of each column. A form with fewer than nine reads only the first.
+fn column_steps(vertices: &v1::Vertices) -> [f64; 9] {
     let step = vertices.step;
     let uv = f64::from(vertices.uv_step);
     let color = 1.0 / COLOR_STEPS;
@@ -114,103 +167,22 @@ fn steps(vertices: &v1::Vertices) -> [f64; 9] {
     }
 }
 
-impl Retained {
-    pub(crate) fn new(header: Header, tick: Tick) -> Self {
-        Self { source: Source::new(header, tick), block: None, stance: None, exact: Vec::new() }
-    }
-
-    /// It must be called in every tick after the first.
-    pub(crate) fn begin_tick(&mut self) {
-        self.source.advance(&mut Vec::new());
-        self.block = None;
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.source.rows().map_or(0, |rows| rows.len())
-    }
-
-    /// Takes the canvas's rows, at most once in a tick. A commit that trips a tripwire leaves the source empty.
-    pub(crate) fn commit(&mut self, canvas: &mut Canvas, stance: Stance, keep: Keep) {
-        if matches!(keep, Keep::All) && self.stance == Some(stance) {
-            return;
-        }
-        let vertices = self.source.look().vertices.unwrap_or_default();
-        let origin = self.source.header().origin;
-        let width = columns(vertices.form());
-        let steps = steps(&vertices);
-        let (mut dropped, mut kept) = match keep {
-            Keep::Nothing => (0, 0),
-            Keep::All => (0, self.len()),
-            Keep::Middle { dropped, kept } => (dropped, kept),
-        };
-        if let Some(rule) = broken_rule(vertices.form(), kept, &canvas.values, &stance) {
-            canvas.violations.record(rule, &self.source.look().name, self.source.tick());
-            canvas.values.clear();
-            dropped = 0;
-            kept = 0;
-        }
-        let placed = self.source.header().space == Space::Unspecified && vertices.form() != Form::Heights;
-        let base = |column: usize| if placed && column < 3 { origin[column] } else { 0.0 };
-        let quantise = |(column, value): (usize, &f64)| ((value - base(column)) / steps[column]).round() as i64;
-        canvas.quantised.clear();
-        let numbers = canvas.values.chunks_exact(width).flat_map(|row| row.iter().enumerate().map(quantise));
-        canvas.quantised.extend(numbers.map(|number| number.clamp(-ROW_VALUE_MAX, ROW_VALUE_MAX)));
-        if canvas.keeps_exact {
-            self.exact = [&self.exact[dropped * width..][..kept * width], &canvas.values].concat();
-        }
-        canvas.values.clear();
-
-        let about_origin = |p: Projector| Projector { centre: p.centre - glam::DVec2::new(origin.x, origin.z), ..p };
-        let change = RowChange {
-            pose: Pose::new(stance.anchor, stance.rotation, 1.0, stance.standing),
-            teleport: self.stance.replace(stance).is_none() || stance.teleport,
-            uniforms: SourceUniforms::new(
-                stance.tint,
-                stance.life,
-                stance.projector.map(about_origin).unwrap_or_default(),
-            ),
-            dropped,
-            kept,
-            values: &canvas.quantised,
-        };
-        canvas.bits.clear();
-        if self.source.write_rows(&mut canvas.bits, change) {
-            canvas.block_bytes += canvas.bits.bytes().len() as u64;
-            self.block = Some(Bytes::copy_from_slice(canvas.bits.bytes()));
-        }
-    }
-
-    /// Only a canvas that keeps them gives it values.
-    pub(crate) fn exact(&self) -> Option<ExactGeometry> {
-        let header = self.source.header();
-        let stance = self.stance?;
-        let mut values = self.exact.clone();
-        let vertices = header.look.vertices?;
-        let mut tolerance = vertices.step as f32;
-        if header.space == Space::Local && matches!(vertices.form(), Form::Unspecified | Form::Quads) {
-            tolerance = super::batch::TOLERANCE;
-            for row in values.chunks_exact_mut(columns(vertices.form())) {
-                (stance.anchor + stance.rotation * DVec3::from_slice(row) * f64::from(header.scale))
-                    .write_to_slice(row);
-            }
-        }
-        (!values.is_empty()).then_some(ExactGeometry { source: header.id, values, tint: stance.tint, tolerance })
-    }
-}
-
-fn broken_rule(form: Form, kept: usize, values: &[f64], stance: &Stance) -> Option<Rule> {
-    let corners = match form {
+/// Returns the first of the lane's rules that a commit breaks.
+fn broken_rule(form: Form, kept_count: usize, values: &[f64], anchor: DVec3) -> Option<Rule> {
+    let rows_per_primitive = match form {
         Form::Unspecified | Form::Projected => 3,
         Form::Quads => 4,
         Form::Ribbon | Form::Beam | Form::Heights | Form::Model | Form::Carrier => 1,
     };
-    if kept + values.len() / columns(form) > limits::SOURCE_ROWS_MAX {
+    if kept_count + values.len() / columns(form) > limits::SOURCE_ROWS_MAX {
         Some(Rule::VertexLimit)
-    } else if !values.len().is_multiple_of(corners * columns(form)) {
+    } else if !values.len().is_multiple_of(rows_per_primitive * columns(form)) {
         Some(Rule::PartialPrimitive)
-    } else if !stance.anchor.is_finite() {
+    } else if !anchor.is_finite() {
         Some(Rule::NonFiniteAnchor)
+    } else if values.iter().any(|value| !value.is_finite()) {
+        Some(Rule::NonFiniteVertex)
     } else {
-        values.iter().any(|value| !value.is_finite()).then_some(Rule::NonFiniteVertex)
+        None
     }
 }

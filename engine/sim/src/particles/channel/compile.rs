@@ -7,19 +7,19 @@ use emberline_effects::format::{self, Curve, EffectFile, Fade, Over, Range, Scal
 use emberline_proto::v1::{self, Key, curve::Clock};
 use glam::Vec3;
 
-use super::{Channel, Detour, DrawnKind, Term, Tint, rgb_of_hsv, through};
-use crate::particles::curve::SharedCurve;
-use crate::particles::draws::{Draw, Entropy, Operand};
-use crate::particles::layout::Layout;
-use crate::particles::material::wire_beyond;
-use crate::particles::number::{Number, keys};
+use super::{Channel, DrawnKind, MiddleSpline, Term, Tint, rgb_of_hsv, spline_value};
+use crate::particles::row::{Draw, Layout, Number, Operand, RandomSource, SharedCurve, wire_beyond, wire_keys};
 
 const UNLIMITED: Interval = Interval { low: f32::MIN, high: f32::MAX };
 const UNIT: Interval = Interval { low: 0.0, high: 1.0 };
 /// A fade of no length is a step, over this many seconds.
 const FADE_SECONDS_MIN: f32 = 1e-6;
+/// A file's groups are below this, so the keys of channels that have none start here.
+const UNGROUPED_KEYS_START: u64 = 256;
+/// A random number's key has the channel's [`Part`] in this many low bits.
+const PART_BITS: u32 = 3;
 
-/// The ranges of a channel. Channels of one group draw the same number for each.
+/// One of the ranges of a channel. Channels of one group draw the same number for each.
 #[derive(Clone, Copy)]
 enum Part {
     Start,
@@ -44,8 +44,11 @@ struct Formula {
     acceleration: [f32; 2],
     target: Option<Target>,
     middle: Option<[f32; 2]>,
+    /// The curve that takes it from its start to its target.
     ease: v1::Curve,
+    /// A curve that is added to all the rest.
     added: Option<v1::Curve>,
+    /// The channels of one group draw the same random numbers. A channel of group 0 draws its own.
     group: u8,
     /// What its start and its end are kept within.
     limits: Interval,
@@ -54,18 +57,18 @@ struct Formula {
 }
 
 impl Formula {
-    /// `neutral` is its value if the file gives none.
+    /// Reads a file's channel. `neutral` is its value if the file gives none.
     fn new<T: Scalar>(format::Channel(terms): &format::Channel<T>, neutral: f32) -> Self {
         let ends = |range: Option<Range<T>>| range.map(Range::ends);
         let ease = match &terms.ease {
-            Some(ease) => curve_of_keys(&keys(ease, |&share| share)),
+            Some(ease) => curve_of_keys(&wire_keys(ease, |&share| share)),
             None => ramp([0.0, 1.0], [0.0, 1.0], terms.slopes),
         };
         let added = terms.curve.as_ref().map(|curve| v1::Curve {
             clock: if terms.over == Over::Age { Clock::Age } else { Clock::Unspecified }.into(),
             before: wire_beyond(terms.before).into(),
             after: wire_beyond(terms.after).into(),
-            ..curve_of_keys(&keys(curve, |&value| value.into()))
+            ..curve_of_keys(&wire_keys(curve, |&value| value.into()))
         });
         Self {
             start: ends(terms.start).unwrap_or([if added.is_some() { 0.0 } else { neutral }; 2]),
@@ -82,7 +85,7 @@ impl Formula {
     }
 }
 
-/// One piece between two keys.
+/// Makes a curve of one piece between two keys.
 fn ramp(times: [f32; 2], values: [f32; 2], slopes: Option<[f32; 2]>) -> v1::Curve {
     let keys = [0, 1].map(|nth| Key { at: times[nth], value: values[nth], ..Key::default() });
     v1::Curve { slopes: slopes.into_iter().flatten().collect(), ..curve_of_keys(&keys) }
@@ -92,7 +95,7 @@ fn limited(range: Interval, limits: Interval) -> Interval {
     Interval { low: range.low.clamp(limits.low, limits.high), high: range.high.clamp(limits.low, limits.high) }
 }
 
-/// The operand of a channel that is a constant or a column alone.
+/// Returns the operand of a channel that is a constant or a column alone.
 fn operand(channel: &Channel) -> Operand {
     channel.drawn.first().map_or(Operand::Constant(channel.bounds.low), |drawn| Operand::Drawn(drawn.column))
 }
@@ -101,7 +104,7 @@ fn operand(channel: &Channel) -> Operand {
 pub(crate) struct ChannelCompiler<'a> {
     pub(crate) layout: Layout,
     file: &'a EffectFile,
-    /// Those of a group so far. Equal ones draw equal numbers, so they share their columns.
+    /// The channels so far that have a group. Equal ones draw equal numbers, so they share their columns.
     grouped: Vec<(Formula, Channel)>,
 }
 
@@ -110,7 +113,7 @@ impl<'a> ChannelCompiler<'a> {
         Self { layout, file, grouped: Vec::new() }
     }
 
-    /// `neutral` is its value if the file gives none, and `key` names it in a message.
+    /// Compiles a file's channel. `neutral` is its value if the file gives none, and `key` names it in a message.
     pub(crate) fn channel<T: Scalar>(
         &mut self,
         channel: &format::Channel<T>,
@@ -124,7 +127,7 @@ impl<'a> ChannelCompiler<'a> {
         axes.each().map(|(_, channel)| self.channel(channel, neutral, key))
     }
 
-    /// With `is_shared`, all siblings draw the same colour.
+    /// Compiles a colour and an alpha. With `is_shared`, all siblings draw the same.
     pub(crate) fn tint(&mut self, tint: &format::Tint, is_shared: bool, key: &'static str) -> Tint {
         let channels = tint.each().map(|(_, channel)| {
             let formula = Formula::new(channel, 1.0);
@@ -133,8 +136,11 @@ impl<'a> ChannelCompiler<'a> {
             self.formula(Formula { limits, is_shared, ..formula }, key).clamped()
         });
         let mut tint = Tint { channels, is_hsv: tint.hsv, steady: tint.rgb.map_or(Vec3::ONE, |color| color.0.into()) };
+        // A constant hue, saturation and value are converted once, here.
         let known = [0, 1, 2].map(|part| tint.channels[part].only_value());
-        if let (true, [Some(hue), Some(saturation), Some(value)]) = (tint.is_hsv, known) {
+        if tint.is_hsv
+            && let [Some(hue), Some(saturation), Some(value)] = known
+        {
             for part in 0..3 {
                 tint.channels[part] = Channel::constant(rgb_of_hsv(part, [hue, saturation, value]));
             }
@@ -143,42 +149,43 @@ impl<'a> ChannelCompiler<'a> {
         tint
     }
 
-    /// A range that each particle draws from.
+    /// Compiles a range that each particle draws from.
     pub(crate) fn range(&mut self, range: [f32; 2], key: &'static str) -> Channel {
-        self.uniform(range, Entropy::Own, &Channel::constant(0.0), UNLIMITED, key)
+        self.uniform(range, RandomSource::Own, &Channel::constant(0.0), UNLIMITED, key)
     }
 
-    /// The same, for a number that no look carries.
+    /// Compiles a range that each particle draws from, for a number that no look carries.
     pub(crate) fn operand(&mut self, range: [f32; 2]) -> Operand {
         operand(&self.range(range, ""))
     }
 
-    /// A value of the `birth` table.
+    /// Compiles a value of the `birth` table.
     pub(crate) fn value<T: Scalar>(&mut self, value: &Value<T>, key: &'static str) -> Channel {
         let number = Number::new(value, self.file);
         self.column(number.bounds().into(), DrawnKind::Random, Draw::Value(number), key)
     }
 
-    /// The floor of such a value.
+    /// Compiles the floor of a value of the `birth` table.
     pub(crate) fn whole(&mut self, value: &Value, key: &'static str) -> Channel {
         let number = Number::new(value, self.file);
         self.column(number.bounds().map(f32::floor).into(), DrawnKind::Whole, Draw::Whole(number), key)
     }
 
-    /// The angle that grows at such a rate.
+    /// Compiles the angle that grows at a rate of the `birth` table.
     pub(crate) fn spin(&mut self, rate: &Value<format::Angle>, key: &'static str) -> Channel {
         let number = Number::new(rate, self.file);
         let [low, high] = number.bounds();
+        // A rate that can only be negative is reversed for half the particles.
         let range = if high <= 0.0 { [low, -low] } else { [low, high] };
         self.column(range.into(), DrawnKind::Random, Draw::Spin(number), key).times_curve(&self.layout.age(), 1.0)
     }
 
-    /// One number of each of a curve's values, over the life fraction.
+    /// Compiles a curve over the life fraction, taking one number of each of its values.
     pub(crate) fn curve<T>(&mut self, curve: &Curve<T>, number: impl Fn(&T) -> f32) -> Channel {
-        Channel::of_curve(self.layout.curve(curve_of_keys(&keys(curve, number))))
+        Channel::of_curve(self.layout.curve(curve_of_keys(&wire_keys(curve, number))))
     }
 
-    /// A closed form's straight way from one random value to another, both kept within `limits`.
+    /// Compiles a closed form's straight way from one random value to another, both kept within `limits`.
     pub(crate) fn ramp(&mut self, ends: format::Ramp, limits: [f32; 2], key: &'static str) -> Channel {
         let spread = |value: f32| [value - ends.spread, value + ends.spread];
         let formula = Formula {
@@ -190,7 +197,7 @@ impl<'a> ChannelCompiler<'a> {
         self.formula(formula, key)
     }
 
-    /// The factor of alpha that rises from the birth.
+    /// Compiles the factor of alpha that rises from the birth.
     pub(crate) fn fade_in(&mut self, fade: Fade) -> Channel {
         if fade.seconds == 0.0 {
             return Channel::constant(1.0);
@@ -199,13 +206,14 @@ impl<'a> ChannelCompiler<'a> {
         Channel::of_curve(self.layout.curve(v1::Curve { clock: Clock::Age.into(), ..curve })).clamped()
     }
 
-    /// The factor of alpha that falls up to the end of the life, or from it.
+    /// Compiles the factor of alpha that falls up to the end of the life, or from it.
     pub(crate) fn fade_out(&mut self, fade: Fade) -> Channel {
         let start = if fade.after_life { 0.0 } else { -fade.seconds };
         let curve = ramp([start, start + fade.seconds.max(FADE_SECONDS_MIN)], [1.0, 0.0], fade.slopes);
         Channel::of_curve(self.layout.curve(v1::Curve { clock: Clock::AfterLife.into(), ..curve })).clamped()
     }
 
+    /// Adds a column that each birth draws, unless its range holds only one value.
     fn column(&mut self, range: Interval, kind: DrawnKind, draw: Draw, key: &'static str) -> Channel {
         match range.only_value() {
             Some(value) => Channel::constant(value),
@@ -213,18 +221,19 @@ impl<'a> ChannelCompiler<'a> {
         }
     }
 
-    /// A draw from `range`, plus the constant or column `plus`, within `limits`.
+    /// Compiles a draw from `range`, plus the constant or column `plus`, within `limits`.
     fn uniform(
         &mut self,
         range: [f32; 2],
-        entropy: Entropy,
+        random_source: RandomSource,
         plus: &Channel,
         limits: Interval,
         key: &'static str,
     ) -> Channel {
         let limits = limited(Interval::from(range) + plus.bounds, limits);
-        let kind = if matches!(entropy, Entropy::Siblings(_)) { DrawnKind::Shared } else { DrawnKind::Random };
-        self.column(limits, kind, Draw::Uniform { range, entropy, plus: operand(plus), limits }, key)
+        let kind =
+            if matches!(random_source, RandomSource::Siblings(_)) { DrawnKind::Shared } else { DrawnKind::Random };
+        self.column(limits, kind, Draw::Uniform { range, random_source, plus: operand(plus), limits }, key)
     }
 
     fn formula(&mut self, formula: Formula, key: &'static str) -> Channel {
@@ -232,30 +241,39 @@ impl<'a> ChannelCompiler<'a> {
             return known.clone();
         }
         // A channel of no group is a group of its own, numbered after all that a file can name.
-        let group = if formula.group == 0 { 256 + self.layout.width() as u64 } else { formula.group.into() };
-        let entropy = |part: Part| match (formula.is_shared, formula.group) {
-            (true, _) => Entropy::Siblings(group << 3 | part as u64),
-            (false, 0) => Entropy::Own,
-            (false, _) => Entropy::Keyed(group << 3 | part as u64),
+        let has_group = formula.group != 0;
+        let group = if has_group { formula.group.into() } else { UNGROUPED_KEYS_START + self.layout.width() as u64 };
+        let random_source = |part: Part| {
+            let random_key = (group << PART_BITS) | part as u64;
+            if formula.is_shared {
+                RandomSource::Siblings(random_key)
+            } else if has_group {
+                RandomSource::Keyed(random_key)
+            } else {
+                RandomSource::Own
+            }
         };
         let nothing = &Channel::constant(0.0);
-        let mut draw = |range, part, plus: &Channel, limits| self.uniform(range, entropy(part), plus, limits, key);
+        let mut draw =
+            |range, part, plus: &Channel, limits| self.uniform(range, random_source(part), plus, limits, key);
 
         let start = draw(formula.start, Part::Start, nothing, formula.limits);
         let speed = draw(formula.speed, Part::Speed, nothing, UNLIMITED);
         let acceleration = draw(formula.acceleration, Part::Acceleration, nothing, UNLIMITED);
         let middle = formula.middle.map(|middle| draw(middle, Part::Middle, nothing, UNLIMITED));
         let needs_end = middle.is_some() || formula.limits != UNLIMITED;
-        let (end, change) = match formula.target {
-            None => (None, None),
-            Some(Target::End(end)) => (Some(draw(end, Part::End, nothing, formula.limits)), None),
-            Some(Target::Change(change)) if needs_end => (Some(draw(change, Part::End, &start, formula.limits)), None),
-            Some(Target::Change(change)) => (None, Some(draw(change, Part::End, nothing, UNLIMITED))),
-        };
+        let mut end = None;
+        let mut change = None;
+        match formula.target {
+            Some(Target::End(range)) => end = Some(draw(range, Part::End, nothing, formula.limits)),
+            Some(Target::Change(range)) if needs_end => end = Some(draw(range, Part::End, &start, formula.limits)),
+            Some(Target::Change(range)) => change = Some(draw(range, Part::End, nothing, UNLIMITED)),
+            None => {}
+        }
 
         let ease = self.layout.curve(formula.ease.clone());
         let mut channel = match (end, middle, change) {
-            (Some(end), Some(middle), _) => detour([&start, &middle, &end], ease),
+            (Some(end), Some(middle), _) => spline([&start, &middle, &end], ease),
             (Some(end), None, _) => eased(start, end, &ease),
             (None, _, Some(change)) => start.plus(change.times_curve(&ease, 1.0)),
             (None, _, None) => start,
@@ -268,19 +286,19 @@ impl<'a> ChannelCompiler<'a> {
         if let Some(value) = channel.only_value() {
             channel = Channel::constant(value);
         }
-        if formula.group != 0 {
+        if has_group {
             self.grouped.push((formula, channel.clone()));
         }
         channel
     }
 }
 
-/// `start·(1 − ease) + end·ease`, where each end is a constant or a column.
+/// Makes `start·(1 − ease) + end·ease`, where each end is a constant or a column.
 fn eased(start: Channel, end: Channel, ease: &Arc<SharedCurve>) -> Channel {
     // All of it is linear in the ease, so its extremes are at the ease's.
     let shares = [ease.range.low, ease.range.high];
-    let at = |share: f32| start.bounds * Interval::exactly(1.0 - share) + end.bounds * Interval::exactly(share);
-    let bounds = at(shares[0]).union(at(shares[1]));
+    let bounds_at = |share: f32| start.bounds * Interval::exactly(1.0 - share) + end.bounds * Interval::exactly(share);
+    let bounds = bounds_at(shares[0]).union(bounds_at(shares[1]));
     let gain = shares.map(|share| (1.0 - share).abs() + share.abs()).into_iter().fold(1.0, f32::max);
 
     let term = |weight: f32, column, curve: Option<&Arc<SharedCurve>>| Term { weight, column, curve: curve.cloned() };
@@ -301,9 +319,10 @@ fn eased(start: Channel, end: Channel, ease: &Arc<SharedCurve>) -> Channel {
     Channel { terms, bounds, error_shares: drawn.len().min(1) as f32, drawn, ..Channel::constant(0.0) }
 }
 
-/// The way through a start, a middle and an end, each a constant or a column.
-fn detour(points: [&Channel; 3], ease: Arc<SharedCurve>) -> Channel {
-    /// The spline has no simple extremes, so a grid is sampled, and the range widened by this share for what lies between.
+/// Makes the spline through a start, a middle and an end, each a constant or a column.
+fn spline(points: [&Channel; 3], ease: Arc<SharedCurve>) -> Channel {
+    /// The spline has no simple extremes, so a grid is sampled, and the range widened by this share for what lies
+    /// between.
     const MARGIN: f32 = 0.25;
     let grid = |range: Interval, steps: u8| {
         (0..=steps).map(move |nth| range.low + (range.high - range.low) * f32::from(nth) / f32::from(steps))
@@ -312,7 +331,7 @@ fn detour(points: [&Channel; 3], ease: Arc<SharedCurve>) -> Channel {
     for start in grid(points[0].bounds, 4) {
         for middle in grid(points[1].bounds, 4) {
             for end in grid(points[2].bounds, 4) {
-                let values = grid(ease.range, 16).map(|t| through([start, middle, end], t));
+                let values = grid(ease.range, 16).map(|share| spline_value([start, middle, end], share));
                 seen = seen.union(Interval::spanning(values));
             }
         }
@@ -321,7 +340,7 @@ fn detour(points: [&Channel; 3], ease: Arc<SharedCurve>) -> Channel {
     Channel {
         terms: Vec::new(),
         bounds: seen + [-margin, margin].into(),
-        detour: Some(Box::new(Detour { points: points.map(operand), ease })),
+        spline: Some(Box::new(MiddleSpline { points: points.map(operand), ease })),
         ..Channel::constant(0.0)
     }
 }

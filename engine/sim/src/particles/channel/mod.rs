@@ -20,12 +20,10 @@ use emberline_codec::Interval;
 
 pub(crate) use self::compile::ChannelCompiler;
 pub(crate) use self::tint::{Tint, rgb_of_hsv};
-use super::buffer::{Attributes, Column};
-use super::curve::{Clocks, SharedCurve};
-use super::draws::Operand;
-use crate::math::{Real, apart};
+use crate::math::{Real, out_of_line};
+use crate::particles::row::{Attributes, Clocks, Column, Operand, SharedCurve};
 
-/// The product of those of its parts that are present.
+/// One term of a channel: the product of its weight, and of its column and its curve if it has them.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Term {
     pub(crate) weight: f32,
@@ -41,7 +39,7 @@ pub(crate) struct Drawn {
     /// While each of a channel's columns is off by at most `error / gain`, the channel is off by at most `error`.
     pub(crate) gain: f32,
     pub(crate) kind: DrawnKind,
-    /// The file's key, for a message.
+    /// The key of the file that gave the column, for a message.
     pub(crate) key: &'static str,
 }
 
@@ -58,46 +56,48 @@ pub(crate) enum DrawnKind {
 
 /// A natural spline from a start through a middle to an end, whose two pieces share the time by their lengths.
 #[derive(Clone, Debug, PartialEq)]
-struct Detour {
+struct MiddleSpline {
     points: [Operand; 3],
     ease: Arc<SharedCurve>,
 }
 
-/// The spline's value `t` of the way along.
+/// Returns the value of a [`MiddleSpline`] at `share` of the way along.
 #[inline(always)]
-fn through<R: Real>([start, middle, end]: [R; 3], t: R) -> R {
+fn spline_value<R: Real>([start, middle, end]: [R; 3], share: R) -> R {
     let first_length = (middle - start).magnitude();
-    let whole_length = (first_length + (end - middle).magnitude()).most(t.constant(f32::MIN_POSITIVE));
+    let whole_length = (first_length + (end - middle).magnitude()).most(share.constant(f32::MIN_POSITIVE));
+    // Neither piece may take no time, since both are divided by.
     let first_share = (first_length / whole_length).within(0.01, 0.99);
-    let one = t.constant(1.0);
-    let is_early = t.below(first_share);
+    let one = share.constant(1.0);
+    let is_early = share.below(first_share);
+    // The two pieces mirror each other: each goes inward from its outer point to the middle.
     let outer = R::choose(is_early, start, end);
-    let u = R::choose(is_early, t / first_share, (one - t) / (one - first_share));
+    let inward = R::choose(is_early, share / first_share, (one - share) / (one - first_share));
     let bend = (start + end - middle * 2.0) * 0.25;
-    outer + (middle - outer) * u + bend * (u * u * u - u)
+    outer + (middle - outer) * inward + bend * (inward * inward * inward - inward)
 }
 
 /// One number of a particle.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Channel {
     pub(crate) terms: Vec<Term>,
-    detour: Option<Box<Detour>>,
-    /// Whether it is kept within 0 to 1.
+    spline: Option<Box<MiddleSpline>>,
+    /// Whether the channel is kept within 0 to 1.
     pub(crate) is_clamped: bool,
-    /// Holds its value for every particle at every age.
+    /// A range that holds its value for every particle at every age.
     pub(crate) bounds: Interval,
-    /// Each column that its terms read.
+    /// The columns that the channel's terms read.
     pub(crate) drawn: Vec<Drawn>,
-    /// How many of those can add their whole error at once.
+    /// How many of its drawn columns can add their whole error at once.
     pub(crate) error_shares: f32,
 }
 
 impl Channel {
-    /// The same for every particle at every age.
+    /// Makes a channel that is the same for every particle at every age.
     pub(crate) fn constant(value: f32) -> Self {
         Self {
             terms: vec![Term { weight: value, column: None, curve: None }],
-            detour: None,
+            spline: None,
             is_clamped: false,
             bounds: Interval::exactly(value),
             drawn: Vec::new(),
@@ -105,7 +105,7 @@ impl Channel {
         }
     }
 
-    /// A curve alone.
+    /// Makes a channel that is a curve alone.
     pub(crate) fn of_curve(curve: Arc<SharedCurve>) -> Self {
         match curve.range.only_value() {
             Some(value) => Self::constant(value),
@@ -117,7 +117,7 @@ impl Channel {
         }
     }
 
-    /// A column alone.
+    /// Makes a channel that is a column alone.
     pub(crate) fn of_column(column: Column, range: Interval, kind: DrawnKind, key: &'static str) -> Self {
         Self {
             terms: vec![Term { weight: 1.0, column: Some(column), curve: None }],
@@ -128,7 +128,7 @@ impl Channel {
         }
     }
 
-    /// A channel that does not change with age, times a curve.
+    /// Multiplies a channel that does not change with age by a curve and a weight.
     #[must_use]
     pub(crate) fn times_curve(mut self, curve: &Arc<SharedCurve>, weight: f32) -> Self {
         let range = curve.range * Interval::exactly(weight);
@@ -143,10 +143,11 @@ impl Channel {
         self
     }
 
-    /// The sum of two channels, at most one of which has a middle value.
+    /// Adds two channels, at most one of which has a middle value.
     #[must_use]
     pub(crate) fn plus(mut self, mut other: Self) -> Self {
         let shares = self.error_shares + other.error_shares;
+        // Their errors add up, so each column may now be off by only a part of the whole.
         for part in [&mut self, &mut other] {
             for drawn in &mut part.drawn {
                 drawn.gain *= shares / part.error_shares;
@@ -155,10 +156,10 @@ impl Channel {
         self.terms.append(&mut other.terms);
         self.terms.retain(|term| term.weight != 0.0);
         self.drawn.append(&mut other.drawn);
-        Self { detour: self.detour.or(other.detour), bounds: self.bounds + other.bounds, error_shares: shares, ..self }
+        Self { spline: self.spline.or(other.spline), bounds: self.bounds + other.bounds, error_shares: shares, ..self }
     }
 
-    /// The same, kept within 0 to 1.
+    /// Keeps the channel within 0 to 1.
     #[must_use]
     pub(crate) fn clamped(self) -> Self {
         let bounds = self.bounds.saturated();
@@ -168,22 +169,22 @@ impl Channel {
         }
     }
 
-    /// Its value, if that is the same for every particle at every age.
+    /// Returns the channel's value, if that is the same for every particle at every age.
     pub(crate) fn only_value(&self) -> Option<f32> {
         self.bounds.only_value()
     }
 
     /// Whether it changes with age.
     pub(crate) fn is_timed(&self) -> bool {
-        self.only_value().is_none() && (self.detour.is_some() || self.terms.iter().any(|term| term.curve.is_some()))
+        self.only_value().is_none() && (self.spline.is_some() || self.terms.iter().any(|term| term.curve.is_some()))
     }
 
     /// Whether it is only a sum of its terms.
     pub(crate) fn is_linear(&self) -> bool {
-        self.detour.is_none()
+        self.spline.is_none()
     }
 
-    /// Holds a term's weight times its column.
+    /// Returns a range that holds a term's weight times its column.
     pub(crate) fn factor_bounds(&self, term: &Term) -> Interval {
         let drawn = self.drawn.iter().find(|drawn| Some(drawn.column) == term.column);
         Interval::exactly(term.weight) * drawn.map_or(Interval::ONE, |drawn| drawn.range)
@@ -193,7 +194,7 @@ impl Channel {
     pub(crate) fn value<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), reader: &mut CurveReader<'_, R>) -> R {
         match self.only_value() {
             Some(value) => row.constant(value),
-            None => apart!(reader.clocks.age, self.sum(row, reader)),
+            None => out_of_line!(reader.clocks.age, self.sum(row, reader)),
         }
     }
 
@@ -210,9 +211,9 @@ impl Channel {
             }
             sum = sum + product;
         }
-        if let Some(detour) = &self.detour {
-            let [start, middle, end] = detour.points;
-            sum = sum + through([start.value(row), middle.value(row), end.value(row)], reader.read(&detour.ease));
+        if let Some(spline) = &self.spline {
+            let [start, middle, end] = spline.points;
+            sum = sum + spline_value([start.value(row), middle.value(row), end.value(row)], reader.read(&spline.ease));
         }
         if self.is_clamped { sum.within(0.0, 1.0) } else { sum }
     }

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::{Channel, CurveReader};
-use crate::math::{Real, apart};
-use crate::particles::buffer::Attributes;
+use crate::math::{Real, out_of_line};
+use crate::particles::row::Attributes;
 
 /// A steady colour times four channels, each within 0 to 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub(crate) struct Tint {
     pub(crate) steady: Vec3,
 }
 
-/// Red, green or blue, which are 0, 1 and 2, of a hue, saturation and value.
+/// Returns the red, green or blue, which are 0, 1 and 2, of a hue, saturation and value.
 #[inline(always)]
 pub(crate) fn rgb_of_hsv<R: Real>(part: usize, [hue, saturation, value]: [R; 3]) -> R {
     // Each part is lowest for the third of the hues that is centred 2 sixths past its offset.
@@ -26,14 +26,14 @@ pub(crate) fn rgb_of_hsv<R: Real>(part: usize, [hue, saturation, value]: [R; 3])
 }
 
 impl Tint {
-    /// Red, green, blue and alpha.
+    /// Returns red, green, blue and alpha.
     #[inline(always)]
     pub(crate) fn value<R: Real>(
         &self,
         row: &(impl Attributes<R> + ?Sized),
         reader: &mut CurveReader<'_, R>,
     ) -> [R; 4] {
-        apart!(reader.clocks.age, {
+        out_of_line!(reader.clocks.age, {
             let mut color = [row.constant(1.0); 4];
             for (part, channel) in color.iter_mut().zip(&self.channels) {
                 *part = channel.value(row, reader);
@@ -49,7 +49,7 @@ impl Tint {
         })
     }
 
-    /// The channels that red, green, blue or alpha depends on.
+    /// Returns the channels that red, green, blue or alpha depends on.
     pub(crate) fn inputs(&self, part: usize) -> &[Channel] {
         if self.is_hsv && part < 3 { &self.channels[..3] } else { &self.channels[part..=part] }
     }

@@ -5,15 +5,15 @@ use emberline_codec::{Interval, quantity};
 use super::constant::Constant;
 use super::look_builder::{LookBuilder, Need, Number, Share, other_factors};
 use super::signal::Signal;
-use super::{Subject, TooFine};
+use super::{CodingInput, TooFine};
 use crate::particles::channel::{Channel, Tint};
 
-/// 2/255, less what rounding the instance's opacity takes.
+/// The colour's bound of 2/255, less what rounding the instance's opacity takes.
 const COLOR_TOLERANCE: f32 = 1.8 / 255.0;
-/// Of a texture's side: a texel of the largest.
+/// How far a texture window may be off, as a share of the texture's side: a texel of the largest.
 const WINDOW_TOLERANCE: f32 = 1.0 / 2048.0;
 
-/// The numbers whose product is the red, green, blue or alpha of a tint.
+/// Returns the numbers whose product is the red, green, blue or alpha of a tint.
 fn tint_factors(tint: &Tint, part: usize) -> Vec<Number> {
     match part {
         3 => vec![(&tint.channels[part]).into()],
@@ -26,34 +26,40 @@ fn tint_factors(tint: &Tint, part: usize) -> Vec<Number> {
     }
 }
 
-/// The same for a particle.
-fn color_factors(subject: &Subject<'_>, part: usize) -> Vec<Number> {
-    let level = subject.kernel.level();
-    let base = &level.inheritance.bounds;
-    let mut factors: Vec<_> = subject.appearance.colors[part].iter().map(Number::from).collect();
-    if let (Some(by_speed), Some(values)) = (subject.appearance.by_speed, subject.appearance.color_by_speed(part)) {
+/// Returns the numbers whose product is the red, green, blue or alpha of a particle.
+fn color_factors(input: &CodingInput<'_>, part: usize) -> Vec<Number> {
+    let modules = input.kernel.modules();
+    let base = &modules.inheritance.bounds;
+    let mut factors: Vec<_> = input.appearance.colors[part].iter().map(Number::from).collect();
+    if let (Some(by_speed), Some(values)) = (input.appearance.by_speed, input.appearance.color_by_speed(part)) {
         factors.push(Number::tracked(Signal::BySpeed { speeds: by_speed.speeds, values }, Interval::from(values)));
     }
     if base.recolors {
-        factors.push(Number::tracked(Signal::Color(part), level.bounds.color[part]));
-    } else if let Some(animation) = &level.animation {
+        factors.push(Number::tracked(Signal::Color(part), modules.bounds.color[part]));
+    } else if let Some(animation) = &modules.animation {
         factors.push(Number::at_birth(Constant::BaseColor, part, base.color[part]));
         factors.extend(tint_factors(&animation.color, part));
-        factors.extend(animation.fades.iter().filter(|_| part == 3).map(Number::from));
+        if part == 3 {
+            factors.extend(animation.fades.iter().map(Number::from));
+        }
     }
     factors
 }
 
+/// Returns one share for each factor of a quantity. An error in one is multiplied by all the others.
 fn product(quantity: usize, factors: &[Number], key: &'static str) -> Vec<Share> {
-    let need =
-        |(at, factor): (usize, &Number)| vec![Need::new(quantity, factor.clone(), other_factors(factors, at), key)];
-    factors.iter().enumerate().map(need).collect()
+    let mut shares = Vec::new();
+    for (index, factor) in factors.iter().enumerate() {
+        shares.push(vec![Need::new(quantity, factor.clone(), other_factors(factors, index), key)]);
+    }
+    shares
 }
 
-pub(super) fn add_colors(subject: &Subject<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
+/// Adds the colour and the shades.
+pub(super) fn add_colors(input: &CodingInput<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
     for part in 0..4 {
-        let own = color_factors(subject, part);
-        let shades: Vec<_> = subject.appearance.shades.iter().map(|shade| tint_factors(shade, part)).collect();
+        let own = color_factors(input, part);
+        let shades: Vec<_> = input.appearance.shades.iter().map(|shade| tint_factors(shade, part)).collect();
         // A shade multiplies the colour, so where both are inexact each has half.
         let are_both_inexact = !own.iter().all(Number::is_exact) && !shades.iter().flatten().all(Number::is_exact);
         let tolerance = if are_both_inexact { COLOR_TOLERANCE / 2.0 } else { COLOR_TOLERANCE };
@@ -65,12 +71,13 @@ pub(super) fn add_colors(subject: &Subject<'_>, builder: &mut LookBuilder) -> Re
     Ok(())
 }
 
-/// The first cell, which is sent exactly, and the window.
-pub(super) fn add_texture(subject: &Subject<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
-    let draw = &subject.emitter.draw;
+/// Adds the first cell, which is sent exactly, and the window.
+pub(super) fn add_texture(input: &CodingInput<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
+    let draw = &input.emitter.draw;
     let repeats = draw.repeat || draw.mesh.is_some();
-    let mut share = vec![Need::new(quantity::CELL, (&subject.appearance.cell).into(), 1.0, "birth.cell")];
-    for (nth, channel) in subject.appearance.window.iter().enumerate() {
+    let mut share = vec![Need::new(quantity::CELL, (&input.appearance.cell).into(), 1.0, "birth.cell")];
+    for (nth, channel) in input.appearance.window.iter().enumerate() {
+        // The window's x and y come first, and on a texture that repeats only their fractions matter.
         let period = (repeats && nth < 2).then_some(1.0);
         share.push(Need { period, ..Need::new(quantity::WINDOW.start + nth, channel.into(), 1.0, "animate.window") });
     }

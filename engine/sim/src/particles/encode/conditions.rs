@@ -1,11 +1,11 @@
-//! What acts on a pool's particles from outside.
+//! What acts on a buffer's particles from outside.
 
 use std::sync::Arc;
 
 use crate::particles::update::{Inputs, Site};
 use crate::world::Scenery;
 
-/// All that acts on a pool's particles.
+/// All that acts on a buffer's particles.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Conditions<'a> {
     pub(crate) inputs: Inputs<f32>,
@@ -13,7 +13,7 @@ pub(crate) struct Conditions<'a> {
     pub(crate) scenery: &'a Arc<Scenery>,
 }
 
-/// The same, kept past the tick.
+/// A copy of [`Conditions`] that can be kept past the tick.
 #[derive(Debug)]
 pub(super) struct KeptConditions {
     pub(super) inputs: Inputs<f32>,

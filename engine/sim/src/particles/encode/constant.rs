@@ -2,19 +2,21 @@
 
 use glam::{Mat3, Vec3};
 
-use super::newly::{Newly, Turning};
+use super::newborn::{NewbornState, Turning};
 use super::path::LinearPath;
 use super::signal::Signal;
 
 /// A few numbers that hold for a particle's whole life.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Constant {
+    /// A signal that never changes.
     Signal(Signal),
+    /// The start and the vectors of a position that is a formula of age.
     Path(LinearPath),
     BaseColor,
     BaseScale,
     BaseAxes,
-    /// Its frame's.
+    /// The axes of the particle's whole transform.
     Axes,
     /// The lengths that its axes would have with no scale of its own.
     Stretch,
@@ -23,7 +25,7 @@ pub(super) enum Constant {
 }
 
 impl Constant {
-    /// How many numbers it is.
+    /// Returns how many numbers the constant is.
     pub(super) fn width(&self) -> usize {
         match self {
             Self::Signal(_) => 1,
@@ -34,24 +36,24 @@ impl Constant {
         }
     }
 
-    /// Fills the start of `numbers`.
-    pub(super) fn write(&self, newly: &Newly<'_>, numbers: &mut [f32]) {
-        let base = &newly.pose.base;
+    /// Writes the constant to the start of `numbers`.
+    pub(super) fn write(&self, newborn: &NewbornState<'_>, numbers: &mut [f32]) {
+        let base = &newborn.pose.base;
         match self {
-            Self::Signal(signal) => numbers[0] = signal.value(newly.row, newly.frame, &newly.pose.clocks),
-            Self::Path(path) => path.write(newly, numbers),
+            Self::Signal(signal) => numbers[0] = signal.value(newborn.row, newborn.transform, &newborn.pose.clocks),
+            Self::Path(path) => path.write(newborn, numbers),
             Self::BaseColor => numbers[..4].copy_from_slice(&base.color),
             Self::BaseScale => Vec3::from(base.scale).write_to_slice(numbers),
             Self::BaseAxes => Mat3::from(base.axes).write_cols_to_slice(numbers),
-            Self::Axes => Mat3::from(newly.frame.axes).write_cols_to_slice(numbers),
+            Self::Axes => Mat3::from(newborn.transform.axes).write_cols_to_slice(numbers),
             Self::Stretch => {
-                Vec3::from((base.axes * newly.rotation(Turning::Own).axes()).lengths()).write_to_slice(numbers)
+                Vec3::from((base.axes * newborn.rotation(Turning::Own).axes()).lengths()).write_to_slice(numbers)
             }
             Self::Quaternion(turning) => {
-                let rotation = newly.rotation(*turning);
+                let rotation = newborn.rotation(*turning);
                 numbers[..4].copy_from_slice(&[0, 1, 2, 3].map(|part| rotation.part(part)));
             }
-            Self::Euler(turning) => newly.rotation(*turning).euler_angles().write_to_slice(numbers),
+            Self::Euler(turning) => newborn.rotation(*turning).euler_angles().write_to_slice(numbers),
         }
     }
 }

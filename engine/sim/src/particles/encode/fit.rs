@@ -1,10 +1,20 @@
 //! Fits segments to particles' futures, each as long as the error bound allows.
+//!
+//! # How it works
+//! A segment is a cubic through four ticks of the simulated future. It is tried over the whole span first, and checked
+//! at every tick. If a span of 62 ticks misses by 16 times the bound:
+//!
+//! ```text
+//! next try = 62 × 0.9 / 16^¼ = 28 ticks
+//! ```
+//!
+//! Halving would be simpler, but would give away up to half of each segment. All of a particle's tracks share one span.
 
 use emberline_codec::{SKEW_GAIN, TERM_MAX};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::future::{Future, Series, TICKS, last_tick};
-use super::jobs::{Bundle, Jobs, LANES, Lanes, whole};
+use super::jobs::{Bundle, Jobs, SIMD_LANES, SimdLanes, whole};
 use super::precision::LIMIT_STEPS;
 use super::signal::TrackSet;
 use crate::math::Real;
@@ -17,8 +27,8 @@ const RETRY_MARGIN: f32 = 0.9;
 const RETRY_SHARE_MIN: f32 = 0.4;
 
 /// Gives each job its span, its segments, and its state at their end.
-pub(super) fn fit(level: Level, set: &TrackSet, scenery: &Scenery, jobs: &mut Jobs, future: &mut Future) {
-    dispatch!(level, simd => {
+pub(super) fn fit(simd_level: Level, set: &TrackSet, scenery: &Scenery, jobs: &mut Jobs, future: &mut Future) {
+    dispatch!(simd_level, simd => {
         for bundle in jobs.bundles() {
             fit_bundle(simd, set, scenery, bundle, future);
         }
@@ -33,23 +43,25 @@ fn fit_bundle<S: Simd>(simd: S, set: &TrackSet, scenery: &Scenery, bundle: &mut 
     let mut span = traced.alive.min((traced.bounce - 1.0).max(1.0));
 
     let is_newborn = bundle.newborn.load(simd).simd_gt(0.0);
+    // A particle holds for life if it is still, and its segments start exactly where it is.
     bundle.held = future.still(set, traced.alive);
-    for (at, track) in set.tracks.iter().enumerate() {
-        let here = (future.track(set, at)[0].load(simd) * (1.0 / track.step)).nearest();
-        let start = &mut bundle.terms[at][0];
+    for (track_index, track) in set.tracks.iter().enumerate() {
+        let here = (future.track(set, track_index)[0].load(simd) * (1.0 / track.step)).nearest();
+        let start = &mut bundle.terms[track_index][0];
         start.store(is_newborn.select(here, start.load(simd)));
         bundle.held &= start.load(simd).simd_eq(here).to_bitmask();
     }
 
-    // A lane that already fits is fitted again with the same span, which changes nothing.
+    // A SIMD lane that already fits is fitted again with the same span, which changes nothing.
+    // These are the spans that have yet to be checked, with 0 for those that are known to fit.
     let mut unsure = span;
     loop {
         let knots = Knots::new(span);
         let longest = last_tick(unsure);
         let mut worst = span.constant(0.0);
-        for (at, track) in set.tracks.iter().enumerate() {
-            let series = future.track(set, at);
-            let kept = &mut bundle.terms[at];
+        for (track_index, track) in set.tracks.iter().enumerate() {
+            let series = future.track(set, track_index);
+            let kept = &mut bundle.terms[track_index];
             let terms = knots.fit(series, kept[0].load(simd), 1.0 / track.step);
             for nth in 0..terms.len() {
                 kept[nth].store(terms[nth]);
@@ -75,13 +87,16 @@ fn fit_bundle<S: Simd>(simd: S, set: &TrackSet, scenery: &Scenery, bundle: &mut 
 /// The ticks that a cubic is drawn through: both ends, and a quarter of the way in from each, which is close to the
 /// choice that makes the worst miss least.
 struct Knots<S: Simd> {
-    early: [usize; LANES],
-    end: [usize; LANES],
+    /// The tick of the first inner knot. The second is as far from the end.
+    early: [usize; SIMD_LANES],
+    end: [usize; SIMD_LANES],
+    /// The share of the span that one tick is.
     per_tick: f32x16<S>,
-    /// `u` at the early knot.
-    u: f32x16<S>,
-    /// What the sum, and the difference, of the two inner knots' bulges is multiplied by to give the bow and the skew.
+    /// How far along the span the first inner knot is, from 0 to 1.
+    early_share: f32x16<S>,
+    /// What the sum of the two inner knots' bulges is multiplied by to give the bow.
     bow_gain: f32x16<S>,
+    /// What their difference is multiplied by to give the skew.
     skew_gain: f32x16<S>,
 }
 
@@ -92,31 +107,35 @@ impl<S: Simd> Knots<S> {
         let one = span.constant(1.0);
         let early = (span * 0.25).nearest().max(1.0).min(span);
         let per_tick = one / span.max(1.0);
-        let u = early * per_tick;
-        let hump = u * (one - u);
+        let early_share = early * per_tick;
+        let hump = early_share * (one - early_share);
         Self {
             early: early.to_array().map(|tick| whole(tick) as usize),
             end: span.to_array().map(|tick| whole(tick) as usize),
             per_tick,
-            u,
+            early_share,
+            // A span of one tick has no inner knot, and one of two ticks has a single one.
             bow_gain: span.simd_gt(1.0).select(one / (hump * 8.0), zero),
-            skew_gain: span.simd_gt(2.0).select(one / (hump * (one - u * 2.0) * (2 * SKEW_GAIN) as f32), zero),
+            skew_gain: span
+                .simd_gt(2.0)
+                .select(one / (hump * (one - early_share * 2.0) * (2 * SKEW_GAIN) as f32), zero),
         }
     }
 
-    /// Start, delta, bow and skew, in whole steps.
+    /// Returns the start, delta, bow and skew of the cubic through the knots, in whole steps.
     #[inline(always)]
     fn fit(&self, series: &Series, start: f32x16<S>, per_step: f32) -> [f32x16<S>; 4] {
-        let [mut early, mut late, mut end] = [Lanes::default(); 3];
-        for lane in 0..LANES {
-            early.0[lane] = series[self.early[lane]].0[lane];
-            late.0[lane] = series[self.end[lane] - self.early[lane]].0[lane];
-            end.0[lane] = series[self.end[lane]].0[lane];
+        let [mut early, mut late, mut end] = [SimdLanes::default(); 3];
+        for simd_lane in 0..SIMD_LANES {
+            early.0[simd_lane] = series[self.early[simd_lane]].0[simd_lane];
+            late.0[simd_lane] = series[self.end[simd_lane] - self.early[simd_lane]].0[simd_lane];
+            end.0[simd_lane] = series[self.end[simd_lane]].0[simd_lane];
         }
         let simd = start.simd;
         let delta = (end.load(simd) * per_step).nearest() - start;
-        let early_bulge = early.load(simd) * per_step - (start + delta * self.u);
-        let late_bulge = late.load(simd) * per_step - (start + delta - delta * self.u);
+        // A bulge is how far the path is from the straight line between its ends.
+        let early_bulge = early.load(simd) * per_step - (start + delta * self.early_share);
+        let late_bulge = late.load(simd) * per_step - (start + delta - delta * self.early_share);
         let bow = (early_bulge + late_bulge) * self.bow_gain;
         let skew = (early_bulge - late_bulge) * self.skew_gain;
         let limit = TERM_MAX as f32;
@@ -124,11 +143,11 @@ impl<S: Simd> Knots<S> {
     }
 }
 
-/// A segment in sixteen lanes, as a polynomial in the ticks since its start.
+/// Sixteen segments, each as the coefficients of a polynomial in the ticks since its start.
 pub(super) struct Cubic<S: Simd>([f32x16<S>; 4]);
 
 impl<S: Simd> Cubic<S> {
-    /// From start, delta, bow and skew in steps of `step`, over a span of `1 / per_tick`.
+    /// Converts start, delta, bow and skew in steps of `step`, over a span of `1 / per_tick`.
     #[inline(always)]
     pub(super) fn new([start, delta, bow, skew]: [f32x16<S>; 4], step: f32, per_tick: f32x16<S>) -> Self {
         let bow = bow * 4.0;
@@ -143,7 +162,8 @@ impl<S: Simd> Cubic<S> {
         ])
     }
 
-    /// The furthest that it is from `series` in the `span` ticks after its own tick `from`, where the series starts.
+    /// Returns the furthest that it is from `series` in the `span` ticks after its own tick `from`, where the series
+    /// starts.
     #[inline(always)]
     pub(super) fn worst_miss(&self, series: &Series, from: f32x16<S>, span: f32x16<S>, longest: usize) -> f32x16<S> {
         let [constant, linear, square, cube] = self.0;

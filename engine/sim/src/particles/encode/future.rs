@@ -3,22 +3,22 @@
 use emberline_codec::HORIZON_MAX;
 use fearless_simd::{f32x16, prelude::*};
 
-use super::jobs::{Lanes, whole};
+use super::jobs::{SimdLanes, whole};
 use crate::math::Real;
 use crate::particles::update::Outcome;
 
-/// The start and each tick after it.
+/// The length of a series: the start, and each tick after it.
 pub(super) const TICKS: usize = HORIZON_MAX as usize + 1;
 
 /// One number of sixteen particles through time.
-pub(super) type Series = [Lanes; TICKS];
+pub(super) type Series = [SimdLanes; TICKS];
 
 /// The future of the bundle in hand.
 #[derive(Debug, Default)]
 pub(super) struct Future {
-    /// For each of the kernel's columns of state.
+    /// The series of each of the kernel's columns of state.
     pub(super) states: Vec<Series>,
-    /// For each track, unless it is simply one of those.
+    /// The series of each track, unless the track is simply one of the states.
     pub(super) tracks: Vec<Series>,
     /// The row of a particle that is simulated alone.
     pub(super) row: Vec<f32>,
@@ -31,7 +31,7 @@ pub(super) struct Traced<R: Real> {
     /// The tick of its first bounce, or more than its span.
     pub(super) bounce: R,
     /// Whether its first step takes it beyond what the stream can carry.
-    pub(super) lost: R::Truth,
+    pub(super) lost: R::Mask,
 }
 
 impl<R: Real> Traced<R> {
@@ -49,7 +49,7 @@ impl<R: Real> Traced<R> {
     }
 }
 
-/// The most that any lane has, as a tick of a series.
+/// Returns the most that any SIMD lane has, as a tick of a series.
 #[inline(always)]
 pub(super) fn last_tick<S: Simd>(ticks: f32x16<S>) -> usize {
     (whole(ticks.reduce_max()) as usize).min(TICKS - 1)

@@ -1,25 +1,36 @@
 //! Particles laid side by side for the vector kernels.
+//!
+//! # How it works
+//! A *job* is one particle that needs new segments. Sixteen jobs make a *bundle*, in which their rows become columns,
+//! so that one load gives the same number of all sixteen:
+//!
+//! ```text
+//! rows, by slot          a bundle's columns
+//! job 0   x y z …        x   x₀ x₁ x₂ … x₁₅
+//! job 1   x y z …   ─▶   y   y₀ y₁ y₂ … y₁₅
+//! job 2   x y z …        z   z₀ z₁ z₂ … z₁₅
+//! ```
 
 use emberline_codec::{Segment, Span};
 use fearless_simd::{f32x16, prelude::*};
 
 use super::conditions::KeptConditions;
 use super::signal::TrackSet;
-use crate::math::{Quaternion, V3};
-use crate::particles::buffer::{Attributes, Column};
+use crate::math::{Quaternion, ROUNDING_BIAS, V3};
+use crate::particles::row::{Attributes, Column};
 use crate::particles::update::{Inputs, Site};
 
-/// The same at every instruction set; narrower ones do a vector in pieces.
-pub(super) const LANES: usize = 16;
+/// The particles in a vector. It is the same at every instruction set; narrower ones do a vector in pieces.
+pub(super) const SIMD_LANES: usize = 16;
 /// Bundles beyond this many, which only a huge burst needs, are not kept from tick to tick.
 const BUNDLES_KEPT: usize = 256;
 
 /// One number of sixteen particles. Counts are whole numbers in `f32` too, so that they need no conversion.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub(super) struct Lanes(pub(super) [f32; LANES]);
+pub(super) struct SimdLanes(pub(super) [f32; SIMD_LANES]);
 
-impl Lanes {
+impl SimdLanes {
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::load_array_ref(simd, &self.0)
@@ -34,7 +45,7 @@ impl Lanes {
 /// The rows of sixteen particles, as the kernel reads them.
 pub(super) struct Columns<'a, S> {
     pub(super) simd: S,
-    pub(super) columns: &'a mut [Lanes],
+    pub(super) columns: &'a mut [SimdLanes],
 }
 
 impl<S: Simd> Attributes<f32x16<S>> for Columns<'_, S> {
@@ -54,45 +65,47 @@ impl<S: Simd> Attributes<f32x16<S>> for Columns<'_, S> {
     }
 }
 
-/// A whole number below 2²² in magnitude. Reading it from the bits avoids the saturating conversion's checks.
+/// Converts a whole number below 2²² in magnitude. Reading it from the bits avoids the saturating conversion's checks.
 #[inline(always)]
 pub(super) fn whole(number: f32) -> i32 {
-    (number + 12_582_912.0).to_bits() as i32 - 0x4b40_0000
+    (number + ROUNDING_BIAS).to_bits() as i32 - ROUNDING_BIAS.to_bits() as i32
 }
 
 #[inline(always)]
-fn set_lane(columns: &mut [Lanes], lane: usize, numbers: &[f32]) {
+fn set_simd_lane(columns: &mut [SimdLanes], simd_lane: usize, numbers: &[f32]) {
     for (column, &number) in columns.iter_mut().zip(numbers) {
-        column.0[lane % LANES] = number;
+        // Here and below, the remainder changes nothing but spares a bounds check.
+        column.0[simd_lane % SIMD_LANES] = number;
     }
 }
 
 /// The inputs of sixteen particles. Those that the node does not read are never written, and so cost no cache.
 #[derive(Clone, Debug, Default)]
-pub(super) struct InputLanes {
-    wind: [Lanes; 3],
-    ground: Lanes,
-    emitter: [Lanes; 3],
-    carry: [Lanes; 3],
-    turn: [Lanes; 4],
+pub(super) struct BundleInputs {
+    wind: [SimdLanes; 3],
+    ground: SimdLanes,
+    emitter: [SimdLanes; 3],
+    carry: [SimdLanes; 3],
+    turn: [SimdLanes; 4],
 }
 
-impl InputLanes {
-    pub(super) fn lane(&self, lane: usize) -> Inputs<f32> {
-        let vector = |parts: &[Lanes]| V3 { x: parts[0].0[lane], y: parts[1].0[lane], z: parts[2].0[lane] };
+impl BundleInputs {
+    pub(super) fn simd_lane(&self, simd_lane: usize) -> Inputs<f32> {
+        let vector =
+            |parts: &[SimdLanes]| V3 { x: parts[0].0[simd_lane], y: parts[1].0[simd_lane], z: parts[2].0[simd_lane] };
         Inputs {
             wind: vector(&self.wind),
-            ground: self.ground.0[lane],
+            ground: self.ground.0[simd_lane],
             emitter: vector(&self.emitter),
             carry: vector(&self.carry),
-            turn: Quaternion { xyz: vector(&self.turn), w: self.turn[3].0[lane] },
+            turn: Quaternion { xyz: vector(&self.turn), w: self.turn[3].0[simd_lane] },
         }
     }
 
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S) -> Inputs<f32x16<S>> {
         #[inline(always)]
-        fn vector<S: Simd>(simd: S, parts: &[Lanes]) -> V3<f32x16<S>> {
+        fn vector<S: Simd>(simd: S, parts: &[SimdLanes]) -> V3<f32x16<S>> {
             V3 { x: parts[0].load(simd), y: parts[1].load(simd), z: parts[2].load(simd) }
         }
         Inputs {
@@ -108,68 +121,68 @@ impl InputLanes {
 /// Sixteen particles of one node.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bundle {
-    /// How many lanes are in use.
+    /// How many SIMD lanes are in use.
     pub(super) used: usize,
     /// The ticks to look ahead; afterwards, the ticks that the segments cover.
-    pub(super) span: Lanes,
-    /// 1 for a birth, whose segments start wherever it is.
-    pub(super) newborn: Lanes,
-    /// At the start, the subticks since the tick that each row was made in.
-    pub(super) elapsed: Lanes,
-    /// Afterwards, a bit for each particle whose segments hold for life.
+    pub(super) span: SimdLanes,
+    /// 1 for a birth, whose segments start wherever it is, and 0 for a renewal.
+    pub(super) newborn: SimdLanes,
+    /// The subticks from the tick that each row was made in to the start of its span.
+    pub(super) elapsed: SimdLanes,
+    /// A bit for each particle whose segments hold for life, once the bundle has been fitted.
     pub(super) held: u64,
-    /// Afterwards, a bit for each that its very first step takes beyond what the stream can carry.
+    /// A bit for each particle that its first step takes beyond what the stream can carry, once it has been fitted.
     pub(super) lost: u64,
-    /// At the start; afterwards, at the segments' end.
-    pub(super) columns: Vec<Lanes>,
-    /// Start, delta, bow and skew of each track.
-    pub(super) terms: Vec<[Lanes; 4]>,
-    pub(super) inputs: InputLanes,
-    /// Only for a node that collides.
-    pub(super) sites: [Site; LANES],
+    /// The particles' rows: at the start, and afterwards at the segments' end.
+    pub(super) columns: Vec<SimdLanes>,
+    /// The start, delta, bow and skew of each track.
+    pub(super) terms: Vec<[SimdLanes; 4]>,
+    pub(super) inputs: BundleInputs,
+    /// Where each particle's buffer is in the world. It is written only for a node that collides.
+    pub(super) sites: [Site; SIMD_LANES],
 }
 
 /// One particle of a bundle.
 pub(super) struct Job<'a> {
     bundle: &'a mut Bundle,
-    lane: usize,
+    simd_lane: usize,
 }
 
 impl Job<'_> {
     #[inline(always)]
     pub(super) fn set_row(&mut self, set: &TrackSet, row: &[f32]) {
-        set_lane(&mut self.bundle.columns, self.lane, &row[..set.row_width]);
+        set_simd_lane(&mut self.bundle.columns, self.simd_lane, &row[..set.row_width]);
     }
 
     /// Sets what acts on the particle.
     #[inline(always)]
     pub(super) fn set_conditions(&mut self, set: &TrackSet, KeptConditions { inputs, site, .. }: &KeptConditions) {
         let reads = &set.kernel.reads;
-        let lanes = &mut self.bundle.inputs;
+        let simd_lanes = &mut self.bundle.inputs;
         if reads.wind {
-            set_lane(&mut lanes.wind, self.lane, &inputs.wind.to_array());
+            set_simd_lane(&mut simd_lanes.wind, self.simd_lane, &inputs.wind.to_array());
         }
         if reads.ground {
-            lanes.ground.0[self.lane % LANES] = inputs.ground;
-            self.bundle.sites[self.lane % LANES] = *site;
+            simd_lanes.ground.0[self.simd_lane % SIMD_LANES] = inputs.ground;
+            self.bundle.sites[self.simd_lane % SIMD_LANES] = *site;
         }
         if reads.emitter {
-            set_lane(&mut lanes.emitter, self.lane, &inputs.emitter.to_array());
+            set_simd_lane(&mut simd_lanes.emitter, self.simd_lane, &inputs.emitter.to_array());
         }
         if reads.follow.is_some() {
-            set_lane(&mut lanes.carry, self.lane, &inputs.carry.to_array());
+            set_simd_lane(&mut simd_lanes.carry, self.simd_lane, &inputs.carry.to_array());
         }
         if reads.turn {
-            set_lane(&mut lanes.turn, self.lane, &[0, 1, 2, 3].map(|part| inputs.turn.part(part)));
+            set_simd_lane(&mut simd_lanes.turn, self.simd_lane, &[0, 1, 2, 3].map(|part| inputs.turn.part(part)));
         }
     }
 
     /// Makes it a renewal whose tracks start at these numbers of steps.
     #[inline(always)]
     pub(super) fn set_starts(&mut self, starts: impl Iterator<Item = f32>) {
-        self.bundle.newborn.0[self.lane % LANES] = 0.0;
+        self.bundle.newborn.0[self.simd_lane % SIMD_LANES] = 0.0;
         for (terms, start) in self.bundle.terms.iter_mut().zip(starts) {
-            terms[0].0[self.lane % LANES] = start;
+            terms[0].0[self.simd_lane % SIMD_LANES] = start;
         }
     }
 
@@ -181,7 +194,7 @@ impl Job<'_> {
 
     #[inline(always)]
     pub(super) fn set_newborn(&mut self) {
-        self.bundle.newborn.0[self.lane % LANES] = 1.0;
+        self.bundle.newborn.0[self.simd_lane % SIMD_LANES] = 1.0;
     }
 }
 
@@ -194,7 +207,7 @@ pub(super) struct Jobs {
 
 impl Jobs {
     pub(super) fn clear(&mut self) {
-        if self.bundles.len() > BUNDLES_KEPT && self.len <= BUNDLES_KEPT * LANES {
+        if self.bundles.len() > BUNDLES_KEPT && self.len <= BUNDLES_KEPT * SIMD_LANES {
             self.bundles.truncate(BUNDLES_KEPT);
             self.bundles.shrink_to_fit();
         }
@@ -209,40 +222,40 @@ impl Jobs {
     /// Adds a particle that is to be simulated for `span` ticks, from `elapsed` subticks after its row was made.
     #[inline(always)]
     pub(super) fn push(&mut self, set: &TrackSet, elapsed: u32, span: u32) -> Job<'_> {
-        let at = self.len / LANES;
-        let lane = self.len % LANES;
-        if lane == 0 {
-            self.begin_bundle(at, set);
+        let bundle_index = self.len / SIMD_LANES;
+        let simd_lane = self.len % SIMD_LANES;
+        if simd_lane == 0 {
+            self.begin_bundle(bundle_index, set);
         }
         self.len += 1;
-        let bundle = &mut self.bundles[at];
-        bundle.used = lane + 1;
-        bundle.span.0[lane] = span as f32;
-        bundle.elapsed.0[lane] = elapsed as f32;
-        Job { bundle, lane }
+        let bundle = &mut self.bundles[bundle_index];
+        bundle.used = simd_lane + 1;
+        bundle.span.0[simd_lane] = span as f32;
+        bundle.elapsed.0[simd_lane] = elapsed as f32;
+        Job { bundle, simd_lane }
     }
 
     #[inline(never)]
-    fn begin_bundle(&mut self, at: usize, set: &TrackSet) {
-        if at == self.bundles.len() {
+    fn begin_bundle(&mut self, bundle_index: usize, set: &TrackSet) {
+        if bundle_index == self.bundles.len() {
             self.bundles.push(Bundle::default());
         }
-        let bundle = &mut self.bundles[at];
-        // Unused lanes hold old particles, which must not lengthen any loop.
-        bundle.span = Lanes::default();
-        bundle.columns.resize(bundle.columns.len().max(set.row_width), Lanes::default());
+        let bundle = &mut self.bundles[bundle_index];
+        // Unused SIMD lanes hold old particles, which must not lengthen any loop.
+        bundle.span = SimdLanes::default();
+        bundle.columns.resize(bundle.columns.len().max(set.row_width), SimdLanes::default());
         bundle.terms.resize(bundle.terms.len().max(set.tracks.len()), Default::default());
     }
 
     #[inline(always)]
     pub(super) fn bundles(&mut self) -> &mut [Bundle] {
-        &mut self.bundles[..self.len.div_ceil(LANES)]
+        &mut self.bundles[..self.len.div_ceil(SIMD_LANES)]
     }
 
-    /// What the kernel made of job number `job`.
+    /// Returns what the kernel made of job number `job`.
     #[inline(always)]
     pub(super) fn result(&self, job: usize) -> Fitted<'_> {
-        Fitted { bundle: &self.bundles[job / LANES], lane: job % LANES }
+        Fitted { bundle: &self.bundles[job / SIMD_LANES], simd_lane: job % SIMD_LANES }
     }
 }
 
@@ -250,36 +263,36 @@ impl Jobs {
 #[derive(Clone, Copy)]
 pub(super) struct Fitted<'a> {
     bundle: &'a Bundle,
-    lane: usize,
+    simd_lane: usize,
 }
 
 impl Fitted<'_> {
     #[inline(always)]
     pub(super) fn ticks(self) -> u32 {
-        whole(self.bundle.span.0[self.lane]) as u32
+        whole(self.bundle.span.0[self.simd_lane]) as u32
     }
 
     #[inline(always)]
     pub(super) fn span(self) -> Span {
-        if self.bundle.held >> self.lane & 1 == 1 { Span::Hold } else { Span::Ticks(self.ticks()) }
+        if (self.bundle.held >> self.simd_lane) & 1 == 1 { Span::Hold } else { Span::Ticks(self.ticks()) }
     }
 
     #[inline(always)]
     pub(super) fn is_lost(self) -> bool {
-        self.bundle.lost >> self.lane & 1 == 1
+        (self.bundle.lost >> self.simd_lane) & 1 == 1
     }
 
     #[inline(always)]
     pub(super) fn segment(self, track: usize) -> Segment {
         let [start, delta, bow, skew] = &self.bundle.terms[track];
-        let term = |lanes: &Lanes| whole(lanes.0[self.lane]);
+        let term = |simd_lanes: &SimdLanes| whole(simd_lanes.0[self.simd_lane]);
         Segment { start: term(start), delta: term(delta), bow: term(bow), skew: term(skew) }
     }
 
     #[inline(always)]
     pub(super) fn copy_row(self, row: &mut [f32]) {
         for (number, column) in row.iter_mut().zip(&self.bundle.columns) {
-            *number = column.0[self.lane];
+            *number = column.0[self.simd_lane];
         }
     }
 }

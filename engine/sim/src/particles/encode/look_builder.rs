@@ -1,4 +1,17 @@
 //! Turns the numbers that a node needs sent into a look's attributes, tracks and formulas.
+//!
+//! # How it works
+//! A [`Need`] says that a number goes into one of the look's quantities, and how much an error of 1 in it would show.
+//! The builder splits a tolerance evenly among the [`Share`]s that are not exact, and sends each number just finely
+//! enough.
+//!
+//! Take a quad whose size is drawn from 0.1 to 0.5 and whose angle is drawn from a whole turn, under a tolerance of 8
+//! mm:
+//!
+//! | share | has | an error of 1 moves a corner by | so it may be off by | and takes |
+//! | --- | --- | --- | --- | --- |
+//! | size | 4 mm | √2 m | 0.0028 | 7 bits |
+//! | angle | 4 mm | 0.5·√2 m | 0.0057 | 10 bits |
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,89 +23,96 @@ use super::TooFine;
 use super::constant::Constant;
 use super::precision::{TRACK_STEPS_MAX, track_step};
 use super::signal::{Signal, Track};
-use crate::particles::buffer::Column;
 use crate::particles::channel::{Channel, Drawn, DrawnKind};
-use crate::particles::curve::SharedCurve;
+use crate::particles::row::{Column, SharedCurve};
 
-/// Near the stream's own limit, `f32` is coarser than a step.
+/// The most bits in an attribute of fixed width. Nearer to the stream's own limit, `f32` is coarser than a step.
 const FIXED_BITS_MAX: u32 = limits::ATTRIBUTE_BITS_MAX - 2;
-/// No number is off by more than this share of its largest value, or a particle that is smaller than the tolerance would
-/// blink. A random draw needs no such rule, since its steps stay within its range.
+/// No number is off by more than this share of its largest value, or a particle that is smaller than the tolerance
+/// would blink. A random draw needs no such rule, since its steps stay within its range.
 const RELATIVE_ERROR_MAX: f32 = 1.0 / 64.0;
 
+/// Returns how many bits hold every number up to `highest`.
 pub(super) fn bits_for(highest: u32) -> u32 {
     u32::BITS - highest.leading_zeros()
 }
 
+/// How one number reaches a viewer.
 #[derive(Clone, Debug)]
-enum Way {
+enum SentAs {
+    /// The number goes as the terms of a channel, whose draws are attributes.
     Channel(Channel),
-    /// One of a constant's numbers.
+    /// The number goes as an attribute that holds one of a constant's numbers.
     AtBirth(Constant, usize),
+    /// The number goes as a track of the particle's own.
     Tracked(Signal),
-    /// A signal of the parent, which its children's group carries.
+    /// The number goes as a track of the parent's signal, which its children's group carries.
     Shared(Signal),
 }
 
 /// One number of a particle, and the way that it is sent.
 #[derive(Clone, Debug)]
 pub(super) struct Number {
-    way: Way,
+    sent_as: SentAs,
     bounds: Interval,
 }
 
 impl From<&Channel> for Number {
     fn from(channel: &Channel) -> Self {
-        let way = if channel.is_linear() {
-            Way::Channel(channel.clone())
+        let sent_as = if channel.is_linear() {
+            SentAs::Channel(channel.clone())
         } else {
-            Way::Tracked(Signal::Channel(channel.clone()))
+            SentAs::Tracked(Signal::Channel(channel.clone()))
         };
-        Self::new(way, channel.bounds)
+        Self::new(sent_as, channel.bounds)
     }
 }
 
 impl Number {
-    fn new(way: Way, bounds: Interval) -> Self {
-        bounds.only_value().map_or(Self { way, bounds }, Self::constant)
+    fn new(sent_as: SentAs, bounds: Interval) -> Self {
+        match bounds.only_value() {
+            Some(value) => Self::constant(value),
+            None => Self { sent_as, bounds },
+        }
     }
 
     pub(super) fn constant(value: f32) -> Self {
-        Self { way: Way::Channel(Channel::constant(value)), bounds: Interval::exactly(value) }
+        Self { sent_as: SentAs::Channel(Channel::constant(value)), bounds: Interval::exactly(value) }
     }
 
     pub(super) fn at_birth(constant: Constant, part: usize, bounds: Interval) -> Self {
-        Self::new(Way::AtBirth(constant, part), bounds)
+        Self::new(SentAs::AtBirth(constant, part), bounds)
     }
 
     pub(super) fn tracked(signal: Signal, bounds: Interval) -> Self {
-        Self::new(Way::Tracked(signal), bounds)
+        Self::new(SentAs::Tracked(signal), bounds)
     }
 
     pub(super) fn shared(signal: Signal, bounds: Interval) -> Self {
-        Self::new(Way::Shared(signal), bounds)
+        Self::new(SentAs::Shared(signal), bounds)
     }
 
-    /// A track if the signal `changes`, and otherwise its value at the birth.
+    /// Makes a track if the signal `changes`, and otherwise an attribute of its value at the birth.
     pub(super) fn of_signal(signal: Signal, changes: bool, bounds: Interval) -> Self {
         if changes { Self::tracked(signal, bounds) } else { Self::at_birth(Constant::Signal(signal), 0, bounds) }
     }
 
     /// Whether the look alone gives it.
     pub(super) fn is_exact(&self) -> bool {
-        matches!(&self.way, Way::Channel(channel) if channel.drawn.is_empty())
+        matches!(&self.sent_as, SentAs::Channel(channel) if channel.drawn.is_empty())
     }
 
-    /// The furthest that its decoded value is from 0.
+    /// Returns the furthest that its decoded value is from 0.
     pub(super) fn magnitude(&self) -> f32 {
-        let overshoot = if matches!(self.way, Way::Channel(_)) { 0.0 } else { RELATIVE_ERROR_MAX };
+        let overshoot = if matches!(self.sent_as, SentAs::Channel(_)) { 0.0 } else { RELATIVE_ERROR_MAX };
         self.bounds.magnitude() * (1.0 + overshoot)
     }
 }
 
-/// The product of the magnitudes of all of `factors` but the one at `except`.
+/// Returns the product of the magnitudes of all of `factors` but the one at `except`.
 pub(super) fn other_factors<'a>(factors: impl IntoIterator<Item = &'a Number>, except: usize) -> f32 {
-    factors.into_iter().enumerate().filter(|(at, _)| *at != except).map(|(_, factor)| factor.magnitude()).product()
+    let others = factors.into_iter().enumerate().filter(|(index, _)| *index != except);
+    others.map(|(_, factor)| factor.magnitude()).product()
 }
 
 /// A number that goes into a quantity. Those of a scale or a colour are multiplied together, and any others are added.
@@ -100,19 +120,19 @@ pub(super) fn other_factors<'a>(factors: impl IntoIterator<Item = &'a Number>, e
 pub(super) struct Need {
     pub(super) quantity: usize,
     pub(super) number: Number,
-    /// What multiplies it. Only for a number that stays as it was at the birth.
+    /// The curve that multiplies it, which only a number that stays as it was at the birth may have.
     pub(super) curve: Option<Arc<SharedCurve>>,
     /// How much of the tolerance an error of 1 takes.
-    pub(super) lever: f32,
-    /// Values this far apart look the same.
+    pub(super) sensitivity: f32,
+    /// How far apart two values are that look the same, if any do.
     pub(super) period: Option<f32>,
     /// What a message calls it.
     pub(super) key: &'static str,
 }
 
 impl Need {
-    pub(super) fn new(quantity: usize, number: Number, lever: f32, key: &'static str) -> Self {
-        Self { quantity, number, curve: None, lever, period: None, key }
+    pub(super) fn new(quantity: usize, number: Number, sensitivity: f32, key: &'static str) -> Self {
+        Self { quantity, number, curve: None, sensitivity, period: None, key }
     }
 }
 
@@ -123,6 +143,7 @@ pub(super) type Share = Vec<Need>;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Quantiser {
     column: Column,
+    /// The value that is sent as 0.
     origin: f32,
     per_step: f32,
     /// The least and the greatest number.
@@ -133,22 +154,24 @@ impl Quantiser {
     #[inline(always)]
     pub(super) fn quantise(&self, row: &[f32]) -> u32 {
         let steps = (row[self.column.0] - self.origin) * self.per_step;
+        // Adding a half and truncating rounds to the nearest, with halves away from 0.
         ((steps + 0.5_f32.copysign(steps)) as i32).clamp(self.range[0], self.range[1]) as u32
     }
 }
 
 /// A column that an attribute is to carry.
 #[derive(Clone, Copy, Debug)]
-struct Wanted {
+struct PlannedAttribute {
     column: Column,
     range: Interval,
+    /// How far the decoded value may be off.
     error: f32,
     /// Whether earlier births tell anything of it. If not, it has a fixed width.
     is_predicted: bool,
     is_whole: bool,
 }
 
-impl Wanted {
+impl PlannedAttribute {
     fn of_draw(drawn: &Drawn, error: f32) -> Self {
         let is_whole = drawn.kind == DrawnKind::Whole;
         let error = if is_whole { 0.5 } else { error / drawn.gain };
@@ -161,6 +184,7 @@ impl Wanted {
         }
     }
 
+    /// Returns the attribute of fixed width that holds the error.
     fn fixed(&self) -> v1::Attribute {
         let width = self.range.high - self.range.low;
         let bits = bits_for((width / (2.0 * self.error)).ceil() as u32).max(1);
@@ -172,10 +196,12 @@ impl Wanted {
         2.0 * self.error.min(self.range.magnitude())
     }
 
+    /// Whether the stream can carry the column finely enough.
     fn fits(&self) -> bool {
-        match self.is_predicted {
-            true => self.range.magnitude() / self.predicted_step() <= (PREDICTED_MAX / 2) as f32,
-            false => self.fixed().bits <= FIXED_BITS_MAX,
+        if self.is_predicted {
+            self.range.magnitude() / self.predicted_step() <= (PREDICTED_MAX / 2) as f32
+        } else {
+            self.fixed().bits <= FIXED_BITS_MAX
         }
     }
 }
@@ -198,7 +224,7 @@ struct Term {
 impl Term {
     const ONE: Self = Self { weight: 1.0, attribute: None, curve: None, track: None };
 
-    /// Their product, if one term can hold it.
+    /// Returns the product of two terms, if one term can hold it.
     fn times(self, other: Self) -> Option<Self> {
         fn either<T>(first: Option<T>, second: Option<T>) -> Option<Option<T>> {
             (first.is_none() || second.is_none()).then(|| first.or(second))
@@ -212,6 +238,7 @@ impl Term {
     }
 }
 
+/// One factor of a quantity, which becomes a formula of the look.
 #[derive(Clone, Debug, PartialEq)]
 struct Sum {
     terms: Vec<Term>,
@@ -229,11 +256,11 @@ impl Sum {
 
 /// What a builder has made, beside the look's own fields.
 pub(super) struct Built {
-    /// Each with the first of the columns that it fills, past the end of a birth's row.
+    /// The constants, each with the first of the columns that it fills past the end of a birth's row.
     pub(super) constants: Vec<(Column, Constant)>,
-    /// Of a birth's row with those.
+    /// The width of a birth's row with those columns.
     pub(super) birth_width: usize,
-    /// In the order of the look's attributes.
+    /// How each attribute is made, in the order of the look's.
     pub(super) attributes: Vec<Quantiser>,
     pub(super) own_tracks: Vec<Track>,
     pub(super) group_tracks: Vec<Track>,
@@ -242,9 +269,10 @@ pub(super) struct Built {
 /// The numbers of one look so far.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LookBuilder {
+    /// The width of a birth's row, with the constants so far.
     width: usize,
     constants: Vec<(Column, Constant)>,
-    attributes: Vec<Wanted>,
+    attributes: Vec<PlannedAttribute>,
     curves: Vec<Arc<SharedCurve>>,
     own_tracks: Vec<Track>,
     group_tracks: Vec<Track>,
@@ -252,16 +280,17 @@ pub(super) struct LookBuilder {
     factors: BTreeMap<usize, Vec<Sum>>,
 }
 
-/// The place of the item that `is_same`, which is added if there is none.
-fn place_in<T>(list: &mut Vec<T>, is_same: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> usize {
-    list.iter().position(is_same).unwrap_or_else(|| {
-        list.push(new());
-        list.len() - 1
-    })
+/// Returns the index of the item that `is_same`, which is added if there is none.
+fn index_in<T>(list: &mut Vec<T>, is_same: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> usize {
+    if let Some(index) = list.iter().position(is_same) {
+        return index;
+    }
+    list.push(new());
+    list.len() - 1
 }
 
 impl LookBuilder {
-    /// For a node whose rows are `width` columns.
+    /// Makes a builder for a node whose rows are `width` columns.
     pub(super) fn new(width: usize) -> Self {
         Self { width, ..Self::default() }
     }
@@ -271,8 +300,8 @@ impl LookBuilder {
         let is_inexact = |share: &&Share| share.iter().any(|need| !need.number.is_exact());
         let part = tolerance / shares.iter().filter(is_inexact).count().max(1) as f32;
         for need in shares.iter().flatten() {
-            let lever = need.lever * need.curve.as_ref().map_or(1.0, |curve| curve.range.magnitude());
-            let mut sum = self.sum(need, &need.number.way, part / lever)?;
+            let sensitivity = need.sensitivity * need.curve.as_ref().map_or(1.0, |curve| curve.range.magnitude());
+            let mut sum = self.sum(need, &need.number.sent_as, part / sensitivity)?;
             if let Some(curve) = &need.curve {
                 let curve = self.curve(curve);
                 for term in &mut sum.terms {
@@ -284,28 +313,37 @@ impl LookBuilder {
         Ok(())
     }
 
-    /// Adds a channel of whole numbers that no formula reads. Returns its place among the attributes of fixed width.
+    /// Adds a channel of whole numbers that no formula reads. Returns its index among the attributes of fixed width.
     pub(super) fn add_whole(&mut self, drawn: &Drawn) -> usize {
-        let at = self.attribute(Wanted::of_draw(drawn, 0.0));
-        self.attributes[..at].iter().filter(|wanted| !wanted.is_predicted).count()
+        let index = self.attribute(PlannedAttribute::of_draw(drawn, 0.0));
+        self.attributes[..index].iter().filter(|wanted| !wanted.is_predicted).count()
     }
 
-    fn sum(&mut self, need: &Need, way: &Way, error: f32) -> Result<Sum, TooFine> {
+    /// Adds what carries a number to within `error`, and returns the sum that reads it.
+    fn sum(&mut self, need: &Need, sent_as: &SentAs, error: f32) -> Result<Sum, TooFine> {
         let bounds = need.number.bounds;
         let bounded_error = error.min(bounds.magnitude() * RELATIVE_ERROR_MAX);
         let mut term = Term::ONE;
-        match way {
-            Way::Channel(channel) => return self.channel_sum(need, channel, error),
-            Way::AtBirth(constant, part) => {
+        match sent_as {
+            SentAs::Channel(channel) => return self.channel_sum(need, channel, error),
+            SentAs::AtBirth(constant, part) => {
                 let column = self.constant(constant).plus(*part);
-                let wanted =
-                    Wanted { column, range: bounds, error: bounded_error, is_predicted: true, is_whole: false };
-                term.attribute = Some(wanted.fits().then(|| self.attribute(wanted)).ok_or(TooFine(need.key))?);
+                let wanted = PlannedAttribute {
+                    column,
+                    range: bounds,
+                    error: bounded_error,
+                    is_predicted: true,
+                    is_whole: false,
+                };
+                if !wanted.fits() {
+                    return Err(TooFine(need.key));
+                }
+                term.attribute = Some(self.attribute(wanted));
             }
-            Way::Tracked(signal) => {
+            SentAs::Tracked(signal) => {
                 term.track = Some(TrackIndex::Own(add_track(&mut self.own_tracks, need, signal, bounded_error)?));
             }
-            Way::Shared(signal) => {
+            SentAs::Shared(signal) => {
                 term.track = Some(TrackIndex::Group(add_track(&mut self.group_tracks, need, signal, bounded_error)?));
             }
         }
@@ -313,9 +351,9 @@ impl LookBuilder {
     }
 
     fn channel_sum(&mut self, need: &Need, channel: &Channel, error: f32) -> Result<Sum, TooFine> {
-        if let Some(too_wide) = channel.drawn.iter().find(|drawn| !Wanted::of_draw(drawn, error).fits()) {
+        if let Some(too_wide) = channel.drawn.iter().find(|drawn| !PlannedAttribute::of_draw(drawn, error).fits()) {
             // A random speed that runs for very long needs more bits than an attribute has, but a track can wrap round.
-            let wrapping = Way::Tracked(Signal::Channel(channel.clone()));
+            let wrapping = SentAs::Tracked(Signal::Channel(channel.clone()));
             return if need.period.is_some() { self.sum(need, &wrapping, error) } else { Err(TooFine(too_wide.key)) };
         }
         let mut terms = Vec::new();
@@ -323,7 +361,7 @@ impl LookBuilder {
             let drawn = channel.drawn.iter().find(|drawn| Some(drawn.column) == term.column);
             terms.push(Term {
                 weight: term.weight,
-                attribute: drawn.map(|drawn| self.attribute(Wanted::of_draw(drawn, error))),
+                attribute: drawn.map(|drawn| self.attribute(PlannedAttribute::of_draw(drawn, error))),
                 curve: term.curve.as_ref().map(|curve| self.curve(curve)),
                 track: None,
             });
@@ -332,32 +370,36 @@ impl LookBuilder {
     }
 
     fn constant(&mut self, constant: &Constant) -> Column {
-        let added = || {
-            self.width += constant.width();
-            (Column(self.width - constant.width()), constant.clone())
-        };
-        let at = place_in(&mut self.constants, |(_, known)| known == constant, added);
-        self.constants[at].0
+        if let Some((column, _)) = self.constants.iter().find(|(_, known)| known == constant) {
+            return *column;
+        }
+        let column = Column(self.width);
+        self.width += constant.width();
+        self.constants.push((column, constant.clone()));
+        column
     }
 
-    /// A column that several quantities read is sent once, as finely as any needs it.
-    fn attribute(&mut self, wanted: Wanted) -> usize {
-        let at = place_in(&mut self.attributes, |known| known.column == wanted.column, || wanted);
-        self.attributes[at].error = self.attributes[at].error.min(wanted.error);
-        at
+    /// Returns the index of a column's attribute. One that several quantities read is sent once, as finely as any needs
+    /// it.
+    fn attribute(&mut self, wanted: PlannedAttribute) -> usize {
+        let index = index_in(&mut self.attributes, |known| known.column == wanted.column, || wanted);
+        self.attributes[index].error = self.attributes[index].error.min(wanted.error);
+        index
     }
 
     fn curve(&mut self, curve: &Arc<SharedCurve>) -> usize {
-        place_in(&mut self.curves, |known| known == curve, || curve.clone())
+        index_in(&mut self.curves, |known| known == curve, || curve.clone())
     }
 
+    /// Adds a sum to a quantity, in as few terms and formulas as can hold it.
     fn include(&mut self, quantity: usize, mut sum: Sum) {
         let factors = self.factors.entry(quantity).or_default();
         let is_product = [quantity::SCALE, quantity::COLOR, quantity::SHADES].iter().any(|run| run.contains(&quantity));
-        if let (false, Some(so_far)) = (is_product, factors.last_mut()) {
-            return so_far.terms.append(&mut sum.terms);
+        if !is_product && let Some(so_far) = factors.last_mut() {
+            so_far.terms.append(&mut sum.terms);
+            return;
         }
-        if let (true, Some(&mut term)) = (is_product, sum.only_term()) {
+        if is_product && let Some(&mut term) = sum.only_term() {
             if term == Term::ONE {
                 return;
             }
@@ -371,7 +413,7 @@ impl LookBuilder {
         factors.push(sum);
     }
 
-    /// Each sum once, with all the quantities that it multiplies.
+    /// Returns each sum once, with all the quantities that it multiplies.
     fn distinct_sums(&self) -> Vec<(&Sum, Vec<u32>)> {
         let mut distinct: Vec<(&Sum, Vec<u32>)> = Vec::new();
         for (&quantity, factors) in &self.factors {
@@ -380,11 +422,15 @@ impl LookBuilder {
                 [only] => only.terms == [Term::ONE] && quantity::DEFAULTS[quantity] == 1.0,
                 _ => false,
             };
+            if is_default {
+                continue;
+            }
             let quantity = quantity as u32;
-            for sum in factors.iter().filter(|_| !is_default) {
+            for sum in factors {
+                // A sum that multiplies one quantity twice needs two formulas.
                 let is_same = |(known, named): &(&Sum, Vec<u32>)| *known == sum && !named.contains(&quantity);
-                let at = place_in(&mut distinct, is_same, || (sum, Vec::new()));
-                distinct[at].1.push(quantity);
+                let index = index_in(&mut distinct, is_same, || (sum, Vec::new()));
+                distinct[index].1.push(quantity);
             }
         }
         distinct
@@ -394,14 +440,17 @@ impl LookBuilder {
     pub(super) fn finish(self, look: &mut v1::Look) -> Built {
         // The stream has the attributes of fixed width first.
         let mut order: Vec<_> = (0..self.attributes.len()).collect();
-        order.sort_by_key(|&at| self.attributes[at].is_predicted);
+        order.sort_by_key(|&index| self.attributes[index].is_predicted);
         let wire_term = |term: &Term| v1::Term {
             weight: Some(term.weight).filter(|&weight| weight != 1.0),
-            attribute: term.attribute.and_then(|at| order.iter().position(|&other| other == at)).map(|at| at as u32),
-            curve: term.curve.map(|at| at as u32),
+            attribute: term
+                .attribute
+                .and_then(|index| order.iter().position(|&other| other == index))
+                .map(|index| index as u32),
+            curve: term.curve.map(|index| index as u32),
             track: term.track.map(|track| match track {
-                TrackIndex::Own(at) => at as u32,
-                TrackIndex::Group(at) => (self.own_tracks.len() + at) as u32,
+                TrackIndex::Own(index) => index as u32,
+                TrackIndex::Group(index) => (self.own_tracks.len() + index) as u32,
             }),
         };
         for (sum, quantities) in self.distinct_sums() {
@@ -412,22 +461,34 @@ impl LookBuilder {
         look.track_steps = self.own_tracks.iter().map(|track| track.step).collect();
 
         let mut attributes = Vec::new();
-        for wanted in order.iter().map(|&at| &self.attributes[at]) {
-            let (origin, step, range) = if wanted.is_predicted {
-                look.predicted_steps.push(wanted.predicted_step());
-                (0.0, wanted.predicted_step(), [-PREDICTED_MAX, PREDICTED_MAX])
+        for wanted in order.iter().map(|&index| &self.attributes[index]) {
+            let column = wanted.column;
+            if wanted.is_predicted {
+                let step = wanted.predicted_step();
+                look.predicted_steps.push(step);
+                attributes.push(Quantiser {
+                    column,
+                    origin: 0.0,
+                    per_step: 1.0 / step,
+                    range: [-PREDICTED_MAX, PREDICTED_MAX],
+                });
             } else {
                 let fixed = wanted.fixed();
                 look.attributes.push(fixed);
-                (fixed.min, fixed.step, [0, (1 << fixed.bits) - 1])
-            };
-            attributes.push(Quantiser { column: wanted.column, origin, per_step: 1.0 / step, range });
+                attributes.push(Quantiser {
+                    column,
+                    origin: fixed.min,
+                    per_step: 1.0 / fixed.step,
+                    range: [0, (1 << fixed.bits) - 1],
+                });
+            }
         }
         let Self { constants, width, own_tracks, group_tracks, .. } = self;
         Built { constants, birth_width: width, attributes, own_tracks, group_tracks }
     }
 }
 
+/// Returns the index of a signal's track. One that several quantities read is sent once, as finely as any needs it.
 fn add_track(tracks: &mut Vec<Track>, need: &Need, signal: &Signal, error: f32) -> Result<usize, TooFine> {
     let step = track_step(need.period.map_or(error, |period| error.min(period * RELATIVE_ERROR_MAX)));
     let range = need.period.unwrap_or(need.number.bounds.magnitude());
@@ -436,7 +497,7 @@ fn add_track(tracks: &mut Vec<Track>, need: &Need, signal: &Signal, error: f32) 
         return Err(TooFine(need.key));
     }
     let new = || Track { signal: signal.clone(), step, period: need.period };
-    let at = place_in(tracks, |known| known.signal == *signal && known.period == need.period, new);
-    tracks[at].step = tracks[at].step.min(step);
-    Ok(at)
+    let index = index_in(tracks, |known| known.signal == *signal && known.period == need.period, new);
+    tracks[index].step = tracks[index].step.min(step);
+    Ok(index)
 }

@@ -1,17 +1,25 @@
 //! Simulates sixteen particles ahead, and keeps every tick of the way.
+//!
+//! A bare body has a kernel of its own here, whose loop keeps all its state in registers. Any other particle goes
+//! through the whole kernel, in `trace_transforms`.
 
 use emberline_codec::SUBTICKS;
 use fearless_simd::{f32x16, prelude::*};
 
-use super::frames::{self, TracedLanes};
+use super::bundle_obstacles::BundleSurroundings;
 use super::future::{Future, Series, TICKS, Traced, last_tick};
-use super::jobs::{Bundle, Columns, LANES, Lanes, whole};
-use super::lanes::LaneSurroundings;
+use super::jobs::{Bundle, Columns, SIMD_LANES, SimdLanes, whole};
 use super::precision::TRACK_STEPS_MAX;
 use super::signal::{Signal, TrackSet};
+use super::trace_transforms::{self, StoredTrace};
 use crate::math::{Real, V3};
-use crate::particles::update::{Body, BodyModule, Obstacles, Outcome};
+use crate::particles::update::{Body, BodyModule, NoObstacles, Obstacles, Outcome};
 use crate::world::Scenery;
+
+/// A bare body's first tracks are the three axes of its position.
+const POSITION_TRACKS: usize = 3;
+/// A body's state is its position and its velocity.
+const BODY_COLUMNS: usize = 6;
 
 impl Future {
     /// Simulates each particle of the bundle through its span.
@@ -26,19 +34,20 @@ impl Future {
         self.make_room(set);
         let traced = match set.kernel.bare_body() {
             None => {
-                let TracedLanes { alive, bounce, lost } = frames::trace(simd.level(), set, scenery, bundle, self);
+                let StoredTrace { alive, bounce, lost } =
+                    trace_transforms::trace(simd.level(), set, scenery, bundle, self);
                 Traced { alive: alive.load(simd), bounce: bounce.load(simd), lost: lost.load(simd).simd_gt(0.0) }
             }
             Some(module) => {
                 // A loop with no call to the collision code keeps the bodies in registers.
                 let mut traced = if set.kernel.reads.ground && scenery.has_solids() {
                     let Bundle { sites, span, .. } = *bundle;
-                    let around = |tick| LaneSurroundings { scenery, sites: &sites, spans: &span, tick };
+                    let around = |tick| BundleSurroundings { scenery, sites: &sites, spans: &span, tick };
                     self.trace_bodies(simd, set, module, around, bundle)
                 } else {
-                    self.trace_bodies(simd, set, module, |_| (), bundle)
+                    self.trace_bodies(simd, set, module, |_| NoObstacles, bundle)
                 };
-                if set.tracks.len() > 3 {
+                if set.tracks.len() > POSITION_TRACKS {
                     self.derive_from_bodies(simd, set, bundle, &mut traced);
                 }
                 traced
@@ -53,7 +62,7 @@ impl Future {
     fn make_room(&mut self, set: &TrackSet) {
         for (series, count) in [(&mut self.states, set.kernel.state.len()), (&mut self.tracks, set.tracks.len())] {
             if series.len() < count {
-                series.resize(count, [Lanes::default(); TICKS]);
+                series.resize(count, [SimdLanes::default(); TICKS]);
             }
         }
     }
@@ -75,10 +84,10 @@ impl Future {
                 let span = bundle.span.load(simd);
                 let inputs = bundle.inputs.load(simd);
                 let forces = module.forces;
-                let seconds = set.kernel.level().tick_seconds;
+                let seconds = set.kernel.modules().tick_seconds;
                 let mut body = module.stored(&Columns { simd, columns: &mut bundle.columns });
                 let mut clock = module.clock.map_or(span.constant(0.0), |column| bundle.columns[column.0].load(simd));
-                let (bodies, clocks) = self.states.split_at_mut(6);
+                let (bodies, clocks) = self.states.split_at_mut(BODY_COLUMNS);
                 let mut clocks = clocks.first_mut().filter(|_| module.clock.is_some());
                 let mut traced = Traced::new(span);
                 let mut ticks = span.constant(0.0);
@@ -101,7 +110,7 @@ impl Future {
         )
     }
 
-    /// Works out the tracks that follow such a body's position.
+    /// Works out a bare body's other tracks, which all follow from its velocity.
     #[inline(never)]
     fn derive_from_bodies<S: Simd>(
         &mut self,
@@ -117,8 +126,8 @@ impl Future {
                 for tick in 0..=last_tick(traced.alive) {
                     let elapsed = bundle.elapsed.load(simd) + (tick as u32 * SUBTICKS) as f32;
                     let velocity = load_body(simd, &self.states, tick).velocity;
-                    let (clocks, _) = set.kernel.level().clocks(&row, elapsed);
-                    for (series, track) in self.tracks.iter_mut().zip(&set.tracks).skip(3) {
+                    let (clocks, _) = set.kernel.modules().clocks(&row, elapsed);
+                    for (series, track) in self.tracks.iter_mut().zip(&set.tracks).skip(POSITION_TRACKS) {
                         series[tick].store(track.signal.of_velocity(velocity, clocks.age));
                     }
                     if tick > 0 {
@@ -130,25 +139,26 @@ impl Future {
         );
     }
 
-    /// Adds whole periods to each value of a track that has one, so that it runs on smoothly from where its segment starts.
+    /// Adds whole periods to each value of a track that has one, so that it runs on smoothly from where its segment
+    /// starts.
     #[inline(always)]
     fn unwrap_turns<S: Simd>(&mut self, simd: S, set: &TrackSet, bundle: &Bundle) {
         let is_newborn = bundle.newborn.load(simd).simd_gt(0.0);
         for ((series, track), terms) in self.tracks.iter_mut().zip(&set.tracks).zip(&bundle.terms) {
             let Some(period) = track.period else { continue };
             let mut before = is_newborn.select(f32x16::splat(simd, 0.0), terms[0].load(simd) * track.step);
-            for lanes in &mut series[..=last_tick(bundle.span.load(simd))] {
-                let value = lanes.load(simd);
+            for simd_lanes in &mut series[..=last_tick(bundle.span.load(simd))] {
+                let value = simd_lanes.load(simd);
                 let wrapped = value - (value * (1.0 / period)).nearest() * period;
                 let nearest = wrapped + ((before - wrapped) * (1.0 / period)).nearest() * period;
                 // At the end of its range, a track jumps back by many periods within one tick.
                 before = nearest.abs().simd_lt(TRACK_STEPS_MAX * track.step).select(nearest, wrapped);
-                lanes.store(before);
+                simd_lanes.store(before);
             }
         }
     }
 
-    /// A track's exact values.
+    /// Returns a track's exact values.
     #[inline(always)]
     pub(super) fn track(&self, set: &TrackSet, track: usize) -> &Series {
         match set.tracks[track].signal {
@@ -157,10 +167,10 @@ impl Future {
         }
     }
 
-    /// A bit for each particle that its first step leaves exactly as it was, so that every later step will too.
+    /// Returns a bit for each particle that its first step leaves exactly as it was, so that every later step will too.
     #[inline(always)]
     pub(super) fn still<S: Simd>(&self, set: &TrackSet, alive: f32x16<S>) -> u64 {
-        if !set.kernel.level().is_ageless() {
+        if !set.kernel.modules().is_ageless() {
             return 0;
         }
         let mut same = alive.simd_gt(0.0);
@@ -176,8 +186,8 @@ impl Future {
         let ticks = bundle.span.0.map(|span| (whole(span) as usize).min(TICKS - 1));
         for (column, series) in set.kernel.state.iter().zip(&self.states) {
             let column = &mut bundle.columns[column.0];
-            for lane in 0..LANES {
-                column.0[lane] = series[ticks[lane]].0[lane];
+            for simd_lane in 0..SIMD_LANES {
+                column.0[simd_lane] = series[ticks[simd_lane]].0[simd_lane];
             }
         }
     }
@@ -186,14 +196,14 @@ impl Future {
 #[inline(always)]
 fn store_body<S: Simd>(series: &mut [Series], tick: usize, Body { position, velocity }: Body<f32x16<S>>) {
     let numbers = [position.x, position.y, position.z, velocity.x, velocity.y, velocity.z];
-    for (series, &number) in series[..6].iter_mut().zip(&numbers) {
+    for (series, &number) in series[..BODY_COLUMNS].iter_mut().zip(&numbers) {
         series[tick].store(number);
     }
 }
 
 #[inline(always)]
 fn load_body<S: Simd>(simd: S, series: &[Series], tick: usize) -> Body<f32x16<S>> {
-    let [x, y, z, vx, vy, vz] = &series[..6] else { unreachable!("a body has six numbers") };
+    let [x, y, z, vx, vy, vz] = &series[..BODY_COLUMNS] else { unreachable!("a body has six numbers") };
     Body {
         position: V3 { x: x[tick].load(simd), y: y[tick].load(simd), z: z[tick].load(simd) },
         velocity: V3 { x: vx[tick].load(simd), y: vy[tick].load(simd), z: vz[tick].load(simd) },

@@ -12,39 +12,46 @@
 //! | anything else, such as a path under forces | a *track* | a cubic now and then for each particle |
 //!
 //! A particle with no track is never touched between its birth and its end. One with tracks is simulated ahead when its
-//! cubics run out. That is only an encoding: it keeps its exact row at the end of its segments, and is stepped from there
-//! by the same kernel as the reference, so the results are equal however the segments fall.
+//! cubics run out. That is only an encoding: it keeps its exact row at the end of its segments, and is stepped from
+//! there by the same kernel as the reference, so the results are equal however the segments fall.
 //!
-//! A tick of one node gathers the due and newborn particles of many pools into [`jobs::Jobs`], fits them sixteen at a
-//! time, and has each pool's [`Stream`] write its own to its block.
+//! A tick of one node gathers the due and newborn particles of many buffers into [`jobs::Jobs`], fits them sixteen at a
+//! time, and has each buffer's [`Stream`] write its own to its block.
+//!
+//! | when | files |
+//! | --- | --- |
+//! | an effect is compiled | `coding`, `precision`, `position`, `path`, `head`, `colors`, `look_builder` |
+//! | a particle is born | `constant`, `newborn`, `groups` |
+//! | segments are fitted | `jobs`, `lookahead`, `trace_transforms`, `bundle_obstacles`, `future`, `signal`, `fit` |
+//! | a block is written | `stream`, `scratch`, `conditions`, `disturbance` |
 
+mod bundle_obstacles;
 mod coding;
+mod coding_input;
 mod colors;
 mod conditions;
 mod constant;
 mod disturbance;
 mod fit;
-mod frames;
 mod future;
 mod groups;
 mod head;
 mod jobs;
-mod lanes;
 mod look_builder;
 mod lookahead;
-mod newly;
+mod newborn;
 mod path;
 mod position;
 mod precision;
 mod scratch;
 mod signal;
 mod stream;
-mod subject;
+mod trace_transforms;
 
 pub(crate) use coding::Coding;
+pub(crate) use coding_input::{CodingInput, TooFine};
 pub(crate) use conditions::Conditions;
 pub(crate) use precision::{Precision, ScaleClass, TOLERANCE_DEFAULT};
 pub(crate) use scratch::Scratch;
 pub(crate) use signal::{by_speed, heading, roll};
 pub(crate) use stream::{Arrival, Stream};
-pub(crate) use subject::{Subject, TooFine};

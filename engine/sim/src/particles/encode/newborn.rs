@@ -1,43 +1,43 @@
 //! A particle as its birth leaves it.
 
 use crate::math::Quaternion;
-use crate::particles::buffer::Attributes;
-use crate::particles::update::{Frame, Level, Pose};
+use crate::particles::row::Attributes;
+use crate::particles::update::{NodeModules, ParticleTransform, Pose};
 
 /// One of a particle's rotations that stays as it was at the birth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Turning {
-    /// Its frame's.
+    /// The rotation of its whole transform.
     Whole,
-    /// Its own, within its base.
+    /// The particle's own rotation, within its base.
     Own,
     /// What turns its own motion and rotation within its base.
     Facing,
-    /// That, and then its base's.
+    /// The particle's facing, and then its base's rotation.
     BaseAndFacing,
-    /// What turns its parent's space into its pool's.
+    /// What turns its parent's space into its buffer's.
     Reorientation,
 }
 
 /// A particle at the end of the tick that it is born in.
-pub(super) struct Newly<'a> {
-    pub(super) level: &'a Level,
+pub(super) struct NewbornState<'a> {
+    pub(super) modules: &'a NodeModules,
     pub(super) row: &'a [f32],
     pub(super) pose: &'a Pose<f32>,
-    pub(super) frame: &'a Frame<f32>,
+    pub(super) transform: &'a ParticleTransform<f32>,
 }
 
-impl Newly<'_> {
+impl NewbornState<'_> {
     pub(super) fn rotation(&self, turning: Turning) -> Quaternion<f32> {
-        let animation = self.level.animation.as_ref();
+        let animation = self.modules.animation.as_ref();
         let kept = |column: Option<_>| column.map_or(Quaternion::IDENTITY, |column| self.row.quaternion(column));
         let facing = || kept(animation.and_then(|animation| animation.facing));
         match turning {
-            Turning::Whole => self.frame.rotation,
+            Turning::Whole => self.transform.rotation,
             Turning::Own => animation.map_or(Quaternion::IDENTITY, |own| own.rotation(self.row, &self.pose.clocks)),
             Turning::Facing => facing(),
             Turning::BaseAndFacing => self.pose.base.rotation * facing(),
-            Turning::Reorientation => kept(self.level.inheritance.reorientation),
+            Turning::Reorientation => kept(self.modules.inheritance.reorientation),
         }
     }
 }

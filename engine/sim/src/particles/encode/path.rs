@@ -1,8 +1,8 @@
 //! A position as a formula of age.
 //!
 //! # How it works
-//! Most real particles move along channels within a base that stays as it was at their birth. However that base is turned
-//! and stretched, such a path is a start, plus one vector for each curve of age that the channels use:
+//! Most real particles move along channels within a base that stays as it was at their birth. However that base is
+//! turned and stretched, such a path is a start, plus one vector for each curve of age that the channels use:
 //!
 //! ```text
 //! position = { x = { speed = [1, 2] }, y = { acceleration = -9 } }      start  +  vector 1 × age  +  vector 2 × age²
@@ -15,14 +15,13 @@ use std::sync::Arc;
 use emberline_codec::Interval;
 use glam::Vec3;
 
-use super::Subject;
-use super::newly::Newly;
+use super::CodingInput;
+use super::newborn::NewbornState;
 use crate::math::V3;
-use crate::particles::buffer::{Attributes, Column};
 use crate::particles::channel::{Channel, Term};
-use crate::particles::curve::SharedCurve;
+use crate::particles::row::{Attributes, Column, SharedCurve};
 
-/// A path that goes further than this share of the pool's reach would lose too much to `f32` rounding.
+/// A path that goes further than this share of the buffer's reach would lose too much to `f32` rounding.
 const PATH_REACH_SHARE: f32 = 1.0 / 8.0;
 
 /// The part of a path that one curve multiplies.
@@ -31,24 +30,27 @@ struct Leg {
     curve: Arc<SharedCurve>,
     /// For each axis of the particle's own motion, the terms of its channel that have this curve.
     terms: [Vec<Term>; 3],
-    /// A vector within the base, one in the pool's space, and one there that is the same for all.
+    /// The columns of a further vector within the base.
     within_base: Option<Column>,
-    within_pool: Option<Column>,
+    /// The columns of a further vector in the buffer's space.
+    within_buffer: Option<Column>,
+    /// A further vector in the buffer's space that is the same for all particles.
     steady: Vec3,
-    /// Holds each part of the whole vector.
+    /// The ranges that hold each part of the whole vector.
     bounds: [Interval; 3],
 }
 
 impl Leg {
-    fn vector(&self, newly: &Newly<'_>) -> V3<f32> {
-        let factor = |term: &Term| term.weight * term.column.map_or(1.0, |column| newly.row.number(column));
+    /// Returns the whole vector that the curve multiplies for one particle, in the buffer's space.
+    fn vector(&self, newborn: &NewbornState<'_>) -> V3<f32> {
+        let factor = |term: &Term| term.weight * term.column.map_or(1.0, |column| newborn.row.number(column));
         let own: V3<f32> = Vec3::from(self.terms.each_ref().map(|terms| terms.iter().map(factor).sum::<f32>())).into();
-        let kept = |column: Option<Column>| column.map_or(V3::default(), |column| newly.row.vector(column));
-        let faced = newly.level.animation.as_ref().map_or(own, |animation| animation.faced(newly.row, own));
-        newly.pose.base.axes * (faced + kept(self.within_base)) + kept(self.within_pool) + self.steady.into()
+        let kept = |column: Option<Column>| column.map_or(V3::default(), |column| newborn.row.vector(column));
+        let faced = newborn.modules.animation.as_ref().map_or(own, |animation| animation.faced(newborn.row, own));
+        newborn.pose.base.axes * (faced + kept(self.within_base)) + kept(self.within_buffer) + self.steady.into()
     }
 
-    /// The furthest that it takes a particle.
+    /// Returns the furthest that the leg takes a particle.
     fn length(&self) -> f32 {
         Vec3::from(self.bounds.map(Interval::magnitude)).length() * self.curve.range.magnitude()
     }
@@ -61,16 +63,16 @@ pub(super) struct LinearPath {
 }
 
 impl LinearPath {
-    /// `None` if the node's particles need tracks.
-    pub(super) fn of(subject: &Subject<'_>) -> Option<Self> {
-        let level = subject.kernel.level();
-        if !level.has_linear_position() {
+    /// Returns the path of a node's particles; `None` if they need tracks.
+    pub(super) fn of(input: &CodingInput<'_>) -> Option<Self> {
+        let modules = input.kernel.modules();
+        if !modules.has_linear_position() {
             return None;
         }
         let mut path = Self::default();
-        let [age, age_squared] = &subject.age_curves;
-        let launched = Interval::from([-subject.launch_speed, subject.launch_speed]);
-        if let Some(animation) = &level.animation {
+        let CodingInput { age, age_squared, .. } = input;
+        let launched = Interval::from([-input.launch_speed, input.launch_speed]);
+        if let Some(animation) = &modules.animation {
             for (axis, channel) in animation.position.iter().enumerate() {
                 path.add_channel(axis, channel);
             }
@@ -79,20 +81,20 @@ impl LinearPath {
                 leg.within_base = Some(velocity);
                 leg.bounds = leg.bounds.map(|part| part + launched);
             }
-            let base = &level.inheritance.bounds;
+            let base = &modules.inheritance.bounds;
             let mixes_axes = base.is_turned || base.is_sheared || animation.facing.is_some();
             for Leg { bounds, .. } in &mut path.legs {
                 let longest = Vec3::from(bounds.map(Interval::magnitude)).length() * base.stretch;
-                let within_pool = |axis: usize| bounds[axis] * base.scale[axis];
-                *bounds = if mixes_axes { [[-longest, longest].into(); 3] } else { [0, 1, 2].map(within_pool) };
+                let within_buffer = |axis: usize| bounds[axis] * base.scale[axis];
+                *bounds = if mixes_axes { [[-longest, longest].into(); 3] } else { [0, 1, 2].map(within_buffer) };
             }
         }
-        if let Some(body) = &level.body {
+        if let Some(body) = &modules.body {
             // A birth between two subticks has gained a little speed by the next.
-            let gained = body.acceleration().abs() * level.tick_seconds;
-            let launched = if level.animation.is_some() { Interval::ZERO } else { launched };
+            let gained = body.acceleration().abs() * modules.tick_seconds;
+            let launched = if modules.animation.is_some() { Interval::ZERO } else { launched };
             let leg = path.leg(age);
-            leg.within_pool = Some(body.columns.plus(3));
+            leg.within_buffer = Some(body.columns.plus(3));
             leg.bounds = [0, 1, 2].map(|axis| leg.bounds[axis] + launched + [-gained[axis], gained[axis]].into());
             let leg = path.leg(age_squared);
             leg.steady = body.acceleration() / 2.0;
@@ -100,7 +102,7 @@ impl LinearPath {
         }
         path.legs.retain(|leg| leg.length() != 0.0);
         let length: f32 = path.legs.iter().map(Leg::length).sum();
-        (length <= subject.reach * PATH_REACH_SHARE).then_some(path)
+        (length <= input.reach * PATH_REACH_SHARE).then_some(path)
     }
 
     fn add_channel(&mut self, axis: usize, channel: &Channel) {
@@ -113,23 +115,24 @@ impl LinearPath {
         }
     }
 
+    /// Returns the leg of a curve, which is added if there is none.
     fn leg(&mut self, curve: &Arc<SharedCurve>) -> &mut Leg {
         let known = self.legs.iter().position(|leg| leg.curve == *curve);
-        let at = known.unwrap_or(self.legs.len());
+        let index = known.unwrap_or(self.legs.len());
         if known.is_none() {
             self.legs.push(Leg {
                 curve: curve.clone(),
                 terms: Default::default(),
                 within_base: None,
-                within_pool: None,
+                within_buffer: None,
                 steady: Vec3::ZERO,
                 bounds: [Interval::ZERO; 3],
             });
         }
-        &mut self.legs[at]
+        &mut self.legs[index]
     }
 
-    /// For each leg, its curve and what holds each part of its vector.
+    /// Returns each leg's curve, and the ranges that hold each part of its vector.
     pub(super) fn legs(&self) -> impl Iterator<Item = (&Arc<SharedCurve>, [Interval; 3])> {
         self.legs.iter().map(|leg| (&leg.curve, leg.bounds))
     }
@@ -138,11 +141,13 @@ impl LinearPath {
         3 * (1 + self.legs.len())
     }
 
-    pub(super) fn write(&self, newly: &Newly<'_>, numbers: &mut [f32]) {
-        let mut start = newly.frame.position;
+    /// Writes the start, and then each leg's vector.
+    pub(super) fn write(&self, newborn: &NewbornState<'_>, numbers: &mut [f32]) {
+        let mut start = newborn.transform.position;
         for (leg, nth) in self.legs.iter().zip(1..) {
-            let vector = leg.vector(newly);
-            start = start - vector * leg.curve.value(&newly.pose.clocks);
+            let vector = leg.vector(newborn);
+            // The particle is already a little way along, so the start is where that would be at an age of 0.
+            start = start - vector * leg.curve.value(&newborn.pose.clocks);
             numbers.set_vector(Column(3 * nth), vector);
         }
         numbers.set_vector(Column(0), start);

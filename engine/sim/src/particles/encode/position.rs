@@ -9,11 +9,11 @@ use super::look_builder::{Need, Number, Share};
 use super::path::LinearPath;
 use super::signal::Signal;
 use crate::particles::appearance::Tail;
-use crate::particles::curve::SharedCurve;
+use crate::particles::row::SharedCurve;
 
 const KEY: &str = "its position";
 
-/// What a path needs sent, for a particle that starts within `reach`.
+/// Returns what a path needs sent, for a particle that starts within `reach`.
 pub(super) fn path_shares(path: &LinearPath, reach: f32) -> Vec<Share> {
     let share = |nth: usize, bounds: [Interval; 3], curve: Option<&Arc<SharedCurve>>| {
         let need = |axis: usize| {
@@ -22,17 +22,20 @@ pub(super) fn path_shares(path: &LinearPath, reach: f32) -> Vec<Share> {
         };
         (0..3).map(need).collect()
     };
-    let legs = path.legs().zip(1..).map(|((curve, bounds), nth)| share(nth, bounds, Some(curve)));
-    [share(0, [[-reach, reach].into(); 3], None)].into_iter().chain(legs).collect()
+    let mut shares = vec![share(0, [[-reach, reach].into(); 3], None)];
+    for ((curve, bounds), nth) in path.legs().zip(1..) {
+        shares.push(share(nth, bounds, Some(curve)));
+    }
+    shares
 }
 
-/// Three tracks, of a position that is kept within `reach`.
+/// Returns the three tracks of a position that is kept within `reach`.
 pub(super) fn tracked_position(reach: f32) -> Share {
     let number = |axis| Number::tracked(Signal::Position(axis), [-reach, reach].into());
     (0..3).map(|axis| Need::new(quantity::POSITION.start + axis, number(axis), 1.0, KEY)).collect()
 }
 
-/// Three tracks, of a tail that is kept within `length`.
+/// Returns the three tracks of a tail that is kept within `length`.
 pub(super) fn tracked_tail(tail: Tail, length: f32) -> Share {
     let number = |axis| Number::tracked(Signal::Tail(axis, tail), [-length, length].into());
     (0..3).map(|axis| Need::new(quantity::TAIL.start + axis, number(axis), 1.0, "draw.tail")).collect()

@@ -1,10 +1,11 @@
 //! How finely a node's numbers must be sent for the error bound to hold.
 //!
-//! The position has the whole tolerance. Size, orientation and the tail share it once more: each gets a part, turned into
-//! its own units by the furthest that it can move a corner. Colour has 2/255.
+//! The position has the whole tolerance. Size, orientation and the tail share it once more: each gets a part, turned
+//! into its own units by the furthest that it can move a corner. Colour has 2/255.
 
 use emberline_effects::format::{EffectFile, Emitter, Space};
 
+/// How far a decoded position may be off on each axis, in metres, unless the effect's file says otherwise.
 pub(crate) const TOLERANCE_DEFAULT: f32 = 0.008;
 /// Below this size the default tolerance shrinks in proportion, down to a quarter.
 const SMALL_SIZE: f32 = 0.05;
@@ -17,7 +18,7 @@ pub(super) const TRACK_STEPS_MAX: f32 = (1 << 19) as f32;
 /// The share of a track's error that its steps take. The rest covers `f32` rounding.
 const TRACK_SHARE: f32 = 0.94;
 
-/// The step of a track that may be off by `error`.
+/// Returns the step of a track that may be off by `error`.
 pub(super) fn track_step(error: f32) -> f32 {
     TRACK_SHARE * error / LIMIT_STEPS
 }
@@ -39,9 +40,9 @@ impl ScaleClass {
 /// The error bound of one node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Precision {
-    /// In metres.
+    /// How far a decoded position may be off on each of the world's axes, in metres.
     pub(crate) tolerance: f32,
-    /// The error on each of the pool's axes, in its units, that keeps a vector within that on each of the world's.
+    /// The error on each of the buffer's axes, in its units, that keeps a vector within that on each of the world's.
     pub(super) vector_error: f32,
     pub(super) class: ScaleClass,
 }
@@ -59,7 +60,7 @@ impl Precision {
         Self { tolerance, vector_error: tolerance * share / class.largest(), class }
     }
 
-    /// How far from its pool's origin a track can carry a position.
+    /// Returns how far from its buffer's origin a track can carry a position.
     pub(crate) fn reach(&self) -> f32 {
         TRACK_STEPS_MAX * track_step(self.vector_error)
     }

@@ -1,4 +1,15 @@
-//! A pool whose particles exist as a source, with the exact rows that their next segments start from.
+//! A buffer whose particles exist as a source, with the exact rows that their next segments start from.
+//!
+//! # How it works
+//! A tick calls a stream four times. Between the second and the third, the jobs of all the chunk's streams are fitted
+//! together.
+//!
+//! | call | does |
+//! | --- | --- |
+//! | [`Stream::begin_tick`] | ages the source, and makes a job of each particle and group whose segments have run out |
+//! | [`Stream::add`] | quantises a birth's attributes, and makes a job of it if it has tracks |
+//! | [`Stream::write`] | writes the renewals and the births to the scratch's bits |
+//! | [`Stream::share`] | takes its part of those bytes as its block |
 
 use std::ops::Range;
 
@@ -11,66 +22,77 @@ use fearless_simd::Level;
 
 use super::conditions::Conditions;
 use super::disturbance::Rewind;
-use super::groups::{GroupTable, Kin};
+use super::groups::{GroupMembership, GroupTable};
 use super::scratch::PendingBirth;
 use super::signal::TrackSet;
 use super::{Coding, Scratch};
-use crate::Counters;
-use crate::memory::{capacity_bytes, lengthen};
-use crate::particles::buffer::ParticleBuffer;
+use crate::accounting::memory::{capacity_bytes, lengthen};
+use crate::counters::Counters;
 use crate::particles::lifecycle::{Endings, elapsed};
+use crate::particles::row::RowTable;
 use crate::particles::spawn::Newborn;
 
-/// A birth, as a pool takes it.
+/// A birth, as a buffer takes it.
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival<'a> {
     pub(crate) newborn: Newborn,
-    /// Its row at the end of its tick.
+    /// The particle's row at the end of its tick.
     pub(crate) row: &'a [f32],
-    /// Its parent's serial.
+    /// The serial of the particle's parent.
     pub(crate) parent: u32,
-    /// Whether the pool's latest birth in this tick had the same parent.
+    /// Whether the buffer's latest birth in this tick had the same parent.
     pub(crate) follows_sibling: bool,
 }
 
-/// A pool's share of the scratch in this tick.
+/// A pose that a stream has yet to send.
+#[derive(Clone, Copy, Debug)]
+struct NextPose {
+    pose: Pose,
+    /// Whether viewers jump to it, instead of blending from the one before.
+    is_jump: bool,
+}
+
+/// Where a buffer's entries are in the scratch's lists of the same names, in this tick.
 #[derive(Clone, Debug, Default)]
 struct Pending {
     due: Range<usize>,
     cuts: Range<usize>,
     removals: Range<usize>,
     due_groups: Range<usize>,
-    /// The jobs of the first slot, and of the first group, that are renewed. The others follow.
+    /// The job of the first slot that is renewed. The others follow.
     first_job: u32,
+    /// The job of the first group that is renewed. The others follow.
     first_group_job: u32,
+    /// How many births it has, which are linked from `first_birth` to `last_birth`.
     births: u32,
     first_birth: u32,
     last_birth: u32,
 }
 
-/// The encoder of one pool.
+/// The encoder of one buffer.
 #[derive(Debug)]
 pub(crate) struct Stream {
     pub(crate) source: Source,
-    /// This tick's block.
+    /// This tick's block; `None` if nothing has changed.
     pub(crate) block: Option<Bytes>,
     /// Where that block is in the scratch, until the scratch is shared out.
     written: Range<usize>,
     /// Each slot's exact row at the end of its segments. Without tracks it has no columns.
-    rows: ParticleBuffer,
-    /// Only for a node that an event can disturb.
+    rows: RowTable,
+    /// What it keeps in order to go back, if an event can disturb its particles.
     rewind: Option<Box<Rewind>>,
     groups: Option<Box<GroupTable>>,
     /// The serial of each slot's parent, for a node whose particles end with it.
     parents: Option<Vec<u32>>,
-    /// The pose that the next block is to carry, and whether it is a jump.
-    next_pose: Option<(Pose, bool)>,
+    /// The pose that the next block is to carry.
+    next_pose: Option<NextPose>,
+    /// The most ticks that a new segment may cover.
     horizon: u32,
     pending: Pending,
 }
 
 impl Stream {
-    /// A pool that is first born into at `tick`.
+    /// Makes the stream of a buffer whose first birth is at `tick`.
     pub(crate) fn new(
         header: Header,
         coding: &Coding,
@@ -84,7 +106,7 @@ impl Stream {
             source: Source::new(header, tick),
             block: None,
             written: 0..0,
-            rows: ParticleBuffer::new(width),
+            rows: RowTable::new(width),
             rewind: is_disturbable.then(|| Box::new(Rewind::new(conditions.into(), width))),
             groups: coding.look.groups.is_some().then(|| Box::new(GroupTable::new(coding.group.as_ref()))),
             parents: ends_with_parent.then(Vec::new),
@@ -94,9 +116,11 @@ impl Stream {
         }
     }
 
-    /// An empty pool sends no pose until it has something to draw, and then jumps to it.
+    /// Has the next block carry a pose.
     pub(crate) fn set_pose(&mut self, pose: Pose, teleport: bool) {
-        self.next_pose = Some((pose, teleport || self.next_pose.is_some() || self.source.live() == 0));
+        // An empty buffer sends no pose until it has something to draw, and then jumps to it.
+        let is_jump = teleport || self.next_pose.is_some() || self.source.live() == 0;
+        self.next_pose = Some(NextPose { pose, is_jump });
     }
 
     /// Starts loading what [`Stream::begin_tick`] will read.
@@ -116,7 +140,8 @@ impl Stream {
     #[inline(always)]
     pub(crate) fn begin_tick(
         &mut self,
-        (level, coding): (Level, &Coding),
+        simd_level: Level,
+        coding: &Coding,
         conditions: &Conditions<'_>,
         endings: &Endings<'_>,
         scratch: &mut Scratch,
@@ -130,13 +155,14 @@ impl Stream {
             let before = rewind.change(set, conditions, &self.source);
             self.horizon = rewind.horizon(self.source.tick());
             if let Some(before) = before {
-                rewind.replay(level, set, &before, (&mut self.source, &mut self.rows), scratch);
+                rewind.replay(simd_level, set, &before, &mut self.source, &mut self.rows, scratch);
             }
         }
         if endings.any() {
             self.end_early(endings, scratch);
         }
         if scratch.cuts.len() > first_cut {
+            // A slot that was cut is due too, and a block takes both lists in order of slot.
             scratch.cuts[first_cut..].sort_unstable();
             scratch.due.extend_from_slice(&scratch.cuts[first_cut..]);
             scratch.due[first_due..].sort_unstable();
@@ -152,15 +178,21 @@ impl Stream {
         if let Some(set) = &coding.own {
             self.queue_renewals(set, scratch);
         }
-        if let (Some(set), Some(groups)) = (&coding.group, &self.groups) {
-            let first = scratch.due_groups.len();
-            scratch.due_groups.extend(self.source.due_groups());
-            self.pending.due_groups = first..scratch.due_groups.len();
-            for &number in &scratch.due_groups[first..] {
-                groups.renew(number, set, &self.source, &mut scratch.group_jobs);
-            }
+        if let Some(set) = &coding.group {
+            self.queue_group_renewals(set, scratch);
         }
         self.source.live() - self.pending.removals.len()
+    }
+
+    #[inline(always)]
+    fn queue_group_renewals(&mut self, set: &TrackSet, scratch: &mut Scratch) {
+        let Some(groups) = &self.groups else { return };
+        let first = scratch.due_groups.len();
+        scratch.due_groups.extend(self.source.due_groups());
+        self.pending.due_groups = first..scratch.due_groups.len();
+        for &number in &scratch.due_groups[first..] {
+            groups.renew(number, set, &self.source, &mut scratch.group_jobs);
+        }
     }
 
     /// Lists the slots that a rule ends in this tick, and cuts those that are not due anyway.
@@ -209,20 +241,27 @@ impl Stream {
     #[inline(always)]
     pub(crate) fn add(&mut self, coding: &Coding, arrival: &Arrival<'_>, scratch: &mut Scratch) {
         let &Arrival { newborn: Newborn { phase, end, .. }, row, parent, follows_sibling } = arrival;
-        let kin = match &self.groups {
+        let membership = match &self.groups {
             Some(groups) if !follows_sibling => {
-                groups.kin(parent, row, coding.group.as_ref(), &self.source, &mut scratch.group_jobs)
+                groups.membership(parent, row, coding.group.as_ref(), &self.source, &mut scratch.group_jobs)
             }
-            _ => Kin::Sibling,
+            _ => GroupMembership::AsPrevious,
         };
-        let at = scratch.births.len() as u32;
+        let birth_index = scratch.births.len() as u32;
         match self.pending.births {
-            0 => self.pending.first_birth = at,
-            _ => scratch.births[self.pending.last_birth as usize].next = at,
+            0 => self.pending.first_birth = birth_index,
+            _ => scratch.births[self.pending.last_birth as usize].next = birth_index,
         }
         self.pending.births += 1;
-        self.pending.last_birth = at;
-        scratch.births.push(PendingBirth { job: scratch.jobs.len() as u32, next: 0, phase, life: end, parent, kin });
+        self.pending.last_birth = birth_index;
+        scratch.births.push(PendingBirth {
+            job: scratch.jobs.len() as u32,
+            next: 0,
+            phase,
+            life: end,
+            parent,
+            membership,
+        });
         scratch.attributes.extend(coding.attributes.iter().map(|attribute| attribute.quantise(row)));
 
         if let Some(set) = &coding.own {
@@ -232,7 +271,7 @@ impl Stream {
             job.set_newborn();
             if let Some(rewind) = &self.rewind {
                 job.set_conditions(set, &rewind.conditions);
-                scratch.birth_rows.put(at as usize, row);
+                scratch.birth_rows.put(birth_index as usize, row);
             }
         }
     }
@@ -250,7 +289,7 @@ impl Stream {
         let pending = &self.pending;
         let births = pending.births as usize;
         let pose = if self.source.live() + births > 0 { self.next_pose.take() } else { None };
-        let pose = pose.filter(|(pose, _)| pose != self.source.pose());
+        let pose = pose.filter(|next| next.pose != *self.source.pose());
         if pending.due.is_empty() && pending.due_groups.is_empty() && births == 0 && pose.is_none() {
             self.written = 0..0;
             return 0;
@@ -261,8 +300,8 @@ impl Stream {
         let mut bits = std::mem::take(&mut scratch.bits);
         let first_byte = bits.bytes().len();
         let head = BlockHead {
-            pose: pose.map(|(pose, _)| pose),
-            teleport: pose.is_some_and(|(_, is_jump)| is_jump),
+            pose: pose.map(|next| next.pose),
+            teleport: pose.is_some_and(|next| next.is_jump),
             horizon: self.horizon,
             cuts: &scratch.cuts[pending.cuts.clone()],
             births,
@@ -278,14 +317,17 @@ impl Stream {
 
         let attribute_count = block.source().look().attribute_count();
         let tick = block.source().tick().0 as u32;
-        let mut at = pending.first_birth as usize;
+        let mut birth_index = pending.first_birth as usize;
         for _ in 0..births {
-            let PendingBirth { job, next, phase, life, parent, kin } = scratch.births[at];
+            let PendingBirth { job, next, phase, life, parent, membership } = scratch.births[birth_index];
             if let Some(groups) = &mut self.groups {
-                groups.write(kin, parent, &mut block, &scratch.group_jobs);
+                groups.write(membership, parent, &mut block, &scratch.group_jobs);
             }
-            let birth =
-                Birth { phase, life, attributes: &scratch.attributes[at * attribute_count..][..attribute_count] };
+            let birth = Birth {
+                phase,
+                life,
+                attributes: &scratch.attributes[birth_index * attribute_count..][..attribute_count],
+            };
             let fitted = (scratch.jobs.len() > 0).then(|| scratch.jobs.result(job as usize));
             let span = fitted.map_or(Span::Hold, |fitted| fitted.span());
             let slot = block.birth(birth, span, |track| fitted.map(|fitted| fitted.segment(track)).unwrap_or_default());
@@ -293,13 +335,13 @@ impl Stream {
                 fitted.copy_row(self.rows.claim(slot));
             }
             if let Some(rewind) = &mut self.rewind {
-                rewind.keep(slot, scratch.birth_rows.row(at), tick);
+                rewind.keep(slot, scratch.birth_rows.row(birth_index), tick);
             }
             if let Some(parents) = &mut self.parents {
                 lengthen(parents, slot + 1, 0);
                 parents[slot] = parent;
             }
-            at = next as usize;
+            birth_index = next as usize;
         }
         block.finish();
         self.written = first_byte..bits.bytes().len();
@@ -326,12 +368,13 @@ impl Stream {
 
 /// Renews or removes each due slot. Returns how many were lost.
 #[inline(always)]
-fn write_renewals(block: &mut BlockWriter<'_>, pending: &Pending, rows: &mut ParticleBuffer, scratch: &Scratch) -> u64 {
+fn write_renewals(block: &mut BlockWriter<'_>, pending: &Pending, rows: &mut RowTable, scratch: &Scratch) -> u64 {
     let removals = &scratch.removals[pending.removals.clone()];
     let mut job = pending.first_job as usize;
     let mut lost = 0;
     for &slot in &scratch.due[pending.due.clone()] {
         if removals.binary_search(&slot).is_ok() {
+            // A segment of no ticks removes a particle.
             block.renew(slot as usize, Span::Ticks(0), |_| Segment::default());
             continue;
         }

@@ -2,8 +2,8 @@
 
 use emberline_codec::Interval;
 
-use super::buffer::{Attributes, Column};
 use super::number::{Drivers, Number};
+use super::table::{Attributes, Column};
 use crate::math::{Random, Real, derive_seed};
 
 /// A number that is the same for every particle, or that each has drawn.
@@ -25,12 +25,12 @@ impl Operand {
 
 /// Whose random number a draw takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Entropy {
-    /// The particle's next.
+pub(crate) enum RandomSource {
+    /// The particle's next random number.
     Own,
-    /// The particle's, under a key. Draws with the same key get the same number.
+    /// The particle's number under a key. Draws with the same key get the same number.
     Keyed(u64),
-    /// The emitter's at one parent, under a key, so that all siblings get the same number.
+    /// The number of the emitter at one parent under a key, so that all siblings get the same.
     Siblings(u64),
 }
 
@@ -39,26 +39,28 @@ pub(crate) enum Entropy {
 pub(crate) enum Draw {
     /// A value of the `birth` table.
     Value(Number),
-    /// The same, but one that can only be negative is reversed for half the particles, so that smoke churns.
+    /// A rate of spin. One that can only be negative is reversed for half the particles, so that smoke churns.
     Spin(Number),
     /// The floor of a value.
     Whole(Number),
     /// Uniform over a range, plus an earlier draw, and then kept within `limits`.
-    Uniform { range: [f32; 2], entropy: Entropy, plus: Operand, limits: Interval },
+    Uniform { range: [f32; 2], random_source: RandomSource, plus: Operand, limits: Interval },
 }
 
 /// What the draws of one birth depend on.
-pub(crate) struct Chance<'a> {
+pub(crate) struct BirthRandomness<'a> {
+    /// The particle's own sequence of random numbers.
     pub(crate) random: Random,
     pub(crate) particle_seed: u64,
+    /// The seed of its emitter, which all its siblings share.
     pub(crate) emitter_seed: u64,
     pub(crate) drivers: Drivers<'a>,
 }
 
 impl Draw {
     #[inline(always)]
-    pub(crate) fn draw(&self, row: &[f32], chance: &mut Chance<'_>) -> f32 {
-        let Chance { random, drivers, .. } = chance;
+    pub(crate) fn draw(&self, row: &[f32], randomness: &mut BirthRandomness<'_>) -> f32 {
+        let BirthRandomness { random, drivers, .. } = randomness;
         match self {
             Self::Value(number) => number.draw(*drivers, random),
             Self::Whole(number) => number.draw(*drivers, random) as u32 as f32,
@@ -67,11 +69,12 @@ impl Draw {
                 let is_reversed = number.bounds()[1] <= 0.0 && rate < 0.0 && random.unit() < 0.5;
                 if is_reversed { -rate } else { rate }
             }
-            Self::Uniform { range: [low, high], entropy, plus, limits } => {
-                let unit = match *entropy {
-                    Entropy::Own => random.unit(),
-                    Entropy::Keyed(key) => Random::new(derive_seed(!chance.particle_seed, key)).unit(),
-                    Entropy::Siblings(key) => Random::new(derive_seed(!chance.emitter_seed, key)).unit(),
+            Self::Uniform { range: [low, high], random_source, plus, limits } => {
+                let unit = match *random_source {
+                    RandomSource::Own => random.unit(),
+                    // The complement keeps keyed numbers apart from the seeds of children.
+                    RandomSource::Keyed(key) => Random::new(derive_seed(!randomness.particle_seed, key)).unit(),
+                    RandomSource::Siblings(key) => Random::new(derive_seed(!randomness.emitter_seed, key)).unit(),
                 };
                 (low + (high - low) * unit + plus.value(row)).clamp(limits.low, limits.high)
             }

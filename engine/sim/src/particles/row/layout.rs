@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use emberline_proto::v1::{self, curve::Clock};
 
-use super::buffer::Column;
 use super::curve::SharedCurve;
 use super::draws::Draw;
+use super::table::Column;
 
-/// The columns of one node's rows so far.
+/// The columns that one node's modules have asked for so far.
 #[derive(Debug)]
 pub(crate) struct Layout {
     width: usize,
@@ -16,13 +16,14 @@ pub(crate) struct Layout {
     pub(crate) state: Vec<Column>,
     /// What a birth draws, in order.
     pub(crate) draws: Vec<(Column, Draw)>,
+    /// Each curve that the node's channels read, once.
     curves: Vec<Arc<SharedCurve>>,
     /// No particle of the node grows older than this many seconds.
     pub(crate) age_max: f32,
 }
 
 impl Layout {
-    /// A row starts with the `inherited` columns that it copies from its parent's.
+    /// Starts a row with the `inherited` columns that it copies from its parent's.
     pub(crate) fn new(inherited: usize, age_max: f32) -> Self {
         Self { width: inherited, state: Vec::new(), draws: Vec::new(), curves: Vec::new(), age_max }
     }
@@ -31,27 +32,28 @@ impl Layout {
         self.width
     }
 
-    /// Columns that a birth sets for life.
+    /// Adds columns that a birth sets for life, and returns the first.
     pub(crate) fn constant(&mut self, columns: usize) -> Column {
+        let first = Column(self.width);
         self.width += columns;
-        Column(self.width - columns)
+        first
     }
 
-    /// Columns that stepping changes.
+    /// Adds columns that stepping changes, and returns the first.
     pub(crate) fn state(&mut self, columns: usize) -> Column {
         let first = self.constant(columns);
         self.state.extend((0..columns).map(|nth| first.plus(nth)));
         first
     }
 
-    /// A column that each birth draws.
+    /// Adds a column that each birth draws.
     pub(crate) fn drawn(&mut self, draw: Draw) -> Column {
         let column = self.constant(1);
         self.draws.push((column, draw));
         column
     }
 
-    /// The node's one copy of a curve.
+    /// Returns the node's one copy of a curve.
     pub(crate) fn curve(&mut self, message: v1::Curve) -> Arc<SharedCurve> {
         if let Some(known) = self.curves.iter().find(|known| known.message == message) {
             return known.clone();
@@ -61,12 +63,12 @@ impl Layout {
         curve
     }
 
-    /// The age in seconds.
+    /// Returns the curve that is the age in seconds.
     pub(crate) fn age(&mut self) -> Arc<SharedCurve> {
         self.curve(v1::Curve { clock: Clock::Age.into(), ..v1::Curve::default() })
     }
 
-    /// The square of that.
+    /// Returns the curve that is the square of the age in seconds.
     pub(crate) fn age_squared(&mut self) -> Arc<SharedCurve> {
         self.curve(v1::Curve { clock: Clock::Age.into(), squared: true, ..v1::Curve::default() })
     }

@@ -1,39 +1,47 @@
 //! A value of the effect format, ready to be drawn.
 
 use emberline_codec::curve_value;
-use emberline_effects::format::{Curve, Ease, EffectFile, Scalar, Value};
-use emberline_proto::v1::{Key, key};
+use emberline_effects::format::{Beyond, Curve, Ease, EffectFile, Scalar, Value};
+use emberline_proto::v1::{self, Key, key};
 
 use crate::math::Random;
 
 /// What a value can depend on.
 #[derive(Clone, Copy)]
 pub(crate) struct Drivers<'a> {
-    /// The instance's, in the order of [`EffectFile::all_parameters`].
+    /// The instance's parameters, in the order of [`EffectFile::all_parameters`].
     pub(crate) parameters: &'a [f32],
-    /// The emitter's seconds.
+    /// The seconds that the emitter, or other drawable, has run for.
     pub(crate) time: f64,
 }
 
+/// A random draw from a range, which a parameter and a curve of time may multiply.
 #[derive(Debug)]
 pub(crate) struct Number {
+    /// The ends of the range that it is drawn from.
     ends: [f32; 2],
+    /// The least and the most that it can be, with every factor included.
     bounds: [f32; 2],
     driven: Option<Box<Driven>>,
 }
 
+/// The factors of a number that changes while its effect plays.
 #[derive(Debug)]
 struct Driven {
+    /// The index of the parameter that multiplies it.
     parameter: Option<usize>,
+    /// The curve of seconds that multiplies it. With no keys it is 1.
     over_time: Vec<Key>,
+    /// The seconds after which that curve repeats.
     period: Option<f64>,
 }
 
 impl Number {
     pub(crate) fn new<T: Scalar>(value: &Value<T>, file: &EffectFile) -> Self {
-        let driven = (value.parameter.is_some() || value.over_time.is_some()).then(|| Driven {
+        let is_driven = value.parameter.is_some() || value.over_time.is_some();
+        let driven = is_driven.then(|| Driven {
             parameter: file.all_parameters().position(|(name, _)| Some(name) == value.parameter.as_deref()),
-            over_time: value.over_time.as_ref().map_or(Vec::new(), |curve| keys(curve, |&y| y)),
+            over_time: value.over_time.as_ref().map_or(Vec::new(), |curve| wire_keys(curve, |&factor| factor)),
             period: value.period.map(f64::from),
         });
         Self { ends: value.range.ends(), bounds: value.bounds(file), driven: driven.map(Box::new) }
@@ -47,13 +55,13 @@ impl Number {
         value.clamp(self.bounds[0], self.bounds[1])
     }
 
-    /// The least and the most that it can be.
+    /// Returns the least and the most that the number can be.
     #[inline(always)]
     pub(crate) fn bounds(&self) -> [f32; 2] {
         self.bounds
     }
 
-    /// The time from which it stays the same.
+    /// Returns the time from which the number stays the same.
     pub(crate) fn changes_until(&self) -> f64 {
         match self.driven.as_deref() {
             None => 0.0,
@@ -64,12 +72,14 @@ impl Number {
         }
     }
 
-    /// The time from which it is never positive.
+    /// Returns the time from which the number is never positive.
     pub(crate) fn positive_until(&self) -> f64 {
-        let last_key = self.driven.as_ref().filter(|driven| driven.period.is_none()).and_then(|d| d.over_time.last());
-        match last_key {
-            _ if self.bounds[1] <= 0.0 => 0.0,
-            Some(last) if last.value == 0.0 => last.at.into(),
+        if self.bounds[1] <= 0.0 {
+            return 0.0;
+        }
+        let unrepeated = self.driven.as_ref().filter(|driven| driven.period.is_none());
+        match unrepeated.and_then(|driven| driven.over_time.last()) {
+            Some(last_key) if last_key.value == 0.0 => last_key.at.into(),
             _ => f64::INFINITY,
         }
     }
@@ -78,12 +88,21 @@ impl Number {
 impl Driven {
     fn factor(&self, Drivers { parameters, time }: Drivers<'_>) -> f32 {
         let time = self.period.map_or(time, |period| time % period);
-        self.parameter.map_or(1.0, |at| parameters[at]) * curve_value(&self.over_time, time as f32)
+        self.parameter.map_or(1.0, |index| parameters[index]) * curve_value(&self.over_time, time as f32)
     }
 }
 
-/// One number of each of a curve's values, as the wire has them.
-pub(crate) fn keys<T>(curve: &Curve<T>, number: impl Fn(&T) -> f32) -> Vec<Key> {
+/// Converts what a file's curve does outside its keys to the wire's form.
+pub(crate) fn wire_beyond(beyond: Beyond) -> v1::Beyond {
+    match beyond {
+        Beyond::Hold => v1::Beyond::Unspecified,
+        Beyond::Repeat => v1::Beyond::Repeat,
+        Beyond::Reverse => v1::Beyond::Reverse,
+    }
+}
+
+/// Converts a file's curve to the wire's keys, taking one number of each of its values.
+pub(crate) fn wire_keys<T>(curve: &Curve<T>, number: impl Fn(&T) -> f32) -> Vec<Key> {
     let ease = |ease| match ease {
         Ease::Linear => key::Ease::Unspecified,
         Ease::In => key::Ease::In,

@@ -3,10 +3,10 @@
 //! Particles rest as rows, since the few that a tick touches are scattered, and a row is one or two cache lines. The
 //! kernel reads them through [`Attributes`]: a single row in place, or sixteen rows gathered into columns of vectors.
 
+use crate::accounting::memory::{capacity_bytes, clear_and_trim, lengthen};
 use crate::math::{M3, Quaternion, Real, V3};
-use crate::memory::{capacity_bytes, clear_and_trim, lengthen};
 
-/// The place of one attribute in a row. One of several numbers takes the columns that follow too.
+/// The index of one attribute in a row. An attribute of several numbers takes the columns that follow too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Column(pub(crate) usize);
 
@@ -21,7 +21,7 @@ impl Column {
 pub(crate) trait Attributes<R: Real> {
     fn number(&self, column: Column) -> R;
     fn set(&mut self, column: Column, value: R);
-    /// `value` in every lane.
+    /// Returns `value` in every SIMD lane.
     fn constant(&self, value: f32) -> R;
 
     #[inline(always)]
@@ -89,25 +89,25 @@ impl Attributes<f32> for [f32] {
     }
 }
 
-/// Rows of one width, by slot.
+/// Rows of one width, end to end, by slot.
 #[derive(Debug, Default)]
-pub(crate) struct ParticleBuffer {
+pub(crate) struct RowTable {
     width: usize,
     values: Vec<f32>,
 }
 
-impl ParticleBuffer {
+impl RowTable {
     pub(crate) fn new(width: usize) -> Self {
         Self { width, values: Vec::new() }
     }
 
-    /// Empties it, for rows of another width.
+    /// Empties the table, for rows of another width.
     pub(crate) fn reset(&mut self, width: usize) {
         self.width = width;
         clear_and_trim(&mut self.values);
     }
 
-    /// Makes it a copy of another.
+    /// Makes the table a copy of another.
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.width = other.width;
         self.values.clone_from(&other.values);
@@ -123,13 +123,13 @@ impl ParticleBuffer {
         &mut self.values[slot * self.width..][..self.width]
     }
 
-    /// Every row, of a buffer that has columns.
+    /// Returns every row. The table must have at least one column.
     #[inline(always)]
     pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
         self.values.chunks_exact_mut(self.width)
     }
 
-    /// A slot's row, which is added if the slot is new.
+    /// Returns a slot's row, which is added if the slot is new.
     #[inline(always)]
     pub(crate) fn claim(&mut self, slot: usize) -> &mut [f32] {
         lengthen(&mut self.values, (slot + 1) * self.width, 0.0);
@@ -143,7 +143,7 @@ impl ParticleBuffer {
         self.claim(slot).copy_from_slice(&row[..width]);
     }
 
-    /// Moves the last row to `slot`.
+    /// Removes a slot's row by moving the last row there.
     #[inline(always)]
     pub(crate) fn swap_remove(&mut self, slot: usize) {
         let last = self.values.len() - self.width;

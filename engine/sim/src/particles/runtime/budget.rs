@@ -1,8 +1,8 @@
 //! Keeps a stage within its budgets of particles and of memory.
 //!
-//! At the end of a tick that leaves the stage over a budget, emitter instances are *shed*: the lowest priority first and,
-//! among equals, the newest. Their particles are freed at once. One that would have ended by itself is over. One that lasts
-//! until it is stopped starts again when there is room for as much as it had.
+//! At the end of a tick that leaves the stage over a budget, emitter instances are *shed*: the lowest priority first
+//! and, among equals, the newest. Their particles are freed at once. One that would have ended by itself is over. One
+//! that lasts until it is stopped starts again when there is room for as much as it had.
 //!
 //! The choice reads only priorities, serials and counts, so it is the same on every run.
 
@@ -10,23 +10,24 @@ use std::cmp::Reverse;
 
 use emberline_proto::Tick;
 
-use super::compile::Tree;
 use super::emitter::{Activity, EmitterInstance};
 use super::load::Load;
-use crate::notices::Notices;
-use crate::scene::Instance;
+use crate::accounting::Notices;
+use crate::particles::compile::Tree;
+use crate::scene::Instances;
 
 /// Emitters return only while all then fits this many tenths of the budget.
 const RETURNING_TENTHS: usize = 9;
 /// For this many ticks after shedding, the stage refuses spawns that it would shed. Then the shed may return.
 const PRESSURE_TICKS: u64 = 30;
 
-/// The latest shedding.
+/// The latest tick that shed something.
 #[derive(Clone, Debug)]
 struct Pressure {
     tick: Tick,
     /// The highest priority that was shed.
     priority: i32,
+    /// The limit that the stage was over, in words for a refusal.
     limit: String,
 }
 
@@ -39,14 +40,17 @@ pub(super) struct Shedder {
 }
 
 impl Shedder {
-    /// The limit that an instance of this priority would be shed for, if the stage has lately been at one.
+    /// Returns the limit that an instance of this priority would be shed for, if the stage has lately been at one.
     pub(super) fn limit_against(&self, priority: i32) -> Option<&str> {
-        self.pressure.as_ref().filter(|pressure| priority <= pressure.priority).map(|pressure| &*pressure.limit)
+        let pressure = self.pressure.as_ref()?;
+        (priority <= pressure.priority).then_some(&pressure.limit)
     }
 
-    /// Whether a stage with this load needs [`Shedder::review`].
+    /// Forgets a shedding that is long past, and returns whether a stage with this load needs [`Shedder::review`].
     pub(super) fn is_due(&mut self, load: Load, budget: Load, tick: Tick) -> bool {
-        self.pressure.take_if(|pressure| tick.0 - pressure.tick.0 >= PRESSURE_TICKS);
+        if self.pressure.as_ref().is_some_and(|pressure| tick.0 - pressure.tick.0 >= PRESSURE_TICKS) {
+            self.pressure = None;
+        }
         !load.fits(budget) || (self.waiting > 0 && tick.0.is_multiple_of(PRESSURE_TICKS))
     }
 
@@ -54,10 +58,12 @@ impl Shedder {
     pub(super) fn review(
         &mut self,
         mut emitters: Vec<(&Tree, &mut EmitterInstance)>,
-        instances: &[Instance],
-        (budget, tick): (Load, Tick),
+        instances: &Instances,
+        budget: Load,
+        tick: Tick,
         notices: &mut Notices,
     ) -> u64 {
+        // Those that are to be kept come first: the highest priority and, among equals, the oldest.
         emitters.sort_unstable_by_key(|(_, emitter)| (Reverse(instances[emitter.instance].priority), emitter.serial));
         let mut held = Load::default();
         let mut freed = 0;
@@ -70,16 +76,28 @@ impl Shedder {
             let instance = &instances[emitter.instance];
             let limit = wanted.passed_limit(budget);
             let name = instance.effect.name();
-            notices.mention("particle-budget", name, tick, || {
+            notices.raise_uncounted("particle-budget", name, tick, || {
                 format!("the stage is over its budget of {limit}, and has shed {name:?}")
             });
+            // The first to be shed in a tick has the highest priority of those that are.
             if self.pressure.as_ref().is_none_or(|pressure| pressure.tick != tick) {
                 self.pressure = Some(Pressure { tick, priority: instance.priority, limit });
             }
             freed += emitter.load.particles as u64;
             if tree.is_lasting { emitter.shed() } else { emitter.end() }
         }
+        self.restart_what_fits(emitters, instances, held, budget);
+        freed
+    }
 
+    /// Restarts the shed emitters, in order, that there is room for beside what is `held`. Counts the rest.
+    fn restart_what_fits(
+        &mut self,
+        emitters: Vec<(&Tree, &mut EmitterInstance)>,
+        instances: &Instances,
+        mut held: Load,
+        budget: Load,
+    ) {
         self.waiting = 0;
         for (tree, emitter) in emitters {
             let Activity::Shed(needs) = emitter.activity else { continue };
@@ -91,6 +109,5 @@ impl Shedder {
                 self.waiting += 1;
             }
         }
-        freed
     }
 }

@@ -1,46 +1,53 @@
 //! Where a node's particles are kept.
+//!
+//! Positions are `f32`s about a buffer's fixed `f64` origin. So an emitter that travels far starts another buffer, and
+//! the one that it has left behind goes when its last particle does.
 
 use emberline_codec::{Header, Pose, SourceId};
 use emberline_effects::format::Space;
 use emberline_proto::{Tick, v1::keyframe};
 use glam::{DQuat, DVec3};
 
-use super::compile::Node;
-use super::encode::{Conditions, Stream};
-use super::stepped::SteppedBuffer;
-use super::transform::EmitterTransform;
-use crate::Engine;
-use crate::memory::capacity_bytes;
+use super::emitter_transform::EmitterTransform;
+use super::stepped::SteppedParticles;
+use crate::accounting::memory::capacity_bytes;
+use crate::input::Engine;
+use crate::particles::compile::Node;
+use crate::particles::encode::{Conditions, Stream};
 use crate::scene::Instance;
 
-/// Pools of one node of one emitter instance. Each covers a quarter of its reach, some 400 m at the default tolerance.
-pub(crate) const POOLS_MAX: usize = 64;
-/// The memory that an empty pool is accounted at: itself, and its source's tables.
-const POOL_BYTES: usize = 2048;
-/// A source's id is its emitter instance's serial, then its node in this many bits, and then its pool in as many.
+/// The most buffers of one node of one emitter instance. Each covers a quarter of its reach, some 400 m at the default
+/// tolerance.
+pub(crate) const BUFFERS_MAX: usize = 64;
+/// The memory that an empty buffer is accounted at: itself, and its source's tables.
+const BUFFER_BYTES: usize = 2048;
+/// A source's id is its emitter instance's serial, then its node in this many bits, and then its buffer in as many.
 const ID_PART_BITS: u32 = 12;
 
 /// The particles of one node about one fixed origin: one source, if it is drawn.
 #[derive(Debug)]
-pub(crate) struct Pool {
+pub(crate) struct ParticleBuffer {
     pub(crate) id: SourceId,
+    /// The point of the world that its positions are relative to, if they are in the world's space.
     pub(crate) origin: DVec3,
     /// The most particles that it has held, and so has memory for.
     pub(crate) peak: usize,
-    /// For a node with children, and for every node of the reference.
-    pub(crate) stepped: Option<Box<SteppedBuffer>>,
-    /// For a node that is drawn, except in the reference.
+    /// The particles as rows that each tick steps: for a node with children, and for every node of the reference.
+    pub(crate) stepped: Option<Box<SteppedParticles>>,
+    /// The particles as a source: for a node that is drawn, except in the reference.
     pub(crate) stream: Option<Stream>,
 }
 
-impl Pool {
-    /// A pool that is first born into at `tick`.
+impl ParticleBuffer {
+    /// Makes a buffer whose first birth is at `tick`.
     pub(crate) fn new(
         id: SourceId,
         origin: DVec3,
-        (node, instance): (&Node, &Instance),
+        node: &Node,
+        instance: &Instance,
         conditions: &Conditions<'_>,
-        (engine, tick): (Engine, Tick),
+        engine: Engine,
+        tick: Tick,
     ) -> Self {
         let is_reference = matches!(engine, Engine::Reference);
         let stream = node.coding.as_ref().filter(|_| !is_reference).map(|coding| {
@@ -60,9 +67,13 @@ impl Pool {
             };
             Stream::new(header, coding, node.ends.with_parent && node.parent.is_some(), conditions, tick)
         });
-        let stepped = match is_reference {
-            true => Some(SteppedBuffer::new(node, node.width)),
-            false => (!node.children.is_empty()).then(|| SteppedBuffer::new(node, node.frame_width)),
+        let stepped = if is_reference {
+            Some(SteppedParticles::new(node, node.width))
+        } else if !node.children.is_empty() {
+            // Children read only a parent's transform.
+            Some(SteppedParticles::new(node, node.transform_width))
+        } else {
+            None
         };
         Self { id, origin, peak: 0, stepped: stepped.map(Box::new), stream }
     }
@@ -71,7 +82,8 @@ impl Pool {
     pub(crate) fn follow_pose(&mut self, node: &Node, transform: &EmitterTransform, instance: &Instance) {
         if let Some(stream) = &mut self.stream {
             let rotation = if node.shows_rotation { transform.now.rotation } else { DQuat::IDENTITY };
-            let pose = Pose::new(transform.now.position, rotation, instance.shown.opacity, instance.shown.standing);
+            let pose =
+                Pose::new(transform.now.position, rotation, instance.effective.opacity, instance.effective.standing);
             stream.set_pose(pose, instance.changes.teleported);
         }
     }
@@ -84,53 +96,55 @@ impl Pool {
         }
     }
 
-    /// The memory that it is accounted at, which is the same in every engine and on every machine.
+    /// Returns the memory that the buffer is accounted at, which is the same in every engine and on every machine.
     #[inline(always)]
     pub(crate) fn accounted_bytes(&self, node: &Node) -> usize {
-        POOL_BYTES + self.peak * node.particle_bytes
+        BUFFER_BYTES + self.peak * node.particle_bytes
     }
 }
 
 /// One node of one emitter instance.
 #[derive(Debug, Default)]
 pub(crate) struct NodeState {
-    /// There is more than one only while the emitter has left particles far behind.
-    pub(crate) pools: Vec<Pool>,
-    /// Its births so far, which number them.
+    /// The node's particles. There is more than one buffer only while the emitter has left some far behind.
+    pub(crate) buffers: Vec<ParticleBuffer>,
+    /// The node's births so far, which gives each parent its serial.
     pub(crate) born: u32,
-    /// Its pools so far, likewise.
-    pools_made: u16,
-    /// Whether it is known to have no more births.
-    pub(crate) is_barren: bool,
+    /// The node's buffers so far, which gives each its id. It wraps round.
+    buffers_made: u16,
+    /// Whether the node is known to have no more births.
+    pub(crate) is_spent: bool,
 }
 
 impl NodeState {
-    /// Names its next pool. Ids rise with emitters and then nodes, so that at equal depth children draw after parents.
-    pub(crate) fn next_id(&mut self, emitter_serial: u64, node: usize) -> SourceId {
+    /// Names the node's next buffer. Ids rise with emitters and then nodes, so that at equal depth children draw after
+    /// parents.
+    pub(crate) fn next_id(&mut self, emitter_serial: u64, node_index: usize) -> SourceId {
+        let node_id = (emitter_serial << ID_PART_BITS) | node_index as u64;
+        // The count wraps, so it may come to a buffer that is still alive.
         loop {
-            let id =
-                SourceId((emitter_serial << ID_PART_BITS | node as u64) << ID_PART_BITS | u64::from(self.pools_made));
-            self.pools_made = (self.pools_made + 1) % (1 << ID_PART_BITS);
-            if self.pools.iter().all(|pool| pool.id != id) {
+            let id = SourceId((node_id << ID_PART_BITS) | u64::from(self.buffers_made));
+            self.buffers_made = (self.buffers_made + 1) % (1 << ID_PART_BITS);
+            if self.buffers.iter().all(|buffer| buffer.id != id) {
                 return id;
             }
         }
     }
 
-    /// The stepped particles of each of its pools.
+    /// Returns the stepped particles of each of the node's buffers.
     #[inline(always)]
-    pub(crate) fn stepped(&self) -> impl Iterator<Item = &SteppedBuffer> {
-        self.pools.iter().filter_map(|pool| pool.stepped.as_deref())
+    pub(crate) fn stepped(&self) -> impl Iterator<Item = &SteppedParticles> {
+        self.buffers.iter().filter_map(|buffer| buffer.stepped.as_deref())
     }
 
-    /// The encoder of each of its pools.
+    /// Returns the encoder of each of the node's buffers.
     #[inline(always)]
     pub(crate) fn streams(&self) -> impl Iterator<Item = &Stream> {
-        self.pools.iter().filter_map(|pool| pool.stream.as_ref())
+        self.buffers.iter().filter_map(|buffer| buffer.stream.as_ref())
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let stepped: usize = self.stepped().map(SteppedBuffer::heap_bytes).sum();
-        capacity_bytes(&self.pools) + stepped + self.streams().map(Stream::heap_bytes).sum::<usize>()
+        let stepped: usize = self.stepped().map(SteppedParticles::heap_bytes).sum();
+        capacity_bytes(&self.buffers) + stepped + self.streams().map(Stream::heap_bytes).sum::<usize>()
     }
 }

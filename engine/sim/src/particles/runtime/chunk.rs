@@ -1,4 +1,15 @@
-//! One tick of a batch of emitter instances that share a tree: the unit of work of a thread.
+//! One tick of a chunk of emitter instances that share a tree: the unit of work of a thread.
+//!
+//! # How it works
+//! A chunk goes node by node, and not instance by instance. Thirty torches with four due sparks each would fill a
+//! quarter of thirty vectors, but together they fill eight:
+//!
+//! ```text
+//! for each node, parents first:
+//!     for each instance:   age its particles, run its emitters     gathers jobs in the thread's scratch
+//!     once:                fit segments to all the jobs            sixteen at a time
+//!     for each instance:   write its block                         all into one allocation, which they share
+//! ```
 
 use std::cell::RefCell;
 use std::sync::{Mutex, PoisonError};
@@ -9,19 +20,20 @@ use emberline_proto::Tick;
 use fearless_simd::dispatch;
 use prefetch_index::prefetch_index;
 
-use super::compile::{Node, Tree};
+use super::buffer::NodeState;
 use super::context::Context;
 use super::emitter::EmitterInstance;
-use super::encode::Scratch;
-use super::lifecycle::Endings;
-use super::pool::NodeState;
 use super::spawner::{BirthRows, Spawner};
+use crate::counters::Counters;
+use crate::input::Engine;
+use crate::particles::compile::{Node, Tree};
+use crate::particles::encode::Scratch;
+use crate::particles::lifecycle::Endings;
 use crate::scene::Life;
-use crate::{Counters, Engine};
 
 /// Enough emitter instances that even small ones fill vectors, and few enough that their jobs stay in cache.
-pub(super) const BATCH_EMITTERS: usize = 32;
-/// How many instances ahead the due particles are loaded.
+pub(super) const CHUNK_EMITTERS: usize = 32;
+/// The due particles of an instance start loading this many instances ahead of the one in hand.
 const PREFETCH_EMITTERS: usize = 3;
 
 /// The working memory of one thread.
@@ -29,12 +41,13 @@ const PREFETCH_EMITTERS: usize = 3;
 struct Workspace {
     scratch: Scratch,
     rows: BirthRows,
-    /// The places in the batch of the instances that have work to do at the node in hand.
+    /// The indices in the chunk of the instances that have work to do at the node in hand.
     active: Vec<usize>,
-    /// For one instance: the serials of the parents that have ended, and of its own particles whose children live.
+    /// For the instance in hand, the sorted serials of the node's parents that have ended.
     ended_parents: Vec<u32>,
+    /// For the instance in hand, the sorted serials of the node's own particles whose children live.
     busy: Vec<u32>,
-    /// For one pool: the particles whose children are over.
+    /// For the buffer in hand, the sorted indices of the particles whose children are over.
     childless: Vec<u32>,
 }
 
@@ -42,32 +55,32 @@ thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
-/// How many bytes of particles a batch may add in one run.
+/// How many bytes of particles a chunk may add in one run.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Allowance {
-    /// The batch stops before a node that might need more, so that it can be given more.
+    /// The chunk stops before a node that might need more, so that it can be given more.
     Share(usize),
     /// Births beyond it are dropped.
     Remainder(usize),
 }
 
 /// Some emitter instances of one tree, on their way through a tick.
-pub(super) struct Batch<'a> {
+pub(super) struct Chunk<'a> {
     tree: &'a Tree,
     emitters: &'a mut [EmitterInstance],
-    /// For each node, if bits are being counted.
+    /// Where the bits of each node's blocks have gone. It is empty unless bits are being counted.
     spending: &'a [Mutex<Spending>],
-    /// `None` before the tick has begun.
+    /// The index of the node to go on from; `None` before the tick has begun.
     next_node: Option<usize>,
     /// The bytes of particles that it has added.
     pub(super) spawned_bytes: usize,
     /// What this tick has added to the totals and, once it is over, what the instances hold.
     pub(super) counters: Counters,
-    /// Whether nothing is left of one of them.
+    /// Whether nothing is left of at least one of the instances.
     pub(super) has_finished: bool,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Chunk<'a> {
     pub(super) fn new(tree: &'a Tree, emitters: &'a mut [EmitterInstance], spending: &'a [Mutex<Spending>]) -> Self {
         Self {
             tree,
@@ -86,20 +99,20 @@ impl<'a> Batch<'a> {
 
     /// Runs the rest of the tick, or as much of it as a share allows.
     pub(super) fn run(&mut self, context: &Context<'_>, allowance: Allowance) {
-        let first = self.next_node.unwrap_or_else(|| {
+        if self.next_node.is_none() {
             self.begin(context);
-            0
-        });
+        }
+        let first = self.next_node.unwrap_or(0);
         let (Allowance::Share(granted) | Allowance::Remainder(granted)) = allowance;
         let mut left = granted;
         let stopped_at = WORKSPACE.with_borrow_mut(|workspace| {
-            for at in first..self.tree.nodes.len() {
-                let demand = self.list_active(context, at, &mut workspace.active);
+            for node_index in first..self.tree.nodes.len() {
+                let demand = self.list_active(context, node_index, &mut workspace.active);
                 if demand > left && matches!(allowance, Allowance::Share(_)) {
-                    return at;
+                    return node_index;
                 }
                 if !workspace.active.is_empty() {
-                    self.run_node(context, at, workspace, &mut left);
+                    self.run_node(context, node_index, workspace, &mut left);
                 }
             }
             self.tree.nodes.len()
@@ -110,7 +123,7 @@ impl<'a> Batch<'a> {
             for emitter in &*self.emitters {
                 self.counters.particles += emitter.load.particles;
                 self.counters.bytes += emitter.load.bytes;
-                self.counters.sources += emitter.drawn_pools;
+                self.counters.sources += emitter.drawn_buffers;
                 self.has_finished |= emitter.is_finished();
             }
         }
@@ -127,33 +140,37 @@ impl<'a> Batch<'a> {
 
     /// Lists the instances that have particles or emitters of a node. Returns the most bytes that those can add.
     #[inline(always)]
-    fn list_active(&mut self, context: &Context<'_>, at: usize, active: &mut Vec<usize>) -> usize {
-        let node = &self.tree.nodes[at];
+    fn list_active(&mut self, context: &Context<'_>, node_index: usize, active: &mut Vec<usize>) -> usize {
+        let node = &self.tree.nodes[node_index];
         let mut births = 0;
         active.clear();
-        for (nth, emitter) in self.emitters.iter_mut().enumerate().filter(|(_, emitter)| emitter.is_awake()) {
+        for (emitter_index, emitter) in self.emitters.iter_mut().enumerate() {
+            if !emitter.is_awake() {
+                continue;
+            }
+            // How many of the node's emitters run: the root's one, or one at each parent particle.
             let running = match node.parent.map(|parent| &emitter.nodes[parent.node]) {
-                _ if emitter.nodes[at].is_barren => 0,
+                _ if emitter.nodes[node_index].is_spent => 0,
                 None => 1,
                 Some(parents) => {
-                    let count = parents.stepped().map(|stepped| stepped.parents()).sum();
-                    emitter.nodes[at].is_barren = count == 0 && parents.is_barren;
-                    count
+                    let parent_count = parents.stepped().map(|stepped| stepped.parent_count()).sum();
+                    emitter.nodes[node_index].is_spent = parent_count == 0 && parents.is_spent;
+                    parent_count
                 }
             };
             if running > 0 {
                 let parameters = &context.instances[emitter.instance].parameters;
                 births += (running * node.emit.tick_births_max(parameters)).min(node.emit.max_live);
             }
-            if running > 0 || !emitter.nodes[at].pools.is_empty() {
-                active.push(nth);
+            if running > 0 || !emitter.nodes[node_index].buffers.is_empty() {
+                active.push(emitter_index);
             }
         }
         births * node.particle_bytes
     }
 
-    fn run_node(&mut self, context: &Context<'_>, at: usize, workspace: &mut Workspace, allowance: &mut usize) {
-        let node = &self.tree.nodes[at];
+    fn run_node(&mut self, context: &Context<'_>, node_index: usize, workspace: &mut Workspace, allowance: &mut usize) {
+        let node = &self.tree.nodes[node_index];
         let coding = node.coding.as_ref().filter(|_| matches!(context.engine, Engine::Tracks(_)));
         let active = std::mem::take(&mut workspace.active);
         workspace.rows.begin(node);
@@ -162,44 +179,52 @@ impl<'a> Batch<'a> {
         }
 
         // A tight pass has many instances' cache misses in flight at once.
-        for stream in active.iter().flat_map(|&nth| self.emitters[nth].nodes[at].streams()) {
+        for stream in active.iter().flat_map(|&emitter_index| self.emitters[emitter_index].nodes[node_index].streams())
+        {
             stream.source.prefetch_tables();
         }
-        for &nth in active.iter().take(PREFETCH_EMITTERS) {
-            prefetch_due(&self.emitters[nth].nodes[at]);
+        for &emitter_index in active.iter().take(PREFETCH_EMITTERS) {
+            prefetch_due(&self.emitters[emitter_index].nodes[node_index]);
         }
-        for (place, &nth) in active.iter().enumerate() {
-            if let Some(&ahead) = active.get(place + PREFETCH_EMITTERS) {
-                prefetch_due(&self.emitters[ahead].nodes[at]);
+        for (position, &emitter_index) in active.iter().enumerate() {
+            if let Some(&ahead) = active.get(position + PREFETCH_EMITTERS) {
+                prefetch_due(&self.emitters[ahead].nodes[node_index]);
             }
-            let occupied = self.age(context, at, nth, workspace);
-            self.emit(context, (at, nth), occupied, workspace, allowance);
+            let occupied = self.age(context, node_index, emitter_index, workspace);
+            self.emit(context, node_index, emitter_index, occupied, workspace, allowance);
         }
 
         let mut blocks = Bytes::new();
         if let Some(coding) = coding {
-            workspace.scratch.fit(context.level(), coding, &context.world.scenery);
-            self.write(context, at, &active, &mut workspace.scratch);
+            workspace.scratch.fit(context.simd_level(), coding, &context.world.scenery);
+            self.write(context, node_index, &active, &mut workspace.scratch);
             blocks = Bytes::copy_from_slice(workspace.scratch.bits.bytes());
             self.counters.block_bytes += blocks.len() as u64;
         }
-        for &nth in &active {
-            finish_node(&mut self.emitters[nth], node, at, &blocks);
+        for &emitter_index in &active {
+            finish_node(&mut self.emitters[emitter_index], node, node_index, &blocks);
         }
         workspace.active = active;
     }
 
     /// Takes one instance's particles of a node into the tick. Returns how many take up room.
     #[inline(always)]
-    fn age(&mut self, context: &Context<'_>, at: usize, nth: usize, workspace: &mut Workspace) -> usize {
-        let node = &self.tree.nodes[at];
-        let emitter = &mut self.emitters[nth];
+    fn age(
+        &mut self,
+        context: &Context<'_>,
+        node_index: usize,
+        emitter_index: usize,
+        workspace: &mut Workspace,
+    ) -> usize {
+        let node = &self.tree.nodes[node_index];
+        let emitter = &mut self.emitters[emitter_index];
         let instance = &context.instances[emitter.instance];
-        let state = &mut emitter.nodes[at];
-        if state.pools.len() > 1 || state.is_barren {
-            state.pools.retain(|pool| pool.live() > 0);
-            if state.pools.is_empty() {
-                state.pools = Vec::new();
+        let state = &mut emitter.nodes[node_index];
+        // A node that may emit again keeps its only buffer, so that its source goes on.
+        if state.buffers.len() > 1 || state.is_spent {
+            state.buffers.retain(|buffer| buffer.live() > 0);
+            if state.buffers.is_empty() {
+                state.buffers = Vec::new();
             }
         }
         list_relatives(self.tree, node, &emitter.nodes, workspace);
@@ -207,45 +232,47 @@ impl<'a> Batch<'a> {
         let is_stopped = ends_with_instance && instance.life != Life::Playing;
 
         let mut occupied = 0;
-        for pool in &mut emitter.nodes[at].pools {
+        for buffer in &mut emitter.nodes[node_index].buffers {
             if instance.changes.pose {
-                pool.follow_pose(node, &emitter.transform, instance);
+                buffer.follow_pose(node, &emitter.transform, instance);
             }
-            let conditions = emitter.transform.conditions(node, pool.origin, instance.scale, context.world);
+            let conditions = emitter.transform.conditions(node, buffer.origin, instance.scale, context.world);
             workspace.childless.clear();
-            if let Some(stepped) = pool.stepped.as_ref().filter(|_| node.ends.with_children) {
+            if let Some(stepped) = buffer.stepped.as_ref().filter(|_| node.ends.with_children) {
                 stepped.list_childless(&workspace.busy, &mut workspace.childless);
             }
             let is_all = is_stopped || node.ends.is_fleeting;
             let endings = Endings { is_all, parents: &workspace.ended_parents, indices: &workspace.childless };
-            // Where a pool has both, they hold the same particles.
+            // Where a buffer has both, they hold the same particles.
             let mut count = 0;
-            if let Some(stepped) = &mut pool.stepped {
+            if let Some(stepped) = &mut buffer.stepped {
                 let aged = stepped.step(node, &conditions, &endings);
                 count = aged.occupied;
                 self.counters.out_of_reach += aged.lost;
             }
-            if let (Some(stream), Some(coding)) = (&mut pool.stream, &node.coding) {
-                count = stream.begin_tick((context.level(), coding), &conditions, &endings, &mut workspace.scratch);
+            if let (Some(stream), Some(coding)) = (&mut buffer.stream, &node.coding) {
+                count = stream.begin_tick(context.simd_level(), coding, &conditions, &endings, &mut workspace.scratch);
             }
             occupied += count;
         }
         occupied
     }
 
+    /// Runs one instance's emitters of a node, of whose particles `occupied` take up room.
     #[inline(always)]
     fn emit(
         &mut self,
         context: &Context<'_>,
-        (at, nth): (usize, usize),
+        node_index: usize,
+        emitter_index: usize,
         occupied: usize,
         workspace: &mut Workspace,
         allowance: &mut usize,
     ) {
-        let node = &self.tree.nodes[at];
-        let emitter = &mut self.emitters[nth];
-        let (ancestors, rest) = emitter.nodes.split_at_mut(at);
-        if rest[0].is_barren {
+        let node = &self.tree.nodes[node_index];
+        let emitter = &mut self.emitters[emitter_index];
+        let (ancestors, rest) = emitter.nodes.split_at_mut(node_index);
+        if rest[0].is_spent {
             return;
         }
         let mut spawner = Spawner {
@@ -253,7 +280,7 @@ impl<'a> Batch<'a> {
             tick: Tick(context.tick.0 - emitter.slept),
             activity: emitter.activity,
             node,
-            node_index: at,
+            node_index,
             instance: &context.instances[emitter.instance],
             transform: &emitter.transform,
             serial: emitter.serial,
@@ -272,17 +299,18 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn write(&mut self, context: &Context<'_>, at: usize, active: &[usize], scratch: &mut Scratch) {
+    /// Writes the block of each buffer of a node, from the jobs that have been fitted.
+    fn write(&mut self, context: &Context<'_>, node_index: usize, active: &[usize], scratch: &mut Scratch) {
         let mut spending =
-            self.spending.get(at).map(|spending| spending.lock().unwrap_or_else(PoisonError::into_inner));
-        // Only for the newer processors' bit-counting and shift instructions.
-        dispatch!(context.level(), _ => {
-            for &nth in active {
-                for pool in &mut self.emitters[nth].nodes[at].pools {
-                    let Some(stream) = &mut pool.stream else { continue };
+            self.spending.get(node_index).map(|spending| spending.lock().unwrap_or_else(PoisonError::into_inner));
+        // The dispatch is only for the newer processors' bit-counting and shift instructions.
+        dispatch!(context.simd_level(), _ => {
+            for &emitter_index in active {
+                for buffer in &mut self.emitters[emitter_index].nodes[node_index].buffers {
+                    let Some(stream) = &mut buffer.stream else { continue };
                     let lost = stream.write(scratch, spending.as_deref_mut(), &mut self.counters);
                     // Stepped particles have been counted already.
-                    self.counters.out_of_reach += if pool.stepped.is_none() { lost } else { 0 };
+                    self.counters.out_of_reach += if buffer.stepped.is_none() { lost } else { 0 };
                 }
             }
         });
@@ -308,22 +336,22 @@ fn list_relatives(tree: &Tree, node: &Node, states: &[NodeState], workspace: &mu
         let is_open_ended = |child: &&usize| tree.nodes[**child].ends.with_children;
         let buffers = node.children.iter().filter(is_open_ended).flat_map(|&child| states[child].stepped());
         workspace.busy.clear();
-        workspace.busy.extend(buffers.flat_map(|stepped| stepped.living()).map(|(_, identity, _)| identity.parent));
+        workspace.busy.extend(buffers.flat_map(|stepped| stepped.living()).map(|child| child.identity.parent));
         workspace.busy.sort_unstable();
     }
 }
 
-/// Gives each of a node's pools its block, and adds what they hold to the instance's load.
+/// Gives each of a node's buffers its block, and adds what they hold to the instance's load.
 #[inline(always)]
-fn finish_node(emitter: &mut EmitterInstance, node: &Node, at: usize, blocks: &Bytes) {
-    for pool in &mut emitter.nodes[at].pools {
-        if let Some(stream) = &mut pool.stream {
+fn finish_node(emitter: &mut EmitterInstance, node: &Node, node_index: usize, blocks: &Bytes) {
+    for buffer in &mut emitter.nodes[node_index].buffers {
+        if let Some(stream) = &mut buffer.stream {
             stream.share(blocks);
         }
-        let live = pool.live();
-        pool.peak = pool.peak.max(live);
+        let live = buffer.live();
+        buffer.peak = buffer.peak.max(live);
         emitter.load.particles += live;
-        emitter.load.bytes += pool.accounted_bytes(node);
-        emitter.drawn_pools += usize::from(node.coding.is_some());
+        emitter.load.bytes += buffer.accounted_bytes(node);
+        emitter.drawn_buffers += usize::from(node.coding.is_some());
     }
 }

@@ -3,8 +3,8 @@
 use emberline_proto::{Tick, TickRate};
 use fearless_simd::Level;
 
-use crate::Engine;
-use crate::scene::Instance;
+use crate::input::Engine;
+use crate::scene::Instances;
 use crate::world::World;
 
 /// What every emitter instance reads in a tick.
@@ -15,11 +15,12 @@ pub(super) struct Context<'a> {
     pub(super) tick_seconds: f64,
     pub(super) engine: Engine,
     pub(super) world: &'a World,
-    pub(super) instances: &'a [Instance],
+    pub(super) instances: &'a Instances,
 }
 
 impl Context<'_> {
-    pub(super) fn level(&self) -> Level {
+    /// Returns the instruction set that the kernels run in.
+    pub(super) fn simd_level(&self) -> Level {
         match self.engine {
             Engine::Tracks(unit) => unit.level,
             Engine::Reference => Level::baseline(),

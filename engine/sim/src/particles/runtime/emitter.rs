@@ -1,15 +1,15 @@
-//! One root emitter of one instance, with its descendants and all their pools.
+//! One root emitter of one instance, with its descendants and all their buffers.
 
 use emberline_codec::Source;
 use emberline_proto::TickRate;
 
-use super::compile::Tree;
-use super::encode::Stream;
+use super::buffer::NodeState;
+use super::emitter_transform::EmitterTransform;
 use super::load::Load;
-use super::pool::NodeState;
-use super::spawn::EmitState;
-use super::transform::EmitterTransform;
-use crate::scene::{Instance, Life};
+use crate::particles::compile::Tree;
+use crate::particles::encode::Stream;
+use crate::particles::spawn::EmitState;
+use crate::scene::{Instance, InstanceIndex, Life};
 
 /// What an emitter instance does in a tick. Only a running one is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,44 +30,54 @@ pub(crate) enum Activity {
 pub struct EmitterDump {
     /// The effect's name and the emitter's index.
     pub emitter: String,
-    /// The id that its sources carry.
+    /// The id that the emitter's sources carry.
     pub owner: u64,
-    /// Its seconds.
+    /// The seconds that the emitter has run for.
     pub clock: f64,
-    /// Births a second.
+    /// The emitter's births a second.
     pub rate: f32,
-    /// `open`, or why nothing is born: `delayed`, `disabled`, `spent`, `shed`, `hidden`, `unseen` or `frozen`.
+    /// Either `open`, or why nothing is born: `delayed`, `disabled`, `spent`, `shed`, `hidden`, `unseen` or `frozen`.
     pub gate: &'static str,
-    /// Its particles and its descendants'.
+    /// The number of the emitter's particles and its descendants'.
     pub live: usize,
 }
 
-/// One tree, playing.
+/// One tree of one instance, playing.
 #[derive(Debug)]
 pub(crate) struct EmitterInstance {
-    /// Its effect's place in the scene's instances.
-    pub(crate) instance: usize,
-    /// Rises with each one that the stage makes.
+    /// The instance whose effect it is a part of.
+    pub(crate) instance: InstanceIndex,
+    /// A number that rises with each emitter instance that the stage makes.
     pub(super) serial: u64,
-    /// Ticks run so far.
+    /// The ticks that it has run so far.
     pub(super) ticks: u64,
-    /// Ticks that it was frozen for. Its pools' clocks lag the stage's by these, which no block or keyframe can tell.
+    /// The ticks that it was frozen for. Its buffers' clocks lag the stage's by these, which no block or keyframe can
+    /// tell.
     pub(super) slept: u64,
     pub(crate) activity: Activity,
     pub(super) transform: EmitterTransform,
+    /// The root node's one emitter. Those of other nodes are kept with their parent particles.
     pub(super) root: EmitState,
     /// What it holds, as of the latest tick that it ran.
     pub(super) load: Load,
-    /// How many of its pools are drawn, likewise.
-    pub(super) drawn_pools: usize,
-    /// For each node of the tree.
+    /// How many of its buffers are drawn, as of the latest tick that it ran.
+    pub(super) drawn_buffers: usize,
+    /// The particles of each node of the tree.
     pub(super) nodes: Box<[NodeState]>,
 }
 
 impl EmitterInstance {
-    pub(super) fn new(at: usize, instance: &Instance, tree: &Tree, place: usize, serial: u64, seed: u64) -> Self {
+    /// Makes the emitter instance at one of the tree's places.
+    pub(super) fn new(
+        index: InstanceIndex,
+        instance: &Instance,
+        tree: &Tree,
+        place: usize,
+        serial: u64,
+        seed: u64,
+    ) -> Self {
         Self {
-            instance: at,
+            instance: index,
             serial,
             ticks: 0,
             slept: 0,
@@ -75,7 +85,7 @@ impl EmitterInstance {
             transform: EmitterTransform::new(instance, tree, place),
             root: EmitState::new(seed),
             load: Load::default(),
-            drawn_pools: 0,
+            drawn_buffers: 0,
             nodes: tree.nodes.iter().map(|_| NodeState::default()).collect(),
         }
     }
@@ -85,13 +95,21 @@ impl EmitterInstance {
     pub(super) fn begin_tick(&mut self, tree: &Tree, instance: &Instance, rate: TickRate) {
         let is_playing = instance.life == Life::Playing;
         let is_endless = || tree.nodes[0].emit.is_endless();
-        self.activity = match (instance.in_view, instance.shown.hidden) {
-            _ if self.is_shed() && is_playing => return,
-            _ if self.is_shed() => return self.end(),
-            (true, false) => Activity::Running,
-            (false, _) if is_playing && is_endless() => Activity::Frozen,
-            (_, true) => Activity::Hidden,
-            (false, false) => Activity::Unseen,
+        if self.is_shed() {
+            // One whose instance has been stopped has nothing to return for.
+            if !is_playing {
+                self.end();
+            }
+            return;
+        }
+        self.activity = if !instance.is_in_view && is_playing && is_endless() {
+            Activity::Frozen
+        } else if instance.effective.is_hidden {
+            Activity::Hidden
+        } else if instance.is_in_view {
+            Activity::Running
+        } else {
+            Activity::Unseen
         };
         if self.activity == Activity::Frozen {
             self.slept += 1;
@@ -99,10 +117,11 @@ impl EmitterInstance {
         }
         self.ticks += 1;
         self.load = Load::default();
-        self.drawn_pools = 0;
+        self.drawn_buffers = 0;
         self.transform.follow(instance, tree, rate);
+        // An instance that has only been replaced lets a finite emitter finish.
         if !is_playing && (instance.life >= Life::Stopped || is_endless()) {
-            self.nodes[0].is_barren = true;
+            self.nodes[0].is_spent = true;
             if instance.life == Life::Killed || tree.vanish_on_stop {
                 self.end();
             }
@@ -123,17 +142,17 @@ impl EmitterInstance {
     /// Whether nothing is left of it.
     #[inline(always)]
     pub(super) fn is_finished(&self) -> bool {
-        self.load.particles == 0 && self.nodes.iter().all(|node| node.is_barren)
+        self.load.particles == 0 && self.nodes.iter().all(|node| node.is_spent)
     }
 
     /// Frees all its particles, and says whether any node may have more.
-    fn clear(&mut self, is_barren: bool) {
+    fn clear(&mut self, is_spent: bool) {
         for node in &mut self.nodes {
-            node.pools = Vec::new();
-            node.is_barren = is_barren;
+            node.buffers = Vec::new();
+            node.is_spent = is_spent;
         }
         self.load = Load::default();
-        self.drawn_pools = 0;
+        self.drawn_buffers = 0;
     }
 
     /// Frees all its particles for good.
@@ -156,34 +175,34 @@ impl EmitterInstance {
         self.transform.restart(instance, tree);
     }
 
-    /// Its particles, drawn or not.
+    /// Returns the number of its particles, drawn or not.
     pub(crate) fn live(&self) -> usize {
         self.load.particles
     }
 
-    /// The encoder of each pool that is drawn.
+    /// Returns the encoder of each buffer that is drawn.
     pub(super) fn streams(&self) -> impl Iterator<Item = &Stream> {
         self.nodes.iter().flat_map(NodeState::streams)
     }
 
-    /// One for each pool that is drawn.
+    /// Returns the source of each buffer that is drawn.
     pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
         self.streams().map(|stream| &stream.source)
     }
 
     pub(super) fn dump(&self, tree: &Tree, instance: &Instance, rate: TickRate) -> EmitterDump {
         let clock = self.ticks as f64 * rate.tick_seconds();
-        let (rate, own_gate) = tree.nodes[0].emit.gauge(&self.root, clock, &instance.parameters);
+        let status = tree.nodes[0].emit.status(&self.root, clock, &instance.parameters);
         let gate = match self.activity {
-            _ if self.nodes[0].is_barren => "spent",
-            Activity::Running => own_gate,
+            _ if self.nodes[0].is_spent => "spent",
+            Activity::Running => status.gate,
             Activity::Hidden => "hidden",
             Activity::Unseen => "unseen",
             Activity::Frozen => "frozen",
             Activity::Shed(_) => "shed",
         };
         let emitter = format!("{}/{}", instance.effect.name(), tree.index);
-        EmitterDump { emitter, owner: instance.owner_id, clock, rate, gate, live: self.live() }
+        EmitterDump { emitter, owner: instance.owner_id, clock, rate: status.rate, gate, live: self.live() }
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

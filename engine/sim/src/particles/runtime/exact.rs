@@ -6,14 +6,15 @@ use emberline_codec::{Contour, SUBTICKS, Sample, SourceId};
 use emberline_proto::TickRate;
 use glam::{DVec3, EulerRot, Mat3, Vec3, Vec4};
 
-use super::appearance::Orientation;
-use super::channel::{Channel, CurveReader, Tint};
-use super::compile::{Node, Tree};
-use super::curve::Clocks;
 use super::emitter::EmitterInstance;
-use super::encode::{Coding, by_speed, heading, roll};
-use super::lifecycle::Lifespan;
-use super::update::{Detail, Frame};
+use super::stepped::LivingParticle;
+use crate::particles::appearance::Orientation;
+use crate::particles::channel::{Channel, CurveReader, Tint};
+use crate::particles::compile::{Node, Tree};
+use crate::particles::encode::{Coding, by_speed, heading, roll};
+use crate::particles::lifecycle::Lifespan;
+use crate::particles::row::Clocks;
+use crate::particles::update::{Detail, ParticleTransform};
 use crate::scene::Instance;
 
 /// One particle of the reference, unquantised.
@@ -21,49 +22,51 @@ use crate::scene::Instance;
 pub struct ExactParticle {
     /// The source that the encoding engine puts it in.
     pub source: SourceId,
-    /// In the world.
+    /// The particle's position in the world.
     pub position: DVec3,
-    /// In the world's axes.
+    /// The particle's velocity, in the world's axes.
     pub velocity: Vec3,
-    /// In the world's axes.
+    /// The vector from the particle to its tail's end, in the world's axes.
     pub tail: Vec3,
-    /// All its channels, with the instance's opacity applied.
+    /// All the particle's channels, with the instance's opacity applied.
     pub sample: Sample,
-    /// Its outline, if its look has one.
+    /// The particle's outline, if its look has one.
     pub contour: Option<Contour>,
     /// How far its decoded position may be from `position` on each axis.
     pub tolerance: f32,
 }
 
-/// One particle at one tick, in its pool's space.
-struct Subject<'a> {
+/// One particle at one tick, in its buffer's space.
+struct ReferenceParticle<'a> {
     node: &'a Node,
     row: &'a [f32],
-    frame: Frame<f32>,
+    transform: ParticleTransform<f32>,
     clocks: Clocks<f32>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> ReferenceParticle<'a> {
     fn new(node: &'a Node, row: &'a [f32], lifespan: Lifespan, rate: TickRate) -> Self {
-        let frame = node.kernel.evaluate(&mut row.to_vec(), lifespan.elapsed(), Detail::ALL).frame;
+        let transform = node.kernel.evaluate(&mut row.to_vec(), lifespan.elapsed(), Detail::ALL).transform;
         let life = (lifespan.end - node.birth.lives.linger).max(1);
         let clocks = Clocks::new(lifespan.age as f32, life as f32, (rate.per_second() * SUBTICKS) as f32);
-        Self { node, row, frame, clocks }
+        Self { node, row, transform, clocks }
     }
 
     fn value(&self, channel: &Channel) -> f32 {
         channel.value(self.row, &mut CurveReader::new(&self.clocks))
     }
 
-    /// The product of some channels, and of what speed gives between two values.
+    /// Returns the product of some channels, and of what speed gives between two values.
     fn product(&self, channels: &[Channel], with_speed: Option<[f32; 2]>) -> f32 {
         let speeds = self.node.appearance.by_speed.map(|by_speed| by_speed.speeds);
-        let of_speed =
-            speeds.zip(with_speed).map_or(1.0, |(speeds, values)| by_speed(self.frame.velocity, speeds, values));
-        channels.iter().map(|channel| self.value(channel)).product::<f32>() * of_speed
+        let speed_factor = match speeds.zip(with_speed) {
+            Some((speeds, values)) => by_speed(self.transform.velocity, speeds, values),
+            None => 1.0,
+        };
+        channels.iter().map(|channel| self.value(channel)).product::<f32>() * speed_factor
     }
 
-    /// What multiplies its frame's scale.
+    /// Returns what multiplies its transform's scale.
     fn size(&self) -> Vec3 {
         let appearance = &self.node.appearance;
         let size = self.product(&appearance.sizes, appearance.by_speed.and_then(|by_speed| by_speed.size));
@@ -73,23 +76,23 @@ impl<'a> Subject<'a> {
     fn angles(&self) -> Vec3 {
         let spin = Vec3::from(self.node.appearance.spin.each_ref().map(|angle| self.value(angle)));
         match self.node.appearance.orientation {
-            Orientation::Roll => spin + Vec3::Z * roll(&self.frame, self.node.level().bounds.is_sheared),
+            Orientation::Roll => spin + Vec3::Z * roll(&self.transform, self.node.modules().bounds.is_sheared),
             _ => spin,
         }
     }
 
-    /// Of an oriented head.
+    /// Returns the axes of an oriented head; `None` for one that takes them from the camera.
     fn axes(&self) -> Option<Mat3> {
         let unsized_axes = match self.node.appearance.orientation {
             Orientation::Billboard | Orientation::Roll => return None,
             Orientation::Own => {
                 let Vec3 { x, y, z } = self.angles();
-                Mat3::from(self.frame.axes) * Mat3::from_euler(EulerRot::YXZ, y, x, z)
+                Mat3::from(self.transform.axes) * Mat3::from_euler(EulerRot::YXZ, y, x, z)
             }
             // It turns about its Y to face the camera, so its other two axes have only lengths.
             Orientation::Travel => {
-                let lengths = Mat3::from_diagonal(self.frame.scale.magnitudes().into());
-                Mat3::from_cols(Vec3::X, heading(&self.frame).into(), Vec3::Z) * lengths
+                let lengths = Mat3::from_diagonal(self.transform.scale.magnitudes().into());
+                Mat3::from_cols(Vec3::X, heading(&self.transform).into(), Vec3::Z) * lengths
             }
         };
         Some(unsized_axes * Mat3::from_diagonal(self.size()))
@@ -98,7 +101,7 @@ impl<'a> Subject<'a> {
     fn half_extents(&self) -> Vec3 {
         match self.axes() {
             Some(axes) => Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
-            None => (Vec3::from(self.frame.scale) * self.size()).abs(),
+            None => (Vec3::from(self.transform.scale) * self.size()).abs(),
         }
     }
 
@@ -109,13 +112,13 @@ impl<'a> Subject<'a> {
         let [head_cell, tail_cell] =
             coding.look.cells(first_cell, emberline_codec::Clocks { age, fraction, after_life });
         let part = |part: usize| {
-            self.frame.color[part] * self.product(&appearance.colors[part], appearance.color_by_speed(part))
+            self.transform.color[part] * self.product(&appearance.colors[part], appearance.color_by_speed(part))
         };
         Sample {
             index,
             age,
-            position: self.frame.position.into(),
-            tail: appearance.tail.map_or(Vec3::ZERO, |tail| tail.offset(self.frame.velocity, age).into()),
+            position: self.transform.position.into(),
+            tail: appearance.tail.map_or(Vec3::ZERO, |tail| tail.offset(self.transform.velocity, age).into()),
             rotation: self.angles(),
             scale: self.half_extents(),
             color: Vec4::from([0, 1, 2, 3].map(part)).clamp(Vec4::ZERO, Vec4::ONE),
@@ -136,7 +139,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Every drawn particle of one of the reference's emitter instances.
+/// Returns every drawn particle of one of the reference's emitter instances.
 pub(super) fn exact_particles(
     tree: &Tree,
     emitter: &EmitterInstance,
@@ -149,19 +152,20 @@ pub(super) fn exact_particles(
     for (node, state) in tree.nodes.iter().zip(&emitter.nodes) {
         let Some(coding) = &node.coding else { continue };
         // The encoding engine's stepped rows lack what only drawing reads.
-        for pool in state.pools.iter().filter(|pool| pool.stream.is_none()) {
-            for (lifespan, identity, row) in pool.stepped.iter().flat_map(|stepped| stepped.living()) {
-                let subject = Subject::new(node, row, lifespan, rate);
-                let mut sample = subject.sample(coding, identity.index);
+        for buffer in state.buffers.iter().filter(|buffer| buffer.stream.is_none()) {
+            for LivingParticle { lifespan, identity, row } in buffer.stepped.iter().flat_map(|stepped| stepped.living())
+            {
+                let particle = ReferenceParticle::new(node, row, lifespan, rate);
+                let mut sample = particle.sample(coding, identity.index);
                 sample.scale *= if node.scales_size { scale } else { 1.0 };
-                sample.color.w *= instance.shown.opacity;
+                sample.color.w *= instance.effective.opacity;
                 particles.push(ExactParticle {
-                    source: pool.id,
-                    position: pose.to_world(node.space, pool.origin, scale, sample.position),
-                    velocity: pose.turn(node.space, Vec3::from(subject.frame.velocity) * scale),
-                    tail: pose.turn(node.space, sample.tail * scale),
+                    source: buffer.id,
+                    position: pose.to_world(node.space, buffer.origin, scale, sample.position),
+                    velocity: pose.to_world_axes(node.space, Vec3::from(particle.transform.velocity) * scale),
+                    tail: pose.to_world_axes(node.space, sample.tail * scale),
                     sample,
-                    contour: coding.look.outline.as_ref().map(|_| subject.contour()),
+                    contour: coding.look.outline.as_ref().map(|_| particle.contour()),
                     tolerance: coding.tolerance,
                 });
             }

@@ -26,11 +26,12 @@ impl Load {
         Self { particles: self.particles / 10 * tenths, bytes: self.bytes / 10 * tenths }
     }
 
-    /// The one of a budget's two limits that this load passes, for a message.
+    /// Returns the one of a budget's two limits that this load passes, in words for a message.
     pub(super) fn passed_limit(self, budget: Self) -> String {
-        match self.particles > budget.particles {
-            true => format!("{} particles", budget.particles),
-            false => format!("{} MiB", budget.bytes >> 20),
+        if self.particles > budget.particles {
+            format!("{} particles", budget.particles)
+        } else {
+            format!("{} MiB", budget.bytes >> 20)
         }
     }
 }

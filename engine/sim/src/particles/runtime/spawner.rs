@@ -1,27 +1,35 @@
-//! Turns an emitter's releases into particles in the right pool: roots along their emitter's path, and children along
+//! Turns an emitter's releases into particles in the right buffer: roots along their emitter's path, and children along
 //! their parents'.
+//!
+//! # How it works
+//! Each birth has its own moment within the tick, so that a fast emitter leaves an even trail and not a clump a tick.
+//! An emitter that moves 3 m in a tick, and releases three particles in it:
+//!
+//! ```text
+//! tick's start ─────●─────────●─────────●───── tick's end
+//!                 0.5 m     1.5 m     2.5 m      each is placed where the emitter was,
+//!                 5/6       3/6       1/6        and then stepped through this much of a tick
+//! ```
 
 use emberline_codec::SUBTICKS;
 use emberline_effects::format::{Bond, Space, When};
 use emberline_proto::{Tick, limits};
 use glam::{DVec3, Vec3};
 
-use super::buffer::Attributes;
-use super::compile::Node;
+use super::buffer::{BUFFERS_MAX, NodeState, ParticleBuffer};
 use super::context::Context;
-use super::draws::Chance;
 use super::emitter::Activity;
-use super::encode::{Arrival, Scratch};
+use super::emitter_transform::EmitterTransform;
 use super::first_step::{first_step, snap_to_ground};
-use super::number::Drivers;
-use super::placer::{Carrier, Lineage, Placer};
-use super::pool::{NodeState, POOLS_MAX, Pool};
-use super::spawn::{EmitState, Releases, Window};
+use super::placer::{BirthSource, ParentSample, Placer};
 use super::stepped::Parent;
-use super::transform::EmitterTransform;
-use super::update::{Detail, Frame};
-use crate::Counters;
+use crate::counters::Counters;
 use crate::math::{Random, derive_seed};
+use crate::particles::compile::Node;
+use crate::particles::encode::{Arrival, Scratch};
+use crate::particles::row::{Attributes, BirthRandomness, Drivers};
+use crate::particles::spawn::{EmitState, Releases, Window};
+use crate::particles::update::{Detail, ParticleTransform};
 use crate::scene::Instance;
 
 /// A newborn's row while it is made, and a copy of it from before its first step.
@@ -37,17 +45,33 @@ impl BirthRows {
     }
 }
 
-/// One node of one emitter instance, while it is born into.
+/// A parent's transforms at both ends of a tick.
+struct ParentTransforms {
+    /// The subticks from the tick that the parent's row was made in to `now`.
+    elapsed: f32,
+    now: ParticleTransform<f32>,
+    before: ParticleTransform<f32>,
+}
+
+/// How a parent has moved through the world in a tick.
+struct ParentPath {
+    /// Where it is at the tick's end.
+    end: DVec3,
+    /// How far it has come.
+    step: Vec3,
+}
+
+/// One node of one emitter instance, while its emitters run.
 pub(super) struct Spawner<'a> {
     pub(super) context: &'a Context<'a>,
-    /// By the emitter instance's own clock.
+    /// The tick by the emitter instance's own clock, which lags the stage's if it has been frozen.
     pub(super) tick: Tick,
     pub(super) activity: Activity,
     pub(super) node: &'a Node,
     pub(super) node_index: usize,
     pub(super) instance: &'a Instance,
     pub(super) transform: &'a EmitterTransform,
-    /// The emitter instance's.
+    /// The emitter instance's serial.
     pub(super) serial: u64,
     pub(super) state: &'a mut NodeState,
     /// How many more particles the node may have.
@@ -59,13 +83,13 @@ pub(super) struct Spawner<'a> {
     pub(super) counters: &'a mut Counters,
 }
 
-/// A parent's frame as its children see it.
-fn inherited_frame(node: &Node, row: &mut [f32], elapsed: f32, detail: Detail) -> Frame<f32> {
+/// Returns a parent's transform as its children see it.
+fn inherited_transform(node: &Node, row: &mut [f32], elapsed: f32, detail: Detail) -> ParticleTransform<f32> {
     let mut evaluated = node.kernel.evaluate(row, elapsed, detail);
     if detail.color {
-        node.level().shade(row, &evaluated.clocks, &mut evaluated.frame.color);
+        node.modules().shade(row, &evaluated.clocks, &mut evaluated.transform.color);
     }
-    evaluated.frame
+    evaluated.transform
 }
 
 impl Spawner<'_> {
@@ -83,29 +107,34 @@ impl Spawner<'_> {
             let releases = rule.release(state, window, &self.instance.parameters, self.room);
             if let Some(releases) = self.admit(state, releases) {
                 let position = self.transform.now.position;
-                let velocity = self.transform.velocity();
-                let carrier =
-                    Carrier { position, step, seconds: seconds as f32, velocity, tint: Vec3::ONE, lineage: None };
-                self.spawn(state, releases, &carrier);
+                let birth_source = BirthSource {
+                    position,
+                    step,
+                    seconds: seconds as f32,
+                    velocity: self.transform.velocity(),
+                    tint: Vec3::ONE,
+                    parent: None,
+                };
+                self.spawn(state, releases, &birth_source);
             }
         }
-        self.state.is_barren = rule.is_spent(state, window.end);
+        self.state.is_spent = rule.is_spent(state, window.end);
     }
 
     /// Runs a child emitter, its parent's `nth`, at each of the parent node's particles.
     pub(super) fn emit_children(&mut self, parent_node: &Node, nth: usize, parents: &mut NodeState) {
-        let mut is_fertile = !parents.is_barren;
-        for pool in &mut parents.pools {
-            let Some(stepped) = &mut pool.stepped else { continue };
-            for at in 0..stepped.parents() {
-                is_fertile |=
-                    self.emit_at(stepped.parent(at, nth, parent_node.children.len()), parent_node, pool.origin);
+        let mut may_emit_later = !parents.is_spent;
+        for buffer in &mut parents.buffers {
+            let Some(stepped) = &mut buffer.stepped else { continue };
+            for slot in 0..stepped.parent_count() {
+                let parent = stepped.parent(slot, nth, parent_node.children.len());
+                may_emit_later |= self.emit_at(parent, parent_node, buffer.origin);
             }
         }
-        self.state.is_barren = !is_fertile;
+        self.state.is_spent = !may_emit_later;
     }
 
-    /// Returns whether the emitter may release more in a later tick.
+    /// Runs the emitter at one parent. Returns whether it may release more in a later tick.
     #[inline(always)]
     fn emit_at(&mut self, mut parent: Parent<'_>, parent_node: &Node, origin: DVec3) -> bool {
         let rule = &self.node.emit;
@@ -126,17 +155,17 @@ impl Spawner<'_> {
             When::Death => has_ended,
             When::Bounce => parent.parenthood.has_hit,
         };
-        let is_doomed = self.node.ends.with_parent && has_ended;
+        let would_end_at_once = self.node.ends.with_parent && has_ended;
         if emits && self.activity == Activity::Hidden {
             rule.skip(parent.emitter, window);
-        } else if emits && !is_doomed {
+        } else if emits && !would_end_at_once {
             self.release_at(&mut parent, parent_node, origin, window);
         }
-        let is_fertile = !has_ended && (rule.when != When::Life || !rule.is_spent(parent.emitter, window.end));
-        if is_fertile && rule.when == When::Life {
+        let may_emit_later = !has_ended && (rule.when != When::Life || !rule.is_spent(parent.emitter, window.end));
+        if may_emit_later && rule.when == When::Life {
             parent.parenthood.busy_until = parent.parenthood.busy_until.max(age + SUBTICKS);
         }
-        is_fertile
+        may_emit_later
     }
 
     #[inline(always)]
@@ -144,34 +173,44 @@ impl Spawner<'_> {
         let rule = &self.node.emit;
         let parameters = &self.instance.parameters;
         if rule.is_spaced() {
-            let (_, [now, before]) = self.parent_frames(parent, parent_node);
-            window.metres = self.parent_path(parent_node, origin, [&now, &before]).1.length();
+            let transforms = self.parent_transforms(parent, parent_node);
+            window.metres = self.parent_path(parent_node, origin, &transforms).step.length();
         }
         let releases = match rule.when {
             When::Life => rule.release(parent.emitter, window, parameters, self.room),
             When::Death | When::Bounce => rule.release_burst(parent.emitter, window.age, parameters, self.room),
         };
         if let Some(releases) = self.admit(parent.emitter, releases) {
-            self.spawn_children(parent, parent_node, origin, (releases, window));
+            self.spawn_children(parent, parent_node, origin, releases, window);
         }
     }
 
     #[inline(never)]
-    fn spawn_children(&mut self, parent: &mut Parent<'_>, parent_node: &Node, origin: DVec3, tick: (Releases, Window)) {
-        let (releases, window) = tick;
-        let (elapsed, [now, before]) = self.parent_frames(parent, parent_node);
-        let (position, step) = self.parent_path(parent_node, origin, [&now, &before]);
+    fn spawn_children(
+        &mut self,
+        parent: &mut Parent<'_>,
+        parent_node: &Node,
+        origin: DVec3,
+        releases: Releases,
+        window: Window,
+    ) {
+        let transforms = self.parent_transforms(parent, parent_node);
+        let path = self.parent_path(parent_node, origin, &transforms);
+        let ParentTransforms { elapsed, now, before } = transforms;
         let serial = parent.parenthood.serial;
-        let lineage = Lineage { node: parent_node, serial, row: parent.row, elapsed, now, before, origin };
-        let carrier = Carrier {
-            position,
-            step,
+        let sample = ParentSample { node: parent_node, serial, row: parent.row, elapsed, now, before, origin };
+        let birth_source = BirthSource {
+            position: path.end,
+            step: path.step,
             seconds: window.seconds as f32,
-            velocity: self.transform.now.turn(parent_node.space, Vec3::from(now.velocity) * self.instance.scale),
+            velocity: self
+                .transform
+                .now
+                .to_world_axes(parent_node.space, Vec3::from(now.velocity) * self.instance.scale),
             tint: parent.parenthood.tint,
-            lineage: Some(&lineage),
+            parent: Some(&sample),
         };
-        let longest = self.spawn(parent.emitter, releases, &carrier);
+        let longest = self.spawn(parent.emitter, releases, &birth_source);
         let longest = if self.node.ends.is_fleeting { longest.min(SUBTICKS) } else { longest };
         // Children that end with their own cannot say how long they will last, so their parent asks in each tick.
         if !self.node.ends.with_children {
@@ -180,38 +219,44 @@ impl Spawner<'_> {
         }
     }
 
-    /// A parent's frames at the end and the start of the tick, and the subticks from when its row was made to the first.
-    fn parent_frames(&self, parent: &mut Parent<'_>, parent_node: &Node) -> (f32, [Frame<f32>; 2]) {
-        let level = parent_node.level();
-        let inherit = self.node.level().inheritance.bonds.inherit;
+    /// Evaluates a parent at the end of the tick and, if its children's births depend on that, at the start.
+    fn parent_transforms(&self, parent: &mut Parent<'_>, parent_node: &Node) -> ParentTransforms {
+        let modules = parent_node.modules();
+        let inherit = self.node.modules().inheritance.bonds.inherit;
         let phase = (parent.lifespan.age % SUBTICKS) as f32;
         // One that has died stays as it last was.
-        let last_elapsed = level.timing.map_or(f32::MAX, |timing| parent.row.number(timing.last_age) - phase);
+        let last_elapsed = modules.timing.map_or(f32::MAX, |timing| parent.row.number(timing.last_age) - phase);
         let elapsed = parent.lifespan.elapsed().min(last_elapsed);
         let detail = Detail { axes: self.node.has_axes, color: inherit.color != Bond::Never };
-        let now = inherited_frame(parent_node, parent.row, elapsed, detail);
+        let now = inherited_transform(parent_node, parent.row, elapsed, detail);
 
-        let keeps_axes = [inherit.rotation, inherit.scale].contains(&Bond::Birth) && level.bounds.axes_change();
-        let needs_path = (inherit.position == Bond::Birth || self.node.emit.is_spaced()) && level.bounds.moves;
+        let keeps_axes = [inherit.rotation, inherit.scale].contains(&Bond::Birth) && modules.bounds.axes_change();
+        let needs_path = (inherit.position == Bond::Birth || self.node.emit.is_spaced()) && modules.bounds.moves;
         let elapsed_before = (parent.lifespan.elapsed() - SUBTICKS as f32).max(-phase);
         if !(keeps_axes || needs_path) || elapsed_before >= elapsed {
-            return (elapsed, [now; 2]);
+            return ParentTransforms { elapsed, now, before: now };
         }
         let row_before = parent.row_before.as_deref_mut().unwrap_or(parent.row);
         let before =
-            inherited_frame(parent_node, row_before, elapsed_before, Detail { axes: keeps_axes, color: false });
-        (elapsed, [now, if keeps_axes { before } else { Frame { position: before.position, ..now } }])
+            inherited_transform(parent_node, row_before, elapsed_before, Detail { axes: keeps_axes, color: false });
+        let before = if keeps_axes { before } else { ParticleTransform { position: before.position, ..now } };
+        ParentTransforms { elapsed, now, before }
     }
 
-    /// Where a parent with these frames is in the world, and how far it has moved there in this tick.
-    fn parent_path(&self, parent_node: &Node, origin: DVec3, [now, before]: [&Frame<f32>; 2]) -> (DVec3, Vec3) {
+    fn parent_path(
+        &self,
+        parent_node: &Node,
+        origin: DVec3,
+        ParentTransforms { now, before, .. }: &ParentTransforms,
+    ) -> ParentPath {
         let scale = self.instance.scale;
-        let position = self.transform.now.to_world(parent_node.space, origin, scale, now.position.into());
+        let end = self.transform.now.to_world(parent_node.space, origin, scale, now.position.into());
         let start = self.transform.before.to_world(parent_node.space, origin, scale, before.position.into());
-        (position, (position - start).as_vec3())
+        ParentPath { end, step: (end - start).as_vec3() }
     }
 
-    /// Counts a tick's releases against the pool and the tick's allowance. Returns those that are to be placed, if any.
+    /// Counts a tick's releases against the buffer and the tick's allowance. Returns those that are to be placed, if
+    /// any.
     #[inline(always)]
     fn admit(&mut self, state: &mut EmitState, mut releases: Releases) -> Option<Releases> {
         self.counters.births_over_cap += u64::from(releases.over_cap);
@@ -222,6 +267,7 @@ impl Spawner<'_> {
         self.room -= releases.count as usize;
         releases.first_index = state.born;
         state.born = state.born.wrapping_add(releases.count);
+        // Unseen births are numbered all the same, so that later ones draw what they would have.
         if self.activity == Activity::Unseen {
             return None;
         }
@@ -237,25 +283,26 @@ impl Spawner<'_> {
 
     /// Places an emitter's latest births. Returns the longest that any of them will live from now, in subticks.
     #[inline(never)]
-    fn spawn(&mut self, state: &EmitState, releases: Releases, carrier: &Carrier<'_>) -> u32 {
-        let Some(at) = self.pool_for(carrier, releases.count) else { return 0 };
+    fn spawn(&mut self, state: &EmitState, releases: Releases, birth_source: &BirthSource<'_>) -> u32 {
+        let Some(buffer_index) = self.buffer_for(birth_source, releases.count) else { return 0 };
         let &mut Self { node, transform, instance, tick, .. } = self;
-        let level = node.level();
-        let pool = &mut self.state.pools[at];
-        let conditions = transform.conditions(node, pool.origin, instance.scale, self.context.world);
-        let placer = Placer::new(node, transform, carrier, pool.origin, instance.scale);
+        let modules = node.modules();
+        let buffer = &mut self.state.buffers[buffer_index];
+        let conditions = transform.conditions(node, buffer.origin, instance.scale, self.context.world);
+        let placer = Placer::new(node, transform, birth_source, buffer.origin, instance.scale);
         let row = &mut self.rows.row[..];
         let unstepped = &mut self.rows.unstepped;
-        let followed = carrier.lineage.map_or(&Frame::IDENTITY, |lineage| &lineage.now);
-        if let Some(lineage) = carrier.lineage.filter(|_| node.kernel.follows()) {
-            let width = lineage.node.frame_width;
-            row[..width].copy_from_slice(&lineage.row[..width]);
-            lineage.node.kernel.hand_down(row, lineage.elapsed);
+        let followed = birth_source.parent.map_or(&ParticleTransform::IDENTITY, |parent| &parent.now);
+        if let Some(parent) = birth_source.parent.filter(|_| node.kernel.follows()) {
+            // The copy of the parent's row is the same for all these births, so it is made once.
+            let width = parent.node.transform_width;
+            row[..width].copy_from_slice(&parent.row[..width]);
+            parent.node.kernel.rebase_timing(row, parent.elapsed);
         }
 
         let drivers = Drivers { parameters: &instance.parameters, time: releases.time };
-        let per_second =
-            if level.inheritance.bonds.inherit.between_ticks { 1.0 / carrier.seconds.max(1e-9) } else { 0.0 };
+        let spreads_births = modules.inheritance.bonds.inherit.between_ticks;
+        let per_second = if spreads_births { 1.0 / birth_source.seconds.max(1e-9) } else { 0.0 };
         let mut origin = placer.origin(tick);
         let mut longest = 0;
         for nth in 0..releases.count {
@@ -264,9 +311,14 @@ impl Spawner<'_> {
             let seconds_ago = releases.seconds_ago(nth);
             origin.seconds_ago = seconds_ago;
             placer.place(&mut origin, seconds_ago * per_second);
-            let chance =
-                &mut Chance { random: Random::new(seed), particle_seed: seed, emitter_seed: state.seed, drivers };
-            let newborn = node.birth.spawn(row, (level, node.appearance.birth_color.as_ref()), &origin, index, chance);
+            let randomness = &mut BirthRandomness {
+                random: Random::new(seed),
+                particle_seed: seed,
+                emitter_seed: state.seed,
+                drivers,
+            };
+            let newborn =
+                node.birth.spawn(row, modules, node.appearance.birth_color.as_ref(), &origin, index, randomness);
             if node.snaps_to_ground {
                 snap_to_ground(node, row, followed, &conditions, &transform.now.axes);
             }
@@ -279,12 +331,12 @@ impl Spawner<'_> {
                 continue;
             }
 
-            let parent = carrier.lineage.map_or(0, |lineage| lineage.serial);
+            let parent = birth_source.parent.map_or(0, |parent| parent.serial);
             let arrival = Arrival { newborn, row, parent, follows_sibling: longest > 0 };
-            if let Some(stepped) = &mut pool.stepped {
+            if let Some(stepped) = &mut buffer.stepped {
                 stepped.add(node, &arrival, unstepped, self.state.born, seed);
             }
-            if let (Some(stream), Some(coding)) = (&mut pool.stream, &node.coding) {
+            if let (Some(stream), Some(coding)) = (&mut buffer.stream, &node.coding) {
                 stream.add(coding, &arrival, self.scratch);
             }
             self.state.born = self.state.born.wrapping_add(1);
@@ -294,38 +346,44 @@ impl Spawner<'_> {
         longest
     }
 
-    /// The newest pool whose origin is near enough to the carrier for `f32`, or a new one. With neither, the births are
-    /// counted as dropped.
+    /// Returns the index of the newest buffer whose origin is near enough to the birth source for `f32`, or of a new
+    /// one.
+    ///
+    /// With neither, the births are counted as dropped.
     #[inline(always)]
-    fn pool_for(&mut self, carrier: &Carrier<'_>, births: u32) -> Option<usize> {
+    fn buffer_for(&mut self, birth_source: &BirthSource<'_>, births: u32) -> Option<usize> {
         let near = f64::from(self.node.reach * self.instance.scale) / 4.0;
-        let parents_origin = carrier.lineage.filter(|_| self.node.is_attached()).map(|lineage| lineage.origin);
-        let suits = |pool: &Pool| match parents_origin {
+        let parents_origin = birth_source.parent.filter(|_| self.node.is_attached()).map(|parent| parent.origin);
+        let suits = |buffer: &ParticleBuffer| match parents_origin {
             _ if self.node.space != Space::World => true,
-            Some(origin) => pool.origin == origin,
-            None => pool.origin.distance_squared(carrier.position) < near * near,
+            Some(origin) => buffer.origin == origin,
+            None => buffer.origin.distance_squared(birth_source.position) < near * near,
         };
-        let own_origin = if self.node.space == Space::World { carrier.position } else { self.transform.now.position };
-        self.state.pools.iter().rposition(suits).or_else(|| self.add_pool(parents_origin.unwrap_or(own_origin), births))
+        let own_origin =
+            if self.node.space == Space::World { birth_source.position } else { self.transform.now.position };
+        let newest_suitable = self.state.buffers.iter().rposition(suits);
+        newest_suitable.or_else(|| self.add_buffer(parents_origin.unwrap_or(own_origin), births))
     }
 
     #[cold]
-    fn add_pool(&mut self, origin: DVec3, births: u32) -> Option<usize> {
+    fn add_buffer(&mut self, origin: DVec3, births: u32) -> Option<usize> {
         // An emitter may stand at the world's edge, and its parts a little beyond.
         if !origin.abs().cmple(DVec3::splat(2.0 * limits::WORLD_METRES_MAX)).all() {
             self.counters.out_of_reach += u64::from(births);
             return None;
         }
-        if self.state.pools.len() == POOLS_MAX {
+        if self.state.buffers.len() == BUFFERS_MAX {
             self.counters.births_over_cap += u64::from(births);
             return None;
         }
         let id = self.state.next_id(self.serial, self.node_index);
         let conditions = self.transform.conditions(self.node, origin, self.instance.scale, self.context.world);
-        let mut pool = Pool::new(id, origin, (self.node, self.instance), &conditions, (self.context.engine, self.tick));
-        pool.follow_pose(self.node, self.transform, self.instance);
-        self.state.pools.reserve_exact(1);
-        self.state.pools.push(pool);
-        Some(self.state.pools.len() - 1)
+        let mut buffer =
+            ParticleBuffer::new(id, origin, self.node, self.instance, &conditions, self.context.engine, self.tick);
+        buffer.follow_pose(self.node, self.transform, self.instance);
+        // Nearly every node only ever has one.
+        self.state.buffers.reserve_exact(1);
+        self.state.buffers.push(buffer);
+        Some(self.state.buffers.len() - 1)
     }
 }

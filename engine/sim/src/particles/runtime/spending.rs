@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use emberline_codec::{Look, Spending, Term, quantity};
 
-/// The name of the run of quantities that one belongs to.
+/// Returns the name of the run of quantities that one belongs to.
 fn name_of(quantity: usize) -> &'static str {
     let runs = [
         (quantity::POSITION, "position"),

@@ -1,7 +1,7 @@
 //! How fast an emitter is moving, from positions that arrive out of step with the ticks.
 //!
-//! A game that moves an instance 20 times a second leaves it still for two ticks, and then moves it three ticks' worth. The
-//! last few moves together, over the ticks that they took, give the speed that the game meant.
+//! A game that moves an instance 20 times a second leaves it still for two ticks, and then moves it three ticks' worth.
+//! The last few moves together, over the ticks that they took, give the speed that the game meant.
 
 use glam::Vec3;
 
@@ -13,16 +13,16 @@ const REST_SECONDS: f32 = 0.25;
 #[derive(Clone, Copy, Debug, Default)]
 struct Move {
     metres: Vec3,
-    /// Since the move before. It is 0 for a move that has not happened.
+    /// The ticks since the move before. It is 0 for a move that has not happened.
     ticks: u32,
 }
 
 /// The recent moves of one point.
 #[derive(Clone, Debug, Default)]
 pub(super) struct VelocityEstimate {
-    /// The latest first.
+    /// The recent moves, with the latest first.
     moves: [Move; MOVES],
-    /// Since the latest move, or since it began.
+    /// The ticks since the latest move, or since the estimate began.
     still_ticks: u32,
     /// The ticks between moves when it last moved; 0 if it never has.
     usual_ticks: u32,
@@ -60,7 +60,7 @@ impl VelocityEstimate {
 mod tests {
     use super::*;
 
-    /// The speeds along X that the movements of successive ticks give, at 60 ticks a second.
+    /// Returns the speeds along X that the movements of successive ticks give, at 60 ticks a second.
     fn speeds(movements: &[f32]) -> Vec<i32> {
         let mut estimate = VelocityEstimate::default();
         movements.iter().map(|&metres| estimate.update(Vec3::X * metres, 1.0 / 60.0).x.round() as i32).collect()

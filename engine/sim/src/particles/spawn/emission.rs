@@ -1,27 +1,59 @@
 //! Decides how many particles an emitter releases in a tick, and at which moments.
+//!
+//! # How it works
+//! An emitter has five ways to release, which add up. Density acts on them in two ways:
+//!
+//! | way | releases | at a density of 0.5 |
+//! | --- | --- | --- |
+//! | `rate` | evenly, carrying fractions from tick to tick | half the rate |
+//! | `burst` | when it turns positive | half the burst |
+//! | `initial`, `steps`, `interval` or `spacing` | at set times | every other one, starting with the first |
+//!
+//! A rate of 90 a second earns 1.5 births in each tick of 1/60 s. The first tick releases one, a third of a tick before
+//! its end, and carries 0.5. The second releases two: one two thirds of a tick before its end, and one at its end.
 
 use emberline_effects::format::{EffectFile, Emit, Steps, When};
 
 use crate::math::{Random, derive_seed};
-use crate::particles::number::{Drivers, Number};
+use crate::particles::row::{Drivers, Number};
 use crate::scene::DENSITY;
 
 /// Tick lengths do not add up exactly to the round times that artists write.
 const SLACK_SECONDS: f64 = 1e-6;
-/// Steps add up as `f32` counts of these parts of a second, so that they fall where an editor of 60 frames a second has them.
-const FRAMES_PER_SECOND: f64 = 60.0;
+/// Steps add up as `f32` sixtieths of a second, so that they fall where an editor that runs at that rate has them.
+const SIXTIETHS_PER_SECOND: f64 = 60.0;
 /// That sum is taken from a later base past this many, so that it keeps its precision.
-const REBASE_FRAMES: f32 = 4096.0;
+const REBASE_SIXTIETHS: f32 = 4096.0;
 /// Further steps in one tick are passed over.
 const STEPS_PER_TICK_MAX: u32 = 1 << 16;
+/// What sums of a tick's share of the rate may fall short of a whole birth by.
+const SLACK_BIRTHS: f64 = 1e-9;
+/// The total of an emitter that has none.
+const NO_TOTAL: u32 = u32::MAX;
 
-/// Seconds as frames, without the rounding that a file's decimals bring.
-fn frames(seconds: f32) -> f32 {
-    let exact = f64::from(seconds) * FRAMES_PER_SECOND;
+/// Converts seconds to sixtieths, without the rounding that a file's decimals bring.
+fn sixtieths(seconds: f32) -> f32 {
+    let exact = f64::from(seconds) * SIXTIETHS_PER_SECOND;
     let scale = if exact.abs() < 10.0 { 1e5 } else { 1e3 };
     ((exact * scale).round() / scale) as f32
 }
 
+/// The ranges that the times of an emitter's steps are drawn from, in sixtieths of a second.
+#[derive(Clone, Copy, Debug)]
+struct StepRanges {
+    first: [f32; 2],
+    gap: [f32; 2],
+}
+
+/// What an emitter is doing, for people who look for a missing effect.
+pub(crate) struct EmitStatus {
+    /// The emitter's births a second.
+    pub(crate) rate: f32,
+    /// One of `open`, `delayed` and `disabled`.
+    pub(crate) gate: &'static str,
+}
+
+/// A node's `emit` table, ready to run. The fields that have no comment are the file's keys.
 #[derive(Debug)]
 pub(crate) struct EmitRule {
     rate: Number,
@@ -29,19 +61,18 @@ pub(crate) struct EmitRule {
     enabled: Number,
     interval: Option<f32>,
     spacing: Option<f32>,
-    /// The ranges of the first step's time and of the gaps, in frames.
-    steps: Option<[[f32; 2]; 2]>,
+    steps: Option<StepRanges>,
     initial: u32,
     delay: f64,
     duration: f64,
     total: u32,
     pub(crate) max_live: usize,
     pub(crate) when: When,
-    /// From this time on it can release nothing, whatever events come. Infinite for an endless emitter.
+    /// The time from which it can release nothing, whatever events come. It is infinite for an endless emitter.
     last_time: f64,
-    /// It releases one particle in all, which any density above 0 leaves as it is.
+    /// Whether it releases one particle in all, which any density above 0 leaves as it is.
     is_lone: bool,
-    /// No tick releases more at a density of 1.
+    /// The most that one tick releases at a density of 1.
     tick_births_max: f64,
 }
 
@@ -49,21 +80,24 @@ pub(crate) struct EmitRule {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EmitState {
     pub(crate) seed: u64,
-    /// Its births so far, which number them.
+    /// The emitter's births so far, which numbers them.
     pub(crate) born: u32,
-    /// Those that count towards its total: for the ways that density thins, as many as there would be at a density of 1.
+    /// The births that count towards its total: for the ways that density thins, as many as there would be at a density
+    /// of 1.
     counted: u32,
-    /// The part of a birth that thinning has released early; from −1 to 0.
-    advance: f32,
+    /// The part of a birth that thinning has released early, from −1 to 0.
+    thinning_debt: f32,
     /// The part of a birth that the rate has earned so far.
     accumulator: f64,
     seconds_since_birth: f32,
     metres_since_birth: f32,
-    /// The next step's frame from the base, once that has been drawn.
+    /// The time of the next step in sixtieths from the base, once that has been drawn.
     next_step: Option<f32>,
-    base_frames: u32,
-    started: bool,
-    bursting: bool,
+    base_sixtieths: u32,
+    /// Whether it has released its `initial` particles.
+    has_started: bool,
+    /// Whether its `burst` was positive at the tick before.
+    is_bursting: bool,
 }
 
 impl EmitState {
@@ -72,14 +106,14 @@ impl EmitState {
             seed,
             born: 0,
             counted: 0,
-            advance: 0.0,
+            thinning_debt: 0.0,
             accumulator: 0.0,
             seconds_since_birth: 0.0,
             metres_since_birth: 0.0,
             next_step: None,
-            base_frames: 0,
-            started: false,
-            bursting: false,
+            base_sixtieths: 0,
+            has_started: false,
+            is_bursting: false,
         }
     }
 
@@ -94,16 +128,18 @@ impl EmitState {
         self.metres_since_birth = 0.0;
     }
 
-    /// How many of `births` at set times happen at a density. Rounding up keeps the first of them at any density above 0.
+    /// Returns how many of `births` at set times happen at a density.
     fn thin(&mut self, births: u32, density: f32) -> u32 {
         /// What `f32` may have gathered above a whole number.
         const SLACK: f32 = 1e-4;
         if births == 0 || density <= 0.0 {
             return 0;
         }
-        let earned = self.advance + births as f32 * density;
-        let released = if self.born == 0 { (earned - SLACK).ceil().max(1.0) } else { (earned - SLACK).ceil().max(0.0) };
-        self.advance = (earned - released).min(0.0);
+        let earned = self.thinning_debt + births as f32 * density;
+        // Rounding up keeps an emitter's first birth at any density above 0.
+        let least = if self.born == 0 { 1.0 } else { 0.0 };
+        let released = (earned - SLACK).ceil().max(least);
+        self.thinning_debt = (earned - released).min(0.0);
         released as u32
     }
 }
@@ -111,13 +147,13 @@ impl EmitState {
 /// The part of an emitter's life that a tick covers.
 #[derive(Clone, Copy)]
 pub(crate) struct Window {
-    /// Seconds since it was created, at the tick's end.
+    /// The seconds since the emitter was created, at the tick's end.
     pub(crate) end: f64,
-    /// The same for steps, whose first tick is at 0.
+    /// The emitter's seconds as its steps count them, by which its first tick is at 0.
     pub(crate) age: f64,
-    /// A whole tick, or less for a parent that was born within it.
+    /// The window's length: a whole tick, or less for a parent that was born within it.
     pub(crate) seconds: f64,
-    /// How far it moved.
+    /// How far the emitter moved in the window.
     pub(crate) metres: f32,
 }
 
@@ -127,17 +163,20 @@ pub(crate) struct Releases {
     pub(crate) count: u32,
     /// The number of the first among its emitter's births.
     pub(crate) first_index: u32,
-    /// Births that the pool had no room for.
+    /// The births that the node had no room for.
     pub(crate) over_cap: u32,
     /// The emitter's time, which births sample animated values at.
     pub(crate) time: f64,
+    /// How many of the first births are spread through the tick.
     spread: u32,
+    /// How many seconds before the tick's end the first of those is.
     first_ago: f64,
+    /// The seconds between two of those.
     spacing: f64,
 }
 
 impl Releases {
-    /// How many seconds before the tick's end birth number `nth` happens.
+    /// Returns how many seconds before the tick's end birth number `nth` happens.
     #[inline(always)]
     pub(crate) fn seconds_ago(&self, nth: u32) -> f32 {
         if nth < self.spread { (self.first_ago - f64::from(nth) * self.spacing).max(0.0) as f32 } else { 0.0 }
@@ -161,17 +200,19 @@ impl DueSteps {
     }
 }
 
-/// The whole part of a burst at a density. One that has any particle keeps one at any density above 0.
+/// Returns the whole part of a burst at a density. One that has any particle keeps one at any density above 0.
 fn burst_size(burst: f32, density: f32) -> u32 {
     ((burst * density) as u32).max(u32::from(burst >= 1.0 && density > 0.0))
 }
 
 impl EmitRule {
     pub(crate) fn new(emit: &Emit, file: &EffectFile, tick_seconds: f64) -> Self {
-        let [rate, burst, enabled] = [&emit.rate, &emit.burst, &emit.enabled].map(|value| Number::new(value, file));
+        let rate = Number::new(&emit.rate, file);
+        let burst = Number::new(&emit.burst, file);
+        let enabled = Number::new(&emit.enabled, file);
         let duration = if emit.duration > 0.0 { emit.duration.into() } else { f64::INFINITY };
-        let steady = emit.interval.is_some() || emit.spacing.is_some() || emit.steps.is_some();
-        let last_rate = if steady { f64::INFINITY } else { rate.positive_until() };
+        let has_set_times = emit.interval.is_some() || emit.spacing.is_some() || emit.steps.is_some();
+        let last_rate = if has_set_times { f64::INFINITY } else { rate.positive_until() };
         let last_burst =
             if burst.positive_until() > 0.0 { burst.changes_until().max(enabled.changes_until()) } else { 0.0 };
         let last_initial = if emit.initial > 0 { enabled.changes_until() } else { 0.0 };
@@ -187,7 +228,7 @@ impl EmitRule {
             + steps_in_a_tick
             + 3.0;
         Self {
-            is_lone: emit.total == 1 || (emit.initial == 1 && !steady && !has_rate),
+            is_lone: emit.total == 1 || (emit.initial == 1 && !has_set_times && !has_rate),
             tick_births_max: if emit.total > 0 { tick_births_max.min(emit.total.into()) } else { tick_births_max },
             last_time: last_rate.max(last_burst).max(last_initial).min(enabled.positive_until()).min(duration),
             rate,
@@ -195,11 +236,14 @@ impl EmitRule {
             enabled,
             interval: emit.interval,
             spacing: emit.spacing,
-            steps: emit.steps.map(|Steps { first, every }| [first, every].map(|range| range.ends().map(frames))),
+            steps: emit.steps.map(|Steps { first, every }| StepRanges {
+                first: first.ends().map(sixtieths),
+                gap: every.ends().map(sixtieths),
+            }),
             initial: emit.initial,
             delay: emit.delay.into(),
             duration,
-            total: if emit.total > 0 { emit.total } else { u32::MAX },
+            total: if emit.total > 0 { emit.total } else { NO_TOTAL },
             max_live: emit.max_live as usize,
             when: emit.when,
         }
@@ -207,7 +251,7 @@ impl EmitRule {
 
     /// Whether only an event ends it.
     pub(crate) fn is_endless(&self) -> bool {
-        self.last_time.is_infinite() && self.total == u32::MAX
+        self.last_time.is_infinite() && self.total == NO_TOTAL
     }
 
     /// Whether it never releases more than one particle.
@@ -221,14 +265,14 @@ impl EmitRule {
         self.spacing.is_some()
     }
 
-    /// How many it is sure to release in its first tick, at a density of 1.
+    /// Returns how many particles it is sure to release in its first tick, at a density of 1.
     pub(crate) fn first_births_min(&self) -> usize {
         let is_sure = self.when == When::Life && self.delay == 0.0 && self.enabled.bounds()[0] > 0.0;
         let births = (self.burst.bounds()[0] as u32).saturating_add(self.initial).min(self.total);
         if is_sure { births as usize } else { 0 }
     }
 
-    /// The most that it releases in one tick.
+    /// Returns the most particles that it releases in one tick.
     #[inline(always)]
     pub(crate) fn tick_births_max(&self, parameters: &[f32]) -> usize {
         (self.tick_births_max * f64::from(parameters[DENSITY].max(1.0))) as usize + 1
@@ -237,19 +281,28 @@ impl EmitRule {
     /// Whether it can release nothing more after `time`.
     #[inline(always)]
     pub(crate) fn is_spent(&self, state: &EmitState, time: f64) -> bool {
-        time - self.delay + SLACK_SECONDS >= self.last_time || (self.total < u32::MAX && state.counted >= self.total)
+        time - self.delay + SLACK_SECONDS >= self.last_time || (self.total != NO_TOTAL && state.counted >= self.total)
     }
 
-    /// Its rate at `clock` seconds, and whether it is `open`, `delayed` or `disabled`.
-    pub(crate) fn gauge(&self, state: &EmitState, clock: f64, parameters: &[f32]) -> (f32, &'static str) {
+    /// Returns what an emitter is doing at `clock` seconds.
+    pub(crate) fn status(&self, state: &EmitState, clock: f64, parameters: &[f32]) -> EmitStatus {
         let drivers = Drivers { parameters, time: clock - self.delay };
+        // All three are drawn, in the order that a release draws them, so that each gets the same random number.
         let random = &mut Random::new(state.seed);
-        let [rate, _, enabled] = [&self.rate, &self.burst, &self.enabled].map(|number| number.draw(drivers, random));
-        let gate = if enabled > 0.0 { "open" } else { "disabled" };
-        (rate.max(0.0) * parameters[DENSITY], if drivers.time < -SLACK_SECONDS { "delayed" } else { gate })
+        let rate = self.rate.draw(drivers, random);
+        self.burst.draw(drivers, random);
+        let is_enabled = self.enabled.draw(drivers, random) > 0.0;
+        let gate = if drivers.time < -SLACK_SECONDS {
+            "delayed"
+        } else if is_enabled {
+            "open"
+        } else {
+            "disabled"
+        };
+        EmitStatus { rate: rate.max(0.0) * parameters[DENSITY], gate }
     }
 
-    /// Runs an emitter through a window. The pool has `room` for that many more.
+    /// Runs an emitter through a window. Its node has `room` for that many more particles.
     #[inline(always)]
     pub(crate) fn release(&self, state: &mut EmitState, window: Window, parameters: &[f32], room: usize) -> Releases {
         let time = window.end - self.delay;
@@ -263,7 +316,7 @@ impl EmitRule {
         let rate = self.rate.draw(drivers, random);
         let burst = self.burst.draw(drivers, random);
         if self.enabled.draw(drivers, random) <= 0.0 {
-            state.bursting = false;
+            state.is_bursting = false;
             self.skip(state, window);
             return Releases::default();
         }
@@ -274,17 +327,21 @@ impl EmitRule {
         let per_second = f64::from(rate * density);
         if per_second > 0.0 && to > from {
             let earned = state.accumulator + per_second * (to - from);
-            releases.spread = (earned + 1e-9) as u32;
+            releases.spread = (earned + SLACK_BIRTHS) as u32;
             releases.spacing = 1.0 / per_second;
             releases.first_ago = time - from - (1.0 - state.accumulator) * releases.spacing;
             state.accumulator = earned - f64::from(releases.spread);
         }
+        // These are the births that density has scaled already.
         let mut scaled = releases.spread;
-        if !std::mem::replace(&mut state.bursting, burst > 0.0) {
+        if !state.is_bursting {
             scaled += burst_size(burst, density);
         }
+        state.is_bursting = burst > 0.0;
+
         // The other ways keep their own times, and density then thins or multiplies what they release.
-        let mut timed = if std::mem::replace(&mut state.started, true) { 0 } else { self.initial };
+        let mut timed = if state.has_started { 0 } else { self.initial };
+        state.has_started = true;
         let steps = if self.steps.is_some() { self.take_steps(state, window) } else { DueSteps::default() };
         timed += steps.count;
         if self.interval.is_some() || self.spacing.is_some() {
@@ -294,6 +351,7 @@ impl EmitRule {
         if scaled + timed == 0 {
             return releases;
         }
+
         let scaled = scaled.min(self.left(state));
         let timed = timed.min(self.left(state) - scaled);
         let thinned = state.thin(timed, if self.is_lone { density.min(1.0) } else { density });
@@ -302,22 +360,22 @@ impl EmitRule {
         }
         releases.count = (scaled + thinned).min(room as u32);
         releases.over_cap = scaled + thinned - releases.count;
-        // What a full pool has dropped is made up for later.
+        // What a full node has dropped is made up for later.
         state.counted = state.counted.saturating_add((scaled + timed).saturating_sub(releases.over_cap));
         releases
     }
 
-    /// How many more births its total allows.
+    /// Returns how many more births the emitter's total allows.
     #[inline(always)]
     fn left(&self, state: &EmitState) -> u32 {
-        if self.total < u32::MAX { self.total - state.counted } else { u32::MAX }
+        if self.total == NO_TOTAL { u32::MAX } else { self.total - state.counted }
     }
 
-    /// The steps that are due.
+    /// Moves past the steps that are due, and returns them.
     #[inline(never)]
     fn take_steps(&self, state: &mut EmitState, window: Window) -> DueSteps {
-        let Some([first, every]) = self.steps else { return DueSteps::default() };
-        let now = ((window.age - self.delay) * FRAMES_PER_SECOND - f64::from(state.base_frames)) as f32;
+        let Some(StepRanges { first, gap }) = self.steps else { return DueSteps::default() };
+        let now = ((window.age - self.delay) * SIXTIETHS_PER_SECOND - f64::from(state.base_sixtieths)) as f32;
         let random = &mut Random::new(derive_seed(!state.seed, window.age.to_bits()));
         let earliest = state.next_step.unwrap_or_else(|| random.between(first));
         let mut next = earliest;
@@ -325,13 +383,13 @@ impl EmitRule {
         let mut count = 0;
         while next <= now && count < self.left(state).min(STEPS_PER_TICK_MAX) {
             latest = next;
-            next += random.between(every);
+            next += random.between(gap);
             count += 1;
         }
-        let rebase = if next > REBASE_FRAMES { now.floor().max(0.0) } else { 0.0 };
+        let rebase = if next > REBASE_SIXTIETHS { now.floor().max(0.0) } else { 0.0 };
         state.next_step = Some(next.max(now) - rebase);
-        state.base_frames += rebase as u32;
-        let seconds_ago = |frame: f32| (f64::from(now - frame) / FRAMES_PER_SECOND).min(window.seconds);
+        state.base_sixtieths += rebase as u32;
+        let seconds_ago = |step: f32| (f64::from(now - step) / SIXTIETHS_PER_SECOND).min(window.seconds);
         DueSteps { count, first_ago: seconds_ago(earliest), last_ago: seconds_ago(latest) }
     }
 
@@ -341,7 +399,8 @@ impl EmitRule {
         self.take_steps(state, window);
     }
 
-    /// A full pool pauses interval births, so that they are late and not lost.
+    /// Whether `interval` or `spacing` releases a particle. A full node pauses those, so that they are late and not
+    /// lost.
     fn interval_is_due(&self, state: &mut EmitState, seconds: f32, metres: f32, has_room: bool) -> bool {
         state.seconds_since_birth += seconds;
         state.metres_since_birth += metres;
@@ -353,7 +412,7 @@ impl EmitRule {
         due && has_room
     }
 
-    /// The burst of a child that emits at its parent's death or bounce.
+    /// Releases the burst of a child that emits at its parent's death or bounce.
     pub(crate) fn release_burst(&self, state: &EmitState, time: f64, parameters: &[f32], room: usize) -> Releases {
         let drivers = Drivers { parameters, time };
         let random = &mut Random::new(state.seed ^ u64::from(state.born));

@@ -1,4 +1,7 @@
 //! A particle's initial attributes: fills a newborn's row.
+//!
+//! A birth takes all its random numbers from one sequence, in the order that [`BirthRule::spawn`] draws them. A draw
+//! that is added, removed or moved shifts every later one, and so changes the effects that use it.
 
 use emberline_codec::SUBTICKS;
 use emberline_effects::Effect;
@@ -10,10 +13,8 @@ use super::places::Surface;
 use super::shape::{self, Birthplace};
 use crate::math::{Quaternion, Random, axes, derive_seed, euler};
 use crate::particles::appearance::BirthColor;
-use crate::particles::buffer::{Attributes, Column};
-use crate::particles::draws::{Chance, Draw};
-use crate::particles::number::{Drivers, Number};
-use crate::particles::update::{Animation, Body, Heritage, Level};
+use crate::particles::row::{Attributes, BirthRandomness, Column, Draw, Drivers, Number};
+use crate::particles::update::{Animation, Body, Inherited, NodeModules};
 
 /// No particle lasts longer, lingering included. At the highest tick rate, the stream's lives reach a little further.
 const SECONDS_MAX: f32 = 4200.0;
@@ -21,11 +22,13 @@ const SECONDS_MAX: f32 = 4200.0;
 /// How long a node's particles last, in subticks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lives {
-    /// Without lingering.
+    /// The shortest life, without lingering.
     shortest: u32,
+    /// The longest life, without lingering.
     longest: u32,
+    /// How long a particle stays after its life is over.
     pub(crate) linger: u32,
-    /// An animated particle is born at the very end of a tick, and is never born dead.
+    /// Whether particles are born at the very end of a tick, and never born dead, as animated ones are.
     pub(crate) is_whole_ticks: bool,
     subticks_per_second: f32,
 }
@@ -51,18 +54,19 @@ impl Lives {
         (seconds * self.subticks_per_second + 0.5) as u32
     }
 
-    /// The least and the most that a particle lasts, lingering included.
+    /// Returns the least and the most that a particle lasts, lingering included.
     pub(crate) fn bounds(&self) -> [u32; 2] {
         [self.shortest + self.linger, self.longest + self.linger]
     }
 
-    /// No frame is of a greater age in seconds. A parent's last can be a tick past its end.
+    /// Returns the greatest age in seconds that a particle is evaluated at. A parent's last can be a tick past its end.
     pub(crate) fn age_max(&self) -> f32 {
         (self.bounds()[1] + SUBTICKS) as f32 / self.subticks_per_second
     }
 
-    /// The last age at which the frame of a particle that is born at `phase` and lasts for `end` changes. An animated
-    /// one still moves and emits in the tick that it ends in.
+    /// Returns the last age at which the transform of a particle that is born at `phase` and lasts for `end` changes.
+    ///
+    /// An animated one still moves and emits in the tick that it ends in.
     #[inline(always)]
     fn last_age(&self, phase: u32, end: u32) -> u32 {
         let last_living = phase + end.saturating_sub(phase + 1) / SUBTICKS * SUBTICKS;
@@ -73,34 +77,34 @@ impl Lives {
 /// The emitter's pose at a birth.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Launch {
-    /// In the world's axes.
+    /// The emitter's rotation, in the world's axes.
     pub(crate) rotation: Quaternion<f32>,
-    /// In the pool's space.
+    /// The emitter's position, in the buffer's space.
     pub(crate) position: Vec3,
 }
 
-/// Where and when a birth happens, in the frame and units of its pool.
+/// Where and when a birth happens, in the space and units of its buffer.
 pub(crate) struct Origin {
-    pub(crate) heritage: Heritage,
+    pub(crate) inherited: Inherited,
     pub(crate) launch: Launch,
     /// The emitter's axes.
     pub(crate) axes: Mat3,
-    /// Of the emitter, or of the parent particle.
+    /// The velocity of the emitter, or of the parent particle.
     pub(crate) velocity: Vec3,
-    /// The emitter's sampled movement.
+    /// The emitter's sampled movement, which `inherit_movement` takes.
     pub(crate) movement: Vec3,
-    /// The parent particle's.
+    /// The parent particle's tint.
     pub(crate) tint: Vec3,
     /// The tick that it is born in.
     pub(crate) tick: Tick,
-    /// How long before that tick's end.
+    /// How long before that tick's end it is born.
     pub(crate) seconds_ago: f32,
 }
 
 /// What a birth has beside its row.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Newborn {
-    /// Its age at the end of its tick, in subticks.
+    /// The particle's age at the end of its tick, in subticks.
     pub(crate) phase: u32,
     /// The age at which it goes, in subticks.
     pub(crate) end: u32,
@@ -108,13 +112,21 @@ pub(crate) struct Newborn {
     pub(crate) tint: Vec3,
 }
 
-/// How one node's particles start.
+/// Where a child's shape is, from its parent particle. A root's is a part of its emitter's pose.
+#[derive(Clone, Copy, Debug)]
+struct Placement {
+    offset: Vec3,
+    axes: Mat3,
+}
+
+/// How one node's particles start. The fields that have no comment are the file's keys.
 #[derive(Debug)]
 pub(crate) struct BirthRule {
     shape: Shape,
+    /// The model that a `surface` shape lies on. It is empty for any other.
     surface: Surface,
-    /// A child's offset from its parent particle, and the turn of its shape. A root's are a part of its emitter's pose.
-    placement: Option<(Vec3, Mat3)>,
+    /// Where the shape is; `None` if it is at the emitter or the parent, and not rotated.
+    placement: Option<Placement>,
     is_aligned: bool,
     speed: Number,
     speed_variation: f32,
@@ -130,11 +142,19 @@ pub(crate) struct BirthRule {
     pub(crate) lives: Lives,
     tints: Vec<Vec3>,
     inherit_tint: bool,
+    /// The columns that a birth draws, in order.
     draws: Vec<(Column, Draw)>,
 }
 
+/// A birth's place and velocity, in the axes of its emitter or of its parent.
+#[derive(Clone, Copy)]
+struct LocalStart {
+    position: Vec3,
+    velocity: Vec3,
+}
+
 impl BirthRule {
-    /// `draws` are those of all the node's channels.
+    /// Makes a node's rule. `draws` are those of all the node's channels.
     pub(crate) fn new(
         emitter: &Emitter,
         effect: &Effect,
@@ -143,11 +163,13 @@ impl BirthRule {
         draws: Vec<(Column, Draw)>,
     ) -> Self {
         let birth = &emitter.birth;
-        let placement = (emitter.position.into(), axes(euler(emitter.rotation.map(f32::from))));
+        let placement =
+            Placement { offset: emitter.position.into(), axes: axes(euler(emitter.rotation.map(f32::from))) };
+        let is_displaced = placement.offset != Vec3::ZERO || placement.axes != Mat3::IDENTITY;
         Self {
             shape: emitter.shape.clone(),
             surface: effect.surface(emitter).map(|mesh| Surface::of(&mesh.model)).unwrap_or_default(),
-            placement: Some(placement).filter(|placement| is_child && *placement != (Vec3::ZERO, Mat3::IDENTITY)),
+            placement: (is_child && is_displaced).then_some(placement),
             is_aligned: emitter.animate.as_ref().is_some_and(|animate| animate.aligned),
             speed: Number::new(&birth.speed, effect.file()),
             speed_variation: birth.speed_variation,
@@ -175,70 +197,73 @@ impl BirthRule {
     pub(crate) fn spawn(
         &self,
         row: &mut [f32],
-        (level, color): (&Level, Option<&BirthColor>),
+        modules: &NodeModules,
+        color: Option<&BirthColor>,
         origin: &Origin,
         index: u32,
-        chance: &mut Chance<'_>,
+        randomness: &mut BirthRandomness<'_>,
     ) -> Newborn {
-        if level.animation.is_some() {
+        if modules.animation.is_some() {
             // What drifts starts at nothing, and the row has held other births.
-            for column in &level.state {
+            for column in &modules.state {
                 row[column.0] = 0.0;
             }
         }
-        let birthplace = shape::sample(&self.shape, &self.surface, index, &mut chance.random);
-        let (place, velocity) = self.launch(&birthplace, chance.drivers, &mut chance.random);
-        let inherited_velocity = self.inherited_velocity(origin, &mut chance.random);
-        let life = self.draw_life(chance);
-        let tint = self.draw_tint(origin.tint, &mut chance.random);
+        let birthplace = shape::sample(&self.shape, &self.surface, index, &mut randomness.random);
+        let start = self.local_start(&birthplace, randomness.drivers, &mut randomness.random);
+        let inherited_velocity = self.inherited_velocity(origin, &mut randomness.random);
+        let life = self.draw_life(randomness);
+        let tint = self.draw_tint(origin.tint, &mut randomness.random);
         if let Some(color) = color {
-            row.set_vector(color.columns, (tint * color.shade.draw(chance.drivers, &mut chance.random)).into());
+            row.set_vector(color.columns, (tint * color.shade.draw(randomness.drivers, &mut randomness.random)).into());
         }
         for (column, draw) in &self.draws {
-            row[column.0] = draw.draw(row, chance);
+            row[column.0] = draw.draw(row, randomness);
         }
 
         let seconds_ago = if self.lives.is_whole_ticks { 0.0 } else { origin.seconds_ago };
         let phase = ((seconds_ago * self.lives.subticks_per_second) as u32).min(SUBTICKS - 1);
         let end = life + self.lives.linger;
-        if let Some(timing) = level.timing {
+        if let Some(timing) = modules.timing {
             row.set(timing.age, phase as f32);
             row.set(timing.life, life.max(1) as f32);
             row.set(timing.last_age, self.lives.last_age(phase, end) as f32);
         }
-        level.inheritance.inherit(row, &origin.heritage);
-        if let Some(launch) = level.launch {
+        modules.inheritance.inherit(row, &origin.inherited);
+        if let Some(launch) = modules.launch {
             row.set_quaternion(launch, origin.launch.rotation);
             row.set_vector(launch.plus(4), origin.launch.position.into());
         }
 
-        // An animated particle is placed and launched within its base, and any other in its pool's space.
+        // An animated particle is placed and launched within its base, and any other in its buffer's space.
         let mut body = Body { position: Vec3::ZERO.into(), velocity: inherited_velocity.into() };
-        match &level.animation {
-            Some(animation) => {
-                self.place_within_base(row, animation, &birthplace, [place, velocity], &mut chance.random)
-            }
+        match &modules.animation {
+            Some(animation) => self.place_within_base(row, animation, &birthplace, start, &mut randomness.random),
             None => {
-                let start =
-                    if level.inheritance.has_position() { Vec3::ZERO } else { origin.heritage.parent.position.into() };
-                body.position = (start + origin.axes * place).into();
-                body.velocity = (origin.axes * velocity + inherited_velocity).into();
+                // A base that has a position carries the parent's already.
+                let anchor = if modules.inheritance.has_position() {
+                    Vec3::ZERO
+                } else {
+                    origin.inherited.parent.position.into()
+                };
+                body.position = (anchor + origin.axes * start.position).into();
+                body.velocity = (origin.axes * start.velocity + inherited_velocity).into();
             }
         }
-        if let Some(module) = &level.body {
+        if let Some(module) = &modules.body {
             let unaged = seconds_ago - phase as f32 / self.lives.subticks_per_second;
             module.launch(row, body, Tick(origin.tick.0 - 1), unaged);
         }
-        if let Some(form) = &level.closed_form {
-            let axes = self.placement.map_or(origin.axes, |(_, turn)| origin.axes * turn);
-            form.draw(row, &axes, &mut Random::new(!chance.particle_seed));
+        if let Some(form) = &modules.closed_form {
+            let axes = self.placement.map_or(origin.axes, |placement| origin.axes * placement.axes);
+            form.draw(row, &axes, &mut Random::new(!randomness.particle_seed));
         }
         Newborn { phase, end, tint }
     }
 
-    /// A birth's place and velocity, in the axes of its emitter or of its parent.
+    /// Draws a birth's speed, and returns where and how fast it starts.
     #[inline(always)]
-    fn launch(&self, birthplace: &Birthplace, drivers: Drivers<'_>, random: &mut Random) -> (Vec3, Vec3) {
+    fn local_start(&self, birthplace: &Birthplace, drivers: Drivers<'_>, random: &mut Random) -> LocalStart {
         let mut direction = birthplace.direction;
         if self.pivot != 0.0 {
             direction = (birthplace.position - Vec3::Y * self.pivot).normalize_or_zero();
@@ -246,8 +271,10 @@ impl BirthRule {
         let speed = self.speed.draw(drivers, random) * random.varied(self.speed_variation);
         let velocity = direction * speed + self.velocity;
         match self.placement {
-            Some((offset, turn)) => (offset + turn * birthplace.position, turn * velocity),
-            None => (birthplace.position, velocity),
+            Some(Placement { offset, axes }) => {
+                LocalStart { position: offset + axes * birthplace.position, velocity: axes * velocity }
+            }
+            None => LocalStart { position: birthplace.position, velocity },
         }
     }
 
@@ -262,11 +289,11 @@ impl BirthRule {
         velocity
     }
 
-    /// In subticks, without lingering.
+    /// Draws a life in subticks, without lingering.
     #[inline(always)]
-    fn draw_life(&self, chance: &mut Chance<'_>) -> u32 {
-        let Chance { random, drivers, emitter_seed, .. } = chance;
-        // Birth indices take the emitter's seeds below 2³².
+    fn draw_life(&self, randomness: &mut BirthRandomness<'_>) -> u32 {
+        let BirthRandomness { random, drivers, emitter_seed, .. } = randomness;
+        // Birth indices take the emitter's seeds below 2³², so the spans of a shared life take those above.
         let span = self.shared_life.map(|seconds| (1 << 32) + u64::from((drivers.time / f64::from(seconds)) as u32));
         let mut shared = span.map(|span| Random::new(derive_seed(*emitter_seed, span)));
         let mut life = self.lives.subticks(self.life.draw(*drivers, shared.as_mut().unwrap_or(random)));
@@ -278,38 +305,37 @@ impl BirthRule {
     }
 
     #[inline(always)]
-    fn draw_tint(&self, parents: Vec3, random: &mut Random) -> Vec3 {
-        let inherited = if self.inherit_tint { parents } else { Vec3::ONE };
+    fn draw_tint(&self, parent_tint: Vec3, random: &mut Random) -> Vec3 {
+        let inherited = if self.inherit_tint { parent_tint } else { Vec3::ONE };
         match self.tints.len() {
             0 => inherited,
             count => inherited * self.tints[((random.unit() * count as f32) as usize).min(count - 1)],
         }
     }
 
+    /// Fills the columns of an animated particle's place, launch and facing.
     fn place_within_base(
         &self,
         row: &mut [f32],
         animation: &Animation,
         birthplace: &Birthplace,
-        [place, velocity]: [Vec3; 2],
+        start: LocalStart,
         random: &mut Random,
     ) {
         if let Some(column) = animation.place {
-            row.set_vector(column, place.into());
+            row.set_vector(column, start.position.into());
         }
         if let Some(column) = animation.launch_velocity {
-            row.set_vector(column, velocity.into());
+            row.set_vector(column, start.velocity.into());
         }
         if let Some(column) = animation.facing {
-            let turn = self.placement.map_or(Mat3::IDENTITY, |(_, turn)| turn);
-            row.set_quaternion(
-                column,
-                Quaternion::of_axes(if self.is_aligned { turn * birthplace.axes() } else { turn }),
-            );
+            let shape_axes = self.placement.map_or(Mat3::IDENTITY, |placement| placement.axes);
+            let facing = if self.is_aligned { shape_axes * birthplace.axes() } else { shape_axes };
+            row.set_quaternion(column, Quaternion::of_axes(facing));
         }
-        if let Some((ranges, column)) = animation.turn_axis() {
-            let axis = Vec3::from(ranges.map(|range| random.between(range)));
-            row.set_vector(column, axis.normalize_or(Vec3::Y).into());
+        if let Some(turn) = &animation.turn {
+            let axis = Vec3::from(turn.axis_ranges.map(|range| random.between(range)));
+            row.set_vector(turn.axis, axis.normalize_or(Vec3::Y).into());
         }
     }
 }

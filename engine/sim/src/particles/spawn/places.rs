@@ -4,21 +4,30 @@ use std::f32::consts::TAU;
 
 use emberline_effects::format::{Axis, Pick, Range, Shape, Turns};
 use emberline_pose::{Model, Pose};
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
 use crate::math::{Random, about, sin_cos};
 
-/// In the emitter's axes.
+/// A place on a shape, in the emitter's axes.
 pub(super) struct Place {
     pub(super) position: Vec3,
+    /// The direction that a birth there is launched in.
     pub(super) outward: Vec3,
+    /// The way that the shape faces there.
     pub(super) axes: Mat3,
 }
 
-/// A model at rest: each vertex's position and normal, and its triangles.
+/// A point of a model's surface.
+#[derive(Clone, Copy, Debug)]
+struct Vertex {
+    position: Vec3,
+    normal: Vec3,
+}
+
+/// A model at rest, as triangles.
 #[derive(Debug, Default)]
 pub(super) struct Surface {
-    vertices: Vec<[Vec3; 2]>,
+    vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
 }
 
@@ -30,33 +39,48 @@ impl Surface {
         for (node, world) in model.nodes.iter().zip(&rest.world) {
             for part in node.mesh.iter().flat_map(|&mesh| &model.meshes[mesh].parts) {
                 let first = surface.vertices.len() as u32;
-                surface
-                    .triangles
-                    .extend(part.indices.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|at| first + at)));
-                surface.vertices.extend(part.vertices.iter().map(|vertex| {
-                    let [position, normal] =
-                        [vertex.position, vertex.normal].map(|vector| Vec3::from(vector).as_dvec3());
-                    [world.transform_point3(position).as_vec3(), world.transform_vector3(normal).as_vec3()]
-                }));
+                let (triangles, _) = part.indices.as_chunks::<3>();
+                for corners in triangles {
+                    surface.triangles.push(corners.map(|corner| first + corner));
+                }
+                for vertex in &part.vertices {
+                    surface.vertices.push(Vertex {
+                        position: world.transform_point3(Vec3::from(vertex.position).as_dvec3()).as_vec3(),
+                        normal: world.transform_vector3(Vec3::from(vertex.normal).as_dvec3()).as_vec3(),
+                    });
+                }
             }
         }
         surface
     }
 
-    fn point(&self, pick: Pick, order: Turns, index: u32, random: &mut Random) -> Option<[Vec3; 2]> {
+    /// Returns the point of birth number `index`; `None` if the model is empty.
+    fn point(&self, pick: Pick, order: Turns, index: u32, random: &mut Random) -> Option<Vertex> {
         if pick == Pick::Vertices {
-            return self.vertices.get(turn(order, self.vertices.len() as u32, index, random) as usize).copied();
+            let vertex = choose_place(order, self.vertices.len() as u32, index, random);
+            return self.vertices.get(vertex as usize).copied();
         }
-        let corners = self.triangles.get(turn(order, self.triangles.len() as u32, index, random) as usize)?;
-        let [u, v] = if pick == Pick::Faces { [1.0 / 3.0; 2] } else { [random.unit(), random.unit()] };
-        let [u, v] = if u + v > 1.0 { [1.0 - u, 1.0 - v] } else { [u, v] };
-        let [a, b, c] = corners.map(|at| self.vertices[at as usize]);
-        Some([0, 1].map(|which| a[which] * (1.0 - u - v) + b[which] * u + c[which] * v))
+        let triangle = choose_place(order, self.triangles.len() as u32, index, random);
+        let [first, second, third] =
+            self.triangles.get(triangle as usize)?.map(|corner| self.vertices[corner as usize]);
+        let mut weights =
+            if pick == Pick::Faces { Vec2::splat(1.0 / 3.0) } else { Vec2::new(random.unit(), random.unit()) };
+        // Half of the unit square is outside the triangle, and is folded back onto it.
+        if weights.x + weights.y > 1.0 {
+            weights = Vec2::ONE - weights;
+        }
+        let blend = |first: Vec3, second: Vec3, third: Vec3| {
+            first * (1.0 - weights.x - weights.y) + second * weights.x + third * weights.y
+        };
+        Some(Vertex {
+            position: blend(first.position, second.position, third.position),
+            normal: blend(first.normal, second.normal, third.normal),
+        })
     }
 }
 
-/// Which of `places` birth number `index` takes.
-fn turn(order: Turns, places: u32, index: u32, random: &mut Random) -> u32 {
+/// Returns which of `places` birth number `index` takes.
+fn choose_place(order: Turns, places: u32, index: u32, random: &mut Random) -> u32 {
     let places = places.max(1);
     match order {
         Turns::Random => ((random.unit() * places as f32) as u32).min(places - 1),
@@ -65,7 +89,7 @@ fn turn(order: Turns, places: u32, index: u32, random: &mut Random) -> u32 {
     }
 }
 
-/// Axes whose Y is a direction.
+/// Returns axes whose Y is a direction.
 pub(super) fn about_y(direction: Vec3) -> Mat3 {
     let y = direction.normalize_or(Vec3::Y);
     let x = y.cross(Vec3::Z).normalize_or(Vec3::X);
@@ -76,7 +100,7 @@ fn within(ranges: [Range; 3], random: &mut Random) -> Vec3 {
     Vec3::from(ranges.map(|range| random.between(range.ends())))
 }
 
-/// `None` for any other shape, which draws nothing.
+/// Draws the place of birth number `index`. For a shape without axes it returns `None`, and draws nothing.
 #[inline(never)]
 pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut Random) -> Option<Place> {
     let spoke = |axes: Mat3, arm: Vec3, radius: f32| Place { position: axes * arm * radius, outward: axes * arm, axes };
@@ -87,9 +111,14 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             spoke(axes, Vec3::Y, random.between(radius.ends()))
         }
         Shape::Arc { axis, radius, start, end, places, order, noise } => {
-            let along =
-                if places == 0 { random.unit() } else { turn(order, places, index, random) as f32 / places as f32 };
-            let [start, end, noise] = [start, end, noise].map(|range| random.between(range.ends()));
+            let along = if places == 0 {
+                random.unit()
+            } else {
+                choose_place(order, places, index, random) as f32 / places as f32
+            };
+            let start = random.between(start.ends());
+            let end = random.between(end.ends());
+            let noise = random.between(noise.ends());
             let (axis, arm) = match axis {
                 Axis::X => (0, Vec3::Z),
                 Axis::Y => (1, Vec3::X),
@@ -101,7 +130,7 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             let along = if places == 0 {
                 random.unit()
             } else {
-                turn(order, places, index, random) as f32 / (places.max(2) - 1) as f32
+                choose_place(order, places, index, random) as f32 / (places.max(2) - 1) as f32
             };
             let start = within(start, random);
             let end = within(end, random);
@@ -112,6 +141,7 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
         Shape::Ellipse { size: [width, height], edge } => {
             let angle = random.between(edge.map_or([0.0, TAU], Range::ends));
             let (sin, cos) = sin_cos(angle);
+            // The square root spreads births evenly over the area.
             let out = if edge.is_some() { 0.5 } else { 0.5 * random.unit().sqrt() };
             Place {
                 position: Vec3::new(cos * width, sin * height, 0.0) * out,
@@ -120,7 +150,8 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             }
         }
         Shape::Surface { pick, order, .. } => {
-            let [position, normal] = surface.point(pick, order, index, random).unwrap_or([Vec3::ZERO, Vec3::Z]);
+            let at_origin = Vertex { position: Vec3::ZERO, normal: Vec3::Z };
+            let Vertex { position, normal } = surface.point(pick, order, index, random).unwrap_or(at_origin);
             let Mat3 { x_axis, y_axis, z_axis } = about_y(normal);
             Place { position, outward: y_axis, axes: Mat3::from_cols(z_axis, x_axis, y_axis) }
         }

@@ -8,14 +8,14 @@ use glam::{Mat3, Vec3};
 use super::places::{self, Place, Surface};
 use crate::math::{Random, sin_cos};
 
-/// The level unit vector at `heading` from +X, anticlockwise from above.
+/// Returns the level unit vector at `heading` from +X, anticlockwise from above.
 #[inline(always)]
 fn level(heading: f32) -> Vec3 {
     let (sin, cos) = sin_cos(heading);
     Vec3::new(cos, 0.0, -sin)
 }
 
-/// A direction, evenly among those whose Y is at least `lowest`.
+/// Draws a direction, evenly among those whose Y is at least `lowest`.
 #[inline(always)]
 fn within_cap(lowest: f32, random: &mut Random) -> Vec3 {
     let y = random.between([lowest, 1.0]);
@@ -25,13 +25,20 @@ fn within_cap(lowest: f32, random: &mut Random) -> Vec3 {
 /// Where a birth is on its shape, in the emitter's axes.
 pub(super) struct Birthplace {
     pub(super) position: Vec3,
+    /// The direction that the birth's speed is along.
     pub(super) direction: Vec3,
     /// The way that the shape faces there, for the shapes that say.
     axes: Option<Mat3>,
 }
 
 impl Birthplace {
-    /// The way that the shape faces there.
+    /// Makes a place on a shape that has no axes of its own.
+    #[inline(always)]
+    fn new(position: Vec3, direction: Vec3) -> Self {
+        Self { position, direction, axes: None }
+    }
+
+    /// Returns the way that the shape faces there.
     pub(super) fn axes(&self) -> Mat3 {
         self.axes.unwrap_or_else(|| places::about_y(self.direction))
     }
@@ -52,66 +59,76 @@ pub(crate) fn is_point(shape: &Shape) -> bool {
     }
 }
 
-/// The place of an emitter's birth number `index`.
+/// Draws the place of an emitter's birth number `index`.
 #[inline(always)]
 pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut Random) -> Birthplace {
-    let (position, direction) = match *shape {
-        Shape::Point => (Vec3::ZERO, within_cap(-1.0, random)),
+    match *shape {
+        Shape::Point => Birthplace::new(Vec3::ZERO, within_cap(-1.0, random)),
         Shape::Cone { angle, radius } => {
+            // The square root spreads births evenly over the disc.
             let position =
                 if radius > 0.0 { level(TAU * random.unit()) * radius * random.unit().sqrt() } else { Vec3::ZERO };
-            (position, within_cap(sin_cos(angle.0).1 / sin_cos(0.0).1, random))
+            // The polynomial's cosine of 0 is not quite 1, so dividing by it keeps a cone of no angle a line.
+            let (_, cos) = sin_cos(angle.0);
+            let (_, cos_of_zero) = sin_cos(0.0);
+            Birthplace::new(position, within_cap(cos / cos_of_zero, random))
         }
         Shape::Circle { radius, direction, places } => {
-            let turn = index.checked_rem(places).map_or_else(|| random.unit(), |place| place as f32 / places as f32);
-            let outward = level(TAU * turn);
+            let turns = if places == 0 { random.unit() } else { (index % places) as f32 / places as f32 };
+            let outward = level(TAU * turns);
             let direction = match direction {
                 CircleDirection::Outward => outward,
                 CircleDirection::Up => Vec3::Y,
                 CircleDirection::Around => Vec3::Y.cross(outward),
             };
-            (outward * random.between(radius.ends()), direction)
+            Birthplace::new(outward * random.between(radius.ends()), direction)
         }
-        Shape::Line { length } => (Vec3::X * (random.signed() * length / 2.0), Vec3::Y),
-        Shape::Box { size } => (Vec3::from(size.map(|side| random.signed() * side / 2.0)), Vec3::Y),
+        Shape::Line { length } => Birthplace::new(Vec3::X * (random.signed() * length / 2.0), Vec3::Y),
+        Shape::Box { size } => Birthplace::new(Vec3::from(size.map(|side| random.signed() * side / 2.0)), Vec3::Y),
         Shape::Plane { length, width, v_range, h_range } => {
             let position = Vec3::new(random.signed() * length / 2.0, 0.0, random.signed() * -width / 2.0);
             let (sin, cos) = sin_cos(random.signed() * v_range.0);
-            (position, level(random.signed() * h_range.0) * sin + Vec3::Y * cos)
+            Birthplace::new(position, level(random.signed() * h_range.0) * sin + Vec3::Y * cos)
         }
         Shape::Sphere { radius, v_range, h_range, up } => {
             let (sin, cos) = sin_cos(random.signed() * v_range.0);
             let normal = level(random.signed() * h_range.0) * cos + Vec3::Y * sin;
-            (normal * random.between(radius.ends()), if up { Vec3::Y } else { normal })
+            Birthplace::new(normal * random.between(radius.ends()), if up { Vec3::Y } else { normal })
         }
         Shape::Spline { ref points, along, scatter, v_range } => {
-            let (point, tangent) = bezier(points, random.between(along.ends()));
+            let PathPoint { position, tangent } = point_on_path(points, random.between(along.ends()));
             if v_range.0 == 0.0 {
-                return Birthplace { position: point, direction: Vec3::ZERO, axes: None };
+                return Birthplace::new(position, Vec3::ZERO);
             }
+            // Rodrigues' formula, which rotates +Y about the tangent.
             let (sin, cos) = sin_cos(random.signed() * v_range.0);
             let direction = Vec3::Y * cos + tangent.cross(Vec3::Y) * sin + tangent * (tangent.y * (1.0 - cos));
-            (point + direction * (random.unit() * scatter), direction)
+            Birthplace::new(position + direction * (random.unit() * scatter), direction)
         }
         _ => match places::sample(shape, surface, index, random) {
-            Some(Place { position, outward, axes }) => {
-                return Birthplace { position, direction: outward, axes: Some(axes) };
-            }
-            None => (Vec3::ZERO, Vec3::Y),
+            Some(Place { position, outward, axes }) => Birthplace { position, direction: outward, axes: Some(axes) },
+            None => Birthplace::new(Vec3::ZERO, Vec3::Y),
         },
-    };
-    Birthplace { position, direction, axes: None }
+    }
 }
 
-/// The point and unit tangent `along` a path, on which each piece takes an equal share.
-fn bezier(points: &[[f32; 3]], along: f32) -> (Vec3, Vec3) {
+/// A point on a spline shape.
+struct PathPoint {
+    position: Vec3,
+    /// The unit vector along the path, or zero where it has none.
+    tangent: Vec3,
+}
+
+/// Returns the point `along` a path of cubic Bézier pieces, each of which takes an equal share.
+fn point_on_path(points: &[[f32; 3]], along: f32) -> PathPoint {
     let pieces = points.len() / 3;
     let piece = ((along * pieces as f32) as usize).min(pieces - 1);
-    let t = along * pieces as f32 - piece as f32;
-    let between = |a: Vec3, b: Vec3| a + (b - a) * t;
-    let [a, b, c, d] = [0, 1, 2, 3].map(|at| Vec3::from(points[piece * 3 + at]));
-    let middle = between(b, c);
-    let from = between(between(a, b), middle);
-    let to = between(middle, between(c, d));
-    (between(from, to), (to - from).normalize_or_zero())
+    let share = along * pieces as f32 - piece as f32;
+    let [start, start_handle, end_handle, end] = [0, 1, 2, 3].map(|nth| Vec3::from(points[piece * 3 + nth]));
+    // De Casteljau's construction, whose last two points lie along the tangent.
+    let between = |from: Vec3, to: Vec3| from + (to - from) * share;
+    let middle = between(start_handle, end_handle);
+    let from = between(between(start, start_handle), middle);
+    let to = between(middle, between(end_handle, end));
+    PathPoint { position: between(from, to), tangent: (to - from).normalize_or_zero() }
 }

@@ -5,24 +5,29 @@ use emberline_effects::format::{self, Emitter};
 use glam::Vec3;
 
 use super::bounds::longest;
-use super::{Frame, FrameBounds};
-use crate::math::{Quaternion, Real, V3, apart, precise_sin_cos};
-use crate::particles::buffer::{Attributes, Column};
+use super::{ParticleTransform, TransformBounds};
+use crate::math::{Quaternion, Real, V3, out_of_line, precise_sin_cos};
 use crate::particles::channel::{Channel, ChannelCompiler, CurveReader, Tint};
-use crate::particles::curve::Clocks;
+use crate::particles::row::{Attributes, Clocks, Column};
 
-/// A length and an angle in the XY plane.
-type Polar = [Channel; 2];
-
-/// A turn about an axis that each particle draws.
+/// A vector in the XY plane, as a length and an angle.
 #[derive(Debug)]
-struct Turn {
-    ranges: [[f32; 2]; 3],
-    axis: Column,
+struct Polar {
+    length: Channel,
     angle: Channel,
 }
 
-/// The module that evaluates `animate`.
+/// A rotation about an axis that each particle draws.
+#[derive(Debug)]
+pub(crate) struct Turn {
+    /// The ranges that a birth draws the axis's X, Y and Z from.
+    pub(crate) axis_ranges: [[f32; 2]; 3],
+    /// The first of the three columns that hold the axis.
+    pub(crate) axis: Column,
+    angle: Channel,
+}
+
+/// The module that evaluates `animate`. The fields that have no comment are the file's keys.
 #[derive(Debug)]
 pub(crate) struct Animation {
     /// Where the particle was born within its base, if that can be elsewhere than at its origin.
@@ -35,14 +40,14 @@ pub(crate) struct Animation {
     orbit: Option<Polar>,
     velocity: [Channel; 3],
     travel: Option<Polar>,
-    /// The heading of its travel is added to its rotation about Z.
+    /// Whether the heading of its travel is added to its rotation about Z.
     turns_with_travel: bool,
     pub(crate) rotation: [Channel; 3],
-    turn: Option<Turn>,
+    pub(crate) turn: Option<Turn>,
     pub(crate) scale: [Channel; 3],
     pub(crate) size: Channel,
     pub(crate) color: Tint,
-    /// Those that multiply alpha.
+    /// The channels of `fade_in` and `fade_out`, which multiply alpha.
     pub(crate) fades: Vec<Channel>,
 }
 
@@ -59,17 +64,18 @@ fn values<R: Real, const N: usize>(
     values
 }
 
-/// The sum of three channels and of a length at an angle.
+/// Returns the sum of three channels and of a length at an angle.
 #[inline(always)]
 fn vector<R: Real>(
-    (axes, polar): (&[Channel; 3], &Option<Polar>),
+    axes: &[Channel; 3],
+    polar: &Option<Polar>,
     row: &(impl Attributes<R> + ?Sized),
     reader: &mut CurveReader<'_, R>,
 ) -> V3<R> {
     let [x, y, z] = values(axes, row, reader);
     let Some(polar) = polar else { return V3 { x, y, z } };
-    let [length, angle] = values(polar, row, reader);
-    let (sin, cos) = precise_sin_cos(angle);
+    let length = polar.length.value(row, reader);
+    let (sin, cos) = precise_sin_cos(polar.angle.value(row, reader));
     V3 { x: x + cos * length, y: y + sin * length, z }
 }
 
@@ -78,38 +84,43 @@ fn is_zero(channel: &Channel) -> bool {
 }
 
 impl Animation {
-    /// `has_place` and `is_launched` say whether a birth can have a place, and a velocity, within its base.
+    /// Compiles `animate`. `has_place` and `is_launched` say whether a birth can have a place, and a velocity, within
+    /// its base.
     pub(crate) fn new(
         emitter: &Emitter,
         is_child: bool,
-        (has_place, is_launched): (bool, bool),
+        has_place: bool,
+        is_launched: bool,
         channels: &mut ChannelCompiler<'_>,
     ) -> Self {
         let animate = emitter.animate.as_deref().cloned().unwrap_or_default();
         // A root's rotation is a part of its emitter's pose.
         let has_facing = animate.aligned || (is_child && emitter.rotation != [format::Angle(0.0); 3]);
         let turn = animate.turn.as_ref().map(|turn| Turn {
-            ranges: turn.axis.map(format::Range::ends),
+            axis_ranges: turn.axis.map(format::Range::ends),
             axis: channels.layout.constant(3),
             angle: channels.channel(&turn.angle, 0.0, "animate.turn"),
         });
-        let mut fades = Vec::from_iter(animate.fade_in.map(|fade| channels.fade_in(fade)));
-        fades.extend(animate.fade_out.map(|fade| channels.fade_out(fade)));
+        let mut fades = Vec::new();
+        if let Some(fade) = animate.fade_in {
+            fades.push(channels.fade_in(fade));
+        }
+        if let Some(fade) = animate.fade_out {
+            fades.push(channels.fade_out(fade));
+        }
         Self {
             place: has_place.then(|| channels.layout.constant(3)),
             launch_velocity: is_launched.then(|| channels.layout.constant(3)),
             facing: has_facing.then(|| channels.layout.constant(4)),
             position: channels.axes(&animate.position, 0.0, "animate.position"),
-            orbit: animate.orbit.as_ref().map(|orbit| {
-                [
-                    channels.channel(&orbit.radius, 0.0, "animate.orbit"),
-                    channels.channel(&orbit.angle, 0.0, "animate.orbit"),
-                ]
+            orbit: animate.orbit.as_ref().map(|orbit| Polar {
+                length: channels.channel(&orbit.radius, 0.0, "animate.orbit"),
+                angle: channels.channel(&orbit.angle, 0.0, "animate.orbit"),
             }),
             velocity: channels.axes(&animate.velocity, 0.0, "animate.velocity"),
-            travel: animate.travel.as_ref().map(|travel| {
-                const KEY: &str = "animate.travel";
-                [channels.channel(&travel.speed, 0.0, KEY), channels.channel(&travel.heading, 0.0, KEY)]
+            travel: animate.travel.as_ref().map(|travel| Polar {
+                length: channels.channel(&travel.speed, 0.0, "animate.travel"),
+                angle: channels.channel(&travel.heading, 0.0, "animate.travel"),
             }),
             turns_with_travel: animate.travel.as_ref().is_some_and(|travel| travel.turns),
             rotation: channels.axes(&animate.rotation, 0.0, "animate.rotation"),
@@ -119,11 +130,6 @@ impl Animation {
             color: channels.tint(&animate.color, false, "animate.color"),
             fades,
         }
-    }
-
-    /// The ranges that a birth draws the axis of its turn from, and the column for that axis.
-    pub(crate) fn turn_axis(&self) -> Option<([[f32; 2]; 3], Column)> {
-        self.turn.as_ref().map(|turn| (turn.ranges, turn.axis))
     }
 
     /// Whether it has velocity channels, which have to be added up tick by tick.
@@ -146,21 +152,24 @@ impl Animation {
         self.turn.is_none() && !self.turns_with_travel
     }
 
+    /// Returns the heading of its travel, if that rotates it too.
     fn heading(&self) -> Option<&Channel> {
-        self.travel.as_ref().filter(|_| self.turns_with_travel).map(|[_, heading]| heading)
+        let travel = self.travel.as_ref()?;
+        self.turns_with_travel.then_some(&travel.angle)
     }
 
-    /// Of its own rotation, scale and colour, and of its place.
-    pub(crate) fn bounds(&self) -> FrameBounds {
+    /// Returns what is known of its own rotation, scale and colour, and of its place.
+    pub(crate) fn bounds(&self) -> TransformBounds {
         let angles = || self.rotation.iter().chain(self.heading()).chain(self.turn.iter().map(|turn| &turn.angle));
-        let mut places = self.position.iter().chain(self.orbit.iter().flatten());
+        let orbit = self.orbit.iter().flat_map(|orbit| [&orbit.length, &orbit.angle]);
+        let mut places = self.position.iter().chain(orbit);
         let scale = self.scale.each_ref().map(|axis| axis.bounds * self.size.bounds);
         let part = |part: usize| match part {
             3 => self.fades.iter().fold(self.color.channels[3].bounds, |alpha, fade| alpha * fade.bounds),
             _ if self.color.is_hsv => [0.0, self.color.steady[part]].into(),
             _ => self.color.channels[part].bounds * Interval::exactly(self.color.steady[part]),
         };
-        FrameBounds {
+        TransformBounds {
             moves: self.launch_velocity.is_some() || places.any(Channel::is_timed),
             rotates: angles().any(Channel::is_timed),
             rescales: self.scale.iter().chain([&self.size]).any(Channel::is_timed),
@@ -174,7 +183,7 @@ impl Animation {
         }
     }
 
-    /// Turns a vector of its own motion into its base.
+    /// Rotates a vector of its own motion into its base.
     #[inline(always)]
     pub(crate) fn faced<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), own: V3<R>) -> V3<R> {
         match self.facing {
@@ -183,11 +192,12 @@ impl Animation {
         }
     }
 
-    /// Its place within its base.
+    /// Returns its place within its base.
     #[inline(always)]
     pub(crate) fn place<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> V3<R> {
-        apart!(clocks.age, {
-            let mut place = self.faced(row, vector((&self.position, &self.orbit), row, &mut CurveReader::new(clocks)));
+        out_of_line!(clocks.age, {
+            let own = vector(&self.position, &self.orbit, row, &mut CurveReader::new(clocks));
+            let mut place = self.faced(row, own);
             if let Some(born) = self.place {
                 place = place + row.vector(born);
             }
@@ -198,13 +208,13 @@ impl Animation {
         })
     }
 
-    /// The velocity that its channels give it within its base.
+    /// Returns the velocity that its channels give it within its base.
     #[inline(always)]
     pub(crate) fn velocity<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> V3<R> {
-        self.faced(row, vector((&self.velocity, &self.travel), row, &mut CurveReader::new(clocks)))
+        self.faced(row, vector(&self.velocity, &self.travel, row, &mut CurveReader::new(clocks)))
     }
 
-    /// Its rotation within its base.
+    /// Returns its rotation within its base.
     #[inline(always)]
     pub(crate) fn rotation<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>) -> Quaternion<R> {
         let zero = row.constant(0.0);
@@ -213,7 +223,7 @@ impl Animation {
             Some(facing) => row.quaternion(facing),
             None => Quaternion::identity(zero),
         };
-        // The last of these applies to a point first.
+        // The last of these applies to a point first. The one with no axis here has the particle's own.
         let [about_x, about_y, about_z] = &self.rotation;
         let turn = self.turn.as_ref();
         let turns = [
@@ -234,24 +244,24 @@ impl Animation {
         rotation
     }
 
-    /// Turns and scales `frame`, which comes as the base.
+    /// Rotates and scales `transform`, which comes as the base.
     #[inline(always)]
     pub(crate) fn orient<R: Real>(
         &self,
         row: &(impl Attributes<R> + ?Sized),
         clocks: &Clocks<R>,
         is_sheared: bool,
-        frame: &mut Frame<R>,
+        transform: &mut ParticleTransform<R>,
     ) {
-        apart!(clocks.age, {
+        out_of_line!(clocks.age, {
             let reader = &mut CurveReader::new(clocks);
             let [x, y, z] = values(&self.scale, row, reader);
             let scale = V3 { x, y, z } * self.size.value(row, reader);
             let rotation = self.rotation(row, clocks);
             if is_sheared {
-                frame.shear(frame.axes * rotation.axes().stretched(scale));
+                transform.shear(transform.axes * rotation.axes().stretched(scale));
             } else {
-                frame.orient(frame.rotation * rotation, frame.scale.times(scale));
+                transform.orient(transform.rotation * rotation, transform.scale.times(scale));
             }
         })
     }

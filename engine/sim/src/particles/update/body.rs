@@ -5,8 +5,7 @@ use glam::Vec3;
 
 use super::{Body, Forces, Inputs, Obstacles, Stepped};
 use crate::math::{Real, V3};
-use crate::particles::buffer::{Attributes, Column};
-use crate::particles::layout::Layout;
+use crate::particles::row::{Attributes, Column, Layout};
 
 /// What is around a particle during a step.
 pub(crate) struct Environment<'a, R, O> {
@@ -16,27 +15,29 @@ pub(crate) struct Environment<'a, R, O> {
 
 /// How the other modules move a particle during one step.
 #[derive(Clone, Copy)]
-pub(super) struct Carriage<R> {
-    /// The parent that it is attached to, or else the pool's origin. Forces act relative to this.
+pub(super) struct CarriedMotion<R> {
+    /// The parent that it is attached to, or else the buffer's origin. Forces act relative to this.
     pub(super) anchor: Body<R>,
-    /// What its own channels give, from there.
+    /// What its own channels give, from the anchor.
     pub(super) own: Body<R>,
-    /// Where the two were before the step.
+    /// Where the anchor was before the step.
     pub(super) anchor_before: V3<R>,
+    /// Where its own channels had it before the step.
     pub(super) own_before: V3<R>,
 }
 
-/// The module that holds a position and a velocity in the pool's space.
+/// The module that holds a position and a velocity in the buffer's space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BodyModule {
-    /// The position, and then the velocity.
+    /// The first of six columns: the position, and then the velocity.
     pub(crate) columns: Column,
     pub(crate) forces: Forces,
-    /// Under a steady acceleration, the columns keep the birth's values, and the flight is a formula of age.
+    /// Whether its acceleration is steady, so that the columns keep the birth's values and the flight is a formula of
+    /// age.
     pub(crate) is_ballistic: bool,
-    /// Where its turbulence is in its cycle, if that changes.
+    /// The column of where its turbulence is in its cycle, if that changes.
     pub(crate) clock: Option<Column>,
-    /// Whether the pool's axes are the emitter's, so that collisions have to turn them into the world's.
+    /// Whether the buffer's axes are the emitter's, so that collisions have to turn them into the world's.
     pub(super) is_local: bool,
 }
 
@@ -46,12 +47,12 @@ impl BodyModule {
         Self { columns, forces, is_ballistic, clock: forces.is_timed().then(|| layout.state(1)), is_local }
     }
 
-    /// Of a ballistic one.
+    /// Returns the acceleration of a ballistic body.
     pub(crate) fn acceleration(&self) -> Vec3 {
         self.forces.steady_acceleration()
     }
 
-    /// What its columns hold.
+    /// Returns the body that its columns hold.
     #[inline(always)]
     pub(crate) fn stored<R: Real>(&self, row: &(impl Attributes<R> + ?Sized)) -> Body<R> {
         Body { position: row.vector(self.columns), velocity: row.vector(self.columns.plus(3)) }
@@ -63,7 +64,7 @@ impl BodyModule {
         row.set_vector(self.columns.plus(3), body.velocity);
     }
 
-    /// Writes a newborn's, for a birth during the step that follows the tick `before`.
+    /// Writes a newborn's body, for a birth during the step that follows the tick `before`.
     ///
     /// Ages are whole subticks, and `unaged` is the seconds that rounding took from this one's.
     #[inline(always)]
@@ -74,6 +75,7 @@ impl BodyModule {
         }
     }
 
+    /// Returns where a ballistic body is after some seconds.
     #[inline(always)]
     fn flight<R: Real>(&self, start: Body<R>, seconds: R) -> Body<R> {
         let acceleration = V3::splat(seconds, self.forces.steady_acceleration());
@@ -83,13 +85,13 @@ impl BodyModule {
         }
     }
 
-    /// At an age in seconds, which a stepped one has been stepped to.
+    /// Returns the body at an age in seconds. One that is not ballistic must have been stepped to that age.
     #[inline(always)]
     pub(super) fn at<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), age: R) -> Body<R> {
         if self.is_ballistic { self.flight(self.stored(row), age) } else { self.stored(row) }
     }
 
-    /// The clock of this step. It moves on for the next.
+    /// Returns the turbulence's clock for this step, and moves it on for the next.
     #[inline(always)]
     pub(crate) fn take_clock<R: Real>(&self, row: &mut (impl Attributes<R> + ?Sized)) -> R {
         let Some(column) = self.clock else { return row.constant(0.0) };
@@ -104,18 +106,19 @@ impl BodyModule {
     pub(super) fn step_carried<R: Real>(
         &self,
         body: Body<R>,
-        carriage: &Carriage<R>,
+        carried: &CarriedMotion<R>,
         environment: &Environment<'_, R, impl Obstacles<R>>,
-        (clock, seconds): (R, f32),
+        clock: R,
+        seconds: f32,
     ) -> Stepped<R> {
         let Environment { inputs, obstacles } = *environment;
-        let before = body.plus(Body { position: carriage.own_before, ..carriage.own });
+        let before = body.plus(Body { position: carried.own_before, ..carried.own });
         let moved = self.forces.accelerate(before, inputs, clock, seconds);
         let mut stepped = Stepped { body: moved, dead: clock.never(), hit: clock.never() };
         if self.forces.collision.is_some() {
             let turn = inputs.turn.axes();
-            let mut from = before.plus(Body { position: carriage.anchor_before, ..carriage.anchor });
-            let mut to = moved.plus(carriage.anchor);
+            let mut from = before.plus(Body { position: carried.anchor_before, ..carried.anchor });
+            let mut to = moved.plus(carried.anchor);
             if self.is_local {
                 from = Body { position: turn * from.position, velocity: turn * from.velocity };
                 to = Body { position: turn * to.position, velocity: turn * to.velocity };
@@ -129,6 +132,6 @@ impl BodyModule {
             stepped.body = moved.plus(change);
         }
         stepped = self.forces.settle(before, stepped, inputs);
-        Stepped { body: stepped.body.minus(carriage.own), ..stepped }
+        Stepped { body: stepped.body.minus(carried.own), ..stepped }
     }
 }

@@ -1,28 +1,35 @@
-//! What is known of a node's frames before any particle is born.
+//! What is known of a node's transforms before any particle is born.
 
 use emberline_codec::Interval;
 
-/// What holds for the frame of every particle of a node, at every age. The encoder chooses its forms and steps by this.
+/// What holds for the transform of every particle of a node, at every age. The encoder chooses its forms and steps by
+/// this.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct FrameBounds {
-    /// Whether each part can change after the birth.
+pub(crate) struct TransformBounds {
+    /// Whether its position can change after the birth.
     pub(crate) moves: bool,
+    /// Whether its rotation can change after the birth.
     pub(crate) rotates: bool,
+    /// Whether its scale can change after the birth.
     pub(crate) rescales: bool,
+    /// Whether its colour can change after the birth.
     pub(crate) recolors: bool,
     /// Whether its rotation can be other than none.
     pub(crate) is_turned: bool,
+    /// Whether its axes can be other than at right angles.
     pub(crate) is_sheared: bool,
     /// Whether its scale is the same along all three axes.
     pub(crate) is_uniform: bool,
+    /// The ranges that hold its scale along each axis.
     pub(crate) scale: [Interval; 3],
-    /// Its axes lengthen no vector by more than this.
+    /// The most that its axes lengthen any vector by.
     pub(crate) stretch: f32,
+    /// The ranges that hold its red, green, blue and alpha.
     pub(crate) color: [Interval; 4],
 }
 
-impl FrameBounds {
-    /// Of the identity.
+impl TransformBounds {
+    /// The bounds of the identity.
     pub(crate) const STILL: Self = Self {
         moves: false,
         rotates: false,
@@ -46,7 +53,7 @@ impl FrameBounds {
         self.rotates || self.rescales
     }
 
-    /// Of a frame that has the `own` rotation, scale and colour within this one.
+    /// Returns the bounds of a transform that has the `own` rotation, scale and colour within this one.
     pub(crate) fn compose(&self, own: &Self) -> Self {
         let mut whole = Self {
             moves: self.moves || own.moves,
@@ -61,6 +68,7 @@ impl FrameBounds {
             color: [0, 1, 2, 3].map(|part| self.color[part] * own.color[part]),
         };
         if whole.is_sheared {
+            // Sheared axes are no rotation times a scale, so a change of either changes both.
             whole.rotates = whole.axes_change();
             whole.rescales = whole.rotates;
             whole.is_uniform = false;
@@ -72,7 +80,7 @@ impl FrameBounds {
     }
 }
 
-/// The furthest that any of three scales is from 0.
+/// Returns the furthest that any of three scales is from 0.
 pub(super) fn longest(scale: [Interval; 3]) -> f32 {
     scale.map(Interval::magnitude).into_iter().fold(0.0, f32::max)
 }

@@ -1,6 +1,14 @@
 //! Motions that are a formula of age, so they need no stepping and are the same at any tick rate.
 //!
-//! A birth turns any of the twelve types into the terms of one of four curves.
+//! A birth turns any of the twelve types into the terms of one of four curves. With `t` the age, and `a`, `b` and `c`
+//! the three vectors that the file names so:
+//!
+//! | curve | displacement |
+//! | --- | --- |
+//! | swarm | `a·t`, plus a wave on each axis, of frequency `b` and amplitude `c` |
+//! | implosion | `c·cos(a.x·t) + b·t²` |
+//! | spinning arc | `a·t + b·t²`, rotated about `c` by `|c|·t` |
+//! | any other | `a·t + b·t²` |
 
 use std::f32::consts::{PI, TAU};
 
@@ -8,9 +16,8 @@ use emberline_effects::format::{self, Formula, Scaled};
 use glam::{Mat3, Vec3};
 
 use super::Body;
-use crate::math::{Random, Real, V3, apart, sin_cos, sin_turns};
-use crate::particles::buffer::{Attributes, Column};
-use crate::particles::layout::Layout;
+use crate::math::{Random, Real, V3, out_of_line, sin_cos, sin_turns};
+use crate::particles::row::{Attributes, Column, Layout};
 
 /// Tails need a velocity, which is the slope over this many seconds.
 const SLOPE_SECONDS: f32 = 1.0 / 256.0;
@@ -19,7 +26,7 @@ const SLOPE_SECONDS: f32 = 1.0 / 256.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ClosedForm {
     form: format::ClosedForm,
-    /// The particle's offset, and then its `a`, `b` and `c`.
+    /// The first of twelve columns: the particle's offset, and then its `a`, `b` and `c`.
     terms: Column,
 }
 
@@ -33,7 +40,7 @@ impl ClosedForm {
         self.form.kind != Formula::Still
     }
 
-    /// Draws a newborn's terms. `axes` are the emitter's, in the pool's space.
+    /// Draws a newborn's terms. `axes` are the emitter's, in the buffer's space.
     #[inline(never)]
     pub(crate) fn draw(&self, row: &mut [f32], axes: &Mat3, random: &mut Random) {
         let form = &self.form;
@@ -52,7 +59,8 @@ impl ClosedForm {
             Formula::WorldArc | Formula::WorldSpinningArc => [a, b / 2.0, c],
             Formula::Swarm => [local(a), b / TAU, c],
             Formula::Explode => {
-                let [(sin_a, cos_a), (sin_b, cos_b)] = [(); 2].map(|()| sin_cos(PI * random.signed()));
+                let (sin_a, cos_a) = sin_cos(PI * random.signed());
+                let (sin_b, cos_b) = sin_cos(PI * random.signed());
                 let outward = (c * Vec3::new(cos_a * cos_b, sin_b, sin_a * cos_b)).normalize_or_zero();
                 [outward * a.x + Vec3::Y * a.y, b, c]
             }
@@ -66,12 +74,13 @@ impl ClosedForm {
         }
     }
 
-    /// Where it has got to from its birth place, at an age in seconds.
+    /// Returns where a particle has got to from its birth place, at an age in seconds.
     #[inline(always)]
     pub(super) fn body<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), age: R) -> Body<R> {
-        apart!(age, {
+        out_of_line!(age, {
             let offset = row.vector(self.terms);
             let mut ends = [offset; 2];
+            // A loop keeps the kernel to one copy of `displacement`.
             for (end, later) in ends.iter_mut().zip([0.0, SLOPE_SECONDS]) {
                 *end = self.displacement(row, age + later);
             }
@@ -80,31 +89,32 @@ impl ClosedForm {
     }
 
     #[inline(always)]
-    fn displacement<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), t: R) -> V3<R> {
+    fn displacement<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), age: R) -> V3<R> {
         let a = row.vector(self.terms.plus(3));
         let b = row.vector(self.terms.plus(6));
         let c = row.vector(self.terms.plus(9));
         match self.form.kind {
             Formula::Swarm => {
-                let x = c.x * sin_turns(b.x * t + 0.25);
-                let y = c.y * sin_turns(b.y * t + 0.25);
-                a * t + V3 { x, y, z: c.z * sin_turns(b.z * t) * -1.0 }
+                let x = c.x * sin_turns(b.x * age + 0.25);
+                let y = c.y * sin_turns(b.y * age + 0.25);
+                a * age + V3 { x, y, z: c.z * sin_turns(b.z * age) * -1.0 }
             }
-            Formula::Implode => c * sin_turns(a.x * t + 0.25) + b * (t * t),
+            Formula::Implode => c * sin_turns(a.x * age + 0.25) + b * (age * age),
             Formula::SpinningArc | Formula::LocalSpinningArc | Formula::WorldSpinningArc => {
-                let arc = a * t + b * (t * t);
+                let arc = a * age + b * (age * age);
+                // The tiny term keeps a spin of zero from dividing by zero.
                 let rate = (c.dot(c) + 1e-20).root();
-                let axis = c * (t.constant(1.0) / rate);
-                let turns = rate * t * (1.0 / TAU);
+                let axis = c * (age.constant(1.0) / rate);
+                let turns = rate * age * (1.0 / TAU);
                 let along = axis * axis.dot(arc);
                 along + (arc - along) * sin_turns(turns + 0.25) + axis.cross(arc) * sin_turns(turns)
             }
-            _ => a * t + b * (t * t),
+            _ => a * age + b * (age * age),
         }
     }
 }
 
-/// An even random direction at right angles to `axis`; any direction if that is zero.
+/// Draws a direction evenly among those at right angles to `axis`, or among all if that is zero.
 fn perpendicular(axis: Vec3, random: &mut Random) -> Vec3 {
     let (sin, cos) = sin_cos(TAU * random.unit());
     let height = random.signed();

@@ -1,34 +1,50 @@
 //! What an animated particle's velocity channels and fields have added to its position so far.
+//!
+//! # How it works
+//! These velocities have no formula for their sum, so each tick adds `velocity × seconds` to an offset. There are two:
+//!
+//! | offset | is in | and gathers |
+//! | --- | --- | --- |
+//! | inner | the particle's base, so it rotates with the parent | velocity channels, and most fields |
+//! | outer | the buffer's space | gravity and attractors, which act in the instance's space |
 
 use emberline_effects::format::{self, Space};
 use glam::{Mat3, Vec3};
 
-use super::fields::{Field, Subject};
+use super::fields::{Field, FieldInput};
 use super::{Animation, Pass};
-use crate::math::{M3, Real, V3, apart};
-use crate::particles::buffer::{Attributes, Column};
+use crate::math::{M3, Real, V3, out_of_line};
 use crate::particles::channel::ChannelCompiler;
-use crate::particles::curve::Clocks;
-use crate::particles::draws::Operand;
+use crate::particles::row::{Attributes, Clocks, Column, Operand};
 
+/// A field, with what each particle keeps for it.
 #[derive(Debug)]
 struct ActingField {
     field: Field,
     strength: Operand,
+    /// The first column of the velocity that this field has given the particle so far.
     velocity: Column,
 }
 
-/// What fields in the instance's frame need.
+/// The columns that fields in the instance's space need.
 #[derive(Clone, Copy, Debug)]
 struct Outer {
-    /// What they have added, in the pool's space.
+    /// What those fields have added, in the buffer's space.
     offset: Column,
     /// The particle's whole position at the tick before.
     last_position: Column,
     /// The emitter's rotation and position at the birth.
     launch: Column,
-    /// The pool's space is then the instance's frame itself.
+    /// Whether the buffer's space is the instance's own.
     is_local: bool,
+}
+
+/// What the drift has added to a particle's position.
+pub(super) struct DriftOffsets<R> {
+    /// The part that is within the particle's base.
+    pub(super) inner: V3<R>,
+    /// The part that is in the buffer's space.
+    pub(super) outer: V3<R>,
 }
 
 /// The module that adds up velocities.
@@ -47,24 +63,25 @@ pub(super) struct Drift {
 pub(super) struct DriftStep<'a, R: Real> {
     pub(super) animation: &'a Animation,
     pub(super) clocks: &'a Clocks<R>,
-    /// By its channels, within its base.
+    /// The place that its channels give the particle, within its base.
     pub(super) place: V3<R>,
-    pub(super) is_running: R::Truth,
+    pub(super) is_running: R::Mask,
     pub(super) pass: Pass,
     pub(super) tick_seconds: f32,
 }
 
-/// Whether any of these fields acts in the instance's frame.
+/// Whether any of these fields acts in the instance's space.
 pub(super) fn has_outer_fields(fields: &[format::Field]) -> bool {
     fields.iter().any(|field| Field::new(field).is_outer())
 }
 
 impl Drift {
-    /// `None` if nothing drifts. `launch` must be present if any field is outer.
+    /// Returns `None` if nothing drifts. `launch` must be present if any field is outer.
     pub(super) fn new(
         animation: &Animation,
         fields: &[format::Field],
-        (space, launch): (Space, Option<Column>),
+        space: Space,
+        launch: Option<Column>,
         channels: &mut ChannelCompiler<'_>,
     ) -> Option<Self> {
         if fields.is_empty() && !animation.has_velocity() {
@@ -92,17 +109,16 @@ impl Drift {
         })
     }
 
-    /// What has been added within the base, and in the pool's space.
     #[inline(always)]
-    pub(super) fn offsets<R: Real>(&self, row: &(impl Attributes<R> + ?Sized)) -> [V3<R>; 2] {
+    pub(super) fn offsets<R: Real>(&self, row: &(impl Attributes<R> + ?Sized)) -> DriftOffsets<R> {
         let outer = match self.outer {
             Some(outer) => row.vector(outer.offset),
             None => V3::splat(row.constant(0.0), Vec3::ZERO),
         };
-        [row.vector(self.inner), outer]
+        DriftOffsets { inner: row.vector(self.inner), outer }
     }
 
-    /// Whether [`Drift::remember`] does anything.
+    /// Whether any field reads the position that [`Drift::remember`] keeps.
     #[inline(always)]
     pub(super) fn reads_position(&self) -> bool {
         self.outer.is_some()
@@ -116,12 +132,13 @@ impl Drift {
         }
     }
 
-    /// Fields act in a particle's first tick too, and velocity channels from its second.
+    /// Adds one tick's drift. Fields act in a particle's first tick too, and velocity channels from its second.
     #[inline(always)]
     pub(super) fn advance<R: Real>(&self, row: &mut (impl Attributes<R> + ?Sized), step: &DriftStep<'_, R>) {
-        apart!(step.clocks.age, {
+        out_of_line!(step.clocks.age, {
             let seconds = row.constant(step.tick_seconds);
-            let [mut inner, mut outer_offset] = self.offsets(row);
+            let DriftOffsets { mut inner, outer: mut outer_offset } = self.offsets(row);
+            // Drag acts on all of the particle's motion within its base, so that is summed first.
             let mut whole_velocity = V3::splat(seconds, Vec3::ZERO);
             if self.has_velocity_channels {
                 whole_velocity = step.animation.velocity(row, step.clocks);
@@ -143,27 +160,28 @@ impl Drift {
             let inner_position = step.place + inner;
             let mut outer_position = inner_position;
             let mut instance_axes = M3::splat(seconds, Mat3::IDENTITY);
-            let mut to_pool = instance_axes;
+            let mut to_buffer = instance_axes;
             if let Some(outer) = self.outer {
                 instance_axes = row.quaternion(outer.launch).axes();
                 if !outer.is_local {
-                    to_pool = instance_axes;
+                    to_buffer = instance_axes;
                 }
-                outer_position = to_pool.turn_back(row.vector(outer.last_position) - row.vector(outer.launch.plus(4)));
+                outer_position =
+                    to_buffer.turn_back(row.vector(outer.last_position) - row.vector(outer.launch.plus(4)));
             }
             for acting in &self.fields {
                 let is_outer = acting.field.is_outer();
-                let subject = Subject {
+                let input = FieldInput {
                     position: if is_outer { outer_position } else { inner_position },
                     own_velocity: row.vector(acting.velocity),
                     whole_velocity,
                     instance_axes,
                     strength: acting.strength.value(row),
                 };
-                let velocity = subject.own_velocity + acting.field.kick(&subject, step.tick_seconds);
+                let velocity = input.own_velocity + acting.field.kick(&input, step.tick_seconds);
                 row.set_vector(acting.velocity, velocity);
                 if is_outer {
-                    outer_offset = outer_offset + to_pool * velocity * seconds;
+                    outer_offset = outer_offset + to_buffer * velocity * seconds;
                 } else {
                     inner = inner + velocity * seconds;
                 }

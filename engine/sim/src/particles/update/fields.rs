@@ -3,27 +3,31 @@
 use emberline_effects::format::{self, Falloff, FieldKind};
 use glam::{Mat3, Vec3};
 
-use crate::math::{M3, Random, Real, V3, apart, axes, derive_seed, euler, sin_turns};
+use crate::math::{M3, Random, Real, V3, axes, derive_seed, euler, out_of_line, sin_turns};
 
+/// A length that is added to a distance, so that nothing is divided by zero.
 const TINY: f32 = 1e-7;
-/// `steering` is a share of the way in each of these parts of a second.
+/// A field's `steering` is a share of the way in each of these parts of a second.
 const STEERS_PER_SECOND: f32 = 60.0;
 
+/// One field of a file, ready to act.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Field {
     rule: format::Field,
+    /// The field's own axes.
     axes: Mat3,
-    /// Of the waves of turbulence, in radians.
+    /// The phases of the waves of turbulence, in radians.
     phases: [f32; 6],
 }
 
 /// What a field acts on in one tick.
 #[derive(Clone, Copy)]
-pub(super) struct Subject<R> {
-    /// In the parent's frame or, for a field of the instance's, in that.
+pub(super) struct FieldInput<R> {
+    /// The particle's position in its parent's space or, for an outer field, in the instance's.
     pub(super) position: V3<R>,
-    /// What this field has given it so far.
+    /// The velocity that this field has given the particle so far.
     pub(super) own_velocity: V3<R>,
+    /// The particle's whole velocity within its base.
     pub(super) whole_velocity: V3<R>,
     /// The instance's axes in the world's, as they were at the birth.
     pub(super) instance_axes: M3<R>,
@@ -40,52 +44,51 @@ impl Field {
         }
     }
 
-    /// Whether it acts in the instance's frame, and not the parent's.
+    /// Whether the field acts in the instance's space, and not the parent's.
     pub(super) fn is_outer(&self) -> bool {
         matches!(self.rule.kind, FieldKind::Gravity | FieldKind::Attractor)
     }
 
-    /// The change of its velocity in a tick of `seconds`.
+    /// Returns the change of the field's velocity in a tick of `seconds`.
     #[inline(always)]
-    pub(super) fn kick<R: Real>(&self, subject: &Subject<R>, seconds: f32) -> V3<R> {
-        apart!(subject.strength, {
-            let strength = subject.strength;
+    pub(super) fn kick<R: Real>(&self, input: &FieldInput<R>, seconds: f32) -> V3<R> {
+        out_of_line!(input.strength, {
+            let strength = input.strength;
             let impulse = strength * seconds;
             let axes = M3::splat(strength, self.axes);
-            let at = axes.turn_back(subject.position) - V3::splat(strength, self.rule.position.into());
-            let own = axes.turn_back(subject.own_velocity);
-            let distance = at.length() + TINY;
+            // The kick is worked out in the field's own axes, and rotated back at the end.
+            let offset = axes.turn_back(input.position) - V3::splat(strength, self.rule.position.into());
+            let own = axes.turn_back(input.own_velocity);
+            let distance = offset.length() + TINY;
             let nothing = V3::splat(strength, Vec3::ZERO);
             let kick = match self.rule.kind {
                 FieldKind::Gravity => {
-                    subject.instance_axes.turn_back(V3::splat(strength, Vec3::from(self.rule.vector) * seconds))
+                    input.instance_axes.turn_back(V3::splat(strength, Vec3::from(self.rule.vector) * seconds))
                 }
-                FieldKind::Attractor => axes.turn_back(self.attract(subject, seconds)),
-                FieldKind::Push => at * (impulse / distance),
-                FieldKind::Repel => at * (impulse / (distance * distance)),
+                FieldKind::Attractor => axes.turn_back(self.attract(input, seconds)),
+                FieldKind::Push => offset * (impulse / distance),
+                FieldKind::Repel => offset * (impulse / (distance * distance)),
                 FieldKind::Wind => V3 { y: impulse, ..nothing },
-                FieldKind::Swirl => V3::splat(strength, Vec3::Z).cross(at).normalize_or(nothing) * impulse,
-                FieldKind::Drag => {
-                    axes.turn_back(subject.whole_velocity) * (impulse.least(impulse.constant(1.0)) * -1.0)
-                }
+                FieldKind::Swirl => V3::splat(strength, Vec3::Z).cross(offset).normalize_or(nothing) * impulse,
+                FieldKind::Drag => axes.turn_back(input.whole_velocity) * (impulse.least(impulse.constant(1.0)) * -1.0),
                 FieldKind::Vortex | FieldKind::Current => {
-                    self.circling(at, impulse) * strength.constant(1.0 / seconds) - own
+                    self.circling(offset, impulse) * strength.constant(1.0 / seconds) - own
                 }
                 FieldKind::Turbulence => {
-                    self.swirls(at * strength.constant(1.0 / self.rule.wavelength.unwrap_or(1.0))) * strength - own
+                    self.swirls(offset * strength.constant(1.0 / self.rule.wavelength.unwrap_or(1.0))) * strength - own
                 }
             };
             match &self.rule.falloff {
-                Some(falloff) => axes * kick * weakening(falloff, at),
+                Some(falloff) => axes * kick * weakening(falloff, offset),
                 None => axes * kick,
             }
         })
     }
 
-    /// A step around Y. It is a chord of the circle, so that the particle does not spiral outwards.
+    /// Returns a step around Y. It is a chord of the circle, so that the particle does not spiral outwards.
     #[inline(always)]
-    fn circling<R: Real>(&self, at: V3<R>, impulse: R) -> V3<R> {
-        let level = V3 { y: impulse.constant(0.0), ..at };
+    fn circling<R: Real>(&self, offset: V3<R>, impulse: R) -> V3<R> {
+        let level = V3 { y: impulse.constant(0.0), ..offset };
         let arm = level.normalize_or(V3::splat(impulse, Vec3::ZERO));
         let radius = level.length().most(impulse.constant(TINY));
         let chord = if self.rule.kind == FieldKind::Vortex { impulse * radius } else { impulse };
@@ -95,8 +98,8 @@ impl Field {
     }
 
     #[inline(always)]
-    fn attract<R: Real>(&self, subject: &Subject<R>, seconds: f32) -> V3<R> {
-        let &Subject { position, own_velocity, strength, .. } = subject;
+    fn attract<R: Real>(&self, input: &FieldInput<R>, seconds: f32) -> V3<R> {
+        let &FieldInput { position, own_velocity, strength, .. } = input;
         let nothing = V3::splat(strength, Vec3::ZERO);
         let distance = position.length();
         let toward = (nothing - position).normalize_or(nothing);
@@ -112,13 +115,17 @@ impl Field {
         V3::choose(distance.constant(0.0).below(distance), steered - own_velocity, nothing)
     }
 
-    /// No component varies along its own axis, so nothing gathers or thins out.
+    /// Returns the turbulence's velocity. No part varies along its own axis, so nothing gathers or thins out.
     #[inline(always)]
-    fn swirls<R: Real>(&self, at: V3<R>) -> V3<R> {
-        V3 { x: self.waves(at.y, at.z, 0), y: self.waves(at.z, at.x, 1), z: self.waves(at.x, at.y, 2) }
+    fn swirls<R: Real>(&self, offset: V3<R>) -> V3<R> {
+        V3 {
+            x: self.waves(offset.y, offset.z, 0),
+            y: self.waves(offset.z, offset.x, 1),
+            z: self.waves(offset.x, offset.y, 2),
+        }
     }
 
-    /// Two waves at uneven angles and lengths, so that the pattern does not visibly repeat.
+    /// Sums two waves at uneven angles and lengths, so that the pattern does not visibly repeat.
     #[inline(always)]
     fn waves<R: Real>(&self, first: R, second: R, axis: usize) -> R {
         const TURNS_PER_RADIAN: f32 = 1.0 / std::f32::consts::TAU;
@@ -128,11 +135,11 @@ impl Field {
     }
 }
 
-/// The share of a field that acts at a place in its own axes.
+/// Returns the share of a field that acts at a place in its own axes.
 #[inline(always)]
-fn weakening<R: Real>(falloff: &Falloff, at: V3<R>) -> R {
-    let off_axis = (at.x * at.x + at.z * at.z).root();
-    off_axis.zip_lanes(at.y, |off_axis, along| weakening_at(falloff, off_axis, along))
+fn weakening<R: Real>(falloff: &Falloff, offset: V3<R>) -> R {
+    let off_axis = (offset.x * offset.x + offset.z * offset.z).root();
+    off_axis.zip_simd_lanes(offset.y, |off_axis, along| weakening_at(falloff, off_axis, along))
 }
 
 #[inline(never)]

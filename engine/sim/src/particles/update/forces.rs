@@ -1,29 +1,36 @@
 //! One tick under the forces and collisions of `motion`.
+//!
+//! # How it works
+//! A step has three parts, which a body that other modules move too takes separately:
+//!
+//! 1. `accelerate`: `position += velocity·dt + acceleration·dt²/2`, then `velocity += acceleration·dt`, and then drag;
+//! 2. `collide`: the level ground in the vector itself, and then any [`Obstacles`];
+//! 3. `settle`: tiny speeds become zero, and a particle dies if it has passed its emitter or left its reach.
 
 use emberline_effects::format::{self, Collision, Follow};
 use emberline_proto::{Tick, TickRate};
 use glam::{Vec3, Vec4};
 
-use super::Obstacles;
 use crate::math::{Quaternion, Real, V3, sin_turns};
 
-/// Positions and velocities are in the pool's frame, in units of the instance's scale.
+/// A position and a velocity in the buffer's space, in units of the instance's scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Body<R> {
     pub(crate) position: V3<R>,
     pub(crate) velocity: V3<R>,
 }
 
-/// All that forces read from outside the particle, in the pool's frame. A change disturbs the pool.
+/// All that forces read from outside the particle, in the buffer's space. A change disturbs the buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Inputs<R> {
     pub(crate) wind: V3<R>,
-    /// The level ground's height above the pool's origin.
+    /// The level ground's height above the buffer's origin.
     pub(crate) ground: R,
+    /// The emitter's position.
     pub(crate) emitter: V3<R>,
     /// How far the emitter drags particles in a tick.
     pub(crate) carry: V3<R>,
-    /// What turns the pool's axes into the world's.
+    /// What turns the buffer's axes into the world's.
     pub(crate) turn: Quaternion<R>,
 }
 
@@ -67,15 +74,33 @@ impl Reads {
     }
 }
 
+/// A body after one step.
 #[derive(Clone, Copy)]
 pub(crate) struct Stepped<R: Real> {
     pub(crate) body: Body<R>,
-    /// It dies in this step.
-    pub(crate) dead: R::Truth,
-    /// It hits the ground in this step, and is not just resting on it.
-    pub(crate) hit: R::Truth,
+    /// Whether the particle dies in this step.
+    pub(crate) dead: R::Mask,
+    /// Whether the particle hits something in this step, and is not just resting on it.
+    pub(crate) hit: R::Mask,
 }
 
+/// What particles may hit beside the level ground.
+pub(crate) trait Obstacles<R: Real> {
+    /// Returns the step from `before`, changed by what it meets.
+    fn deflect(&self, forces: &Forces, before: Body<R>, stepped: Stepped<R>) -> Stepped<R>;
+}
+
+/// A world with nothing to hit beside the level ground.
+pub(crate) struct NoObstacles;
+
+impl<R: Real> Obstacles<R> for NoObstacles {
+    #[inline(always)]
+    fn deflect(&self, _: &Forces, _: Body<R>, stepped: Stepped<R>) -> Stepped<R> {
+        stepped
+    }
+}
+
+/// A field of swirling acceleration.
 #[derive(Clone, Copy, Debug)]
 struct Turbulence {
     strength: f32,
@@ -99,11 +124,11 @@ pub(crate) struct Forces {
     pub(super) collision: Option<Collision>,
     die_past_emitter: bool,
     follow: Option<Follow>,
-    /// The emitter moves within the frame, instead of being its origin.
+    /// Whether the emitter moves within the buffer's space, instead of being its origin.
     free_of_emitter: bool,
-    /// Slower than this into the ground, a particle settles instead of bouncing.
+    /// A particle that goes into the ground slower than this settles instead of bouncing.
     pub(super) hit_speed: f32,
-    /// Further than this from the frame's origin, a particle is removed.
+    /// A particle that is further than this from the buffer's origin is removed.
     reach: f32,
 }
 
@@ -116,7 +141,9 @@ impl Forces {
         let acceleration = Vec3::from(motion.acceleration) - Vec3::Y * motion.gravity;
         let ticks_per_second = rate.per_second() as f32;
         let turbulence = motion.turbulence.map(|field| {
-            let period_ticks = nonzero(field.frequency).map_or(1.0, |f| (ticks_per_second / f).round().clamp(2.0, 4e6));
+            // The clock counts whole ticks in an `f32`, which bounds the period.
+            let period_ticks = nonzero(field.frequency)
+                .map_or(1.0, |frequency| (ticks_per_second / frequency).round().clamp(2.0, 4e6));
             Turbulence {
                 strength: field.strength,
                 turns_per_metre: 1.0 / field.wavelength,
@@ -135,12 +162,13 @@ impl Forces {
             die_past_emitter: motion.die_past_emitter,
             follow: motion.follow,
             free_of_emitter,
+            // This is more than a resting particle gains in a tick, so that it does not bounce for ever.
             hit_speed: 0.25 + 1.5 * acceleration.y.abs() / ticks_per_second,
             reach,
         }
     }
 
-    /// Gravity, and any other acceleration that is the same everywhere.
+    /// Returns gravity, with any other acceleration that is the same everywhere.
     #[inline(always)]
     pub(super) fn steady_acceleration(&self) -> Vec3 {
         self.acceleration.truncate()
@@ -169,13 +197,16 @@ impl Forces {
         self.turbulence.is_some_and(|field| field.period_ticks > 1)
     }
 
-    /// Where the field is in its cycle during the step that follows `tick`.
+    /// Returns where the turbulence is in its cycle during the step that follows `tick`.
     #[inline(always)]
     pub(crate) fn clock(&self, tick: Tick) -> f32 {
-        self.turbulence.filter(|_| self.is_timed()).map_or(0.0, |field| (tick.0 % u64::from(field.period_ticks)) as f32)
+        match self.turbulence {
+            Some(field) if self.is_timed() => (tick.0 % u64::from(field.period_ticks)) as f32,
+            _ => 0.0,
+        }
     }
 
-    /// The clock of the next step.
+    /// Returns the turbulence's clock for the next step.
     #[inline(always)]
     pub(crate) fn next_clock<R: Real>(&self, clock: R) -> R {
         let Some(field) = self.turbulence else { return clock };
@@ -231,7 +262,7 @@ impl Forces {
         self.settle(before, self.collide(before, moved, inputs, obstacles), inputs)
     }
 
-    /// The first part of a step: where the forces alone take a body.
+    /// Takes the first part of a step: where the forces alone take a body.
     #[inline(always)]
     pub(super) fn accelerate<R: Real>(&self, before: Body<R>, inputs: &Inputs<R>, clock: R, seconds: f32) -> Body<R> {
         let acceleration = self.acceleration(before.position, inputs, clock);
@@ -248,7 +279,7 @@ impl Forces {
         Body { position, velocity }
     }
 
-    /// The second part: what it meets on the way. Both bodies are in the world's axes.
+    /// Takes the second part of a step: what the body meets on the way. Both bodies are in the world's axes.
     #[inline(always)]
     pub(super) fn collide<R: Real>(
         &self,
@@ -272,7 +303,7 @@ impl Forces {
         obstacles.deflect(self, before, Stepped { body, dead, hit })
     }
 
-    /// The last part: it comes to rest, or dies of where it has got to.
+    /// Takes the last part of a step: the body comes to rest, or dies of where it has got to.
     #[inline(always)]
     pub(super) fn settle<R: Real>(&self, before: Body<R>, mut stepped: Stepped<R>, inputs: &Inputs<R>) -> Stepped<R> {
         let Body { position, velocity } = stepped.body;
@@ -287,26 +318,27 @@ impl Forces {
         stepped
     }
 
-    /// False for NaN too.
+    /// Whether a position is within the buffer's reach. It is false for NaN.
     #[inline(always)]
-    pub(crate) fn reaches<R: Real>(&self, position: V3<R>) -> R::Truth {
+    pub(crate) fn reaches<R: Real>(&self, position: V3<R>) -> R::Mask {
         position.dot(position).below(position.x.constant(self.reach * self.reach))
     }
 }
 
+/// Returns zero for a speed that counts as rest, and otherwise the speed.
 #[inline(always)]
 pub(super) fn rested<R: Real>(speed: R) -> R {
     R::choose(speed.magnitude().below(speed.constant(REST_SPEED)), speed.constant(0.0), speed)
 }
 
 impl<R: Real> Body<R> {
-    /// This body in the frame that `carrier` moves in.
+    /// Returns this body in the space that `carrier` moves in.
     #[inline(always)]
     pub(crate) fn plus(self, carrier: Self) -> Self {
         Self { position: self.position + carrier.position, velocity: self.velocity + carrier.velocity }
     }
 
-    /// This body as `carrier` sees it.
+    /// Returns this body as `carrier` sees it.
     #[inline(always)]
     pub(crate) fn minus(self, carrier: Self) -> Self {
         Self { position: self.position - carrier.position, velocity: self.velocity - carrier.velocity }

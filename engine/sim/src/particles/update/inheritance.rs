@@ -1,13 +1,33 @@
 //! The base that a particle moves within: what it takes from its parent particle, or else from its emitter.
+//!
+//! # How it works
+//! A file bonds each of a child's position, rotation, scale and colour to its parent's `always`, at its `birth`, or
+//! `never`. Only a part that is bonded always *and* can change has to be followed. Any other is copied once into the
+//! child's row:
+//!
+//! | the bond of `position` | the parent | the child's row holds | and its space is |
+//! | --- | --- | --- | --- |
+//! | always | moves | a copy of the parent's row | the parent's |
+//! | always | is still | three numbers | the parent's |
+//! | birth | either | three numbers | the world's |
+//! | never | either | nothing | the emitter's |
 
 use emberline_codec::Interval;
 use emberline_effects::format::{self, Bond, Emitter, Space};
 
 use super::bounds::longest;
-use super::{Frame, FrameBounds};
-use crate::math::{Quaternion, Real, apart};
-use crate::particles::buffer::{Attributes, Column};
-use crate::particles::layout::Layout;
+use super::{ParticleTransform, TransformBounds};
+use crate::math::{Quaternion, Real, out_of_line};
+use crate::particles::row::{Attributes, Column, Layout};
+
+/// What is known of a node's parent when the node is compiled.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ParentBounds {
+    /// What the positions of the parent's particles are relative to.
+    pub(crate) space: Space,
+    /// What is known of the transforms that they pass on.
+    pub(crate) bounds: TransformBounds,
+}
 
 /// When each part of its parent applies to a node's particles, and which parts must therefore be followed tick by tick.
 #[derive(Clone, Copy, Debug)]
@@ -21,8 +41,8 @@ pub(crate) struct Bonds {
     pub(crate) follows_color: bool,
     /// Whether its space is turned against its parent's, by an angle that is fixed at the birth.
     pub(crate) reorients: bool,
-    /// Of the frames that the parent's children see.
-    pub(crate) parent: FrameBounds,
+    /// What is known of the transforms that the parent's children see.
+    pub(crate) parent: TransformBounds,
 }
 
 impl Bonds {
@@ -37,7 +57,7 @@ impl Bonds {
         format::Inheritance { position, rotation: Bond::Never, scale: Bond::Never, color: Bond::Never, ..given }
     }
 
-    /// What a node's positions are relative to, given the same of its parent.
+    /// Returns what a node's positions are relative to, given what its parent's are.
     pub(crate) fn space(emitter: &Emitter, is_animated: bool, parent: Option<Space>) -> Space {
         match (parent, Self::inheritance(emitter, is_animated, parent.is_some()).position) {
             (None, _) => emitter.space,
@@ -47,13 +67,12 @@ impl Bonds {
         }
     }
 
-    /// `parent` is the space of the parent's particles, and the bounds of what they pass on.
-    pub(crate) fn new(emitter: &Emitter, is_animated: bool, parent: Option<(Space, FrameBounds)>) -> Self {
+    /// Works out a node's bonds. A root has no `parent`.
+    pub(crate) fn new(emitter: &Emitter, is_animated: bool, parent: Option<ParentBounds>) -> Self {
         let inherit = Self::inheritance(emitter, is_animated, parent.is_some());
-        let space = Self::space(emitter, is_animated, parent.map(|(space, _)| space));
-        let reorients =
-            parent.is_some_and(|(parent_space, _)| (parent_space == Space::Local) != (space == Space::Local));
-        let parent = parent.map_or(FrameBounds::STILL, |(_, bounds)| bounds);
+        let space = Self::space(emitter, is_animated, parent.map(|parent| parent.space));
+        let reorients = parent.is_some_and(|parent| (parent.space == Space::Local) != (space == Space::Local));
+        let parent = parent.map_or(TransformBounds::STILL, |parent| parent.bounds);
 
         let always = |bond: Bond| bond == Bond::Always;
         let takes_both = always(inherit.rotation) && always(inherit.scale);
@@ -80,22 +99,22 @@ impl Bonds {
         self.follows_position || self.follows_rotation || self.follows_scale || self.follows_color
     }
 
-    /// Whether the rotation and the scale come from one and the same frame.
+    /// Whether the rotation and the scale come from one and the same transform.
     pub(crate) fn takes_whole_axes(&self) -> bool {
         self.inherit.rotation == self.inherit.scale
     }
 
-    /// Whether the axes' directions come from a frame that can be mirrored.
+    /// Whether the axes' directions come from a transform that can be mirrored.
     pub(crate) fn takes_mirror(&self) -> bool {
         self.inherit.rotation != Bond::Never && self.parent.mirrors()
     }
 
-    /// Of the base.
-    pub(crate) fn bounds(&self) -> FrameBounds {
-        let source = |bond: Bond| if bond == Bond::Never { FrameBounds::STILL } else { self.parent };
+    /// Returns what is known of the base.
+    pub(crate) fn bounds(&self) -> TransformBounds {
+        let source = |bond: Bond| if bond == Bond::Never { TransformBounds::STILL } else { self.parent };
         let turned = source(self.inherit.rotation);
         let scaled = source(self.inherit.scale);
-        let mut base = FrameBounds {
+        let mut base = TransformBounds {
             moves: self.follows_position,
             rotates: self.follows_rotation && turned.rotates,
             rescales: self.follows_scale && scaled.rescales,
@@ -125,13 +144,13 @@ impl Bonds {
     }
 }
 
-/// What a birth finds to inherit, all in the space of the newborn's pool.
-pub(crate) struct Heritage {
-    /// The parent's frame at the birth's own moment. For a root it is the emitter's.
-    pub(crate) parent: Frame<f32>,
+/// What a birth finds to inherit, all in the space of the newborn's buffer.
+pub(crate) struct Inherited {
+    /// The parent's transform at the birth's own moment. For a root it is the emitter's.
+    pub(crate) parent: ParticleTransform<f32>,
     /// The emitter's rotation, which stands in for a rotation that is not inherited.
     pub(crate) launch: Quaternion<f32>,
-    /// What turns the parent's space into the pool's.
+    /// What turns the parent's space into the buffer's.
     pub(crate) reorientation: Quaternion<f32>,
 }
 
@@ -140,7 +159,7 @@ pub(crate) struct Heritage {
 struct KeptAxes {
     rotation: Column,
     scale: Column,
-    /// Only where they can be sheared.
+    /// The nine columns of the whole axes, which only those that can be sheared need.
     axes: Option<Column>,
 }
 
@@ -148,15 +167,21 @@ struct KeptAxes {
 #[derive(Debug)]
 pub(crate) struct Inheritance {
     pub(crate) bonds: Bonds,
-    pub(crate) bounds: FrameBounds,
+    /// What is known of the base.
+    pub(crate) bounds: TransformBounds,
+    /// The columns of the position that a particle keeps from its birth.
     position: Option<Column>,
     axes: Option<KeptAxes>,
+    /// The columns of the rotation from the parent's space into the buffer's, if a followed rotation needs it.
     pub(crate) reorientation: Option<Column>,
+    /// The columns of the colour that a particle keeps from its birth.
     color: Option<Column>,
 }
 
 impl Inheritance {
-    /// Without `has_position` the base is at the origin, and without `has_axes` it is not turned.
+    /// Adds the columns of what a birth keeps.
+    ///
+    /// Without `has_position` the base is at the origin, and without `has_axes` it is not rotated.
     pub(crate) fn new(bonds: Bonds, has_position: bool, has_axes: bool, layout: &mut Layout) -> Self {
         let bounds = bonds.bounds();
         let keeps_axes = has_axes && !(bonds.follows_rotation && bonds.follows_scale);
@@ -182,32 +207,32 @@ impl Inheritance {
 
     /// Writes what a newborn keeps.
     #[inline(always)]
-    pub(crate) fn inherit(&self, row: &mut [f32], heritage: &Heritage) {
+    pub(crate) fn inherit(&self, row: &mut [f32], inherited: &Inherited) {
         if let Some(position) = self.position {
-            row.set_vector(position, heritage.parent.position);
+            row.set_vector(position, inherited.parent.position);
         }
         if let Some(color) = self.color {
-            row[color.0..][..4].copy_from_slice(&heritage.parent.color);
+            row[color.0..][..4].copy_from_slice(&inherited.parent.color);
         }
         if let Some(reorientation) = self.reorientation {
-            row.set_quaternion(reorientation, heritage.reorientation);
+            row.set_quaternion(reorientation, inherited.reorientation);
         }
         if let Some(kept) = self.axes {
-            self.keep_axes(row, kept, heritage);
+            self.keep_axes(row, kept, inherited);
         }
     }
 
-    fn keep_axes(&self, row: &mut [f32], kept: KeptAxes, heritage: &Heritage) {
+    fn keep_axes(&self, row: &mut [f32], kept: KeptAxes, inherited: &Inherited) {
         let Bonds { inherit, follows_rotation, follows_scale, .. } = self.bonds;
         // What is followed is left neutral here, so that the kernel need only multiply it in.
-        let neutral = Frame::IDENTITY;
-        let emitter = Frame { rotation: heritage.launch, ..neutral };
+        let neutral = ParticleTransform::IDENTITY;
+        let emitter = ParticleTransform { rotation: inherited.launch, ..neutral };
         let turned = match inherit.rotation {
             _ if follows_rotation => &neutral,
             Bond::Never => &emitter,
-            _ => &heritage.parent,
+            _ => &inherited.parent,
         };
-        let scaled = if follows_scale || inherit.scale == Bond::Never { &neutral } else { &heritage.parent };
+        let scaled = if follows_scale || inherit.scale == Bond::Never { &neutral } else { &inherited.parent };
 
         let mut scale = scaled.scale;
         let mut axes = turned.axes;
@@ -227,11 +252,15 @@ impl Inheritance {
         }
     }
 
-    /// The base, given the parent's frame now. That is only read for the parts that are followed.
+    /// Returns the base, given the parent's transform now. That is only read for the parts that are followed.
     #[inline(always)]
-    pub(crate) fn base<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), parent: &Frame<R>) -> Frame<R> {
+    pub(crate) fn base<R: Real>(
+        &self,
+        row: &(impl Attributes<R> + ?Sized),
+        parent: &ParticleTransform<R>,
+    ) -> ParticleTransform<R> {
         let bonds = &self.bonds;
-        let mut base = Frame::identity(row.constant(0.0));
+        let mut base = ParticleTransform::identity(row.constant(0.0));
         if bonds.follows_position {
             base.position = parent.position;
             base.velocity = parent.velocity;
@@ -264,10 +293,10 @@ impl Inheritance {
         &self,
         row: &(impl Attributes<R> + ?Sized),
         kept: KeptAxes,
-        parent: &Frame<R>,
-        base: &mut Frame<R>,
+        parent: &ParticleTransform<R>,
+        base: &mut ParticleTransform<R>,
     ) {
-        apart!(parent.scale.x, {
+        out_of_line!(parent.scale.x, {
             let bonds = &self.bonds;
             let mut followed = base.scale;
             if bonds.follows_scale {

@@ -1,23 +1,36 @@
-//! One node's modules, and how they give a particle's frame from its parent's.
+//! One node's modules, and how they give a particle's transform from its parent's.
+//!
+//! # How it works
+//! A tick takes a row through three functions, of which only the second changes it:
+//!
+//! 1. [`NodeModules::pose`] evaluates what follows from the age alone: the base, the channels' place and a closed form;
+//! 2. [`NodeModules::advance`] steps what has state: the drift, and a body under forces;
+//! 3. [`NodeModules::transform`] adds them up:
+//!
+//! ```text
+//! position = base + closed form + base's axes × (channels' place + inner drift) + outer drift + body
+//! ```
 
 use emberline_codec::SUBTICKS;
 use emberline_effects::format::{Bond, EffectFile, Emitter, Motion, Space};
 use emberline_proto::TickRate;
 use glam::Vec3;
 
-use super::body::Carriage;
+use super::body::CarriedMotion;
 use super::closed_form::ClosedForm;
-use super::drift::{Drift, DriftStep, has_outer_fields};
+use super::drift::{Drift, DriftOffsets, DriftStep, has_outer_fields};
 use super::inheritance::Inheritance;
-use super::{Animation, Body, BodyModule, Bonds, Environment, Forces, Frame, FrameBounds, Obstacles, Reads};
-use crate::math::{Real, V3, apart};
-use crate::particles::buffer::{Attributes, Column};
+use super::step::{Detail, Outcome, Pass};
+use super::{
+    Animation, Body, BodyModule, Bonds, Environment, Forces, Obstacles, ParticleTransform, Reads, TransformBounds,
+};
+use crate::math::{Real, V3, out_of_line};
 use crate::particles::channel::{ChannelCompiler, CurveReader, Tint};
-use crate::particles::curve::Clocks;
+use crate::particles::row::{Attributes, Clocks, Column, Layout};
 
-/// What a node's place in its tree asks of its level.
+/// What a node's place in its tree asks of its modules.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Setting {
+pub(crate) struct NodeSetting {
     pub(crate) bonds: Bonds,
     pub(crate) is_child: bool,
     /// Whether it, or an ancestor, has `animate`.
@@ -33,62 +46,30 @@ pub(crate) struct Setting {
     /// Whether its tail depends on its age.
     pub(crate) shows_age: bool,
     pub(crate) rate: TickRate,
-    /// How far a particle may be from its pool's origin.
+    /// How far a particle may be from its buffer's origin.
     pub(crate) reach: f32,
 }
 
-/// Which parts of a frame to work out, beside its position and velocity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Detail {
-    pub(crate) axes: bool,
-    pub(crate) color: bool,
-}
-
-impl Detail {
-    pub(crate) const ALL: Self = Self { axes: true, color: true };
-}
-
-/// Which step a level takes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Pass {
-    /// From a birth to the end of its tick, this many seconds later.
-    Birth(f32),
-    Tick,
-}
-
-/// What happened to a particle in a step.
-#[derive(Clone, Copy)]
-pub(crate) struct Outcome<R: Real> {
-    /// It died of its motion.
-    pub(crate) dead: R::Truth,
-    /// The cause was that it left its pool's reach.
-    pub(crate) lost: R::Truth,
-    /// It hit something, and is not just resting on it.
-    pub(crate) hit: R::Truth,
-}
-
-impl<R: Real> Outcome<R> {
-    #[inline(always)]
-    pub(crate) fn uneventful(like: R) -> Self {
-        Self { dead: like.never(), lost: like.never(), hit: like.never() }
-    }
-
-    /// The same, but fatal where the particle has passed what the stream can carry.
-    #[inline(always)]
-    pub(crate) fn or_lost(self, is_lost: R::Truth) -> Self {
-        Self { dead: self.dead | is_lost, lost: self.lost | is_lost, ..self }
-    }
-}
-
-/// The columns that time a level, all in subticks.
+/// The columns that time a node's modules, all in subticks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timing {
-    /// Its age at the tick that the row was made in.
+    /// The particle's age at the tick that the row was made in.
     pub(crate) age: Column,
-    /// Its life, without its lingering.
+    /// The particle's life, without its lingering.
     pub(crate) life: Column,
-    /// The age from which its frame stays as it is, for the children that outlive it.
+    /// The age from which its transform stays as it is, for the children that outlive it.
     pub(crate) last_age: Column,
+}
+
+impl Timing {
+    fn new(layout: &mut Layout, ends_early: bool) -> Self {
+        Self {
+            age: layout.constant(1),
+            life: layout.constant(1),
+            // Forces can end a life early, which the children that follow it must see.
+            last_age: if ends_early { layout.state(1) } else { layout.constant(1) },
+        }
+    }
 }
 
 /// The columns that give a velocity as the difference of two ticks' positions, for a motion that has no formula for it.
@@ -99,13 +80,19 @@ struct Differences {
     velocity: Column,
 }
 
-/// All of a frame that follows from a particle's age alone.
+impl Differences {
+    fn new(layout: &mut Layout) -> Self {
+        Self { anchor: layout.state(3), own: layout.state(3), velocity: layout.state(3) }
+    }
+}
+
+/// All of a transform that follows from a particle's age alone.
 pub(crate) struct Pose<R: Real> {
     pub(crate) clocks: Clocks<R>,
-    /// False once its age is past [`Timing::last_age`].
-    pub(crate) is_running: R::Truth,
-    pub(crate) base: Frame<R>,
-    /// Within the base.
+    /// Whether the particle still changes, which it does until its age is past [`Timing::last_age`].
+    pub(crate) is_running: R::Mask,
+    pub(crate) base: ParticleTransform<R>,
+    /// The place that its channels give it, within the base.
     place: V3<R>,
     /// What its closed form gives.
     formula: Body<R>,
@@ -113,10 +100,11 @@ pub(crate) struct Pose<R: Real> {
 
 /// The modules of one node.
 #[derive(Debug)]
-pub(crate) struct Level {
+pub(crate) struct NodeModules {
+    /// The columns of the particle's age; `None` for a bare body that nothing asks the age of.
     pub(crate) timing: Option<Timing>,
     pub(crate) inheritance: Inheritance,
-    /// The emitter's rotation, and then its position in the pool, at the birth. Children and outer fields read them.
+    /// The emitter's rotation, and then its position in the buffer, at the birth. Children and outer fields read them.
     pub(crate) launch: Option<Column>,
     pub(crate) animation: Option<Animation>,
     drift: Option<Drift>,
@@ -127,8 +115,9 @@ pub(crate) struct Level {
     pub(crate) inherited_shade: Option<Tint>,
     /// The columns that its steps change.
     pub(crate) state: Vec<Column>,
-    pub(crate) bounds: FrameBounds,
-    /// Whether its frame is a stepped body and nothing else.
+    /// What is known of the node's transforms.
+    pub(crate) bounds: TransformBounds,
+    /// Whether its transform is a stepped body and nothing else.
     is_bare: bool,
     /// Whether forces can end it before its time, while children follow it.
     pub(super) ends_early: bool,
@@ -136,45 +125,44 @@ pub(crate) struct Level {
     subticks_per_second: f32,
 }
 
-impl Level {
+impl NodeModules {
     pub(crate) fn new(
         emitter: &Emitter,
         file: &EffectFile,
-        setting: &Setting,
+        setting: &NodeSetting,
         channels: &mut ChannelCompiler<'_>,
     ) -> Self {
-        let &Setting { bonds, is_child, is_animated, has_axes, .. } = setting;
+        let &NodeSetting { bonds, is_child, is_animated, has_axes, .. } = setting;
         let has_children = !emitter.children.is_empty();
         let is_attached = is_child && bonds.inherit.position == Bond::Always;
         let launch_speed = launch_speed(emitter, file);
 
-        let body = body_module(emitter, setting, (is_attached, launch_speed), channels);
+        let body = body_module(emitter, setting, is_attached, launch_speed, channels);
         let is_forced = body.is_some_and(|body| !body.is_ballistic);
         let has_base_position = is_attached || (is_animated && bonds.space == Space::World);
         let inheritance = Inheritance::new(bonds, has_base_position, has_axes, &mut channels.layout);
         let fields = emitter.animate.as_ref().map_or(&[][..], |animate| &animate.fields);
         let launch = (has_axes && (has_children || has_outer_fields(fields))).then(|| channels.layout.constant(7));
-        let birth = (setting.has_place, launch_speed > 0.0);
-        let animation = is_animated.then(|| Animation::new(emitter, is_child, birth, channels));
+        let is_launched = launch_speed > 0.0;
+        let animation =
+            is_animated.then(|| Animation::new(emitter, is_child, setting.has_place, is_launched, channels));
         let drift =
-            animation.as_ref().and_then(|animation| Drift::new(animation, fields, (bonds.space, launch), channels));
+            animation.as_ref().and_then(|animation| Drift::new(animation, fields, bonds.space, launch, channels));
         let closed_form = emitter.closed_form.map(|form| ClosedForm::new(form, &mut channels.layout));
 
-        let mut bounds = inheritance.bounds.compose(&animation.as_ref().map_or(FrameBounds::STILL, Animation::bounds));
+        let mut bounds =
+            inheritance.bounds.compose(&animation.as_ref().map_or(TransformBounds::STILL, Animation::bounds));
         let has_offset = drift.is_some() || animation.as_ref().is_some_and(Animation::has_offset);
         bounds.moves |= has_offset && inheritance.bounds.axes_change();
         bounds.moves |= drift.is_some() || closed_form.is_some_and(|form| form.moves());
+        // So far this counts only what moves it beside its body.
         let is_carried = bounds.moves;
-        let is_flying = |body: BodyModule| body.acceleration() != Vec3::ZERO || (launch_speed > 0.0 && !is_animated);
+        let is_flying = |body: BodyModule| body.acceleration() != Vec3::ZERO || (is_launched && !is_animated);
         bounds.moves |= is_forced || body.is_some_and(is_flying);
 
         let layout = &mut channels.layout;
         let has_differences = is_carried && (is_forced || (is_animated && setting.shows_velocity));
-        let differences = has_differences.then(|| Differences {
-            anchor: layout.state(3),
-            own: layout.state(3),
-            velocity: layout.state(3),
-        });
+        let differences = has_differences.then(|| Differences::new(layout));
         let is_turned = bonds.space == Space::Local && emitter.motion.collision.is_some();
         let is_bare = is_forced
             && !(is_turned
@@ -185,12 +173,7 @@ impl Level {
                 || closed_form.is_some());
         let ends_early = is_forced && has_children;
         let is_timed = !is_bare || setting.shows_age;
-        let timing = is_timed.then(|| Timing {
-            age: layout.constant(1),
-            life: layout.constant(1),
-            // Forces can end a life early, which the children that follow it must see.
-            last_age: if ends_early { layout.state(1) } else { layout.constant(1) },
-        });
+        let timing = is_timed.then(|| Timing::new(layout, ends_early));
         Self {
             timing,
             inheritance,
@@ -210,8 +193,8 @@ impl Level {
         }
     }
 
-    /// Of the frames that its children see.
-    pub(crate) fn inherited_bounds(&self) -> FrameBounds {
+    /// Returns what is known of the transforms that the node's children see.
+    pub(crate) fn inherited_bounds(&self) -> TransformBounds {
         let mut bounds = self.bounds;
         if let Some(shade) = &self.inherited_shade {
             bounds.recolors |= shade.is_timed();
@@ -226,7 +209,7 @@ impl Level {
         Reads { turn: reads.ground && body.is_local, ..reads }
     }
 
-    /// Its body, if stepping that is all there is to its position. Such a level needs no frame to be stepped.
+    /// Returns the body, if stepping that is all there is to a position. Such a node needs no transform to be stepped.
     #[inline(always)]
     pub(crate) fn bare_body(&self) -> Option<&BodyModule> {
         self.body.as_ref().filter(|_| self.is_bare)
@@ -244,14 +227,15 @@ impl Level {
             && self.animation.as_ref().is_none_or(is_linear)
     }
 
-    /// Whether two ticks with equal state have equal frames.
+    /// Whether two ticks with equal state have equal transforms.
     pub(crate) fn is_ageless(&self) -> bool {
         self.bare_body().is_some_and(|body| body.clock.is_none())
     }
 
-    /// Its clocks `elapsed` subticks after the tick that the row was made in, and whether it is still running then.
+    /// Returns a particle's clocks `elapsed` subticks after the tick that its row was made in, and whether it still
+    /// changes.
     #[inline(always)]
-    pub(crate) fn clocks<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), elapsed: R) -> (Clocks<R>, R::Truth) {
+    pub(crate) fn clocks<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), elapsed: R) -> (Clocks<R>, R::Mask) {
         let Some(timing) = self.timing else {
             return (Clocks { age: elapsed, fraction: elapsed, after_life: elapsed }, !elapsed.never());
         };
@@ -260,8 +244,14 @@ impl Level {
         (Clocks::new(age.least(last_age), row.number(timing.life), self.subticks_per_second), !last_age.below(age))
     }
 
+    /// Evaluates all that follows from a particle's age alone.
     #[inline(always)]
-    pub(crate) fn pose<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), elapsed: R, parent: &Frame<R>) -> Pose<R> {
+    pub(crate) fn pose<R: Real>(
+        &self,
+        row: &(impl Attributes<R> + ?Sized),
+        elapsed: R,
+        parent: &ParticleTransform<R>,
+    ) -> Pose<R> {
         let (clocks, is_running) = self.clocks(row, elapsed);
         let zero = V3::splat(elapsed, Vec3::ZERO);
         Pose {
@@ -279,12 +269,12 @@ impl Level {
         }
     }
 
-    /// Its position, but for its body's part.
+    /// Returns a particle's position, but for its body's part.
     #[inline(always)]
     fn carried_position<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), pose: &Pose<R>) -> V3<R> {
         let mut position = pose.base.position + pose.formula.position;
         if let Some(drift) = &self.drift {
-            let [inner, outer] = drift.offsets(row);
+            let DriftOffsets { inner, outer } = drift.offsets(row);
             position = position + pose.base.axes * (pose.place + inner) + outer;
         } else if self.animation.is_some() {
             position = position + pose.base.axes * pose.place;
@@ -301,7 +291,7 @@ impl Level {
         environment: &Environment<'_, R, impl Obstacles<R>>,
         pass: Pass,
     ) -> Outcome<R> {
-        apart!(pose.clocks.age, {
+        out_of_line!(pose.clocks.age, {
             let mut outcome = Outcome::uneventful(pose.clocks.age);
             if let (Some(drift), Some(animation)) = (&self.drift, &self.animation) {
                 if pass != Pass::Tick && drift.reads_position() {
@@ -318,10 +308,10 @@ impl Level {
                 drift.advance(row, &step);
             }
             let mut position = self.carried_position(row, pose);
-            let carriage = self.carriage(row, pose, position, pass);
+            let carried = self.carried(row, pose, position, pass);
             if let Some(module) = &self.body {
                 if !module.is_ballistic {
-                    outcome = self.step_body(module, row, pose, (&carriage, environment), pass);
+                    outcome = self.step_body(module, row, pose, &carried, environment, pass);
                 }
                 position = position + module.at(row, pose.clocks.age).position;
             }
@@ -332,39 +322,39 @@ impl Level {
         })
     }
 
-    /// How all but its body has moved it to `position` in this step.
+    /// Returns how all but its body has moved a particle to `position` in this step.
     #[inline(always)]
-    fn carriage<R: Real>(
+    fn carried<R: Real>(
         &self,
         row: &mut (impl Attributes<R> + ?Sized),
         pose: &Pose<R>,
         position: V3<R>,
         pass: Pass,
-    ) -> Carriage<R> {
+    ) -> CarriedMotion<R> {
         let zero = V3::splat(position.x, Vec3::ZERO);
         let anchor = if self.inheritance.bonds.inherit.position == Bond::Always { pose.base.position } else { zero };
         let own = position - anchor;
-        let mut carriage = Carriage {
+        let mut carried = CarriedMotion {
             anchor: Body { position: anchor, velocity: zero },
             own: Body { position: own, velocity: zero },
             anchor_before: anchor,
             own_before: own,
         };
-        let Some(differences) = self.differences else { return carriage };
+        let Some(differences) = self.differences else { return carried };
         let mut velocity = self.analytic_velocity(row, pose);
         if pass == Pass::Tick {
             let per_second = position.x.constant(1.0 / self.tick_seconds);
-            carriage.anchor_before = row.vector(differences.anchor);
-            carriage.own_before = row.vector(differences.own);
-            carriage.anchor.velocity = (anchor - carriage.anchor_before) * per_second;
-            carriage.own.velocity = (own - carriage.own_before) * per_second;
-            let measured = carriage.anchor.velocity + carriage.own.velocity;
+            carried.anchor_before = row.vector(differences.anchor);
+            carried.own_before = row.vector(differences.own);
+            carried.anchor.velocity = (anchor - carried.anchor_before) * per_second;
+            carried.own.velocity = (own - carried.own_before) * per_second;
+            let measured = carried.anchor.velocity + carried.own.velocity;
             velocity = V3::choose(pose.is_running, measured, row.vector(differences.velocity));
         }
         row.set_vector(differences.anchor, anchor);
         row.set_vector(differences.own, own);
         row.set_vector(differences.velocity, velocity);
-        carriage
+        carried
     }
 
     #[inline(always)]
@@ -373,10 +363,11 @@ impl Level {
         module: &BodyModule,
         row: &mut (impl Attributes<R> + ?Sized),
         pose: &Pose<R>,
-        (carriage, environment): (&Carriage<R>, &Environment<'_, R, O>),
+        carried: &CarriedMotion<R>,
+        environment: &Environment<'_, R, O>,
         pass: Pass,
     ) -> Outcome<R> {
-        apart!(pose.clocks.age, {
+        out_of_line!(pose.clocks.age, {
             let clock = module.take_clock(row);
             let seconds = match pass {
                 Pass::Birth(seconds) if seconds <= 0.0 => return Outcome::uneventful(clock),
@@ -384,8 +375,8 @@ impl Level {
                 Pass::Tick => self.tick_seconds,
             };
             let before = module.stored(row);
-            let stepped = module.step_carried(before, carriage, environment, (clock, seconds));
-            let reaches = module.forces.reaches(stepped.body.position + carriage.own.position);
+            let stepped = module.step_carried(before, carried, environment, clock, seconds);
+            let reaches = module.forces.reaches(stepped.body.position + carried.own.position);
             // One that has left its reach stays where it was, so that what follows it does not leave too.
             let moves = pose.is_running & reaches;
             let position = V3::choose(moves, stepped.body.position, before.position);
@@ -400,7 +391,7 @@ impl Level {
         })
     }
 
-    /// The velocity of all but its body, as far as formulas give it.
+    /// Returns the velocity of all but a particle's body, as far as formulas give it.
     #[inline(always)]
     fn analytic_velocity<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), pose: &Pose<R>) -> V3<R> {
         let velocity = pose.base.velocity + pose.formula.velocity;
@@ -410,37 +401,37 @@ impl Level {
         }
     }
 
-    /// Its frame, from a row whose state has been stepped to the pose's age.
+    /// Returns a particle's transform, from a row whose state has been stepped to the pose's age.
     #[inline(always)]
-    pub(crate) fn frame<R: Real>(
+    pub(crate) fn transform<R: Real>(
         &self,
         row: &(impl Attributes<R> + ?Sized),
         pose: &Pose<R>,
         detail: Detail,
-    ) -> Frame<R> {
-        let mut frame = pose.base;
-        frame.position = self.carried_position(row, pose);
-        frame.velocity = match self.differences {
+    ) -> ParticleTransform<R> {
+        let mut transform = pose.base;
+        transform.position = self.carried_position(row, pose);
+        transform.velocity = match self.differences {
             Some(differences) => row.vector(differences.velocity),
             None => self.analytic_velocity(row, pose),
         };
         if let Some(module) = &self.body {
             let body = module.at(row, pose.clocks.age);
-            frame.position = frame.position + body.position;
-            frame.velocity = frame.velocity + body.velocity;
+            transform.position = transform.position + body.position;
+            transform.velocity = transform.velocity + body.velocity;
         }
         if let Some(animation) = &self.animation {
             if detail.axes {
-                animation.orient(row, &pose.clocks, self.bounds.is_sheared, &mut frame);
+                animation.orient(row, &pose.clocks, self.bounds.is_sheared, &mut transform);
             }
             if detail.color {
-                animation.paint(row, &pose.clocks, &mut frame.color);
+                animation.paint(row, &pose.clocks, &mut transform.color);
             }
         }
-        frame
+        transform
     }
 
-    /// Multiplies its frame's colour by the shade that its children inherit.
+    /// Multiplies its transform's colour by the shade that its children inherit.
     #[inline(always)]
     pub(crate) fn shade<R: Real>(&self, row: &(impl Attributes<R> + ?Sized), clocks: &Clocks<R>, color: &mut [R; 4]) {
         if let Some(shade) = &self.inherited_shade {
@@ -451,18 +442,20 @@ impl Level {
     }
 }
 
-/// The most speed that a birth's shape and `birth.velocity` give.
+/// Returns the most speed that a birth's shape and `birth.velocity` give.
 pub(crate) fn launch_speed(emitter: &Emitter, file: &EffectFile) -> f32 {
     let birth = &emitter.birth;
     let [slowest, fastest] = birth.speed.bounds(file);
     slowest.abs().max(fastest.abs()) * (1.0 + birth.speed_variation) + Vec3::from(birth.velocity).length()
 }
 
-/// An animated particle is born within its base, and needs a body only for `motion` and what it takes from outside.
+/// Makes a node's body. An animated particle is born within its base, and needs one only for `motion` and for what it
+/// takes from outside.
 fn body_module(
     emitter: &Emitter,
-    setting: &Setting,
-    (is_attached, launch_speed): (bool, f32),
+    setting: &NodeSetting,
+    is_attached: bool,
+    launch_speed: f32,
     channels: &mut ChannelCompiler<'_>,
 ) -> Option<BodyModule> {
     let Emitter { birth, motion, .. } = emitter;
@@ -472,7 +465,7 @@ fn body_module(
     }
     let space = setting.bonds.space;
     let forces = Forces::new(motion, space == Space::World && !is_attached, setting.rate, setting.reach);
-    // A flight that may leave the pool's reach is stepped, since only a step can remove it.
+    // A flight that may leave the buffer's reach is stepped, since only a step can remove it.
     let seconds = channels.layout.age_max;
     let flight = (launch_speed + forces.steady_acceleration().length() * seconds / 2.0) * seconds;
     // So is one whose drawing shows its velocity, since that needs tracks anyway.

@@ -3,34 +3,20 @@
 use glam::{DVec3, Vec3};
 
 use super::forces::rested;
-use super::{Body, Forces, Stepped};
-use crate::math::{Real, V3};
+use super::{Body, Forces, Obstacles, Stepped};
+use crate::math::V3;
 use crate::world::Scenery;
 
-/// A particle that only creeps comes to rest on a surface that is at least this level.
+/// A particle that only creeps comes to rest on a surface whose unit normal has at least this much Y.
 const RESTING_UPWARD_MIN: f32 = 0.8;
-/// One that is this near to the surface was on it.
+/// A particle that is this near to the surface was on it.
 const RESTING_METRES: f64 = 0.0005;
 
-/// What particles may hit beside the level ground.
-pub(crate) trait Obstacles<R: Real> {
-    /// The step from `before`, with what it meets.
-    fn deflect(&self, forces: &Forces, before: Body<R>, stepped: Stepped<R>) -> Stepped<R>;
-}
-
-/// Nothing to hit.
-impl<R: Real> Obstacles<R> for () {
-    #[inline(always)]
-    fn deflect(&self, _: &Forces, _: Body<R>, stepped: Stepped<R>) -> Stepped<R> {
-        stepped
-    }
-}
-
-/// Where a pool's frame is in the world.
+/// Where a buffer's space is in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Site {
     pub(crate) origin: DVec3,
-    /// Metres in a unit.
+    /// The metres in one of the buffer's units.
     pub(crate) scale: f32,
 }
 
@@ -44,7 +30,7 @@ impl Site {
     }
 }
 
-/// The world around one pool.
+/// The world around one buffer.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub(crate) scenery: &'a Scenery,
@@ -59,10 +45,12 @@ impl Obstacles<f32> for Surroundings<'_> {
 }
 
 impl Surroundings<'_> {
-    /// The same rule as at the level ground, along the surface's normal.
+    /// Applies the same rule as at the level ground, along the surface's normal. Returns `None` if the step meets
+    /// nothing.
     #[inline(never)]
     fn bounce(&self, forces: &Forces, before: Body<f32>, stepped: Stepped<f32>) -> Option<Stepped<f32>> {
-        let [from, to] = [before, stepped.body].map(|body| self.site.world(body.position.into()));
+        let from = self.site.world(before.position.into());
+        let to = self.site.world(stepped.body.position.into());
         let collision = forces.collision?;
         let contact = self.scenery.contact(from, to)?;
         let normal = contact.normal.as_vec3();
@@ -75,7 +63,8 @@ impl Surroundings<'_> {
         let body = if creeps && lay_there && normal.y >= RESTING_UPWARD_MIN {
             Body { position: before.position, velocity: V3::default() }
         } else {
-            let velocity = along + normal * if hit { -outward * collision.bounce } else { outward.max(0.0) };
+            let rebound = if hit { -outward * collision.bounce } else { outward.max(0.0) };
+            let velocity = along + normal * rebound;
             Body {
                 position: self.site.local(contact.point).into(),
                 velocity: Vec3::from(velocity.to_array().map(rested)).into(),

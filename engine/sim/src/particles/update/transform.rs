@@ -4,12 +4,13 @@ use glam::{Mat3, Vec3};
 
 use crate::math::{M3, Quaternion, Real, V3};
 
-/// In the space of the particle's pool.
+/// All that a particle passes on to its children: its place, axes and colour, in the space of its buffer.
 ///
-/// Axes are a rotation times a scale, until a turned child lies within a parent that is stretched unevenly. Such a frame
-/// is *sheared*: only `axes` then holds, and `scale` is their lengths. Which frames can be is known when they are compiled.
+/// Axes are a rotation times a scale, until a rotated child lies within a parent that is stretched unevenly. Such a
+/// transform is *sheared*: only `axes` then holds, and `scale` is their lengths. Which can be is known when they are
+/// compiled.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Frame<R> {
+pub(crate) struct ParticleTransform<R> {
     pub(crate) position: V3<R>,
     pub(crate) velocity: V3<R>,
     pub(crate) rotation: Quaternion<R>,
@@ -18,8 +19,8 @@ pub(crate) struct Frame<R> {
     pub(crate) color: [R; 4],
 }
 
-impl<R: Real> Frame<R> {
-    /// White, unturned and at rest at the origin, in every lane of numbers like `like`.
+impl<R: Real> ParticleTransform<R> {
+    /// Makes one that is white, unrotated and at rest at the origin, in every SIMD lane of numbers like `like`.
     #[inline(always)]
     pub(crate) fn identity(like: R) -> Self {
         Self {
@@ -47,7 +48,7 @@ impl<R: Real> Frame<R> {
         self.axes = axes;
     }
 
-    /// Turns its axes, from one space into another.
+    /// Rotates its axes, from one space into another.
     #[inline(always)]
     pub(crate) fn reorient(&mut self, turn: Quaternion<R>) {
         self.rotation = turn * self.rotation;
@@ -55,8 +56,8 @@ impl<R: Real> Frame<R> {
     }
 }
 
-impl Frame<f32> {
-    /// [`Frame::identity`] for one particle.
+impl ParticleTransform<f32> {
+    /// The [`ParticleTransform::identity`] of one particle.
     pub(crate) const IDENTITY: Self = Self {
         position: V3::of(Vec3::ZERO),
         velocity: V3::of(Vec3::ZERO),
@@ -66,11 +67,11 @@ impl Frame<f32> {
         color: [1.0; 4],
     };
 
-    /// Its axes and colour, with the axes `back` of the way to those of the tick before.
+    /// Returns this transform with its axes `back` of the way to those of the tick before.
     pub(crate) fn back_towards(&self, before: &Self, back: f32, is_sheared: bool) -> Self {
-        let mut frame = *self;
+        let mut transform = *self;
         if back <= 0.0 || self.axes == before.axes {
-            return frame;
+            return transform;
         }
         let between = |now: V3<f32>, then: V3<f32>| now + (then - now) * back;
         let scale = between(self.scale, before.scale);
@@ -78,10 +79,10 @@ impl Frame<f32> {
             let now = self.axes.directions();
             let then = before.axes.directions();
             let axes = M3 { x: between(now.x, then.x), y: between(now.y, then.y), z: between(now.z, then.z) };
-            frame.shear(axes.directions().stretched(scale));
+            transform.shear(axes.directions().stretched(scale));
         } else {
-            frame.orient(self.rotation.towards(before.rotation, back), scale);
+            transform.orient(self.rotation.towards(before.rotation, back), scale);
         }
-        frame
+        transform
     }
 }

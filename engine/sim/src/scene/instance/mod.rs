@@ -1,280 +1,245 @@
 //! One playing effect or bare owner, as events and scripts leave it.
 
-use std::collections::BTreeMap;
+mod clip_span;
+mod extras;
+mod link;
+mod model;
+mod ramp;
+mod script_queue;
+mod sky_object;
+
 use std::sync::Arc;
 
-use emberline_codec::{Audience, Look, Standing};
-use emberline_effects::{Effect, format};
-use emberline_proto::limits;
+use emberline_codec::{Audience, Standing};
+use emberline_effects::Effect;
+use emberline_proto::{Tick, limits, v1};
 use glam::{DQuat, DVec3, Vec3};
 
-use super::ramp::Ramp;
-use super::timeline::Timeline;
-use super::{Figure, Link, SkyObject};
-use crate::Sender;
-use crate::checks::Frame;
-use crate::math::euler;
+pub(super) use self::clip_span::ClipSpan;
+pub(crate) use self::extras::{BatchGeometry, Body, Extras, Footfall, Socket, Target};
+pub(crate) use self::link::{InstanceIndex, Link};
+pub(crate) use self::model::{AnimatedModel, SkyFinish};
+pub(super) use self::ramp::Ramp;
+pub(crate) use self::script_queue::QueueError;
+pub(crate) use self::sky_object::SkyObject;
+use crate::input::Sender;
+use crate::math::{RigidTransform, euler, sin_cos};
 
-/// The places of the built-in parameters.
+/// The index of the built-in `opacity` in an instance's parameters.
 pub(crate) const OPACITY: usize = 0;
+/// The index of the built-in `density` in an instance's parameters.
 pub(crate) const DENSITY: usize = 1;
 
-/// How far along its end an instance is. It only ever goes forward.
+/// How near to its end an instance is. It only ever goes forward, so the variants compare in that order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Life {
     Playing,
     /// A newer instance took its id. Whatever is endless stops, since no event could stop it any more.
     Replaced,
+    /// It makes nothing new, and what it has made runs out.
     Stopped,
+    /// All that it draws goes in the next tick.
     Killed,
-    /// Its place is vacant.
+    /// Nothing is left of it, and a spawn may take its index.
     Ended,
 }
 
 /// How the root of a chain of owners moves.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Course {
+pub(crate) struct RootMotion {
     pub(crate) position: DVec3,
-    /// As the game gave it; zero if it gave none.
+    /// The velocity that the game gave the root; zero if it gave none.
     pub(crate) velocity: DVec3,
 }
 
-/// A checked batch event.
-#[derive(Debug)]
-pub(crate) struct BatchGeometry {
-    pub(crate) look: Arc<Look>,
-    /// Position, uv and colour.
-    pub(crate) vertices: Vec<[f32; 9]>,
-}
-
-/// What shadows, foam and the drawing order need to know of an owner.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Body {
-    /// The least and the greatest corner, at rest.
-    pub(crate) bounds: [Vec3; 2],
-    pub(crate) reach: f32,
-    pub(crate) important: bool,
-    /// Of the instance whose body it is.
-    pub(crate) serial: u64,
-}
-
-impl Body {
-    pub(crate) fn new(owner: &format::Owner, serial: u64) -> Self {
-        Self { bounds: owner.bounds.map(Vec3::from), reach: owner.reach, important: owner.important, serial }
-    }
-}
-
-/// What an instance is with all that it takes from its owners.
+/// How an instance shows, once all that it takes from its owners is included.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Shown {
+pub(crate) struct EffectiveState {
+    /// The product of its own opacity and its owners'.
     pub(crate) opacity: f32,
-    /// It, or an owner, is hidden or has no place.
-    pub(crate) hidden: bool,
-    /// The root of its chain has a place.
-    pub(crate) placed: bool,
-    /// Its own, or the nearest owner's.
+    /// Whether it, or an owner, is hidden or has no place.
+    pub(crate) is_hidden: bool,
+    /// Whether the root of its chain has a place, and each part along the chain exists.
+    pub(crate) is_placed: bool,
+    /// Its own body, or else its nearest owner's.
     pub(crate) body: Option<Body>,
+    /// Where that body puts it in the drawing order.
     pub(crate) standing: Standing,
-}
-
-/// One end of a beam's hop.
-#[derive(Clone, Debug)]
-pub(crate) struct Target {
-    /// An id and a part; `None` for the world.
-    pub(crate) socket: Option<(u64, String)>,
-    pub(crate) position: DVec3,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Footfall {
-    pub(crate) position: Option<DVec3>,
-    pub(crate) right: bool,
-}
-
-/// What most instances never need.
-#[derive(Debug, Default)]
-pub(crate) struct Holdings {
-    /// The places of the instances attached to it, oldest attachment first.
-    pub(crate) children: Vec<usize>,
-    /// Those that events have given, which win over its effect's.
-    pub(crate) parts: BTreeMap<String, Frame>,
-    pub(crate) body: Option<Body>,
-    pub(crate) timeline: Timeline,
-    /// Its scripts wait.
-    pub(crate) unready: bool,
-    /// A ramp of transparency.
-    pub(crate) fade: Option<Ramp>,
-    pub(crate) transparency: f32,
-    pub(crate) targets: Vec<Target>,
-    /// These two hold only until the next tick has run.
-    pub(crate) footfalls: Vec<Footfall>,
-    pub(crate) new_batch: Option<BatchGeometry>,
-    pub(crate) has_batch: bool,
-    pub(crate) figure: Option<Box<Figure>>,
-    /// How many times it has been given a model.
-    pub(crate) models: u64,
-    /// Radians a second about an axis of its own.
-    pub(crate) spin: DVec3,
-    pub(crate) sky: Option<Box<SkyObject>>,
-    /// Whether views get its pose; `None` if that has never been asked for.
-    pub(crate) hosted: Option<bool>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Instance {
-    pub(crate) effect: Arc<Effect>,
-    /// Who spawned it, and as which id.
-    pub(crate) sender: Sender,
-    pub(crate) id: u64,
-    /// The id that its sources carry: its own, or else its owner's.
-    pub(crate) owner_id: u64,
-    /// Rises with each instance.
-    pub(crate) serial: u64,
-    pub(crate) born: emberline_proto::Tick,
-    pub(crate) seed: u64,
-    /// In the world. While it is attached, its link gives these two.
-    pub(crate) position: DVec3,
-    pub(crate) rotation: DQuat,
-    pub(crate) velocity: DVec3,
-    /// Of its topmost owner, or its own.
-    pub(crate) course: Course,
-    pub(crate) scale: f32,
-    pub(crate) layer: u32,
-    pub(crate) priority: i32,
-    /// In metres: its effect's or, if it has only a model, that model's.
-    pub(crate) range: f32,
-    /// The flags of the sky object that it is, or was started on.
-    pub(crate) sky: Option<u32>,
-    pub(crate) parameters: Vec<f32>,
-    pub(crate) life: Life,
-    /// It is an owner in its own right: it lasts until it is stopped, and outlives an owner that it is attached to.
-    pub(crate) lasting: bool,
-    pub(crate) hidden: bool,
-    pub(crate) placed: bool,
-    /// Always true unless the stage sleeps out of view.
-    pub(crate) in_view: bool,
-    pub(crate) shown: Shown,
-    pub(crate) link: Option<Box<Link>>,
-    pub(crate) holdings: Option<Box<Holdings>>,
-    /// Its emitters and other drawables that have not finished.
-    pub(crate) drawables: usize,
-    pub(crate) changes: Changes,
 }
 
 /// What has happened to an instance since the last tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Changes {
-    /// Its pose, its parts or how it is shown differs.
+    /// Whether its pose, its parts or how it shows may differ.
     pub(crate) pose: bool,
-    /// An event gave its position, so its velocity does not move it in this tick.
+    /// Whether an event gave its position, so that its velocity does not move it in this tick.
     pub(crate) placed: bool,
+    /// Whether it jumped, so that nothing is drawn or born along the way.
     pub(crate) teleported: bool,
 }
 
+/// An effect that is playing, or an owner that others can be attached to.
+#[derive(Debug)]
+pub(crate) struct Instance {
+    pub(crate) effect: Arc<Effect>,
+    /// The game server that spawned it, or that spawned the owner whose script made it.
+    pub(crate) sender: Sender,
+    /// The sender's id for it; 0 if it is anonymous.
+    pub(crate) id: u64,
+    /// The id that its sources carry: its own, or else its owner's.
+    pub(crate) owner_id: u64,
+    /// A number that rises with each instance that the stage admits, and is never used again.
+    pub(crate) serial: u64,
+    /// The first tick that shows it.
+    pub(crate) born: Tick,
+    pub(crate) seed: u64,
+    /// Its position in the world. While it is attached, its link gives this.
+    pub(crate) position: DVec3,
+    /// Its rotation in the world. While it is attached, its link gives this.
+    pub(crate) rotation: DQuat,
+    /// The velocity that moves it between the game's moves, in metres a second.
+    pub(crate) velocity: DVec3,
+    /// The motion of its topmost owner, or else its own.
+    pub(crate) root_motion: RootMotion,
+    pub(crate) scale: f32,
+    pub(crate) layer: u32,
+    pub(crate) priority: i32,
+    /// How far off it can be seen, in metres: its effect's range or, if it has only a model, that model's.
+    pub(crate) range: f32,
+    /// The flags of the sky object that it is, or was started on.
+    pub(crate) sky_flags: Option<u32>,
+    /// The value of each of its effect's parameters, the built-in ones first.
+    pub(crate) parameters: Vec<f32>,
+    pub(crate) life: Life,
+    /// Whether it is an owner in its own right, which lasts until it is stopped and outlives an owner of its own.
+    pub(crate) is_lasting: bool,
+    /// Whether an event or a hook has hidden it. Drawables read [`Instance::effective`] instead.
+    pub(crate) is_hidden: bool,
+    /// Whether it has a position of its own, which it needs while it is attached to nothing.
+    pub(crate) is_placed: bool,
+    /// Whether some watcher is in range. This is always true unless the stage sleeps out of view.
+    pub(crate) is_in_view: bool,
+    pub(crate) effective: EffectiveState,
+    /// What it is attached to, if anything.
+    pub(crate) link: Option<Box<Link>>,
+    /// What most instances never need. It is made on first use, by [`Instance::extras_mut`].
+    pub(crate) extras: Option<Box<Extras>>,
+    /// How many of its emitters and other drawables have not finished.
+    pub(crate) drawable_count: usize,
+    pub(crate) changes: Changes,
+}
+
 impl Instance {
-    /// An anonymous one at rest at the world's origin.
+    /// Makes an anonymous instance at rest at the world's origin.
     pub(crate) fn new(effect: Arc<Effect>, sender: &Sender) -> Self {
+        let file = effect.file();
         Self {
             sender: sender.clone(),
             id: 0,
             owner_id: 0,
             serial: 0,
-            born: Default::default(),
+            born: Tick::default(),
             seed: 0,
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             velocity: DVec3::ZERO,
-            course: Course::default(),
+            root_motion: RootMotion::default(),
             scale: 1.0,
             layer: 0,
             priority: 0,
-            range: effect.file().range,
-            sky: None,
-            parameters: effect.file().all_parameters().map(|(_, parameter)| parameter.default).collect(),
+            range: file.range,
+            sky_flags: None,
+            parameters: file.all_parameters().map(|(_, parameter)| parameter.default).collect(),
             life: Life::Playing,
-            lasting: effect.file().owner.is_some() || effect.file().model.is_some(),
-            hidden: false,
-            placed: true,
-            in_view: true,
-            shown: Shown::default(),
+            is_lasting: file.owner.is_some() || file.model.is_some(),
+            is_hidden: false,
+            is_placed: true,
+            is_in_view: true,
+            effective: EffectiveState::default(),
             link: None,
-            holdings: None,
-            drawables: 0,
+            extras: None,
+            drawable_count: 0,
             changes: Changes { pose: true, placed: true, teleported: false },
             effect,
         }
     }
 
-    /// Moves it by its velocity.
-    pub(crate) fn coast(&mut self, seconds: f64) {
-        if !self.changes.placed && self.velocity != DVec3::ZERO {
-            let edge = DVec3::splat(limits::WORLD_METRES_MAX);
-            self.position = (self.position + self.velocity * seconds).clamp(-edge, edge);
-            self.changes.pose = true;
-        }
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
     }
 
-    /// Forgets what held only for the tick that has run.
-    pub(crate) fn end_tick(&mut self) {
-        self.changes = Changes::default();
-        if let Some(holdings) = &mut self.holdings {
-            holdings.footfalls.clear();
-            holdings.new_batch = None;
-        }
+    /// Returns the instances that are attached to this one, oldest attachment first.
+    pub(crate) fn children(&self) -> &[InstanceIndex] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.children)
     }
 
-    pub(crate) fn hold(&mut self) -> &mut Holdings {
-        self.holdings.get_or_insert_default()
-    }
-
-    pub(crate) fn children(&self) -> &[usize] {
-        self.holdings.as_ref().map_or(&[], |holdings| &holdings.children)
-    }
-
+    /// Returns what events have aimed this instance's beams at.
     pub(crate) fn targets(&self) -> &[Target] {
-        self.holdings.as_ref().map_or(&[], |holdings| &holdings.targets)
+        self.extras.as_ref().map_or(&[], |extras| &extras.targets)
     }
 
+    /// Returns the footfalls that events have given for this tick.
     pub(crate) fn footfalls(&self) -> &[Footfall] {
-        self.holdings.as_ref().map_or(&[], |holdings| &holdings.footfalls)
+        self.extras.as_ref().map_or(&[], |extras| &extras.footfalls)
     }
 
-    pub(crate) fn figure(&self) -> Option<&Figure> {
-        self.holdings.as_ref()?.figure.as_deref()
+    pub(crate) fn model(&self) -> Option<&AnimatedModel> {
+        self.extras.as_ref()?.model.as_deref()
     }
 
+    pub(crate) fn model_mut(&mut self) -> Option<&mut AnimatedModel> {
+        self.extras.as_mut()?.model.as_deref_mut()
+    }
+
+    /// Returns the geometry that a `batch` event has given for this tick.
     pub(crate) fn new_batch(&self) -> Option<&BatchGeometry> {
-        self.holdings.as_ref()?.new_batch.as_ref()
+        self.extras.as_ref()?.new_batch.as_ref()
     }
 
-    /// Its own body or its nearest owner's, or else a person's.
+    /// Returns its own body or its nearest owner's, or else a person's.
     pub(crate) fn body(&self) -> Body {
-        self.shown.body.unwrap_or_else(|| Body::new(&format::Owner::default(), self.serial))
+        self.effective.body.unwrap_or_else(|| Body::of_person(self.serial))
     }
 
-    /// A point of its own frame.
+    /// Returns the slot that its owner's script created it in; `None` if no script created it.
+    pub(crate) fn script_slot(&self) -> Option<u32> {
+        self.link.as_ref()?.slot
+    }
+
+    /// Takes a point from the instance's own space to the world.
     pub(crate) fn to_world(&self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local * f64::from(self.scale)
     }
 
-    /// A part's frame within its own; the empty name is its root.
-    pub(crate) fn part(&self, name: &str) -> Option<Frame> {
-        let given = self.holdings.as_ref().and_then(|holdings| holdings.parts.get(name).copied());
-        let authored = || self.effect.file().owner.as_ref()?.parts.get(name);
-        let frame = |part: &format::Part| (Vec3::from(part.position).as_dvec3(), euler(part.rotation.map(f32::from)));
-        let posed = || self.figure()?.frame(name);
-        name.is_empty()
-            .then_some((DVec3::ZERO, DQuat::IDENTITY))
-            .or(given)
-            .or_else(posed)
-            .or_else(|| authored().map(frame))
+    /// Takes an offset that the instance's effect file gives to the world.
+    pub(crate) fn offset_to_world(&self, offset: [f32; 3]) -> DVec3 {
+        self.to_world(Vec3::from(offset).as_dvec3())
     }
 
-    /// The names of its parts.
+    /// Returns where a part is within the instance's own space. The empty name is its root.
+    ///
+    /// A part that an event gave wins over a node of its model, and that over a part of its effect.
+    pub(crate) fn part(&self, name: &str) -> Option<RigidTransform> {
+        if name.is_empty() {
+            return Some(RigidTransform::IDENTITY);
+        }
+        if let Some(given) = self.extras.as_ref().and_then(|extras| extras.parts.get(name)) {
+            return Some(*given);
+        }
+        if let Some(node) = self.model().and_then(|model| model.node_transform(name)) {
+            return Some(node);
+        }
+        let authored = self.effect.file().owner.as_ref()?.parts.get(name)?;
+        let position = Vec3::from(authored.position).as_dvec3();
+        Some(RigidTransform { position, rotation: euler(authored.rotation.map(f32::from)) })
+    }
+
+    /// Returns the names of all its parts.
     pub(crate) fn part_names(&self) -> impl Iterator<Item = &str> {
         let authored = self.effect.file().owner.iter().flat_map(|owner| owner.parts.keys());
-        let nodes = self.figure().into_iter().flat_map(|figure| &figure.file.model.nodes).map(|node| &node.name);
-        authored.chain(self.holdings.iter().flat_map(|holdings| holdings.parts.keys())).chain(nodes).map(String::as_str)
+        let given = self.extras.iter().flat_map(|extras| extras.parts.keys());
+        let nodes = self.model().into_iter().flat_map(|model| &model.file.model.nodes).map(|node| &node.name);
+        authored.chain(given).chain(nodes).map(String::as_str)
     }
 
     /// Whether every view of a layer sees this instance too, so that what is in that layer may show where it is.
@@ -282,13 +247,67 @@ impl Instance {
         self.layer == 0 || self.layer == layer
     }
 
+    /// Returns who may see the instance's sources.
     pub(crate) fn audience(&self) -> Audience {
         Audience {
             layer: self.layer,
             range: self.range,
-            always_in_view: self.effect.file().always_in_view || self.sky.is_some(),
-            sky: self.sky,
+            always_in_view: self.effect.file().always_in_view || self.sky_flags.is_some(),
+            sky: self.sky_flags,
             priority: self.priority,
         }
     }
+
+    /// Moves the instance by its velocity, unless an event has given its position for this tick.
+    pub(super) fn apply_velocity(&mut self, seconds: f64) {
+        if !self.changes.placed && self.velocity != DVec3::ZERO {
+            self.position = clamp_to_world(self.position + self.velocity * seconds);
+            self.changes.pose = true;
+        }
+    }
+
+    /// Rotates the instance by the spin that a hook has given it.
+    pub(super) fn apply_spin(&mut self, seconds: f64) {
+        let spin = self.extras_mut().spin;
+        if spin == DVec3::ZERO {
+            return;
+        }
+        let half_angle = spin.length() * seconds / 2.0;
+        let (sin, cos) = sin_cos(half_angle as f32);
+        let step = DQuat::from_vec4((spin.normalize() * f64::from(sin)).extend(cos.into()));
+        let rotation = match &mut self.link {
+            Some(link) => &mut link.offset.rotation,
+            None => &mut self.rotation,
+        };
+        *rotation = (*rotation * step).normalize();
+        self.changes.pose = true;
+    }
+
+    /// Decides whether some watcher has the instance in view. With no list of watchers, it is.
+    pub(super) fn update_in_view(&mut self, watchers: Option<&v1::Watchers>) {
+        let audience = self.audience();
+        let sees = |watcher| self.effective.is_placed && audience.includes(watcher, self.position);
+        let is_in_view = audience.always_in_view || watchers.is_none_or(|list| list.watchers.iter().any(sees));
+        if is_in_view && !self.is_in_view {
+            // Its emitters may have been frozen while it moved, so they jump to where it is.
+            self.changes.pose = true;
+            self.changes.teleported = true;
+        }
+        self.is_in_view = is_in_view;
+    }
+
+    /// Forgets what held only for the tick that has run.
+    pub(super) fn end_tick(&mut self) {
+        self.changes = Changes::default();
+        if let Some(extras) = &mut self.extras {
+            extras.footfalls.clear();
+            extras.new_batch = None;
+        }
+    }
+}
+
+/// Returns the nearest position that the stream can carry.
+pub(super) fn clamp_to_world(position: DVec3) -> DVec3 {
+    let edge = DVec3::splat(limits::WORLD_METRES_MAX);
+    position.clamp(-edge, edge)
 }

@@ -9,212 +9,246 @@ use emberline_effects::{Effect, ModelFile};
 use emberline_pose::Pose;
 use glam::DVec2;
 
+use super::clip_span::ClipSpan;
 use super::ramp::Ramp;
-use crate::checks::Frame;
+use crate::math::RigidTransform;
 
-/// What hooks have done to one node, or to the whole.
+/// What hooks have done to the surface of one node, or of the whole model.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Finishing {
+pub(crate) struct AnimatedFinish {
     pub(crate) transparency: Ramp,
     pub(crate) glow: Ramp,
     pub(crate) diffuse: Ramp,
-    pub(crate) replaced: bool,
+    /// Whether another model is drawn in place of the node's mesh.
+    pub(crate) is_replaced: bool,
     scroll: Option<Scroll>,
 }
 
-impl Default for Finishing {
+impl Default for AnimatedFinish {
     fn default() -> Self {
-        let [transparency, glow, diffuse] = [0.0, 0.0, 1.0].map(Ramp::constant);
-        Self { transparency, glow, diffuse, replaced: false, scroll: None }
+        Self {
+            transparency: Ramp::constant(0.0),
+            glow: Ramp::constant(0.0),
+            diffuse: Ramp::constant(1.0),
+            is_replaced: false,
+            scroll: None,
+        }
     }
 }
 
-impl Finishing {
-    /// The texture goes on from where it is.
+impl AnimatedFinish {
+    /// Scrolls the texture at a new velocity, from wherever it has got to.
     pub(crate) fn set_scroll(&mut self, velocity: DVec2, now: f64) {
         let offset = self.scroll.map_or(DVec2::ZERO, |scroll| scroll.at(now));
         self.scroll = Some(Scroll { since: now, offset, velocity: velocity.map(Playing::carried_speed) });
     }
-}
 
-#[derive(Debug)]
-pub(crate) struct Figure {
-    /// The effect that names the model.
-    pub(crate) home: Arc<Effect>,
-    pub(crate) file: ModelFile,
-    scale: f64,
-    pub(crate) growth: Ramp,
-    pub(crate) dark: bool,
-    /// It is not drawn, though what is on it is.
-    pub(crate) veiled: bool,
-    playing: Option<Playing>,
-    /// The clip's unwrapped time at the last tick, unless it has only just begun.
-    reached: Option<f64>,
-    finishes: BTreeMap<Option<usize>, Finishing>,
-    now: f64,
-    /// Worked out only in a tick in which something asks for a part.
-    pose: OnceLock<Pose>,
-    /// Rises whenever its rows may differ.
-    pub(crate) revision: u64,
-    ramping: bool,
-}
+    fn is_ramping(&self, now: f64) -> bool {
+        [&self.transparency, &self.glow, &self.diffuse].iter().any(|ramp| !ramp.is_over(now))
+    }
 
-/// The stretch of a clip that one tick has played.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Passage {
-    pub(crate) clip: usize,
-    /// Unwrapped times.
-    from: f64,
-    to: f64,
-    pub(crate) forward: bool,
-    /// The clip has only just begun, so `from` itself is passed too.
-    opening: bool,
-    /// The clip's length, if it loops.
-    period: Option<f64>,
-}
-
-impl Passage {
-    /// How far into the passage each crossing of a time of the clip is, in order.
-    pub(crate) fn crossings(self, time: f64) -> impl Iterator<Item = f64> {
-        // Tick lengths do not add up exactly to the times of frames.
-        const SLACK: f64 = 1e-6;
-        let sign = if self.forward { 1.0 } else { -1.0 };
-        let ahead = (time - self.from) * sign;
-        let reach = (self.to - self.from) * sign + SLACK;
-        let least = if self.opening { -SLACK } else { SLACK };
-        let first = self.period.map_or(ahead, |period| (ahead - least).rem_euclid(period) + least);
-        std::iter::successors(Some(first), move |before| Some(before + self.period?))
-            .take_while(move |&crossing| crossing >= least && crossing < reach)
+    /// Returns the finish as the stream carries it, with times counted from `source_start`.
+    fn sample(&self, now: f64, source_start: f64) -> Finish {
+        Finish {
+            transparency: self.transparency.value_at(now),
+            glow: self.glow.value_at(now),
+            diffuse: self.diffuse.value_at(now),
+            replaced: self.is_replaced,
+            scroll: self.scroll.map(|scroll| Scroll { since: scroll.since - source_start, ..scroll }),
+        }
     }
 }
 
-impl Figure {
-    /// `None` if the effect has no model.
-    pub(crate) fn new(home: &Arc<Effect>, scale: f64, now: f64) -> Option<Self> {
-        let file = home.model()?.clone();
-        let definition = home.file().model.as_ref()?;
-        let mut figure = Self {
-            home: home.clone(),
+/// The lasting finish that a `sky_object` event gives its whole model.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SkyFinish {
+    pub(crate) transparency: f32,
+    pub(crate) glow: f32,
+    pub(crate) max_brightness: f32,
+    /// The texture's velocity, in textures a second.
+    pub(crate) scroll: DVec2,
+}
+
+/// One instance's model, as clips and hooks have left it.
+#[derive(Debug)]
+pub(crate) struct AnimatedModel {
+    /// The effect that names the model, which need not be the instance's own.
+    pub(crate) effect: Arc<Effect>,
+    pub(crate) file: ModelFile,
+    /// The scale that the effect and the event gave the model.
+    base_scale: f64,
+    /// The factor that hooks have put on that scale.
+    pub(crate) growth: Ramp,
+    /// Whether a hook has switched the model's lights off.
+    pub(crate) is_dark: bool,
+    /// Whether the model itself is not drawn, though what is attached to it is.
+    pub(crate) is_invisible: bool,
+    playing: Option<Playing>,
+    /// The clip's unwrapped time at the last tick, unless it has only just begun.
+    reached_time: Option<f64>,
+    /// The finish of each node that hooks have touched, and under `None` of the whole model.
+    finishes: BTreeMap<Option<usize>, AnimatedFinish>,
+    /// The time that the model has been brought to.
+    now: f64,
+    /// The pose at that time. It is worked out only in a tick in which something asks for a part.
+    pose: OnceLock<Pose>,
+    /// A number that rises whenever the model's rows may differ.
+    pub(crate) revision: u64,
+    /// Whether a ramp was under way when the time was last set.
+    was_ramping: bool,
+}
+
+impl AnimatedModel {
+    /// Makes the model that an effect names, playing the effect's clip. Returns `None` if it names none.
+    pub(crate) fn new(effect: &Arc<Effect>, scale: f64, now: f64) -> Option<Self> {
+        let file = effect.model()?.clone();
+        let definition = effect.file().model.as_ref()?;
+        let mut model = Self {
+            effect: effect.clone(),
             file,
-            scale: scale * f64::from(definition.scale),
+            base_scale: scale * f64::from(definition.scale),
             growth: Ramp::constant(1.0),
-            dark: false,
-            veiled: false,
+            is_dark: false,
+            is_invisible: false,
             playing: None,
-            reached: None,
+            reached_time: None,
             finishes: BTreeMap::new(),
             now,
             pose: OnceLock::new(),
             revision: 0,
-            ramping: false,
+            was_ramping: false,
         };
         if let Some(clip) = definition.clip.clone() {
-            figure.animate(&Animate { clip, ..Animate::default() }, now).ok()?;
+            model.play_clip(&Animate { clip, ..Animate::default() }, now).ok()?;
         }
-        Some(figure)
+        Some(model)
     }
 
-    pub(crate) fn scale(&self) -> f64 {
-        self.scale * f64::from(self.growth.at(self.now))
-    }
-
-    fn length(&self, playing: &Playing) -> f64 {
-        self.file.model.clips[playing.clip].seconds
-    }
-
-    fn clip_time(&self, now: f64) -> Option<(usize, f64)> {
-        self.playing.map(|playing| (playing.clip, playing.time(now, self.length(&playing))))
-    }
-
-    /// The error says which clip is missing.
-    pub(crate) fn animate(&mut self, animate: &Animate, now: f64) -> Result<(), String> {
-        let clip = (!animate.clip.is_empty()).then(|| self.file.clip(&animate.clip)).transpose()?;
-        let fading = (animate.fade > 0.0).then(|| Fading { pose: self.clip_time(now), seconds: animate.fade.into() });
-        self.playing = clip.map(|clip| {
-            let length = self.file.model.clips[clip].seconds;
-            let speed = Playing::carried_speed(animate.speed.into());
-            let from = animate.from.map_or(if speed < 0.0 { length } else { 0.0 }, |from| length.min(from.into()));
-            Playing { clip, since: now, from, speed, looped: !animate.once, fading }
-        });
-        self.reached = None;
+    /// Starts a clip, or with an empty name returns to the pose at rest. The error says which clip is missing.
+    pub(crate) fn play_clip(&mut self, animate: &Animate, now: f64) -> Result<(), String> {
+        self.playing = if animate.clip.is_empty() { None } else { Some(self.playback_of(animate, now)?) };
+        self.reached_time = None;
         self.pose = OnceLock::new();
         self.revision += 1;
         Ok(())
     }
 
-    /// For a hook to change.
-    pub(crate) fn finishing(&mut self, node: Option<usize>) -> &mut Finishing {
+    fn playback_of(&self, animate: &Animate, now: f64) -> Result<Playing, String> {
+        let clip = self.file.clip(&animate.clip)?;
+        let length = self.clip_seconds(clip);
+        // The speed is rounded as the stream carries it, so that viewers reach the same pose.
+        let speed = Playing::carried_speed(animate.speed.into());
+        let from = match animate.from {
+            Some(from) => length.min(from.into()),
+            None if speed < 0.0 => length,
+            None => 0.0,
+        };
+        let fading = (animate.fade > 0.0).then(|| Fading { pose: self.clip_time(now), seconds: animate.fade.into() });
+        Ok(Playing { clip, since: now, from, speed, looped: !animate.once, fading })
+    }
+
+    pub(crate) fn clip_seconds(&self, clip: usize) -> f64 {
+        self.file.model.clips[clip].seconds
+    }
+
+    /// Returns the clip that is playing, and the time within it.
+    fn clip_time(&self, now: f64) -> Option<(usize, f64)> {
+        let playing = self.playing?;
+        Some((playing.clip, playing.time(now, self.clip_seconds(playing.clip))))
+    }
+
+    /// Returns the finish of a node, or with `None` of the whole model, for a hook to change.
+    pub(crate) fn finish_mut(&mut self, node: Option<usize>) -> &mut AnimatedFinish {
         self.revision += 1;
         self.finishes.entry(node).or_default()
     }
 
-    fn has_ramps(&self) -> bool {
-        let ramps = self.finishes.values().flat_map(|part| [&part.transparency, &part.glow, &part.diffuse]);
-        ramps.chain([&self.growth]).any(|ramp| !ramp.is_over(self.now))
+    pub(crate) fn set_sky_finish(&mut self, finish: SkyFinish, now: f64) {
+        let whole = self.finish_mut(None);
+        whole.transparency = Ramp::constant(finish.transparency);
+        whole.glow = Ramp::constant(finish.glow);
+        whole.diffuse = Ramp::constant(finish.max_brightness);
+        if finish.scroll != DVec2::ZERO {
+            whole.set_scroll(finish.scroll, now);
+        }
     }
 
-    /// Whether later ticks will change it.
+    fn is_ramping(&self) -> bool {
+        self.finishes.values().any(|finish| finish.is_ramping(self.now)) || !self.growth.is_over(self.now)
+    }
+
+    /// Whether later ticks will change the model.
     pub(crate) fn is_moving(&self) -> bool {
-        let playing = |playing: Playing| self.reached.is_none() || playing.is_moving(self.now, self.length(&playing));
-        self.playing.is_some_and(playing) || self.has_ramps()
+        let is_clip_moving = self.playing.is_some_and(|playing| {
+            self.reached_time.is_none() || playing.is_moving(self.now, self.clip_seconds(playing.clip))
+        });
+        is_clip_moving || self.is_ramping()
     }
 
-    /// Moves to a tick's time, which may be the time that it has already.
-    pub(crate) fn keep_time(&mut self, now: f64) {
-        let was_ramping = self.ramping || self.has_ramps();
-        if std::mem::replace(&mut self.now, now) != now && self.playing.is_some() {
+    /// Brings the model to a tick's time, which may be the time that it has already.
+    pub(crate) fn advance_to(&mut self, now: f64) {
+        // Viewers play clips themselves, but each step of a ramp has to be sent, its last included.
+        if self.was_ramping || self.is_ramping() {
+            self.revision += 1;
+        }
+        if self.now != now && self.playing.is_some() {
             self.pose = OnceLock::new();
         }
-        self.ramping = self.has_ramps();
-        self.revision += u64::from(was_ramping);
+        self.now = now;
+        self.was_ramping = self.is_ramping();
     }
 
-    /// What its clip has played since the last call.
-    pub(crate) fn take_passage(&mut self) -> Option<Passage> {
+    /// Returns the stretch of its clip that the model has played since the last call.
+    pub(crate) fn take_clip_span(&mut self) -> Option<ClipSpan> {
         let playing = self.playing?;
-        let length = self.length(&playing);
-        let period = Some(length).filter(|&length| playing.looped && length > 0.0);
-        let to = if period.is_some() { playing.unwrapped(self.now) } else { playing.time(self.now, length) };
-        let from = self.reached.replace(to);
-        let clip = playing.clip;
-        let forward = playing.speed >= 0.0;
-        Some(Passage { clip, from: from.unwrap_or(playing.from), to, forward, opening: from.is_none(), period })
+        let length = self.clip_seconds(playing.clip);
+        let loops = playing.looped && length > 0.0;
+        let to = if loops { playing.unwrapped(self.now) } else { playing.time(self.now, length) };
+        let previous_time = self.reached_time.replace(to);
+        Some(ClipSpan {
+            clip: playing.clip,
+            from: previous_time.unwrap_or(playing.from),
+            to,
+            is_forward: playing.speed >= 0.0,
+            includes_start: previous_time.is_none(),
+            period: loops.then_some(length),
+        })
+    }
+
+    fn scale(&self) -> f64 {
+        self.base_scale * f64::from(self.growth.value_at(self.now))
     }
 
     fn pose(&self) -> &Pose {
         self.pose.get_or_init(|| {
-            let (earlier, weight) = self.playing.and_then(|playing| playing.faded(self.now)).unwrap_or_default();
+            let fade = self.playing.and_then(|playing| playing.faded(self.now));
+            let (earlier_clip_time, weight) = fade.unwrap_or_default();
             let mut pose = Pose::default();
-            self.file.model.blend(self.clip_time(self.now), earlier, weight, &mut pose);
+            self.file.model.blend(self.clip_time(self.now), earlier_clip_time, weight, &mut pose);
             pose
         })
     }
 
-    /// A node's frame within the instance's own.
-    pub(crate) fn frame(&self, name: &str) -> Option<Frame> {
+    /// Returns where a node is within the instance's own space.
+    pub(crate) fn node_transform(&self, name: &str) -> Option<RigidTransform> {
         let (position, rotation) = self.pose().frame(self.file.node(name)?);
-        Some((position * self.scale(), rotation))
+        Some(RigidTransform { position: position * self.scale(), rotation })
     }
 
-    /// How large a node's own units are.
+    /// Returns how large a node's own units are in the instance's.
     pub(crate) fn node_scale(&self, node: usize) -> f64 {
         self.pose().world[node].matrix3.x_axis.length() * self.scale()
     }
 
-    /// Its rows' content, for a source that began at `born`.
-    pub(crate) fn state(&self, born: f64) -> ModelState {
-        let finish = |(&node, part): (&Option<usize>, &Finishing)| {
-            let [transparency, glow, diffuse] =
-                [part.transparency, part.glow, part.diffuse].map(|ramp| ramp.at(self.now));
-            let scroll = part.scroll.map(|scroll| Scroll { since: scroll.since - born, ..scroll });
-            (node, Finish { transparency, glow, diffuse, replaced: part.replaced, scroll })
-        };
+    /// Returns what the model's rows hold, for a source that began at `source_start`.
+    pub(crate) fn state(&self, source_start: f64) -> ModelState {
+        let finishes = self.finishes.iter().map(|(&node, finish)| (node, finish.sample(self.now, source_start)));
         ModelState {
             scale: self.scale(),
             radius: self.scale() * self.file.model.radius(),
-            dark: self.dark,
-            playing: self.playing.map(|playing| Playing { since: playing.since - born, ..playing }),
-            finishes: self.finishes.iter().map(finish).collect(),
+            dark: self.is_dark,
+            playing: self.playing.map(|playing| Playing { since: playing.since - source_start, ..playing }),
+            finishes: finishes.collect(),
         }
     }
 }

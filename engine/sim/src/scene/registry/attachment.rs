@@ -1,49 +1,51 @@
-//! Chains of owners: linking them, and bringing each instance's pose and showing down from its root.
+//! Chains of owners: linking them, and bringing each instance's pose and effective state down from its root.
+//!
+//! # How it works
+//! Each tick walks every chain from its root. An instance is worked out again only if it, or something above it, has
+//! changed. Poses compose, opacities multiply, and the nearest body holds:
+//!
+//! ```text
+//! knight    at (10, 0, 0)                     opacity 0.5           a body
+//! └ torch   on "hand", at (0.4, 1, 0)    ─▶   at (10.4, 1, 0)       opacity 0.8 × 0.5     the knight's body
+//! ```
 
 use emberline_codec::Standing;
 use emberline_lane::ladder;
-use emberline_proto::{limits, v1};
 use glam::DVec3;
 
-use super::instance::Shown;
-use super::{Course, Instance, Instances, Life, OPACITY};
-use crate::checks::Frame;
+use super::Instances;
+use crate::math::RigidTransform;
+use crate::scene::instance::{
+    Body, EffectiveState, Instance, InstanceIndex, Life, Link, OPACITY, RootMotion, clamp_to_world,
+};
 use crate::world::{Feature, Scenery, World};
 
+/// The most links between an instance and its root. It bounds the recursion over a chain.
 pub(crate) const CHAIN_LINKS_MAX: usize = 64;
 
-/// What an attached instance follows.
-#[derive(Clone, Debug)]
-pub(crate) struct Link {
-    /// The owner's place.
-    pub(crate) owner: usize,
-    /// Empty for its root.
-    pub(crate) part: String,
-    /// In the part's frame.
-    pub(crate) offset: Frame,
-    /// The slot that one of the owner's scripts created it in.
-    pub(crate) slot: Option<u32>,
-}
-
+/// Why a link may not be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AttachError {
+    /// The owner is, or follows, the instance itself.
     Cycle,
+    /// A chain would have more than [`CHAIN_LINKS_MAX`] links.
     TooLong,
 }
 
 impl Instances {
-    /// An instance and each owner above it.
-    fn chain(&self, at: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(at), |&at| Some(self[at].link.as_ref()?.owner))
+    /// Returns an instance and each owner above it.
+    fn chain(&self, index: InstanceIndex) -> impl Iterator<Item = InstanceIndex> {
+        std::iter::successors(Some(index), |&below| Some(self[below].link.as_ref()?.owner))
     }
 
-    /// The links in the longest chain below an instance.
-    fn links_below(&self, at: usize) -> usize {
-        self[at].children().iter().map(|&child| 1 + self.links_below(child)).max().unwrap_or(0)
+    /// Returns the number of links in the longest chain below an instance.
+    fn links_below(&self, index: InstanceIndex) -> usize {
+        let children = self[index].children().iter();
+        children.map(|&child| 1 + self.links_below(child)).max().unwrap_or(0)
     }
 
-    /// Whether `child`, or with `None` a new instance, may be attached to `owner`.
-    pub(crate) fn check_link(&self, child: Option<usize>, owner: usize) -> Result<(), AttachError> {
+    /// Checks that `child`, or with `None` a new instance, may be attached to `owner`.
+    pub(crate) fn check_link(&self, child: Option<InstanceIndex>, owner: InstanceIndex) -> Result<(), AttachError> {
         if self.chain(owner).any(|above| Some(above) == child) {
             return Err(AttachError::Cycle);
         }
@@ -51,109 +53,136 @@ impl Instances {
         if links > CHAIN_LINKS_MAX { Err(AttachError::TooLong) } else { Ok(()) }
     }
 
-    /// Makes a checked link. The instance jumps there.
-    pub(crate) fn attach(&mut self, at: usize, link: Link) {
-        self.unlink(at);
-        self[link.owner].hold().children.push(at);
-        let instance = &mut self[at];
+    /// Makes a link that has been checked. The instance jumps to its new owner.
+    pub(crate) fn attach(&mut self, index: InstanceIndex, link: Link) {
+        self.detach(index);
+        self[link.owner].extras_mut().children.push(index);
+        let instance = &mut self[index];
         instance.link = Some(Box::new(link));
         instance.velocity = DVec3::ZERO;
         instance.changes.pose = true;
         instance.changes.teleported = true;
     }
 
-    /// Takes an instance off its owner, if it has one, and so out of its root's place.
-    pub(crate) fn unlink(&mut self, at: usize) {
-        if let Some(link) = self[at].link.take() {
-            self[link.owner].hold().children.retain(|&child| child != at);
-            self[at].placed = false;
-            self[at].changes.pose = true;
+    /// Takes an instance off its owner, if it has one. It then has no place until an event gives it one.
+    pub(crate) fn detach(&mut self, index: InstanceIndex) {
+        if let Some(link) = self[index].link.take() {
+            self[link.owner].extras_mut().children.retain(|&child| child != index);
+            self[index].is_placed = false;
+            self[index].changes.pose = true;
         }
     }
 
     /// Brings every instance that has changed, or whose owner has, up to date.
-    pub(crate) fn settle_all(&mut self, world: &World) {
-        let flooded = world.changed
-            && world.scenery.changes.iter().any(|change| matches!(change, Feature::Water(_) | Feature::Terrain(_)));
-        for at in 0..self.list.len() {
-            if self[at].link.is_none() && self[at].life < Life::Killed {
-                self.settle(at, flooded, &world.scenery);
+    pub(crate) fn update_all_chains(&mut self, world: &World) {
+        // New water, or a new bed under it, can submerge an instance that has not moved.
+        let affects_water = |change: &Feature| matches!(change, Feature::Water(_) | Feature::Terrain(_));
+        let is_all_stale = world.has_changed && world.scenery.changes.iter().any(affects_water);
+        for index in self.indices() {
+            let is_root = self[index].link.is_none();
+            if is_root && self[index].life < Life::Killed {
+                self.update_chain(index, is_all_stale, &world.scenery);
             }
         }
     }
 
-    /// Brings one instance and those below it up to date. `stale` says that something above it has changed.
-    pub(crate) fn settle(&mut self, at: usize, stale: bool, scenery: &Scenery) {
-        if stale || self[at].changes.pose {
-            let owner = self[at].link.as_ref().map(|link| &self[link.owner]);
-            let ((position, rotation), shown) = resolve(&self[at], owner, scenery);
-            let jumped = owner.is_some_and(|owner| owner.changes.teleported);
-            let course = owner.map_or(Course { position, velocity: self[at].velocity }, |owner| owner.course);
-            let instance = &mut self[at];
-            instance.course = course;
-            // What comes back into sight has not travelled there.
-            instance.changes.teleported |= jumped || (instance.shown.hidden && !shown.hidden);
-            instance.changes.pose |=
-                (instance.position, instance.rotation, instance.shown) != (position, rotation, shown);
-            instance.position = position;
-            instance.rotation = rotation;
-            instance.shown = shown;
+    /// Brings one instance and those below it up to date. `is_stale` says that something above it has changed.
+    pub(crate) fn update_chain(&mut self, index: InstanceIndex, is_stale: bool, scenery: &Scenery) {
+        if is_stale || self[index].changes.pose {
+            self.update_instance(index, scenery);
         }
-        for nth in 0..self[at].children().len() {
-            self.settle(self[at].children()[nth], stale || self[at].changes.pose, scenery);
+        let are_children_stale = is_stale || self[index].changes.pose;
+        for nth in 0..self[index].children().len() {
+            let child = self[index].children()[nth];
+            self.update_chain(child, are_children_stale, scenery);
         }
     }
 
-    /// Decides which instances some watcher has in view; with `None`, all are.
-    pub(crate) fn look_over(&mut self, watchers: Option<&v1::Watchers>, all: bool) {
-        for instance in self.list.iter_mut().filter(|instance| all || instance.changes.pose) {
-            let audience = instance.audience();
-            let sees = |watcher| instance.shown.placed && audience.includes(watcher, instance.position);
-            let in_view = audience.always_in_view || watchers.is_none_or(|list| list.watchers.iter().any(sees));
-            if in_view && !instance.in_view {
-                instance.changes.pose = true;
-                instance.changes.teleported = true;
-            }
-            instance.in_view = in_view;
-        }
+    fn update_instance(&mut self, index: InstanceIndex, scenery: &Scenery) {
+        let instance = &self[index];
+        let owner = instance.link.as_ref().map(|link| &self[link.owner]);
+        let placement = Placement::of(instance, owner);
+        let effective = effective_state(instance, owner, &placement, scenery);
+        let RigidTransform { position, rotation } = placement.transform;
+        let has_owner_jumped = owner.is_some_and(|owner| owner.changes.teleported);
+        let root_motion = match owner {
+            Some(owner) => owner.root_motion,
+            None => RootMotion { position, velocity: instance.velocity },
+        };
+
+        let instance = &mut self[index];
+        // What shows again after being hidden has not travelled there.
+        let has_reappeared = instance.effective.is_hidden && !effective.is_hidden;
+        instance.changes.teleported |= has_owner_jumped || has_reappeared;
+        instance.changes.pose |=
+            instance.position != position || instance.rotation != rotation || instance.effective != effective;
+        instance.position = position;
+        instance.rotation = rotation;
+        instance.root_motion = root_motion;
+        instance.effective = effective;
     }
 }
 
-/// An instance's pose in the world, and how it is shown.
-fn resolve(instance: &Instance, owner: Option<&Instance>, scenery: &Scenery) -> (Frame, Shown) {
-    let mut position = instance.position;
-    let mut rotation = instance.rotation;
-    let mut placed = instance.placed;
-    if let Some((owner, link)) = owner.zip(instance.link.as_ref()) {
-        // A part goes with the model that it was a node of.
-        let found = owner.part(&link.part);
-        let edge = DVec3::splat(limits::WORLD_METRES_MAX);
-        let part = found.unwrap_or_default();
-        position = owner.to_world(part.0 + part.1 * link.offset.0).clamp(-edge, edge);
-        rotation = (owner.rotation * part.1 * link.offset.1).normalize();
-        placed = owner.shown.placed && found.is_some();
+/// Where an instance is in the world, and whether that means anything.
+struct Placement {
+    transform: RigidTransform,
+    is_placed: bool,
+}
+
+impl Placement {
+    fn of(instance: &Instance, owner: Option<&Instance>) -> Self {
+        let Some((owner, link)) = owner.zip(instance.link.as_ref()) else {
+            let transform = RigidTransform { position: instance.position, rotation: instance.rotation };
+            return Self { transform, is_placed: instance.is_placed };
+        };
+        // The part existed when the link was made, but it goes with the model that it was a node of.
+        let found_part = owner.part(&link.part);
+        let part = found_part.unwrap_or(RigidTransform::IDENTITY);
+        let transform = RigidTransform {
+            position: clamp_to_world(owner.to_world(part.transform_point(link.offset.position))),
+            rotation: (owner.rotation * part.rotation * link.offset.rotation).normalize(),
+        };
+        Self { transform, is_placed: owner.effective.is_placed && found_part.is_some() }
     }
-    let above = owner.map(|owner| owner.shown);
-    let holdings = instance.holdings.as_deref();
-    let own_body = holdings.and_then(|holdings| holdings.body);
-    let standing = match above.filter(|above| above.body.is_some() && own_body.is_none()) {
-        Some(above) => above.standing,
-        None => {
-            let [low, high] = own_body
-                .map_or([DVec3::ZERO; 2], |body| body.bounds.map(|corner| (corner * instance.scale).as_dvec3()));
-            let centre = position + rotation * low.midpoint(high);
-            let surface = scenery.water_over(centre).map(|water| water.surface());
-            let rung = ladder::owner_rung(own_body.map_or(0.0, |body| body.reach * instance.scale));
-            Standing { rung, submerged: ladder::is_submerged(centre.y, low.distance(high) / 2.0, surface) }
-        }
+}
+
+/// Combines an instance's own state with its owner's, which must be up to date.
+fn effective_state(
+    instance: &Instance,
+    owner: Option<&Instance>,
+    placement: &Placement,
+    scenery: &Scenery,
+) -> EffectiveState {
+    let inherited = owner.map(|owner| owner.effective);
+    let extras = instance.extras.as_deref();
+    let own_body = extras.and_then(|extras| extras.body);
+    let standing = match inherited {
+        Some(inherited) if own_body.is_none() && inherited.body.is_some() => inherited.standing,
+        _ => standing_of(own_body, instance.scale, placement.transform, scenery),
     };
-    let own_opacity = instance.parameters[OPACITY] * (1.0 - holdings.map_or(0.0, |holdings| holdings.transparency));
-    let shown = Shown {
-        opacity: own_opacity * above.map_or(1.0, |above| above.opacity),
-        hidden: instance.hidden || !placed || above.is_some_and(|above| above.hidden),
-        placed,
-        body: own_body.or(above.and_then(|above| above.body)),
+    let transparency = extras.map_or(0.0, |extras| extras.transparency);
+    let own_opacity = instance.parameters[OPACITY] * (1.0 - transparency);
+    let is_owner_hidden = inherited.is_some_and(|inherited| inherited.is_hidden);
+    EffectiveState {
+        opacity: own_opacity * inherited.map_or(1.0, |inherited| inherited.opacity),
+        is_hidden: instance.is_hidden || !placement.is_placed || is_owner_hidden,
+        is_placed: placement.is_placed,
+        body: own_body.or(inherited.and_then(|inherited| inherited.body)),
         standing,
+    }
+}
+
+/// Returns where a body belongs in the drawing order. An instance with no body counts as a point.
+fn standing_of(body: Option<Body>, scale: f32, transform: RigidTransform, scenery: &Scenery) -> Standing {
+    let [low, high] = match body {
+        Some(body) => body.bounds.map(|corner| (corner * scale).as_dvec3()),
+        None => [DVec3::ZERO; 2],
     };
-    ((position, rotation), shown)
+    let centre = transform.transform_point(low.midpoint(high));
+    let radius = low.distance(high) / 2.0;
+    let water_surface = scenery.water_over(centre).map(|water| water.surface());
+    Standing {
+        rung: ladder::owner_rung(body.map_or(0.0, |body| body.reach * scale)),
+        submerged: ladder::is_submerged(centre.y, radius, water_surface),
+    }
 }

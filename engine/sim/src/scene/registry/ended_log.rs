@@ -1,4 +1,4 @@
-//! The instances that have lately ended.
+//! The instances that have lately ended, so that a search can say what became of one.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -6,58 +6,70 @@ use std::sync::Arc;
 use emberline_codec::Audience;
 use emberline_effects::Effect;
 use emberline_proto::Tick;
+use glam::DVec3;
 
-use super::Sighting;
-use super::{Instance, Life};
+use crate::scene::instance::{Instance, Life};
+use crate::scene::search::Sighting;
 
-/// The latest of any effects, and then the effects whose last one is kept for longer.
-const KEPT_MAX: usize = 1024;
+/// The most entries in each of the log's two lists.
+const ENTRIES_MAX: usize = 1024;
 
 #[derive(Debug)]
-struct Ending {
+struct Entry {
     effect: Arc<Effect>,
-    id: u64,
+    owner_id: u64,
     born: Tick,
     ended: Tick,
     is_stopped: bool,
 }
 
+/// A bounded log of the instances that have ended.
 #[derive(Debug, Default)]
-pub(crate) struct Departed {
-    latest: VecDeque<Ending>,
-    older: BTreeMap<String, Ending>,
+pub(crate) struct EndedLog {
+    /// The latest instances of any effects, oldest first.
+    recent: VecDeque<Entry>,
+    /// Each effect's last instance to leave `recent`, so that frequent effects cannot hide a rare one.
+    last_by_effect: BTreeMap<String, Entry>,
 }
 
-impl Departed {
+impl EndedLog {
     pub(super) fn add(&mut self, instance: &Instance, ended: Tick) {
-        if self.latest.len() == KEPT_MAX
-            && let Some(old) = self.latest.pop_front()
+        if self.recent.len() == ENTRIES_MAX
+            && let Some(oldest) = self.recent.pop_front()
         {
-            let has_room = self.older.len() < KEPT_MAX;
-            match self.older.get_mut(old.effect.name()) {
-                Some(older) => *older = old,
-                None if has_room => _ = self.older.insert(old.effect.name().into(), old),
-                None => {}
-            }
+            self.keep_for_effect(oldest);
         }
-        let effect = instance.effect.clone();
-        let is_stopped = instance.life > Life::Playing;
-        self.latest.push_back(Ending { effect, id: instance.owner_id, born: instance.born, ended, is_stopped });
+        self.recent.push_back(Entry {
+            effect: instance.effect.clone(),
+            owner_id: instance.owner_id,
+            born: instance.born,
+            ended,
+            is_stopped: instance.life > Life::Playing,
+        });
     }
 
-    /// `matches` takes an effect's name and an id.
-    pub(crate) fn latest(&self, matches: impl Fn(&str, u64) -> bool) -> Option<Sighting> {
-        let all = self.older.values().chain(&self.latest);
-        let found = all.filter(|ending| matches(ending.effect.name(), ending.id)).max_by_key(|ending| ending.ended)?;
+    fn keep_for_effect(&mut self, entry: Entry) {
+        if let Some(kept) = self.last_by_effect.get_mut(entry.effect.name()) {
+            *kept = entry;
+        } else if self.last_by_effect.len() < ENTRIES_MAX {
+            self.last_by_effect.insert(entry.effect.name().into(), entry);
+        }
+    }
+
+    /// Finds the last instance to end of those that `matches`, which takes an effect's name and an id.
+    pub(crate) fn find_latest(&self, matches: impl Fn(&str, u64) -> bool) -> Option<Sighting> {
+        let entries = self.last_by_effect.values().chain(&self.recent);
+        let matching = entries.filter(|entry| matches(entry.effect.name(), entry.owner_id));
+        let latest = matching.max_by_key(|entry| entry.ended)?;
         Some(Sighting {
-            effect: found.effect.name().into(),
-            id: found.id,
-            born: found.born,
-            ended: Some(found.ended),
-            is_stopped: found.is_stopped,
+            effect: latest.effect.name().into(),
+            id: latest.owner_id,
+            born: latest.born,
+            ended: Some(latest.ended),
+            is_stopped: latest.is_stopped,
             withheld: None,
             audience: Audience::PUBLIC,
-            position: Default::default(),
+            position: DVec3::ZERO,
             sources: Vec::new(),
         })
     }

@@ -1,98 +1,78 @@
 //! Checks each event, and applies it whole or not at all.
+//!
+//! # Adding a kind of event
+//! Once the protocol has the new variant, the `match` below no longer compiles.
+//!
+//! 1. Write its handler, in the file of its topic or in a new one. A handler makes every check that can refuse the event
+//!    before it changes anything, with the functions of [`crate::input::checks`] and of `lookup`.
+//! 2. Add one arm to that `match`.
 
 mod batch;
+mod environment;
+mod features;
 mod instance;
+mod lookup;
 mod model;
 mod owner;
-mod world;
+mod placement;
+mod rules;
+mod scripts;
+mod targets;
+mod terrain;
 
-use emberline_proto::limits;
 use emberline_proto::v1::{self, event::Kind, refusal::Reason};
 
-use self::instance::{place_of, playing};
 use super::Stage;
-use crate::Sender;
-use crate::checks::{self, Checked, refuse};
-use crate::scene::{Director, Life};
+use crate::input::{Refused, Sender, refuse};
 
-pub(super) fn apply(stage: &mut Stage, sender: &Sender, event: &v1::Event) -> Checked {
-    let Some(kind) = &event.kind else {
-        return refuse(Reason::UnknownEvent, "the event is of no kind that this daemon knows".into());
-    };
-    let next_tick = stage.clock.current();
-    let Stage { world, scene, .. } = stage;
-    match kind {
-        Kind::Terrain(terrain) => world::add_feature(world, sender, terrain.id, world::terrain(terrain)?)?,
-        Kind::Water(water) => world::add_feature(world, sender, water.id, world::water(water)?)?,
-        Kind::Collider(collider) => world::add_feature(world, sender, collider.id, world::collider(collider)?)?,
-        Kind::Interior(interior) => world::add_feature(world, sender, interior.id, world::interior(interior)?)?,
-        Kind::Remove(remove) => world::remove_feature(world, sender, remove.id)?,
-        Kind::Wind(wind) => world.wind = checks::velocity(wind.velocity)?,
-        Kind::Ground(ground) => world.level = world::level(ground)?,
-        Kind::SetLight(set) => world.sky.light = world::light(set)?,
-        Kind::Fog(fog) => world.sky.fog = world::fog(fog)?,
-        Kind::Weather(weather) => world.sky.weather = world::weather(weather)?,
-        Kind::TimeOfDay(time) => world.sky.time = (next_tick, world::time_of_day(time)?),
-        Kind::Rules(rules) => {
-            if let Some(sleeps) = rules.sleep_out_of_view {
-                scene.watch(sleeps.then(|| scene.watchers().cloned().unwrap_or_default()));
-            }
-            scene.plays_sky_scripts = rules.sky_scripts.unwrap_or(scene.plays_sky_scripts);
-        }
-        Kind::Watchers(watchers) => scene.watch(scene.watchers().map(|_| watchers.clone())),
-        Kind::Clear(clear) => {
-            scene.instances.clear(sender);
-            if clear.features {
-                world::remove_features(world, sender);
-            }
-        }
-        Kind::Budget(budget) => {
-            stage.visuals.particles.bytes_max = budget.bytes_max.map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
-        }
-        Kind::Marker(v1::Marker { label }) => {
-            let limit = limits::NAME_BYTES_MAX;
-            let is_sound = (1..=limit).contains(&label.len());
-            checks::require(is_sound, format_args!("a marker's label must be 1 to {limit} bytes"))?;
-        }
-        Kind::Batch(given) => {
-            let vertices = batch::checked_vertices(given, stage.visuals.drawables.violations(), next_tick)?;
-            batch::replace(&mut stage.director(), sender, given, vertices)?;
-        }
-        Kind::CloseStage(_) | Kind::Record(_) => {}
-        Kind::Spawn(spawn) => instance::spawn(&mut stage.director(), sender, spawn)?,
-        Kind::Move(moved) => on(stage, sender, moved.id, |director, at| instance::shift(director, at, moved))?,
-        Kind::SetParameter(set) => {
-            on(stage, sender, set.id, |director, at| instance::set_parameter(director, at, set))?
-        }
-        Kind::Stop(stop) => scene.instances.wind_down(place_of(&scene.instances, sender, stop.id)?, Life::Stopped),
-        Kind::Kill(kill) => scene.instances.kill(place_of(&scene.instances, sender, kill.id)?),
-        Kind::Detach(detach) => scene.instances.unlink(place_of(&scene.instances, sender, detach.id)?),
-        Kind::Owner(given) => owner::describe(&mut stage.director(), sender, given)?,
-        Kind::Attach(attach) => owner::attach(&mut stage.director(), sender, attach)?,
-        Kind::Aim(aim) => on(stage, sender, aim.id, |director, at| owner::aim(director, at, aim))?,
-        Kind::Footfall(footfall) => {
-            on(stage, sender, footfall.id, |director, at| owner::footfall(director, at, footfall))?
-        }
-        Kind::Model(given) => model::set_model(&mut stage.director(), sender, given)?,
-        Kind::SkyObject(object) => model::sky_object(&mut stage.director(), sender, object)?,
-        Kind::Play(play) => {
-            let at = playing(&scene.instances, sender, play.id)?;
-            owner::play(&mut stage.director(), at, &play.script)?;
-        }
-        Kind::Trigger(trigger) => {
-            let at = playing(&scene.instances, sender, trigger.id)?;
-            owner::trigger(&mut stage.director(), at, trigger)?;
-        }
-        Kind::Animate(animate) => {
-            let at = playing(&scene.instances, sender, animate.id)?;
-            model::play_clip(&mut stage.director(), at, animate)?;
+impl Stage {
+    /// Applies an event, which the next [`Stage::step`] shows. A refused one changes nothing.
+    ///
+    /// Closing and recording are not the simulation's business: the stage's owner acts on those events.
+    pub fn apply(&mut self, sender: &Sender, event: &v1::Event) -> Result<(), Refused> {
+        let Some(kind) = &event.kind else {
+            return refuse(Reason::UnknownEvent, "the event is of no kind that this daemon knows".into());
+        };
+        match kind {
+            Kind::Spawn(event) => instance::spawn(self, sender, event),
+            Kind::SetParameter(event) => instance::set_parameter(self, sender, event),
+            Kind::Stop(event) => instance::stop(self, sender, event),
+            Kind::Kill(event) => instance::kill(self, sender, event),
+
+            Kind::Move(event) => placement::move_instance(self, sender, event),
+            Kind::Attach(event) => placement::attach(self, sender, event),
+            Kind::Detach(event) => placement::detach(self, sender, event),
+
+            Kind::Owner(event) => owner::describe(self, sender, event),
+            Kind::Footfall(event) => owner::footfall(self, sender, event),
+            Kind::Aim(event) => targets::aim(self, sender, event),
+            Kind::Play(event) => scripts::play(self, sender, event),
+            Kind::Trigger(event) => scripts::trigger(self, sender, event),
+            Kind::Batch(event) => batch::replace(self, sender, event),
+
+            Kind::Model(event) => model::set_model(self, sender, event),
+            Kind::Animate(event) => model::play_clip(self, sender, event),
+            Kind::SkyObject(event) => model::add_sky_object(self, sender, event),
+
+            Kind::Terrain(event) => terrain::add(self, sender, event),
+            Kind::Water(event) => features::add_water(self, sender, event),
+            Kind::Collider(event) => features::add_collider(self, sender, event),
+            Kind::Interior(event) => features::add_interior(self, sender, event),
+            Kind::Remove(event) => features::remove(self, sender, event),
+
+            Kind::Wind(event) => environment::set_wind(self, event),
+            Kind::Ground(event) => environment::set_ground(self, event),
+            Kind::SetLight(event) => environment::set_light(self, event),
+            Kind::Fog(event) => environment::set_fog(self, event),
+            Kind::Weather(event) => environment::set_weather(self, event),
+            Kind::TimeOfDay(event) => environment::set_time_of_day(self, event),
+
+            Kind::Rules(event) => rules::set_rules(self, event),
+            Kind::Watchers(event) => rules::set_watchers(self, event),
+            Kind::Budget(event) => rules::set_budget(self, event),
+            Kind::Clear(event) => rules::clear(self, sender, event),
+            Kind::Marker(event) => rules::check_marker(event),
+            Kind::CloseStage(_) | Kind::Record(_) => Ok(()),
         }
     }
-    Ok(())
-}
-
-/// Does something to the instance of an id, which may have been stopped.
-fn on(stage: &mut Stage, sender: &Sender, id: u64, act: impl FnOnce(&mut Director<'_>, usize) -> Checked) -> Checked {
-    let at = place_of(&stage.scene.instances, sender, id)?;
-    act(&mut stage.director(), at)
 }

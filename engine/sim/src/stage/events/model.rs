@@ -1,45 +1,68 @@
 //! Events about models, their clips, and sky objects.
 
 use std::f32::consts::TAU;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use emberline_effects::Effect;
 use emberline_effects::format::{Animate, Model};
+use emberline_effects::{Effect, Library, Script};
 use emberline_proto::v1::{self, refusal::Reason};
 use glam::DVec2;
 
-use super::instance::{find_or_admit, place, playing_if_any};
-use crate::checks::{self, Checked, LOCAL_METRES_MAX, refuse};
-use crate::scene::{Director, Instance, SkyObject};
-use crate::{Refused, Sender};
+use super::lookup::{find_or_admit_owner, find_playing, find_playing_if_any};
+use super::placement::{place, position_of_owner};
+use crate::input::checks::{self, LOCAL_METRES_MAX};
+use crate::input::{Checked, Refused, Sender, refuse};
+use crate::scene::{SkyFinish, SkyObject};
+use crate::stage::Stage;
 
-const SECONDS: std::ops::RangeInclusive<f32> = 0.0..=3600.0;
+/// The times within a clip, and the lengths of a fade, that an event may give: up to an hour.
+const SECONDS: RangeInclusive<f32> = 0.0..=3600.0;
+/// The angles of a sky object: two whole turns either way.
+const RADIANS: RangeInclusive<f32> = -2.0 * TAU..=2.0 * TAU;
+/// The speeds of a sky object's texture, in textures a second.
+const SCROLL_SPEED: RangeInclusive<f32> = -1000.0..=1000.0;
 
-/// The effect that holds a model, and the scale that an event gives it.
-fn find_model(director: &Director<'_>, url: &str, scale: Option<f32>) -> Checked<(Arc<Effect>, f64)> {
-    checks::name("model", url)?;
-    let home = director.library.model(url).map_err(|message| Refused { reason: Reason::UnknownModel, message })?;
-    Ok((home.clone(), checks::number("scale", scale.unwrap_or(1.0), Model::SCALE)?.into()))
+/// A model of the library, at the scale that an event gives it.
+struct ScaledModel {
+    /// The effect that holds the model.
+    effect: Arc<Effect>,
+    scale: f64,
 }
 
-pub(super) fn set_model(director: &mut Director<'_>, sender: &Sender, model: &v1::Model) -> Checked {
-    let (home, scale) =
-        (!model.url.is_empty()).then(|| find_model(director, &model.url, model.scale)).transpose()?.unzip();
-    model.position.map(checks::position).transpose()?;
-    checks::rotation_or_none(model.rotation)?;
-    let is_new = playing_if_any(director.instances, sender, model.id)?.is_none();
-    let at = find_or_admit(director, sender, model.id, None, model.layer)?;
-    // A new one starts at the origin, as a spawn does.
-    place(director, at, model.position.or(is_new.then(Default::default)), model.rotation)?;
-    if let Some(home) = home.as_ref().filter(|_| director.instances[at].effect.name().is_empty()) {
-        director.instances[at].range = home.file().range;
+fn find_model(library: &Library, url: &str, scale: Option<f32>) -> Checked<ScaledModel> {
+    checks::name("model", url)?;
+    let effect = library.model(url).map_err(|message| Refused { reason: Reason::UnknownModel, message })?;
+    let scale = checks::number("scale", scale.unwrap_or(1.0), Model::SCALE)?;
+    Ok(ScaledModel { effect: effect.clone(), scale: scale.into() })
+}
+
+/// Gives an instance a model, or with an empty `url` takes its model away. A free id gets a new bare owner.
+pub(super) fn set_model(stage: &mut Stage, sender: &Sender, event: &v1::Model) -> Checked {
+    let model = if event.url.is_empty() { None } else { Some(find_model(&stage.library, &event.url, event.scale)?) };
+    // `place` checks these again, but only once a new owner has been admitted.
+    checks::optional_position(event.position)?;
+    checks::rotation_or_identity(event.rotation)?;
+    let is_new = find_playing_if_any(stage, sender, event.id)?.is_none();
+
+    let index = find_or_admit_owner(stage, sender, event.id, None, event.layer)?;
+    let instance = &mut stage.scene.instances[index];
+    place(instance, position_of_owner(event.position, is_new), event.rotation)?;
+    instance.is_lasting = true;
+    let Some(model) = model else {
+        stage.editor().set_model(index, None, 1.0);
+        return Ok(());
+    };
+    let is_bare_owner = instance.effect.name().is_empty();
+    if is_bare_owner {
+        instance.range = model.effect.file().range;
     }
-    director.instances[at].lasting = true;
-    director.set_model(at, home.as_ref(), scale.unwrap_or(1.0));
+    stage.editor().set_model(index, Some(&model.effect), model.scale);
     Ok(())
 }
 
-pub(super) fn play_clip(director: &mut Director<'_>, at: usize, event: &v1::Animate) -> Checked {
+pub(super) fn play_clip(stage: &mut Stage, sender: &Sender, event: &v1::Animate) -> Checked {
+    let index = find_playing(stage, sender, event.id)?;
     checks::name("clip", &event.clip)?;
     let animate = Animate {
         clip: event.clip.clone(),
@@ -48,45 +71,65 @@ pub(super) fn play_clip(director: &mut Director<'_>, at: usize, event: &v1::Anim
         from: event.from.map(|from| checks::number("from", from, SECONDS)).transpose()?,
         fade: checks::number("fade", event.fade, SECONDS)?,
     };
-    let now = director.clock.seconds();
-    let instance = &mut director.instances[at];
-    let Some(figure) = &mut instance.hold().figure else {
+    let instance = &mut stage.scene.instances[index];
+    let Some(model) = instance.model_mut() else {
         return refuse(Reason::UnknownClip, format!("instance {} has no model", event.id));
     };
-    figure.animate(&animate, now).or_else(|message| refuse(Reason::UnknownClip, message))?;
+    let outcome = model.play_clip(&animate, stage.clock.seconds());
+    outcome.map_err(|message| Refused { reason: Reason::UnknownClip, message })?;
     instance.changes.pose = true;
-    director.instances.animated.insert(director.instances[at].serial, at);
+    stage.scene.instances.mark_animated(index);
     Ok(())
 }
 
-pub(super) fn sky_object(director: &mut Director<'_>, sender: &Sender, event: &v1::SkyObject) -> Checked {
-    let (home, scale) = find_model(director, &event.url, event.scale)?;
-    event.script.splitn(2, ':').try_for_each(|half| checks::name("script", half).map(drop))?;
-    let script = (!event.script.is_empty()).then(|| director.library.script(&event.script, Some(&home))).transpose();
-    let unit = |what, value| checks::number(what, value, 0.0..=1.0);
-    let angle = |what, value| checks::number(what, value, -2.0 * TAU..=2.0 * TAU);
+pub(super) fn add_sky_object(stage: &mut Stage, sender: &Sender, event: &v1::SkyObject) -> Checked {
+    let model = find_model(&stage.library, &event.url, event.scale)?;
     let object = SkyObject {
-        script: script.or_else(|message| refuse(Reason::UnknownScript, message))?,
-        window: [unit("begin", event.begin)?, unit("end", event.end)?],
-        heading: angle("heading", event.heading)?,
-        angles: [angle("start_angle", event.start_angle)?, angle("end_angle", event.end_angle)?],
+        script: find_sky_script(&stage.library, &event.script, &model.effect)?,
+        begin: checks::fraction("begin", event.begin)?,
+        end: checks::fraction("end", event.end)?,
+        heading: checks::number("heading", event.heading, RADIANS)?,
+        start_angle: checks::number("start_angle", event.start_angle, RADIANS)?,
+        end_angle: checks::number("end_angle", event.end_angle, RADIANS)?,
         distance: checks::number("distance", event.distance, 0.0..=LOCAL_METRES_MAX)?,
-        playing: false,
+        is_script_playing: false,
     };
-    let brightness = unit("max_brightness", event.max_brightness.unwrap_or(1.0))?;
-    let finish = [unit("transparency", event.transparency)?, unit("glow", event.glow)?, brightness];
-    let [u, v] = [event.scroll_u, event.scroll_v].map(|speed| checks::number("scroll", speed, -1000.0..=1000.0));
-    let scroll = DVec2::new(u?.into(), v?.into());
-    let now = director.clock.seconds();
-    let at = director.admit_named(Instance {
-        sky: Some(event.flags),
-        placed: true,
-        ..director.bare(sender, event.id, None, None)?
-    })?;
-    director.set_model(at, Some(&home), scale);
-    director.instances[at].changes.teleported = true;
-    let holdings = director.instances[at].hold();
-    holdings.sky = Some(Box::new(object));
-    holdings.figure.iter_mut().for_each(|figure| figure.set_sky_finish(finish, scroll, now));
+    let finish = checked_sky_finish(event)?;
+
+    let mut editor = stage.editor();
+    let mut owner = editor.new_bare_owner(sender, event.id, None, None)?;
+    owner.sky_flags = Some(event.flags);
+    owner.is_placed = true;
+    let index = editor.admit_game_instance(owner)?;
+    editor.set_model(index, Some(&model.effect), model.scale);
+
+    let instance = &mut stage.scene.instances[index];
+    // The next tick takes it from the origin to its place in the sky.
+    instance.changes.teleported = true;
+    instance.extras_mut().sky_object = Some(Box::new(object));
+    if let Some(model) = instance.model_mut() {
+        model.set_sky_finish(finish, stage.clock.seconds());
+    }
     Ok(())
+}
+
+/// Finds a sky object's script; `None` for an empty name. An unqualified name is one of the model's own effect.
+fn find_sky_script(library: &Library, name: &str, model_effect: &Arc<Effect>) -> Checked<Option<Script>> {
+    checks::qualified_name("script", name)?;
+    if name.is_empty() {
+        return Ok(None);
+    }
+    match library.script(name, Some(model_effect)) {
+        Ok(script) => Ok(Some(script)),
+        Err(message) => refuse(Reason::UnknownScript, message),
+    }
+}
+
+fn checked_sky_finish(event: &v1::SkyObject) -> Checked<SkyFinish> {
+    let max_brightness = checks::fraction("max_brightness", event.max_brightness.unwrap_or(1.0))?;
+    let transparency = checks::fraction("transparency", event.transparency)?;
+    let glow = checks::fraction("glow", event.glow)?;
+    let scroll_u = checks::number("scroll", event.scroll_u, SCROLL_SPEED)?;
+    let scroll_v = checks::number("scroll", event.scroll_v, SCROLL_SPEED)?;
+    Ok(SkyFinish { transparency, glow, max_brightness, scroll: DVec2::new(scroll_u.into(), scroll_v.into()) })
 }

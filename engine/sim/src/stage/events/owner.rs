@@ -1,113 +1,105 @@
-//! Events about owners: their parts and bodies, attachment, scripts, targets and footfalls.
+//! Events about owners: their parts, their bodies and their footfalls.
 
-use emberline_effects::format;
-use emberline_proto::v1::{self, refusal::Reason};
+use emberline_proto::v1;
 use glam::Vec3;
 
-use super::instance::{find_or_admit, notice_unreachable_targets, place, place_of, playing, targets};
-use crate::checks::{self, Checked, Frame, LOCAL_METRES_MAX};
-use crate::scene::{Body, Director, Extra, Footfall};
-use crate::{Refused, Sender};
+use super::lookup::{find_instance, find_or_admit_owner};
+use super::placement::place;
+use crate::drawables::Carrier;
+use crate::input::checks::{self, LOCAL_METRES_MAX};
+use crate::input::{Checked, Sender};
+use crate::math::RigidTransform;
+use crate::scene::{Body, Footfall, Instance};
+use crate::stage::Stage;
 
+/// The most parts that events may give one owner.
 const PARTS_MAX: usize = 256;
-/// For one instance in one tick.
+/// The most footfalls of one instance in one tick.
 const FOOTFALLS_MAX: usize = 16;
 
-fn parts(given: &[v1::Part]) -> Checked<Vec<(String, Frame)>> {
-    checks::at_most(given.len(), PARTS_MAX, "parts")?;
-    let part = |part: &v1::Part| {
-        checks::require(!part.name.is_empty(), "a part needs a name")?;
-        Ok((checks::name("part", &part.name)?, checks::frame(part.position, part.rotation)?))
-    };
-    given.iter().map(part).collect()
-}
-
-fn bounds(owner: &v1::Owner) -> Checked<Option<[Vec3; 2]>> {
-    let [low, high] = [checks::offset("low", owner.low)?, checks::offset("high", owner.high)?];
-    let sound = owner.low.is_some() == owner.high.is_some() && low.cmple(high).all();
-    checks::require(sound, "an owner's bounds need both corners, with the least first")?;
-    Ok(owner.low.map(|_| [low, high]))
-}
-
-pub(super) fn describe(director: &mut Director<'_>, sender: &Sender, owner: &v1::Owner) -> Checked {
-    let parts = parts(&owner.parts)?;
-    let bounds = bounds(owner)?;
-    owner.position.map(checks::position).transpose()?;
-    checks::rotation_or_none(owner.rotation)?;
-    owner.reach.map(|reach| checks::number("reach", reach, -LOCAL_METRES_MAX..=LOCAL_METRES_MAX)).transpose()?;
-    if let Some(known) =
-        director.instances.find(sender, owner.id).and_then(|at| director.instances[at].holdings.as_ref())
+/// Makes an owner, or changes those of an existing one's fields that the event gives.
+pub(super) fn describe(stage: &mut Stage, sender: &Sender, event: &v1::Owner) -> Checked {
+    let parts = checked_parts(&event.parts)?;
+    let bounds = checked_bounds(event)?;
+    // `place` checks these again, but only once a new owner has been admitted.
+    checks::optional_position(event.position)?;
+    checks::rotation_or_identity(event.rotation)?;
+    if let Some(reach) = event.reach {
+        checks::number("reach", reach, -LOCAL_METRES_MAX..=LOCAL_METRES_MAX)?;
+    }
+    if let Some(index) = stage.scene.instances.find(sender, event.id)
+        && let Some(known) = &stage.scene.instances[index].extras
     {
-        let new = parts.iter().filter(|(name, _)| !known.parts.contains_key(name)).count();
-        checks::at_most(known.parts.len() + new, PARTS_MAX, "parts")?;
+        let new_count = parts.iter().filter(|(name, _)| !known.parts.contains_key(name)).count();
+        checks::at_most(known.parts.len() + new_count, PARTS_MAX, "parts")?;
     }
-    let at = find_or_admit(director, sender, owner.id, owner.scale, owner.layer)?;
-    place(director, at, owner.position, owner.rotation)?;
-    let instance = &mut director.instances[at];
-    instance.hidden = owner.hidden.unwrap_or(instance.hidden);
+
+    let index = find_or_admit_owner(stage, sender, event.id, event.scale, event.layer)?;
+    let instance = &mut stage.scene.instances[index];
+    place(instance, event.position, event.rotation)?;
+    update_body(instance, event, bounds);
+    instance.is_hidden = event.hidden.unwrap_or(instance.is_hidden);
     instance.changes.pose = true;
+    let extras = instance.extras_mut();
+    extras.parts.extend(parts);
+    if let Some(is_ready) = event.ready {
+        extras.is_unready = !is_ready;
+    }
+    if let Some(is_hosted) = event.hosted {
+        let has_carrier = extras.is_hosted.is_some();
+        extras.is_hosted = Some(is_hosted);
+        if !has_carrier {
+            stage.visuals.drawables.add(index, instance, Carrier::default());
+        }
+    }
+    Ok(())
+}
+
+/// Returns each part's name, in lower case, with where it is.
+fn checked_parts(given: &[v1::Part]) -> Checked<Vec<(String, RigidTransform)>> {
+    checks::at_most(given.len(), PARTS_MAX, "parts")?;
+    let mut parts = Vec::new();
+    for part in given {
+        checks::require(!part.name.is_empty(), "a part needs a name")?;
+        let name = checks::name("part", &part.name)?;
+        let transform = checks::transform(part.position, part.rotation)?;
+        parts.push((name, transform));
+    }
+    Ok(parts)
+}
+
+/// Returns the least and the greatest corner of the owner, if the event gives them.
+fn checked_bounds(event: &v1::Owner) -> Checked<Option<[Vec3; 2]>> {
+    let low = checks::offset("low", event.low)?;
+    let high = checks::offset("high", event.high)?;
+    let is_sound = event.low.is_some() == event.high.is_some() && low.cmple(high).all();
+    checks::require(is_sound, "an owner's bounds need both corners, with the least first")?;
+    Ok(event.low.is_some().then_some([low, high]))
+}
+
+/// Changes what an event gives of an owner's body. An owner that has none starts from a person's.
+fn update_body(instance: &mut Instance, event: &v1::Owner, bounds: Option<[Vec3; 2]>) {
+    if bounds.is_none() && event.reach.is_none() && event.important.is_none() {
+        return;
+    }
     let serial = instance.serial;
-    let holdings = instance.hold();
-    holdings.parts.extend(parts);
-    holdings.unready = owner.ready.map_or(holdings.unready, |ready| !ready);
-    if bounds.is_some() || owner.reach.is_some() || owner.important.is_some() {
-        let old = holdings.body.unwrap_or_else(|| Body::new(&format::Owner::default(), serial));
-        let reach = owner.reach.unwrap_or(old.reach);
-        let important = owner.important.unwrap_or(old.important);
-        holdings.body = Some(Body { bounds: bounds.unwrap_or(old.bounds), reach, important, serial });
+    let body = instance.extras_mut().body.get_or_insert_with(|| Body::of_person(serial));
+    body.bounds = bounds.unwrap_or(body.bounds);
+    body.reach = event.reach.unwrap_or(body.reach);
+    body.is_important = event.important.unwrap_or(body.is_important);
+    // An orphan's body is a copy of its former owner's until now.
+    body.serial = serial;
+}
+
+pub(super) fn footfall(stage: &mut Stage, sender: &Sender, event: &v1::Footfall) -> Checked {
+    let index = find_instance(stage, sender, event.id)?;
+    let footfall = Footfall { position: checks::optional_position(event.position)?, is_right_foot: event.right };
+    let instances = &mut stage.scene.instances;
+    checks::at_most(instances[index].footfalls().len() + 1, FOOTFALLS_MAX, "footfalls of one owner in a tick")?;
+    // The footprints may belong to an effect that is attached to the owner.
+    for dependant in instances.dependants(index) {
+        instances[dependant].extras_mut().footfalls.push(footfall);
     }
-    if owner.hosted.is_some_and(|hosted| holdings.hosted.replace(hosted).is_none()) {
-        director.add_drawable(at, Extra::Carrier);
-    }
-    Ok(())
-}
-
-pub(super) fn attach(director: &mut Director<'_>, sender: &Sender, attach: &v1::Attach) -> Checked {
-    let at = place_of(director.instances, sender, attach.id)?;
-    let socket = attach.to.clone().unwrap_or_default();
-    let offset = checks::frame(attach.position, attach.rotation)?;
-    let owner = playing(director.instances, sender, socket.owner)?;
-    director.check_layer_of_attached(director.instances[at].layer, owner)?;
-    let link = director.checked_link(Some(at), owner, &socket.part, offset)?;
-    director.instances.attach(at, link);
-    Ok(())
-}
-
-pub(super) fn play(director: &mut Director<'_>, at: usize, name: &str) -> Checked {
-    name.splitn(2, ':').try_for_each(|half| checks::name("script", half).map(drop))?;
-    let home = Some(&director.instances[at].effect).filter(|effect| !effect.name().is_empty());
-    let script =
-        director.library.script(name, home).map_err(|message| Refused { reason: Reason::UnknownScript, message })?;
-    director.play(at, script).map_err(|jam| Refused { reason: Reason::Limit, message: jam.to_string() })
-}
-
-/// A kind that the table lacks, a NaN, and an intensity above every threshold all play nothing.
-pub(super) fn trigger(director: &mut Director<'_>, at: usize, trigger: &v1::Trigger) -> Checked {
-    let kind = checks::name("kind", &trigger.kind)?;
-    let effect = director.instances[at].effect.clone();
-    let Some(rows) = effect.file().owner.as_ref().and_then(|owner| owner.triggers.get(&kind)) else {
-        let subject = format!("{}:{kind}", effect.name());
-        let tick = director.clock.current();
-        let message = || format!("effect {:?} has no trigger of the kind {kind:?}, so nothing plays", effect.name());
-        director.notices.raise("unknown-trigger", &subject, tick, message);
-        return Ok(());
-    };
-    rows.iter()
-        .find(|(threshold, _)| trigger.intensity <= *threshold)
-        .map_or(Ok(()), |(_, script)| play(director, at, script))
-}
-
-pub(super) fn aim(director: &mut Director<'_>, at: usize, aim: &v1::Aim) -> Checked {
-    director.instances[at].hold().targets = targets(&aim.targets)?;
-    notice_unreachable_targets(director, at);
-    Ok(())
-}
-
-pub(super) fn footfall(director: &mut Director<'_>, at: usize, footfall: &v1::Footfall) -> Checked {
-    let footfall = Footfall { position: footfall.position.map(checks::position).transpose()?, right: footfall.right };
-    checks::at_most(director.instances[at].footfalls().len() + 1, FOOTFALLS_MAX, "footfalls of one owner in a tick")?;
-    for at in director.instances.dependants(at).into_iter().chain([at]) {
-        director.instances[at].hold().footfalls.push(footfall);
-    }
+    instances[index].extras_mut().footfalls.push(footfall);
     Ok(())
 }

@@ -1,0 +1,58 @@
+//! The things that a game can put in the world.
+
+use std::sync::Arc;
+
+use emberline_codec::Bounds;
+
+use super::collider::Collider;
+use super::terrain::Terrain;
+use super::water::Water;
+
+/// Something that a game has put in the world. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) enum Feature {
+    Terrain(Arc<Terrain>),
+    Water(Arc<Water>),
+    Collider(Collider),
+    /// A box that weather does not fall into.
+    Interior(Bounds),
+}
+
+impl Feature {
+    /// Returns the box about the feature; `None` for a plane, which is endless.
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        match self {
+            Self::Terrain(terrain) => Some(terrain.bounds),
+            Self::Water(water) => Some(water.bounds),
+            Self::Collider(collider) => collider.bounds(),
+            Self::Interior(bounds) => Some(*bounds),
+        }
+    }
+
+    /// Returns how many triangles the feature counts against a stage's limit.
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.as_terrain().map_or(0, |terrain| terrain.triangles.len())
+    }
+
+    pub(super) fn as_terrain(&self) -> Option<&Terrain> {
+        match self {
+            Self::Terrain(terrain) => Some(terrain),
+            _ => None,
+        }
+    }
+
+    /// Whether particles can hit the feature.
+    pub(super) fn is_solid(&self) -> bool {
+        matches!(self, Self::Terrain(_) | Self::Collider(_))
+    }
+
+    /// Returns the height of the feature's highest surface over or under a point.
+    pub(super) fn top(&self, x: f64, z: f64) -> Option<f64> {
+        match self {
+            Self::Terrain(terrain) => terrain.heights(x, z).reduce(f64::max),
+            Self::Collider(collider) => collider.top(x, z),
+            Self::Water(water) => Some(water.surface()),
+            Self::Interior(bounds) => Some(bounds.high().y),
+        }
+    }
+}
