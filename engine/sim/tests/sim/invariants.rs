@@ -1,74 +1,84 @@
-//! The stream's promises, over random effects and histories.
+//! The stream's promises, over random effects and histories. What each change may cost is in `stream/costs.rs`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::{Replica, Source, SpatialIndex, ViewEncoder, ViewFilter};
+use emberline_codec::{Bounds, Moment, Source};
 use emberline_effects::Library;
-use emberline_proto::v1::{Camera, Frame, Ground, Move, SetView, Spawn, Wind};
-use emberline_proto::{TickRate, framing};
-use emberline_sim::{Engine, Loopback, Options, Sender, Stage, VectorUnit, Workers};
+use emberline_proto::TickRate;
+use emberline_proto::v1::{Camera, Kill, Move, Spawn};
+use emberline_sim::{Counters, Engine, Loopback, Options, Stage, VectorUnit, Workers};
 use glam::{DVec3, Quat};
 use proptest::prelude::*;
 
-use crate::Pair;
+use crate::harness::{Pair, View, apply_all, assert_near, camera_or_everything, coasting, rotation_about_y};
 use crate::random::{Case, config, every_feature};
 
+/// Returns the frame of each tick of a case.
 fn stream_bytes(case: &Case, options: Options) -> Vec<Bytes> {
     let mut stream = Loopback::new(Stage::new(case.library.clone(), options));
-    let tick = |events: &Vec<_>| {
-        events.iter().for_each(|event| drop(stream.stage.apply(&Sender::default(), event)));
-        stream.step().unwrap()
-    };
-    case.history.iter().map(tick).collect()
+    let mut frames = Vec::new();
+    for events in &case.history {
+        apply_all(&mut stream.stage, events);
+        frames.push(stream.step().unwrap());
+    }
+    frames
 }
 
-/// A view with its own encoder and replica.
-struct View {
-    encoder: ViewEncoder,
-    replica: Replica,
-    index: SpatialIndex,
+/// Asserts that each source of a view is, bit for bit, as the stage's encoder holds it.
+#[track_caller]
+fn assert_view_matches(view: &View, stage: &Stage) {
+    let snapshot = stage.snapshot();
+    for source in view.replica.sources() {
+        let id = source.header().id;
+        let original = snapshot.sources.iter().find(|published| published.source.header().id == id).unwrap();
+        assert!(source.keyframe() == original.source.keyframe(), "{id:?} differs at tick {}", stage.tick());
+    }
+    assert_eq!(*view.replica.environment(), snapshot.environment);
 }
 
-impl View {
-    fn new() -> Self {
-        Self {
-            encoder: ViewEncoder::new(TickRate::default()),
-            replica: Replica::default(),
-            index: SpatialIndex::default(),
-        }
-    }
+/// Asserts that a view matches a stage, and lacks none of its particles and rows.
+#[track_caller]
+fn assert_view_matches_whole(view: &View, stage: &Stage) {
+    assert_view_matches(view, stage);
+    let item_count = |source: &Source| source.live() + source.rows().map_or(0, |rows| rows.len());
+    let in_view: usize = view.replica.sources().map(item_count).sum();
+    let in_stage: usize = stage.snapshot().sources.iter().map(|published| item_count(published.source)).sum();
+    assert_eq!(in_view, in_stage);
+}
 
-    /// Returns whether there was a frame.
-    fn follow(&mut self, stage: &Stage, camera: Option<Camera>) -> bool {
-        let (snapshot, view) =
-            (stage.snapshot(), SetView { camera, everything: camera.is_none(), ..SetView::default() });
-        self.index.update(&snapshot);
-        self.encoder
-            .frame(&snapshot, &ViewFilter::new(&view).unwrap(), &self.index)
-            .map(|frame| self.replica.apply(frame).unwrap())
-            .is_some()
+/// Returns a camera 40 m from the origin that keeps rotating, so that sources enter and leave its view.
+fn rotating_camera(stage: &Stage) -> Camera {
+    Camera {
+        position: Some(DVec3::new(0.0, 2.0, 40.0).into()),
+        rotation: rotation_about_y(stage.tick().0 as f32 * 0.15),
+        fov_y: 0.6,
+        aspect: 1.0,
+        far: 0.0,
     }
+}
 
-    /// Each source that it holds must be, bit for bit, as the stage's encoder holds it.
-    #[track_caller]
-    fn assert_matches(&self, stage: &Stage, whole: bool) {
-        let snapshot = stage.snapshot();
-        let own: Vec<_> = snapshot.sources.iter().map(|published| published.source).collect();
-        for source in self.replica.sources() {
-            let original = own.iter().find(|own| own.header().id == source.header().id).unwrap();
-            assert!(
-                source.keyframe() == original.keyframe(),
-                "{:?} differs at tick {}",
-                source.header().id,
-                stage.tick()
-            );
+fn assert_bounds_hold_rows(source: &Source) {
+    let Some(rows) = source.rows() else { return };
+    let placement = source.placement(0.0);
+    let step = source.look().vertices.map_or(0.0, |vertices| vertices.step);
+    // A row of one number is a height, and has no position.
+    for row in rows.iter().filter(|row| row.len() > 1) {
+        let local = DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64) * step;
+        let point = placement.world(local.as_vec3());
+        assert!(source.bounds().unwrap().grown(0.01).touches(&Bounds::point(point)));
+    }
+}
+
+fn assert_bounds_hold_particles(source: &Source) {
+    let moment = Moment::on_tick(TickRate::default());
+    for sample in source.live_slots().filter_map(|slot| source.sample(slot, moment)) {
+        let bounds = source.bounds().unwrap();
+        for point in [sample.position, sample.position + sample.tail] {
+            let reach = (source.placement(0.0).world(point) - bounds.centre).abs() + f64::from(sample.scale.x);
+            assert!(reach.cmple(bounds.half_size + 1e-3).all(), "{reach} is outside {bounds:?}");
         }
-        let substance = |source: &Source| source.live() + source.rows().map_or(0, |rows| rows.len());
-        assert!(
-            !whole
-                || self.replica.sources().map(substance).sum::<usize>()
-                    == own.into_iter().map(substance).sum::<usize>()
-        );
-        assert_eq!(*self.replica.environment(), snapshot.environment);
     }
 }
 
@@ -79,32 +89,37 @@ proptest! {
     fn the_bytes_are_the_same_at_any_thread_count_and_vector_width(seed: u64) {
         let case = Case::new(seed, 120);
         let expected = stream_bytes(&case, Options::default());
-        let threaded = Options { workers: Some(Workers::new(4).unwrap()), parallel_particles_min: 0, ..Options::default() };
+
+        let workers = Some(Workers::new(4).unwrap());
+        let threaded = Options { workers, parallel_particles_min: 0, ..Options::default() };
         prop_assert!(stream_bytes(&case, threaded) == expected, "on 4 threads");
+
         prop_assert!(VectorUnit::available().len() > 1, "this processor has no vector unit to compare");
         for unit in VectorUnit::available() {
-            prop_assert!(stream_bytes(&case, Options { engine: Engine::Tracks(unit), ..Options::default() }) == expected, "with {}", unit.name());
+            let options = Options { engine: Engine::Tracks(unit), ..Options::default() };
+            prop_assert!(stream_bytes(&case, options) == expected, "with {}", unit.name());
         }
     }
 
     #[test]
-    fn a_viewer_that_joins_late_or_looks_around_holds_what_an_early_one_does(seed: u64, joins in 1..150_u64) {
+    fn a_viewer_that_joins_late_or_looks_around_holds_what_an_early_one_does(seed: u64, join_tick in 1..150_u64) {
         let case = Case::new(seed, 180);
         let mut stage = Stage::new(case.library.clone(), Options::default());
-        let (mut early, mut late, mut turning) = (View::new(), View::new(), View::new());
+        let mut early = View::of_everything();
+        let mut late = View::of_everything();
+        let mut rotating = View::ahead();
         for events in &case.history {
-            events.iter().for_each(|event| drop(stage.apply(&Sender::default(), event)));
+            apply_all(&mut stage, events);
             stage.step();
-            let rotation = Some(Quat::from_rotation_y(stage.tick().0 as f32 * 0.15).into());
-            let camera = Camera { position: Some(DVec3::new(0.0, 2.0, 40.0).into()), rotation, fov_y: 0.6, aspect: 1.0, far: 0.0 };
-            if early.follow(&stage, None) {
-                early.assert_matches(&stage, true);
+            if early.follow(&stage).is_some() {
+                assert_view_matches_whole(&early, &stage);
             }
-            if stage.tick().0 >= joins && late.follow(&stage, None) {
-                late.assert_matches(&stage, true);
+            if stage.tick().0 >= join_tick && late.follow(&stage).is_some() {
+                assert_view_matches_whole(&late, &stage);
             }
-            if turning.follow(&stage, Some(camera)) {
-                turning.assert_matches(&stage, false);
+            rotating.settings = camera_or_everything(Some(rotating_camera(&stage)));
+            if rotating.follow(&stage).is_some() {
+                assert_view_matches(&rotating, &stage);
             }
         }
     }
@@ -114,15 +129,25 @@ proptest! {
     #![proptest_config(config(96))]
 
     #[test]
-    fn every_tick_is_within_the_error_bound_of_plain_stepping(seed: u64, rate in prop::sample::select(&[60, 60, 60, 20, 144][..])) {
+    fn every_tick_is_within_the_error_bound_of_plain_stepping(
+        seed: u64,
+        rate in prop::sample::select(&[60, 60, 60, 20, 144][..]),
+    ) {
         let case = Case::new(seed, 200);
         let mut pair = Pair::new(case.library, Options { rate: TickRate::new(rate).unwrap(), ..Options::default() });
         for events in case.history {
-            events.into_iter().for_each(|event| drop(pair.try_send(event)));
+            for event in events {
+                let _ = pair.try_send(event);
+            }
             pair.run(1);
         }
-        let (encoded, reference) = (pair.stream.stage.counters(), pair.reference.counters());
-        prop_assert_eq!(emberline_sim::Counters { segments: 0, segments_cut: 0, block_bytes: reference.block_bytes, ..encoded }, reference);
+        // The reference encodes no particles, so only the counters of that work may differ.
+        let reference = pair.counters();
+        let mut encoded = pair.encoder_counters();
+        encoded.segments = 0;
+        encoded.segments_cut = 0;
+        encoded.block_bytes = reference.block_bytes;
+        prop_assert_eq!(encoded, reference);
     }
 
     #[test]
@@ -130,20 +155,13 @@ proptest! {
         let case = Case::new(seed, 40);
         let mut stream = Loopback::new(Stage::new(case.library, Options::default()));
         for events in case.history {
-            events.iter().for_each(|event| drop(stream.stage.apply(&Sender::default(), event)));
+            apply_all(&mut stream.stage, &events);
             stream.step().unwrap();
-            for source in stream.stage.snapshot().sources.iter().map(|published| published.source).filter(|source| source.look().precipitation.is_none()) {
-                let (placement, step) = (source.placement(0.0), source.look().vertices.map_or(0.0, |vertices| vertices.step));
-                for row in source.rows().iter().flat_map(|rows| rows.iter()).filter(|row| row.len() > 1) {
-                    let point = placement.world((DVec3::new(row[0] as f64, row[1] as f64, row[2] as f64) * step).as_vec3());
-                    prop_assert!(source.bounds().unwrap().grown(0.01).touches(&emberline_codec::Bounds::point(point)));
-                }
-                for sample in source.live_slots().filter_map(|slot| source.sample(slot, emberline_codec::Moment::on_tick(TickRate::default()))) {
-                    let bounds = source.bounds().unwrap();
-                    for point in [sample.position, sample.position + sample.tail] {
-                        let reach = (source.placement(0.0).world(point) - bounds.centre).abs() + f64::from(sample.scale.x);
-                        prop_assert!(reach.cmple(bounds.half_size + 1e-3).all(), "{reach} is outside {bounds:?}");
-                    }
+            for published in stream.stage.snapshot().sources {
+                // Weather is drawn around each camera, and not where its tile is.
+                if published.source.look().precipitation.is_none() {
+                    assert_bounds_hold_rows(published.source);
+                    assert_bounds_hold_particles(published.source);
                 }
             }
         }
@@ -152,70 +170,76 @@ proptest! {
 
 #[test]
 fn the_random_cases_reach_every_family_and_births_cuts_and_caps() {
-    let mut families = std::collections::BTreeSet::new();
-    let mut total = emberline_sim::Counters::default();
-    for case in (0..12).map(|seed| Case::new(seed, 120)) {
+    let mut families = BTreeSet::new();
+    let mut total = Counters::default();
+    for seed in 0..12 {
+        let case = Case::new(seed, 120);
         let mut stage = Stage::new(case.library, Options::default());
         for events in case.history {
-            events.iter().for_each(|event| drop(stage.apply(&Sender::default(), event)));
+            apply_all(&mut stage, &events);
             stage.step();
-            let sources = stage.snapshot().sources.into_iter().map(|published| published.source);
-            families
-                .extend(sources.filter(|source| source.bounds().is_some()).map(|source| source.look().family.clone()));
+            for published in stage.snapshot().sources {
+                if published.source.bounds().is_some() {
+                    families.insert(published.source.look().family.clone());
+                }
+            }
         }
         total = total + stage.counters();
     }
-    let all = "animated batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow water weather";
+    let all = "animated batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow \
+               water weather";
     assert_eq!(Vec::from_iter(families).join(" "), all);
-    assert!(total.births > 5000 && total.segments_cut > 500 && total.births_over_cap > 0, "{total:?}");
+    assert!(total.births > 5000, "{total:?}");
+    assert!(total.segments_cut > 500, "{total:?}");
+    assert!(total.births_over_cap > 0, "{total:?}");
 }
 
 #[test]
 fn each_feature_alone_holds_the_error_bound_in_a_root_and_in_a_child_of_a_turning_instance() {
-    let turning = |tick: u8| Move {
-        rotation: Some(Quat::from_rotation_z(f32::from(tick) * 0.05).into()),
-        ..crate::coasting(1, [3.0, 0.0, 1.0])
-    };
-    let parent = "emit.initial = 2\nanimate = { position.x.speed = [1, 3], rotation.y.speed = 2, size.end = 2 }\n[[emitter.child]]";
+    let parent = "emit.initial = 2
+        animate = { position.x.speed = [1, 3], rotation.y.speed = 2, size.end = 2 }
+        [[emitter.child]]";
     for feature in every_feature() {
-        for above in ["", "space = 'local'", parent] {
-            println!("{above}\n{feature}");
-            let mut pair = Pair::spawning(
-                &format!("{above}\nemit.rate = 30\ndraw.grid = [2, 2]\n{feature}"),
-                Spawn::new(1, "test", [0.0, 1.0, 0.0]),
-            );
-            for tick in 0..75 {
+        for setting in ["", "space = 'local'", parent] {
+            println!("{setting}\n{feature}");
+            let emitter = format!("{setting}\nemit.rate = 30\ndraw.grid = [2, 2]\n{feature}");
+            let mut pair = Pair::spawning(&emitter, Spawn::new(1, "test", [0.0, 1.0, 0.0]));
+            for tick in 0..75_u8 {
+                let rotation = Some(Quat::from_rotation_z(f32::from(tick) * 0.05).into());
                 // Some features end the instance early.
-                drop(pair.try_send(turning(tick)));
+                let _ = pair.try_send(Move { rotation, ..coasting(1, [3.0, 0.0, 1.0]) });
                 pair.run(1);
             }
             assert!(pair.accuracy.particle_ticks > 30);
-            assert_eq!(pair.reference.counters().out_of_reach, 0);
+            assert_eq!(pair.counters().out_of_reach, 0);
         }
     }
 }
 
 #[test]
 fn the_stream_can_carry_nearly_every_random_effect() {
-    let cases: Vec<_> = (0..100).map(|seed| Case::new(seed, 0)).collect();
-    let effects = cases.iter().flat_map(|case| ["0", "1", "2"].map(|name| case.library.get(name).unwrap()));
-    let refusals: Vec<_> = effects.filter_map(|effect| emberline_sim::check(effect).err()).collect();
+    let mut refusals = Vec::new();
+    for seed in 0..100 {
+        let case = Case::new(seed, 0);
+        for name in ["0", "1", "2"] {
+            if let Err(refusal) = emberline_sim::check(case.library.get(name).unwrap()) {
+                refusals.push(refusal);
+            }
+        }
+    }
     assert!(refusals.len() <= 6, "{refusals:#?}");
 }
 
 #[test]
 fn every_starter_effect_is_within_the_error_bound_and_drops_nothing() {
-    let library = std::sync::Arc::new(Library::starter());
+    let library = Arc::new(Library::starter());
     for name in Library::starter_names() {
         let mut pair = Pair::new(library.clone(), Options::default());
         pair.send(Spawn::new(1, name, [0.0; 3]));
         pair.run(if name == "plaza" { 30 } else { 240 });
-        let counters = pair.reference.counters();
-        assert!(
-            pair.accuracy.particle_ticks + pair.accuracy.row_ticks > 1000
-                && counters.births_over_cap + counters.out_of_reach + counters.notices == 0,
-            "{name}: {counters:?}"
-        );
+        let counters = pair.counters();
+        assert!(pair.accuracy.particle_ticks + pair.accuracy.row_ticks > 1000, "{name}: {counters:?}");
+        assert_eq!(counters.births_over_cap + counters.out_of_reach + counters.notices, 0, "{name}: {counters:?}");
     }
 }
 
@@ -223,79 +247,13 @@ fn every_starter_effect_is_within_the_error_bound_and_drops_nothing() {
 fn a_spawn_a_move_and_a_kill_each_show_in_the_frame_of_the_next_tick() {
     let mut pair = Pair::playing("space = 'anchored'\nemit.burst = 3\nbirth.life = 9");
     pair.run(1);
-    assert_eq!(pair.stream.replica().particles(), 3);
+    assert_eq!(pair.replica().particles(), 3);
+
     pair.send(Move::to(1, [5.0, 0.0, 0.0]));
     pair.run(1);
-    crate::assert_near(pair.stream.replica().sources().next().unwrap().placement(0.0).base.x, 5.0, 0.001);
-    pair.send(emberline_proto::v1::Kill { id: 1 });
+    assert_near(pair.first_source().placement(0.0).base.x, 5.0, 0.001);
+
+    pair.send(Kill { id: 1 });
     pair.run(1);
-    assert_eq!(pair.stream.replica().sources().count(), 0);
-}
-
-#[test]
-fn particles_at_rest_cost_no_encoding_and_only_the_heartbeat() {
-    let falling = "position = [0, 1, 0]\nemit.burst = 200\nbirth = { life = 600, speed = 2 }\nmotion = { gravity = 9.81, collision = {} }";
-    let mut pair = Pair::playing(falling);
-    pair.run(600);
-    let settled = pair.stream.stage.counters();
-    let heartbeat = framing::encode(&Frame { tick: 1000, ..Frame::default() }).len();
-    assert_eq!(pair.run(600), 10 * heartbeat);
-    assert_eq!(pair.stream.stage.counters(), settled);
-
-    pair.send(Ground::at(Some(-2.0)));
-    assert!(pair.after(120).iter().all(|particle| particle.position.y < -1.0));
-}
-
-#[test]
-fn an_event_replaces_only_the_segments_that_it_breaks() {
-    let mut pair = Pair::playing(
-        "emit.rate = 100\nbirth = { life = 2, velocity = [0, 3, 0] }\nmotion = { wind = 1, collision = {} }",
-    );
-    pair.run(150);
-    pair.send(Wind::new([0.0005, 0.0, 0.0]));
-    pair.send(Ground::at(Some(-5.0)));
-    pair.run(70);
-    assert_eq!(pair.stream.stage.counters().segments_cut, 0);
-    pair.send(Wind::new([20.0, 0.0, 0.0]));
-    pair.run(1);
-    assert!(pair.stream.stage.counters().segments_cut > 100);
-}
-
-#[test]
-fn wind_costs_nothing_to_a_source_that_ignores_it() {
-    let bytes = |gusty: bool| {
-        let mut pair = Pair::playing("emit.rate = 100\nbirth.speed = 3");
-        let tick = |tick: u8| {
-            pair.send(Wind::new([f32::from(tick * u8::from(gusty)), 0.0, 0.0]));
-            pair.run(1)
-        };
-        (0..90).map(tick).collect::<Vec<_>>()
-    };
-    assert_eq!(bytes(true), bytes(false));
-}
-
-#[test]
-fn a_source_that_is_disturbed_often_shortens_its_horizon_and_recovers() {
-    let mut pair = Pair::playing("emit.rate = 100\nmotion.wind = 1");
-    let horizon = |pair: &Pair| pair.stream.replica().sources().next().unwrap().horizon();
-    for tick in 0..10_u8 {
-        pair.send(Wind::new([f32::from(tick), 0.0, 0.0]));
-        pair.run(1);
-    }
-    assert_eq!(horizon(&pair), 1);
-    pair.run(70);
-    assert_eq!(horizon(&pair), emberline_codec::HORIZON_MAX);
-}
-
-#[test]
-fn moving_an_owner_costs_the_same_however_many_particles_follow_it() {
-    let bytes = |particles: u32| {
-        let mut pair = Pair::playing(&format!(
-            "space = 'local'\nshape.sphere.radius = 1\nemit.burst = {particles}\nbirth.life = 99"
-        ));
-        pair.run(2);
-        pair.send(Move { velocity: Some(glam::Vec3::X.into()), ..Move::to(1, [0.0; 3]) });
-        pair.run(60)
-    };
-    assert_eq!(bytes(1000), bytes(1));
+    assert_eq!(pair.replica().sources().count(), 0);
 }

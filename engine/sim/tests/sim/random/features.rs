@@ -2,18 +2,18 @@
 //!
 //! They take a texture of four cells for granted.
 
-/// Lines of which an emitter takes at most one.
+/// A set of lines, of which an emitter takes at most one.
 pub struct Feature {
-    /// The chance that it takes one.
-    pub odds: f32,
+    /// The probability that an emitter takes one of the lines.
+    pub probability: f32,
     pub lines: &'static [&'static str],
 }
 
-const fn feature(odds: f32, lines: &'static [&'static str]) -> Feature {
-    Feature { odds, lines }
+const fn feature(probability: f32, lines: &'static [&'static str]) -> Feature {
+    Feature { probability, lines }
 }
 
-/// Those that need no `animate` table.
+/// The keys that need no `animate` table.
 pub const GENERAL: &[Feature] = &[
     feature(
         0.9,
@@ -75,7 +75,8 @@ pub const FORCES: &[Feature] = &[
     feature(0.5, &["motion.collision = { bounce = <0:1>, slide = <0:1> }", "motion.collision.die = true"]),
 ];
 
-/// Which way a head faces. Only these may go with a tail or a flipbook, and all but `travel` with a spin.
+/// The keys that say which way a head faces. Only these may go with a tail or a flipbook, and all but `travel` with a
+/// spin.
 pub const HEADS: &[Feature] = &[feature(
     0.8,
     &[
@@ -93,7 +94,7 @@ pub const HEADS: &[Feature] = &[feature(
     ],
 )];
 
-/// What a head is, if it is more than a quad.
+/// The keys that make a head more than a plain quad.
 pub const OUTLINES: &[Feature] = &[feature(
     0.6,
     &[

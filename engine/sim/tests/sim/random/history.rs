@@ -1,173 +1,208 @@
-//! The parts of a random case that are not plain particles: the other families, scripts, owners and the world.
+//! Draws a random history of events: about instances, about owners, and about the world.
+//!
+//! Each kind of event is chosen by a whole number, so the width of its range is its share.
 
 use emberline_proto::v1::*;
-use glam::DVec3;
+use glam::{DVec3, Quat};
 
-use super::{Dice, EFFECTS};
+use super::generator::{EFFECT_COUNT, Generator};
 
-const FORMULAS: [&str; 12] = [
-    "still",
-    "local_velocity",
-    "arc",
-    "spinning_arc",
-    "swarm",
-    "explode",
-    "implode",
-    "local_arc",
-    "local_spinning_arc",
-    "world_arc",
-    "world_spinning_arc",
-    "world_velocity",
-];
+const INSTANCE_IDS: [u64; 4] = [1, 2, 3, 4];
+const FEATURE_IDS: [u64; 5] = [1, 2, 3, 4, 5];
 
-impl Dice {
-    /// Keys of the file's root, which must precede its tables.
-    pub(super) fn root_keys(&mut self) -> String {
-        let lines = ["default_script = 'main'\n", "orphaned = 'free'\n", "range = <2:60>\n"]
-            .map(|line| if self.chance(0.3) { line } else { "" });
-        self.fill(&lines.concat())
+impl Generator {
+    /// Returns the events before each of some ticks.
+    pub fn history(&mut self, ticks: usize) -> Vec<Vec<Event>> {
+        // This goes from a stage that is seldom disturbed to one that is on nearly every tick.
+        let busyness = self.pick(&[0.02, 0.2, 0.9]);
+        let centre = DVec3::new(self.pick(&[0.0, 0.0, 100_000.0]), 0.0, 0.0);
+        let mut history = Vec::new();
+        for tick in 0..ticks {
+            let mut events = if tick == 0 { self.opening_events(centre) } else { Vec::new() };
+            if self.chance(busyness * 0.3) {
+                events.push(self.world_event(centre));
+            }
+            if self.chance(busyness * 0.3 + 0.03) {
+                events.push(self.owner_event(centre));
+            }
+            while self.chance(busyness * 0.8) {
+                events.push(self.common_event(centre));
+            }
+            history.push(events);
+        }
+        history
     }
 
-    pub(super) fn other_tables(&mut self) -> String {
-        let (formula, space, kind) =
-            (self.pick(&FORMULAS), self.pick(&["world", "anchored", "local"]), self.pick(&["ground", "ring"]));
-        let vector = "{ vector = [<-4:4>, <-4:4>, <-4:4>], scale = [<-1:1>, 1.5] }";
-        let closed_form = format!(
-            "[[emitter]]\nspace = '{space}'\nemit.rate = <10:60>\nbirth = {{ life = <0.2:2>, size = [0.02, <0.03:0.4>] }}
-            draw = {{ texture = 'solid', tail.time = <0:0.2> }}
-            [emitter.closed_form]\ntype = '{formula}'\na = {vector}\nb = {vector}\nc = {vector}\noffset.length = [0, <0:2>]\nlife_spread = <0:1>\n"
-        );
-        let ramps = "scale = { start = <0:3>, end = <0:3>, spread = 0.5 }\nopacity = { start = <0:1>, end = <0:1>, spread = 0.3 }\n";
-        let closed_form = closed_form + if self.chance(0.5) { ramps } else { "" };
-        let decal = format!(
-            "[[decal]]\ntype = '{kind}'\nradius = <0.1:2>\nangle = [0, 6]\nlife = {}\n",
-            self.pick(&["0", "<0.1:2>"])
-        );
-        let tables = [
-            &closed_form,
-            &decal,
-            "[[decal]]\ntype = 'shadow'\ndraw.opacity.parameter = 'power'\n",
-            "[[ribbon]]\nrate = <5:300>\nlife = <0.05:1>\nabove = { value = <0:1>, parameter = 'power' }\ngravity = <-2:2>\ndraw.size = [1, <0:3>]\n",
-            "[[beam]]\ntargets = [[<-9:9>, 1, 0], [2, <0:5>, 3]]\nsegment = <0.2:3>\nstrands = 2\nlife = <0.2:2>\ndraw.tint = [[0, '#f00'], [1, '#0ff']]\n",
-            "[footprints]\nstride = <0.05:0.5>\nlife = <0.2:3>\n",
-            "[foam]\n",
-            "[owner]\nparts.hand.position = [<-1:1>, 1, 0]\nreach = <0:5>\ntriggers.hit = [[0.5, 'main']]\n",
-        ];
-        let chosen: String = tables.into_iter().filter(|_| self.chance(0.45)).collect();
-        let [first, second] = [(); 2].map(|()| self.within(0.0, EFFECTS as f32) as usize);
-        let script = format!(
-            "[scripts]\nmain = [
-                {{ at = 0, sound = {{ name = 'pop', probability = 0.5 }} }},
-                {{ at = <0.3:0.6>, create = {{ effect = '{first}', slot = 1, offset = [0, <0:1>, 0] }} }},
-                {{ at = 0.6, transparency = {{ start = <0:1>, end = <0:0.5>, duration = <0:0.4> }} }},
-                {{ at = <0.7:0.9>, blocking_create = {{ effect = '{second}', slot = 1, part = 'hand' }} }},
-                {{ at = 0.9, scale = {{ end = <0.5:2>, duration = <0:0.4> }} }},
-                {{ at = 0.9, spin = [0, <-3:3>, 0] }},
-                {{ at = 1, {} = 1 }},
-                {{ at = 1, call = {{ script = 'main', pause = <0:0.5> }} }},
-            ]\n",
-            self.pick(&["stop", "destroy"])
-        );
-        self.fill(&(chosen + &script))
+    fn opening_events(&mut self, centre: DVec3) -> Vec<Event> {
+        let mut events = Vec::new();
+        for id in INSTANCE_IDS {
+            events.push(self.spawn(id, centre));
+        }
+        for _ in 0..4 {
+            events.push(self.world_event(centre));
+        }
+        events
     }
 
+    fn rotation(&mut self) -> Option<Rotation> {
+        self.chance(0.5).then(|| Quat::from_scaled_axis(self.vector(3.0)).into())
+    }
+
+    /// Draws a place for an instance, above the ground.
+    fn instance_position(&mut self, centre: DVec3) -> DVec3 {
+        centre + self.vector(3.0).abs().as_dvec3()
+    }
+
+    /// Draws a place among the instances.
     fn near(&mut self, centre: DVec3) -> Option<Position> {
-        Some((centre + self.vector(3.0).as_dvec3() * DVec3::new(1.0, 0.4, 1.0) + DVec3::new(1.0, 0.0, 1.0)).into())
+        let offset = self.vector(3.0).as_dvec3() * DVec3::new(1.0, 0.4, 1.0);
+        Some((centre + offset + DVec3::new(1.0, 0.0, 1.0)).into())
     }
 
-    pub(super) fn world_event(&mut self, centre: DVec3) -> Event {
-        let (id, position) = (self.pick(&[1, 2, 3, 4, 5]), self.near(centre));
+    fn spawn(&mut self, id: u64, centre: DVec3) -> Event {
+        let effect = self.index_below(EFFECT_COUNT).to_string();
+        let position = self.instance_position(centre);
+        let scale = self.chance(0.4).then(|| self.within(0.2, 5.0));
+        let rotation = self.rotation();
+        Spawn { scale, rotation, ..Spawn::new(id, &effect, position) }.into()
+    }
+
+    /// Draws one of the events that a game sends most.
+    fn common_event(&mut self, centre: DVec3) -> Event {
+        let id = self.pick(&INSTANCE_IDS);
+        match self.within(0.0, 100.0) as u32 {
+            0..4 => self.spawn(id, centre),
+            4..6 => Stop { id }.into(),
+            6 => Kill { id }.into(),
+            7..10 => {
+                let far_away = centre + self.vector(3000.0).with_y(1.0).as_dvec3();
+                Move { teleport: true, ..Move::to(id, far_away) }.into()
+            }
+            10..45 => {
+                let velocity = self.chance(0.5).then(|| self.vector(8.0).into());
+                let rotation = self.rotation();
+                let position = self.chance(0.4).then(|| self.instance_position(centre).into());
+                Move { id, position, rotation, velocity, teleport: self.chance(0.7) }.into()
+            }
+            45..60 => {
+                let name = self.pick(&["power", "opacity", "density"]).into();
+                SetParameter { id, name, value: self.within(0.0, 1.0) }.into()
+            }
+            60..85 => {
+                let strength = self.pick(&[0.01, 8.0]);
+                Wind::new(self.vector(strength)).into()
+            }
+            _ => {
+                let height = self.chance(0.9).then(|| self.within(-1.0, 1.0).into());
+                Ground { height, soft: true }.into()
+            }
+        }
+    }
+
+    fn world_event(&mut self, centre: DVec3) -> Event {
+        let id = self.pick(&FEATURE_IDS);
+        let position = self.near(centre);
         match self.within(0.0, 20.0) as u32 {
-            0..5 => {
-                let heights = (0..36).map(|_| self.within(-0.6, 0.6)).collect();
-                let shape =
-                    Some(terrain::Shape::HeightMap(HeightMap { columns: 6, spacing: self.within(0.5, 3.0), heights }));
-                Terrain {
-                    id,
-                    position: self.near(centre - DVec3::new(4.0, 0.0, 4.0)),
-                    shape,
-                    soft: true,
-                    ..Terrain::default()
-                }
-                .into()
+            0..5 => self.terrain(id, centre).into(),
+            5..11 => self.sphere_or_box(id, centre).into(),
+            11 => {
+                let shape = Some(collider::Shape::Plane(collider::Plane {}));
+                Collider { id, position, rotation: self.rotation(), shape }.into()
             }
-            5..11 => {
-                let shapes = [
-                    collider::Shape::SphereRadius(self.within(0.2, 2.0)),
-                    collider::Shape::BoxSize((self.vector(3.0).abs() + 0.01).into()),
-                ];
-                let (shape, far) = (Some(self.pick(&shapes)), self.pick(&[0.0, 0.0, 12.0]));
-                Collider { id, position: self.near(centre + DVec3::X * far), rotation: self.rotation(), shape }.into()
-            }
-            11 => Collider {
-                id,
-                position,
-                rotation: self.rotation(),
-                shape: Some(collider::Shape::Plane(collider::Plane {})),
-            }
-            .into(),
             12..15 => {
-                Water { id, position: self.near(centre + DVec3::Y * 1.5), length: 9.0, width: 7.0, ..Water::default() }
-                    .into()
+                let position = self.near(centre + DVec3::Y * 1.5);
+                Water { id, position, length: 9.0, width: 7.0, ..Water::default() }.into()
             }
             15 => Remove { id }.into(),
             16 | 17 => {
-                Weather { rain: self.within(0.0, 0.6), snow: self.within(0.0, 0.6), ..Weather::default() }.into()
+                let rain = self.within(0.0, 0.6);
+                let snow = self.within(0.0, 0.6);
+                Weather { rain, snow, ..Weather::default() }.into()
             }
             18 => TimeOfDay { fraction: self.within(0.0, 1.0).into(), day_seconds: 20.0 }.into(),
             _ => Ground { height: Some(0.0), soft: true }.into(),
         }
     }
 
-    pub(super) fn owner_event(&mut self, centre: DVec3) -> Event {
-        let (id, other) = (self.pick(&[1, 2, 3, 4]), self.pick(&[1, 2, 3, 4]));
+    fn terrain(&mut self, id: u64, centre: DVec3) -> Terrain {
+        let heights = (0..6 * 6).map(|_| self.within(-0.6, 0.6)).collect();
+        let spacing = self.within(0.5, 3.0);
+        let position = self.near(centre - DVec3::new(4.0, 0.0, 4.0));
+        let shape = Some(terrain::Shape::HeightMap(HeightMap { columns: 6, spacing, heights }));
+        Terrain { id, position, shape, soft: true, ..Terrain::default() }
+    }
+
+    fn sphere_or_box(&mut self, id: u64, centre: DVec3) -> Collider {
+        let sphere = collider::Shape::SphereRadius(self.within(0.2, 2.0));
+        let cuboid = collider::Shape::BoxSize((self.vector(3.0).abs() + 0.01).into());
+        let shape = Some(self.pick(&[sphere, cuboid]));
+        // Some are too far off to disturb anything.
+        let distance = self.pick(&[0.0, 0.0, 12.0]);
+        let position = self.near(centre + DVec3::X * distance);
+        Collider { id, position, rotation: self.rotation(), shape }
+    }
+
+    fn owner_event(&mut self, centre: DVec3) -> Event {
+        let id = self.pick(&INSTANCE_IDS);
+        let other_id = self.pick(&INSTANCE_IDS);
         match self.within(0.0, 25.0) as u32 {
             0..3 => {
-                let to = Some(Socket::new(other, self.pick(&["", "hand"])));
+                let to = Some(Socket::new(other_id, self.pick(&["", "hand"])));
                 Attach { id, to, position: Some(self.vector(1.0).into()), rotation: self.rotation() }.into()
             }
             3 => Detach { id }.into(),
-            4..7 => {
-                let hand =
-                    Part { name: "hand".into(), position: Some(self.vector(1.0).into()), rotation: self.rotation() };
-                Owner {
-                    id,
-                    position: self.near(centre),
-                    parts: vec![hand],
-                    hidden: Some(self.chance(0.25)),
-                    ..Owner::default()
-                }
-                .into()
-            }
+            4..7 => self.owner(id, centre).into(),
             7 => Play { id, script: "0:main".into() }.into(),
             8 => Trigger { id, kind: "hit".into(), intensity: self.within(0.0, 1.0) }.into(),
-            9 => Aim { id, targets: vec![Target::on(other, ""), Target::at(centre)] }.into(),
+            9 => Aim { id, targets: vec![Target::on(other_id, ""), Target::at(centre)] }.into(),
             10 | 11 => Footfall { id, position: None, right: self.chance(0.5) }.into(),
-            12..15 => {
-                let positions = (0..self.pick(&[0, 9, 9, 27])).map(|_| self.within(-3.0, 3.0)).collect();
-                Batch { id, positions, colors: vec![self.within(0.0, 1.0); 4], ..Batch::default() }.into()
-            }
+            12..15 => self.batch(id).into(),
             15 => Rules { sleep_out_of_view: Some(self.chance(0.6)), sky_scripts: Some(self.chance(0.6)) }.into(),
             16 | 17 => {
                 let url = self.pick(&["mage-red", "mage-red", "shard", ""]).into();
                 Model { id, url, scale: Some(self.within(0.2, 3.0)), ..Model::default() }.into()
             }
-            18 | 19 => {
-                let (speed, fade) = (Some(self.within(-3.0, 3.0)), self.pick(&[0.0, 0.3]));
-                Animate { speed, fade, once: self.chance(0.3), ..Animate::new(id, self.pick(&["walk", "cast", ""])) }
-                    .into()
-            }
-            20 => {
-                let [begin, end, start_angle] = [(); 3].map(|()| self.within(0.0, 1.0));
-                let (url, script) = ("moon".into(), "0:main".into());
-                SkyObject { id: id + 10, url, script, begin, end, start_angle, distance: 50.0, ..SkyObject::default() }
-                    .into()
-            }
+            18 | 19 => self.clip(id).into(),
+            20 => self.sky_object(id + 10).into(),
             _ => {
-                let away = self.pick(&[0.0, 0.0, 30.0, 150.0]);
-                let eye = self.near(centre + DVec3::Z * away);
+                let distance = self.pick(&[0.0, 0.0, 30.0, 150.0]);
+                let eye = self.near(centre + DVec3::Z * distance);
                 Watchers { watchers: vec![watchers::Watcher { eye, range_scale: 1.0, layers: 0 }] }.into()
             }
+        }
+    }
+
+    fn owner(&mut self, id: u64, centre: DVec3) -> Owner {
+        let hand = Part { name: "hand".into(), position: Some(self.vector(1.0).into()), rotation: self.rotation() };
+        let position = self.near(centre);
+        let hidden = Some(self.chance(0.25));
+        Owner { id, position, parts: vec![hand], hidden, ..Owner::default() }
+    }
+
+    fn batch(&mut self, id: u64) -> Batch {
+        let triangle_count = self.pick(&[0, 1, 1, 3]);
+        let positions = (0..9 * triangle_count).map(|_| self.within(-3.0, 3.0)).collect();
+        Batch { id, positions, colors: vec![self.within(0.0, 1.0); 4], ..Batch::default() }
+    }
+
+    fn clip(&mut self, id: u64) -> Animate {
+        let speed = Some(self.within(-3.0, 3.0));
+        let fade = self.pick(&[0.0, 0.3]);
+        let once = self.chance(0.3);
+        let clip = self.pick(&["walk", "cast", ""]);
+        Animate { speed, fade, once, ..Animate::new(id, clip) }
+    }
+
+    fn sky_object(&mut self, id: u64) -> SkyObject {
+        SkyObject {
+            id,
+            url: "moon".into(),
+            script: "0:main".into(),
+            begin: self.within(0.0, 1.0),
+            end: self.within(0.0, 1.0),
+            start_angle: self.within(0.0, 1.0),
+            distance: 50.0,
+            ..SkyObject::default()
         }
     }
 }

@@ -2,18 +2,19 @@
 
 use emberline_proto::v1::{Attach, Owner, Socket, Spawn, Target};
 
-use crate::Pair;
+use crate::harness::Pair;
 
 const AURA: &str = "[[emitter]]\nemit.rate = 60";
 const BEAM: &str = "[[beam]]\npersistent = true";
 
-/// Owner 1 is in this layer.
+/// Makes a stage whose owner 1 is in a layer.
 fn stage_with_owner(layer: u32) -> Pair {
-    let mut pair = Pair::with(&[("aura", AURA), ("beam", BEAM)]);
+    let mut pair = Pair::with_effects(&[("aura", AURA), ("beam", BEAM)]);
     pair.send(Owner { layer: Some(layer), ..Owner::at(1, [5.0, 0.0, 0.0]) });
     pair
 }
 
+/// Spawns an effect as instance 2, in a layer.
 fn spawn_in(layer: u32, effect: &str) -> Spawn {
     Spawn { layer: Some(layer), ..Spawn::new(2, effect, [0.0; 3]) }
 }
@@ -40,6 +41,7 @@ fn a_beam_does_not_reach_an_owner_in_another_layer() {
         pair.send(Spawn { targets: vec![target], ..spawn_in(0, "beam") });
         pair.run(2);
         assert_eq!(!pair.sources("beam").is_empty(), is_drawn);
-        assert_eq!(pair.notices() == ["target-in-other-layer beam"], !is_drawn);
+        let is_reported = pair.take_notices() == ["target-in-other-layer beam"];
+        assert_eq!(is_reported, !is_drawn);
     }
 }

@@ -1,0 +1,9 @@
+//! The rules of each family other than particles.
+
+mod batches;
+mod beams;
+mod decals;
+mod foam;
+mod footprints;
+mod ribbons;
+mod weather;

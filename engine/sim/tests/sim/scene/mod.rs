@@ -1,0 +1,8 @@
+//! Instances: their events, attachments, scripts and models.
+
+mod attachment;
+mod events;
+mod layers;
+mod models;
+mod scripts;
+mod sky;

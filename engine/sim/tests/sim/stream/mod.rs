@@ -1,0 +1,6 @@
+//! What views get of a stage, and what that costs.
+
+mod costs;
+mod frames;
+mod sleeping;
+mod views;

@@ -1,0 +1,4 @@
+//! The ground, water, colliders and sky.
+
+mod features;
+mod level_ground;
