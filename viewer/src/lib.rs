@@ -6,11 +6,26 @@
 //! [`Player`] joins the two and does no input or output, and a [`Console`] adds keys, the pointer and overlays. A front
 //! end gives them a connection and somewhere to draw. A game starts from [`embed`].
 //!
-//! | feature | what it adds |
-//! | --- | --- |
-//! | `gpu` | the renderer, the player and the console, on wgpu |
-//! | `quic` | the connection, the disk cache and [`embed`] |
-//! | `native`, the default | both, with the window and the headless front end |
+//! ```text
+//! daemon ─▶ net ─Update─▶ playback ─replica, moment─▶ scene ─draws in the lane─▶ render ─▶ target
+//!            └─▶ assets: decoded off the drawing thread ──────────────────────────▲
+//! ```
+//!
+//! Each module imports only those below it.
+//!
+//! | module | job | feature |
+//! | --- | --- | --- |
+//! | [`embed`] | the interface for games | `quic` |
+//! | `ui` | the player, the console with its overlays, the window and the headless front end | `gpu` |
+//! | `render` | everything that touches wgpu | `gpu` |
+//! | `scene` | cameras, and the walk that makes draws of a replica's sources on the CPU | |
+//! | `playback` | the jitter buffer, the playback controls, and a session's state without its socket | |
+//! | `net` | the connection and the disk cache | `quic`, but for [`Update`] |
+//! | `assets` | decoded textures and models | |
+//! | `notice`, `error` | what degrades a picture, and what stops a viewer | |
+//!
+//! The default feature, `native`, is `gpu` and `quic` with the window and the headless front end. With `gpu` alone the
+//! crate builds for a browser, and with `quic` alone it links no graphics library.
 //!
 //! There are two [`Path`]s to one picture. Both commit one draw for each source to the lane, which sorts and merges them:
 //!
@@ -24,95 +39,34 @@
 // Much of what the GPU-free modules offer is there for the renderer.
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, rustdoc::broken_intra_doc_links))]
 
-/// Gives each item the same condition.
-macro_rules! with_feature {
-    ($feature:literal { $($item:item)* }) => { $(#[cfg(feature = $feature)] $item)* };
-}
-
 pub mod agreement;
-mod asset;
-mod camera;
-mod error;
-mod expansion;
-mod geometry;
-mod notice;
-mod particles;
-mod picture;
-mod playback;
-mod producers;
-mod scene;
-mod subscription;
-mod survey;
-mod viewpoint;
-mod weather;
-
-#[cfg(feature = "quic")]
-mod cache;
+mod assets;
 #[cfg(feature = "quic")]
 pub mod embed;
-#[cfg(feature = "quic")]
-mod link;
-#[cfg(feature = "quic")]
-mod remote;
-
-#[cfg(feature = "gpu")]
-mod console;
-#[cfg(feature = "gpu")]
-mod gpu;
-#[cfg(feature = "gpu")]
-mod models;
-#[cfg(feature = "gpu")]
-mod overlay;
-#[cfg(feature = "gpu")]
-mod picking;
-#[cfg(feature = "gpu")]
-mod player;
-#[cfg(feature = "gpu")]
-mod post;
-#[cfg(feature = "gpu")]
-mod probes;
+mod error;
+mod net;
+mod notice;
+mod playback;
 #[cfg(feature = "gpu")]
 mod render;
+mod scene;
 #[cfg(feature = "gpu")]
-mod residency;
+mod ui;
 
-#[cfg(feature = "native")]
-mod headless;
-#[cfg(feature = "native")]
-mod recovery;
-#[cfg(feature = "native")]
-mod window;
-
-pub use asset::Asset;
-pub use camera::{Camera, Motion, Orbit};
+pub use assets::{Asset, Picture};
 pub use error::Error;
-pub use expansion::{Expanded, Expansion, PlacedModel};
+pub use net::Update;
+#[cfg(feature = "quic")]
+pub use net::{DiskCache, Link, LinkEvent, LinkOptions, Remote};
 pub use notice::Notice;
-pub use picture::Picture;
 pub use playback::{Control, Cue, Playback, PlaybackControls, SPEEDS, Start};
-pub use scene::{Backdrop, HostDepth, Scene};
-pub use subscription::Update;
-pub use survey::{Focus, Survey};
-
-with_feature!("quic" {
-    pub use cache::DiskCache;
-    pub use link::{Link, LinkEvent, LinkOptions};
-    pub use remote::Remote;
-});
-
-with_feature!("gpu" {
-    pub use console::{Console, Input};
-    pub use gpu::Gpu;
-    pub use models::ModelHit;
-    pub use picking::Pick;
-    pub use player::{CameraController, Player, Settings, Summary};
-    pub use post::PostPass;
-    pub use probes::{FamilyCount, Findings, Probes};
-    pub use render::{Lacks, Offscreen, Path, Renderer, Target};
-    pub use residency::{Budgets, Category, MemoryAccount, Pace, Usage, Work};
-});
-
-with_feature!("native" {
-    pub use headless::run_headless;
-    pub use window::Display;
-});
+#[cfg(feature = "gpu")]
+pub use render::{
+    Budgets, Category, FamilyCount, Findings, Gpu, Lacks, MemoryAccount, ModelHit, Offscreen, Pace, Path, PostPass,
+    Probes, Renderer, Target, Usage, Work,
+};
+pub use scene::{Backdrop, Camera, Expanded, Expansion, Focus, HostDepth, Motion, Orbit, PlacedModel, Scene, Survey};
+#[cfg(feature = "gpu")]
+pub use ui::{CameraController, Console, Input, Pick, Player, Settings, Summary};
+#[cfg(feature = "native")]
+pub use ui::{Display, run_headless};

@@ -1,17 +1,22 @@
 //! A stage's effects, drawn into a host's wgpu frame.
 
+use emberline_proto::v1;
 use glam::{DVec3, Quat};
 
-use super::follower::{Follower, News};
-use super::{Options, Shot};
-use crate::{Backdrop, Budgets, Error, Gpu, HostDepth, Notice, Path, PostPass, Renderer, Scene, Target};
+use super::options::{Options, Shot};
+use super::stage_client::{AssetEvent, FrameInputs, StageClient};
+use crate::error::Error;
+use crate::notice::Notice;
+use crate::render::{Budgets, Gpu, Path, PostPass, Renderer, Target};
+use crate::scene::{Backdrop, HostDepth};
 
-/// Draws a stage into a host's frames, on the host's device.
+/// Draws a stage into a host's frames, on the host's device. The [module's page](super) has an example.
 #[derive(Debug)]
 pub struct Effects {
-    follower: Follower,
+    client: StageClient,
     renderer: Renderer,
-    sounds: Vec<emberline_proto::v1::Cue>,
+    /// The sounds that came due in the last frame.
+    sounds: Vec<v1::Cue>,
 }
 
 impl Effects {
@@ -20,7 +25,7 @@ impl Effects {
         Self::with_budgets(url, options, gpu, format, Budgets::default())
     }
 
-    /// The same, with other ceilings on memory and on the loading that a frame may do.
+    /// Connects as [`Self::connect`] does, with other ceilings on memory and on the loading that a frame may do.
     pub fn with_budgets(
         url: &str,
         options: Options,
@@ -28,25 +33,28 @@ impl Effects {
         format: wgpu::TextureFormat,
         budgets: Budgets,
     ) -> Result<Self, Error> {
-        let follower = Follower::connect(url, options)?;
-        Ok(Self { follower, renderer: Renderer::paced(gpu, format, Path::Gpu, budgets), sounds: Vec::new() })
+        let client = StageClient::connect(url, options)?;
+        Ok(Self { client, renderer: Renderer::paced(gpu, format, Path::Gpu, budgets), sounds: Vec::new() })
     }
 
     /// Draws over what the target holds, and submits that to the queue: so submit the host's own scene first. The depth
     /// view needs the usage `TEXTURE_BINDING` and one sample. It is only read.
     pub fn draw(&mut self, target: Target<'_>, depth: HostDepth, shot: Shot) -> Result<(), Error> {
-        let Self { follower, renderer, sounds } = self;
-        let (moment, scene) = follower.advance(shot, target.aspect(), |news| match news {
-            News::Connected => renderer.forget_requests(),
-            News::Asset((hash, asset)) => renderer.supply(hash, asset),
+        let FrameInputs { moment, mut scene } = self.client.advance(shot, target.aspect(), |event| match event {
+            AssetEvent::Connected => self.renderer.forget_requests(),
+            AssetEvent::Answered(answer) => self.renderer.supply(answer.hash, answer.asset),
         })?;
-        let (scene, subscription) = (Scene { backdrop: Backdrop::Host(depth), ..scene }, &mut follower.subscription);
-        let counters = renderer.draw_replica(subscription.replica(), moment, target, &scene)?;
-        *sounds = subscription.replica().take_cues().collect();
-        renderer.take_requests(subscription.request_room()).into_iter().for_each(|hash| subscription.request(hash));
-        follower.report(counters, |replica| emberline_proto::v1::Report {
-            violations: renderer.lane().violations().take().into_iter().map(Into::into).collect(),
-            ..renderer.report(replica, &scene.camera)
+        scene.backdrop = Backdrop::Host(depth);
+
+        let subscription = &mut self.client.subscription;
+        let counters = self.renderer.draw_replica(subscription.replica(), moment, target, &scene)?;
+        self.sounds = subscription.replica().take_cues().collect();
+        let wanted_assets = self.renderer.take_requests(subscription.request_room());
+        subscription.request(wanted_assets);
+
+        self.client.report(counters, |replica| v1::Report {
+            violations: self.renderer.lane().violations().take().into_iter().map(Into::into).collect(),
+            ..self.renderer.report(replica, &scene.camera)
         });
         Ok(())
     }
@@ -68,16 +76,16 @@ impl Effects {
 
     /// Whether the last frame was whole: the stream has begun, and all that it needs has loaded or been refused.
     pub fn is_ready(&self) -> bool {
-        self.follower.subscription.playback.tick().is_some() && self.renderer.is_ready()
+        self.client.subscription.playback.tick().is_some() && self.renderer.is_ready()
     }
 
     /// Why nothing new is showing, for people; `None` while all is well.
     pub fn trouble(&self) -> Option<&str> {
-        self.follower.trouble()
+        self.client.trouble()
     }
 
     /// The sounds that came due in the last frame.
-    pub fn sounds(&self) -> &[emberline_proto::v1::Cue] {
+    pub fn sounds(&self) -> &[v1::Cue] {
         &self.sounds
     }
 

@@ -1,13 +1,96 @@
-//! Effects inside a game. [`Effects`] draws them into the game's own wgpu frame; [`Vertices`] gives them to a game with
-//! another renderer as triangles, and needs only the feature `quic`.
+//! Effects inside a game.
+//!
+//! | the game renders with | it uses | features | full example |
+//! | --- | --- | --- | --- |
+//! | wgpu | [`Effects`], which draws into the game's own frame | `gpu` and `quic` | `wgpu-host` |
+//! | anything else | [`Vertices`], which gives it triangles | `quic`, which links no graphics library | `own-renderer` |
 //!
 //! Both connect by themselves, on a thread of their own, and again whenever the connection is lost. No call waits for the
-//! network. The examples `wgpu-host` and `own-renderer` show one each.
+//! network.
+//!
+//! # Into a wgpu frame
+//! Connect once, on the game's own device. Then, in each frame, submit the game's scene and draw the effects over it.
+//!
+//! ```no_run
+//! # #[cfg(feature = "gpu")]
+//! # mod example {
+//! use emberline_viewer::embed::{DVec3, Effects, Options, Quat, Shot};
+//! use emberline_viewer::{Camera, Error, Gpu, HostDepth, Target};
+//!
+//! /// The game server's id for the player's character.
+//! const HERO: u64 = 1;
+//!
+//! fn connect(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Result<Effects, Error> {
+//!     let gpu = Gpu::adopt(adapter, device, queue);
+//!     let color_format = wgpu::TextureFormat::Rgba8Unorm;
+//!     Effects::connect("emberline://effects.example:4433/main", Options::default(), &gpu, color_format)
+//! }
+//!
+//! fn draw_effects(
+//!     effects: &mut Effects,
+//!     target: Target<'_>,
+//!     camera: Camera,
+//!     hero_position: DVec3,
+//!     game_time: f64,
+//! ) -> Result<(), Error> {
+//!     // This keeps an aura on the hero, wherever the game draws him.
+//!     effects.set_owner_pose(HERO, Some((hero_position, Quat::IDENTITY)));
+//!
+//!     // The game's depth hides effects, so the renderer must know how the game projects it.
+//!     let depth = HostDepth { near: 0.1, far: 200.0, reversed: false };
+//!     effects.draw(target, depth, Shot { camera, game_time: Some(game_time) })?;
+//!
+//!     for notice in effects.take_notices() {
+//!         eprintln!("{notice}");
+//!     }
+//!     Ok(())
+//! }
+//! # }
+//! # fn main() {}
+//! ```
+//!
+//! # With another renderer
+//! Each frame is one list of vertices, one list of indices, and the draws that slice it, in drawing order. The game
+//! keeps the textures, each of which comes once.
+//!
+//! ```no_run
+//! use std::collections::HashMap;
+//!
+//! use emberline_viewer::Orbit;
+//! use emberline_viewer::embed::{Options, Shot, Vertices};
+//! # use emberline_viewer::embed::{Blend, UploadVertex};
+//! # fn upload_texture(_: &image::RgbaImage) -> u32 { 0 }
+//! # fn draw_triangles(_: &[UploadVertex], _: &[u32], _: u32, _: Blend) {}
+//!
+//! # fn main() -> Result<(), emberline_viewer::Error> {
+//! let mut stage = Vertices::connect("emberline://effects.example:4433/main", Options::default())?;
+//! let mut textures = HashMap::new();
+//! loop {
+//!     for (hash, asset) in stage.take_assets() {
+//!         if let Ok(asset) = asset
+//!             && let Some(image) = asset.images().next()
+//!         {
+//!             textures.insert(hash, upload_texture(image));
+//!         }
+//!     }
+//!
+//!     let shot = Shot { camera: Orbit::default().camera(), game_time: None };
+//!     let frame = stage.expand(shot, 16.0 / 9.0)?;
+//!     for (draw, range) in frame.draws() {
+//!         // A draw is left out until its texture has come.
+//!         let Some(&texture) = textures.get(&draw.texture) else { continue };
+//!         let indices = &frame.indices[range.start as usize..range.end as usize];
+//!         draw_triangles(frame.vertices, indices, texture, draw.blend);
+//!     }
+//! }
+//! # }
+//! ```
 
 #[cfg(feature = "gpu")]
 mod effects;
 mod fetches;
-mod follower;
+mod options;
+mod stage_client;
 mod vertices;
 
 pub use emberline_lane::{Blend, Draw, UploadVertex};
@@ -16,26 +99,5 @@ pub use glam::{DVec3, Quat};
 
 #[cfg(feature = "gpu")]
 pub use self::effects::Effects;
+pub use self::options::{Options, Shot};
 pub use self::vertices::Vertices;
-use crate::{Camera, LinkOptions};
-
-/// What to see of a stage, and how to stay connected.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The layers, range, light and fog. Each frame supplies the camera.
-    pub view: emberline_proto::v1::SetView,
-    /// Reconnecting, and the disk cache.
-    pub link: LinkOptions,
-}
-
-/// What one of the host's frames shows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
-    /// The host's camera.
-    pub camera: Camera,
-    /// The moment to draw, on the clock that the game server sends with its events. It may be up to 256 frames behind the
-    /// stream and 3 ticks ahead, and does not go back. With `None`, or a game server that sends no clock, it is the latest
-    /// moment that plays smoothly.
-    pub game_time: Option<f64>,
-}

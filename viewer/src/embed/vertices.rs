@@ -4,49 +4,68 @@ use emberline_proto::{AssetHash, v1};
 use glam::{DVec3, Quat};
 
 use super::fetches::Fetches;
-use super::follower::{Follower, News};
-use super::{Options, Shot};
-use crate::subscription::report_missing;
-use crate::{Asset, Error, Expanded, Expansion};
+use super::options::{Options, Shot};
+use super::stage_client::{AssetEvent, FrameInputs, StageClient};
+use crate::assets::{Asset, report_missing};
+use crate::error::Error;
+use crate::playback::AssetAnswer;
+use crate::scene::{Expanded, Expansion};
 
-/// Turns a stage into vertices and draws for each of a host's frames. It touches no GPU.
+/// Makes vertices and draws of a stage for each of a host's frames. It touches no GPU. The [module's page](super) has an
+/// example.
 #[derive(Debug)]
 pub struct Vertices {
-    follower: Follower,
+    client: StageClient,
     expansion: Expansion,
     fetches: Fetches,
+    /// The answers to requests for assets that the host has not yet taken.
     arrived: Vec<(AssetHash, Result<Asset, String>)>,
+    /// The sounds that came due in the last frame.
     sounds: Vec<v1::Cue>,
 }
 
 impl Vertices {
     /// Starts to follow the stage at `url`.
     pub fn connect(url: &str, options: Options) -> Result<Self, Error> {
-        let (expansion, fetches, arrived, sounds) = Default::default();
-        Ok(Self { follower: Follower::connect(url, options)?, expansion, fetches, arrived, sounds })
+        Ok(Self {
+            client: StageClient::connect(url, options)?,
+            expansion: Expansion::default(),
+            fetches: Fetches::default(),
+            arrived: Vec::new(),
+            sounds: Vec::new(),
+        })
     }
 
     /// One frame, for a picture that is `aspect` times as wide as it is high. Leave out any draw whose texture has not come.
     pub fn expand(&mut self, shot: Shot, aspect: f32) -> Result<Expanded<'_>, Error> {
-        let Self { follower, expansion, fetches, arrived, sounds } = self;
-        // This is of the frame before, which the host has finished with.
-        follower.report(expansion.counters(), |replica| v1::Report {
-            violations: expansion.take_violations(),
-            ..report_missing(replica, |hash| fetches.has_come(hash))
+        // The report is of the frame before, since the new one stays borrowed by the host.
+        self.client.report(self.expansion.counters(), |replica| v1::Report {
+            violations: self.expansion.take_violations(),
+            ..report_missing(replica, |hash| self.fetches.has_arrived(hash))
         });
-        let (moment, scene) = follower.advance(shot, aspect, |news| match news {
-            News::Connected => fetches.forget_failures(),
-            News::Asset((hash, asset)) => {
-                fetches.answered(hash, asset.is_ok());
-                arrived.push((hash, asset));
+        let FrameInputs { moment, scene } = self.client.advance(shot, aspect, |event| match event {
+            AssetEvent::Connected => self.fetches.forget_failures(),
+            AssetEvent::Answered(AssetAnswer { hash, asset }) => {
+                self.fetches.note_answer(hash, asset.is_ok());
+                self.arrived.push((hash, asset));
             }
         })?;
-        let subscription = &mut follower.subscription;
-        let (room, replica) = (subscription.request_room().saturating_sub(arrived.len()), subscription.replica());
-        let wanted = fetches.ask(|| replica.sources().flat_map(|source| source.look().textures()), room);
-        *sounds = replica.take_cues().collect();
-        wanted.into_iter().for_each(|hash| subscription.request(hash));
-        expansion.expand(subscription.replica(), moment, &scene, aspect)
+        self.request_assets();
+
+        let replica = self.client.subscription.replica();
+        self.sounds = replica.take_cues().collect();
+        self.expansion.expand(replica, moment, &scene, aspect)
+    }
+
+    /// Asks for the assets that the view uses and that the host has not been given.
+    fn request_assets(&mut self) {
+        let subscription = &mut self.client.subscription;
+        // Answers that the host has not taken count as unanswered, so that they cannot pile up.
+        let room = subscription.request_room().saturating_sub(self.arrived.len());
+        let replica = subscription.replica();
+        let in_use = || replica.sources().flat_map(|source| source.look().textures());
+        let wanted = self.fetches.take_requests(in_use, room);
+        subscription.request(wanted);
     }
 
     /// The textures and models that have come since the last call, or why each is unusable. Each comes once, though one that
@@ -67,7 +86,7 @@ impl Vertices {
 
     /// Why nothing new is showing, for people; `None` while all is well.
     pub fn trouble(&self) -> Option<&str> {
-        self.follower.trouble()
+        self.client.trouble()
     }
 
     /// The sounds that came due in the last frame.

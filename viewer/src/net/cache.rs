@@ -1,5 +1,6 @@
 //! Assets on disk, by hash, so that a second visit downloads nothing.
 //!
+//! # How it works
 //! Any number of processes can share a folder without a lock. A file takes its name only when it is whole, is never
 //! changed afterwards, and is checked against its name whenever it is read. Its time of modification is its last use.
 
@@ -11,20 +12,29 @@ use std::time::{Duration, SystemTime};
 
 use emberline_proto::{AssetHash, limits};
 
-/// Only files with these endings are ever removed, whatever else the folder holds.
-const WHOLE: &str = ".emberline-asset";
-const PARTIAL: &str = ".emberline-partial";
+/// Only files with these two endings are ever removed, whatever else the folder holds.
+const WHOLE_SUFFIX: &str = ".emberline-asset";
+const PARTIAL_SUFFIX: &str = ".emberline-partial";
 /// A partial file of this age was left by a process that died.
-const ABANDONED: Duration = Duration::from_secs(3600);
+const ABANDONED_AGE: Duration = Duration::from_secs(3600);
+/// The most files that the folder keeps, however small they are.
 const FILES_MAX: u64 = 16_384;
-/// The folder is measured again after this fraction of the ceiling has been written, for what other processes added.
-const MEASURE_FRACTION: u64 = 16;
+/// The folder is measured again after the ceiling divided by this has been written, for what other processes added.
+const MEASURE_DIVISOR: u64 = 16;
 
 /// What may be written before the folder is measured again.
 #[derive(Debug, Default)]
-struct Allowance {
+struct Headroom {
     bytes: u64,
     files: u64,
+}
+
+/// A whole file in the folder. The fields are in the order that files are removed by.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CachedFile {
+    last_used: SystemTime,
+    bytes: u64,
+    path: PathBuf,
 }
 
 /// A folder of assets with a ceiling, past which the least recently used go. No failure of it is an error.
@@ -32,39 +42,47 @@ struct Allowance {
 pub struct DiskCache {
     folder: PathBuf,
     bytes_max: u64,
-    allowance: Mutex<Allowance>,
+    /// It starts at zero, so that the first write measures the folder.
+    headroom: Mutex<Headroom>,
+    /// A failure to write is logged only once.
     warned: Once,
 }
 
 impl DiskCache {
-    /// The folder is made when it is first written to.
+    /// A cache of up to `bytes_max` in a folder, which is made when it is first written to.
     pub fn new(folder: PathBuf, bytes_max: u64) -> Self {
-        Self { folder, bytes_max, allowance: Mutex::default(), warned: Once::new() }
+        Self { folder, bytes_max, headroom: Mutex::default(), warned: Once::new() }
     }
 
     fn path(&self, hash: AssetHash) -> PathBuf {
-        self.folder.join(format!("{hash}{WHOLE}"))
+        self.folder.join(format!("{hash}{WHOLE_SUFFIX}"))
     }
 
-    /// Content that has this hash. A file that does not is removed.
-    pub(crate) fn get(&self, hash: AssetHash) -> Option<Vec<u8>> {
-        let (path, mut content) = (self.path(hash), Vec::new());
-        File::open(&path).ok()?.take(limits::ASSET_BYTES_MAX as u64 + 1).read_to_end(&mut content).ok()?;
+    /// The content that has this hash. A file that does not match its name is removed.
+    pub(super) fn get(&self, hash: AssetHash) -> Option<Vec<u8>> {
+        let path = self.path(hash);
+        let mut content = Vec::new();
+        // A file that is longer than any asset is not read whole: its start fails the check below.
+        let read_limit = limits::ASSET_BYTES_MAX as u64 + 1;
+        File::open(&path).ok()?.take(read_limit).read_to_end(&mut content).ok()?;
         if AssetHash::of(&content) != hash {
             tracing::warn!("{} is damaged, so it is fetched again", path.display());
-            drop(fs::remove_file(path));
+            let _ = fs::remove_file(path);
             return None;
         }
-        // A folder that can only be read still serves.
-        drop(File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())));
+        // A folder that can only be read still serves, though it cannot record the use.
+        if let Ok(file) = File::options().write(true).open(path) {
+            let _ = file.set_modified(SystemTime::now());
+        }
         Some(content)
     }
 
     /// Keeps content that has this hash.
-    pub(crate) fn put(&self, hash: AssetHash, content: &[u8]) {
-        if content.len() as u64 <= self.bytes_max
-            && let Err(error) = self.write(hash, content)
-        {
+    pub(super) fn put(&self, hash: AssetHash, content: &[u8]) {
+        if content.len() as u64 > self.bytes_max {
+            return;
+        }
+        if let Err(error) = self.write(hash, content) {
             let folder = self.folder.display();
             self.warned.call_once(|| tracing::warn!("assets are not being cached: cannot write to {folder}: {error}"));
         }
@@ -72,45 +90,56 @@ impl DiskCache {
 
     fn write(&self, hash: AssetHash, content: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::Builder::new().suffix(PARTIAL).tempfile_in(&self.folder)?;
+        let mut file = tempfile::Builder::new().suffix(PARTIAL_SUFFIX).tempfile_in(&self.folder)?;
         file.write_all(content)?;
-        // The same clock as a read's, which is finer than the file system's own.
+        // This is the same clock as a read's, which is finer than the file system's own.
         file.as_file().set_modified(SystemTime::now())?;
         file.persist(self.path(hash))?;
-        let mut allowance = self.allowance.lock().unwrap_or_else(PoisonError::into_inner);
-        *allowance = match allowance.bytes.checked_sub(content.len() as u64).zip(allowance.files.checked_sub(1)) {
-            Some((bytes, files)) => Allowance { bytes, files },
-            None => self.trim()?,
-        };
+
+        let bytes = content.len() as u64;
+        let mut headroom = self.headroom.lock().unwrap_or_else(PoisonError::into_inner);
+        if headroom.bytes >= bytes && headroom.files >= 1 {
+            headroom.bytes -= bytes;
+            headroom.files -= 1;
+        } else {
+            *headroom = self.trim()?;
+        }
         Ok(())
     }
 
     /// Removes the least recently used files until the rest are within the ceilings.
-    fn trim(&self) -> io::Result<Allowance> {
+    fn trim(&self) -> io::Result<Headroom> {
+        let mut files = self.sweep_folder()?;
+        files.sort_unstable();
+        let mut total_bytes: u64 = files.iter().map(|file| file.bytes).sum();
+        let mut file_count = files.len() as u64;
+        for file in files {
+            if total_bytes <= self.bytes_max && file_count <= FILES_MAX {
+                break;
+            }
+            let _ = fs::remove_file(file.path);
+            total_bytes -= file.bytes;
+            file_count -= 1;
+        }
+        let bytes = (self.bytes_max - total_bytes).min(self.bytes_max / MEASURE_DIVISOR);
+        Ok(Headroom { bytes, files: FILES_MAX - file_count })
+    }
+
+    /// Removes the partial files that were abandoned, and lists the whole ones.
+    fn sweep_folder(&self) -> io::Result<Vec<CachedFile>> {
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.folder)?.flatten() {
             // Another process may have removed it meanwhile.
-            let Ok(found) = entry.metadata() else { continue };
-            let (name, used) = (entry.file_name().to_string_lossy().into_owned(), found.modified()?);
-            if name.ends_with(WHOLE) {
-                files.push((used, found.len(), entry.path()));
-            } else if name.ends_with(PARTIAL) && used.elapsed().is_ok_and(|age| age > ABANDONED) {
-                drop(fs::remove_file(entry.path()));
+            let Ok(metadata) = entry.metadata() else { continue };
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let last_used = metadata.modified()?;
+            if name.ends_with(WHOLE_SUFFIX) {
+                files.push(CachedFile { last_used, bytes: metadata.len(), path: entry.path() });
+            } else if name.ends_with(PARTIAL_SUFFIX) && last_used.elapsed().is_ok_and(|age| age > ABANDONED_AGE) {
+                let _ = fs::remove_file(entry.path());
             }
         }
-        files.sort_unstable();
-        let (mut bytes, mut count) = (files.iter().map(|(_, bytes, _)| bytes).sum::<u64>(), files.len() as u64);
-        for (_, file_bytes, path) in files {
-            if bytes <= self.bytes_max && count <= FILES_MAX {
-                break;
-            }
-            drop(fs::remove_file(path));
-            (bytes, count) = (bytes - file_bytes, count - 1);
-        }
-        Ok(Allowance {
-            bytes: (self.bytes_max - bytes).min(self.bytes_max / MEASURE_FRACTION),
-            files: FILES_MAX - count,
-        })
+        Ok(files)
     }
 }
 
@@ -118,6 +147,7 @@ impl DiskCache {
 mod tests {
     use super::*;
 
+    /// Caches an asset of 100 equal bytes.
     fn put(cache: &DiskCache, byte: u8) -> AssetHash {
         let hash = AssetHash::of(&[byte; 100]);
         cache.put(hash, &[byte; 100]);
@@ -129,10 +159,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("notes.txt"), [0; 1000]).unwrap();
         let cache = DiskCache::new(folder.path().into(), 250);
-        let [first, second] = [1, 2].map(|byte| put(&cache, byte));
+        let first = put(&cache, 1);
+        let second = put(&cache, 2);
         assert_eq!(cache.get(first), Some(vec![1; 100]));
+
         let third = put(&cache, 3);
-        assert_eq!([first, second, third].map(|hash| cache.get(hash).is_some()), [true, false, true]);
+        assert!(cache.get(first).is_some());
+        assert!(cache.get(second).is_none());
+        assert!(cache.get(third).is_some());
         assert!(folder.path().join("notes.txt").exists());
     }
 
@@ -145,19 +179,24 @@ mod tests {
                     let cache = DiskCache::new(folder.path().into(), 1000);
                     for byte in 0..100 {
                         let hash = put(&cache, byte);
-                        assert!(fs::read(cache.path(hash)).ok().is_none_or(|content| content == [byte; 100]));
+                        // Another cache may have removed the file already.
+                        if let Ok(content) = fs::read(cache.path(hash)) {
+                            assert_eq!(content, [byte; 100]);
+                        }
                     }
                 });
             }
         });
-        assert!((1..=10).contains(&folder.path().read_dir().unwrap().count()));
+        let files_left = folder.path().read_dir().unwrap().count();
+        assert!((1..=10).contains(&files_left));
     }
 
     #[test]
     fn a_folder_that_cannot_be_made_caches_nothing_and_is_warned_of() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let cache = DiskCache::new(file.path().join("assets"), 1000);
-        assert_eq!(cache.get(put(&cache, 1)), None);
+        let hash = put(&cache, 1);
+        assert_eq!(cache.get(hash), None);
         assert!(cache.warned.is_completed());
     }
 }

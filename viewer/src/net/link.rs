@@ -1,5 +1,6 @@
 //! A connection that comes back: it makes a new [`Remote`] whenever one is lost.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,19 +9,22 @@ use emberline_transport::{Error, Url};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
-use crate::{DiskCache, Remote, Update};
+use super::cache::DiskCache;
+use super::remote::Remote;
+use super::update::Update;
 
-/// The wait before an attempt starts at the least, and doubles with each failure up to the most.
-const WAIT_MIN: Duration = Duration::from_millis(250);
-const WAIT_MAX: Duration = Duration::from_secs(2);
+/// The wait before the first attempt to reconnect. It doubles with each failure.
+const BACKOFF_MIN: Duration = Duration::from_millis(250);
+/// The longest wait before an attempt.
+const BACKOFF_MAX: Duration = Duration::from_secs(2);
 
 /// How a [`Link`] behaves.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LinkOptions {
-    /// Whether to try again when the connection is lost, or the daemon stops. On by default.
+    /// Whether to try again when the connection is lost, or the daemon stops. It is on by default.
     pub reconnect: bool,
-    /// Where assets are kept between runs. There is none by default.
+    /// Where assets are kept between runs. There is no cache by default.
     pub cache: Option<Arc<DiskCache>>,
 }
 
@@ -31,12 +35,12 @@ impl Default for LinkOptions {
 }
 
 impl LinkOptions {
-    /// With whether to reconnect.
+    /// Sets whether the link reconnects.
     pub fn reconnect(self, reconnect: bool) -> Self {
         Self { reconnect, ..self }
     }
 
-    /// With a place to keep assets, or none.
+    /// Sets the place where assets are kept, or with `None` keeps none.
     pub fn cache(self, cache: Option<Arc<DiskCache>>) -> Self {
         Self { cache, ..self }
     }
@@ -47,18 +51,29 @@ impl LinkOptions {
 pub enum LinkEvent {
     /// A connection begins, and knows nothing of what earlier ones were told.
     Connected(v1::Welcome),
-    /// Something has arrived on it.
+    /// Something has arrived on the connection.
     Update(Update),
-    /// It was lost, or an attempt has failed, and another attempt will follow. The text is for people.
+    /// The connection was lost, or an attempt has failed, and another attempt will follow. The text is for people.
     Disconnected(String),
 }
 
 #[derive(Debug)]
 enum State {
-    /// With the welcome, until that has been handed out.
-    Open(Box<Remote>, Option<v1::Welcome>),
-    Trying(oneshot::Receiver<Result<Remote, Error>>),
+    Open {
+        remote: Box<Remote>,
+        /// The daemon's welcome, until it has been handed out as [`LinkEvent::Connected`].
+        unreported_welcome: Option<v1::Welcome>,
+    },
+    /// A task is making an attempt, and will send its outcome here.
+    Connecting(oneshot::Receiver<Result<Remote, Error>>),
     Ended,
+}
+
+impl State {
+    fn open(remote: Remote) -> Self {
+        let unreported_welcome = Some(remote.welcome().clone());
+        Self::Open { remote: Box::new(remote), unreported_welcome }
+    }
 }
 
 /// A connection to one stage that is made again when it is lost. Its tasks run on the tokio runtime that it was
@@ -69,101 +84,108 @@ pub struct Link {
     options: LinkOptions,
     runtime: Handle,
     state: State,
-    /// Attempts since a frame last arrived.
+    /// The attempts to reconnect since a frame last arrived.
     attempts: u32,
-    /// Of the connections that are over.
-    asset_bytes: u64,
-}
-
-impl State {
-    fn open(remote: Remote) -> Self {
-        let welcome = remote.welcome().clone();
-        Self::Open(Box::new(remote), Some(welcome))
-    }
+    /// The bytes of assets that came over connections that have ended.
+    earlier_asset_bytes: u64,
 }
 
 impl Link {
     /// Makes the first connection, whose failure is an error. It has no view until it is sent one.
     pub async fn connect(url: &Url, options: LinkOptions) -> Result<Self, Error> {
-        let state = State::open(Remote::open(url, options.cache.clone()).await?);
-        Ok(Self { url: url.clone(), options, runtime: Handle::current(), state, attempts: 0, asset_bytes: 0 })
+        let remote = Remote::open(url, options.cache.clone()).await?;
+        Ok(Self::new(url, options, Handle::current(), State::open(remote)))
     }
 
     /// Starts to connect on `runtime`, and returns at once. A first attempt that fails is treated like any other.
     pub(crate) fn start(url: &Url, options: LinkOptions, runtime: Handle) -> Self {
-        let mut link = Self { url: url.clone(), options, runtime, state: State::Ended, attempts: 0, asset_bytes: 0 };
-        link.attempt(Duration::ZERO);
+        let mut link = Self::new(url, options, runtime, State::Ended);
+        link.spawn_attempt(Duration::ZERO);
         link
+    }
+
+    fn new(url: &Url, options: LinkOptions, runtime: Handle, state: State) -> Self {
+        Self { url: url.clone(), options, runtime, state, attempts: 0, earlier_asset_bytes: 0 }
     }
 
     /// The next event, without waiting. An error is one that no new connection would mend, and ends the link.
     pub fn poll(&mut self) -> Result<Option<LinkEvent>, Error> {
-        let error = match &mut self.state {
-            State::Ended => return Ok(None),
-            State::Open(_, welcome @ Some(_)) => return Ok(welcome.take().map(LinkEvent::Connected)),
-            State::Open(remote, None) => match remote.poll() {
-                Ok(update) => {
-                    if matches!(update, Some(Update::Frame { .. })) {
-                        self.attempts = 0;
-                    }
-                    return Ok(update.map(LinkEvent::Update));
+        self.poll_connection().or_else(|error| self.handle_failure(error))
+    }
+
+    /// The next event of the present connection or attempt, or why that has failed.
+    fn poll_connection(&mut self) -> Result<Option<LinkEvent>, Error> {
+        match &mut self.state {
+            State::Ended => Ok(None),
+            State::Open { remote, unreported_welcome } => {
+                if let Some(welcome) = unreported_welcome.take() {
+                    return Ok(Some(LinkEvent::Connected(welcome)));
                 }
-                Err(error) => error,
-            },
-            State::Trying(attempt) => match attempt.try_recv() {
-                Ok(Ok(remote)) => {
-                    tracing::info!("connected");
-                    self.state = State::open(remote);
-                    return self.poll();
+                let update = remote.poll()?;
+                if matches!(update, Some(Update::Frame { .. })) {
+                    self.attempts = 0;
                 }
-                Ok(Err(error)) => error,
-                Err(_) => return Ok(None),
-            },
-        };
-        self.asset_bytes = self.asset_bytes();
-        self.state = State::Ended;
-        match error {
-            error if self.options.reconnect && error.is_passing() => Ok(Some(self.try_again(&error))),
-            Error::Goodbye { reason: Reason::StageClosed | Reason::ShuttingDown, .. } => {
-                tracing::info!("{error}");
-                Ok(None)
+                Ok(update.map(LinkEvent::Update))
             }
-            error => Err(error),
+            State::Connecting(attempt) => {
+                let Ok(outcome) = attempt.try_recv() else { return Ok(None) };
+                let remote = outcome?;
+                tracing::info!("connected");
+                self.state = State::open(remote);
+                self.poll_connection()
+            }
         }
+    }
+
+    /// Ends the present connection, and starts another if that could help.
+    fn handle_failure(&mut self, error: Error) -> Result<Option<LinkEvent>, Error> {
+        self.earlier_asset_bytes = self.asset_bytes();
+        self.state = State::Ended;
+        if self.options.reconnect && error.is_passing() {
+            return Ok(Some(self.try_again(&error)));
+        }
+        // A stage or a daemon that ends in good order is no failure of the viewer.
+        if matches!(error, Error::Goodbye { reason: Reason::StageClosed | Reason::ShuttingDown, .. }) {
+            tracing::info!("{error}");
+            return Ok(None);
+        }
+        Err(error)
     }
 
     fn try_again(&mut self, error: &Error) -> LinkEvent {
         if self.attempts == 0 {
             tracing::warn!("{error}; reconnecting");
         }
-        // Up to a half is taken off at random, so that a restarted daemon's viewers do not all come at once.
-        let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) as f64 / u64::MAX as f64;
-        let wait =
-            WAIT_MIN.saturating_mul(2_u32.saturating_pow(self.attempts)).min(WAIT_MAX).mul_f64(1.0 - random / 2.0);
-        self.attempt(wait);
+        self.spawn_attempt(backoff(self.attempts));
         self.attempts = self.attempts.saturating_add(1);
         LinkEvent::Disconnected(format!("reconnecting, attempt {}: {error}", self.attempts))
     }
 
-    fn attempt(&mut self, wait: Duration) {
-        let (url, cache, (mut outcome, attempt)) = (self.url.clone(), self.options.cache.clone(), oneshot::channel());
+    fn spawn_attempt(&mut self, wait: Duration) {
+        let url = self.url.clone();
+        let cache = self.options.cache.clone();
+        let (mut outcome_sender, outcome_receiver) = oneshot::channel();
         self.runtime.spawn(async move {
             let connecting = async {
                 tokio::time::sleep(wait).await;
                 Remote::open(&url, cache).await
             };
             tokio::select! {
-                remote = connecting => drop(outcome.send(remote)),
-                () = outcome.closed() => {}
+                outcome = connecting => drop(outcome_sender.send(outcome)),
+                // The link has been dropped, so the attempt is given up.
+                () = outcome_sender.closed() => {}
             }
         });
-        self.state = State::Trying(attempt);
+        self.state = State::Connecting(outcome_receiver);
     }
 
     /// Sends messages on the open connection. Without one they are dropped.
     pub fn send(&mut self, messages: impl IntoIterator<Item = client_message::Kind>) {
-        if let State::Open(remote, None) = &mut self.state {
-            messages.into_iter().for_each(|message| remote.send(message));
+        // Until the caller has seen the welcome, its messages are still meant for the connection before.
+        if let State::Open { remote, unreported_welcome: None } = &mut self.state {
+            for message in messages {
+                remote.send(message);
+            }
         }
     }
 
@@ -172,42 +194,33 @@ impl Link {
         matches!(self.state, State::Ended)
     }
 
+    /// Whether an attempt to connect is under way.
+    #[cfg(feature = "native")]
+    pub(crate) fn is_connecting(&self) -> bool {
+        matches!(self.state, State::Connecting(_))
+    }
+
     /// The bytes of assets that have come over the network.
     pub fn asset_bytes(&self) -> u64 {
-        self.asset_bytes + if let State::Open(remote, _) = &self.state { remote.asset_bytes() } else { 0 }
+        match &self.state {
+            State::Open { remote, .. } => self.earlier_asset_bytes + remote.asset_bytes(),
+            State::Connecting(_) | State::Ended => self.earlier_asset_bytes,
+        }
     }
 
     /// Sends what is queued, and closes the connection.
     pub async fn close(self) {
-        if let State::Open(remote, _) = self.state {
+        if let State::Open { remote, .. } = self.state {
             remote.close().await;
         }
     }
 }
 
-#[cfg(feature = "gpu")]
-impl crate::Player {
-    /// Takes all that has happened on a link, and sends all that it has to say.
-    pub fn exchange(&mut self, link: &mut Link) -> Result<(), crate::Error> {
-        while let Some(event) = link.poll()? {
-            match event {
-                LinkEvent::Connected(welcome) => self.connected(&welcome),
-                LinkEvent::Update(update) => self.receive(update)?,
-                LinkEvent::Disconnected(cause) => self.disconnected(&cause),
-            }
-        }
-        link.send(self.take_messages());
-        Ok(())
-    }
-
-    /// Ends a run on a link.
-    #[cfg(feature = "native")]
-    pub(crate) fn finish_on(&mut self, link: &mut Link) -> crate::Summary {
-        if let State::Trying(_) = link.state {
-            tracing::warn!("the run ended while it was reconnecting");
-        }
-        let summary = crate::Summary { asset_bytes: link.asset_bytes(), ..self.finish() };
-        link.send(self.take_messages());
-        summary
-    }
+/// How long to wait after this many failed attempts.
+fn backoff(attempts: u32) -> Duration {
+    let full_wait = BACKOFF_MIN.saturating_mul(2_u32.saturating_pow(attempts)).min(BACKOFF_MAX);
+    // Each `RandomState` has keys of its own, so any hash of it is a random number.
+    let random = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
+    // Up to a half is taken off, so that a restarted daemon's viewers do not all come at once.
+    full_wait.mul_f64(1.0 - random / 2.0)
 }

@@ -1,72 +1,66 @@
-//! A viewer's side of a session, with no socket and no GPU: updates in, a replica and messages out.
+//! A viewer's side of a session, with no socket and no GPU: updates go in, and a replica and messages come out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use emberline_codec::{DecodeError, Moment, Replica};
-use emberline_proto::v1::{self, client_message::Kind, vertices::Form};
+use emberline_proto::v1::{self, client_message::Kind};
 use emberline_proto::{AssetHash, Tick, TickRate, limits};
 use web_time::Instant;
 
-use crate::{Asset, Cue, Playback, PlaybackControls, Start};
+use super::control::{Cue, Start};
+use super::controls::PlaybackControls;
+use super::jitter_buffer::Playback;
+use crate::assets::Asset;
+use crate::net::Update;
 
+/// A viewer reports to the daemon's dashboard this often.
+pub(crate) const REPORT_PERIOD: Duration = Duration::from_millis(250);
 /// A live stage's timeline is asked for this often, while anything needs it.
 const TIMELINE_PERIOD: Duration = Duration::from_millis(250);
 /// A live stream has a frame at least once a second, so one that is silent for this long has stalled.
-const STALL: Duration = Duration::from_secs(3);
+const STALL_TIME: Duration = Duration::from_secs(3);
 
-/// Something that has arrived.
-#[derive(Debug)]
-pub enum Update {
-    /// A stream begins. A view's second for the same seek is a resync.
-    Stream {
-        /// Whose.
-        view: u32,
-        /// The stage's.
-        rate: TickRate,
-        /// That of the playhead that it answers.
-        seek: u32,
-    },
-    /// The answer to a request for the timeline.
-    Timeline(v1::Timeline),
-    /// The stream's next frame.
-    Frame {
-        /// Whose.
-        view: u32,
-        /// The frame.
-        frame: Box<v1::Frame>,
-        /// Its size on the wire.
-        bytes: u64,
-        /// When.
-        arrived: Instant,
-    },
-    /// The answer to a request for an asset: what [`Asset::decode`] made of it, or why it did not come.
-    Asset(AssetHash, Result<Asset, String>),
+/// The answer to a request for an asset.
+pub(crate) struct AssetAnswer {
+    pub(crate) hash: AssetHash,
+    /// The decoded asset, or why it is unusable.
+    pub(crate) asset: Result<Asset, String>,
 }
-
-/// An asset that was asked for, or why it is unusable.
-pub(crate) type Answer = (AssetHash, Result<Asset, String>);
 
 /// What belongs to one connection.
 #[derive(Debug, Default)]
 struct Session {
     sent_view: Option<v1::SetView>,
     sent_playhead: Option<v1::Playhead>,
+    /// When the timeline was last asked for.
     timeline_asked: Option<Instant>,
-    /// The seek that the latest stream answered.
-    stream: Option<u32>,
-    /// When the latest frame arrived.
-    heard: Option<Instant>,
-    /// The frames that have arrived, and their size.
-    received: [u64; 2],
+    /// The number of the seek that the latest stream answered, or `None` before the first stream.
+    stream_seek: Option<u32>,
+    /// When the stream's latest frame arrived, if the stream is a live one.
+    last_live_frame: Option<Instant>,
+    /// The frames that have arrived, with those that were passed over.
+    frames: u64,
+    /// The size of those frames on the wire.
+    frame_bytes: u64,
+}
+
+/// Whether the present connection has been asked for an asset.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Request {
+    Unsent,
+    Sent,
 }
 
 /// What has been received, over all connections.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Traffic {
+    /// The frames that went to the playback.
     pub(crate) frames: u64,
+    /// The size of those frames on the wire.
     pub(crate) bytes: u64,
     pub(crate) streams: u64,
+    /// The streams that the daemon started again without a new seek.
     pub(crate) resyncs: u64,
     pub(crate) connections: u64,
 }
@@ -76,15 +70,16 @@ pub(crate) struct Traffic {
 pub(crate) struct Subscription {
     pub(crate) controls: PlaybackControls,
     pub(crate) playback: Playback,
-    /// A user can work the deck, so it needs the timeline at all times.
-    pub(crate) interactive: bool,
+    /// Whether a user can work the playback controls, which then need the timeline at all times.
+    pub(crate) is_interactive: bool,
     pub(crate) traffic: Traffic,
     view: v1::SetView,
-    /// Or why there is none.
+    /// The present connection's state, or why there is no connection.
     session: Result<Session, String>,
-    /// Assets that have not been answered, and whether this connection has been asked.
-    awaited: BTreeMap<AssetHash, bool>,
-    started: Instant,
+    /// The assets that have been requested and not answered.
+    awaited: BTreeMap<AssetHash, Request>,
+    /// The zero of the clock that the controls and the playback are given.
+    epoch: Instant,
 }
 
 impl Subscription {
@@ -92,28 +87,34 @@ impl Subscription {
         Self {
             controls: PlaybackControls::new(TickRate::default(), None, cue),
             playback: Playback::default(),
-            interactive: false,
+            is_interactive: false,
             traffic: Traffic::default(),
             view,
             session: Err("connecting".into()),
             awaited: BTreeMap::new(),
-            started: Instant::now(),
+            epoch: Instant::now(),
         }
     }
 
-    /// A recording goes on from where it was. A stage, which may be a new one of the same name, goes to its present.
+    /// Starts a session, in which the view, the playhead and unanswered requests are all sent afresh.
     pub(crate) fn connected(&mut self, welcome: &v1::Welcome) {
-        let here = Tick(self.controls.position().ceil() as u64);
-        let cue = match welcome.recording {
-            _ if self.traffic.connections == 0 => self.controls.cue(),
-            Some(_) => Cue { start: Some(Start::At(here)), ..self.controls.cue() },
-            None => Cue::default(),
+        let cue = if self.traffic.connections == 0 {
+            self.controls.cue()
+        } else if welcome.recording.is_some() {
+            // A recording goes on from where it was.
+            let here = Tick(self.controls.position().ceil() as u64);
+            Cue { start: Some(Start::At(here)), ..self.controls.cue() }
+        } else {
+            // A stage, which may be a new one of the same name, goes to its present.
+            Cue::default()
         };
-        // The rate that frames are played at comes with their stream.
-        self.controls =
-            PlaybackControls::new(TickRate::new(welcome.tick_rate).unwrap_or_default(), welcome.recording.clone(), cue);
+        // A bad rate does little harm here: the rate that frames are played at comes with their stream.
+        let rate = TickRate::new(welcome.tick_rate).unwrap_or_default();
+        self.controls = PlaybackControls::new(rate, welcome.recording.clone(), cue);
         self.session = Ok(Session::default());
-        self.awaited.values_mut().for_each(|asked| *asked = false);
+        for request in self.awaited.values_mut() {
+            *request = Request::Unsent;
+        }
         self.traffic.connections += 1;
     }
 
@@ -121,53 +122,65 @@ impl Subscription {
         self.session = Err(cause.into());
     }
 
-    /// Why nothing new is showing, for people; `None` while all is well.
-    pub(crate) fn trouble(&self) -> Option<&str> {
-        match &self.session {
-            Err(cause) => Some(cause),
-            Ok(Session { stream: None, .. }) if self.controls.timeline().live => {
-                Some("waiting for a game server to open the stage")
-            }
-            Ok(Session { heard: Some(heard), .. }) if self.controls.playhead().live && heard.elapsed() > STALL => {
-                Some("the daemon has gone silent")
-            }
-            Ok(_) => None,
-        }
+    pub(crate) fn is_connected(&self) -> bool {
+        self.session.is_ok()
     }
 
-    /// Returns the answer to a request for an asset, if that is what it is.
-    pub(crate) fn receive(&mut self, update: Update) -> Result<Option<Answer>, DecodeError> {
+    /// Why nothing new is showing, for people; `None` while all is well.
+    pub(crate) fn trouble(&self) -> Option<&str> {
+        let session = match &self.session {
+            Ok(session) => session,
+            Err(cause) => return Some(cause),
+        };
+        if session.stream_seek.is_none() && self.controls.timeline().live {
+            return Some("waiting for a game server to open the stage");
+        }
+        let is_silent = session.last_live_frame.is_some_and(|arrived| arrived.elapsed() > STALL_TIME);
+        (is_silent && self.controls.playhead().live).then_some("the daemon has gone silent")
+    }
+
+    /// Takes something that has arrived. Returns the answer to a request for an asset, if that is what it is.
+    pub(crate) fn receive(&mut self, update: Update) -> Result<Option<AssetAnswer>, DecodeError> {
         let Ok(session) = &mut self.session else { return Ok(None) };
         match update {
             Update::Stream { view, .. } | Update::Frame { view, .. } if view != self.view.view => {}
             Update::Stream { rate, seek, .. } => {
                 self.traffic.streams += 1;
-                self.traffic.resyncs += u64::from(session.stream.replace(seek) == Some(seek));
-                session.heard = None;
+                if session.stream_seek == Some(seek) {
+                    self.traffic.resyncs += 1;
+                }
+                session.stream_seek = Some(seek);
+                session.last_live_frame = None;
                 if self.controls.begin_stream(seek) {
                     self.playback.restart(rate);
                 }
             }
             Update::Timeline(timeline) => self.controls.set_timeline(timeline),
-            Update::Frame { bytes, .. } if !self.controls.is_streaming() => {
-                session.received = [session.received[0] + 1, session.received[1] + bytes];
-            }
             Update::Frame { frame, bytes, arrived, .. } => {
-                session.received = [session.received[0] + 1, session.received[1] + bytes];
-                self.traffic.frames += 1;
-                self.traffic.bytes += bytes;
-                session.heard = self.controls.playhead().live.then_some(arrived);
-                self.playback.push(*frame, self.seconds(arrived))?;
+                session.frames += 1;
+                session.frame_bytes += bytes;
+                if self.controls.is_streaming() {
+                    self.traffic.frames += 1;
+                    self.traffic.bytes += bytes;
+                    session.last_live_frame = self.controls.playhead().live.then_some(arrived);
+                    self.playback.push(*frame, self.seconds(arrived))?;
+                }
             }
-            Update::Asset(hash, asset) => return Ok(self.awaited.remove(&hash).map(|_| (hash, asset))),
+            Update::Asset(hash, asset) => {
+                if self.awaited.remove(&hash).is_some() {
+                    return Ok(Some(AssetAnswer { hash, asset }));
+                }
+            }
         }
         Ok(None)
     }
 
-    /// An instant, on the clock of the deck and the playback.
-    pub(crate) fn seconds(&self, at: Instant) -> f64 {
-        at.saturating_duration_since(self.started).as_secs_f64()
-            - self.started.saturating_duration_since(at).as_secs_f64()
+    /// An instant in seconds, on the clock of the controls and the playback.
+    pub(crate) fn seconds(&self, instant: Instant) -> f64 {
+        // A frame may have arrived before the subscription was made. One of these two is zero.
+        let after_epoch = instant.saturating_duration_since(self.epoch);
+        let before_epoch = self.epoch.saturating_duration_since(instant);
+        after_epoch.as_secs_f64() - before_epoch.as_secs_f64()
     }
 
     /// Moves time on, and returns the moment of the replica to draw.
@@ -180,9 +193,10 @@ impl Subscription {
     }
 
     pub(crate) fn set_view(&mut self, view: v1::SetView) {
-        if std::mem::replace(&mut self.view, view) != view {
+        if view != self.view {
             self.controls.note_new_view();
         }
+        self.view = view;
     }
 
     /// How many more assets may be asked for now.
@@ -190,52 +204,55 @@ impl Subscription {
         limits::ASSET_REQUESTS_MAX.saturating_sub(self.awaited.len())
     }
 
-    /// Asks this connection and each later one, until there is an answer.
-    pub(crate) fn request(&mut self, hash: AssetHash) {
-        self.awaited.entry(hash).or_insert(false);
+    /// Asks for assets, on this connection and each later one, until each has an answer.
+    pub(crate) fn request(&mut self, hashes: Vec<AssetHash>) {
+        for hash in hashes {
+            self.awaited.entry(hash).or_insert(Request::Unsent);
+        }
     }
 
-    pub(crate) fn is_connected(&self) -> bool {
-        self.session.is_ok()
+    /// Completes a report of the frame that was last drawn, with the view, the tick and what this connection received.
+    pub(crate) fn complete_report(&mut self, lane: v1::LaneCounters, mut report: v1::Report) -> Kind {
+        report.view = self.view.view;
+        report.lane = Some(lane);
+        report.tick = self.replica().tick().unwrap_or_default().0;
+        if let Ok(session) = &self.session {
+            report.frames = session.frames;
+            report.frame_bytes = session.frame_bytes;
+        }
+        Kind::Report(report)
     }
 
-    /// Completes a report of the frame that was last drawn.
-    pub(crate) fn report(&mut self, lane: v1::LaneCounters, violations: Vec<v1::Violation>, rest: v1::Report) -> Kind {
-        let [frames, frame_bytes] = self.session.as_ref().map_or([0; 2], |session| session.received);
-        let (view, tick) = (self.view.view, self.replica().tick().unwrap_or_default().0);
-        Kind::Report(v1::Report { view, lane: Some(lane), violations, tick, frames, frame_bytes, ..rest })
-    }
-
-    /// What the daemon has yet to be told.
+    /// The messages that the daemon has yet to be sent, in order.
     pub(crate) fn take_messages(&mut self) -> Vec<Kind> {
-        let Ok(session) = &mut self.session else { return Vec::new() };
-        let (mut messages, playhead, timeline) = (Vec::new(), self.controls.playhead(), self.controls.timeline());
-        // It goes first, so that a new view does not begin with a stream that is thrown away.
-        if playhead.seek > 0 && session.sent_playhead.replace(playhead) != Some(playhead) {
+        let mut messages = Vec::new();
+        let Ok(session) = &mut self.session else { return messages };
+
+        // The playhead goes first, so that a new view does not begin with a stream that is thrown away.
+        let playhead = self.controls.playhead();
+        if playhead.seek > 0 && session.sent_playhead != Some(playhead) {
+            session.sent_playhead = Some(playhead);
             messages.push(Kind::Playhead(playhead));
         }
-        if session.sent_view.replace(self.view) != Some(self.view) {
+        if session.sent_view != Some(self.view) {
+            session.sent_view = Some(self.view);
             messages.push(Kind::SetView(self.view));
         }
-        for (hash, asked) in self.awaited.iter_mut().filter(|(_, asked)| !**asked) {
-            messages.push(Kind::AssetRequest(v1::AssetRequest { hash: hash.to_bytes() }));
-            *asked = true;
+        for (hash, request) in &mut self.awaited {
+            if *request == Request::Unsent {
+                *request = Request::Sent;
+                messages.push(Kind::AssetRequest(v1::AssetRequest { hash: hash.to_bytes() }));
+            }
         }
-        let needed = timeline.live && (self.interactive || !playhead.live || self.controls.cue().start.is_some());
-        if needed && session.timeline_asked.is_none_or(|asked| asked.elapsed() >= TIMELINE_PERIOD) {
+
+        // A recording's timeline came whole with the welcome, but a live stage's grows.
+        let timeline = self.controls.timeline();
+        let may_seek = self.is_interactive || !playhead.live || self.controls.cue().start.is_some();
+        if timeline.live && may_seek && session.timeline_asked.is_none_or(|asked| asked.elapsed() >= TIMELINE_PERIOD) {
             let after_tick = timeline.markers.last().map_or(0, |marker| marker.tick);
             messages.push(Kind::TimelineRequest(v1::TimelineRequest { after_tick }));
             session.timeline_asked = Some(Instant::now());
         }
         messages
     }
-}
-
-/// A report of the assets that a replica's drawable sources need and the viewer does not have.
-pub(crate) fn report_missing(replica: &Replica, has: impl Fn(AssetHash) -> bool) -> v1::Report {
-    let looks = replica.sources().map(|source| source.look());
-    let drawable = looks.filter(|look| !matches!(look.form(), Some(Form::Heights | Form::Carrier)));
-    let missing: BTreeSet<_> = drawable.flat_map(|look| look.textures()).filter(|&hash| !has(hash)).collect();
-    let assets_missing = missing.into_iter().take(limits::REPORT_ASSETS_MAX).map(AssetHash::to_bytes).collect();
-    v1::Report { assets_missing, ..v1::Report::default() }
 }

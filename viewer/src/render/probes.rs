@@ -5,37 +5,36 @@ use std::collections::BTreeMap;
 use emberline_codec::{Replica, Source};
 use emberline_lane::probe::{DumpedDraw, Trace};
 use emberline_proto::AssetHash;
-use emberline_proto::v1::vertices::Form;
-use glam::DVec3;
 use serde::Serialize;
 
-use crate::Camera;
+use crate::scene::Camera;
+use crate::scene::sources::{has_place_in_world, is_data_only, is_empty};
 
 /// Which probes are on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Probes {
-    /// Every fragment of an effect is solid magenta.
+    /// Whether every fragment of an effect is solid magenta.
     pub flat: bool,
-    /// An effect's depth test always passes.
+    /// Whether an effect's depth test always passes.
     pub no_depth: bool,
-    /// Findings list each draw.
+    /// Whether the findings list each draw.
     pub trace: bool,
-    /// Findings list the vertices that were written to the lane.
+    /// Whether the findings list the vertices that were written to the lane.
     pub depth_dump: bool,
-    /// Findings count each family.
+    /// Whether the findings count each family's sources.
     pub census: bool,
 }
 
 /// What the probes that are on have found in a frame.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Findings {
-    /// See [`Probes::trace`].
+    /// The frame's draws in their order, if [`Probes::trace`] is on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
-    /// See [`Probes::depth_dump`].
+    /// The vertices that each draw wrote to the lane, if [`Probes::depth_dump`] is on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth_dump: Option<Vec<DumpedDraw>>,
-    /// By family.
+    /// The count of each family's sources, by the family's name, if [`Probes::census`] is on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub census: Option<BTreeMap<String, FamilyCount>>,
 }
@@ -43,48 +42,62 @@ pub struct Findings {
 /// One family's sources in a view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct FamilyCount {
-    /// Listed.
+    /// The number of the family's sources that the view lists.
     pub live: usize,
-    /// Those that can show.
+    /// The number of those that can show.
     pub drawn: usize,
-    /// The others, by reason: `empty`, `not-drawable`, `texture-missing`, `transparent` or `behind-camera`.
+    /// The number of the others, by reason: `empty`, `not-drawable`, `texture-missing`, `transparent` or `behind-camera`.
     pub hidden: BTreeMap<&'static str, usize>,
 }
 
-pub(crate) fn is_empty(source: &Source) -> bool {
-    source.live() == 0 && source.rows().is_none_or(|rows| rows.is_empty())
-}
-
-pub(crate) fn census(
+/// Counts each family's sources, and says why those that cannot show cannot.
+pub(super) fn census(
     replica: &Replica,
     camera: &Camera,
-    resident: impl Fn(AssetHash) -> bool,
+    is_resident: impl Fn(AssetHash) -> bool,
 ) -> BTreeMap<String, FamilyCount> {
     let mut families = BTreeMap::<String, FamilyCount>::new();
     for source in replica.sources() {
-        let (look, forward) = (source.look(), camera.forward().as_dvec3());
-        let opacity = source.placement(0.0).opacity * source.rows().map_or(1.0, |rows| rows.uniforms()[1].tint().w);
-        let ahead = |centre: DVec3, half_size: DVec3| {
-            forward.dot(centre - camera.position) + forward.abs().dot(half_size) > 0.0
-        };
-        let reasons = [
-            ("empty", is_empty(source)),
-            ("not-drawable", matches!(look.form(), Some(Form::Heights | Form::Carrier))),
-            ("texture-missing", !look.textures().all(&resident)),
-            ("transparent", opacity == 0.0),
-            (
-                "behind-camera",
-                look.precipitation.is_none()
-                    && source.header().audience.sky.is_none()
-                    && source.bounds().is_some_and(|b| !ahead(b.centre, b.half_size)),
-            ),
-        ];
-        let count = families.entry(look.family.clone()).or_default();
+        let count = families.entry(source.look().family.clone()).or_default();
         count.live += 1;
-        match reasons.into_iter().find(|(_, applies)| *applies) {
-            Some((reason, _)) => *count.hidden.entry(reason).or_default() += 1,
+        match why_hidden(source, camera, &is_resident) {
+            Some(reason) => *count.hidden.entry(reason).or_default() += 1,
             None => count.drawn += 1,
         }
     }
     families
+}
+
+/// The first reason that a source cannot show, if there is one.
+fn why_hidden(source: &Source, camera: &Camera, is_resident: impl Fn(AssetHash) -> bool) -> Option<&'static str> {
+    if is_empty(source) {
+        Some("empty")
+    } else if is_data_only(source) {
+        Some("not-drawable")
+    } else if !source.look().textures().all(is_resident) {
+        Some("texture-missing")
+    } else if opacity(source) == 0.0 {
+        Some("transparent")
+    } else if has_place_in_world(source) && is_behind(source, camera) {
+        Some("behind-camera")
+    } else {
+        None
+    }
+}
+
+fn opacity(source: &Source) -> f32 {
+    let tint_alpha = source.rows().map_or(1.0, |rows| {
+        let [_, uniforms] = rows.uniforms();
+        uniforms.tint().w
+    });
+    source.placement(0.0).opacity * tint_alpha
+}
+
+/// Whether all of a source's box is behind a camera.
+fn is_behind(source: &Source, camera: &Camera) -> bool {
+    let Some(bounds) = source.bounds() else { return false };
+    let forward = camera.forward().as_dvec3();
+    let furthest_depth = forward.dot(bounds.centre - camera.position) + forward.abs().dot(bounds.half_size);
+    let reaches_ahead = furthest_depth > 0.0;
+    !reaches_ahead
 }

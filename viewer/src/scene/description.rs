@@ -1,11 +1,11 @@
-//! All of a frame but its draws.
+//! All that a picture depends on but its draws: the camera, the light, the fog and the backdrop.
 
 use emberline_codec::{Openings, Replica};
 use emberline_lane::{Atmosphere, Light, SceneFog};
 use emberline_proto::v1;
 use glam::Vec3;
 
-use crate::Camera;
+use super::camera::Camera;
 
 /// What is behind the effects.
 #[expect(clippy::large_enum_variant, reason = "a frame has one, and it must be `Copy`")]
@@ -15,9 +15,9 @@ pub enum Backdrop {
     Plain([f32; 4]),
     /// A sky, and a paved level ground that hides what is below it.
     Sky {
-        /// Its colours.
+        /// The sky's colours and stars.
         sky: v1::Sky,
-        /// The ground's height, if there is one.
+        /// The ground's height, if there is a ground.
         ground: Option<f64>,
         /// Where the ground hides nothing, since terrain or water lies below it.
         openings: Openings,
@@ -27,27 +27,34 @@ pub enum Backdrop {
     Host(HostDepth),
 }
 
+impl Backdrop {
+    /// Whether the effects go over a host's own picture.
+    pub(crate) fn is_host(&self) -> bool {
+        matches!(self, Self::Host(_))
+    }
+}
+
 /// How to read a host's depth buffer, which may have any depth format. Its projection is a perspective one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HostDepth {
-    /// The distance of its near plane.
+    /// The distance of the host's near plane, in metres.
     pub near: f32,
-    /// That of its far plane, which may be infinite.
+    /// The distance of the host's far plane, which may be infinite.
     pub far: f32,
-    /// The near plane has depth 1 and the far one 0.
+    /// Whether the near plane has depth 1 and the far one 0.
     pub reversed: bool,
 }
 
 /// All of a frame but its draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scene {
-    /// The view.
+    /// The camera that the frame is seen from.
     pub camera: Camera,
-    /// In metres a second, smoothed: rain leans into it.
+    /// The camera's smoothed velocity in metres a second, which rain leans into.
     pub camera_velocity: Vec3,
     /// The light and fog of draws that do not override them.
     pub atmosphere: Atmosphere,
-    /// What is behind them.
+    /// What is behind the effects.
     pub backdrop: Backdrop,
 }
 

@@ -1,4 +1,4 @@
-//! A frame as vertices and draws, for a host with a renderer of its own. It touches no GPU.
+//! A frame as vertices and draws, for a host with a renderer of its own.
 
 use std::ops::Range;
 
@@ -7,80 +7,85 @@ use emberline_lane::{Atmosphere, Draw, Lane, LaneFrame, Plan, TextureSlot, Uploa
 use emberline_proto::{AssetHash, v1};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
-use crate::geometry::{Geometry, Retention};
-use crate::particles::{KeptQuads, MeshParticle, Seen};
-use crate::producers::{Keeper, Producers};
-use crate::viewpoint::{Overrides, Viewpoint};
-use crate::{Error, Scene};
+use super::description::Scene;
+use super::geometry::{GeometryProducer, RetainedVertices};
+use super::owner_poses::OwnerPoses;
+use super::particles::{MeshParticle, SourceView};
+use super::producers::{Backend, GpuQuads, Producers};
+use super::viewpoint::Viewpoint;
+use crate::error::Error;
 
 /// A model for the host to draw: an instance's, or one particle.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlacedModel {
-    /// Its binary glTF file.
+    /// The hash of the model's binary glTF file.
     pub asset: AssetHash,
-    /// The game's id for what it belongs to.
+    /// The game's id for what the model belongs to.
     pub owner: u64,
-    /// From its own space to the world's axes about the camera. A particle's is of the model at a radius of 1.
+    /// The transform from the model's own space to the world's axes about the camera. A particle's is of the model at
+    /// a radius of 1.
     pub transform: Affine3A,
-    /// Gamma-encoded, with its opacity.
+    /// The model's gamma-encoded tint, with its opacity.
     pub color: Vec4,
-    /// Its clip and finishes, and the time to evaluate them at; `None` for a particle.
+    /// The model's clip and finishes, and the time in seconds to evaluate them at; `None` for a particle.
     pub state: Option<(ModelState, f64)>,
 }
 
-impl Keeper for Vec<PlacedModel> {
-    fn keep_quads(&mut self, _: &Source, _: &Seen) -> Option<KeptQuads> {
-        None
+impl PlacedModel {
+    fn new(source: &Source, to_world: DAffine3, color: Vec4, view: &Viewpoint) -> Self {
+        let from_eye = (to_world.translation - view.camera.position).as_vec3();
+        let transform = Affine3A::from_mat3_translation(to_world.matrix3.as_mat3(), from_eye);
+        Self { asset: source.look().texture(), owner: source.header().owner, transform, color, state: None }
     }
+}
 
-    fn keep_meshes(&mut self, _: &mut Lane, _: &Source, _: &Seen, _: &Viewpoint) -> bool {
+/// The back end for a host's own renderer. It lists the models, and leaves all else to the lane.
+#[derive(Debug, Default)]
+struct HostBackend {
+    models: Vec<PlacedModel>,
+}
+
+impl Backend for HostBackend {
+    fn draws_scenery(&self) -> bool {
         false
     }
 
-    fn layer(&self, _: AssetHash) -> Option<u32> {
+    fn texture_layer(&self, _: AssetHash) -> Option<u32> {
         None
     }
 
-    fn model(&mut self, _: &mut Lane, listed: &mut Listed, view: &Viewpoint) {
+    fn expand_quads_on_gpu(&mut self, _: &Source, _: &SourceView) -> Option<GpuQuads> {
+        None
+    }
+
+    fn commit_meshes_on_gpu(&mut self, _: &mut Lane, _: &Source, _: &SourceView, _: &Viewpoint) -> bool {
+        false
+    }
+
+    fn commit_mesh_particles(&mut self, _: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint) {
+        let place = |particle: &MeshParticle| PlacedModel::new(source, particle.transform, particle.color, view);
+        self.models.extend(particles.iter().map(place));
+    }
+
+    fn commit_model(&mut self, _: &mut Lane, listed: &mut Listed, view: &Viewpoint) {
         let source = listed.source();
-        self.extend(source.rows().map(ModelState::of).map(|state| {
-            let placed = placed(source, view.model_transform(source, state.scale), view.tint(source), view);
-            PlacedModel { state: Some((state, view.age_seconds(source))), ..placed }
-        }));
+        let Some(rows) = source.rows() else { return };
+        let state = ModelState::of(rows);
+        let mut model = PlacedModel::new(source, view.model_transform(source, state.scale), view.tint(source), view);
+        model.state = Some((state, view.age_seconds(source)));
+        self.models.push(model);
     }
-
-    fn mesh_particles(&mut self, _: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint) {
-        self.extend(particles.iter().map(|particle| placed(source, particle.transform, particle.color, view)));
-    }
-}
-
-fn placed(source: &Source, world: DAffine3, color: Vec4, view: &Viewpoint) -> PlacedModel {
-    let transform =
-        Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - view.camera.position).as_vec3());
-    PlacedModel { asset: source.look().texture(), owner: source.header().owner, transform, color, state: None }
-}
-
-/// Turns replicas into vertices and draws. It keeps its buffers from frame to frame.
-#[derive(Debug)]
-pub struct Expansion {
-    lane: Lane,
-    producers: Producers,
-    overrides: Overrides,
-    plan: Plan,
-    upload: Upload,
-    models: Vec<PlacedModel>,
-    counters: v1::LaneCounters,
 }
 
 /// One frame. Terrain and water are left out, since a host has its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Expanded<'a> {
-    /// In the world's axes, about the camera.
+    /// The vertices of all the draws, in the world's axes about the camera.
     pub vertices: &'a [UploadVertex],
-    /// Of triangles, which are not back-face culled.
+    /// The indices of all the draws' triangles, which are not back-face culled.
     pub indices: &'a [u32],
-    /// In no order.
+    /// The models and mesh particles, in no order.
     pub models: &'a [PlacedModel],
     /// The light and fog of draws that do not override them.
     pub atmosphere: Atmosphere,
@@ -89,25 +94,39 @@ pub struct Expanded<'a> {
 }
 
 impl<'a> Expanded<'a> {
-    /// Each draw's state and indices, in drawing order.
+    /// Each draw's state and its range of the indices, in drawing order.
     pub fn draws(&self) -> impl Iterator<Item = (&'a Draw, Range<u32>)> {
-        let (frame, items, end) = (self.frame, self.plan.items(), self.indices.len() as u32);
-        let ends = items.iter().skip(1).map(|next| next.first_element).chain([end]);
+        let frame = self.frame;
+        let items = self.plan.items();
+        // A draw's indices end where the next one's start.
+        let ends = items.iter().skip(1).map(|next| next.first_element).chain([self.indices.len() as u32]);
         items.iter().zip(ends).map(move |(item, end)| (&frame.draws[item.draw], item.first_element..end))
     }
 }
 
+/// Makes vertices and draws of replicas. It keeps its buffers from frame to frame.
+#[derive(Debug)]
+pub struct Expansion {
+    lane: Lane,
+    producers: Producers,
+    owner_poses: OwnerPoses,
+    plan: Plan,
+    upload: Upload,
+    backend: HostBackend,
+    /// The last frame's counters.
+    counters: v1::LaneCounters,
+}
+
 impl Default for Expansion {
     fn default() -> Self {
-        let (lane, overrides, plan, upload, models, counters) = Default::default();
         Self {
-            lane,
-            producers: Producers::new(Geometry::new(Retention::new(0), false)),
-            overrides,
-            plan,
-            upload,
-            models,
-            counters,
+            lane: Lane::default(),
+            producers: Producers::new(GeometryProducer::new(RetainedVertices::new(0), false)),
+            owner_poses: OwnerPoses::default(),
+            plan: Plan::default(),
+            upload: Upload::default(),
+            backend: HostBackend::default(),
+            counters: v1::LaneCounters::default(),
         }
     }
 }
@@ -115,10 +134,10 @@ impl Default for Expansion {
 impl Expansion {
     /// Puts a position and rotation in place of a hosted owner's, for all that follows it; `None` leaves the stream's.
     pub fn set_owner_pose(&mut self, owner: u64, pose: Option<(DVec3, Quat)>) {
-        crate::viewpoint::set_override(&mut self.overrides, owner, pose);
+        self.owner_poses.set(owner, pose);
     }
 
-    /// Of the last frame. Merging and uploading are the host's, so they count as nothing.
+    /// The last frame's counters. Merging and uploading are the host's, so they count as nothing.
     #[cfg(feature = "quic")]
     pub(crate) fn counters(&self) -> v1::LaneCounters {
         self.counters
@@ -138,21 +157,31 @@ impl Expansion {
         aspect: f32,
     ) -> Result<Expanded<'_>, Error> {
         self.lane.clear(replica.tick().unwrap_or_default());
-        self.models.clear();
-        let (view, eye) = (Viewpoint::new(replica, moment, scene, aspect, &self.overrides), scene.camera.eye());
-        let walked = self.producers.commit(&mut self.lane, replica, &view, false, &mut self.models);
+        self.backend.models.clear();
+        let view = Viewpoint::new(replica, moment, scene, aspect, &self.owner_poses);
+        let walk = self.producers.commit(&mut self.lane, replica, &view, &mut self.backend);
+
         let frame = self.lane.take()?;
+        let eye = scene.camera.eye();
+        // Only the host knows which textures it has, so every draw is planned as if its own were there.
         self.plan.sort(frame.draws, &eye, |_| Some(TextureSlot::default()));
         self.plan.merge(frame.draws);
         self.upload.build(frame, &self.plan, &eye);
-        let (vertices, indices) = (self.upload.vertices(), self.upload.indices());
+
         self.counters = v1::LaneCounters {
-            vertices: vertices.len() as u64,
+            vertices: self.upload.vertices().len() as u64,
             draws_recorded: frame.draws.len() as u64,
             draw_calls: self.plan.items().len() as u64,
-            particles: walked.particles,
+            particles: walk.particles,
             ..v1::LaneCounters::default()
         };
-        Ok(Expanded { vertices, indices, models: &self.models, atmosphere: scene.atmosphere, frame, plan: &self.plan })
+        Ok(Expanded {
+            vertices: self.upload.vertices(),
+            indices: self.upload.indices(),
+            models: &self.backend.models,
+            atmosphere: scene.atmosphere,
+            frame,
+            plan: &self.plan,
+        })
     }
 }

@@ -1,96 +1,128 @@
-//! The one walk of a replica's sources that fills a frame's lane. It touches no GPU.
+//! The one walk of a replica's sources that fills a frame's lane.
 
 use emberline_codec::{Listed, Replica, Source};
 use emberline_lane::Lane;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{material::Surface, vertices::Form};
 
-use crate::geometry::Geometry;
-use crate::particles::{self, Expander, KeptQuads, MeshParticle, Seen};
-use crate::viewpoint::Viewpoint;
-use crate::weather::Weather;
+use super::geometry::GeometryProducer;
+use super::particles::{Expander, MeshParticle, SourceView};
+use super::viewpoint::Viewpoint;
+use super::weather::WeatherProducer;
 
-/// Whoever holds textures and models, and may hold particles.
-pub(crate) trait Keeper {
-    /// Takes on the expansion of a source's quads. With `None` they are written to the lane.
-    fn keep_quads(&mut self, source: &Source, seen: &Seen) -> Option<KeptQuads>;
+/// Whoever draws the lane in the end. It holds the textures and models, and may expand particles itself.
+pub(crate) trait Backend {
+    /// Whether terrain and water are to be drawn. A host has its own.
+    fn draws_scenery(&self) -> bool;
 
-    /// Takes on a source of mesh particles, and commits it. With `false` they are placed on the CPU.
-    fn keep_meshes(&mut self, lane: &mut Lane, source: &Source, seen: &Seen, view: &Viewpoint) -> bool;
+    /// A resident texture's layer in its array. Only geometry whose texture has one is retained.
+    fn texture_layer(&self, texture: AssetHash) -> Option<u32>;
 
-    /// A resident texture's layer. Only geometry that has one is retained.
-    fn layer(&self, texture: AssetHash) -> Option<u32>;
+    /// Takes on the expansion of a source's quads. With `None` the CPU writes them to the lane.
+    fn expand_quads_on_gpu(&mut self, source: &Source, source_view: &SourceView) -> Option<GpuQuads>;
 
-    fn model(&mut self, lane: &mut Lane, listed: &mut Listed, view: &Viewpoint);
+    /// Takes on a source of mesh particles, and commits it. With `false` the CPU places them.
+    fn commit_meshes_on_gpu(
+        &mut self,
+        lane: &mut Lane,
+        source: &Source,
+        source_view: &SourceView,
+        view: &Viewpoint,
+    ) -> bool;
 
-    /// They come in drawing order.
-    fn mesh_particles(&mut self, lane: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint);
+    /// Commits mesh particles that the CPU has placed, which come in drawing order.
+    fn commit_mesh_particles(&mut self, lane: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint);
+
+    /// Commits a source that is a model.
+    fn commit_model(&mut self, lane: &mut Lane, listed: &mut Listed, view: &Viewpoint);
 }
 
-/// What a walk met.
+/// A source's quads that the GPU will make.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GpuQuads {
+    /// The number by which the back end knows the source's draw after the lane has sorted it.
+    pub(crate) handle: u32,
+    pub(crate) count: u32,
+}
+
+/// What a walk of a replica met.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Walked {
+pub(crate) struct WalkSummary {
     pub(crate) sources: u64,
+    /// The live particles, with the drops in the tiles of weather.
     pub(crate) particles: u64,
-    /// Water moves though its source does not change.
-    pub(crate) water: bool,
+    /// Whether water was drawn, which moves though its source does not change.
+    pub(crate) has_water: bool,
 }
 
+/// The producer of each family, with the lists that they keep from frame to frame.
 #[derive(Debug)]
 pub(crate) struct Producers {
     pub(crate) expander: Expander,
-    pub(crate) geometry: Geometry,
-    weather: Weather,
+    pub(crate) geometry: GeometryProducer,
+    weather: WeatherProducer,
 }
 
 impl Producers {
-    pub(crate) fn new(geometry: Geometry) -> Self {
-        Self { expander: Expander::default(), geometry, weather: Weather::default() }
+    pub(crate) fn new(geometry: GeometryProducer) -> Self {
+        Self { expander: Expander::default(), geometry, weather: WeatherProducer::default() }
     }
 
-    /// Without `scenery`, terrain and water are left out.
+    /// Commits the draws of all a replica's sources.
     pub(crate) fn commit(
         &mut self,
         lane: &mut Lane,
         replica: &mut Replica,
         view: &Viewpoint,
-        scenery: bool,
-        keeper: &mut impl Keeper,
-    ) -> Walked {
-        let mut walked = Walked::default();
+        backend: &mut impl Backend,
+    ) -> WalkSummary {
+        let mut summary = WalkSummary::default();
         for listed in replica.listed_mut() {
+            summary.sources += 1;
             let look = listed.source().look();
             let surface = look.material().surface();
-            walked.sources += 1;
             match look.form() {
-                Some(Form::Model) => keeper.model(lane, listed, view),
-                Some(_) if scenery || surface == Surface::Unspecified => {
-                    let layer = keeper.layer(look.texture());
-                    walked.water |= surface == Surface::Water;
+                Some(Form::Model) => backend.commit_model(lane, listed, view),
+                Some(_) if surface != Surface::Unspecified && !backend.draws_scenery() => {}
+                Some(_) => {
+                    let layer = backend.texture_layer(look.texture());
+                    summary.has_water |= surface == Surface::Water;
                     self.geometry.commit(lane, listed, layer, view);
                 }
-                None if look.precipitation.is_none() => {
-                    walked.particles += listed.source().live() as u64;
-                    self.commit_particles(lane, listed.source(), view, keeper);
+                // Weather needs the heights in other sources, so it comes after this loop.
+                None if look.precipitation.is_some() => {}
+                None => {
+                    summary.particles += listed.source().live() as u64;
+                    self.commit_particles(lane, listed.source(), view, backend);
                 }
-                _ => {}
             }
         }
-        self.geometry.retention.sweep();
-        walked.particles += self.weather.commit(lane, replica, view);
-        walked
+        self.geometry.retained.sweep();
+        summary.particles += self.weather.commit(lane, replica, view);
+        summary
     }
 
-    fn commit_particles(&mut self, lane: &mut Lane, source: &Source, view: &Viewpoint, keeper: &mut impl Keeper) {
+    fn commit_particles(&mut self, lane: &mut Lane, source: &Source, view: &Viewpoint, backend: &mut impl Backend) {
         if source.live() == 0 {
             return;
         }
-        let seen = Seen::new(source, view);
-        if !source.look().has_model() {
-            let kept = keeper.keep_quads(source, &seen);
-            particles::commit(lane, source, &seen, kept, &mut self.expander, view);
-        } else if !keeper.keep_meshes(lane, source, &seen, view) {
-            keeper.mesh_particles(lane, source, self.expander.meshes(source, &seen, view), view);
+        let source_view = SourceView::new(source, view);
+        if source.look().has_model() {
+            if !backend.commit_meshes_on_gpu(lane, source, &source_view, view) {
+                let particles = self.expander.place_meshes(source, &source_view, view);
+                backend.commit_mesh_particles(lane, source, particles, view);
+            }
+            return;
+        }
+
+        // Both paths order the particles themselves, since heads must precede tails.
+        let gpu_quads = backend.expand_quads_on_gpu(source, &source_view);
+        let mut draw = view.begin_draw(lane, source, source.look().texture(), source_view.placement.anchor);
+        if let Some(GpuQuads { handle, count }) = gpu_quads {
+            draw.expanded(handle, count);
+        } else {
+            self.expander.expand(source, &source_view, view, &mut draw);
+            draw.quads();
         }
     }
 }

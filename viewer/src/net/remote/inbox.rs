@@ -5,27 +5,131 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use emberline_proto::AssetHash;
+use emberline_proto::{AssetHash, limits};
 use emberline_transport::{Arrival, Error, MessageReader, Origin, Session, StreamDecoder, quinn};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::{JoinSet, spawn_blocking};
 
-use super::{Delivery, WAITING_BYTES_MAX};
-use crate::{Asset, DiskCache, Update};
+use crate::assets::Asset;
+use crate::net::cache::DiskCache;
+use crate::net::update::Update;
 
+/// Once this much waits for the drawing thread, streams are not read, and the daemon's backlog policy takes over.
+const WAITING_BYTES_MAX: usize = limits::FRAME_BYTES_MAX;
+
+/// An update on its way to the thread that draws.
+#[derive(Debug)]
+pub(super) struct Delivery {
+    pub(super) update: Update,
+    /// The view's stream that the update came on, or `None` if it belongs to no view.
+    pub(super) origin: Option<Origin>,
+    /// The update's share of the waiting bytes, which is given back when this is dropped.
+    _permit: OwnedSemaphorePermit,
+}
+
+/// The sending end of the queue of updates. The reader of each stream has a clone.
 #[derive(Clone)]
 pub(super) struct Inbox {
-    pub(super) deliveries: mpsc::Sender<Delivery>,
-    pub(super) room: Arc<Semaphore>,
-    pub(super) asset_bytes: Arc<AtomicU64>,
-    pub(super) cache: Option<Arc<DiskCache>>,
+    deliveries: mpsc::Sender<Delivery>,
+    /// Has one permit for each byte that may still wait.
+    free_bytes: Arc<Semaphore>,
+    /// Counts the bytes of assets that have come over the network.
+    asset_bytes: Arc<AtomicU64>,
+    cache: Option<Arc<DiskCache>>,
 }
 
 impl Inbox {
-    /// It fails to deliver only when the viewer has gone, which ends every task.
-    async fn deliver(&self, update: Update, origin: Option<Origin>, bytes: usize) {
-        if let Ok(room) = self.room.clone().acquire_many_owned(bytes.min(WAITING_BYTES_MAX) as u32).await {
-            drop(self.deliveries.send((update, origin, room)).await);
+    pub(super) fn new(
+        deliveries: mpsc::Sender<Delivery>,
+        asset_bytes: Arc<AtomicU64>,
+        cache: Option<Arc<DiskCache>>,
+    ) -> Self {
+        Self { deliveries, free_bytes: Arc::new(Semaphore::new(WAITING_BYTES_MAX)), asset_bytes, cache }
+    }
+
+    /// Reads the control stream until it fails, or the daemon says goodbye.
+    pub(super) async fn read_control(&self, reader: &mut MessageReader) -> Result<Infallible, Error> {
+        loop {
+            let message = Session::receive(reader).await?;
+            if let Some(arrival) = Arrival::of_control(message)? {
+                self.deliver_arrival(arrival, None).await;
+            }
+        }
+    }
+
+    /// Reads each stream that the daemon opens, in a task of its own, until one of them or the connection fails.
+    pub(super) async fn accept_streams(&self, connection: &quinn::Connection) -> Result<Infallible, Error> {
+        let mut readers: JoinSet<Result<(), Error>> = JoinSet::new();
+        loop {
+            tokio::select! {
+                stream = connection.accept_uni() => {
+                    readers.spawn(self.clone().read_stream(stream?));
+                }
+                Some(Ok(outcome)) = readers.join_next() => outcome?,
+            }
+        }
+    }
+
+    async fn read_stream(self, mut stream: quinn::RecvStream) -> Result<(), Error> {
+        let mut decoder = StreamDecoder::default();
+        while !decoder.is_done() {
+            match stream.read_chunk(usize::MAX, true).await {
+                Ok(Some(chunk)) => decoder.push(&chunk.bytes),
+                Ok(None) => decoder.end(true),
+                // The daemon resets a stream that it replaces, which is no failure of the connection.
+                Err(quinn::ReadError::Reset(_)) => decoder.end(false),
+                Err(error) => return Err(std::io::Error::from(error).into()),
+            }
+            while let Some(arrival) = decoder.poll()? {
+                self.deliver_arrival(arrival, decoder.origin()).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers the requests that the disk cache can, and passes the others on to `misses`.
+    pub(super) async fn read_cache(
+        &self,
+        mut requests: mpsc::Receiver<AssetHash>,
+        misses: mpsc::Sender<AssetHash>,
+    ) -> Infallible {
+        while let Some(hash) = requests.recv().await {
+            if let Some(asset) = self.decode_cached(hash).await {
+                self.deliver_asset(hash, asset).await;
+            } else {
+                let _ = misses.send(hash).await;
+            }
+        }
+        // The viewer has gone, and the control stream's writer ends the connection.
+        std::future::pending().await
+    }
+
+    /// Decodes an asset from the disk cache, if that has it.
+    async fn decode_cached(&self, hash: AssetHash) -> Option<Result<Asset, String>> {
+        let cache = self.cache.clone()?;
+        let reading = spawn_blocking(move || {
+            let content = cache.get(hash)?;
+            Some(Asset::decode(hash, &content))
+        });
+        reading.await.ok()?
+    }
+
+    async fn deliver_arrival(&self, arrival: Arrival, origin: Option<Origin>) {
+        match arrival {
+            Arrival::Stream { view, rate, seek } => self.deliver(Update::Stream { view, rate, seek }, origin, 0).await,
+            Arrival::Frame { view, frame, bytes } => {
+                let update = Update::Frame { view, frame, bytes, arrived: Instant::now() };
+                self.deliver(update, origin, bytes as usize).await;
+            }
+            Arrival::Timeline(timeline) => self.deliver(Update::Timeline(timeline), None, 0).await,
+            Arrival::Asset(hash, Err(cause)) => self.deliver_asset(hash, Err(cause)).await,
+            Arrival::Asset(hash, Ok(content)) => {
+                self.asset_bytes.fetch_add(content.len() as u64, Relaxed);
+                let cache = self.cache.clone();
+                let decoding = spawn_blocking(move || decode_and_cache(hash, &content, cache.as_deref()));
+                let asset = decoding.await.unwrap_or_else(|error| Err(error.to_string()));
+                self.deliver_asset(hash, asset).await;
+            }
         }
     }
 
@@ -34,78 +138,21 @@ impl Inbox {
         self.deliver(Update::Asset(hash, asset), None, bytes).await;
     }
 
-    async fn deliver_arrival(&self, arrival: Arrival, origin: Option<Origin>) {
-        match arrival {
-            Arrival::Stream { view, rate, seek } => self.deliver(Update::Stream { view, rate, seek }, origin, 0).await,
-            Arrival::Frame { view, frame, bytes } => {
-                self.deliver(Update::Frame { view, frame, bytes, arrived: Instant::now() }, origin, bytes as usize)
-                    .await;
-            }
-            Arrival::Timeline(timeline) => self.deliver(Update::Timeline(timeline), None, 0).await,
-            Arrival::Asset(hash, Err(cause)) => self.deliver_asset(hash, Err(cause)).await,
-            Arrival::Asset(hash, Ok(content)) => {
-                self.asset_bytes.fetch_add(content.len() as u64, Relaxed);
-                let cache = self.cache.clone();
-                let decoding = spawn_blocking(move || {
-                    Asset::decode(hash, &content).inspect(|_| cache.iter().for_each(|cache| cache.put(hash, &content)))
-                });
-                self.deliver_asset(hash, decoding.await.unwrap_or_else(|error| Err(error.to_string()))).await;
-            }
+    /// Queues an update when there is room for it. That fails only when the viewer has gone, which ends every task.
+    async fn deliver(&self, update: Update, origin: Option<Origin>, bytes: usize) {
+        // A decoded asset may be larger than the whole bound, and would otherwise wait for ever.
+        let permits = bytes.min(WAITING_BYTES_MAX) as u32;
+        if let Ok(permit) = self.free_bytes.clone().acquire_many_owned(permits).await {
+            let _ = self.deliveries.send(Delivery { update, origin, _permit: permit }).await;
         }
     }
 }
 
-/// Answers the requests that the cache can, and passes the others on.
-pub(super) async fn read_cache(
-    mut requested: mpsc::Receiver<AssetHash>,
-    misses: mpsc::Sender<AssetHash>,
-    inbox: &Inbox,
-) -> Infallible {
-    while let Some(hash) = requested.recv().await {
-        let reading =
-            inbox.cache.clone().map(|cache| spawn_blocking(move || Some(Asset::decode(hash, &cache.get(hash)?))));
-        let cached = if let Some(reading) = reading { reading.await.ok().flatten() } else { None };
-        match cached {
-            Some(asset) => inbox.deliver_asset(hash, asset).await,
-            None => drop(misses.send(hash).await),
-        }
+/// Decodes content that was downloaded. Only what is usable goes into the cache.
+fn decode_and_cache(hash: AssetHash, content: &[u8], cache: Option<&DiskCache>) -> Result<Asset, String> {
+    let asset = Asset::decode(hash, content)?;
+    if let Some(cache) = cache {
+        cache.put(hash, content);
     }
-    // The viewer has gone, and the control stream's writer ends the connection.
-    std::future::pending().await
-}
-
-pub(super) async fn read_control(reader: &mut MessageReader, inbox: &Inbox) -> Result<Infallible, Error> {
-    loop {
-        if let Some(arrival) = Arrival::of_control(Session::receive(reader).await?)? {
-            inbox.deliver_arrival(arrival, None).await;
-        }
-    }
-}
-
-pub(super) async fn accept_streams(connection: &quinn::Connection, inbox: &Inbox) -> Result<Infallible, Error> {
-    let mut readers: JoinSet<Result<(), Error>> = JoinSet::new();
-    loop {
-        tokio::select! {
-            stream = connection.accept_uni() => {
-                readers.spawn(read_stream(stream?, inbox.clone()));
-            }
-            Some(Ok(read)) = readers.join_next() => read?,
-        }
-    }
-}
-
-async fn read_stream(mut stream: quinn::RecvStream, inbox: Inbox) -> Result<(), Error> {
-    let mut decoder = StreamDecoder::default();
-    while !decoder.is_done() {
-        match stream.read_chunk(usize::MAX, true).await {
-            Ok(Some(chunk)) => decoder.push(&chunk.bytes),
-            Ok(None) => decoder.end(true),
-            Err(quinn::ReadError::Reset(_)) => decoder.end(false),
-            Err(error) => return Err(std::io::Error::from(error).into()),
-        }
-        while let Some(arrival) = decoder.poll()? {
-            inbox.deliver_arrival(arrival, decoder.origin()).await;
-        }
-    }
-    Ok(())
+    Ok(asset)
 }

@@ -4,40 +4,45 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use wgpu::{BufferBindingType, BufferUsages};
 
-use super::job::Counts;
-use crate::Gpu;
-use crate::models::parts::ParticleCopy;
-use crate::render::binding;
-use crate::render::buffer::{GrowingBuffer, Meter, Uniform};
+use super::counts::Counts;
+use crate::render::gpu::buffer::{GrowingBuffer, Uniform, UploadCounter};
+use crate::render::gpu::{Gpu, binding};
+use crate::render::models::instance::ParticleInstance;
 
-/// The sizes of the shader's records.
+// These are the sizes of the records that `shader/bindings.wgsl` declares.
+pub(super) const WORD_BYTES: u64 = 4;
 pub(crate) const QUAD_BYTES: u64 = 56;
 const ENTRY_BYTES: u64 = 12;
 const HEAD_BYTES: u64 = 208;
 const VERTEX_BYTES: u64 = 32;
-const COPY_BYTES: u64 = size_of::<ParticleCopy>() as u64;
+const INSTANCE_BYTES: u64 = size_of::<ParticleInstance>() as u64;
 
 /// A quad names its vertices by floats, which count exactly as far as this.
 const VERTICES_MAX: u32 = 1 << f32::MANTISSA_DIGITS;
 
-/// How many storage buffers the compute passes bind, which is as many as WebGPU promises.
-pub(crate) const STORAGE_BUFFERS: u32 = 8;
+/// No binding is larger than this, whatever the device allows, so that the shaders' 32-bit arithmetic can index it.
+const BINDING_BYTES_MAX: u64 = 1 << 31;
 
+/// What all of a frame's jobs share. `Frame` in `shader/bindings.wgsl` has the same fields.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(super) struct FrameUniforms {
     pub(super) right: Vec3,
-    /// The moment, from the state's tick.
+    /// The moment, in ticks from the replica's tick.
     pub(super) ticks: f32,
     pub(super) up: Vec3,
     pub(super) tick_rate: f32,
     pub(super) forward: Vec3,
-    /// The low bits of the state's tick.
+    /// The low 32 bits of the replica's tick.
     pub(super) tick: u32,
     pub(super) level_right: Vec3,
+    /// The number of jobs.
     pub(super) jobs: u32,
+    /// The number of tiles in all the jobs.
     pub(super) tiles: u32,
+    /// The number of rows of outlines in all the jobs.
     pub(super) rows: u32,
+    /// The number of patches.
     pub(super) patches: u32,
     /// The word of the upload at which the patches start.
     pub(super) patch_list: u32,
@@ -48,7 +53,7 @@ const _: () = assert!(size_of::<FrameUniforms>() == 80);
 /// The largest buffer that a device can bind, and that the shader can index.
 pub(super) fn binding_bytes_max(gpu: &Gpu) -> u64 {
     let limits = gpu.device.limits();
-    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(BINDING_BYTES_MAX)
 }
 
 /// The most that one frame's jobs may take on a device.
@@ -61,19 +66,19 @@ pub(super) fn counts_max(gpu: &Gpu) -> Counts {
         rows: VERTICES_MAX,
         vertices: records(VERTEX_BYTES).min(VERTICES_MAX),
         quads: records(QUAD_BYTES),
-        copies: records(COPY_BYTES),
+        instances: records(INSTANCE_BYTES),
     }
 }
 
 /// What the compute passes leave for the render pass.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Expansions<'a> {
-    /// An instance for each quad.
+pub(crate) struct ComputeOutput<'a> {
+    /// The buffer of an instance for each quad.
     pub(crate) quads: &'a wgpu::Buffer,
-    /// Binds the vertices that the quads of outlines name.
-    pub(crate) vertices: &'a wgpu::BindGroup,
-    /// An instance for each part of each mesh particle.
-    pub(crate) copies: &'a wgpu::Buffer,
+    /// The group that binds the vertices which the quads of outlines name.
+    pub(crate) outline_vertices: &'a wgpu::BindGroup,
+    /// The buffer of an instance for each part of each mesh particle.
+    pub(crate) mesh_instances: &'a wgpu::Buffer,
 }
 
 #[derive(Debug)]
@@ -85,10 +90,10 @@ pub(super) struct Buffers {
     heads: GrowingBuffer,
     quads: GrowingBuffer,
     vertices: GrowingBuffer,
-    copies: GrowingBuffer,
+    instances: GrowingBuffer,
     pub(super) compute_layout: wgpu::BindGroupLayout,
     pub(super) vertex_layout: wgpu::BindGroupLayout,
-    /// `None` while some buffer is newer than they are.
+    /// The bind groups, or `None` while some buffer is newer than they are.
     groups: Option<Groups>,
 }
 
@@ -100,10 +105,10 @@ struct Groups {
 
 impl Buffers {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let uniform = binding::buffer(BufferBindingType::Uniform, false);
-        let read = binding::buffer(BufferBindingType::Storage { read_only: true }, false);
-        let write = binding::buffer(BufferBindingType::Storage { read_only: false }, false);
-        let compute_types = [uniform, read, read, write, write, write, write, write, write];
+        let read = binding::buffer(BufferBindingType::Storage { read_only: true });
+        let write = binding::buffer(BufferBindingType::Storage { read_only: false });
+        // That is eight storage buffers, which is all that `Gpu::has_compute` checks for.
+        let compute_types = [binding::UNIFORM, read, read, write, write, write, write, write, write];
         let storage = |label, usage| GrowingBuffer::new(gpu, label, BufferUsages::STORAGE | usage);
         Self {
             frame: Uniform::new(gpu, "particle frame"),
@@ -113,22 +118,22 @@ impl Buffers {
             heads: storage("outline heads", BufferUsages::empty()),
             quads: storage("particle quads", BufferUsages::VERTEX),
             vertices: storage("outline vertices", BufferUsages::empty()),
-            copies: storage("mesh particles", BufferUsages::VERTEX),
+            instances: storage("mesh particles", BufferUsages::VERTEX),
             compute_layout: binding::layout(gpu, "particles", wgpu::ShaderStages::COMPUTE, &compute_types),
             vertex_layout: binding::layout(gpu, "outline vertices", wgpu::ShaderStages::VERTEX, &[read]),
             groups: None,
         }
     }
 
-    pub(super) fn write_upload(&mut self, gpu: &Gpu, words: &[u32], meter: &mut Meter) {
-        if self.upload.write(gpu, bytemuck::cast_slice(words), meter) {
+    pub(super) fn write_upload(&mut self, gpu: &Gpu, words: &[u32], uploads: &mut UploadCounter) {
+        if self.upload.write(gpu, bytemuck::cast_slice(words), uploads) {
             self.groups = None;
         }
     }
 
     /// Makes the arena this long, and keeps its contents.
     pub(super) fn grow_arena(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, words: u32) {
-        if let Some(old) = self.arena.reserve(gpu, 4 * u64::from(words)) {
+        if let Some(old) = self.arena.reserve(gpu, WORD_BYTES * u64::from(words)) {
             encoder.copy_buffer_to_buffer(&old, 0, &self.arena.buffer, 0, old.size());
             self.groups = None;
         }
@@ -136,18 +141,17 @@ impl Buffers {
 
     /// Makes room for what a frame's passes write.
     pub(super) fn reserve(&mut self, gpu: &Gpu, counts: Counts) {
-        let needs = [
-            (&mut self.entries, counts.entries, ENTRY_BYTES),
-            (&mut self.heads, counts.heads, HEAD_BYTES),
-            (&mut self.quads, counts.quads, QUAD_BYTES),
-            (&mut self.vertices, counts.vertices, VERTEX_BYTES),
-            (&mut self.copies, counts.copies, COPY_BYTES),
-        ];
-        for (buffer, records, record_bytes) in needs {
-            if buffer.reserve(gpu, u64::from(records) * record_bytes).is_some() {
+        let mut reserve = |buffer: &mut GrowingBuffer, records: u32, record_bytes: u64| {
+            let was_replaced = buffer.reserve(gpu, u64::from(records) * record_bytes).is_some();
+            if was_replaced {
                 self.groups = None;
             }
-        }
+        };
+        reserve(&mut self.entries, counts.entries, ENTRY_BYTES);
+        reserve(&mut self.heads, counts.heads, HEAD_BYTES);
+        reserve(&mut self.quads, counts.quads, QUAD_BYTES);
+        reserve(&mut self.vertices, counts.vertices, VERTEX_BYTES);
+        reserve(&mut self.instances, counts.instances, INSTANCE_BYTES);
     }
 
     /// Binds the buffers as they are now, and returns the group of the compute passes.
@@ -167,7 +171,7 @@ impl Buffers {
             &self.heads.buffer,
             &self.quads.buffer,
             &self.vertices.buffer,
-            &self.copies.buffer,
+            &self.instances.buffer,
         ];
         let vertices = [self.vertices.buffer.as_entire_binding()];
         Groups {
@@ -181,9 +185,9 @@ impl Buffers {
         }
     }
 
-    /// `None` until they have been bound.
-    pub(super) fn expansions(&self) -> Option<Expansions<'_>> {
-        let vertices = &self.groups.as_ref()?.vertex;
-        Some(Expansions { quads: &self.quads.buffer, vertices, copies: &self.copies.buffer })
+    /// The buffers that the render pass reads, or `None` until they have been bound.
+    pub(super) fn output(&self) -> Option<ComputeOutput<'_>> {
+        let outline_vertices = &self.groups.as_ref()?.vertex;
+        Some(ComputeOutput { quads: &self.quads.buffer, outline_vertices, mesh_instances: &self.instances.buffer })
     }
 }

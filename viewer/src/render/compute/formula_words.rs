@@ -21,15 +21,16 @@ use emberline_codec::quantity::{self, BASIS, RING, SHADES};
 use emberline_codec::{Curve, Formula, Look, Term};
 use emberline_proto::v1::key::Ease;
 
+/// What a term has in place of an attribute, a curve or a track that it lacks.
 const NONE: u32 = u32::MAX;
-/// Beside a factor's mask.
+/// The flag, above a factor's mask, which says that its sum is clamped from 0 to 1.
 const FACTOR_IS_CLAMPED: u32 = 16;
 
 pub(super) const PACK_COUNT: usize = 20;
 
-/// The `nth` run of `length` quantities within `run`.
-const fn piece(run: Range<usize>, length: usize, nth: usize) -> Range<usize> {
-    run.start + length * nth..run.start + length * (nth + 1)
+/// Cuts `run` into pieces of `length` quantities, and returns the one at `index`.
+const fn piece(run: Range<usize>, length: usize, index: usize) -> Range<usize> {
+    run.start + length * index..run.start + length * (index + 1)
 }
 
 /// The quantities of each pack, in the order that `shader/look.wgsl` numbers them.
@@ -56,20 +57,21 @@ const PACKS: [Range<usize>; PACK_COUNT] = [
     piece(SHADES, 4, 5),
 ];
 
-/// Up to four quantities.
+/// Up to four quantities that are evaluated together.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(super) struct Pack {
-    /// What its factors multiply.
+    /// The values that its factors multiply.
     constants: [f32; 4],
-    /// Where they start and end.
+    /// Where its factors start and end among the look's words.
     factors: [u32; 2],
 }
 
 /// A formula, as the packs take it.
 enum Sum {
+    /// The formula's value, which is the same for every particle at every age.
     Constant(f32),
-    /// Where its terms start and end.
+    /// Where the formula's terms start and end among the look's words.
     Terms([u32; 2]),
 }
 
@@ -80,7 +82,7 @@ pub(super) fn write_formulas(look: &Look, words: &mut Vec<u32>) -> [Pack; PACK_C
     PACKS.map(|quantities| write_pack(quantities, look.formulas(), &sums, words))
 }
 
-/// Returns where it starts.
+/// Appends a curve, and returns where it starts.
 fn write_curve(curve: &Curve, words: &mut Vec<u32>) -> u32 {
     let start = words.len() as u32;
     let [before, after] = curve.beyond.map(|beyond| beyond as u32);
@@ -102,7 +104,7 @@ fn slopes_of(ease: Ease) -> [f32; 2] {
     }
 }
 
-/// `curves` says where each of the look's starts.
+/// Appends a formula's terms, unless it is constant. `curves` says where each of the look's curves starts.
 fn write_sum(formula: &Formula, curves: &[u32], words: &mut Vec<u32>) -> Sum {
     let is_constant = |term: &Term| term.attribute.is_none() && term.curve.is_none() && term.track.is_none();
     if formula.terms.iter().all(is_constant) {
@@ -119,9 +121,10 @@ fn write_sum(formula: &Formula, curves: &[u32], words: &mut Vec<u32>) -> Sum {
     Sum::Terms([start, words.len() as u32])
 }
 
+/// Appends the factors of the pack of these quantities. `sums` has one for each of `formulas`.
 fn write_pack(quantities: Range<usize>, formulas: &[Formula], sums: &[Sum], words: &mut Vec<u32>) -> Pack {
     let start = words.len() as u32;
-    // `None` while no formula has named the quantity.
+    // A product is `None` while no formula has named its quantity, which then takes its default.
     let mut products: [Option<f32>; 4] = [None; 4];
     for (formula, sum) in formulas.iter().zip(sums) {
         let mut mask = 0;
@@ -132,7 +135,7 @@ fn write_pack(quantities: Range<usize>, formulas: &[Formula], sums: &[Sum], word
                 *product *= constant;
             }
             // A formula that names a quantity twice multiplies it twice, which takes a second factor.
-            if mask & 1 << component != 0 {
+            if mask & (1 << component) != 0 {
                 write_factor(std::mem::take(&mut mask), formula, sum, words);
             }
             mask |= 1 << component;
@@ -149,6 +152,7 @@ fn write_pack(quantities: Range<usize>, formulas: &[Formula], sums: &[Sum], word
     Pack { constants, factors: [start, words.len() as u32] }
 }
 
+/// Appends a factor, unless its formula is a constant, which is in the pack's own constants.
 fn write_factor(mask: u32, formula: &Formula, sum: &Sum, words: &mut Vec<u32>) {
     if let Sum::Terms([start, end]) = *sum {
         let flags = if formula.is_clamped { mask | FACTOR_IS_CLAMPED } else { mask };

@@ -8,10 +8,10 @@ use emberline_codec::Look;
 use emberline_proto::v1::FlipbookSegment;
 
 use super::formula_words::{PACK_COUNT, Pack, write_formulas};
-use super::particle_words::Layout;
+use super::particle_words::RecordLayout;
 use super::row_shape::RowShape;
 
-/// Bits of [`LookHead::flags`].
+// These are the bits of `LookHead::flags`.
 const HAS_HEAD: u32 = 1;
 const HAS_TAIL: u32 = 2;
 const HAS_OUTLINE: u32 = 4;
@@ -27,31 +27,39 @@ struct LookHead {
     particle_words: u32,
     /// Where a particle's segments start among its words.
     segments: u32,
+    /// The number of tracks that each particle has, without its group's.
     own_tracks: u32,
     group_words: u32,
     flags: u32,
     facing: u32,
+    /// The subticks at the end of a particle's life that its life fraction does not count.
     linger: u32,
+    /// The columns and rows of the texture's cells.
     grid: [u32; 2],
-    /// Its speed, least and greatest scale, and the fraction that shows.
+    /// The twinkle's speed, least and greatest scale, and the fraction that shows.
     twinkle: [f32; 4],
+    /// The index of the attribute that is a particle's phase in the twinkle table.
     twinkle_phase: u32,
+    /// How long the look's run of cells shows each one.
     cell_seconds: f32,
+    /// What that run does after the last cell.
     cell_after: u32,
-    /// Where the segments of each flipbook start and end.
+    /// Where the segments of the head's flipbook start and end.
     head_flipbook: [u32; 2],
+    /// Where the segments of the tail's flipbook start and end.
     tail_flipbook: [u32; 2],
     outline_kind: u32,
     head_rows: u32,
     row_vertices: u32,
     head_quads: u32,
-    /// The outline's, and zeros after them.
+    /// The outline's lengths, and zeros after them.
     lengths: [f32; 8],
     packs: [Pack; PACK_COUNT],
 }
 
 const HEAD_WORDS: usize = size_of::<LookHead>() / 4;
 
+// `shader/look.wgsl` has these offsets as constants.
 const _: () = {
     assert!(offset_of!(LookHead, twinkle) == 4 * 9);
     assert!(offset_of!(LookHead, head_flipbook) == 4 * 16);
@@ -60,7 +68,9 @@ const _: () = {
     assert!(HEAD_WORDS == 152);
 };
 
+/// All the words of a look.
 pub(super) fn look_words(look: &Look) -> Vec<u32> {
+    // The head points to what follows it, so it is filled in last.
     let mut words = vec![0; HEAD_WORDS];
     let steps = look.track_steps.iter().chain(look.group_track_steps());
     words.extend(steps.map(|step| step.to_bits()));
@@ -68,7 +78,7 @@ pub(super) fn look_words(look: &Look) -> Vec<u32> {
     let tail_flipbook = write_flipbook(look.tail.as_ref().map_or(&[], |tail| &tail.flipbook), &mut words);
     let packs = write_formulas(look, &mut words);
 
-    let layout = Layout::of(look);
+    let layout = RecordLayout::of(look);
     let row_shape = RowShape::of(look);
     let twinkle = look.twinkle.unwrap_or_default();
     let cell_run = look.cell_run.unwrap_or_default();
@@ -92,7 +102,7 @@ pub(super) fn look_words(look: &Look) -> Vec<u32> {
         head_rows: row_shape.rows,
         row_vertices: row_shape.row_vertices,
         head_quads: row_shape.quads,
-        lengths: std::array::from_fn(|nth| lengths.get(nth).copied().unwrap_or(0.0)),
+        lengths: std::array::from_fn(|index| lengths.get(index).copied().unwrap_or(0.0)),
         packs,
     };
     words[..HEAD_WORDS].copy_from_slice(bytemuck::cast_slice(&[head]));
@@ -100,19 +110,17 @@ pub(super) fn look_words(look: &Look) -> Vec<u32> {
 }
 
 fn flags(look: &Look) -> u32 {
-    let flags = [
-        (HAS_HEAD, look.head.is_some()),
-        (HAS_TAIL, look.tail.is_some()),
-        (HAS_OUTLINE, look.outline.is_some()),
-        (IS_ORIENTED, look.is_oriented()),
-        (TURNS_TO_EYE, look.outline.as_ref().is_some_and(|outline| outline.turns_to_eye)),
-        (HAS_TWINKLE, look.twinkle.is_some()),
-        (HAS_CELL_RUN, look.cell_run.is_some()),
-    ];
-    flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum()
+    let flag_if = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
+    flag_if(look.head.is_some(), HAS_HEAD)
+        | flag_if(look.tail.is_some(), HAS_TAIL)
+        | flag_if(look.outline.is_some(), HAS_OUTLINE)
+        | flag_if(look.is_oriented(), IS_ORIENTED)
+        | flag_if(look.outline.as_ref().is_some_and(|outline| outline.turns_to_eye), TURNS_TO_EYE)
+        | flag_if(look.twinkle.is_some(), HAS_TWINKLE)
+        | flag_if(look.cell_run.is_some(), HAS_CELL_RUN)
 }
 
-/// Returns where its segments start and end.
+/// Appends a flipbook's segments, and returns where they start and end.
 fn write_flipbook(segments: &[FlipbookSegment], words: &mut Vec<u32>) -> [u32; 2] {
     let start = words.len() as u32;
     for segment in segments {

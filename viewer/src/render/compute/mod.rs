@@ -7,7 +7,7 @@
 //! ```text
 //!                               ┌─ expand_quads ─────────────────────────────▶ quads
 //! apply_patches ─▶ sort_tiles ──┼─ evaluate_heads ─▶ heads ─▶ expand_rows ───▶ quads, vertices
-//!                               └─ expand_meshes ────────────────────────────▶ copies
+//!                               └─ expand_meshes ────────────────────────────▶ instances
 //! ```
 //!
 //! `quads` is one list of instances for every shape but meshes, so neighbouring draws merge whatever their shapes. A
@@ -17,9 +17,12 @@
 //!
 //! Each shape has a pass of its own, because one pass would give every thread the registers that the largest needs.
 //! Outlines take two: a strip's point needs its neighbours, and a ring is too much work for one thread.
+//!
+//! The shaders follow the lane path in `scene::particles` function for function, so a change to one needs the other.
 
 mod arena;
 mod buffers;
+mod counts;
 mod formula_words;
 mod job;
 mod look_words;
@@ -34,47 +37,66 @@ use emberline_codec::{Moment, Replica, Source};
 
 use self::arena::Arena;
 use self::buffers::{Buffers, FrameUniforms};
-pub(crate) use self::buffers::{Expansions, QUAD_BYTES, STORAGE_BUFFERS};
-use self::job::{Counts, Job};
+pub(super) use self::buffers::{ComputeOutput, QUAD_BYTES};
+use self::counts::{Counts, SHAPE_COUNT};
+use self::job::Job;
 use self::passes::Passes;
-use super::{KeptQuads, Seen};
-use crate::Gpu;
-use crate::models::parts::ParticleCopy;
-use crate::render::buffer::Meter;
-use crate::viewpoint::Axes;
+use super::gpu::Gpu;
+use super::gpu::buffer::UploadCounter;
+use super::models::instance::ParticleInstance;
+use crate::scene::CameraAxes;
+use crate::scene::particles::SourceView;
+use crate::scene::producers::GpuQuads;
 
-/// The threads of a workgroup, which sort that many slots of one source.
-const TILE: u32 = 256;
-
-/// The jobs of one frame. With their parts they are 15 MiB, under an eighth of the smallest binding that WebGPU allows.
+/// The most jobs in one frame. With their parts they are 15 MiB, under an eighth of the smallest binding that WebGPU
+/// allows.
 const JOBS_MAX: usize = 1 << 16;
 
+/// A job that has been added, and that the lane has yet to sort.
+#[derive(Clone, Copy, Debug)]
+struct PendingJob {
+    job: Job,
+    /// The room that it takes in the buffers.
+    counts: Counts,
+}
+
+/// What the lane's plan says of one job.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PlannedJob {
+    /// The handle that the job was given when it was added.
+    pub(super) handle: u32,
+    /// Its texture's layer, with the lane's bits above that.
+    pub(super) layer: u32,
+}
+
+/// The buffers and passes of the GPU path on one device.
 #[derive(Debug)]
-pub(crate) struct Compute {
+pub(super) struct ParticleCompute {
     arena: Arena,
     frame: FrameUniforms,
-    /// By handle, each of this frame's jobs and what it takes.
-    jobs: Vec<(Job, Counts)>,
-    /// The parts of models that they name.
-    parts: Vec<ParticleCopy>,
-    /// What all of them take, and the most that the device has room for.
+    /// This frame's jobs, by their handles.
+    jobs: Vec<PendingJob>,
+    /// The parts of models that the jobs name.
+    parts: Vec<ParticleInstance>,
+    /// The room that all the jobs take.
     taken: Counts,
+    /// The most that the device has room for.
     counts_max: Counts,
-    /// The jobs in drawing order, the parts, and the patches.
+    /// The words of this frame's upload: the jobs in drawing order, the parts, and the patches.
     upload: Vec<u32>,
-    /// The jobs and parts that the GPU has.
+    /// The words of the jobs and parts that the GPU has.
     uploaded: Vec<u32>,
     buffers: Buffers,
     passes: Passes,
 }
 
-impl Compute {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
+impl ParticleCompute {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         let buffers = Buffers::new(gpu);
         // A frame may upload the whole arena in one binding, with its jobs, and with two words for each patch of five.
         let arena_bytes_max = buffers::binding_bytes_max(gpu) / 8 * 5;
         Self {
-            arena: Arena::new((arena_bytes_max / 4) as u32),
+            arena: Arena::new((arena_bytes_max / buffers::WORD_BYTES) as u32),
             frame: FrameUniforms::default(),
             jobs: Vec::new(),
             parts: Vec::new(),
@@ -87,26 +109,26 @@ impl Compute {
         }
     }
 
-    /// Of the group that gives the vertex stage the vertices of outlines.
-    pub(crate) fn vertex_layout(&self) -> &wgpu::BindGroupLayout {
+    /// The layout of the group that gives the vertex stage the vertices of outlines.
+    pub(super) fn outline_vertex_layout(&self) -> &wgpu::BindGroupLayout {
         &self.buffers.vertex_layout
     }
 
-    /// What the last [`Compute::run`] made.
-    pub(crate) fn expansions(&self) -> Option<Expansions<'_>> {
-        self.buffers.expansions()
+    /// What the last [`Self::encode`] made.
+    pub(super) fn output(&self) -> Option<ComputeOutput<'_>> {
+        self.buffers.output()
     }
 
-    pub(crate) fn begin(&mut self, replica: &mut Replica, moment: Moment, axes: &Axes) {
+    pub(super) fn begin_frame(&mut self, replica: &mut Replica, moment: Moment, camera: &CameraAxes) {
         self.arena.sweep(replica);
         self.jobs.clear();
         self.parts.clear();
         self.taken = Counts::default();
         self.frame = FrameUniforms {
-            right: axes.right,
-            up: axes.up,
-            forward: axes.forward,
-            level_right: axes.level_right,
+            right: camera.right,
+            up: camera.up,
+            forward: camera.forward,
+            level_right: camera.level_right,
             ticks: moment.ticks,
             tick_rate: moment.rate.per_second() as f32,
             tick: replica.tick().unwrap_or_default().0 as u32,
@@ -115,63 +137,63 @@ impl Compute {
     }
 
     /// Adds the job of a source that is drawn as quads. `None` if there is no room for it.
-    pub(crate) fn add_quads(&mut self, source: &Source, seen: &Seen) -> Option<KeptQuads> {
-        let (job, counts) = self.admit(source, seen, 1)?;
+    pub(super) fn add_quads(&mut self, source: &Source, source_view: &SourceView) -> Option<GpuQuads> {
+        let pending = self.admit(source, source_view, 1)?;
         let handle = self.jobs.len() as u32;
-        self.jobs.push((job, counts));
-        Some(KeptQuads { handle, quads: counts.quads })
+        self.jobs.push(pending);
+        Some(GpuQuads { handle, count: pending.counts.quads })
     }
 
     /// Adds a job for each part of a source's model, and returns their handles. `None` if there is no room for them.
-    pub(crate) fn add_meshes(
+    pub(super) fn add_meshes(
         &mut self,
         source: &Source,
-        seen: &Seen,
-        parts: impl ExactSizeIterator<Item = ParticleCopy>,
+        source_view: &SourceView,
+        parts: impl ExactSizeIterator<Item = ParticleInstance>,
     ) -> Option<Range<u32>> {
-        let (mut job, counts) = self.admit(source, seen, parts.len())?;
+        let mut pending = self.admit(source, source_view, parts.len())?;
         let first_handle = self.jobs.len() as u32;
         for part in parts {
-            job.part = self.parts.len() as u32;
+            pending.job.part = self.parts.len() as u32;
             self.parts.push(part);
-            self.jobs.push((job, counts));
+            self.jobs.push(pending);
         }
         Some(first_handle..self.jobs.len() as u32)
     }
 
-    /// Takes room for some draws of a source, and returns the job of one and what it takes.
-    fn admit(&mut self, source: &Source, seen: &Seen, draws: usize) -> Option<(Job, Counts)> {
+    /// Takes room for some draws of a source, and returns the job of one.
+    fn admit(&mut self, source: &Source, source_view: &SourceView, draw_count: usize) -> Option<PendingJob> {
         let counts = Counts::of(source);
-        let taken = self.taken + counts.times(draws as u32);
-        if self.jobs.len() + draws > JOBS_MAX || !taken.fit_within(self.counts_max) {
+        let taken = self.taken + counts.times(draw_count as u32);
+        if self.jobs.len() + draw_count > JOBS_MAX || !taken.fit_within(self.counts_max) {
             return None;
         }
-        let home = self.arena.house(source)?;
+        let allocation = self.arena.place_source(source)?;
         self.taken = taken;
-        Some((Job::new(source, seen, &home), counts))
+        Some(PendingJob { job: Job::new(source, source_view, &allocation), counts })
     }
 
     /// Takes the changes of the sources that have been added.
-    pub(crate) fn gather(&mut self, replica: &mut Replica) {
-        self.arena.gather(replica);
+    pub(super) fn gather_changes(&mut self, replica: &mut Replica) {
+        self.arena.gather_changes(replica);
     }
 
-    /// Encodes the passes for `draws`, which are handles and texture layers in drawing order. Returns how many quads
-    /// they make.
-    pub(crate) fn run(
+    /// Uploads what is new, and encodes the passes for jobs that come in drawing order. Returns how many quads they make.
+    pub(super) fn encode(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        draws: impl Iterator<Item = (u32, u32)>,
-        meter: &mut Meter,
+        planned_jobs: impl Iterator<Item = PlannedJob>,
+        uploads: &mut UploadCounter,
     ) -> u32 {
         let mut frame = self.frame;
         let mut total = Counts::default();
-        let mut has_shape = [false; 3];
+        let mut has_shape = [false; SHAPE_COUNT];
         self.upload.clear();
-        for (handle, layer) in draws {
-            let Some(&(mut job, counts)) = self.jobs.get(handle as usize) else { continue };
+        for PlannedJob { handle, layer } in planned_jobs {
+            let Some(&PendingJob { mut job, counts }) = self.jobs.get(handle as usize) else { continue };
             job.layer = layer;
+            // Each job's output follows that of the one before, so the draws of a merged run are one range.
             job.first = total;
             self.upload.extend_from_slice(bytemuck::cast_slice(&[job]));
             has_shape[job.shape as usize] = true;
@@ -181,11 +203,11 @@ impl Compute {
         self.upload.extend_from_slice(bytemuck::cast_slice(&self.parts));
         frame.tiles = total.tiles;
         frame.rows = total.rows;
-        frame.patches = self.arena.patches() as u32;
+        frame.patches = self.arena.patch_count() as u32;
         frame.patch_list = self.upload.len() as u32;
 
-        self.send(gpu, meter);
-        self.buffers.grow_arena(gpu, encoder, self.arena.words());
+        self.write_upload(gpu, uploads);
+        self.buffers.grow_arena(gpu, encoder, self.arena.word_count());
         self.buffers.reserve(gpu, total);
         self.buffers.frame.set(gpu, frame);
         self.passes.encode(encoder, self.buffers.bind(gpu), &frame, |shape| has_shape[shape as usize]);
@@ -193,12 +215,12 @@ impl Compute {
     }
 
     /// Uploads the jobs, the parts and the patches in one write, unless nothing changed.
-    fn send(&mut self, gpu: &Gpu, meter: &mut Meter) {
-        if self.arena.patches() == 0 && self.upload == self.uploaded {
+    fn write_upload(&mut self, gpu: &Gpu, uploads: &mut UploadCounter) {
+        if self.arena.patch_count() == 0 && self.upload == self.uploaded {
             return;
         }
         self.uploaded.clone_from(&self.upload);
         self.arena.take_patches(&mut self.upload);
-        self.buffers.write_upload(gpu, &self.upload, meter);
+        self.buffers.write_upload(gpu, &self.upload, uploads);
     }
 }

@@ -9,8 +9,9 @@
 
 use emberline_codec::{Look, SUBTICKS, Segment, Source};
 
-use crate::particles::has_strips;
+use crate::scene::particles::source_view::has_strips;
 
+// These are the lengths of the parts in the diagram above.
 const PARTICLE_HEAD_WORDS: usize = 5;
 const GROUP_HEAD_WORDS: usize = 2;
 const LINK_WORDS: usize = 2;
@@ -18,16 +19,18 @@ const SEGMENT_WORDS: usize = 4;
 
 /// The sizes of one look's records.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(super) struct RecordLayout {
+    /// The words of each particle.
     pub(super) particle_words: usize,
     /// Where a particle's segments start among its words.
     pub(super) segments: usize,
-    /// 0 if groups have no tracks.
+    /// The words of each group, which is 0 if groups have no tracks.
     pub(super) group_words: usize,
+    /// Whether each particle names its group and its strip.
     has_links: bool,
 }
 
-impl Layout {
+impl RecordLayout {
     pub(super) fn of(look: &Look) -> Self {
         let group_tracks = look.group_track_steps().len();
         let has_links = group_tracks > 0 || has_strips(look);
@@ -40,12 +43,14 @@ impl Layout {
         }
     }
 
-    /// A free slot is only its head, with a life of zero.
+    /// Appends the record of one slot. A free slot's is only its head, with a life of zero.
     pub(super) fn write_particle(&self, source: &Source, slot: usize, words: &mut Vec<u32>) {
         if !source.is_live(slot) {
-            return words.extend([0; PARTICLE_HEAD_WORDS]);
+            words.extend([0; PARTICLE_HEAD_WORDS]);
+            return;
         }
         let particle = source.particle(slot);
+        // The phase is less than a tick, so it shares a word with the life.
         let timing = particle.life() * SUBTICKS + particle.phase();
         words.extend([particle.index, particle.born, timing, particle.segment_start, particle.span]);
         let attributes = 0..source.look().attribute_count();
@@ -57,6 +62,7 @@ impl Layout {
     }
 }
 
+/// Appends the record of one group.
 pub(super) fn write_group(source: &Source, number: u32, words: &mut Vec<u32>) {
     let group = source.group(number);
     words.extend([group.segment_start, group.span]);

@@ -1,10 +1,8 @@
 //! The compute pipelines, and the order that they run in.
 
-use super::TILE;
 use super::buffers::FrameUniforms;
-use super::job::Shape;
-use crate::Gpu;
-use crate::render::binding;
+use super::counts::{Shape, TILE};
+use crate::render::gpu::{Gpu, binding};
 
 const SHADER: &str = concat!(
     include_str!("shader/bindings.wgsl"),
@@ -37,8 +35,7 @@ pub(super) struct Passes {
 
 impl Passes {
     pub(super) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(SHADER.into());
-        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("particles"), source });
+        let module = gpu.shader("particles", SHADER);
         let layout = binding::pipeline_layout(gpu, "particles", &[Some(group_layout)]);
         let pipeline = |entry_point| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -60,7 +57,7 @@ impl Passes {
         }
     }
 
-    /// Leaves out the passes of a shape that the frame does not have.
+    /// Encodes all the dispatches, but for those of a shape that the frame does not have.
     pub(super) fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -69,22 +66,22 @@ impl Passes {
         has_shape: impl Fn(Shape) -> bool,
     ) {
         let tiles_if = |shape| if has_shape(shape) { frame.tiles } else { 0 };
-        let dispatches = [
-            (&self.apply_patches, frame.patches.div_ceil(TILE)),
-            (&self.sort_tiles, frame.tiles),
-            (&self.expand_quads, tiles_if(Shape::Plain)),
-            (&self.evaluate_heads, tiles_if(Shape::Outline)),
-            (&self.expand_rows, frame.rows.div_ceil(TILE)),
-            (&self.expand_meshes, tiles_if(Shape::Mesh)),
-        ];
         let descriptor = wgpu::ComputePassDescriptor { label: Some("particles"), timestamp_writes: None };
         let mut pass = encoder.begin_compute_pass(&descriptor);
         pass.set_bind_group(0, group, &[]);
-        for (pipeline, workgroups) in dispatches {
-            if workgroups > 0 {
-                pass.set_pipeline(pipeline);
-                pass.dispatch_workgroups(workgroups.min(LINE_GROUPS), workgroups.div_ceil(LINE_GROUPS), 1);
-            }
-        }
+        dispatch(&mut pass, &self.apply_patches, frame.patches.div_ceil(TILE));
+        dispatch(&mut pass, &self.sort_tiles, frame.tiles);
+        dispatch(&mut pass, &self.expand_quads, tiles_if(Shape::Plain));
+        dispatch(&mut pass, &self.evaluate_heads, tiles_if(Shape::Outline));
+        dispatch(&mut pass, &self.expand_rows, frame.rows.div_ceil(TILE));
+        dispatch(&mut pass, &self.expand_meshes, tiles_if(Shape::Mesh));
+    }
+}
+
+/// Runs at least this many workgroups. The last line is filled up, so each shader checks its own number.
+fn dispatch(pass: &mut wgpu::ComputePass<'_>, pipeline: &wgpu::ComputePipeline, workgroups: u32) {
+    if workgroups > 0 {
+        pass.set_pipeline(pipeline);
+        pass.dispatch_workgroups(workgroups.min(LINE_GROUPS), workgroups.div_ceil(LINE_GROUPS), 1);
     }
 }

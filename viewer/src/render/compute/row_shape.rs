@@ -6,7 +6,7 @@
 //! | outline | rows a particle | vertices a row | a row is |
 //! | --- | --- | --- | --- |
 //! | free quad | 2 | 2 | its top or its bottom |
-//! | ring | its segments, and 1 | 3 | a spoke |
+//! | ring | one more than its segments | 3 | a spoke |
 //! | ribbon; track | 1 | 2; 3 | an edge, which joins the particle before |
 //!
 //! Every particle of a source thus takes the same number of quads, and the CPU knows a draw's size without looking at
@@ -15,12 +15,14 @@
 use emberline_codec::Look;
 use emberline_proto::v1::outline::Kind;
 
-/// What one particle's head takes.
+/// The rows, vertices and quads that one particle's head takes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RowShape {
-    /// None, without an outline.
+    /// The number of its rows, which is 0 without an outline.
     pub(super) rows: u32,
+    /// The number of vertices in each row.
     pub(super) row_vertices: u32,
+    /// The number of its quads, without any tail.
     pub(super) quads: u32,
 }
 

@@ -1,6 +1,8 @@
-//! Builds something without holding up a frame.
+//! Builds pipelines without holding up a frame.
 
-/// On a thread of its own. A browser has none, but compiles in the background itself.
+/// Something that is being built on a thread of its own.
+///
+/// A browser has no threads, but compiles in the background itself, so there it is built at once.
 #[derive(Debug)]
 pub(crate) struct Compiling<T> {
     #[cfg(not(target_family = "wasm"))]
@@ -19,7 +21,7 @@ impl<T: Send + 'static> Compiling<T> {
         self.thread.is_finished()
     }
 
-    /// Waits if it must.
+    /// Returns what was built, and waits for it if it must.
     pub(crate) fn finish(self) -> T {
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }

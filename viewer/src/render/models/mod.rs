@@ -1,220 +1,161 @@
-//! Models in the viewer: placements of them, and particles that are copies of one. Nothing here touches a GPU.
+//! Models in the renderer: placements of them, and particles that are copies of one. Nothing here touches a GPU.
 //!
 //! # How it works
 //! A placement belongs to one source with one look, and takes its model from the catalog in the first frame that has
 //! both; so a load that finishes for a placement that has left attaches to nothing. Once the model is on the GPU, the
-//! placement registers rows in the scene [`Table`], which it rewrites only when it moves. Each frame lists its
-//! [`Parts`] afresh, and commits them to the lane as draws like any other.
+//! placement registers rows in the [`scene_table`], which it rewrites only when it moves. Each frame lists its
+//! [`parts`] afresh, and commits them to the lane as draws like any other.
+//!
+//! ```text
+//! placement ─▶ posed model ─▶ scene table: a row for each node and joint ─┐
+//!                   └───────▶ parts: geometry, and an instance of it ─────┴─▶ mesh.wgsl
+//! ```
 
-mod entity;
+pub(super) mod instance;
+mod loading;
 mod particles;
-pub(crate) mod parts;
-pub(crate) mod table;
+pub(super) mod parts;
+mod placement;
+mod posed_model;
+pub(super) mod scene_table;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use emberline_codec::{Listed, LookId, ModelState, Source, SourceId};
-use emberline_lane::{Blend, Fog, Lane};
-use glam::{DVec3, Vec3};
+use emberline_codec::{Listed, ModelState, Source};
+use emberline_lane::Lane;
+use glam::DVec3;
 
-use self::entity::{Entity, Registration};
-use self::particles::ParticlePart;
-use self::parts::{Copy, IN_SKY, Parts, UNLIT, blend_of};
-use self::table::Table;
-use crate::notice::{Notice, Notices, Subject};
-use crate::residency::{Allowance, Catalog, url_of};
-use crate::viewpoint::Viewpoint;
+pub(super) use self::loading::Loading;
+use self::particles::{MeshParticles, ParticlePart};
+use self::parts::Parts;
+pub(super) use self::placement::Lamp;
+pub use self::placement::ModelHit;
+use self::placement::Placement;
+use self::scene_table::SceneTable;
+use super::residency::SourceKey;
+use crate::scene::particles::MeshParticle;
+use crate::scene::viewpoint::Viewpoint;
 
-/// The nearest lights are the ones that shine. The shader has the same.
-pub(crate) const LAMPS_MAX: usize = 8;
+/// Only this many of the nearest lights shine. `pass/shader/bindings.wgsl` has the same.
+pub(super) const LAMPS_MAX: usize = 8;
 
-/// One of a model's lights.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lamp {
-    pub(crate) from_eye: Vec3,
-    pub(crate) range: f32,
-    /// Linear, times its intensity.
-    pub(crate) color: Vec3,
-}
-
-/// Where a ray meets a model.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ModelHit {
-    /// The game's id for the placement.
-    pub owner: u64,
-    /// The model's name.
-    pub url: String,
-    /// The node's.
-    pub node: String,
-    /// In the world.
-    pub point: DVec3,
-}
-
-/// A model's source, whether or not its model has come.
-#[derive(Debug)]
-struct Placement {
-    owner: u64,
-    url: String,
-    state: ModelState,
-    entity: Option<Entity>,
-    /// This frame has visited it.
-    listed: bool,
-    /// It shows in the scene, and not in the sky.
-    solid: bool,
-}
-
-/// What a frame lends to its models.
-pub(crate) struct Loading<'a> {
-    pub(crate) catalog: &'a Catalog,
-    pub(crate) allowance: &'a mut Allowance,
-    pub(crate) notices: &'a mut Notices,
-}
-
-impl Loading<'_> {
-    fn refuse(&mut self, source: &Source, cause: impl FnOnce() -> String) {
-        let (id, entity) = (source.header().id.0, source.header().owner);
-        self.notices.raise(Subject::Source(id), || Notice::ModelRegistrationFailed {
-            entity,
-            url: url_of(source).into(),
-            cause: cause(),
-        });
-    }
-}
-
+/// All the models of one view.
 #[derive(Debug, Default)]
-pub(crate) struct Models {
-    placements: BTreeMap<(SourceId, LookId), Placement>,
-    /// The rows of this frame's particles.
-    passing: Vec<Range<u32>>,
-    /// Those of the source in hand, kept for their memory.
-    particle_parts: Vec<ParticlePart>,
-    pub(crate) table: Table,
-    pub(crate) parts: Parts,
-    pub(crate) lamps: Vec<Lamp>,
-    /// A clip or a scroll changes this frame's picture as time passes.
-    pub(crate) moving: bool,
-    /// Some placement waits for its turn to register.
-    pub(crate) waiting: bool,
+pub(super) struct Models {
+    placements: BTreeMap<SourceKey, Placement>,
+    particles: MeshParticles,
+    pub(super) table: SceneTable,
+    pub(super) parts: Parts,
+    /// The lights of this frame's models. After [`Self::end_frame`] they are only the nearest.
+    pub(super) lamps: Vec<Lamp>,
+    /// Whether a clip or a scroll changes this frame's picture as time passes.
+    pub(super) is_animated: bool,
+    /// Whether some placement could not register in this frame, for lack of time.
+    pub(super) has_waiting: bool,
 }
 
 impl Models {
-    pub(crate) fn begin(&mut self) {
+    pub(super) fn begin_frame(&mut self) {
         self.parts.clear();
         self.lamps.clear();
-        // In reverse, so that the next frame's particles get the same rows.
-        self.passing.drain(..).rev().for_each(|rows| self.table.free(rows));
-        (self.moving, self.waiting, self.table.written) = (false, false, 0);
+        self.particles.free_rows(&mut self.table);
+        self.is_animated = false;
+        self.has_waiting = false;
+        self.table.rows_written = 0;
     }
 
     /// Places and commits a model's source.
-    pub(crate) fn commit(&mut self, lane: &mut Lane, listed: &mut Listed, view: &Viewpoint, loading: &mut Loading<'_>) {
-        let (rewritten, source) = (listed.take_rewritten(), listed.source());
+    pub(super) fn commit(&mut self, lane: &mut Lane, listed: &mut Listed, view: &Viewpoint, loading: &mut Loading<'_>) {
+        let is_rewritten = listed.take_rewritten();
+        let source = listed.source();
         let Some(rows) = source.rows().filter(|rows| !rows.is_empty()) else { return };
-        let Placement { owner, state, entity, listed, solid, .. } =
-            self.placements.entry((source.header().id, source.look().id())).or_insert_with(|| Placement {
-                owner: 0,
-                url: url_of(source).into(),
-                state: ModelState::of(rows),
-                entity: None,
-                listed: false,
-                solid: false,
-            });
-        (*owner, *listed, *solid) = (source.header().owner, true, false);
-        if rewritten {
-            *state = ModelState::of(rows);
-        }
-        let Some((shape, resident)) = loading.catalog.shape(source.look().texture()) else { return };
-        let (entity, seconds) = (entity.get_or_insert_with(|| Entity::new(shape.clone())), view.age_seconds(source));
-        let placement = view.model_transform(source, state.scale);
-        self.moving |= entity.update(state, seconds, placement);
-        if resident && matches!(entity.registration, Registration::Pending) {
-            let work = loading.allowance.work.entity_operations;
-            if loading.allowance.allows(work, 1, |pace| pace.entity_operations) {
-                loading.allowance.work.entity_operations += 1;
-                entity
-                    .register(&mut self.table, loading.catalog)
-                    .unwrap_or_else(|cause| loading.refuse(source, || cause));
-            } else {
-                self.waiting = true;
-            }
-        }
-        let (Some(first), opacity) = (entity.write(&mut self.table), view.tint(source).w) else { return };
-        let in_sky = source.header().audience.sky.is_some();
-        *solid = opacity > 0.0 && !in_sky;
-        for (drawable, row) in shape.drawables.iter().zip(first..) {
-            let finish = entity.finish(state, drawable.node);
-            let opacity = opacity * (1.0 - finish.transparency);
-            self.moving |= finish.scroll.is_some_and(|scroll| scroll.velocity != glam::DVec2::ZERO);
-            for piece in drawable.pieces.clone().filter(|_| opacity > 0.0 && !finish.replaced) {
-                let (material, part) = (
-                    &shape.part(piece).material,
-                    self.parts.number(shape, piece, entity.pose().weights(drawable.node)),
-                );
-                let (mut copy, blend) = (Copy::of(material, row), blend_of(material));
-                (copy.opacity, copy.glow, copy.diffuse) = (opacity, finish.glow, finish.diffuse);
-                copy.scroll = finish.scroll.map_or_else(Default::default, |scroll| scroll.at(seconds).as_vec2());
-                copy.flags |= if in_sky { IN_SKY } else { 0 } | if blend == Blend::Multiply { UNLIT } else { 0 };
-                if blend == Blend::Opaque && opacity == 1.0 && !in_sky {
-                    self.parts.add_opaque(part, copy);
-                    continue;
+        let read_state = || ModelState::of(rows);
+        let placement =
+            self.placements.entry(SourceKey::of(source)).or_insert_with(|| Placement::new(source, read_state()));
+        placement.visit(source, is_rewritten.then(read_state));
+
+        let hash = source.look().texture();
+        let Some(model) = loading.catalog.model(hash) else { return };
+        let transform = view.model_transform(source, placement.scale());
+        let posed = placement.pose(model, view.age_seconds(source), transform);
+        self.is_animated |= posed.is_playing;
+        if posed.is_pending() && loading.catalog.is_resident(hash) {
+            if loading.meter.allows_registration() {
+                loading.meter.work.entity_operations += 1;
+                if let Err(cause) = posed.register(&mut self.table, loading.catalog) {
+                    loading.refuse(source, || cause);
                 }
-                // A fading solid still hides its own far side.
-                let (solid, blend) = if blend == Blend::Opaque { (!in_sky, Blend::Alpha) } else { (false, blend) };
-                let draw =
-                    view.begin_draw(lane, source, shape.pieces[piece].texture, placement.translation).blend(blend);
-                draw.depth_write(solid)
-                    .fog(if in_sky { Fog::Off } else { Fog::of_blend(blend) })
-                    .mesh(part, self.parts.add([copy]));
+            } else {
+                self.has_waiting = true;
             }
         }
-        let lights = shape.model.nodes.iter().zip(&entity.pose().world).filter(|_| *solid && !state.dark);
-        self.lamps.extend(lights.filter_map(|(node, world)| {
-            let from_eye = (placement.transform_point3(world.translation) - view.camera.position).as_vec3();
-            node.light.as_ref().map(|light| Lamp {
-                from_eye,
-                range: light.range.unwrap_or(f32::MAX),
-                color: light.color * opacity,
-            })
-        }));
+        let Some(first_row) = posed.write_rows(&mut self.table) else { return };
+        self.is_animated |= placement.commit_parts(lane, source, view, first_row, &mut self.parts);
+        placement.add_lamps(view.camera.position, view.tint(source).w, &mut self.lamps);
     }
 
-    /// Ends a replica's commits: draws the opaque parts, and drops the placements that have left. Returns the rows written.
-    pub(crate) fn end(&mut self, lane: &mut Lane, eye: DVec3) -> u64 {
-        self.parts.commit_opaque(lane, eye);
-        self.lamps.sort_by(|a, b| a.from_eye.length_squared().total_cmp(&b.from_eye.length_squared()));
-        self.lamps.truncate(LAMPS_MAX);
-        for (_, placement) in self.placements.extract_if(.., |_, placement| !std::mem::take(&mut placement.listed)) {
-            placement.entity.into_iter().for_each(|mut entity| entity.unregister(&mut self.table));
+    /// The lane path: commits a source's mesh particles, which are in drawing order.
+    pub(super) fn commit_particles(
+        &mut self,
+        lane: &mut Lane,
+        source: &Source,
+        particles: &[MeshParticle],
+        view: &Viewpoint,
+        loading: &mut Loading<'_>,
+    ) {
+        let Some(model) = loading.resident_model(source) else { return };
+        match self.particles.write_rows(model, particles, &mut self.table) {
+            Some(first_node) => particles::commit(lane, source, view, model, particles, first_node, &mut self.parts),
+            None => loading.refuse(source, scene_table::full_message),
         }
-        self.table.written
     }
 
-    /// Has every placement register again, with a table of its own, as a new device needs.
-    pub(crate) fn restart(&mut self) {
-        self.begin();
-        let entities = self.placements.values_mut().filter_map(|placement| placement.entity.as_mut());
-        entities.for_each(|entity| entity.unregister(&mut self.table));
-        self.table = Table::default();
+    /// The GPU path: the parts that each of a source's particles is made of. There are none until its model is resident.
+    pub(super) fn particle_parts(&mut self, source: &Source, loading: &mut Loading<'_>) -> &[ParticlePart] {
+        let Some(model) = loading.resident_model(source) else { return &[] };
+        let parts = self.particles.list_parts(source, model, &mut self.table, &mut self.parts);
+        if parts.is_none() {
+            loading.refuse(source, scene_table::full_message);
+        }
+        parts.unwrap_or_default()
     }
 
-    fn solid(&self) -> impl Iterator<Item = (&Placement, &Entity)> {
-        let solid = self.placements.values().filter(|placement| placement.solid);
-        solid.filter_map(|placement| Some((placement, placement.entity.as_ref()?)))
+    /// Ends a replica's commits: draws the opaque parts, and drops the placements that have left.
+    pub(super) fn end_frame(&mut self, lane: &mut Lane, eye: DVec3) {
+        self.parts.commit_opaque(lane, eye);
+        self.lamps
+            .sort_by(|first, second| first.from_eye.length_squared().total_cmp(&second.from_eye.length_squared()));
+        self.lamps.truncate(LAMPS_MAX);
+        self.placements.retain(|_, placement| {
+            let stays = placement.take_visited();
+            if !stays {
+                placement.unregister(&mut self.table);
+            }
+            stays
+        });
     }
 
-    pub(crate) fn bounds(&self, owner: u64) -> Option<[DVec3; 2]> {
-        let boxes =
-            self.solid().filter(|(placement, _)| placement.owner == owner).filter_map(|(_, entity)| entity.placed?.1);
-        boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    /// Has every placement register again, with a new table, as a new device needs.
+    pub(super) fn restart(&mut self) {
+        self.begin_frame();
+        for placement in self.placements.values_mut() {
+            placement.unregister(&mut self.table);
+        }
+        self.table = SceneTable::default();
     }
 
-    pub(crate) fn pick(&self, origin: DVec3, direction: DVec3) -> Option<ModelHit> {
+    /// The least and greatest corners of all that an owner's models cover in the scene.
+    pub(super) fn bounds(&self, owner: u64) -> Option<[DVec3; 2]> {
+        let owned = self.placements.values().filter(|placement| placement.owner == owner);
+        let boxes = owned.filter_map(Placement::bounds);
+        boxes.reduce(|[low, high], [other_low, other_high]| [low.min(other_low), high.max(other_high)])
+    }
+
+    /// The nearest model that a ray meets.
+    pub(super) fn pick(&self, origin: DVec3, direction: DVec3) -> Option<ModelHit> {
         let hits =
-            self.solid().filter_map(|(placement, entity)| Some((placement, entity, entity.pick(origin, direction)?)));
-        let (Placement { owner, url, .. }, entity, (node, along)) = hits.min_by(|a, b| a.2.1.total_cmp(&b.2.1))?;
-        let node = entity.shape.model.nodes[node].name.clone();
-        Some(ModelHit { owner: *owner, url: url.clone(), node, point: origin + direction * along })
+            self.placements.values().filter_map(|placement| Some((placement, placement.pick(origin, direction)?)));
+        let (placement, hit) = hits.min_by(|(_, first), (_, second)| first.along.total_cmp(&second.along))?;
+        placement.describe_hit(hit.node, origin + direction * hit.along)
     }
 }

@@ -1,4 +1,7 @@
 //! Particles that are copies of a model, which is in its rest pose and sized to a radius of 1.
+//!
+//! On the lane path each particle gets rows of the scene table for its nodes, for one frame. On the GPU path a compute
+//! pass gives each instance a transform of its own. On both, all of a source's particles share one set of joints.
 
 use std::ops::Range;
 
@@ -7,111 +10,139 @@ use emberline_lane::Lane;
 use emberline_proto::AssetHash;
 use glam::{DAffine3, DVec3};
 
-use super::entity::{full_table, write_joints, write_nodes};
-use super::parts::{Copy, NO_JOINTS, ParticleCopy, UNLIT};
-use super::table::lines_of;
-use super::{Loading, Models};
-use crate::asset::Shape;
-use crate::particles::MeshParticle;
-use crate::viewpoint::Viewpoint;
+use super::instance::{NO_JOINTS, PartInstance, ParticleInstance, UNLIT};
+use super::parts::Parts;
+use super::scene_table::{ModelRows, SceneTable, matrix_rows};
+use crate::assets::shared_model::SharedModel;
+use crate::scene::particles::MeshParticle;
+use crate::scene::viewpoint::Viewpoint;
+
+/// A model counts as at least this large, so that an empty one is not divided by zero.
+const RADIUS_MIN: f64 = 1e-9;
 
 /// One part of a source's model, for the GPU path.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ParticlePart {
-    /// Among the frame's parts.
+    /// The part's number among the frame's.
     pub(crate) number: u32,
     pub(crate) texture: AssetHash,
-    /// As it is for a white particle with unit axes at the eye.
-    pub(crate) copy: ParticleCopy,
+    /// The part's instance as it is for a white particle with unit axes at the eye.
+    pub(crate) instance: ParticleInstance,
 }
 
-fn to_unit_radius(shape: &Shape) -> DAffine3 {
-    DAffine3::from_scale(DVec3::splat(shape.model.radius().max(1e-9).recip()))
+/// What the mesh particles of one frame hold.
+#[derive(Debug, Default)]
+pub(super) struct MeshParticles {
+    /// The rows of the scene table that they have taken, for this frame alone.
+    rows: Vec<Range<u32>>,
+    /// The parts of the source in hand. The list is kept for its memory.
+    parts: Vec<ParticlePart>,
 }
 
-/// One piece of a white particle.
-fn plain_copy(source: &Source, shape: &Shape, piece: usize, row: u32) -> Copy {
-    let mut copy = Copy::of(&shape.part(piece).material, row);
-    if source.look().material().unlit {
-        copy.flags |= UNLIT;
-    }
-    copy
-}
-
-impl Models {
-    /// Takes rows of the table for this frame alone: the model's joints, which it writes, and then `nodes` more.
-    fn passing_rows(&mut self, shape: &Shape, nodes: u64) -> Option<Range<u32>> {
-        let rows = self.table.allocate(u64::from(shape.joints) + nodes)?;
-        write_joints(&mut self.table, shape, &shape.rest, rows.start);
-        self.passing.push(rows.clone());
-        Some(rows)
+impl MeshParticles {
+    /// Gives the last frame's rows back.
+    pub(super) fn free_rows(&mut self, table: &mut SceneTable) {
+        // They go in reverse, so that the next frame's particles get the same rows.
+        for rows in self.rows.drain(..).rev() {
+            table.free(rows);
+        }
     }
 
-    /// The lane path: commits a source's particles, which are in drawing order.
-    pub(crate) fn commit_particles(
+    /// Takes rows for a model's joints, which it writes, and for `node_count` nodes after them.
+    fn take_rows(&mut self, model: &SharedModel, node_count: u64, table: &mut SceneTable) -> Option<ModelRows> {
+        let rows = table.allocate(u64::from(model.joint_count) + node_count)?;
+        let first_joint = rows.start;
+        table.write_joints(model, &model.rest_pose, first_joint);
+        self.rows.push(rows);
+        Some(ModelRows { first_joint, first_node: first_joint + model.joint_count })
+    }
+
+    /// The lane path: writes each particle's nodes, and returns the first one's row. `None` if the table is full.
+    pub(super) fn write_rows(
         &mut self,
-        lane: &mut Lane,
-        source: &Source,
+        model: &SharedModel,
         particles: &[MeshParticle],
-        view: &Viewpoint,
-        loading: &mut Loading<'_>,
-    ) {
-        let Some((shape, true)) = loading.catalog.shape(source.look().texture()) else { return };
-        let nodes = shape.drawables.len() as u32;
-        let Some(rows) = self.passing_rows(shape, particles.len() as u64 * u64::from(nodes)) else {
-            return loading.refuse(source, full_table);
-        };
-        let first_node = rows.start + shape.joints;
-        let fitted = to_unit_radius(shape);
-        for (particle, nth) in particles.iter().zip(0..) {
-            let placement = particle.transform * fitted;
-            write_nodes(&mut self.table, shape, &shape.rest, placement, [first_node + nth * nodes, rows.start]);
+        table: &mut SceneTable,
+    ) -> Option<u32> {
+        let nodes_each = model.drawables.len() as u32;
+        let rows = self.take_rows(model, particles.len() as u64 * u64::from(nodes_each), table)?;
+        let to_unit_radius = to_unit_radius(model);
+        for (particle, index) in particles.iter().zip(0..) {
+            let own_rows = ModelRows { first_node: rows.first_node + index * nodes_each, ..rows };
+            table.write_nodes(model, &model.rest_pose, particle.transform * to_unit_radius, own_rows);
         }
-
-        let anchor = view.placement(source).anchor;
-        for (drawable, row) in shape.drawables.iter().zip(first_node..) {
-            for piece in drawable.pieces.clone() {
-                let plain = plain_copy(source, shape, piece, row);
-                let copies = self.parts.add(particles.iter().zip(0..).map(|(particle, nth)| {
-                    let mut copy = plain;
-                    copy.row += nth * nodes;
-                    copy.color *= particle.color.with_w(1.0);
-                    copy.opacity = particle.color.w;
-                    copy.scroll = particle.scroll;
-                    copy
-                }));
-                let part = self.parts.number(shape, piece, shape.rest.weights(drawable.node));
-                view.begin_draw(lane, source, shape.pieces[piece].texture, anchor).mesh(part, copies);
-            }
-        }
+        Some(rows.first_node)
     }
 
-    /// The GPU path: the parts that each of a source's particles is made of. None until its model is resident.
-    pub(crate) fn particle_parts(&mut self, source: &Source, loading: &mut Loading<'_>) -> &[ParticlePart] {
-        let Some((shape, true)) = loading.catalog.shape(source.look().texture()) else { return &[] };
-        let mut first_joint = 0;
-        if shape.joints > 0 {
-            let Some(rows) = self.passing_rows(shape, 0) else {
-                loading.refuse(source, full_table);
-                return &[];
-            };
-            first_joint = rows.start;
-        }
-
-        self.particle_parts.clear();
-        let fitted = to_unit_radius(shape);
-        for drawable in &shape.drawables {
-            let joints = drawable.joints.map_or(NO_JOINTS, |joints| first_joint + joints);
+    /// The GPU path: lists the parts that each of a source's particles is made of. `None` if the table is full.
+    pub(super) fn list_parts(
+        &mut self,
+        source: &Source,
+        model: &SharedModel,
+        table: &mut SceneTable,
+        parts: &mut Parts,
+    ) -> Option<&[ParticlePart]> {
+        let first_joint_row = if model.joint_count > 0 { self.take_rows(model, 0, table)?.first_joint } else { 0 };
+        let to_unit_radius = to_unit_radius(model);
+        self.parts.clear();
+        for drawable in &model.drawables {
+            let joints_row = drawable.first_joint.map_or(NO_JOINTS, |first_joint| first_joint_row + first_joint);
             // Joints place a skinned mesh, and its own node does not.
-            let node = if drawable.joints.is_some() { fitted } else { fitted * shape.rest.world[drawable.node] };
+            let node_transform = match drawable.first_joint {
+                Some(_) => to_unit_radius,
+                None => to_unit_radius * model.rest_pose.world[drawable.node],
+            };
             for piece in drawable.pieces.clone() {
-                self.particle_parts.push(ParticlePart {
-                    number: self.parts.number(shape, piece, shape.rest.weights(drawable.node)),
-                    texture: shape.pieces[piece].texture,
-                    copy: ParticleCopy { copy: plain_copy(source, shape, piece, joints), transform: lines_of(node) },
+                let instance = white_instance(source, model, piece, joints_row);
+                self.parts.push(ParticlePart {
+                    number: parts.number(model, piece, model.rest_pose.weights(drawable.node)),
+                    texture: model.pieces[piece].texture,
+                    instance: ParticleInstance { instance, transform: matrix_rows(node_transform) },
                 });
             }
         }
-        &self.particle_parts
+        Some(&self.parts)
     }
+}
+
+/// The lane path: commits a draw for each piece, with an instance for each particle. Their rows start at `first_node`.
+pub(super) fn commit(
+    lane: &mut Lane,
+    source: &Source,
+    view: &Viewpoint,
+    model: &SharedModel,
+    particles: &[MeshParticle],
+    first_node: u32,
+    parts: &mut Parts,
+) {
+    let nodes_each = model.drawables.len() as u32;
+    let anchor = view.placement(source).anchor;
+    for (drawable, row) in model.drawables.iter().zip(first_node..) {
+        for piece in drawable.pieces.clone() {
+            let white = white_instance(source, model, piece, row);
+            let instances = parts.add_instances(particles.iter().zip(0..).map(|(particle, index)| {
+                let mut instance = white;
+                instance.row += index * nodes_each;
+                instance.color *= particle.color.with_w(1.0);
+                instance.opacity = particle.color.w;
+                instance.scroll = particle.scroll;
+                instance
+            }));
+            let part = parts.number(model, piece, model.rest_pose.weights(drawable.node));
+            view.begin_draw(lane, source, model.pieces[piece].texture, anchor).mesh(part, instances);
+        }
+    }
+}
+
+fn to_unit_radius(model: &SharedModel) -> DAffine3 {
+    DAffine3::from_scale(DVec3::splat(model.gltf.radius().max(RADIUS_MIN).recip()))
+}
+
+/// The instance of one piece of a white particle.
+fn white_instance(source: &Source, model: &SharedModel, piece: usize, row: u32) -> PartInstance {
+    let mut instance = PartInstance::new(&model.part(piece).material, row);
+    if source.look().material().unlit {
+        instance.flags |= UNLIT;
+    }
+    instance
 }

@@ -1,18 +1,17 @@
 //! The pipeline that draws the sky and the level ground.
 
-use super::binding;
-use crate::Gpu;
+use crate::render::gpu::{Gpu, binding, texture};
 
-/// `module` is the lane's shader, and `shading` the layout of its first group.
+/// `module` is the lane's shader, and `shading_layout` the layout of its first group, which is all that the sky reads.
 pub(super) fn pipeline(
     gpu: &Gpu,
     format: wgpu::TextureFormat,
     module: &wgpu::ShaderModule,
-    shading: &wgpu::BindGroupLayout,
+    shading_layout: &wgpu::BindGroupLayout,
 ) -> wgpu::RenderPipeline {
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("backdrop"),
-        layout: Some(&binding::pipeline_layout(gpu, "backdrop", &[Some(shading)])),
+        layout: Some(&binding::pipeline_layout(gpu, "backdrop", &[Some(shading_layout)])),
         vertex: wgpu::VertexState {
             module,
             entry_point: Some("backdrop_corner"),
@@ -20,13 +19,13 @@ pub(super) fn pipeline(
             buffers: &[],
         },
         primitive: wgpu::PrimitiveState::default(),
-        depth_stencil: Some(binding::depth_state(false, true)),
+        depth_stencil: Some(texture::overwriting_depth_state()),
         multisample: wgpu::MultisampleState::default(),
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: Some("paint_backdrop"),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[("LINEAR", super::target::is_linear(format).into())],
+                constants: &[("LINEAR", texture::is_linear(format).into())],
                 ..Default::default()
             },
             targets: &[Some(format.into())],

@@ -1,98 +1,94 @@
 //! Encodes a frame's render passes: one, unless something in it reads what was drawn before.
+//!
+//! # How it works
+//! The lane has merged the frame's draws into *runs*, each of which is one draw call. No back end can read what it is
+//! drawing into, so soft particles and distortion read copies. The pass is interrupted to make each copy just before
+//! the first run that needs it:
+//!
+//! ```text
+//! backdrop, runs 0 to 4 │ copy depth │ runs 5 (soft) to 8 │ copy colour │ runs 9 (distortion) to the end
+//! ```
+//!
+//! The shaders in `shader/` make one module, whose bind groups are:
+//!
+//! | group | holds | set |
+//! | --- | --- | --- |
+//! | 0 | the view, and the run's light and fog | when a run's light or fog differs from the last |
+//! | 1 | a texture array | when a run's array differs from the last |
+//! | 2 | the scene table, and the copies | once for each pass |
+//! | 3 | the vertices of outlines, on the GPU path only | once for each pass |
 
-use emberline_lane::{Blend, Feed, Pipeline, Run};
+mod backdrop;
+mod copies;
+mod frame;
+mod geometry_buffers;
+mod mesh_feed;
+mod pipeline_builder;
+mod pipelines;
+mod shading;
+mod usual_pipelines;
+mod vertex_layouts;
+mod view_uniforms;
+
+use emberline_lane::{Feed, Pipeline};
 use wgpu::LoadOp;
 
-use super::buffer::GrowingBuffer;
-use super::copies::{Copies, Spare};
-use super::meshes::MeshFeed;
-use super::pipelines::Pipelines;
-use super::shading::Shading;
-use super::target::size_of_view;
-use super::{Target, binding};
-use crate::models::Models;
-use crate::particles::Expansions;
-use crate::residency::{MemoryAccount, Store, Work};
-use crate::{Backdrop, Error, Gpu, Probes, Scene};
+use self::copies::{Copies, Scratch};
+pub(super) use self::frame::{Frame, Route, filtering_blend};
+use self::frame::{distorts, is_readable, reads_depth};
+use self::geometry_buffers::GeometryBuffers;
+use self::pipeline_builder::{GroupLayouts, PipelineBuilder};
+use self::pipelines::Pipelines;
+use self::shading::Shading;
+use super::gpu::{Gpu, Target, fullscreen, texture};
+use super::residency::{MemoryAccount, Store, Work};
+use crate::error::Error;
+use crate::scene::Backdrop;
 
-/// The blend of the first run that cannot be drawn apart from its background. Both the check that turns the chain off
-/// and the guard on the chain's target ask this, so they cannot disagree.
-pub(super) fn filtering_blend(runs: &[Run]) -> Option<Blend> {
-    runs.iter().map(|run| run.pipeline.blend).find(|blend| blend.filters_background())
-}
-
-fn distorts(run: &Run) -> bool {
-    run.pipeline.blend == Blend::Distort
-}
-
-fn reads_depth(run: &Run) -> bool {
-    run.optics.soft_metres > 0.0 || distorts(run)
-}
-
-fn is_readable(view: &wgpu::TextureView) -> bool {
-    view.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && view.texture().sample_count() == 1
-}
-
-/// What a frame's runs are drawn into.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Route<'a> {
-    Target,
-    /// The chain's target, backdrop and all.
-    Chain(&'a wgpu::TextureView),
-    /// The chain's target, which starts clear and is laid over the backdrop afterwards.
-    Layer(&'a wgpu::TextureView),
-}
-
-/// One frame, and what others own of it.
-#[derive(Clone, Copy)]
-pub(super) struct Frame<'a> {
-    pub(super) target: Target<'a>,
-    pub(super) route: Route<'a>,
-    pub(super) scene: &'a Scene,
-    pub(super) runs: &'a [Run],
-    /// `None` on the lane path.
-    pub(super) expansions: Option<Expansions<'a>>,
-    pub(super) store: &'a Store,
-    pub(super) models: &'a Models,
-    pub(super) probes: Probes,
-    /// The stage's clock, modulo 64.
-    pub(super) seconds: f32,
-    /// A run whose pipeline is not ready is left out, and not waited for.
-    pub(super) paced: bool,
-}
-
-impl Frame<'_> {
-    /// A host's frame that cannot be read cannot be distorted.
-    pub(super) fn loses_distortion(&self) -> bool {
-        matches!(self.scene.backdrop, Backdrop::Host(_))
-            && !is_readable(self.target.color)
-            && self.runs.iter().any(distorts)
-    }
-}
+const SHADING_GROUP: u32 = 0;
+const TEXTURE_GROUP: u32 = 1;
+const SCENE_GROUP: u32 = 2;
+const OUTLINE_GROUP: u32 = 3;
 
 /// What a render pass has bound. A real effect is hundreds of small runs, so each sets only what differs from the last.
 #[derive(Debug, Default)]
-struct Bound {
+struct BoundState {
     pipeline: Option<Pipeline>,
-    /// Whose buffers.
+    /// The feed whose vertex and index buffers are bound.
     feed: Option<Feed>,
     shading_offset: Option<u32>,
     texture_array: Option<u32>,
 }
 
+/// A copy of depth or of colour that has yet to be made.
+struct PendingCopy {
+    /// The index of the first run that reads it.
+    first_reader: usize,
+    destination: wgpu::TextureView,
+}
+
+/// The textures that one frame needs beside its target.
+struct FrameTextures {
+    depth_behind: Option<PendingCopy>,
+    color_behind: Option<PendingCopy>,
+    /// Stands in for a host's depth, which must not be written.
+    own_depth: Option<wgpu::TextureView>,
+    /// Stands in for a target that distortion cannot read, and is copied into that at the end.
+    own_color: Option<wgpu::TextureView>,
+}
+
+/// The pipelines, buffers and textures with which one device draws runs.
 #[derive(Debug)]
-pub(super) struct Pass {
-    pub(super) vertices: GrowingBuffer,
-    pub(super) indices: GrowingBuffer,
-    pub(super) retained: GrowingBuffer,
-    pub(super) retained_indices: GrowingBuffer,
-    pub(super) meshes: MeshFeed,
+pub(super) struct ScenePass {
+    pub(super) geometry: GeometryBuffers,
     pub(super) copies: Copies,
     pub(super) pipelines: Pipelines,
+    backdrop_pipeline: wgpu::RenderPipeline,
     shading: Shading,
 }
 
-impl Pass {
+impl ScenePass {
+    /// `outline_vertices` is the layout of the group that only the GPU path has.
     pub(super) fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
@@ -100,90 +96,108 @@ impl Pass {
         memory_account: &MemoryAccount,
         outline_vertices: Option<&wgpu::BindGroupLayout>,
     ) -> Self {
-        use wgpu::BufferUsages as Usage;
-        let (shading, copies) = (Shading::new(gpu), Copies::new(gpu, format, memory_account));
-        let buffer = |label, usage| GrowingBuffer::new(gpu, label, usage | Usage::COPY_DST);
+        let shading = Shading::new(gpu);
+        let copies = Copies::new(gpu, format, memory_account);
+        let layouts = GroupLayouts {
+            shading: &shading.layout,
+            textures: store.texture_layout(),
+            scene: &copies.scene_layout,
+            outline_vertices,
+        };
+        let builder = PipelineBuilder::new(gpu, format, layouts);
         Self {
-            vertices: buffer("lane vertices", Usage::VERTEX),
-            indices: buffer("lane indices", Usage::INDEX),
-            retained: buffer("retained vertices", Usage::VERTEX | Usage::COPY_SRC),
-            retained_indices: buffer("retained indices", Usage::INDEX),
-            meshes: MeshFeed::new(gpu),
-            pipelines: Pipelines::new(gpu, format, [&shading.layout, store.layout(), &copies.layout], outline_vertices),
+            geometry: GeometryBuffers::new(gpu),
+            backdrop_pipeline: backdrop::pipeline(gpu, format, &builder.shader, &shading.layout),
+            pipelines: Pipelines::new(builder, outline_vertices.is_some()),
             copies,
             shading,
         }
     }
 
+    /// Encodes the backdrop and all the runs of a frame whose geometry has been uploaded.
     pub(super) fn encode(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        frame: Frame<'_>,
+        frame: &Frame<'_>,
         work: &mut Work,
     ) -> Result<(), Error> {
-        let Frame { target, route, scene, runs, .. } = frame;
-        if let (Route::Layer(_), Some(blend)) = (route, filtering_blend(runs)) {
-            return Err(Error::UnsupportedMaterial(blend));
-        }
-        if !is_readable(target.depth) {
-            return Err(Error::Gpu("the depth target must have the usage TEXTURE_BINDING, and one sample".into()));
-        }
-        self.shading.prepare(gpu, scene, target.aspect(), frame.seconds, &frame.models.lamps, runs);
-        self.copies.age(false);
-        let (size, lost) = (size_of_view(target.color), frame.loses_distortion());
-        let mut spare = |which, needed: bool| needed.then(|| self.copies.spare(gpu, which, size));
-        let [soft, bent] = [runs.iter().position(reads_depth), runs.iter().position(distorts).filter(|_| !lost)];
-        let (depth_behind, color_behind) =
-            (spare(Spare::DepthBehind, soft.is_some()), spare(Spare::ColorBehind, bent.is_some()));
-        let own_depth = spare(Spare::Depth, matches!(scene.backdrop, Backdrop::Host(_)));
-        let detour =
-            spare(Spare::Scene, bent.is_some() && matches!(route, Route::Target) && !is_readable(target.color));
-        let depth = own_depth.as_ref().unwrap_or(target.depth);
-        let color = match route {
-            Route::Target => detour.as_ref().unwrap_or(target.color),
-            Route::Chain(canvas) | Route::Layer(canvas) => canvas,
-        };
-        if let Backdrop::Host(host) = scene.backdrop {
-            self.copies.convert(gpu, encoder, host, [target.depth, depth]);
+        frame.check()?;
+        self.shading.prepare(gpu, frame);
+        self.copies.free_idle();
+        let FrameTextures { mut depth_behind, mut color_behind, own_depth, own_color } = self.take_textures(gpu, frame);
+        let color = frame.route.chain_input().or(own_color.as_ref()).unwrap_or(frame.target.color);
+        let target = Target { color, depth: own_depth.as_ref().unwrap_or(frame.target.depth) };
+        if let Backdrop::Host(host_depth) = frame.scene.backdrop {
+            self.copies.convert_host_depth(gpu, encoder, host_depth, frame.target.depth, target.depth);
             work.passes += 1;
         }
-        let mut pass = match route {
-            Route::Layer(_) => {
-                drop(self.begin_backdrop(encoder, Target { depth, ..target }, scene.backdrop, work));
-                begin(encoder, Target { color, depth }, LoadOp::Clear(wgpu::Color::TRANSPARENT), LoadOp::Load, work)
+
+        let mut pass = self.begin_first_pass(encoder, frame, target, work);
+        let scene_group = self.copies.scene_group(gpu, &self.geometry.meshes.scene_table);
+        let mut bound = bind_frame_groups(&mut pass, &scene_group, frame);
+        let loses_distortion = frame.loses_distortion();
+        for (index, run) in frame.runs.iter().enumerate() {
+            if loses_distortion && distorts(run) {
+                continue;
             }
-            Route::Target | Route::Chain(_) => {
-                self.begin_backdrop(encoder, Target { color, depth }, scene.backdrop, work)
-            }
-        };
-        let scene_group = self.copies.group(gpu, &self.meshes.table);
-        bind_frame(&mut pass, &scene_group, &frame);
-        let mut bound = Bound::default();
-        // Each copy is made just before the first run that reads it.
-        let mut awaited = [soft.zip(depth_behind.as_ref()), bent.zip(color_behind.as_ref())];
-        for (at, _) in runs.iter().enumerate().filter(|(_, run)| !(lost && distorts(run))) {
-            let due = awaited.each_mut().map(|copy| copy.take_if(|(first_reader, _)| *first_reader <= at));
-            if due.iter().any(Option::is_some) {
+            let depth_copy = depth_behind.take_if(|copy| copy.first_reader <= index);
+            let color_copy = color_behind.take_if(|copy| copy.first_reader <= index);
+            if depth_copy.is_some() || color_copy.is_some() {
                 drop(pass);
-                for (from, copy) in [depth, color].into_iter().zip(due) {
-                    if let Some((_, to)) = copy {
-                        self.copies.copy(gpu, encoder, from, to);
-                        work.passes += 1;
-                    }
+                if let Some(copy) = depth_copy {
+                    self.copies.copy_depth(gpu, encoder, target.depth, &copy.destination);
+                    work.passes += 1;
                 }
-                pass = begin(encoder, Target { color, depth }, LoadOp::Load, LoadOp::Load, work);
-                bind_frame(&mut pass, &scene_group, &frame);
-                bound = Bound::default();
+                if let Some(copy) = color_copy {
+                    self.copies.copy_color(gpu, encoder, target.color, &copy.destination);
+                    work.passes += 1;
+                }
+                pass = begin_pass(encoder, target, LoadOp::Load, LoadOp::Load, work);
+                bound = bind_frame_groups(&mut pass, &scene_group, frame);
             }
-            self.draw(&mut pass, &frame, at, &mut bound, work);
+            self.draw_run(&mut pass, frame, index, &mut bound, work);
         }
         drop(pass);
-        if let Some(detour) = &detour {
-            self.copies.copy(gpu, encoder, detour, target.color);
+
+        if let Some(own_color) = &own_color {
+            self.copies.copy_color(gpu, encoder, own_color, frame.target.color);
             work.passes += 1;
         }
         Ok(())
+    }
+
+    /// Takes the scratch textures that a frame needs, at its size.
+    fn take_textures(&mut self, gpu: &Gpu, frame: &Frame<'_>) -> FrameTextures {
+        let first_depth_reader = frame.runs.iter().position(reads_depth);
+        let first_color_reader = if frame.loses_distortion() { None } else { frame.runs.iter().position(distorts) };
+        let needs_own_color =
+            first_color_reader.is_some() && matches!(frame.route, Route::Direct) && !is_readable(frame.target.color);
+
+        let mut scratch = |purpose| self.copies.scratch(gpu, purpose, frame.target.size());
+        let mut pending = |first_reader, purpose| PendingCopy { first_reader, destination: scratch(purpose) };
+        let depth_behind = first_depth_reader.map(|reader| pending(reader, Scratch::DepthBehind));
+        let color_behind = first_color_reader.map(|reader| pending(reader, Scratch::ColorBehind));
+        let own_depth = frame.scene.backdrop.is_host().then(|| scratch(Scratch::OwnDepth));
+        let own_color = needs_own_color.then(|| scratch(Scratch::OwnColor));
+        FrameTextures { depth_behind, color_behind, own_depth, own_color }
+    }
+
+    /// Draws the backdrop, and returns the pass in which the first runs go into `target`.
+    fn begin_first_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame<'_>,
+        target: Target<'_>,
+        work: &mut Work,
+    ) -> wgpu::RenderPass<'static> {
+        let Route::Layer(_) = frame.route else {
+            return self.begin_backdrop(encoder, target, frame.scene.backdrop, work);
+        };
+        // The backdrop goes straight into the frame's own target, and the effects into a clear layer.
+        let under_layer = Target { color: frame.target.color, depth: target.depth };
+        drop(self.begin_backdrop(encoder, under_layer, frame.scene.backdrop, work));
+        begin_pass(encoder, target, LoadOp::Clear(wgpu::Color::TRANSPARENT), LoadOp::Load, work)
     }
 
     fn begin_backdrop(
@@ -193,126 +207,91 @@ impl Pass {
         backdrop: Backdrop,
         work: &mut Work,
     ) -> wgpu::RenderPass<'static> {
-        let [r, g, b, a] = match backdrop {
-            Backdrop::Host(_) => return begin(encoder, target, LoadOp::Load, LoadOp::Load, work),
-            Backdrop::Plain(color) => color.map(f64::from),
-            Backdrop::Sky { .. } => [0.0; 4],
-        };
-        let mut pass = begin(encoder, target, LoadOp::Clear(wgpu::Color { r, g, b, a }), LoadOp::Clear(0.0), work);
-        if let Backdrop::Sky { .. } = backdrop {
-            pass.set_pipeline(&self.pipelines.backdrop);
-            pass.set_bind_group(0, &self.shading.group, &[0]);
-            pass.draw(0..3, 0..1);
+        match backdrop {
+            Backdrop::Host(_) => begin_pass(encoder, target, LoadOp::Load, LoadOp::Load, work),
+            Backdrop::Plain(color) => {
+                let [r, g, b, a] = color.map(f64::from);
+                begin_pass(encoder, target, LoadOp::Clear(wgpu::Color { r, g, b, a }), texture::CLEAR_DEPTH, work)
+            }
+            Backdrop::Sky { .. } => {
+                let clear = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+                let mut pass = begin_pass(encoder, target, clear, texture::CLEAR_DEPTH, work);
+                pass.set_pipeline(&self.backdrop_pipeline);
+                // The sky reads only the view, so any row of light and fog will do.
+                pass.set_bind_group(SHADING_GROUP, &self.shading.group, &[0]);
+                fullscreen::draw(&mut pass);
+                pass
+            }
         }
-        pass
     }
 
-    /// Draws one run. `None` if something that it needs is not ready.
-    fn draw(
+    /// Draws one run, unless something that it needs is not ready.
+    fn draw_run(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
         frame: &Frame<'_>,
-        at: usize,
-        bound: &mut Bound,
+        index: usize,
+        bound: &mut BoundState,
         work: &mut Work,
-    ) -> Option<()> {
-        let run = &frame.runs[at];
+    ) {
+        let run = &frame.runs[index];
         let feed = run.pipeline.feed;
         if bound.pipeline != Some(run.pipeline) {
-            let waits = (!frame.paced).then_some(&mut work.pipelines_built);
-            pass.set_pipeline(self.pipelines.get(run.pipeline, frame.probes, waits)?);
+            let Some(pipeline) = self.pipelines.get(run.pipeline, frame, work) else { return };
+            pass.set_pipeline(pipeline);
             bound.pipeline = Some(run.pipeline);
         }
         if bound.feed != Some(feed) {
-            self.bind_buffers(pass, frame, feed)?;
+            let Some(()) = self.geometry.bind(pass, frame, feed) else { return };
             bound.feed = Some(feed);
         }
-        let shading_offset = self.shading.offsets[at];
+        let shading_offset = self.shading.run_offsets[index];
         if bound.shading_offset != Some(shading_offset) {
-            pass.set_bind_group(0, &self.shading.group, &[shading_offset]);
+            pass.set_bind_group(SHADING_GROUP, &self.shading.group, &[shading_offset]);
             bound.shading_offset = Some(shading_offset);
         }
         if bound.texture_array != Some(run.array) {
-            pass.set_bind_group(1, frame.store.group(run.array)?, &[]);
+            let Some(group) = frame.store.texture_group(run.array) else { return };
+            pass.set_bind_group(TEXTURE_GROUP, group, &[]);
             bound.texture_array = Some(run.array);
         }
 
+        // A run's elements are instances, vertices or indices, as its feed has it.
         let elements = run.elements.clone();
         match feed {
             Feed::Expanded => pass.draw(0..4, elements),
             Feed::Scenery(_) => pass.draw(elements, 0..1),
             Feed::Lane | Feed::Retained => pass.draw_indexed(elements, 0, 0..1),
             Feed::Mesh(part) | Feed::ExpandedMesh(part) => {
-                let indices = frame.models.parts.geometry.get(part as usize)?.indices;
-                pass.draw_indexed(0..indices, 0, elements);
+                if let Some(geometry) = frame.part_geometry(part) {
+                    pass.draw_indexed(0..geometry.index_count, 0, elements);
+                }
             }
         }
-        Some(())
-    }
-
-    /// Binds all of a feed's buffers, or with `None` none of them.
-    fn bind_buffers(&self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, feed: Feed) -> Option<()> {
-        let mut bind_indexed = |vertices: &GrowingBuffer, indices: &GrowingBuffer| {
-            pass.set_vertex_buffer(0, vertices.buffer.slice(..));
-            pass.set_index_buffer(indices.buffer.slice(..), wgpu::IndexFormat::Uint32);
-        };
-        match feed {
-            Feed::Lane => bind_indexed(&self.vertices, &self.indices),
-            Feed::Retained => bind_indexed(&self.retained, &self.retained_indices),
-            Feed::Scenery(_) => pass.set_vertex_buffer(0, self.retained.buffer.slice(..)),
-            Feed::Expanded => pass.set_vertex_buffer(0, frame.expansions?.quads.slice(..)),
-            Feed::Mesh(part) => self.bind_part(pass, frame, part, &self.meshes.copies.buffer)?,
-            Feed::ExpandedMesh(part) => self.bind_part(pass, frame, part, frame.expansions?.copies)?,
-        }
-        Some(())
-    }
-
-    fn bind_part(
-        &self,
-        pass: &mut wgpu::RenderPass<'_>,
-        frame: &Frame<'_>,
-        part: u32,
-        copies: &wgpu::Buffer,
-    ) -> Option<()> {
-        let part = frame.models.parts.geometry.get(part as usize)?;
-        let [(vertices, vertices_start), (indices, indices_start)] = frame.store.buffers(part.model)?;
-        let vertices = match part.morphed {
-            Some(start) => self.meshes.morphed.buffer.slice(start..),
-            None => vertices.slice(vertices_start + part.starts[0]..),
-        };
-        pass.set_vertex_buffer(0, vertices);
-        pass.set_vertex_buffer(1, copies.slice(..));
-        pass.set_index_buffer(indices.slice(indices_start + part.starts[1]..), wgpu::IndexFormat::Uint32);
-        Some(())
     }
 }
 
-/// Binds the groups that all of a frame's runs share.
-fn bind_frame(pass: &mut wgpu::RenderPass<'_>, scene_group: &wgpu::BindGroup, frame: &Frame<'_>) {
-    pass.set_bind_group(2, scene_group, &[]);
-    if let Some(expansions) = frame.expansions {
-        pass.set_bind_group(3, expansions.vertices, &[]);
+/// Binds the groups that all of a frame's runs share, in a pass that has bound nothing for any run.
+fn bind_frame_groups(pass: &mut wgpu::RenderPass<'_>, scene_group: &wgpu::BindGroup, frame: &Frame<'_>) -> BoundState {
+    pass.set_bind_group(SCENE_GROUP, scene_group, &[]);
+    if let Some(output) = frame.compute_output {
+        pass.set_bind_group(OUTLINE_GROUP, output.outline_vertices, &[]);
     }
+    BoundState::default()
 }
 
-fn begin(
+fn begin_pass(
     encoder: &mut wgpu::CommandEncoder,
     target: Target<'_>,
-    load: LoadOp<wgpu::Color>,
-    depth: LoadOp<f32>,
+    color_load: LoadOp<wgpu::Color>,
+    depth_load: LoadOp<f32>,
     work: &mut Work,
 ) -> wgpu::RenderPass<'static> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     work.passes += 1;
     let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("lane"),
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: target.color,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        })],
-        depth_stencil_attachment: Some(binding::depth_attachment(target.depth, depth)),
+        color_attachments: &[Some(texture::color_attachment(target.color, color_load))],
+        depth_stencil_attachment: Some(texture::depth_attachment(target.depth, depth_load)),
         ..Default::default()
     });
     pass.forget_lifetime()

@@ -1,79 +1,97 @@
-// The post chain's passes, on linear light. It follows `covering.wgsl` and `gamma.wgsl` in one module.
+// The post chain's steps, on linear light. It follows `fullscreen.wgsl` and `gamma.wgsl` in one module, and `mod.rs`
+// shows the order that they run in.
 
-struct Step {
+// `Settings` in `steps.rs` has the same fields.
+struct Settings {
+    // Which pass `apply` is. Any number but the two below is tone mapping.
     kind: u32,
     // Bloom's intensity, a vignette's strength, or the exposure.
     amount: f32,
-    // Between the tent's taps, in texels.
+    // The distance between the tent filter's taps, in texels.
     radius: f32,
-    // Bloom's levels.
+    // The number of bloom's levels.
     levels: f32,
-    // What is read by `enter`, or written by `apply`, is gamma-encoded.
-    gamma: u32,
+    // Whether what is read by `enter`, or written by `apply`, is gamma-encoded.
+    is_gamma: u32,
     // A uniform's size is a multiple of 16 bytes in WebGL2.
-    spare_a: u32,
-    spare_b: u32,
-    spare_c: u32,
+    padding_a: u32,
+    padding_b: u32,
+    padding_c: u32,
 }
 
-const BLOOM = 0u;
-const VIGNETTE = 1u;
+const KIND_BLOOM = 0u;
+const KIND_VIGNETTE = 1u;
+
+// A vignette darkens between these squared distances from the centre. The second is that of a corner.
+const VIGNETTE_START = 0.1;
+const VIGNETTE_END = 0.5;
 
 @group(0) @binding(0) var image: texture_2d<f32>;
-@group(0) @binding(1) var level: texture_2d<f32>;
+@group(0) @binding(1) var bloom_level: texture_2d<f32>;
 @group(0) @binding(2) var bilinear: sampler;
-@group(0) @binding(3) var<uniform> setting: Step;
+@group(0) @binding(3) var<uniform> settings: Settings;
 
 @fragment
-fn enter(at: Covering) -> @location(0) vec4f {
-    let scene = textureLoad(image, vec2u(at.position.xy), 0);
-    return vec4f(select(saturate(scene.rgb), decoded(scene.rgb), setting.gamma != 0u), scene.a);
+fn enter(point: ScreenPoint) -> @location(0) vec4f {
+    let scene = textureLoad(image, vec2u(point.position.xy), 0);
+    let light = select(saturate(scene.rgb), gamma_decode(scene.rgb), settings.is_gamma != 0u);
+    return vec4f(light, scene.a);
 }
 
 fn tap(uv: vec2f) -> vec3f {
-    return textureSampleLevel(level, bilinear, uv, 0.0).rgb;
+    return textureSampleLevel(bloom_level, bilinear, uv, 0.0).rgb;
 }
 
-fn diagonals(uv: vec2f, by: vec2f) -> vec3f {
-    return tap(uv + by) + tap(uv - by) + tap(uv + vec2f(by.x, -by.y)) + tap(uv + vec2f(-by.x, by.y));
+// The sum of four taps at the corners of a box around `uv`.
+fn corner_taps(uv: vec2f, reach: vec2f) -> vec3f {
+    return tap(uv + reach) + tap(uv - reach) + tap(uv + vec2f(reach.x, -reach.y)) + tap(uv + vec2f(-reach.x, reach.y));
 }
 
-fn sides(uv: vec2f, by: vec2f) -> vec3f {
-    return tap(uv + vec2f(by.x, 0.0)) + tap(uv - vec2f(by.x, 0.0)) + tap(uv + vec2f(0.0, by.y)) + tap(uv - vec2f(0.0, by.y));
+// The sum of four taps at the middles of that box's sides.
+fn side_taps(uv: vec2f, reach: vec2f) -> vec3f {
+    let across = vec2f(reach.x, 0.0);
+    let down = vec2f(0.0, reach.y);
+    return tap(uv + across) + tap(uv - across) + tap(uv + down) + tap(uv - down);
 }
 
+// Makes the next smaller level from 13 taps, whose weights add up to 1: 5/8 + 4/16 + 4/32.
 @fragment
-fn halve(at: Covering) -> @location(0) vec4f {
-    let texel = 1.0 / vec2f(textureDimensions(level));
-    let near = tap(at.uv) + diagonals(at.uv, texel);
-    return vec4f(near / 8.0 + sides(at.uv, 2.0 * texel) / 16.0 + diagonals(at.uv, 2.0 * texel) / 32.0, 0.0);
+fn halve(point: ScreenPoint) -> @location(0) vec4f {
+    let texel = 1.0 / vec2f(textureDimensions(bloom_level));
+    let inner = tap(point.uv) + corner_taps(point.uv, texel);
+    let outer_sides = side_taps(point.uv, 2.0 * texel);
+    let outer_corners = corner_taps(point.uv, 2.0 * texel);
+    return vec4f(inner / 8.0 + outer_sides / 16.0 + outer_corners / 32.0, 0.0);
 }
 
+// A filter of three by three taps, weighted 1, 2, 1 along each axis.
 fn tent(uv: vec2f) -> vec3f {
-    let by = setting.radius / vec2f(textureDimensions(level));
-    return (4.0 * tap(uv) + 2.0 * sides(uv, by) + diagonals(uv, by)) / 16.0;
+    let reach = settings.radius / vec2f(textureDimensions(bloom_level));
+    return (4.0 * tap(uv) + 2.0 * side_taps(uv, reach) + corner_taps(uv, reach)) / 16.0;
 }
 
-// It is added to the next larger level.
+// Blurs a level, which the pipeline's blend then adds to the next larger one.
 @fragment
-fn spread(at: Covering) -> @location(0) vec4f {
-    return vec4f(tent(at.uv), 0.0);
+fn spread(point: ScreenPoint) -> @location(0) vec4f {
+    return vec4f(tent(point.uv), 0.0);
 }
 
 @fragment
-fn apply(at: Covering) -> @location(0) vec4f {
-    let before = textureLoad(image, vec2u(at.position.xy), 0);
+fn apply(point: ScreenPoint) -> @location(0) vec4f {
+    let before = textureLoad(image, vec2u(point.position.xy), 0);
     var light = before.rgb;
-    if setting.kind == BLOOM {
-        light = mix(light, tent(at.uv) / setting.levels, setting.amount);
-    } else if setting.kind == VIGNETTE {
-        let off_centre = at.uv - 0.5;
-        light *= 1.0 - setting.amount * smoothstep(0.1, 0.5, dot(off_centre, off_centre));
+    if settings.kind == KIND_BLOOM {
+        // The largest level holds the sum of all of them, so dividing by their number keeps the total light.
+        let blurred = tent(point.uv) / settings.levels;
+        light = mix(light, blurred, settings.amount);
+    } else if settings.kind == KIND_VIGNETTE {
+        let off_centre = point.uv - 0.5;
+        light *= 1.0 - settings.amount * smoothstep(VIGNETTE_START, VIGNETTE_END, dot(off_centre, off_centre));
     } else {
         // Reinhard's curve with its white at the exposure, so white stays white and an exposure of 1 changes nothing.
-        let white = max(setting.amount, 1.0);
-        light *= setting.amount;
+        let white = max(settings.amount, 1.0);
+        light *= settings.amount;
         light *= (1.0 + light / (white * white)) / (1.0 + light);
     }
-    return vec4f(select(light, encoded(light), setting.gamma != 0u), before.a);
+    return vec4f(select(light, gamma_encode(light), settings.is_gamma != 0u), before.a);
 }

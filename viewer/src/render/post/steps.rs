@@ -1,98 +1,78 @@
-//! The chain's programs, and its passes as render passes at one size.
+//! A list of post passes as render passes, with their textures, at one size.
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::util::DeviceExt;
 
-use super::PostPass;
-use crate::Gpu;
-use crate::render::binding;
-use crate::render::copies::Canvas;
-use crate::render::target::is_linear;
-use crate::residency::MemoryAccount;
+use super::post_pass::PostPass;
+use super::programs::{HALF_FLOAT_FORMAT, Program, Programs};
+use crate::render::gpu::{Gpu, binding, fullscreen, texture};
+use crate::render::residency::{MemoryAccount, RenderTexture};
 
-pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 const BLOOM_LEVELS_MAX: usize = 6;
+// These are the ranges that `PostPass` documents.
+const BLOOM_RADIUS_MAX: f32 = 8.0;
+const EXPOSURE_MAX: f32 = 64.0;
+// `post.wgsl` has the same numbers.
+const KIND_BLOOM: u32 = 0;
+const KIND_VIGNETTE: u32 = 1;
+const KIND_TONE_MAP: u32 = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Program {
-    Enter,
-    Halve,
-    Spread,
-    Apply,
-    Finish,
-    FinishOver,
+/// One step's uniforms. `Settings` in `post.wgsl` has the same fields, and describes each.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+struct Settings {
+    kind: u32,
+    amount: f32,
+    radius: f32,
+    levels: f32,
+    is_gamma: u32,
+    _padding: [u32; 3],
 }
 
+impl Settings {
+    fn of(pass: PostPass) -> Self {
+        let zero = Self::default();
+        match pass {
+            PostPass::Bloom { intensity, radius } => {
+                let radius = within(radius, 0.0, BLOOM_RADIUS_MAX);
+                Self { kind: KIND_BLOOM, amount: within(intensity, 0.0, 1.0), radius, ..zero }
+            }
+            PostPass::Vignette { strength } => Self { kind: KIND_VIGNETTE, amount: within(strength, 0.0, 1.0), ..zero },
+            PostPass::ToneMap { exposure } => {
+                Self { kind: KIND_TONE_MAP, amount: within(exposure, 1.0 / EXPOSURE_MAX, EXPOSURE_MAX), ..zero }
+            }
+        }
+    }
+}
+
+/// Clamps a setting. One that is not a number counts as the least, which `f32::clamp` would let through.
+fn within(value: f32, least: f32, most: f32) -> f32 {
+    if value > least { value.min(most) } else { least }
+}
+
+/// One render pass.
 #[derive(Debug)]
-pub(super) struct Programs {
-    layout: wgpu::BindGroupLayout,
-    sampler: wgpu::Sampler,
-    format: wgpu::TextureFormat,
-    /// In the order of [`Program`].
-    pipelines: [wgpu::RenderPipeline; 6],
-}
-
-impl Programs {
-    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let types = [
-            binding::texture(true),
-            binding::texture(true),
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            binding::buffer(wgpu::BufferBindingType::Uniform, false),
-        ];
-        let layout = binding::layout(gpu, "post", wgpu::ShaderStages::FRAGMENT, &types);
-        let module =
-            binding::shader(gpu, "post", concat!(include_str!("../render/gamma.wgsl"), include_str!("post.wgsl")));
-        let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-        let pipelines = [
-            ("enter", FORMAT, None),
-            ("halve", FORMAT, None),
-            ("spread", FORMAT, Some(wgpu::BlendState { color: add, alpha: add })),
-            ("apply", FORMAT, None),
-            ("apply", format, None),
-            ("apply", format, Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
-        ];
-        let pipelines = pipelines.map(|(entry, format, blend)| {
-            binding::covering(gpu, &module, entry, &[Some(&layout)], wgpu::ColorTargetState { blend, ..format.into() })
-        });
-        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            label: Some("post"),
-            mag_filter,
-            min_filter,
-            ..Default::default()
-        });
-        Self { layout, sampler, format, pipelines }
-    }
-}
-
-/// A pass's kind, amount and radius, as the shader takes them. A number that is none counts as the least.
-fn settings(pass: PostPass) -> (u32, f32, f32) {
-    let within = |value: f32, least: f32, most: f32| if value > least { value.min(most) } else { least };
-    match pass {
-        PostPass::Bloom { intensity, radius } => (0, within(intensity, 0.0, 1.0), within(radius, 0.0, 8.0)),
-        PostPass::Vignette { strength } => (1, within(strength, 0.0, 1.0), 0.0),
-        PostPass::ToneMap { exposure } => (2, within(exposure, 1.0 / 64.0, 64.0), 0.0),
-    }
-}
-
-/// The sizes of bloom's levels: at least one, and none under two texels a side after that.
-fn level_sizes(size: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
-    let half = |size: [u32; 2]| size.map(|side| side.div_ceil(2));
-    std::iter::successors(Some(half(size)), move |&size| (size[0].min(size[1]) > 2).then(|| half(size)))
-        .take(BLOOM_LEVELS_MAX)
+struct Step {
+    program: Program,
+    inputs: wgpu::BindGroup,
+    /// The texture that it writes, or `None` for the frame.
+    output: Option<wgpu::TextureView>,
 }
 
 #[derive(Debug)]
 pub(super) struct Steps {
     pub(super) size: [u32; 2],
-    /// The scene's, then one or two of half floats, then bloom's levels.
-    canvases: Vec<Canvas>,
-    floats: usize,
-    /// Each one's program, inputs, and the canvas that it writes; `None` for the frame.
-    steps: Vec<(Program, wgpu::BindGroup, Option<usize>)>,
+    /// The texture that the scene is drawn into.
+    input: RenderTexture,
+    /// The one or two textures of half floats that the passes read alternately.
+    images: Vec<RenderTexture>,
+    /// Bloom's levels, the largest first. There are none if no pass is bloom.
+    bloom_levels: Vec<RenderTexture>,
+    steps: Vec<Step>,
 }
 
 impl Steps {
+    /// `passes` must not be empty.
     pub(super) fn new(
         gpu: &Gpu,
         programs: &Programs,
@@ -100,76 +80,118 @@ impl Steps {
         size: [u32; 2],
         memory_account: &MemoryAccount,
     ) -> Self {
-        let (floats, blooms) = (passes.len().min(2), passes.iter().any(|pass| matches!(pass, PostPass::Bloom { .. })));
-        let wanted =
-            std::iter::repeat_n(size, floats).chain(level_sizes(size).filter(|_| blooms)).map(|size| (size, FORMAT));
-        let canvases: Vec<_> = [(size, programs.format)]
-            .into_iter()
-            .chain(wanted)
-            .map(|(size, format)| Canvas::new(gpu, memory_account, "post", size, format))
-            .collect();
-        let (levels, mut steps) = (1 + floats..canvases.len(), Vec::new());
-        let mut add = |program, (kind, amount, radius): (u32, f32, f32), inputs: [usize; 2], output: Option<usize>| {
-            let gamma = matches!(program, Program::Enter | Program::Finish) && !is_linear(programs.format);
-            let words =
-                [kind, amount.to_bits(), radius.to_bits(), (levels.len() as f32).to_bits(), gamma.into(), 0, 0, 0];
-            let (contents, usage) = (bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
-            let uniform = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("post"),
-                contents,
-                usage,
-            });
-            let [image, level] = inputs.map(|at| wgpu::BindingResource::TextureView(&canvases[at].view));
-            let resources =
-                [image, level, wgpu::BindingResource::Sampler(&programs.sampler), uniform.as_entire_binding()];
-            steps.push((program, binding::group(gpu, "post", &programs.layout, resources), output));
-        };
-        add(Program::Enter, Default::default(), [0; 2], Some(1));
-        for (nth, &pass) in passes.iter().enumerate() {
-            let (settings, image, mut level) = (settings(pass), 1 + nth % 2, 1 + nth % 2);
-            if let PostPass::Bloom { .. } = pass {
-                for smaller in levels.clone() {
-                    add(Program::Halve, settings, [std::mem::replace(&mut level, smaller); 2], Some(smaller));
-                }
-                for larger in levels.clone().rev().skip(1) {
-                    add(Program::Spread, settings, [std::mem::replace(&mut level, larger); 2], Some(larger));
-                }
+        let half_floats = |size| RenderTexture::new(gpu, memory_account, "post", size, HALF_FLOAT_FORMAT);
+        let input = RenderTexture::new(gpu, memory_account, "post", size, programs.frame_format);
+        // The last pass writes the frame, so a single pass needs only one image.
+        let images: Vec<_> = (0..passes.len().min(2)).map(|_| half_floats(size)).collect();
+        let has_bloom = passes.iter().any(|pass| matches!(pass, PostPass::Bloom { .. }));
+        let bloom_levels = if has_bloom { level_sizes(size).map(half_floats).collect() } else { Vec::new() };
+
+        let mut list = StepList { gpu, programs, bloom_levels: &bloom_levels, steps: Vec::new() };
+        list.add(Program::Enter, Settings::default(), &input, &input, Some(&images[0]));
+        for (index, &pass) in passes.iter().enumerate() {
+            let settings = Settings::of(pass);
+            let image = &images[index % 2];
+            // Only bloom reads a level, so for any other pass the image fills that binding.
+            let level = if let PostPass::Bloom { .. } = pass { list.add_bloom(settings, image) } else { image };
+            if index + 1 < passes.len() {
+                list.add(Program::Apply, settings, image, level, Some(&images[(index + 1) % 2]));
+            } else {
+                list.add(Program::Finish, settings, image, level, None);
             }
-            let output = (nth + 1 < passes.len()).then_some(3 - image);
-            add(if output.is_some() { Program::Apply } else { Program::Finish }, settings, [image, level], output);
         }
-        Self { size, canvases, floats, steps }
+        let steps = list.steps;
+        Self { size, input, images, bloom_levels, steps }
     }
 
-    pub(super) fn scene(&self) -> &wgpu::TextureView {
-        &self.canvases[0].view
+    /// The view that the scene is to be drawn into.
+    pub(super) fn input(&self) -> &wgpu::TextureView {
+        &self.input.view
     }
 
-    /// What its targets would take for a picture of this size.
+    /// The memory that its textures would take for a picture of this size.
     pub(super) fn bytes_at(&self, size: [u32; 2]) -> u64 {
-        let pixels = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
-        let levels = level_sizes(size).filter(|_| self.canvases.len() > 1 + self.floats).map(pixels).sum::<u64>();
-        let scene = self.scene().texture().format().block_copy_size(None).unwrap_or(4);
-        pixels(size) * (u64::from(scene) + 8 * self.floats as u64) + 8 * levels
+        let half_float_bytes = |size| RenderTexture::bytes(size, HALF_FLOAT_FORMAT);
+        let input_bytes = RenderTexture::bytes(size, self.input().texture().format());
+        let bloom_bytes = if self.bloom_levels.is_empty() { 0 } else { level_sizes(size).map(half_float_bytes).sum() };
+        input_bytes + self.images.len() as u64 * half_float_bytes(size) + bloom_bytes
     }
 
-    pub(super) fn run(
+    /// Encodes every step, and returns how many there are. With `is_layer` the last goes over what the frame holds.
+    pub(super) fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         programs: &Programs,
         frame: &wgpu::TextureView,
-        over: bool,
+        is_layer: bool,
     ) -> u64 {
-        for (program, group, output) in &self.steps {
-            let program = if over && *program == Program::Finish { Program::FinishOver } else { *program };
-            let adds = matches!(program, Program::Spread | Program::FinishOver);
-            let load = if adds { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
-            let mut pass =
-                binding::color_pass(encoder, "post", output.map_or(frame, |at| &self.canvases[at].view), load);
-            pass.set_pipeline(&programs.pipelines[program as usize]);
-            pass.set_bind_group(0, group, &[]);
-            pass.draw(0..3, 0..1);
+        for step in &self.steps {
+            let program = if is_layer && step.program == Program::Finish { Program::FinishOver } else { step.program };
+            let blends = matches!(program, Program::Spread | Program::FinishOver);
+            let load = if blends { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
+            let mut pass = fullscreen::begin_pass(encoder, "post", step.output.as_ref().unwrap_or(frame), load);
+            pass.set_pipeline(programs.pipeline(program));
+            pass.set_bind_group(0, &step.inputs, &[]);
+            fullscreen::draw(&mut pass);
         }
         self.steps.len() as u64
     }
+}
+
+/// The steps so far, while they are being listed.
+struct StepList<'a> {
+    gpu: &'a Gpu,
+    programs: &'a Programs,
+    bloom_levels: &'a [RenderTexture],
+    steps: Vec<Step>,
+}
+
+impl<'a> StepList<'a> {
+    /// Adds the steps down through bloom's levels and back up, and returns the largest level, which then holds their sum.
+    fn add_bloom(&mut self, settings: Settings, image: &'a RenderTexture) -> &'a RenderTexture {
+        let mut source = image;
+        for smaller in self.bloom_levels {
+            self.add(Program::Halve, settings, source, source, Some(smaller));
+            source = smaller;
+        }
+        for larger in self.bloom_levels.iter().rev().skip(1) {
+            self.add(Program::Spread, settings, source, source, Some(larger));
+            source = larger;
+        }
+        source
+    }
+
+    /// Adds a step that reads `image` and `level`, and writes `output` or else the frame.
+    fn add(
+        &mut self,
+        program: Program,
+        mut settings: Settings,
+        image: &RenderTexture,
+        level: &RenderTexture,
+        output: Option<&RenderTexture>,
+    ) {
+        let meets_frame_format = matches!(program, Program::Enter | Program::Finish);
+        settings.is_gamma = (meets_frame_format && !texture::is_linear(self.programs.frame_format)).into();
+        settings.levels = self.bloom_levels.len() as f32;
+        let uniform = self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("post"),
+            contents: bytemuck::bytes_of(&settings),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        let resources = [
+            wgpu::BindingResource::TextureView(&image.view),
+            wgpu::BindingResource::TextureView(&level.view),
+            wgpu::BindingResource::Sampler(&self.programs.sampler),
+            uniform.as_entire_binding(),
+        ];
+        let inputs = binding::group(self.gpu, "post", &self.programs.layout, resources);
+        self.steps.push(Step { program, inputs, output: output.map(|output| output.view.clone()) });
+    }
+}
+
+/// The sizes of bloom's levels: at least one, and none under two texels a side after that.
+fn level_sizes(size: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    let half = |size: [u32; 2]| size.map(|side| side.div_ceil(2));
+    let next = move |&[width, height]: &[u32; 2]| (width.min(height) > 2).then(|| half([width, height]));
+    std::iter::successors(Some(half(size)), next).take(BLOOM_LEVELS_MAX)
 }

@@ -4,8 +4,11 @@ use emberline_codec::Replica;
 use emberline_proto::AssetHash;
 
 use super::Renderer;
-use crate::residency::{Allowance, MemoryAccount};
-use crate::{Asset, Error, Picture};
+use super::resources::DeviceResources;
+use crate::assets::{Asset, Picture};
+use crate::error::Error;
+use crate::render::models::Models;
+use crate::render::residency::{MemoryAccount, WorkMeter};
 
 impl Renderer {
     /// Up to `limit` assets that the last frame's sources need, and that have not been asked for. Answer each with
@@ -26,15 +29,18 @@ impl Renderer {
 
     /// Whether the last frame was whole: each asset on the GPU or refused, and each pipeline and pass in use.
     pub fn is_ready(&self) -> bool {
-        self.catalog.is_ready() && !self.is_compiling() && !self.models.waiting
+        self.catalog.is_ready() && !self.is_compiling() && !self.models.has_waiting
     }
 
     /// Makes a texture resident at once, for a producer's own draws, until the renderer restarts.
     pub fn add_texture(&mut self, hash: AssetHash, picture: &Picture) -> Result<(), Error> {
-        self.device.store.pin(hash, &mut self.catalog);
-        self.supply(hash, Ok(Asset::texture(hash, picture.clone())));
-        self.publish_all()?;
-        self.device.store.slot(hash).map(drop).ok_or_else(|| Error::Texture(format!("there is no room for {hash}")))
+        self.resources.store.pin(hash, &mut self.catalog);
+        self.supply(hash, Ok(Asset::from_texture(hash, picture.clone())));
+        self.finish_loading()?;
+        if self.resources.store.slot(hash).is_none() {
+            return Err(Error::Texture(format!("there is no room for {hash}")));
+        }
+        Ok(())
     }
 
     /// Makes the assets of a replica's sources resident at once, from files at hand.
@@ -44,39 +50,45 @@ impl Renderer {
         file_of: impl Fn(AssetHash) -> Option<F>,
     ) -> Result<(), Error> {
         self.catalog.follow(replica.sources());
-        self.publish_all()?;
+        self.finish_loading()?;
         while let Some(hash) = self.take_requests(1).pop() {
-            let file = file_of(hash).ok_or_else(|| "it is missing".to_owned());
-            self.supply(hash, file.and_then(|file| Asset::decode(hash, file.as_ref())));
-            self.publish_all()?;
+            let asset = match file_of(hash) {
+                Some(file) => Asset::decode(hash, file.as_ref()),
+                None => Err("it is missing".to_owned()),
+            };
+            self.supply(hash, asset);
+            self.finish_loading()?;
         }
         Ok(())
     }
 
-    fn publish_all(&mut self) -> Result<(), Error> {
-        let device = &mut self.device;
-        while device.store.is_busy(&self.catalog) {
-            device.gpu.finish()?;
-            device.store.publish(&device.gpu, &mut self.catalog, &mut Allowance::default(), &mut self.notices);
+    /// Uploads all that has been supplied, at no pace.
+    fn finish_loading(&mut self) -> Result<(), Error> {
+        let DeviceResources { gpu, store, .. } = &mut self.resources;
+        while store.is_busy(&self.catalog) {
+            // Memory retires only when the GPU has finished the frames that could use it.
+            gpu.finish()?;
+            store.update(gpu, &mut self.catalog, &mut WorkMeter::default(), &mut self.notices);
         }
         Ok(())
     }
 
-    /// The memory that its assets and targets take.
+    /// The account of the memory that the renderer's assets and targets take.
     pub fn memory_account(&self) -> &MemoryAccount {
         &self.catalog.memory_account
     }
 
-    /// Waits for the GPU and for compiling, and lets go of every asset and target, after which the ledger reads zero.
+    /// Waits for the GPU and for compiling, and lets go of every asset and target. The memory account then reads zero.
     pub fn shut_down(&mut self) -> Result<(), Error> {
-        self.device.gpu.finish()?;
+        self.resources.gpu.finish()?;
         self.chain.release();
-        self.device.pass.pipelines.collect(true);
-        self.device.pass.copies.age(true);
-        self.device.trim_scratch(0);
-        (self.models, self.sorting) = Default::default();
-        self.device.store.release_all(&mut self.catalog);
-        self.device.producers.geometry.retention.sweep();
+        self.resources.pass.pipelines.finish_compiling();
+        self.resources.pass.copies.free_all();
+        self.resources.trim_scratch(0);
+        self.sorting_charge = None;
+        self.models = Models::default();
+        self.resources.store.release_all(&mut self.catalog);
+        self.resources.producers.geometry.retained.sweep();
         Ok(())
     }
 }

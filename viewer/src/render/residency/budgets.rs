@@ -1,37 +1,35 @@
-//! The ceilings of a renderer's caches, and the meter of the loading that a frame may do.
+//! The ceilings of a renderer's caches, and of the loading that one frame may do.
 
 use std::time::Duration;
 
-use web_time::Instant;
+use super::memory_account::Usage;
 
-use super::Usage;
-
-const MIB: u64 = 1 << 20;
+pub(super) const MIB: u64 = 1 << 20;
 
 /// The ceilings of a renderer's caches, fixed for its life. A zero takes the default. Only what nothing in the view
-/// uses is evicted to meet them.
+/// uses is evicted to meet them; such an asset is called *unowned*.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Budgets {
-    /// All bytes, and the entries that are unowned. A model that does not fit is not drawn.
+    /// The bytes of all models on the GPU, and the number of unowned ones. A model that does not fit is not drawn.
     pub gpu_meshes: Usage,
-    /// Decoded models.
+    /// The ceiling on decoded models.
     pub cpu_meshes: Usage,
-    /// Nothing more is requested or queued while it is full.
+    /// The ceiling on assets that wait to be uploaded. Nothing more is requested or queued while it is full.
     pub staging: Usage,
-    /// Decoded textures.
+    /// The ceiling on decoded textures.
     pub decoded_textures: Usage,
-    /// All texture arrays. A texture that does not fit is a single one.
+    /// The bytes of all texture arrays. A texture that does not fit in one becomes a single texture.
     pub array_bytes: u64,
-    /// Their layers that are unowned.
+    /// The bytes of the texture arrays' layers that are unowned.
     pub unowned_array_bytes: u64,
-    /// Single textures that are unowned.
+    /// The ceiling on single textures that are unowned.
     pub single_textures: Usage,
-    /// The bytes of clips and joints, and the decoded models that have clips.
+    /// The bytes of clips and joints, and the number of decoded models that have clips.
     pub animations: Usage,
     /// Sorting's lists are kept from frame to frame up to this size.
     pub sorting_bytes: u64,
-    /// The largest picture that post-processing's targets are reserved for.
+    /// The width and height of the largest picture that post-processing's targets are reserved for.
     pub canvas: [u32; 2],
     /// The loading that one frame may do.
     pub pace: Pace,
@@ -41,36 +39,35 @@ pub struct Budgets {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pace {
-    /// Spent on it.
+    /// The time that a frame may spend on loading.
     pub time: Duration,
-    /// The same, until the view has first been whole.
+    /// The time that a frame may spend on loading until the view has first been whole.
     pub waiting_time: Duration,
-    /// Finished loads that are admitted.
+    /// The number of finished loads that a frame admits.
     pub loads: u64,
-    /// Their decoded size. One load is admitted however large it is.
+    /// The decoded size of the loads that a frame admits. One load is admitted however large it is.
     pub adopted_bytes: u64,
-    /// Placements of models that are registered.
+    /// The number of placements of models that a frame registers.
     pub entity_operations: u64,
-    /// Sent to the GPU, in whole rows of texels.
+    /// The bytes of assets that a frame sends to the GPU, in whole rows of texels.
     pub upload_bytes: u64,
-    /// Evicted assets whose GPU memory is freed.
+    /// The number of evicted assets whose GPU memory a frame frees.
     pub retirements: u64,
-    /// Of the upload, the share that is kept for what the view needs now; up to 1.
+    /// The share of the upload that is kept for what the view needs now, up to 1.
     pub destination_share: f64,
 }
 
 impl Default for Budgets {
     fn default() -> Self {
-        let of = |mebibytes: u64, entries| Usage { bytes: mebibytes * MIB, entries };
         Self {
-            gpu_meshes: of(1024, 50),
-            cpu_meshes: of(128, 100),
-            staging: of(128, 256),
-            decoded_textures: of(64, 1024),
+            gpu_meshes: Usage { bytes: 1024 * MIB, entries: 50 },
+            cpu_meshes: Usage { bytes: 128 * MIB, entries: 100 },
+            staging: Usage { bytes: 128 * MIB, entries: 256 },
+            decoded_textures: Usage { bytes: 64 * MIB, entries: 1024 },
             array_bytes: 128 * MIB,
             unowned_array_bytes: 64 * MIB,
-            single_textures: of(32, 256),
-            animations: of(64, 512),
+            single_textures: Usage { bytes: 32 * MIB, entries: 256 },
+            animations: Usage { bytes: 64 * MIB, entries: 512 },
             sorting_bytes: 16 * MIB,
             canvas: [3840, 2160],
             pace: Pace {
@@ -87,101 +84,48 @@ impl Default for Budgets {
     }
 }
 
-fn or<T: Default + PartialEq>(given: T, default: T) -> T {
-    if given == T::default() { default } else { given }
-}
-
 impl Budgets {
-    pub(crate) fn checked(self) -> Self {
-        let (usual, pace) = (Self::default(), self.pace);
-        let both = |given: Usage, usual: Usage| Usage {
-            bytes: or(given.bytes, usual.bytes),
-            entries: or(given.entries, usual.entries),
-        };
-        let share = Some(pace.destination_share).filter(|&share| share > 0.0 && share <= 1.0);
+    /// The budgets with the default in place of each setting that is zero or out of range.
+    pub(super) fn with_defaults(self) -> Self {
+        let default = Self::default();
         Self {
-            gpu_meshes: both(self.gpu_meshes, usual.gpu_meshes),
-            cpu_meshes: both(self.cpu_meshes, usual.cpu_meshes),
-            staging: both(self.staging, usual.staging),
-            decoded_textures: both(self.decoded_textures, usual.decoded_textures),
-            array_bytes: or(self.array_bytes, usual.array_bytes),
-            unowned_array_bytes: or(self.unowned_array_bytes, usual.unowned_array_bytes),
-            single_textures: both(self.single_textures, usual.single_textures),
-            animations: both(self.animations, usual.animations),
-            sorting_bytes: or(self.sorting_bytes, usual.sorting_bytes),
-            canvas: [0, 1].map(|side| or(self.canvas[side], usual.canvas[side])),
-            pace: Pace {
-                time: or(pace.time, usual.pace.time),
-                waiting_time: or(pace.waiting_time, usual.pace.waiting_time),
-                loads: or(pace.loads, usual.pace.loads),
-                adopted_bytes: or(pace.adopted_bytes, usual.pace.adopted_bytes),
-                entity_operations: or(pace.entity_operations, usual.pace.entity_operations),
-                upload_bytes: or(pace.upload_bytes, usual.pace.upload_bytes),
-                retirements: or(pace.retirements, usual.pace.retirements),
-                destination_share: share.unwrap_or(usual.pace.destination_share),
-            },
+            gpu_meshes: usage_or(self.gpu_meshes, default.gpu_meshes),
+            cpu_meshes: usage_or(self.cpu_meshes, default.cpu_meshes),
+            staging: usage_or(self.staging, default.staging),
+            decoded_textures: usage_or(self.decoded_textures, default.decoded_textures),
+            array_bytes: nonzero_or(self.array_bytes, default.array_bytes),
+            unowned_array_bytes: nonzero_or(self.unowned_array_bytes, default.unowned_array_bytes),
+            single_textures: usage_or(self.single_textures, default.single_textures),
+            animations: usage_or(self.animations, default.animations),
+            sorting_bytes: nonzero_or(self.sorting_bytes, default.sorting_bytes),
+            canvas: [0, 1].map(|axis| nonzero_or(self.canvas[axis], default.canvas[axis])),
+            pace: self.pace.or(default.pace),
         }
     }
 }
 
-/// What a renderer did for its last frame, beyond the lane's own counters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Work {
-    /// Finished loads that were admitted.
-    pub loads: u64,
-    /// Their decoded size.
-    pub adopted_bytes: u64,
-    /// Placements of models that were registered.
-    pub entity_operations: u64,
-    /// Of assets, sent to the GPU.
-    pub upload_bytes: u64,
-    /// Evicted assets whose GPU memory was freed.
-    pub retirements: u64,
-    /// Sources that were visited.
-    pub visits: u64,
-    /// Rows of the scene table that were rewritten.
-    pub rows_written: u64,
-    /// Render passes.
-    pub passes: u64,
-    /// Pipelines that the frame waited for.
-    pub pipelines_built: u64,
-    /// Whether the post chain ran.
-    pub post_processed: bool,
+impl Pace {
+    fn or(self, default: Self) -> Self {
+        let is_share = self.destination_share > 0.0 && self.destination_share <= 1.0;
+        Self {
+            time: nonzero_or(self.time, default.time),
+            waiting_time: nonzero_or(self.waiting_time, default.waiting_time),
+            loads: nonzero_or(self.loads, default.loads),
+            adopted_bytes: nonzero_or(self.adopted_bytes, default.adopted_bytes),
+            entity_operations: nonzero_or(self.entity_operations, default.entity_operations),
+            upload_bytes: nonzero_or(self.upload_bytes, default.upload_bytes),
+            retirements: nonzero_or(self.retirements, default.retirements),
+            destination_share: if is_share { self.destination_share } else { default.destination_share },
+        }
+    }
 }
 
-/// Counts one frame's work against a pace, if there is one.
-#[derive(Debug, Default)]
-pub(crate) struct Allowance {
-    pub(crate) work: Work,
-    limit: Option<(Pace, Instant)>,
+fn nonzero_or<T: Default + PartialEq>(given: T, default: T) -> T {
+    if given == T::default() { default } else { given }
 }
 
-impl Allowance {
-    pub(crate) fn new(pace: Option<Pace>, waiting: bool) -> Self {
-        let limit = pace.map(|pace| {
-            (
-                pace,
-                Instant::now() + (if waiting { pace.waiting_time } else { pace.time }).min(Duration::from_secs(3600)),
-            )
-        });
-        Self { work: Work::default(), limit }
-    }
-
-    /// Whether there is room for `more` of what has reached `done`. The first step of each kind is always allowed,
-    /// so that loading cannot starve.
-    pub(crate) fn allows(&self, done: u64, more: u64, most: fn(&Pace) -> u64) -> bool {
-        done == 0 || self.limit.is_none_or(|(pace, deadline)| done + more <= most(&pace) && Instant::now() < deadline)
-    }
-
-    /// The bytes that may still be uploaded; for what nothing in the view uses, within the share that is not reserved.
-    pub(crate) fn upload_room(&self, background_bytes: Option<u64>) -> u64 {
-        let Some((pace, deadline)) = self.limit else { return u64::MAX };
-        let unreserved = (pace.upload_bytes as f64 * (1.0 - pace.destination_share)).ceil().max(1.0) as u64;
-        let room = pace.upload_bytes.saturating_sub(self.work.upload_bytes);
-        let late = self.work.upload_bytes > 0 && Instant::now() >= deadline;
-        if late { 0 } else { background_bytes.map_or(room, |spent| room.min(unreserved.saturating_sub(spent))) }
-    }
+fn usage_or(given: Usage, default: Usage) -> Usage {
+    Usage { bytes: nonzero_or(given.bytes, default.bytes), entries: nonzero_or(given.entries, default.entries) }
 }
 
 #[cfg(test)]
@@ -191,16 +135,9 @@ mod tests {
     #[test]
     fn a_setting_that_is_not_positive_takes_the_default_and_the_rest_stay() {
         let mut given = Budgets { array_bytes: 0, staging: Usage { bytes: 7, entries: 0 }, ..Budgets::default() };
-        (given.pace.destination_share, given.pace.time) = (f64::NAN, Duration::ZERO);
-        assert_eq!(given.checked(), Budgets { staging: Usage { bytes: 7, entries: 256 }, ..Budgets::default() });
-    }
-
-    #[test]
-    fn a_frame_that_is_out_of_time_takes_only_a_first_step_and_a_waiting_view_has_longer() {
-        let pace = Pace { time: Duration::ZERO, waiting_time: Duration::MAX, ..Budgets::default().pace };
-        let [late, waiting] = [false, true].map(|waiting| Allowance::new(Some(pace), waiting));
-        assert!(late.allows(0, 1, |pace| pace.loads) && !late.allows(1, 1, |pace| pace.loads));
-        assert!(waiting.allows(63, 1, |pace| pace.loads) && !waiting.allows(64, 1, |pace| pace.loads));
-        assert_eq!([None, Some(0)].map(|background| waiting.upload_room(background)), [8 * MIB, 2 * MIB]);
+        given.pace.destination_share = f64::NAN;
+        given.pace.time = Duration::ZERO;
+        let expected = Budgets { staging: Usage { bytes: 7, entries: 256 }, ..Budgets::default() };
+        assert_eq!(given.with_defaults(), expected);
     }
 }

@@ -23,12 +23,12 @@ pub enum Category {
     Animations,
     /// The lists that transparent things are sorted in.
     Sorting,
-    /// What post-processing, soft particles and distortion draw into.
+    /// The textures that post-processing, soft particles and distortion draw into.
     Targets,
 }
 
 impl Category {
-    /// Each one.
+    /// Every category.
     pub const ALL: &[Self] = &[
         Self::GpuMeshes,
         Self::CpuMeshes,
@@ -45,59 +45,74 @@ impl Category {
 /// An amount of memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// In all.
+    /// The total number of bytes.
     pub bytes: u64,
-    /// The things that hold them.
+    /// The number of things that hold those bytes.
     pub entries: u64,
 }
 
 impl Usage {
-    pub(crate) fn exceeds(self, ceiling: Self) -> bool {
+    /// Whether either the bytes or the entries are past a ceiling's.
+    pub(super) fn exceeds(self, ceiling: Self) -> bool {
         self.bytes > ceiling.bytes || self.entries > ceiling.entries
     }
 
-    /// With one more entry of this size.
-    pub(crate) fn and(self, bytes: u64) -> Self {
+    /// The usage with one more entry of this size.
+    pub(super) fn with_entry(self, bytes: u64) -> Self {
         Self { bytes: self.bytes + bytes, entries: self.entries + 1 }
     }
 }
 
-/// A renderer's totals. A clone reads the same ones, and outlives the renderer.
+/// One category's [`Usage`], which charges change through a shared reference.
+#[derive(Debug, Default)]
+struct Total {
+    bytes: AtomicU64,
+    entries: AtomicU64,
+}
+
+/// The memory that a renderer holds, by category. A clone reads the same totals, and outlives the renderer.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryAccount(Arc<[[AtomicU64; 2]; Category::ALL.len()]>);
+pub struct MemoryAccount {
+    totals: Arc<[Total; Category::ALL.len()]>,
+}
 
 impl MemoryAccount {
     /// What a category holds now.
     pub fn usage(&self, category: Category) -> Usage {
-        let [bytes, entries] = self.0[category as usize].each_ref().map(|count| count.load(Relaxed));
-        Usage { bytes, entries }
+        let total = self.total(category);
+        Usage { bytes: total.bytes.load(Relaxed), entries: total.entries.load(Relaxed) }
     }
 
-    /// The bytes of all categories.
+    /// The bytes that all the categories hold together.
     pub fn total_bytes(&self) -> u64 {
         Category::ALL.iter().map(|&category| self.usage(category).bytes).sum()
     }
 
+    /// Adds an entry to a category, until the charge is dropped.
     pub(crate) fn charge(&self, category: Category, bytes: u64) -> Charge {
-        let [total, entries] = &self.0[category as usize];
-        total.fetch_add(bytes, Relaxed);
-        entries.fetch_add(1, Relaxed);
+        let total = self.total(category);
+        total.bytes.fetch_add(bytes, Relaxed);
+        total.entries.fetch_add(1, Relaxed);
         Charge { memory_account: self.clone(), category, bytes }
+    }
+
+    fn total(&self, category: Category) -> &Total {
+        &self.totals[category as usize]
     }
 }
 
-/// One entry of the ledger, for as long as it is held beside what it stands for.
+/// One entry of a memory account. It is kept beside the memory that it stands for, so that both are dropped together.
 #[derive(Debug)]
 pub(crate) struct Charge {
     memory_account: MemoryAccount,
-    pub(crate) category: Category,
-    pub(crate) bytes: u64,
+    pub(super) category: Category,
+    pub(super) bytes: u64,
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        let [total, entries] = &self.memory_account.0[self.category as usize];
-        total.fetch_sub(self.bytes, Relaxed);
-        entries.fetch_sub(1, Relaxed);
+        let total = self.memory_account.total(self.category);
+        total.bytes.fetch_sub(self.bytes, Relaxed);
+        total.entries.fetch_sub(1, Relaxed);
     }
 }

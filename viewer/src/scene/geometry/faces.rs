@@ -1,42 +1,57 @@
-//! Rows that are the corners of triangles and quads.
+//! Rows that are the corners of triangles and quads: batches, scenery and decals.
 
 use emberline_codec::{COLOR_STEPS, Source};
 use emberline_proto::v1::Vertices;
 use glam::{DVec2, Vec2, Vec3Swizzles, Vec4};
 
-use super::{Corner, aged, steps};
-use crate::viewpoint::Viewpoint;
+use super::rows::{Aging, Corner, vector_in_steps};
+use crate::scene::viewpoint::Viewpoint;
 
-/// A size of zero would spread one texel over everything.
-const SIZE_MIN: f64 = 1e-3;
+// These columns follow x, y and z, as `Vertices.Form` in `look.proto` lists them.
+const U_COLUMN: usize = 3;
+const V_COLUMN: usize = 4;
+const COLOR_COLUMNS: [usize; 4] = [5, 6, 7, 8];
+const PROJECTED_ALPHA_COLUMN: usize = 3;
 
-fn channel(value: i64) -> f32 {
-    (value as f64 / COLOR_STEPS).clamp(0.0, 1.0) as f32
-}
+/// The least size of a decal's texture. A size of zero would spread one texel over everything.
+const PROJECTED_SIZE_MIN: f64 = 1e-3;
 
-pub(super) fn plain(source: &Source, vertices: &Vertices, view: &Viewpoint, corners: &mut Vec<Corner>) {
-    let Some((rows, (color, ..))) = source.rows().zip(aged(source, view)) else { return };
+/// Adds a corner for each row that has its own texture coordinates and colour.
+pub(super) fn build_plain(source: &Source, format: &Vertices, view: &Viewpoint, corners: &mut Vec<Corner>) {
+    let Some(rows) = source.rows() else { return };
+    let Some(aging) = Aging::of(source, view) else { return };
     let placement = view.placement(source);
-    let (axes, metres) = (placement.axes.as_dquat(), vertices.step * f64::from(placement.scale));
+    let axes = placement.axes.as_dquat();
+    let step_metres = format.step * f64::from(placement.scale);
     corners.extend(rows.iter().map(|row| Corner {
-        position: placement.base + axes * (steps(row) * metres),
-        uv: Vec2::new(row[3] as f32, row[4] as f32) * vertices.uv_step,
-        color: color * Vec4::from([5, 6, 7, 8].map(|column| channel(row[column]))),
+        position: placement.base + axes * (vector_in_steps(row) * step_metres),
+        uv: Vec2::new(row[U_COLUMN] as f32, row[V_COLUMN] as f32) * format.uv_step,
+        color: aging.color * Vec4::from(COLOR_COLUMNS.map(|column| color_channel(row[column]))),
     }));
 }
 
+/// Adds a corner for each row of a decal, whose texture its projector maps from above.
+///
 /// Between ticks the texture slides and grows, and the triangles stay on what they were cut from.
-pub(super) fn projected(source: &Source, vertices: &Vertices, view: &Viewpoint, corners: &mut Vec<Corner>) {
-    let Some((rows, (color, size, age))) = source.rows().zip(aged(source, view)) else { return };
+pub(super) fn build_projected(source: &Source, format: &Vertices, view: &Viewpoint, corners: &mut Vec<Corner>) {
+    let Some(rows) = source.rows() else { return };
+    let Some(aging) = Aging::of(source, view) else { return };
     let [before, now] = rows.uniforms().map(|uniforms| uniforms.projector());
-    let [centre, u, v] = [(now.centre, before.centre), (now.u, before.u), (now.v, before.v)]
-        .map(|(now, before)| now.lerp(before, view.back()));
+    let weight = view.previous_tick_weight();
+    let centre = now.centre.lerp(before.centre, weight);
+    let u_axis = now.u.lerp(before.u, weight);
+    let v_axis = now.v.lerp(before.v, weight);
+    let size = (aging.size * (1.0 + now.growth * aging.age_seconds)).max(PROJECTED_SIZE_MIN);
     let base = view.placement(source).base;
-    let size = (size * (1.0 + now.growth * age)).max(SIZE_MIN);
     corners.extend(rows.iter().map(|row| {
-        let offset = steps(row) * vertices.step;
+        let offset = vector_in_steps(row) * format.step;
         let from_centre = (offset.xz() - centre) / size;
-        let uv = 0.5 + DVec2::new(from_centre.dot(u), from_centre.dot(v));
-        Corner { position: base + offset, uv: uv.as_vec2(), color: color * Vec4::ONE.with_w(channel(row[3])) }
+        let uv = 0.5 + DVec2::new(from_centre.dot(u_axis), from_centre.dot(v_axis));
+        let alpha = color_channel(row[PROJECTED_ALPHA_COLUMN]);
+        Corner { position: base + offset, uv: uv.as_vec2(), color: aging.color * Vec4::ONE.with_w(alpha) }
     }));
+}
+
+fn color_channel(steps: i64) -> f32 {
+    (steps as f64 / COLOR_STEPS).clamp(0.0, 1.0) as f32
 }

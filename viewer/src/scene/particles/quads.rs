@@ -4,11 +4,12 @@ use emberline_codec::Look;
 use emberline_lane::Vertex;
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
-use super::Seen;
-use super::shown::Shown;
-use crate::viewpoint::Axes;
+use super::source_view::SourceView;
+use super::visible::VisibleParticle;
+use crate::scene::camera::CameraAxes;
 
-/// A tail whose squared length across the line of sight is less than this has no direction, and becomes a billboard.
+/// A tail whose squared length across the view direction is less than this has no direction, and becomes a billboard.
+/// It is in square metres, and `docs/protocol.md` gives the number.
 const TAIL_SQUARED_MIN: f32 = 0.000644;
 
 struct Parallelogram {
@@ -20,45 +21,69 @@ struct Parallelogram {
 }
 
 impl Parallelogram {
-    /// In perimeter order, from the cell's top left.
-    fn corners(&self, cell: u32, [columns, rows]: [u32; 2], color: Vec4) -> [Vertex; 4] {
-        let grid = Vec2::new(columns as f32, rows as f32);
-        let place = Vec2::new((cell % columns) as f32, (cell / columns % rows) as f32);
+    /// Its corners in perimeter order, from the top left of a cell of the look's texture.
+    fn corners(&self, look: &Look, cell: u32, color: Vec4) -> [Vertex; 4] {
+        let GridCell { position, grid } = GridCell::of(look, cell);
         [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|along| Vertex {
             position: (self.centre + self.right * (2.0 * along.x - 1.0) + self.up * (1.0 - 2.0 * along.y)).into(),
-            uv: ((place + along) / grid).into(),
+            uv: ((position + along) / grid).into(),
             color: color.into(),
         })
     }
 }
 
-/// `basis` is that of the look's facing.
-pub(super) fn head(look: &Look, shown: &Shown, basis: &Mat3) -> [Vertex; 4] {
-    let Shown { centre, sample } = shown;
-    let mut x = basis.x_axis;
-    let mut y = basis.y_axis;
+/// One cell of the grid that divides a look's texture.
+pub(super) struct GridCell {
+    /// The cell's column and row.
+    pub(super) position: Vec2,
+    /// The grid's number of columns and of rows.
+    pub(super) grid: Vec2,
+}
+
+impl GridCell {
+    /// Cells count along each row, and start again after the last.
+    pub(super) fn of(look: &Look, cell: u32) -> Self {
+        let [columns, rows] = look.grid();
+        Self {
+            position: Vec2::new((cell % columns) as f32, (cell / columns % rows) as f32),
+            grid: Vec2::new(columns as f32, rows as f32),
+        }
+    }
+}
+
+/// The corners of a head that has no outline. `basis` is that of the look's facing.
+pub(super) fn head(look: &Look, particle: &VisibleParticle, basis: &Mat3) -> [Vertex; 4] {
+    let VisibleParticle { centre, sample } = particle;
+    let mut x_axis = basis.x_axis;
+    let mut y_axis = basis.y_axis;
     // Most particles only roll, and sines are most of a head's cost.
     if sample.rotation.x != 0.0 || sample.rotation.y != 0.0 {
         let (sin_x, cos_x) = sample.rotation.x.sin_cos();
         let (sin_y, cos_y) = sample.rotation.y.sin_cos();
-        x = basis.x_axis * cos_y - basis.z_axis * sin_y;
-        y = basis.y_axis * cos_x + (basis.z_axis * cos_y + basis.x_axis * sin_y) * sin_x;
+        x_axis = basis.x_axis * cos_y - basis.z_axis * sin_y;
+        y_axis = basis.y_axis * cos_x + (basis.z_axis * cos_y + basis.x_axis * sin_y) * sin_x;
     }
-    let (sin, cos) = sample.rotation.z.sin_cos();
-    let right = (x * cos + y * sin) * sample.scale.x;
-    let up = (y * cos - x * sin) * sample.scale.y;
-    Parallelogram { centre: *centre, right, up }.corners(sample.head_cell, look.grid(), sample.color)
+    let (sin_roll, cos_roll) = sample.rotation.z.sin_cos();
+    let right = (x_axis * cos_roll + y_axis * sin_roll) * sample.scale.x;
+    let up = (y_axis * cos_roll - x_axis * sin_roll) * sample.scale.y;
+    Parallelogram { centre: *centre, right, up }.corners(look, sample.head_cell, sample.color)
 }
 
-pub(super) fn tail(look: &Look, shown: &Shown, seen: &Seen, eye: &Axes) -> [Vertex; 4] {
-    let Shown { centre, sample } = shown;
-    let reach = seen.placement.offset(sample.tail);
-    let across = reach.cross(centre.normalize_or(eye.forward));
+/// The corners of a tail, which reaches from its particle and faces the eye.
+pub(super) fn tail(
+    look: &Look,
+    particle: &VisibleParticle,
+    source_view: &SourceView,
+    camera: &CameraAxes,
+) -> [Vertex; 4] {
+    let VisibleParticle { centre, sample } = particle;
+    let reach = source_view.placement.offset(sample.tail);
+    let across = reach.cross(centre.normalize_or(camera.forward));
     let half_width = sample.scale.x.abs();
     let shape = if across.length_squared() < TAIL_SQUARED_MIN {
-        Parallelogram { centre: *centre, right: eye.right * half_width, up: eye.up * half_width }
+        Parallelogram { centre: *centre, right: camera.right * half_width, up: camera.up * half_width }
     } else {
         Parallelogram { centre: centre + reach / 2.0, right: reach / 2.0, up: across.normalize() * half_width }
     };
-    shape.corners(sample.tail_cell, look.grid(), sample.color)
+    shape.corners(look, sample.tail_cell, sample.color)
 }

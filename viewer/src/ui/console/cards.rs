@@ -1,65 +1,93 @@
-//! What the overlays say, and where.
+//! What a console's overlays say, and where.
 
 use std::sync::PoisonError;
 
 use super::Console;
-use super::input::HELP;
-use crate::overlay::card::{self, Line, Place};
-use crate::overlay::{Panel, timeline};
-use crate::player::Mode;
+use super::keys::{HELP, HelpLine};
+use crate::ui::overlay::card::{self, Line, Position};
+use crate::ui::overlay::{Panel, TimelineBar};
+use crate::ui::player::{CameraMode, Pick, Presence};
 
 impl Console {
     /// Lays every overlay out. Later panels cover earlier ones.
-    pub(super) fn paint(&mut self, scale: f32) -> Vec<Panel> {
-        let (bar, panel) = timeline::Bar::paint(&self.player.subscription.controls, self.size, scale).unzip();
-        let bar_pixels = if bar.is_some() { (timeline::HEIGHT * scale) as u32 } else { 0 };
-        self.bar = bar.unwrap_or_default();
-        let help = HELP.iter().filter(|_| self.help).map(|(keys, what)| Line::plain(format!("{keys:<14}{what}")));
-        let help: Vec<_> = help.collect();
-        let (modes, warnings, room) = (self.modes(), self.warnings(), [self.size[0], self.size[1] - bar_pixels]);
+    pub(super) fn lay_out_panels(&mut self) -> Vec<Panel> {
+        let scale = self.scale;
+        let mut panels = Vec::new();
+        // The cards in the corners stay above the timeline.
+        let mut corner_room = self.size;
+        if let Some((bar, panel)) = TimelineBar::paint(&self.player.subscription.controls, self.size, scale) {
+            corner_room[1] -= TimelineBar::height_pixels(scale);
+            self.timeline_bar = bar;
+            panels.push(panel);
+        }
+        let modes = self.mode_lines();
+        let warnings = self.warning_lines();
         let cards = [
-            card::paint(self.readings.lines(&mut self.player), Place::TopLeft, room, scale),
-            card::paint(&modes, Place::TopRight, room, scale),
-            card::paint(&warnings, Place::BottomLeft, room, scale),
-            card::paint(&help, Place::Middle, self.size, scale),
+            card::paint(self.statistics.lines(&mut self.player), Position::TopLeft, corner_room, scale),
+            card::paint(&modes, Position::TopRight, corner_room, scale),
+            card::paint(&warnings, Position::BottomLeft, corner_room, scale),
+            card::paint(&self.help_lines(), Position::Middle, self.size, scale),
         ];
-        panel.into_iter().chain(cards.into_iter().flatten()).collect()
+        panels.extend(cards.into_iter().flatten());
+        panels
     }
 
-    /// The camera, the probes that change the picture, and the pick.
-    fn modes(&self) -> Vec<Line> {
-        let (probes, mut lines) = (self.player.settings.probes, Vec::new());
-        lines.extend(self.untouched.then(|| Line::dim("? shows the keys")));
-        lines.extend(match self.player.rig.mode {
-            Mode::Fly => Some(Line::dim("flying")),
-            Mode::Follow { owner, found: Some(true) } => Some(Line::dim(format!("following owner {owner}"))),
-            Mode::Follow { owner, .. } => Some(Line::alert(format!("waiting for owner {owner}"))),
-            Mode::Orbit | Mode::Seek { .. } => None,
-        });
-        lines.extend(self.player.raw.then(|| Line::dim("no post-processing")));
-        lines.extend(probes.flat.then(|| Line::alert("probe: flat")));
-        lines.extend(probes.no_depth.then(|| Line::alert("probe: no depth")));
+    fn help_lines(&self) -> Vec<Line> {
+        if !self.is_help_open {
+            return Vec::new();
+        }
+        HELP.iter().map(|HelpLine { keys, action }| Line::plain(format!("{keys:<14}{action}"))).collect()
+    }
+
+    /// The lines on the camera, the probes that change the picture, and the pick.
+    fn mode_lines(&self) -> Vec<Line> {
+        let mut lines = Vec::new();
+        if !self.has_had_input {
+            lines.push(Line::dim("? shows the keys"));
+        }
+        match self.player.camera_controller.mode() {
+            CameraMode::Fly => lines.push(Line::dim("flying")),
+            CameraMode::Follow { owner, presence: Presence::Present } => {
+                lines.push(Line::dim(format!("following owner {owner}")));
+            }
+            CameraMode::Follow { owner, .. } => lines.push(Line::alert(format!("waiting for owner {owner}"))),
+            CameraMode::Orbit | CameraMode::Search(_) => {}
+        }
+        if self.player.is_chain_off {
+            lines.push(Line::dim("no post-processing"));
+        }
+        if self.player.settings.probes.flat {
+            lines.push(Line::alert("probe: flat"));
+        }
+        if self.player.settings.probes.no_depth {
+            lines.push(Line::alert("probe: no depth"));
+        }
         if let Some(pick) = &self.pick {
-            let at = pick.position;
-            lines.push(Line::plain(format!("{} ({})", pick.name, pick.family)));
-            lines.push(Line::plain(format!("at {:.1}, {:.1}, {:.1}; {:.1} m away", at.x, at.y, at.z, pick.distance)));
-            lines.push(match pick.owner {
-                0 => Line::dim("no owner"),
-                owner if self.player.rig.followed() == Some(owner) => Line::plain(format!("owner {owner}")),
-                owner => Line::plain(format!("owner {owner}; T follows it")),
-            });
+            lines.extend(self.pick_lines(pick));
         }
         lines
     }
 
-    fn warnings(&self) -> Vec<Line> {
-        let warning = self.player.settings.warning.lock().unwrap_or_else(PoisonError::into_inner);
-        self.player
-            .trouble()
-            .into_iter()
-            .chain(self.player.recent_notice())
-            .chain(warning.lines())
-            .map(Line::alert)
-            .collect()
+    fn pick_lines(&self, pick: &Pick) -> [Line; 3] {
+        let Pick { name, family, owner, position, distance } = pick;
+        let owner_line = if *owner == 0 {
+            Line::dim("no owner")
+        } else if self.player.camera_controller.followed_owner() == Some(*owner) {
+            Line::plain(format!("owner {owner}"))
+        } else {
+            Line::plain(format!("owner {owner}; T follows it"))
+        };
+        [
+            Line::plain(format!("{name} ({family})")),
+            Line::plain(format!("at {:.1}, {:.1}, {:.1}; {distance:.1} m away", position.x, position.y, position.z)),
+            owner_line,
+        ]
+    }
+
+    /// The lines on the connection's trouble, the latest notice, and the front end's own warning.
+    fn warning_lines(&self) -> Vec<Line> {
+        let front_end_warning = self.player.settings.warning.lock().unwrap_or_else(PoisonError::into_inner);
+        let own_warnings = [self.player.trouble(), self.player.recent_notice()].into_iter().flatten();
+        own_warnings.chain(front_end_warning.lines()).map(Line::alert).collect()
     }
 }

@@ -1,39 +1,42 @@
 //! The interactive layer that the window and the browser share: keys, the pointer and overlays. It knows no platform.
+//!
+//! A [`Console`] acts on input in `actions`, and lays its overlays out in `cards`.
 
+mod actions;
 mod cards;
 mod input;
-mod readings;
+mod keys;
+mod statistics;
 
 use web_time::Instant;
 
 pub use self::input::Input;
-use self::input::{Command, FLYING_KEYS, Probe};
-use self::readings::Readings;
-use crate::overlay::{Overlay, Panel, timeline::Bar};
-use crate::render::target::{DEPTH_FORMAT, attachment};
-use crate::{Control, Error, Pick, Player, Target};
+use self::keys::FLYING_KEYS;
+use self::statistics::StatisticsCard;
+use super::overlay::{Overlay, Panel, TimelineBar};
+use super::player::{Pick, Player};
+use crate::error::Error;
+use crate::render::Target;
+use crate::render::gpu::texture;
 
-/// A slow frame flies no further than one of this length.
+/// A slow frame flies the camera no further than one of this length would.
 const FLIGHT_SECONDS_MAX: f64 = 0.25;
 
-/// A press that strays less than this many points before its release is a click.
-const CLICK_POINTS: f32 = 4.0;
-
-/// What moving the pointer does.
+/// What moving the pointer does while a button is down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Drag {
-    /// Nothing yet: it may be a click.
+    /// It does nothing yet, since the press may be a click.
     Undecided,
-    Turn,
+    Rotate,
     Pan,
     Scrub,
 }
 
-/// What is made on the player's device.
+/// What a console has made on its player's device.
 #[derive(Debug)]
-struct Canvas {
-    /// The player's count of restarts at the time.
-    restarts: u64,
+struct DeviceResources {
+    /// The player's count of restarts when these were made. If that changes, they are of a device that has gone.
+    restart_count: u64,
     overlay: Overlay,
     depth: wgpu::TextureView,
 }
@@ -42,51 +45,57 @@ struct Canvas {
 #[derive(Debug)]
 pub struct Console {
     player: Player,
-    canvas: Option<Canvas>,
+    /// `None` until the first draw.
+    resources: Option<DeviceResources>,
+    /// The picture's width and height in pixels, at the last update.
     size: [u32; 2],
+    /// The pixels to a point, at the last update.
+    scale: f32,
+    last_update: Instant,
+    /// The pixel that the pointer was last at.
     cursor: [f32; 2],
     drag: Option<Drag>,
-    /// Which of the flying keys are down.
-    flying: [bool; FLYING_KEYS.len()],
-    updated: Instant,
-    hidden: bool,
-    help: bool,
-    /// No key or button has been pressed yet.
-    untouched: bool,
-    readings: Readings,
+    /// Whether each of the flying keys is down.
+    flying_keys_down: [bool; FLYING_KEYS.len()],
+    /// Whether any key or button has been pressed. Until then a hint shows.
+    has_had_input: bool,
+    are_overlays_hidden: bool,
+    is_help_open: bool,
+    statistics: StatisticsCard,
     pick: Option<Pick>,
-    scale: f32,
-    bar: Bar,
+    /// Where the timeline was last painted, if it was.
+    timeline_bar: TimelineBar,
+    /// The overlays, as the last update laid them out.
     panels: Vec<Panel>,
-    /// The panels have changed since they were drawn.
-    repaint: bool,
+    /// Whether the panels have changed since they were drawn.
+    needs_repaint: bool,
 }
 
 impl Console {
     /// Takes a player over. Its run then goes on while a recording is at rest.
     pub fn new(mut player: Player) -> Self {
-        player.subscription.interactive = true;
+        player.subscription.is_interactive = true;
         Self {
             size: player.settings.size,
             player,
-            canvas: None,
+            resources: None,
+            scale: 1.0,
+            last_update: Instant::now(),
             cursor: [0.0; 2],
             drag: None,
-            flying: Default::default(),
-            updated: Instant::now(),
-            hidden: false,
-            help: false,
-            untouched: true,
-            readings: Readings::default(),
+            flying_keys_down: Default::default(),
+            has_had_input: false,
+            are_overlays_hidden: false,
+            is_help_open: false,
+            statistics: StatisticsCard::default(),
             pick: None,
-            scale: 1.0,
-            bar: Bar::default(),
+            timeline_bar: TimelineBar::default(),
             panels: Vec::new(),
-            repaint: false,
+            needs_repaint: false,
         }
     }
 
-    /// The player.
+    /// The player that the console works.
     pub fn player(&self) -> &Player {
         &self.player
     }
@@ -101,131 +110,48 @@ impl Console {
         self.pick.as_ref()
     }
 
-    /// Acts on what the user did. Returns false for a key that means nothing here.
-    pub fn input(&mut self, input: Input<'_>) -> bool {
-        let height = self.size[1].max(1) as f32;
-        self.untouched &= !matches!(input, Input::Key { .. } | Input::Press { .. });
-        match input {
-            Input::Key { key, code, down } => return self.key(key, code, down),
-            Input::Press { at, .. } if self.bar.holds(at) => {
-                let control = self.bar.press(at);
-                self.drag = matches!(control, Some(Control::Scrub(_))).then_some(Drag::Scrub);
-                control.into_iter().for_each(|control| self.command(Command::PlaybackControls(control)));
-            }
-            Input::Press { at, primary } => {
-                (self.cursor, self.drag) = (at, Some(if primary { Drag::Undecided } else { Drag::Pan }));
-            }
-            Input::Release => {
-                if self.drag.take() == Some(Drag::Undecided) {
-                    self.pick = self.player.pick(self.cursor);
-                }
-            }
-            Input::Move { at } if self.drag == Some(Drag::Undecided) && self.is_near_cursor(at) => {}
-            Input::Move { at } => {
-                self.drag = self.drag.map(|drag| if drag == Drag::Undecided { Drag::Turn } else { drag });
-                let before = std::mem::replace(&mut self.cursor, at);
-                let [right, down] = [0, 1].map(|axis| (at[axis] - before[axis]) / height);
-                match self.drag {
-                    Some(Drag::Turn) => self.player.rig.turn(right, down),
-                    Some(Drag::Pan) => self.player.rig.pan(right, down),
-                    Some(Drag::Scrub) => self.command(Command::PlaybackControls(self.bar.scrub(at[0]))),
-                    Some(Drag::Undecided) | None => {}
-                }
-            }
-            Input::Zoom(notches) => {
-                self.drag.take_if(|drag| *drag == Drag::Undecided);
-                self.player.rig.zoom(notches.into());
-            }
-            Input::Pan { by: [right, down] } => {
-                self.drag.take_if(|drag| *drag == Drag::Undecided);
-                self.player.rig.pan(right / height, down / height);
-            }
-            Input::Blur => (self.drag, self.flying) = Default::default(),
-        }
-        true
-    }
-
-    fn is_near_cursor(&self, at: [f32; 2]) -> bool {
-        glam::Vec2::from(at).distance(self.cursor.into()) < CLICK_POINTS * self.scale
-    }
-
-    fn key(&mut self, key: &str, code: &str, down: bool) -> bool {
-        if let Some(way) = FLYING_KEYS.iter().position(|(flying, _)| *flying == code) {
-            self.flying[way] = down;
-            return true;
-        }
-        let command =
-            Command::of(key).filter(|&command| command != Command::Dismiss || self.help || self.pick.is_some());
-        command.filter(|_| down).into_iter().for_each(|command| self.command(command));
-        command.is_some()
-    }
-
-    fn command(&mut self, command: Command) {
-        let Player { rig, subscription, settings, .. } = &mut self.player;
-        match command {
-            Command::PlaybackControls(control) => subscription.controls.control(control),
-            Command::FindAction => rig.seek(),
-            Command::ToggleFlying => rig.toggle_flying(),
-            Command::NextOwner => {
-                let replica = &*subscription.replica();
-                let owners = || replica.sources().map(|source| source.header().owner).filter(|&owner| owner != 0);
-                let next = owners().filter(|&owner| Some(owner) > rig.followed()).min().or_else(|| owners().min());
-                next.into_iter().for_each(|owner| rig.follow(owner));
-            }
-            Command::FollowPicked => match self.pick.as_ref().map(|pick| pick.owner).filter(|&owner| owner != 0) {
-                Some(owner) if rig.followed() != Some(owner) => rig.follow(owner),
-                _ => rig.mode = crate::player::Mode::Orbit,
-            },
-            Command::ToggleOverlays => self.hidden = !self.hidden,
-            Command::ToggleHelp => (self.help, self.hidden) = (!self.help || self.hidden, false),
-            Command::ToggleChain => self.player.raw ^= true,
-            Command::ToggleStatistics => self.readings.toggle_statistics(),
-            Command::Toggle(probe) => {
-                *match probe {
-                    Probe::Flat => &mut settings.probes.flat,
-                    Probe::NoDepth => &mut settings.probes.no_depth,
-                    Probe::Census => &mut settings.probes.census,
-                    Probe::Trace => &mut settings.probes.trace,
-                } ^= true;
-                self.readings.expire();
-            }
-            Command::Dismiss if self.help => self.help = false,
-            Command::Dismiss => self.pick = None,
-        }
-    }
-
     /// Moves time on, for a picture of this width and height with `scale` pixels to a point. Returns false if nothing
     /// has changed since the last [`Self::draw`], whose picture then stands.
     pub fn update(&mut self, size: [u32; 2], scale: f32) -> Result<bool, Error> {
-        (self.size, self.scale) = (size, scale);
-        let seconds = std::mem::replace(&mut self.updated, Instant::now()).elapsed().as_secs_f64();
-        for ((_, way), _) in FLYING_KEYS.into_iter().zip(self.flying).filter(|(_, down)| *down) {
-            self.player.rig.fly(way, seconds.min(FLIGHT_SECONDS_MAX));
+        self.size = size;
+        self.scale = scale;
+        let flight_seconds = self.last_update.elapsed().as_secs_f64().min(FLIGHT_SECONDS_MAX);
+        self.last_update = Instant::now();
+        for (key, is_down) in FLYING_KEYS.iter().zip(self.flying_keys_down) {
+            if is_down {
+                self.player.camera_controller.fly(key.direction, flight_seconds);
+            }
         }
-        let changed = self.player.update(size)?;
-        self.bar = Bar::default();
-        let panels = if self.hidden { Vec::new() } else { self.paint(scale) };
-        self.repaint |= panels != self.panels;
+        let has_scene_changed = self.player.update(size)?;
+
+        // A bar that is not painted must not take presses.
+        self.timeline_bar = TimelineBar::default();
+        let panels = if self.are_overlays_hidden { Vec::new() } else { self.lay_out_panels() };
+        self.needs_repaint |= panels != self.panels;
         self.panels = panels;
-        Ok(changed || self.repaint)
+        Ok(has_scene_changed || self.needs_repaint)
     }
 
     /// Draws the moment of the last update, and the overlays, into a view of the player's format.
     pub fn draw(&mut self, color: &wgpu::TextureView) -> Result<(), Error> {
-        let (gpu, restarts) = (self.player.gpu.clone(), self.player.restarts());
-        let size_of = |view: &wgpu::TextureView| [view.texture().width(), view.texture().height()];
-        self.canvas.take_if(|canvas| canvas.restarts != restarts);
-        let canvas = self.canvas.get_or_insert_with(|| Canvas {
-            restarts,
-            overlay: Overlay::new(&gpu, self.player.format),
-            depth: attachment(&gpu, size_of(color), DEPTH_FORMAT),
-        });
-        if size_of(&canvas.depth) != size_of(color) {
-            canvas.depth = attachment(&gpu, size_of(color), DEPTH_FORMAT);
+        let gpu = self.player.gpu.clone();
+        let size = texture::size_of_view(color);
+        let restart_count = self.player.restart_count();
+        if self.resources.as_ref().is_some_and(|resources| resources.restart_count != restart_count) {
+            self.resources = None;
         }
-        self.player.draw(Target { color, depth: &canvas.depth })?;
-        canvas.overlay.draw(&gpu, color, &self.panels);
-        self.repaint = false;
+        let resources = self.resources.get_or_insert_with(|| DeviceResources {
+            restart_count,
+            overlay: Overlay::new(&gpu, self.player.format),
+            depth: texture::create_depth_target(&gpu, size),
+        });
+        if texture::size_of_view(&resources.depth) != size {
+            resources.depth = texture::create_depth_target(&gpu, size);
+        }
+
+        self.player.draw(Target { color, depth: &resources.depth })?;
+        resources.overlay.draw(&gpu, color, &self.panels);
+        self.needs_repaint = false;
         gpu.check()
     }
 }

@@ -2,25 +2,36 @@
 
 use super::panel::{BRIGHT, Color, DIM, EMBER, Panel};
 
-/// In points.
+/// The points between a card and the edge of the picture.
 const MARGIN: f32 = 10.0;
+/// The points between a card's edge and its text.
 const PADDING: f32 = 9.0;
-const LINE_HEIGHT: f32 = 17.0;
+/// The points from one row of text to the next.
+const ROW_HEIGHT: f32 = 17.0;
+/// The points from the top of a row to its baseline.
 const BASELINE: f32 = 13.0;
-/// A longer line is wrapped.
+/// A line of more characters than this is wrapped.
 const COLUMNS_MAX: usize = 100;
 
+/// Where in the picture a card goes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Place {
+pub(crate) enum Position {
     TopLeft,
     TopRight,
     Middle,
     BottomLeft,
 }
 
+/// A line of text, which is wrapped into rows if it is long.
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
     text: String,
+    color: Color,
+}
+
+/// As much of a line as fits across a card.
+struct Row<'a> {
+    text: &'a str,
     color: Color,
 }
 
@@ -37,39 +48,51 @@ impl Line {
         Self { text: text.into(), color: EMBER }
     }
 
-    /// Breaks it at spaces, or else anywhere.
-    fn rows(&self, columns: usize) -> impl Iterator<Item = (&str, Color)> {
+    /// Breaks it into rows of up to `columns` characters: at spaces, or else anywhere.
+    fn rows(&self, columns: usize) -> impl Iterator<Item = Row<'_>> {
         let mut rest = self.text.as_str();
         std::iter::from_fn(move || {
-            let limit = rest.char_indices().nth(columns).map(|(at, _)| at);
-            let end = limit.map_or(rest.len(), |limit| rest[..limit].rfind(' ').map_or(limit, |space| space + 1));
-            let row;
-            (row, rest) = rest.split_at(end);
-            (end > 0).then_some((row, self.color))
+            let (text, after) = rest.split_at(first_row_bytes(rest, columns));
+            rest = after;
+            (!text.is_empty()).then_some(Row { text, color: self.color })
         })
     }
 }
 
-/// Paints as many lines as fit in this many pixels. There is no panel if that is none.
-pub(crate) fn paint(lines: &[Line], place: Place, size: [u32; 2], scale: f32) -> Option<Panel> {
-    let room = size.map(|pixels| pixels as f32 / scale - 2.0 * (MARGIN + PADDING));
-    let columns = ((room[0] / Panel::width_of("0")) as usize).min(COLUMNS_MAX);
-    let rows: Vec<_> =
-        lines.iter().flat_map(|line| line.rows(columns)).take((room[1] / LINE_HEIGHT) as usize).collect();
-    let widest = rows.iter().map(|(text, _)| Panel::width_of(text)).reduce(f32::max)?;
-    let extent = [widest, rows.len() as f32 * LINE_HEIGHT].map(|points| ((points + 2.0 * PADDING) * scale) as u32);
-    let (margin, spare) = ((MARGIN * scale) as u32, [0, 1].map(|axis| size[axis].saturating_sub(extent[axis])));
-    let corner = match place {
-        Place::TopLeft => [margin; 2],
-        Place::TopRight => [spare[0].saturating_sub(margin), margin],
-        Place::Middle => spare.map(|pixels| pixels / 2),
-        Place::BottomLeft => [margin, spare[1].saturating_sub(margin)],
-    };
-    let mut panel = Panel::new(corner, extent, scale);
-    for (row, (text, color)) in rows.into_iter().enumerate() {
-        panel.text([PADDING, PADDING + BASELINE + row as f32 * LINE_HEIGHT], text, color);
+/// The length in bytes of a text's first row. A space that it breaks at stays on that row.
+fn first_row_bytes(text: &str, columns: usize) -> usize {
+    let Some((limit, _)) = text.char_indices().nth(columns) else { return text.len() };
+    text[..limit].rfind(' ').map_or(limit, |space| space + 1)
+}
+
+/// Paints as many lines as fit in a part of the picture that has this size in pixels. There is no panel if that is none.
+pub(crate) fn paint(lines: &[Line], position: Position, room: [u32; 2], scale: f32) -> Option<Panel> {
+    let [text_width_max, text_height_max] = room.map(|pixels| pixels as f32 / scale - 2.0 * (MARGIN + PADDING));
+    let columns = ((text_width_max / Panel::character_width()) as usize).min(COLUMNS_MAX);
+    let rows_max = (text_height_max / ROW_HEIGHT) as usize;
+    let rows: Vec<_> = lines.iter().flat_map(|line| line.rows(columns)).take(rows_max).collect();
+
+    let text_width = rows.iter().map(|row| Panel::width_of(row.text)).reduce(f32::max)?;
+    let text_height = rows.len() as f32 * ROW_HEIGHT;
+    let size = [text_width, text_height].map(|points| ((points + 2.0 * PADDING) * scale) as u32);
+    let mut panel = Panel::new(corner_at(position, size, room, scale), size, scale);
+    for (index, row) in rows.into_iter().enumerate() {
+        panel.write(PADDING, PADDING + BASELINE + index as f32 * ROW_HEIGHT, row.text, row.color);
     }
     Some(panel)
+}
+
+/// The pixel at the top left of a card of this size.
+fn corner_at(position: Position, size: [u32; 2], room: [u32; 2], scale: f32) -> [u32; 2] {
+    let margin = (MARGIN * scale) as u32;
+    let spare_width = room[0].saturating_sub(size[0]);
+    let spare_height = room[1].saturating_sub(size[1]);
+    match position {
+        Position::TopLeft => [margin, margin],
+        Position::TopRight => [spare_width.saturating_sub(margin), margin],
+        Position::Middle => [spare_width / 2, spare_height / 2],
+        Position::BottomLeft => [margin, spare_height.saturating_sub(margin)],
+    }
 }
 
 #[cfg(test)]
@@ -79,9 +102,7 @@ mod tests {
     #[test]
     fn a_long_line_breaks_at_spaces_or_else_between_characters() {
         let line = Line::plain("ein größerer Übergrößenträger");
-        assert_eq!(
-            line.rows(10).map(|(row, _)| row).collect::<Vec<_>>(),
-            ["ein ", "größerer ", "Übergrößen", "träger"]
-        );
+        let rows: Vec<_> = line.rows(10).map(|row| row.text).collect();
+        assert_eq!(rows, ["ein ", "größerer ", "Übergrößen", "träger"]);
     }
 }

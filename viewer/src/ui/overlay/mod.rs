@@ -1,72 +1,92 @@
 //! What is shown over the picture: panels that are painted on the CPU, and laid on in a pass of their own.
+//!
+//! A panel is either a [`card`] of text or the [`TimelineBar`]. Places on it are in *points*, each of which is as many
+//! pixels as the display's scale.
 
-pub(crate) mod card;
+pub(super) mod card;
 mod panel;
-pub(crate) mod timeline;
+mod timeline;
 
-pub(crate) use self::panel::Panel;
-use crate::Gpu;
-use crate::render::binding;
+pub(super) use self::panel::Panel;
+pub(super) use self::timeline::TimelineBar;
+use crate::render::gpu::{Gpu, binding, fullscreen, texture};
 
 const SHADER: &str = include_str!("overlay.wgsl");
+const PANEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
+/// The texture of one panel.
 #[derive(Debug)]
-pub(crate) struct Overlay {
+struct PanelTexture {
+    view: wgpu::TextureView,
+    group: wgpu::BindGroup,
+    /// The panel whose pixels it holds.
+    contents: Option<Panel>,
+}
+
+impl PanelTexture {
+    fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, size: [u32; 2]) -> Self {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let view = texture::create(gpu, "panel", size, PANEL_FORMAT, usage);
+        let group = binding::group(gpu, "panel", layout, [wgpu::BindingResource::TextureView(&view)]);
+        Self { view, group, contents: None }
+    }
+
+    /// Paints a panel of its own size into it, unless it holds that already.
+    fn set(&mut self, gpu: &Gpu, panel: &Panel) {
+        if self.contents.as_ref() == Some(panel) {
+            return;
+        }
+        let destination = self.view.texture();
+        let row_bytes = texture::block_bytes(PANEL_FORMAT) * destination.width();
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        gpu.queue.write_texture(destination.as_image_copy(), panel.pixels().as_flattened(), layout, destination.size());
+        self.contents = Some(panel.clone());
+    }
+}
+
+/// Lays panels over pictures, on one device.
+#[derive(Debug)]
+pub(super) struct Overlay {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
-    /// One for each panel of the latest frame, with the panel that it holds.
-    textures: Vec<(wgpu::Texture, wgpu::BindGroup, Option<Panel>)>,
+    /// A texture for each panel of the latest picture, in their order.
+    textures: Vec<PanelTexture>,
 }
 
 impl Overlay {
-    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let layout = binding::layout(gpu, "overlay", wgpu::ShaderStages::FRAGMENT, &[binding::texture(false)]);
-        let shader = binding::shader(gpu, "overlay", SHADER);
-        let target =
-            wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() };
-        Self {
-            pipeline: binding::covering(gpu, &shader, "panel", &[Some(&layout)], target),
-            layout,
-            textures: Vec::new(),
-        }
+    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let layout = binding::layout(gpu, "overlay", wgpu::ShaderStages::FRAGMENT, &[binding::UNFILTERED_TEXTURE]);
+        let shader = fullscreen::shader(gpu, "overlay", SHADER);
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let target = wgpu::ColorTargetState { blend, ..format.into() };
+        let pipeline = fullscreen::color_pipeline(gpu, &shader, "panel", &layout, target);
+        Self { pipeline, layout, textures: Vec::new() }
     }
 
     /// Lays panels over what `target` holds. One that does not fit is left out.
-    pub(crate) fn draw(&mut self, gpu: &Gpu, target: &wgpu::TextureView, panels: &[Panel]) {
+    pub(super) fn draw(&mut self, gpu: &Gpu, target: &wgpu::TextureView, panels: &[Panel]) {
         if panels.is_empty() {
-            return self.textures.clear();
+            self.textures.clear();
+            return;
         }
-        let room = [target.texture().width(), target.texture().height()];
-        let fits = |panel: &&Panel| {
-            (0..2).all(|axis| panel.size[axis] > 0 && panel.corner[axis] + panel.size[axis] <= room[axis])
-        };
-        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("overlay") });
-        let mut pass = binding::color_pass(&mut encoder, "overlay", target, wgpu::LoadOp::Load);
+        let target_size = texture::size_of_view(target);
+        let mut encoder = gpu.encoder("overlay");
+        let mut pass = fullscreen::begin_pass(&mut encoder, "overlay", target, wgpu::LoadOp::Load);
         pass.set_pipeline(&self.pipeline);
-        for (at, panel) in panels.iter().filter(fits).enumerate() {
-            let ([x, y], [width, height]) = (panel.corner, panel.size);
-            if self.textures.get(at).is_none_or(|(texture, ..)| [texture.width(), texture.height()] != panel.size) {
-                let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-                let view = binding::plain_texture(gpu, "panel", panel.size, wgpu::TextureFormat::Rgba8Unorm, usage);
-                self.textures.truncate(at);
-                self.textures.push((
-                    view.texture().clone(),
-                    binding::group(gpu, "panel", &self.layout, [wgpu::BindingResource::TextureView(&view)]),
-                    None,
-                ));
+        for (index, panel) in panels.iter().filter(|panel| panel.fits_in(target_size)).enumerate() {
+            if self.textures.get(index).is_none_or(|held| texture::size_of_view(&held.view) != panel.size) {
+                self.textures.truncate(index);
+                self.textures.push(PanelTexture::new(gpu, &self.layout, panel.size));
             }
-            let (texture, group, held) = &mut self.textures[at];
-            if held.as_ref() != Some(panel) {
-                let rows =
-                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
-                gpu.queue.write_texture(texture.as_image_copy(), panel.pixels().as_flattened(), rows, texture.size());
-                *held = Some(panel.clone());
-            }
-            pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
-            pass.set_bind_group(0, &*group, &[]);
-            pass.draw(0..3, 0..1);
+            self.textures[index].set(gpu, panel);
+
+            let [left, top] = panel.corner.map(|pixels| pixels as f32);
+            let [width, height] = panel.size.map(|pixels| pixels as f32);
+            pass.set_viewport(left, top, width, height, 0.0, 1.0);
+            pass.set_bind_group(0, &self.textures[index].group, &[]);
+            fullscreen::draw(&mut pass);
         }
         drop(pass);
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit(encoder);
     }
 }

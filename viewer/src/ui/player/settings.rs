@@ -1,4 +1,4 @@
-//! How to view.
+//! The settings that a player starts with.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -6,16 +6,18 @@ use std::time::Duration;
 
 use emberline_proto::v1::SetView;
 
-use crate::{Cue, Orbit, Path, PostPass, Probes};
+use crate::playback::Cue;
+use crate::render::{Path, PostPass, Probes};
+use crate::scene::Orbit;
 
-/// How to view.
+/// How a player views a stage.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// Where particles become quads.
     pub path: Path,
-    /// Width and height in pixels, at the start.
+    /// The picture's width and height in pixels, at the start.
     pub size: [u32; 2],
-    /// Where the camera starts; with `None` it seeks the action.
+    /// Where the camera starts. With `None` it looks for the action.
     pub orbit: Option<Orbit>,
     /// The owner that the camera starts by following.
     pub follow: Option<u64>,
@@ -27,9 +29,9 @@ pub struct Settings {
     pub probes: Probes,
     /// Where and how a recording, or a stage's past, begins to play.
     pub cue: Cue,
-    /// How long to run; with `None`, until the stage, the recording or the user ends it.
+    /// How long to run. With `None` the run goes on until the stage, the recording or the user ends it.
     pub duration: Option<Duration>,
-    /// Set it to end the run.
+    /// A flag that ends the run when it is set.
     pub stop: Arc<AtomicBool>,
     /// A console shows this text as a warning, while there is any. Another thread may change it.
     pub warning: Arc<Mutex<String>>,

@@ -1,47 +1,50 @@
-//! What a run did.
+//! What a run did, as `--json` prints it.
 
 use std::collections::BTreeMap;
 
 use emberline_codec::Replica;
 
-use crate::{Findings, Notice};
+use crate::notice::Notice;
+use crate::render::Findings;
+use crate::scene::sources::is_empty;
 
-/// Families that a run tells apart. A game names its own.
+/// The most families that a run tells apart. A game names its own, so there may be any number.
 const FAMILIES_MAX: usize = 256;
+/// The most notices that a summary lists. Later ones are only logged.
 const NOTICES_MAX: usize = 64;
 
 /// What a run did. Particles, draws and calls are the last drawn frame's.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Summary {
-    /// Received.
+    /// The number of frames that were received.
     pub frames: u64,
-    /// Their size on the wire.
+    /// The size on the wire of the frames that were received.
     pub bytes: u64,
-    /// Of assets that came from the daemon and not from the disk cache. A native front end counts them.
+    /// The bytes of assets that came from the daemon and not from the disk cache. A native front end counts them.
     pub asset_bytes: u64,
-    /// Streams that the daemon restarted.
+    /// The number of streams that the daemon restarted.
     pub resyncs: u64,
-    /// Connections after the first.
+    /// The number of connections after the first.
     pub reconnects: u64,
-    /// Graphics devices after the first.
+    /// The number of graphics devices after the first.
     pub restarts: u64,
-    /// In the view's sources.
+    /// The number of particles in the view's sources.
     pub particles: u64,
-    /// Recorded in the lane.
+    /// The number of draws that were recorded in the lane.
     pub draws: u64,
-    /// Submitted.
+    /// The number of draw calls that were submitted.
     pub draw_calls: u64,
-    /// Draws that a tripwire dropped.
+    /// The number of draws that a tripwire dropped.
     pub tripwires: u64,
-    /// The stage's, in the last picture.
+    /// The stage's tick in the last picture.
     pub tick: u64,
-    /// Pictures drawn.
+    /// The number of pictures that were drawn.
     pub frames_drawn: u64,
-    /// Times that nothing had changed, so that the last picture stood.
+    /// The number of times that nothing had changed, so that the last picture stood.
     pub frames_held: u64,
-    /// Sounds that the view was told of.
+    /// The number of sounds that the view was told of.
     pub cues: u64,
-    /// By family, the most sources that were live at once in a drawn frame.
+    /// For each family, the most sources that were live at once in a drawn frame.
     pub families: BTreeMap<String, u64>,
     /// The first 64 degradations.
     pub notices: Vec<Notice>,
@@ -51,25 +54,31 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn note(&mut self, notice: Notice) {
+    /// Logs a notice, and lists it if there is room.
+    pub(super) fn add_notice(&mut self, notice: Notice) {
         tracing::warn!("{notice}");
-        self.notices.extend((self.notices.len() < NOTICES_MAX).then_some(notice));
+        if self.notices.len() < NOTICES_MAX {
+            self.notices.push(notice);
+        }
     }
 
-    /// Counts a picture of this replica.
-    pub(super) fn tally(&mut self, replica: &mut Replica) {
+    /// Counts a picture of this replica, and takes the replica's cues.
+    pub(super) fn count_picture(&mut self, replica: &mut Replica) {
         self.frames_drawn += 1;
         for cue in replica.take_cues() {
             tracing::debug!(sound = ?cue.sound, owner = cue.owner, "a cue");
             self.cues += 1;
         }
-        let mut live = BTreeMap::<&str, u64>::new();
-        for source in replica.sources().filter(|source| !crate::probes::is_empty(source)) {
-            *live.entry(&source.look().family).or_default() += 1;
+
+        let mut live_by_family = BTreeMap::<&str, u64>::new();
+        for source in replica.sources().filter(|source| !is_empty(source)) {
+            *live_by_family.entry(&source.look().family).or_default() += 1;
         }
-        for (family, count) in live {
-            if self.families.get(family).map_or(self.families.len() < FAMILIES_MAX, |&most| most < count) {
-                self.families.insert(family.into(), count);
+        for (family, live) in live_by_family {
+            if let Some(most) = self.families.get_mut(family) {
+                *most = live.max(*most);
+            } else if self.families.len() < FAMILIES_MAX {
+                self.families.insert(family.into(), live);
             }
         }
     }

@@ -1,22 +1,36 @@
-// Copies between a frame's passes. It follows `covering.wgsl` in one module.
+// Copies between a frame's passes. It follows `fullscreen.wgsl` in a module of its own.
+
+// A host's depth `d` becomes `offset + scale * d`. `DepthConversion` in `copies.rs` has the same fields.
+struct DepthConversion {
+    offset: f32,
+    scale: f32,
+    // The host's depth where it drew nothing.
+    cleared: f32,
+    // A uniform's size is a multiple of 16 bytes in WebGL2.
+    padding: f32,
+}
 
 @group(0) @binding(0) var source: texture_2d<f32>;
-// A host's depth `d` becomes `x + y * d`, unless it is `z`, where the host drew nothing.
-@group(0) @binding(1) var<uniform> conversion: vec4f;
+@group(0) @binding(1) var<uniform> conversion: DepthConversion;
 
 @fragment
-fn copy_color(at: Covering) -> @location(0) vec4f {
-    return textureLoad(source, vec2u(at.position.xy), 0);
+fn copy_color(point: ScreenPoint) -> @location(0) vec4f {
+    return textureLoad(source, vec2u(point.position.xy), 0);
 }
 
-// As bits, since WebGL2 need not draw into floats.
+// Depth is copied as its bits, since WebGL2 need not draw into floats.
 @fragment
-fn copy_depth(at: Covering) -> @location(0) u32 {
-    return bitcast<u32>(textureLoad(source, vec2u(at.position.xy), 0).x);
+fn copy_depth(point: ScreenPoint) -> @location(0) u32 {
+    let depth = textureLoad(source, vec2u(point.position.xy), 0).x;
+    return bitcast<u32>(depth);
 }
 
 @fragment
-fn convert_depth(at: Covering) -> @builtin(frag_depth) f32 {
-    let depth = textureLoad(source, vec2u(at.uv * vec2f(textureDimensions(source))), 0).x;
-    return select(saturate(conversion.x + conversion.y * depth), 0.0, depth == conversion.z);
+fn convert_depth(point: ScreenPoint) -> @builtin(frag_depth) f32 {
+    // The texel comes from `uv` and not from the pixel, so the host's depth may have another size.
+    let texel = vec2u(point.uv * vec2f(textureDimensions(source)));
+    let host_depth = textureLoad(source, texel, 0).x;
+    let converted = saturate(conversion.offset + conversion.scale * host_depth);
+    // Where the host drew nothing, its far plane must not hide effects that are further off.
+    return select(converted, 0.0, host_depth == conversion.cleared);
 }

@@ -1,18 +1,32 @@
-// Models and mesh particles. It follows `lane.wgsl` in one module.
+// Models and mesh particles.
 
+// These are the scene table's sizes. `models/scene_table.rs` has the same, and shows its layout.
+const ROW_TEXELS = 4u;
 const LINE_ROWS = 256u;
+
+// These are an instance's flags. `models/instance.rs` has all but `MIRRORED`, which the vertex stage sets.
 const UNLIT = 1u;
 const DOUBLE_SIDED = 2u;
 const IN_SKY = 4u;
 const NEAREST = 8u;
 const MIRRORED = 16u;
-// Across and down.
+// Each of these has the flag for across, and the one for down.
 const REPEATS = vec2u(32u, 64u);
 const MIRRORS = vec2u(128u, 256u);
 const TEXTURE_COLORS = 512u;
 const TEXTURE_GLOWS = 1024u;
 
-struct Corner {
+// The shares of the ambient light that every surface gets, that one facing up gains, and that a grazing one gains.
+const AMBIENT_BASE = 0.62;
+const AMBIENT_FROM_ABOVE = 0.2;
+const AMBIENT_AT_RIM = 0.18;
+// The share of the scene's light that a surface facing it gets.
+const DIFFUSE_SHARE = 0.7;
+// A model in the sky is lit by these shares of the horizon's colour and of its glow.
+const SKY_HORIZON_SHARE = 1.25;
+const SKY_GLOW_SHARE = 0.8;
+
+struct MeshVertex {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
@@ -21,131 +35,149 @@ struct Corner {
     @location(5) weights: vec4f,
 }
 
-struct PartCopy {
+// `PartInstance` in `models/instance.rs` describes each number. They share attributes, of which a device has few.
+struct PartInstance {
     @location(6) color: vec4f,
-    // And glow.
-    @location(7) emissive: vec4f,
-    // And diffuse, and the cut-off.
-    @location(8) scroll: vec4f,
-    // And layer, and flags.
-    @location(9) row: vec3u,
+    @location(7) emissive_glow: vec4f,
+    @location(8) scroll_diffuse_cutoff: vec4f,
+    @location(9) row_layer_flags: vec3u,
     @location(10) opacity: f32,
 }
 
-struct Skin {
+struct MeshFragment {
     @builtin(position) @invariant clip: vec4f,
     @location(0) color: vec4f,
     @location(1) uv: vec2f,
     @location(2) normal: vec3f,
-    // From the eye.
     @location(3) position: vec3f,
-    @location(4) @interpolate(flat, either) emissive: vec4f,
-    // Diffuse, the cut-off and opacity.
-    @location(5) @interpolate(flat, either) finish: vec3f,
-    // And flags.
-    @location(6) @interpolate(flat, either) layer: vec2u,
+    @location(4) @interpolate(flat, either) emissive_glow: vec4f,
+    @location(5) @interpolate(flat, either) diffuse_cutoff_opacity: vec3f,
+    @location(6) @interpolate(flat, either) layer_flags: vec2u,
 }
 
-fn table_texel(row: u32, nth: u32) -> vec4f {
-    return textureLoad(scene_table, vec2u(row % LINE_ROWS * 4u + nth, row / LINE_ROWS), 0);
+fn table_texel(row: u32, index: u32) -> vec4f {
+    return textureLoad(scene_table, vec2u(row % LINE_ROWS * ROW_TEXELS + index, row / LINE_ROWS), 0);
 }
 
-// A point times this is the point transformed.
+// The transform of a node or a joint. A point times this is the point transformed.
 fn table_transform(row: u32) -> mat3x4f {
     return mat3x4f(table_texel(row, 0u), table_texel(row, 1u), table_texel(row, 2u));
 }
 
-// A corner as its joints move it. `joints` is the first of their rows, or negative for none.
-fn posed(corner: Corner, joints: i32) -> Corner {
-    if joints < 0 || dot(corner.weights, vec4f(1.0)) <= 0.0 {
-        return corner;
+// A vertex as its joints move it. `first_joint` is the first of their rows, or negative if it has none.
+fn skinned(vertex: MeshVertex, first_joint: i32) -> MeshVertex {
+    if first_joint < 0 || dot(vertex.weights, vec4f(1.0)) <= 0.0 {
+        return vertex;
     }
-    let rows = u32(joints) + corner.joints;
-    let skin = table_transform(rows.x) * corner.weights.x + table_transform(rows.y) * corner.weights.y
-        + table_transform(rows.z) * corner.weights.z + table_transform(rows.w) * corner.weights.w;
-    var moved = corner;
-    moved.position = vec4f(corner.position, 1.0) * skin;
-    moved.normal = vec4f(corner.normal, 0.0) * skin;
+    let rows = u32(first_joint) + vertex.joints;
+    let skin = table_transform(rows.x) * vertex.weights.x + table_transform(rows.y) * vertex.weights.y
+        + table_transform(rows.z) * vertex.weights.z + table_transform(rows.w) * vertex.weights.w;
+    var moved = vertex;
+    moved.position = vec4f(vertex.position, 1.0) * skin;
+    moved.normal = vec4f(vertex.normal, 0.0) * skin;
     return moved;
 }
 
-// The copy's row is that of its node in the scene table.
+// The instance's row is that of its node in the scene table.
 @vertex
-fn mesh_vertex(rest: Corner, copy: PartCopy) -> Skin {
-    let home = table_texel(copy.row.x, 3u);
-    let corner = posed(rest, i32(home.w));
-    let node = table_transform(copy.row.x);
-    let cell = vec3f(vec3i(home.xyz) - view.cell) * CELL_METRES;
-    return skin_at(cell + (vec4f(corner.position, 1.0) * node - view.within), node, corner, copy);
+fn mesh_vertex(rest: MeshVertex, instance: PartInstance) -> MeshFragment {
+    let row = instance.row_layer_flags.x;
+    let cell_and_first_joint = table_texel(row, 3u);
+    let vertex = skinned(rest, i32(cell_and_first_joint.w));
+    let transform = table_transform(row);
+    let cell_from_eye = vec3f(vec3i(cell_and_first_joint.xyz) - view.cell) * CELL_METRES;
+    let position = cell_from_eye + (vec4f(vertex.position, 1.0) * transform - view.within);
+    return project_mesh(position, transform, vertex, instance);
 }
 
-// A particle of the GPU path has a transform of its own, about the eye. Its row is that of its first joint.
+// A particle of the GPU path has a transform of its own, about the eye. Its instance's row is that of its first joint.
 @vertex
 fn particle_mesh_vertex(
-    rest: Corner,
-    copy: PartCopy,
+    rest: MeshVertex,
+    instance: PartInstance,
     @location(11) to_x: vec4f,
     @location(12) to_y: vec4f,
     @location(13) to_z: vec4f,
-) -> Skin {
-    let corner = posed(rest, bitcast<i32>(copy.row.x));
-    let node = mat3x4f(to_x, to_y, to_z);
-    return skin_at(vec4f(corner.position, 1.0) * node, node, corner, copy);
+) -> MeshFragment {
+    let vertex = skinned(rest, bitcast<i32>(instance.row_layer_flags.x));
+    let transform = mat3x4f(to_x, to_y, to_z);
+    return project_mesh(vec4f(vertex.position, 1.0) * transform, transform, vertex, instance);
 }
 
-// `position` is from the eye, where `node` has taken the corner.
-fn skin_at(position: vec3f, node: mat3x4f, corner: Corner, copy: PartCopy) -> Skin {
+// `position` is from the eye, where `transform` has taken the vertex.
+fn project_mesh(position: vec3f, transform: mat3x4f, vertex: MeshVertex, instance: PartInstance) -> MeshFragment {
+    let to_x = transform[0].xyz;
+    let to_y = transform[1].xyz;
+    let to_z = transform[2].xyz;
     // Cofactors keep a normal square to a stretched surface.
-    let cofactors = mat3x3f(cross(node[1].xyz, node[2].xyz), cross(node[2].xyz, node[0].xyz), cross(node[0].xyz, node[1].xyz));
-    let mirrored = dot(node[0].xyz, cofactors[0]) < 0.0;
-    let normal = normalize(corner.normal * cofactors) * select(1.0, -1.0, mirrored);
-    let flags = copy.row.z | select(0u, MIRRORED, mirrored);
-    return Skin(
+    let cofactors = mat3x3f(cross(to_y, to_z), cross(to_z, to_x), cross(to_x, to_y));
+    // A negative determinant flips both the normal and the side of a triangle that is its front.
+    let is_mirrored = dot(to_x, cofactors[0]) < 0.0;
+    let normal = normalize(vertex.normal * cofactors) * select(1.0, -1.0, is_mirrored);
+    let layer = instance.row_layer_flags.y;
+    let flags = instance.row_layer_flags.z | select(0u, MIRRORED, is_mirrored);
+    return MeshFragment(
         to_clip(position),
-        corner.color * copy.color,
-        corner.uv + copy.scroll.xy,
+        vertex.color * instance.color,
+        vertex.uv + instance.scroll_diffuse_cutoff.xy,
         normal,
         position,
-        copy.emissive,
-        vec3f(copy.scroll.zw, copy.opacity),
-        vec2u(copy.row.y, flags),
+        instance.emissive_glow,
+        vec3f(instance.scroll_diffuse_cutoff.zw, instance.opacity),
+        vec2u(layer, flags),
     );
 }
 
-fn light_on(skin: Skin, normal: vec3f) -> vec3f {
-    if (skin.layer.y & IN_SKY) != 0u {
-        return min(1.25 * view.horizon + 0.8 * view.glow, vec3f(skin.finish.x));
+// The light that falls on a fragment, times its finish's diffuse.
+fn light_on(fragment: MeshFragment, normal: vec3f) -> vec3f {
+    let flags = fragment.layer_flags.y;
+    let diffuse = fragment.diffuse_cutoff_opacity.x;
+    if (flags & IN_SKY) != 0u {
+        return min(SKY_HORIZON_SHARE * view.horizon + SKY_GLOW_SHARE * view.glow, vec3f(diffuse));
     }
-    if (skin.layer.y & UNLIT) != 0u {
-        return vec3f(skin.finish.x);
+    if (flags & UNLIT) != 0u {
+        return vec3f(diffuse);
     }
-    // A little light at grazing angles lifts a figure off a dark ground.
-    let grazing = 1.0 - saturate(-dot(normal, normalize(skin.position)));
-    let ambient = view.ambient * (0.62 + 0.2 * normal.y + 0.18 * grazing * grazing);
-    return (ambient + 0.7 * view.diffuse * max(dot(normal, view.to_light), 0.0) + lamplight(skin.position, normal)) * skin.finish.x;
+    // A little light at grazing angles lifts a model off a dark ground.
+    let grazing = 1.0 - saturate(-dot(normal, normalize(fragment.position)));
+    let ambient = view.ambient * (AMBIENT_BASE + AMBIENT_FROM_ABOVE * normal.y + AMBIENT_AT_RIM * grazing * grazing);
+    let direct = DIFFUSE_SHARE * view.diffuse * max(dot(normal, view.to_light), 0.0);
+    return (ambient + direct + lamplight(fragment.position, normal)) * diffuse;
 }
 
 // OpenGL pairs a texture with one sampler, so what the material's sampler would do is done here.
 fn mesh_texel(uv: vec2f, layer: u32, flags: u32) -> vec4f {
     let size = vec2f(textureDimensions(sprites).xy);
-    let folded = select(uv, 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0), (vec2u(flags) & MIRRORS) != vec2u(0u));
-    let wrapped = select(clamp(folded, 0.5 / size, 1.0 - 0.5 / size), uv, (vec2u(flags) & REPEATS) != vec2u(0u));
+    let mirrors = (vec2u(flags) & MIRRORS) != vec2u(0u);
+    let repeats = (vec2u(flags) & REPEATS) != vec2u(0u);
+    let folded = select(uv, 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0), mirrors);
+    // The sampler repeats, so clamping stops half a texel short of the edge.
+    let wrapped = select(clamp(folded, 0.5 / size, 1.0 - 0.5 / size), uv, repeats);
     let snapped = select(wrapped, (floor(wrapped * size) + 0.5) / size, (flags & NEAREST) != 0u);
     // The steps of the snapped coordinates would pick a wrong level.
     return textureSampleGrad(sprites, repeating, snapped, layer, dpdx(uv), dpdy(uv));
 }
 
 @fragment
-fn shade_mesh(skin: Skin, @builtin(front_facing) facing: bool) -> @location(0) vec4f {
-    let texel = mesh_texel(skin.uv, skin.layer.x, skin.layer.y);
-    let base = select(vec4f(1.0), texel, (skin.layer.y & TEXTURE_COLORS) != 0u) * skin.color;
-    let emissive = select(vec3f(1.0), texel.rgb, (skin.layer.y & TEXTURE_GLOWS) != 0u) * skin.emissive.rgb;
-    let front = facing != ((skin.layer.y & MIRRORED) != 0u);
-    if base.a < skin.finish.y || !(front || (skin.layer.y & DOUBLE_SIDED) != 0u) {
+fn shade_mesh(fragment: MeshFragment, @builtin(front_facing) is_front_facing: bool) -> @location(0) vec4f {
+    let layer = fragment.layer_flags.x;
+    let flags = fragment.layer_flags.y;
+    let cutoff = fragment.diffuse_cutoff_opacity.y;
+    let opacity = fragment.diffuse_cutoff_opacity.z;
+    let glow = fragment.emissive_glow.w;
+
+    let texel = mesh_texel(fragment.uv, layer, flags);
+    let base = select(vec4f(1.0), texel, (flags & TEXTURE_COLORS) != 0u) * fragment.color;
+    let emissive = select(vec3f(1.0), texel.rgb, (flags & TEXTURE_GLOWS) != 0u) * fragment.emissive_glow.rgb;
+    // Back faces are culled here, so that all parts can share a pipeline.
+    let is_front = is_front_facing != ((flags & MIRRORED) != 0u);
+    if base.a < cutoff || !(is_front || (flags & DOUBLE_SIDED) != 0u) {
         discard;
     }
-    let normal = normalize(skin.normal) * select(-1.0, 1.0, front);
-    let color = saturate(base.rgb * (light_on(skin, normal) + skin.emissive.w) + emissive);
-    let alpha = select(1.0, base.a, skin.finish.y == 0.0) * skin.finish.z;
-    return blendable(vec4f(color, alpha), dot(skin.position, view.forward), skin.clip.xy);
+
+    let normal = normalize(fragment.normal) * select(-1.0, 1.0, is_front);
+    let color = saturate(base.rgb * (light_on(fragment, normal) + glow) + emissive);
+    // Only a material that blends has a cut-off of 0, and only its own alpha counts.
+    let alpha = select(1.0, base.a, cutoff == 0.0) * opacity;
+    return for_blend(vec4f(color, alpha), dot(fragment.position, view.forward), fragment.clip.xy);
 }

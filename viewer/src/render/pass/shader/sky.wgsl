@@ -1,38 +1,65 @@
-// The sky and a paved level ground, so that effects have somewhere to be. It follows `lane.wgsl` in one module.
+// The sky and a paved level ground, so that effects have somewhere to be.
+//
+// The numbers that shape them are a matter of looks alone: nothing else depends on them.
 
 // Every pattern repeats over this many metres, so that it is steady however far out the eye is.
-const PERIOD = CELL_METRES;
-const STONE = vec3f(0.148, 0.152, 0.167);
+const PATTERN_PERIOD = CELL_METRES;
 
-struct Ray {
-    @builtin(position) clip: vec4f,
-    @location(0) direction: vec3f,
-}
+// These say how fast the horizon's glow, and its colour, give way with the height of a direction.
+const GLOW_FALLOFF = 9.0;
+const HORIZON_FALLOFF = 4.5;
+// The same for fog, for each metre of its reach.
+const FOG_FALLOFF_PER_METRE = 0.06;
 
-@vertex
-fn backdrop_corner(@builtin(vertex_index) index: u32) -> Ray {
-    let clip = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Ray(vec4f(clip, 0.0, 1.0), view.forward + view.right * clip.x + view.up * clip.y);
-}
+// The sky is flattened into a disc whose radius is this many cells, each of which may have a star.
+const STAR_CELLS = 260.0;
+// A cell has a star if its random number is above this, and the brighter the further above.
+const STAR_THRESHOLD = 0.985;
+const STAR_GAIN = 40.0;
+// A star's radius, in cells.
+const STAR_RADIUS = 0.32;
+// Stars fade in between these two heights of a direction.
+const STARS_LOWEST = 0.03;
+const STARS_CLEAR = 0.3;
 
+// The paving is of stones of 1 m, with a joint between them.
+const STONE_COLOR = vec3f(0.148, 0.152, 0.167);
+const JOINT_HALF_WIDTH = 0.014;
+// The joints, and then the stones, fade out where a pixel covers more metres than these.
+const JOINT_BLUR_MAX = 0.03;
+const STONE_BLUR_MAX = 0.25;
+// How much each pattern changes the paving's brightness.
+const STONE_CONTRAST = 0.2;
+const GRAIN_CONTRAST = 0.12;
+const JOINT_CONTRAST = 0.42;
+const STAIN_CONTRAST = 0.22;
+// The paving gives way to the horizon's haze at this rate.
+const PAVING_HAZE_PER_METRE = 0.009;
+// The paving's depth is a little behind the true ground, so that particles that rest on it show.
+const PAVING_DEPTH_FACTOR = 1.002;
+
+// A number from 0 to 1 for a point with whole coordinates.
 fn random(cell: vec2f) -> f32 {
-    let whole = bitcast<vec2u>(vec2i(cell));
-    var mixed = (whole.x * 0x8da6b343u) ^ (whole.y * 0xd8163841u);
+    let bits = bitcast<vec2u>(vec2i(cell));
+    var mixed = (bits.x * 0x8da6b343u) ^ (bits.y * 0xd8163841u);
     mixed = (mixed ^ (mixed >> 15u)) * 0x2c1b3c6du;
+    // An `f32` holds 24 bits exactly.
     return f32(((mixed ^ (mixed >> 13u)) * 0x297a2d39u) >> 8u) / 16777216.0;
 }
 
-fn wrapped(cell: vec2f, period: f32) -> f32 {
+// The same, repeating every `period` cells.
+fn periodic_random(cell: vec2f, period: f32) -> f32 {
     return random(cell - period * floor(cell / period));
 }
 
-fn mottle(place: vec2f, per_metre: f32) -> f32 {
-    let cell = floor(place * per_metre);
-    let t = smoothstep(vec2f(0.0), vec2f(1.0), place * per_metre - cell);
-    let period = PERIOD * per_metre;
-    let near = mix(wrapped(cell, period), wrapped(cell + vec2f(1.0, 0.0), period), t.x);
-    let far = mix(wrapped(cell + vec2f(0.0, 1.0), period), wrapped(cell + 1.0, period), t.x);
-    return mix(near, far, t.y) - 0.5;
+// Smooth value noise from -0.5 to 0.5, with `per_metre` cells to a metre.
+fn noise(position: vec2f, per_metre: f32) -> f32 {
+    let cell = floor(position * per_metre);
+    let weights = smoothstep(vec2f(0.0), vec2f(1.0), position * per_metre - cell);
+    let period = PATTERN_PERIOD * per_metre;
+    let near_row = mix(periodic_random(cell, period), periodic_random(cell + vec2f(1.0, 0.0), period), weights.x);
+    let far_row = mix(periodic_random(cell + vec2f(0.0, 1.0), period), periodic_random(cell + 1.0, period), weights.x);
+    return mix(near_row, far_row, weights.y) - 0.5;
 }
 
 // Breaks up the bands of a dark gradient in eight bits.
@@ -40,66 +67,96 @@ fn dither(pixel: vec2f) -> f32 {
     return (random(pixel) - 0.5) / 255.0;
 }
 
+// The colour of the horizon in a direction, which distant things fade into. It glows towards the light.
 fn haze(direction: vec3f) -> vec3f {
-    let sunward = max(dot(direction.xz, view.to_light.xz) * inverseSqrt(dot(view.to_light.xz, view.to_light.xz) + 1e-6), 0.0);
-    return view.horizon + view.glow * sunward * sunward * sunward * sunward * exp(-9.0 * abs(direction.y));
+    let level_to_light = view.to_light.xz;
+    let sunward = max(dot(direction.xz, level_to_light) * inverseSqrt(dot(level_to_light, level_to_light) + 1e-6), 0.0);
+    return view.horizon + view.glow * sunward * sunward * sunward * sunward * exp(-GLOW_FALLOFF * abs(direction.y));
 }
 
-fn fogged(color: vec3f, depth: f32) -> vec3f {
-    return select(color, mix(view.fog_color, color, saturate((view.fog_end - depth) * view.fog_per_metre)), view.fog_per_metre > 0.0);
+// A colour as it is seen through the scene's fog.
+fn with_scene_fog(color: vec3f, depth: f32) -> vec3f {
+    let clearness = saturate((view.fog_end - depth) * view.fog_per_metre);
+    return select(color, mix(view.fog_color, color, clearness), view.fog_per_metre > 0.0);
 }
 
-// Fog is a layer: the sky clears with height, and sooner in thin fog.
-fn clear_sky(direction: vec3f) -> vec3f {
-    let color = mix(view.zenith, haze(direction), exp(-4.5 * abs(direction.y)));
-    return select(color, mix(color, view.fog_color, exp(-0.06 * view.fog_end * max(direction.y, 0.0))), view.fog_per_metre > 0.0);
+fn starless_sky(direction: vec3f) -> vec3f {
+    let color = mix(view.zenith, haze(direction), exp(-HORIZON_FALLOFF * abs(direction.y)));
+    // Fog is a layer: the sky clears with height, and sooner in thin fog.
+    let fog_share = exp(-FOG_FALLOFF_PER_METRE * view.fog_end * max(direction.y, 0.0));
+    return select(color, mix(color, view.fog_color, fog_share), view.fog_per_metre > 0.0);
 }
 
 fn sky(direction: vec3f) -> vec3f {
-    let place = direction.xz / (1.0 + abs(direction.y)) * 260.0;
-    let brightness = max(random(floor(place)) - 0.985, 0.0) * 40.0 * view.stars;
-    return clear_sky(direction) + brightness * smoothstep(0.32, 0.0, length(fract(place) - 0.5)) * smoothstep(0.03, 0.3, direction.y);
+    // A stereographic projection keeps stars round.
+    let on_disc = direction.xz / (1.0 + abs(direction.y)) * STAR_CELLS;
+    let brightness = max(random(floor(on_disc)) - STAR_THRESHOLD, 0.0) * STAR_GAIN * view.stars;
+    let star_shape = smoothstep(STAR_RADIUS, 0.0, length(fract(on_disc) - 0.5));
+    let above_haze = smoothstep(STARS_LOWEST, STARS_CLEAR, direction.y);
+    return starless_sky(direction) + brightness * star_shape * above_haze;
 }
 
-// `blur` is the ground that a pixel covers; detail finer than that fades, so that it does not shimmer.
-fn paving(place: vec2f, blur: vec2f, lamps: vec3f) -> vec3f {
-    let staggered = vec2f(place.x + 0.5 * floor(place.y), place.y);
+// The lit colour of the paving. `blur` is the ground that a pixel covers; detail finer than that fades, so that it does
+// not shimmer.
+fn paving(position: vec2f, blur: vec2f, lamps: vec3f) -> vec3f {
+    // Each row of stones is half a stone along from the one before.
+    let staggered = vec2f(position.x + 0.5 * floor(position.y), position.y);
     let to_joint = 0.5 - abs(fract(staggered) - 0.5);
-    let joints = saturate((0.014 - to_joint) / blur + 0.5) * saturate(0.03 / blur);
-    let detail = saturate(0.25 / max(blur.x, blur.y));
-    let tone = 0.2 * (wrapped(floor(staggered), PERIOD / 2.0) - 0.5) + 0.12 * mottle(place, 4.0) - 0.42 * max(joints.x, joints.y);
+    let joints = saturate((JOINT_HALF_WIDTH - to_joint) / blur + 0.5) * saturate(JOINT_BLUR_MAX / blur);
+    let stone = periodic_random(floor(staggered), PATTERN_PERIOD / 2.0) - 0.5;
+    let grain = noise(position, 4.0);
+    let detail = STONE_CONTRAST * stone + GRAIN_CONTRAST * grain - JOINT_CONTRAST * max(joints.x, joints.y);
+    let detail_share = saturate(STONE_BLUR_MAX / max(blur.x, blur.y));
+    let stains = noise(position, 0.25);
     let light = view.ambient + view.diffuse * max(view.to_light.y, 0.0) + lamps;
-    return STONE * light * (1.0 + tone * detail + 0.22 * mottle(place, 0.25));
+    return STONE_COLOR * light * (1.0 + detail * detail_share + STAIN_CONTRAST * stains);
 }
 
-// `offset` is a place on the level ground, from the eye.
+// Whether a point of the level ground, as (x, z) from the eye, is in one of the ground's openings.
 fn is_in_opening(offset: vec2f) -> bool {
     var is_inside = false;
-    for (var at = 0; at < 8; at++) {
-        let opening = view.openings[at];
+    for (var index = 0; index < OPENINGS_MAX; index++) {
+        let opening = view.openings[index];
         is_inside = is_inside || (all(offset > opening.xy) && all(offset < opening.zw));
     }
     return is_inside;
 }
 
-struct Painted {
+struct BackdropRay {
+    @builtin(position) clip: vec4f,
+    // Its length is such that it goes 1 m deeper into the view.
+    @location(0) direction: vec3f,
+}
+
+// One triangle covers the picture.
+@vertex
+fn backdrop_corner(@builtin(vertex_index) corner: u32) -> BackdropRay {
+    let clip = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 4.0 - 1.0;
+    return BackdropRay(vec4f(clip, 0.0, 1.0), view.forward + view.right * clip.x + view.up * clip.y);
+}
+
+struct BackdropFragment {
     @location(0) color: vec4f,
     @builtin(frag_depth) depth: f32,
 }
 
 @fragment
-fn paint_backdrop(ray: Ray) -> Painted {
+fn paint_backdrop(ray: BackdropRay) -> BackdropFragment {
     let direction = normalize(ray.direction);
-    let depth = view.height / max(-ray.direction.y, 1e-6);
-    let offset = ray.direction.xz * depth;
+    // The ground is found even for the sky's pixels, since `fwidth` must come before any branch.
+    let ground_metres = view.height / max(-ray.direction.y, 1e-6);
+    let offset = ray.direction.xz * ground_metres;
     let blur = fwidth(offset) + 1e-5;
     if view.height <= 0.0 || direction.y > -1e-4 {
-        return Painted(vec4f(for_target(sky(direction) + dither(ray.clip.xy)), 1.0), 0.0);
+        return BackdropFragment(vec4f(for_target(sky(direction) + dither(ray.clip.xy)), 1.0), 0.0);
     }
-    let lamps = lamplight(ray.direction * depth, vec3f(0.0, 1.0, 0.0));
-    let color = mix(haze(direction), paving(view.within.xz + offset, blur, lamps), exp(-0.009 * length(offset)));
-    // A little behind the true ground, so that particles that rest on it show.
-    let nearness = min(view.near / (depth * 1.002), 1.0);
-    // In an opening the paving stays, as a backdrop that terrain and water are drawn over. So a lake with no bed has a floor.
-    return Painted(vec4f(for_target(fogged(color, depth) + dither(ray.clip.xy)), 1.0), select(nearness, 0.0, is_in_opening(offset)));
+
+    let lamps = lamplight(ray.direction * ground_metres, vec3f(0.0, 1.0, 0.0));
+    let paved = paving(view.within.xz + offset, blur, lamps);
+    let hazed = mix(haze(direction), paved, exp(-PAVING_HAZE_PER_METRE * length(offset)));
+    let color = for_target(with_scene_fog(hazed, ground_metres) + dither(ray.clip.xy));
+    let depth = min(view.near / (ground_metres * PAVING_DEPTH_FACTOR), 1.0);
+    // In an opening the paving stays, as a backdrop that terrain and water are drawn over.
+    // So a lake with no bed has a floor.
+    return BackdropFragment(vec4f(color, 1.0), select(depth, 0.0, is_in_opening(offset)));
 }

@@ -1,4 +1,4 @@
-//! What a viewer could not do as it was asked.
+//! Notices: what a viewer could not do as it was asked, though it goes on.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -7,10 +7,12 @@ use emberline_lane::Blend;
 use emberline_proto::{AssetHash, limits, v1};
 use serde::Serialize;
 
-/// Past this many, the record of what has been said starts afresh.
-const SAID_MAX: usize = 1 << 14;
-/// Notices that wait to be taken. A later one is said when there is room, if its cause lasts.
+/// Past this many subjects, the record of those that have been raised starts afresh.
+const SUBJECTS_MAX: usize = 1 << 14;
+/// The most notices that wait to be taken. A later one is raised when there is room, if its cause lasts.
 const WAITING_MAX: usize = 256;
+/// What stands between a notice's name and its message, when it is displayed.
+const SEPARATOR: &str = ": ";
 
 /// A degradation. Each is delivered once, however long its cause lasts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,7 +21,7 @@ const WAITING_MAX: usize = 256;
 pub enum Notice {
     /// Frames are drawn without the post chain while something in them filters a background that the chain cannot hold.
     EffectsRefusedBlending {
-        /// The first such blend.
+        /// The first blend in the frame that filters its background.
         blend: Blend,
     },
     /// The device cannot draw into half-float targets, so frames are drawn without the post chain.
@@ -28,38 +30,38 @@ pub enum Notice {
     DistortionUnavailable,
     /// The picture is larger than the canvas that the budgets declare. It is still drawn at full size.
     PostTargetsOverBudget {
-        /// By how much its targets pass what was reserved.
+        /// The bytes by which the post chain's targets pass what was reserved.
         excess_bytes: u64,
     },
-    /// What uses a model is not drawn.
+    /// A model is unusable, so what uses it is not drawn.
     ModelLoadFailed {
-        /// Its name in the daemon's library.
+        /// The model's name in the daemon's library.
         url: String,
-        /// Why.
+        /// Why the model is unusable, for people.
         cause: String,
     },
     /// One placement of a model is not drawn.
     ModelRegistrationFailed {
-        /// The game's id for it.
+        /// The game's id for the placement.
         entity: u64,
-        /// Its model's name.
+        /// The model's name in the daemon's library.
         url: String,
-        /// Why.
+        /// Why the placement is not drawn, for people.
         cause: String,
     },
-    /// What uses a texture is not drawn.
+    /// A texture is unusable, so what uses it is not drawn.
     AssetUnusable {
-        /// Its hash, in hexadecimal.
+        /// The texture's hash, in hexadecimal.
         asset: String,
-        /// Why.
+        /// Why the texture is unusable, for people.
         cause: String,
-        /// The game's id for what first needed it.
+        /// The game's id for what first needed the texture.
         first_owner: u64,
     },
 }
 
 impl Notice {
-    /// Its stable name.
+    /// The notice's stable name, which is also the `name` of its JSON form.
     pub fn name(&self) -> &'static str {
         match self {
             Self::EffectsRefusedBlending { .. } => "effects-refused-blending",
@@ -71,11 +73,18 @@ impl Notice {
             Self::AssetUnusable { .. } => "asset-unusable",
         }
     }
+
+    /// The notice as a report carries it, with its message cut to the protocol's limit.
+    fn to_report(&self) -> v1::ViewerNotice {
+        let mut message = self.to_string().split_off(self.name().len() + SEPARATOR.len());
+        message.truncate(message.floor_char_boundary(limits::NOTICE_BYTES_MAX));
+        v1::ViewerNotice { name: self.name().into(), message }
+    }
 }
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: ", self.name())?;
+        write!(f, "{}{SEPARATOR}", self.name())?;
         match self {
             Self::EffectsRefusedBlending { blend } => {
                 write!(
@@ -99,36 +108,38 @@ impl fmt::Display for Notice {
     }
 }
 
-/// What a notice is said once for.
+/// What a notice is about. Only one notice is raised for each subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     Blending,
     HalfFloat,
     Distortion,
-    Peak(u64),
+    /// A new peak in the bytes by which the post chain's targets are over their budget.
+    PeakExcess(u64),
     Asset(AssetHash),
+    /// The source that has this id.
     Source(u64),
 }
 
+/// The notices that a renderer has raised.
 #[derive(Debug, Default)]
 pub(crate) struct Notices {
-    said: HashSet<Subject>,
+    raised: HashSet<Subject>,
+    /// The notices that the renderer's user has not yet taken.
     waiting: Vec<Notice>,
-    /// The latest, for the daemon's dashboard.
-    pub(crate) latest: Vec<v1::ViewerNotice>,
+    /// The latest notices, newest first, for the daemon's dashboard.
+    latest: Vec<v1::ViewerNotice>,
 }
 
 impl Notices {
-    /// Only a subject's first occurrence builds a notice.
-    pub(crate) fn raise(&mut self, subject: Subject, notice: impl FnOnce() -> Notice) {
-        if self.said.len() >= SAID_MAX {
-            self.said.clear();
+    /// Raises a notice, unless its subject has had one. A cause recurs in every frame, so `build` is called only then.
+    pub(crate) fn raise(&mut self, subject: Subject, build: impl FnOnce() -> Notice) {
+        if self.raised.len() >= SUBJECTS_MAX {
+            self.raised.clear();
         }
-        if self.waiting.len() < WAITING_MAX && self.said.insert(subject) {
-            let notice = notice();
-            let mut message = notice.to_string().split_off(notice.name().len() + 2);
-            message.truncate(message.floor_char_boundary(limits::NOTICE_BYTES_MAX));
-            self.latest.insert(0, v1::ViewerNotice { name: notice.name().into(), message });
+        if self.waiting.len() < WAITING_MAX && self.raised.insert(subject) {
+            let notice = build();
+            self.latest.insert(0, notice.to_report());
             self.latest.truncate(limits::REPORT_NOTICES_MAX);
             self.waiting.push(notice);
         }
@@ -136,6 +147,11 @@ impl Notices {
 
     pub(crate) fn take(&mut self) -> Vec<Notice> {
         std::mem::take(&mut self.waiting)
+    }
+
+    /// The latest notices, newest first, whether or not they have been taken.
+    pub(crate) fn latest(&self) -> &[v1::ViewerNotice] {
+        &self.latest
     }
 }
 
@@ -145,15 +161,19 @@ mod tests {
 
     #[test]
     fn a_lasting_cause_builds_one_notice_with_a_stable_name_and_fields() {
-        let (mut notices, mut built) = (Notices::default(), 0);
+        let mut notices = Notices::default();
+        let mut built = 0;
         for _ in 0..100 {
             notices.raise(Subject::Blending, || {
                 built += 1;
                 Notice::EffectsRefusedBlending { blend: Blend::Mod2x }
             });
         }
-        let said = notices.take();
-        assert_eq!((built, said.len(), said[0].name()), (1, 1, "effects-refused-blending"));
-        assert_eq!(serde_json::to_string(&said[0]).unwrap(), r#"{"name":"effects-refused-blending","blend":"mod2x"}"#);
+        let taken = notices.take();
+        assert_eq!(built, 1);
+        assert_eq!(taken.len(), 1);
+        assert_eq!(taken[0].name(), "effects-refused-blending");
+        let json = serde_json::to_string(&taken[0]).unwrap();
+        assert_eq!(json, r#"{"name":"effects-refused-blending","blend":"mod2x"}"#);
     }
 }

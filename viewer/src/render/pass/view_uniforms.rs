@@ -1,0 +1,134 @@
+//! What the lane's shader knows of the camera, the sky and the lights. It is the same for all of a frame's runs.
+
+use bytemuck::{Pod, Zeroable};
+use emberline_codec::{OPENINGS_MAX, Openings};
+use emberline_lane::{Fog, FogRow};
+use emberline_proto::v1;
+use glam::{DVec3, IVec3, Mat4, Vec3, Vec3Swizzles, Vec4};
+
+use super::frame::Frame;
+use crate::render::models::{LAMPS_MAX, Lamp};
+use crate::scene::cell::CellPosition;
+use crate::scene::{Backdrop, Camera};
+
+/// Fog thickens over at least this distance, so that one whose start and end are equal divides nothing by zero.
+const FOG_DEPTH_METRES_MIN: f32 = 0.001;
+
+/// Fog as the shader takes it. All zeros is no fog.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct FogUniforms {
+    pub(super) color: Vec3,
+    /// The depth at which only fog shows.
+    pub(super) end: f32,
+    /// The reciprocal of the distance from its start to its end.
+    pub(super) per_metre: f32,
+}
+
+impl FogUniforms {
+    pub(super) fn of(fog: Option<FogRow>) -> Self {
+        let Some(fog) = fog else { return Self::default() };
+        Self { color: fog.color, end: fog.end, per_metre: 1.0 / (fog.end - fog.start).max(FOG_DEPTH_METRES_MIN) }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct LampUniforms {
+    from_eye: Vec3,
+    range: f32,
+    color: Vec4,
+}
+
+/// `View` in `shader/bindings.wgsl` has the same fields, and describes each.
+///
+/// WGSL aligns each `vec3f` to 16 bytes, so one that no number follows is a `Vec4` here.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct ViewUniforms {
+    view_projection: Mat4,
+    right: Vec3,
+    near: f32,
+    up: Vec3,
+    height: f32,
+    forward: Vec3,
+    far: f32,
+    cell: IVec3,
+    stars: f32,
+    within: Vec3,
+    seconds: f32,
+    fog_color: Vec3,
+    fog_end: f32,
+    zenith: Vec3,
+    fog_per_metre: f32,
+    horizon: Vec4,
+    glow: Vec4,
+    to_light: Vec4,
+    ambient: Vec4,
+    diffuse: Vec3,
+    lamp_count: u32,
+    lamps: [LampUniforms; LAMPS_MAX],
+    openings: [Vec4; OPENINGS_MAX],
+}
+
+const _: () = assert!(size_of::<ViewUniforms>() == 640);
+
+impl ViewUniforms {
+    pub(super) fn of(frame: &Frame<'_>) -> Self {
+        let scene = frame.scene;
+        let camera = &scene.camera;
+        let aspect = frame.target.aspect();
+        let slope = camera.vertical_slope();
+        let eye = CellPosition::of(camera.position);
+        let light = scene.atmosphere.light;
+        let fog = FogUniforms::of(Fog::Scene.row(&scene.atmosphere, camera.far));
+        let mut uniforms = Self {
+            view_projection: camera.view_projection(aspect),
+            right: camera.rotation * Vec3::X * slope * aspect,
+            near: Camera::NEAR_METRES,
+            up: camera.rotation * Vec3::Y * slope,
+            forward: camera.forward(),
+            far: camera.far,
+            cell: eye.cell,
+            within: eye.within,
+            seconds: frame.wave_seconds,
+            fog_color: fog.color,
+            fog_end: fog.end,
+            fog_per_metre: fog.per_metre,
+            to_light: light.to_light.extend(0.0),
+            ambient: light.ambient.extend(0.0),
+            diffuse: light.diffuse,
+            ..Self::zeroed()
+        };
+        uniforms.set_lamps(&frame.models.lamps);
+        if let Backdrop::Sky { sky, ground, openings } = scene.backdrop {
+            uniforms.set_sky(sky);
+            uniforms.set_ground(ground, &openings, camera.position);
+        }
+        uniforms
+    }
+
+    fn set_lamps(&mut self, lamps: &[Lamp]) {
+        self.lamp_count = lamps.len() as u32;
+        for (uniforms, lamp) in self.lamps.iter_mut().zip(lamps) {
+            *uniforms = LampUniforms { from_eye: lamp.from_eye, range: lamp.range, color: lamp.color.extend(0.0) };
+        }
+    }
+
+    fn set_sky(&mut self, sky: v1::Sky) {
+        let color = |color: Option<v1::Color>| Vec3::from(color.unwrap_or_default());
+        self.stars = sky.stars;
+        self.zenith = color(sky.zenith);
+        self.horizon = color(sky.horizon).extend(0.0);
+        self.glow = color(sky.glow).extend(0.0);
+    }
+
+    /// An opening that is not used stays zero, and so has no area.
+    fn set_ground(&mut self, ground: Option<f64>, openings: &Openings, eye: DVec3) {
+        self.height = ground.map_or(0.0, |ground| (eye.y - ground) as f32);
+        for (uniforms, opening) in self.openings.iter_mut().zip(openings.as_slice()) {
+            let low = (opening.low - eye.xz()).as_vec2();
+            let high = (opening.high - eye.xz()).as_vec2();
+            *uniforms = Vec4::new(low.x, low.y, high.x, high.y);
+        }
+    }
+}

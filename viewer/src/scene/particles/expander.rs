@@ -1,0 +1,148 @@
+//! Evaluates, sorts and expands one source's particles on the CPU.
+
+use emberline_codec::Source;
+use emberline_lane::DrawBuilder;
+use emberline_proto::v1::{Outline, outline::Kind};
+use glam::{DAffine3, Vec2, Vec4, Vec4Swizzles};
+
+use super::axes::{facing_basis, mesh_axes};
+use super::outlines::{self, OutlinedParticle};
+use super::quads;
+use super::source_view::SourceView;
+use super::visible::{self, SortKey, VisibleParticle};
+use crate::scene::camera::CameraAxes;
+use crate::scene::viewpoint::Viewpoint;
+
+/// A particle that is a copy of a model.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MeshParticle {
+    /// The transform into the world of the model at a radius of 1.
+    pub(crate) transform: DAffine3,
+    pub(crate) color: Vec4,
+    /// What is added to the model's texture coordinates.
+    pub(crate) scroll: Vec2,
+}
+
+/// What is sorted in place of a particle, which is much larger.
+#[derive(Clone, Copy, Debug)]
+struct SortEntry {
+    key: SortKey,
+    /// The particle's index in [`Expander::visible`].
+    index: u32,
+}
+
+/// The lists for the source in hand. They are kept from source to source for their memory.
+#[derive(Debug, Default)]
+pub(crate) struct Expander {
+    /// The particles that show, in the order of their slots.
+    visible: Vec<VisibleParticle>,
+    /// One for each of `visible` if the look has an outline, and otherwise none.
+    outlined: Vec<OutlinedParticle>,
+    /// An entry for each of `visible`, in drawing order.
+    order: Vec<SortEntry>,
+    meshes: Vec<MeshParticle>,
+    /// The points of the strip in hand.
+    strip: Vec<OutlinedParticle>,
+}
+
+impl Expander {
+    /// The memory that its lists hold.
+    pub(crate) fn scratch_bytes(&self) -> usize {
+        self.visible.capacity() * size_of::<VisibleParticle>()
+            + self.order.capacity() * size_of::<SortEntry>()
+            + self.meshes.capacity() * size_of::<MeshParticle>()
+            + (self.outlined.capacity() + self.strip.capacity()) * size_of::<OutlinedParticle>()
+    }
+
+    /// Evaluates the particles that show, and orders them.
+    fn evaluate_and_sort(&mut self, source: &Source, source_view: &SourceView, view: &Viewpoint) {
+        self.visible.clear();
+        self.outlined.clear();
+        self.order.clear();
+        for slot in source.live_slots() {
+            let Some((particle, contour)) = visible::evaluate(source, slot, source_view, view.moment) else { continue };
+            let key = SortKey::of(source, slot, &particle, source_view.order, view.axes.forward);
+            self.order.push(SortEntry { key, index: self.visible.len() as u32 });
+            self.visible.push(particle);
+            if let Some(contour) = contour {
+                self.outlined.push(OutlinedParticle::new(source.look(), &particle, contour, source_view, &view.axes));
+            }
+        }
+        self.order.sort_unstable_by_key(|entry| entry.key);
+    }
+
+    /// Places a source's mesh particles, and returns them in drawing order.
+    pub(crate) fn place_meshes(
+        &mut self,
+        source: &Source,
+        source_view: &SourceView,
+        view: &Viewpoint,
+    ) -> &[MeshParticle] {
+        self.evaluate_and_sort(source, source_view, view);
+        self.meshes.clear();
+        for entry in &self.order {
+            let VisibleParticle { centre, sample } = &self.visible[entry.index as usize];
+            let outlined = self.outlined.get(entry.index as usize);
+            let axes = outlined.map_or_else(|| mesh_axes(sample, source_view), |outlined| outlined.axes);
+            let translation = view.camera.position + centre.as_dvec3();
+            self.meshes.push(MeshParticle {
+                transform: DAffine3 { matrix3: axes.as_dmat3(), translation },
+                color: sample.color,
+                scroll: outlined.map_or(Vec2::ZERO, |outlined| outlined.cell.xy()),
+            });
+        }
+        &self.meshes
+    }
+
+    /// Writes the quads of every head, and then those of every tail.
+    pub(crate) fn expand(
+        &mut self,
+        source: &Source,
+        source_view: &SourceView,
+        view: &Viewpoint,
+        draw: &mut DrawBuilder<'_>,
+    ) {
+        self.evaluate_and_sort(source, source_view, view);
+        let look = source.look();
+        if let Some(outline) = &look.outline {
+            self.expand_outlines(outline, &view.axes, draw);
+        } else if look.head.is_some() {
+            let basis = facing_basis(look, source_view, &view.axes);
+            for particle in in_order(&self.order, &self.visible) {
+                draw.push(&quads::head(look, particle, &basis));
+            }
+        }
+        if look.tail.is_some() {
+            for particle in in_order(&self.order, &self.visible) {
+                draw.push(&quads::tail(look, particle, source_view, &view.axes));
+            }
+        }
+    }
+
+    fn expand_outlines(&mut self, outline: &Outline, camera: &CameraAxes, draw: &mut DrawBuilder<'_>) {
+        match outline.kind() {
+            Kind::Unspecified => {
+                for particle in in_order(&self.order, &self.outlined) {
+                    particle.push_quad(outline, draw);
+                }
+            }
+            Kind::Ring => {
+                for particle in in_order(&self.order, &self.outlined) {
+                    particle.push_ring(outline, draw);
+                }
+            }
+            Kind::Ribbon | Kind::Track => {
+                for entries in self.order.chunk_by(|entry, next| entry.key.strip() == next.key.strip()) {
+                    self.strip.clear();
+                    self.strip.extend(in_order(entries, &self.outlined));
+                    outlines::push_strip(outline, &self.strip, camera, draw);
+                }
+            }
+        }
+    }
+}
+
+/// The particles that some entries name, in the entries' order.
+fn in_order<'a, T>(entries: &'a [SortEntry], particles: &'a [T]) -> impl Iterator<Item = &'a T> {
+    entries.iter().map(|entry| &particles[entry.index as usize])
+}
