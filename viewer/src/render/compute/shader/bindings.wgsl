@@ -1,8 +1,8 @@
 // What the particle passes read and write. The files of this folder make one module; `../mod.rs` says how they work.
 
+// What all of a frame's jobs share. `FrameUniforms` in `buffers.rs` has the same, and describes each field.
 struct Frame {
     right: vec3f,
-    // The moment, from the state's tick.
     ticks: f32,
     up: vec3f,
     tick_rate: f32,
@@ -13,11 +13,10 @@ struct Frame {
     tiles: u32,
     rows: u32,
     patches: u32,
-    // Where the patches start in `upload`.
     patch_list: u32,
 }
 
-// A number of each thing that a job takes. `job.rs` has the same.
+// A number of each thing that a job takes. `counts.rs` has the same, and describes each field.
 struct Counts {
     tiles: u32,
     entries: u32,
@@ -25,7 +24,7 @@ struct Counts {
     rows: u32,
     vertices: u32,
     quads: u32,
-    copies: u32,
+    instances: u32,
 }
 
 // One draw of one source in this frame. `job.rs` has the same, and describes each field.
@@ -36,7 +35,7 @@ struct Job {
     rotation: vec4f,
     opacity: f32,
     size_scale: f32,
-    kept: f32,
+    kept_fraction: f32,
     layer: u32,
     particles: u32,
     groups: u32,
@@ -50,39 +49,46 @@ struct Job {
     first: Counts,
 }
 
+// These are numbered as `ParticleOrder` in `scene/particles/source_view.rs`.
 const ORDER_DEPTH = 0u;
 const ORDER_OLDEST_FIRST = 1u;
 const ORDER_NEWEST_FIRST = 2u;
 const ORDER_STRIPS = 3u;
 
+// These are numbered as `Shape` in `counts.rs`.
 const SHAPE_PLAIN = 0u;
 const SHAPE_OUTLINE = 1u;
 const SHAPE_MESH = 2u;
 
-// A slot and its sort key.
+// A slot and its sort key, which is compared by its major half first.
 struct Entry {
     major: u32,
     minor: u32,
     slot: u32,
 }
 
+// The most shades that an outline has, which are a track's.
+const SHADE_COUNT = 6u;
+
 // A particle with an outline, evaluated.
 struct Head {
-    // From the eye.
+    // Its position from the eye.
     centre: vec3f,
     // The strip that it is a part of, or `HIDDEN`.
     strip: u32,
+    // Its axes in the world, as long as its half-extents.
     axes: mat3x3f,
     // The left, top, width and height of its cell.
     cell: vec4f,
-    // With the particle's colour.
-    shades: array<vec4f, 6>,
+    // The colours of its vertices, each times the particle's own.
+    shades: array<vec4f, SHADE_COUNT>,
     // A ring's outer, middle and inner circles: each one's radius and z.
     circles: array<vec2f, 3>,
+    // A ring's start and end angles.
     arc: vec2f,
 }
 
-// A vertex of an outline. `render/expanded.wgsl` has the same.
+// A vertex of an outline. `pass/shader/expanded.wgsl` has the same.
 struct OutlineVertex {
     position: vec3f,
     red_green: u32,
@@ -90,12 +96,12 @@ struct OutlineVertex {
     blue_alpha: u32,
 }
 
-// One part of one mesh particle, as `ParticleCopy` of `models/parts.rs`.
-struct ParticleCopy {
+// One part of one mesh particle, as `ParticleInstance` in `models/instance.rs`.
+struct ParticleInstance {
     color: vec4f,
     emissive: vec4f,
     scroll: vec2f,
-    finish: vec2f,
+    diffuse_cutoff: vec2f,
     joints: u32,
     layer: u32,
     flags: u32,
@@ -112,13 +118,13 @@ struct ParticleCopy {
 @group(0) @binding(3) var<storage, read_write> arena: array<u32>;
 @group(0) @binding(4) var<storage, read_write> entries: array<Entry>;
 @group(0) @binding(5) var<storage, read_write> heads: array<Head>;
-// Words, since a struct would pad each `vec3f`.
+// These records are plain words, since a struct would pad each `vec3f`. `quads.wgsl` gives their layout.
 @group(0) @binding(6) var<storage, read_write> quads: array<u32>;
 @group(0) @binding(7) var<storage, read_write> vertices: array<OutlineVertex>;
-@group(0) @binding(8) var<storage, read_write> copies: array<ParticleCopy>;
+@group(0) @binding(8) var<storage, read_write> instances: array<ParticleInstance>;
 
 const NONE = 0xffffffffu;
-// In place of a strip's number. It sorts after every strip, and before the dead.
+// A hidden particle has this in place of its strip's number. It sorts after every strip, and before the dead.
 const HIDDEN = 0xfffffffeu;
 
 // The threads of a workgroup.
@@ -145,10 +151,11 @@ fn job_holding(place: u32, is_row: bool) -> u32 {
     return low;
 }
 
-fn number(at: u32) -> f32 {
-    return bitcast<f32>(arena[at]);
+// The word of the arena at this index, as a float.
+fn float_at(word: u32) -> f32 {
+    return bitcast<f32>(arena[word]);
 }
 
-fn four_numbers(at: u32) -> vec4f {
-    return bitcast<vec4f>(vec4u(arena[at], arena[at + 1u], arena[at + 2u], arena[at + 3u]));
+fn four_floats_at(word: u32) -> vec4f {
+    return bitcast<vec4f>(vec4u(arena[word], arena[word + 1u], arena[word + 2u], arena[word + 3u]));
 }

@@ -1,24 +1,33 @@
 // The one evaluation of a look's formulas, which every shape uses. `formula_words.rs` says how they are laid out.
 
-// Four constants, and where its factors start and end.
+// A pack is four constants, and then where its factors start and end.
+const PACK_FACTORS_START = 4u;
+const PACK_FACTORS_END = 5u;
 const PACK_WORDS = 6u;
-// Its flags, and where its terms start and end.
+
+// A factor is its flags, and then where its terms start and end.
+const FACTOR_TERMS_START = 1u;
+const FACTOR_TERMS_END = 2u;
 const FACTOR_WORDS = 3u;
 // The flags below this one say which of the pack's quantities the factor multiplies.
 const FACTOR_IS_CLAMPED = 16u;
-// Its weight, attribute, curve and track.
+
+// A term is its weight, and then the three things that may multiply that, each of which may be `NONE`.
+const TERM_ATTRIBUTE = 1u;
+const TERM_CURVE = 2u;
+const TERM_TRACK = 3u;
 const TERM_WORDS = 4u;
 
 fn term_value(particle: Particle, term: u32) -> f32 {
-    var product = number(term);
-    if arena[term + 1u] != NONE {
-        product *= number(particle.attributes + arena[term + 1u]);
+    var product = float_at(term);
+    if arena[term + TERM_ATTRIBUTE] != NONE {
+        product *= float_at(particle.attributes + arena[term + TERM_ATTRIBUTE]);
     }
-    if arena[term + 2u] != NONE {
-        product *= curve_value(particle, particle.look + arena[term + 2u]);
+    if arena[term + TERM_CURVE] != NONE {
+        product *= curve_value(particle, particle.look + arena[term + TERM_CURVE]);
     }
-    if arena[term + 3u] != NONE {
-        product *= track_value(particle, arena[term + 3u]);
+    if arena[term + TERM_TRACK] != NONE {
+        product *= track_value(particle, arena[term + TERM_TRACK]);
     }
     return product;
 }
@@ -26,14 +35,14 @@ fn term_value(particle: Particle, term: u32) -> f32 {
 // The quantities of one pack, such as `POSITION` or `COLOR`.
 fn quantities(particle: Particle, pack: u32) -> vec4f {
     let look = particle.look;
-    let at = look + LOOK_PACKS + PACK_WORDS * pack;
-    var values = four_numbers(at);
-    let factors_end = look + arena[at + 5u];
-    for (var factor = look + arena[at + 4u]; factor < factors_end; factor += FACTOR_WORDS) {
+    let pack_start = look + LOOK_PACKS + PACK_WORDS * pack;
+    var values = four_floats_at(pack_start);
+    let factors_end = look + arena[pack_start + PACK_FACTORS_END];
+    for (var factor = look + arena[pack_start + PACK_FACTORS_START]; factor < factors_end; factor += FACTOR_WORDS) {
         let flags = arena[factor];
-        let terms_end = look + arena[factor + 2u];
+        let terms_end = look + arena[factor + FACTOR_TERMS_END];
         var sum = 0.0;
-        for (var term = look + arena[factor + 1u]; term < terms_end; term += TERM_WORDS) {
+        for (var term = look + arena[factor + FACTOR_TERMS_START]; term < terms_end; term += TERM_WORDS) {
             sum += term_value(particle, term);
         }
         sum = select(sum, saturate(sum), (flags & FACTOR_IS_CLAMPED) != 0u);
@@ -83,25 +92,25 @@ fn evaluate(particle: Particle, last_pack: u32) -> Values {
 }
 
 // A position's offset from the job's base, or a tail, in the world's axes.
-fn placed(job: Job, vector: vec3f) -> vec3f {
-    return turned(job.axes, vector * job.scale);
+fn to_world_axes(job: Job, vector: vec3f) -> vec3f {
+    return rotated(job.axes, vector * job.scale);
 }
 
 // What every shape needs of a particle.
-struct Shown {
-    // From the eye.
+struct VisibleParticle {
+    // Its position from the eye.
     centre: vec3f,
-    // From there to its tail's end.
+    // The vector from there to its tail's end.
     reach: vec3f,
     color: vec4f,
     // The cell that its flipbooks count from.
     cell: u32,
 }
 
-fn show(job: Job, particle: Particle, values: Values) -> Shown {
-    let centre = job.base + placed(job, values.position);
+fn visible_particle(job: Job, particle: Particle, values: Values) -> VisibleParticle {
+    let centre = job.base + to_world_axes(job, values.position);
     let color = saturate(values.color) * vec4f(1.0, 1.0, 1.0, job.opacity);
-    return Shown(centre, placed(job, values.tail), color, run_cell(particle, whole(values.cell)));
+    return VisibleParticle(centre, to_world_axes(job, values.tail), color, run_cell(particle, to_whole(values.cell)));
 }
 
 // The left, top, width and height of one cell of the grid that divides `window`.

@@ -1,5 +1,6 @@
 // Evaluates each particle that has an outline, once, into `heads` in drawing order.
 
+// Completes the head of a ring with its three circles and its arc.
 fn write_ring(head: u32, particle: Particle) {
     let circles = quantities(particle, RING_CIRCLES);
     let arc = quantities(particle, RING_ARC);
@@ -20,19 +21,19 @@ fn evaluate_heads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invoca
     let job = jobs[sorted.job];
     let particle = particle_in(job, sorted.slot);
     let values = evaluate(particle, INNER_TURN);
-    let shown = show(job, particle, values);
+    let visible = visible_particle(job, particle, values);
     let axes = general_axes(job, particle, values);
     if look_has(job.look, HAS_TAIL) {
-        write_tail(job, particle, sorted.place, shown, axes[0]);
+        write_tail(job, particle, sorted.place, visible, axes[0]);
     }
 
     let head = job.first.heads + sorted.place;
-    let cell = shown.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-    heads[head].centre = shown.centre;
+    let cell = visible.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+    heads[head].centre = visible.centre;
     heads[head].axes = axes;
     heads[head].cell = cell_rectangle(job.look, values.window, cell);
-    for (var nth = 0u; nth < 6u; nth++) {
-        heads[head].shades[nth] = shown.color * saturate(quantities(particle, SHADES + nth));
+    for (var index = 0u; index < SHADE_COUNT; index++) {
+        heads[head].shades[index] = visible.color * saturate(quantities(particle, SHADES + index));
     }
     if job.order == ORDER_STRIPS {
         heads[head].strip = strip_of(job, particle);

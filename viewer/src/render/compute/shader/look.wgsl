@@ -1,4 +1,4 @@
-// Places in a look's words, which `look_words.rs` writes and describes.
+// The places in a look's words, which `look_words.rs` writes and describes.
 
 const LOOK_PARTICLE_WORDS = 0u;
 const LOOK_SEGMENTS = 1u;
@@ -25,6 +25,7 @@ const LOOK_LENGTHS = 24u;
 const LOOK_PACKS = 32u;
 const LOOK_STEPS = 152u;
 
+// These are the bits of `LOOK_FLAGS`.
 const HAS_HEAD = 1u;
 const HAS_TAIL = 2u;
 const HAS_OUTLINE = 4u;
@@ -33,7 +34,7 @@ const TURNS_TO_EYE = 16u;
 const HAS_TWINKLE = 32u;
 const HAS_CELL_RUN = 64u;
 
-// The packs of up to four quantities.
+// These number the packs of up to four quantities, as `PACKS` in `formula_words.rs` lists them.
 const POSITION = 0u;
 const TAIL = 1u;
 const ROTATION = 2u;
@@ -50,7 +51,7 @@ const INNER_TURN = 11u;
 const RING_CIRCLES = 12u;
 // The middle circle's share, and the start and end angles.
 const RING_ARC = 13u;
-// One for each of six.
+// The first shade's pack, which the others' follow.
 const SHADES = 14u;
 
 // These are numbered as in `look.proto`.
@@ -72,6 +73,7 @@ fn look_grid(look: u32) -> vec2u {
     return vec2u(arena[look + LOOK_GRID], arena[look + LOOK_GRID + 1u]);
 }
 
-fn outline_length(look: u32, nth: u32) -> f32 {
-    return number(look + LOOK_LENGTHS + nth);
+// One of the outline's lengths. `scene/particles/outlines.rs` says what each means.
+fn outline_length(look: u32, index: u32) -> f32 {
+    return float_at(look + LOOK_LENGTHS + index);
 }

@@ -1,29 +1,40 @@
-// Places and colours one part of a model for each particle, as `Models::commit_particles` does.
+// Places and colours one part of a model for each particle, as `models/particles.rs` does on the lane path.
 
+// These are the sizes of a `Job` and of a `ParticleInstance` in the upload, and places in the second.
 const JOB_WORDS = 32u;
-const COPY_WORDS = 28u;
+const INSTANCE_WORDS = 28u;
+const INSTANCE_EMISSIVE = 4u;
+const INSTANCE_SCROLL = 8u;
+const INSTANCE_JOINTS = 12u;
+const INSTANCE_TO_X = 16u;
+const INSTANCE_TO_Y = 20u;
+const INSTANCE_TO_Z = 24u;
 
-fn uploaded_words(at: u32) -> vec4u {
-    return vec4u(upload[at], upload[at + 1u], upload[at + 2u], upload[at + 3u]);
+fn uploaded_words(start: u32) -> vec4u {
+    return vec4u(upload[start], upload[start + 1u], upload[start + 2u], upload[start + 3u]);
 }
 
-fn uploaded_numbers(at: u32) -> vec4f {
-    return bitcast<vec4f>(uploaded_words(at));
+fn uploaded_floats(start: u32) -> vec4f {
+    return bitcast<vec4f>(uploaded_words(start));
 }
 
 // The job's part as it is for a white particle with unit axes at the eye.
-fn plain_copy(job: Job) -> ParticleCopy {
-    let at = frame.jobs * JOB_WORDS + job.part * COPY_WORDS;
-    let names = uploaded_words(at + 12u);
-    var copy: ParticleCopy;
-    copy.color = uploaded_numbers(at);
-    copy.emissive = uploaded_numbers(at + 4u);
-    copy.finish = uploaded_numbers(at + 8u).zw;
-    copy.joints = names.x;
-    copy.layer = job.layer;
-    copy.flags = names.z;
-    copy.transform = mat3x4f(uploaded_numbers(at + 16u), uploaded_numbers(at + 20u), uploaded_numbers(at + 24u));
-    return copy;
+fn white_instance(job: Job) -> ParticleInstance {
+    let start = frame.jobs * JOB_WORDS + job.part * INSTANCE_WORDS;
+    let joints_layer_flags = uploaded_words(start + INSTANCE_JOINTS);
+    var instance: ParticleInstance;
+    instance.color = uploaded_floats(start);
+    instance.emissive = uploaded_floats(start + INSTANCE_EMISSIVE);
+    instance.diffuse_cutoff = uploaded_floats(start + INSTANCE_SCROLL).zw;
+    instance.joints = joints_layer_flags.x;
+    instance.layer = job.layer;
+    instance.flags = joints_layer_flags.z;
+    instance.transform = mat3x4f(
+        uploaded_floats(start + INSTANCE_TO_X),
+        uploaded_floats(start + INSTANCE_TO_Y),
+        uploaded_floats(start + INSTANCE_TO_Z),
+    );
+    return instance;
 }
 
 @compute @workgroup_size(TILE)
@@ -35,19 +46,19 @@ fn expand_meshes(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     let job = jobs[sorted.job];
     let particle = particle_in(job, sorted.slot);
     let values = evaluate(particle, INNER_TURN);
-    let shown = show(job, particle, values);
+    let visible = visible_particle(job, particle, values);
 
-    var copy = plain_copy(job);
-    copy.color *= vec4f(shown.color.rgb, 1.0);
-    copy.opacity = shown.color.a;
+    var instance = white_instance(job);
+    instance.color *= vec4f(visible.color.rgb, 1.0);
+    instance.opacity = visible.color.a;
     if look_has(job.look, HAS_OUTLINE) {
-        let cell = shown.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-        copy.scroll = cell_rectangle(job.look, values.window, cell).xy;
+        let cell = visible.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+        instance.scroll = cell_rectangle(job.look, values.window, cell).xy;
     }
 
     // The part's node goes first, then the particle's axes, and then its centre.
-    var transform = general_axes(job, particle, values) * transpose(copy.transform);
-    transform[3] += shown.centre;
-    copy.transform = transpose(transform);
-    copies[job.first.copies + sorted.place] = copy;
+    var transform = general_axes(job, particle, values) * transpose(instance.transform);
+    transform[3] += visible.centre;
+    instance.transform = transpose(transform);
+    instances[job.first.instances + sorted.place] = instance;
 }

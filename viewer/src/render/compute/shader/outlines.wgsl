@@ -1,38 +1,40 @@
-// Turns `heads` into vertices and quads, one row of vertices a thread, as `outlines.rs` does. `row_shape.rs` says what
-// each kind's rows are.
+// Makes vertices and quads of `heads`, one row of vertices a thread, as `scene/particles/outlines.rs` does.
+// `row_shape.rs` says what each kind's rows are.
 
 // A row and what it is made of.
 struct Row {
+    // The word of the arena at which its look starts.
     look: u32,
+    // The index of its particle in `heads`.
     head: u32,
-    // Its first in `vertices`.
+    // The index of its first vertex in `vertices`.
     vertex: u32,
 }
 
 // Where a point is in its strip.
 struct Strip {
-    // In `heads`.
+    // The indices in `heads` of the strip's two ends.
     oldest: u32,
     newest: u32,
-    // From 0 at the oldest to 1 at the newest.
+    // The point's place, from 0 at the oldest to 1 at the newest.
     along: f32,
 }
 
-// `uv` is within the rectangle `cell`.
+// Writes one vertex of a row, at an offset from its particle's centre. `uv` is within the rectangle `cell`.
 fn write_vertex(row: Row, side: u32, offset: vec3f, cell: vec4f, uv: vec2f, color: vec4f) {
     let position = heads[row.head].centre + offset;
     let in_texture = cell.xy + cell.zw * uv;
     vertices[row.vertex + side] = OutlineVertex(position, pack2x16unorm(color.rg), in_texture, pack2x16unorm(color.ba));
 }
 
-// Row 0 is the top, and row 1 the bottom.
-fn write_quad_row(row: Row, nth: u32) {
+// Writes a row of a free quad. Row 0 is the top, and row 1 the bottom.
+fn write_quad_row(row: Row, index: u32) {
     for (var side = 0u; side < 2u; side++) {
         // The look gives the corners clockwise from the top left.
-        let corner = select(side, 3u - side, nth == 1u);
-        let own = vec3f(outline_length(row.look, 2u * corner), outline_length(row.look, 2u * corner + 1u), 0.0);
-        let uv = vec2f(f32(side), f32(nth));
-        write_vertex(row, side, heads[row.head].axes * own, heads[row.head].cell, uv, heads[row.head].shades[corner]);
+        let corner = select(side, 3u - side, index == 1u);
+        let local = vec3f(outline_length(row.look, 2u * corner), outline_length(row.look, 2u * corner + 1u), 0.0);
+        let uv = vec2f(f32(side), f32(index));
+        write_vertex(row, side, heads[row.head].axes * local, heads[row.head].cell, uv, heads[row.head].shades[corner]);
     }
 }
 
@@ -44,18 +46,19 @@ fn fade_ramp(angle: f32, fade: f32) -> f32 {
     return 1.0;
 }
 
-// `along` is from 0 at the ring's start to 1 at its end.
+// Writes a ring's vertices on its three circles. `along` is from 0 at the ring's start to 1 at its end.
 fn write_spoke(row: Row, along: f32) {
     let arc = heads[row.head].arc;
     let sweep = abs(arc.y - arc.x);
     let fade_in = fade_ramp(along * sweep, outline_length(row.look, 0u));
     let fade_out = fade_ramp((1.0 - along) * sweep, outline_length(row.look, 1u));
     let heading = sin_cos(arc.x + (arc.y - arc.x) * along);
-    for (var nth = 0u; nth < 3u; nth++) {
-        let circle = heads[row.head].circles[nth];
-        let own = vec3f(-heading.x * circle.x, heading.y * circle.x, circle.y);
-        let color = heads[row.head].shades[nth] * vec4f(1.0, 1.0, 1.0, fade_in * fade_out);
-        write_vertex(row, nth, heads[row.head].axes * own, heads[row.head].cell, vec2f(along, f32(nth) / 2.0), color);
+    for (var index = 0u; index < 3u; index++) {
+        let circle = heads[row.head].circles[index];
+        let local = vec3f(-heading.sine * circle.x, heading.cosine * circle.x, circle.y);
+        let color = heads[row.head].shades[index] * vec4f(1.0, 1.0, 1.0, fade_in * fade_out);
+        let uv = vec2f(along, f32(index) / 2.0);
+        write_vertex(row, index, heads[row.head].axes * local, heads[row.head].cell, uv, color);
     }
 }
 
@@ -74,7 +77,7 @@ fn first_of_strip(start: u32, end: u32, strip: u32) -> u32 {
     return low;
 }
 
-// A hidden point is a strip of its own, which has no quads.
+// The strip that a head is a part of. A hidden point is a strip of its own, which has no quads.
 fn strip_around(job: Job, head: u32) -> Strip {
     let strip = heads[head].strip;
     if strip == HIDDEN {
@@ -93,16 +96,16 @@ fn write_ribbon_edge(row: Row, strip: Strip) {
     }
 }
 
-fn way_between(start: u32, end: u32) -> vec3f {
+fn direction_between(start: u32, end: u32) -> vec3f {
     return normalize_or(heads[end].centre - heads[start].centre, vec3f(0.0));
 }
 
 fn write_track_edge(row: Row, strip: Strip) {
     let before = max(row.head, strip.oldest + 1u) - 1u;
     let after = min(row.head + 1u, strip.newest);
-    let ahead = way_between(before, row.head) + way_between(row.head, after);
+    let ahead = direction_between(before, row.head) + direction_between(row.head, after);
 
-    // From 0 at either end to 1 at the middle.
+    // This goes from 0 at either end to 1 at the middle.
     let inward = 1.0 - abs(2.0 * strip.along - 1.0);
     let end_width = outline_length(row.look, select(2u, 0u, strip.along < 0.5));
     let half_width = mix(end_width, outline_length(row.look, 1u), inward) * length(heads[row.head].axes[0]);

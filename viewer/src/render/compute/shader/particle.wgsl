@@ -1,9 +1,10 @@
 // A particle's clocks and tracks at the frame's moment, as the codec's `sample.rs` has them, and whether it shows.
 
+// The codec has these two.
 const SUBTICKS = 16u;
 const EXTRAPOLATION_TICKS_MAX = 3.0;
 
-// Places in the words that `particle_words.rs` writes.
+// These are places in the words that `particle_words.rs` writes.
 const PARTICLE_INDEX = 0u;
 const PARTICLE_BORN = 1u;
 const PARTICLE_TIMING = 2u;
@@ -23,37 +24,40 @@ struct Particle {
     segments: u32,
     group_segments: u32,
     index: u32,
-    // At the state's tick. If not, its slot is free.
+    // Whether it is alive at the replica's tick. If not, its slot is free.
     is_live: bool,
-    // By the frame's moment.
+    // Whether its life is over by the frame's moment.
     has_ended: bool,
-    // Its three clocks.
+    // Its age in seconds.
     age: f32,
+    // The fraction of its life that has passed, without any lingering.
     fraction: f32,
+    // The seconds for which it has lingered.
     after_life: f32,
     // How far it is through its own segments, and through its group's.
-    own_u: f32,
-    group_u: f32,
+    own_progress: f32,
+    group_progress: f32,
 }
 
-// `at` is the place of the tick at which the segments start, which their span follows.
-fn along_segment(at: u32, ticks: f32) -> f32 {
-    let span = f32(arena[at + 1u]);
-    return min(f32(frame.tick - arena[at]) + ticks, span + EXTRAPOLATION_TICKS_MAX) / max(span, 1.0);
+// How far through some segments the moment is. `start_word` holds the tick at which they start, and the next their span.
+fn segment_progress(start_word: u32, ticks: f32) -> f32 {
+    let span = f32(arena[start_word + 1u]);
+    let elapsed = f32(frame.tick - arena[start_word]) + ticks;
+    return min(elapsed, span + EXTRAPOLATION_TICKS_MAX) / max(span, 1.0);
 }
 
 fn particle_in(job: Job, slot: u32) -> Particle {
-    let at = job.particles + slot * arena[job.look + LOOK_PARTICLE_WORDS];
+    let record = job.particles + slot * arena[job.look + LOOK_PARTICLE_WORDS];
     var particle: Particle;
     particle.look = job.look;
-    particle.attributes = at + PARTICLE_ATTRIBUTES;
-    particle.segments = at + arena[job.look + LOOK_SEGMENTS];
-    particle.index = arena[at + PARTICLE_INDEX];
+    particle.attributes = record + PARTICLE_ATTRIBUTES;
+    particle.segments = record + arena[job.look + LOOK_SEGMENTS];
+    particle.index = arena[record + PARTICLE_INDEX];
 
     // Lives and ages are in subticks.
-    let life = arena[at + PARTICLE_TIMING] / SUBTICKS;
-    let ticks_lived = frame.tick - arena[at + PARTICLE_BORN];
-    let age_at_tick = ticks_lived * SUBTICKS + arena[at + PARTICLE_TIMING] % SUBTICKS;
+    let life = arena[record + PARTICLE_TIMING] / SUBTICKS;
+    let ticks_lived = frame.tick - arena[record + PARTICLE_BORN];
+    let age_at_tick = ticks_lived * SUBTICKS + arena[record + PARTICLE_TIMING] % SUBTICKS;
     // The first test holds for a slot that has been free for so long that its age has wrapped.
     particle.is_live = ticks_lived < life && age_at_tick < life;
 
@@ -67,71 +71,81 @@ fn particle_in(job: Job, slot: u32) -> Particle {
     particle.fraction = age / counted_life;
     particle.after_life = (age - counted_life) / subticks_per_second;
 
-    particle.own_u = along_segment(at + PARTICLE_SPAN, ticks);
+    particle.own_progress = segment_progress(record + PARTICLE_SPAN, ticks);
     let group_words = arena[job.look + LOOK_GROUP_WORDS];
     if group_words > 0u && particle.is_live {
         let group = job.groups + arena[particle.segments - GROUP_BEFORE_SEGMENTS] * group_words;
         particle.group_segments = group + SPAN_WORDS;
-        particle.group_u = along_segment(group, ticks);
+        particle.group_progress = segment_progress(group, ticks);
     }
     return particle;
 }
 
-// One of its own tracks or, past those, of its group's.
+// The value of one of a particle's own tracks or, past those, of its group's.
 fn track_value(particle: Particle, track: u32) -> f32 {
     let own_tracks = arena[particle.look + LOOK_OWN_TRACKS];
-    var at = particle.segments + SEGMENT_WORDS * track;
-    var u = particle.own_u;
+    var segment_start = particle.segments + SEGMENT_WORDS * track;
+    var progress = particle.own_progress;
     if track >= own_tracks {
-        at = particle.group_segments + SEGMENT_WORDS * (track - own_tracks);
-        u = particle.group_u;
+        segment_start = particle.group_segments + SEGMENT_WORDS * (track - own_tracks);
+        progress = particle.group_progress;
     }
-    // Start, delta, bow and skew, as in the codec's `Segment::at`.
-    let segment = four_numbers(at);
-    let inside = saturate(u);
-    let bulge = 4.0 * segment.z + 10.0 * segment.w * (1.0 - 2.0 * inside);
-    let weight = inside * (1.0 - inside) - abs(u - inside);
-    return (segment.x + (segment.y * u + bulge * weight)) * number(particle.look + LOOK_STEPS + track);
+    // This follows the codec's `Segment::at`. Outside 0 to 1, a segment goes on along its tangent.
+    let segment = four_floats_at(segment_start);
+    let start = segment.x;
+    let delta = segment.y;
+    let bow = segment.z;
+    let skew = segment.w;
+    let inside = saturate(progress);
+    let bulge = 4.0 * bow + 10.0 * skew * (1.0 - 2.0 * inside);
+    let weight = inside * (1.0 - inside) - abs(progress - inside);
+    return (start + (delta * progress + bulge * weight)) * float_at(particle.look + LOOK_STEPS + track);
 }
 
-// The rest is as `shown.rs` has it.
+// The rest is as `scene/particles/visible.rs` has it, which explains these numbers.
 
+const GOLDEN_STEP = 0x9e3779b9u;
+const TWINKLE_ENTRIES = 128u;
+const TWINKLE_CHANGES_MAX = 255.0;
+
+// A number from 0 to 1 for each birth, which thinning keeps if it is less than the kept fraction.
 fn thinning_rank(index: u32) -> f32 {
-    return f32((index * 0x9e3779b9u) >> 8u) / 16777216.0;
+    return f32((index * GOLDEN_STEP) >> 8u) / 16777216.0;
 }
 
 // The particle's number in the twinkle table, from 0 to 1.
-fn twinkle_number(particle: Particle) -> f32 {
-    let phase = u32(number(particle.attributes + arena[particle.look + LOOK_TWINKLE_PHASE]));
-    let changes = u32(clamp(number(particle.look + LOOK_TWINKLE_SPEED) * particle.age, 0.0, 255.0));
-    let entry = (changes + phase) % 128u;
-    return (f32((entry * (22u * entry + 53u) + 17u) % 128u) + 0.5) / 128.0;
+fn twinkle_level(particle: Particle) -> f32 {
+    let phase = u32(float_at(particle.attributes + arena[particle.look + LOOK_TWINKLE_PHASE]));
+    let changes = u32(clamp(float_at(particle.look + LOOK_TWINKLE_SPEED) * particle.age, 0.0, TWINKLE_CHANGES_MAX));
+    let entry = (changes + phase) % TWINKLE_ENTRIES;
+    let shuffled = (entry * (22u * entry + 53u) + 17u) % TWINKLE_ENTRIES;
+    return (f32(shuffled) + 0.5) / f32(TWINKLE_ENTRIES);
 }
 
-fn is_shown(job: Job, particle: Particle) -> bool {
-    if particle.has_ended || thinning_rank(particle.index) >= job.kept {
+fn is_visible(job: Job, particle: Particle) -> bool {
+    if particle.has_ended || thinning_rank(particle.index) >= job.kept_fraction {
         return false;
     }
     if !look_has(job.look, HAS_TWINKLE) {
         return true;
     }
-    return twinkle_number(particle) <= number(job.look + LOOK_TWINKLE_SHOW_FRACTION);
+    return twinkle_level(particle) <= float_at(job.look + LOOK_TWINKLE_SHOW_FRACTION);
 }
 
 // What multiplies its half-extents. A hidden particle keeps its place in the order, and has no size.
 fn size_factor(job: Job, particle: Particle) -> f32 {
-    if !is_shown(job, particle) {
+    if !is_visible(job, particle) {
         return 0.0;
     }
-    let least = number(job.look + LOOK_TWINKLE_MIN);
-    let most = number(job.look + LOOK_TWINKLE_MAX);
+    let least = float_at(job.look + LOOK_TWINKLE_MIN);
+    let most = float_at(job.look + LOOK_TWINKLE_MAX);
     if least == most {
         return job.size_scale;
     }
-    return job.size_scale * mix(least, most, twinkle_number(particle));
+    return job.size_scale * mix(least, most, twinkle_level(particle));
 }
 
-// Only for a look of strips.
+// The number of a particle's strip, or `HIDDEN`. Only a look of strips has the word that it reads.
 fn strip_of(job: Job, particle: Particle) -> u32 {
-    return select(HIDDEN, arena[particle.segments - STRIP_BEFORE_SEGMENTS], is_shown(job, particle));
+    return select(HIDDEN, arena[particle.segments - STRIP_BEFORE_SEGMENTS], is_visible(job, particle));
 }

@@ -1,39 +1,48 @@
-// Plain heads and all tails, as `quads.rs` has them, and the records that the vertex stage draws.
+// Plain heads and all tails, as `scene/particles/quads.rs` has them, and the records that the vertex stage draws.
 
-// A centre and two half sides; a colour and a cell, in 16 bits a number; and a layer.
-const QUAD_WORDS = 14u;
+// These are places in a quad's record, which starts with its centre. Its colour and its cell have 16 bits a number.
+const QUAD_RIGHT = 3u;
+const QUAD_UP = 6u;
+const QUAD_RED_GREEN = 9u;
+const QUAD_BLUE_ALPHA = 10u;
+const QUAD_TOP_LEFT = 11u;
+const QUAD_BOTTOM_RIGHT = 12u;
 const QUAD_LAYER = 13u;
-// Beside the layer: the record names four of `vertices` instead. `render/expanded.wgsl` has the same.
+const QUAD_WORDS = 14u;
+
+// This flag beside the layer says that the record names four of `vertices`, and has no shape of its own.
+// `pass/shader/expanded.wgsl` has the same.
 const JOINS_VERTICES = 0x80000000u;
 
+// A tail that is shorter than this across the view direction, in square metres, becomes a billboard.
 const TAIL_SQUARED_MIN = 0.000644;
 
-fn write_vector(at: u32, vector: vec3f) {
-    quads[at] = bitcast<u32>(vector.x);
-    quads[at + 1u] = bitcast<u32>(vector.y);
-    quads[at + 2u] = bitcast<u32>(vector.z);
+fn write_vector(start: u32, vector: vec3f) {
+    quads[start] = bitcast<u32>(vector.x);
+    quads[start + 1u] = bitcast<u32>(vector.y);
+    quads[start + 2u] = bitcast<u32>(vector.z);
 }
 
-// `shape` is the centre, and half the sides towards the texture's right and top.
+// Writes a job's quad at `place`. `shape` is its centre, and half the sides towards the texture's right and top.
 fn write_quad(job: Job, place: u32, shape: mat3x3f, color: vec4f, cell: u32) {
-    let at = (job.first.quads + place) * QUAD_WORDS;
+    let start = (job.first.quads + place) * QUAD_WORDS;
     let rectangle = cell_rectangle(job.look, vec4f(0.0, 0.0, 1.0, 1.0), cell);
-    write_vector(at, shape[0]);
-    write_vector(at + 3u, shape[1]);
-    write_vector(at + 6u, shape[2]);
-    quads[at + 9u] = pack2x16unorm(color.rg);
-    quads[at + 10u] = pack2x16unorm(color.ba);
-    quads[at + 11u] = pack2x16unorm(rectangle.xy);
-    quads[at + 12u] = pack2x16unorm(rectangle.xy + rectangle.zw);
-    quads[at + QUAD_LAYER] = job.layer;
+    write_vector(start, shape[0]);
+    write_vector(start + QUAD_RIGHT, shape[1]);
+    write_vector(start + QUAD_UP, shape[2]);
+    quads[start + QUAD_RED_GREEN] = pack2x16unorm(color.rg);
+    quads[start + QUAD_BLUE_ALPHA] = pack2x16unorm(color.ba);
+    quads[start + QUAD_TOP_LEFT] = pack2x16unorm(rectangle.xy);
+    quads[start + QUAD_BOTTOM_RIGHT] = pack2x16unorm(rectangle.xy + rectangle.zw);
+    quads[start + QUAD_LAYER] = job.layer;
 }
 
 // The quad between two rows, each given by the first of its two vertices. The rest of the record is not read.
 // The numbers go as floats, which hold them exactly, since the vertex stage takes these words as a plain quad's centre.
 fn write_joining_quad(job: Job, place: u32, before: u32, after: u32) {
-    let at = (job.first.quads + place) * QUAD_WORDS;
-    write_vector(at, vec3f(f32(before), f32(after), 0.0));
-    quads[at + QUAD_LAYER] = job.layer | JOINS_VERTICES;
+    let start = (job.first.quads + place) * QUAD_WORDS;
+    write_vector(start, vec3f(f32(before), f32(after), 0.0));
+    quads[start + QUAD_LAYER] = job.layer | JOINS_VERTICES;
 }
 
 fn tail_shape(centre: vec3f, reach: vec3f, half_width: f32) -> mat3x3f {
@@ -45,10 +54,10 @@ fn tail_shape(centre: vec3f, reach: vec3f, half_width: f32) -> mat3x3f {
 }
 
 // A tail is as wide as its particle's X axis is long. A job's tails follow all its heads.
-fn write_tail(job: Job, particle: Particle, place: u32, shown: Shown, x_axis: vec3f) {
-    let shape = tail_shape(shown.centre, shown.reach, length(x_axis));
+fn write_tail(job: Job, particle: Particle, place: u32, visible: VisibleParticle, x_axis: vec3f) {
+    let shape = tail_shape(visible.centre, visible.reach, length(x_axis));
     let after_heads = job.live * arena[job.look + LOOK_HEAD_QUADS] + place;
-    write_quad(job, after_heads, shape, shown.color, shown.cell + flipbook_cell(particle, LOOK_TAIL_FLIPBOOK));
+    write_quad(job, after_heads, shape, visible.color, visible.cell + flipbook_cell(particle, LOOK_TAIL_FLIPBOOK));
 }
 
 @compute @workgroup_size(TILE)
@@ -60,13 +69,13 @@ fn expand_quads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     let job = jobs[sorted.job];
     let particle = particle_in(job, sorted.slot);
     let values = evaluate(particle, CELL);
-    let shown = show(job, particle, values);
+    let visible = visible_particle(job, particle, values);
     let axes = own_axes(job, particle, values, facing_basis(job));
     if look_has(job.look, HAS_HEAD) {
-        let cell = shown.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-        write_quad(job, sorted.place, mat3x3f(shown.centre, axes[0], axes[1]), shown.color, cell);
+        let cell = visible.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
+        write_quad(job, sorted.place, mat3x3f(visible.centre, axes[0], axes[1]), visible.color, cell);
     }
     if look_has(job.look, HAS_TAIL) {
-        write_tail(job, particle, sorted.place, shown, axes[0]);
+        write_tail(job, particle, sorted.place, visible, axes[0]);
     }
 }

@@ -4,9 +4,12 @@
 // particle's place in its whole job is then its place in its own tile plus, found by bisection, how many in each other
 // tile come before it. No two live particles have equal keys, so no two get the same place.
 
+// `scene/particles/visible.rs` has these, and says why.
 const DEPTH_STEPS_PER_METRE = 256.0;
+const DEPTH_STEPS_MAX = 1e9;
+const DEPTH_KEY_BIAS = 0x40000000;
 
-// As `shown.rs` has it. A free slot's is greater than any other.
+// A slot's key, as `SortKey` in `visible.rs` has it. A free slot's is greater than any other.
 fn sort_key(job: Job, slot: u32) -> vec2u {
     if slot >= job.slots {
         return vec2u(NONE);
@@ -25,20 +28,21 @@ fn sort_key(job: Job, slot: u32) -> vec2u {
     if job.order == ORDER_STRIPS {
         return vec2u(strip_of(job, particle), oldest_first);
     }
-    let centre = job.base + placed(job, quantities(particle, POSITION).xyz);
+    let centre = job.base + to_world_axes(job, quantities(particle, POSITION).xyz);
     let depth = dot(centre, frame.forward);
-    let steps = i32(clamp(floor(depth * DEPTH_STEPS_PER_METRE), -1e9, 1e9));
-    return vec2u(u32(0x40000000 - steps), oldest_first);
+    let steps = i32(clamp(floor(depth * DEPTH_STEPS_PER_METRE), -DEPTH_STEPS_MAX, DEPTH_STEPS_MAX));
+    return vec2u(u32(DEPTH_KEY_BIAS - steps), oldest_first);
 }
 
-fn precedes(a: vec2u, b: vec2u) -> bool {
-    return a.x < b.x || (a.x == b.x && a.y < b.y);
+fn precedes(first: vec2u, second: vec2u) -> bool {
+    return first.x < second.x || (first.x == second.x && first.y < second.y);
 }
 
 fn key_at(entry: u32) -> vec2u {
     return vec2u(entries[entry].major, entries[entry].minor);
 }
 
+// The keys of one tile's slots, which each of its threads compares its own with.
 var<workgroup> keys: array<vec2u, TILE>;
 
 @compute @workgroup_size(TILE)
@@ -69,14 +73,15 @@ fn sort_tiles(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation
 
 // The particle that one thread of a pass over the tiles is to expand.
 struct Sorted {
+    // Its index in `jobs`.
     job: u32,
-    // `NONE` if the thread has no particle.
+    // Its slot, or `NONE` if the thread has no particle.
     slot: u32,
-    // In its job's drawing order.
+    // Its place in its job's drawing order.
     place: u32,
 }
 
-// A pass takes only the jobs of one shape.
+// Finds a thread's particle, and its place among all its job's tiles. A pass takes only the jobs of one shape.
 fn sorted_particle(tile: u32, thread: u32, shape: u32) -> Sorted {
     let idle = Sorted(0u, NONE, 0u);
     if tile >= frame.tiles {
@@ -97,6 +102,7 @@ fn sorted_particle(tile: u32, thread: u32, shape: u32) -> Sorted {
 
     var place = thread;
     for (var other_tile = 0u; other_tile < slots; other_tile += TILE) {
+        // The search of its own tile is left empty, since its place in that is its thread's number.
         var low = other_tile;
         var high = select(min(other_tile + TILE, slots), other_tile, other_tile == own_tile);
         while low < high {
