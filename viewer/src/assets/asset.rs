@@ -35,6 +35,7 @@ impl Asset {
         if AssetHash::of(content) != hash {
             return Err("its content does not have its hash".into());
         }
+        // An asset has no name or type on the wire, so its first bytes decide.
         if media_type(content) == "model/gltf-binary" {
             let model = Model::from_glb(content).map_err(|error| error.to_string())?;
             Self::from_model(hash, model)
@@ -51,6 +52,7 @@ impl Asset {
     fn from_model(hash: AssetHash, mut model: Model) -> Result<Self, String> {
         let mut pixels_left = limits::MODEL_PIXELS_MAX;
         let mut pictures = Vec::new();
+        // The files are taken out, so that the model does not hold them beside their pixels.
         for file in std::mem::take(&mut model.images) {
             let picture = Picture::from_model_image(&file, &mut pixels_left)?;
             pictures.push(NamedPicture { name: image_name(hash, pictures.len()), picture });

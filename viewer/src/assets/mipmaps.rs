@@ -53,6 +53,7 @@ fn mean_of_four(image: &RgbaImage, x: u32, y: u32) -> Rgba<u8> {
     let mut weight_sum = 0;
     let mut alpha_sum = 0;
     for [right, down] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
+        // A side that is down to one texel has no second one, so that counts twice.
         let column = (2 * x + right).min(image.width() - 1);
         let row = (2 * y + down).min(image.height() - 1);
         let texel = image.get_pixel(column, row).0.map(u32::from);

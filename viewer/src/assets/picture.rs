@@ -63,6 +63,7 @@ impl From<RgbaImage> for Picture {
 }
 
 fn decode(mut reader: ImageReader<Cursor<&[u8]>>, side_max: u32) -> image::ImageResult<RgbaImage> {
+    // The header is checked against these before any pixels are allocated.
     let mut size_limits = image::Limits::default();
     size_limits.max_image_width = Some(side_max);
     size_limits.max_image_height = Some(side_max);

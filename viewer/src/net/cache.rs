@@ -79,6 +79,7 @@ impl DiskCache {
 
     /// Keeps content that has this hash.
     pub(super) fn put(&self, hash: AssetHash, content: &[u8]) {
+        // Such an asset would push out every other, and then itself.
         if content.len() as u64 > self.bytes_max {
             return;
         }
@@ -94,6 +95,7 @@ impl DiskCache {
         file.write_all(content)?;
         // This is the same clock as a read's, which is finer than the file system's own.
         file.as_file().set_modified(SystemTime::now())?;
+        // This is a rename, so no other process can see half a file under the asset's name.
         file.persist(self.path(hash))?;
 
         let bytes = content.len() as u64;
@@ -117,6 +119,7 @@ impl DiskCache {
             if total_bytes <= self.bytes_max && file_count <= FILES_MAX {
                 break;
             }
+            // Another process may be trimming too, so a file that is gone already counts as removed.
             let _ = fs::remove_file(file.path);
             total_bytes -= file.bytes;
             file_count -= 1;

@@ -122,6 +122,8 @@ impl Link {
                     return Ok(Some(LinkEvent::Connected(welcome)));
                 }
                 let update = remote.poll()?;
+                // Only a frame proves the connection, so a daemon that accepts and then drops it is still backed off
+                // from.
                 if matches!(update, Some(Update::Frame { .. })) {
                     self.attempts = 0;
                 }
@@ -139,6 +141,7 @@ impl Link {
 
     /// Ends the present connection, and starts another if that could help.
     fn handle_failure(&mut self, error: Error) -> Result<Option<LinkEvent>, Error> {
+        // The connection's own count goes with it.
         self.earlier_asset_bytes = self.asset_bytes();
         self.state = State::Ended;
         if self.options.reconnect && error.is_passing() {
@@ -153,6 +156,7 @@ impl Link {
     }
 
     fn try_again(&mut self, error: &Error) -> LinkEvent {
+        // An outage is logged once, however many attempts it takes.
         if self.attempts == 0 {
             tracing::warn!("{error}; reconnecting");
         }

@@ -76,6 +76,7 @@ impl PlaybackControls {
             now: 0.0,
         };
         if let Some(timeline) = recording {
+            // A recording has no present, so it must start with a seek.
             controls.cue.start.get_or_insert(Start::After(0.0));
             controls.set_timeline(timeline);
         }
@@ -144,6 +145,7 @@ impl PlaybackControls {
         let mut markers = std::mem::take(&mut self.timeline.markers);
         let last_known = markers.last().map_or(0, |marker| marker.tick);
         markers.extend(timeline.markers.drain(..).filter(|marker| marker.tick > last_known));
+        // A live stage's oldest ticks may go, and their markers go with them.
         markers.retain(|marker| (timeline.first_tick..=timeline.last_tick).contains(&marker.tick));
         markers.drain(..markers.len().saturating_sub(MARKERS_MAX));
         // A seek clamps to the timeline's ends, which would panic if they were in the wrong order.
@@ -212,11 +214,13 @@ impl PlaybackControls {
     }
 
     fn toggle_pause(&mut self) {
+        // At a recording's end, playing starts it again.
         if self.is_at_end() && !self.is_seeking() {
             self.cue.paused = false;
             self.seek(self.first_tick());
         } else {
             self.cue.paused = !self.cue.paused;
+            // A paused picture is of a whole tick, which steps then count from.
             self.position = self.position.ceil();
         }
     }
@@ -324,6 +328,7 @@ impl PlaybackControls {
 
     fn advance_recorded(&mut self, elapsed: f64, playback: &mut Playback) -> Result<Moment, DecodeError> {
         let speed = if self.cue.paused { 0.0 } else { self.cue.speed };
+        // Time stands still until a seek's first frame shows, so that none of it is missed.
         let ticks_played = if self.seeking_since.is_some() { 0.0 } else { self.ticks(elapsed) * speed };
         let wanted = self.position + ticks_played;
 
@@ -342,6 +347,7 @@ impl PlaybackControls {
         // A viewer that draws slowly asks for at least two of its pictures ahead.
         let lead_seconds = LEAD_SECONDS.max(2.0 * elapsed);
         let lead_ticks = (self.ticks(lead_seconds) * speed).min(LEAD_TICKS_MAX);
+        // It never goes back, since the daemon may have sent that far already.
         self.playhead.until_tick = self.playhead.until_tick.max((self.position + lead_ticks).ceil() as u64);
         Ok(moment)
     }

@@ -78,6 +78,7 @@ impl Playback {
     pub fn advance(&mut self, now: f64) -> Result<Moment, DecodeError> {
         let Some(own_position) = self.playhead.advance(now) else { return Ok(Moment::on_tick(self.rate)) };
         let position = match self.game_time.and_then(|seconds| self.game_clock.ticks_at(seconds, self.rate)) {
+            // The host may ask for a time that no frame has reached.
             Some(wanted) => wanted.min(self.playhead.limit_ticks()),
             None => own_position,
         };
@@ -86,6 +87,7 @@ impl Playback {
             self.apply_next()?;
         }
         let since_tick = self.tick().map_or(0.0, |tick| position - tick.0 as f64);
+        // Frames cannot be undone, so the replica can show no earlier than a tick before its own.
         Ok(Moment { ticks: since_tick.max(-1.0) as f32, rate: self.rate })
     }
 
@@ -117,6 +119,7 @@ impl Playback {
         let has_changes = !is_heartbeat(&frame);
         self.replica.apply(frame)?;
         self.change_count += u64::from(has_changes);
+        // A frame with changes is drawn as a blend from the tick before, so it moves until the next comes.
         self.is_animated = has_changes || self.replica.sources().any(changes_with_time);
         Ok(())
     }

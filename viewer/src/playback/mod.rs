@@ -6,7 +6,7 @@
 //! | when | the clock |
 //! | --- | --- |
 //! | a stage is watched live | the `playhead`, which trails the frames by just enough to hide their jitter |
-//! | a host names the game's time | the `game_clock`, which turns that into a tick |
+//! | a host names the game's time | the `game_clock`, which finds the tick of that |
 //! | a recording or a stage's past plays | the [`PlaybackControls`], which also tell the daemon which ticks to send |
 //!
 //! A [`Subscription`] joins these to a connection's updates, and says which messages the daemon must be sent.

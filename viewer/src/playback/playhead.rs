@@ -85,6 +85,7 @@ impl Playhead {
     pub(super) fn advance(&mut self, now: f64) -> Option<f64> {
         // Showing the way to a tick needs that tick's frame, so it trails by one tick more.
         let aim = (now - self.trail_seconds()? - MARGIN_SECONDS) * self.ticks_per_second - 1.0;
+        // It holds at its limit, and never goes back.
         let ticks = match self.position {
             Some(before) => self.approach(aim, before, now).min(self.limit_ticks).max(before.ticks),
             None => aim.min(self.limit_ticks),
@@ -104,6 +105,7 @@ impl Playhead {
     /// Moves on from `before`, a little faster or slower than real time so as to close in on `aim`.
     fn approach(&self, aim: f64, before: Position, now: f64) -> f64 {
         let elapsed = (now - before.time).max(0.0);
+        // This is how far behind it would still be after running at the normal speed.
         let seconds_behind = (aim - before.ticks) / self.ticks_per_second - elapsed;
         if seconds_behind.abs() > JUMP_SECONDS {
             return aim.max(before.ticks);

@@ -157,6 +157,7 @@ impl Subscription {
             }
             Update::Timeline(timeline) => self.controls.set_timeline(timeline),
             Update::Frame { frame, bytes, arrived, .. } => {
+                // The daemon sent it whether or not it is played, so the report counts it.
                 session.frames += 1;
                 session.frame_bytes += bytes;
                 if self.controls.is_streaming() {
@@ -167,6 +168,7 @@ impl Subscription {
                 }
             }
             Update::Asset(hash, asset) => {
+                // An asset that was not asked for is dropped.
                 if self.awaited.remove(&hash).is_some() {
                     return Ok(Some(AssetAnswer { hash, asset }));
                 }

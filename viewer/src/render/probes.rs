@@ -97,6 +97,7 @@ fn opacity(source: &Source) -> f32 {
 fn is_behind(source: &Source, camera: &Camera) -> bool {
     let Some(bounds) = source.bounds() else { return false };
     let forward = camera.forward().as_dvec3();
+    // This is the depth of whichever corner is furthest ahead.
     let furthest_depth = forward.dot(bounds.centre - camera.position) + forward.abs().dot(bounds.half_size);
     let reaches_ahead = furthest_depth > 0.0;
     !reaches_ahead

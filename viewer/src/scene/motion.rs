@@ -30,6 +30,7 @@ impl Motion {
             self.waypoints.pop_front();
         }
         let oldest = self.waypoints[0];
+        // Until the window has filled, the camera counts as having stood still before.
         let seconds = (now - oldest.time).max(WINDOW_SECONDS);
         ((position - oldest.position) / seconds).as_vec3()
     }

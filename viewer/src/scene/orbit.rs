@@ -57,6 +57,7 @@ impl Orbit {
     /// nothing.
     pub fn view(&self, settings: v1::SetView, aspect: f32) -> v1::SetView {
         let zoomed_out = (self.distance / NORMAL_RANGE_METRES).max(1.0) as f32;
+        // A scale that was left unset is 0, and means 1.
         let own_scale = if settings.range_scale > 0.0 { settings.range_scale } else { 1.0 };
         let camera = Some(self.camera().message(aspect));
         v1::SetView { camera, everything: false, range_scale: zoomed_out * own_scale, ..settings }
@@ -103,6 +104,7 @@ impl Orbit {
     pub(crate) fn pan(&mut self, right: f32, down: f32) {
         let camera = self.camera();
         let height_at_one_metre = 2.0 * camera.vertical_slope();
+        // The camera moves against the drag, so that the scene moves with it.
         let shift_at_one_metre = camera.rotation * Vec3::new(-right, down, 0.0) * height_at_one_metre;
         self.target += shift_at_one_metre.as_dvec3() * self.distance;
     }

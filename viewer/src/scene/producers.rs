@@ -97,6 +97,7 @@ impl Producers {
                 }
             }
         }
+        // Every source of rows has been visited, so what was not used has left the view.
         self.geometry.retained.sweep();
         summary.particles += self.weather.commit(lane, replica, view);
         summary

@@ -42,6 +42,7 @@ impl WeightedBox {
         let (sample, contour) = source.outlined_sample(slot, Moment::on_tick(rate))?;
         let mut reach = sample.scale.x.max(sample.scale.y);
         let mut alpha = sample.color.w;
+        // An outline's own points may lie far outside a plain quad of its scale.
         if let Some(outline) = &source.look().outline
             && let Some(contour) = contour
         {
@@ -110,6 +111,7 @@ impl Survey {
         let stray_weight = strays * self.boxes.iter().map(|sampled| sampled.weight).sum::<f32>();
         let mut focus = Focus { low: DVec3::ZERO, high: DVec3::ZERO };
         for axis in 0..3 {
+            // The least coordinate is the greatest of the negated ones.
             focus.low[axis] = -self.furthest_reach(stray_weight, |extent| -extent.low[axis])?;
             focus.high[axis] = self.furthest_reach(stray_weight, |extent| extent.high[axis])?;
         }

@@ -138,6 +138,7 @@ impl Viewpoint {
             .raster_bias(RasterBias { constant: material.raster_constant, slope: material.raster_slope })
             .repeat(material.repeat)
             .camera_relative();
+        // An owner of 0 means that there is none.
         match source.header().owner {
             0 => draw,
             owner => draw.owner(owner),
@@ -146,6 +147,7 @@ impl Viewpoint {
 
     fn sort_class(&self, source: &Source, blend: Blend) -> SortClass {
         let in_scene = |rung| SortClass { rung, stratum: Stratum::Scene };
+        // Distortion bends a copy of what was drawn before it, so it has a late rung of its own.
         if blend == Blend::Distort {
             return in_scene(ladder::DISTORTION);
         }

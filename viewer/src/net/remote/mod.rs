@@ -68,6 +68,7 @@ impl Remote {
         let welcome = session.welcome.clone();
         let rate =
             TickRate::new(welcome.tick_rate).ok_or_else(|| Error::Protocol("a tick rate is out of range".into()))?;
+        // A recording has no present to go to, so it starts with a playhead that is not live.
         let playhead = welcome.recording.is_some().then(v1::Playhead::default);
 
         let (delivery_sender, deliveries) = mpsc::channel(WAITING_UPDATES_MAX);
@@ -81,6 +82,8 @@ impl Remote {
         let outbox = Outbox { settings: settings_receiver, messages: message_receiver, cache_misses };
 
         let task = tokio::spawn(async move {
+            // The readers are polled first, so that the daemon's goodbye is reported and not the write that it made
+            // fail.
             let outcome = tokio::select! {
                 biased;
                 Err(error) = inbox.read_control(&mut session.reader) => Err(error),
@@ -88,6 +91,7 @@ impl Remote {
                 never = inbox.read_cache(request_receiver, miss_sender) => match never {},
                 outcome = outbox.write_control(&mut session.sender) => outcome,
             };
+            // This fails only if the viewer has gone, and then nobody is left to tell.
             if let Err(error) = outcome {
                 let _ = failure_sender.send(error);
             }
@@ -159,6 +163,7 @@ impl Remote {
 
     /// The next update, without waiting. An error, which may be the daemon's goodbye, comes after all that arrived.
     pub fn poll(&mut self) -> Result<Option<Update>, Error> {
+        // What a replaced stream or a closed view has left in the queue is passed over.
         while let Ok(delivery) = self.deliveries.try_recv() {
             if delivery.origin.is_none_or(|origin| self.is_current(origin)) {
                 return Ok(Some(delivery.update));

@@ -117,6 +117,7 @@ impl Arena {
         self.sweep_count += 1;
         for listed in replica.listed_mut().iter() {
             let source = listed.source();
+            // A source that has entered the list again is placed afresh, whatever it had before.
             if !listed.is_new()
                 && let Some(allocation) = self.sources.get_mut(&source.header().id)
                 && allocation.fits(source)

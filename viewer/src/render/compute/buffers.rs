@@ -134,6 +134,7 @@ impl Buffers {
     /// Makes the arena this long, and keeps its contents.
     pub(super) fn grow_arena(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, words: u32) {
         if let Some(old) = self.arena.reserve(gpu, WORD_BYTES * u64::from(words)) {
+            // The copy is encoded before this frame's passes, so their patches land on top of it.
             encoder.copy_buffer_to_buffer(&old, 0, &self.arena.buffer, 0, old.size());
             self.groups = None;
         }

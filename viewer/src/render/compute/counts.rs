@@ -59,6 +59,7 @@ impl Counts {
     pub(super) fn of(source: &Source) -> Self {
         let slots = source.slot_extent() as u32;
         let live = source.live() as u32;
+        // Sorting goes over every slot, free or not, and all that follows over the live particles alone.
         let sorted = Self { tiles: slots.div_ceil(TILE), entries: slots, ..Self::default() };
         let shape = Shape::of(source);
         if shape == Shape::Mesh {

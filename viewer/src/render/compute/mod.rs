@@ -219,6 +219,7 @@ impl ParticleCompute {
         if self.arena.patch_count() == 0 && self.upload == self.uploaded {
             return;
         }
+        // Patches apply only once, so they are no part of what the next frame is compared with.
         self.uploaded.clone_from(&self.upload);
         self.arena.take_patches(&mut self.upload);
         self.buffers.write_upload(gpu, &self.upload, uploads);

@@ -49,6 +49,7 @@ impl GrowingBuffer {
         if usage.contains(wgpu::BufferUsages::STORAGE) {
             size = size.min(limits.max_storage_buffer_binding_size);
         }
+        // Copies and writes go in whole words.
         size -= size % wgpu::COPY_BUFFER_ALIGNMENT;
         Some(std::mem::replace(&mut self.buffer, create(gpu, self.label, usage, size)))
     }

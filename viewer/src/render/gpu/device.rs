@@ -33,6 +33,7 @@ impl Gpu {
             Ok(name) if !name.is_empty() => adapter_named(instance, surface, &name).await?,
             _ => fastest_adapter(instance, surface).await?,
         };
+        // The adapter's own limits allow larger buffers than the defaults do. Compression is taken if it is there.
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("emberline"),
             required_limits: adapter.limits(),

@@ -70,6 +70,7 @@ impl Offscreen {
     /// Waits for what has been drawn, and returns it.
     pub fn read(&self) -> Result<RgbaImage, Error> {
         let texture = self.color.texture();
+        // wgpu pads each row of a copy into a buffer.
         let row_bytes = (PIXEL_BYTES * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = self.copy_to_buffer(row_bytes);
         // A failure shows when the range is asked for.

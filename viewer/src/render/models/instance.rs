@@ -55,6 +55,7 @@ impl PartInstance {
             diffuse: 1.0,
             cutoff: match material.alpha {
                 Alpha::Opaque => -1.0,
+                // A cut-off of exactly 0 would be taken for blending.
                 Alpha::Mask(cutoff) => cutoff.max(f32::MIN_POSITIVE),
                 Alpha::Blend => 0.0,
             },

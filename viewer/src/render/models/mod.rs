@@ -76,6 +76,7 @@ impl Models {
 
         let hash = source.look().texture();
         let Some(model) = loading.catalog.model(hash) else { return };
+        // It is posed as soon as it is decoded, but takes rows only when it can be drawn.
         let transform = view.model_transform(source, placement.scale());
         let posed = placement.pose(model, view.age_seconds(source), transform);
         self.is_animated |= posed.is_playing;

@@ -68,6 +68,7 @@ impl Parts {
         let next_number = self.geometry.len() as u32;
         let has_morph = part.morphs.iter().zip(weights).any(|(_, &weight)| weight != 0.0);
         let mut morphed_offset = None;
+        // Each morphed placement has vertices of its own, so it is a part of its own.
         if has_morph && self.morphed_vertices.len() + part.vertices.len() <= MORPHED_VERTICES_MAX {
             morphed_offset = Some(self.morph(part, weights));
         } else {
@@ -117,6 +118,7 @@ impl Parts {
     /// Commits one draw for each opaque part, however many placements have it.
     pub(super) fn commit_opaque(&mut self, lane: &mut Lane, eye: DVec3) {
         let mut opaque = std::mem::take(&mut self.opaque);
+        // The sort is stable, so a still scene gives the same instances in each frame, and uploads none.
         opaque.sort_by_key(|waiting| waiting.part);
         for of_one_part in opaque.chunk_by(|waiting, next| waiting.part == next.part) {
             let part = of_one_part[0].part;

@@ -124,6 +124,7 @@ impl PosedModel {
             own.times = times;
             has_changed = true;
         }
+        // A model that stands still costs no bounds and no rows.
         if has_changed {
             self.location = Some(Location { transform, bounds: self.pose().bounds(model, transform) });
             self.are_rows_stale = true;
@@ -137,6 +138,7 @@ impl PosedModel {
 
     /// Takes its rows of the table. After a failure it holds nothing, and is not tried again.
     pub(super) fn register(&mut self, table: &mut SceneTable, catalog: &Catalog) -> Result<(), String> {
+        // Each early return below leaves it so.
         self.registration = Registration::Failed;
         let joint_count = u64::from(self.model.joint_count);
         let joint_bytes = joint_count * size_of::<Row>() as u64;

@@ -100,6 +100,7 @@ impl SceneTable {
 
     fn write(&mut self, index: u32, row: Row) {
         let before = std::mem::replace(&mut self.rows[index as usize], row);
+        // Mesh particles write all their rows in each frame, so only a real change counts.
         if before != row {
             let stale = self.stale_rows[(index / LINE_ROWS) as usize].get_or_insert(index..index);
             *stale = stale.start.min(index)..stale.end.max(index + 1);

@@ -54,6 +54,7 @@ impl MeshFeed {
             self.instances.write(gpu, bytemuck::cast_slice(&self.ordered_instances), uploads);
         }
 
+        // Morphing is redone in each frame, but a pose that is held gives the same bytes.
         let morphed_bytes: &[u8] = bytemuck::cast_slice(&models.parts.morphed_vertices);
         if morphed_bytes != bytemuck::cast_slice::<_, u8>(&self.uploaded_morphed) {
             self.morphed_vertices.write(gpu, morphed_bytes, uploads);

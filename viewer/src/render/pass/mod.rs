@@ -126,6 +126,7 @@ impl ScenePass {
         self.shading.prepare(gpu, frame);
         self.copies.free_idle();
         let FrameTextures { mut depth_behind, mut color_behind, own_depth, own_color } = self.take_textures(gpu, frame);
+        // The runs go into the post chain's input, or else a stand-in for the target, or else the target itself.
         let color = frame.route.chain_input().or(own_color.as_ref()).unwrap_or(frame.target.color);
         let target = Target { color, depth: own_depth.as_ref().unwrap_or(frame.target.depth) };
         if let Backdrop::Host(host_depth) = frame.scene.backdrop {
@@ -144,6 +145,7 @@ impl ScenePass {
             let depth_copy = depth_behind.take_if(|copy| copy.first_reader <= index);
             let color_copy = color_behind.take_if(|copy| copy.first_reader <= index);
             if depth_copy.is_some() || color_copy.is_some() {
+                // A texture cannot be read while a pass is drawing into it.
                 drop(pass);
                 if let Some(copy) = depth_copy {
                     self.copies.copy_depth(gpu, encoder, target.depth, &copy.destination);

@@ -98,10 +98,12 @@ impl PipelineBuilder {
     /// The values of the overrides that `shader/bindings.wgsl` declares and describes.
     fn overrides(&self, state: Pipeline) -> [(&'static str, f64); 7] {
         let output = FragmentOutput::of(state.blend);
+        // Only alpha keying discards, so every other blend gets a cut-off that no alpha is below.
         let cutoff = match state.blend {
             Blend::AlphaKey => f64::from(Blend::ALPHA_KEY_CUTOFF) - CUTOFF_SLACK,
             _ => f32::MIN.into(),
         };
+        // A step of the constant bias is one part in 2²³ of the depth, which is the precision of an `f32`.
         let nearer = 1.0 + f64::from(state.raster.constant) * f64::from(f32::EPSILON);
         [
             ("MIXED", is_mixed(state).into()),

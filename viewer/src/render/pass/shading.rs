@@ -91,8 +91,10 @@ impl Shading {
         if self.row_offsets.len() > ROWS_KEPT_MAX {
             self.row_offsets.clear();
         }
+        // A dynamic offset must be a multiple of the device's alignment.
         let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment;
         let stride = alignment.max(size_of::<Row>().next_power_of_two() as u32);
+        // Rows are only ever added at the end, so those before this are in the buffer already.
         let mut first_unwritten = self.row_offsets.len() as u32 * stride;
 
         self.run_offsets.clear();

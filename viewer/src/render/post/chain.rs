@@ -32,6 +32,7 @@ impl PostChain {
 
     pub(crate) fn set_passes(&mut self, mut passes: Vec<PostPass>) {
         passes.truncate(PASSES_MAX);
+        // A player sets the list in every frame, and the same list must cost nothing.
         if passes != self.passes {
             self.passes = passes;
             self.steps = None;
@@ -84,11 +85,13 @@ impl PostChain {
     ) -> Option<wgpu::TextureView> {
         let programs = self.programs.as_ref()?;
         if self.steps.as_ref().is_some_and(|steps| steps.size != size) {
+            // The old textures go first, so that both sets are never charged at once.
             self.steps = None;
         }
         let steps =
             self.steps.get_or_insert_with(|| Steps::new(gpu, programs, &self.passes, size, &catalog.memory_account));
         let excess_bytes = steps.bytes_at(size).saturating_sub(steps.bytes_at(catalog.budgets.canvas));
+        // Only a new peak is a notice, so a picture that shrinks raises none.
         if excess_bytes > self.peak_excess_bytes {
             self.peak_excess_bytes = excess_bytes;
             notices.raise(Subject::PeakExcess(excess_bytes), || Notice::PostTargetsOverBudget { excess_bytes });

@@ -73,6 +73,7 @@ impl Renderer {
         };
         self.walk = producers.commit(&mut self.lane, replica, &view, &mut backend);
         if let Some(compute) = compute {
+            // This follows the walk, which has given new sources their room in the arena.
             compute.gather_changes(replica);
         }
         self.models.end_frame(&mut self.lane, scene.camera.position);
@@ -86,6 +87,7 @@ impl Renderer {
     pub fn draw(&mut self, target: Target<'_>, scene: &Scene) -> Result<LaneCounters, Error> {
         let eye = scene.camera.eye();
         let frame = self.lane.take()?;
+        // A draw whose texture is not resident has no slot, and is left out of the plan.
         self.plan.sort(frame.draws, &eye, |texture| self.resources.store.slot(texture));
         self.plan.merge(frame.draws);
 
@@ -164,6 +166,7 @@ impl Renderer {
             wave_seconds: self.wave_seconds,
             is_paced: self.is_paced,
         };
+        // The frame is still drawn, without those runs.
         if frame.loses_distortion() {
             self.notices.raise(Subject::Distortion, || Notice::DistortionUnavailable);
         }

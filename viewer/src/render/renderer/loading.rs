@@ -51,6 +51,7 @@ impl Renderer {
     ) -> Result<(), Error> {
         self.catalog.follow(replica.sources());
         self.finish_loading()?;
+        // They go one at a time, so that staging never fills and stops the requests.
         while let Some(hash) = self.take_requests(1).pop() {
             let asset = match file_of(hash) {
                 Some(file) => Asset::decode(hash, file.as_ref()),

@@ -63,6 +63,7 @@ impl DeviceResources {
     /// A lane of as many vertices as the device's buffers can hold.
     pub(super) fn new_lane(&self) -> Lane {
         let limits = self.gpu.device.limits();
+        // The GPU path's quads are all in one storage binding, which is a tighter bound than a buffer's size.
         let quads_max =
             if self.compute.is_some() { limits.max_storage_buffer_binding_size / QUAD_BYTES } else { u32::MAX.into() };
         let vertices_max = (limits.max_buffer_size / size_of::<UploadVertex>() as u64).min(QUAD_VERTICES * quads_max);

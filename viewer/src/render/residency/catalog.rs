@@ -82,12 +82,14 @@ impl Catalog {
     /// Owns an asset until the lease is dropped. It is a model if it has a `model_name`, and otherwise a texture.
     pub(super) fn lease(&mut self, hash: AssetHash, first_owner: u64, model_name: Option<&str>) -> Lease {
         let entry = self.entries.entry(hash).or_insert_with(|| Entry::new(first_owner, model_name));
+        // Only an asset's first lease can call for an upload.
         self.is_dirty |= !entry.is_owned();
         entry.lease()
     }
 
     /// Makes these sources the ones that hold leases. Those that stay keep theirs.
     pub(crate) fn follow<'a>(&mut self, sources: impl Iterator<Item = &'a Source> + Clone) {
+        // In most frames no source has come or gone.
         if sources.clone().map(SourceKey::of).eq(self.source_leases.iter().map(|held| held.key)) {
             return;
         }
@@ -156,6 +158,7 @@ impl Catalog {
             Ok(_) if self.arrivals.iter().any(|arrival| arrival.hash == hash) => {}
             Ok(asset) => {
                 let staging_charge = self.memory_account.charge(Category::Staging, asset.heap_bytes() as u64);
+                // It may have come unasked, and must not be asked for while it waits.
                 entry.load = LoadState::Requested;
                 self.arrivals.push_back(Arrival { hash, asset, staging_charge });
             }
@@ -264,6 +267,7 @@ impl Catalog {
             if !is_over() {
                 break;
             }
+            // This drops its charges, which lowers the usage.
             entry.load = LoadState::Absent;
         }
     }

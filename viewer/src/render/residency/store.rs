@@ -136,6 +136,7 @@ impl Store {
         // Memory that is freed may make room for an asset that had none.
         catalog.is_dirty |= self.retire(meter);
         catalog.admit(meter);
+        // These visit every entry, so a frame in which nothing changed skips them.
         if std::mem::take(&mut catalog.is_dirty) {
             catalog.note_owned();
             self.trim(catalog);
@@ -143,6 +144,7 @@ impl Store {
             catalog.trim();
         }
         meter.begin_uploads();
+        // What the view needs goes first, and the rest get what is left.
         self.advance_jobs(gpu, catalog, meter, Priority::Needed);
         self.advance_jobs(gpu, catalog, meter, Priority::Background);
     }
@@ -157,6 +159,7 @@ impl Store {
                 self.jobs.push_back(job);
                 continue;
             }
+            // Only now can draws find the asset, so none sees half of it.
             for texture in &job.allocation.textures {
                 self.slots.insert(texture.name, texture.slot);
             }
@@ -223,6 +226,7 @@ impl Store {
 
     /// Starts the upload of each owned asset that is decoded, while staging has room.
     fn queue_uploads(&mut self, gpu: &Gpu, catalog: &mut Catalog, notices: &mut Notices) {
+        // They are listed first, since starting an upload changes the catalog.
         let mut waiting = Vec::new();
         for (&hash, entry) in &catalog.entries {
             if entry.is_owned()
@@ -304,6 +308,7 @@ impl Store {
         for hash in catalog.unowned_residents() {
             self.evict(hash, catalog);
         }
+        // The last frames' callbacks may not have run yet.
         self.frames_finished.fetch_max(self.frames_submitted, Relaxed);
         self.retire(&mut WorkMeter::default());
         catalog.trim();

@@ -120,6 +120,7 @@ impl TextureArrays {
     ) -> Result<NewSlot, String> {
         let (width, height) = picture.levels[0].dimensions();
         let blocks = usable_blocks(gpu, picture);
+        // Shared arrays hold only plain texels, and there is one array for each power of two.
         let can_share = blocks.is_none() && width == height && width.is_power_of_two() && width <= SHARED_SIDE_MAX;
         if can_share && let Some(new_slot) = self.allocate_shared(gpu, memory_account, shared_bytes_max, width) {
             return Ok(new_slot);
@@ -157,6 +158,7 @@ impl TextureArrays {
             return None;
         }
         let charge = memory_account.charge(Category::TextureArrays, bytes);
+        // The old array's layers keep their places, and the new texture takes the one after them.
         let larger = self.create_array(gpu, size, None, full_layers + 1, charge);
 
         let Some(index) = existing else {

@@ -103,6 +103,7 @@ impl UploadJob {
             let unit = chunk.destination.unit_bytes();
             let chunk_bytes = chunk.bytes.len() as u64;
             while self.bytes_done < chunk_bytes {
+                // This is rounded down to whole rows or words.
                 let mut room = meter.upload_room(priority).min(SLICE_BYTES) / unit * unit;
                 // A frame's first write is always allowed, so that a row that is wider than the pace still goes.
                 if meter.work.upload_bytes == 0 {

@@ -89,6 +89,7 @@ impl WorkMeter {
     /// The bytes that may still be uploaded at this priority.
     pub(super) fn upload_room(&self, priority: Priority) -> u64 {
         let Some(Limit { pace, deadline }) = self.limit else { return u64::MAX };
+        // A frame that is out of time still makes its first write, so that loading cannot starve.
         if self.work.upload_bytes > 0 && Instant::now() >= deadline {
             return 0;
         }

@@ -46,6 +46,7 @@ pub(super) fn build_projected(source: &Source, format: &Vertices, view: &Viewpoi
     corners.extend(rows.iter().map(|row| {
         let offset = vector_in_steps(row) * format.step;
         let from_centre = (offset.xz() - centre) / size;
+        // The projector's centre is the middle of the texture.
         let uv = 0.5 + DVec2::new(from_centre.dot(u_axis), from_centre.dot(v_axis));
         let alpha = color_channel(row[PROJECTED_ALPHA_COLUMN]);
         Corner { position: base + offset, uv: uv.as_vec2(), color: aging.color * Vec4::ONE.with_w(alpha) }

@@ -57,6 +57,7 @@ impl GeometryProducer {
         let retained_layer = layer.filter(|_| {
             surface != Surface::Unspecified || (self.retains_effects && is_still(source, format.form(), view))
         });
+        // A source that has had a block is built again. One that finds no room falls back to the lane.
         let mut retained_range = None;
         if retained_layer.is_some() && !is_rewritten {
             retained_range = self.retained.keep(id);

@@ -68,6 +68,7 @@ pub(super) fn build(
     edges.clear();
     let source_age = source.age_subticks(view.moment.ticks);
     let mut next_unborn = None;
+    // The rows are stored oldest first.
     for row in rows.iter().rev() {
         let row = RibbonRow::read(row, source_age);
         if row.age < 0.0 {

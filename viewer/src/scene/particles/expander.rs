@@ -68,6 +68,7 @@ impl Expander {
                 self.outlined.push(OutlinedParticle::new(source.look(), &particle, contour, source_view, &view.axes));
             }
         }
+        // No two keys are equal, since each holds a birth index, so an unstable sort is enough.
         self.order.sort_unstable_by_key(|entry| entry.key);
     }
 

@@ -143,6 +143,7 @@ pub(super) fn push_strip(
         return;
     }
     let direction = |from: usize, to: usize| (points[to].centre - points[from].centre).normalize_or_zero();
+    // At a bend the strip runs midway between its two pieces. At either end one of them is zero.
     let ahead = |index: usize| direction(index.saturating_sub(1), index) + direction(index, (index + 1).min(last));
     join_rows((0..=last).map(|index| point(index).track_edge(outline, along(index), ahead(index), camera)), draw);
 }

@@ -78,6 +78,7 @@ pub(super) fn tail(
 ) -> [Vertex; 4] {
     let VisibleParticle { centre, sample } = particle;
     let reach = source_view.placement.offset(sample.tail);
+    // The centre is from the eye, so it is also the direction that the tail is seen in.
     let across = reach.cross(centre.normalize_or(camera.forward));
     let half_width = sample.scale.x.abs();
     let shape = if across.length_squared() < TAIL_SQUARED_MIN {

@@ -45,6 +45,7 @@ pub(super) fn for_each_copy(
     let tick_rate = view.moment.rate.per_second() as f32;
     let slopes = Vec2::new(view.aspect, 1.0) * view.camera.vertical_slope();
     let is_near_view = |point: Vec3, margin: f32| {
+        // This tests the four sides of the view's frustum, each moved out by the margin.
         let off_axis = Vec2::new(point.dot(view.axes.right), point.dot(view.axes.up)).abs();
         off_axis.cmple(slopes * point.dot(view.axes.forward) + margin * (1.0 + slopes)).all()
     };
@@ -64,6 +65,7 @@ pub(super) fn for_each_copy(
             }
             let since_landing = surfaces.since_landing(position, velocity);
             let position = position - velocity * since_landing.unwrap_or(0.0);
+            // A copy that would have landed before its birth was born under a surface, and leaves no mark.
             let shows = since_landing.is_none_or(|since| since < MARK_SECONDS.min(age));
             if shows && is_near_view(position, STREAK_LENGTH) {
                 visit(DropCopy { position, velocity, age, seconds_left, since_landing, random });
@@ -95,6 +97,7 @@ fn for_each_tile(precipitation: &Precipitation, drop_index: u32, from_eye: DVec3
             let layers = height / (2.0 * lift) + shift.y + 0.5;
             let within_layer = layers - (layers as i32) as f32;
             let position = (unshifted + shift * tile).with_y((within_layer - 0.5) * 2.0 * lift);
+            // The outermost tiles reach past the square.
             if position.xz().abs().max_element() <= half_width {
                 visit(position, random);
             }

@@ -96,6 +96,7 @@ impl WeatherProducer {
 
     fn keep_nearest_marks(&mut self) {
         if self.marks.len() > MARKS_MAX {
+            // This parts the nearest from the rest without sorting either.
             self.marks.select_nth_unstable_by(MARKS_MAX, |first, second| {
                 first.position.length_squared().total_cmp(&second.position.length_squared())
             });

@@ -86,6 +86,7 @@ impl Console {
 
     /// Returns whether the key means anything.
     fn handle_key(&mut self, key: &str, code: &str, is_down: bool) -> bool {
+        // These keys act while they are held, so their release matters too.
         if let Some(index) = FLYING_KEYS.iter().position(|flying| flying.code == code) {
             self.flying_keys_down[index] = is_down;
             return true;
@@ -124,6 +125,7 @@ impl Console {
 
     /// Follows the owner with the next higher id, and after the highest the lowest.
     fn follow_next_owner(&mut self) {
+        // No owner is 0, so while none is followed every owner is higher.
         let followed = self.player.camera_controller.followed_owner().unwrap_or(0);
         let replica = &*self.player.subscription.replica();
         let owners = || replica.sources().map(|source| source.header().owner).filter(|&owner| owner != 0);

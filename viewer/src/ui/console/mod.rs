@@ -127,6 +127,7 @@ impl Console {
         // A bar that is not painted must not take presses.
         self.timeline_bar = TimelineBar::default();
         let panels = if self.are_overlays_hidden { Vec::new() } else { self.lay_out_panels() };
+        // This lasts until a draw, since a front end may update more often than it draws.
         self.needs_repaint |= panels != self.panels;
         self.panels = panels;
         Ok(has_scene_changed || self.needs_repaint)

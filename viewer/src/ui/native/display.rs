@@ -59,6 +59,7 @@ impl App<'_> {
         event_loop: &ActiveEventLoop,
         action: impl FnOnce(&mut OpenWindow, &mut Link) -> Result<(), Error>,
     ) {
+        // Recovering and finishing both consume the window, so it is taken out and put back.
         let Some(mut window) = self.window.take() else { return };
         let working_window = match action(&mut window, self.link) {
             // A lost device shows as an error of the GPU, or as none at all.
@@ -76,6 +77,7 @@ impl App<'_> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        // winit may resume an application more than once, and only the first time opens the window.
         let Some(settings) = self.settings.take() else { return };
         match OpenWindow::open(event_loop, self.title, settings) {
             Ok(window) => self.window = Some(window),

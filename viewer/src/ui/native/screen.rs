@@ -38,6 +38,7 @@ impl Screen {
     pub(super) fn fit_to(&mut self, window: &Window) {
         let size = window.inner_size();
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        // A minimised window may have a size of 0, which a surface may not.
         self.config.width = size.width.clamp(1, limit);
         self.config.height = size.height.clamp(1, limit);
         self.surface.configure(&self.gpu.device, &self.config);

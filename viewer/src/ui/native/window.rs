@@ -87,6 +87,7 @@ impl OpenWindow {
             WindowEvent::RedrawRequested => self.redraw()?,
             WindowEvent::Resized(_) => self.screen.fit_to(&self.window),
             WindowEvent::CloseRequested => self.is_closing = true,
+            // A key that is released elsewhere would otherwise stay down here.
             WindowEvent::Focused(false) => {
                 self.console.input(Input::Blur);
             }

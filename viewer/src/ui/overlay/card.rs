@@ -54,6 +54,7 @@ impl Line {
         std::iter::from_fn(move || {
             let (text, after) = rest.split_at(first_row_bytes(rest, columns));
             rest = after;
+            // An empty row means that the text is used up, or that no character fits.
             (!text.is_empty()).then_some(Row { text, color: self.color })
         })
     }

@@ -82,6 +82,7 @@ impl Overlay {
 
             let [left, top] = panel.corner.map(|pixels| pixels as f32);
             let [width, height] = panel.size.map(|pixels| pixels as f32);
+            // The triangle covers the viewport, so this is what places the panel.
             pass.set_viewport(left, top, width, height, 0.0, 1.0);
             pass.set_bind_group(0, &self.textures[index].group, &[]);
             fullscreen::draw(&mut pass);

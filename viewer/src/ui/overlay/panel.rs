@@ -87,6 +87,7 @@ impl Panel {
 
     /// Writes one line of text.
     pub(super) fn write(&mut self, left: f32, baseline: f32, text: &str, color: Color) {
+        // A label comes from a game, and may hold line breaks, which have no glyphs.
         let text = text.replace(char::is_control, " ");
         self.shapes.push(Shape::Text { left: left * self.scale, baseline: baseline * self.scale, text, color });
     }
@@ -154,6 +155,7 @@ impl Bitmap {
 fn blend(pixel: &mut [u8; 4], [red, green, blue, alpha]: Color, coverage: f32) {
     let opacity = coverage.min(1.0) * f32::from(alpha) / 255.0;
     for (channel, ink) in pixel.iter_mut().zip([red, green, blue, 255]) {
+        // Adding a half rounds to the nearest level.
         *channel = (f32::from(ink) * opacity + f32::from(*channel) * (1.0 - opacity) + 0.5) as u8;
     }
 }

@@ -214,6 +214,7 @@ impl Player {
         let is_whole = self.is_picture_whole();
         let grace = if is_whole { Duration::ZERO } else { ASSET_GRACE };
         let is_time_up = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
+        // A user may yet rewind a recording that has come to rest, so that ends only a run without one.
         let has_played_out = is_whole && !self.subscription.is_interactive && self.subscription.controls.is_at_rest();
         is_time_up || has_played_out || self.settings.stop.load(Relaxed)
     }
@@ -237,6 +238,7 @@ impl Player {
     }
 
     fn picture_inputs(&mut self, size: [u32; 2]) -> PictureInputs {
+        // Leaving time out of a still scene's inputs is what lets its picture be held.
         let is_animated = self.subscription.playback.is_animated() || self.renderer.moves_with_time();
         let time = StreamTime { tick: self.subscription.replica().tick(), offset_ticks: self.moment.ticks };
         PictureInputs {
@@ -271,6 +273,7 @@ impl Player {
         }
         self.summary.count_picture(replica);
 
+        // Only drawing tells the renderer which assets the view needs.
         let wanted_assets = self.renderer.take_requests(self.subscription.request_room());
         self.subscription.request(wanted_assets);
         for notice in self.renderer.take_notices() {

@@ -88,6 +88,7 @@ impl Ray {
         let visible = samples.filter(|sample| sample.color.w * placement.opacity >= OPACITY_MIN);
         let distances = visible.filter_map(|sample| {
             let offset = placement.world(sample.position) - self.origin;
+            // A particle counts as a ball, and this is the ray's nearest point to it.
             let along = offset.dot(self.direction);
             let radius = f64::from(sample.scale.x).max(along * ANGLE_MIN);
             (along > 0.0 && offset.distance(self.direction * along) <= radius).then_some(along)
@@ -97,6 +98,7 @@ impl Ray {
 
     /// The distance along the ray to where it enters a box. `None` if it misses, or starts within the box.
     fn distance_to_box(&self, bounds: Bounds) -> Option<f64> {
+        // The ray is inside the box from the last pair of planes that it enters to the first that it leaves.
         let to_low = (bounds.low() - self.origin) / self.direction;
         let to_high = (bounds.high() - self.origin) / self.direction;
         let enters = to_low.min(to_high).max_element();

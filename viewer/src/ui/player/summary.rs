@@ -70,6 +70,7 @@ impl Summary {
             self.cues += 1;
         }
 
+        // The names are borrowed here, so that only a new family's is copied.
         let mut live_by_family = BTreeMap::<&str, u64>::new();
         for source in replica.sources().filter(|source| !is_empty(source)) {
             *live_by_family.entry(&source.look().family).or_default() += 1;
