@@ -2,7 +2,7 @@
 
 use emberline_effects::Units;
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, clap::Args, serde::Serialize)]
 pub struct Scale {
     /// The size of Effekseer's unit [default: 1]
     #[arg(long, value_name = "N", value_parser = ratio)]

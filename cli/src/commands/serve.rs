@@ -24,7 +24,7 @@ pub struct Arguments {
 
 /// It reads the effects too, and writes nothing.
 pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
-    let settings = flags.settings()?;
+    let settings = Settings::load(&flags)?;
     Shelves::read_to_serve(&settings.effects, settings.units())?;
     // The daemon makes its folder of recordings, so a replay of that need not exist yet.
     let made = settings.recording.dir.as_ref().and_then(|folder| std::path::absolute(folder).ok());
@@ -36,7 +36,7 @@ pub fn show_settings(Arguments { flags, json }: Arguments) -> Result<()> {
 }
 
 pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
-    let settings = flags.settings()?;
+    let settings = Settings::load(&flags)?;
     // The usual soft limit of 1,024 is for programs that use `select`. Each recording and replay takes a file.
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!("cannot raise the limit on open files: {error}");
@@ -53,7 +53,7 @@ pub fn run(Arguments { flags, json }: Arguments) -> Result<()> {
     let shelves = Shelves::read_to_serve(paths, settings.units())?;
     let library = shelves.library();
     shelves.warn_of_gaps(&library);
-    let config = settings.daemon(library.into())?;
+    let config = settings.daemon_config(library.into())?;
     tokio::runtime::Runtime::new()?.block_on(serve(config, &settings, json, watcher, shelves))
 }
 

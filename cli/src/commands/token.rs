@@ -22,9 +22,9 @@ struct Place {
 
 impl Place {
     fn open(self) -> Result<(PathBuf, Keys)> {
-        let (mut settings, _) = Settings::read(self.config.as_deref())?;
+        let mut settings = Settings::load_without_flags(self.config.as_deref())?;
         settings.state_dir = self.state_dir.or(settings.state_dir);
-        let path = settings.token_keys()?;
+        let path = settings.token_keys_file()?;
         let keys =
             Keys::read_or_create(&path).with_context(|| format!("cannot use the token keys in {}", path.display()))?;
         Ok((path, keys))

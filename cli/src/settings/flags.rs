@@ -1,27 +1,37 @@
-//! The flags of `serve` and `config`.
+//! The flags of `serve` and `config`, which are the top layer of settings.
 
 use std::net::SocketAddr;
+use std::ops::Not;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use emberline_daemon::Advertised;
+use figment::Figment;
+use figment::providers::Serialized;
+use figment::value::Value;
+use serde::{Serialize, Serializer};
 
-use super::{Settings, Tokens, checked_delay};
+use super::values::{Tokens, parse_address, parse_delay};
 use crate::logging::LogFormat;
 use crate::scale::Scale;
 
-#[derive(clap::Args)]
+/// The flags that give settings. Each sets the key of its field's name, or the one that `serde(rename)` names.
+#[derive(clap::Args, Serialize)]
 pub struct Flags {
-    /// A TOML file of these settings and more; EMBERLINE_* variables win over it, and flags over both
+    /// Read these settings and more from a TOML file; EMBERLINE_* variables win over it, and flags over both
     #[arg(long, value_name = "FILE", env = "EMBERLINE_CONFIG")]
-    config: Option<PathBuf>,
+    #[serde(skip)]
+    pub(super) config: Option<PathBuf>,
     /// The UDP address for game servers and viewers; port 0 picks a free one [default: 127.0.0.1:4700]
-    #[arg(long, value_name = "ADDR", value_parser = address)]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
     listen: Option<SocketAddr>,
-    /// The host, the port or both by which peers reach that address, as fx.example.com:443 or :4710; a host turns tokens on
+    /// The host, the port or both by which peers reach the UDP address, as fx.example.com:443 or :4710; a host turns
+    /// tokens on
     #[arg(long, value_name = "ADDR")]
-    advertise: Option<emberline_daemon::Advertised>,
+    advertise: Option<Advertised>,
     /// The TCP address of the dashboard; port 0 picks a free one [default: 127.0.0.1:4701]
-    #[arg(long, value_name = "ADDR", value_parser = address)]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
     http: Option<SocketAddr>,
     /// A name that the dashboard is reached by, beside addresses and localhost, which turns tokens on; may be repeated
     #[arg(long = "http-host", value_name = "NAME")]
@@ -32,84 +42,120 @@ pub struct Flags {
     /// A PEM certificate chain, in place of the self-signed one; it is reloaded when it changes
     #[arg(long, value_name = "FILE")]
     certificate: Option<PathBuf>,
-    /// Its PEM key [default: in the same file]
+    /// The certificate's PEM key [default: in the certificate's file]
     #[arg(long, value_name = "FILE")]
     certificate_key: Option<PathBuf>,
     /// An effect file, a folder of them or a pack, which is reloaded when it changes; may be repeated, and later ones win
     #[arg(long, value_name = "PATH")]
     effects: Vec<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     scale: Scale,
     /// Where the certificate and the token keys are kept [default: `emberline` in the user's state folder]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
     /// Record each stage to files in this folder
     #[arg(long, value_name = "DIR")]
+    #[serde(rename = "recording.dir")]
     record: Option<PathBuf>,
     /// Record a stage only once a game server or an operator asks
     #[arg(long)]
+    #[serde(rename = "recording.automatic", skip_serializing_if = "Not::not", serialize_with = "serialize_negated")]
     record_on_demand: bool,
-    /// Serve a recording, or a folder's, each as a stage with its file's name; may be repeated
+    /// Serve a recording, or each one in a folder, as a stage with its file's name; may be repeated
     #[arg(long, value_name = "PATH")]
     replay: Vec<PathBuf>,
     /// Also serve each stage this much later, to spectators, as STAGE.delayed
-    #[arg(long, value_name = "SECONDS", value_parser = delay)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_delay)]
+    #[serde(rename = "delay_seconds")]
     delay: Option<f64>,
-    /// Publish stages to NATS, or serve those that others publish
-    #[arg(long, value_name = "ROLE", ignore_case = true, value_parser = ["origin", "edge", "off"])]
+    /// Publish stages to NATS, as an origin, or serve those that others publish, as an edge
+    #[arg(long, value_name = "ROLE", ignore_case = true, value_parser = relay_role_parser())]
+    #[serde(rename = "relay.role")]
     relay: Option<String>,
     /// A NATS server for the relay; may be repeated [default: nats://127.0.0.1:4222]
     #[arg(long, value_name = "URL")]
+    #[serde(rename = "relay.servers")]
     nats: Vec<String>,
     /// How logs are written to standard error [default: text]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     log_format: Option<LogFormat>,
 }
 
-pub(super) fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.to_lowercase()
-        .replace("localhost", "127.0.0.1")
-        .parse()
-        .map_err(|_| "write an address and a port, as 127.0.0.1:4700 or [::1]:4700")
-}
-
-fn delay(text: &str) -> Result<f64, &'static str> {
-    checked_delay(crate::recordings::seconds(text).unwrap_or(f64::NAN))
-}
-
 impl Flags {
-    /// The file, the environment and the flags together. It starts the log, whose format is among them.
-    pub fn settings(self) -> Result<Settings> {
-        fn listed<T>(given: Vec<T>, otherwise: Vec<T>) -> Vec<T> {
-            if given.is_empty() { otherwise } else { given }
+    /// The settings of the flags that were given. A flag that was left out must not hide a lower layer's value.
+    pub(super) fn layer(&self) -> Result<Figment> {
+        let flags = Value::serialize(self)?.into_dict().unwrap_or_default();
+        let mut layer = Figment::new();
+        for (key_path, value) in flags {
+            let is_left_out = matches!(value, Value::Empty(..)) || value.as_array().is_some_and(<[Value]>::is_empty);
+            if !is_left_out {
+                layer = layer.merge(Serialized::default(&key_path, value));
+            }
         }
-        let (mut base, lints) = Settings::read(self.config.as_deref())?;
-        let units = self.scale.over(base.units());
-        base.recording.dir = self.record.or(base.recording.dir);
-        base.recording.automatic &= !self.record_on_demand;
-        base.relay.servers = listed(self.nats, base.relay.servers);
-        base.relay.role =
-            self.relay.map_or(Ok(base.relay.role), |role| serde_json::from_value(role.to_lowercase().into()))?;
-        let mut settings = Settings {
-            listen: self.listen.unwrap_or(base.listen),
-            advertise: self.advertise.or(base.advertise),
-            http: self.http.unwrap_or(base.http),
-            http_hosts: listed(self.http_hosts, base.http_hosts),
-            tokens: self.tokens.unwrap_or(base.tokens),
-            certificate: self.certificate.or(base.certificate),
-            certificate_key: self.certificate_key.or(base.certificate_key),
-            effects: listed(self.effects, base.effects),
-            metres_per_unit: units.metres_per_unit,
-            pixels_per_metre: units.pixels_per_metre,
-            state_dir: Some(super::state_dir(self.state_dir.or(base.state_dir))?),
-            replay: listed(self.replay, base.replay),
-            delay_seconds: self.delay.unwrap_or(base.delay_seconds),
-            log_format: self.log_format.unwrap_or(base.log_format),
-            ..base
-        };
-        settings.expand_home();
-        crate::logging::start(settings.log_format);
-        lints.iter().for_each(|doubt| tracing::warn!("{doubt}"));
-        settings.check().map(|()| settings)
+        Ok(layer)
+    }
+}
+
+/// Takes a role in any letter case, and gives it as the setting spells it.
+fn relay_role_parser() -> impl TypedValueParser<Value = String> {
+    PossibleValuesParser::new(["origin", "edge", "off"]).map(|role| role.to_lowercase())
+}
+
+/// For a flag that turns a setting off.
+fn serialize_negated<S: Serializer>(is_given: &bool, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(!is_given)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use serde_json::json;
+
+    use super::*;
+    use crate::settings::Settings;
+
+    #[derive(Parser)]
+    struct CommandLine {
+        #[command(flatten)]
+        flags: Flags,
+    }
+
+    /// The settings, as JSON, that these lines of flags give, each over the one before.
+    fn settings_of(lines: &[&str]) -> serde_json::Value {
+        let layers = lines.iter().map(|line| {
+            let words = ["serve"].into_iter().chain(line.split_whitespace());
+            CommandLine::parse_from(words).flags.layer().unwrap()
+        });
+        serde_json::to_value(Settings::merged(layers).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn each_flag_sets_its_key_and_one_that_is_left_out_changes_nothing() {
+        let cases = [
+            ("--listen localhost:1", "/listen", json!("127.0.0.1:1")),
+            ("--advertise :2", "/advertise", json!(":2")),
+            ("--http [::1]:3", "/http", json!("[::1]:3")),
+            ("--http-host a --http-host b", "/http_hosts", json!(["a", "b"])),
+            ("--tokens OFF", "/tokens", json!("off")),
+            ("--certificate c", "/certificate", json!("c")),
+            ("--certificate-key d", "/certificate_key", json!("d")),
+            ("--effects e", "/effects", json!(["e"])),
+            ("--metres-per-unit 4", "/metres_per_unit", json!(4.0)),
+            ("--pixels-per-metre 5", "/pixels_per_metre", json!(5.0)),
+            ("--state-dir f", "/state_dir", json!("f")),
+            ("--record g", "/recording/dir", json!("g")),
+            ("--record-on-demand", "/recording/automatic", json!(false)),
+            ("--replay h", "/replay", json!(["h"])),
+            ("--delay 1:30", "/delay_seconds", json!(90.0)),
+            ("--relay Edge", "/relay/role", json!("edge")),
+            ("--nats nats://i", "/relay/servers", json!(["nats://i"])),
+            ("--log-format json", "/log_format", json!("json")),
+        ];
+        for (flag, pointer, value) in cases {
+            let mut expected = settings_of(&[]);
+            *expected.pointer_mut(pointer).unwrap() = value;
+            assert_eq!(settings_of(&[flag, ""]), expected, "{flag}");
+        }
     }
 }
