@@ -1,32 +1,45 @@
-//! The demo's scripted game: two bands of mages fight on uneven ground beside a lake, while the day and the weather turn.
+//! The demo's scripted game: two bands of mages fight on uneven ground beside a lake, while the day and the weather change.
 //! It uses every family of effect.
+//!
+//! # How it works
+//! The game has no state. [`events`] computes what a game server would send in any update from that update's number
+//! alone, so the demo, the benchmarks and the tests all play exactly the same game.
+//!
+//! ```text
+//! update 0             the ground, the lake, the sky, the trees and the mages appear
+//! every 3rd update     the mages move, and the banners wave
+//! every 6th update     the rain, the snow and the fog change
+//! every 60th update    the wind changes
+//! every 240 updates    a round of the fight repeats
+//! ```
 
-mod banner;
 mod battle;
-
-mod land;
-mod scenery;
+mod clock;
+mod landscape;
 
 use emberline_proto::v1::Event;
 use glam::DVec3;
 
-/// How often the game speaks. Like most game servers, it sends its moves less often than that.
-pub const UPDATES_PER_SECOND: u64 = 60;
+pub use self::clock::UPDATES_PER_SECOND;
 
-/// A point for a camera to look at, its distance from there towards +Z, and how far it looks down.
-pub const CAMERA: (DVec3, f64, f32) = (DVec3::new(0.0, 2.5, 0.0), 14.5, 0.17);
+/// A place for a camera that looks along −Z.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    /// The point that the camera looks at.
+    pub target: DVec3,
+    /// The camera's distance from its target, in metres.
+    pub distance: f64,
+    /// How far the camera looks down, in radians.
+    pub pitch: f32,
+}
+
+/// Where the demo's camera starts.
+pub const CAMERA: Viewpoint = Viewpoint { target: DVec3::new(0.0, 2.5, 0.0), distance: 14.5, pitch: 0.17 };
 
 /// The events of the game's update number `update`, from 0.
 pub fn events(update: u64) -> Vec<Event> {
     let mut events = Vec::new();
-    land::events(update, &mut events);
-    if update == 0 {
-        events.extend(scenery::sky().chain(scenery::woods()));
-    }
-    battle::events(update, &mut events);
+    landscape::add_events(update, &mut events);
+    battle::add_events(update, &mut events);
     events
-}
-
-fn seconds(update: u64) -> f64 {
-    update as f64 / UPDATES_PER_SECOND as f64
 }
