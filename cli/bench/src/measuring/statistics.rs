@@ -1,6 +1,6 @@
 //! Summaries of repeated measurements.
 
-/// The value that `fraction` of the values are at most.
+/// The value that `fraction` of the values are at most. It is NaN if there are none.
 pub(crate) fn percentile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
     let mut values: Vec<_> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
@@ -8,6 +8,7 @@ pub(crate) fn percentile(values: impl IntoIterator<Item = f64>, fraction: f64) -
     values.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
 }
 
+/// The middle value, or the lower of the two in the middle.
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     percentile(values, 0.5)
 }
