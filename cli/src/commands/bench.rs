@@ -1,14 +1,23 @@
-//! `emberline bench` and `emberline crowd`
+//! `emberline bench`: runs one of the benchmarks, and prints its report.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use emberline_bench::{Scene, Script};
+use clap::value_parser;
+use emberline_bench::{Scene, Script, TimedEvent, dashboard, fanout, pack, record, scaling, sdk, sim, wire};
 use emberline_effects::Units;
-use emberline_transport::Url;
+use serde::Serialize;
 
-use crate::output;
-use crate::shelves::Shelves;
+use super::crowd::VIEWERS_MAX;
+use super::send::read_event_file;
+use crate::effects::LibraryLoader;
+use crate::process::output;
+
+/// The scale of 10,000 particles.
+const SMALL_SCALE: u32 = 1;
+/// The scale of 100,000 particles.
+const LARGE_SCALE: u32 = 10;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Benchmark {
@@ -37,6 +46,7 @@ enum Benchmark {
 }
 
 impl Benchmark {
+    /// Whether the benchmark can play a file of events in place of a scene.
     fn plays_matches(self) -> bool {
         match self {
             Self::Wire | Self::Sim => true,
@@ -49,12 +59,14 @@ impl Benchmark {
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// What to measure
     benchmark: Benchmark,
-    /// plaza, gusty, swarm, demo or rain
+    /// The scene to play: plaza, gusty, swarm, demo or rain
     #[arg(long, default_value = "plaza")]
     scene: Scene,
-    /// Tiles of plaza or gusty, 10,000 particles each [default: 1 for wire and record; 1, 10 and 100 for sim, or 1 and 10 of gusty; 10 for render]
-    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=300))]
+    /// The number of tiles of plaza or gusty, 10,000 particles each [default: 1 for wire and record; 1, 10 and 100 for
+    /// sim, or 1 and 10 of gusty; 10 for render]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=300))]
     scale: Option<u32>,
     /// The effects that --events names. Without that, wire plays each effect of this file or folder alone
     #[arg(long, value_name = "PATH", conflicts_with_all = ["scene", "scale"])]
@@ -62,100 +74,83 @@ pub struct Arguments {
     /// For wire, sim and render, in place of a scene: play this match, of JSON lines as `send` takes them
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "scale"])]
     events: Option<PathBuf>,
-    /// For fanout
-    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=4000))]
+    /// The number of viewers that fanout serves
+    #[arg(long, default_value_t = 200, value_parser = value_parser!(u16).range(1..=VIEWERS_MAX))]
     viewers: u16,
-    /// For inputs
+    /// The folder that inputs writes to
     #[cfg(feature = "viewer")]
     #[arg(long, value_name = "DIR", required_if_eq("benchmark", "inputs"))]
     out: Option<PathBuf>,
-    /// Print the figures as JSON
+    /// Print the measurements as JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(clap::Args)]
-pub struct Crowd {
-    /// The stage to watch
-    url: Url,
-    /// How many connections
-    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=4000))]
-    viewers: u16,
-    /// How long to watch, after 2 s of settling
-    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=3600))]
-    seconds: u32,
-    /// Send events to this URL, of the same stage or its origin, and time them; they replace the stage's fog
-    #[arg(long, value_name = "URL")]
-    probe: Option<Url>,
-    /// Print the figures as JSON
-    #[arg(long)]
-    json: bool,
-}
-
-pub fn crowd(Crowd { url, viewers, seconds, probe, json }: Crowd) -> Result<()> {
-    let (time, ready) = (std::time::Duration::from_secs(seconds.into()), || tracing::info!(viewers, "connected"));
-    let report = emberline_bench::crowd::run(&url, viewers.into(), time, probe, ready);
-    output::report(&report.map_err(|error| anyhow!("{error}"))?, json)
-}
-
-fn failed(error: emberline_bench::Error) -> anyhow::Error {
-    anyhow!("{error}")
-}
-
-/// The match has the starter effects too, as a daemon has.
-fn read_match(events: &Path, effects: Option<&Path>) -> Result<Script> {
-    let cues = super::send::file_cues(events, events.display().to_string())?;
-    let library = Shelves::read(effects.map(PathBuf::from).as_slice(), Units::default())?.library();
-    let events = cues.into_iter().map(|cue| (cue.at, cue.event.into())).collect();
-    Script::of_match(library, events).map_err(failed)
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { benchmark, scene, scale, effects, events, viewers, json, .. } = arguments;
-    ensure!(events.is_none() || benchmark.plays_matches(), "only wire, sim and render take --events");
-    ensure!(
-        effects.is_none() || events.is_some() || matches!(benchmark, Benchmark::Wire),
-        "only wire takes --effects without --events"
-    );
+    arguments.check()?;
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build, so its times mean little");
     }
     tracing::info!("measuring; this takes from a few seconds to a few minutes");
-    let script = |scale| match &events {
-        Some(events) => read_match(events, effects.as_deref()),
-        None => scene.script(scale).map_err(failed),
-    };
-    match benchmark {
-        Benchmark::Wire if let (Some(path), None) = (&effects, &events) => {
-            output::report(&emberline_bench::library::run(path).map_err(failed)?, json)
-        }
-        Benchmark::Dashboard => {
-            output::report(&emberline_bench::dashboard::run(scale.unwrap_or(10)).map_err(failed)?, json)
-        }
-        Benchmark::Fanout => output::report(
-            &emberline_bench::fanout::run(&std::env::current_exe()?, viewers.into()).map_err(failed)?,
-            json,
-        ),
+
+    let scale_or = |default| arguments.scale.unwrap_or(default);
+    match arguments.benchmark {
+        Benchmark::Wire => match &arguments.effects {
+            Some(path) if arguments.events.is_none() => arguments.print(wire::each_effect::run(path)),
+            _ => arguments.print(wire::whole_scene::run(&arguments.script(scale_or(SMALL_SCALE))?)),
+        },
+        Benchmark::Sim => arguments.print(sim::run(&arguments.scripts_for_sim()?)),
+        Benchmark::Fanout => arguments.print(fanout::run(&std::env::current_exe()?, arguments.viewers.into())),
         #[cfg(feature = "viewer")]
-        Benchmark::Inputs => emberline_bench::inputs::write(&arguments.out.unwrap_or_default()).map_err(failed),
-        Benchmark::Sdk => output::report(&emberline_bench::sdk::run().map_err(failed)?, json),
-        Benchmark::Pack => output::report(&emberline_bench::pack::run().map_err(failed)?, json),
-        Benchmark::Wire => {
-            output::report(&emberline_bench::wire::run(&script(scale.unwrap_or(1))?).map_err(failed)?, json)
-        }
-        Benchmark::Record => {
-            output::report(&emberline_bench::record::run(scene, scale.unwrap_or(1)).map_err(failed)?, json)
-        }
-        Benchmark::Scaling => output::report(&emberline_bench::scaling::run().map_err(failed)?, json),
-        Benchmark::Sim => {
-            let scene = if events.is_some() { Scene::Match } else { scene };
-            let scales = if scale.is_some() { scale.as_slice() } else { emberline_bench::sim::default_scales(scene) };
-            let scripts = scales.iter().map(|&scale| script(scale)).collect::<Result<Vec<_>>>()?;
-            output::report(&emberline_bench::sim::run(&scripts).map_err(failed)?, json)
-        }
+        Benchmark::Inputs => emberline_bench::inputs::write(&arguments.out.unwrap_or_default()).map_err(failure),
+        Benchmark::Scaling => arguments.print(scaling::run()),
+        Benchmark::Record => arguments.print(record::run(arguments.scene, scale_or(SMALL_SCALE))),
+        Benchmark::Pack => arguments.print(pack::run()),
+        Benchmark::Sdk => arguments.print(sdk::run()),
+        Benchmark::Dashboard => arguments.print(dashboard::run(scale_or(LARGE_SCALE))),
         #[cfg(feature = "viewer")]
-        Benchmark::Render => {
-            output::report(&emberline_bench::render::run(&script(scale.unwrap_or(10))?).map_err(failed)?, json)
+        Benchmark::Render => arguments.print(emberline_bench::render::run(&arguments.script(scale_or(LARGE_SCALE))?)),
+    }
+}
+
+impl Arguments {
+    fn check(&self) -> Result<()> {
+        if self.events.is_some() {
+            ensure!(self.benchmark.plays_matches(), "only wire, sim and render take --events");
+        } else if self.effects.is_some() {
+            ensure!(matches!(self.benchmark, Benchmark::Wire), "only wire takes --effects without --events");
+        }
+        Ok(())
+    }
+
+    /// The match of `--events`, or else the scene at this scale.
+    fn script(&self, scale: u32) -> Result<Script> {
+        match &self.events {
+            Some(events) => self.read_match(events),
+            None => self.scene.script(scale).map_err(failure),
         }
     }
+
+    /// A script for each scale that `sim` is to measure.
+    fn scripts_for_sim(&self) -> Result<Vec<Script>> {
+        let scene = if self.events.is_some() { Scene::Match } else { self.scene };
+        let scales = if self.scale.is_some() { self.scale.as_slice() } else { sim::default_scales(scene) };
+        scales.iter().map(|&scale| self.script(scale)).collect()
+    }
+
+    /// Reads a match. Its library has the starter effects too, as a daemon's has.
+    fn read_match(&self, event_file: &Path) -> Result<Script> {
+        let lines = read_event_file(event_file)?;
+        let library = LibraryLoader::read(self.effects.as_slice(), Units::default())?.library();
+        let events = lines.into_iter().map(|line| TimedEvent { time: line.time, event: line.event.into() }).collect();
+        Script::of_match(library, events).map_err(failure)
+    }
+
+    fn print(&self, outcome: Result<impl Display + Serialize, emberline_bench::Error>) -> Result<()> {
+        output::report(&outcome.map_err(failure)?, self.json)
+    }
+}
+
+fn failure(error: emberline_bench::Error) -> anyhow::Error {
+    anyhow!("{error}")
 }

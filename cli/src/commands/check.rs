@@ -1,12 +1,13 @@
-//! `emberline check`
+//! `emberline check`: validates effect files, folders of them, and packs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use emberline_effects::Effect;
+use emberline_effects::pack::Pack;
 
-use crate::scale::Scale;
-use crate::shelves::Shelves;
-use crate::{effects, output};
+use crate::effects::{LibraryLoader, ScaleFlags, check_streamable};
+use crate::process::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -14,30 +15,40 @@ pub struct Arguments {
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    scale: Scale,
+    scale: ScaleFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let shelves = Shelves::read(&arguments.paths, arguments.scale.units())?;
-    let accept = |name: &str| output::line(format_args!("ok {}", name.escape_debug()));
-    shelves.effects().try_for_each(|effect| accept(effect.name()))?;
-    for (path, pack) in shelves.packs() {
-        pack.verify()?;
-        for name in pack.names()? {
-            let effect = pack.effect(&name).map_err(anyhow::Error::msg)?;
-            effects::streamable(
-                path,
-                effect.with_context(|| format!("pack {} is corrupt: it lacks {name:?}", path.display()))?,
-            )?;
-            accept(&name)?;
-        }
+    let loader = LibraryLoader::read(&arguments.paths, arguments.scale.units())?;
+    for effect in loader.loose_effects() {
+        print_ok(effect.name())?;
+    }
+    for (path, pack) in loader.packs() {
+        check_pack(path, pack)?;
     }
     // Building the library paints every texture, so it is left out when there is nothing to look up.
-    if shelves
-        .effects()
-        .any(|effect| !effect.file().scripts.is_empty() || effect.file().named_scripts().next().is_some())
-    {
-        shelves.warn_of_gaps(&shelves.library());
+    if loader.loose_effects().any(uses_scripts) {
+        loader.log_warnings(&loader.library());
     }
     Ok(())
+}
+
+/// Opening a pack reads none of its effects, so each is read here.
+fn check_pack(path: &Path, pack: &Pack) -> Result<()> {
+    pack.verify()?;
+    for name in pack.names()? {
+        let found = pack.effect(&name).map_err(anyhow::Error::msg)?;
+        let effect = found.with_context(|| format!("pack {} is corrupt: it lacks {name:?}", path.display()))?;
+        check_streamable(path, &effect)?;
+        print_ok(&name)?;
+    }
+    Ok(())
+}
+
+fn uses_scripts(effect: &Effect) -> bool {
+    !effect.file().scripts.is_empty() || effect.file().named_scripts().next().is_some()
+}
+
+fn print_ok(name: &str) -> Result<()> {
+    output::line(format_args!("ok {}", name.escape_debug()))
 }

@@ -1,19 +1,20 @@
-//! `emberline import`
+//! `emberline import`: converts other tools' effects to TOML files, with their textures and models.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use emberline_effects::{Effect, foreign_files, import};
 
-use crate::recordings::write_whole;
-use crate::scale::Scale;
-use crate::{effects, output};
+use crate::effects::{ScaleFlags, check_streamable, print_notes};
+use crate::files::write_whole;
+use crate::process::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Effekseer (.efkproj, .efkefc), libGDX (.p or any other name), Cocos (.plist) or Starling (.pex) files, or folders of them
+    /// Effekseer (.efkproj, .efkefc), libGDX (.p or any other name), Cocos (.plist) or Starling (.pex) files, or folders
+    /// of them
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     /// The folder for the TOML files, and for their textures and models
@@ -23,71 +24,109 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
     #[command(flatten)]
-    scale: Scale,
+    scale: ScaleFlags,
     /// Replace TOML files, textures and models that differ from what the import writes
     #[arg(long)]
     force: bool,
 }
 
-impl Arguments {
-    /// Converts `file`, which was found from the folder `found_in`, to `target`.
-    fn convert(&self, file: &Path, found_in: &Path, name: &str, target: &Path) -> Result<()> {
-        let whole = |path: &Path| Path::new(".").join(path).canonicalize().with_context(|| path.display().to_string());
-        let (inner, root) = match &self.library {
-            Some(root) => (whole(file)?, whole(root)?),
-            None => (file.into(), found_in.into()),
-        };
-        ensure!(inner.starts_with(&root), "{} is not inside {}", file.display(), root.display());
-        let imported = import(&inner, &root, self.scale.units())?;
-        effects::streamable(file, Effect::of_import(name, file, &imported)?)?;
-        // The TOML comes last, so that a daemon that watches the folder finds its files.
-        let assets = imported.files.iter().map(|(name, content)| (target.with_file_name("").join(name), &content[..]));
-        let files: Vec<_> = assets.chain([(target.into(), imported.toml.as_bytes())]).collect();
-        for (path, content) in &files {
-            let is_edited = std::fs::read(path).is_ok_and(|old| old != *content);
-            ensure!(self.force || !is_edited, "{} exists and differs; add --force to replace it", path.display());
-        }
-        for (path, content) in files {
-            std::fs::create_dir_all(path.with_file_name("")).with_context(|| path.display().to_string())?;
-            write_whole(&path, |mut file| Ok(file.write_all(content)?))?;
-        }
-        effects::print_notes(file, &imported.notes);
-        Ok(())
-    }
+/// Another tool's file that is to be imported.
+struct ForeignFile<'a> {
+    path: PathBuf,
+    /// The folder that was named on the command line, or else the file's own.
+    found_in: &'a Path,
+    /// The name that its effect will have.
+    effect_name: String,
+}
+
+/// A file that an import is about to write.
+struct OutputFile<'a> {
+    path: PathBuf,
+    content: &'a [u8],
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let mut found = Vec::new();
-    for path in &arguments.paths {
-        match path.is_dir() {
-            true => found.extend(foreign_files(path)?.into_iter().map(|(file, name)| (file, path.as_path(), name))),
-            false => found.push((
-                path.clone(),
-                path.parent().unwrap_or(path),
-                path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase(),
-            )),
-        }
-    }
-    ensure!(!found.is_empty(), "there is no file of another tool to import");
-    let (mut firsts, mut faults) = (BTreeMap::new(), 0);
-    for (file, found_in, name) in &found {
-        let (target, first) = (arguments.out.join(format!("{name}.toml")), *firsts.entry(name).or_insert(file));
-        let converted = match first == file {
-            true => arguments.convert(file, found_in, name, &target),
-            false => Err(anyhow::anyhow!(
+    let files = find_files(&arguments.paths)?;
+    ensure!(!files.is_empty(), "there is no file of another tool to import");
+
+    let mut first_path_by_name = BTreeMap::new();
+    let mut faults = 0;
+    for file in &files {
+        let first_path = *first_path_by_name.entry(&file.effect_name).or_insert(&file.path);
+        let outcome = if *first_path == file.path {
+            arguments.convert(file)
+        } else {
+            Err(anyhow!(
                 "{}: {} has the same name; import the folder that holds both",
-                file.display(),
-                first.display()
-            )),
+                file.path.display(),
+                first_path.display()
+            ))
         };
-        match converted {
-            Ok(()) => output::line(target.display())?,
+        match outcome {
+            Ok(toml_path) => output::line(toml_path.display())?,
             Err(error) => {
                 eprintln!("{error:#}");
                 faults += 1;
             }
         }
     }
-    ensure!(faults == 0, "{faults} of {} files were not imported", found.len());
+    ensure!(faults == 0, "{faults} of {} files were not imported", files.len());
     Ok(())
+}
+
+fn find_files(paths: &[PathBuf]) -> Result<Vec<ForeignFile<'_>>> {
+    let mut files = Vec::new();
+    for named in paths {
+        if named.is_dir() {
+            for (path, effect_name) in foreign_files(named)? {
+                files.push(ForeignFile { path, found_in: named, effect_name });
+            }
+        } else {
+            let effect_name = named.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+            files.push(ForeignFile { path: named.clone(), found_in: named.parent().unwrap_or(named), effect_name });
+        }
+    }
+    Ok(files)
+}
+
+impl Arguments {
+    /// Imports one file, and returns the path of the TOML file that it wrote.
+    fn convert(&self, file: &ForeignFile<'_>) -> Result<PathBuf> {
+        let source = if self.library.is_some() { canonical(&file.path)? } else { file.path.clone() };
+        let root = match &self.library {
+            Some(library) => canonical(library)?,
+            None => file.found_in.into(),
+        };
+        ensure!(source.starts_with(&root), "{} is not inside {}", file.path.display(), root.display());
+        let imported = import(&source, &root, self.scale.units())?;
+        let effect = Effect::of_import(&file.effect_name, &file.path, &imported)?;
+        check_streamable(&file.path, &effect)?;
+
+        let toml_path = self.out.join(format!("{}.toml", file.effect_name));
+        let folder = toml_path.with_file_name("");
+        let mut outputs: Vec<_> =
+            imported.files.iter().map(|(name, content)| OutputFile { path: folder.join(name), content }).collect();
+        // The TOML comes last, so that a daemon that watches the folder finds its files.
+        outputs.push(OutputFile { path: toml_path.clone(), content: imported.toml.as_bytes() });
+        self.write_all(&outputs)?;
+        print_notes(&file.path, &imported.notes);
+        Ok(toml_path)
+    }
+
+    /// Writes none of the files if any would replace an edited one without `--force`.
+    fn write_all(&self, outputs: &[OutputFile<'_>]) -> Result<()> {
+        for OutputFile { path, content } in outputs {
+            let is_edited = std::fs::read(path).is_ok_and(|old| old != *content);
+            ensure!(self.force || !is_edited, "{} exists and differs; add --force to replace it", path.display());
+        }
+        for OutputFile { path, content } in outputs {
+            std::fs::create_dir_all(path.with_file_name("")).with_context(|| path.display().to_string())?;
+            write_whole(path, |mut file| Ok(file.write_all(content)?))?;
+        }
+        Ok(())
+    }
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    Path::new(".").join(path).canonicalize().with_context(|| path.display().to_string())
 }

@@ -1,14 +1,15 @@
-//! `emberline pack` and `emberline promote`
+//! `emberline pack`: bakes a folder of effects into one file.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
-use emberline_effects::pack::{self, Baking, Pack, Promoted};
+use anyhow::{Result, bail, ensure};
+use emberline_effects::pack::{Baking, Pack, bake};
 use emberline_effects::{Effect, Library};
 
-use crate::scale::Scale;
-use crate::{effects, output, progress};
+use crate::effects::{ScaleFlags, print_notes};
+use crate::process::output;
+use crate::process::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,67 +22,56 @@ pub struct Arguments {
     /// Write an overlay, which holds only what differs from this pack
     #[arg(long, value_name = "FILE")]
     base: Option<PathBuf>,
-    /// Threads [default: one for each core]
+    /// The number of threads to bake on [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     workers: Option<u16>,
     #[command(flatten)]
-    scale: Scale,
+    scale: ScaleFlags,
 }
 
 pub fn run(Arguments { folder, out, base, workers, scale }: Arguments) -> Result<()> {
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
-    let (base, bar) = (base.as_deref().map(Pack::open).transpose()?, RefCell::new(None));
-    let check = |file: &Path, effect: &Effect| {
-        effects::print_notes(file, effect.notes());
-        emberline_sim::check(effect).map_err(|error| error.to_string())
+    let base = base.as_deref().map(Pack::open).transpose()?;
+
+    // The number of effects is known only at the first report, so the bar is made then.
+    let progress = RefCell::new(None);
+    let show_progress = |done: usize, total: usize| {
+        let mut progress = progress.borrow_mut();
+        progress.get_or_insert_with(|| Progress::new("baking", total as u64)).set(done as u64);
     };
-    let progress = |done: usize, all: usize| {
-        bar.borrow_mut().get_or_insert_with(|| progress::counting("baking", all as u64))(done as u64)
+    let baking = Baking {
+        base: base.as_ref(),
+        workers: workers.unwrap_or(0).into(),
+        units: scale.units(),
+        check: &check_effect,
+        progress: &show_progress,
     };
-    let baked = pack::bake(
-        &folder,
-        &out,
-        Baking {
-            base: base.as_ref(),
-            workers: workers.unwrap_or(0).into(),
-            units: scale.units(),
-            check: &check,
-            progress: &progress,
-        },
-    );
-    drop(bar);
-    let baked = baked.map_err(|faults| {
-        faults.iter().for_each(|fault| eprintln!("{fault}"));
-        anyhow!("{} was not written", out.display())
-    })?;
+    let outcome = bake(&folder, &out, baking);
+    // This clears the bar before anything else is printed.
+    drop(progress);
+
+    let baked = match outcome {
+        Ok(baked) => baked,
+        Err(faults) => {
+            for fault in faults {
+                eprintln!("{fault}");
+            }
+            bail!("{} was not written", out.display());
+        }
+    };
     for name in baked.needs.iter().filter(|name| Library::starter().get(name).is_none()) {
         tracing::warn!("a script names {name:?}, which is neither in the pack nor a starter effect");
     }
+    let bytes = out.metadata()?.len();
     output::line(format_args!(
-        "{}: {} effects, {} bytes, revision {}",
+        "{}: {} effects, {bytes} bytes, revision {}",
         out.display(),
         baked.effects,
-        out.metadata()?.len(),
         baked.revision
     ))
 }
 
-#[derive(clap::Args)]
-pub struct Promotion {
-    /// The new pack
-    pack: PathBuf,
-    /// The pack that daemons serve
-    #[arg(long, value_name = "FILE")]
-    to: PathBuf,
-}
-
-pub fn promote(Promotion { pack, to }: Promotion) -> Result<()> {
-    match pack::promote(&pack, &to)? {
-        Promoted::Active => output::line(format_args!("{} is in place", to.display())),
-        Promoted::Pending(file) => output::line(format_args!(
-            "it needs a newer Emberline, and waits in {} until one serves {}",
-            file.display(),
-            to.display()
-        )),
-    }
+fn check_effect(file: &Path, effect: &Effect) -> Result<(), String> {
+    print_notes(file, effect.notes());
+    emberline_sim::check(effect).map_err(|error| error.to_string())
 }

@@ -1,4 +1,4 @@
-//! `emberline replay`
+//! `emberline replay`: serves a recording from a daemon in this process, and views it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,46 +8,45 @@ use emberline_daemon::{Config, Daemon};
 use emberline_viewer::{Settings, Start};
 use tokio::runtime::Runtime;
 
-use crate::recordings::{self, Part};
-use crate::viewing::{Drawing, Looking, Playing, Running, Screen, Show};
+use crate::recordings::{self, PartFlags};
+use crate::viewing::flags::{CameraFlags, PictureFlags, PlaybackFlags, RunFlags, aspect_of};
+use crate::viewing::{Screen, ViewerSession};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The recording
+    /// The recording to play
     file: PathBuf,
     /// Where to start: a time such as 90 or 1:30.5, or a marker such as goal or goal-3
     #[arg(long, value_name = "WHEN")]
     from: Option<String>,
     #[command(flatten)]
-    playing: Playing,
+    playback: PlaybackFlags,
     #[command(flatten)]
-    running: Running,
+    run: RunFlags,
     #[command(flatten)]
-    drawing: Drawing,
+    picture: PictureFlags,
     #[command(flatten)]
-    looking: Looking,
+    camera: CameraFlags,
 }
 
-pub fn run(Arguments { file, from, playing, running, drawing, looking }: Arguments) -> Result<()> {
+pub fn run(Arguments { file, from, playback, run, picture, camera }: Arguments) -> Result<()> {
     let recording = recordings::open_playable(&file)?;
-    let ticks = Part { from, to: None }.ticks(&recording)?;
-    let cue = playing.cue(Some(Start::At(ticks.0)));
-    let (screen, runtime) = (Screen::open(running.headless)?, Runtime::new()?);
-    let orbit = looking.orbit_in(&recording, ticks, drawing.aspect())?;
-    let daemon = runtime.block_on(async {
-        Daemon::start(Config { replays: vec![file.clone()], threads: 1, ..Config::new(Arc::default()) })
-    })?;
+    let ticks = PartFlags { from, to: None }.ticks(&recording)?;
+    let screen = Screen::open(&run)?;
+    let runtime = Runtime::new()?;
+    let settings = Settings {
+        orbit: camera.orbit_in(&recording, ticks, aspect_of(picture.size))?,
+        cue: playback.cue(Some(Start::At(ticks.first))),
+        ..camera.viewer_settings()
+    };
+
+    // A replay simulates nothing, so its daemon needs neither effects nor threads.
+    let config = Config { replays: vec![file.clone()], threads: 1, ..Config::new(Arc::default()) };
+    let daemon = runtime.block_on(async { Daemon::start(config) })?;
     let url = daemon.replay_url(&file);
     let title = &format!("{} – Emberline", url.stage);
-    let shown = Show {
-        screen,
-        title,
-        settings: Settings { orbit, cue, ..looking.settings() },
-        linking: None,
-        drawing: &drawing,
-        running: &running,
-    }
-    .run(&runtime, &url);
+    let session = ViewerSession { screen, title, settings, connection: None, picture: &picture, run: &run };
+    let viewed = session.view(&runtime, &url);
     runtime.block_on(daemon.stop());
-    shown
+    viewed
 }

@@ -1,9 +1,9 @@
-//! `emberline starter`
+//! `emberline starter`: prints a starter effect's TOML, or lists the starter effects.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use emberline_effects::{Library, suggestion};
 
-use crate::output;
+use crate::process::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,7 +12,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Some(name) = arguments.name else { return Library::starter_names().try_for_each(output::line) };
-    let unknown = || format!("there is no starter effect {name:?}; {}", suggestion(&name, Library::starter_names()));
-    output::line(Library::starter_text(&name).with_context(unknown)?.trim_end())
+    match arguments.name {
+        Some(name) => print_effect(&name),
+        None => print_names(),
+    }
+}
+
+fn print_effect(name: &str) -> Result<()> {
+    let Some(text) = Library::starter_text(name) else {
+        bail!("there is no starter effect {name:?}; {}", suggestion(name, Library::starter_names()));
+    };
+    output::line(text.trim_end())
+}
+
+fn print_names() -> Result<()> {
+    for name in Library::starter_names() {
+        output::line(name)?;
+    }
+    Ok(())
 }

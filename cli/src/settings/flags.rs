@@ -13,8 +13,8 @@ use figment::value::Value;
 use serde::{Serialize, Serializer};
 
 use super::values::{Tokens, parse_address, parse_delay};
-use crate::logging::LogFormat;
-use crate::scale::Scale;
+use crate::effects::ScaleFlags;
+use crate::process::logging::LogFormat;
 
 /// The flags that give settings. Each sets the key of its field's name, or the one that `serde(rename)` names.
 #[derive(clap::Args, Serialize)]
@@ -50,7 +50,7 @@ pub struct Flags {
     effects: Vec<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
-    scale: Scale,
+    scale: ScaleFlags,
     /// Where the certificate and the token keys are kept [default: `emberline` in the user's state folder]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,

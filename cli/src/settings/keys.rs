@@ -11,8 +11,8 @@ use emberline_proto::TickRate;
 use serde::{Deserialize, Serialize};
 
 use super::values::{self, Tokens};
-use crate::logging::LogFormat;
-use crate::scale;
+use crate::effects::scale;
+use crate::process::logging::LogFormat;
 
 /// The newest version of the settings file that this release reads.
 pub(super) const FILE_VERSION: u32 = 1;

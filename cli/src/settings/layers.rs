@@ -10,7 +10,7 @@ use figment::value::Value;
 use super::environment::{self, EnvironmentLayer};
 use super::flags::Flags;
 use super::keys::{FILE_VERSION, Settings};
-use crate::logging;
+use crate::process::logging;
 
 /// The one reason that settings can fail to become a layer, whose values are text.
 const NOT_UTF_8: &str = "a path is not UTF-8";

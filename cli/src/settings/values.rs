@@ -56,7 +56,7 @@ fn check_delay(seconds: Option<f64>) -> Result<f64, &'static str> {
 
 /// Reads the flag `--delay`, which may also be written in minutes and seconds, as `1:30`.
 pub(super) fn parse_delay(text: &str) -> Result<f64, &'static str> {
-    check_delay(crate::recordings::seconds(text))
+    check_delay(crate::parsing::seconds(text))
 }
 
 pub(super) fn deserialize_delay<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {

@@ -1,0 +1,101 @@
+//! Finds where a previewed effect goes, so that it can be lifted clear of the floor and the camera fitted to it.
+
+use anyhow::{Context, Result};
+use emberline_effects::Effect;
+use emberline_proto::v1::Spawn;
+use emberline_viewer::{Focus, Orbit, Survey};
+
+use super::scenario::{Scenario, ScenarioFlags};
+use crate::effects::SoloEffect;
+
+/// The camera is fitted to this many frames of the effect: five seconds.
+const SURVEY_FRAMES: u32 = 300;
+/// The survey looks at one frame in this many.
+const SURVEY_STRIDE: u32 = 6;
+/// The fraction of the effect that may be out of the picture on each side.
+const STRAY_FRACTION: f32 = 0.03;
+
+/// An effect counts as flat if its height is under this share of its width and of its depth.
+const FLAT_SHARE: f64 = 0.2;
+/// How far the camera looks down on a flat effect, in radians.
+const FLAT_PITCH: f32 = 0.6;
+
+/// A height at which the floor hides nothing.
+const ALOFT_METRES: f64 = 1000.0;
+/// An animated effect is lifted this many times as far as it reaches below its origin.
+const LIFT_MARGIN: f64 = 1.5;
+/// Soles and roots are modelled a little way into the ground: up to this share of a model's height.
+const STANDING_SHARE: f64 = 0.02;
+
+/// What a survey of an effect found.
+pub(super) struct Extent {
+    /// The box that holds most of the effect, or `None` if it showed nothing.
+    focus: Option<Focus>,
+    /// The surveyed frame at which the effect shows most.
+    pub(super) busiest_frame: u32,
+}
+
+impl Extent {
+    /// Plays the start of a scenario without drawing it, and logs the stage's notices.
+    pub(super) fn survey(solo: &SoloEffect, scenario: &Scenario) -> Result<Self> {
+        let mut survey = Survey::default();
+        let mut busiest_frame = 0;
+        let mut busiest_weight = 0.0;
+        scenario.play(solo, SURVEY_FRAMES - 1, |frame, stream| {
+            for notice in stream.stage.take_notices() {
+                tracing::warn!("{}: {}", notice.name, notice.message);
+            }
+            if frame.is_multiple_of(SURVEY_STRIDE) {
+                let weight_before = survey.weight();
+                survey.look(stream.replica(), stream.stage.rate());
+                let frame_weight = survey.weight() - weight_before;
+                if frame_weight >= busiest_weight {
+                    busiest_weight = frame_weight;
+                    busiest_frame = frame;
+                }
+            }
+        })?;
+        Ok(Self { focus: survey.focus(STRAY_FRACTION), busiest_frame })
+    }
+
+    /// A camera that takes the effect in.
+    pub(super) fn fitted_orbit(&self, aspect: f32) -> Orbit {
+        let mut orbit = Orbit::default();
+        let Some(focus) = &self.focus else { return orbit };
+        // What lies flat shows better from above.
+        let size = focus.high - focus.low;
+        if size.y < FLAT_SHARE * size.x.min(size.z) {
+            orbit.pitch = FLAT_PITCH;
+        }
+        orbit.fitted(focus, aspect)
+    }
+}
+
+/// The scenario that the flags ask for. Unless they give a height, the effect is lifted so that the floor does not hide it.
+pub(super) fn scenario_above_floor(solo: &SoloEffect, flags: &ScenarioFlags) -> Result<Scenario> {
+    let effect = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?;
+    let scenario = Scenario::new(flags, effect.file(), Spawn { seed: Some(0), ..solo.spawn.clone() });
+    if flags.height.is_some() {
+        return Ok(scenario);
+    }
+    // Animated particles meet no ground, and other tools centre their effects on the origin.
+    let is_animated = effect.file().emitters.iter().any(|emitter| emitter.animate.is_some());
+    if is_animated {
+        let aloft = Extent::survey(solo, &scenario.at_height(ALOFT_METRES))?;
+        let depth = aloft.focus.map_or(0.0, |focus| ALOFT_METRES - focus.low.y);
+        return Ok(scenario.at_height((LIFT_MARGIN * depth).clamp(0.0, ALOFT_METRES)));
+    }
+    match model_depth_metres(effect) {
+        Some(depth) => Ok(scenario.at_height(depth)),
+        None => Ok(scenario),
+    }
+}
+
+/// How far an effect's model reaches below its origin. It is `None` if there is no model, or that stands on its origin.
+fn model_depth_metres(effect: &Effect) -> Option<f64> {
+    let [low, high] = effect.model()?.model.bounds();
+    let scale = f64::from(effect.file().model.as_ref()?.scale);
+    let depth = -low.y;
+    let is_sunken = depth > STANDING_SHARE * (high.y - low.y);
+    is_sunken.then(|| (depth * scale).min(ALOFT_METRES))
+}
