@@ -1,8 +1,8 @@
-//! The flags that aim a camera, and those that choose a GPU.
+//! The flags that aim a camera, and the variable that chooses a GPU.
 
 use std::path::Path;
 
-use crate::{Ran, emberline, folder_with, run, serve_in};
+use crate::harness::{Daemon, Finished, Folder};
 
 /// A red square that is 1 m above its owner, where a following camera looks.
 const BEACON: &str = "version = 1\n[[emitter]]\nspace = 'anchored'\nemit.burst = 1
@@ -17,34 +17,35 @@ fn shows_beacon(picture: &Path) -> bool {
 
 #[test]
 fn a_view_and_an_export_follow_an_owner_from_the_distance_given() {
-    let mut served = serve_in(folder_with(&[("beacon.toml", BEACON)]), &["--effects", "beacon.toml", "--record", "r"]);
-    // The other draws a fitted camera away, and its layer is asked for by neither command.
-    let spawned = served.send(
-        r#"{"spawn": {"id": 7, "effect": "beacon", "position": [40, 3, 0]}}
-           {"spawn": {"id": 8, "effect": "beacon", "position": [-40, 3, 0], "layer": 2}}
-           {"marker": {"label": "lit"}}"#,
-    );
-    assert_eq!(spawned.status, 0);
-    let folder = served.folder.path().to_owned();
-    let camera = ["--follow", "7", "--distance", "6", "--size", "64x36"];
-    let view = ["view", &served.url, "--headless", "--seconds", "1", "--screenshot", "view.png"];
-    assert_eq!(run(&folder, &[&view[..], &camera].concat()).status, 0);
+    let folder = Folder::with(&[("beacon.toml", BEACON)]);
+    let mut daemon = Daemon::start(folder, &["--effects", "beacon.toml", "--record", "matches"]);
+    // The second beacon would draw a fitted camera away, and neither command asks for its layer.
+    let events = r#"{"spawn": {"id": 7, "effect": "beacon", "position": [40, 3, 0]}}
+                    {"spawn": {"id": 8, "effect": "beacon", "position": [-40, 3, 0], "layer": 2}}
+                    {"marker": {"label": "lit"}}"#;
+    daemon.send(events).assert_succeeds();
+
+    let folder = &daemon.folder;
+    let camera = "--follow 7 --distance 6 --size 64x36";
+    let view = format!("view {} --headless --seconds 1 --screenshot view.png {camera}", daemon.url);
+    folder.run_line(&view).assert_succeeds();
     assert!(shows_beacon(&folder.join("view.png")));
 
-    served.daemon.signal("TERM");
-    let recording = folder.join("r").read_dir().unwrap().next().unwrap().unwrap().path();
-    let export = ["recording", "export", recording.to_str().unwrap(), "--from", "lit+0.1", "--to", "lit+0.2"];
-    assert_eq!(run(&folder, &[&export[..], &camera, &["--out", "frames"]].concat()).status, 0);
+    daemon.process.stop_with("TERM");
+    std::fs::rename(&folder.list("matches")[0], folder.join("a.mcap")).unwrap();
+    let export = "recording export a.mcap --from lit+0.1 --to lit+0.2";
+    folder.run_line(&format!("{export} {camera} --out frames")).assert_succeeds();
     assert!(shows_beacon(&folder.join("frames/000000.png")));
-    run(&folder, &[&export[..], &["--follow", "8", "--size", "64x36", "--out", "none"]].concat())
+    folder
+        .run_line(&format!("{export} --follow 8 --size 64x36 --out none"))
         .assert_fails(1, &["owner 8 shows nothing"]);
 }
 
 #[test]
 fn an_adapter_name_that_matches_nothing_is_an_error_that_lists_the_adapters() {
-    let folder = folder_with(&[]);
-    let mut preview = emberline(folder.path(), &["preview", "sparks", "--frame", "1"]);
-    let ran = Ran::of(preview.env("WGPU_ADAPTER_NAME", "no such card").spawn().unwrap(), "");
+    let folder = Folder::empty();
+    let mut command = folder.command(&["preview", "sparks", "--frame", "1"]);
+    let preview = Finished::of(command.env("WGPU_ADAPTER_NAME", "no such card"));
     let adapter = emberline_viewer::Gpu::headless().unwrap().name();
-    ran.assert_fails(1, &["\"no such card\"", &adapter]);
+    preview.assert_fails(1, &["\"no such card\"", &adapter]);
 }

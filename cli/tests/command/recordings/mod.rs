@@ -1,0 +1,8 @@
+//! Recordings, as the daemon makes them and as the commands use them.
+
+mod daemons;
+mod fixture;
+mod mcap_package;
+#[cfg(feature = "viewer")]
+mod pictures;
+mod tools;
