@@ -7,6 +7,7 @@ use std::str::FromStr;
 const TIME_PARTS_MAX: usize = 3;
 
 /// The number that `text` spells, if that is within `range`. NaN is within no range.
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the commands that draw have such flags"))]
 pub fn number_within<T: FromStr + PartialOrd>(text: &str, range: RangeInclusive<T>) -> Option<T> {
     text.parse().ok().filter(|number| range.contains(number))
 }
