@@ -148,8 +148,10 @@ fn a_request_through_a_proxy_needs_a_token_unless_tokens_are_off() {
     assert_eq!(status_code(&open, "GET /api/stages", proxied), "200");
 }
 
-#[test]
-fn a_daemon_whose_terminal_closes_finishes_its_recording() {
+#[tokio::test]
+async fn a_daemon_whose_terminal_closes_finishes_its_recording() {
+    // Under `nohup` the daemon would inherit the ignoring of SIGHUP. A signal that is handled here is not inherited so.
+    let _handled = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup()).unwrap();
     let mut daemon = Daemon::start(Folder::empty(), &["--record", "matches"]);
     assert!(daemon.can_spawn("torch"));
     assert_eq!(daemon.process.stop_with("HUP"), Some(0));

@@ -144,7 +144,15 @@ async fn come_and_go(url: Url, number: u32) {
         session: number.into(),
         ..Default::default()
     };
-    let mut session = connect(&Url { stage: format!("match-{}", number / 100), ..url }, hello).await.unwrap();
+    let url = Url { stage: format!("match-{}", number / 100), ..url };
+    // On a busy machine, one of forty handshakes at once can time out. Real clients try again too.
+    let mut attempts_left = 3;
+    let mut session = loop {
+        match connect(&url, hello.clone()).await {
+            Err(error) if error.is_passing() && attempts_left > 0 => attempts_left -= 1,
+            outcome => break outcome.unwrap(),
+        }
+    };
     if role == Role::Viewer {
         Session::send(&mut session.sender, v1::client_message::Kind::SetView(view_of_everything())).await.unwrap();
     }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use emberline_proto::v1::goodbye::Reason;
 use emberline_transport::BROWSER_ALPN;
 use quinn::Incoming;
 use quinn::crypto::rustls::HandshakeData;
@@ -31,7 +32,7 @@ impl CloseOnDrop {
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         if let Some(quic) = &self.0 {
-            quic.close(0_u32.into(), b"");
+            quic.close((Reason::Limit as u32).into(), b"no session was opened in time");
         }
     }
 }

@@ -40,7 +40,7 @@ use crate::scene::{Camera, Motion, Scene};
 
 /// How long a console shows a notice.
 const NOTICE_TIME: Duration = Duration::from_secs(8);
-/// How long past its end a run waits for assets, so that its last picture is whole.
+/// How long past its end a run waits for its first frame and its assets, so that its last picture is whole.
 const ASSET_GRACE: Duration = Duration::from_secs(5);
 
 /// All that a picture depends on, outside the renderer. While it stays the same, the picture is held.
@@ -211,7 +211,7 @@ impl Player {
 
     /// Whether the time is up, a recording that nobody can control has come to rest, or the user has asked to stop.
     pub fn is_done(&self) -> bool {
-        let is_whole = self.is_picture_whole();
+        let is_whole = self.is_ready();
         let grace = if is_whole { Duration::ZERO } else { ASSET_GRACE };
         let is_time_up = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
         // A user may yet rewind a recording that has come to rest, so that ends only a run without one.
