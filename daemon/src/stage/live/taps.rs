@@ -62,11 +62,6 @@ impl Taps {
         self.recorder.is_some()
     }
 
-    /// Whether this tick is the last of a recording.
-    pub(super) fn is_recording_stopping(&self) -> bool {
-        self.is_recording_stopping
-    }
-
     /// Whether a recorder runs, or could start within this tick.
     pub(super) fn takes_events(&self) -> bool {
         self.context.config.recording.is_some()

@@ -179,12 +179,9 @@ impl LiveStage {
             session.last_sequence(),
         );
         session.record(&acknowledgement);
-        // A recording that is stopping still takes all of this tick.
-        if self.taps.is_recording_stopping() {
-            self.held_replies.push(HeldReply::Acknowledgement(reply, acknowledgement));
-        } else {
-            _ = reply.send(acknowledgement);
-        }
+        // A recording starts and stops with whole ticks. Answered now, the game could start one within this tick, and that
+        // would hold these events although they were acknowledged before it was asked for.
+        self.held_replies.push(HeldReply::Acknowledgement(reply, acknowledgement));
     }
 
     /// Stops the instances of game servers that asked for that, and have gone.

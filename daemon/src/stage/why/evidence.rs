@@ -121,7 +121,7 @@ impl Evidence<'_> {
             }
             Some(Withheld::Shed) => Finding::new(
                 Cause::Shed,
-                "is shed, since the stage is over particles_max; a higher priority would keep it",
+                "is shed, since the stage is over its budget; a higher priority would keep it",
             ),
             // With a viewer, the view's own cull says more exactly why.
             Some(Withheld::Asleep) if subject.is_none() => {
