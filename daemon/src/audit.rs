@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use emberline_codec::{Published, Snapshot, SourceId};
+use emberline_codec::{Snapshot, SourceId, SourceSnapshot};
 use emberline_effects::Library;
 use emberline_recording::{Description, Entry, State};
 use emberline_sim::{Options, Stage};
@@ -24,7 +24,7 @@ impl Difference {
         Self { tick, source: None, cause }
     }
 
-    fn in_source(tick: u64, published: &Published<'_>, cause: &str) -> Self {
+    fn in_source(tick: u64, published: &SourceSnapshot<'_>, cause: &str) -> Self {
         let name = published.source.look().name.clone();
         Self { tick, source: Some((name, source_id(published).0)), cause: cause.into() }
     }
@@ -128,8 +128,8 @@ impl Audit {
     fn compare_source(
         &self,
         tick: u64,
-        simulated: Option<&Published<'_>>,
-        recorded: Option<&Published<'_>>,
+        simulated: Option<&SourceSnapshot<'_>>,
+        recorded: Option<&SourceSnapshot<'_>>,
     ) -> Result<(), Difference> {
         match (simulated, recorded) {
             // A source is first recorded when it has something to draw.
@@ -144,17 +144,17 @@ impl Audit {
         }
     }
 
-    fn are_equal(&self, simulated: &Published<'_>, recorded: &Published<'_>) -> bool {
+    fn are_equal(&self, simulated: &SourceSnapshot<'_>, recorded: &SourceSnapshot<'_>) -> bool {
         let was_equal = self.equal_sources.binary_search(&source_id(recorded)).is_ok();
         (was_equal && simulated.block == recorded.block) || simulated.source.keyframe() == recorded.source.keyframe()
     }
 }
 
-fn source_id(published: &Published<'_>) -> SourceId {
+fn source_id(published: &SourceSnapshot<'_>) -> SourceId {
     published.source.header().id
 }
 
-fn find_source<'a, 'b>(snapshot: &'a Snapshot<'b>, id: SourceId) -> Option<&'a Published<'b>> {
+fn find_source<'a, 'b>(snapshot: &'a Snapshot<'b>, id: SourceId) -> Option<&'a SourceSnapshot<'b>> {
     let index = snapshot.sources.binary_search_by_key(&id, source_id).ok()?;
     Some(&snapshot.sources[index])
 }

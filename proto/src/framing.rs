@@ -39,7 +39,7 @@ pub enum FramingError {
     },
     /// The message has more parts than this limit, so it would decode to far more memory than its size suggests.
     #[error("a message has more parts than the limit of {0}")]
-    TooIntricate(usize),
+    TooManyParts(usize),
     /// The prefix or the body is not protobuf of the expected type.
     #[error("the bytes are no valid message: {0}")]
     Malformed(#[from] prost::DecodeError),
@@ -81,7 +81,7 @@ fn check_parts(body: &[u8], parts_max: usize) -> Result<(), FramingError> {
     // Most messages are too short to hold that many parts, and need no counting.
     let could_have_too_many = body.len() / PART_BYTES_MIN > parts_max;
     if could_have_too_many && count_parts(body, 0) > parts_max {
-        return Err(FramingError::TooIntricate(parts_max));
+        return Err(FramingError::TooManyParts(parts_max));
     }
     Ok(())
 }
@@ -158,7 +158,7 @@ mod tests {
         };
         // A limit of 1,600 bytes allows 100 parts, of which the event and its spawn are two.
         assert!(decode_with_targets(98).is_ok());
-        assert!(matches!(decode_with_targets(99), Err(FramingError::TooIntricate(100))));
+        assert!(matches!(decode_with_targets(99), Err(FramingError::TooManyParts(100))));
     }
 
     #[test]

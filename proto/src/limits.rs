@@ -13,7 +13,7 @@ pub const EVENT_BYTES_MAX: usize = 3 << 20;
 /// The largest message from a game server. It has room for the largest event and the event batch's own fields.
 pub const EVENT_BATCH_BYTES_MAX: usize = EVENT_BYTES_MAX + 1024;
 /// The most events in one event batch.
-pub const BATCH_EVENTS_MAX: usize = 4096;
+pub const EVENT_BATCH_EVENTS_MAX: usize = 4096;
 /// The largest encoded frame.
 pub const FRAME_BYTES_MAX: usize = 64 << 20;
 /// The longest name of a stage, sender, effect or parameter.

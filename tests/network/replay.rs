@@ -9,12 +9,12 @@ use emberline_proto::v1::{self, hello::Role};
 use emberline_recording::Destination;
 use emberline_sdk::{Client, Event, Options, Spawn};
 use emberline_transport::{MessageReader, Session, Url};
-use emberline_viewer::{Control, Cue, Orbit, Playback, PlaybackControls, Remote, Start, Update};
+use emberline_viewer::{Control, Orbit, Playback, PlaybackControls, PlaybackOptions, Remote, Start, Update};
 
 use crate::fixture::recordings::{KEPT_RECORDING, files_in, recording_to, start_replay_daemon};
 use crate::fixture::{Watcher, config, connect_game, eventually, first_stage_status, hello, view_of, wait_until};
 
-const PAUSED: Cue = Cue { start: None, speed: 1.0, paused: true, looping: false };
+const PAUSED: PlaybackOptions = PlaybackOptions { start: None, speed: 1.0, paused: true, looping: false };
 
 /// The whole state of each source that has something to draw.
 fn state_of(replica: &Replica) -> Vec<v1::Keyframe> {
@@ -72,7 +72,7 @@ struct ReplayViewer {
 }
 
 impl ReplayViewer {
-    async fn connect(url: &Url, cue: Cue) -> Self {
+    async fn connect(url: &Url, cue: PlaybackOptions) -> Self {
         let remote = Remote::connect(url, view_of(None)).await.unwrap();
         let controls = PlaybackControls::new(remote.rate(), remote.recording().cloned(), cue);
         Self { remote, controls, playback: Playback::default(), now_seconds: 0.0 }
@@ -214,7 +214,7 @@ async fn each_viewer_of_a_recording_has_its_own_playhead_and_holds_what_the_live
     let daemon = start_replay_daemon(folder.path());
     let url = daemon.replay_url(&files_in(folder.path())[0]);
     let mut first = ReplayViewer::connect(&url, PAUSED).await;
-    let mut second = ReplayViewer::connect(&url, Cue { start: Some(Start::After(1.5)), ..PAUSED }).await;
+    let mut second = ReplayViewer::connect(&url, PlaybackOptions { start: Some(Start::After(1.5)), ..PAUSED }).await;
 
     check_seeking(&mut first, &mut second, &history).await;
     check_slow_motion(&mut first, &history).await;
@@ -265,7 +265,8 @@ async fn a_viewer_rewinds_a_live_stage_across_its_files_and_returns_to_now() {
     let live = play_live(&daemon, 4).await;
 
     // A viewer that asks for 1,000 s ago gets the 3 s, or 180 ticks, that the daemon allows.
-    let mut viewer = ReplayViewer::connect(&daemon.url(), Cue { start: Some(Start::Before(1000.0)), ..PAUSED }).await;
+    let mut viewer =
+        ReplayViewer::connect(&daemon.url(), PlaybackOptions { start: Some(Start::Before(1000.0)), ..PAUSED }).await;
     let oldest_tick = viewer.settle().await;
     assert!(oldest_tick >= newest_tick(&live.history) - 181, "{oldest_tick}");
     assert!(live.history.contains_key(&oldest_tick), "{oldest_tick}");

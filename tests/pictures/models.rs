@@ -82,6 +82,8 @@ fn two_hundred_placements_ask_once_hold_one_copy_and_draw_in_one_call() {
 fn an_entity_shows_nothing_until_it_has_a_url_and_a_place_and_then_appears_where_it_is_by_then() {
     let mut viewer = PacedViewer::of(&models_folder());
     viewer.send(Owner::at(1, in_view(0.0, 0.0)));
+    // An owner with no position has no place, and a model gives it none.
+    viewer.send(Owner { id: 2, ..Owner::default() });
     viewer.send(unplaced_model(2, "lifting.glb"));
     assert_eq!(viewer.settle(), 0);
 

@@ -271,6 +271,8 @@ fn glass_counts_wherever_the_camera_looks_but_not_while_it_is_hidden_or_unplaced
     viewer.renderer.pretend(LIMITED);
     viewer.renderer.set_chain(vec![PostPass::BLOOM]);
 
+    // An owner with no position has no place, and a model gives it none.
+    viewer.send(Owner { id: 1, ..Owner::default() });
     let behind_the_camera = Owner::at(1, DVec3::Z * 10.0);
     let steps: [(Event, bool); 5] = [
         (Spawn::new(2, "grey", in_view(0.0, 0.0)).into(), true),

@@ -59,7 +59,7 @@ pub use net::Update;
 #[cfg(feature = "quic")]
 pub use net::{DiskCache, Link, LinkEvent, LinkOptions, Remote};
 pub use notice::Notice;
-pub use playback::{Control, Cue, Playback, PlaybackControls, SPEEDS, Start};
+pub use playback::{Control, Playback, PlaybackControls, PlaybackOptions, SPEEDS, Start};
 #[cfg(feature = "gpu")]
 pub use render::{
     Budgets, Category, FamilyCount, Findings, Gpu, Lacks, MemoryAccount, ModelHit, Offscreen, Pace, Path, PostPass,

@@ -13,7 +13,7 @@ use crate::process::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Effekseer (.efkproj, .efkefc), libGDX (.p or any other name), Cocos (.plist) or Starling (.pex) files, or folders
+    /// Effect files of other tools, or folders of them
     /// of them
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,

@@ -68,10 +68,7 @@ pub(super) struct KeyFile {
 impl KeyFileFlags {
     /// Reads the keys from where a daemon with the same settings would, and creates them if there are none yet.
     pub(super) fn open(self) -> Result<KeyFile> {
-        let mut settings = Settings::load_without_flags(self.config.as_deref())?;
-        if let Some(folder) = self.state_dir {
-            settings.state_dir = Some(folder);
-        }
+        let settings = Settings::load_with_state_dir(self.config.as_deref(), self.state_dir.as_deref())?;
         let path = settings.token_keys_file()?;
         let keys =
             Keys::read_or_create(&path).with_context(|| format!("cannot use the token keys in {}", path.display()))?;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use emberline_effects::pack::{Baking, Pack, bake};
+use emberline_effects::pack::{BakeOptions, Pack, bake};
 use emberline_effects::{Effect, Library};
 
 use crate::effects::{ScaleFlags, print_notes};
@@ -39,7 +39,7 @@ pub fn run(Arguments { folder, out, base, workers, scale }: Arguments) -> Result
         let mut progress = progress.borrow_mut();
         progress.get_or_insert_with(|| Progress::new("baking", total as u64)).set(done as u64);
     };
-    let baking = Baking {
+    let baking = BakeOptions {
         base: base.as_ref(),
         workers: workers.unwrap_or(0).into(),
         units: scale.units(),

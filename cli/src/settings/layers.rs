@@ -33,9 +33,11 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Reads the file, if there is one, and the environment, for a command that needs only a path or two of a daemon's.
-    pub fn load_without_flags(file: Option<&Path>) -> Result<Self> {
-        Self::merged([file_layer(file)?, environment::read()?.values])
+    /// Reads the settings of a command that needs only a path or two of a daemon's, and whose one flag is `--state-dir`.
+    pub fn load_with_state_dir(file: Option<&Path>, state_dir: Option<&Path>) -> Result<Self> {
+        let flag =
+            state_dir.map_or_else(Figment::new, |folder| Figment::from(Serialized::default("state_dir", folder)));
+        Self::merged([file_layer(file)?, environment::read()?.values, flag])
     }
 
     /// The defaults, with each of `layers` over the one before. A list is replaced whole, and a table key by key.

@@ -66,6 +66,15 @@ fn a_tilde_is_the_home_folder_in_a_file_a_variable_and_a_flag() {
 }
 
 #[test]
+fn a_token_is_minted_from_the_keys_of_a_state_folder_under_a_tilde() {
+    let folder = Folder::empty();
+    let mut command = folder.command(&["token", "--role", "view", "--state-dir=~/state"]);
+    command.env("HOME", folder.join("home"));
+    Finished::of(&mut command).assert_succeeds();
+    assert!(folder.join("home/state/token-keys.toml").is_file());
+}
+
+#[test]
 fn a_daemon_can_replay_the_folder_that_it_is_about_to_make() {
     let flags = ["--record", "matches", "--replay", "./matches"];
     let folder = Folder::empty();

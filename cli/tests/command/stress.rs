@@ -149,7 +149,7 @@ async fn come_and_go(url: Url, number: u32) {
     let mut attempts_left = 3;
     let mut session = loop {
         match connect(&url, hello.clone()).await {
-            Err(error) if error.is_passing() && attempts_left > 0 => attempts_left -= 1,
+            Err(error) if error.is_transient() && attempts_left > 0 => attempts_left -= 1,
             outcome => break outcome.unwrap(),
         }
     };

@@ -10,7 +10,7 @@
 //!
 //! Keyframes are paid for apart, at a steady rate. Otherwise sources that return would fill the link and be shed again.
 
-use emberline_codec::Allowance;
+use emberline_codec::BandwidthBudget;
 use emberline_proto::TickRate;
 
 use super::outbox::Demand;
@@ -69,7 +69,7 @@ pub(super) struct LinkBudget {
 
 impl LinkBudget {
     /// Gives the allowance for one tick. `is_shedding` says whether the last frame left a source out.
-    pub(super) fn next_allowance(&mut self, demand: &Demand, rate: TickRate, is_shedding: bool) -> Allowance {
+    pub(super) fn next_allowance(&mut self, demand: &Demand, rate: TickRate, is_shedding: bool) -> BandwidthBudget {
         let period_ticks = rate.per_second() / PERIODS_PER_SECOND;
         self.ticks += 1;
         if self.ticks.is_multiple_of(period_ticks) {
@@ -85,7 +85,7 @@ impl LinkBudget {
             };
         }
         let affordable_bytes = self.earn_keyframe_credit();
-        Allowance { keyframe_bytes: demand.room_bytes.min(affordable_bytes), block_bytes: self.block_bytes }
+        BandwidthBudget { keyframe_bytes: demand.room_bytes.min(affordable_bytes), block_bytes: self.block_bytes }
     }
 
     /// Ends a period. Returns the bytes that were delivered in a tick, on average over the measured periods.

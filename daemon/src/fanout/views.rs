@@ -32,7 +32,7 @@ struct Mode {
 impl Mode {
     fn new_encoder(self) -> ViewEncoder {
         if self.is_replay {
-            ViewEncoder::whole(self.rate, limits::FRAME_BYTES_MAX / 2)
+            ViewEncoder::for_recording(self.rate, limits::FRAME_BYTES_MAX / 2)
         } else {
             ViewEncoder::new(self.rate)
         }

@@ -132,8 +132,9 @@ async fn receive_event_batch(reader: &mut MessageReader) -> Result<v1::EventBatc
 
 fn check_event_batch(event_batch: &v1::EventBatch) -> Result<(), End> {
     let count = event_batch.events.len().max(event_batch.inquiries.len());
-    if count > limits::BATCH_EVENTS_MAX {
-        let message = format!("a batch has {count} events or inquiries; the limit is {}", limits::BATCH_EVENTS_MAX);
+    if count > limits::EVENT_BATCH_EVENTS_MAX {
+        let message =
+            format!("a batch has {count} events or inquiries; the limit is {}", limits::EVENT_BATCH_EVENTS_MAX);
         return Err(End::Goodbye(Reason::Limit, message));
     }
     if !FIRST_SEQUENCES.contains(&event_batch.first_sequence) {

@@ -41,8 +41,8 @@ impl Mirror {
 
     fn answer(&self, Inquiry { question, subject, reply }: Inquiry) {
         let snapshot = &self.state.snapshot();
-        let sightings = question.sightings_in(snapshot);
-        let evidence = Evidence { snapshot, views: &self.views, sightings, refusal: None };
+        let found_instances = question.instances_in(snapshot);
+        let evidence = Evidence { snapshot, views: &self.views, found_instances, refusal: None };
         _ = reply.send(evidence.answer(subject.as_ref()));
     }
 

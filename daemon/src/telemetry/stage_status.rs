@@ -114,15 +114,6 @@ pub struct StageStatus {
     pub recorded: Progress,
 }
 
-/// The simulation's counters read as the stage's own, as they do in the JSON: `status.instances`.
-impl std::ops::Deref for StageStatus {
-    type Target = Counters;
-
-    fn deref(&self) -> &Counters {
-        &self.simulation
-    }
-}
-
 /// How much a stage needs an operator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -59,11 +59,11 @@ pub use look::{Clocks, Contour, Curve, Formula, Look, LookId, Sample, Term, curv
 pub use math::{Bounds, Interval};
 pub use replica::{Change, Listed, Replica};
 pub use source::{
-    Audience, Birth, BlockHead, BlockWriter, Header, Moment, Placement, Pose, RowChange, Source, SourceId, Spending,
-    Standing, Unseen,
+    Audience, Birth, BitUsage, BlockHead, BlockWriter, CullReason, Header, Moment, Placement, Pose, RowChange,
+    SortOffset, Source, SourceId,
 };
 pub use tracks::{Group, HORIZON_MAX, PREDICTED_MAX, Particle, SKEW_GAIN, SUBTICKS, Segment, Span, TERM_MAX};
 pub use view::{
-    Allowance, Frustum, OPENINGS_MAX, Opening, Openings, Published, Snapshot, SpatialIndex, ViewEncoder, ViewFilter,
-    is_sound_fog, is_sound_light,
+    BandwidthBudget, Frustum, OPENINGS_MAX, Opening, Openings, Snapshot, SourceSnapshot, SpatialIndex, ViewEncoder,
+    ViewFilter, is_valid_fog, is_valid_light,
 };

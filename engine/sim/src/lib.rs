@@ -57,7 +57,7 @@ pub use counters::Counters;
 pub use drawables::ExactGeometry;
 pub use input::{Engine, Options, Refused, Sender, VectorUnit, Workers};
 pub use particles::{CompileError, EmitterDump, ExactParticle, check};
-pub use scene::{Sighting, Withheld};
+pub use scene::{FoundInstance, Withheld};
 pub use stage::{FamilyCount, Stage};
 pub use verify::{Accuracy, Loopback, Mismatch};
 

@@ -46,7 +46,7 @@ pub enum Error {
 
 impl Error {
     /// Whether the error may be temporary, so that a viewer's next attempt could succeed.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         match self {
             Self::Unreachable { .. } | Self::Lost(_) | Self::Reset => true,
             Self::Goodbye { reason, .. } => {

@@ -203,7 +203,7 @@ impl Link {
         let mut next_due = Instant::now();
         loop {
             // The braces let go of the lock before the write.
-            while let Some(event_batch) = { self.queue().next_batch() } {
+            while let Some(event_batch) = { self.queue().next_event_batch() } {
                 if !event_batch.events.is_empty() {
                     next_due = Instant::now() + spacing;
                 }

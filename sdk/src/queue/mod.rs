@@ -28,7 +28,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use emberline_proto::limits::{BATCH_EVENTS_MAX, CONTROL_BYTES_MAX, EVENT_BYTES_MAX};
+use emberline_proto::limits::{CONTROL_BYTES_MAX, EVENT_BATCH_EVENTS_MAX, EVENT_BYTES_MAX};
 use emberline_proto::v1::{self, event::Kind};
 use prost::Message;
 
@@ -204,11 +204,11 @@ impl Queue {
     }
 
     /// The next message for the daemon, with as many unsent events as it holds, if there is anything to say.
-    pub fn next_batch(&mut self) -> Option<v1::EventBatch> {
+    pub fn next_event_batch(&mut self) -> Option<v1::EventBatch> {
         let first_sequence = self.last_sent_sequence() + 1;
         let mut events = Vec::new();
         let mut events_bytes = 0;
-        for entry in self.entries.range(self.sent_count..).take(BATCH_EVENTS_MAX) {
+        for entry in self.entries.range(self.sent_count..).take(EVENT_BATCH_EVENTS_MAX) {
             // The first always fits, and one that is large goes alone.
             let is_first = events_bytes == 0;
             events_bytes += entry.event.encoded_len();
@@ -236,7 +236,7 @@ impl Queue {
             return Vec::new();
         }
         self.last_inquiry_at = self.now;
-        self.restore_state.next_inquiries(BATCH_EVENTS_MAX)
+        self.restore_state.next_inquiries(EVENT_BATCH_EVENTS_MAX)
     }
 
     /// Takes the daemon's answer to the oldest unanswered event batch.

@@ -26,13 +26,13 @@ fn a_reconnect_sends_again_exactly_what_the_stage_did_not_take() {
     for id in 1..=4 {
         assert_eq!(queue.push(stop(id)), Ok(id));
     }
-    assert_eq!(queue.next_batch().unwrap().events.len(), 4);
-    assert_eq!(queue.next_batch(), None);
+    assert_eq!(queue.next_event_batch().unwrap().events.len(), 4);
+    assert_eq!(queue.next_event_batch(), None);
 
     // The stage took two events, but only the first acknowledgement arrived.
     queue.acknowledge(acknowledgement(1));
     queue.resume(&welcome(2));
-    let event_batch = queue.next_batch().unwrap();
+    let event_batch = queue.next_event_batch().unwrap();
     assert_eq!(event_batch.first_sequence, 3);
     assert_eq!(event_batch.events, [stop(3), stop(4)]);
 }
@@ -45,7 +45,7 @@ fn a_spawn_says_how_long_an_outage_held_it_up_and_one_that_is_over_counts_as_dro
     queue.now = Duration::from_secs(8);
     queue.resume(&welcome(0));
     let late_spawn = v1::Spawn { late_seconds: 8.0, ..spawn };
-    assert_eq!(queue.next_batch().unwrap().events, [late_spawn.into()]);
+    assert_eq!(queue.next_event_batch().unwrap().events, [late_spawn.into()]);
 
     let refusal = v1::Refusal { sequence: 1, reason: v1::refusal::Reason::Late.into(), ..Default::default() };
     queue.acknowledge(v1::Acknowledgement { refusals: vec![refusal], ..acknowledgement(1) });
@@ -61,7 +61,7 @@ fn a_full_queue_refuses_events_until_some_are_acknowledged() {
     // The push that ended the loop was dropped too.
     assert_eq!(queue.status().dropped, 2);
 
-    assert_eq!(queue.next_batch().unwrap().events.len(), BATCH_EVENTS_MAX);
+    assert_eq!(queue.next_event_batch().unwrap().events.len(), EVENT_BATCH_EVENTS_MAX);
     queue.acknowledge(acknowledgement(1));
     assert!(queue.push(stop(1)).is_ok());
 }
@@ -76,7 +76,7 @@ fn a_move_joins_an_unsent_one_unless_it_is_invalid_or_their_order_matters() {
     let numbers = events.map(|event| queue.push(event).unwrap());
     assert_eq!(numbers, [1, 1, 2, 3, 4, 5]);
     let expected = [jump_to(2.0), stop(5), move_to(3.0), move_to(f64::INFINITY), move_to(4.0)];
-    assert_eq!(queue.next_batch().unwrap().events, expected);
+    assert_eq!(queue.next_event_batch().unwrap().events, expected);
 
     // The last move has been sent by now, so this one is queued by itself.
     assert_eq!(queue.push(move_to(5.0)), Ok(6));

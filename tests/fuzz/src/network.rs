@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
 use bytes::BytesMut;
-use emberline_codec::{Allowance, Replica, SpatialIndex, ViewEncoder, ViewFilter};
+use emberline_codec::{BandwidthBudget, Replica, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::{Effect, Library};
 use emberline_proto::v1::{self, client_message, stream_header};
 use emberline_proto::{TickRate, framing, limits};
@@ -152,7 +152,7 @@ pub(crate) fn views(input: &[u8]) -> bool {
         let snapshot = stage.snapshot();
         index.update(&snapshot);
         // The view's number serves as its budget too, so that the fuzzer can vary that.
-        encoder.allow(Allowance { keyframe_bytes: 100, block_bytes: Some(view.view as f32) });
+        encoder.allow(BandwidthBudget { keyframe_bytes: 100, block_bytes: Some(view.view as f32) });
         if let Some(frame) = encoder.frame(&snapshot, &view_filter, &index) {
             replica.apply(frame).expect("the daemon's own frame decodes");
         }

@@ -66,5 +66,5 @@ async fn when_a_texture_changes_every_viewer_gets_the_new_one_and_the_old_is_sti
     // The instances have kept their ids through the change.
     client.send(Event::kill(1)).unwrap();
     client.send(Event::kill(2)).unwrap();
-    wait_until("both to end", async || first_stage_status(&daemon).instances == 0).await;
+    wait_until("both to end", async || first_stage_status(&daemon).simulation.instances == 0).await;
 }

@@ -2,7 +2,7 @@
 
 use emberline_daemon::Config;
 use emberline_sdk::{Event, Move};
-use emberline_viewer::{Cue, Input, LinkOptions, Settings, Start};
+use emberline_viewer::{Input, LinkOptions, PlaybackOptions, Settings, Start};
 
 use super::spectator::{Spectator, settings};
 use super::stage::{RED, red_library, start_playing};
@@ -57,7 +57,7 @@ async fn a_paused_replay_of_live_particles_is_held_and_a_step_draws_it_once() {
     recorder.stop().await;
     let daemon = start_replay_daemon(folder.path());
     let url = daemon.replay_url(&files_in(folder.path())[0]);
-    let cue = Cue { start: Some(Start::Before(0.3)), paused: true, ..Cue::default() };
+    let cue = PlaybackOptions { start: Some(Start::Before(0.3)), paused: true, ..PlaybackOptions::default() };
     let mut spectator = Spectator::connect_with(&url, Settings { cue, ..settings() }, LinkOptions::default()).await;
     spectator.until_held().await;
     let before = spectator.summary();

@@ -152,7 +152,7 @@ async fn an_operator_plays_a_test_effect_disconnects_a_viewer_and_closes_the_sta
     monitor.disconnect(FIRST_VIEWER, |_| true).unwrap();
     let ending = first.ending().await;
     assert!(matches!(ending, Error::Goodbye { reason: Reason::Disconnected, .. }));
-    assert!(!ending.is_passing());
+    assert!(!ending.is_transient());
 
     second.until_first_frame().await;
     monitor.close("main").await.unwrap();

@@ -10,7 +10,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::options::{Options, Shot};
 use crate::error::Error;
 use crate::net::{Link, LinkEvent};
-use crate::playback::{AssetAnswer, Cue, REPORT_PERIOD, Subscription};
+use crate::playback::{AssetAnswer, PlaybackOptions, REPORT_PERIOD, Subscription};
 use crate::scene::{Motion, Scene};
 
 /// What a client has for whoever keeps the assets.
@@ -52,7 +52,7 @@ impl StageClient {
         // The host never drives the runtime, so it needs a worker thread of its own.
         let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("emberline").enable_all().build();
         let runtime = runtime.map_err(Error::Thread)?;
-        let subscription = Subscription::new(options.view, Cue::default());
+        let subscription = Subscription::new(options.view, PlaybackOptions::default());
         let link = Link::start(&url, options.link, runtime.handle().clone());
         Ok(Self {
             subscription,

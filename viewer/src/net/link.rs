@@ -144,7 +144,7 @@ impl Link {
         // The connection's own count goes with it.
         self.earlier_asset_bytes = self.asset_bytes();
         self.state = State::Ended;
-        if self.options.reconnect && error.is_passing() {
+        if self.options.reconnect && error.is_transient() {
             return Ok(Some(self.try_again(&error)));
         }
         // A stage or a daemon that ends in good order is no failure of the viewer.

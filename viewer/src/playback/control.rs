@@ -44,7 +44,7 @@ pub enum Start {
 
 /// How playing begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cue {
+pub struct PlaybackOptions {
     /// Where playing begins. By default that is a recording's start, or a stage's present.
     pub start: Option<Start>,
     /// How many times as fast as real time it plays, within the ends of [`SPEEDS`].
@@ -55,7 +55,7 @@ pub struct Cue {
     pub looping: bool,
 }
 
-impl Default for Cue {
+impl Default for PlaybackOptions {
     fn default() -> Self {
         Self { start: None, speed: 1.0, paused: false, looping: false }
     }

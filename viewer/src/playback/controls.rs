@@ -15,7 +15,7 @@
 use emberline_codec::{DecodeError, Moment};
 use emberline_proto::{TickRate, v1};
 
-use super::control::{Control, Cue, SPEEDS, Start};
+use super::control::{Control, PlaybackOptions, SPEEDS, Start};
 use super::jitter_buffer::Playback;
 
 /// How far ahead of what shows the daemon is asked to send, in real time.
@@ -38,7 +38,7 @@ const MARKERS_MAX: usize = 4096;
 pub struct PlaybackControls {
     rate: TickRate,
     /// The speed and the switches, and the start while that has not been sought.
-    cue: Cue,
+    cue: PlaybackOptions,
     timeline: v1::Timeline,
     /// What the daemon is to be told.
     playhead: v1::Playhead,
@@ -60,11 +60,11 @@ pub struct PlaybackControls {
 
 impl PlaybackControls {
     /// Controls for the recording that has this timeline, or else for a live stage.
-    pub fn new(rate: TickRate, recording: Option<v1::Timeline>, cue: Cue) -> Self {
+    pub fn new(rate: TickRate, recording: Option<v1::Timeline>, cue: PlaybackOptions) -> Self {
         let [slowest, .., fastest] = SPEEDS;
         let mut controls = Self {
             rate,
-            cue: Cue { speed: cue.speed.clamp(slowest, fastest), ..cue },
+            cue: PlaybackOptions { speed: cue.speed.clamp(slowest, fastest), ..cue },
             timeline: v1::Timeline { live: true, ..v1::Timeline::default() },
             playhead: v1::Playhead { live: true, ..v1::Playhead::default() },
             position: 0.0,
@@ -94,7 +94,7 @@ impl PlaybackControls {
     }
 
     /// The present speed and switches. It has a start only while that is still to be sought.
-    pub fn cue(&self) -> Cue {
+    pub fn cue(&self) -> PlaybackOptions {
         self.cue
     }
 
@@ -380,7 +380,7 @@ mod tests {
         let gaps = vec![gap(100, 199), gap(200, 599)];
         let timeline = v1::Timeline { first_tick: 1, last_tick: 900, gaps, ..v1::Timeline::default() };
         let position_after = |from: u64, control: Control| {
-            let cue = Cue { start: Some(Start::At(Tick(from))), ..Cue::default() };
+            let cue = PlaybackOptions { start: Some(Start::At(Tick(from))), ..PlaybackOptions::default() };
             let mut controls = PlaybackControls::new(TickRate::default(), Some(timeline.clone()), cue);
             controls.control(control);
             controls.position()

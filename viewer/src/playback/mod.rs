@@ -18,7 +18,7 @@ mod jitter_buffer;
 mod playhead;
 mod subscription;
 
-pub use self::control::{Control, Cue, SPEEDS, Start};
+pub use self::control::{Control, PlaybackOptions, SPEEDS, Start};
 pub use self::controls::PlaybackControls;
 pub use self::jitter_buffer::Playback;
 #[cfg(feature = "quic")]

@@ -8,7 +8,7 @@ use emberline_proto::v1::{self, client_message::Kind};
 use emberline_proto::{AssetHash, Tick, TickRate, limits};
 use web_time::Instant;
 
-use super::control::{Cue, Start};
+use super::control::{PlaybackOptions, Start};
 use super::controls::PlaybackControls;
 use super::jitter_buffer::Playback;
 use crate::assets::Asset;
@@ -83,7 +83,7 @@ pub(crate) struct Subscription {
 }
 
 impl Subscription {
-    pub(crate) fn new(view: v1::SetView, cue: Cue) -> Self {
+    pub(crate) fn new(view: v1::SetView, cue: PlaybackOptions) -> Self {
         Self {
             controls: PlaybackControls::new(TickRate::default(), None, cue),
             playback: Playback::default(),
@@ -103,10 +103,10 @@ impl Subscription {
         } else if welcome.recording.is_some() {
             // A recording goes on from where it was.
             let here = Tick(self.controls.position().ceil() as u64);
-            Cue { start: Some(Start::At(here)), ..self.controls.cue() }
+            PlaybackOptions { start: Some(Start::At(here)), ..self.controls.cue() }
         } else {
             // A stage, which may be a new one of the same name, goes to its present.
-            Cue::default()
+            PlaybackOptions::default()
         };
         // A bad rate does little harm here: the rate that frames are played at comes with their stream.
         let rate = TickRate::new(welcome.tick_rate).unwrap_or_default();

@@ -243,5 +243,5 @@ fn final_error(cause: impl std::fmt::Display) -> js_sys::Error {
 fn session_error(cause: Error) -> js_sys::Error {
     // A page whose stage has closed waits for the next of that name.
     let is_stage_closed = matches!(cause, Error::Goodbye { reason: Reason::StageClosed, .. });
-    if cause.is_passing() || is_stage_closed { js_sys::Error::new(&cause.to_string()) } else { final_error(cause) }
+    if cause.is_transient() || is_stage_closed { js_sys::Error::new(&cause.to_string()) } else { final_error(cause) }
 }

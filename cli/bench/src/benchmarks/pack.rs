@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use emberline_effects::Library;
-use emberline_effects::pack::{Baking, Pack, bake};
+use emberline_effects::pack::{BakeOptions, Pack, bake};
 
 use crate::error::Error;
 use crate::measuring::{median, microseconds_since};
@@ -57,7 +57,7 @@ fn bake_pack(folder: &Path, effects: usize) -> Result<PathBuf, Error> {
         std::fs::write(folder.join(format!("{number}.toml")), text)?;
     }
     let pack = folder.join(format!("{effects}.emberpack"));
-    bake(folder, &pack, Baking::default()).map_err(|mut faults| faults.remove(0))?;
+    bake(folder, &pack, BakeOptions::default()).map_err(|mut faults| faults.remove(0))?;
     Ok(pack)
 }
 

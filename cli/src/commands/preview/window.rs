@@ -80,7 +80,7 @@ impl PreviewGame {
                 daemon.set_library(solo.library.clone());
                 client.send(Event::kill(solo.spawn.id))?;
             }
-            let has_ended = monitor.status().stages.iter().all(|stage| stage.instances == 0);
+            let has_ended = monitor.status().stages.iter().all(|stage| stage.simulation.instances == 0);
             if has_reloaded || (has_ended && frame % RESTART_PERIOD_FRAMES == 0) {
                 for event in scenario.start_events(frame) {
                     client.send(event)?;

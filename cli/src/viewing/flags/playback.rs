@@ -1,6 +1,6 @@
 //! The flags that say how a recording, or a stage's past, plays.
 
-use emberline_viewer::{Cue, SPEEDS, Start};
+use emberline_viewer::{PlaybackOptions, SPEEDS, Start};
 
 use crate::parsing::number_within;
 
@@ -19,8 +19,8 @@ pub struct PlaybackFlags {
 
 impl PlaybackFlags {
     /// How the viewer is to play, from `start`.
-    pub fn cue(&self, start: Option<Start>) -> Cue {
-        Cue { start, speed: self.speed, paused: self.paused, looping: self.looping }
+    pub fn cue(&self, start: Option<Start>) -> PlaybackOptions {
+        PlaybackOptions { start, speed: self.speed, paused: self.paused, looping: self.looping }
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) fn authorise(event: &v1::Event, connection: &GameConnection, event_by
         return refuse(Reason::Limit, format!("the event is over the limit of {event_bytes_max} bytes"));
     }
     let Some(kind) = &event.kind else { return Ok(()) };
-    if let Some(layer) = layer_of(kind)
+    if let Some(layer) = kind.layer()
         && is_forbidden(layer, connection.forbidden_layers)
     {
         return refuse(Reason::Forbidden, format!("the token does not cover layer {layer}"));
@@ -28,44 +28,4 @@ pub(super) fn authorise(event: &v1::Event, connection: &GameConnection, event_by
 /// A layer beyond the mask passes here, and is left for the simulation to judge.
 fn is_forbidden(layer: u32, forbidden_layers: u64) -> bool {
     forbidden_layers.checked_shr(layer).is_some_and(|bits| bits & 1 == 1)
-}
-
-/// The layer that an event names. Every kind is listed, so that a new one cannot skip the check of the token unnoticed.
-fn layer_of(kind: &Kind) -> Option<u32> {
-    match kind {
-        Kind::Spawn(spawn) => spawn.layer,
-        Kind::Owner(owner) => owner.layer,
-        Kind::Batch(batch) => batch.layer,
-        Kind::Model(model) => model.layer,
-        Kind::Move(_)
-        | Kind::SetParameter(_)
-        | Kind::Stop(_)
-        | Kind::Kill(_)
-        | Kind::Attach(_)
-        | Kind::Detach(_)
-        | Kind::Play(_)
-        | Kind::Trigger(_)
-        | Kind::Aim(_)
-        | Kind::Footfall(_)
-        | Kind::Animate(_)
-        | Kind::SkyObject(_)
-        | Kind::Wind(_)
-        | Kind::Ground(_)
-        | Kind::Terrain(_)
-        | Kind::Water(_)
-        | Kind::Collider(_)
-        | Kind::Interior(_)
-        | Kind::Remove(_)
-        | Kind::SetLight(_)
-        | Kind::Fog(_)
-        | Kind::Weather(_)
-        | Kind::TimeOfDay(_)
-        | Kind::Rules(_)
-        | Kind::Watchers(_)
-        | Kind::Budget(_)
-        | Kind::Marker(_)
-        | Kind::Record(_)
-        | Kind::Clear(_)
-        | Kind::CloseStage(_) => None,
-    }
 }

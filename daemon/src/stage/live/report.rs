@@ -31,7 +31,7 @@ fn losses(status: &StageStatus) -> [Loss; 8] {
         loss(status.ticks_slipped, "the stage cannot keep up, and has slipped ticks"),
         loss(simulation.births_over_cap, "an emitter is at its max_live, and has dropped births"),
         loss(simulation.out_of_reach, "particles flew out of their source's reach, and were removed"),
-        loss(simulation.marks_evicted, "a pool of footprints or foam is full, and has let its oldest go"),
+        loss(simulation.marks_evicted, "the room for footprints or foam is full, and the oldest have gone"),
         loss(status.resyncs, "a viewer fell behind, and was resynchronised"),
         loss(status.events_refused, "an event was refused; its sender was told why"),
     ]

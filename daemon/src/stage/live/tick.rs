@@ -233,9 +233,9 @@ impl LiveStage {
 
     fn answer_inquiries(&mut self) {
         for Inquiry { question, subject, reply } in self.inquiries.drain(..) {
-            let sightings = self.stage.search(question.effect.as_deref(), question.id, INSTANCES_MAX);
+            let found_instances = self.stage.search(question.effect.as_deref(), question.id, INSTANCES_MAX);
             let refusal = question.latest_refusal(&self.handle.telemetry().journal.refusals);
-            let evidence = Evidence { snapshot: &self.stage.snapshot(), views: &self.views, sightings, refusal };
+            let evidence = Evidence { snapshot: &self.stage.snapshot(), views: &self.views, found_instances, refusal };
             _ = reply.send(evidence.answer(subject.as_ref()));
         }
     }

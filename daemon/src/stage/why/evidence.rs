@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use emberline_codec::{Snapshot, Unseen};
+use emberline_codec::{CullReason, Snapshot};
 use emberline_proto::AssetHash;
-use emberline_sim::{Sighting, Withheld};
+use emberline_sim::{FoundInstance, Withheld};
 
 use super::question::{Answer, Cause, Subject};
 use crate::fanout::{Decisions, Views};
@@ -28,40 +28,44 @@ impl Finding {
     }
 
     /// Puts a decision of a view's cull into words.
-    fn unseen(unseen: Unseen, sighting: &Sighting, decisions: &Decisions<'_>) -> Self {
+    fn unseen(unseen: CullReason, found: &FoundInstance, decisions: &Decisions<'_>) -> Self {
         let watcher = decisions.view_filter.watcher().unwrap_or_default();
-        let distance = watcher.eye.map_or(0.0, |eye| sighting.position.distance(eye.into()));
+        let distance = watcher.eye.map_or(0.0, |eye| found.position.distance(eye.into()));
         match unseen {
-            Unseen::Empty => Self::empty(),
-            Unseen::NoCamera => {
+            CullReason::Empty => Self::empty(),
+            CullReason::NoCamera => {
                 Self::new(Cause::NotWatching, "is sent to no view without a camera, and this one has none")
             }
-            Unseen::Layer => {
-                let layer = sighting.audience.layer;
+            CullReason::Layer => {
+                let layer = found.audience.layer;
                 let predicate =
                     format!("is on layer {layer}, which this view does not ask for or its token does not cover");
                 Self::new(Cause::WrongLayer, predicate)
             }
-            Unseen::Range => {
-                let range = f64::from(sighting.audience.range) * watcher.range_scale;
+            CullReason::Range => {
+                let range = f64::from(found.audience.range) * watcher.range_scale;
                 Self::new(
                     Cause::OutOfRange,
                     format!("is {distance:.0} m from the camera, and shows within {range:.0} m"),
                 )
             }
-            Unseen::Covered => Self::new(Cause::Covered, "is hidden by the view's fog, or by the roof over its camera"),
-            Unseen::Frustum => {
+            CullReason::Covered => {
+                Self::new(Cause::Covered, "is hidden by the view's fog, or by the roof over its camera")
+            }
+            CullReason::Frustum => {
                 Self::new(Cause::OutsideFrustum, format!("is {distance:.0} m away, outside the camera's field of view"))
             }
-            Unseen::Shed => Self::new(Cause::Shed, "does not fit this viewer's link; a higher priority would keep it"),
-            Unseen::Waiting => Self::new(Cause::Waiting, "is in sight, and its keyframe waits for room on the link"),
+            CullReason::Shed => {
+                Self::new(Cause::Shed, "does not fit this viewer's link; a higher priority would keep it")
+            }
+            CullReason::Waiting => Self::new(Cause::Waiting, "is in view, and its keyframe waits for room on the link"),
         }
     }
 
-    fn sentence(&self, sighting: &Sighting) -> String {
-        match sighting.id {
-            0 => format!("{:?} {}.", sighting.effect, self.predicate),
-            id => format!("{:?} (id {id}) {}.", sighting.effect, self.predicate),
+    fn sentence(&self, found: &FoundInstance) -> String {
+        match found.id {
+            0 => format!("{:?} {}.", found.effect, self.predicate),
+            id => format!("{:?} (id {id}) {}.", found.effect, self.predicate),
         }
     }
 }
@@ -72,25 +76,25 @@ pub(crate) struct Evidence<'a> {
     pub(crate) views: &'a Views,
     /// The instances that the question covers, newest first. One that has ended comes last, since one that plays says
     /// more.
-    pub(crate) sightings: Vec<Sighting>,
+    pub(crate) found_instances: Vec<FoundInstance>,
     /// The latest refused spawn that the question covers.
     pub(crate) refusal: Option<EventRow>,
 }
 
 impl Evidence<'_> {
     pub(crate) fn answer(&self, subject: Option<&Subject>) -> Answer {
-        let findings: Vec<_> = self.sightings.iter().map(|sighting| self.find(sighting, subject)).collect();
+        let findings: Vec<_> = self.found_instances.iter().map(|found| self.find(found, subject)).collect();
         let mut instances = BTreeMap::new();
-        for (sighting, finding) in self.sightings.iter().zip(&findings) {
-            if sighting.ended.is_none() {
+        for (found, finding) in self.found_instances.iter().zip(&findings) {
+            if found.ended.is_none() {
                 *instances.entry(finding.cause).or_default() += 1;
             }
         }
         let answer = |cause, message| Answer { cause, message, tick: self.snapshot.tick.0, instances };
 
-        let latest = self.sightings.first();
+        let latest = self.found_instances.first();
         if let Some(row) = &self.refusal
-            && latest.is_none_or(|sighting| sighting.born.0 <= row.tick)
+            && latest.is_none_or(|found| found.born.0 <= row.tick)
         {
             let EventRow { effect, sender, tick, .. } = row;
             let why = row.refusal.as_deref().unwrap_or_default();
@@ -100,7 +104,7 @@ impl Evidence<'_> {
             );
         }
         match latest.zip(findings.first()) {
-            Some((sighting, finding)) => answer(finding.cause, finding.sentence(sighting)),
+            Some((found, finding)) => answer(finding.cause, finding.sentence(found)),
             None => answer(
                 Cause::NotSpawned,
                 "The stage knows of no such instance. Check the name, and the game server's own log.".into(),
@@ -109,13 +113,13 @@ impl Evidence<'_> {
     }
 
     /// What the stage has decided about an instance and, if it offers it, what the view has.
-    fn find(&self, sighting: &Sighting, subject: Option<&Subject>) -> Finding {
-        if let Some(tick) = sighting.ended {
-            let how = if sighting.is_stopped { "was stopped, and ended" } else { "ran its course, and ended" };
+    fn find(&self, found: &FoundInstance, subject: Option<&Subject>) -> Finding {
+        if let Some(tick) = found.ended {
+            let how = if found.is_stopped { "was stopped, and ended" } else { "ran its course, and ended" };
             return Finding::new(Cause::Ended, format!("{how} at tick {tick}"));
         }
-        let source_indices = self.drawing_sources(sighting);
-        match sighting.withheld {
+        let source_indices = self.drawing_sources(found);
+        match found.withheld {
             Some(Withheld::OwnerHidden) => {
                 Finding::new(Cause::OwnerHidden, "is hidden with its owner, or its owner has no position yet")
             }
@@ -128,25 +132,25 @@ impl Evidence<'_> {
                 Finding::new(Cause::OutOfRange, "sleeps, since no viewer of its layer is in range")
             }
             None if source_indices.is_empty() => Finding::empty(),
-            _ => self.find_for_subject(sighting, &source_indices, subject),
+            _ => self.find_for_subject(found, &source_indices, subject),
         }
     }
 
     /// The index in the snapshot of each of an instance's sources that has something to draw.
-    fn drawing_sources(&self, sighting: &Sighting) -> Vec<usize> {
+    fn drawing_sources(&self, found: &FoundInstance) -> Vec<usize> {
         let sources = &self.snapshot.sources;
         let index_of = |id| sources.binary_search_by_key(id, |published| published.source.header().id).ok();
-        let indices = sighting.sources.iter().filter_map(index_of);
+        let indices = found.sources.iter().filter_map(index_of);
         indices.filter(|&index| sources[index].source.bounds().is_some()).collect()
     }
 
-    fn find_for_subject(&self, sighting: &Sighting, source_indices: &[usize], subject: Option<&Subject>) -> Finding {
+    fn find_for_subject(&self, found: &FoundInstance, source_indices: &[usize], subject: Option<&Subject>) -> Finding {
         match subject {
             None => Finding::new(Cause::Playing, "is playing. Name a viewer to see whether it gets it"),
             Some(Subject::NoView) => Finding::new(Cause::NotWatching, "plays, but this viewer has no such view open"),
             Some(Subject::Rewound) => Finding::new(Cause::NotWatching, "plays, but this viewer has rewound"),
             Some(Subject::View { outbox, missing_assets }) => match self.views.decisions(outbox) {
-                Some(decisions) => self.find_in_view(sighting, source_indices, &decisions, missing_assets),
+                Some(decisions) => self.find_in_view(found, source_indices, &decisions, missing_assets),
                 None => Finding::new(Cause::Waiting, "plays, but this view is starting again after falling behind"),
             },
         }
@@ -154,14 +158,14 @@ impl Evidence<'_> {
 
     fn find_in_view(
         &self,
-        sighting: &Sighting,
+        found: &FoundInstance,
         source_indices: &[usize],
         decisions: &Decisions<'_>,
         missing_assets: &[AssetHash],
     ) -> Finding {
         let of_source = |&index: &usize| match decisions.encoder.verdict(self.snapshot, index, decisions.view_filter) {
             Ok(_) => self.find_for_sent_source(index, missing_assets),
-            Err(unseen) => Finding::unseen(unseen, sighting, decisions),
+            Err(unseen) => Finding::unseen(unseen, found, decisions),
         };
         let findings: Vec<_> = source_indices.iter().map(of_source).collect();
 
@@ -173,10 +177,10 @@ impl Evidence<'_> {
 
         // The instance sleeps, so the cull has seen no source of it. Judge its own layer and position instead.
         let unseen = match decisions.view_filter.watcher() {
-            Some(watcher) => sighting.audience.judge(&watcher, sighting.position).err().unwrap_or(Unseen::Waiting),
-            None => Unseen::NoCamera,
+            Some(watcher) => found.audience.judge(&watcher, found.position).err().unwrap_or(CullReason::Waiting),
+            None => CullReason::NoCamera,
         };
-        Finding::unseen(unseen, sighting, decisions)
+        Finding::unseen(unseen, found, decisions)
     }
 
     fn find_for_sent_source(&self, index: usize, missing_assets: &[AssetHash]) -> Finding {

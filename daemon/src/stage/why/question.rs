@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use emberline_codec::Snapshot;
 use emberline_proto::AssetHash;
-use emberline_sim::Sighting;
+use emberline_sim::FoundInstance;
 use serde::{Deserialize, Serialize};
 
 use crate::fanout::Outbox;
@@ -101,22 +101,22 @@ impl Question {
 
     /// The instances that the question covers, newest first, for a stage with no simulation. Such a stage knows only
     /// its sources, so those of one owner count as one instance.
-    pub(crate) fn sightings_in(&self, snapshot: &Snapshot<'_>) -> Vec<Sighting> {
-        let mut sightings: Vec<Sighting> = Vec::new();
+    pub(crate) fn instances_in(&self, snapshot: &Snapshot<'_>) -> Vec<FoundInstance> {
+        let mut found_instances: Vec<FoundInstance> = Vec::new();
         for published in snapshot.sources.iter().rev() {
             let header = published.source.header();
             let effect = self.effect_of_source(&published.source.look().name);
             if !self.covers(effect, header.owner) {
                 continue;
             }
-            if let Some(sighting) = sightings.iter_mut().find(|sighting| sighting.id == header.owner) {
-                sighting.sources.push(header.id);
+            if let Some(found) = found_instances.iter_mut().find(|found| found.id == header.owner) {
+                found.sources.push(header.id);
                 continue;
             }
-            if sightings.len() == INSTANCES_MAX {
+            if found_instances.len() == INSTANCES_MAX {
                 break;
             }
-            sightings.push(Sighting {
+            found_instances.push(FoundInstance {
                 effect: effect.into(),
                 id: header.owner,
                 born: Default::default(),
@@ -128,7 +128,7 @@ impl Question {
                 sources: vec![header.id],
             });
         }
-        sightings
+        found_instances
     }
 
     /// The effect that is asked about, if the source's name is that or goes on from it with a `/`; otherwise the

@@ -116,7 +116,7 @@ impl SourceUniforms {
             let differs = bits.get_flag()?;
             if differs {
                 *number += bits.get_wide()?;
-                require(number.abs() <= ROW_VALUE_MAX, "a dial out of range")?;
+                require(number.abs() <= ROW_VALUE_MAX, "a uniform out of range")?;
             }
         }
         Ok(uniforms)

@@ -48,7 +48,7 @@ impl Contour {
 
     /// The particle's basis. That of an oriented head is its own axes. Any other takes the axes of its facing as X, Y
     /// and Z, and rotates and scales them as `sample` says.
-    pub fn frame(&self, sample: &Sample) -> Mat3 {
+    pub fn basis(&self, sample: &Sample) -> Mat3 {
         self.axes.unwrap_or_else(|| euler_axes(sample.rotation) * Mat3::from_diagonal(sample.scale))
     }
 

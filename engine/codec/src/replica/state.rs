@@ -11,7 +11,7 @@ use super::listed::Listed;
 use crate::error::{DecodeError, require, require_at_most};
 use crate::look::Look;
 use crate::source::{BlockTargets, Source};
-use crate::view::{Openings, Published, Snapshot, is_sound_environment};
+use crate::view::{Openings, Snapshot, SourceSnapshot, is_sound_environment};
 
 /// Every tick is below this, so that it is exact as an `f64` and sums of ticks cannot overflow.
 const TICK_LIMIT: u64 = 1 << 52;
@@ -133,7 +133,7 @@ impl Replica {
     /// Takes every listed source to `tick`, and returns the bytes of memory that their blocks added.
     fn advance_sources(&mut self, tick: Tick, room_bytes: usize) -> Result<usize, DecodeError> {
         let added_bytes = AtomicUsize::new(0);
-        for result in self.in_shares(|chunk| advance_chunk(chunk, tick, room_bytes, &added_bytes)) {
+        for result in self.map_chunks(|chunk| advance_chunk(chunk, tick, room_bytes, &added_bytes)) {
             result?;
         }
         Ok(added_bytes.into_inner())
@@ -233,7 +233,7 @@ impl Replica {
 
     /// Calls `work` with each chunk of the list, and returns its results in order. A small list is one chunk, and a
     /// large one is split between threads.
-    pub fn in_shares<T: Send>(&mut self, work: impl Fn(&mut [Listed]) -> T + Send + Sync) -> Vec<T> {
+    pub fn map_chunks<T: Send>(&mut self, work: impl Fn(&mut [Listed]) -> T + Send + Sync) -> Vec<T> {
         #[cfg(not(target_family = "wasm"))]
         {
             use rayon::prelude::*;
@@ -267,7 +267,11 @@ impl Replica {
             environment: self.environment,
             interiors: &[],
             cues: &[],
-            sources: self.listed.iter().map(|listed| Published::new(listed.source(), listed.block.clone())).collect(),
+            sources: self
+                .listed
+                .iter()
+                .map(|listed| SourceSnapshot::new(listed.source(), listed.block.clone()))
+                .collect(),
         }
     }
 

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 /// Why a source is not in a view's list. A later variant is nearer to being in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unseen {
+pub enum CullReason {
     /// The source has nothing to draw.
     Empty,
     /// The view has no camera.
@@ -54,13 +54,13 @@ impl Audience {
     }
 
     /// Checks that something at `position` is within a watcher's layers and range, or says which it is outside.
-    pub fn judge(&self, watcher: &Watcher, position: DVec3) -> Result<(), Unseen> {
+    pub fn judge(&self, watcher: &Watcher, position: DVec3) -> Result<(), CullReason> {
         // Every watcher has layer 0.
         let layers = watcher.layers | 1;
         if layers >> self.layer & 1 == 0 {
-            return Err(Unseen::Layer);
+            return Err(CullReason::Layer);
         }
         let is_near = |eye: v1::Position| position.distance(eye.into()) <= f64::from(self.range) * watcher.range_scale;
-        if self.always_in_view || watcher.eye.is_none_or(is_near) { Ok(()) } else { Err(Unseen::Range) }
+        if self.always_in_view || watcher.eye.is_none_or(is_near) { Ok(()) } else { Err(CullReason::Range) }
     }
 }

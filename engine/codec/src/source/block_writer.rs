@@ -38,14 +38,14 @@ pub struct Birth<'a> {
 
 /// The bits that the blocks of one look have spent on each of its numbers. The rest went on timing and bookkeeping.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Spending {
+pub struct BitUsage {
     /// The bits spent on each attribute.
     pub attributes: Vec<u64>,
     /// The bits spent on each track: first a particle's own, and then its group's.
     pub tracks: Vec<u64>,
 }
 
-impl Spending {
+impl BitUsage {
     /// A count of zero for each of a look's attributes and tracks.
     pub fn new(look: &Look) -> Self {
         let track_count = look.track_steps.len() + look.group_track_steps().len();
@@ -110,7 +110,7 @@ pub struct BlockWriter<'a> {
     /// The stream that the block is appended to.
     bits: &'a mut BitWriter,
     /// Where the bits of each attribute and track are counted, if anywhere.
-    spending: Option<&'a mut Spending>,
+    spending: Option<&'a mut BitUsage>,
     /// The group that the next birth has joined.
     next_membership: Option<Membership>,
 }
@@ -119,7 +119,7 @@ impl<'a> BlockWriter<'a> {
     /// Has the writer add the bits of each attribute and track to `spending`.
     #[must_use]
     #[inline(always)]
-    pub fn metered(self, spending: Option<&'a mut Spending>) -> Self {
+    pub fn metered(self, spending: Option<&'a mut BitUsage>) -> Self {
         Self { spending, ..self }
     }
 
@@ -243,7 +243,7 @@ impl<'a> BlockWriter<'a> {
 
 /// A closure that adds the bits of a track to `spending`, where the closure's track 0 is at the index `first_track`.
 #[inline(always)]
-fn track_meter<'a>(spending: &'a mut Option<&mut Spending>, first_track: usize) -> impl FnMut(usize, usize) + 'a {
+fn track_meter<'a>(spending: &'a mut Option<&mut BitUsage>, first_track: usize) -> impl FnMut(usize, usize) + 'a {
     let mut spent = spending.as_mut().map(|spending| &mut spending.tracks[first_track..]);
     move |track, bits| {
         if let Some(spent) = &mut spent {

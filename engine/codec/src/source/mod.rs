@@ -31,11 +31,11 @@ mod state;
 mod track_block;
 mod vertex_block;
 
-pub use audience::{Audience, Unseen};
+pub use audience::{Audience, CullReason};
 pub(crate) use block_reader::BlockTargets;
-pub use block_writer::{Birth, BlockHead, BlockWriter, Spending};
+pub use block_writer::{Birth, BitUsage, BlockHead, BlockWriter};
 pub use header::{Header, SourceId};
-pub use pose::{Placement, Pose, Standing};
+pub use pose::{Placement, Pose, SortOffset};
 pub use sample::Moment;
 pub use state::Source;
 pub use vertex_block::RowChange;

@@ -17,12 +17,12 @@ const ROTATION_ONE: f64 = (1 << 24) as f64;
 const OPACITY_BITS: u32 = 10;
 /// The steps in an opacity of 1.
 const OPACITY_ONE: u32 = (1 << OPACITY_BITS) - 1;
-/// The bits of [`Standing::rung`].
+/// The bits of [`SortOffset::rung`].
 const RUNG_BITS: u32 = 6;
 
 /// What a source's owner adds to its place in the drawing order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Standing {
+pub struct SortOffset {
     /// The number, below 64, that is added to the source's sort bias.
     pub rung: u8,
     /// Whether the source's owner is under water.
@@ -39,7 +39,7 @@ pub struct Pose {
     /// The opacity, over [`OPACITY_ONE`].
     opacity: u32,
     /// What the owner adds to the source's place in the drawing order.
-    standing: Standing,
+    standing: SortOffset,
 }
 
 impl Default for Pose {
@@ -49,14 +49,14 @@ impl Default for Pose {
             anchor: [0; 3],
             rotation: [0, 0, 0, ROTATION_ONE as i64],
             opacity: OPACITY_ONE,
-            standing: Standing::default(),
+            standing: SortOffset::default(),
         }
     }
 }
 
 impl Pose {
     /// The nearest pose that a block can carry.
-    pub fn new(anchor: DVec3, rotation: DQuat, opacity: f32, standing: Standing) -> Self {
+    pub fn new(anchor: DVec3, rotation: DQuat, opacity: f32, standing: SortOffset) -> Self {
         let anchor_steps = (anchor * ANCHOR_STEPS_PER_METRE).to_array();
         Self {
             anchor: anchor_steps.map(|steps| (steps.round() as i64).clamp(-COMPONENT_MAX, COMPONENT_MAX)),
@@ -67,7 +67,7 @@ impl Pose {
     }
 
     /// What the source's owner adds to its place in the drawing order.
-    pub fn standing(&self) -> Standing {
+    pub fn standing(&self) -> SortOffset {
         self.standing
     }
 

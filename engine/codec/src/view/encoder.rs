@@ -22,11 +22,11 @@ use emberline_proto::{Tick, TickRate, limits, v1};
 
 use super::filter::ViewFilter;
 use super::openings::Openings;
-use super::scheduler::{Allowance, BandwidthScheduler, Decision, VisibleSource, by_importance};
-use super::snapshot::{Published, Snapshot};
+use super::scheduler::{BandwidthBudget, BandwidthScheduler, Decision, VisibleSource, by_importance};
+use super::snapshot::{Snapshot, SourceSnapshot};
 use super::spatial_index::SpatialIndex;
 use crate::look::LookId;
-use crate::source::{SourceId, Unseen};
+use crate::source::{CullReason, SourceId};
 
 /// Once a frame holds this many bytes of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
@@ -61,7 +61,7 @@ pub struct ViewEncoder {
     /// Whether a tick at which nothing changes gets a frame too.
     sends_every_tick: bool,
     /// What the view's link has room for.
-    allowance: Allowance,
+    allowance: BandwidthBudget,
     /// Chooses the sources whose blocks fit the allowance.
     scheduler: BandwidthScheduler,
     /// The sources that the viewer holds, in order of id.
@@ -90,7 +90,7 @@ impl ViewEncoder {
             rate,
             keyframe_bytes_max: KEYFRAME_BYTES_PER_FRAME,
             sends_every_tick: false,
-            allowance: Allowance { keyframe_bytes: usize::MAX, block_bytes: None },
+            allowance: BandwidthBudget { keyframe_bytes: usize::MAX, block_bytes: None },
             scheduler: BandwidthScheduler::default(),
             listed: Vec::new(),
             spare_list: Vec::new(),
@@ -105,7 +105,7 @@ impl ViewEncoder {
 
     /// An encoder for a recording or a replay. It gives every tick a frame, with up to `keyframe_bytes_max` of
     /// keyframes.
-    pub fn whole(rate: TickRate, keyframe_bytes_max: usize) -> Self {
+    pub fn for_recording(rate: TickRate, keyframe_bytes_max: usize) -> Self {
         Self { keyframe_bytes_max, sends_every_tick: true, ..Self::new(rate) }
     }
 
@@ -115,7 +115,7 @@ impl ViewEncoder {
     }
 
     /// Says what the view's link has room for, from the next frame on.
-    pub fn allow(&mut self, allowance: Allowance) {
+    pub fn allow(&mut self, allowance: BandwidthBudget) {
         self.allowance = allowance;
     }
 
@@ -142,19 +142,19 @@ impl ViewEncoder {
     /// Whether the latest frame shows the source at `source_index` in the snapshot and, if not, why.
     ///
     /// It must be given that frame's snapshot and filter.
-    pub fn verdict(&self, snapshot: &Snapshot<'_>, source_index: usize, filter: &ViewFilter) -> Result<(), Unseen> {
+    pub fn verdict(&self, snapshot: &Snapshot<'_>, source_index: usize, filter: &ViewFilter) -> Result<(), CullReason> {
         let published = &snapshot.sources[source_index];
         if self.listed.binary_search(&published.id()).is_ok() {
-            return if published.bounds.is_some() { Ok(()) } else { Err(Unseen::Empty) };
+            return if published.bounds.is_some() { Ok(()) } else { Err(CullReason::Empty) };
         }
         match self.visible.binary_search_by_key(&(source_index as u32), |source| source.source_index) {
-            Ok(index) if self.visible[index].decision == Decision::Shed => Err(Unseen::Shed),
-            Ok(_) => Err(Unseen::Waiting),
+            Ok(index) if self.visible[index].decision == Decision::Shed => Err(CullReason::Shed),
+            Ok(_) => Err(CullReason::Waiting),
             Err(_) => {
                 // The cull keeps no reasons, so the filter is asked again.
                 let is_listed = false;
                 filter.judge(published, is_listed, filter.is_indoors(snapshot.interiors))?;
-                Err(Unseen::Waiting)
+                Err(CullReason::Waiting)
             }
         }
     }
@@ -323,7 +323,7 @@ fn push_block(frame: &mut v1::Frame, block: &bytes::Bytes, gap: u32, blocks_to_c
 }
 
 /// Adds an entering source's keyframe to `frame`, and its look too if that is not among `sent_looks`.
-fn push_keyframe(frame: &mut v1::Frame, published: &Published<'_>, sent_looks: &mut HashSet<LookId>) {
+fn push_keyframe(frame: &mut v1::Frame, published: &SourceSnapshot<'_>, sent_looks: &mut HashSet<LookId>) {
     let look = published.source.look();
     let is_new_look = sent_looks.insert(look.id());
     if is_new_look {

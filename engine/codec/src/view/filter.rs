@@ -2,11 +2,11 @@
 
 use emberline_proto::v1::{self, sky_object::Flag, watchers::Watcher};
 
-use super::environment::{is_sound_fog, is_sound_light};
+use super::environment::{is_valid_fog, is_valid_light};
 use super::frustum::Frustum;
-use super::snapshot::Published;
+use super::snapshot::SourceSnapshot;
 use crate::math::Bounds;
-use crate::source::{Audience, Unseen};
+use crate::source::{Audience, CullReason};
 
 /// A listed source stays until it is this many times its range away, so that one on the edge is not sent again and
 /// again.
@@ -32,10 +32,10 @@ impl ViewFilter {
             Some(camera) => Some(Frustum::new(camera).ok_or("camera")?),
             None => None,
         };
-        if !view.light.as_ref().is_none_or(is_sound_light) {
+        if !view.light.as_ref().is_none_or(is_valid_light) {
             return Err("light");
         }
-        if !view.fog.as_ref().is_none_or(is_sound_fog) {
+        if !view.fog.as_ref().is_none_or(is_valid_fog) {
             return Err("fog");
         }
 
@@ -80,8 +80,13 @@ impl ViewFilter {
 
     /// Checks that a source belongs in the view's list, given whether it `is_listed` now, or says why it does not.
     #[inline]
-    pub(super) fn judge(&self, published: &Published<'_>, is_listed: bool, is_indoors: bool) -> Result<(), Unseen> {
-        let mut watcher = self.watcher.ok_or(Unseen::NoCamera)?;
+    pub(super) fn judge(
+        &self,
+        published: &SourceSnapshot<'_>,
+        is_listed: bool,
+        is_indoors: bool,
+    ) -> Result<(), CullReason> {
+        let mut watcher = self.watcher.ok_or(CullReason::NoCamera)?;
         if is_listed {
             watcher.range_scale *= RANGE_HYSTERESIS;
         }
@@ -91,18 +96,18 @@ impl ViewFilter {
         let is_hidden_by_fog = audience.has(Flag::HiddenInFog) && self.fog.is_some_and(|fog| fog.end > 0.0);
         let is_weather_indoors = is_indoors && published.source.look().precipitation.is_some();
         if is_hidden_by_fog || is_weather_indoors {
-            return Err(Unseen::Covered);
+            return Err(CullReason::Covered);
         }
 
         let bounds = match published.bounds {
             Some(bounds) => bounds,
             // An empty source costs nothing to keep, and would cost a keyframe to bring back.
             None if is_listed => Bounds::point(published.anchor),
-            None => return Err(Unseen::Empty),
+            None => return Err(CullReason::Empty),
         };
         let is_in_view =
             audience.always_in_view || self.frustum.is_none_or(|frustum| frustum.admits(&bounds, is_listed));
-        if is_in_view { Ok(()) } else { Err(Unseen::Frustum) }
+        if is_in_view { Ok(()) } else { Err(CullReason::Frustum) }
     }
 
     /// A stage's environment, with the view's own light and fog in place of the stage's.

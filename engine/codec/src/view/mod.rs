@@ -23,10 +23,10 @@ mod spatial_index;
 
 pub use encoder::ViewEncoder;
 pub(crate) use environment::is_sound_environment;
-pub use environment::{is_sound_fog, is_sound_light};
+pub use environment::{is_valid_fog, is_valid_light};
 pub use filter::ViewFilter;
 pub use frustum::Frustum;
 pub use openings::{OPENINGS_MAX, Opening, Openings};
-pub use scheduler::Allowance;
-pub use snapshot::{Published, Snapshot};
+pub use scheduler::BandwidthBudget;
+pub use snapshot::{Snapshot, SourceSnapshot};
 pub use spatial_index::SpatialIndex;

@@ -23,7 +23,7 @@ use std::collections::HashMap;
 use emberline_proto::TickRate;
 
 use super::filter::ViewFilter;
-use super::snapshot::{Published, Snapshot};
+use super::snapshot::{Snapshot, SourceSnapshot};
 use crate::source::SourceId;
 
 /// A source that is not listed enters only if all then fits in this share of the budget.
@@ -45,7 +45,7 @@ const BLOCK_FRAMING_BYTES: usize = 3;
 
 /// What a view's link has room for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Allowance {
+pub struct BandwidthBudget {
     /// The bytes of keyframes that the next frame may hold. Unless it is 0, one source enters whatever its size.
     pub keyframe_bytes: usize,
     /// The bytes of blocks that a tick may take on average, or `None` for no limit.
@@ -77,7 +77,7 @@ pub(super) struct VisibleSource {
 impl VisibleSource {
     /// The source in the snapshot that it was found in.
     #[inline]
-    pub(super) fn published<'a, 'source>(&self, snapshot: &'a Snapshot<'source>) -> &'a Published<'source> {
+    pub(super) fn published<'a, 'source>(&self, snapshot: &'a Snapshot<'source>) -> &'a SourceSnapshot<'source> {
         &snapshot.sources[self.source_index as usize]
     }
 }
@@ -97,7 +97,7 @@ struct Estimate {
 
 impl Estimate {
     /// The guess for a source that has just become visible.
-    fn guess(published: &Published<'_>, tick: u64) -> Self {
+    fn guess(published: &SourceSnapshot<'_>, tick: u64) -> Self {
         Self {
             bytes_per_tick: published.source.live() as f32 * GUESSED_BYTES_PER_PARTICLE,
             mean_ticks: GUESS_TICKS,
@@ -107,7 +107,7 @@ impl Estimate {
     }
 
     /// Adds this tick's block, or the lack of one, to the mean.
-    fn observe(&mut self, published: &Published<'_>, tick: u64) {
+    fn observe(&mut self, published: &SourceSnapshot<'_>, tick: u64) {
         let bytes = published.block.as_ref().map_or(0, |block| block.len() + BLOCK_FRAMING_BYTES);
         self.last_seen_tick = tick;
         self.mean_ticks = (self.mean_ticks + 1.0).min(MEAN_TICKS_MAX);
@@ -189,7 +189,7 @@ pub(super) fn by_importance(
 }
 
 /// A source's radius over its distance from the eye, which counts as at least a metre.
-fn size_on_screen(published: &Published<'_>, filter: &ViewFilter) -> f64 {
+fn size_on_screen(published: &SourceSnapshot<'_>, filter: &ViewFilter) -> f64 {
     let Some(bounds) = published.bounds else { return 0.0 };
     let distance = match filter.frustum() {
         // The bounds of a sky object are relative to the eye, so a distance to them would mean nothing.

@@ -12,7 +12,7 @@ use crate::source::{Audience, Source, SourceId};
 
 /// One source after a tick, with what all views share about it.
 #[derive(Debug)]
-pub struct Published<'a> {
+pub struct SourceSnapshot<'a> {
     /// The source's state after the tick.
     pub source: &'a Source,
     /// The source's block of this tick, if it changed. Every view's frame shares it by reference count.
@@ -25,7 +25,7 @@ pub struct Published<'a> {
     keyframe: OnceLock<Box<v1::Keyframe>>,
 }
 
-impl<'a> Published<'a> {
+impl<'a> SourceSnapshot<'a> {
     /// Publishes a source to which `block` has been applied.
     pub fn new(source: &'a Source, block: Option<Bytes>) -> Self {
         Self { source, block, bounds: source.bounds(), anchor: source.pose().anchor(), keyframe: OnceLock::new() }
@@ -67,5 +67,5 @@ pub struct Snapshot<'a> {
     /// The sounds that start in this tick, each with the views that may hear it.
     pub cues: &'a [(Audience, v1::Cue)],
     /// The stage's sources, in ascending order of id.
-    pub sources: Vec<Published<'a>>,
+    pub sources: Vec<SourceSnapshot<'a>>,
 }

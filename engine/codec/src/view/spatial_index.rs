@@ -26,7 +26,7 @@ use rstar::{AABB, RTree, SelectionFunction};
 
 use super::filter::RANGE_HYSTERESIS;
 use super::frustum::Frustum;
-use super::snapshot::{Published, Snapshot};
+use super::snapshot::{Snapshot, SourceSnapshot};
 use crate::math::Bounds;
 use crate::source::SourceId;
 
@@ -235,7 +235,7 @@ impl SpatialIndex {
 
 /// The box that a source must be filed under. The filter tests both its bounds and its anchor, so the box contains
 /// both.
-fn needed_bounds(published: &Published<'_>) -> Bounds {
+fn needed_bounds(published: &SourceSnapshot<'_>) -> Bounds {
     let anchor = published.anchor;
     match published.bounds {
         Some(bounds) => Bounds::between(bounds.low().min(anchor), bounds.high().max(anchor)),

@@ -31,7 +31,7 @@ fn posed(model: &Model, clip: &str, seconds: f64) -> Pose {
 }
 
 fn joint_position(model: &Model, joint: &str, clip: &str, seconds: f64) -> DVec3 {
-    posed(model, clip, seconds).frame(model.node(joint).unwrap()).0
+    posed(model, clip, seconds).node_transform(model.node(joint).unwrap()).0
 }
 
 /// Returns the furthest that any node moves between two poses.

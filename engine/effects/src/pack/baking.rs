@@ -25,7 +25,7 @@ const CHUNK_FILES: usize = 128;
 
 /// The options of a bake.
 #[derive(Clone, Copy)]
-pub struct Baking<'a> {
+pub struct BakeOptions<'a> {
     /// The pack to make an overlay of. The overlay holds only what differs from it.
     pub base: Option<&'a Pack>,
     /// The number of threads, or 0 for one on each core.
@@ -38,7 +38,7 @@ pub struct Baking<'a> {
     pub progress: &'a dyn Fn(usize, usize),
 }
 
-impl Default for Baking<'_> {
+impl Default for BakeOptions<'_> {
     fn default() -> Self {
         Self { base: None, workers: 0, units: Units::default(), check: &|_, _| Ok(()), progress: &|_, _| {} }
     }
@@ -58,8 +58,8 @@ pub struct Baked {
 /// Bakes each effect under `folder` into the pack `out`.
 ///
 /// If any file is wrong, `out` stays as it was, and the errors of all the files are returned.
-pub fn bake(folder: &Path, out: &Path, baking: Baking<'_>) -> Result<Baked, Vec<EffectError>> {
-    let Baking { base, workers, units, check, progress } = baking;
+pub fn bake(folder: &Path, out: &Path, baking: BakeOptions<'_>) -> Result<Baked, Vec<EffectError>> {
+    let BakeOptions { base, workers, units, check, progress } = baking;
     let write_error = |error: io::Error| vec![EffectError::of_file(out, error)];
     let listing = list_folder(folder).map_err(only)?;
     if let Some(base) = base {

@@ -25,7 +25,7 @@ mod reader;
 mod staging;
 mod writer;
 
-pub use self::baking::{Baked, Baking, bake};
+pub use self::baking::{BakeOptions, Baked, bake};
 pub use self::file::is_pack;
 pub use self::promotion::{Promoted, confirm_pending, promote};
 pub use self::reader::Pack;

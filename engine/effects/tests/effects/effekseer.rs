@@ -1,6 +1,6 @@
 //! What is particular to Effekseer's files.
 
-use emberline_effects::pack::{Baking, Pack, bake};
+use emberline_effects::pack::{BakeOptions, Pack, bake};
 use emberline_effects::{Units, import};
 
 use crate::sample_folder::SampleFolder;
@@ -69,7 +69,7 @@ fn an_effekseer_file_of_4096_nodes_imports_and_plays_from_its_toml_and_from_a_pa
     assert!(imported.notes[0].ends_with("and 4020 more)"), "{:?}", imported.notes);
 
     write(folder.path(), "toml/large.toml", imported.toml);
-    bake(&path("toml"), &path("pack"), Baking::default()).unwrap();
+    bake(&path("toml"), &path("pack"), BakeOptions::default()).unwrap();
     let effect = Pack::open(&path("pack")).unwrap().effect("large").unwrap().unwrap();
     let emitter_count: usize = effect.file().emitters.iter().map(|root| 1 + root.children.len()).sum();
     assert_eq!(emitter_count, 4096);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use emberline_effects::pack::{Baked, Baking, Pack, Promoted, bake, confirm_pending, promote};
+use emberline_effects::pack::{BakeOptions, Baked, Pack, Promoted, bake, confirm_pending, promote};
 use emberline_effects::{EffectError, Library, effect_files};
 
 use crate::samples::{fill, png, write};
@@ -51,13 +51,13 @@ impl Fixture {
         }
     }
 
-    fn try_bake(&self, out: &str, baking: Baking<'_>) -> Result<Baked, Vec<EffectError>> {
+    fn try_bake(&self, out: &str, baking: BakeOptions<'_>) -> Result<Baked, Vec<EffectError>> {
         bake(&self.path("fx"), &self.path(out), baking)
     }
 
     /// Bakes `fx` as a complete pack, and returns the pack's bytes.
     fn bake(&self, out: &str) -> Vec<u8> {
-        self.try_bake(out, Baking::default()).unwrap();
+        self.try_bake(out, BakeOptions::default()).unwrap();
         self.read(out)
     }
 
@@ -70,8 +70,8 @@ impl Fixture {
     }
 }
 
-fn overlay_of(base: &Pack) -> Baking<'_> {
-    Baking { base: Some(base), ..Baking::default() }
+fn overlay_of(base: &Pack) -> BakeOptions<'_> {
+    BakeOptions { base: Some(base), ..BakeOptions::default() }
 }
 
 fn library_of(pack: Pack) -> Library {
@@ -91,7 +91,7 @@ fn any_number_of_workers_bakes_the_same_bytes_and_a_shared_texture_once() {
     fill(&fixture.path("fx/foreign"));
     fixture.write_many_effects(299);
     let [by_one, by_four, by_nine] = [1, 4, 9].map(|workers| {
-        fixture.try_bake("pack", Baking { workers, ..Baking::default() }).unwrap();
+        fixture.try_bake("pack", BakeOptions { workers, ..BakeOptions::default() }).unwrap();
         fixture.read("pack")
     });
     assert!(by_one == by_four);
@@ -122,7 +122,7 @@ fn what_a_script_names_is_read_with_it_and_what_is_lacking_is_reported() {
     let fixture = Fixture::new();
     let caster = "version = 1\nscripts.go = [{ at = 0, create.effect = 'fire' }, { at = 1, create.effect = 'gone' }]";
     fixture.write("fx/caster.toml", caster);
-    let baked = fixture.try_bake("pack", Baking::default()).unwrap();
+    let baked = fixture.try_bake("pack", BakeOptions::default()).unwrap();
     assert_eq!(baked.needs, ["gone".to_owned()].into());
 
     let library = library_of(fixture.open("pack"));
@@ -204,7 +204,7 @@ fn a_failed_bake_or_promotion_leaves_the_old_pack_and_an_open_one_outlives_a_goo
 
     fixture.write("fx/x.toml", "broken");
     fixture.write("fx/y.efkproj", "broken");
-    assert_eq!(fixture.try_bake("active", Baking::default()).unwrap_err().len(), 2);
+    assert_eq!(fixture.try_bake("active", BakeOptions::default()).unwrap_err().len(), 2);
     damaged[HEADER_BYTES + 6] ^= 1;
     fixture.write("damaged", damaged);
     assert!(fixture.promote("damaged", "active").is_err());

@@ -65,7 +65,7 @@ impl Pose {
     /// A node's position and rotation in the model's space, without its scale.
     ///
     /// They are always finite: an unknown node is at the origin, and one that is scaled to nothing is not rotated.
-    pub fn frame(&self, node: usize) -> (DVec3, DQuat) {
+    pub fn node_transform(&self, node: usize) -> (DVec3, DQuat) {
         let transform = match self.world.get(node) {
             Some(transform) if transform.is_finite() => transform,
             _ => &DAffine3::IDENTITY,

@@ -82,7 +82,7 @@ pub fn assert_sound(model: &Model, what: &str) {
     for clip in 0..=model.clips.len() {
         model.pose(Some((clip, 0.4)), &mut pose);
         for node in 0..model.nodes.len() {
-            let (position, rotation) = pose.frame(node);
+            let (position, rotation) = pose.node_transform(node);
             assert!(position.is_finite(), "{what}");
             assert!(rotation.is_normalized(), "{what}");
         }

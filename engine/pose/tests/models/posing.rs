@@ -13,7 +13,7 @@ const SLIDE: [f32; 6] = [2., 0., 0., 6., 0., 0.];
 
 /// The X of a model's first node, at some seconds into its first clip.
 fn x_at(model: &Model, seconds: f64) -> f64 {
-    let (position, _) = posed(model, seconds).frame(0);
+    let (position, _) = posed(model, seconds).node_transform(0);
     position.x
 }
 
@@ -54,7 +54,7 @@ fn a_rotation_takes_the_short_arc_at_a_steady_speed_and_carries_children() {
     let keys = [[0., 0., 0., 1.], [0., 0., -FRAC_1_SQRT_2, -FRAC_1_SQRT_2]];
     let model = File::skinned().clip(1, "rotation", "LINEAR", &[0.0, 3.0], keys.as_flattened()).model();
 
-    let (position, rotation) = posed(&model, 1.0).frame(model.node("tip").unwrap());
+    let (position, rotation) = posed(&model, 1.0).node_transform(model.node("tip").unwrap());
 
     // A third of a quarter turn is 30 degrees.
     let at_30_degrees = [0.75_f64.sqrt(), 0.5, 0.0];
@@ -84,7 +84,7 @@ fn a_nodes_rotation_drops_scale_even_a_mirror_or_a_flat_axis() {
         let mut file = File::triangle();
         file.json["nodes"][0] = json!({ "scale": scale, "rotation": quarter_turn_about_y });
 
-        let (_, rotation) = posed(&file.model(), 0.0).frame(0);
+        let (_, rotation) = posed(&file.model(), 0.0).node_transform(0);
 
         assert_near(rotation * DVec3::X, [0.0, 0.0, -1.0]);
         assert_near(rotation * DVec3::Y, [0.0, 1.0, 0.0]);
@@ -92,8 +92,8 @@ fn a_nodes_rotation_drops_scale_even_a_mirror_or_a_flat_axis() {
 
     let unmoved = (DVec3::ZERO, DQuat::IDENTITY);
     let scaled_to_nothing = File::triangle().clip(0, "scale", "STEP", &[0.0], &[0.0; 3]).model();
-    assert_eq!(posed(&scaled_to_nothing, 0.0).frame(0), unmoved);
-    assert_eq!(Pose::default().frame(3), unmoved, "an unknown node");
+    assert_eq!(posed(&scaled_to_nothing, 0.0).node_transform(0), unmoved);
+    assert_eq!(Pose::default().node_transform(3), unmoved, "an unknown node");
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn a_blend_mixes_a_clip_with_an_earlier_pose_by_its_weight() {
     {
         model.blend(at_end, earlier, weight, &mut pose);
 
-        let (position, _) = pose.frame(hand);
+        let (position, _) = pose.node_transform(hand);
         assert_near(position, [2.0, height, 0.0]);
     }
 }

@@ -67,7 +67,7 @@ struct ChangeEncoder {
 
 impl ChangeEncoder {
     fn new(rate: TickRate) -> Self {
-        Self { view: ViewEncoder::whole(rate, usize::MAX), interiors: Vec::new() }
+        Self { view: ViewEncoder::for_recording(rate, usize::MAX), interiors: Vec::new() }
     }
 
     fn encode(&mut self, snapshot: &Snapshot<'_>) -> v1::RecordedTick {

@@ -32,7 +32,7 @@ pub(crate) use self::instance::{
     SkyFinish, SkyObject, Socket, Target,
 };
 pub(crate) use self::registry::Instances;
-pub use self::search::{Sighting, Withheld};
+pub use self::search::{FoundInstance, Withheld};
 
 /// What events and scripts have set playing.
 #[derive(Debug, Default)]

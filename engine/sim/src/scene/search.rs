@@ -32,7 +32,7 @@ impl Withheld {
 
 /// An instance that a search found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sighting {
+pub struct FoundInstance {
     /// The name of the instance's effect.
     pub effect: String,
     /// The game's id for the instance, or else for its owner; 0 for none.
@@ -53,7 +53,7 @@ pub struct Sighting {
     pub sources: Vec<SourceId>,
 }
 
-impl Sighting {
+impl FoundInstance {
     /// Describes an instance that has not ended. The caller adds its sources.
     pub(crate) fn of(instance: &Instance) -> Self {
         Self {

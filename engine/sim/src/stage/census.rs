@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::visuals::Visuals;
 use crate::particles::{Activity, EmitterInstance};
-use crate::scene::{Instances, Sighting, Withheld};
+use crate::scene::{FoundInstance, Instances, Withheld};
 
 /// The number of one family's sources, and why some of them do not show.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -88,12 +88,12 @@ pub(super) fn search(
     visuals: &Visuals,
     matches: impl Fn(&str, u64) -> bool,
     limit: usize,
-) -> Vec<Sighting> {
+) -> Vec<FoundInstance> {
     let matching = instances.live().filter(|(_, instance)| matches(instance.effect.name(), instance.owner_id));
     let mut found: Vec<_> = matching.map(|(index, _)| index).collect();
     found.sort_unstable_by_key(|&index| Reverse(instances[index].serial));
     found.truncate(limit);
-    let mut results: Vec<_> = found.iter().map(|&index| Sighting::of(&instances[index])).collect();
+    let mut results: Vec<_> = found.iter().map(|&index| FoundInstance::of(&instances[index])).collect();
 
     let mut result_of: HashMap<_, _> = found.into_iter().zip(&mut results).collect();
     for emitter in visuals.particles.emitters() {

@@ -8,7 +8,7 @@ mod visuals;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use emberline_codec::{Published, Snapshot};
+use emberline_codec::{Snapshot, SourceSnapshot};
 use emberline_effects::Library;
 use emberline_lane::Violation;
 use emberline_proto::{Tick, TickRate, v1};
@@ -20,7 +20,7 @@ use crate::counters::Counters;
 use crate::drawables::ExactGeometry;
 use crate::input::{Options, Sender, Workers};
 use crate::particles::{EmitterDump, ExactParticle};
-use crate::scene::{Life, Scene, SceneEditor, Sighting};
+use crate::scene::{FoundInstance, Life, Scene, SceneEditor};
 use crate::world::{Clock, World};
 
 /// One independent simulation: a match, or a zone.
@@ -184,7 +184,7 @@ impl Stage {
             environment: self.world.sky.environment(self.clock.tick, self.rate()),
             interiors: &scenery.interiors,
             cues: &self.scene.cues,
-            sources: by_id.into_iter().map(|(_, source, block)| Published::new(source, block.clone())).collect(),
+            sources: by_id.into_iter().map(|(_, source, block)| SourceSnapshot::new(source, block.clone())).collect(),
         }
     }
 
@@ -211,7 +211,7 @@ impl Stage {
 
     /// Finds the newest `limit` instances of an effect, with an id, or both; and after them the last such that has
     /// ended.
-    pub fn search(&self, effect: Option<&str>, id: Option<u64>, limit: usize) -> Vec<Sighting> {
+    pub fn search(&self, effect: Option<&str>, id: Option<u64>, limit: usize) -> Vec<FoundInstance> {
         let matches = |name: &str, owner| effect.is_none_or(|effect| effect == name) && id.is_none_or(|id| id == owner);
         census::search(&self.scene.instances, &self.visuals, matches, limit)
     }

@@ -120,7 +120,7 @@ impl OutlinedHead<'_> {
     fn extremes(&self, outline: &Outline, source_scale: f32) -> impl Iterator<Item = Vec3> {
         // A sample's scale includes the source's, but a contour's own axes do not.
         let scale = if self.contour.axes.is_some() { source_scale } else { 1.0 };
-        let basis = self.contour.frame(self.sample) * scale;
+        let basis = self.contour.basis(self.sample) * scale;
         self.contour.extremes(outline).into_iter().map(move |point| basis * point)
     }
 }

@@ -193,7 +193,7 @@ impl Arena {
     pub(super) fn gather_changes(&mut self, replica: &mut Replica) {
         // The last frame's lists are empty, and are kept for their memory.
         let spare_lists = Mutex::new(std::mem::take(&mut self.source_patches));
-        self.source_patches = replica.in_shares(|share| {
+        self.source_patches = replica.map_chunks(|share| {
             let mut patches = spare_lists.lock().ok().and_then(|mut lists| lists.pop()).unwrap_or_default();
             for listed in share {
                 if let Some(allocation) = self.sources.get(&listed.source().header().id) {

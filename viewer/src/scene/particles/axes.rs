@@ -31,7 +31,7 @@ pub(super) fn outline_axes(
     } else {
         facing_basis(look, source_view, camera)
     };
-    let axes = basis * contour.frame(sample);
+    let axes = basis * contour.basis(sample);
     let faces_eye = look.outline.as_ref().is_some_and(|outline| outline.turns_to_eye);
     if faces_eye { rotated_to_eye(axes, camera) } else { axes }
 }

@@ -232,13 +232,13 @@ mod tests {
     use emberline_proto::{TickRate, v1};
 
     use super::*;
-    use crate::playback::Cue;
+    use crate::playback::PlaybackOptions;
 
     #[test]
     fn a_long_label_shows_and_leaves_the_right_margin_clear_at_any_width() {
         let markers = vec![v1::TimedMarker { tick: 1, label: "the red team takes the bridge ".repeat(4) }];
         let timeline = v1::Timeline { first_tick: 1, last_tick: 9000, markers, ..v1::Timeline::default() };
-        let controls = PlaybackControls::new(TickRate::default(), Some(timeline), Cue::default());
+        let controls = PlaybackControls::new(TickRate::default(), Some(timeline), PlaybackOptions::default());
         for width in [480, 640, 900] {
             let (_, panel) = TimelineBar::paint(&controls, [width, 270], 1.0).unwrap();
             let pixels = panel.pixels();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use emberline_proto::v1::SetView;
 
-use crate::playback::Cue;
+use crate::playback::PlaybackOptions;
 use crate::render::{Path, PostPass, Probes};
 use crate::scene::Orbit;
 
@@ -28,7 +28,7 @@ pub struct Settings {
     /// Which probes are on.
     pub probes: Probes,
     /// Where and how a recording, or a stage's past, begins to play.
-    pub cue: Cue,
+    pub cue: PlaybackOptions,
     /// How long to run. With `None` the run goes on until the stage, the recording or the user ends it.
     pub duration: Option<Duration>,
     /// A flag that ends the run when it is set.
@@ -47,7 +47,7 @@ impl Default for Settings {
             view: SetView::default(),
             chain: Vec::new(),
             probes: Probes::default(),
-            cue: Cue::default(),
+            cue: PlaybackOptions::default(),
             duration: None,
             stop: Arc::default(),
             warning: Arc::default(),

@@ -117,7 +117,7 @@ impl<'a> OfflineView<'a> {
             flags,
             camera,
             index: SpatialIndex::default(),
-            encoder: ViewEncoder::whole(recording.description().rate, usize::MAX),
+            encoder: ViewEncoder::for_recording(recording.description().rate, usize::MAX),
             replica: Replica::default(),
             offscreen,
             renderer,

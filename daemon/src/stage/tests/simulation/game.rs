@@ -273,7 +273,7 @@ fn exchange_messages(queue: &mut Queue, connection: &mut Connection, now: Moment
         queue.acknowledge(acknowledgement);
     }
     while queue.status().connected
-        && let Some(event_batch) = queue.next_batch()
+        && let Some(event_batch) = queue.next_event_batch()
     {
         connection.event_batches.send(event_batch, now, random);
     }

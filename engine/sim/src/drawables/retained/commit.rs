@@ -1,6 +1,6 @@
 //! What a commit says beside its rows.
 
-use emberline_codec::{Projector, Standing};
+use emberline_codec::{Projector, SortOffset};
 use glam::{DQuat, DVec3, Vec4};
 
 use crate::scene::Instance;
@@ -12,7 +12,7 @@ pub(crate) struct DrawState {
     pub(crate) anchor: DVec3,
     /// The rotation of a source whose rows are in its instance's own space.
     pub(crate) rotation: DQuat,
-    pub(crate) standing: Standing,
+    pub(crate) standing: SortOffset,
     /// Whether viewers jump to this state, instead of blending from the one before.
     pub(crate) is_teleport: bool,
     /// The colour that multiplies every row's, with the instance's opacity in its alpha.
@@ -29,7 +29,7 @@ impl DrawState {
         Self {
             anchor,
             rotation: DQuat::IDENTITY,
-            standing: Standing::default(),
+            standing: SortOffset::default(),
             is_teleport: false,
             tint: Vec4::ONE,
             life_subticks: 0,
@@ -40,7 +40,7 @@ impl DrawState {
     /// Makes the state of one of an instance's drawables. It is submerged with its owner, but does not take its rung.
     pub(crate) fn of(instance: &Instance, anchor: DVec3) -> Self {
         Self {
-            standing: Standing { rung: 0, ..instance.effective.standing },
+            standing: SortOffset { rung: 0, ..instance.effective.standing },
             is_teleport: instance.changes.teleported,
             ..Self::at(anchor)
         }

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use emberline_codec::{
-    Birth, BlockHead, BlockWriter, HORIZON_MAX, Header, Pose, SUBTICKS, Segment, Source, Span, Spending,
+    Birth, BitUsage, BlockHead, BlockWriter, HORIZON_MAX, Header, Pose, SUBTICKS, Segment, Source, Span,
 };
 use emberline_proto::Tick;
 use fearless_simd::Level;
@@ -283,7 +283,7 @@ impl Stream {
     pub(crate) fn write(
         &mut self,
         scratch: &mut Scratch,
-        spending: Option<&mut Spending>,
+        spending: Option<&mut BitUsage>,
         counters: &mut Counters,
     ) -> u64 {
         let pending = &self.pending;

@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
-use emberline_codec::Spending;
+use emberline_codec::BitUsage;
 use emberline_proto::Tick;
 use fearless_simd::dispatch;
 use prefetch_index::prefetch_index;
@@ -57,7 +57,7 @@ thread_local! {
 
 /// How many bytes of particles a chunk may add in one run.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Allowance {
+pub(super) enum BandwidthBudget {
     /// The chunk stops before a node that might need more, so that it can be given more.
     Share(usize),
     /// Births beyond it are dropped.
@@ -69,7 +69,7 @@ pub(super) struct Chunk<'a> {
     tree: &'a Tree,
     emitters: &'a mut [EmitterInstance],
     /// Where the bits of each node's blocks have gone. It is empty unless bits are being counted.
-    spending: &'a [Mutex<Spending>],
+    spending: &'a [Mutex<BitUsage>],
     /// The index of the node to go on from; `None` before the tick has begun.
     next_node: Option<usize>,
     /// The bytes of particles that it has added.
@@ -81,7 +81,7 @@ pub(super) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub(super) fn new(tree: &'a Tree, emitters: &'a mut [EmitterInstance], spending: &'a [Mutex<Spending>]) -> Self {
+    pub(super) fn new(tree: &'a Tree, emitters: &'a mut [EmitterInstance], spending: &'a [Mutex<BitUsage>]) -> Self {
         Self {
             tree,
             emitters,
@@ -98,17 +98,17 @@ impl<'a> Chunk<'a> {
     }
 
     /// Runs the rest of the tick, or as much of it as a share allows.
-    pub(super) fn run(&mut self, context: &Context<'_>, allowance: Allowance) {
+    pub(super) fn run(&mut self, context: &Context<'_>, allowance: BandwidthBudget) {
         if self.next_node.is_none() {
             self.begin(context);
         }
         let first = self.next_node.unwrap_or(0);
-        let (Allowance::Share(granted) | Allowance::Remainder(granted)) = allowance;
+        let (BandwidthBudget::Share(granted) | BandwidthBudget::Remainder(granted)) = allowance;
         let mut left = granted;
         let stopped_at = WORKSPACE.with_borrow_mut(|workspace| {
             for node_index in first..self.tree.nodes.len() {
                 let demand = self.list_active(context, node_index, &mut workspace.active);
-                if demand > left && matches!(allowance, Allowance::Share(_)) {
+                if demand > left && matches!(allowance, BandwidthBudget::Share(_)) {
                     return node_index;
                 }
                 if !workspace.active.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use emberline_codec::{Look, Spending, Term, quantity};
+use emberline_codec::{BitUsage, Look, Term, quantity};
 
 /// Returns the name of the run of quantities that one belongs to.
 fn name_of(quantity: usize) -> &'static str {
@@ -19,7 +19,7 @@ fn name_of(quantity: usize) -> &'static str {
 }
 
 /// Adds what a look's numbers have cost to the totals, each under the first quantity that reads it.
-pub(super) fn add_by_quantity(look: &Look, spending: &Spending, totals: &mut BTreeMap<&'static str, u64>) {
+pub(super) fn add_by_quantity(look: &Look, spending: &BitUsage, totals: &mut BTreeMap<&'static str, u64>) {
     let mut add = |bits: u64, is_reader: &dyn Fn(&Term) -> bool| {
         let formula = look.formulas().iter().find(|formula| formula.terms.iter().any(is_reader));
         // Only a twinkle's phase is in no formula.

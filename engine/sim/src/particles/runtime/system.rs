@@ -20,13 +20,13 @@ use std::collections::btree_map::Entry;
 use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
-use emberline_codec::{Look, Source, Spending};
+use emberline_codec::{BitUsage, Look, Source};
 use emberline_effects::Effect;
 use emberline_proto::{Tick, TickRate};
 use rayon::prelude::*;
 
 use super::budget::Shedder;
-use super::chunk::{Allowance, CHUNK_EMITTERS, Chunk};
+use super::chunk::{BandwidthBudget, CHUNK_EMITTERS, Chunk};
 use super::context::Context;
 use super::emitter::{Activity, EmitterDump, EmitterInstance};
 use super::exact::{ExactParticle, exact_particles};
@@ -54,7 +54,7 @@ struct PlayingTree {
     emitters: Vec<EmitterInstance>,
     account: CostAccount,
     /// Where the bits of each node's blocks have gone. It is empty unless bits are being counted.
-    spending: Vec<Mutex<Spending>>,
+    spending: Vec<Mutex<BitUsage>>,
 }
 
 impl PlayingTree {
@@ -62,7 +62,7 @@ impl PlayingTree {
         let mut spending = Vec::new();
         if counts_bits {
             for node in &tree.nodes {
-                let of_node = node.coding.as_ref().map(|coding| Spending::new(&coding.look));
+                let of_node = node.coding.as_ref().map(|coding| BitUsage::new(&coding.look));
                 spending.push(Mutex::new(of_node.unwrap_or_default()));
             }
         }
@@ -97,7 +97,7 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    fn run(&mut self, context: &Context<'_>, options: &Options, allowance: Allowance) {
+    fn run(&mut self, context: &Context<'_>, options: &Options, allowance: BandwidthBudget) {
         let started = read_stopwatch(options.stopwatch);
         self.chunk.run(context, allowance);
         // A chunk that stops runs again, and its bytes must be charged only once.
@@ -232,7 +232,7 @@ impl Particles {
         }
 
         // Half of the tick's bytes are shared out, and the rest is kept for the chunks that stop.
-        let share = Allowance::Share((TICK_BYTES_MAX / 2 / tasks.len().max(1)).max(SHARE_BYTES_MIN));
+        let share = BandwidthBudget::Share((TICK_BYTES_MAX / 2 / tasks.len().max(1)).max(SHARE_BYTES_MIN));
         if let Some(workers) = &options.workers
             && self.load.particles >= options.parallel_particles_min
         {
@@ -247,7 +247,7 @@ impl Particles {
         let mut spawned_bytes: usize = tasks.iter().map(|task| task.chunk.spawned_bytes).sum();
         for task in tasks.iter_mut().filter(|task| !task.chunk.is_over()) {
             let spawned_before = task.chunk.spawned_bytes;
-            task.run(context, options, Allowance::Remainder(TICK_BYTES_MAX.saturating_sub(spawned_bytes)));
+            task.run(context, options, BandwidthBudget::Remainder(TICK_BYTES_MAX.saturating_sub(spawned_bytes)));
             spawned_bytes += task.chunk.spawned_bytes - spawned_before;
         }
 

@@ -10,7 +10,7 @@ mod sky_object;
 
 use std::sync::Arc;
 
-use emberline_codec::{Audience, Standing};
+use emberline_codec::{Audience, SortOffset};
 use emberline_effects::Effect;
 use emberline_proto::{Tick, limits, v1};
 use glam::{DQuat, DVec3, Vec3};
@@ -64,7 +64,7 @@ pub(crate) struct EffectiveState {
     /// Its own body, or else its nearest owner's.
     pub(crate) body: Option<Body>,
     /// Where that body puts it in the drawing order.
-    pub(crate) standing: Standing,
+    pub(crate) standing: SortOffset,
 }
 
 /// What has happened to an instance since the last tick.

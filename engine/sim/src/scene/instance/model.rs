@@ -231,7 +231,7 @@ impl AnimatedModel {
 
     /// Returns where a node is within the instance's own space.
     pub(crate) fn node_transform(&self, name: &str) -> Option<RigidTransform> {
-        let (position, rotation) = self.pose().frame(self.file.node(name)?);
+        let (position, rotation) = self.pose().node_transform(self.file.node(name)?);
         Some(RigidTransform { position: position * self.scale(), rotation })
     }
 

@@ -9,7 +9,7 @@
 //! └ torch   on "hand", at (0.4, 1, 0)    ─▶   at (10.4, 1, 0)       opacity 0.8 × 0.5     the knight's body
 //! ```
 
-use emberline_codec::Standing;
+use emberline_codec::SortOffset;
 use emberline_lane::ladder;
 use glam::DVec3;
 
@@ -173,7 +173,7 @@ fn effective_state(
 }
 
 /// Returns where a body belongs in the drawing order. An instance with no body counts as a point.
-fn standing_of(body: Option<Body>, scale: f32, transform: RigidTransform, scenery: &Scenery) -> Standing {
+fn standing_of(body: Option<Body>, scale: f32, transform: RigidTransform, scenery: &Scenery) -> SortOffset {
     let [low, high] = match body {
         Some(body) => body.bounds.map(|corner| (corner * scale).as_dvec3()),
         None => [DVec3::ZERO; 2],
@@ -181,7 +181,7 @@ fn standing_of(body: Option<Body>, scale: f32, transform: RigidTransform, scener
     let centre = transform.transform_point(low.midpoint(high));
     let radius = low.distance(high) / 2.0;
     let water_surface = scenery.water_over(centre).map(|water| water.surface());
-    Standing {
+    SortOffset {
         rung: ladder::owner_rung(body.map_or(0.0, |body| body.reach * scale)),
         submerged: ladder::is_submerged(centre.y, radius, water_surface),
     }

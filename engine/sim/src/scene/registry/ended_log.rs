@@ -9,7 +9,7 @@ use emberline_proto::Tick;
 use glam::DVec3;
 
 use crate::scene::instance::{Instance, Life};
-use crate::scene::search::Sighting;
+use crate::scene::search::FoundInstance;
 
 /// The most entries in each of the log's two lists.
 const ENTRIES_MAX: usize = 1024;
@@ -57,11 +57,11 @@ impl EndedLog {
     }
 
     /// Finds the last instance to end of those that `matches`, which takes an effect's name and an id.
-    pub(crate) fn find_latest(&self, matches: impl Fn(&str, u64) -> bool) -> Option<Sighting> {
+    pub(crate) fn find_latest(&self, matches: impl Fn(&str, u64) -> bool) -> Option<FoundInstance> {
         let entries = self.last_by_effect.values().chain(&self.recent);
         let matching = entries.filter(|entry| matches(entry.effect.name(), entry.owner_id));
         let latest = matching.max_by_key(|entry| entry.ended)?;
-        Some(Sighting {
+        Some(FoundInstance {
             effect: latest.effect.name().into(),
             id: latest.owner_id,
             born: latest.born,

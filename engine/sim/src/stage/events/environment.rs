@@ -1,6 +1,6 @@
 //! Events that set what is the same all over the world: the wind, the level ground and the sky.
 
-use emberline_codec::{is_sound_fog, is_sound_light};
+use emberline_codec::{is_valid_fog, is_valid_light};
 use emberline_proto::{limits, v1};
 
 use crate::input::{Checked, checks};
@@ -28,14 +28,14 @@ pub(super) fn set_ground(stage: &mut Stage, event: &v1::Ground) -> Checked {
 /// Sets the light, or with none returns to the time of day's.
 pub(super) fn set_light(stage: &mut Stage, event: &v1::SetLight) -> Checked {
     let message = "a light needs colours from 0 to 1, and a finite direction that is not zero";
-    checks::require(event.light.as_ref().is_none_or(is_sound_light), message)?;
+    checks::require(event.light.as_ref().is_none_or(is_valid_light), message)?;
     stage.world.sky.light = event.light;
     Ok(())
 }
 
 pub(super) fn set_fog(stage: &mut Stage, event: &v1::Fog) -> Checked {
     let message = "fog's end must be 0, or from its start to 1,000,000 m; and any colour from 0 to 1";
-    checks::require(is_sound_fog(event), message)?;
+    checks::require(is_valid_fog(event), message)?;
     stage.world.sky.fog = *event;
     Ok(())
 }

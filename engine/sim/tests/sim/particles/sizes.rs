@@ -11,7 +11,7 @@ fn decoded_radius(emitter: &str, age_ticks: usize) -> f32 {
     let source = pair.sources("animated")[0];
     let (sample, contour) = source.outlined_sample(0, Moment::on_tick(pair.reference.rate())).unwrap();
     match contour {
-        Some(ring) => (ring.frame(&sample) * ring.spoke(0.0)[0]).length(),
+        Some(ring) => (ring.basis(&sample) * ring.spoke(0.0)[0]).length(),
         None => sample.scale.x,
     }
 }

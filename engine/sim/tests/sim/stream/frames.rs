@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 use std::hint::black_box;
 
 use bytes::BytesMut;
-use emberline_codec::{Allowance, DecodeError, Frustum, Moment, Replica};
+use emberline_codec::{BandwidthBudget, DecodeError, Frustum, Moment, Replica};
 use emberline_proto::v1::{Camera, Frame, Move, SetView, Spawn};
 use emberline_proto::{TickRate, framing};
 use emberline_sim::{Loopback, Options, Stage};
@@ -105,11 +105,11 @@ fn views_share_each_block_and_keyframe_by_reference() {
 fn a_congested_view_gets_no_keyframe_until_it_clears() {
     let mut stage = stage_with(STILL, &[[0.0; 3]]);
     let mut view = View::of_everything();
-    view.encoder.allow(Allowance { keyframe_bytes: 0, block_bytes: None });
+    view.encoder.allow(BandwidthBudget { keyframe_bytes: 0, block_bytes: None });
     assert!(view.encode(&stage.snapshot()).unwrap().entered.is_empty());
 
     stage.step();
-    view.encoder.allow(Allowance { keyframe_bytes: usize::MAX, block_bytes: None });
+    view.encoder.allow(BandwidthBudget { keyframe_bytes: usize::MAX, block_bytes: None });
     assert_eq!(entered_owners(&view.encode(&stage.snapshot()).unwrap()), [1]);
 }
 
