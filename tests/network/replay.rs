@@ -72,9 +72,9 @@ struct ReplayViewer {
 }
 
 impl ReplayViewer {
-    async fn connect(url: &Url, cue: PlaybackOptions) -> Self {
+    async fn connect(url: &Url, options: PlaybackOptions) -> Self {
         let remote = Remote::connect(url, view_of(None)).await.unwrap();
-        let controls = PlaybackControls::new(remote.rate(), remote.recording().cloned(), cue);
+        let controls = PlaybackControls::new(remote.rate(), remote.recording().cloned(), options);
         Self { remote, controls, playback: Playback::default(), now_seconds: 0.0 }
     }
 
@@ -179,7 +179,7 @@ async fn check_fast_loop(viewer: &mut ReplayViewer, history: &History) {
         let before = viewer.controls.position();
         let tick = viewer.advance(1.0 / 6.0);
         assert!(viewer.controls.position() - before < 80.001);
-        assert_eq!(viewer.controls.cue().speed, 8.0);
+        assert_eq!(viewer.controls.options().speed, 8.0);
         viewer.assert_matches(history);
         tick < MIDDLE_TICK
     })

@@ -36,7 +36,7 @@ pub fn run(Arguments { file, from, playback, run, picture, camera }: Arguments) 
     let runtime = Runtime::new()?;
     let settings = Settings {
         orbit: camera.orbit_in(&recording, ticks, aspect_of(picture.size))?,
-        cue: playback.cue(Some(Start::At(ticks.first))),
+        playback: playback.options(Some(Start::At(ticks.first))),
         ..camera.viewer_settings()
     };
 

@@ -61,7 +61,7 @@ pub fn run(Arguments { url, rewind, from, playback, run, picture, camera, connec
     let session = ViewerSession {
         screen,
         title: &format!("{} – Emberline", url.stage),
-        settings: Settings { cue: playback.cue(start), ..camera.viewer_settings() },
+        settings: Settings { playback: playback.options(start), ..camera.viewer_settings() },
         connection: Some(&connection),
         picture: &picture,
         run: &run,

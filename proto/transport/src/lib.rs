@@ -30,7 +30,7 @@ mod streams;
 pub use error::Error;
 pub use handshake::welcome_of;
 pub use name::{DEFAULT_STAGE, check_name};
-pub use streams::{Arrival, Generations, Origin, StreamDecoder};
+pub use streams::{Arrival, Generations, StreamDecoder, ViewStreamId};
 #[cfg(feature = "quic")]
 pub use {
     quic::{

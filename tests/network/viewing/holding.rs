@@ -57,8 +57,9 @@ async fn a_paused_replay_of_live_particles_is_held_and_a_step_draws_it_once() {
     recorder.stop().await;
     let daemon = start_replay_daemon(folder.path());
     let url = daemon.replay_url(&files_in(folder.path())[0]);
-    let cue = PlaybackOptions { start: Some(Start::Before(0.3)), paused: true, ..PlaybackOptions::default() };
-    let mut spectator = Spectator::connect_with(&url, Settings { cue, ..settings() }, LinkOptions::default()).await;
+    let playback = PlaybackOptions { start: Some(Start::Before(0.3)), paused: true, ..PlaybackOptions::default() };
+    let mut spectator =
+        Spectator::connect_with(&url, Settings { playback, ..settings() }, LinkOptions::default()).await;
     spectator.until_held().await;
     let before = spectator.summary();
     assert!(before.particles > 0);

@@ -38,7 +38,7 @@ const MARKERS_MAX: usize = 4096;
 pub struct PlaybackControls {
     rate: TickRate,
     /// The speed and the switches, and the start while that has not been sought.
-    cue: PlaybackOptions,
+    options: PlaybackOptions,
     timeline: v1::Timeline,
     /// What the daemon is to be told.
     playhead: v1::Playhead,
@@ -60,11 +60,11 @@ pub struct PlaybackControls {
 
 impl PlaybackControls {
     /// Controls for the recording that has this timeline, or else for a live stage.
-    pub fn new(rate: TickRate, recording: Option<v1::Timeline>, cue: PlaybackOptions) -> Self {
+    pub fn new(rate: TickRate, recording: Option<v1::Timeline>, options: PlaybackOptions) -> Self {
         let [slowest, .., fastest] = SPEEDS;
         let mut controls = Self {
             rate,
-            cue: PlaybackOptions { speed: cue.speed.clamp(slowest, fastest), ..cue },
+            options: PlaybackOptions { speed: options.speed.clamp(slowest, fastest), ..options },
             timeline: v1::Timeline { live: true, ..v1::Timeline::default() },
             playhead: v1::Playhead { live: true, ..v1::Playhead::default() },
             position: 0.0,
@@ -77,7 +77,7 @@ impl PlaybackControls {
         };
         if let Some(timeline) = recording {
             // A recording has no present, so it must start with a seek.
-            controls.cue.start.get_or_insert(Start::After(0.0));
+            controls.options.start.get_or_insert(Start::After(0.0));
             controls.set_timeline(timeline);
         }
         controls
@@ -94,8 +94,8 @@ impl PlaybackControls {
     }
 
     /// The present speed and switches. It has a start only while that is still to be sought.
-    pub fn cue(&self) -> PlaybackOptions {
-        self.cue
+    pub fn options(&self) -> PlaybackOptions {
+        self.options
     }
 
     /// The fractional tick that shows, or that is being sought.
@@ -115,8 +115,8 @@ impl PlaybackControls {
 
     /// Whether nothing more will happen without a control.
     pub fn is_at_rest(&self) -> bool {
-        let has_played_out = self.is_at_end() && !self.cue.looping;
-        !self.playhead.live && !self.is_seeking() && (self.cue.paused || has_played_out)
+        let has_played_out = self.is_at_end() && !self.options.looping;
+        !self.playhead.live && !self.is_seeking() && (self.options.paused || has_played_out)
     }
 
     fn is_at_end(&self) -> bool {
@@ -156,7 +156,7 @@ impl PlaybackControls {
             self.go_live();
             return;
         }
-        match self.cue.start.take() {
+        match self.options.start.take() {
             Some(Start::After(seconds)) => self.seek(self.first_tick() + self.ticks(seconds)),
             Some(Start::At(tick)) => self.seek(tick.0 as f64),
             Some(Start::Before(seconds)) => self.seek(self.last_tick() - self.ticks(seconds)),
@@ -186,7 +186,7 @@ impl PlaybackControls {
             return;
         }
         let here = self.position();
-        let speed = self.cue.speed;
+        let speed = self.options.speed;
         match control {
             Control::TogglePause => self.toggle_pause(),
             Control::Step(ticks) => self.step(ticks),
@@ -194,9 +194,9 @@ impl PlaybackControls {
             Control::Scrub(fraction) => {
                 self.seek(self.first_tick() + fraction * (self.last_tick() - self.first_tick()))
             }
-            Control::Faster => self.cue.speed = SPEEDS.into_iter().find(|&other| other > speed).unwrap_or(speed),
-            Control::Slower => self.cue.speed = SPEEDS.into_iter().rfind(|&other| other < speed).unwrap_or(speed),
-            Control::ToggleLoop => self.cue.looping = !self.cue.looping,
+            Control::Faster => self.options.speed = SPEEDS.into_iter().find(|&other| other > speed).unwrap_or(speed),
+            Control::Slower => self.options.speed = SPEEDS.into_iter().rfind(|&other| other < speed).unwrap_or(speed),
+            Control::ToggleLoop => self.options.looping = !self.options.looping,
             Control::NextMarker => self.seek_next_marker(),
             Control::PreviousMarker => self.seek_previous_marker(),
             Control::End if self.timeline.live => self.go_live(),
@@ -205,10 +205,10 @@ impl PlaybackControls {
 
         // The present can be neither held nor outrun: pausing or slowing leaves it for the recorded past.
         if self.playhead.live {
-            if self.cue.paused || self.cue.speed < 1.0 {
+            if self.options.paused || self.options.speed < 1.0 {
                 self.seek(here);
             } else {
-                self.cue.speed = 1.0;
+                self.options.speed = 1.0;
             }
         }
     }
@@ -216,17 +216,17 @@ impl PlaybackControls {
     fn toggle_pause(&mut self) {
         // At a recording's end, playing starts it again.
         if self.is_at_end() && !self.is_seeking() {
-            self.cue.paused = false;
+            self.options.paused = false;
             self.seek(self.first_tick());
         } else {
-            self.cue.paused = !self.cue.paused;
+            self.options.paused = !self.options.paused;
             // A paused picture is of a whole tick, which steps then count from.
             self.position = self.position.ceil();
         }
     }
 
     fn step(&mut self, ticks: i32) {
-        self.cue.paused = true;
+        self.options.paused = true;
         let from = self.position().ceil();
         // The next tick's frame comes on the stream in hand, so it needs no seek.
         if ticks == 1 && !self.playhead.live && !self.is_seeking() {
@@ -250,7 +250,7 @@ impl PlaybackControls {
 
     fn seek_previous_marker(&mut self) {
         let here = self.position();
-        let slack = if self.cue.paused { 0.0 } else { self.ticks(MARKER_SLACK_SECONDS) * self.cue.speed };
+        let slack = if self.options.paused { 0.0 } else { self.ticks(MARKER_SLACK_SECONDS) * self.options.speed };
         let previous = self.marker_ticks().rfind(|&tick| tick < here - slack);
         self.seek(previous.unwrap_or(self.first_tick()));
     }
@@ -294,8 +294,8 @@ impl PlaybackControls {
         self.is_streaming = false;
         self.seeking_since = None;
         self.queued_seek = None;
-        self.cue.speed = 1.0;
-        self.cue.paused = false;
+        self.options.speed = 1.0;
+        self.options.paused = false;
     }
 
     /// Moves time on, applies the frames that it needs, and returns the moment of the replica to draw.
@@ -327,7 +327,7 @@ impl PlaybackControls {
     }
 
     fn advance_recorded(&mut self, elapsed: f64, playback: &mut Playback) -> Result<Moment, DecodeError> {
-        let speed = if self.cue.paused { 0.0 } else { self.cue.speed };
+        let speed = if self.options.paused { 0.0 } else { self.options.speed };
         // Time stands still until a seek's first frame shows, so that none of it is missed.
         let ticks_played = if self.seeking_since.is_some() { 0.0 } else { self.ticks(elapsed) * speed };
         let wanted = self.position + ticks_played;
@@ -338,7 +338,7 @@ impl PlaybackControls {
             && let Some(tick) = playback.tick()
         {
             // A step that waits for its frame is not given up.
-            let may_be_stepping = self.cue.paused && self.seeking_since.is_none();
+            let may_be_stepping = self.options.paused && self.seeking_since.is_none();
             self.position = if may_be_stepping { reached.max(wanted) } else { reached };
             self.seeking_since = None;
             moment.ticks = (reached - tick.0 as f64) as f32;
@@ -357,9 +357,9 @@ impl PlaybackControls {
         let is_near_present = self.position >= self.last_tick() - self.ticks(LIVE_EDGE_SECONDS);
         if let Some(tick) = self.queued_seek {
             self.seek(tick as f64);
-        } else if self.timeline.live && is_near_present && !self.cue.paused && self.cue.speed >= 1.0 {
+        } else if self.timeline.live && is_near_present && !self.options.paused && self.options.speed >= 1.0 {
             self.go_live();
-        } else if self.is_at_end() && self.cue.looping && !self.cue.paused && !self.is_seeking() {
+        } else if self.is_at_end() && self.options.looping && !self.options.paused && !self.is_seeking() {
             self.seek(self.first_tick());
         } else if self.is_at_rest() && self.has_view_changed && self.now - self.last_seek_time >= REFRESH_SECONDS {
             // Sources enter a view only with a frame, and at rest there is none.
@@ -380,8 +380,8 @@ mod tests {
         let gaps = vec![gap(100, 199), gap(200, 599)];
         let timeline = v1::Timeline { first_tick: 1, last_tick: 900, gaps, ..v1::Timeline::default() };
         let position_after = |from: u64, control: Control| {
-            let cue = PlaybackOptions { start: Some(Start::At(Tick(from))), ..PlaybackOptions::default() };
-            let mut controls = PlaybackControls::new(TickRate::default(), Some(timeline.clone()), cue);
+            let options = PlaybackOptions { start: Some(Start::At(Tick(from))), ..PlaybackOptions::default() };
+            let mut controls = PlaybackControls::new(TickRate::default(), Some(timeline.clone()), options);
             controls.control(control);
             controls.position()
         };

@@ -83,9 +83,9 @@ pub(crate) struct Subscription {
 }
 
 impl Subscription {
-    pub(crate) fn new(view: v1::SetView, cue: PlaybackOptions) -> Self {
+    pub(crate) fn new(view: v1::SetView, options: PlaybackOptions) -> Self {
         Self {
-            controls: PlaybackControls::new(TickRate::default(), None, cue),
+            controls: PlaybackControls::new(TickRate::default(), None, options),
             playback: Playback::default(),
             is_interactive: false,
             traffic: Traffic::default(),
@@ -98,19 +98,19 @@ impl Subscription {
 
     /// Starts a session, in which the view, the playhead and unanswered requests are all sent afresh.
     pub(crate) fn connected(&mut self, welcome: &v1::Welcome) {
-        let cue = if self.traffic.connections == 0 {
-            self.controls.cue()
+        let options = if self.traffic.connections == 0 {
+            self.controls.options()
         } else if welcome.recording.is_some() {
             // A recording goes on from where it was.
             let here = Tick(self.controls.position().ceil() as u64);
-            PlaybackOptions { start: Some(Start::At(here)), ..self.controls.cue() }
+            PlaybackOptions { start: Some(Start::At(here)), ..self.controls.options() }
         } else {
             // A stage, which may be a new one of the same name, goes to its present.
             PlaybackOptions::default()
         };
         // A bad rate does little harm here: the rate that frames are played at comes with their stream.
         let rate = TickRate::new(welcome.tick_rate).unwrap_or_default();
-        self.controls = PlaybackControls::new(rate, welcome.recording.clone(), cue);
+        self.controls = PlaybackControls::new(rate, welcome.recording.clone(), options);
         self.session = Ok(Session::default());
         for request in self.awaited.values_mut() {
             *request = Request::Unsent;
@@ -249,7 +249,7 @@ impl Subscription {
 
         // A recording's timeline came whole with the welcome, but a live stage's grows.
         let timeline = self.controls.timeline();
-        let may_seek = self.is_interactive || !playhead.live || self.controls.cue().start.is_some();
+        let may_seek = self.is_interactive || !playhead.live || self.controls.options().start.is_some();
         if timeline.live && may_seek && session.timeline_asked.is_none_or(|asked| asked.elapsed() >= TIMELINE_PERIOD) {
             let after_tick = timeline.markers.last().map_or(0, |marker| marker.tick);
             messages.push(Kind::TimelineRequest(v1::TimelineRequest { after_tick }));

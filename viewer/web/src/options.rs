@@ -79,12 +79,12 @@ impl Options {
             "pitch" => placed_orbit(settings).pitch = parse_angle(text)?,
             "follow" => settings.follow = Some(parse_owner(text)?),
             "layers" => settings.view.layers = parse_layers(text)?,
-            "from" => settings.cue.start = Some(Start::After(parse_seconds(text)?)),
-            "tick" => settings.cue.start = Some(Start::At(parse_tick(text)?)),
-            "rewind" => settings.cue.start = Some(Start::Before(parse_seconds(text)?)),
-            "speed" => settings.cue.speed = parse_number(text, SPEEDS[0]..=SPEEDS[SPEEDS.len() - 1])?,
-            "paused" => settings.cue.paused = parse_switch(text)?,
-            "loop" => settings.cue.looping = parse_switch(text)?,
+            "from" => settings.playback.start = Some(Start::After(parse_seconds(text)?)),
+            "tick" => settings.playback.start = Some(Start::At(parse_tick(text)?)),
+            "rewind" => settings.playback.start = Some(Start::Before(parse_seconds(text)?)),
+            "speed" => settings.playback.speed = parse_number(text, SPEEDS[0]..=SPEEDS[SPEEDS.len() - 1])?,
+            "paused" => settings.playback.paused = parse_switch(text)?,
+            "loop" => settings.playback.looping = parse_switch(text)?,
             "bloom" => post.bloom = parse_number(text, 0.0..=1.0)? as f32,
             "exposure" => post.exposure = parse_number(text, 1.0 / 64.0..=64.0)? as f32,
             _ => {}
@@ -193,8 +193,8 @@ mod tests {
         assert_eq!(stage, "cup final+.mcap");
         assert_eq!(backends, [Backend::WebGl2]);
         assert_eq!(settings.view.layers, 0b1010);
-        assert_eq!(settings.cue.start, Some(Start::After(90.5)));
-        assert!(settings.cue.paused);
+        assert_eq!(settings.playback.start, Some(Start::After(90.5)));
+        assert!(settings.playback.paused);
         let orbit = settings.orbit.unwrap();
         assert_eq!(orbit.target.to_array(), [1.0, 2.0, -3.0]);
         assert_eq!(orbit.yaw, std::f32::consts::PI);

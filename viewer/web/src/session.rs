@@ -139,7 +139,7 @@ impl Session {
         let Some(decoder) = self.streams.get_mut(&stream) else { return Ok(()) };
         while let Some(arrival) = decoder.poll()? {
             // Streams are not ordered among themselves, so a replaced one may still deliver frames.
-            let is_current = decoder.origin().is_none_or(|origin| self.generations.is_newest(origin));
+            let is_current = decoder.stream_id().is_none_or(|stream_id| self.generations.is_newest(stream_id));
             if is_current {
                 push_events(arrival, events);
             }

@@ -19,7 +19,7 @@ pub struct PlaybackFlags {
 
 impl PlaybackFlags {
     /// How the viewer is to play, from `start`.
-    pub fn cue(&self, start: Option<Start>) -> PlaybackOptions {
+    pub fn options(&self, start: Option<Start>) -> PlaybackOptions {
         PlaybackOptions { start, speed: self.speed, paused: self.paused, looping: self.looping }
     }
 }

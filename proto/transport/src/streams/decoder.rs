@@ -14,7 +14,7 @@ use emberline_proto::v1::{self, stream_header};
 use emberline_proto::{AssetHash, TickRate, framing, limits};
 
 use super::arrival::{Arrival, read_asset_hash};
-use super::generations::Origin;
+use super::generations::ViewStreamId;
 use crate::error::Error;
 
 /// What the next bytes of a stream are.
@@ -22,7 +22,7 @@ use crate::error::Error;
 enum State {
     #[default]
     Header,
-    Frames(Origin),
+    Frames(ViewStreamId),
     Asset {
         hash: AssetHash,
         declared_bytes: u64,
@@ -67,9 +67,9 @@ impl StreamDecoder {
     }
 
     /// Which view's stream this is, once its header has said that it carries frames.
-    pub fn origin(&self) -> Option<Origin> {
+    pub fn stream_id(&self) -> Option<ViewStreamId> {
         match self.state {
-            State::Frames(origin) => Some(origin),
+            State::Frames(stream_id) => Some(stream_id),
             State::Header | State::Asset { .. } | State::Ignoring => None,
         }
     }
@@ -78,7 +78,7 @@ impl StreamDecoder {
     pub fn poll(&mut self) -> Result<Option<Arrival>, Error> {
         match self.state {
             State::Header => self.poll_header(),
-            State::Frames(origin) => self.poll_frame(origin.view),
+            State::Frames(stream_id) => self.poll_frame(stream_id.view),
             State::Asset { hash, declared_bytes } => {
                 let content = self.poll_asset(declared_bytes);
                 Ok(content.map(|content| Arrival::Asset(hash, content)))
@@ -94,7 +94,7 @@ impl StreamDecoder {
                 let Some(rate) = TickRate::new(stream.tick_rate) else {
                     return Err(Error::Protocol("a tick rate is out of range".into()));
                 };
-                self.state = State::Frames(Origin { view: stream.view, generation: stream.generation });
+                self.state = State::Frames(ViewStreamId { view: stream.view, generation: stream.generation });
                 Ok(Some(Arrival::Stream { view: stream.view, rate, seek: stream.seek }))
             }
             Some(stream_header::Kind::Asset(stream)) => {

@@ -6,7 +6,7 @@ use emberline_proto::limits::CONNECTION_VIEWS_MAX;
 
 /// Identifies one of a view's streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin {
+pub struct ViewStreamId {
     /// The view that the stream belongs to.
     pub view: u32,
     /// The stream's number in its connection. A stream replaces those of its view that have lower numbers.
@@ -25,14 +25,14 @@ impl Generations {
     /// Notes a stream, and says whether no later stream of its view has been seen.
     ///
     /// A view past the connection's limit has no newest stream, which bounds this table's size.
-    pub fn is_newest(&mut self, origin: Origin) -> bool {
-        let is_known_view = self.newest_by_view.contains_key(&origin.view);
+    pub fn is_newest(&mut self, stream_id: ViewStreamId) -> bool {
+        let is_known_view = self.newest_by_view.contains_key(&stream_id.view);
         if !is_known_view && self.newest_by_view.len() >= CONNECTION_VIEWS_MAX {
             return false;
         }
-        let newest = self.newest_by_view.entry(origin.view).or_insert(origin.generation);
-        *newest = origin.generation.max(*newest);
-        *newest == origin.generation
+        let newest = self.newest_by_view.entry(stream_id.view).or_insert(stream_id.generation);
+        *newest = stream_id.generation.max(*newest);
+        *newest == stream_id.generation
     }
 
     /// Frees the place of a view that was closed.

@@ -6,4 +6,4 @@ mod generations;
 
 pub use arrival::Arrival;
 pub use decoder::StreamDecoder;
-pub use generations::{Generations, Origin};
+pub use generations::{Generations, ViewStreamId};

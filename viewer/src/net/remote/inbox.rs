@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use emberline_proto::{AssetHash, limits};
-use emberline_transport::{Arrival, Error, MessageReader, Origin, Session, StreamDecoder, quinn};
+use emberline_transport::{Arrival, Error, MessageReader, Session, StreamDecoder, ViewStreamId, quinn};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::{JoinSet, spawn_blocking};
 
@@ -22,7 +22,7 @@ const WAITING_BYTES_MAX: usize = limits::FRAME_BYTES_MAX;
 pub(super) struct Delivery {
     pub(super) update: Update,
     /// The view's stream that the update came on, or `None` if it belongs to no view.
-    pub(super) origin: Option<Origin>,
+    pub(super) stream_id: Option<ViewStreamId>,
     /// The update's share of the waiting bytes, which is given back when this is dropped.
     _permit: OwnedSemaphorePermit,
 }
@@ -81,7 +81,7 @@ impl Inbox {
                 Err(error) => return Err(std::io::Error::from(error).into()),
             }
             while let Some(arrival) = decoder.poll()? {
-                self.deliver_arrival(arrival, decoder.origin()).await;
+                self.deliver_arrival(arrival, decoder.stream_id()).await;
             }
         }
         Ok(())
@@ -114,12 +114,14 @@ impl Inbox {
         reading.await.ok()?
     }
 
-    async fn deliver_arrival(&self, arrival: Arrival, origin: Option<Origin>) {
+    async fn deliver_arrival(&self, arrival: Arrival, stream_id: Option<ViewStreamId>) {
         match arrival {
-            Arrival::Stream { view, rate, seek } => self.deliver(Update::Stream { view, rate, seek }, origin, 0).await,
+            Arrival::Stream { view, rate, seek } => {
+                self.deliver(Update::Stream { view, rate, seek }, stream_id, 0).await
+            }
             Arrival::Frame { view, frame, bytes } => {
                 let update = Update::Frame { view, frame, bytes, arrived: Instant::now() };
-                self.deliver(update, origin, bytes as usize).await;
+                self.deliver(update, stream_id, bytes as usize).await;
             }
             Arrival::Timeline(timeline) => self.deliver(Update::Timeline(timeline), None, 0).await,
             Arrival::Asset(hash, Err(cause)) => self.deliver_asset(hash, Err(cause)).await,
@@ -139,11 +141,11 @@ impl Inbox {
     }
 
     /// Queues an update when there is room for it. That fails only when the viewer has gone, which ends every task.
-    async fn deliver(&self, update: Update, origin: Option<Origin>, bytes: usize) {
+    async fn deliver(&self, update: Update, stream_id: Option<ViewStreamId>, bytes: usize) {
         // A decoded asset may be larger than the whole bound, and would otherwise wait for ever.
         let permits = bytes.min(WAITING_BYTES_MAX) as u32;
         if let Ok(permit) = self.free_bytes.clone().acquire_many_owned(permits).await {
-            let _ = self.deliveries.send(Delivery { update, origin, _permit: permit }).await;
+            let _ = self.deliveries.send(Delivery { update, stream_id, _permit: permit }).await;
         }
     }
 }

@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use emberline_proto::v1::{self, client_message::Kind};
 use emberline_proto::{AssetHash, STREAM_VERSION, TickRate, limits};
-use emberline_transport::{Error, Generations, Origin, Url, connect};
+use emberline_transport::{Error, Generations, Url, ViewStreamId, connect};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
@@ -165,7 +165,7 @@ impl Remote {
     pub fn poll(&mut self) -> Result<Option<Update>, Error> {
         // What a replaced stream or a closed view has left in the queue is passed over.
         while let Ok(delivery) = self.deliveries.try_recv() {
-            if delivery.origin.is_none_or(|origin| self.is_current(origin)) {
+            if delivery.stream_id.is_none_or(|stream_id| self.is_current(stream_id)) {
                 return Ok(Some(delivery.update));
             }
         }
@@ -176,8 +176,8 @@ impl Remote {
     }
 
     /// Whether a stream is the newest of a view that is still open.
-    fn is_current(&mut self, origin: Origin) -> bool {
-        self.settings.borrow().views.contains_key(&origin.view) && self.generations.is_newest(origin)
+    fn is_current(&mut self, stream_id: ViewStreamId) -> bool {
+        self.settings.borrow().views.contains_key(&stream_id.view) && self.generations.is_newest(stream_id)
     }
 
     /// Opens a view, or changes an open one. Only its latest settings are sent. Returns whether they are new.

@@ -11,11 +11,11 @@
 //!                   └───────▶ parts: geometry, and an instance of it ─────┴─▶ mesh.wgsl
 //! ```
 
+mod entity;
 pub(super) mod instance;
 mod loading;
 mod particles;
 pub(super) mod parts;
-mod placement;
 mod posed_model;
 pub(super) mod scene_table;
 
@@ -25,12 +25,12 @@ use emberline_codec::{Listed, ModelState, Source};
 use emberline_lane::Lane;
 use glam::DVec3;
 
+pub(super) use self::entity::Lamp;
+use self::entity::ModelEntity;
+pub use self::entity::ModelHit;
 pub(super) use self::loading::Loading;
 use self::particles::{MeshParticles, ParticlePart};
 use self::parts::Parts;
-pub(super) use self::placement::Lamp;
-pub use self::placement::ModelHit;
-use self::placement::Placement;
 use self::scene_table::SceneTable;
 use super::residency::SourceKey;
 use crate::scene::particles::MeshParticle;
@@ -42,7 +42,7 @@ pub(super) const LAMPS_MAX: usize = 8;
 /// All the models of one view.
 #[derive(Debug, Default)]
 pub(super) struct Models {
-    placements: BTreeMap<SourceKey, Placement>,
+    placements: BTreeMap<SourceKey, ModelEntity>,
     particles: MeshParticles,
     pub(super) table: SceneTable,
     pub(super) parts: Parts,
@@ -71,7 +71,7 @@ impl Models {
         let Some(rows) = source.rows().filter(|rows| !rows.is_empty()) else { return };
         let read_state = || ModelState::of(rows);
         let placement =
-            self.placements.entry(SourceKey::of(source)).or_insert_with(|| Placement::new(source, read_state()));
+            self.placements.entry(SourceKey::of(source)).or_insert_with(|| ModelEntity::new(source, read_state()));
         placement.visit(source, is_rewritten.then(read_state));
 
         let hash = source.look().texture();
@@ -148,7 +148,7 @@ impl Models {
     /// The least and greatest corners of all that an owner's models cover in the scene.
     pub(super) fn bounds(&self, owner: u64) -> Option<[DVec3; 2]> {
         let owned = self.placements.values().filter(|placement| placement.owner == owner);
-        let boxes = owned.filter_map(Placement::bounds);
+        let boxes = owned.filter_map(ModelEntity::bounds);
         boxes.reduce(|[low, high], [other_low, other_high]| [low.min(other_low), high.max(other_high)])
     }
 

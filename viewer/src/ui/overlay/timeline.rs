@@ -137,22 +137,22 @@ impl TimelineBar {
     /// The row of items, from left to right.
     fn items(&self, controls: &PlaybackControls) -> Vec<Item> {
         let timeline = controls.timeline();
-        let cue = controls.cue();
+        let options = controls.options();
         let tick = controls.position().ceil();
         let lit_if = |is_on: bool| if is_on { EMBER } else { DIM };
         // The two texts are equally long, so the items after them stay where they are.
-        let pause_text = if controls.is_at_rest() || cue.paused { "play " } else { "pause" };
+        let pause_text = if controls.is_at_rest() || options.paused { "play " } else { "pause" };
         let latest_marker = timeline.markers.iter().rfind(|marker| marker.tick as f64 <= tick);
         let marker_label = latest_marker.map_or("", |marker| &marker.label);
         let mut items = vec![
             Item::button(pause_text, BRIGHT, Control::TogglePause),
             Item::button(" - ", BRIGHT, Control::Slower),
-            Item::label(format!("{:^5}", format!("{}×", cue.speed)), lit_if(cue.speed != 1.0)),
+            Item::label(format!("{:^5}", format!("{}×", options.speed)), lit_if(options.speed != 1.0)),
             Item::button(" + ", BRIGHT, Control::Faster),
             if timeline.live {
                 Item::button("live", lit_if(controls.playhead().live), Control::End)
             } else {
-                Item::button("loop", lit_if(cue.looping), Control::ToggleLoop)
+                Item::button("loop", lit_if(options.looping), Control::ToggleLoop)
             },
             Item::label(time_text(controls), BRIGHT),
             Item::label(format!("tick {tick}"), DIM),

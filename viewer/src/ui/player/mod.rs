@@ -108,7 +108,7 @@ impl Player {
         let view = camera_controller.view(settings.view, aspect_of(settings.size));
         let now = Instant::now();
         Self {
-            subscription: Subscription::new(view, settings.cue),
+            subscription: Subscription::new(view, settings.playback),
             camera_controller,
             is_chain_off: false,
             gpu: gpu.clone(),
@@ -322,7 +322,7 @@ impl Player {
         self.last_report = None;
         if self.subscription.traffic.streams == 0 {
             tracing::warn!("the stage never opened: no game server named it");
-        } else if self.subscription.controls.cue().start.is_some() {
+        } else if self.subscription.controls.options().start.is_some() {
             tracing::warn!("the stage could not be rewound: it is not being recorded");
         } else if let Some(owner) = self.camera_controller.awaited_owner() {
             tracing::warn!("owner {owner} was never in the stage, so the camera did not follow it");

@@ -28,7 +28,7 @@ pub struct Settings {
     /// Which probes are on.
     pub probes: Probes,
     /// Where and how a recording, or a stage's past, begins to play.
-    pub cue: PlaybackOptions,
+    pub playback: PlaybackOptions,
     /// How long to run. With `None` the run goes on until the stage, the recording or the user ends it.
     pub duration: Option<Duration>,
     /// A flag that ends the run when it is set.
@@ -47,7 +47,7 @@ impl Default for Settings {
             view: SetView::default(),
             chain: Vec::new(),
             probes: Probes::default(),
-            cue: PlaybackOptions::default(),
+            playback: PlaybackOptions::default(),
             duration: None,
             stop: Arc::default(),
             warning: Arc::default(),

@@ -57,7 +57,7 @@ thread_local! {
 
 /// How many bytes of particles a chunk may add in one run.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum BandwidthBudget {
+pub(super) enum MemoryAllowance {
     /// The chunk stops before a node that might need more, so that it can be given more.
     Share(usize),
     /// Births beyond it are dropped.
@@ -98,17 +98,17 @@ impl<'a> Chunk<'a> {
     }
 
     /// Runs the rest of the tick, or as much of it as a share allows.
-    pub(super) fn run(&mut self, context: &Context<'_>, allowance: BandwidthBudget) {
+    pub(super) fn run(&mut self, context: &Context<'_>, allowance: MemoryAllowance) {
         if self.next_node.is_none() {
             self.begin(context);
         }
         let first = self.next_node.unwrap_or(0);
-        let (BandwidthBudget::Share(granted) | BandwidthBudget::Remainder(granted)) = allowance;
+        let (MemoryAllowance::Share(granted) | MemoryAllowance::Remainder(granted)) = allowance;
         let mut left = granted;
         let stopped_at = WORKSPACE.with_borrow_mut(|workspace| {
             for node_index in first..self.tree.nodes.len() {
                 let demand = self.list_active(context, node_index, &mut workspace.active);
-                if demand > left && matches!(allowance, BandwidthBudget::Share(_)) {
+                if demand > left && matches!(allowance, MemoryAllowance::Share(_)) {
                     return node_index;
                 }
                 if !workspace.active.is_empty() {

@@ -8,6 +8,7 @@
 //!
 //! `system` cuts a tick into chunks, and `chunk` runs one. Births go through `spawner`, `placer` and `first_step`.
 
+mod bit_usage;
 mod budget;
 mod buffer;
 mod chunk;
@@ -19,7 +20,6 @@ mod first_step;
 mod load;
 mod placer;
 mod spawner;
-mod spending;
 mod stepped;
 mod system;
 mod velocity;

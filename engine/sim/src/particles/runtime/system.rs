@@ -25,13 +25,13 @@ use emberline_effects::Effect;
 use emberline_proto::{Tick, TickRate};
 use rayon::prelude::*;
 
+use super::bit_usage::add_by_quantity;
 use super::budget::Shedder;
-use super::chunk::{BandwidthBudget, CHUNK_EMITTERS, Chunk};
+use super::chunk::{CHUNK_EMITTERS, Chunk, MemoryAllowance};
 use super::context::Context;
 use super::emitter::{Activity, EmitterDump, EmitterInstance};
 use super::exact::{ExactParticle, exact_particles};
 use super::load::Load;
-use super::spending::add_by_quantity;
 use crate::accounting::memory::capacity_bytes;
 use crate::accounting::{Cost, CostAccount, Notices, read_stopwatch};
 use crate::counters::Counters;
@@ -97,7 +97,7 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    fn run(&mut self, context: &Context<'_>, options: &Options, allowance: BandwidthBudget) {
+    fn run(&mut self, context: &Context<'_>, options: &Options, allowance: MemoryAllowance) {
         let started = read_stopwatch(options.stopwatch);
         self.chunk.run(context, allowance);
         // A chunk that stops runs again, and its bytes must be charged only once.
@@ -232,7 +232,7 @@ impl Particles {
         }
 
         // Half of the tick's bytes are shared out, and the rest is kept for the chunks that stop.
-        let share = BandwidthBudget::Share((TICK_BYTES_MAX / 2 / tasks.len().max(1)).max(SHARE_BYTES_MIN));
+        let share = MemoryAllowance::Share((TICK_BYTES_MAX / 2 / tasks.len().max(1)).max(SHARE_BYTES_MIN));
         if let Some(workers) = &options.workers
             && self.load.particles >= options.parallel_particles_min
         {
@@ -247,7 +247,7 @@ impl Particles {
         let mut spawned_bytes: usize = tasks.iter().map(|task| task.chunk.spawned_bytes).sum();
         for task in tasks.iter_mut().filter(|task| !task.chunk.is_over()) {
             let spawned_before = task.chunk.spawned_bytes;
-            task.run(context, options, BandwidthBudget::Remainder(TICK_BYTES_MAX.saturating_sub(spawned_bytes)));
+            task.run(context, options, MemoryAllowance::Remainder(TICK_BYTES_MAX.saturating_sub(spawned_bytes)));
             spawned_bytes += task.chunk.spawned_bytes - spawned_before;
         }
 

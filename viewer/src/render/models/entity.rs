@@ -46,7 +46,7 @@ pub struct ModelHit {
 
 /// A model's source, whether or not its model has come.
 #[derive(Debug)]
-pub(super) struct Placement {
+pub(super) struct ModelEntity {
     pub(super) owner: u64,
     model_name: String,
     /// What the source's rows say: its scale, its clip and its finishes.
@@ -59,7 +59,7 @@ pub(super) struct Placement {
     is_in_scene: bool,
 }
 
-impl Placement {
+impl ModelEntity {
     pub(super) fn new(source: &Source, state: ModelState) -> Self {
         let model_name = model_name(source).into();
         Self { owner: 0, model_name, state, posed: None, is_visited: false, is_in_scene: false }
