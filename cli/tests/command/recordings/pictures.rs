@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::fixture::{KEPT_RECORDING, info, recorded_match, run_tool};
-use crate::harness::{Daemon, Finished, Folder, VirtualDisplay};
+use crate::harness::{Background, Daemon, Finished, Folder, VirtualDisplay};
 
 #[test]
 fn viewing_a_served_recording_starts_at_a_marker_and_refuses_a_time_past_its_end() {
@@ -58,24 +58,33 @@ fn a_click_on_the_timeline_and_the_keys_move_the_windows_playhead() {
     let mut display = VirtualDisplay::start();
     let folder = Folder::empty();
     let arguments = ["replay", KEPT_RECORDING, "--paused", "--json", "--size", "432x240", "--seconds", "120"];
-    let window = folder.command(&arguments).env("DISPLAY", &display.name).spawn().unwrap();
-
-    let steps = [
-        "search --sync --name Emberline windowfocus",
-        // The timeline runs from pixel 16 to 416. The click is repeated until the window must have been drawn.
-        "mousemove 216 198 click --repeat 20 --delay 400 1",
-        // Three ticks forwards, and one back.
-        "key period period period sleep 1 key comma sleep 2",
-        "key Escape",
-    ];
-    let mut xdotool = Command::new("xdotool");
-    xdotool.args(steps.iter().flat_map(|step| step.split(' '))).env("DISPLAY", &display.name);
-    assert!(xdotool.status().expect("xdotool is not installed").success());
-
+    let mut command = folder.command(&arguments);
+    let mut window = Background::start(command.env("DISPLAY", &display.name).env("RUST_LOG", "emberline=debug"));
+    let mut log = window.log_lines().map(Result::unwrap);
+    let mut wait_for_tick = |tick: u64| {
+        let words = format!("rests at tick {tick}.");
+        assert!(log.any(|line| line.contains(&words)), "the window never showed tick {tick}");
+    };
+    let send_input = |input: &str| {
+        let status = Command::new("xdotool").args(input.split(' ')).env("DISPLAY", &display.name).status();
+        assert!(status.expect("xdotool is not installed").success());
+    };
     let summary = info(&folder, KEPT_RECORDING);
     let first_tick = summary["first_tick"].as_u64().unwrap();
-    let last_tick = summary["last_tick"].as_u64().unwrap();
-    assert_eq!(Finished::wait_for(window).json()["tick"], (first_tick + last_tick).div_ceil(2) + 2);
+    let middle_tick = (first_tick + summary["last_tick"].as_u64().unwrap()).div_ceil(2);
+
+    wait_for_tick(first_tick);
+    // The timeline runs from pixel 16 to 416.
+    send_input("search --sync --name Emberline windowfocus --sync mousemove 216 198 click 1");
+    wait_for_tick(middle_tick);
+    send_input("key period period period");
+    wait_for_tick(middle_tick + 3);
+    send_input("key comma");
+    wait_for_tick(middle_tick + 2);
+    send_input("key Escape");
+
+    let viewed: serde_json::Value = serde_json::from_str(&window.first_line()).unwrap();
+    assert_eq!(viewed["tick"], middle_tick + 2);
     display.server.stop_with("TERM");
 }
 

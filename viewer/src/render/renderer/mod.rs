@@ -148,7 +148,7 @@ impl Renderer {
         self.meter.work
     }
 
-    fn is_compiling(&self) -> bool {
+    pub(crate) fn is_compiling(&self) -> bool {
         self.chain.is_compiling() || self.resources.pass.pipelines.is_compiling()
     }
 

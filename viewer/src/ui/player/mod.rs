@@ -42,6 +42,8 @@ use crate::scene::{Camera, Motion, Scene};
 const NOTICE_TIME: Duration = Duration::from_secs(8);
 /// How long past its end a run waits for its first frame and its assets, so that its last picture is whole.
 const ASSET_GRACE: Duration = Duration::from_secs(5);
+/// One update uses at most this much of that grace. A longer gap is a slow device's doing, and not the daemon's.
+const GRACE_STEP_MAX: Duration = Duration::from_millis(100);
 
 /// All that a picture depends on, outside the renderer. While it stays the same, the picture is held.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,6 +91,11 @@ pub struct Player {
     drawn: Option<PictureInputs>,
     /// When the run's time began. It begins again with the first picture, whose shaders can outlast a short run.
     started: Instant,
+    last_update: Instant,
+    /// How long the run has waited past its end for the daemon.
+    grace_used: Duration,
+    /// The tick of the last still, whole picture that was logged.
+    resting_tick: Option<Tick>,
     /// When the last report was taken, or `None` if one is due at once.
     last_report: Option<Instant>,
     /// The tripwires that have been logged, each of which is logged only once.
@@ -120,6 +127,9 @@ impl Player {
             camera_velocity: Vec3::ZERO,
             drawn: None,
             started: now,
+            last_update: now,
+            grace_used: Duration::ZERO,
+            resting_tick: None,
             last_report: Some(now),
             logged_rules: HashSet::new(),
             latest_notice: None,
@@ -212,11 +222,34 @@ impl Player {
     /// Whether the time is up, a recording that nobody can control has come to rest, or the user has asked to stop.
     pub fn is_done(&self) -> bool {
         let is_whole = self.is_ready();
-        let grace = if is_whole { Duration::ZERO } else { ASSET_GRACE };
-        let is_time_up = self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration + grace);
+        let is_time_up = self.is_past_its_end() && (is_whole || self.grace_used >= ASSET_GRACE);
         // A user may yet rewind a recording that has come to rest, so that ends only a run without one.
         let has_played_out = is_whole && !self.subscription.is_interactive && self.subscription.controls.is_at_rest();
         is_time_up || has_played_out || self.settings.stop.load(Relaxed)
+    }
+
+    fn is_past_its_end(&self) -> bool {
+        self.settings.duration.is_some_and(|duration| self.started.elapsed() >= duration)
+    }
+
+    /// Compiling always ends, however slow the machine is, so only waiting for the daemon uses up the grace.
+    fn use_grace(&mut self, now: Instant) {
+        let step = now - std::mem::replace(&mut self.last_update, now);
+        if self.is_past_its_end() && !self.renderer.is_compiling() {
+            self.grace_used += step.min(GRACE_STEP_MAX);
+        }
+    }
+
+    /// Logs where a seek or a step has arrived, so that a script which works the controls can wait for it.
+    fn log_rest(&mut self) {
+        let is_resting = self.subscription.controls.options().paused && self.is_ready();
+        let tick = self.subscription.replica().tick().filter(|_| is_resting);
+        if let Some(tick) = tick
+            && self.resting_tick != Some(tick)
+        {
+            tracing::debug!("the picture rests at tick {tick}.");
+        }
+        self.resting_tick = tick;
     }
 
     /// Moves time on, for a picture of this width and height. Returns false if the last one drawn still stands.
@@ -224,6 +257,8 @@ impl Player {
         let now = Instant::now();
         let seconds = self.subscription.seconds(now);
         let aspect = aspect_of(size);
+        self.use_grace(now);
+        self.log_rest();
         self.moment = self.subscription.advance(now)?;
         self.camera_controller.aim(seconds, self.subscription.replica(), self.moment, aspect);
         self.subscription.set_view(self.camera_controller.view(self.settings.view, aspect));
@@ -270,6 +305,7 @@ impl Player {
         self.counters = self.renderer.draw_replica(replica, self.moment, target, &scene)?;
         if self.summary.frames_drawn == 0 {
             self.started = Instant::now();
+            self.grace_used = Duration::ZERO;
         }
         self.summary.count_picture(replica);
 
