@@ -1,6 +1,6 @@
 //! What an importer is given besides its file's bytes.
 
-use super::build::Unit;
+use super::builders::Unit;
 use super::gathered_files::{GatheredFiles, Picture};
 use super::notes::Notes;
 use crate::assets::AssetFolder;

@@ -12,7 +12,7 @@
 //!
 //! To add an importer, see `importers/mod.rs`.
 
-mod build;
+mod builders;
 mod context;
 mod convert;
 mod descriptor;

@@ -3,8 +3,8 @@
 use super::drawing::is_pure_light;
 use super::settings::Settings;
 use crate::format::{Angle, Animation, Channel, Field, FieldKind, Orbit, Terms, Tint, Travel};
-use crate::import::build::channels::{ramp, simplified, steady, tint};
-use crate::import::build::{DEGREES, PLAIN, Unit};
+use crate::import::builders::channels::{ramp, simplified, steady, tint};
+use crate::import::builders::{DEGREES, PLAIN, Unit};
 
 /// As a final size or radius, this means the same as the first.
 const UNCHANGED: f64 = -1.0;

@@ -12,7 +12,7 @@ mod settings;
 pub(super) use self::settings::GameEngine;
 use self::settings::{FRAME_SECONDS, Settings};
 use crate::format::{Birth, Emit, Emitter, Range, Shape};
-use crate::import::build::{PLAIN, SECONDS_MAX, Unit, rounded};
+use crate::import::builders::{PLAIN, SECONDS_MAX, Unit, rounded};
 use crate::import::context::ImportContext;
 use crate::import::syntax::{Element, parse_number};
 

@@ -1,6 +1,6 @@
 //! The numbers of one Particle Designer emitter, and where the two engines read them differently.
 
-use crate::import::build::SECONDS_MAX;
+use crate::import::builders::SECONDS_MAX;
 use crate::import::syntax::Element;
 
 /// Both engines are taken to run at 60 frames a second.

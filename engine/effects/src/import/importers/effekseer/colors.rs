@@ -6,8 +6,8 @@ use super::quantity::{NO_GROUPS, Quantity};
 use super::values::{FRAMES, FRAMES_MAX};
 use super::{easing, fcurve};
 use crate::format::{Channel, Fade, Tint};
-use crate::import::build::channels::{Point, following, tint};
-use crate::import::build::{PLAIN, Unit};
+use crate::import::builders::channels::{Point, following, tint};
+use crate::import::builders::{PLAIN, Unit};
 use crate::import::syntax::Element;
 
 /// A colour's components run from 0 to this.

@@ -6,7 +6,7 @@ use super::material::Material;
 use super::mesh::{Culling, GatheredMesh, MeshMaterial};
 use super::project::Project;
 use crate::format::{Blend, CellRun, Draw, Facing, Strip, Tint, Window};
-use crate::import::build::bounded;
+use crate::import::builders::bounded;
 use crate::import::context::ImportContext;
 use crate::import::gathered_files::Picture;
 use crate::import::notes::Notes;

@@ -1,7 +1,7 @@
 //! Effekseer's easings: one that is given by its two speeds, and those that are named by a number.
 
-use crate::import::build::channels::Point;
-use crate::import::build::rounded;
+use crate::import::builders::channels::Point;
+use crate::import::builders::rounded;
 use crate::import::syntax::Element;
 
 /// An easing's speed is an angle away from the diagonal, which is at this many degrees.

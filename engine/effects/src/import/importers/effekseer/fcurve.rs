@@ -6,7 +6,7 @@
 //! jumps.
 
 use super::values::MAGNITUDE_MAX;
-use crate::import::build::channels::Point;
+use crate::import::builders::channels::Point;
 use crate::import::syntax::Element;
 
 /// The most keys that are read of one curve or gradient.

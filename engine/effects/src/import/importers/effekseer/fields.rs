@@ -3,7 +3,7 @@
 use super::project::Project;
 use super::values::{AXES, FRAMES_A_SECOND, MAGNITUDE_MAX};
 use crate::format::{Falloff, Field, FieldKind, Range, Scalar};
-use crate::import::build::{DEGREES, Unit, bounded, rounded};
+use crate::import::builders::{DEGREES, Unit, bounded, rounded};
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 

@@ -3,7 +3,7 @@
 use super::drawing_kind::{DrawingKind, MODEL, TRACK};
 use super::project::Project;
 use crate::format::{Blend, Draw, Order};
-use crate::import::build::bounded;
+use crate::import::builders::bounded;
 use crate::import::context::ImportContext;
 use crate::import::gathered_files::Picture;
 use crate::import::notes::Notes;

@@ -4,7 +4,7 @@ use super::project::Project;
 use super::quantity::{Quantity, SCALAR};
 use super::values::{AXES, vector_ranges};
 use crate::format::{Angle, Animation, Axes, Channel, Scalar, Turn};
-use crate::import::build::PLAIN;
+use crate::import::builders::PLAIN;
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 

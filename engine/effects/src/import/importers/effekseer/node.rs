@@ -5,7 +5,7 @@ use super::project::Project;
 use super::timing::Timing;
 use super::{colors, inheritance, losses};
 use crate::format::{Animation, Birth, Draw, Emitter, Facing};
-use crate::import::build::{bounded, emitter_name, push_numbered};
+use crate::import::builders::{bounded, emitter_name, push_numbered};
 use crate::import::context::ImportContext;
 use crate::import::syntax::Element;
 

@@ -1,7 +1,7 @@
 //! What holds for a whole Effekseer file.
 
 use super::container::SavedProject;
-use crate::import::build::Unit;
+use crate::import::builders::Unit;
 use crate::import::syntax::Element;
 
 /// Files of a `Version` before this keep their textures and blends with each kind of drawing.

@@ -4,8 +4,8 @@ use super::project::Project;
 use super::values::{AXES, FRAMES_A_SECOND, beyond, range};
 use super::{easing, fcurve};
 use crate::format::{Angle, Channel, Over, Range, Scalar, Terms};
-use crate::import::build::channels::{curve, simplified, steady};
-use crate::import::build::{DEGREES, PLAIN, SECONDS_MAX, Unit};
+use crate::import::builders::channels::{curve, simplified, steady};
+use crate::import::builders::{DEGREES, PLAIN, SECONDS_MAX, Unit};
 use crate::import::syntax::Element;
 
 /// The component of a quantity that is not part of a vector or a colour.

@@ -4,8 +4,8 @@ use super::project::Project;
 use super::quantity::{NO_GROUPS, Quantity, SCALAR};
 use super::values::range;
 use crate::format::{Channel, Ring, Scalar, Terms};
-use crate::import::build::channels::simplified;
-use crate::import::build::{DEGREES, PLAIN};
+use crate::import::builders::channels::simplified;
+use crate::import::builders::{DEGREES, PLAIN};
 use crate::import::syntax::Element;
 
 // The modes of a ring's numbers. In the second, a circle has a velocity and an acceleration, and a scalar is random.

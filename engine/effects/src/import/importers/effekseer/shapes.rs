@@ -3,7 +3,7 @@
 use super::project::Project;
 use super::values::{MAGNITUDE_MAX, range, vector_ranges};
 use crate::format::{Angle, Axis, Pick, Range, Shape, Turns};
-use crate::import::build::DEGREES;
+use crate::import::builders::DEGREES;
 use crate::import::context::ImportContext;
 use crate::import::syntax::Element;
 

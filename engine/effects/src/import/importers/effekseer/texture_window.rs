@@ -6,8 +6,8 @@ use super::project::Project;
 use super::quantity::Quantity;
 use super::values::{FRAMES, FRAMES_A_SECOND, FRAMES_MAX, beyond, count_or_infinity, range};
 use crate::format::{CellRun, Channel, Terms, Window};
-use crate::import::build::channels::{simplified, steady};
-use crate::import::build::{PLAIN, Unit};
+use crate::import::builders::channels::{simplified, steady};
+use crate::import::builders::{PLAIN, Unit};
 use crate::import::syntax::Element;
 
 // The types of UV.

@@ -2,7 +2,7 @@
 
 use super::values::{FRAMES, FRAMES_MAX, count_or_infinity, range};
 use crate::format::{Emit, Fade, Range, Steps};
-use crate::import::build::{midpoint, rounded};
+use crate::import::builders::{midpoint, rounded};
 use crate::import::syntax::Element;
 
 /// A particle outlasts its life by this, so that it shows in the frame that its life ends in, and no later.

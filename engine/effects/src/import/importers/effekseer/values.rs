@@ -1,7 +1,7 @@
 //! Effekseer's simple kinds of value: ranges, vectors and counts.
 
 use crate::format::{Beyond, Range};
-use crate::import::build::{SECONDS_MAX, Unit};
+use crate::import::builders::{SECONDS_MAX, Unit};
 use crate::import::syntax::Element;
 
 /// Effekseer counts time in frames, at this rate.

@@ -2,8 +2,8 @@
 
 use super::scaled_value::{ScaledValue, read_timeline};
 use crate::format::{Angle, Animation, Axes, Channel, Range, Scalar, Tint, Travel};
-use crate::import::build::channels::{following, steady, tint};
-use crate::import::build::{DEGREES, PLAIN, Unit, rounded};
+use crate::import::builders::channels::{following, steady, tint};
+use crate::import::builders::{DEGREES, PLAIN, Unit, rounded};
 use crate::import::gathered_files::Picture;
 use crate::import::syntax::Element;
 

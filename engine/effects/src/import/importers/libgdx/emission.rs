@@ -2,8 +2,8 @@
 
 use super::scaled_value::ScaledValue;
 use crate::format::{Birth, Emit, Value};
-use crate::import::build::channels::{Point, curve};
-use crate::import::build::{PLAIN, SECONDS_MAX, Unit, midpoint, rounded};
+use crate::import::builders::channels::{Point, curve};
+use crate::import::builders::{PLAIN, SECONDS_MAX, Unit, midpoint, rounded};
 use crate::import::syntax::Element;
 
 const MILLISECONDS: Unit = Unit::scaled(0.001);

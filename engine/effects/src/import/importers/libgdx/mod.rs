@@ -25,7 +25,7 @@ use std::path::Path;
 use self::emission::Schedule;
 use self::scaled_value::ScaledValue;
 use crate::format::{Animation, Axes, Blend, Draw, Emitter, Facing, Order, Space};
-use crate::import::build::{emitter_name, push_numbered};
+use crate::import::builders::{emitter_name, push_numbered};
 use crate::import::context::ImportContext;
 use crate::import::descriptor::Importer;
 use crate::import::notes::Notes;

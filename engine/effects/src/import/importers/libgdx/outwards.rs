@@ -5,7 +5,7 @@
 
 use super::scaled_value::ScaledValue;
 use crate::format::{Axes, Channel, Emitter, Field, FieldKind, Shape};
-use crate::import::build::{Unit, bounded, midpoint, rounded};
+use crate::import::builders::{Unit, bounded, midpoint, rounded};
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 

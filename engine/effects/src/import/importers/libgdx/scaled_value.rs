@@ -1,8 +1,8 @@
 //! libGDX's one kind of number: a low range, a high one, and the share of the way between them over time.
 
 use crate::format::{Channel, Curve, Scalar, Terms};
-use crate::import::build::channels::{Point, curve, simplified, steady};
-use crate::import::build::{PLAIN, Unit};
+use crate::import::builders::channels::{Point, curve, simplified, steady};
+use crate::import::builders::{PLAIN, Unit};
 use crate::import::syntax::Element;
 
 /// The most points of a timeline, which is the format's limit for a curve.

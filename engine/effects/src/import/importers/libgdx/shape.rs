@@ -2,7 +2,7 @@
 
 use super::scaled_value::ScaledValue;
 use crate::format::{Range, Shape, Turns};
-use crate::import::build::{DEGREES, Unit, bounded, midpoint};
+use crate::import::builders::{DEGREES, Unit, bounded, midpoint};
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 
