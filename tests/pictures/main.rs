@@ -17,6 +17,7 @@
 
 mod blends;
 mod cost;
+mod decals;
 mod families;
 mod fixture;
 mod fog;

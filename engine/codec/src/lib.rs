@@ -29,6 +29,7 @@
 //!
 //! | module | job |
 //! | --- | --- |
+//! | `decals` | lays a decal on the ground that a replica holds |
 //! | `replica` | applies frames, and holds a viewer's draw list |
 //! | `view` | makes one view's frames: the cull, the spatial index and the bandwidth scheduler |
 //! | `source` | the state of one drawable, and its blocks and keyframes |
@@ -40,6 +41,7 @@
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
 mod bits;
+mod decals;
 mod error;
 mod geometry;
 mod look;
@@ -50,12 +52,16 @@ mod tracks;
 mod view;
 
 pub use bits::BitWriter;
+pub use decals::{DecalClipper, DecalCorner, Receiver, Receivers, TooManyCorners};
 pub use error::DecodeError;
 pub use geometry::{
-    COLOR_STEPS, Fading, Finish, HEIGHTS_SIDE, ModelState, NO_HEIGHT, Playing, Projector, ROW_VALUE_MAX, Rows, Scroll,
-    SourceUniforms, columns,
+    COLOR_STEPS, Decal, Fading, Finish, HEIGHTS_SIDE, ModelState, NO_HEIGHT, Playing, ProjectionBox, Projector,
+    ROW_VALUE_MAX, Rows, Scroll, SourceUniforms, columns, heading, is_floor, level_vector, upward_normal,
 };
-pub use look::{Clocks, Contour, Curve, Formula, Look, LookId, Sample, Term, curve_of_keys, curve_value, quantity};
+pub use look::{
+    Clocks, Contour, Curve, Formula, Look, LookId, Sample, Term, TintCurves, TintInputs, curve_of_keys, curve_value,
+    quantity,
+};
 pub use math::{Bounds, Interval};
 pub use replica::{Change, Listed, Replica};
 pub use source::{

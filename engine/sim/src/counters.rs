@@ -61,7 +61,7 @@ pub struct Counters {
     #[counter(no_metric)]
     #[serde(skip)]
     pub block_bytes: u64,
-    /// The number of times that a decal, a footprint or foam was clipped to what it lies on.
+    /// The number of times that a footprint or foam was clipped to what it lies on.
     #[counter(no_metric)]
     #[serde(skip)]
     pub projections: u64,

@@ -120,7 +120,7 @@ impl Playback {
         self.replica.apply(frame)?;
         self.change_count += u64::from(has_changes);
         // A frame with changes is drawn as a blend from the tick before, so it moves until the next comes.
-        self.is_animated = has_changes || self.replica.sources().any(changes_with_time);
+        self.is_animated = has_changes || self.replica.sources().any(|source| changes_with_time(source, self.rate));
         Ok(())
     }
 
@@ -140,15 +140,15 @@ impl Playback {
     }
 }
 
-/// Whether a source changes with time alone: it has particles, or rows that scroll, age or grow.
-fn changes_with_time(source: &Source) -> bool {
+/// Whether a source changes with time alone: it has particles, or rows that scroll, age, grow or flicker.
+fn changes_with_time(source: &Source, rate: TickRate) -> bool {
     if source.live() > 0 {
         return true;
     }
     let Some(rows) = source.rows().filter(|rows| !rows.is_empty()) else { return false };
     let [_, uniforms] = rows.uniforms();
     let scrolls = source.look().vertices.is_some_and(|vertices| vertices.scroll_period != 0.0);
-    scrolls || uniforms.life().is_some() || uniforms.projector().growth != 0.0
+    scrolls || uniforms.life().is_some() || uniforms.projector().growth != 0.0 || source.has_changing_tint(rate)
 }
 
 /// Whether a frame says nothing but the time.

@@ -77,6 +77,7 @@ impl Producers {
         backend: &mut impl Backend,
     ) -> WalkSummary {
         let mut summary = WalkSummary::default();
+        self.geometry.lay_decals(lane, replica, view);
         for listed in replica.listed_mut() {
             summary.sources += 1;
             let look = listed.source().look();

@@ -1,7 +1,7 @@
 //! Questions about a source that the producers, the survey, picking and the probes all ask.
 
 use emberline_codec::Source;
-use emberline_proto::v1::{material::Surface, vertices::Form};
+use emberline_proto::v1::material::Surface;
 
 /// Whether a source is placed about the eye, as the sun and the stars are.
 pub(crate) fn is_in_sky(source: &Source) -> bool {
@@ -18,9 +18,9 @@ pub(crate) fn is_scenery(source: &Source) -> bool {
     source.look().material().surface() != Surface::Unspecified
 }
 
-/// Whether a source only informs the viewer and is never drawn: a map of heights, or a list of an owner's riders.
+/// Whether a source only informs the viewer and is never drawn: heights, an owner's riders, or hidden ground.
 pub(crate) fn is_data_only(source: &Source) -> bool {
-    matches!(source.look().form(), Some(Form::Heights | Form::Carrier))
+    source.look().is_data_only()
 }
 
 /// Whether a source has neither particles nor rows.

@@ -5,7 +5,7 @@
 //! is the box that holds them all but for a small share of the weight on each side, so that one stray spark does not
 //! push the camera away.
 
-use emberline_codec::{Moment, Replica, Source};
+use emberline_codec::{Bounds, Moment, Replica, Source};
 use emberline_proto::TickRate;
 use emberline_proto::v1::vertices::Form;
 use glam::DVec3;
@@ -64,13 +64,20 @@ impl WeightedBox {
     }
 
     /// The box of a source of rows. `None` for scenery, and for what is not drawn.
-    fn of_geometry(source: &Source, is_beside_particles: bool) -> Option<Self> {
+    fn of_geometry(source: &Source, is_beside_particles: bool, ground: Option<f64>) -> Option<Self> {
         let form = source.look().vertices?.form();
-        let bounds = source.bounds()?;
+        let mut bounds = source.bounds()?;
         if is_data_only(source) || is_scenery(source) {
             return None;
         }
-        let share = if form == Form::Projected && is_beside_particles { PROJECTED_SHARE } else { 1.0 };
+        if form == Form::Decal {
+            // Its box is mostly air. It is taken to lie on the level ground if that is in it, and else at its anchor.
+            let level = ground.filter(|height| (bounds.low().y..=bounds.high().y).contains(height));
+            let height = level.unwrap_or(source.pose().anchor().y);
+            bounds = Bounds { centre: bounds.centre.with_y(height), half_size: bounds.half_size.with_y(0.0) };
+        }
+        let share =
+            if matches!(form, Form::Projected | Form::Decal) && is_beside_particles { PROJECTED_SHARE } else { 1.0 };
         let half_size = bounds.half_size * share;
         let extent = Focus { low: bounds.centre - half_size, high: bounds.centre + half_size };
         Some(Self { extent, weight: half_size.length() as f32 })
@@ -97,7 +104,9 @@ impl Survey {
                 self.boxes.push(sampled);
             }
         }
-        self.boxes.extend(effects().filter_map(|source| WeightedBox::of_geometry(source, particle_count > 0)));
+        self.boxes.extend(
+            effects().filter_map(|source| WeightedBox::of_geometry(source, particle_count > 0, replica.ground())),
+        );
         self
     }
 

@@ -94,11 +94,7 @@ impl Viewpoint {
 
     /// The tint of a source of rows, between the tick before and its own.
     pub(crate) fn tint(&self, source: &Source) -> Vec4 {
-        let [before, now] = match source.rows() {
-            Some(rows) => rows.uniforms().map(|uniforms| uniforms.tint()),
-            None => [Vec4::ONE; 2],
-        };
-        now + (before - now) * self.previous_tick_weight() as f32
+        source.tint(self.moment)
     }
 
     /// The seconds that some subticks take.
@@ -108,7 +104,7 @@ impl Viewpoint {
 
     /// The age of a source of rows.
     pub(crate) fn age_seconds(&self, source: &Source) -> f64 {
-        self.seconds(source.age_subticks(self.moment.ticks))
+        source.age_seconds(self.moment)
     }
 
     /// Opens a source's draw of one of its textures. Its vertices are to be camera-relative, and in their own order.
@@ -177,7 +173,7 @@ pub(super) fn order_of(source: &Source) -> Order {
     }
 }
 
-/// Whether a source goes wherever its owner does: it is not in world space, or it is a lasting decal such as a shadow.
+/// Whether a source goes wherever its owner does: it is not in world space, or is a released recording's lasting decal.
 fn follows_owner(source: &Source) -> bool {
     if source.header().space != Space::Unspecified {
         return true;

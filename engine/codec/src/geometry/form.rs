@@ -15,6 +15,8 @@ pub const NO_HEIGHT: i64 = -ROW_VALUE_MAX;
 pub(super) const COLUMNS_MAX: usize = 9;
 /// The columns of a model's row: a kind, and eight values.
 pub(super) const MODEL_COLUMNS: usize = 9;
+/// The columns of a decal's row: five sizes and two flags.
+pub(super) const DECAL_COLUMNS: usize = 7;
 
 /// The first value of each kind of a model's row.
 pub(super) mod model_row {
@@ -41,5 +43,7 @@ pub fn columns(form: Form) -> usize {
         // The middle of an edge, the vector from there to its top, and its birth.
         Form::Ribbon => 7,
         Form::Heights => 1,
+        Form::Decal => DECAL_COLUMNS,
+        Form::HiddenGround | Form::HiddenWater => 3,
     }
 }

@@ -1,6 +1,6 @@
 //! The numbers that apply to all rows of a source of retained geometry.
 //!
-//! A decal that fades, slides or rotates changes only these, so its rows cost nothing.
+//! A drawable that its game fades changes only these, so its rows cost nothing.
 
 use std::ops::Range;
 
@@ -9,6 +9,7 @@ use glam::{DVec2, Vec4};
 use super::form::ROW_VALUE_MAX;
 use crate::bits::{BitReader, BitWriter};
 use crate::error::{DecodeError, require};
+use crate::look::TintInputs;
 
 /// The indices of the tint's red, green, blue and alpha.
 const TINT: Range<usize> = 0..4;
@@ -22,6 +23,10 @@ const U_AXIS: Range<usize> = 7..9;
 const V_AXIS: Range<usize> = 9..11;
 /// The index of the projector's growth.
 const GROWTH: usize = 11;
+/// The index of the gain of the tint curves. A look with those has no projector, so they take its place.
+const GAIN: usize = CENTRE.start;
+/// The index of the phase of the tint curves.
+const PHASE: usize = GAIN + 1;
 /// The number of uniforms.
 const COUNT: usize = 12;
 
@@ -33,6 +38,8 @@ const CENTRE_STEPS: f64 = (1 << 14) as f64;
 const AXIS_STEPS: f64 = (1 << 20) as f64;
 /// The steps in one unit of a projector's growth.
 const GROWTH_STEPS: f64 = (1 << 16) as f64;
+/// The steps in a gain of 1, and in one second of a phase.
+const TINT_INPUT_STEPS: f64 = (1 << 24) as f64;
 
 /// Maps the world, seen from above, to a texture. Its vectors are (x, z).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,6 +52,14 @@ pub struct Projector {
     pub v: DVec2,
     /// The texture is `1 + growth·age` times as large, with the age in seconds.
     pub growth: f64,
+}
+
+impl Projector {
+    /// The texture coordinates of a point of (x, z), before any growth. The centre is the middle of the texture.
+    pub fn uv(&self, point: DVec2) -> DVec2 {
+        let from_centre = point - self.centre;
+        0.5 + DVec2::new(from_centre.dot(self.u), from_centre.dot(self.v))
+    }
 }
 
 /// The tint, the life and the projector of a source of retained geometry, as integers.
@@ -62,10 +77,26 @@ impl SourceUniforms {
         steps[U_AXIS].copy_from_slice(&(projector.u * AXIS_STEPS).to_array());
         steps[V_AXIS].copy_from_slice(&(projector.v * AXIS_STEPS).to_array());
         steps[GROWTH] = projector.growth * GROWTH_STEPS;
-        Self(steps.map(|number: f64| (number.round() as i64).clamp(-ROW_VALUE_MAX, ROW_VALUE_MAX)))
+        Self(steps.map(nearest_value))
     }
 
-    /// The colour and alpha that multiply those of each row.
+    /// The nearest uniforms of a source that has no projector, and whose look may have tint curves.
+    pub fn with_tint_inputs(tint: Vec4, life: u32, inputs: TintInputs) -> Self {
+        let mut uniforms = Self::new(tint, life, Projector::default());
+        uniforms.0[GAIN] = nearest_value(f64::from(inputs.gain) * TINT_INPUT_STEPS);
+        uniforms.0[PHASE] = nearest_value(inputs.phase_seconds * TINT_INPUT_STEPS);
+        uniforms
+    }
+
+    /// What the source brings to its look's tint curves.
+    pub(crate) fn tint_inputs(&self) -> TintInputs {
+        TintInputs {
+            gain: (self.0[GAIN] as f64 / TINT_INPUT_STEPS) as f32,
+            phase_seconds: self.0[PHASE] as f64 / TINT_INPUT_STEPS,
+        }
+    }
+
+    /// The colour and alpha that multiply those of each row, before the look's tint curves.
     pub fn tint(&self) -> Vec4 {
         let channels = std::array::from_fn(|channel| self.0[TINT][channel] as f32 / TINT_STEPS);
         // A block may hold any number here.
@@ -121,4 +152,9 @@ impl SourceUniforms {
         }
         Ok(uniforms)
     }
+}
+
+/// The nearest value that a uniform can have to a number of steps.
+fn nearest_value(steps: f64) -> i64 {
+    (steps.round() as i64).clamp(-ROW_VALUE_MAX, ROW_VALUE_MAX)
 }

@@ -8,6 +8,7 @@ use prost::Message;
 
 use super::curve::Curve;
 use super::formula::Formula;
+use super::tint::TintCurves;
 use super::{checks, format_1};
 use crate::error::DecodeError;
 
@@ -51,6 +52,8 @@ pub struct Look {
     curves: Vec<Curve>,
     /// The checked formulas.
     formulas: Vec<Formula>,
+    /// The checked curves that multiply the tint of a source of rows.
+    tint_curves: TintCurves,
     /// Whether the heads have axes of their own.
     is_oriented: bool,
     /// Which particles one strip joins.
@@ -79,6 +82,7 @@ impl Look {
 
         let curves = current.curves.iter().map(Curve::new).collect::<Result<_, _>>()?;
         let formulas = Formula::all_of(current)?;
+        let tint_curves = TintCurves::new(&current.tint_curves)?;
         let is_oriented = current.outline.as_ref().is_some_and(|outline| outline.oriented);
 
         let material = format_1::upgrade_material(&message);
@@ -86,7 +90,7 @@ impl Look {
         let precipitation = message.precipitation.as_ref();
         let mark_texture = precipitation.and_then(|precipitation| AssetHash::from_bytes(&precipitation.mark_texture));
         let id = LookId::of_message(&message);
-        Ok(Self { id, message, material, texture, mark_texture, curves, formulas, is_oriented, strip_key })
+        Ok(Self { id, message, material, texture, mark_texture, curves, formulas, tint_curves, is_oriented, strip_key })
     }
 
     /// The look's key in a view's table. Equal looks have equal ids.
@@ -123,6 +127,16 @@ impl Look {
     /// The form of the look's rows, or `None` for a look of particles.
     pub fn form(&self) -> Option<Form> {
         self.vertices.map(|vertices| vertices.form())
+    }
+
+    /// Whether the look's sources only inform a viewer, and are never drawn.
+    pub fn is_data_only(&self) -> bool {
+        matches!(self.form(), Some(Form::Heights | Form::Carrier | Form::HiddenGround | Form::HiddenWater))
+    }
+
+    /// The curves of age that multiply the tint of a source of rows.
+    pub fn tint_curves(&self) -> &TintCurves {
+        &self.tint_curves
     }
 
     /// The functions of time that the look's formulas name.

@@ -120,6 +120,8 @@ fn check_vertices(look: &v1::Look, vertices: &v1::Vertices) -> Result<(), Decode
     require(Form::try_from(vertices.form).is_ok(), "rows of an unknown form")?;
     let is_finite = all_finite([vertices.uv_step, vertices.rise, vertices.half_width, vertices.scroll_period]);
     require(ROW_STEP_METRES.contains(&vertices.step) && is_finite, "a bad step of rows")?;
+    // A projector and the inputs of tint curves take the same uniforms.
+    require(vertices.form() != Form::Projected || look.tint_curves.is_empty(), "projected rows with tint curves")?;
 
     let has_numbers = look.track_steps.len() + look.attributes.len() + look.predicted_steps.len() > 0;
     let has_particles = look.head.is_some() || look.tail.is_some() || look.groups.is_some();

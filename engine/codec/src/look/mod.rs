@@ -8,6 +8,7 @@
 //! | `checked` | the [`Look`] itself, whose indices and numbers can be trusted |
 //! | `checks`, `format_1` | validates a look's message; migrates one from an old recording |
 //! | `contour`, `sample` | one particle at one moment |
+//! | `tint` | the curves of age that multiply the tint of a source of rows |
 //! | `formula`, `curve`, `cells` | sums of terms; functions of a particle's age; the texture cell that it shows |
 //! | `quantity` | numbers each value that a formula can give |
 
@@ -21,6 +22,7 @@ mod format_1;
 mod formula;
 pub mod quantity;
 mod sample;
+mod tint;
 
 pub(crate) use checked::StripKey;
 pub use checked::{Look, LookId};
@@ -29,3 +31,4 @@ pub use curve::{Clocks, Curve, curve_of_keys, curve_value};
 pub(crate) use evaluate::{ParticleValues, SourceRanges};
 pub use formula::{Formula, Term};
 pub use sample::Sample;
+pub use tint::{TintCurves, TintInputs};

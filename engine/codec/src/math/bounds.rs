@@ -45,6 +45,11 @@ impl Bounds {
         distance.cmple(self.half_size + other.half_size).all()
     }
 
+    /// Whether the two boxes share a point as they are seen from above.
+    pub fn touches_from_above(&self, other: &Self) -> bool {
+        self.touches(&Self { centre: other.centre.with_y(self.centre.y), ..*other })
+    }
+
     /// Whether all of `inner` lies within this box.
     pub(crate) fn contains(&self, inner: &Self) -> bool {
         let distance = (self.centre - inner.centre).abs();

@@ -3,6 +3,7 @@
 //! No particle is visited for it. Each track and each predicted attribute keeps a running range, and the look's
 //! formulas are evaluated over those ranges with interval arithmetic.
 
+use emberline_proto::v1::vertices::Form;
 use glam::{DVec3, Vec3};
 
 use super::state::Source;
@@ -49,8 +50,12 @@ impl Source {
 
     /// The same for retained geometry, in `f64` since rows may lie far from their origin.
     fn row_bounds(&self, rows: &Rows) -> Option<Bounds> {
-        let local = rows.local_bounds(self.look().vertices?.step)?;
+        let vertices = self.look().vertices?;
         let placement = self.placement(0.0);
+        if vertices.form() == Form::Decal {
+            return self.decal(&placement).map(|decal| decal.bounds());
+        }
+        let local = rows.local_bounds(vertices.step)?;
         let to_world_axes = |vector: DVec3| placement.axes.as_dquat() * vector * f64::from(placement.scale);
         let half_size: DVec3 = DVec3::AXES.iter().map(|&axis| to_world_axes(axis * local.half_size).abs()).sum();
         let bounds = Bounds { centre: placement.base + to_world_axes(local.centre), half_size };

@@ -13,6 +13,7 @@
 //! | `block_writer`, `block_reader` | the two directions of a track block, which carries particles |
 //! | `track_block` | explains that block, and holds what its two directions share |
 //! | `vertex_block` | the block of retained geometry |
+//! | `retained` | the tint of retained geometry, and a decal's box, at a fractional time |
 //! | `advance` | moves a source to the next tick |
 //! | `bounds`, `sample` | the box around a source; its transform and its particles at a fractional time |
 //! | `state` | the source itself |
@@ -26,6 +27,7 @@ mod bounds;
 mod header;
 mod keyframe;
 mod pose;
+mod retained;
 mod sample;
 mod state;
 mod track_block;

@@ -9,6 +9,7 @@ use emberline_proto::v1::{self, keyframe::Space};
 use emberline_proto::{Tick, TickRate};
 use glam::DVec3;
 
+use super::claim::GroundClaim;
 use super::marks::{MarkKind, Marks};
 use super::retained::{RetainedSource, RowStaging};
 use crate::accounting::Notices;
@@ -71,6 +72,8 @@ pub(crate) struct DrawContext<'a> {
     pub(super) counters: &'a mut Counters,
     pub(super) looks: &'a mut LookCache,
     pub(super) serials: &'a mut Serials,
+    /// The claims that decals have made in this tick.
+    pub(super) ground_claims: Vec<Arc<GroundClaim>>,
 }
 
 impl DrawContext<'_> {

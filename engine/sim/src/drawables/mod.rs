@@ -15,9 +15,11 @@
 //! | `families` | what instances draw: ribbons, beams, decals, footprints, foam, models and batches |
 //! | `environment` | what the world draws: terrain, water and weather |
 //! | `context`, `marks` | what a drawable is given in a tick; footprints and foam that outlive their makers |
-//! | `paint`, `projection` | looks and tints from a file's `draw` table; clipping the ground to a decal's box |
+//! | `paint`, `projection` | looks and tints from a file's `draw` table; cutting a mark from what it lies on |
+//! | `claim` | how a decal asks for the hidden terrain under it |
 //! | `retained` | pushing and committing rows |
 
+mod claim;
 mod context;
 mod environment;
 mod families;

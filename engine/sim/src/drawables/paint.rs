@@ -1,16 +1,20 @@
-//! Turns the `draw` table of a family other than particles into a look, and into the tint of each tick.
+//! Turns the `draw` table of a family other than particles into a look, and into the tint of each source.
 
 use bytes::Bytes;
-use emberline_codec::{curve_of_keys, curve_value, quantity};
-use emberline_effects::format::{Blend, EffectFile, Fog, Paint};
+use emberline_codec::{TintCurves, TintInputs, curve_of_keys, quantity};
+use emberline_effects::format::{Blend, EffectFile, Fog, Paint, Value};
 use emberline_effects::{Effect, Library};
 use emberline_lane::RasterBias;
 use emberline_proto::v1;
-use glam::Vec4;
+use glam::{DVec3, Vec3, Vec4};
 
-use crate::math::Random;
+use super::retained::DrawState;
+use crate::math::{Random, derive_seed};
 use crate::particles::{Drivers, Number, wire_blend, wire_fog, wire_keys};
 use crate::scene::Instance;
+
+/// The index of alpha among a tint's channels.
+const ALPHA_CHANNEL: usize = 3;
 
 /// A family's defaults for what a `draw` table leaves out, and its place in the drawing order.
 #[derive(Clone, Copy)]
@@ -58,6 +62,10 @@ impl Style {
             vertices: Some(vertices),
             ..Default::default()
         };
+        // A mark keeps the tint that it was made with.
+        if vertices.form() != v1::vertices::Form::Projected {
+            look.tint_curves = tint_curves(paint);
+        }
         for channel in 0..3 {
             add_curve(&mut look, quantity::COLOR.start + channel, &wire_keys(&paint.color, |color| color.0[channel]));
         }
@@ -102,34 +110,96 @@ pub(super) fn plain_look(family: &str, texture: &str, material: v1::Material) ->
     v1::Look { family: family.into(), material: Some(material), ..Default::default() }
 }
 
-/// The colour that covers a whole drawable, as it changes with time and with the instance's parameters.
+/// Returns the curve of each channel that a `draw` table changes over the effect's seconds.
+fn tint_curves(paint: &Paint) -> Vec<v1::TintCurve> {
+    let mut curves = Vec::new();
+    let mut add_if_changing = |channel: usize, keys: Vec<v1::Key>, period: Option<f32>| {
+        if keys.iter().any(|key| key.value != keys[0].value) {
+            let curve = Some(curve_of_keys(&keys));
+            curves.push(v1::TintCurve { channel: channel as u32, curve, period: period.unwrap_or(0.0) });
+        }
+    };
+    for channel in 0..ALPHA_CHANNEL {
+        add_if_changing(channel, wire_keys(&paint.tint, |color| color.0[channel]), paint.tint_period);
+    }
+    if let Some(over_time) = &paint.opacity.over_time {
+        add_if_changing(ALPHA_CHANNEL, wire_keys(over_time, |&factor| factor), paint.opacity.period);
+    }
+    curves
+}
+
+/// The part of a drawable's tint that time does not change. Viewers multiply it by the look's tint curves.
 #[derive(Debug)]
 pub(super) struct Tint {
-    /// The keys of red, green and blue, over seconds.
-    curves: [Vec<v1::Key>; 3],
-    /// The seconds after which the curves repeat.
-    period: Option<f64>,
+    /// The colour, with 1 in each channel that has a curve.
+    color: Vec3,
+    /// The opacity's random draw and parameter.
     opacity: Number,
+    has_opacity_curve: bool,
+    phase_seconds: f64,
     seed: u64,
 }
 
 impl Tint {
     pub(super) fn new(paint: &Paint, file: &EffectFile, seed: u64) -> Self {
+        let curves = tint_curves(paint);
+        let has_curve = |channel: usize| curves.iter().any(|curve| curve.channel as usize == channel);
+        let steady_value = |channel: usize| match paint.tint.0.first() {
+            Some(key) if !has_curve(channel) => key.value.0[channel],
+            _ => 1.0,
+        };
+        let has_opacity_curve = has_curve(ALPHA_CHANNEL);
+        let over_time = paint.opacity.over_time.clone().filter(|_| !has_opacity_curve);
         Self {
-            curves: [0, 1, 2].map(|channel| wire_keys(&paint.tint, |color| color.0[channel])),
-            period: paint.tint_period.map(f64::from),
-            opacity: Number::new(&paint.opacity, file),
+            color: Vec3::from(std::array::from_fn::<_, 3, _>(steady_value)),
+            opacity: Number::new(&Value { over_time, ..paint.opacity.clone() }, file),
+            has_opacity_curve,
+            phase_seconds: 0.0,
             seed,
         }
     }
 
-    /// Returns the tint after some seconds, with the instance's opacity in its alpha.
-    pub(super) fn color_at(&self, seconds: f64, instance: &Instance) -> Vec4 {
-        let curve_seconds = self.period.map_or(seconds, |period| seconds % period);
-        let [red, green, blue] = self.curves.each_ref().map(|curve| curve_value(curve, curve_seconds as f32));
+    /// Makes a tint whose repeating curves start at a random point of the longest period.
+    pub(super) fn with_random_phase(paint: &Paint, file: &EffectFile, seed: u64) -> Self {
+        let longest_period = tint_curves(paint).iter().map(|curve| curve.period).fold(0.0, f32::max);
+        // The opacity draws from the seed itself.
+        let phase_seconds = Random::new(derive_seed(seed, 0)).unit() * longest_period;
+        Self { phase_seconds: phase_seconds.into(), ..Self::new(paint, file, seed) }
+    }
+
+    /// Makes the state of one of an instance's drawables that has this tint.
+    pub(super) fn draw_state(&self, instance: &Instance, anchor: DVec3) -> DrawState {
         // Starting from the same seed in every tick keeps a random opacity steady.
-        let drivers = Drivers { parameters: &instance.parameters, time: seconds };
+        let drivers = Drivers { parameters: &instance.parameters, time: 0.0 };
         let opacity = self.opacity.draw(drivers, &mut Random::new(self.seed));
-        Vec4::new(red, green, blue, opacity.min(1.0) * instance.effective.opacity)
+        let mut tint_inputs = TintInputs { gain: 0.0, phase_seconds: self.phase_seconds };
+        let mut alpha = instance.effective.opacity;
+        // Only the product with the curve stops at 1. An opacity of 0 goes in the tint, where a census sees it.
+        if self.has_opacity_curve && opacity != 0.0 {
+            tint_inputs.gain = opacity;
+        } else {
+            alpha *= opacity.min(1.0);
+        }
+        DrawState { tint: self.color.extend(alpha), tint_inputs, ..DrawState::of(instance, anchor) }
+    }
+}
+
+/// The tint of footprints or foam. Its curves run over their maker's seconds, so the daemon reads them for each mark.
+#[derive(Debug)]
+pub(super) struct MarkTint {
+    tint: Tint,
+    curves: TintCurves,
+}
+
+impl MarkTint {
+    pub(super) fn new(paint: &Paint, file: &EffectFile, seed: u64) -> Self {
+        let curves = TintCurves::new(&tint_curves(paint)).expect("an effect's numbers were checked");
+        Self { tint: Tint::new(paint, file, seed), curves }
+    }
+
+    /// Returns the tint of a mark that is made after some seconds, with the instance's opacity in its alpha.
+    pub(super) fn color_at(&self, seconds: f64, instance: &Instance) -> Vec4 {
+        let state = self.tint.draw_state(instance, instance.position);
+        state.tint * self.curves.factor(state.tint_inputs, seconds)
     }
 }

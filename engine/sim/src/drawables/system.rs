@@ -114,6 +114,7 @@ impl Drawables {
             counters: &mut counters,
             looks: &mut self.looks,
             serials: &mut scene.serials,
+            ground_claims: Vec::new(),
         };
 
         self.meter.start(context.rows.block_bytes);
@@ -122,7 +123,10 @@ impl Drawables {
         self.weather.tick(context);
         self.heights.tick(self.weather.is_falling(), context);
         self.meter.charge("(weather)", context.rows.block_bytes);
-        for index in tick_owned(&mut self.owned, &mut self.meter, context) {
+        let ended = tick_owned(&mut self.owned, &mut self.meter, context);
+        self.surfaces.send_claimed(context);
+        self.meter.charge("(ground and water)", context.rows.block_bytes);
+        for index in ended {
             scene.instances[index].drawable_count -= 1;
         }
 

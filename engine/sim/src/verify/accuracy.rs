@@ -12,7 +12,7 @@
 use std::collections::HashMap;
 
 use emberline_codec::{Replica, Source, SourceId};
-use emberline_proto::Tick;
+use emberline_proto::{Tick, TickRate};
 
 use super::particle_error::{ParticleError, particle_error};
 use super::row_error::row_errors;
@@ -76,7 +76,8 @@ impl Accuracy {
             let source_id = source.header().id;
             if source.rows().is_some_and(|rows| !rows.is_empty()) {
                 let key = ItemKey { source_id, index: 0 };
-                let is_paired = geometry.remove(&key).is_some_and(|exact| self.include_rows(source, &exact));
+                let is_paired =
+                    geometry.remove(&key).is_some_and(|exact| self.include_rows(source, &exact, reference.rate()));
                 if !is_paired {
                     return Err(mismatch(key, "has other rows"));
                 }
@@ -111,8 +112,8 @@ impl Accuracy {
     }
 
     /// Returns false if the rows differ in number, or in what must be exact.
-    fn include_rows(&mut self, source: &Source, exact: &ExactGeometry) -> bool {
-        let Some(errors) = row_errors(source, exact) else { return false };
+    fn include_rows(&mut self, source: &Source, exact: &ExactGeometry, rate: TickRate) -> bool {
+        let Some(errors) = row_errors(source, exact, rate) else { return false };
         let tolerance = f64::from(exact.tolerance);
         for error in errors {
             let Some(error) = error else { return false };

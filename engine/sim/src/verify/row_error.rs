@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use emberline_codec::{COLOR_STEPS, NO_HEIGHT, Source, columns};
+use emberline_codec::{COLOR_STEPS, Decal, Moment, NO_HEIGHT, Source, columns};
+use emberline_proto::TickRate;
 use emberline_proto::v1::{self, vertices::Form};
 use glam::{DVec3, Vec4};
 
@@ -25,17 +26,24 @@ pub(super) struct RowError {
 /// Measures each row of a source. Returns `None` if the rows differ in number.
 ///
 /// An item is `None` for a row that differs in what must be exact.
-pub(super) fn row_errors(source: &Source, exact: &ExactGeometry) -> Option<impl Iterator<Item = Option<RowError>>> {
+pub(super) fn row_errors(
+    source: &Source,
+    exact: &ExactGeometry,
+    rate: TickRate,
+) -> Option<impl Iterator<Item = Option<RowError>>> {
     let vertices = source.look().vertices?;
     let rows = source.rows().filter(|rows| rows.values().len() == exact.values.len())?;
-    let tint = rows.uniforms()[1].tint();
+    let moment = Moment::on_tick(rate);
+    let tint = source.tint(moment);
+    // The look's curves travel without loss.
+    let exact_tint = exact.tint * source.look().tint_curves().factor(exact.tint_inputs, source.age_seconds(moment));
     let exact_rows = exact.values.chunks_exact(columns(vertices.form()));
     Some(rows.iter().zip(exact_rows).map(move |(row, exact_row)| {
         let pair = RowPair { vertices, decoded: row, exact: exact_row };
         pair.agrees_where_it_must().then(|| RowError {
             position_metres: pair.position_error(source),
             corner_metres: pair.corner_error(),
-            color: pair.color_error(tint, exact.tint),
+            color: pair.color_error(tint, exact_tint),
         })
     }))
 }
@@ -56,7 +64,8 @@ impl RowPair<'_> {
             // The last column is an edge's time of birth, or the flag that starts a strand.
             Form::Ribbon | Form::Beam => is_equal(self.decoded.len() - 1),
             Form::Heights => self.decoded[0] != NO_HEIGHT || self.exact[0] == f64::MIN,
-            Form::Unspecified | Form::Quads | Form::Projected => true,
+            Form::Decal => (Decal::SIZE_COLUMNS..self.decoded.len()).all(is_equal),
+            Form::Unspecified | Form::Quads | Form::Projected | Form::HiddenGround | Form::HiddenWater => true,
         }
     }
 
@@ -67,11 +76,20 @@ impl RowPair<'_> {
     }
 
     fn position_error(&self, source: &Source) -> f64 {
+        let column_error =
+            |column: usize| (self.decoded[column] as f64 * self.vertices.step - self.exact[column]).abs();
         match self.vertices.form() {
             Form::Model | Form::Carrier => 0.0,
             Form::Heights if self.decoded[0] == NO_HEIGHT => 0.0,
-            Form::Heights => (self.decoded[0] as f64 * self.vertices.step - self.exact[0]).abs(),
-            Form::Unspecified | Form::Quads | Form::Projected | Form::Ribbon | Form::Beam => {
+            Form::Heights => column_error(0),
+            Form::Decal => (0..Decal::SIZE_COLUMNS).map(column_error).fold(0.0, f64::max),
+            Form::Unspecified
+            | Form::Quads
+            | Form::Projected
+            | Form::Ribbon
+            | Form::Beam
+            | Form::HiddenGround
+            | Form::HiddenWater => {
                 let placement = source.placement(0.0);
                 let offset = placement.axes.as_dquat() * self.decoded_vector(0) * f64::from(placement.scale);
                 (placement.base + offset - DVec3::from_slice(self.exact)).abs().max_element()
@@ -104,6 +122,13 @@ fn color_columns(form: Form) -> Range<usize> {
     match form {
         Form::Unspecified | Form::Quads => 5..9,
         Form::Projected => 3..4,
-        Form::Ribbon | Form::Beam | Form::Heights | Form::Model | Form::Carrier => 0..0,
+        Form::Ribbon
+        | Form::Beam
+        | Form::Heights
+        | Form::Model
+        | Form::Carrier
+        | Form::Decal
+        | Form::HiddenGround
+        | Form::HiddenWater => 0..0,
     }
 }

@@ -41,6 +41,15 @@ impl Feature {
         }
     }
 
+    /// Whether both are the very same terrain or water, so that no event has replaced one with the other.
+    pub(crate) fn is_same_surface(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Terrain(terrain), Self::Terrain(other)) => Arc::ptr_eq(terrain, other),
+            (Self::Water(water), Self::Water(other)) => Arc::ptr_eq(water, other),
+            _ => false,
+        }
+    }
+
     /// Whether particles can hit the feature.
     pub(super) fn is_solid(&self) -> bool {
         matches!(self, Self::Terrain(_) | Self::Collider(_))

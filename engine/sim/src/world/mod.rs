@@ -31,7 +31,7 @@ pub(crate) use self::feature::Feature;
 pub(crate) use self::level_ground::LevelGround;
 pub(crate) use self::scenery::Scenery;
 pub(crate) use self::sky::{Sky, heaviness};
-pub(crate) use self::terrain::{Terrain, upward_normal};
+pub(crate) use self::terrain::Terrain;
 pub(crate) use self::water::Water;
 use crate::input::SenderKey;
 

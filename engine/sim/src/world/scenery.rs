@@ -139,13 +139,6 @@ impl Scenery {
         (!is_open).then_some(ground.height)
     }
 
-    /// Returns the features that the level ground may give way to over or under a box, in order of key.
-    pub(crate) fn features_opening_ground(&self, bounds: Bounds) -> Vec<&Feature> {
-        let Some(ground) = self.broken_level_ground() else { return Vec::new() };
-        let features = self.sorted_features_within(&at_any_height(bounds));
-        features.filter(|feature| ground.opening_for(feature).is_some()).collect()
-    }
-
     /// Returns the terrains that a box touches, in order of key.
     pub(crate) fn terrains(&self, bounds: &Bounds) -> Vec<&Terrain> {
         self.sorted_features_within(bounds).filter_map(Feature::as_terrain).collect()
@@ -260,7 +253,7 @@ impl Scenery {
     }
 
     /// Whether the ground within a box differs from the version before.
-    pub(crate) fn reshapes(&self, bounds: &Bounds) -> bool {
+    fn reshapes(&self, bounds: &Bounds) -> bool {
         let crosses_box = |ground: &LevelGround| (ground.height - bounds.centre.y).abs() <= bounds.half_size.y;
         let changes_level_ground = self.level_ground != self.previous_level_ground
             && self.level_ground.iter().chain(&self.previous_level_ground).any(crosses_box);

@@ -1,14 +1,11 @@
 //! A piece of ground, as triangles that can be found by place.
 
-use emberline_codec::Bounds;
+use emberline_codec::{Bounds, is_floor, upward_normal};
 use glam::{DVec3, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::contact::{Contact, SUNK_METRES_MAX};
-
-/// A triangle whose unit normal has less Y than this is a wall: it is drawn, but nothing lies or lands on it.
-const NORMAL_Y_MIN: f64 = 0.02;
 
 /// The rectangle about a triangle as seen from above, with the triangle's index.
 type Leaf = GeomWithData<Rectangle<[f64; 2]>, u32>;
@@ -24,7 +21,7 @@ pub(crate) struct Terrain {
     pub(crate) colors: Vec<Vec3>,
     /// Whether the terrain takes footprints.
     pub(crate) is_soft: bool,
-    /// Whether viewers are not sent the terrain. Things still land on it.
+    /// Whether viewers do not draw the terrain. Things still land on it.
     pub(crate) is_hidden: bool,
     /// The triangles that are no walls.
     floors: RTree<Leaf>,
@@ -35,12 +32,6 @@ struct SurfacePoint {
     height: f64,
     /// The upward normal, at any length.
     normal: DVec3,
-}
-
-/// Returns a triangle's upward normal, whose length is twice its area.
-pub(crate) fn upward_normal([first, second, third]: [DVec3; 3]) -> DVec3 {
-    let normal = (second - first).cross(third - first);
-    if normal.y < 0.0 { -normal } else { normal }
 }
 
 impl Terrain {
@@ -59,7 +50,7 @@ impl Terrain {
         let mut leaves = Vec::new();
         for (triangle, index) in triangles.iter().zip(0..) {
             let corners = triangle.map(|point| points[point as usize]);
-            if upward_normal(corners).normalize_or_zero().y >= NORMAL_Y_MIN {
+            if is_floor(corners) {
                 let outline = AABB::from_points(&corners.map(|corner| [corner.x, corner.z]));
                 leaves.push(Leaf::new(outline.into(), index));
             }

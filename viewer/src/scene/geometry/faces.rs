@@ -1,9 +1,10 @@
-//! Rows that are the corners of triangles and quads: batches, scenery and decals.
+//! The corners of triangles and quads: batches, scenery, marks, and decals once they are laid.
 
-use emberline_codec::{COLOR_STEPS, Source};
+use emberline_codec::{COLOR_STEPS, Projector, Source};
 use emberline_proto::v1::Vertices;
-use glam::{DVec2, Vec2, Vec3Swizzles, Vec4};
+use glam::{Vec2, Vec3Swizzles, Vec4};
 
+use super::decals::LaidDecal;
 use super::rows::{Aging, Corner, vector_in_steps};
 use crate::scene::viewpoint::Viewpoint;
 
@@ -30,7 +31,19 @@ pub(super) fn build_plain(source: &Source, format: &Vertices, view: &Viewpoint, 
     }));
 }
 
-/// Adds a corner for each row of a decal, whose texture its projector maps from above.
+/// Adds the corners of a decal that has been laid on the ground, with its texture mapped from above.
+pub(super) fn build_decal(source: &Source, laid: &LaidDecal, view: &Viewpoint, corners: &mut Vec<Corner>) {
+    let Some(aging) = Aging::of(source, view) else { return };
+    let texture_box = laid.decal.texture_box();
+    let projector = texture_box.projector(texture_box.half_size * aging.size.max(PROJECTED_SIZE_MIN));
+    corners.extend(laid.corners.iter().map(|corner| Corner {
+        position: corner.position,
+        uv: projector.uv(corner.position.xz()).as_vec2(),
+        color: aging.color * Vec4::ONE.with_w(corner.alpha),
+    }));
+}
+
+/// Adds a corner for each row of a mark, or of a decal in a released recording. Its projector maps it from above.
 ///
 /// Between ticks the texture slides and grows, and the triangles stay on what they were cut from.
 pub(super) fn build_projected(source: &Source, format: &Vertices, view: &Viewpoint, corners: &mut Vec<Corner>) {
@@ -38,16 +51,17 @@ pub(super) fn build_projected(source: &Source, format: &Vertices, view: &Viewpoi
     let Some(aging) = Aging::of(source, view) else { return };
     let [before, now] = rows.uniforms().map(|uniforms| uniforms.projector());
     let weight = view.previous_tick_weight();
-    let centre = now.centre.lerp(before.centre, weight);
-    let u_axis = now.u.lerp(before.u, weight);
-    let v_axis = now.v.lerp(before.v, weight);
     let size = (aging.size * (1.0 + now.growth * aging.age_seconds)).max(PROJECTED_SIZE_MIN);
+    let projector = Projector {
+        centre: now.centre.lerp(before.centre, weight),
+        u: now.u.lerp(before.u, weight) / size,
+        v: now.v.lerp(before.v, weight) / size,
+        ..now
+    };
     let base = view.placement(source).base;
     corners.extend(rows.iter().map(|row| {
         let offset = vector_in_steps(row) * format.step;
-        let from_centre = (offset.xz() - centre) / size;
-        // The projector's centre is the middle of the texture.
-        let uv = 0.5 + DVec2::new(from_centre.dot(u_axis), from_centre.dot(v_axis));
+        let uv = projector.uv(offset.xz());
         let alpha = color_channel(row[PROJECTED_ALPHA_COLUMN]);
         Corner { position: base + offset, uv: uv.as_vec2(), color: aging.color * Vec4::ONE.with_w(alpha) }
     }));

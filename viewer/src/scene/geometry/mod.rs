@@ -3,19 +3,21 @@
 //! # How it works
 //! Each form has a function that makes `Corner`s of a source's rows. What changes is rebuilt so in each frame, and
 //! written to the lane. Scenery, and on the GPU path whatever is still, stays in a vertex buffer instead, and costs no
-//! upload however the camera moves.
+//! upload however the camera moves. A decal has no corners in its rows, so `decals` cuts them from the ground first.
 
 mod beam;
+mod decals;
 mod faces;
 pub(crate) mod retained;
 mod ribbon;
 mod rows;
 mod strip;
 
-use emberline_codec::{Listed, Source};
+use emberline_codec::{Listed, Replica, Source};
 use emberline_lane::{Lane, Order, Topology};
 use emberline_proto::v1::{Vertices, material::Surface, vertices::Form};
 
+use self::decals::Decals;
 pub(crate) use self::retained::RetainedVertices;
 use self::rows::Corner;
 use self::strip::Edge;
@@ -28,6 +30,7 @@ pub(crate) struct GeometryProducer {
     pub(crate) retained: RetainedVertices,
     /// Whether still effects are retained, as scenery always is.
     retains_effects: bool,
+    decals: Decals,
     /// The corners of the source in hand. The list is kept for its memory.
     corners: Vec<Corner>,
     /// The edges of the strip in hand. The list is kept for its memory.
@@ -36,7 +39,12 @@ pub(crate) struct GeometryProducer {
 
 impl GeometryProducer {
     pub(crate) fn new(retained: RetainedVertices, retains_effects: bool) -> Self {
-        Self { retained, retains_effects, corners: Vec::new(), edges: Vec::new() }
+        Self { retained, retains_effects, decals: Decals::default(), corners: Vec::new(), edges: Vec::new() }
+    }
+
+    /// Lays a replica's decals on its ground. This must come before a frame's commits.
+    pub(super) fn lay_decals(&mut self, lane: &mut Lane, replica: &mut Replica, view: &Viewpoint) {
+        self.decals.update(lane, replica, view, &mut self.retained);
     }
 
     /// Commits a source's draw. `layer` is that of its texture, which must be resident for its vertices to be retained.
@@ -48,7 +56,7 @@ impl GeometryProducer {
         if is_data_only(source) {
             return;
         }
-        let is_triangles = matches!(format.form(), Form::Unspecified | Form::Projected);
+        let is_triangles = matches!(format.form(), Form::Unspecified | Form::Projected | Form::Decal);
         let topology = if is_triangles { Topology::Tris } else { Topology::Quads };
         // Scenery is drawn without indices, so only triangles can be scenery.
         let surface = if is_triangles { look.material().surface() } else { Surface::Unspecified };
@@ -87,6 +95,11 @@ impl GeometryProducer {
             Form::Ribbon => ribbon::build(source, format, view, &mut self.edges, &mut self.corners),
             Form::Beam => beam::build(source, format, view, &mut self.edges, &mut self.corners),
             Form::Projected => faces::build_projected(source, format, view, &mut self.corners),
+            Form::Decal => {
+                if let Some(laid) = self.decals.get(source.header().id) {
+                    faces::build_decal(source, laid, view, &mut self.corners);
+                }
+            }
             _ => faces::build_plain(source, format, view, &mut self.corners),
         }
     }
@@ -95,8 +108,9 @@ impl GeometryProducer {
 /// Whether a source would give the same vertices from any camera, at any time until its next block.
 fn is_still(source: &Source, form: Form, view: &Viewpoint) -> bool {
     let is_moving = source.is_moving() && view.moment.ticks < 1.0;
-    matches!(form, Form::Unspecified | Form::Quads | Form::Projected)
+    matches!(form, Form::Unspecified | Form::Quads | Form::Projected | Form::Decal)
         && !has_finite_life(source)
+        && !source.has_changing_tint(view.moment.rate)
         && !is_moving
         && !view.displaces(source)
         && order_of(source) == Order::Birth

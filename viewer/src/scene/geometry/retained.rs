@@ -72,11 +72,16 @@ impl RetainedVertices {
         Some(allocation.vertices.clone())
     }
 
-    /// Replaces a source's vertices. `None` if there are none, or there is no room.
-    pub(super) fn store(&mut self, id: SourceId, corners: &[Corner], layer: u32) -> Option<Range<u32>> {
+    /// Frees a source's vertices, so that they are built again.
+    pub(super) fn forget(&mut self, id: SourceId) {
         if let Some(old) = self.allocations.remove(&id) {
             self.allocator.free_range(old.vertices);
         }
+    }
+
+    /// Replaces a source's vertices. `None` if there are none, or there is no room.
+    pub(super) fn store(&mut self, id: SourceId, corners: &[Corner], layer: u32) -> Option<Range<u32>> {
+        self.forget(id);
         if corners.is_empty() {
             return None;
         }

@@ -1,6 +1,6 @@
 //! Finds the effect under the pointer.
 
-use emberline_codec::{Bounds, Moment, Replica, Source};
+use emberline_codec::{Bounds, DecalClipper, Moment, Receivers, Replica, Source};
 use emberline_proto::v1::vertices::Form;
 use glam::{DVec3, Vec2, Vec3};
 
@@ -63,8 +63,10 @@ impl Ray {
 
     /// The nearest ribbon, beam, decal or batch whose box the ray meets. Scenery is never picked.
     pub(super) fn pick_geometry(&self, replica: &Replica) -> Option<Pick> {
+        let receivers = Receivers::of(replica);
+        let mut clipper = DecalClipper::default();
         let hits = replica.sources().filter(|source| is_pickable_geometry(source)).filter_map(|source| {
-            let bounds = source.bounds()?.grown(BOX_MARGIN_METRES);
+            let bounds = drawn_bounds(source, &mut clipper, &receivers)?.grown(BOX_MARGIN_METRES);
             Some(Hit { source, distance: self.distance_to_box(bounds)? })
         });
         self.nearest(hits)
@@ -116,6 +118,14 @@ impl Ray {
             distance,
         })
     }
+}
+
+/// The box about what a source of rows draws. A decal's own box is mostly air, so that of its triangles is taken.
+fn drawn_bounds(source: &Source, clipper: &mut DecalClipper, receivers: &Receivers<'_>) -> Option<Bounds> {
+    let Some(decal) = source.decal(&source.placement(0.0)) else { return source.bounds() };
+    let corners = clipper.lay(&decal, source.header().audience.layer, receivers).ok()?;
+    let positions = corners.iter().map(|corner| corner.position);
+    Some(Bounds::between(positions.clone().reduce(DVec3::min)?, positions.reduce(DVec3::max)?))
 }
 
 /// Whether a source is picked by its box. A model is not: the renderer tests its triangles.

@@ -1,6 +1,8 @@
 //! The sources that belong to the world and to no instance.
 
 mod heights;
+mod hidden_surfaces;
+mod pieces;
 mod surfaces;
 mod weather;
 

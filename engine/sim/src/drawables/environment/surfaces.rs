@@ -4,26 +4,22 @@
 //! depth.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use emberline_codec::Audience;
+use emberline_codec::{Audience, upward_normal};
 use emberline_lane::ladder;
-use emberline_proto::limits;
 use emberline_proto::v1::{self, material};
-use glam::{DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec3, UVec2};
 
+use super::hidden_surfaces::HiddenSurfaces;
+use super::pieces::{PieceSize, cut_into_pieces};
 use crate::drawables::context::DrawContext;
 use crate::drawables::paint::plain_look;
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::input::SenderKey;
-use crate::world::{Feature, Terrain, Water, upward_normal};
+use crate::world::{Feature, Terrain, Water};
 
-/// For the cull, a terrain is cut into squares of at least this side.
-const PIECE_METRES_MIN: f64 = 32.0;
-/// A large terrain is cut into larger squares, so that it has at most this many along a side.
-const SIDE_PIECES_MAX: f64 = 16.0;
-/// The most rows of whole triangles that one source can hold.
-const TRIANGLE_ROWS_MAX: usize = limits::SOURCE_ROWS_MAX / 3 * 3;
+/// The squares that a terrain is cut into for the cull.
+const PIECE_SIZE: PieceSize = PieceSize { metres_min: 32.0, per_side_max: 16.0 };
 /// The step of a normal's parts, and of a depth in metres.
 const UV_STEP: f32 = 1.0 / 128.0;
 /// The corners of the two triangles of a cell of water.
@@ -58,10 +54,11 @@ struct DrawnFeature {
     sources: Vec<RetainedSource>,
 }
 
-/// The sources of all the terrains and waters that are not hidden.
+/// The sources of all the terrains and waters.
 #[derive(Debug, Default)]
 pub(crate) struct Surfaces {
     drawn: BTreeMap<SenderKey, DrawnFeature>,
+    hidden: HiddenSurfaces,
 }
 
 impl Surfaces {
@@ -69,11 +66,12 @@ impl Surfaces {
         for retained in self.drawn.values_mut().flat_map(|drawn| &mut drawn.sources) {
             retained.begin_tick();
         }
+        self.hidden.tick(context);
         let world = context.world;
         if !world.has_changed {
             return;
         }
-        self.drawn.retain(|key, drawn| world.features().get(key).is_some_and(|now| is_same(&drawn.feature, now)));
+        self.drawn.retain(|key, drawn| world.features().get(key).is_some_and(|now| drawn.feature.is_same_surface(now)));
         for (key, feature) in world.features() {
             if let Some(drawn) = self.drawn.get_mut(key) {
                 // A water's depths and shore follow the ground under it.
@@ -88,17 +86,13 @@ impl Surfaces {
         }
     }
 
-    pub(crate) fn sources(&self) -> impl Iterator<Item = &RetainedSource> {
-        self.drawn.values().flat_map(|drawn| &drawn.sources)
+    /// Makes sources of the hidden terrain and water that decals have claimed in this tick.
+    pub(crate) fn send_claimed(&mut self, context: &mut DrawContext<'_>) {
+        self.hidden.send_claimed(context);
     }
-}
 
-/// Whether no event has replaced a feature since it was drawn.
-fn is_same(drawn: &Feature, now: &Feature) -> bool {
-    match (drawn, now) {
-        (Feature::Terrain(drawn), Feature::Terrain(now)) => Arc::ptr_eq(drawn, now),
-        (Feature::Water(drawn), Feature::Water(now)) => Arc::ptr_eq(drawn, now),
-        _ => false,
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &RetainedSource> {
+        self.drawn.values().flat_map(|drawn| &drawn.sources).chain(self.hidden.sources())
     }
 }
 
@@ -134,20 +128,18 @@ fn new_source(style: &SurfaceStyle, origin: DVec3, context: &mut DrawContext<'_>
 fn draw_terrain(terrain: &Terrain, context: &mut DrawContext<'_>) -> Vec<RetainedSource> {
     let normals = point_normals(terrain);
     let mut sources = Vec::new();
-    for piece in cut_into_pieces(terrain).values() {
-        for points in piece.chunks(TRIANGLE_ROWS_MAX) {
-            let origin = terrain.points[points[0]];
-            let mut retained = new_source(&GROUND, origin, context);
-            for &point in points {
-                let DVec3 { x, y, z } = terrain.points[point];
-                let normal = normals[point].normalize_or(DVec3::Y);
-                // A terrain has one colour, or one for each point.
-                let color = terrain.colors[point % terrain.colors.len()].as_dvec3();
-                context.rows.push([x, y, z, normal.x, normal.z, color.x, color.y, color.z, 1.0]);
-            }
-            retained.commit(context.rows, DrawState::at(origin), KeptRows::None);
-            sources.push(retained);
+    for points in cut_into_pieces(terrain, PIECE_SIZE) {
+        let origin = terrain.points[points[0]];
+        let mut retained = new_source(&GROUND, origin, context);
+        for point in points {
+            let DVec3 { x, y, z } = terrain.points[point];
+            let normal = normals[point].normalize_or(DVec3::Y);
+            // A terrain has one colour, or one for each point.
+            let color = terrain.colors[point % terrain.colors.len()].as_dvec3();
+            context.rows.push([x, y, z, normal.x, normal.z, color.x, color.y, color.z, 1.0]);
         }
+        retained.commit(context.rows, DrawState::at(origin), KeptRows::None);
+        sources.push(retained);
     }
     sources
 }
@@ -162,19 +154,6 @@ fn point_normals(terrain: &Terrain) -> Vec<DVec3> {
         }
     }
     normals
-}
-
-/// Sorts the triangles into squares by their middles. Returns each square's points, three for each triangle.
-fn cut_into_pieces(terrain: &Terrain) -> BTreeMap<[u32; 2], Vec<usize>> {
-    let longest_side = 2.0 * terrain.bounds.half_size.xz().max_element();
-    let piece_metres = PIECE_METRES_MIN.max(longest_side / SIDE_PIECES_MAX);
-    let mut pieces: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (triangle, index) in terrain.triangles.iter().zip(0..) {
-        let middle = terrain.corners(index).iter().sum::<DVec3>() / 3.0 - terrain.bounds.low();
-        let square = (middle.xz() / piece_metres).as_uvec2().to_array();
-        pieces.entry(square).or_default().extend(triangle.map(|point| point as usize));
-    }
-    pieces
 }
 
 /// Commits a water's wet cells, with the depth at each corner.

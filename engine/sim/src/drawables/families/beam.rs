@@ -176,9 +176,8 @@ impl Drawable for Beam {
         self.is_shown = !instance.effective.is_hidden;
         let anchor = self.push_hops(&ends, age, instance, context.rows).unwrap_or(instance.position);
         let state = DrawState {
-            tint: self.tint.color_at(age, instance),
             life_subticks: if beam.persistent { 0 } else { context.subticks(life_seconds) },
-            ..DrawState::of(instance, anchor)
+            ..self.tint.draw_state(instance, anchor)
         };
         retained.commit(context.rows, state, KeptRows::None);
         self.retained = Some(retained);

@@ -1,17 +1,20 @@
 //! Decals that follow their instance: blob shadows, rings and ground effects.
 //!
-//! A decal is projected again only when its box moves or the ground in it changes, so a still one costs nothing.
+//! A decal travels as its box, and each viewer lays it on the ground that it holds. The box's sizes are its source's
+//! one row, and its place and heading are the source's pose. So a move sends a pose, and a still decal sends nothing.
 
+use std::sync::Arc;
+
+use emberline_codec::{self as codec, Header, ProjectionBox, heading, level_vector};
 use emberline_effects::format::{self, Blend, DecalKind, EffectFile};
 use emberline_lane::ladder;
-use glam::{DVec2, DVec3, Vec3};
+use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::drawable::{Drawable, Family, Progress};
+use crate::drawables::claim::GroundClaim;
 use crate::drawables::context::DrawContext;
 use crate::drawables::paint::{Style, Tint, largest_size};
-use crate::drawables::projection::{
-    PROJECTED_ROWS, ProjectionBox, Receivers, heading, is_over_row_limit, level_vector,
-};
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::math::{Random, sin_cos};
 use crate::scene::{Instance, Life};
@@ -30,12 +33,24 @@ const SHADOW: Style = Style {
     ..Style::additive("shadow")
 };
 
-/// A smaller move keeps the projection.
+/// The step of a box's sizes. They are sent once, so it can be fine enough for the smallest decal.
+const SIZE_STEP: f64 = 1.0 / (1 << 20) as f64;
+/// A smaller move is not sent.
 const MOVE_METRES_MIN: f64 = 0.001;
-/// A smaller rotation keeps the projection.
+/// A smaller rotation is not sent.
 const TURN_RADIANS_MIN: f64 = 0.001;
 /// An owner's bounds count towards its shadow up to this far out, which is 5 yards.
 const SHADOW_METRES_MAX: f32 = 4.572;
+/// Hidden ground is claimed this far about a box, since a viewer draws it between ticks and a host may move it.
+const CLAIM_MARGIN_METRES: f64 = 2.0;
+
+/// Where viewers have been told that a decal is.
+#[derive(Debug)]
+struct Placed {
+    decal: codec::Decal,
+    /// What keeps the hidden ground under the decal in the stream.
+    claim: Arc<GroundClaim>,
+}
 
 #[derive(Debug)]
 struct Decal {
@@ -45,11 +60,8 @@ struct Decal {
     rotation: DVec2,
     tint: Tint,
     retained: Option<RetainedSource>,
-    /// The box of the latest projection, at a size of 1.
-    projected_box: Option<ProjectionBox>,
-    /// The ticks until a projection that was too large to draw is tried again.
-    retry_ticks: u32,
-    is_shown: bool,
+    /// The decal's place; `None` while it does not show.
+    placed: Option<Placed>,
 }
 
 impl Decal {
@@ -58,14 +70,14 @@ impl Decal {
         // The tint draws from the seed itself.
         let angle = Random::new(!seed).between(decal.angle.ends());
         let (sin, cos) = sin_cos(angle);
+        // Torches that are lit together must not flicker in step, but a timed decal plays as it was authored.
+        let new_tint = if decal.life > 0.0 { Tint::new } else { Tint::with_random_phase };
         Self {
             index,
             rotation: DVec2::new(cos.into(), (-sin).into()).normalize(),
-            tint: Tint::new(&decal.draw, file, seed),
+            tint: new_tint(&decal.draw, file, seed),
             retained: None,
-            projected_box: None,
-            retry_ticks: 0,
-            is_shown: false,
+            placed: None,
         }
     }
 
@@ -77,9 +89,12 @@ impl Decal {
             DecalKind::Ring => RING,
             DecalKind::Shadow => SHADOW,
         };
-        let build = || style.look(&decal.draw, effect, decal.texture(), PROJECTED_ROWS);
+        let vertices = v1::Vertices { form: Form::Decal.into(), step: SIZE_STEP, ..Default::default() };
+        let build = || style.look(&decal.draw, effect, decal.texture(), vertices);
         let look = context.looks.of_effect(effect, &format!("decal/{}", self.index), build);
-        context.new_world_source(look, instance)
+        // The row holds the instance's scale, which may change.
+        let header = context.new_instance_header(look, instance);
+        context.new_source(Header { space: Space::Local, ..header })
     }
 
     /// Returns the box that the decal should have now, at a size of 1.
@@ -94,74 +109,81 @@ impl Decal {
         ProjectionBox { centre, ahead, half_size, bottom: -half_height, top: half_height }
     }
 
-    /// Returns the box of the latest projection, if that can stay for this tick.
-    fn reusable_box(&self, decal: &format::Decal, instance: &Instance, world: &World) -> Option<ProjectionBox> {
-        let projected = self.projected_box?;
-        if self.retry_ticks > 0 {
-            return Some(projected);
+    /// Returns the box to place the decal in, unless it can stay as it is for this tick.
+    fn box_to_place(&self, decal: &format::Decal, instance: &Instance, world: &World) -> Option<ProjectionBox> {
+        let Some(placed) = &self.placed else { return Some(self.wanted_box(decal, instance)) };
+        if instance.changes.pose {
+            let wanted = self.wanted_box(decal, instance);
+            if has_moved(&placed.decal.unit_box, &wanted) {
+                return Some(wanted);
+            }
         }
-        let is_displaced = instance.changes.pose && has_moved(&projected, &self.wanted_box(decal, instance));
-        let is_reshaped = || world.has_changed && world.scenery.reshapes(&at_largest_size(projected, decal).bounds());
-        (!is_displaced && !is_reshaped()).then_some(projected)
+        // New ground must be claimed, and new level ground may not give way as the old did.
+        let is_reshaped = world.has_changed && world.scenery.reshapes_under(placed.claim.bounds);
+        is_reshaped.then_some(placed.decal.unit_box)
     }
 
-    /// Pushes the ground in the box that the decal should have now, and returns that box.
-    fn project(&mut self, decal: &format::Decal, instance: &Instance, context: &mut DrawContext<'_>) -> ProjectionBox {
-        let wanted = match self.projected_box {
-            // Only the ground has changed, so moves that were too small to count still do not.
-            Some(projected) if !instance.changes.pose => projected,
-            _ => self.wanted_box(decal, instance),
-        };
-        let alpha = |height| fade(decal.kind, &wanted, height);
-        at_largest_size(wanted, decal).push_ground(&context.world.scenery, Receivers::AllGround, alpha, context.rows);
-        context.counters.projections += 1;
-        if is_over_row_limit(context.rows) {
-            self.retry_ticks = context.rate.per_second();
+    /// Commits the decal's place and tint, which writes a block only if they have changed.
+    fn show(
+        &mut self,
+        retained: &mut RetainedSource,
+        life_subticks: u32,
+        instance: &Instance,
+        context: &mut DrawContext<'_>,
+    ) {
+        let decal = &instance.effect.file().decals[self.index];
+        let was_hidden = self.placed.is_none();
+        let mut kept_rows = KeptRows::All;
+        if let Some(unit_box) = self.box_to_place(decal, instance, context.world) {
+            self.placed = Some(place(unit_box, decal, retained.source.header().audience.layer, context));
+            kept_rows = KeptRows::None;
         }
-        self.projected_box = Some(wanted);
-        wanted
+        let Some(Placed { decal: placed, .. }) = &self.placed else { return };
+        let state = DrawState {
+            rotation: placed.rotation(),
+            // It does not slide from where it was before it was hidden.
+            is_teleport: was_hidden || instance.changes.teleported,
+            life_subticks,
+            ..self.tint.draw_state(instance, placed.unit_box.centre)
+        };
+        retained.commit(context.rows, state, kept_rows);
     }
 }
 
-/// Returns the box of a blob shadow: its owner's bounds, rotated with the owner and boxed again in the world's axes.
+/// Pushes the row of a decal in a box, and claims the ground under it for a layer.
+fn place(unit_box: ProjectionBox, authored: &format::Decal, layer: u32, context: &mut DrawContext<'_>) -> Placed {
+    let decal = codec::Decal {
+        unit_box,
+        size_max: largest_size(&authored.draw).into(),
+        is_shadow: authored.kind == DecalKind::Shadow,
+        level_ground_gives_way: context.world.scenery.level_ground.is_some_and(|ground| ground.gives_way),
+    };
+    context.rows.push(decal.row());
+    let claim = Arc::new(GroundClaim { bounds: decal.bounds().grown(CLAIM_MARGIN_METRES), layer });
+    context.ground_claims.push(claim.clone());
+    Placed { decal, claim }
+}
+
+/// Returns the box of a blob shadow: its owner's bounds, rotated with the owner. Viewers box it again.
 fn shadow_box(origin: DVec3, instance: &Instance) -> ProjectionBox {
     let limit = Vec3::splat(SHADOW_METRES_MAX);
     let [low, high] = instance.body().bounds.map(|corner| (corner.clamp(-limit, limit) * instance.scale).as_dvec3());
     let middle = low.midpoint(high);
     let half = ((high - low) / 2.0).max(DVec3::splat(MOVE_METRES_MIN));
     let ahead = heading(instance.rotation);
-    let right = ahead.perp();
     ProjectionBox {
-        centre: origin + level_vector(right * middle.x - ahead * middle.z),
-        ahead: DVec2::NEG_Y,
-        half_size: right.abs() * half.x + ahead.abs() * half.z,
+        centre: origin + level_vector(ahead.perp() * middle.x - ahead * middle.z),
+        ahead,
+        half_size: half.xz(),
         bottom: -5.0 / 3.0 * half.y,
         top: half.y,
     }
-}
-
-/// Widens a box to all that the decal's size curve can cover, so that growing needs no new projection.
-fn at_largest_size(unit_box: ProjectionBox, decal: &format::Decal) -> ProjectionBox {
-    ProjectionBox { half_size: unit_box.half_size * f64::from(largest_size(&decal.draw)), ..unit_box }
 }
 
 fn has_moved(old: &ProjectionBox, new: &ProjectionBox) -> bool {
     let resizing = (old.half_size - new.half_size).abs().max_element().max((old.top - new.top).abs());
     let movement = old.centre.distance(new.centre).max(resizing);
     movement >= MOVE_METRES_MIN || old.ahead.distance(new.ahead) >= TURN_RADIANS_MIN
-}
-
-/// Returns the alpha at a height over a box's centre, before it is kept within 0 to 1.
-fn fade(kind: DecalKind, &ProjectionBox { bottom, top, .. }: &ProjectionBox, height: f64) -> f64 {
-    match kind {
-        // A shadow fades over the outer sixth at each end.
-        DecalKind::Shadow => {
-            let fraction = (height - bottom) / (top - bottom);
-            (6.0 * fraction).min(6.0 - 6.0 * fraction)
-        }
-        // The others fade over the outer three quarters of each half.
-        DecalKind::Ring | DecalKind::Ground => (top - height.abs()) / (0.75 * top),
-    }
 }
 
 impl Drawable for Decal {
@@ -179,22 +201,10 @@ impl Drawable for Decal {
             return Progress::Ended;
         }
 
-        self.is_shown = !instance.effective.is_hidden;
-        if self.is_shown {
-            let reusable = self.reusable_box(decal, instance, context.world);
-            self.retry_ticks = self.retry_ticks.saturating_sub(1);
-            let kept_rows = if reusable.is_some() { KeptRows::All } else { KeptRows::None };
-            let projected = reusable.unwrap_or_else(|| self.project(decal, instance, context));
-            let state = DrawState {
-                tint: self.tint.color_at(retained.age_seconds(context.rate), instance),
-                life_subticks,
-                projector: Some(projected.projector(projected.half_size)),
-                ..DrawState::of(instance, projected.centre)
-            };
-            retained.commit(context.rows, state, kept_rows);
+        if instance.effective.is_hidden {
+            self.placed = None;
         } else {
-            // It does not follow the ground while it is hidden, so it is projected afresh when it shows again.
-            self.projected_box = None;
+            self.show(&mut retained, life_subticks, instance, context);
         }
         self.retained = Some(retained);
         Progress::Running
@@ -205,6 +215,6 @@ impl Drawable for Decal {
     }
 
     fn is_shown(&self) -> bool {
-        self.is_shown
+        self.placed.is_some()
     }
 }

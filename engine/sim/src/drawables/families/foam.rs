@@ -15,7 +15,7 @@
 
 use std::f32::consts::TAU;
 
-use emberline_codec::{Audience, Header};
+use emberline_codec::{Audience, Header, ProjectionBox, heading};
 use emberline_effects::format::{self, EffectFile};
 use emberline_lane::ladder;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
@@ -23,8 +23,8 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::drawable::{Drawable, Family, Progress};
 use crate::drawables::context::DrawContext;
 use crate::drawables::marks::MarkKind;
-use crate::drawables::paint::{Style, Tint, largest_size};
-use crate::drawables::projection::{PROJECTED_ROWS, ProjectionBox, heading};
+use crate::drawables::paint::{MarkTint, Style, largest_size};
+use crate::drawables::projection::{PROJECTED_ROWS, push_clipped};
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::math::{Random, sin_cos};
 use crate::scene::{Instance, Life};
@@ -88,7 +88,7 @@ struct OwnerSample {
 #[derive(Debug)]
 struct Foam {
     random: Random,
-    tint: Tint,
+    tint: MarkTint,
     age_ticks: u64,
     /// The seconds until the next ring or wake.
     cooldown: f64,
@@ -98,7 +98,7 @@ struct Foam {
 
 impl Foam {
     fn new(file: &EffectFile, foam: &format::Foam, seed: u64) -> Self {
-        let tint = Tint::new(&foam.draw, file, seed);
+        let tint = MarkTint::new(&foam.draw, file, seed);
         Self { random: Random::new(seed), tint, age_ticks: 0, cooldown: 0.0, previous: None }
     }
 
@@ -227,7 +227,7 @@ fn push_wet_cells(projection: &ProjectionBox, water: &Water, context: &mut DrawC
             let low = water.corner(run[0]);
             let high = water.corner(run[run.len() - 1] + 1);
             let rectangle = [low, low.with_x(high.x), high, low.with_z(high.z)];
-            projection.push_clipped(&rectangle, &|_| 1.0, context.rows);
+            push_clipped(projection, &rectangle, context.rows);
         }
     }
 }

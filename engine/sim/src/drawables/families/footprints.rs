@@ -1,6 +1,6 @@
 //! Footprints: each footfall on soft ground is projected once, and fades.
 
-use emberline_codec::{Audience, Header};
+use emberline_codec::{Audience, Header, ProjectionBox, heading, level_vector};
 use emberline_effects::format::{self, Blend, EffectFile};
 use emberline_lane::ladder;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use super::drawable::{Drawable, Family, Progress};
 use crate::drawables::context::DrawContext;
 use crate::drawables::marks::MarkKind;
-use crate::drawables::paint::{Style, Tint, largest_size};
-use crate::drawables::projection::{PROJECTED_ROWS, ProjectionBox, Receivers, heading, level_vector};
+use crate::drawables::paint::{MarkTint, Style, largest_size};
+use crate::drawables::projection::{PROJECTED_ROWS, push_soft_ground};
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::scene::{Footfall, Instance, Life};
 
@@ -33,7 +33,7 @@ const HALF_HEIGHT_METRES: f64 = 0.9144;
 
 #[derive(Debug)]
 struct Footprints {
-    tint: Tint,
+    tint: MarkTint,
     age_ticks: u64,
     /// The (x, z) of the owner at its latest stride.
     stride_start: Option<DVec2>,
@@ -42,7 +42,12 @@ struct Footprints {
 
 impl Footprints {
     fn new(file: &EffectFile, prints: &format::Footprints, seed: u64) -> Self {
-        Self { tint: Tint::new(&prints.draw, file, seed), age_ticks: 0, stride_start: None, is_right_foot_next: false }
+        Self {
+            tint: MarkTint::new(&prints.draw, file, seed),
+            age_ticks: 0,
+            stride_start: None,
+            is_right_foot_next: false,
+        }
     }
 
     /// Returns a footfall if the owner has gone a whole stride since its last.
@@ -82,7 +87,7 @@ impl Footprints {
             bottom: -HALF_HEIGHT_METRES,
             top: HALF_HEIGHT_METRES,
         };
-        projection.push_ground(scenery, Receivers::SoftGround, |_| 1.0, context.rows);
+        push_soft_ground(&projection, scenery, context.rows);
         if context.rows.value_count() == 0 {
             return;
         }

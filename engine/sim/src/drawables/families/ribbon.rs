@@ -206,10 +206,9 @@ impl Drawable for Ribbon {
             self.push_edges(head, &settings, retained.age_subticks(), context);
         }
         let state = DrawState {
-            tint: self.tint.color_at(age, instance),
             life_subticks,
             standing: instance.effective.standing,
-            ..DrawState::of(instance, head.position)
+            ..self.tint.draw_state(instance, head.position)
         };
         retained.commit(context.rows, state, KeptRows::Middle { dropped, kept });
 

@@ -1,6 +1,6 @@
 //! What a commit says beside its rows.
 
-use emberline_codec::{Projector, SortOffset};
+use emberline_codec::{Projector, SortOffset, TintInputs};
 use glam::{DQuat, DVec3, Vec4};
 
 use crate::scene::Instance;
@@ -17,6 +17,8 @@ pub(crate) struct DrawState {
     pub(crate) is_teleport: bool,
     /// The colour that multiplies every row's, with the instance's opacity in its alpha.
     pub(crate) tint: Vec4,
+    /// What the source brings to its look's tint curves, which multiply `tint`.
+    pub(crate) tint_inputs: TintInputs,
     /// The life that the look's curves run over, in subticks; 0 if nothing ages.
     pub(crate) life_subticks: u32,
     /// What lays the texture on projected rows. Its centre is in the world.
@@ -32,6 +34,7 @@ impl DrawState {
             standing: SortOffset::default(),
             is_teleport: false,
             tint: Vec4::ONE,
+            tint_inputs: TintInputs::default(),
             life_subticks: 0,
             projector: None,
         }

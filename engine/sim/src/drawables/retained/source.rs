@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use emberline_codec::{
-    COLOR_STEPS, Header, Pose, Projector, ROW_VALUE_MAX, RowChange, SUBTICKS, Source, SourceId, SourceUniforms, columns,
+    COLOR_STEPS, Header, Pose, Projector, ROW_VALUE_MAX, RowChange, SUBTICKS, Source, SourceId, SourceUniforms,
+    TintInputs, columns,
 };
 use emberline_lane::Rule;
 use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
@@ -24,8 +25,10 @@ pub struct ExactGeometry {
     pub source: SourceId,
     /// The source's rows, end to end, with positions in the world.
     pub values: Vec<f64>,
-    /// The colour that multiplies each row's.
+    /// The colour that multiplies each row's, before the look's tint curves.
     pub tint: Vec4,
+    /// What the source brings to those curves.
+    pub tint_inputs: TintInputs,
     /// How far a decoded position may be off on each axis.
     pub tolerance: f32,
 }
@@ -113,13 +116,19 @@ impl RetainedSource {
 
     fn write_block(&mut self, staging: &mut RowStaging, state: DrawState, kept: Range<usize>) {
         let origin = self.source.header().origin.xz();
-        let projector = state.projector.map(|projector| Projector { centre: projector.centre - origin, ..projector });
+        let uniforms = match state.projector {
+            Some(projector) => {
+                let from_origin = Projector { centre: projector.centre - origin, ..projector };
+                SourceUniforms::new(state.tint, state.life_subticks, from_origin)
+            }
+            None => SourceUniforms::with_tint_inputs(state.tint, state.life_subticks, state.tint_inputs),
+        };
         let is_first_commit = self.state.is_none();
         self.state = Some(state);
         let change = RowChange {
             pose: Pose::new(state.anchor, state.rotation, 1.0, state.standing),
             teleport: is_first_commit || state.is_teleport,
-            uniforms: SourceUniforms::new(state.tint, state.life_subticks, projector.unwrap_or_default()),
+            uniforms,
             dropped: kept.start,
             kept: kept.len(),
             values: &staging.quantised,
@@ -149,7 +158,7 @@ impl RetainedSource {
             }
         }
         let tolerance = if is_batch { BATCH_TOLERANCE } else { vertices.step as f32 };
-        Some(ExactGeometry { source: header.id, values, tint: state.tint, tolerance })
+        Some(ExactGeometry { source: header.id, values, tint: state.tint, tint_inputs: state.tint_inputs, tolerance })
     }
 }
 
@@ -163,16 +172,20 @@ fn column_steps(vertices: &v1::Vertices) -> [f64; 9] {
         Form::Projected => [step, step, step, color, 1.0, 1.0, 1.0, 1.0, 1.0],
         Form::Model | Form::Carrier => [1.0; 9],
         Form::Ribbon => [step, step, step, step, step, step, 1.0, 1.0, 1.0],
-        Form::Beam | Form::Heights => [step, step, step, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0],
+        Form::Decal => [step, step, step, step, step, 1.0, 1.0, 1.0, 1.0],
+        Form::Beam | Form::Heights | Form::HiddenGround | Form::HiddenWater => {
+            [step, step, step, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]
+        }
     }
 }
 
 /// Returns the first of the lane's rules that a commit breaks.
 fn broken_rule(form: Form, kept_count: usize, values: &[f64], anchor: DVec3) -> Option<Rule> {
     let rows_per_primitive = match form {
-        Form::Unspecified | Form::Projected => 3,
+        Form::Unspecified | Form::Projected | Form::HiddenGround => 3,
+        Form::HiddenWater => 2,
         Form::Quads => 4,
-        Form::Ribbon | Form::Beam | Form::Heights | Form::Model | Form::Carrier => 1,
+        Form::Ribbon | Form::Beam | Form::Heights | Form::Model | Form::Carrier | Form::Decal => 1,
     };
     if kept_count + values.len() / columns(form) > limits::SOURCE_ROWS_MAX {
         Some(Rule::VertexLimit)

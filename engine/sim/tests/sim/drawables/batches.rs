@@ -3,9 +3,7 @@
 use std::f32::consts::PI;
 
 use emberline_lane::{Rule, Violation};
-use emberline_proto::v1::{
-    Batch, HeightMap, Kill, Material, Move, Terrain, batch::Topology, material, refusal::Reason, terrain,
-};
+use emberline_proto::v1::{Batch, Kill, Material, Move, batch::Topology, material, refusal::Reason};
 use glam::DVec3;
 
 use crate::harness::{Pair, assert_close, assert_refusal, yawed};
@@ -95,21 +93,4 @@ fn a_malformed_batch_is_refused_by_its_rule_once_and_the_one_before_it_stays() {
     }
     assert_eq!(pair.refusal_of(Batch { texture: "glwo".into(), ..quads(1) }).reason, Reason::UnknownTexture);
     assert_eq!(pair.refusal_of(Batch { id: 0, ..quads(1) }).reason, Reason::InvalidValue);
-}
-
-#[test]
-fn a_decal_past_the_vertex_limit_trips_the_daemons_tripwire_and_the_stage_goes_on() {
-    let mut pair = Pair::playing_file("[[decal]]\nradius = 20\n[[decal]]\ntype = 'ring'", [6.0, 0.0, 6.0]);
-    let fine_grid = HeightMap { columns: 120, spacing: 0.1, heights: vec![0.0; 120 * 120] };
-    pair.send(Terrain { id: 1, shape: Some(terrain::Shape::HeightMap(fine_grid)), hidden: true, ..Terrain::default() });
-    pair.run(3);
-
-    let violation = take_only_violation(&mut pair);
-    assert_eq!(violation.rule, Rule::VertexLimit);
-    assert_eq!(&*violation.producer, "test/decal/0");
-    assert_eq!(violation.tick.0, 1);
-    assert_eq!(violation.count, 1);
-    assert_eq!(pair.sources("ground-effect").len(), 0);
-    assert_eq!(pair.sources("ring").len(), 1);
-    assert_eq!(pair.sources("ground").len(), 0);
 }

@@ -1,14 +1,15 @@
-//! Ground effects, rings and blob shadows: their boxes, their fades, and when they are projected again.
+//! Ground effects, rings and blob shadows: their boxes, their fades, and what they cost.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use emberline_proto::framing;
 use emberline_proto::v1::material::{Blend, Fog};
-use emberline_proto::v1::{Event, Frame, Ground, Move, Owner, Spawn, Terrain};
+use emberline_proto::v1::{Event, Frame, Ground, HeightMap, Move, Owner, Spawn, Terrain, terrain};
 use glam::{DVec2, DVec3};
 
 use crate::harness::{
-    DrawOrder, Pair, area, assert_close, assert_fills, assert_near, set_parameter, spawn, terrain_of, uv, yawed,
+    DrawOrder, Pair, View, area, assert_close, assert_fills, assert_near, laid_rows, set_parameter, spawn, terrain_of,
+    uv, yawed,
 };
 
 #[test]
@@ -20,7 +21,7 @@ fn a_decal_is_the_ground_inside_its_yawed_box_mapped_from_above() {
     pair.send(yawed(1, FRAC_PI_2));
     pair.run(1);
 
-    let rows = pair.rows::<4>("ground-effect");
+    let rows = laid_rows(pair.replica(), "ground-effect");
     assert!(rows.iter().all(|[x, y, ..]| (y - x.abs() / 2.0).abs() < 1e-9), "it does not lie on the ground");
     assert_near(area(&rows), 8.0, 1e-6);
     assert_fills(rows.iter().map(|&[x, ..]| x), -1.7, 2.3);
@@ -36,28 +37,83 @@ fn a_decal_is_the_ground_inside_its_yawed_box_mapped_from_above() {
 fn no_ground_means_no_draw() {
     let mut pair = Pair::playing_file("[[decal]]", DVec3::Y * 1.3);
     pair.run(1);
-    assert_eq!(pair.replica().sources().count(), 0);
+    assert!(laid_rows(pair.replica(), "ground-effect").is_empty());
     pair.send(Ground::at(Some(0.1)));
     pair.run(1);
-    assert_eq!(pair.sources("ground-effect").len(), 1);
+    assert_near(area(&laid_rows(pair.replica(), "ground-effect")), 1.28 * 1.28, 1e-4);
+}
+
+/// Runs a tick, and returns the bytes of the block of the one decal, which must be of a family; `None` if it has none.
+fn next_block_bytes(pair: &mut Pair, family: &str) -> Option<usize> {
+    pair.run(1);
+    let snapshot = pair.stream.stage.snapshot();
+    let published = snapshot.sources.iter().find(|published| published.source.look().family == family).unwrap();
+    published.block.as_ref().map(|block| block.len())
 }
 
 #[test]
-fn it_is_projected_again_only_after_a_millimetre_a_milliradian_or_a_change_of_its_own_ground() {
+fn it_has_a_block_only_after_a_millimetre_or_a_milliradian_and_none_for_new_terrain() {
     let mut pair = Pair::playing_file("[[decal]]\ntype = 'ring'", DVec3::ZERO);
-    let far_terrain = Terrain { position: Some((DVec3::X * 50.0).into()), ..terrain_of(2, |_, _| 0.0) };
-    for (event, projections_so_far) in [
-        (Event::from(Move::to(1, DVec3::ZERO)), 1),
-        (Move::to(1, DVec3::X * 0.0009).into(), 1),
-        (Move::to(1, DVec3::X * 0.0011).into(), 2),
-        (yawed(1, 0.0009).into(), 2),
-        (yawed(1, 0.0011).into(), 3),
-        (far_terrain.into(), 3),
-        (terrain_of(1, |_, _| 0.1).into(), 4),
+    pair.run(1);
+    for (event, has_block) in [
+        (Event::from(Move::to(1, DVec3::ZERO)), false),
+        (Move::to(1, DVec3::X * 0.0009).into(), false),
+        (Move::to(1, DVec3::X * 0.0011).into(), true),
+        (yawed(1, 0.0009).into(), false),
+        (yawed(1, 0.0011).into(), true),
+        (terrain_of(1, |_, _| 0.1).into(), false),
     ] {
         pair.send(event.clone());
-        pair.run(2);
-        assert_eq!(pair.counters().projections, projections_so_far, "after {event:?}");
+        assert_eq!(next_block_bytes(&mut pair, "ring").is_some(), has_block, "after {event:?}");
+    }
+}
+
+#[test]
+fn a_move_or_a_turn_changes_neither_a_decals_row_nor_its_uniforms() {
+    let shadow = "[owner]\nbounds = [[-1, 0, -3], [1, 2, 2]]\n[[decal]]\ntype = 'shadow'";
+    for (text, family) in [("[[decal]]\naspect = 2\nposition = [1, 0, 0]", "ground-effect"), (shadow, "shadow")] {
+        let mut pair = Pair::playing_file(text, DVec3::ZERO);
+        pair.send(terrain_of(1, |x, z| (x * z).sin() * 0.2));
+        pair.run(1);
+        let first = pair.sources(family)[0].rows().unwrap().clone();
+        for step in 1..40_u8 {
+            let position = DVec3::new(0.1, 0.01, -0.05) * f64::from(step);
+            pair.send(Move { position: Some(position.into()), ..yawed(1, f32::from(step) * 0.3) });
+            assert!(next_block_bytes(&mut pair, family).is_some());
+            let rows = pair.sources(family)[0].rows().unwrap();
+            assert_eq!(rows.values(), first.values());
+            assert_eq!(rows.uniforms(), first.uniforms());
+        }
+    }
+}
+
+#[test]
+fn a_decal_does_not_lie_on_a_wall() {
+    let mut pair = Pair::playing_file("[[decal]]\nradius = 1", DVec3::ZERO);
+    pair.send(Ground::at(None));
+    // The ground is level for 1 m, and then rises by 100 m in the next.
+    let cliff = HeightMap { columns: 3, spacing: 1.0, heights: vec![0.0, 0.0, 100.0, 0.0, 0.0, 100.0] };
+    let position = Some(DVec3::new(-0.5, 0.0, -0.5).into());
+    pair.send(Terrain { id: 1, position, shape: Some(terrain::Shape::HeightMap(cliff)), ..Terrain::default() });
+    pair.run(1);
+    assert_near(area(&laid_rows(pair.replica(), "ground-effect")), 1.0, 1e-6);
+}
+
+#[test]
+fn a_view_that_sees_a_decal_holds_the_terrain_under_it_and_not_all_the_rest() {
+    let mut pair = Pair::playing_file("[[decal]]\nradius = 3", DVec3::ZERO);
+    pair.send(Ground::at(None));
+    let plain = HeightMap { columns: 65, spacing: 4.0, heights: vec![-1.0; 65 * 65] };
+    let position = Some(DVec3::new(-128.0, 0.0, -128.0).into());
+    pair.send(Terrain { id: 1, position, shape: Some(terrain::Shape::HeightMap(plain)), ..Terrain::default() });
+    let mut view = View::ahead();
+    // Four pieces of the terrain meet at each of these places.
+    for [x, z] in [[0.0, -32.0], [32.0, -64.0], [-32.0, -64.0]] {
+        pair.send(Move::to(1, [x, -1.0, z]));
+        pair.run(1);
+        view.follow(&pair.stream.stage);
+        assert_near(area(&laid_rows(&view.replica, "ground-effect")), 36.0, 1e-6);
+        assert!(view.replica.sources().count() < pair.replica().sources().count());
     }
 }
 
@@ -73,7 +129,6 @@ fn a_thousand_still_decals_cost_only_the_heartbeat() {
     pair.run(3);
     let settled = pair.encoder_counters();
     assert_eq!(pair.sources("ground-effect").len(), 1000);
-    assert_eq!(settled.projections, 1000);
 
     let mut bytes = 0;
     for _ in 0..120 {
@@ -93,7 +148,7 @@ fn a_shadow_takes_its_owners_bounds_clamped_scaled_yawed_and_bounded_again() {
     for (yaw, half_x, half_z) in [(0.0, 2.0, 9.144), (FRAC_PI_2, 9.144, 2.0), (FRAC_PI_4, diagonal, diagonal)] {
         pair.send(yawed(1, yaw));
         pair.run(1);
-        let rows = pair.rows("shadow");
+        let rows = laid_rows(pair.replica(), "shadow");
         assert_near(area(&rows), 4.0 * half_x * half_z, 1e-3);
         assert_fills(rows.iter().map(|&[x, ..]| x), -half_x, half_x);
     }
@@ -116,7 +171,7 @@ fn alphas_at(text: &str, family: &str, heights: &[f64]) -> Vec<Option<f64>> {
     for height in heights {
         pair.send(Move::to(1, DVec3::Y * height));
         pair.run(1);
-        alphas.push(pair.rows::<4>(family).first().map(|[.., alpha]| (alpha * 1e3).round() / 1e3));
+        alphas.push(laid_rows(pair.replica(), family).first().map(|[.., alpha]| (alpha * 1e3).round() / 1e3));
     }
     alphas
 }

@@ -5,5 +5,7 @@ mod beams;
 mod decals;
 mod foam;
 mod footprints;
+mod hidden_ground;
 mod ribbons;
+mod tints;
 mod weather;

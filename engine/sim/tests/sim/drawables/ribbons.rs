@@ -2,6 +2,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use emberline_codec::Moment;
+use emberline_proto::TickRate;
 use emberline_proto::v1::{Move, Stop, material};
 use glam::{DVec3, Quat, Vec4};
 
@@ -116,7 +118,7 @@ fn one_animated_colour_covers_it_and_it_takes_its_blends_fog_and_its_owners_rung
     let mut pair = moving_ribbon("draw = { tint = [[0, '#f00'], [1, '#00f']], blend = 'multiply' }");
     pair.run(15);
     let source = pair.sources("ribbon")[0];
-    let tint = source.rows().unwrap().uniforms()[1].tint();
+    let tint = source.tint(Moment::on_tick(TickRate::default()));
     assert!(tint.abs_diff_eq(Vec4::new(0.75, 0.0, 0.25, 1.0), 0.002));
 
     let material = source.look().material();

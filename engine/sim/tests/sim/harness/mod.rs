@@ -11,7 +11,7 @@ pub use self::assertions::{assert_close, assert_fills, assert_near, assert_refus
 pub use self::events::{attached, coasting, rotation_about_y, set_parameter, soft_ground, spawn, terrain_of, yawed};
 pub use self::libraries::{emitter_library, library_of};
 pub use self::pair::{Pair, apply_all, apply_or_panic};
-pub use self::projected::{DrawOrder, area, uv};
+pub use self::projected::{DrawOrder, area, laid_rows, uv};
 pub use self::view::{View, camera_or_everything};
 
 /// The length of a tick at the default rate.

@@ -1,8 +1,17 @@
 //! Reads the sources of decals, footprints and foam.
 
-use emberline_codec::Source;
+use emberline_codec::{DecalClipper, Receivers, Replica, Source};
 use emberline_proto::v1::material::{Blend, Fog};
 use glam::{DVec2, DVec3, Vec3Swizzles};
+
+/// Lays a family's newest decal on a replica's ground, as a viewer does. Returns each corner's x, y, z and alpha.
+#[track_caller]
+pub fn laid_rows(replica: &Replica, family: &str) -> Vec<[f64; 4]> {
+    let source = replica.sources().filter(|source| source.look().family == family).last().unwrap();
+    let decal = source.decal(&source.placement(0.0)).unwrap();
+    let corners = DecalClipper::default().lay(&decal, source.header().audience.layer, &Receivers::of(replica)).unwrap();
+    corners.iter().map(|corner| corner.position.extend(corner.alpha.into()).to_array()).collect()
+}
 
 /// Returns the area of projected triangles, seen from above.
 pub fn area(rows: &[[f64; 4]]) -> f64 {
@@ -17,9 +26,12 @@ pub fn area(rows: &[[f64; 4]]) -> f64 {
 
 /// Returns the texture coordinates that a source's projector gives a point of the world.
 pub fn uv(source: &Source, point: DVec3) -> DVec2 {
+    if let Some(decal) = source.decal(&source.placement(0.0)) {
+        let texture_box = decal.texture_box();
+        return texture_box.projector(texture_box.half_size).uv(point.xz());
+    }
     let projector = source.rows().unwrap().uniforms()[1].projector();
-    let offset = (point - source.header().origin).xz() - projector.centre;
-    0.5 + DVec2::new(offset.dot(projector.u), offset.dot(projector.v))
+    projector.uv((point - source.header().origin).xz())
 }
 
 /// The parts of a material that decide how and when a source is drawn over the ground.

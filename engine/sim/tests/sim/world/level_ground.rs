@@ -1,9 +1,9 @@
 //! A stage's first level ground gives way to terrain and water that lie as low.
 
-use emberline_proto::v1::{Event, Ground, Remove, Spawn, Water};
+use emberline_proto::v1::{Event, Ground, Remove, Spawn, Terrain, Water};
 use glam::DVec3;
 
-use crate::harness::{Pair, area, assert_near, terrain_of};
+use crate::harness::{Pair, area, assert_near, laid_rows, terrain_of};
 
 /// One particle that falls, and stays where it lands.
 const DROP: &str = "[[emitter]]\nemit.burst = 1\nbirth.life = 9\nmotion = { gravity = 9.81, collision.bounce = 0 }";
@@ -31,7 +31,7 @@ fn height_after_drop(world: &[Event], x: f64) -> f64 {
 
 /// Returns the area of a decal's triangles that lie at a height.
 fn area_at(pair: &Pair, height: f64) -> f64 {
-    let rows = pair.rows::<4>("ground-effect");
+    let rows = laid_rows(pair.replica(), "ground-effect");
     let is_at_height = |triangle: &&[[f64; 4]]| triangle.iter().all(|&[_, y, ..]| y == height);
     rows.chunks(3).filter(is_at_height).map(area).sum()
 }
@@ -95,4 +95,25 @@ fn a_decal_on_terrain_at_the_levels_own_height_is_not_doubled() {
     pair.send(terrain_of(1, |_, _| 0.0));
     pair.run(1);
     assert_near(area_at(&pair, 0.0), 4.0, 1e-6);
+}
+
+#[test]
+fn a_decal_leaves_out_the_level_over_a_deep_pit_or_a_pond_whether_or_not_the_game_draws_them() {
+    for hidden in [false, true] {
+        let deep_pit = Terrain { hidden, ..terrain_of(1, |_, _| -30.0) };
+        let position = Some(DVec3::new(6.0, -30.0, 0.0).into());
+        let deep_pond = Water { id: 1, position, length: 4.0, width: 4.0, hidden, color: None };
+        for opening in [Event::from(deep_pit), deep_pond.into()] {
+            // Both end at 8, so a quarter of the decal's 4 m² is beside them.
+            let mut pair = Pair::playing_file(DECAL, [7.5, 0.0, 0.0]);
+            pair.run(1);
+            pair.send(opening);
+            pair.run(1);
+            assert_near(area_at(&pair, 0.0), 1.0, 1e-6);
+
+            pair.send(Ground::at(Some(0.0)));
+            pair.run(1);
+            assert_near(area_at(&pair, 0.0), 4.0, 1e-6);
+        }
+    }
 }

@@ -15,11 +15,10 @@
 //! └───────┴───┘
 //! ```
 
-use emberline_codec::Bounds;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::clip::{clip_polygon, edges};
-use crate::world::{Feature, LevelGround, Scenery};
+use crate::math::Bounds;
 
 /// A convex polygon of (x, z).
 type Polygon = Vec<DVec2>;
@@ -30,41 +29,51 @@ const AREA_MIN: f64 = 1e-8;
 /// that grows with their square.
 const OPENINGS_MAX: usize = 4096;
 
-/// Returns the convex pieces of level ground over or under a box.
-pub(super) fn level_remains(scenery: &Scenery, ground: LevelGround, bounds: Bounds) -> Vec<Vec<DVec3>> {
-    let openings = openings_in(scenery, ground, bounds);
-    if openings.len() > OPENINGS_MAX {
-        return Vec::new();
-    }
-    let mut pieces = vec![outline(bounds)];
-    for opening in &openings {
-        pieces = pieces.into_iter().flat_map(|piece| cut_out(piece, opening)).collect();
-    }
-    let on_ground = |corner: DVec2| DVec3::new(corner.x, ground.height, corner.y);
-    pieces.into_iter().map(|piece| piece.into_iter().map(on_ground).collect()).collect()
+/// The places where level ground gives way to what lies as low.
+pub(crate) struct LevelOpenings {
+    /// The height of the level ground.
+    height: f64,
+    openings: Vec<Polygon>,
 }
 
-fn openings_in(scenery: &Scenery, ground: LevelGround, bounds: Bounds) -> Vec<Polygon> {
-    let mut openings = Vec::new();
-    for feature in scenery.features_opening_ground(bounds) {
-        match feature {
-            Feature::Water(water) => openings.push(outline(water.bounds)),
-            Feature::Terrain(terrain) => {
-                // The index gives them in no order, and the pieces must be the same on every machine.
-                let mut triangles: Vec<_> = terrain.triangles_near(&bounds).collect();
-                triangles.sort_unstable();
-                for triangle in triangles {
-                    let mut low_part = Polygon::new();
-                    let height_over_ground = |corner: DVec3| corner.y - ground.height;
-                    clip_polygon(&terrain.corners(triangle), height_over_ground, |corner| low_part.push(corner.xz()));
-                    openings.push(low_part);
-                }
-            }
-            Feature::Collider(_) | Feature::Interior(_) => {}
+impl LevelOpenings {
+    /// Starts with unbroken ground at a height.
+    pub(crate) fn at_height(height: f64) -> Self {
+        Self { height, openings: Vec::new() }
+    }
+
+    /// Opens the ground over a water's surface, unless that is higher.
+    pub(crate) fn add_water(&mut self, surface: Bounds) {
+        if surface.low().y <= self.height {
+            self.add(outline(surface));
         }
     }
-    openings.retain(|opening| has_area(opening));
-    openings
+
+    /// Opens the ground over the part of a triangle of terrain that is no higher.
+    pub(crate) fn add_terrain(&mut self, corners: [DVec3; 3]) {
+        let mut low_part = Polygon::new();
+        clip_polygon(&corners, |corner| corner.y - self.height, |corner| low_part.push(corner.xz()));
+        self.add(low_part);
+    }
+
+    fn add(&mut self, opening: Polygon) {
+        if self.openings.len() <= OPENINGS_MAX && has_area(&opening) {
+            self.openings.push(opening);
+        }
+    }
+
+    /// Returns the convex pieces of level ground that remain over or under a box.
+    pub(crate) fn remains(&self, bounds: Bounds) -> Vec<Vec<DVec3>> {
+        if self.openings.len() > OPENINGS_MAX {
+            return Vec::new();
+        }
+        let mut pieces = vec![outline(bounds)];
+        for opening in &self.openings {
+            pieces = pieces.into_iter().flat_map(|piece| cut_out(piece, opening)).collect();
+        }
+        let on_ground = |corner: DVec2| DVec3::new(corner.x, self.height, corner.y);
+        pieces.into_iter().map(|piece| piece.into_iter().map(on_ground).collect()).collect()
+    }
 }
 
 /// Returns a box as seen from above.
