@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::{Bounds, Moment, Source};
+use emberline_codec::{Bounds, Moment, ProjectionBox, Source, level_vector};
 use emberline_effects::Library;
 use emberline_proto::TickRate;
 use emberline_proto::v1::{Camera, Kill, Move, Spawn};
@@ -62,6 +62,16 @@ fn rotating_camera(stage: &Stage) -> Camera {
 fn assert_bounds_hold_rows(source: &Source) {
     let Some(rows) = source.rows() else { return };
     let placement = source.placement(0.0);
+    // A decal's row is the sizes of a box, and no position.
+    if let Some(decal) = source.decal(&placement) {
+        let ProjectionBox { centre, ahead, half_size, bottom, top } = decal.texture_box();
+        let right = level_vector(ahead.perp() * half_size.x) * decal.size_max;
+        let forward = level_vector(ahead * half_size.y) * decal.size_max;
+        for corner in [right + forward + DVec3::Y * top, right - forward + DVec3::Y * bottom] {
+            assert!(source.bounds().unwrap().grown(0.01).touches(&Bounds::point(centre + corner)));
+        }
+        return;
+    }
     let step = source.look().vertices.map_or(0.0, |vertices| vertices.step);
     // A row of one number is a height, and has no position.
     for row in rows.iter().filter(|row| row.len() > 1) {
@@ -238,7 +248,8 @@ fn every_starter_effect_is_within_the_error_bound_and_drops_nothing() {
         pair.send(Spawn::new(1, name, [0.0; 3]));
         pair.run(if name == "plaza" { 30 } else { 240 });
         let counters = pair.counters();
-        assert!(pair.accuracy.particle_ticks + pair.accuracy.row_ticks > 1000, "{name}: {counters:?}");
+        // The least that an effect has is one decal, which is one row in each tick.
+        assert!(pair.accuracy.particle_ticks + pair.accuracy.row_ticks >= 240, "{name}: {counters:?}");
         assert_eq!(counters.births_over_cap + counters.out_of_reach + counters.notices, 0, "{name}: {counters:?}");
     }
 }
