@@ -1,9 +1,10 @@
 //! Simulates a recording's events again, and compares the outcome with what was recorded.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use emberline_codec::{Snapshot, SourceId, SourceSnapshot};
+use emberline_codec::{Snapshot, Source, SourceId};
 use emberline_effects::Library;
 use emberline_recording::{Description, Entry, State};
 use emberline_sim::{Options, Stage};
@@ -24,9 +25,8 @@ impl Difference {
         Self { tick, source: None, cause }
     }
 
-    fn in_source(tick: u64, published: &SourceSnapshot<'_>, cause: &str) -> Self {
-        let name = published.source.look().name.clone();
-        Self { tick, source: Some((name, source_id(published).0)), cause: cause.into() }
+    fn in_source(tick: u64, source: &Source, cause: &str) -> Self {
+        Self { tick, source: Some((source.name().into(), source.header().id.0)), cause: cause.into() }
     }
 }
 
@@ -60,6 +60,7 @@ impl Audit {
         let options = Options {
             rate: description.rate,
             seed: description.seed,
+            variants: description.variants,
             emitters_max: description.emitters_max,
             particles_max: description.particles_max,
             bytes_max: description.bytes_max,
@@ -107,13 +108,23 @@ impl Audit {
 
     fn compare(&mut self, tick: u64, recorded: &Snapshot<'_>) -> Result<(), Difference> {
         let simulated = self.stage.snapshot();
-        let mut ids: Vec<_> = simulated.sources.iter().chain(&recorded.sources).map(source_id).collect();
+        let simulated_sources = simulated.all_sources();
+        let recorded_sources = recorded.all_sources();
+        let mut ids: Vec<_> =
+            simulated_sources.iter().chain(&recorded_sources).map(|source| source.header().id).collect();
         ids.sort_unstable();
         ids.dedup();
         for id in ids {
-            self.compare_source(tick, find_source(&simulated, id), find_source(recorded, id))?;
+            let follows_equally =
+                self.equal_sources.binary_search(&id).is_ok() && simulated.block(id) == recorded.block(id);
+            compare_source(
+                tick,
+                find_source(&simulated_sources, id),
+                find_source(&recorded_sources, id),
+                follows_equally,
+            )?;
         }
-        self.equal_sources = recorded.sources.iter().map(source_id).collect();
+        self.equal_sources = recorded_sources.iter().map(|source| source.header().id).collect();
 
         let is_rest_equal = simulated.ground == recorded.ground
             && simulated.openings == recorded.openings
@@ -124,37 +135,29 @@ impl Audit {
         }
         Ok(())
     }
+}
 
-    fn compare_source(
-        &self,
-        tick: u64,
-        simulated: Option<&SourceSnapshot<'_>>,
-        recorded: Option<&SourceSnapshot<'_>>,
-    ) -> Result<(), Difference> {
-        match (simulated, recorded) {
-            // A source is first recorded when it has something to draw.
-            (Some(simulated), None) if simulated.source.bounds().is_some() => {
-                Err(Difference::in_source(tick, simulated, "is simulated, but was not recorded"))
-            }
-            (None, Some(recorded)) => Err(Difference::in_source(tick, recorded, "was recorded, but is not simulated")),
-            (Some(simulated), Some(recorded)) if !self.are_equal(simulated, recorded) => {
-                Err(Difference::in_source(tick, recorded, "differs from what was recorded"))
-            }
-            _ => Ok(()),
+/// With `follows_equally`, the two were equal at the tick before and have had equal blocks since.
+fn compare_source(
+    tick: u64,
+    simulated: Option<&Source>,
+    recorded: Option<&Source>,
+    follows_equally: bool,
+) -> Result<(), Difference> {
+    match (simulated, recorded) {
+        // A source is first recorded when it has something to draw.
+        (Some(simulated), None) if simulated.bounds().is_some() => {
+            Err(Difference::in_source(tick, simulated, "is simulated, but was not recorded"))
         }
-    }
-
-    fn are_equal(&self, simulated: &SourceSnapshot<'_>, recorded: &SourceSnapshot<'_>) -> bool {
-        let was_equal = self.equal_sources.binary_search(&source_id(recorded)).is_ok();
-        (was_equal && simulated.block == recorded.block) || simulated.source.keyframe() == recorded.source.keyframe()
+        (None, Some(recorded)) => Err(Difference::in_source(tick, recorded, "was recorded, but is not simulated")),
+        (Some(simulated), Some(recorded)) if !follows_equally && simulated.keyframe() != recorded.keyframe() => {
+            Err(Difference::in_source(tick, recorded, "differs from what was recorded"))
+        }
+        _ => Ok(()),
     }
 }
 
-fn source_id(published: &SourceSnapshot<'_>) -> SourceId {
-    published.source.header().id
-}
-
-fn find_source<'a, 'b>(snapshot: &'a Snapshot<'b>, id: SourceId) -> Option<&'a SourceSnapshot<'b>> {
-    let index = snapshot.sources.binary_search_by_key(&id, source_id).ok()?;
-    Some(&snapshot.sources[index])
+fn find_source<'a>(sources: &'a [Cow<'_, Source>], id: SourceId) -> Option<&'a Source> {
+    let index = sources.binary_search_by_key(&id, |source| source.header().id).ok()?;
+    Some(&sources[index])
 }

@@ -159,6 +159,18 @@ function lossFacts(stage) {
   });
 }
 
+/** @param {Stage} stage */
+function cacheFacts({ plays, variant_hits, variant_misses, variant_bytes_saved, emitters_resumed }) {
+  return facts({
+    Plays: count(plays),
+    Hits: count(variant_hits),
+    Misses: count(variant_misses),
+    "Hit rate": percent(variant_hits, variant_hits + variant_misses),
+    "Bytes saved": bytes(variant_bytes_saved),
+    "Went live": count(emitters_resumed),
+  });
+}
+
 /** @param {RelayCounters} relay */
 function relayFacts(relay) {
   return facts({
@@ -178,6 +190,7 @@ function summary(stage, history) {
   return [
     charts(stage, history),
     el("div", { class: "pair" }, card("Now", presentFacts(stage)), card("Losses", lossFacts(stage))),
+    stage.simulated && card("Sim cache", cacheFacts(stage)),
     card(`Lane: the last frame of each reporting view (${count(stage.lane.views)})`, laneFacts(stage.lane)),
     stage.relay && card("Relay", relayFacts(stage.relay)),
   ];

@@ -88,3 +88,26 @@ pub const ATTRIBUTE_BITS_MAX: u32 = 24;
 pub const CURVE_KEYS_MAX: usize = 256;
 /// The most columns, and the most rows, of cells in a texture.
 pub const ATLAS_SIDE_MAX: u32 = 256;
+
+// The sim cache.
+
+/// The ticks in one page of a variant.
+pub const VARIANT_PAGE_TICKS: u32 = 16;
+/// The most pages in a variant, which is over a minute at the highest tick rate.
+pub const VARIANT_PAGES_MAX: usize = 1024;
+/// The most bytes in all of a variant's pages.
+pub const VARIANT_BYTES_MAX: usize = 4 << 20;
+/// The most sources in a variant, and the most looks.
+pub const VARIANT_SOURCES_MAX: usize = 1024;
+/// The number of an effect's root emitters that can be parts of variants. A set of parts is one bit each in a `u64`.
+pub const VARIANT_PARTS_MAX: usize = 64;
+/// The most bytes of pages in a stream's table of variants.
+pub const VIEW_VARIANT_BYTES_MAX: usize = 48 << 20;
+/// The most variants in a stream's table, and the most that a viewer may say that it holds.
+pub const VIEW_VARIANTS_MAX: usize = 16_384;
+/// The most assets that one preloaded variant names.
+pub const PRELOAD_ASSETS_MAX: usize = 256;
+/// The most variants that the spawns of one effect take in turn.
+pub const VARIANTS_MAX: u32 = 256;
+/// The most effects in one `preload` event.
+pub const PRELOAD_EFFECTS_MAX: usize = 1024;

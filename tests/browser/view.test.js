@@ -116,6 +116,25 @@ async function untilFireBurns(page) {
   });
 }
 
+test("a second visit downloads no variant", async (t) => {
+  const daemon = await serve(t);
+  const { page } = await newPage(t, browser, { viewport: { width: 200, height: 150 } });
+  await daemon.send({ preload: { effects: ["torch"] } });
+  await page.goto(new URL("view", daemon.http).href);
+  // The torch has two endless emitters, each with eight variants.
+  const keptVariants = () => page.evaluate(async () => (await (await caches.open("emberline-variants")).keys()).length);
+  await eventually("the variants to be kept", async () => (await keptVariants()) === 16);
+  assert.ok((await summary(page)).variant_bytes > 0);
+
+  await daemon.send({ spawn: { effect: "torch", position: [0, 1, 0] } });
+  await page.reload();
+  await eventually("the torch", async () => {
+    await untilPlaying(page);
+    return (await summary(page)).particles > 10;
+  });
+  assert.equal((await summary(page)).variant_bytes, 0);
+});
+
 test("a live stage plays from a small download, a second visit fetches no asset, and a restarted daemon is found again", async (t) => {
   const daemon = await serve(t);
   const { page } = await newPage(t, browser, { viewport: { width: 200, height: 150 } });

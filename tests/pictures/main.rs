@@ -36,4 +36,5 @@ mod residency;
 mod samples;
 mod scenery;
 mod shapes;
+mod variants;
 mod weather;

@@ -9,7 +9,7 @@ use crate::fixture::{OPAQUE_BLACK, SimulatedStage};
 
 /// Aims a camera at what is playing, and checks that both paths show the same, between ticks too.
 #[track_caller]
-fn assert_paths_agree(stage: &mut SimulatedStage, what: &str) {
+pub fn assert_paths_agree(stage: &mut SimulatedStage, what: &str) {
     let focus = Survey::default().look(stage.replica(), Default::default()).focus(0.03).unwrap();
     let camera = Orbit { yaw: 0.4, ..Orbit::default() }.fitted(&focus, 1.0).camera();
     let scene = Scene { backdrop: Backdrop::Plain(OPAQUE_BLACK.into()), ..Scene::of(stage.replica(), camera) };

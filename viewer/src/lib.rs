@@ -54,6 +54,7 @@ mod scene;
 mod ui;
 
 pub use assets::{Asset, Picture};
+pub use emberline_codec::Variant;
 pub use error::Error;
 pub use net::Update;
 #[cfg(feature = "quic")]

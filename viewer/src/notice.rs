@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use emberline_codec::{Replica, VariantFault, VariantName};
 use emberline_lane::Blend;
 use emberline_proto::{AssetHash, limits, v1};
 use serde::Serialize;
@@ -58,6 +59,15 @@ pub enum Notice {
         /// The game's id for what first needed the texture.
         first_owner: u64,
     },
+    /// A variant is damaged or over a limit, so its plays are not drawn.
+    VariantUnusable {
+        /// The variant's name, in hexadecimal.
+        variant: String,
+        /// The name of the variant's first look, which begins with its effect's.
+        producer: String,
+        /// Why the variant is unusable, for people.
+        cause: String,
+    },
 }
 
 impl Notice {
@@ -71,6 +81,7 @@ impl Notice {
             Self::ModelLoadFailed { .. } => "model-load-failed",
             Self::ModelRegistrationFailed { .. } => "model-registration-failed",
             Self::AssetUnusable { .. } => "asset-unusable",
+            Self::VariantUnusable { .. } => "variant-unusable",
         }
     }
 
@@ -101,6 +112,9 @@ impl fmt::Display for Notice {
             Self::ModelRegistrationFailed { entity, url, cause } => {
                 write!(f, "model {url:?} of owner {entity} is not drawn: {cause}")
             }
+            Self::VariantUnusable { variant, producer, cause } => {
+                write!(f, "plays of variant {variant} of {producer:?} are not drawn: {cause}")
+            }
             Self::AssetUnusable { asset, cause, first_owner } => {
                 write!(f, "what uses texture {asset} is not drawn (first owner {first_owner}): {cause}")
             }
@@ -117,6 +131,7 @@ pub(crate) enum Subject {
     /// A new peak in the bytes by which the post chain's targets are over their budget.
     PeakExcess(u64),
     Asset(AssetHash),
+    Variant(VariantName),
     /// The source that has this id.
     Source(u64),
 }
@@ -142,6 +157,17 @@ impl Notices {
             self.latest.insert(0, notice.to_report());
             self.latest.truncate(limits::REPORT_NOTICES_MAX);
             self.waiting.push(notice);
+        }
+    }
+
+    /// Raises a notice for each variant that a replica has newly found to be unusable.
+    pub(crate) fn raise_variant_faults(&mut self, replica: &mut Replica) {
+        for VariantFault { name, producer, cause } in replica.take_variant_faults() {
+            self.raise(Subject::Variant(name), || Notice::VariantUnusable {
+                variant: name.to_string(),
+                producer,
+                cause: cause.to_string(),
+            });
         }
     }
 

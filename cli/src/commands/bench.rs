@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
 use emberline_bench::{Scene, Script, TimedEvent, dashboard, fanout, pack, record, scaling, sdk, sim, wire};
 use emberline_effects::Units;
+use emberline_proto::limits::VARIANTS_MAX;
 use serde::Serialize;
 
 use super::crowd::VIEWERS_MAX;
@@ -74,6 +75,9 @@ pub struct Arguments {
     /// For wire, sim and render, in place of a scene: play this match, of JSON lines as `send` takes them
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "scale"])]
     events: Option<PathBuf>,
+    /// For wire, sim and render: let spawns take this many variants of each effect, and do not simulate each afresh
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=i64::from(VARIANTS_MAX)))]
+    variants: u32,
     /// The number of viewers that fanout serves
     #[arg(long, default_value_t = 200, value_parser = value_parser!(u16).range(1..=VIEWERS_MAX))]
     viewers: u16,
@@ -115,6 +119,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 impl Arguments {
     fn check(&self) -> Result<()> {
+        if self.variants > 0 {
+            let plays_effects_alone = self.effects.is_some() && self.events.is_none();
+            ensure!(
+                self.benchmark.plays_matches() && !plays_effects_alone,
+                "only wire, sim and render take --variants, with a scene or --events"
+            );
+        }
         if self.events.is_some() {
             ensure!(self.benchmark.plays_matches(), "only wire, sim and render take --events");
         } else if self.effects.is_some() {
@@ -125,10 +136,11 @@ impl Arguments {
 
     /// The match of `--events`, or else the scene at this scale.
     fn script(&self, scale: u32) -> Result<Script> {
-        match &self.events {
-            Some(events) => self.read_match(events),
-            None => self.scene.script(scale).map_err(failure),
-        }
+        let script = match &self.events {
+            Some(events) => self.read_match(events)?,
+            None => self.scene.script(scale).map_err(failure)?,
+        };
+        Ok(script.with_variants(self.variants))
     }
 
     /// A script for each scale that `sim` is to measure.

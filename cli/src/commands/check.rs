@@ -1,6 +1,7 @@
 //! `emberline check`: validates effect files, folders of them, and packs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use emberline_effects::Effect;
@@ -21,7 +22,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let loader = LibraryLoader::read(&arguments.paths, arguments.scale.units())?;
     for effect in loader.loose_effects() {
-        print_ok(effect.name())?;
+        print_ok(effect)?;
     }
     for (path, pack) in loader.packs() {
         check_pack(path, pack)?;
@@ -40,7 +41,7 @@ fn check_pack(path: &Path, pack: &Pack) -> Result<()> {
         let found = pack.effect(&name).map_err(anyhow::Error::msg)?;
         let effect = found.with_context(|| format!("pack {} is corrupt: it lacks {name:?}", path.display()))?;
         check_streamable(path, &effect)?;
-        print_ok(&name)?;
+        print_ok(&effect)?;
     }
     Ok(())
 }
@@ -49,6 +50,11 @@ fn uses_scripts(effect: &Effect) -> bool {
     !effect.file().scripts.is_empty() || effect.file().named_scripts().next().is_some()
 }
 
-fn print_ok(name: &str) -> Result<()> {
-    output::line(format_args!("ok {}", name.escape_debug()))
+/// Says that an effect is valid and, of each of its emitters, whether it is cached or live.
+fn print_ok(effect: &Effect) -> Result<()> {
+    output::line(format_args!("ok {}", effect.name().escape_debug()))?;
+    for caching in emberline_sim::caching_of(&Arc::new(effect.clone())) {
+        output::line(format_args!("  {caching}"))?;
+    }
+    Ok(())
 }

@@ -29,6 +29,7 @@ impl Settings {
             library,
             rate: self.tick_rate,
             seed: self.seed,
+            variants: self.variants,
             threads: self.threads.into(),
             limits: self.limits,
             relay: self.relay.clone(),

@@ -5,9 +5,9 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use emberline_daemon::{Advertised, Keys, Limits, RelayRole, RelaySettings};
+use emberline_daemon::{Advertised, Config, Keys, Limits, RelayRole, RelaySettings};
 use emberline_effects::Units;
-use emberline_proto::TickRate;
+use emberline_proto::{TickRate, limits};
 use serde::{Deserialize, Serialize};
 
 use super::values::{self, Tokens};
@@ -56,6 +56,8 @@ pub struct Settings {
     pub tick_rate: TickRate,
     /// The seed of the stages' random numbers.
     pub seed: u64,
+    /// How many variants of each effect its spawns take in turn; 0 simulates every instance afresh.
+    pub variants: u32,
     /// The number of threads that busy stages divide their work among; 0 is one for each core.
     pub threads: u8,
     /// The recordings to serve as stages, and folders of them.
@@ -93,6 +95,7 @@ impl Default for Settings {
             state_dir: None,
             tick_rate: TickRate::default(),
             seed: 0,
+            variants: Config::VARIANTS_DEFAULT,
             threads: 0,
             replay: Vec::new(),
             delay_seconds: 0.0,
@@ -176,8 +179,14 @@ impl Settings {
         listed.chain(optional.into_iter().flatten()).chain(self.relay.paths())
     }
 
-    /// Fails if some settings contradict one another.
+    /// Fails if a setting is past its limit, or some contradict one another.
     pub(super) fn check(&self) -> Result<()> {
+        ensure!(
+            self.variants <= limits::VARIANTS_MAX,
+            "variants is {}; it may be at most {}",
+            self.variants,
+            limits::VARIANTS_MAX
+        );
         ensure!(
             self.certificate.is_some() || self.certificate_key.is_none(),
             "a certificate's key needs its certificate; give it with --certificate"

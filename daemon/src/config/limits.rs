@@ -42,6 +42,8 @@ pub struct Limits {
     pub stage_bytes_max: usize,
     /// The most memory that all stages' particles may take. Past it, the largest stages shed.
     pub daemon_bytes_max: usize,
+    /// The most memory that the sim cache may take. Past it, the variants that were played longest ago go.
+    pub cache_bytes_max: usize,
     /// A stage sheds while simulating takes more than this percentage of a tick's period. 0 is no limit.
     pub tick_percent_max: u32,
     /// The most bytes of frames that may wait for one view. Past it, the view is resynchronised.
@@ -82,6 +84,7 @@ impl Default for Limits {
             stage_bytes_max: simulation.bytes_max,
             // With a tick's births and the allocator's waste on top, the process stays under 1.5 GB.
             daemon_bytes_max: 768 << 20,
+            cache_bytes_max: emberline_sim::VariantCache::BYTES_MAX_DEFAULT,
             // The rest of the period is for events and viewers.
             tick_percent_max: 75,
             backlog_bytes_max: 8 << 20,

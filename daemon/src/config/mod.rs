@@ -45,6 +45,9 @@ pub struct Config {
     pub rate: TickRate,
     /// The random seed of every stage.
     pub seed: u64,
+    /// The number of variants that an effect's spawns take in turn, unless its file has its own. With 0, every instance
+    /// is simulated afresh and nothing is cached.
+    pub variants: u32,
     /// The number of threads that busy stages divide among them. 0 is one for each core.
     pub threads: usize,
     /// The bounds on what peers can make the daemon hold.
@@ -78,6 +81,9 @@ impl Recording {
 }
 
 impl Config {
+    /// The default of [`Config::variants`]. With eight, a repeat is hard to spot, and a match sends few first plays.
+    pub const VARIANTS_DEFAULT: u32 = 8;
+
     /// Sets up a daemon on a free loopback port that keeps nothing on disk.
     pub fn new(library: Arc<Library>) -> Self {
         Self {
@@ -89,6 +95,7 @@ impl Config {
             library,
             rate: TickRate::default(),
             seed: 0,
+            variants: Self::VARIANTS_DEFAULT,
             threads: 0,
             limits: Limits::default(),
             recording: None,

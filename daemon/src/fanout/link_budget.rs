@@ -35,6 +35,9 @@ const KEYFRAME_SHARE: f32 = 0.3;
 /// Keyframes save up what they earn for at most this many ticks.
 const KEYFRAME_SAVING_TICKS: f32 = 30.0;
 
+/// What preloading may take of a tick in which no frame waits. At 60 ticks a second it is up to 4 Mbit/s.
+const SPARE_BYTES: usize = 8 << 10;
+
 /// How a budget grows in each period, once its link has been calm for long enough.
 struct Growth {
     after_calm_periods: u32,
@@ -85,7 +88,12 @@ impl LinkBudget {
             };
         }
         let affordable_bytes = self.earn_keyframe_credit();
-        BandwidthBudget { keyframe_bytes: demand.room_bytes.min(affordable_bytes), block_bytes: self.block_bytes }
+        let is_link_idle = self.block_bytes.is_none() && demand.backlog_bytes == 0;
+        BandwidthBudget {
+            keyframe_bytes: demand.room_bytes.min(affordable_bytes),
+            block_bytes: self.block_bytes,
+            spare_bytes: if is_link_idle { SPARE_BYTES } else { 0 },
+        }
     }
 
     /// Ends a period. Returns the bytes that were delivered in a tick, on average over the measured periods.

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use emberline_codec::ViewFilter;
+use emberline_codec::{HeldVariants, ViewFilter};
 use emberline_proto::Tick;
 use tokio::sync::Notify;
 
@@ -46,6 +46,8 @@ pub(crate) struct Outbox {
     limits: OutboxLimits,
     /// The connection's send window: the most bytes that it holds unacknowledged.
     window_bytes: Arc<AtomicUsize>,
+    /// The variants that the view's viewer has said that it holds.
+    pub(super) held_variants: HeldVariants,
 }
 
 /// Where a view's stream stands.
@@ -196,8 +198,8 @@ impl Outbox {
 /// The connection's side.
 impl Outbox {
     /// Makes an outbox that is stalled until its first stream is open.
-    pub(crate) fn new(limits: OutboxLimits, window_bytes: Arc<AtomicUsize>) -> Self {
-        Self { state: Mutex::default(), changed: Notify::new(), limits, window_bytes }
+    pub(crate) fn new(limits: OutboxLimits, window_bytes: Arc<AtomicUsize>, held_variants: HeldVariants) -> Self {
+        Self { state: Mutex::default(), changed: Notify::new(), limits, window_bytes, held_variants }
     }
 
     pub(crate) fn traffic(&self) -> ViewTraffic {
@@ -268,7 +270,8 @@ mod tests {
     use super::*;
 
     fn flowing(bytes_max: usize, ticks_max: u64) -> Outbox {
-        let outbox = Outbox::new(OutboxLimits { bytes_max, ticks_max }, Arc::new(usize::MAX.into()));
+        let outbox =
+            Outbox::new(OutboxLimits { bytes_max, ticks_max }, Arc::new(usize::MAX.into()), HeldVariants::default());
         outbox.resume();
         assert_eq!(outbox.demand(Tick(0)).flow, Flow::Fresh);
         assert_eq!(outbox.demand(Tick(0)).flow, Flow::Flowing);

@@ -154,6 +154,7 @@ impl View {
             Flow::Closed | Flow::Stalled => false,
             Flow::Fresh => {
                 self.encoder = mode.new_encoder();
+                self.encoder.trust(self.outbox.held_variants.clone());
                 self.budget = LinkBudget::default();
                 true
             }
@@ -179,7 +180,7 @@ impl View {
 
         if let Some(frame) = self.encoder.frame(snapshot, &demand.view_filter, index) {
             let bytes = framing::encode(&frame);
-            let keyframe_bytes = frame.entered.iter().map(|keyframe| keyframe.state.len()).sum();
+            let keyframe_bytes = self.encoder.entering_bytes();
             self.budget.spend(keyframe_bytes);
             served.keyframe_bytes += keyframe_bytes as u64;
             served.frames += 1;

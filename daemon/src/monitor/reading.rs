@@ -106,6 +106,7 @@ impl Monitor {
             viewers: state.viewers.count(),
             playheads: state.limits().playheads_max.saturating_sub(state.playhead_permits.available_permits()),
             particle_bytes: state.stages.capacity.bytes(),
+            cache_bytes: state.stages.cache.bytes(),
             particle_bytes_max: state.limits().daemon_bytes_max,
             relay: state.relay.as_ref().map(|relay| relay.status()),
             stages: state.stages.registry.all().iter().map(|stage| stage.status()).collect(),

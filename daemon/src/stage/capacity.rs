@@ -92,8 +92,15 @@ impl Claim {
         stages.bytes = stages.bytes - before.bytes + usage.bytes;
         stages.peak_bytes = stages.peak_bytes.max(stages.bytes);
 
-        let others = stages.by_claim.iter().filter(|(id, _)| **id != self.id).map(|(_, other)| other.bytes);
-        let bytes = fair_share(self.capacity.bytes_max, others);
+        let bytes_max = self.capacity.bytes_max;
+        let held_by_others = stages.bytes - usage.bytes;
+        // While the others hold under half in all, none of them can be the larger, so they need not be visited.
+        let bytes = if held_by_others <= bytes_max / 2 {
+            bytes_max - held_by_others
+        } else {
+            let others = stages.by_claim.iter().filter(|(id, _)| **id != self.id).map(|(_, other)| other.bytes);
+            fair_share(bytes_max, others)
+        };
         let threads = if usage.is_busy {
             let busy_stages = stages.by_claim.values().filter(|stage| stage.is_busy).count();
             self.capacity.threads.div_ceil(busy_stages)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use emberline_recording::Assets;
+use emberline_sim::VariantCache;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -21,6 +22,7 @@ pub(crate) struct StageContext {
     pub(crate) config: Config,
     pub(crate) registry: Registry,
     pub(crate) capacity: Arc<Capacity>,
+    pub(crate) cache: VariantCache,
     /// The library in force, which is at first the configuration's.
     pub(crate) library: watch::Sender<LibraryRevision>,
     /// This is cancelled when the daemon stops.
@@ -41,6 +43,7 @@ impl StageContext {
         Arc::new(Self {
             registry: Registry::default(),
             capacity: Arc::new(Capacity::new(config.limits.daemon_bytes_max, threads)),
+            cache: VariantCache::new(config.limits.cache_bytes_max),
             library: watch::Sender::new(LibraryRevision::first(config.library.clone())),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),

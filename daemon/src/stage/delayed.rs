@@ -59,4 +59,8 @@ impl Ticker for DelayedStage {
         self.post(due.min(live_tick), started);
         !is_live_closed || due < live_tick
     }
+
+    fn has_new_work(&self) -> bool {
+        self.mirror.has_commands()
+    }
 }

@@ -25,6 +25,10 @@ impl Mirror {
         Self { commands, state: State::default(), views: Views::live(rate), relay }
     }
 
+    pub(super) fn has_commands(&self) -> bool {
+        !self.commands.is_empty()
+    }
+
     /// Answers all the commands that wait. A reply fails only if whoever asked has gone.
     pub(super) fn take_commands(&mut self) {
         while let Ok(command) = self.commands.try_recv() {
@@ -67,8 +71,8 @@ impl Mirror {
     /// Posts the counters of a tick that took `seconds`.
     pub(super) fn post(&mut self, telemetry: &mut StageTelemetry, tick: Tick, seconds: f64) {
         let replica = self.state.replica();
-        telemetry.status.simulation.sources = replica.sources().count();
-        telemetry.status.simulation.particles = replica.particles();
+        telemetry.status.simulation.sources = replica.streamed().count();
+        telemetry.status.simulation.particles = replica.particles_estimate();
         self.views.post(&mut telemetry.status);
         telemetry.count_tick(tick, seconds);
     }

@@ -1,18 +1,50 @@
 //! The task that ticks a stage on the clock, until it ends.
+//!
+//! A tick may be long, so it runs on a blocking thread, where it holds up no connection. But going there and back costs
+//! more than a quiet tick does, and takes a thread for each stage. So a stage whose ticks have been short, and that has
+//! no new work, ticks within its task.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
 
 use super::context::StageContext;
 use super::handle::{Ending, StageHandle};
 use super::pacer::Pacer;
 
+const FAILED: Ending = Ending::closed("the stage failed");
+
+/// A tick that takes less than this may run within its task. tokio advises a like bound between two awaits.
+const SHORT_TICK: Duration = Duration::from_micros(200);
+/// After a longer tick, this many go to a blocking thread. A variant that is being made has a long one in every sixteen.
+const WARY_TICKS: u32 = 20;
+
 /// A stage's state, which a task ticks.
 pub(super) trait Ticker: Send {
     /// Runs one tick, after `slipped_ticks` were given up. Returns false once the stage has been closed.
     fn tick(&mut self, slipped_ticks: u64) -> bool;
+
+    /// Whether anything has come that may make the next tick longer than the last ones.
+    fn has_new_work(&self) -> bool;
+}
+
+/// A stage that goes on after a tick.
+struct Ticked {
+    ticker: Box<dyn Ticker>,
+    was_short: bool,
+}
+
+/// Runs one tick. It takes the ticker, so that a panic drops that and nothing else.
+fn tick(mut ticker: Box<dyn Ticker>, slipped_ticks: u64) -> Result<Ticked, Ending> {
+    let started = std::time::Instant::now();
+    match catch_unwind(AssertUnwindSafe(move || ticker.tick(slipped_ticks).then_some(ticker))) {
+        Ok(Some(ticker)) => Ok(Ticked { ticker, was_short: started.elapsed() < SHORT_TICK }),
+        Ok(None) => Err(Ending::closed("a game server or an operator closed the stage")),
+        Err(_) => Err(FAILED),
+    }
 }
 
 /// Starts a stage's task.
@@ -30,6 +62,7 @@ async fn run(context: &StageContext, stage: &Arc<StageHandle>, mut ticker: Box<d
     let idle_limit = Duration::from_secs(context.config.limits.stage_idle_seconds.into());
     let mut pacer = Pacer::new(Instant::now(), context.config.rate);
     let mut last_used = Instant::now();
+    let mut wary_ticks = 0;
     loop {
         if context.stopping.run_until_cancelled(sleep_until(pacer.deadline())).await.is_none() {
             return Ending::DAEMON_STOPPING;
@@ -44,17 +77,23 @@ async fn run(context: &StageContext, stage: &Arc<StageHandle>, mut ticker: Box<d
             return Ending::closed("the stage closed for lack of game servers and viewers");
         }
 
-        // The ticker moves to a blocking thread and back, so a panic there drops it and nothing else.
         stage.telemetry().tick_started = Some(now);
-        let ticked = tokio::task::spawn_blocking(move || ticker.tick(slipped_ticks).then_some(ticker)).await;
+        let outcome = if wary_ticks == 0 && !ticker.has_new_work() {
+            tick(ticker, slipped_ticks)
+        } else {
+            spawn_blocking(move || tick(ticker, slipped_ticks)).await.unwrap_or(Err(FAILED))
+        };
         stage.telemetry().tick_started = None;
-        ticker = match ticked {
-            Ok(Some(ticker)) => ticker,
-            Ok(None) => return Ending::closed("a game server or an operator closed the stage"),
-            Err(error) => {
-                tracing::error!(stage = ?stage.name, %error, "a tick failed");
-                return Ending::closed("the stage failed");
+        let ticked = match outcome {
+            Ok(ticked) => ticked,
+            Err(ending) => {
+                if ending == FAILED {
+                    tracing::error!(stage = ?stage.name, "a tick failed");
+                }
+                return ending;
             }
         };
+        ticker = ticked.ticker;
+        wary_ticks = if ticked.was_short { u32::saturating_sub(wary_ticks, 1) } else { WARY_TICKS };
     }
 }

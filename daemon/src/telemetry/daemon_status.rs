@@ -48,6 +48,9 @@ pub struct Status {
     #[gauge(metric = "daemon_budget_bytes")]
     pub particle_bytes_max: usize,
 
+    /// The memory that the variants in the sim cache are accounted at.
+    #[gauge]
+    pub cache_bytes: usize,
     /// The number of times that peers were slowed or turned away, by the name of the limit that they reached.
     pub limits_reached: BTreeMap<&'static str, u64>,
     /// The round-trip time of each viewer, sampled once a second.

@@ -13,13 +13,14 @@
 //!                                       list the changes             Source::sample, at any fractional time
 //! ```
 //!
-//! A source holds either particles or retained geometry:
+//! A source holds particles or retained geometry, or is a play:
 //!
 //! - For particles, the source's [`Look`] gives each quantity as a [`Formula`] over shared curves, over attributes that
 //!   a particle gets at birth, and over *tracks*. A track is sent as one cubic [`Segment`] at a time, each of which
 //!   covers up to 62 ticks. When a particle's segments run out, that tick's block renews them. Both ends know which
 //!   particles those are, so a block names none.
 //! - Retained geometry is a queue of [`Rows`] of integers, and a block carries the rows that changed.
+//! - A [`Play`] names a [`Variant`], which holds the blocks of a whole effect and is sent once. A block carries its pose.
 //!
 //! The state is all integers, predictors included. That is why a viewer that joins late holds exactly what an early one
 //! does, and why a relay or a replay can serve views without a simulation.
@@ -33,6 +34,7 @@
 //! | `replica` | applies frames, and holds a viewer's draw list |
 //! | `view` | makes one view's frames: the cull, the spatial index and the bandwidth scheduler |
 //! | `source` | the state of one drawable, and its blocks and keyframes |
+//! | `variant` | the blocks of a whole effect, in pages, and a store of them |
 //! | `geometry` | rows of retained geometry, and how they are coded |
 //! | `tracks` | particles, their segments and groups, and the predictors that code them |
 //! | `look` | what a source's particles share: curves, formulas and shape |
@@ -49,6 +51,7 @@ mod math;
 mod replica;
 mod source;
 mod tracks;
+mod variant;
 mod view;
 
 pub use bits::BitWriter;
@@ -63,13 +66,14 @@ pub use look::{
     quantity,
 };
 pub use math::{Bounds, Interval};
-pub use replica::{Change, Listed, Replica};
+pub use replica::{Change, Listed, LocalPlay, LocalPlayError, Replica, SharedStrand, StrandId, VariantFault};
 pub use source::{
-    Audience, Birth, BitUsage, BlockHead, BlockWriter, CullReason, Header, Moment, Placement, Pose, RowChange,
-    SortOffset, Source, SourceId,
+    Audience, Birth, BitUsage, BlockHead, BlockWriter, CullReason, Header, Launch, Moment, Placement, Play,
+    PlayControls, Pose, RowChange, SortOffset, Source, SourceId, SpawnKey, is_upright,
 };
 pub use tracks::{Group, HORIZON_MAX, PREDICTED_MAX, Particle, SKEW_GAIN, SUBTICKS, Segment, Span, TERM_MAX};
+pub use variant::{BirthNote, PageWriter, StoreNews, Variant, VariantName, VariantStore};
 pub use view::{
-    BandwidthBudget, Frustum, OPENINGS_MAX, Opening, Openings, Snapshot, SourceSnapshot, SpatialIndex, ViewEncoder,
-    ViewFilter, is_valid_fog, is_valid_light,
+    BandwidthBudget, Frustum, HeldVariants, OPENINGS_MAX, Opening, Openings, SleepingSources, Snapshot, SourceSnapshot,
+    SpatialIndex, Summary, ViewEncoder, ViewFilter, is_valid_fog, is_valid_light,
 };

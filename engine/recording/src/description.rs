@@ -21,6 +21,8 @@ pub struct Description {
     pub rate: TickRate,
     /// The seed of the stage's random numbers.
     pub seed: u64,
+    /// The number of variants that the stage's spawns took in turn.
+    pub variants: u32,
     /// The digest of the stage's library, in hexadecimal.
     pub library: String,
     /// The version of the simulation that made the recording. No other version makes the same blocks of its events.
@@ -79,6 +81,7 @@ impl Description {
             ("epoch", self.epoch.to_string()),
             ("tick_rate", self.rate.per_second().to_string()),
             ("seed", self.seed.to_string()),
+            ("variants", self.variants.to_string()),
             ("library", self.library.clone()),
             ("simulation", self.simulation.to_string()),
             ("emitters_max", self.emitters_max.to_string()),
@@ -106,7 +109,7 @@ impl Metadata {
         }
     }
 
-    /// The description of the file's stage. Older files lack `simulation`, and the last three limits.
+    /// The description of the file's stage. Older files lack `simulation`, `variants`, and the last three limits.
     pub(crate) fn description(&self) -> Result<Description, Error> {
         let rate = self.number("tick_rate")?.try_into().ok().and_then(TickRate::new);
         Ok(Description {
@@ -114,6 +117,7 @@ impl Metadata {
             epoch: self.number("epoch")?,
             rate: rate.ok_or_else(|| invalid_key("tick_rate"))?,
             seed: self.number("seed")?,
+            variants: self.number_or("variants", 0)?.try_into().map_err(|_| invalid_key("variants"))?,
             library: self.text("library")?,
             simulation: self.number_or("simulation", 1)?.try_into().map_err(|_| invalid_key("simulation"))?,
             emitters_max: saturate(self.number("emitters_max")?),

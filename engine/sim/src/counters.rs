@@ -22,6 +22,21 @@ pub struct Counters {
     #[gauge]
     #[serde(rename = "particle_bytes")]
     pub bytes: usize,
+    /// The number of plays of variants that are running. Each stands for some emitters of one instance.
+    #[gauge]
+    pub plays: usize,
+    /// The number of plays whose variant was in the sim cache when they began.
+    #[counter]
+    pub variant_hits: u64,
+    /// The number of plays whose variant had to be made.
+    #[counter]
+    pub variant_misses: u64,
+    /// The bytes of blocks that plays have taken from the sim cache, and that were not simulated or encoded again.
+    #[counter]
+    pub variant_bytes_saved: u64,
+    /// The number of cached emitters that had to go on live, since the world or their instance changed.
+    #[counter]
+    pub emitters_resumed: u64,
     /// The number of births that were dropped because their emitter was at its `max_live`.
     #[counter]
     pub births_over_cap: u64,

@@ -4,7 +4,7 @@
 //! A caller hands events to [`Stage::apply`], calls [`Stage::step`] once a tick, and reads [`Stage::snapshot`]:
 //!
 //! ```text
-//! event ─▶ check ─▶ world, scene        step: world ─▶ scene ─▶ particles ─▶ drawables ─▶ one block a changed source
+//! event ─▶ check ─▶ world, scene        step: world ─▶ scene ─▶ plays ─▶ particles ─▶ drawables ─▶ one block a changed source
 //! ```
 //!
 //! Each module knows only those below it in this table.
@@ -13,6 +13,7 @@
 //! | --- | --- |
 //! | `verify` | a view of a stage with no socket, and the measurement of its error |
 //! | `stage` | the order of a tick, and a handler for each kind of event |
+//! | `cache` | the sim cache: makes variants, and plays them in place of emitters |
 //! | `drawables` | ribbons, beams, decals, marks, models, weather and the ground: geometry that is sent when it changes |
 //! | `particles` | emitters and their particles, in one model for every effect |
 //! | `scene` | the playing instances, with their attachments, scripts and clips |
@@ -42,6 +43,7 @@
 //! Nothing here opens a socket, reads a clock or touches a GPU.
 
 mod accounting;
+mod cache;
 mod counters;
 mod drawables;
 mod input;
@@ -53,6 +55,7 @@ mod verify;
 mod world;
 
 pub use accounting::{Cost, Notice, Stopwatch};
+pub use cache::{EmitterCaching, VariantCache, caching_of};
 pub use counters::Counters;
 pub use drawables::ExactGeometry;
 pub use input::{Engine, Options, Refused, Sender, VectorUnit, Workers};

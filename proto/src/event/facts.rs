@@ -4,13 +4,20 @@ use crate::v1::Part;
 
 /// What an event is about.
 ///
-/// Subjects sort in the order in which they are restored: the stage, then features, then instances.
+/// Subjects sort in the order in which they are restored: the stage, features, preloads, and last instances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     /// The stage as a whole, with its settings such as wind and fog.
     Stage,
     /// The terrain, water, collider or interior with this id.
     Feature(u64),
+    /// One of the sender's lists of preloaded effects.
+    Preloads {
+        /// The list's layer.
+        layer: u32,
+        /// The bits of the list's scale.
+        scale_bits: u32,
+    },
     /// The instance with this id. The id 0 is anonymous: no later event can address that instance.
     Instance(u64),
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::facts::Persistence::{self, Changes, DaemonOnly, Describes, Ends, Momentary, NotRestored, Replaces};
-use super::facts::Subject::{Feature, Instance, Stage};
+use super::facts::Subject::{Feature, Instance, Preloads, Stage};
 use super::facts::{Attachment, Facts};
 use crate::v1::event::Kind;
 use crate::v1::{self, Event};
@@ -18,6 +18,7 @@ macro_rules! with_event_kinds {
             SetParameter "set_parameter",
             Stop "stop",
             Kill "kill",
+            Preload "preload",
             Owner "owner",
             Attach "attach",
             Detach "detach",
@@ -90,6 +91,7 @@ impl Kind {
             Self::SetParameter(event) => set_parameter_facts(event),
             Self::Stop(event) => Facts::new(Instance(event.id), Ends),
             Self::Kill(event) => Facts::new(Instance(event.id), Ends),
+            Self::Preload(event) => preload_facts(event),
             Self::Owner(event) => owner_facts(event),
             Self::Attach(event) => attachment_facts(event.id, event.to.as_ref()),
             Self::Detach(event) => attachment_facts(event.id, None),
@@ -132,6 +134,7 @@ impl Kind {
             | Self::SetParameter(_)
             | Self::Stop(_)
             | Self::Kill(_)
+            | Self::Preload(_)
             | Self::Owner(_)
             | Self::Attach(_)
             | Self::Detach(_)
@@ -173,6 +176,11 @@ fn spawn_facts(event: &v1::Spawn) -> Facts<'_> {
     // Only an instance with an id can be asked about later, and so only that can be restored.
     let persistence = if event.id == 0 { Momentary } else { Replaces };
     Facts::new(Instance(event.id), persistence).in_layer(event.layer).attaches_to(event.attach.as_ref())
+}
+
+fn preload_facts(event: &v1::Preload) -> Facts<'_> {
+    let list = Preloads { layer: event.layer.unwrap_or(0), scale_bits: event.scale.unwrap_or(1.0).to_bits() };
+    Facts::new(list, if event.effects.is_empty() { Ends } else { Replaces }).in_layer(event.layer)
 }
 
 /// A move always sets the velocity, since one that gives none brings its instance to rest.
@@ -301,7 +309,7 @@ impl Event {
     pub fn subject(&self) -> (&'static str, u64) {
         let Some(kind) = &self.kind else { return ("unknown", 0) };
         let id = match kind.facts().subject {
-            Stage => 0,
+            Stage | Preloads { .. } => 0,
             Feature(id) | Instance(id) => id,
         };
         (kind.name(), id)

@@ -9,7 +9,7 @@ use super::geometry::{to_position, to_rotation, to_vector};
 use super::target::Target;
 use crate::json::{Keys, json_forms};
 
-into_event!(Spawn, Move);
+into_event!(Spawn, Move, Preload);
 
 impl Event {
     /// Changes a parameter of a playing instance. Every effect has `opacity` and `density`.
@@ -85,6 +85,11 @@ impl Spawn {
         Self(v1::Spawn { seed: Some(seed), ..self.0 })
     }
 
+    /// Repeats the key that a viewer's host has played this effect under, so that the two become one play there.
+    pub fn key(self, key: u64) -> Self {
+        Self(v1::Spawn { key, ..self.0 })
+    }
+
     /// Sets the instance's layer for its whole life, from 0 to 63. Every view sees layer 0.
     pub fn layer(self, layer: u32) -> Self {
         Self(v1::Spawn { layer: Some(layer), ..self.0 })
@@ -112,6 +117,30 @@ impl Spawn {
     pub fn parameter(mut self, name: &str, value: f32) -> Self {
         self.0.parameters.push(v1::Parameter { name: name.into(), value });
         self
+    }
+}
+
+/// An event that has viewers fetch the variants and assets of some effects, at low priority, before they are spawned.
+///
+/// It replaces the sender's earlier list of the same layer and scale, so an empty one ends that.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Preload(v1::Preload);
+
+impl Preload {
+    /// Names up to 1,024 effects of the daemon's library.
+    pub fn new<Name: Into<String>>(effects: impl IntoIterator<Item = Name>) -> Self {
+        Self(v1::Preload { effects: effects.into_iter().map(Into::into).collect(), ..v1::Preload::default() })
+    }
+
+    /// Sets the scale that the effects will be spawned at. The default is 1.
+    pub fn scale(self, scale: f32) -> Self {
+        Self(v1::Preload { scale: Some(scale), ..self.0 })
+    }
+
+    /// Keeps the list to the views of one layer. The default is layer 0, which every view sees.
+    pub fn layer(self, layer: u32) -> Self {
+        Self(v1::Preload { layer: Some(layer), ..self.0 })
     }
 }
 
@@ -155,12 +184,13 @@ json_forms! {
         required: effect;
         optional: position, rotation, velocity, scale, seed;
         custom: bind_parameters;
-        optional: layer, attach, priority, targets;
+        optional: layer, attach, priority, targets, key;
     }
     Move { required: id; optional: position, rotation, velocity; optional_or_null: teleport; }
     SetParameter { required: id, name, value; }
     Stop { required: id; }
     Kill { required: id; }
+    Preload { required: effects; optional: scale, layer; }
 }
 
 /// The list of parameters is an object, with a key for each name.

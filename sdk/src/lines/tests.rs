@@ -26,6 +26,11 @@ fn basic_examples() -> Vec<Example> {
         (r#"{"set_parameter": {"id": 1, "name": "heat", "value": 2}}"#, Event::set_parameter(1, "heat", 2.0)),
         (r#"{"stop": {"id": 1}}"#, Event::stop(1)),
         (r#"{"kill": {"id": 1}}"#, Event::kill(1)),
+        (r#"{"spawn": {"effect": "flash", "key": 41}}"#, Spawn::new("flash").key(41).into()),
+        (
+            r#"{"preload": {"effects": ["flash", "torch"], "scale": 2, "layer": 3}}"#,
+            Preload::new(["flash", "torch"]).scale(2.0).layer(3).into(),
+        ),
         (r#"{"wind": {"velocity": [1, 0, 2]}}"#, Event::wind([1.0, 0.0, 2.0])),
         (r#"{"ground": {"height": null}}"#, Event::ground(None)),
         (r#"{"close_stage": {}}"#, Event::close_stage()),

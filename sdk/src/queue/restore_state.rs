@@ -137,7 +137,7 @@ impl RestoreState {
     fn clear(&mut self, includes_features: bool) {
         self.histories.retain(|subject, _| match subject {
             Subject::Stage => true,
-            Subject::Feature(_) => !includes_features,
+            Subject::Feature(_) | Subject::Preloads { .. } => !includes_features,
             Subject::Instance(_) => false,
         });
         self.bytes = self.histories.values().map(History::bytes).sum();

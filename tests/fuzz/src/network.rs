@@ -29,6 +29,8 @@ const GAMES: [&str; 4] = [
 {"spawn": {"id": 3, "effect": "slash", "attach": {"owner": 2}}}
 {"spawn": {"effect": "chain-lightning", "targets": [{"owner": 1}, {"position": [3, 1, 0]}]}}
 {"move": {"id": 2, "position": [2, 1, 0]}}
+{"preload": {"effects": ["slash", "campfire"], "scale": 2}}
+{"spawn": {"effect": "slash", "key": 7}}
 {"detach": {"id": 3}}
 {"kill": {"id": 2}}"#,
     r#"{"water": {"id": 1, "position": [0, 0.2, 0], "size": [4, 4]}}
@@ -152,7 +154,7 @@ pub(crate) fn views(input: &[u8]) -> bool {
         let snapshot = stage.snapshot();
         index.update(&snapshot);
         // The view's number serves as its budget too, so that the fuzzer can vary that.
-        encoder.allow(BandwidthBudget { keyframe_bytes: 100, block_bytes: Some(view.view as f32) });
+        encoder.allow(BandwidthBudget { keyframe_bytes: 100, block_bytes: Some(view.view as f32), spare_bytes: 1000 });
         if let Some(frame) = encoder.frame(&snapshot, &view_filter, &index) {
             replica.apply(frame).expect("the daemon's own frame decodes");
         }

@@ -8,3 +8,4 @@ mod operating;
 mod recovery;
 mod spectator;
 mod stage;
+mod variants;

@@ -1,7 +1,8 @@
 //! A stage's effects, drawn into a host's wgpu frame.
 
+use emberline_codec::{LocalPlay, LocalPlayError};
 use emberline_proto::v1;
-use glam::{DVec3, Quat};
+use glam::{DQuat, DVec3, Quat};
 
 use super::options::{Options, Shot};
 use super::stage_client::{AssetEvent, FrameInputs, StageClient};
@@ -62,6 +63,19 @@ impl Effects {
     /// Draws all that follows a hosted owner at the host's own position and rotation for it; `None` goes back to the stream's.
     pub fn set_owner_pose(&mut self, owner: u64, pose: Option<(DVec3, Quat)>) {
         self.renderer.set_owner_pose(owner, pose);
+    }
+
+    /// Plays a preloaded effect from the next frame on, without waiting for the daemon.
+    ///
+    /// If the game server then spawns the effect with the same key, the two are one play here. After an error that spawn
+    /// shows as any other does, so a host may ignore it.
+    pub fn play(&mut self, play: LocalPlay<'_>) -> Result<(), LocalPlayError> {
+        self.client.subscription.replica().play_locally(&play)
+    }
+
+    /// Moves what [`Self::play`] has started with a key. Returns false if there is none, or the pose is out of range.
+    pub fn move_play(&mut self, key: u64, position: DVec3, rotation: DQuat) -> bool {
+        self.client.subscription.replica().move_local_play(key, position, rotation)
     }
 
     /// Post-processes the effects, and not the host's scene. There are no passes at first.

@@ -93,9 +93,10 @@ mod options;
 mod stage_client;
 mod vertices;
 
+pub use emberline_codec::{LocalPlay, LocalPlayError};
 pub use emberline_lane::{Blend, Draw, UploadVertex};
 pub use emberline_proto::AssetHash;
-pub use glam::{DVec3, Quat};
+pub use glam::{DQuat, DVec3, Quat};
 
 #[cfg(feature = "gpu")]
 pub use self::effects::Effects;

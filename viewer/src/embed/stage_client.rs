@@ -105,6 +105,7 @@ impl StageClient {
                 LinkEvent::Disconnected(cause) => self.subscription.disconnected(&cause),
             }
         }
+        self.subscription.exchange_variants(link);
         link.send(self.subscription.take_messages());
         Ok(())
     }

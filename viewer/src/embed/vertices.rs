@@ -1,15 +1,20 @@
 //! A stage's effects as triangles, for a host with a renderer of its own.
 
-use emberline_proto::{AssetHash, v1};
-use glam::{DVec3, Quat};
+use emberline_codec::{LocalPlay, LocalPlayError};
+use emberline_proto::{AssetHash, limits, v1};
+use glam::{DQuat, DVec3, Quat};
 
 use super::fetches::Fetches;
 use super::options::{Options, Shot};
 use super::stage_client::{AssetEvent, FrameInputs, StageClient};
 use crate::assets::{Asset, report_missing};
 use crate::error::Error;
+use crate::notice::{Notice, Notices};
 use crate::playback::AssetAnswer;
 use crate::scene::{Expanded, Expansion};
+
+/// Preloaded assets are fetched this many at a time, so that one which a source needs never waits behind more.
+const PRELOADS_AT_ONCE: usize = 4;
 
 /// Makes vertices and draws of a stage for each of a host's frames. It touches no GPU. The [module's page](super) has an
 /// example.
@@ -18,6 +23,7 @@ pub struct Vertices {
     client: StageClient,
     expansion: Expansion,
     fetches: Fetches,
+    notices: Notices,
     /// The answers to requests for assets that the host has not yet taken.
     arrived: Vec<(AssetHash, Result<Asset, String>)>,
     /// The sounds that came due in the last frame.
@@ -31,6 +37,7 @@ impl Vertices {
             client: StageClient::connect(url, options)?,
             expansion: Expansion::default(),
             fetches: Fetches::default(),
+            notices: Notices::default(),
             arrived: Vec::new(),
             sounds: Vec::new(),
         })
@@ -41,6 +48,7 @@ impl Vertices {
         // The report is of the frame before, since the new one stays borrowed by the host.
         self.client.report(self.expansion.counters(), |replica| v1::Report {
             violations: self.expansion.take_violations(),
+            notices: self.notices.latest().to_vec(),
             ..report_missing(replica, |hash| self.fetches.has_arrived(hash))
         });
         let FrameInputs { moment, scene } = self.client.advance(shot, aspect, |event| match event {
@@ -54,17 +62,21 @@ impl Vertices {
 
         let replica = self.client.subscription.replica();
         self.sounds = replica.take_cues().collect();
+        self.notices.raise_variant_faults(replica);
         self.expansion.expand(replica, moment, &scene, aspect)
     }
 
-    /// Asks for the assets that the view uses and that the host has not been given.
+    /// Asks for the assets that the view uses and that the host has not been given, and then for preloaded ones.
     fn request_assets(&mut self) {
         let subscription = &mut self.client.subscription;
         // Answers that the host has not taken count as unanswered, so that they cannot pile up.
         let room = subscription.request_room().saturating_sub(self.arrived.len());
         let replica = subscription.replica();
         let in_use = || replica.sources().flat_map(|source| source.look().textures());
-        let wanted = self.fetches.take_requests(in_use, room);
+        let mut wanted = self.fetches.take_requests(in_use, room);
+        if wanted.is_empty() && room == limits::ASSET_REQUESTS_MAX {
+            wanted = self.fetches.take_requests(|| in_use().chain(replica.preloaded_assets()), PRELOADS_AT_ONCE);
+        }
         subscription.request(wanted);
     }
 
@@ -82,6 +94,24 @@ impl Vertices {
     /// Puts all that follows a hosted owner at the host's own position and rotation for it; `None` goes back to the stream's.
     pub fn set_owner_pose(&mut self, owner: u64, pose: Option<(DVec3, Quat)>) {
         self.expansion.set_owner_pose(owner, pose);
+    }
+
+    /// Plays a preloaded effect from the next frame on, without waiting for the daemon.
+    ///
+    /// If the game server then spawns the effect with the same key, the two are one play here. After an error that spawn
+    /// shows as any other does, so a host may ignore it.
+    pub fn play(&mut self, play: LocalPlay<'_>) -> Result<(), LocalPlayError> {
+        self.client.subscription.replica().play_locally(&play)
+    }
+
+    /// Moves what [`Self::play`] has started with a key. Returns false if there is none, or the pose is out of range.
+    pub fn move_play(&mut self, key: u64, position: DVec3, rotation: DQuat) -> bool {
+        self.client.subscription.replica().move_local_play(key, position, rotation)
+    }
+
+    /// The degradations that have first occurred since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.notices.take()
     }
 
     /// Why nothing new is showing, for people; `None` while all is well.

@@ -1,8 +1,8 @@
-//! Assets on disk, by hash, so that a second visit downloads nothing.
+//! Assets and variants on disk, so that a second visit downloads nothing.
 //!
 //! # How it works
 //! Any number of processes can share a folder without a lock. A file takes its name only when it is whole, is never
-//! changed afterwards, and is checked against its name whenever it is read. Its time of modification is its last use.
+//! changed afterwards, and is checked against its name, or its checksum, whenever it is read. Its time of modification is its last use.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,8 +12,9 @@ use std::time::{Duration, SystemTime};
 
 use emberline_proto::{AssetHash, limits};
 
-/// Only files with these two endings are ever removed, whatever else the folder holds.
-const WHOLE_SUFFIX: &str = ".emberline-asset";
+/// Only files with these endings are ever removed, whatever else the folder holds.
+const ASSET_SUFFIX: &str = ".emberline-asset";
+pub(super) const VARIANT_SUFFIX: &str = ".emberline-variant";
 const PARTIAL_SUFFIX: &str = ".emberline-partial";
 /// A partial file of this age was left by a process that died.
 const ABANDONED_AGE: Duration = Duration::from_secs(3600);
@@ -31,13 +32,13 @@ struct Headroom {
 
 /// A whole file in the folder. The fields are in the order that files are removed by.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct CachedFile {
+pub(super) struct CachedFile {
     last_used: SystemTime,
-    bytes: u64,
-    path: PathBuf,
+    pub(super) bytes: u64,
+    pub(super) path: PathBuf,
 }
 
-/// A folder of assets with a ceiling, past which the least recently used go. No failure of it is an error.
+/// A folder of assets and variants with a ceiling, past which the least recently used go. No failure of it is an error.
 #[derive(Debug)]
 pub struct DiskCache {
     folder: PathBuf,
@@ -55,7 +56,7 @@ impl DiskCache {
     }
 
     fn path(&self, hash: AssetHash) -> PathBuf {
-        self.folder.join(format!("{hash}{WHOLE_SUFFIX}"))
+        self.folder.join(format!("{hash}{ASSET_SUFFIX}"))
     }
 
     /// The content that has this hash. A file that does not match its name is removed.
@@ -79,24 +80,29 @@ impl DiskCache {
 
     /// Keeps content that has this hash.
     pub(super) fn put(&self, hash: AssetHash, content: &[u8]) {
-        // Such an asset would push out every other, and then itself.
+        self.put_file(&format!("{hash}{ASSET_SUFFIX}"), content);
+    }
+
+    /// Keeps content under a name, which must have one of the two endings of whole files.
+    pub(super) fn put_file(&self, name: &str, content: &[u8]) {
+        // Such a file would push out every other, and then itself.
         if content.len() as u64 > self.bytes_max {
             return;
         }
-        if let Err(error) = self.write(hash, content) {
+        if let Err(error) = self.write(name, content) {
             let folder = self.folder.display();
             self.warned.call_once(|| tracing::warn!("assets are not being cached: cannot write to {folder}: {error}"));
         }
     }
 
-    fn write(&self, hash: AssetHash, content: &[u8]) -> io::Result<()> {
+    fn write(&self, name: &str, content: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let mut file = tempfile::Builder::new().suffix(PARTIAL_SUFFIX).tempfile_in(&self.folder)?;
         file.write_all(content)?;
         // This is the same clock as a read's, which is finer than the file system's own.
         file.as_file().set_modified(SystemTime::now())?;
-        // This is a rename, so no other process can see half a file under the asset's name.
-        file.persist(self.path(hash))?;
+        // This is a rename, so no other process can see half a file under its name.
+        file.persist(self.folder.join(name))?;
 
         let bytes = content.len() as u64;
         let mut headroom = self.headroom.lock().unwrap_or_else(PoisonError::into_inner);
@@ -129,14 +135,14 @@ impl DiskCache {
     }
 
     /// Removes the partial files that were abandoned, and lists the whole ones.
-    fn sweep_folder(&self) -> io::Result<Vec<CachedFile>> {
+    pub(super) fn sweep_folder(&self) -> io::Result<Vec<CachedFile>> {
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.folder)?.flatten() {
             // Another process may have removed it meanwhile.
             let Ok(metadata) = entry.metadata() else { continue };
             let name = entry.file_name().to_string_lossy().into_owned();
             let last_used = metadata.modified()?;
-            if name.ends_with(WHOLE_SUFFIX) {
+            if name.ends_with(ASSET_SUFFIX) || name.ends_with(VARIANT_SUFFIX) {
                 files.push(CachedFile { last_used, bytes: metadata.len(), path: entry.path() });
             } else if name.ends_with(PARTIAL_SUFFIX) && last_used.elapsed().is_ok_and(|age| age > ABANDONED_AGE) {
                 let _ = fs::remove_file(entry.path());

@@ -4,19 +4,25 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
+use emberline_codec::Variant;
 use emberline_proto::v1::{self, client_message, goodbye::Reason};
 use emberline_transport::{Error, Url};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
+use tokio::task::JoinSet;
 
 use super::cache::DiskCache;
 use super::remote::Remote;
 use super::update::Update;
+use super::variant_cache::VariantCache;
 
 /// The wait before the first attempt to reconnect. It doubles with each failure.
 const BACKOFF_MIN: Duration = Duration::from_millis(250);
 /// The longest wait before an attempt.
 const BACKOFF_MAX: Duration = Duration::from_secs(2);
+
+/// While this many writes wait for a stalled disk, further variants are not cached.
+const CACHE_WRITES_MAX: usize = 256;
 
 /// How a [`Link`] behaves.
 #[derive(Clone, Debug)]
@@ -24,7 +30,7 @@ const BACKOFF_MAX: Duration = Duration::from_secs(2);
 pub struct LinkOptions {
     /// Whether to try again when the connection is lost, or the daemon stops. It is on by default.
     pub reconnect: bool,
-    /// Where assets are kept between runs. There is no cache by default.
+    /// Where assets and variants are kept between runs. There is no cache by default.
     pub cache: Option<Arc<DiskCache>>,
 }
 
@@ -40,7 +46,7 @@ impl LinkOptions {
         Self { reconnect, ..self }
     }
 
-    /// Sets the place where assets are kept, or with `None` keeps none.
+    /// Sets the place where assets and variants are kept, or with `None` keeps none.
     pub fn cache(self, cache: Option<Arc<DiskCache>>) -> Self {
         Self { cache, ..self }
     }
@@ -88,6 +94,8 @@ pub struct Link {
     attempts: u32,
     /// The bytes of assets that came over connections that have ended.
     earlier_asset_bytes: u64,
+    /// The tasks that write variants to the disk cache.
+    cache_writes: JoinSet<()>,
 }
 
 impl Link {
@@ -105,7 +113,15 @@ impl Link {
     }
 
     fn new(url: &Url, options: LinkOptions, runtime: Handle, state: State) -> Self {
-        Self { url: url.clone(), options, runtime, state, attempts: 0, earlier_asset_bytes: 0 }
+        Self {
+            url: url.clone(),
+            options,
+            runtime,
+            state,
+            attempts: 0,
+            earlier_asset_bytes: 0,
+            cache_writes: JoinSet::new(),
+        }
     }
 
     /// The next event, without waiting. An error is one that no new connection would mend, and ends the link.
@@ -193,6 +209,27 @@ impl Link {
         }
     }
 
+    /// Takes the variants that the disk cache had when the connection was opened.
+    pub(crate) fn take_cached_variants(&mut self) -> Vec<Variant> {
+        match &mut self.state {
+            State::Open { remote, .. } => remote.take_cached_variants(),
+            State::Connecting(_) | State::Ended => Vec::new(),
+        }
+    }
+
+    /// Has variants written to the disk cache, if there is one.
+    pub(crate) fn cache_variants(&mut self, variants: Vec<Arc<Variant>>) {
+        while self.cache_writes.try_join_next().is_some() {}
+        if let Some(disk) = &self.options.cache
+            && !variants.is_empty()
+            && self.cache_writes.len() < CACHE_WRITES_MAX
+        {
+            let cache = VariantCache::new(disk.clone(), &self.url);
+            let write = move || variants.iter().for_each(|variant| cache.put(variant));
+            self.cache_writes.spawn_blocking_on(write, &self.runtime);
+        }
+    }
+
     /// Whether the stage has closed, or the link has failed for good.
     pub fn has_ended(&self) -> bool {
         matches!(self.state, State::Ended)
@@ -212,11 +249,12 @@ impl Link {
         }
     }
 
-    /// Sends what is queued, and closes the connection.
+    /// Sends what is queued, closes the connection, and waits for what is being written to the disk cache.
     pub async fn close(self) {
         if let State::Open { remote, .. } = self.state {
             remote.close().await;
         }
+        self.cache_writes.join_all().await;
     }
 }
 

@@ -6,14 +6,18 @@
 
 #[cfg(feature = "quic")]
 mod cache;
+mod held_variants;
 #[cfg(feature = "quic")]
 mod link;
 #[cfg(feature = "quic")]
 mod remote;
 mod update;
+#[cfg(feature = "quic")]
+mod variant_cache;
 
 #[cfg(feature = "quic")]
 pub use self::cache::DiskCache;
+pub(crate) use self::held_variants::held_variant_messages;
 #[cfg(feature = "quic")]
 pub use self::link::{Link, LinkEvent, LinkOptions};
 #[cfg(feature = "quic")]

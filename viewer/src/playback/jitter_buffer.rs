@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use emberline_codec::{DecodeError, Moment, Replica, Source};
+use emberline_codec::{DecodeError, Moment, Replica, Source, VariantStore};
 use emberline_proto::{Tick, TickRate, v1};
 
 use super::game_clock::GameClock;
@@ -48,6 +48,15 @@ impl Default for Playback {
 }
 
 impl Playback {
+    /// A playback that keeps whole variants in `store`, and finds there those that its streams do not carry.
+    pub(super) fn with_store(store: VariantStore) -> Self {
+        Self { replica: Replica::with_store(store), ..Self::default() }
+    }
+
+    pub(super) fn rate(&self) -> TickRate {
+        self.rate
+    }
+
     /// Starts a new stream, and drops what waits of the old one.
     pub fn restart(&mut self, rate: TickRate) {
         self.rate = rate;
@@ -88,7 +97,9 @@ impl Playback {
         }
         let since_tick = self.tick().map_or(0.0, |tick| position - tick.0 as f64);
         // Frames cannot be undone, so the replica can show no earlier than a tick before its own.
-        Ok(Moment { ticks: since_tick.max(-1.0) as f32, rate: self.rate })
+        let ticks = since_tick.max(-1.0) as f32;
+        self.replica.play_to(ticks);
+        Ok(Moment { ticks, rate: self.rate })
     }
 
     /// Plays a replayed stream, which has a frame for every tick, as far as a fractional tick.
@@ -112,7 +123,7 @@ impl Playback {
 
     fn apply_next(&mut self) -> Result<(), DecodeError> {
         if self.is_stale {
-            self.replica = Replica::default();
+            self.replica.restart();
             self.is_stale = false;
         }
         let Some(frame) = self.waiting.pop_front() else { return Ok(()) };
@@ -120,7 +131,9 @@ impl Playback {
         self.replica.apply(frame)?;
         self.change_count += u64::from(has_changes);
         // A frame with changes is drawn as a blend from the tick before, so it moves until the next comes.
-        self.is_animated = has_changes || self.replica.sources().any(|source| changes_with_time(source, self.rate));
+        self.is_animated = has_changes
+            || self.replica.has_plays()
+            || self.replica.streamed().any(|source| changes_with_time(source, self.rate));
         Ok(())
     }
 

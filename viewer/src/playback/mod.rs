@@ -15,6 +15,7 @@ mod control;
 mod controls;
 mod game_clock;
 mod jitter_buffer;
+mod kept_variants;
 mod playhead;
 mod subscription;
 

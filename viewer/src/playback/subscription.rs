@@ -1,9 +1,10 @@
 //! A viewer's side of a session, with no socket and no GPU: updates go in, and a replica and messages come out.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use emberline_codec::{DecodeError, Moment, Replica};
+use emberline_codec::{DecodeError, Moment, Replica, Variant};
 use emberline_proto::v1::{self, client_message::Kind};
 use emberline_proto::{AssetHash, Tick, TickRate, limits};
 use web_time::Instant;
@@ -11,7 +12,10 @@ use web_time::Instant;
 use super::control::{PlaybackOptions, Start};
 use super::controls::PlaybackControls;
 use super::jitter_buffer::Playback;
+use super::kept_variants::KeptVariants;
 use crate::assets::Asset;
+#[cfg(feature = "quic")]
+use crate::net::Link;
 use crate::net::Update;
 
 /// A viewer reports to the daemon's dashboard this often.
@@ -59,6 +63,8 @@ pub(crate) struct Traffic {
     pub(crate) frames: u64,
     /// The size of those frames on the wire.
     pub(crate) bytes: u64,
+    /// The size of the pages of variants among those frames.
+    pub(crate) variant_bytes: u64,
     pub(crate) streams: u64,
     /// The streams that the daemon started again without a new seek.
     pub(crate) resyncs: u64,
@@ -74,6 +80,7 @@ pub(crate) struct Subscription {
     pub(crate) is_interactive: bool,
     pub(crate) traffic: Traffic,
     view: v1::SetView,
+    variants: KeptVariants,
     /// The present connection's state, or why there is no connection.
     session: Result<Session, String>,
     /// The assets that have been requested and not answered.
@@ -84,9 +91,11 @@ pub(crate) struct Subscription {
 
 impl Subscription {
     pub(crate) fn new(view: v1::SetView, options: PlaybackOptions) -> Self {
+        let variants = KeptVariants::default();
         Self {
             controls: PlaybackControls::new(TickRate::default(), None, options),
-            playback: Playback::default(),
+            playback: Playback::with_store(variants.store.clone()),
+            variants,
             is_interactive: false,
             traffic: Traffic::default(),
             view,
@@ -112,6 +121,7 @@ impl Subscription {
         let rate = TickRate::new(welcome.tick_rate).unwrap_or_default();
         self.controls = PlaybackControls::new(rate, welcome.recording.clone(), options);
         self.session = Ok(Session::default());
+        self.variants.connected();
         for request in self.awaited.values_mut() {
             *request = Request::Unsent;
         }
@@ -163,6 +173,8 @@ impl Subscription {
                 if self.controls.is_streaming() {
                     self.traffic.frames += 1;
                     self.traffic.bytes += bytes;
+                    let pages = frame.variants.iter().flat_map(|variant| &variant.pages);
+                    self.traffic.variant_bytes += pages.map(|page| page.len() as u64).sum::<u64>();
                     session.last_live_frame = self.controls.playhead().live.then_some(arrived);
                     self.playback.push(*frame, self.seconds(arrived))?;
                 }
@@ -187,7 +199,22 @@ impl Subscription {
 
     /// Moves time on, and returns the moment of the replica to draw.
     pub(crate) fn advance(&mut self, now: Instant) -> Result<Moment, DecodeError> {
-        self.controls.advance(self.seconds(now), &mut self.playback)
+        let seconds = self.seconds(now);
+        let rate = self.playback.rate();
+        self.replica().advance_local_plays(seconds, rate);
+        let moment = self.controls.advance(seconds, &mut self.playback)?;
+        self.replica().play_to(moment.ticks);
+        Ok(moment)
+    }
+
+    /// Takes a variant that a disk cache had. To save its download, this must come before the next messages are taken.
+    pub(crate) fn add_cached_variant(&mut self, variant: Variant) {
+        self.variants.add_cached(variant);
+    }
+
+    /// The whole variants that have been downloaded since the last call, for a disk cache.
+    pub(crate) fn take_new_variants(&mut self) -> Vec<Arc<Variant>> {
+        self.variants.take_unsaved()
     }
 
     pub(crate) fn replica(&mut self) -> &mut Replica {
@@ -227,10 +254,11 @@ impl Subscription {
 
     /// The messages that the daemon has yet to be sent, in order.
     pub(crate) fn take_messages(&mut self) -> Vec<Kind> {
-        let mut messages = Vec::new();
-        let Ok(session) = &mut self.session else { return messages };
+        let Ok(session) = &mut self.session else { return Vec::new() };
+        // The daemon must know which variants are here before a view has it send any.
+        let mut messages = self.variants.take_messages();
 
-        // The playhead goes first, so that a new view does not begin with a stream that is thrown away.
+        // The playhead goes before the view, so that a new view does not begin with a stream that is thrown away.
         let playhead = self.controls.playhead();
         if playhead.seek > 0 && session.sent_playhead != Some(playhead) {
             session.sent_playhead = Some(playhead);
@@ -256,5 +284,17 @@ impl Subscription {
             session.timeline_asked = Some(Instant::now());
         }
         messages
+    }
+}
+
+/// Joining a subscription to a [`Link`].
+#[cfg(feature = "quic")]
+impl Subscription {
+    /// Takes the variants that a link has read from its disk cache, and gives it those that have been downloaded.
+    pub(crate) fn exchange_variants(&mut self, link: &mut Link) {
+        for variant in link.take_cached_variants() {
+            self.add_cached_variant(variant);
+        }
+        link.cache_variants(self.take_new_variants());
     }
 }

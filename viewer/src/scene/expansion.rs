@@ -158,6 +158,7 @@ impl Expansion {
     ) -> Result<Expanded<'_>, Error> {
         self.lane.clear(replica.tick().unwrap_or_default());
         self.backend.models.clear();
+        replica.play_to(moment.ticks);
         let view = Viewpoint::new(replica, moment, scene, aspect, &self.owner_poses);
         let walk = self.producers.commit(&mut self.lane, replica, &view, &mut self.backend);
 

@@ -51,7 +51,7 @@ impl WeightedBox {
             alpha *= contour.mean_shade(outline).w;
         }
 
-        let centre = source.placement(0.0).world(sample.position);
+        let centre = source.placement_of(slot, source.placement(0.0)).world(sample.position);
         let radius = f64::from(reach * VISIBLE_SHARE);
         let mut extent = Focus { low: centre - radius, high: centre + radius };
         if let Some(ground) = ground

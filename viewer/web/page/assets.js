@@ -1,23 +1,40 @@
-// Keeps assets between visits, by hash. The viewer checks each against its hash, so the cache is never trusted.
-// Without one, as in some private windows or with a full disk, assets are simply downloaded.
+// Keeps assets and variants between visits. The viewer checks each against its hash or its checksum, so the cache is
+// never trusted. Without one, as in some private windows or with a full disk, they are simply downloaded.
 
-const CACHE_NAME = "emberline-assets";
-/** When the cache holds more bytes than this, the assets that were stored first are removed. */
-const CACHE_BYTES_MAX = 256 << 20;
-/** When the cache holds more assets than this, those that were stored first are removed. */
-const CACHE_ENTRIES_MAX = 4096;
+/**
+ * @typedef {object} CacheKind One of the two caches. Past either of its limits, what was stored first is removed.
+ * @property {string} folder Its name, and the folder of its keys' URLs. Nothing is ever fetched from those.
+ * @property {number} bytesMax
+ * @property {number} entriesMax
+ */
+
+/** @type {CacheKind} */
+const ASSETS = { folder: "assets", bytesMax: 256 << 20, entriesMax: 4096 };
+/**
+ * It holds no more than a viewer keeps in memory, since all of it is read as the page opens.
+ * @type {CacheKind}
+ */
+const VARIANTS = { folder: "variants", bytesMax: 64 << 20, entriesMax: 4096 };
+/** A variant's file begins with a checksum of this many bytes, which serves as its key. */
+const CHECKSUM_BYTES = 32;
 
 /** The latest store. Stores go one at a time, so that each trims what the one before it left. */
 let lastStore = Promise.resolve();
 let hasWarned = false;
 
+/** @param {CacheKind} kind */
+function open(kind) {
+  return caches.open(`emberline-${kind.folder}`);
+}
+
 /**
- * The URL under which the cache keeps an asset. Nothing is ever fetched from it.
+ * The URL under which a cache keeps something. It is beside the page's own, so daemons behind one proxy keep apart.
+ * @param {CacheKind} kind
  * @param {Uint8Array} hash
  */
-function cacheUrlOf(hash) {
+function cacheUrlOf(kind, hash) {
   const hexPairs = Array.from(hash, (byte) => byte.toString(16).padStart(2, "0"));
-  return `assets/${hexPairs.join("")}`;
+  return new URL(`${kind.folder}/${hexPairs.join("")}`, location.href).href;
 }
 
 /**
@@ -31,18 +48,44 @@ function warnOnce(error) {
 }
 
 /**
+ * @param {Cache} cache
+ * @param {RequestInfo} key
+ */
+async function read(cache, key) {
+  const response = await cache.match(key);
+  return response && new Uint8Array(await response.arrayBuffer());
+}
+
+/**
  * Finds an asset's content in the cache.
  * @param {Uint8Array} hash
  * @returns {Promise<Uint8Array | undefined>}
  */
 export async function lookUp(hash) {
   try {
-    const response = await caches.match(cacheUrlOf(hash), { cacheName: CACHE_NAME });
-    if (!response) return undefined;
-    return new Uint8Array(await response.arrayBuffer());
+    return await read(await open(ASSETS), cacheUrlOf(ASSETS, hash));
   } catch (error) {
     warnOnce(error);
     return undefined;
+  }
+}
+
+/**
+ * Hands over each variant that has been kept of this page's daemon, and removes those that are refused.
+ * @param {(file: Uint8Array) => boolean} take
+ */
+export async function readVariants(take) {
+  try {
+    const cache = await open(VARIANTS);
+    const ownFolder = cacheUrlOf(VARIANTS, new Uint8Array());
+    const keys = (await cache.keys()).filter((key) => key.url.startsWith(ownFolder));
+    const files = await Promise.all(keys.map((key) => read(cache, key)));
+    for (const [index, key] of keys.entries()) {
+      const file = files[index];
+      if (file && !take(file)) await cache.delete(key);
+    }
+  } catch (error) {
+    warnOnce(error);
   }
 }
 
@@ -52,32 +95,42 @@ export async function lookUp(hash) {
  * @param {Uint8Array<ArrayBuffer>} content
  */
 export function keep(hash, content) {
-  lastStore = lastStore.then(() => store(hash, content)).catch(warnOnce);
+  lastStore = lastStore.then(() => store(ASSETS, hash, content)).catch(warnOnce);
 }
 
 /**
+ * Stores a variant in the cache, in the background.
+ * @param {Uint8Array<ArrayBuffer>} file
+ */
+export function keepVariant(file) {
+  lastStore = lastStore.then(() => store(VARIANTS, file.subarray(0, CHECKSUM_BYTES), file)).catch(warnOnce);
+}
+
+/**
+ * @param {CacheKind} kind
  * @param {Uint8Array} hash
  * @param {Uint8Array<ArrayBuffer>} content
  */
-async function store(hash, content) {
-  const cache = await caches.open(CACHE_NAME);
-  // A key carries its asset's size, so that trimming reads no content.
-  const key = new Request(cacheUrlOf(hash), { headers: { size: `${content.length}` } });
+async function store(kind, hash, content) {
+  const cache = await open(kind);
+  // A key carries its content's size, so that trimming reads none.
+  const key = new Request(cacheUrlOf(kind, hash), { headers: { size: `${content.length}` } });
   await cache.put(key, new Response(content));
-  await trim(cache);
+  await trim(kind, cache);
 }
 
 /**
- * Keeps the newest assets that fit within both limits, and removes the rest.
+ * Keeps the newest entries that fit within both limits, and removes the rest.
+ * @param {CacheKind} kind
  * @param {Cache} cache
  */
-async function trim(cache) {
+async function trim(kind, cache) {
   const newestFirst = [...(await cache.keys())].reverse();
   let bytes = 0;
   let entries = 0;
   for (const key of newestFirst) {
     bytes += Number(key.headers.get("size"));
     entries += 1;
-    if (entries > CACHE_ENTRIES_MAX || bytes > CACHE_BYTES_MAX) await cache.delete(key);
+    if (entries > kind.entriesMax || bytes > kind.bytesMax) await cache.delete(key);
   }
 }

@@ -1,6 +1,6 @@
 // Starts the viewer, and draws at each animation frame.
 
-import { keep } from "./assets.js";
+import { keep, keepVariant, readVariants } from "./assets.js";
 import { Display } from "./display.js";
 import { listen } from "./input.js";
 import { stayConnected } from "./reconnect.js";
@@ -48,6 +48,7 @@ async function drawEachFrame(viewer, display, stopped) {
       await display.recover(viewer);
     }
     drawFrame(viewer, display);
+    viewer.takeNewVariants().forEach(keepVariant);
 
     const { trouble } = viewer;
     const isPlaying = trouble === undefined && viewer.isReady;
@@ -78,6 +79,7 @@ async function run(stopped) {
   const display = new Display(container, link.backends);
   const screen = await display.open();
   const viewer = new Viewer(link, screen, keep);
+  await readVariants((file) => viewer.addCachedVariant(file));
   exposeSummary(viewer, display);
   listen(container, viewer, () => display.measure().scale, stopped);
   await Promise.all([drawEachFrame(viewer, display, stopped), stayConnected(viewer, display, stopped)]);

@@ -3,7 +3,7 @@
 use emberline_proto::AssetHash;
 use emberline_proto::v1::goodbye::Reason;
 use emberline_transport::Error;
-use emberline_viewer::{Console, Input, Player, Summary};
+use emberline_viewer::{Console, Input, Player, Summary, Variant};
 use wasm_bindgen::prelude::*;
 
 use crate::options::{Backend, Options};
@@ -149,6 +149,20 @@ impl Viewer {
             Some(event) => self.handle_event(event),
             None => Ok(()),
         }
+    }
+
+    /// Takes the file of a variant that the cache had, and returns false if it is damaged.
+    #[wasm_bindgen(js_name = addCachedVariant)]
+    pub fn add_cached_variant(&mut self, file: &[u8]) -> bool {
+        let Ok(variant) = Variant::from_file(file) else { return false };
+        self.console.player_mut().add_cached_variant(variant);
+        true
+    }
+
+    /// Takes the files of the variants that have been downloaded since the last call. Each begins with its checksum.
+    #[wasm_bindgen(js_name = takeNewVariants, unchecked_return_type = "Uint8Array<ArrayBuffer>[]")]
+    pub fn take_new_variants(&mut self) -> Vec<js_sys::Uint8Array> {
+        self.console.player_mut().take_new_variants().iter().map(|variant| js_bytes(&variant.to_file())).collect()
     }
 
     /// The reason why nothing new is showing, in words for people, if there is one.

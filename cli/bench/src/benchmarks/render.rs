@@ -166,13 +166,14 @@ impl<'a> PathRunner<'a> {
         if let Some(frame) = framing::decode(&mut BytesMut::from(&bytes[..]), limits::FRAME_BYTES_MAX)? {
             self.replica.apply(frame)?;
         }
+        let between_ticks = Moment { ticks: -0.5, rate: TickRate::default() };
+        self.replica.play_to(between_ticks.ticks);
         let decode_ms = milliseconds_since(decoding);
 
         // A viewer loads textures in the background, so that is no part of a frame.
         self.renderer.load_assets(&self.replica, |hash| self.library.asset(hash))?;
 
         let drawing = Instant::now();
-        let between_ticks = Moment { ticks: -0.5, rate: TickRate::default() };
         let counters = self.renderer.draw_replica(&mut self.replica, between_ticks, self.offscreen.target(), view)?;
         let cpu_ms = decode_ms + milliseconds_since(drawing);
         self.gpu.finish()?;

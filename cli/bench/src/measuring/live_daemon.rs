@@ -17,7 +17,8 @@ pub(crate) async fn start(script: &Script) -> Result<Daemon, Error> {
         tick_percent_max: 0,
         ..Limits::default()
     };
-    let daemon = Daemon::start(Config { threads: 1, limits, ..Config::new(script.library.clone()) })?;
+    let daemon =
+        Daemon::start(Config { threads: 1, variants: script.variants, limits, ..Config::new(script.library.clone()) })?;
 
     let game = Client::connect(&daemon.url().to_string(), Options::named("scene")).await?;
     for event in script.events(0) {

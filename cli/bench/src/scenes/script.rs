@@ -27,6 +27,8 @@ pub struct Script {
     /// The number of tiles, which is 1 for a scene that is not tiled.
     pub(crate) scale: u32,
     pub(crate) library: Arc<Library>,
+    /// The number of variants that spawns take in turn. It is 0 unless it is asked for, so that a cache flatters nothing.
+    pub(crate) variants: u32,
     /// A match's events, by the tick that they are applied after. The other scenes compute theirs.
     match_events: BTreeMap<u64, Vec<Event>>,
 }
@@ -39,7 +41,13 @@ impl Scene {
             Self::Swarm | Self::Demo | Self::Rain => 1,
             Self::Match => return Err("a match needs a file of events".into()),
         };
-        Ok(Script { scene: self, scale, library: Arc::new(generated::library()?), match_events: BTreeMap::new() })
+        Ok(Script {
+            scene: self,
+            scale,
+            library: Arc::new(generated::library()?),
+            variants: 0,
+            match_events: BTreeMap::new(),
+        })
     }
 }
 
@@ -53,12 +61,18 @@ impl Script {
             let tick = (seconds / TickRate::default().tick_seconds()).round() as u64;
             match_events.entry(tick).or_default().push(event);
         }
-        Ok(Self { scene: Scene::Match, scale: 1, library: Arc::new(library), match_events })
+        Ok(Self { scene: Scene::Match, scale: 1, library: Arc::new(library), variants: 0, match_events })
+    }
+
+    /// Has spawns take this many variants of each effect in turn.
+    #[must_use]
+    pub fn with_variants(self, variants: u32) -> Self {
+        Self { variants, ..self }
     }
 
     /// A stage with no budget in bytes, since shedding would make a scene look cheaper than it is.
     pub(crate) fn stage(&self, options: Options) -> Stage {
-        Stage::new(self.library.clone(), Options { bytes_max: usize::MAX, ..options })
+        Stage::new(self.library.clone(), Options { bytes_max: usize::MAX, variants: self.variants, ..options })
     }
 
     /// The events that are applied after `tick`.

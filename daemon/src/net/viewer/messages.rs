@@ -71,6 +71,7 @@ impl MessageHandler<'_> {
         match message {
             Kind::SetView(settings) => self.set_view(settings)?,
             Kind::CloseView(v1::CloseView { view }) => _ = self.views.close(view),
+            Kind::HeldVariants(change) => self.views.held_variants.update(&change),
             Kind::Report(report) => self.take_report(report)?,
             Kind::Playhead(wanted) => self.move_playhead(&wanted)?,
             Kind::AssetRequest(request) => return self.request_asset(request),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use emberline_codec::ViewFilter;
+use emberline_codec::{HeldVariants, ViewFilter};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, goodbye::Reason};
 use tokio::sync::OwnedSemaphorePermit;
@@ -45,6 +45,8 @@ pub(super) struct OpenViews<'a> {
     stage: &'a OnceLock<Membership>,
     /// The connection's send window.
     window_bytes: Arc<AtomicUsize>,
+    /// The variants that the viewer has said that it holds, for all of its views.
+    pub(super) held_variants: HeldVariants,
     /// The views, by the viewer's own number for each.
     by_number: HashMap<u32, OpenView>,
     tasks: JoinSet<()>,
@@ -66,6 +68,7 @@ impl<'a> OpenViews<'a> {
             viewer,
             stage,
             window_bytes,
+            held_variants: HeldVariants::default(),
             by_number: HashMap::new(),
             tasks: JoinSet::new(),
             generations: Arc::default(),
@@ -105,7 +108,7 @@ impl<'a> OpenViews<'a> {
             bytes_max: self.state.limits().backlog_bytes_max,
             ticks_max: BACKLOG_SECONDS_MAX * u64::from(tick_rate),
         };
-        let outbox = Arc::new(Outbox::new(limits, self.window_bytes.clone()));
+        let outbox = Arc::new(Outbox::new(limits, self.window_bytes.clone(), self.held_variants.clone()));
         outbox.set_view_filter(view_filter);
         let source = playhead.add_view(&outbox);
         self.viewer.open_view(number, outbox.clone(), matches!(source, FrameSource::Live));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use emberline_proto::v1;
-use emberline_sim::Stage;
+use emberline_sim::{Counters, Stage};
 
 use crate::stage::handle::StageHandle;
 use crate::telemetry::{BudgetLimit, EffectCost, StageStatus};
@@ -80,13 +80,44 @@ pub(super) fn post_violations(handle: &StageHandle, stage: &mut Stage) -> Vec<v1
     unrecorded
 }
 
-/// Posts the census and the costliest effects. It must be called once a second, since the costs add up between calls.
-pub(super) fn post_tables(handle: &StageHandle, stage: &mut Stage) {
-    let effects = take_costliest_effects(stage);
-    let census = stage.census();
-    let mut telemetry = handle.telemetry();
-    telemetry.effects = effects;
-    telemetry.census = census;
+/// Those of a stage's counters that change whenever its tables do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Activity {
+    events: u64,
+    instances: usize,
+    sources: usize,
+    particles: usize,
+    block_bytes: u64,
+}
+
+/// Posts a stage's census and its costliest effects. Making them visits every source, so a still stage keeps its last.
+#[derive(Debug, Default)]
+pub(super) struct Tables {
+    /// The stage's activity a second ago.
+    activity: Activity,
+    /// Whether the posted tables are of a second in which nothing changed.
+    are_of_still_second: bool,
+}
+
+impl Tables {
+    /// It must be called once a second, since the costs add up between calls.
+    pub(super) fn post(&mut self, handle: &StageHandle, stage: &mut Stage) {
+        let Counters { instances, sources, particles, block_bytes, .. } = stage.counters();
+        let activity =
+            Activity { events: handle.telemetry().status.events, instances, sources, particles, block_bytes };
+        let is_still = std::mem::replace(&mut self.activity, activity) == activity;
+        if is_still && self.are_of_still_second {
+            stage.forget_costs();
+            return;
+        }
+        self.are_of_still_second = is_still;
+
+        let effects = take_costliest_effects(stage);
+        let census = stage.census();
+        let mut telemetry = handle.telemetry();
+        telemetry.effects = effects;
+        telemetry.census = census;
+    }
 }
 
 /// The effects that took most time and, of the rest, those that took most bytes.

@@ -190,6 +190,7 @@ fn describe(context: &StageContext, stage: &StageHandle) -> Description {
         epoch: stage.epoch,
         rate: config.rate,
         seed: config.seed,
+        variants: config.variants,
         library: context.library.borrow().digest.clone(),
         simulation: emberline_sim::VERSION,
         emitters_max: config.limits.emitters_max,

@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::acknowledge::HeldReply;
 use super::apply::{EventApplier, apply_daemon_event};
 use super::governor::{Governor, TickLoad};
-use super::report;
+use super::report::{self, Tables};
 use super::sessions::Sessions;
 use super::taps::Taps;
 use crate::config::Config;
@@ -46,6 +46,7 @@ pub(in crate::stage) struct LiveStage {
     applier: EventApplier,
     views: Views,
     taps: Taps,
+    tables: Tables,
     /// The questions that are to be answered once this tick has been served.
     inquiries: Vec<Inquiry>,
     held_replies: Vec<HeldReply>,
@@ -67,13 +68,17 @@ impl Ticker for LiveStage {
 
         self.answer_inquiries();
         if self.stage.tick().0.is_multiple_of(self.stage.rate().per_second().into()) {
-            report::post_tables(&self.handle, &mut self.stage);
+            self.tables.post(&self.handle, &mut self.stage);
         }
         self.post_counters(started.elapsed().as_secs_f64(), slipped_ticks);
         for reply in self.held_replies.drain(..) {
             reply.send();
         }
         !self.applier.is_closing()
+    }
+
+    fn has_new_work(&self) -> bool {
+        !self.commands.is_empty() || self.library.has_changed().unwrap_or(false)
     }
 }
 
@@ -88,7 +93,8 @@ impl LiveStage {
         let config = &context.config;
         let taps = Taps::new(context, &handle, delay);
         let mut library = context.library.subscribe();
-        let stage = Stage::new(library.borrow_and_update().library.clone(), simulation_options(config));
+        let first_library = library.borrow_and_update().library.clone();
+        let stage = Stage::with_cache(first_library, simulation_options(config), context.cache.clone());
         Self {
             commands,
             stage,
@@ -99,6 +105,7 @@ impl LiveStage {
             applier: EventApplier::new(handle.clone(), config.limits.event_bytes_max),
             views: Views::live(config.rate),
             taps,
+            tables: Tables::default(),
             inquiries: Vec::new(),
             held_replies: Vec::new(),
             handle,
@@ -266,6 +273,7 @@ fn simulation_options(config: &Config) -> Options {
     Options {
         rate: config.rate,
         seed: config.seed,
+        variants: config.variants,
         emitters_max: config.limits.emitters_max,
         particles_max: config.limits.particles_max,
         bytes_max: config.limits.stage_bytes_max,

@@ -136,6 +136,10 @@ async fn a_stage_that_is_stuck_in_a_tick_is_failing_and_a_quiet_one_beside_it_mi
     /// Its tick lasts until the sender is dropped.
     struct Stuck(mpsc::Receiver<()>);
     impl Ticker for Stuck {
+        fn has_new_work(&self) -> bool {
+            true
+        }
+
         fn tick(&mut self, _: u64) -> bool {
             self.0.recv().is_ok()
         }

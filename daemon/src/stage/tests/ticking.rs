@@ -31,7 +31,7 @@ fn drip() -> v1::Event {
 
 async fn open_view(stage: &StageHandle) -> Arc<Outbox> {
     let limits = OutboxLimits { bytes_max: 2000, ticks_max: 240 };
-    let outbox = Arc::new(Outbox::new(limits, Arc::new(usize::MAX.into())));
+    let outbox = Arc::new(Outbox::new(limits, Arc::new(usize::MAX.into()), Default::default()));
     outbox.set_view_filter(emberline_codec::ViewFilter::everything());
     outbox.resume();
     stage.add_view(outbox.clone()).await.unwrap();
@@ -152,6 +152,10 @@ async fn a_close_is_acknowledged_and_events_after_it_are_refused() {
 async fn a_panic_in_one_stage_ends_that_stage_alone() {
     struct Faulty;
     impl Ticker for Faulty {
+        fn has_new_work(&self) -> bool {
+            true
+        }
+
         fn tick(&mut self, _: u64) -> bool {
             panic!("a fault in a tick")
         }

@@ -1,8 +1,9 @@
 //! Answers a question from what a stage knows once it has served a tick.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use emberline_codec::{CullReason, Snapshot};
+use emberline_codec::{CullReason, Snapshot, Source};
 use emberline_proto::AssetHash;
 use emberline_sim::{FoundInstance, Withheld};
 
@@ -62,6 +63,18 @@ impl Finding {
         }
     }
 
+    /// What has become of a source that a view is sent.
+    fn sent(source: &Source, missing_assets: &[AssetHash]) -> Self {
+        for look in source.looks() {
+            if let Some(hash) = look.textures().find(|hash| missing_assets.contains(hash)) {
+                let predicate =
+                    format!("is sent, but the viewer has not loaded asset {hash} for {:?}; see its notices", look.name);
+                return Self::new(Cause::AssetNotResident, predicate);
+            }
+        }
+        Self::new(Cause::Drawn, "is sent to this viewer, which has all that it needs to draw it")
+    }
+
     fn sentence(&self, found: &FoundInstance) -> String {
         match found.id {
             0 => format!("{:?} {}.", found.effect, self.predicate),
@@ -118,7 +131,7 @@ impl Evidence<'_> {
             let how = if found.is_stopped { "was stopped, and ended" } else { "ran its course, and ended" };
             return Finding::new(Cause::Ended, format!("{how} at tick {tick}"));
         }
-        let source_indices = self.drawing_sources(found);
+        let sources = self.drawing_sources(found);
         match found.withheld {
             Some(Withheld::OwnerHidden) => {
                 Finding::new(Cause::OwnerHidden, "is hidden with its owner, or its owner has no position yet")
@@ -131,26 +144,29 @@ impl Evidence<'_> {
             Some(Withheld::Asleep) if subject.is_none() => {
                 Finding::new(Cause::OutOfRange, "sleeps, since no viewer of its layer is in range")
             }
-            None if source_indices.is_empty() => Finding::empty(),
-            _ => self.find_for_subject(found, &source_indices, subject),
+            None if sources.is_empty() => Finding::empty(),
+            _ => self.find_for_subject(found, &sources, subject),
         }
     }
 
-    /// The index in the snapshot of each of an instance's sources that has something to draw.
-    fn drawing_sources(&self, found: &FoundInstance) -> Vec<usize> {
-        let sources = &self.snapshot.sources;
-        let index_of = |id| sources.binary_search_by_key(id, |published| published.source.header().id).ok();
-        let indices = found.sources.iter().filter_map(index_of);
-        indices.filter(|&index| sources[index].source.bounds().is_some()).collect()
+    /// Those of an instance's sources that have something to draw.
+    fn drawing_sources(&self, found: &FoundInstance) -> Vec<Cow<'_, Source>> {
+        let sources = found.sources.iter().filter_map(|&id| self.snapshot.source(id));
+        sources.filter(|source| source.bounds().is_some()).collect()
     }
 
-    fn find_for_subject(&self, found: &FoundInstance, source_indices: &[usize], subject: Option<&Subject>) -> Finding {
+    fn find_for_subject(
+        &self,
+        found: &FoundInstance,
+        sources: &[Cow<'_, Source>],
+        subject: Option<&Subject>,
+    ) -> Finding {
         match subject {
             None => Finding::new(Cause::Playing, "is playing. Name a viewer to see whether it gets it"),
             Some(Subject::NoView) => Finding::new(Cause::NotWatching, "plays, but this viewer has no such view open"),
             Some(Subject::Rewound) => Finding::new(Cause::NotWatching, "plays, but this viewer has rewound"),
             Some(Subject::View { outbox, missing_assets }) => match self.views.decisions(outbox) {
-                Some(decisions) => self.find_in_view(found, source_indices, &decisions, missing_assets),
+                Some(decisions) => self.find_in_view(found, sources, &decisions, missing_assets),
                 None => Finding::new(Cause::Waiting, "plays, but this view is starting again after falling behind"),
             },
         }
@@ -159,15 +175,19 @@ impl Evidence<'_> {
     fn find_in_view(
         &self,
         found: &FoundInstance,
-        source_indices: &[usize],
+        sources: &[Cow<'_, Source>],
         decisions: &Decisions<'_>,
         missing_assets: &[AssetHash],
     ) -> Finding {
-        let of_source = |&index: &usize| match decisions.encoder.verdict(self.snapshot, index, decisions.view_filter) {
-            Ok(_) => self.find_for_sent_source(index, missing_assets),
+        let of_source = |source: &Cow<'_, Source>| match decisions.encoder.verdict(
+            self.snapshot,
+            source.header().id,
+            decisions.view_filter,
+        ) {
+            Ok(()) => Finding::sent(source, missing_assets),
             Err(unseen) => Finding::unseen(unseen, found, decisions),
         };
-        let findings: Vec<_> = source_indices.iter().map(of_source).collect();
+        let findings: Vec<_> = sources.iter().map(of_source).collect();
 
         // A part that is lost on its way says more than another that arrives, but one that is only culled does not.
         let lost = findings.iter().find(|finding| matches!(finding.cause, Cause::Shed | Cause::AssetNotResident));
@@ -181,16 +201,5 @@ impl Evidence<'_> {
             None => CullReason::NoCamera,
         };
         Finding::unseen(unseen, found, decisions)
-    }
-
-    fn find_for_sent_source(&self, index: usize, missing_assets: &[AssetHash]) -> Finding {
-        let look = self.snapshot.sources[index].source.look();
-        match look.textures().find(|hash| missing_assets.contains(hash)) {
-            Some(hash) => Finding::new(
-                Cause::AssetNotResident,
-                format!("is sent, but the viewer has not loaded asset {hash} for {:?}; see its notices", look.name),
-            ),
-            None => Finding::new(Cause::Drawn, "is sent to this viewer, which has all that it needs to draw it"),
-        }
     }
 }

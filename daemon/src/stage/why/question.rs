@@ -105,8 +105,9 @@ impl Question {
         let mut found_instances: Vec<FoundInstance> = Vec::new();
         for published in snapshot.sources.iter().rev() {
             let header = published.source.header();
-            let effect = self.effect_of_source(&published.source.look().name);
-            if !self.covers(effect, header.owner) {
+            let effect = self.effect_of_source(published.source.name());
+            let is_preload = published.source.play().is_some_and(|play| play.preload().is_some());
+            if is_preload || !self.covers(effect, header.owner) {
                 continue;
             }
             if let Some(found) = found_instances.iter_mut().find(|found| found.id == header.owner) {

@@ -17,6 +17,21 @@ impl<'a> BitReader<'a> {
         Self { bytes, position: 0 }
     }
 
+    /// A reader that goes on from an earlier one's [`BitReader::position`] in the same bytes.
+    pub(crate) fn resume(bytes: &'a [u8], position: usize) -> Self {
+        Self { bytes, position: position.min(8 * bytes.len()) }
+    }
+
+    /// The number of bits that have been read.
+    pub(crate) fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Reads a field of `bits` bits, which must be at least 1, only if it equals `value`. Returns whether it did.
+    pub(crate) fn take_if(&mut self, value: u64, bits: u32) -> bool {
+        self.peek() >> (u64::BITS - bits) == value && self.get(bits).is_ok()
+    }
+
     /// At least the next 57 bits, aligned to the high end of a word. Bits past the end of the stream are zeros.
     #[inline(always)]
     fn peek(&self) -> u64 {

@@ -10,7 +10,7 @@ use crate::error::{DecodeError, require};
 use crate::source::{BlockTargets, Source, SourceId};
 
 /// The error for a stream that left out a block which a source needed.
-const MISSING_BLOCK: &str = "no block for a source whose segments have run out";
+pub(super) const MISSING_BLOCK: &str = "no block for a source whose segments have run out";
 
 /// A part of a source of particles that a block has written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,16 @@ impl Listed {
         &self.source
     }
 
+    pub(super) fn source_mut(&mut self) -> &mut Source {
+        &mut self.source
+    }
+
+    /// Records the slots and the groups that a block has written.
+    pub(super) fn note_written(&mut self, targets: &BlockTargets) {
+        self.dirty_slots.insert_all(&targets.slots);
+        self.dirty_groups.insert_all(&targets.groups);
+    }
+
     /// The source's id.
     pub(super) fn id(&self) -> SourceId {
         self.source.header().id
@@ -89,9 +99,8 @@ impl Listed {
         let bytes_before = source.heap_bytes();
         source.read_block(block, targets, room_bytes)?;
         self.is_rewritten = true;
-        self.dirty_slots.insert_all(&targets.slots);
-        self.dirty_groups.insert_all(&targets.groups);
-        Ok(source.heap_bytes().saturating_sub(bytes_before))
+        self.note_written(targets);
+        Ok(self.source.heap_bytes().saturating_sub(bytes_before))
     }
 
     /// Calls `on_change` with each slot and group that a block has written since the last call. With `all`, or if the

@@ -8,9 +8,13 @@ use bytes::Bytes;
 use emberline_proto::{Tick, limits, v1};
 
 use super::listed::Listed;
+use super::local_plays::LocalPlays;
+use super::playout::Playout;
+use super::variant_table::VariantTable;
 use crate::error::{DecodeError, require, require_at_most};
 use crate::look::Look;
 use crate::source::{BlockTargets, Source};
+use crate::variant::VariantStore;
 use crate::view::{Openings, Snapshot, SourceSnapshot, is_sound_environment};
 
 /// Every tick is below this, so that it is exact as an `f64` and sums of ticks cannot overflow.
@@ -45,34 +49,71 @@ pub struct Replica {
     cues: VecDeque<v1::Cue>,
     /// The table of looks that keyframes name, by id.
     looks: BTreeMap<u64, Arc<Look>>,
-    /// The draw list, in order of id.
-    listed: Vec<Listed>,
+    /// The sources that the stream lists, in order of id.
+    pub(super) listed: Vec<Listed>,
+    pub(super) variants: VariantTable,
+    /// The sources that have been made of plays.
+    pub(super) playout: Playout,
+    pub(super) local_plays: LocalPlays,
+    /// The moment that the plays have been decoded for, unless anything has changed since.
+    pub(super) played_to: Option<f32>,
 }
 
 /// Applying a frame.
 impl Replica {
+    /// An empty replica that keeps whole variants in `store`, and finds there those that its stream does not carry.
+    pub fn with_store(store: VariantStore) -> Self {
+        Self { variants: VariantTable::with_store(store), ..Self::default() }
+    }
+
+    /// Empties the replica for a new stream. Its store and its host's own plays stay.
+    pub fn restart(&mut self) {
+        let local_plays = std::mem::take(&mut self.local_plays);
+        *self = Self { variants: self.variants.emptied(), local_plays, ..Self::default() };
+    }
+
     /// Applies the stream's next frame. After an error the replica is unusable.
-    pub fn apply(&mut self, frame: v1::Frame) -> Result<(), DecodeError> {
+    ///
+    /// Plays are only listed, which is all that serving needs. [`Replica::play_to`] makes their particles.
+    pub fn apply(&mut self, mut frame: v1::Frame) -> Result<(), DecodeError> {
         let tick = Tick(frame.tick);
         let is_later = self.tick.is_none_or(|previous| previous < tick);
         require(is_later && frame.tick < TICK_LIMIT, "a tick out of order")?;
         self.tick = Some(tick);
+        self.played_to = None;
         self.game_time = frame.game_time;
 
         self.apply_surroundings(&frame)?;
-        self.queue_cues(frame.cues)?;
+        self.queue_cues(std::mem::take(&mut frame.cues))?;
         if frame.forget_looks {
             self.looks.clear();
         }
-        self.add_looks(frame.looks)?;
+        self.add_looks(std::mem::take(&mut frame.looks))?;
+        self.variants.apply(&frame, &self.looks)?;
 
         // The order matters: gaps count the sources that have not left, and those that enter are at this tick already.
         self.remove_sources(&frame.left)?;
+        self.playout.forget(&frame.left);
         self.assign_blocks(&frame.block_gaps, &frame.blocks)?;
-        let used_bytes: usize = self.sources().map(Source::heap_bytes).sum();
+        let used_bytes: usize = self.streamed().map(Source::heap_bytes).sum();
         let room_bytes = limits::VIEW_STATE_BYTES_MAX.saturating_sub(used_bytes);
         let added_bytes = self.advance_sources(tick, room_bytes)?;
-        self.add_sources(tick, &frame.entered, room_bytes.saturating_sub(added_bytes))
+        self.add_sources(tick, &frame.entered, room_bytes.saturating_sub(added_bytes))?;
+        if !frame.entered.is_empty() || !frame.variants.is_empty() {
+            self.link_plays();
+        }
+        Ok(())
+    }
+
+    /// Gives each play that lacks its variant that variant, if it is here by now.
+    fn link_plays(&mut self) {
+        for play in self.listed.iter_mut().filter_map(|listed| listed.source_mut().play_mut()) {
+            if play.variant().is_none()
+                && let Some(variant) = self.variants.find(play.name())
+            {
+                play.link(variant);
+            }
+        }
     }
 
     /// Takes the ground and the environment from a frame, each if it has one.
@@ -133,7 +174,7 @@ impl Replica {
     /// Takes every listed source to `tick`, and returns the bytes of memory that their blocks added.
     fn advance_sources(&mut self, tick: Tick, room_bytes: usize) -> Result<usize, DecodeError> {
         let added_bytes = AtomicUsize::new(0);
-        for result in self.map_chunks(|chunk| advance_chunk(chunk, tick, room_bytes, &added_bytes)) {
+        for result in self.map_streamed_chunks(|chunk| advance_chunk(chunk, tick, room_bytes, &added_bytes)) {
             result?;
         }
         Ok(added_bytes.into_inner())
@@ -151,8 +192,13 @@ impl Replica {
         }
         require_at_most(self.listed.len() + keyframes.len(), limits::VIEW_SOURCES_MAX, "sources")?;
         for keyframe in keyframes {
-            let look = self.looks.get(&keyframe.look).ok_or(DecodeError::Invalid("a keyframe of an unknown look"))?;
-            let source = Source::from_keyframe(keyframe, look.clone(), tick, room_bytes)?;
+            let look = if keyframe.play.is_some() {
+                Some(Source::play_look())
+            } else {
+                self.looks.get(&keyframe.look).cloned()
+            };
+            let look = look.ok_or(DecodeError::Invalid("a keyframe of an unknown look"))?;
+            let source = Source::from_keyframe(keyframe, look, tick, room_bytes)?;
             room_bytes = room_bytes.saturating_sub(source.heap_bytes());
             let first_block = source.is_new().then(|| keyframe.first_block.clone());
             self.listed.push(Listed::entering(source, first_block));
@@ -221,23 +267,19 @@ impl Replica {
         self.cues.drain(..)
     }
 
-    /// The sources of the draw list, in order of id.
-    pub fn sources(&self) -> impl Iterator<Item = &Source> + Clone {
+    /// The sources that the stream lists, in order of id. A play is one of them, and what is made of it is not.
+    pub fn streamed(&self) -> impl Iterator<Item = &Source> + Clone {
         self.listed.iter().map(Listed::source)
     }
 
-    /// The draw list, for a renderer that takes each source's changes.
-    pub fn listed_mut(&mut self) -> &mut [Listed] {
-        &mut self.listed
-    }
-
-    /// Calls `work` with each chunk of the list, and returns its results in order. A small list is one chunk, and a
-    /// large one is split between threads.
-    pub fn map_chunks<T: Send>(&mut self, work: impl Fn(&mut [Listed]) -> T + Send + Sync) -> Vec<T> {
+    /// Calls `work` with each chunk of the stream's list, and returns its results in order. A small list is one chunk,
+    /// and a large one is split between threads.
+    pub(super) fn map_streamed_chunks<T: Send>(&mut self, work: impl Fn(&mut [Listed]) -> T + Send + Sync) -> Vec<T> {
         #[cfg(not(target_family = "wasm"))]
         {
             use rayon::prelude::*;
-            let chunk_count = (self.particles() / CHUNK_PARTICLES_MIN).min(CHUNKS_MAX);
+            let particles: usize = self.streamed().map(Source::live).sum();
+            let chunk_count = (particles / CHUNK_PARTICLES_MIN).min(CHUNKS_MAX);
             if chunk_count > 1 {
                 let sources_per_chunk = self.listed.len().div_ceil(chunk_count);
                 return self.listed.par_chunks_mut(sources_per_chunk).map(work).collect();
@@ -246,15 +288,12 @@ impl Replica {
         vec![work(&mut self.listed)]
     }
 
-    /// The number of live particles in all sources.
-    pub fn particles(&self) -> usize {
-        self.sources().map(Source::live).sum()
-    }
-
-    /// Every look in the table, and then the look of each source, which the table may have forgotten. Looks may repeat.
+    /// Every look in the table, and then those of the variants and the sources, which the table may have forgotten.
+    /// Looks may repeat.
     pub fn looks(&self) -> impl Iterator<Item = &Look> {
-        let in_table = self.looks.values().map(|look| &**look);
-        in_table.chain(self.sources().map(Source::look))
+        let of_variants = self.variants.variants().flat_map(|variant| variant.looks());
+        let of_sources = self.streamed().flat_map(Source::looks);
+        self.looks.values().chain(of_variants).chain(of_sources).map(|look| &**look)
     }
 
     /// The sources and their latest blocks, to serve other views from. The snapshot has no interiors and no cues.
@@ -267,6 +306,7 @@ impl Replica {
             environment: self.environment,
             interiors: &[],
             cues: &[],
+            asleep: None,
             sources: self
                 .listed
                 .iter()
@@ -287,7 +327,8 @@ impl Replica {
             openings: self.openings.to_messages(),
             environment: Some(self.environment),
             looks: look_entries.collect(),
-            entered: self.sources().map(Source::keyframe).collect(),
+            variants: self.variants.to_messages(),
+            entered: self.streamed().map(Source::keyframe).collect(),
             ..v1::Frame::default()
         }
     }

@@ -43,11 +43,20 @@ impl Source {
     }
 
     /// Passes over `ticks` ticks that had no block. Returns false if some segments needed renewing in them.
-    pub(crate) fn skip(&mut self, ticks: u64) -> bool {
+    pub fn skip(&mut self, ticks: u64) -> bool {
         let start = self.wrapped_tick();
         let are_slots_covered = self.slots.skip(start, ticks, |attributes| leave_group(&mut self.groups, attributes));
         self.tick = Tick(self.tick.0 + ticks);
         are_slots_covered && self.due_groups().next().is_none()
+    }
+
+    /// The number of coming ticks in which no particle dies and no segment runs out, so that they can be skipped.
+    pub fn quiet_ticks(&self) -> u64 {
+        if self.groups.as_ref().is_some_and(|groups| groups.has_tracks() && groups.extent() > 0) {
+            return 0;
+        }
+        let ticks_covered = |slot: usize| self.particle(slot).segment_end().wrapping_sub(self.wrapped_tick());
+        self.slots.live_slots().map(ticks_covered).min().map_or(u64::MAX, u64::from)
     }
 
     /// The groups whose segments have run out and have not been renewed yet, in ascending order.

@@ -1,6 +1,5 @@
 //! Reads a block, checks it, and applies it to the source. `track_block` explains the layout.
 
-use super::pose::Pose;
 use super::state::Source;
 use super::track_block::{Membership, birth_context};
 use crate::bits::BitReader;
@@ -19,7 +18,7 @@ pub(crate) struct BlockTargets {
 }
 
 impl Source {
-    /// Applies this tick's block, of either kind. What it adds may take up to `room_bytes` of memory.
+    /// Applies this tick's block, of any kind. What it adds may take up to `room_bytes` of memory.
     pub(crate) fn read_block(
         &mut self,
         block: &[u8],
@@ -30,6 +29,22 @@ impl Source {
             return self.read_vertex_block(block, room_bytes);
         }
         let bits = &mut BitReader::new(block);
+        if self.play.is_some() {
+            self.read_play_block(bits)?;
+        } else {
+            self.read_track_block(bits, targets, room_bytes)?;
+        }
+        bits.finish()
+    }
+
+    /// Applies the track block that `bits` are at the start of, and leaves them at its padding.
+    #[inline(always)]
+    pub(crate) fn read_track_block(
+        &mut self,
+        bits: &mut BitReader<'_>,
+        targets: &mut BlockTargets,
+        room_bytes: usize,
+    ) -> Result<(), DecodeError> {
         let has_changes = bits.get_flag()?;
         if has_changes {
             self.read_head_changes(bits, &mut targets.slots)?;
@@ -43,7 +58,7 @@ impl Source {
             self.read_renewal(slot as usize, bits)?;
         }
 
-        self.check_growth(self.live().saturating_add(births), room_bytes)?;
+        self.check_growth(self.slots.live_count().saturating_add(births), room_bytes)?;
         for _ in 0..births {
             let membership = self.read_membership(bits)?;
             if let Some(Membership { group, kind: BirthKind::FirstInGroup }) = membership {
@@ -53,16 +68,14 @@ impl Source {
             targets.slots.push(slot as u32);
         }
         self.end_block();
-        bits.finish()
+        Ok(())
     }
 
     /// Applies the head's pose, horizon and cuts. The slots that are cut join those that are `due`.
     fn read_head_changes(&mut self, bits: &mut BitReader<'_>, due: &mut Vec<u32>) -> Result<(), DecodeError> {
         let has_new_pose = bits.get_flag()?;
         if has_new_pose {
-            let pose = Pose::read(&self.pose, bits)?;
-            let teleport = bits.get_flag()?;
-            self.set_pose(pose, teleport);
+            self.read_pose(bits)?;
         }
         let has_new_horizon = bits.get_flag()?;
         if has_new_horizon {
@@ -74,7 +87,7 @@ impl Source {
         for _ in 0..cut_count {
             let slots_skipped = bits.get_golomb(0)? as usize;
             let slot = next_slot.saturating_add(slots_skipped);
-            let can_be_cut = self.is_live(slot) && self.particle(slot).wake_tick() != self.wrapped_tick();
+            let can_be_cut = self.slots.is_live(slot) && self.particle(slot).wake_tick() != self.wrapped_tick();
             require(can_be_cut, "a cut of a slot that is free or due")?;
             self.cut(slot);
             due.push(slot as u32);

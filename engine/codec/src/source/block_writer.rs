@@ -72,9 +72,7 @@ impl Source {
     fn write_head_changes(&mut self, bits: &mut BitWriter, head: BlockHead<'_>) {
         bits.put_flag(head.pose.is_some());
         if let Some(pose) = head.pose {
-            pose.write(&self.pose, bits);
-            bits.put_flag(head.teleport);
-            self.set_pose(pose, head.teleport);
+            self.write_pose(pose, head.teleport, bits);
         }
 
         let has_new_horizon = head.horizon != self.horizon;

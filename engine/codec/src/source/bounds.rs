@@ -19,6 +19,9 @@ impl Source {
     /// A box in the world that contains every row, or every corner of every live particle up to the end of its
     /// segments. It is `None` if there are none.
     pub fn bounds(&self) -> Option<Bounds> {
+        if let Some(play) = self.play() {
+            return play.bounds(self.tick, self.pose.anchor(), self.header.scale);
+        }
         match &self.rows {
             Some(rows) => self.row_bounds(rows),
             None => self.particle_bounds(),
@@ -41,11 +44,23 @@ impl Source {
 
         // A rotated box reaches, along each of the world's axes, as far as its three half-edges do together.
         let placement = self.placement(0.0);
+        if self.has_launches() {
+            let reach = low.abs().max(high.abs()).length() * placement.scale + self.margin_metres();
+            return Some(self.launch_bounds(placement.base).grown(reach.into()));
+        }
         let half_size: Vec3 = Vec3::AXES.iter().map(|&axis| placement.offset(axis * local_half_size).abs()).sum();
         Some(Bounds {
             centre: placement.world(low + local_half_size),
             half_size: (half_size + self.margin_metres()).as_dvec3(),
         })
+    }
+
+    /// The box around the points that the live particles' positions are relative to.
+    fn launch_bounds(&self, base: DVec3) -> Bounds {
+        let offsets = || self.live_slots().filter_map(|slot| self.launch(slot)).map(|launch| launch.offset);
+        let low = offsets().reduce(Vec3::min).unwrap_or_default();
+        let high = offsets().reduce(Vec3::max).unwrap_or_default();
+        Bounds::between(base + low.as_dvec3(), base + high.as_dvec3())
     }
 
     /// The same for retained geometry, in `f64` since rows may lie far from their origin.

@@ -19,6 +19,15 @@ const ORIGIN_METRES_MAX: f64 = 2.0 * limits::WORLD_METRES_MAX;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceId(pub u64);
 
+/// Says which play of a viewer's own a source stands for too, so that the viewer draws only one of the two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SpawnKey {
+    /// The key that the game server gave the spawn, or 0 for none.
+    pub key: u64,
+    /// The number of the source's root emitter in its effect's file. It is 0 without a key, and for a play.
+    pub part: u32,
+}
+
 /// What never changes about a source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
@@ -38,6 +47,8 @@ pub struct Header {
     pub owner: u64,
     /// Which views may get the source.
     pub audience: Audience,
+    /// The key of the spawn that the source comes from.
+    pub spawn_key: SpawnKey,
 }
 
 impl Header {
@@ -58,6 +69,10 @@ impl Header {
             always_in_view: self.audience.always_in_view,
             sky: self.audience.sky,
             priority: self.audience.priority,
+            play: None,
+            pose_step: Vec::new(),
+            key: self.spawn_key.key,
+            part: self.spawn_key.part,
         }
     }
 
@@ -81,6 +96,7 @@ impl Header {
             size_scale,
             owner,
             audience,
+            spawn_key: SpawnKey { key: keyframe.key, part: keyframe.part },
         })
     }
 }

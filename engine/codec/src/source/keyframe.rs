@@ -28,11 +28,13 @@ use emberline_proto::{Tick, v1};
 
 use super::block_reader::BlockTargets;
 use super::header::Header;
+use super::play::Play;
 use super::pose::Pose;
+use super::pose_step::PoseStep;
 use super::state::Source;
 use super::track_block::{Lifetime, require_particle_room};
 use crate::bits::{BitReader, BitWriter, Packer, unzigzag, zigzag};
-use crate::error::{DecodeError, require};
+use crate::error::{DecodeError, require, require_room};
 use crate::look::Look;
 use crate::tracks::{HORIZON_MAX, PREDICTED_MAX, Particle, SPAN_BITS, SUBTICKS, Segment, checked_attribute};
 
@@ -59,12 +61,18 @@ impl Source {
         let mut bits = BitWriter::default();
         self.pose.write(&Pose::default(), &mut bits);
         self.pose_before.write(&self.pose, &mut bits);
-        match &self.rows {
-            Some(rows) => rows.write_keyframe(self.tick, &mut bits),
-            None => self.write_particles(&mut bits),
+        let mut keyframe = self.header.to_empty_keyframe();
+        if let Some(play) = self.play() {
+            play.write_trail(self.tick, &self.pose, &mut bits);
+            // A play is all that a cast costs, so it leaves out what it has no use for.
+            keyframe = v1::Keyframe { play: Some(play.to_message(self.tick)), look: 0, origin: None, ..keyframe };
+        } else if let Some(rows) = &self.rows {
+            rows.write_keyframe(self.tick, &mut bits);
+        } else {
+            self.write_particles(&mut bits);
         }
         bits.align();
-        v1::Keyframe { state: bits.bytes().to_vec().into(), ..self.header.to_empty_keyframe() }
+        v1::Keyframe { state: bits.bytes().to_vec().into(), pose_step: self.pose_step.to_message(), ..keyframe }
     }
 
     /// The shortest keyframe, given the `block` of the source's tick. For a new source of particles it is that block.
@@ -138,7 +146,7 @@ impl Source {
     ) -> Result<Self, DecodeError> {
         let mut source = Self::new(Header::from_keyframe(keyframe, look)?, tick);
         if !keyframe.first_block.is_empty() {
-            require(source.rows.is_none(), "a first block of rows")?;
+            require(source.rows.is_none() && keyframe.play.is_none(), "a first block of rows, or of a play")?;
             source.read_block(&keyframe.first_block, &mut BlockTargets::default(), room_bytes)?;
             return Ok(source);
         }
@@ -146,9 +154,16 @@ impl Source {
         let bits = &mut BitReader::new(&keyframe.state);
         source.pose = Pose::read(&Pose::default(), bits)?;
         source.pose_before = Pose::read(&source.pose, bits)?;
-        match &mut source.rows {
-            Some(rows) => rows.read_keyframe(tick, bits, room_bytes)?,
-            None => source.read_particles(bits, room_bytes)?,
+        source.pose_step = PoseStep::from_message(&keyframe.pose_step)?;
+        if let Some(message) = &keyframe.play {
+            let mut play = Play::new(message, tick)?;
+            play.read_trail(tick, &source.pose, bits)?;
+            require_room(play.heap_bytes(), room_bytes, "bytes of plays")?;
+            source.play = Some(Box::new(play));
+        } else if let Some(rows) = &mut source.rows {
+            rows.read_keyframe(tick, bits, room_bytes)?;
+        } else {
+            source.read_particles(bits, room_bytes)?;
         }
         bits.finish()?;
         // A keyframe holds no ranges, since no block depends on them.

@@ -12,11 +12,13 @@
 //! | `keyframe` | writes and reads a source's whole state |
 //! | `block_writer`, `block_reader` | the two directions of a track block, which carries particles |
 //! | `track_block` | explains that block, and holds what its two directions share |
-//! | `vertex_block` | the block of retained geometry |
 //! | `retained` | the tint of retained geometry, and a decal's box, at a fractional time |
+//! | `vertex_block`, `play_block` | the block of retained geometry; the block of a play |
 //! | `advance` | moves a source to the next tick |
 //! | `bounds`, `sample` | the box around a source; its transform and its particles at a fractional time |
 //! | `state` | the source itself |
+//! | `play`, `played` | the state of a play of a variant; what a source has that a viewer makes of one |
+//! | `pose_step` | codes a pose against the velocity |
 //! | `header`, `audience`, `pose` | what never changes about it; which views may get it; where it is |
 
 mod advance;
@@ -26,7 +28,11 @@ mod block_writer;
 mod bounds;
 mod header;
 mod keyframe;
+mod play;
+mod play_block;
+mod played;
 mod pose;
+mod pose_step;
 mod retained;
 mod sample;
 mod state;
@@ -36,8 +42,12 @@ mod vertex_block;
 pub use audience::{Audience, CullReason};
 pub(crate) use block_reader::BlockTargets;
 pub use block_writer::{Birth, BitUsage, BlockHead, BlockWriter};
-pub use header::{Header, SourceId};
-pub use pose::{Placement, Pose, SortOffset};
+pub use header::{Header, SourceId, SpawnKey};
+pub(crate) use play::Stride;
+pub use play::{Play, PlayControls};
+pub use played::Launch;
+pub(crate) use played::Played;
+pub use pose::{Placement, Pose, SortOffset, is_upright};
 pub use sample::Moment;
 pub use state::Source;
 pub use vertex_block::RowChange;

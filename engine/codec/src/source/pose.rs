@@ -10,7 +10,7 @@ use crate::error::{DecodeError, require};
 const ANCHOR_STEPS_PER_METRE: f64 = (1 << 15) as f64;
 /// The greatest magnitude of a component of an anchor or a rotation. It is far enough for any anchor within the world,
 /// and near enough that the difference of two fits a wide number.
-const COMPONENT_MAX: i64 = 1 << 53;
+pub(super) const COMPONENT_MAX: i64 = 1 << 53;
 /// The steps in a quaternion's component of 1.
 const ROTATION_ONE: f64 = (1 << 24) as f64;
 /// The bits of an opacity.
@@ -19,6 +19,13 @@ const OPACITY_BITS: u32 = 10;
 const OPACITY_ONE: u32 = (1 << OPACITY_BITS) - 1;
 /// The bits of [`SortOffset::rung`].
 const RUNG_BITS: u32 = 6;
+
+/// Whether a rotation is about +Y alone, but for rounding. It then leaves the direction of gravity as it is.
+pub fn is_upright(rotation: DQuat) -> bool {
+    /// Such a tilt moves a particle that has fallen 100 m by a fifth of a millimetre.
+    const TILT_MAX: f64 = 1e-6;
+    rotation.x.abs().max(rotation.z.abs()) <= TILT_MAX
+}
 
 /// What a source's owner adds to its place in the drawing order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,9 +40,9 @@ pub struct SortOffset {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pose {
     /// The position in the world, in steps of [`ANCHOR_STEPS_PER_METRE`].
-    anchor: [i64; 3],
+    pub(super) anchor: [i64; 3],
     /// A quaternion's x, y, z and w, over [`ROTATION_ONE`].
-    rotation: [i64; 4],
+    pub(super) rotation: [i64; 4],
     /// The opacity, over [`OPACITY_ONE`].
     opacity: u32,
     /// What the owner adds to the source's place in the drawing order.
@@ -77,12 +84,12 @@ impl Pose {
     }
 
     /// The source's rotation, as a unit quaternion.
-    pub(super) fn rotation(&self) -> DQuat {
+    pub(crate) fn rotation(&self) -> DQuat {
         DQuat::from_array(self.rotation.map(|steps| steps as f64)).normalize()
     }
 
     /// The source's opacity, from 0 to 1.
-    pub(super) fn opacity(&self) -> f32 {
+    pub(crate) fn opacity(&self) -> f32 {
         self.opacity as f32 / OPACITY_ONE as f32
     }
 
@@ -90,6 +97,16 @@ impl Pose {
     pub(super) fn write(&self, base: &Self, bits: &mut BitWriter) {
         write_vector(&self.anchor, &base.anchor, bits);
         write_vector(&self.rotation, &base.rotation, bits);
+        self.write_rest(base, bits);
+    }
+
+    /// Whether the anchor and the rotation are those of `other`.
+    pub(crate) fn is_placed_as(&self, other: &Self) -> bool {
+        self.anchor == other.anchor && self.rotation == other.rotation
+    }
+
+    /// Writes the opacity and the standing, if either differs from that of `base`.
+    pub(super) fn write_rest(&self, base: &Self, bits: &mut BitWriter) {
         let rest_differs = self.opacity != base.opacity || self.standing != base.standing;
         bits.put_flag(rest_differs);
         if rest_differs {
@@ -104,6 +121,12 @@ impl Pose {
         let mut pose = *base;
         read_vector(&mut pose.anchor, bits)?;
         read_vector(&mut pose.rotation, bits)?;
+        pose.read_rest(bits)
+    }
+
+    /// Completes a pose whose anchor and rotation have been read, with what [`Pose::write_rest`] wrote.
+    pub(super) fn read_rest(self, bits: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let mut pose = self;
         let rest_differs = bits.get_flag()?;
         if rest_differs {
             pose.opacity = bits.get_u32(OPACITY_BITS)?;
@@ -117,7 +140,7 @@ impl Pose {
 }
 
 /// Writes whether `vector` differs from `base` and, if so, the difference of each component.
-fn write_vector(vector: &[i64], base: &[i64], bits: &mut BitWriter) {
+pub(super) fn write_vector(vector: &[i64], base: &[i64], bits: &mut BitWriter) {
     let differs = vector != base;
     bits.put_flag(differs);
     if differs {
@@ -130,11 +153,14 @@ fn write_vector(vector: &[i64], base: &[i64], bits: &mut BitWriter) {
 /// Adds to `vector` the differences that [`write_vector`] wrote.
 fn read_vector(vector: &mut [i64], bits: &mut BitReader<'_>) -> Result<(), DecodeError> {
     let differs = bits.get_flag()?;
-    if differs {
-        for component in vector {
-            *component += bits.get_wide()?;
-            require(component.abs() <= COMPONENT_MAX, "a pose out of range")?;
-        }
+    if differs { read_differences(vector, bits) } else { Ok(()) }
+}
+
+/// Adds a wide number to each component of `vector`.
+pub(super) fn read_differences(vector: &mut [i64], bits: &mut BitReader<'_>) -> Result<(), DecodeError> {
+    for component in vector {
+        *component += bits.get_wide()?;
+        require(component.abs() <= COMPONENT_MAX, "a pose out of range")?;
     }
     Ok(())
 }

@@ -50,10 +50,31 @@ impl Source {
             Space::Anchored | Space::Local => anchor,
         };
         let axes = match self.header.space {
-            Space::Unspecified | Space::Anchored => Quat::IDENTITY,
+            Space::Unspecified | Space::Anchored => self.played().map_or(Quat::IDENTITY, |played| played.axes),
             Space::Local => rotation,
         };
         Placement { anchor, rotation, opacity, base, axes, scale: self.header.scale }
+    }
+
+    /// The transform of one live slot's particle, given its source's `placement`.
+    #[inline]
+    pub fn placement_of(&self, slot: usize, placement: Placement) -> Placement {
+        self.launch(slot).map_or(placement, |launch| placement.launched(&launch))
+    }
+
+    /// How many ticks the source's state is ahead of its replica's. Only one that is played from a variant can be.
+    pub fn lead_ticks(&self) -> f32 {
+        self.played().map_or(0.0, |played| played.lead_ticks)
+    }
+
+    /// The ticks from the source's own tick to `moment`. A source that is played from a variant keeps its own time.
+    #[inline]
+    pub fn ticks_to(&self, moment: Moment) -> f32 {
+        match self.played() {
+            // Blocks cannot be undone, so it waits if the moment has gone back.
+            Some(played) => (moment.ticks - played.lead_ticks).max(-1.0),
+            None => moment.ticks,
+        }
     }
 
     /// The age of retained geometry in subticks, `ticks` after the source's tick. It is never negative.
@@ -78,7 +99,7 @@ impl Source {
         let subticks_per_tick = SUBTICKS as f32;
         let age_at_tick = particle.age(self.wrapped_tick()) as f32;
         let ticks_at_birth = age_at_tick / -subticks_per_tick;
-        let ticks = moment.ticks.max(ticks_at_birth);
+        let ticks = self.ticks_to(moment).max(ticks_at_birth);
         let age = age_at_tick + ticks * subticks_per_tick;
         if age >= particle.life() as f32 {
             return None;

@@ -3,7 +3,12 @@
 use emberline_proto::Tick;
 
 use super::header::Header;
+use super::play::Play;
+use super::played::{Launch, Played};
 use super::pose::Pose;
+use super::pose_step::PoseStep;
+use crate::bits::{BitReader, BitWriter};
+use crate::error::DecodeError;
 use crate::geometry::Rows;
 use crate::look::{Look, StripKey};
 use crate::tracks::{AttributeModel, Group, Groups, HORIZON_MAX, Particle, Segment, Slots, Tracks};
@@ -19,6 +24,8 @@ pub struct Source {
     pub(super) pose: Pose,
     /// The pose at the tick before. After a teleport it equals `pose`.
     pub(super) pose_before: Pose,
+    /// The latest change of the pose, which predicts the next.
+    pub(super) pose_step: PoseStep,
     /// The usual span of new segments, in ticks, which costs only one bit to state.
     pub(super) horizon: u32,
     /// The index that the next birth gets.
@@ -34,6 +41,10 @@ pub struct Source {
     pub(super) groups: Option<Box<Groups>>,
     /// The rows, if this is a source of retained geometry. It then has no tracks and no particles.
     pub(super) rows: Option<Box<Rows>>,
+    /// The play, if the source is one. It then has no particles of its own, and stands for its variant's sources.
+    pub(super) play: Option<Box<Play>>,
+    /// How the source differs from its variant's, if a viewer has made it of a play.
+    pub(super) played: Option<Box<Played>>,
     /// Whether the source began in this tick, so that its block alone makes its state.
     pub(super) is_new: bool,
 }
@@ -49,6 +60,7 @@ impl Source {
             tick,
             pose: Pose::default(),
             pose_before: Pose::default(),
+            pose_step: PoseStep::default(),
             horizon: HORIZON_MAX,
             next_index: 0,
             tracks: Tracks::new(track_count),
@@ -56,6 +68,8 @@ impl Source {
             attribute_model: AttributeModel::new(predicted_count),
             groups: has_groups.then(|| Box::new(Groups::new(look.group_track_steps().len(), predicted_count))),
             rows: look.form().map(|form| Box::new(Rows::new(form, tick))),
+            play: None,
+            played: None,
             is_new: true,
             header,
         }
@@ -98,10 +112,105 @@ impl Source {
 
     /// Sets this tick's pose. With `teleport`, a viewer draws no movement towards it.
     pub(super) fn set_pose(&mut self, pose: Pose, teleport: bool) {
+        if let Some(play) = &mut self.play
+            && !pose.is_placed_as(&self.pose)
+        {
+            play.note_move(self.tick, self.pose, teleport);
+        }
         self.pose = pose;
         if teleport {
             self.pose_before = pose;
         }
+    }
+
+    /// Writes this tick's pose, and sets it.
+    pub(super) fn write_pose(&mut self, pose: Pose, teleport: bool, bits: &mut BitWriter) {
+        self.pose_step.write(&pose, &self.pose, teleport, bits);
+        self.set_pose(pose, teleport);
+    }
+
+    /// Reads what [`Source::write_pose`] wrote, and sets it. Returns whether it is a jump.
+    pub(super) fn read_pose(&mut self, bits: &mut BitReader<'_>) -> Result<bool, DecodeError> {
+        let (pose, teleport) = self.pose_step.read(&self.pose, bits)?;
+        self.set_pose(pose, teleport);
+        Ok(teleport)
+    }
+
+    /// The poses at the tick before and at this one.
+    pub(crate) fn poses(&self) -> [Pose; 2] {
+        [self.pose_before, self.pose]
+    }
+
+    /// Sets the poses at the tick before and at this one, for a source whose blocks carry none.
+    pub(crate) fn set_poses(&mut self, [before, now]: [Pose; 2]) {
+        self.pose_before = before;
+        self.pose = now;
+    }
+
+    /// The play that the source is, if it is one.
+    #[inline]
+    pub fn play(&self) -> Option<&Play> {
+        self.play.as_deref()
+    }
+
+    pub(crate) fn play_mut(&mut self) -> Option<&mut Play> {
+        self.play.as_deref_mut()
+    }
+
+    /// The looks that drawing the source needs: its own, or those of a play's variant.
+    pub fn looks(&self) -> &[std::sync::Arc<Look>] {
+        match self.play() {
+            Some(play) => play.variant().map_or(&[], |variant| variant.looks()),
+            None => std::slice::from_ref(&self.header.look),
+        }
+    }
+
+    /// The source's name for people: its look's or, for a play, that of its variant's first look.
+    pub fn name(&self) -> &str {
+        self.looks().first().map_or("", |look| &look.name)
+    }
+
+    /// An empty source that a viewer plays from a variant, as it is after the variant's own `tick`.
+    pub(crate) fn new_played(header: Header, played: Played, tick: Tick) -> Self {
+        Self { played: Some(Box::new(played)), ..Self::new(header, tick) }
+    }
+
+    /// Whether a viewer has made the source of a play.
+    pub fn is_played(&self) -> bool {
+        self.played.is_some()
+    }
+
+    pub(crate) fn played(&self) -> Option<&Played> {
+        self.played.as_deref()
+    }
+
+    pub(crate) fn played_mut(&mut self) -> Option<&mut Played> {
+        self.played.as_deref_mut()
+    }
+
+    /// Counts the particles of a played source that are hidden, once blocks have changed them.
+    pub(crate) fn count_hidden(&mut self) {
+        if let Some(played) = &mut self.played {
+            played.count_hidden(self.slots.live_slots());
+        }
+    }
+
+    /// Whether a slot's particle was born outside its play's gate. Blocks go on renewing it, but it counts as not alive.
+    #[inline]
+    fn is_hidden(&self, slot: usize) -> bool {
+        self.played().is_some_and(|played| played.is_hidden(slot))
+    }
+
+    /// Whether the particles have launches of their own, since they were left behind by a play that moves.
+    #[inline]
+    pub fn has_launches(&self) -> bool {
+        self.played().is_some_and(Played::has_launches)
+    }
+
+    /// A live slot's launch, if the source [has launches](Source::has_launches).
+    #[inline]
+    pub fn launch(&self, slot: usize) -> Option<Launch> {
+        self.played()?.launch(slot)
     }
 
     /// Whether the source's pose, or its uniforms, changed in this tick.
@@ -135,17 +244,17 @@ impl Source {
     /// The number of particles that are alive.
     #[inline]
     pub fn live(&self) -> usize {
-        self.slots.live_count()
+        self.slots.live_count() - self.played().map_or(0, |played| played.hidden_count)
     }
 
     /// The slots of live particles, in ascending order.
     pub fn live_slots(&self) -> impl Iterator<Item = usize> + '_ {
-        self.slots.live_slots()
+        self.slots.live_slots().filter(|&slot| !self.is_hidden(slot))
     }
 
     /// Whether a slot holds a live particle.
     pub fn is_live(&self, slot: usize) -> bool {
-        self.slots.is_live(slot)
+        self.slots.is_live(slot) && !self.is_hidden(slot)
     }
 
     /// One past the highest live slot, or 0 if there is none.
@@ -218,6 +327,7 @@ impl Source {
         let predictor_bytes = self.tracks.heap_bytes() + self.attribute_model.heap_bytes();
         let group_bytes = self.groups.as_ref().map_or(0, |groups| groups.heap_bytes());
         let row_bytes = self.rows().map_or(0, Rows::heap_bytes);
-        self.slots.heap_bytes() + predictor_bytes + group_bytes + row_bytes
+        let play_bytes = self.play().map_or(0, Play::heap_bytes) + self.played().map_or(0, Played::heap_bytes);
+        self.slots.heap_bytes() + predictor_bytes + group_bytes + row_bytes + play_bytes
     }
 }

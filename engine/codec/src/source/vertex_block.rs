@@ -36,8 +36,7 @@ impl Source {
         if !rows_differ && pose == self.pose && uniforms == *current_uniforms {
             return false;
         }
-        pose.write(&self.pose, bits);
-        bits.put_flag(teleport);
+        self.pose_step.write(&pose, &self.pose, teleport, bits);
         rows.write_block(uniforms, rows_differ.then_some(edit), teleport, bits);
         bits.align();
         self.set_pose(pose, teleport);
@@ -47,9 +46,7 @@ impl Source {
     /// Applies what [`Source::write_rows`] wrote. New rows may take up to `room_bytes` of memory.
     pub(super) fn read_vertex_block(&mut self, block: &[u8], room_bytes: usize) -> Result<(), DecodeError> {
         let bits = &mut BitReader::new(block);
-        let pose = Pose::read(&self.pose, bits)?;
-        let teleport = bits.get_flag()?;
-        self.set_pose(pose, teleport);
+        let teleport = self.read_pose(bits)?;
         if let Some(rows) = &mut self.rows {
             rows.read_block(teleport, bits, room_bytes)?;
         }

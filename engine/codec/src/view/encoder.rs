@@ -16,25 +16,24 @@
 //! A block does not name its source. Its *gap* is the number of staying sources that were passed over since the
 //! previous block: none before 5, and two before 12. The blocks themselves were encoded once for all views.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 
 use emberline_proto::{Tick, TickRate, limits, v1};
 
+use super::candidate::{Decision, VisibleSource, by_importance};
+use super::cull::{Cull, count_below};
 use super::filter::ViewFilter;
+use super::look_sender::LookSender;
 use super::openings::Openings;
-use super::scheduler::{BandwidthBudget, BandwidthScheduler, Decision, VisibleSource, by_importance};
-use super::snapshot::{Snapshot, SourceSnapshot};
+use super::scheduler::{BandwidthBudget, BandwidthScheduler};
+use super::snapshot::{Snapshot, Summary};
 use super::spatial_index::SpatialIndex;
-use crate::look::LookId;
+use super::variant_sender::{HeldVariants, VariantSender};
 use crate::source::{CullReason, SourceId};
 
 /// Once a frame holds this many bytes of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
 const KEYFRAME_BYTES_PER_FRAME: usize = 1 << 20;
-
-/// A viewer's table of looks is emptied once it holds more than this, which leaves half of it for one frame's new
-/// looks.
-const LOOKS_KEPT_MAX: usize = limits::VIEW_LOOKS_MAX / 2;
 
 /// What the stream's latest frame left the viewer with.
 #[derive(Clone, Copy, Debug)]
@@ -66,19 +65,16 @@ pub struct ViewEncoder {
     scheduler: BandwidthScheduler,
     /// The sources that the viewer holds, in order of id.
     listed: Vec<SourceId>,
-    /// A list that is kept only for its memory. The next frame builds its list here.
-    spare_list: Vec<SourceId>,
     /// The ids of the sources that the viewer holds but that later blocks do not apply to. They leave in the next
     /// frame.
     stale_ids: Vec<u64>,
-    /// The looks in the viewer's table.
-    sent_looks: HashSet<LookId>,
+    looks: LookSender,
+    variants: VariantSender,
     /// The latest frame, or `None` before the first.
     last_frame: Option<LastFrame>,
-    /// The indices in the latest snapshot of the sources that the filter had to test, in ascending order.
-    candidates: Vec<u32>,
-    /// The candidates that passed the filter, in the same order.
-    visible: Vec<VisibleSource>,
+    cull: Cull,
+    /// The bytes of state and pages that the sources which entered in the latest frame took.
+    entering_bytes: usize,
     /// The number of visible sources that the latest frame shed.
     shed_count: usize,
 }
@@ -90,15 +86,15 @@ impl ViewEncoder {
             rate,
             keyframe_bytes_max: KEYFRAME_BYTES_PER_FRAME,
             sends_every_tick: false,
-            allowance: BandwidthBudget { keyframe_bytes: usize::MAX, block_bytes: None },
+            allowance: BandwidthBudget::UNLIMITED,
             scheduler: BandwidthScheduler::default(),
             listed: Vec::new(),
-            spare_list: Vec::new(),
             stale_ids: Vec::new(),
-            sent_looks: HashSet::new(),
+            looks: LookSender::default(),
+            variants: VariantSender::default(),
             last_frame: None,
-            candidates: Vec::new(),
-            visible: Vec::new(),
+            cull: Cull::default(),
+            entering_bytes: 0,
             shed_count: 0,
         }
     }
@@ -111,7 +107,16 @@ impl ViewEncoder {
 
     /// Says that the next snapshot does not follow from the last, so that every listed source leaves and enters afresh.
     pub fn relist(&mut self) {
-        self.stale_ids.extend(self.listed.drain(..).map(|id| id.0));
+        for id in self.listed.drain(..) {
+            self.stale_ids.push(id.0);
+            self.variants.remove(id);
+        }
+        self.cull.invalidate();
+    }
+
+    /// Has the encoder send no variant that its viewer says that it holds.
+    pub fn trust(&mut self, held: HeldVariants) {
+        self.variants.held = held;
     }
 
     /// Says what the view's link has room for, from the next frame on.
@@ -136,24 +141,28 @@ impl ViewEncoder {
 
     /// The number of sources that the latest cull had to test.
     pub fn examined(&self) -> usize {
-        self.candidates.len()
+        self.cull.examined()
     }
 
-    /// Whether the latest frame shows the source at `source_index` in the snapshot and, if not, why.
-    ///
-    /// It must be given that frame's snapshot and filter.
-    pub fn verdict(&self, snapshot: &Snapshot<'_>, source_index: usize, filter: &ViewFilter) -> Result<(), CullReason> {
-        let published = &snapshot.sources[source_index];
-        if self.listed.binary_search(&published.id()).is_ok() {
-            return if published.bounds.is_some() { Ok(()) } else { Err(CullReason::Empty) };
+    /// The bytes of state and of pages that the sources which entered in the latest frame took.
+    pub fn entering_bytes(&self) -> usize {
+        self.entering_bytes
+    }
+
+    /// Whether the latest frame shows a source and, if not, why. It must be given that frame's snapshot and filter.
+    pub fn verdict(&self, snapshot: &Snapshot<'_>, id: SourceId, filter: &ViewFilter) -> Result<(), CullReason> {
+        let summary = Summary::of(&*snapshot.source(id).ok_or(CullReason::Empty)?);
+        if self.listed.binary_search(&id).is_ok() {
+            return if summary.bounds.is_some() { Ok(()) } else { Err(CullReason::Empty) };
         }
-        match self.visible.binary_search_by_key(&(source_index as u32), |source| source.source_index) {
-            Ok(index) if self.visible[index].decision == Decision::Shed => Err(CullReason::Shed),
+        let visible = &self.cull.visible;
+        match visible.binary_search_by_key(&id, |source| source.id) {
+            Ok(index) if visible[index].decision == Decision::Shed => Err(CullReason::Shed),
             Ok(_) => Err(CullReason::Waiting),
             Err(_) => {
                 // The cull keeps no reasons, so the filter is asked again.
                 let is_listed = false;
-                filter.judge(published, is_listed, filter.is_indoors(snapshot.interiors))?;
+                filter.judge(&summary, is_listed, filter.is_indoors(snapshot.interiors))?;
                 Err(CullReason::Waiting)
             }
         }
@@ -172,16 +181,15 @@ impl ViewEncoder {
                 frame.cues.push(cue.clone());
             }
         }
-        if self.sent_looks.len() > LOOKS_KEPT_MAX {
-            self.sent_looks.clear();
-            frame.forget_looks = true;
-        }
+        self.looks.begin_frame(&mut frame);
+        self.variants.begin_frame(&mut frame);
 
-        self.find_candidates(snapshot, filter, index);
-        self.find_visible(snapshot, filter);
-        self.shed_to_fit_blocks(snapshot, filter);
-        self.defer_to_fit_keyframes(snapshot, filter);
-        self.update_list(snapshot, &mut frame);
+        self.cull.run(snapshot, filter, index, &self.listed, self.allowance.block_bytes.is_some());
+        self.shed_to_fit_blocks(snapshot);
+        self.remove_leaving(&mut frame);
+        self.add_blocks(snapshot, &mut frame);
+        self.add_entering(snapshot, &mut frame);
+        self.variants.supply_waiting(self.allowance.spare_bytes, &mut self.looks, &mut frame);
 
         // The tick and the game's clock are not filled in yet, so a frame that changes nothing is still the default.
         let is_heartbeat = frame == v1::Frame::default();
@@ -216,118 +224,104 @@ impl ViewEncoder {
         self.sends_every_tick || !self.last_frame.is_some_and(is_recent_heartbeat)
     }
 
-    /// Fills `candidates` with the sources that the filter might pass.
-    fn find_candidates(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter, index: &SpatialIndex) {
-        self.candidates.clear();
-        let Some(watcher) = filter.watcher() else { return };
-        match filter.frustum() {
-            Some(frustum) => {
-                index.find_candidates(frustum, watcher.range_scale, &mut self.candidates);
-                self.candidates.sort_unstable();
-            }
-            None => self.candidates.extend(0..snapshot.sources.len() as u32),
-        }
-    }
-
-    /// Fills `visible` with the candidates that the filter passes.
-    fn find_visible(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter) {
-        self.visible.clear();
-        let is_indoors = filter.is_indoors(snapshot.interiors);
-        // The list and the candidates are both in order of id, so one pass over the two finds which are listed.
-        let mut listed_ids = self.listed.iter().copied().peekable();
-        for &source_index in &self.candidates {
-            let published = &snapshot.sources[source_index as usize];
-            let id = published.id();
-            while listed_ids.next_if(|&listed_id| listed_id < id).is_some() {}
-            let was_listed = listed_ids.next_if_eq(&id).is_some();
-            if filter.judge(published, was_listed, is_indoors).is_ok() {
-                self.visible.push(VisibleSource { source_index, was_listed, decision: Decision::Send });
-            }
-        }
-    }
-
-    /// Sheds the visible sources whose blocks the link cannot carry.
-    fn shed_to_fit_blocks(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter) {
+    /// Sheds the visible sources whose blocks the link cannot carry, or whose pages the viewer's table cannot.
+    fn shed_to_fit_blocks(&mut self, snapshot: &Snapshot<'_>) {
+        let visible = &mut self.cull.visible;
         match self.allowance.block_bytes {
-            Some(budget_bytes) => {
-                self.shed_count = self.scheduler.schedule(&mut self.visible, snapshot, filter, budget_bytes, self.rate);
+            Some(budget_bytes) => self.scheduler.schedule(visible, snapshot, &self.variants, budget_bytes, self.rate),
+            // Costs are measured only while there is a limit, so any that are left would go stale.
+            None => self.scheduler = BandwidthScheduler::default(),
+        }
+        self.shed_count = 0;
+        for source in visible {
+            if source.awake(snapshot).is_some_and(|published| !self.variants.has_room_for(published.source)) {
+                source.decision = Decision::Shed;
             }
-            None => {
-                // Costs are measured only while there is a limit, so any that are left would go stale.
-                self.scheduler = BandwidthScheduler::default();
-                self.shed_count = 0;
-            }
+            self.shed_count += usize::from(source.decision == Decision::Shed);
         }
     }
 
-    /// Holds back the least important of the sources that would enter, once the frame or the list is full.
-    fn defer_to_fit_keyframes(&mut self, snapshot: &Snapshot<'_>, filter: &ViewFilter) {
-        let mut room_bytes = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
+    /// Takes what is culled or shed off the list.
+    fn remove_leaving(&mut self, frame: &mut v1::Frame) {
+        let Cull { visible, leaving, .. } = &mut self.cull;
+        let shed = visible.iter().filter(|source| source.was_listed && source.decision == Decision::Shed);
+        leaving.extend(shed.map(|source| source.id));
+        if leaving.is_empty() {
+            return;
+        }
+        leaving.sort_unstable();
+        for &id in &*leaving {
+            frame.left.push(id.0);
+            self.variants.remove(id);
+        }
+        // What has long been asleep has the lowest ids, and is not passed over again.
+        let mut later = self.listed.split_off(count_below(&self.listed, leaving[0]));
+        later.retain(|id| leaving.binary_search(id).is_err());
+        self.listed.append(&mut later);
+    }
+
+    /// Adds the block of each source that stays and has one, and the pages that plays have come to.
+    fn add_blocks(&mut self, snapshot: &Snapshot<'_>, frame: &mut v1::Frame) {
+        let visible = &self.cull.visible;
+        let mut unpassed = &self.listed[..];
+        for source in visible.iter().filter(|source| source.was_listed && source.decision == Decision::Send) {
+            let Some(published) = source.awake(snapshot) else { continue };
+            self.variants.supply(published.source, &mut self.looks, frame);
+            let Some(block) = &published.block else { continue };
+
+            // The first block allocates for all, and a frame with none allocates nothing.
+            if frame.blocks.is_empty() {
+                frame.blocks.reserve_exact(visible.len());
+                frame.block_gaps.reserve_exact(visible.len());
+            }
+            let gap = count_below(unpassed, source.id);
+            unpassed = &unpassed[gap + 1..];
+            frame.block_gaps.push(gap as u32);
+            frame.blocks.push(block.clone());
+        }
+    }
+
+    /// Adds the keyframes of the sources that enter, the most important first, until the frame or the list is full.
+    fn add_entering(&mut self, snapshot: &Snapshot<'_>, frame: &mut v1::Frame) {
+        let room_bytes = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
         let room_in_list = limits::VIEW_SOURCES_MAX.saturating_sub(self.listed.len());
+        self.entering_bytes = 0;
+
         let would_enter = |source: &VisibleSource| source.decision == Decision::Send && !source.was_listed;
-        let entering = by_importance(&self.visible, snapshot, filter, would_enter);
-        for (rank, index) in entering.into_iter().enumerate() {
-            let source = &mut self.visible[index];
+        for index in by_importance(&self.cull.visible, would_enter) {
             // The last keyframe may overrun the room, or one that is larger than all of it could never be sent.
-            if room_bytes > 0 && rank < room_in_list {
-                let keyframe = source.published(snapshot).keyframe();
-                room_bytes = room_bytes.saturating_sub(keyframe.state.len() + keyframe.first_block.len());
-            } else {
-                source.decision = Decision::Defer;
+            let has_room = self.entering_bytes < room_bytes && frame.entered.len() < room_in_list;
+            if !(has_room && self.enter(self.cull.visible[index], snapshot, frame)) {
+                self.cull.visible[index].decision = Decision::Defer;
             }
+        }
+
+        frame.entered.sort_unstable_by_key(|keyframe| keyframe.id);
+        if let Some(first) = frame.entered.first() {
+            let unmoved_count = count_below(&self.listed, SourceId(first.id));
+            self.listed.extend(frame.entered.iter().map(|keyframe| SourceId(keyframe.id)));
+            self.listed[unmoved_count..].sort();
         }
     }
 
-    /// Makes the list the visible sources that are to be sent, and adds to `frame` what leaves, changes and enters.
-    fn update_list(&mut self, snapshot: &Snapshot<'_>, frame: &mut v1::Frame) {
-        let mut new_list = std::mem::take(&mut self.spare_list);
-        new_list.clear();
-        let mut old_ids = self.listed.iter().copied().peekable();
-        let mut gap = 0;
-        for source in self.visible.iter().filter(|source| source.decision == Decision::Send) {
-            let published = source.published(snapshot);
-            let id = published.id();
-            while let Some(gone) = old_ids.next_if(|&old_id| old_id < id) {
-                frame.left.push(gone.0);
-            }
-            let stays = old_ids.next_if_eq(&id).is_some();
-            if stays {
-                new_list.push(id);
-                if let Some(block) = &published.block {
-                    push_block(frame, block, gap, old_ids.len());
-                    gap = 0;
-                } else {
-                    gap += 1;
-                }
-            } else if self.sent_looks.len() < limits::VIEW_LOOKS_MAX {
-                // With a full table of looks the source would wait for the next frame, which empties that table.
-                new_list.push(id);
-                push_keyframe(frame, published, &mut self.sent_looks);
-            }
+    /// Adds a source's keyframe to `frame`, with its look or its pages. Returns false if it has to wait for room.
+    fn enter(&mut self, visible: VisibleSource, snapshot: &Snapshot<'_>, frame: &mut v1::Frame) -> bool {
+        let published = visible.awake(snapshot);
+        let awake = published.map(|published| Cow::Borrowed(published.source));
+        let Some(source) = awake.or_else(|| snapshot.source(visible.id)) else { return false };
+        let is_ready = match source.play() {
+            Some(_) => self.variants.has_room_for(&source),
+            None => self.looks.send(source.looks(), frame),
+        };
+        if !is_ready {
+            return false;
         }
-        frame.left.extend(old_ids.map(|gone| gone.0));
-        self.spare_list = std::mem::replace(&mut self.listed, new_list);
-    }
-}
 
-/// Adds a staying source's block to `frame`. At most `blocks_to_come` more will follow it.
-#[inline]
-fn push_block(frame: &mut v1::Frame, block: &bytes::Bytes, gap: u32, blocks_to_come: usize) {
-    // The first block allocates for all, and a frame with none allocates nothing.
-    if frame.blocks.is_empty() {
-        frame.blocks = Vec::with_capacity(blocks_to_come + 1);
-        frame.block_gaps = Vec::with_capacity(blocks_to_come + 1);
+        let keyframe = published.map_or_else(|| source.keyframe(), |published| published.keyframe().clone());
+        self.entering_bytes += keyframe.state.len() + keyframe.first_block.len() + self.variants.missing_bytes(&source);
+        frame.entered.push(keyframe);
+        self.variants.add(&source);
+        self.variants.supply(&source, &mut self.looks, frame);
+        true
     }
-    frame.block_gaps.push(gap);
-    frame.blocks.push(block.clone());
-}
-
-/// Adds an entering source's keyframe to `frame`, and its look too if that is not among `sent_looks`.
-fn push_keyframe(frame: &mut v1::Frame, published: &SourceSnapshot<'_>, sent_looks: &mut HashSet<LookId>) {
-    let look = published.source.look();
-    let is_new_look = sent_looks.insert(look.id());
-    if is_new_look {
-        frame.looks.push(v1::LookEntry { id: look.id().0, look: Some(v1::Look::clone(look)) });
-    }
-    frame.entered.push(published.keyframe().clone());
 }

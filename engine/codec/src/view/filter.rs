@@ -4,7 +4,7 @@ use emberline_proto::v1::{self, sky_object::Flag, watchers::Watcher};
 
 use super::environment::{is_valid_fog, is_valid_light};
 use super::frustum::Frustum;
-use super::snapshot::SourceSnapshot;
+use super::snapshot::Summary;
 use crate::math::Bounds;
 use crate::source::{Audience, CullReason};
 
@@ -80,29 +80,24 @@ impl ViewFilter {
 
     /// Checks that a source belongs in the view's list, given whether it `is_listed` now, or says why it does not.
     #[inline]
-    pub(super) fn judge(
-        &self,
-        published: &SourceSnapshot<'_>,
-        is_listed: bool,
-        is_indoors: bool,
-    ) -> Result<(), CullReason> {
+    pub(super) fn judge(&self, summary: &Summary, is_listed: bool, is_indoors: bool) -> Result<(), CullReason> {
         let mut watcher = self.watcher.ok_or(CullReason::NoCamera)?;
         if is_listed {
             watcher.range_scale *= RANGE_HYSTERESIS;
         }
-        let audience = published.audience();
-        audience.judge(&watcher, published.anchor)?;
+        let audience = &summary.audience;
+        audience.judge(&watcher, summary.anchor)?;
 
         let is_hidden_by_fog = audience.has(Flag::HiddenInFog) && self.fog.is_some_and(|fog| fog.end > 0.0);
-        let is_weather_indoors = is_indoors && published.source.look().precipitation.is_some();
+        let is_weather_indoors = is_indoors && summary.is_weather;
         if is_hidden_by_fog || is_weather_indoors {
             return Err(CullReason::Covered);
         }
 
-        let bounds = match published.bounds {
+        let bounds = match summary.bounds {
             Some(bounds) => bounds,
             // An empty source costs nothing to keep, and would cost a keyframe to bring back.
-            None if is_listed => Bounds::point(published.anchor),
+            None if is_listed => Bounds::point(summary.anchor),
             None => return Err(CullReason::Empty),
         };
         let is_in_view =

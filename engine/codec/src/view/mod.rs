@@ -7,19 +7,25 @@
 //! | --- | --- |
 //! | `encoder` | keeps one view's list, and makes its frames |
 //! | `scheduler` | chooses the sources that fit the view's link |
-//! | `spatial_index` | finds the sources near a camera |
+//! | `variant_sender`, `look_sender` | send each page of a variant, and each look, once |
+//! | `cull`, `spatial_index` | finds the sources that a view may see; finds those near a camera |
+//! | `candidate` | a source that a frame decides about, and its rank |
 //! | `filter`, `frustum` | decides whether a view may see a source |
 //! | `snapshot` | a stage after a tick |
 //! | `environment`, `openings` | checks light, fog and sky; the holes in the level ground |
 
+mod candidate;
+mod cull;
 mod encoder;
 mod environment;
 mod filter;
 mod frustum;
+mod look_sender;
 mod openings;
 mod scheduler;
 mod snapshot;
 mod spatial_index;
+mod variant_sender;
 
 pub use encoder::ViewEncoder;
 pub(crate) use environment::is_sound_environment;
@@ -28,5 +34,6 @@ pub use filter::ViewFilter;
 pub use frustum::Frustum;
 pub use openings::{OPENINGS_MAX, Opening, Openings};
 pub use scheduler::BandwidthBudget;
-pub use snapshot::{Snapshot, SourceSnapshot};
+pub use snapshot::{SleepingSources, Snapshot, SourceSnapshot, Summary};
 pub use spatial_index::SpatialIndex;
+pub use variant_sender::HeldVariants;

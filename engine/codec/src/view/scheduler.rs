@@ -22,14 +22,13 @@ use std::collections::HashMap;
 
 use emberline_proto::TickRate;
 
-use super::filter::ViewFilter;
+use super::candidate::{Decision, VisibleSource, by_importance};
 use super::snapshot::{Snapshot, SourceSnapshot};
+use super::variant_sender::VariantSender;
 use crate::source::SourceId;
 
 /// A source that is not listed enters only if all then fits in this share of the budget.
 const ENTERING_SHARE: f32 = 0.85;
-/// A listed source ranks as if it were this many times its size on screen.
-const LISTED_SIZE_GAIN: f64 = 2.0;
 /// A source that was shed stays out for this long.
 const COOLDOWN_SECONDS: u64 = 2;
 /// A source that costs less than this a tick is never shed, since its keyframe would cost more.
@@ -50,36 +49,13 @@ pub struct BandwidthBudget {
     pub keyframe_bytes: usize,
     /// The bytes of blocks that a tick may take on average, or `None` for no limit.
     pub block_bytes: Option<f32>,
+    /// The bytes that the next frame may spend on preloading. Unless it is 0, one page goes whatever its size.
+    pub spare_bytes: usize,
 }
 
-/// What a frame does with a source that passes the view's filter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Decision {
-    /// The source enters the list, or stays in it.
-    Send,
-    /// The link has no room for the source's blocks.
-    Shed,
-    /// The source would enter, but the frame has no room for its keyframe.
-    Defer,
-}
-
-/// A source that passes a view's filter.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct VisibleSource {
-    /// The source's index in the snapshot.
-    pub(super) source_index: u32,
-    /// Whether the source was in the view's list before this frame.
-    pub(super) was_listed: bool,
-    /// What this frame does with the source.
-    pub(super) decision: Decision,
-}
-
-impl VisibleSource {
-    /// The source in the snapshot that it was found in.
-    #[inline]
-    pub(super) fn published<'a, 'source>(&self, snapshot: &'a Snapshot<'source>) -> &'a SourceSnapshot<'source> {
-        &snapshot.sources[self.source_index as usize]
-    }
+impl BandwidthBudget {
+    /// The budget of a link that takes anything.
+    pub const UNLIMITED: Self = Self { keyframe_bytes: usize::MAX, block_bytes: None, spare_bytes: usize::MAX };
 }
 
 /// What the scheduler remembers about one visible source.
@@ -106,9 +82,9 @@ impl Estimate {
         }
     }
 
-    /// Adds this tick's block, or the lack of one, to the mean.
-    fn observe(&mut self, published: &SourceSnapshot<'_>, tick: u64) {
-        let bytes = published.block.as_ref().map_or(0, |block| block.len() + BLOCK_FRAMING_BYTES);
+    /// Adds this tick's block, or the lack of one, to the mean, with its share of the pages of a first play.
+    fn observe(&mut self, published: &SourceSnapshot<'_>, page_bytes: usize, tick: u64) {
+        let bytes = published.block.as_ref().map_or(0, |block| block.len() + BLOCK_FRAMING_BYTES) + page_bytes;
         self.last_seen_tick = tick;
         self.mean_ticks = (self.mean_ticks + 1.0).min(MEAN_TICKS_MAX);
         self.bytes_per_tick += (bytes as f32 - self.bytes_per_tick) / self.mean_ticks;
@@ -123,22 +99,23 @@ pub(super) struct BandwidthScheduler {
 }
 
 impl BandwidthScheduler {
-    /// Decides to send or to shed each of the `visible` sources, and returns the number that are shed.
+    /// Decides to send or to shed each of the `visible` sources.
     pub(super) fn schedule(
         &mut self,
         visible: &mut [VisibleSource],
         snapshot: &Snapshot<'_>,
-        filter: &ViewFilter,
+        variants: &VariantSender,
         budget_bytes: f32,
         rate: TickRate,
-    ) -> usize {
+    ) {
         let tick = snapshot.tick.0;
         let mut reserved_bytes = 0.0;
-        for index in by_importance(visible, snapshot, filter, |_| true) {
+        for index in by_importance(visible, |_| true) {
             let source = &mut visible[index];
-            let published = source.published(snapshot);
-            let estimate = self.estimates.entry(published.id()).or_insert_with(|| Estimate::guess(published, tick));
-            estimate.observe(published, tick);
+            // A source that is asleep has no blocks.
+            let Some(published) = source.awake(snapshot) else { continue };
+            let estimate = self.estimates.entry(published.id).or_insert_with(|| Estimate::guess(published, tick));
+            estimate.observe(published, variants.bytes_per_tick(published.source), tick);
 
             let limit_bytes = if source.was_listed { budget_bytes } else { budget_bytes * ENTERING_SHARE };
             let is_negligible = estimate.bytes_per_tick < NEGLIGIBLE_BYTES_PER_TICK;
@@ -153,48 +130,5 @@ impl BandwidthScheduler {
             source.decision = if fits && !is_cooling_down { Decision::Send } else { Decision::Shed };
         }
         self.estimates.retain(|_, estimate| estimate.last_seen_tick == tick);
-        visible.iter().filter(|source| source.decision == Decision::Shed).count()
     }
-}
-
-/// What sources are ranked by.
-struct Importance {
-    /// The source's priority, which counts first.
-    priority: i32,
-    /// The source's size on screen, with its gain if it is listed.
-    size: f64,
-    /// The source's index among those that are visible.
-    visible_index: usize,
-}
-
-/// The indices in `visible` of the sources that `is_included` accepts, the most important first.
-pub(super) fn by_importance(
-    visible: &[VisibleSource],
-    snapshot: &Snapshot<'_>,
-    filter: &ViewFilter,
-    is_included: impl Fn(&VisibleSource) -> bool,
-) -> Vec<usize> {
-    let mut ranking = Vec::new();
-    for (visible_index, source) in visible.iter().enumerate() {
-        if is_included(source) {
-            let published = source.published(snapshot);
-            let gain = if source.was_listed { LISTED_SIZE_GAIN } else { 1.0 };
-            let size = size_on_screen(published, filter) * gain;
-            ranking.push(Importance { priority: published.audience().priority, size, visible_index });
-        }
-    }
-    // The sort is stable, so equals stay in order of id.
-    ranking.sort_by(|left, right| right.priority.cmp(&left.priority).then(right.size.total_cmp(&left.size)));
-    ranking.into_iter().map(|importance| importance.visible_index).collect()
-}
-
-/// A source's radius over its distance from the eye, which counts as at least a metre.
-fn size_on_screen(published: &SourceSnapshot<'_>, filter: &ViewFilter) -> f64 {
-    let Some(bounds) = published.bounds else { return 0.0 };
-    let distance = match filter.frustum() {
-        // The bounds of a sky object are relative to the eye, so a distance to them would mean nothing.
-        Some(frustum) if published.audience().sky.is_none() => frustum.eye().distance(bounds.centre).max(1.0),
-        _ => 1.0,
-    };
-    bounds.half_size.length() / distance
 }

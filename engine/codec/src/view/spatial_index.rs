@@ -18,15 +18,17 @@
 //! A source is filed under a box that is 2 m larger on each side than it needs, and is filed again only when it leaves
 //! that box. One that drifts at 3 cm a tick therefore changes a tree once in 67 ticks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use emberline_proto::Tick;
 use glam::{DVec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree, SelectionFunction};
 
+use super::candidate::{Candidate, Whereabouts};
 use super::filter::RANGE_HYSTERESIS;
 use super::frustum::Frustum;
-use super::snapshot::{Snapshot, SourceSnapshot};
+use super::snapshot::{Snapshot, Summary};
 use crate::math::Bounds;
 use crate::source::SourceId;
 
@@ -36,7 +38,7 @@ const SLACK_METRES: f64 = 2.0;
 /// entries.
 const REBUILD_EDITS_MIN: usize = 256;
 
-/// A source's box as seen from above, with its [`Entry::key`].
+/// A source's box as seen from above, with its [`Filing::key`].
 type Leaf = GeomWithData<Rectangle<[f64; 2]>, u32>;
 
 /// The exponent of the power of two at or above a source's range in metres.
@@ -61,25 +63,31 @@ impl RangeClass {
     }
 }
 
-/// The record of where one source is filed.
+/// Where in the trees one source is filed.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    /// The source's id.
-    id: SourceId,
+struct Filing {
     /// The class whose tree holds the source.
     class: RangeClass,
-    /// An index into [`SpatialIndex::source_indices`]. It stays the same while the source's index in the snapshot
-    /// shifts.
+    /// The source's index in [`SpatialIndex::entries`].
     key: u32,
     /// The box that the source is filed under, with its slack.
     bounds: Bounds,
 }
 
-impl Entry {
+impl Filing {
     fn leaf(&self) -> Leaf {
         let rectangle = Rectangle::from_corners(self.bounds.low().xz().into(), self.bounds.high().xz().into());
         Leaf::new(rectangle, self.key)
     }
+}
+
+/// What the index knows of one source.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    candidate: Candidate,
+    summary: Summary,
+    /// It is `None` for a source that is always in view, which is in no tree.
+    filing: Option<Filing>,
 }
 
 /// The least and the greatest height of some boxes.
@@ -115,93 +123,111 @@ impl Tree {
 /// The edits that bring the trees up to date with the entries. A source that left its box is in both lists.
 #[derive(Default)]
 struct Edits {
-    /// The entries whose leaves must go.
-    removed: Vec<Entry>,
-    /// The indices in [`SpatialIndex::entries`] of those that have no leaf yet.
-    added: Vec<usize>,
+    removed: Vec<Filing>,
+    added: Vec<Filing>,
 }
 
 /// R-trees of a stage's sources: one for each class of range, so that distance prunes whole branches.
 #[derive(Debug, Default)]
 pub struct SpatialIndex {
-    /// An entry for each source in the trees, in order of id.
+    /// The tick of the latest snapshot.
+    tick: Option<Tick>,
+    /// The entry of each source, by its key. Those of `free_keys` are stale.
     entries: Vec<Entry>,
-    /// An empty list that is kept for its memory. The next update builds its entries here.
-    spare_entries: Vec<Entry>,
+    free_keys: Vec<u32>,
+    /// The key of each source. The map's order reaches no output, since candidates are sorted.
+    keys: HashMap<SourceId, u32>,
+    /// The sources that were awake in the latest snapshot, in order of id, with their keys.
+    awake: Vec<(SourceId, u32)>,
     /// The tree of each range class.
     trees: BTreeMap<RangeClass, Tree>,
-    /// For each key, its source's index in the latest snapshot.
-    source_indices: Vec<u32>,
-    /// The keys that no entry has.
-    free_keys: Vec<u32>,
-    /// The indices in the latest snapshot of the sources that are always in view. They are in no tree.
-    always_in_view: Vec<u32>,
+    /// The keys of the sources that are always in view.
+    always_in_view: BTreeSet<u32>,
 }
 
 impl SpatialIndex {
-    /// Catches up with a snapshot, which may be of any later tick.
+    /// Catches up with a snapshot. From one tick to the next, that visits no source which is asleep.
     pub fn update(&mut self, snapshot: &Snapshot<'_>) {
-        let edits = self.update_entries(snapshot);
-        self.free_keys.extend(edits.removed.iter().map(|entry| entry.key));
-        let edit_count = edits.removed.len() + edits.added.len();
-        if edit_count >= REBUILD_EDITS_MIN.max(self.entries.len() / 4) {
+        let mut edits = Edits::default();
+        // The sources that may have gone, or fallen asleep.
+        let mut unlisted = snapshot.woken().to_vec();
+        let follows_on = self.tick.replace(snapshot.tick).is_some_and(|latest| latest.next() == snapshot.tick);
+        if !follows_on {
+            unlisted.extend(self.keys.keys().copied().chain(snapshot.sleepers().map(|(id, _)| id)));
+        }
+
+        // Both lists are in order of id, so a source that stays awake finds its key without a look-up.
+        let awake_before = std::mem::replace(&mut self.awake, Vec::with_capacity(snapshot.sources.len()));
+        let mut awake_before = awake_before.into_iter().peekable();
+        for (published, index) in snapshot.sources.iter().zip(0..) {
+            while let Some((id, _)) = awake_before.next_if(|&(id, _)| id < published.id) {
+                unlisted.push(id);
+            }
+            let known = awake_before.next_if(|&(id, _)| id == published.id).map(|(_, key)| key);
+            let key = known.unwrap_or_else(|| self.key_of(published.id, &published.summary));
+            self.refresh(key, Whereabouts::Awake(index), &published.summary, &mut edits);
+            self.awake.push((published.id, key));
+        }
+        unlisted.extend(awake_before.map(|(id, _)| id));
+
+        for id in unlisted.into_iter().filter(|&id| snapshot.awake_index(id).is_none()) {
+            if let Some(summary) = snapshot.sleeper(id) {
+                let key = self.key_of(id, summary);
+                self.refresh(key, Whereabouts::Indexed(key), summary, &mut edits);
+            } else if let Some(key) = self.keys.remove(&id) {
+                edits.removed.extend(self.entries[key as usize].filing.take());
+                self.always_in_view.remove(&key);
+                self.free_keys.push(key);
+            }
+        }
+
+        if edits.removed.len() + edits.added.len() >= REBUILD_EDITS_MIN.max(self.keys.len() / 4) {
             self.rebuild_trees();
         } else {
             self.edit_trees(&edits);
         }
     }
 
-    /// Makes the entries match the snapshot's sources. Both are in order of id, so one pass over the two is enough.
-    fn update_entries(&mut self, snapshot: &Snapshot<'_>) -> Edits {
-        let empty_entries = std::mem::take(&mut self.spare_entries);
-        let mut old_entries = std::mem::replace(&mut self.entries, empty_entries);
-        let mut unmatched = old_entries.drain(..).peekable();
-        let mut edits = Edits::default();
-        self.always_in_view.clear();
-
-        for (published, source_index) in snapshot.sources.iter().zip(0..) {
-            if published.audience().always_in_view {
-                self.always_in_view.push(source_index);
-                continue;
+    /// Finds a source's key, or gives it one whose entry is not filed yet.
+    fn key_of(&mut self, id: SourceId, summary: &Summary) -> u32 {
+        *self.keys.entry(id).or_insert_with(|| {
+            let candidate = Candidate { id, whereabouts: Whereabouts::Unlisted };
+            let entry = Entry { candidate, summary: *summary, filing: None };
+            let key = self.free_keys.pop().unwrap_or(self.entries.len() as u32);
+            match self.entries.get_mut(key as usize) {
+                Some(stale) => *stale = entry,
+                None => self.entries.push(entry),
             }
-            let id = published.id();
-            while let Some(gone) = unmatched.next_if(|entry| entry.id < id) {
-                edits.removed.push(gone);
-            }
-            // An entry that the source has outgrown is left unmatched, and so is removed with the next that are gone.
-            let needed = needed_bounds(published);
-            let entry = match unmatched.next_if(|entry| entry.id == id && entry.bounds.contains(&needed)) {
-                Some(entry) => entry,
-                None => {
-                    edits.added.push(self.entries.len());
-                    let class = RangeClass::of_range(published.audience().range);
-                    Entry { id, class, key: self.allocate_key(), bounds: needed.grown(SLACK_METRES) }
-                }
-            };
-            self.source_indices[entry.key as usize] = source_index;
-            self.entries.push(entry);
-        }
-        edits.removed.extend(unmatched);
-        self.spare_entries = old_entries;
-        edits
+            key
+        })
     }
 
-    /// A key that no entry has.
-    fn allocate_key(&mut self) -> u32 {
-        if let Some(key) = self.free_keys.pop() {
-            return key;
+    /// Brings an entry up to date, and files it again if it has left its box.
+    fn refresh(&mut self, key: u32, whereabouts: Whereabouts, summary: &Summary, edits: &mut Edits) {
+        let entry = &mut self.entries[key as usize];
+        entry.candidate.whereabouts = whereabouts;
+        entry.summary = *summary;
+        if summary.audience.always_in_view {
+            self.always_in_view.insert(key);
+            return;
         }
-        self.source_indices.push(0);
-        self.source_indices.len() as u32 - 1
+        let needed = needed_bounds(summary);
+        if entry.filing.is_some_and(|filing| filing.bounds.contains(&needed)) {
+            return;
+        }
+        let class = RangeClass::of_range(summary.audience.range);
+        let filing = Filing { class, key, bounds: needed.grown(SLACK_METRES) };
+        edits.removed.extend(entry.filing.replace(filing));
+        edits.added.push(filing);
     }
 
     /// Builds every tree afresh from the entries.
     fn rebuild_trees(&mut self) {
         self.trees.clear();
         let mut leaves_by_class = BTreeMap::<RangeClass, Vec<Leaf>>::new();
-        for entry in &self.entries {
-            leaves_by_class.entry(entry.class).or_default().push(entry.leaf());
-            self.trees.entry(entry.class).or_default().include_heights(&entry.bounds);
+        for filing in self.entries.iter().filter_map(|entry| entry.filing) {
+            leaves_by_class.entry(filing.class).or_default().push(filing.leaf());
+            self.trees.entry(filing.class).or_default().include_heights(&filing.bounds);
         }
         for (class, leaves) in leaves_by_class {
             self.trees.entry(class).or_default().footprints = RTree::bulk_load(leaves);
@@ -210,34 +236,39 @@ impl SpatialIndex {
 
     /// Removes and inserts leaves one by one.
     fn edit_trees(&mut self, edits: &Edits) {
-        for entry in &edits.removed {
-            self.trees.entry(entry.class).or_default().footprints.remove(&entry.leaf());
+        for filing in &edits.removed {
+            self.trees.entry(filing.class).or_default().footprints.remove(&filing.leaf());
         }
-        for &entry_index in &edits.added {
-            let entry = &self.entries[entry_index];
-            let tree = self.trees.entry(entry.class).or_default();
-            tree.include_heights(&entry.bounds);
-            tree.footprints.insert(entry.leaf());
+        for filing in &edits.added {
+            let tree = self.trees.entry(filing.class).or_default();
+            tree.include_heights(&filing.bounds);
+            tree.footprints.insert(filing.leaf());
         }
     }
 
-    /// Appends to `found`, in no order, the index in the snapshot of each source that a view might admit.
-    pub(super) fn find_candidates(&self, frustum: &Frustum, range_scale: f64, found: &mut Vec<u32>) {
-        found.extend(&self.always_in_view);
+    /// The summary of the source that has a key.
+    #[inline]
+    pub(super) fn summary(&self, key: u32) -> &Summary {
+        &self.entries[key as usize].summary
+    }
+
+    /// Appends to `found`, in no order, each source that a view might admit.
+    pub(super) fn find_candidates(&self, frustum: &Frustum, range_scale: f64, found: &mut Vec<Candidate>) {
+        let candidate = |key: u32| self.entries[key as usize].candidate;
+        found.extend(self.always_in_view.iter().copied().map(candidate));
         for (class, tree) in &self.trees {
             let search =
                 Search { frustum, range: class.search_metres(range_scale), heights: tree.heights.unwrap_or_default() };
             let leaves = tree.footprints.locate_with_selection_function(search);
-            found.extend(leaves.map(|leaf| self.source_indices[leaf.data as usize]));
+            found.extend(leaves.map(|leaf| candidate(leaf.data)));
         }
     }
 }
 
-/// The box that a source must be filed under. The filter tests both its bounds and its anchor, so the box contains
-/// both.
-fn needed_bounds(published: &SourceSnapshot<'_>) -> Bounds {
-    let anchor = published.anchor;
-    match published.bounds {
+/// The box that a source must be filed under. The filter tests both its bounds and its anchor, so the box contains both.
+fn needed_bounds(summary: &Summary) -> Bounds {
+    let anchor = summary.anchor;
+    match summary.bounds {
         Some(bounds) => Bounds::between(bounds.low().min(anchor), bounds.high().max(anchor)),
         None => Bounds::point(anchor),
     }

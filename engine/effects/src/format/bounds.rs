@@ -1,7 +1,8 @@
-//! The least and the most that a value can be, over all times and all settings of a file's parameters.
+//! The least and the most that a value can be, over all times and all settings of a file's parameters, and what
+//! drives it between the two.
 
 use super::values::least_and_most;
-use super::{BUILT_IN_PARAMETERS, Curve, EffectFile, Parameter, Scalar, Value};
+use super::{BUILT_IN_PARAMETERS, Birth, Curve, EffectFile, Emit, Emitter, Parameter, Scalar, Value};
 
 /// The bounds of a factor that is left out.
 const ALWAYS_ONE: [f32; 2] = [1.0; 2];
@@ -37,4 +38,43 @@ impl<T: Scalar> Value<T> {
 /// Returns the bounds of a product. Either factor may be negative, so any two ends can give the least or the most.
 fn bounds_of_product([low, high]: [f32; 2], [factor_low, factor_high]: [f32; 2]) -> [f32; 2] {
     least_and_most([low * factor_low, low * factor_high, high * factor_low, high * factor_high])
+}
+
+/// What multiplies one of an emitter's values while its effect plays.
+#[derive(Clone, Copy, Debug)]
+pub struct Driver<'a> {
+    /// The name of the parameter that does, if any.
+    pub parameter: Option<&'a str>,
+    /// The curve of the emitter's seconds that does, if any.
+    pub over_time: Option<&'a Curve<f32>>,
+    /// The seconds after which that curve repeats.
+    pub period: Option<f32>,
+}
+
+impl<'a, T> From<&'a Value<T>> for Driver<'a> {
+    fn from(value: &'a Value<T>) -> Self {
+        Self { parameter: value.parameter.as_deref(), over_time: value.over_time.as_ref(), period: value.period }
+    }
+}
+
+impl Emitter {
+    /// Returns what drives each of the emitter's own values.
+    pub fn drivers(&self) -> [Driver<'_>; 12] {
+        let Emit { rate, burst, enabled, .. } = &self.emit;
+        let Birth { life, speed, size, angle, spin, tumble, shade, alpha, cell, .. } = &self.birth;
+        [
+            rate.into(),
+            burst.into(),
+            enabled.into(),
+            life.into(),
+            speed.into(),
+            size.into(),
+            angle.into(),
+            spin.into(),
+            tumble.into(),
+            shade.into(),
+            alpha.into(),
+            cell.into(),
+        ]
+    }
 }

@@ -25,6 +25,10 @@ pub struct EffectFile {
     /// A streamed position may be this many metres from the simulated one. The default is 8 mm, and less for sizes
     /// under 5 cm.
     pub tolerance: Option<f32>,
+    /// Spawns with no seed take this many variants in turn, in place of the daemon's number. With 0 the effect is never
+    /// cached.
+    #[schemars(range(max = emberline_proto::limits::VARIANTS_MAX))]
+    pub variants: Option<u32>,
     /// A game sets these numbers, by name, while the effect plays.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parameters: BTreeMap<String, Parameter>,
@@ -79,6 +83,7 @@ impl Default for EffectFile {
             version: VERSION,
             description: String::new(),
             tolerance: None,
+            variants: None,
             parameters: BTreeMap::new(),
             range: default_range(),
             always_in_view: false,

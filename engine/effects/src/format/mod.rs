@@ -47,6 +47,7 @@ mod serialize;
 pub use animation::{
     Animation, Bond, CellRun, Fade, Falloff, Field, FieldKind, Inheritance, Orbit, Ring, Strip, Travel, Turn, Window,
 };
+pub use bounds::Driver;
 pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
 pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};

@@ -37,6 +37,9 @@ pub(crate) fn validate(file: &EffectFile) -> Checked {
     let root = Table::root_of(file);
     root.require("version", file.version == VERSION, format_args!("must be {VERSION}"))?;
     root.numbers("tolerance", file.tolerance, TOLERANCE)?;
+    let variants_max = limits::VARIANTS_MAX;
+    let has_few_variants = file.variants.is_none_or(|count| count <= variants_max);
+    root.require("variants", has_few_variants, format_args!("must be at most {variants_max}"))?;
     root.count("parameters", file.parameters.len(), PARAMETERS_MAX)?;
     for (name, parameter) in &file.parameters {
         check_parameter(&root.enter("parameters"), name, *parameter)?;

@@ -15,12 +15,14 @@ pub(crate) enum Channel {
     Violations = 5,
     /// The runs of ticks that the file lacks.
     Gaps = 6,
+    /// The pages of variants, each of which the file holds once.
+    Variants = 7,
 }
 
 impl Channel {
     /// Every channel, in the order of their ids.
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Ticks, Self::Keyframes, Self::Events, Self::Markers, Self::Violations, Self::Gaps];
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Ticks, Self::Keyframes, Self::Events, Self::Markers, Self::Violations, Self::Gaps, Self::Variants];
 
     /// The channel's MCAP topic.
     pub(crate) fn topic(self) -> &'static str {
@@ -31,6 +33,7 @@ impl Channel {
             Self::Markers => "/markers",
             Self::Violations => "/violations",
             Self::Gaps => "/gaps",
+            Self::Variants => "/variants",
         }
     }
 
@@ -42,6 +45,7 @@ impl Channel {
             Self::Markers => "emberline.v1.TimedMarker",
             Self::Violations => "emberline.v1.Violation",
             Self::Gaps => "emberline.v1.Gap",
+            Self::Variants => "emberline.v1.StoredVariant",
         }
     }
 }

@@ -16,5 +16,5 @@ pub(crate) const TICK_FIELDS_MAX: usize = 1 << 19;
 pub(crate) const TICK_NOTES_BYTES_MAX: usize = 16 << 20;
 /// The most markers of a file that a reader lists, and likewise the most gaps and the most damaged parts.
 pub const MARKERS_MAX: usize = 4096;
-/// The most keyframes of a file that a reader finds, and likewise the most assets.
+/// The most keyframes of a file that a reader finds, and likewise the most assets and the most chunks of variants.
 pub(crate) const INDEXED_MAX: usize = 1 << 20;

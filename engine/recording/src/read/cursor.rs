@@ -18,6 +18,7 @@ use super::chunk::ChunkMessages;
 use super::message::Message;
 use super::record::{Chunk, Found, Record};
 use super::recording::Recording;
+use super::variants::ReadVariants;
 use crate::description::Description;
 use crate::error::Damage;
 use crate::format::channel::Channel;
@@ -27,10 +28,12 @@ use crate::stream::{Entry, State};
 /// A writer leaves no longer than this without a message, however quiet the stage is.
 const SILENCE_SECONDS_MAX: u64 = 2;
 
-/// Reads one recording's ticks in order. It holds one chunk and one state, whatever the recording's length.
-#[derive(Debug, Default)]
+/// Reads one recording's ticks in order. It holds one chunk, one state and a bounded store of variants,
+/// whatever the recording's length.
+#[derive(Debug)]
 pub struct Cursor {
     state: State,
+    variants: ReadVariants,
     /// Whether the state's tick came from a keyframe.
     is_fresh: bool,
     /// The offset of the chunk in hand.
@@ -51,7 +54,29 @@ pub struct Cursor {
     checks_keyframes: bool,
 }
 
+impl Default for Cursor {
+    fn default() -> Self {
+        Self::with_variants(ReadVariants::default())
+    }
+}
+
 impl Cursor {
+    fn with_variants(variants: ReadVariants) -> Self {
+        Self {
+            state: State::with_store(variants.store.clone()),
+            variants,
+            is_fresh: false,
+            chunk_offset: 0,
+            messages: ChunkMessages::default(),
+            next_offset: 0,
+            sequence: None,
+            notes: PendingNotes::default(),
+            upcoming: None,
+            damage: Vec::new(),
+            checks_keyframes: false,
+        }
+    }
+
     /// Makes a cursor that also compares each keyframe that it passes with the state that it has reached.
     pub(crate) fn checking_keyframes() -> Self {
         Self { checks_keyframes: true, ..Self::default() }
@@ -104,6 +129,7 @@ impl Cursor {
     pub fn advance(&mut self, recording: &Recording) -> io::Result<Option<Entry>> {
         while let Some(entry) = self.next_entry(recording)? {
             self.is_fresh = entry.fresh;
+            self.variants.load_for(&entry, recording, self.chunk_offset)?;
             match self.state.apply(&entry) {
                 Ok(()) => return Ok(Some(entry)),
                 Err(error) => self.skip_to_keyframe(format!("tick {} does not decode: {error}", entry.tick())),
@@ -119,10 +145,15 @@ impl Cursor {
         self.sequence.is_some() && (nearest_keyframe.tick..=tick).contains(&present)
     }
 
-    /// Forgets all but the damage, and goes to the record at an offset.
+    /// Forgets all but the damage and the variants, and goes to the record at an offset.
     fn restart_at(&mut self, offset: u64) {
         let damage = self.take_damage();
-        *self = Self { next_offset: offset, damage, checks_keyframes: self.checks_keyframes, ..Self::default() };
+        *self = Self {
+            next_offset: offset,
+            damage,
+            checks_keyframes: self.checks_keyframes,
+            ..Self::with_variants(self.variants.clone())
+        };
     }
 
     /// Advances until a tick is reached or passed, or the file ends. Returns the state's tick.
@@ -173,6 +204,10 @@ impl Cursor {
         match message.channel {
             // The index has read these.
             Channel::Markers | Channel::Gaps => {}
+            Channel::Variants => self
+                .variants
+                .add(message.decode_note()?)
+                .map_err(|error| format!("a variant does not decode: {error}"))?,
             Channel::Events => {
                 self.notes.charge(&message)?;
                 self.notes.events.push(message.decode_note()?);

@@ -1,4 +1,4 @@
-//! Where a file's keyframes and assets are, and what its markers and gaps say.
+//! Where a file's keyframes, assets and variants are, and what its markers and gaps say.
 //!
 //! # How it works
 //!
@@ -9,11 +9,12 @@
 //! | --- | --- |
 //! | ticks, and perhaps events and violations | nothing |
 //! | those, and one keyframe | the keyframe's tick is taken from its index |
-//! | a marker, a gap, several keyframes, no ticks, or a time outside the chunk's | the chunk is decompressed |
+//! | a marker, a gap, a variant, several keyframes, no ticks, or a time outside the chunk's | the chunk is decompressed |
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use emberline_codec::VariantName;
 use emberline_proto::{AssetHash, Tick, limits, v1};
 
 use super::chunk::ChunkMessages;
@@ -44,6 +45,8 @@ pub(super) struct Index {
     pub(super) keyframes: Vec<KeyframeLocation>,
     /// Where each asset's content is.
     pub(super) assets: BTreeMap<AssetHash, FileRange>,
+    /// Each variant's name, with the offset of each chunk that has pages of it.
+    pub(super) variant_chunks: BTreeSet<(VariantName, u64)>,
     /// The file's markers, in order.
     pub(super) markers: Vec<v1::TimedMarker>,
     /// The gaps that the file's writer marked, in order.
@@ -107,6 +110,7 @@ impl Index {
                 Channel::Keyframes => self.add_keyframe(description.tick_at(message.time_ns), chunk.offset),
                 Channel::Markers => self.add_marker(message),
                 Channel::Gaps => self.add_gap(message),
+                Channel::Variants => self.add_variant_page(message, chunk.offset),
                 Channel::Ticks | Channel::Events | Channel::Violations => {}
             }
         }
@@ -124,6 +128,14 @@ impl Index {
     fn add_asset(&mut self, hash: AssetHash, content: FileRange) {
         if self.assets.len() < INDEXED_MAX {
             self.assets.insert(hash, content);
+        }
+    }
+
+    fn add_variant_page(&mut self, message: Message, chunk_offset: u64) {
+        if self.variant_chunks.len() < INDEXED_MAX
+            && let Ok(v1::StoredVariant { pages: Some(pages), .. }) = message.decode_note()
+        {
+            self.variant_chunks.insert((VariantName(pages.name), chunk_offset));
         }
     }
 
@@ -173,7 +185,9 @@ impl ChunkListing {
             Some(Channel::Keyframes) if index.list_bytes == INDEX_ENTRY_BYTES => self.keyframe_time_ns = first_time_ns,
             Some(Channel::Ticks) => self.has_ticks = true,
             Some(Channel::Events | Channel::Violations) => {}
-            Some(Channel::Keyframes | Channel::Markers | Channel::Gaps) | None => self.needs_reading = true,
+            Some(Channel::Keyframes | Channel::Markers | Channel::Gaps | Channel::Variants) | None => {
+                self.needs_reading = true
+            }
         }
     }
 }

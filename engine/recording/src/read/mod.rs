@@ -12,6 +12,7 @@
 //! | module | gives |
 //! | --- | --- |
 //! | `open`, `cursor` | the ticks in order, from any keyframe |
+//! | `variants` | the variants that those ticks play |
 //! | `recording`, `index` | where the keyframes and assets are, and the markers and gaps |
 //! | `chunk`, `message` | a chunk's messages |
 //! | `header`, `summary` | what the file's two ends say |
@@ -28,6 +29,7 @@ mod open;
 mod record;
 mod recording;
 mod summary;
+mod variants;
 
 pub use self::cursor::Cursor;
 pub(crate) use self::header::read_description;

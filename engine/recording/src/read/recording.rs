@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bytes::Bytes;
+use emberline_codec::VariantName;
 use emberline_proto::{AssetHash, Tick, v1};
 
 use super::file::McapFile;
@@ -132,6 +133,11 @@ impl Recording {
     pub(super) fn keyframes_until(&self, tick: Tick) -> &[KeyframeLocation] {
         let count = self.index.keyframes.partition_point(|keyframe| keyframe.tick <= tick);
         &self.index.keyframes[..count]
+    }
+
+    /// The offsets of the chunks that have pages of a variant, up to and including the one at `last_offset`.
+    pub(super) fn chunks_of_variant(&self, name: VariantName, last_offset: u64) -> impl Iterator<Item = u64> {
+        self.index.variant_chunks.range((name, 0)..=(name, last_offset)).map(|&(_, offset)| offset)
     }
 
     fn first_tick(&self) -> Tick {

@@ -49,9 +49,10 @@ impl Entry {
         self.change.frame.as_ref()?.game_time
     }
 
-    /// Whether the entry brings any look, and so may name assets that no earlier entry did.
-    pub(crate) fn has_new_looks(&self) -> bool {
-        self.change.frame.as_ref().is_some_and(|frame| !frame.looks.is_empty())
+    /// Whether the entry brings a look or a play, and so may name assets that no earlier entry did.
+    pub(crate) fn may_name_new_assets(&self) -> bool {
+        let Some(frame) = &self.change.frame else { return false };
+        !frame.looks.is_empty() || frame.entered.iter().any(|keyframe| keyframe.play.is_some())
     }
 
     /// An estimate of the memory that the entry holds: its encoded size, and the structs of its longest lists.

@@ -1,7 +1,7 @@
 //! A whole stage, rebuilt from its entries.
 
-use emberline_codec::{Audience, Bounds, DecodeError, Replica, Snapshot};
-use emberline_proto::{Tick, limits, v1};
+use emberline_codec::{Audience, Bounds, DecodeError, Replica, Snapshot, VariantStore};
+use emberline_proto::{AssetHash, Tick, limits, v1};
 
 use super::entry::Entry;
 use super::messages::{decode_cue, decode_interiors, encode_cues, encode_interiors};
@@ -17,15 +17,20 @@ pub struct State {
 }
 
 impl State {
+    /// An empty stage whose entries carry no variants, since those are put in `store`.
+    pub(crate) fn with_store(store: VariantStore) -> Self {
+        Self { replica: Replica::with_store(store), ..Self::default() }
+    }
+
     /// Applies a later tick's entry. After an error the state is an empty stage, which only a fresh entry can follow.
     pub fn apply(&mut self, entry: &Entry) -> Result<(), DecodeError> {
         if entry.fresh {
-            *self = Self::default();
+            self.empty_at(None);
         }
         let tick_before = self.tick();
         let outcome = self.apply_change(&entry.change);
         if outcome.is_err() {
-            *self = Self::empty_at(tick_before);
+            self.empty_at(tick_before);
         }
         outcome
     }
@@ -38,6 +43,11 @@ impl State {
     /// The replica that holds every source of the stage.
     pub fn replica(&self) -> &Replica {
         &self.replica
+    }
+
+    /// The assets that the stage's looks and preloads name. They may repeat.
+    pub(crate) fn assets(&self) -> impl Iterator<Item = AssetHash> {
+        self.replica.looks().flat_map(|look| look.textures()).chain(self.replica.preloaded_assets())
     }
 
     /// What the stage gave its views after this tick.
@@ -54,14 +64,15 @@ impl State {
         }
     }
 
-    /// A stage with nothing in it, which still knows how far it has got.
-    fn empty_at(tick: Option<Tick>) -> Self {
-        let mut state = Self::default();
+    /// Empties the stage. With a tick, it still knows how far it has got.
+    fn empty_at(&mut self, tick: Option<Tick>) {
+        self.replica.restart();
+        self.interiors.clear();
+        self.cues.clear();
         if let Some(tick) = tick {
             // An empty frame always applies to an empty replica.
-            _ = state.replica.apply(v1::Frame { tick: tick.0, ..v1::Frame::default() });
+            _ = self.replica.apply(v1::Frame { tick: tick.0, ..v1::Frame::default() });
         }
-        state
     }
 
     fn apply_change(&mut self, change: &v1::RecordedTick) -> Result<(), DecodeError> {

@@ -152,7 +152,7 @@ fn label_of_gap(recording: &Recording, gap: &v1::Gap) -> TimelineLabel {
 fn add_sources(totals_by_name: &mut BTreeMap<String, SourceTotals>, entry: &Entry, state: &State) {
     let entered = entry.change.frame.as_ref().map_or(&[][..], |frame| &frame.entered);
     for published in state.snapshot().sources {
-        let name = &published.source.look().name;
+        let name = published.source.name();
         let id = published.source.header().id.0;
         if let Ok(index) = entered.binary_search_by_key(&id, |keyframe| keyframe.id) {
             add_to_totals(totals_by_name, name, 1, entered[index].encoded_len());

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use emberline_codec::VariantName;
 use emberline_proto::{AssetHash, Tick};
 
 use crate::error::{Damage, Error};
@@ -15,6 +16,7 @@ pub fn verify(recording: &Recording, mut visit: impl FnMut(&Entry, &State)) -> R
     let mut absences = Absences::default();
     while let Some(entry) = cursor.advance(recording)? {
         absences.note_assets(recording, &entry, cursor.state());
+        absences.note_variants(cursor.state());
         absences.note_tick(recording, entry.tick());
         visit(&entry, cursor.state());
     }
@@ -42,13 +44,24 @@ struct Absences {
     first_unmarked_gap: Option<String>,
     /// The assets that looks use, and that the file lacks.
     assets: BTreeSet<AssetHash>,
+    /// The variants that plays name, and that the file lacks some needed page of.
+    variants: BTreeSet<VariantName>,
 }
 
 impl Absences {
     fn note_assets(&mut self, recording: &Recording, entry: &Entry, state: &State) {
-        if (entry.fresh || entry.has_new_looks()) && self.assets.len() < MARKERS_MAX {
-            let used = state.replica().looks().flat_map(|look| look.textures());
-            self.assets.extend(used.filter(|&hash| !recording.has_asset(hash)));
+        if (entry.fresh || entry.may_name_new_assets()) && self.assets.len() < MARKERS_MAX {
+            self.assets.extend(state.assets().filter(|&hash| !recording.has_asset(hash)));
+        }
+    }
+
+    fn note_variants(&mut self, state: &State) {
+        for source in state.replica().streamed() {
+            if let Some(play) = source.play().filter(|play| play.lacks_pages(source.tick()))
+                && self.variants.len() < MARKERS_MAX
+            {
+                self.variants.insert(play.name());
+            }
         }
     }
 
@@ -69,6 +82,9 @@ impl Absences {
         let mut damage = Vec::new();
         if let Some(cause) = self.first_unmarked_gap {
             damage.push(Damage::new("file", 0, cause));
+        }
+        for name in self.variants {
+            damage.push(Damage::new("file", 0, format!("it lacks pages of the variant {name}")));
         }
         for hash in self.assets {
             damage.push(Damage::new("file", 0, format!("it lacks the asset {hash}")));

@@ -2,7 +2,7 @@
 //!
 //! # How it works
 //!
-//! A tick's messages go in this order: the assets that it is the first to use, its events, markers and violations, the
+//! A tick's messages go in this order: the assets and the pages of variants that it is the first to use, its events, markers and violations, the
 //! tick itself, and a keyframe if one is due. A quiet tick is left out, since a reader can make it up, unless it is the
 //! last of a chunk. At 60 ticks a second, a stage in which nothing happens is written as:
 //!
@@ -17,6 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
+use emberline_codec::VariantName;
 use emberline_proto::{AssetHash, Tick, v1};
 use mcap::records::{MessageHeader, Metadata};
 use mcap::write::NoSeek;
@@ -68,6 +69,8 @@ pub struct Writer {
     assets: Assets,
     /// The assets that have been looked for, each of which is written at most once.
     seen_assets: BTreeSet<AssetHash>,
+    /// The number of pages that have been written of each variant.
+    written_pages: BTreeMap<VariantName, usize>,
     /// The bytes that have reached the file.
     written_bytes: Arc<AtomicU64>,
     /// The number of messages on `/ticks`, by which a reader can tell that one is missing.
@@ -108,6 +111,7 @@ impl Writer {
             description,
             assets,
             seen_assets: BTreeSet::new(),
+            written_pages: BTreeMap::new(),
             written_bytes,
             sequence: 0,
             run: None,
@@ -129,9 +133,10 @@ impl Writer {
             self.write_deferred()?;
             self.run = None;
         }
-        if self.run.is_none() || entry.has_new_looks() {
+        if self.run.is_none() || entry.may_name_new_assets() {
             self.write_new_assets(tick, state)?;
         }
+        self.write_new_pages(tick, state)?;
         self.write_notes(entry)?;
 
         let ticks_per_chunk = u64::from(self.description.rate.per_second() / CHUNKS_PER_SECOND);
@@ -206,7 +211,7 @@ impl Writer {
 
     /// Writes the assets that the state's looks use, and that have not been looked for yet.
     fn write_new_assets(&mut self, tick: Tick, state: &State) -> Result<(), Error> {
-        for hash in state.replica().looks().flat_map(|look| look.textures()) {
+        for hash in state.assets() {
             let is_new = self.seen_assets.insert(hash);
             if is_new && let Some(content) = (self.assets)(hash) {
                 // An attachment closes the chunk, which must end with its last tick.
@@ -218,6 +223,19 @@ impl Writer {
                     media_type: emberline_proto::media_type(&content).into(),
                     data: content[..].into(),
                 })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the pages that the state's plays have reached, and that the file lacks.
+    fn write_new_pages(&mut self, tick: Tick, state: &State) -> Result<(), Error> {
+        for play in state.replica().streamed().filter_map(|source| source.play()) {
+            let Some(variant) = play.variant() else { continue };
+            let written = self.written_pages.get(&variant.name()).copied().unwrap_or(0);
+            for number in written..play.pages_needed(tick) {
+                self.write_message(Channel::Variants, tick, &variant.to_stored(number..number + 1))?;
+                self.written_pages.insert(variant.name(), number + 1);
             }
         }
         Ok(())
@@ -250,7 +268,7 @@ impl Writer {
         // The run is put back only if the write succeeds, so that a keyframe follows a failure.
         let Some(mut run) = self.run.take() else { return Ok(()) };
         self.sequence = self.sequence.wrapping_add(1);
-        run.tick_bytes += self.write_message(Channel::Ticks, entry.tick(), &entry.change)?;
+        run.tick_bytes += self.write_message(Channel::Ticks, entry.tick(), &without_variants(entry.change.clone()))?;
         run.last_written_tick = entry.tick();
         run.last_written_game_time = entry.game_time();
         self.run = Some(run);
@@ -258,7 +276,8 @@ impl Writer {
     }
 
     fn write_keyframe(&mut self, entry: &Entry, state: &State) -> Result<(), Error> {
-        let keyframe_bytes = self.write_message(Channel::Keyframes, entry.tick(), &state.keyframe())?;
+        let keyframe_bytes =
+            self.write_message(Channel::Keyframes, entry.tick(), &without_variants(state.keyframe()))?;
         self.run = Some(KeyframeRun {
             keyframe_tick: entry.tick(),
             keyframe_bytes,
@@ -283,4 +302,13 @@ impl Writer {
         self.mcap.write_to_known_channel(&header, &self.encoded)?;
         Ok(self.encoded.len())
     }
+}
+
+/// A tick or a keyframe as the file holds it. Variants have a channel of their own, so that no keyframe repeats them.
+fn without_variants(mut change: v1::RecordedTick) -> v1::RecordedTick {
+    if let Some(frame) = &mut change.frame {
+        frame.variants.clear();
+        frame.forgotten_variants.clear();
+    }
+    change
 }

@@ -6,3 +6,4 @@ mod kept;
 mod recorded_game;
 mod recorder;
 mod seeking;
+mod variants;

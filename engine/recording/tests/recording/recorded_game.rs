@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::{Arc, LazyLock};
 
-use emberline_codec::{Replica, SpatialIndex, ViewEncoder, ViewFilter};
+use emberline_codec::{Replica, Segment, SpatialIndex, ViewEncoder, ViewFilter};
 use emberline_effects::{Effect, Library};
 use emberline_proto::{Tick, TickRate, v1};
 use emberline_recording::{Assets, Description, State, Tap, Writer};
@@ -52,15 +52,22 @@ pub fn assets_of(library: &Arc<Library>) -> Assets {
 struct ViewerState {
     /// The exact state of every source that has anything to draw.
     sources: Vec<v1::Keyframe>,
+    /// The segments of each particle that those of them which are plays show.
+    played_particles: Vec<Vec<Segment>>,
     ground: Option<f64>,
     environment: v1::Environment,
 }
 
 impl ViewerState {
     fn of(replica: &Replica) -> Self {
-        let drawn = replica.sources().filter(|source| source.bounds().is_some());
+        let mut replica = replica.clone();
+        replica.play_to(0.0);
+        let played = replica.sources().filter(|source| source.is_played());
+        let played_particles =
+            played.flat_map(|source| source.live_slots().map(|slot| source.segments(slot).to_vec())).collect();
+        let drawn = replica.streamed().filter(|source| source.bounds().is_some());
         let sources = drawn.map(|source| source.keyframe()).collect();
-        Self { sources, ground: replica.ground(), environment: *replica.environment() }
+        Self { sources, played_particles, ground: replica.ground(), environment: *replica.environment() }
     }
 }
 
@@ -75,13 +82,23 @@ pub struct RecordedGame {
 impl RecordedGame {
     /// Plays and records ticks 1 to `last_tick`. `events_after` gives the events that come after a tick, from tick 0.
     pub fn play(library: Library, last_tick: u64, events_after: impl Fn(u64) -> Vec<v1::Event>) -> Self {
+        Self::play_with_variants(0, library, last_tick, events_after)
+    }
+
+    /// The same, with spawns taking this many variants of each effect in turn.
+    pub fn play_with_variants(
+        variants: u32,
+        library: Library,
+        last_tick: u64,
+        events_after: impl Fn(u64) -> Vec<v1::Event>,
+    ) -> Self {
         let library = Arc::new(library);
         let file = NamedTempFile::new().unwrap();
         // The time is no whole second, so that ticks' times must be rounded.
         let description =
             Description { stage: "test".into(), opened_ns: 1_700_000_000_123_456_789, ..Description::default() };
         let mut writer = Writer::new(File::create(&file).unwrap(), description, assets_of(&library)).unwrap();
-        let mut stage = Stage::new(library, Options::default());
+        let mut stage = Stage::new(library, Options { variants, ..Options::default() });
         let mut tap = Tap::new(TickRate::default(), usize::MAX);
         let mut recorded_state = State::default();
         let mut live_view = ViewEncoder::new(TickRate::default());
@@ -99,6 +116,7 @@ impl RecordedGame {
             // A quiet tick gives the live view no frame, but its replica must still reach the tick.
             let frame = live_view.frame(&stage.snapshot(), &ViewFilter::everything(), &SpatialIndex::default());
             live_replica.apply(frame.unwrap_or(v1::Frame { tick, ..v1::Frame::default() })).unwrap();
+            live_replica.play_to(0.0);
             live_states.push(ViewerState::of(&live_replica));
 
             let mut recorded_events = Vec::new();

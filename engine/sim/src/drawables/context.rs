@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use emberline_codec::{Audience, Header, Look, SUBTICKS, SourceId};
+use emberline_codec::{Audience, Header, Look, SUBTICKS, SourceId, SpawnKey};
 use emberline_effects::Effect;
 use emberline_proto::v1::{self, keyframe::Space};
 use emberline_proto::{Tick, TickRate};
@@ -14,11 +14,8 @@ use super::marks::{MarkKind, Marks};
 use super::retained::{RetainedSource, RowStaging};
 use crate::accounting::Notices;
 use crate::counters::Counters;
-use crate::scene::{Instance, Instances, Serials};
+use crate::scene::{Instance, Instances, SERIAL_SHIFT, Serials};
 use crate::world::World;
-
-/// A source's id is its serial shifted up this far. Emitters use the bits below for their nodes and particle buffers.
-const SERIAL_SHIFT: u32 = 24;
 
 /// What a look is known by. Several revisions of an effect may be playing at once.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -79,8 +76,18 @@ pub(crate) struct DrawContext<'a> {
 impl DrawContext<'_> {
     /// Makes the header of a new source that belongs to no instance, in the world's space.
     pub(super) fn new_header(&mut self, look: Arc<Look>, origin: DVec3, audience: Audience) -> Header {
-        let id = SourceId(self.serials.take() << SERIAL_SHIFT);
-        Header { id, look, origin, space: Space::Unspecified, scale: 1.0, size_scale: 1.0, owner: 0, audience }
+        let id = SourceId(self.serials.take_for_sources(audience.layer, 1) << SERIAL_SHIFT);
+        Header {
+            id,
+            look,
+            origin,
+            space: Space::Unspecified,
+            scale: 1.0,
+            size_scale: 1.0,
+            owner: 0,
+            audience,
+            spawn_key: SpawnKey::default(),
+        }
     }
 
     /// Makes the header of a new source of an instance, in the world's space and about where the instance is.

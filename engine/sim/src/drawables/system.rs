@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use emberline_codec::Source;
+use emberline_codec::{Source, SourceId};
 use emberline_lane::Violations;
 use emberline_proto::{Tick, TickRate};
 
@@ -16,7 +16,7 @@ use crate::accounting::{CostAccount, CostMeter, Notices};
 use crate::counters::Counters;
 use crate::input::{Engine, Options};
 use crate::particles::ExactParticle;
-use crate::scene::{Instance, InstanceIndex, Instances, Life, Scene};
+use crate::scene::{Dormitory, Instance, InstanceIndex, Instances, Life, SLEEP_TICKS_MIN, Scene, Sleep, Sleeper};
 use crate::world::World;
 
 /// A drawable of an instance.
@@ -26,6 +26,13 @@ struct OwnedDrawable {
     /// Whether the effect's file names it, so that it goes when that changes.
     is_authored: bool,
     drawable: Box<dyn Drawable>,
+}
+
+impl OwnedDrawable {
+    /// Returns its source, if views may get that.
+    fn shown(&self) -> Option<&RetainedSource> {
+        self.drawable.source().filter(|_| self.drawable.is_shown())
+    }
 }
 
 /// The source of a drawable of an instance.
@@ -39,8 +46,11 @@ pub(crate) struct OwnedSource<'a> {
 /// Everything that a stage draws beside its emitters' particles.
 #[derive(Debug)]
 pub(crate) struct Drawables {
-    /// The drawables of instances, in the order that they were added.
+    /// The drawables of instances that are awake, in the order that they were added or woken.
     owned: Vec<OwnedDrawable>,
+    asleep: Dormitory<OwnedDrawable>,
+    /// The number of those that are asleep and that views may get.
+    asleep_sources: usize,
     marks: Marks,
     weather: Weather,
     surfaces: Surfaces,
@@ -55,6 +65,8 @@ impl Drawables {
         let keeps_exact = matches!(options.engine, Engine::Reference);
         Self {
             owned: Vec::new(),
+            asleep: Dormitory::default(),
+            asleep_sources: 0,
             marks: Marks::default(),
             weather: Weather::new(options.seed),
             surfaces: Surfaces::default(),
@@ -67,7 +79,7 @@ impl Drawables {
 
     /// Returns how many drawables instances have.
     pub(crate) fn owned_count(&self) -> usize {
-        self.owned.len()
+        self.owned.len() + self.asleep.len()
     }
 
     /// Gives an instance the drawables that its effect names.
@@ -84,7 +96,7 @@ impl Drawables {
         instance.drawable_count += 1;
     }
 
-    /// Removes what the effects of some instances named, and forgets every look.
+    /// Removes what the effects of some instances named, which must be awake, and forgets every look.
     pub(crate) fn remove_authored(&mut self, instances: &mut Instances, is_removed: impl Fn(InstanceIndex) -> bool) {
         for removed in self.owned.extract_if(.., |owned| owned.is_authored && is_removed(owned.instance)) {
             instances[removed.instance].drawable_count -= 1;
@@ -130,15 +142,60 @@ impl Drawables {
             scene.instances[index].drawable_count -= 1;
         }
 
-        counters.sources = self.published().count();
+        counters.sources = self.published().count() + self.asleep_sources;
         counters.particles = self.weather.published().map(|(source, _)| source.live()).sum();
         counters.block_bytes = std::mem::take(&mut self.rows.block_bytes);
         counters
     }
 
+    /// Puts to sleep each drawable of an instance that will only age for a while after `tick`.
+    pub(crate) fn lull(&mut self, tick: Tick, instances: &Instances, sleep: &mut Sleep) {
+        let is_drowsy = |owned: &mut OwnedDrawable| {
+            let instance = &instances[owned.instance];
+            let has_changed = owned.drawable.source().is_some_and(|retained| retained.block.is_some());
+            Sleep::is_restful(instance, tick) && !has_changed && owned.drawable.quiet_ticks(instance) >= SLEEP_TICKS_MIN
+        };
+        for owned in self.owned.extract_if(.., is_drowsy) {
+            sleep.set_alarm(owned.instance, tick, owned.drawable.quiet_ticks(&instances[owned.instance]));
+            if let Some(retained) = owned.shown() {
+                sleep.add(&retained.source, Some(owned.instance));
+                self.asleep_sources += 1;
+            }
+            self.asleep.insert(owned.instance, owned, tick);
+        }
+    }
+
+    /// Touches the instance of each drawable that is asleep, and that this tick's change of the world must wake.
+    pub(crate) fn touch_disturbed(&self, world: &World, instances: &mut Instances) {
+        if world.has_changed {
+            for owned in self.asleep.items().filter(|owned| owned.drawable.is_disturbed_by(world)) {
+                instances.touch(owned.instance);
+            }
+        }
+    }
+
+    /// Wakes an instance's drawables, as they are after the tick `through`.
+    pub(crate) fn wake(&mut self, index: InstanceIndex, through: Tick, sleep: &mut Sleep) {
+        for Sleeper { item: mut owned, since } in self.asleep.take(index) {
+            if let Some(retained) = owned.shown() {
+                sleep.remove(&retained.source);
+                self.asleep_sources -= 1;
+            }
+            owned.drawable.skip(through.0 - since.0);
+            self.owned.push(owned);
+        }
+    }
+
+    /// Finds a source of an instance that is asleep, and the tick at which it fell asleep.
+    pub(crate) fn find_sleeping(&self, index: InstanceIndex, id: SourceId) -> Option<(&Source, Tick)> {
+        let mut sources =
+            self.asleep.of(index).iter().filter_map(|Sleeper { item, since }| Some((&item.shown()?.source, *since)));
+        sources.find(|(source, _)| source.header().id == id)
+    }
+
     /// Returns the source of each instance's drawable that has one.
     pub(crate) fn owned_sources(&self) -> impl Iterator<Item = OwnedSource<'_>> {
-        self.owned.iter().filter_map(|OwnedDrawable { instance, drawable, .. }| {
+        self.owned.iter().chain(self.asleep.items()).filter_map(|OwnedDrawable { instance, drawable, .. }| {
             let source = &drawable.source()?.source;
             Some(OwnedSource { instance: *instance, source, is_shown: drawable.is_shown() })
         })
@@ -151,14 +208,18 @@ impl Drawables {
         retained.map(|retained| &retained.source).chain(weather)
     }
 
-    /// Returns the retained geometry that views may get.
+    /// Returns the retained geometry that is awake and that views may get.
     fn shown_retained(&self) -> impl Iterator<Item = &RetainedSource> {
-        let shown = self.owned.iter().filter(|owned| owned.drawable.is_shown());
-        let of_instances = shown.filter_map(|owned| owned.drawable.source());
+        let of_instances = self.owned.iter().filter_map(OwnedDrawable::shown);
         self.surfaces.sources().chain(self.heights.sources()).chain(of_instances).chain(self.marks.sources())
     }
 
-    /// Returns each source that views may get, with its latest block.
+    /// Returns the retained geometry that views may get, awake or not.
+    fn all_shown_retained(&self) -> impl Iterator<Item = &RetainedSource> {
+        self.shown_retained().chain(self.asleep.items().filter_map(OwnedDrawable::shown))
+    }
+
+    /// Returns each source that is awake and that views may get, with its latest block.
     pub(crate) fn published(&self) -> impl Iterator<Item = (&Source, &Option<Bytes>)> {
         let retained = self.shown_retained().map(|retained| (&retained.source, &retained.block));
         self.weather.published().chain(retained)
@@ -171,7 +232,7 @@ impl Drawables {
 
     /// Returns the retained geometry that views may get, unquantised. Only the reference engine keeps it.
     pub(crate) fn exact_geometry(&self) -> impl Iterator<Item = ExactGeometry> + '_ {
-        self.shown_retained().filter_map(RetainedSource::exact)
+        self.all_shown_retained().filter_map(RetainedSource::exact)
     }
 
     /// Returns the record of the draws that tripwires have dropped.
@@ -185,7 +246,7 @@ impl Drawables {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.shown_retained().map(|retained| size_of::<RetainedSource>() + retained.source.heap_bytes()).sum()
+        self.all_shown_retained().map(|retained| size_of::<RetainedSource>() + retained.source.heap_bytes()).sum()
     }
 }
 

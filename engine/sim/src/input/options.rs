@@ -11,13 +11,16 @@ use crate::accounting::Stopwatch;
 /// The default of [`Options::bytes_max`].
 pub(crate) const BYTES_MAX_DEFAULT: usize = 512 << 20;
 
-/// How a stage is set up. Only `rate` and `seed`, and the limits once they are reached, affect what it produces.
+/// How a stage is set up. Only `rate`, `seed` and `variants`, and the limits once they are reached, affect what it produces.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// How many ticks the stage runs in a second.
     pub rate: TickRate,
     /// The seed from which an instance gets its own, if its spawn gives none.
     pub seed: u64,
+    /// The number of variants that spawns with no seed take in turn, unless an effect's file has its own. With 0, which
+    /// is the default, every instance is simulated afresh.
+    pub variants: u32,
     /// Whether particles are encoded, or stepped plainly for comparison.
     pub engine: Engine,
     /// The threads to spread a large tick over; `None` keeps it on the caller's.
@@ -45,6 +48,7 @@ impl Default for Options {
         Self {
             rate: TickRate::default(),
             seed: 0,
+            variants: 0,
             engine: Engine::Tracks(VectorUnit::best()),
             workers: None,
             parallel_particles_min: 16_384,

@@ -27,7 +27,7 @@ use super::row::Layout;
 use super::spawn::{BirthRule, EmitRule, Lives, is_point};
 use super::update::{Bonds, Kernel, Limits, NodeModules, NodeSetting, ParentBounds, launch_speed};
 use crate::input::BYTES_MAX_DEFAULT;
-use crate::math::euler;
+use crate::math::{derive_seed, euler};
 
 /// An effect that a stage cannot play.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,11 +78,31 @@ pub fn check(effect: &Effect) -> Result<(), CompileError> {
     Ok(())
 }
 
+/// Names one compilation of an effect.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct CompiledKey {
+    pub(crate) effect_name: String,
+    effect_revision: u64,
+    scale_class: ScaleClass,
+}
+
+impl CompiledKey {
+    pub(crate) fn new(effect: &Effect, scale: f32) -> Self {
+        Self {
+            effect_name: effect.name().into(),
+            effect_revision: effect.revision(),
+            scale_class: ScaleClass::of(scale),
+        }
+    }
+}
+
 /// A root emitter and its descendants.
 #[derive(Debug)]
 pub(crate) struct Tree {
     /// The root's index in its file.
     pub(crate) index: usize,
+    /// The number of its first emitter instance among its effect's.
+    pub(crate) first_emitter: usize,
     /// The nodes, with parents before their children. The root is first.
     pub(crate) nodes: Vec<Node>,
     /// One emitter instance runs at each of these offsets from the effect's instance.
@@ -95,6 +115,23 @@ pub(crate) struct Tree {
     pub(crate) is_lasting: bool,
     /// Whether any of it depends on how fast the emitter moves.
     pub(crate) reads_velocity: bool,
+}
+
+impl Tree {
+    /// Returns the seed of the emitter instance at one of its places, given the instance's.
+    pub(crate) fn seed_at(&self, place: usize, instance_seed: u64) -> u64 {
+        derive_seed(derive_seed(instance_seed, self.index as u64), place as u64)
+    }
+
+    /// Returns the bit that stands for it in a set of parts; none if it cannot be a part of a variant.
+    pub(crate) fn part_bit(&self) -> u64 {
+        1_u64.unbounded_shl(self.index as u32)
+    }
+
+    /// Returns the number of nodes in all its emitter instances.
+    pub(crate) fn node_count(&self) -> usize {
+        self.places.len() * self.nodes.len()
+    }
 }
 
 /// Where a node is under its parent.
@@ -111,6 +148,8 @@ pub(crate) struct Parentage {
 pub(crate) struct Node {
     /// The node's place in its file, as "0/2".
     pub(crate) path: String,
+    /// The index of its tree's root in its file.
+    pub(crate) part: u32,
     pub(crate) parent: Option<Parentage>,
     /// The children's indices in the tree's nodes.
     pub(crate) children: Vec<usize>,
@@ -163,16 +202,45 @@ impl Node {
 
 /// Compiles each root emitter of an effect.
 pub(crate) fn compile(effect: &Effect, rate: TickRate, class: ScaleClass) -> Result<Vec<Tree>, CompileError> {
+    compile_for(effect, rate, class, Purpose::Live)
+}
+
+/// What an effect is compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Each instance is simulated where it is.
+    Live,
+    /// The particles go into variants, which viewers rotate and move.
+    Variants,
+}
+
+impl Purpose {
+    /// Returns the error bound of an emitter whose positions are in `space`.
+    fn precision(self, effect: &Effect, emitter: &Emitter, space: Space, class: ScaleClass) -> Precision {
+        // A viewer rotates all of a variant, as it does a live source only in local space.
+        let as_space = if self == Self::Variants { Space::Local } else { space };
+        Precision::new(effect.file(), emitter, as_space, class)
+    }
+}
+
+/// Compiles each root emitter of an effect, with the precision that a purpose needs.
+pub(crate) fn compile_for(
+    effect: &Effect,
+    rate: TickRate,
+    class: ScaleClass,
+    purpose: Purpose,
+) -> Result<Vec<Tree>, CompileError> {
     let mut trees = Vec::new();
     for (index, root) in effect.file().emitters.iter().enumerate() {
         // The whole tree has one reach, since a follower's position includes its ancestors'.
-        let reach = least_reach(effect, root, None, false, class);
-        let mut compiler = Compiler { effect, rate, class, reach, nodes: Vec::new() };
+        let reach = least_reach(effect, root, None, false, class, purpose);
+        let mut compiler = Compiler { effect, rate, class, purpose, part: index as u32, reach, nodes: Vec::new() };
         compiler.add(root, root.number.unwrap_or(index as u32).to_string(), None)?;
         let nodes = compiler.nodes;
         let copies = if root.copies.is_empty() { &[[0.0; 3]][..] } else { &root.copies };
         trees.push(Tree {
             index,
+            first_emitter: trees.last().map_or(0, |latest: &Tree| latest.first_emitter + latest.places.len()),
             places: copies.iter().map(|&copy| (Vec3::from(root.position) + Vec3::from(copy)).as_dvec3()).collect(),
             rotation: euler(root.rotation.map(f32::from)),
             vanish_on_stop: root.vanish_on_stop,
@@ -191,13 +259,14 @@ fn least_reach(
     parent_space: Option<Space>,
     is_parent_animated: bool,
     class: ScaleClass,
+    purpose: Purpose,
 ) -> f32 {
     let is_animated = emitter.animate.is_some() || is_parent_animated;
     let space = Bonds::space(emitter, is_animated, parent_space);
-    let track_reach = Precision::new(effect.file(), emitter, space, class).reach();
+    let track_reach = purpose.precision(effect, emitter, space, class).reach();
     // Stepping gathers rounding errors, so a plain particle has half the range that a track could carry.
     let own_reach = if is_animated { track_reach } else { track_reach / 2.0 };
-    let child_reach = |child| least_reach(effect, child, Some(space), is_animated, class);
+    let child_reach = |child| least_reach(effect, child, Some(space), is_animated, class, purpose);
     emitter.children.iter().map(child_reach).fold(own_reach, f32::min)
 }
 
@@ -241,6 +310,9 @@ struct Compiler<'a> {
     effect: &'a Effect,
     rate: TickRate,
     class: ScaleClass,
+    purpose: Purpose,
+    /// The root's index in its file.
+    part: u32,
     reach: f32,
     nodes: Vec<Node>,
 }
@@ -315,7 +387,7 @@ impl Compiler<'_> {
             lives,
             is_immortal: ends.is_immortal,
             scales_size,
-            precision: Precision::new(file, emitter, bonds.space, self.class),
+            precision: self.purpose.precision(self.effect, emitter, bonds.space, self.class),
             reach: self.reach,
             launch_speed: launch_speed(emitter, file),
             age: layout.age(),
@@ -330,6 +402,7 @@ impl Compiler<'_> {
         let stepped_bytes = parent_bytes(transform_width, emitter.children.len());
         Ok(Node {
             path: path.into(),
+            part: self.part,
             parent: parentage,
             children: Vec::new(),
             space: bonds.space,

@@ -46,6 +46,8 @@ pub(crate) struct Parenthood {
     pub(crate) tint: Vec3,
     /// The last age at which it is known to have a child, or an emitter that is not spent.
     pub(crate) busy_until: u32,
+    /// The ticks from its root ancestor's birth to its own.
+    pub(crate) lineage_ticks: u16,
     /// Whether it hit something in this tick.
     pub(crate) has_hit: bool,
     /// Whether it ended in this tick.

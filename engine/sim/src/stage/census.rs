@@ -66,6 +66,9 @@ pub(super) fn count_families(instances: &Instances, visuals: &Visuals) -> BTreeM
             tally.add(&source.look().family, why_withheld(emitter, instances), source.live() == 0);
         }
     }
+    for (_, source) in visuals.plays.sources() {
+        tally.add(&source.look().family, None, false);
+    }
     // A shed emitter has no sources, so it counts as one of each that it would have.
     for look in visuals.particles.shed_looks() {
         tally.add(&look.family, Some(Withheld::Shed), true);
@@ -101,6 +104,11 @@ pub(super) fn search(
         match why_withheld(emitter, instances) {
             Some(withheld) => result.withheld = Some(withheld),
             None => result.sources.extend(emitter.sources().map(|source| source.header().id)),
+        }
+    }
+    for (index, source) in visuals.plays.sources() {
+        if let Some(result) = result_of.get_mut(&index) {
+            result.sources.push(source.header().id);
         }
     }
     for owned in visuals.drawables.owned_sources().filter(|owned| owned.is_shown) {

@@ -8,7 +8,7 @@ mod visuals;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use emberline_codec::{Snapshot, SourceSnapshot};
+use emberline_codec::{SleepingSources, Snapshot, Source, SourceId, SourceSnapshot, Summary};
 use emberline_effects::Library;
 use emberline_lane::Violation;
 use emberline_proto::{Tick, TickRate, v1};
@@ -16,6 +16,7 @@ use emberline_proto::{Tick, TickRate, v1};
 pub use self::census::FamilyCount;
 use self::visuals::Visuals;
 use crate::accounting::{Cost, Notice, Notices, cost_label};
+use crate::cache::VariantCache;
 use crate::counters::Counters;
 use crate::drawables::ExactGeometry;
 use crate::input::{Options, Sender, Workers};
@@ -39,12 +40,17 @@ pub struct Stage {
 impl Stage {
     /// Makes an empty stage at tick 0: calm, at dusk, with level ground at height 0.
     pub fn new(library: Arc<Library>, options: Options) -> Self {
+        Self::with_cache(library, options, VariantCache::default())
+    }
+
+    /// Makes an empty stage that shares its variants with the other users of `cache`.
+    pub fn with_cache(library: Arc<Library>, options: Options, cache: VariantCache) -> Self {
         Self {
             library,
             clock: Clock::new(options.rate),
             world: World::default(),
             scene: Scene::default(),
-            visuals: Visuals::new(&options),
+            visuals: Visuals::new(&options, cache),
             notices: Notices::default(),
             counters: Counters::default(),
             options,
@@ -61,16 +67,17 @@ impl Stage {
     pub fn step(&mut self) {
         self.clock.begin_tick();
         self.world.begin_tick();
+        self.scene.ring_alarms(self.clock.tick);
         self.editor().step();
         self.scene.update_in_view();
 
         let Self { options, clock, world, scene, visuals, notices, .. } = self;
-        let particle_counters = visuals.particles.step(clock.tick, options, world, &mut scene.instances, notices);
-        let drawable_counters = visuals.drawables.step(clock.tick, options, world, scene, notices);
+        let of_tick = visuals.step(clock.tick, options, world, scene, notices);
         // Only now is it known which instances have nothing left to draw.
         scene.instances.end_tick(clock.tick);
+        scene.sleep.end_tick();
 
-        self.counters = self.counters.totals() + particle_counters + drawable_counters;
+        self.counters = self.counters.totals() + of_tick;
         self.counters.instances = self.scene.instances.len();
         self.counters.notices = self.notices.total();
         self.clock.end_tick();
@@ -82,8 +89,13 @@ impl Stage {
     /// keeps its id, place, parameters, attachments and running scripts.
     pub fn set_library(&mut self, library: Arc<Library>) {
         let restarted = reload::instances_to_restart(&self.scene.instances, &library);
+        self.visuals.plays.reload_preloads(&self.library, &library, &mut self.scene.sleep);
         self.library = library;
+        for &index in restarted.keys() {
+            self.visuals.wake(index, self.clock.tick, &mut self.scene);
+        }
         let is_restarted = |index| restarted.contains_key(&index);
+        self.visuals.plays.remove(&mut self.scene.instances, is_restarted);
         self.visuals.particles.remove(&mut self.scene.instances, is_restarted);
         self.visuals.drawables.remove_authored(&mut self.scene.instances, is_restarted);
         for (index, effect) in restarted {
@@ -155,11 +167,18 @@ impl Stage {
             account.drain_into(costs.entry(name).or_default());
         }
         self.visuals.particles.drain_costs_into(&mut costs);
+        self.visuals.plays.add_costs(&mut costs);
         for (_, instance) in self.scene.instances.live() {
             costs.entry(cost_label(&instance.effect)).or_default().instances += 1;
         }
         costs.retain(|_, cost| cost.instances > 0 || cost.bytes > 0);
         costs.into_iter().map(|(name, cost)| (name.into(), cost)).collect()
+    }
+
+    /// Starts counting what effects cost afresh, as [`Stage::take_costs`] does, but visits no instance.
+    pub fn forget_costs(&mut self) {
+        self.visuals.drawables.take_accounts();
+        self.visuals.particles.drain_costs_into(&mut BTreeMap::new());
     }
 
     /// With [`Options::counts_bits`], returns the bits that emitters' blocks have spent on positions, sizes and so on.
@@ -171,7 +190,7 @@ impl Stage {
 
     /// Returns the latest tick's sources and blocks, for serving. The reference engine has no emitter's.
     pub fn snapshot(&self) -> Snapshot<'_> {
-        let published = self.visuals.particles.published().chain(self.visuals.drawables.published());
+        let published = self.visuals.published();
         // Each id is copied out, so that sorting does not follow a pointer for every comparison.
         let mut by_id: Vec<_> = published.map(|(source, block)| (source.header().id, source, block)).collect();
         by_id.sort_by_key(|(id, ..)| *id);
@@ -184,6 +203,7 @@ impl Stage {
             environment: self.world.sky.environment(self.clock.tick, self.rate()),
             interiors: &scenery.interiors,
             cues: &self.scene.cues,
+            asleep: Some(self),
             sources: by_id.into_iter().map(|(_, source, block)| SourceSnapshot::new(source, block.clone())).collect(),
         }
     }
@@ -201,7 +221,8 @@ impl Stage {
 
     /// Returns the state of each root emitter, for people who look for a missing effect.
     pub fn dump_emitters(&self) -> impl Iterator<Item = EmitterDump> + '_ {
-        self.visuals.particles.dump(&self.scene.instances, self.rate())
+        let cached = self.visuals.plays.dump(&self.scene.instances, self.tick(), self.rate());
+        self.visuals.particles.dump(&self.scene.instances, self.rate()).chain(cached)
     }
 
     /// Counts the stage's sources by family.
@@ -218,6 +239,21 @@ impl Stage {
 
     /// Returns the memory that instances, particles and rows take, coder state and spare capacity included.
     pub fn heap_bytes(&self) -> usize {
-        self.scene.instances.heap_bytes() + self.visuals.particles.heap_bytes() + self.visuals.drawables.heap_bytes()
+        let Visuals { plays, particles, drawables } = &self.visuals;
+        self.scene.instances.heap_bytes() + plays.heap_bytes() + particles.heap_bytes() + drawables.heap_bytes()
+    }
+}
+
+impl SleepingSources for Stage {
+    fn summaries(&self) -> &BTreeMap<SourceId, Summary> {
+        &self.scene.sleep.summaries
+    }
+
+    fn woken(&self) -> &[SourceId] {
+        &self.scene.sleep.woken
+    }
+
+    fn find(&self, id: SourceId) -> Option<(&Source, Tick)> {
+        self.visuals.find_sleeping(id, &self.scene.sleep)
     }
 }

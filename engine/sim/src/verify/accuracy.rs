@@ -73,7 +73,7 @@ impl Accuracy {
         }
 
         for source in decoded.sources() {
-            let source_id = source.header().id;
+            let source_id = simulated_id(source);
             if source.rows().is_some_and(|rows| !rows.is_empty()) {
                 let key = ItemKey { source_id, index: 0 };
                 let is_paired =
@@ -129,4 +129,12 @@ impl Accuracy {
         self.position_metres = self.position_metres.max(error_metres);
         self.position_share = self.position_share.max(error_metres / tolerance);
     }
+}
+
+/// Returns the id that a source has when its emitter is simulated. A played one's also tells of its lap.
+fn simulated_id(source: &Source) -> SourceId {
+    /// These are the bits between a played source's node and its number among that node's.
+    const LAP_BITS: u64 = 0xff0;
+    let id = source.header().id;
+    if source.is_played() { SourceId(id.0 & !LAP_BITS) } else { id }
 }

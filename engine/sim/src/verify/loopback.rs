@@ -29,10 +29,12 @@ impl Loopback {
         let Some(frame) = frame else {
             // A tick without a frame changes nothing but the time.
             self.replica.apply(v1::Frame { tick: self.stage.tick().0, ..v1::Frame::default() })?;
+            self.replica.play_to(0.0);
             return Ok(Bytes::new());
         };
         let bytes = framing::encode(&frame);
         self.replica.apply(frame)?;
+        self.replica.play_to(0.0);
         Ok(bytes)
     }
 

@@ -1,9 +1,9 @@
 //! Compares one decoded particle with the reference engine's.
 
 use emberline_codec::{Contour, Moment, Sample, Source};
-use emberline_proto::v1::Outline;
+use emberline_proto::v1::{Outline, keyframe::Space};
 use emberline_proto::{TickRate, limits};
-use glam::{EulerRot, Quat, Vec3, Vec4};
+use glam::{EulerRot, Mat3, Quat, Vec3, Vec4};
 
 use crate::particles::ExactParticle;
 
@@ -31,6 +31,8 @@ struct HeadError {
 struct OutlinedHead<'a> {
     sample: &'a Sample,
     contour: &'a Contour,
+    /// What takes its axes to those that it is compared in.
+    rotation: Quat,
 }
 
 /// Measures the particle in a slot. The `Err` describes a difference that no tolerance allows.
@@ -44,7 +46,7 @@ pub(super) fn particle_error(
     if shown_cells(source, &sample) != shown_cells(source, &exact.sample) {
         return Err("shows another texture cell");
     }
-    let placement = source.placement(0.0);
+    let placement = source.placement_of(slot, source.placement(0.0));
     sample.color.w *= placement.opacity;
     let position_error = (placement.world(sample.position) - exact.position).abs();
     if !position_error.is_finite() {
@@ -56,8 +58,11 @@ pub(super) fn particle_error(
             if !is_same_window(contour.window, exact_contour.window) {
                 return Err("shows another part of its texture");
             }
-            let decoded_head = OutlinedHead { sample: &sample, contour };
-            let exact_head = OutlinedHead { sample: &exact.sample, contour: exact_contour };
+            // A play rotates its particles as they are drawn, where a simulation has done so already.
+            let is_rotated = source.look().is_oriented() && source.header().space != Space::Local;
+            let rotation = if is_rotated { placement.axes } else { Quat::IDENTITY };
+            let decoded_head = OutlinedHead { sample: &sample, contour, rotation };
+            let exact_head = OutlinedHead { sample: &exact.sample, contour: exact_contour, rotation: Quat::IDENTITY };
             outline_error(outline, source.header().size_scale, &decoded_head, &exact_head)
         }
         _ => quad_error(&sample, &exact.sample),
@@ -120,7 +125,7 @@ impl OutlinedHead<'_> {
     fn extremes(&self, outline: &Outline, source_scale: f32) -> impl Iterator<Item = Vec3> {
         // A sample's scale includes the source's, but a contour's own axes do not.
         let scale = if self.contour.axes.is_some() { source_scale } else { 1.0 };
-        let basis = self.contour.basis(self.sample) * scale;
+        let basis = Mat3::from_quat(self.rotation) * self.contour.basis(self.sample) * scale;
         self.contour.extremes(outline).into_iter().map(move |point| basis * point)
     }
 }

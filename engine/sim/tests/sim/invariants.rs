@@ -32,8 +32,8 @@ fn assert_view_matches(view: &View, stage: &Stage) {
     let snapshot = stage.snapshot();
     for source in view.replica.sources() {
         let id = source.header().id;
-        let original = snapshot.sources.iter().find(|published| published.source.header().id == id).unwrap();
-        assert!(source.keyframe() == original.source.keyframe(), "{id:?} differs at tick {}", stage.tick());
+        let original = snapshot.source(id).unwrap();
+        assert!(source.keyframe() == original.keyframe(), "{id:?} differs at tick {}", stage.tick());
     }
     assert_eq!(*view.replica.environment(), snapshot.environment);
 }
@@ -44,7 +44,7 @@ fn assert_view_matches_whole(view: &View, stage: &Stage) {
     assert_view_matches(view, stage);
     let item_count = |source: &Source| source.live() + source.rows().map_or(0, |rows| rows.len());
     let in_view: usize = view.replica.sources().map(item_count).sum();
-    let in_stage: usize = stage.snapshot().sources.iter().map(|published| item_count(published.source)).sum();
+    let in_stage: usize = stage.snapshot().all_sources().iter().map(|source| item_count(source)).sum();
     assert_eq!(in_view, in_stage);
 }
 

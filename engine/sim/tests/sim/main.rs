@@ -3,6 +3,7 @@
 //! Most tests drive a [`harness::Pair`], which checks the decoded stream against the reference engine at every tick. So
 //! a test that asserts on exact values also shows that viewers get them within the error bound.
 
+mod cache;
 mod drawables;
 #[path = "../../../pose/tests/models/file.rs"]
 #[expect(dead_code, reason = "the pose crate's own tests use the rest")]

@@ -13,20 +13,21 @@
 mod inbox;
 mod outbox;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use emberline_codec::{Variant, VariantName};
 use emberline_proto::v1::{self, client_message::Kind};
 use emberline_proto::{AssetHash, STREAM_VERSION, TickRate, limits};
 use emberline_transport::{Error, Generations, Url, ViewStreamId, connect};
 use tokio::sync::{mpsc, oneshot, watch};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, spawn_blocking};
 
 use self::inbox::{Delivery, Inbox};
 use self::outbox::{Outbox, ViewSettings};
 use super::cache::DiskCache;
 use super::update::Update;
+use super::variant_cache::VariantCache;
 
 /// The most updates that wait for the thread that draws. Streams are not read while the queue is full.
 const WAITING_UPDATES_MAX: usize = 256;
@@ -48,6 +49,8 @@ pub struct Remote {
     /// Requests for assets have a queue of their own, so that no other message can crowd one out.
     asset_requests: mpsc::Sender<AssetHash>,
     asset_bytes: Arc<AtomicU64>,
+    /// The variants that the disk cache had of this daemon, until they are taken.
+    cached_variants: Vec<Variant>,
     /// Receives the error that the connection's task ended with, if it did.
     failure: oneshot::Receiver<Error>,
     task: JoinHandle<()>,
@@ -63,6 +66,11 @@ impl Remote {
 
     /// Connects, with no view. Assets that the cache has are not asked for, and those that arrive are put in it.
     pub async fn open(url: &Url, cache: Option<Arc<DiskCache>>) -> Result<Self, Error> {
+        let mut cached_variants = Vec::new();
+        if let Some(disk) = cache.clone() {
+            let variant_cache = VariantCache::new(disk, url);
+            cached_variants = spawn_blocking(move || variant_cache.read_newest()).await.unwrap_or_default();
+        }
         let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
         let mut session = connect(url, hello).await?;
         let welcome = session.welcome.clone();
@@ -75,7 +83,7 @@ impl Remote {
         let (messages, message_receiver) = mpsc::channel(WAITING_MESSAGES_MAX);
         let (asset_requests, request_receiver) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
         let (miss_sender, cache_misses) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
-        let (settings, settings_receiver) = watch::channel(ViewSettings { views: BTreeMap::new(), playhead });
+        let (settings, settings_receiver) = watch::channel(ViewSettings { playhead, ..ViewSettings::default() });
         let (failure_sender, failure) = oneshot::channel();
         let asset_bytes = Arc::<AtomicU64>::default();
         let inbox = Inbox::new(delivery_sender, asset_bytes.clone(), cache);
@@ -106,6 +114,7 @@ impl Remote {
             messages,
             asset_requests,
             asset_bytes,
+            cached_variants,
             failure,
             task,
         })
@@ -129,6 +138,7 @@ impl Remote {
             }
             Kind::CloseView(v1::CloseView { view }) => self.close_view(view),
             Kind::Playhead(playhead) => self.set_playhead(playhead),
+            Kind::HeldVariants(change) => self.change_held_variants(&change),
             Kind::AssetRequest(request) => {
                 if let Some(hash) = AssetHash::from_bytes(&request.hash) {
                     self.request(hash);
@@ -138,6 +148,21 @@ impl Remote {
                 let _ = self.messages.try_send(other);
             }
         }
+    }
+
+    /// Takes the variants that the disk cache had of this daemon when the connection was opened.
+    pub(super) fn take_cached_variants(&mut self) -> Vec<Variant> {
+        std::mem::take(&mut self.cached_variants)
+    }
+
+    fn change_held_variants(&self, change: &v1::HeldVariants) {
+        self.settings.send_modify(|settings| {
+            let held = Arc::make_mut(&mut settings.held_variants);
+            for &name in &change.removed {
+                held.remove(&VariantName(name));
+            }
+            held.extend(change.added.iter().copied().map(VariantName));
+        });
     }
 
     /// The stage's ticks a second.

@@ -1,12 +1,16 @@
 //! Writes what the viewer has to say on a connection's control stream.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
+use emberline_codec::VariantName;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, client_message::Kind};
 use emberline_transport::{Error, Session, quinn};
 use tokio::sync::{mpsc, watch};
+
+use crate::net::held_variants::held_variant_messages;
 
 /// How long a viewer that leaves waits for the daemon to close the connection.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
@@ -17,12 +21,17 @@ pub(super) struct ViewSettings {
     /// The open views, by their numbers.
     pub(super) views: BTreeMap<u32, v1::SetView>,
     pub(super) playhead: Option<v1::Playhead>,
+    /// The variants that need not be sent. The set is shared, since settings are copied whenever a camera moves.
+    pub(super) held_variants: Arc<BTreeSet<VariantName>>,
 }
 
 impl ViewSettings {
     /// The messages that take a daemon from the settings `before` to these.
     fn changes_since(&self, before: &Self) -> Vec<Kind> {
         let mut messages = Vec::new();
+        if !Arc::ptr_eq(&self.held_variants, &before.held_variants) {
+            messages = held_variant_messages(&before.held_variants, &self.held_variants);
+        }
         for &view in before.views.keys() {
             if !self.views.contains_key(&view) {
                 messages.push(Kind::CloseView(v1::CloseView { view }));

@@ -6,27 +6,39 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use emberline_codec::{Change, Listed, Look, LookId, Replica, Source, SourceId};
+use emberline_codec::{Change, Listed, Look, LookId, Replica, SharedStrand, Source, SourceId, StrandId};
 use range_alloc::RangeAllocator;
 
 use super::look_words::look_words;
-use super::particle_words::{RecordLayout, write_group};
+use super::particle_words::{LAUNCH_WORDS, RecordLayout, write_group, write_launch};
 use super::patches::{self, Patches};
+use super::strand_words::StrandWords;
 
 /// The length that the arena starts with.
 const WORDS_MIN: u32 = 1 << 16;
 
 /// A source that outgrows its allocation is uploaded again whole, so each has a quarter to spare, and this many more.
 const SPARE_RECORDS: usize = 16;
+/// Strands that no source shows are kept for their next plays, within this many words and this many strands in all.
+const KEPT_STRAND_WORDS_MAX: u32 = 8 << 20;
+const KEPT_STRANDS_MAX: usize = 16_384;
+/// Once a frame has placed this many words of strands, other plays take room of their own and leave it to later ones.
+const STRAND_WORDS_PER_FRAME: usize = 1 << 18;
+/// One thread copies a patch, so a strand goes in patches of this many words.
+const STRAND_PATCH_WORDS: usize = 64;
 
-/// Where a source's words are. Its particles and then its groups are one range.
+/// Where a source's words are. Its particles, its groups and its launches are one range.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SourceAllocation {
     /// Where its particles start.
     pub(super) particles: u32,
     /// Where its groups start.
     pub(super) groups: u32,
+    /// Where its launches start, which is at its end if it has none.
+    launches: u32,
     end: u32,
+    /// Whether its particles and groups are the histories of a strand, which other sources share.
+    pub(super) is_shared: bool,
     /// Where its look starts, which other sources may share.
     pub(super) look: u32,
     look_id: LookId,
@@ -42,7 +54,14 @@ impl SourceAllocation {
     fn fits(&self, source: &Source) -> bool {
         let particle_words = source.slot_extent() * self.layout.particle_words;
         let group_words = source.group_extent() * self.layout.group_words;
-        particle_words <= (self.groups - self.particles) as usize && group_words <= (self.end - self.groups) as usize
+        particle_words <= (self.groups - self.particles) as usize
+            && group_words <= (self.launches - self.groups) as usize
+            && source.has_launches() == self.launches().is_some()
+    }
+
+    /// Where its launches start, if it has any.
+    pub(super) fn launches(&self) -> Option<u32> {
+        (self.launches < self.end).then_some(self.launches)
     }
 
     /// Adds patches for what has changed of its source or, if it `is_new`, for everything.
@@ -54,6 +73,11 @@ impl SourceAllocation {
             Change::Slot(slot) => {
                 let destination = self.particles + (slot * self.layout.particle_words) as u32;
                 self.layout.write_particle(source, slot, patches.begin(destination));
+                if let Some(launches) = self.launches()
+                    && let Some(launch) = source.launch(slot)
+                {
+                    write_launch(&launch, patches.begin(launches + (slot * LAUNCH_WORDS) as u32));
+                }
             }
             Change::Group(number) => {
                 let destination = self.groups + number * self.layout.group_words as u32;
@@ -75,11 +99,15 @@ pub(super) struct Arena {
     allocator: RangeAllocator<u32>,
     words_max: u32,
     sources: HashMap<SourceId, SourceAllocation>,
+    /// The strands that plays share. One that cannot be shared has `None`.
+    strands: HashMap<StrandId, Option<SourceAllocation>>,
+    /// The words of the strands that have been placed in this frame.
+    new_strand_words: usize,
     looks: HashMap<LookId, LookAllocation>,
     /// The number of sweeps so far. Each frame begins with one.
     sweep_count: u64,
-    /// This frame's patches of new looks.
-    look_patches: Patches,
+    /// This frame's patches of new looks and strands.
+    shared_patches: Patches,
     /// This frame's patches of each thread's share of the sources.
     source_patches: Vec<Patches>,
 }
@@ -94,9 +122,11 @@ impl Arena {
             allocator: RangeAllocator::new(0..words),
             words_max,
             sources: HashMap::new(),
+            strands: HashMap::new(),
+            new_strand_words: 0,
             looks: HashMap::new(),
             sweep_count: 0,
-            look_patches: Patches::default(),
+            shared_patches: Patches::default(),
             source_patches: Vec::new(),
         }
     }
@@ -115,7 +145,7 @@ impl Arena {
             *self = Self::with_length(self.word_count(), self.words_max);
         }
         self.sweep_count += 1;
-        for listed in replica.listed_mut().iter() {
+        for listed in replica.listed_mut() {
             let source = listed.source();
             // A source that has entered the list again is placed afresh, whatever it had before.
             if !listed.is_new()
@@ -125,14 +155,44 @@ impl Arena {
                 allocation.last_sweep = self.sweep_count;
             }
         }
-        for (_, unused) in self.sources.extract_if(|_, allocation| allocation.last_sweep != self.sweep_count) {
-            self.allocator.free_range(unused.particles..unused.end);
-            if let Some(look) = self.looks.get_mut(&unused.look_id) {
-                look.users -= 1;
-            }
+        let left: Vec<_> = self.sources.extract_if(|_, allocation| allocation.last_sweep != self.sweep_count).collect();
+        for (_, unused) in left {
+            self.free(unused);
         }
+        self.trim_strands();
         for (_, unused) in self.looks.extract_if(|_, look| look.users == 0) {
             self.allocator.free_range(unused.words);
+        }
+    }
+
+    /// Frees the strands that were drawn longest ago, until the rest are within their bounds or in use.
+    fn trim_strands(&mut self) {
+        // Only a frame that has added some can have passed the bounds.
+        if std::mem::take(&mut self.new_strand_words) == 0 {
+            return;
+        }
+        if self.strands.len() > KEPT_STRANDS_MAX {
+            self.strands.retain(|_, placed| placed.is_some());
+        }
+        let mut placed: Vec<_> = self.strands.iter().filter_map(|(&id, &placed)| Some((id, placed?))).collect();
+        placed.sort_unstable_by_key(|(_, allocation)| std::cmp::Reverse(allocation.last_sweep));
+
+        let words_max = KEPT_STRAND_WORDS_MAX.min(self.words_max / 4);
+        let mut words = 0;
+        for (rank, (id, allocation)) in placed.into_iter().enumerate() {
+            words += allocation.end - allocation.particles;
+            let is_in_use = allocation.last_sweep + 1 == self.sweep_count;
+            if !is_in_use && (words > words_max || rank >= KEPT_STRANDS_MAX) {
+                self.strands.remove(&id);
+                self.free(allocation);
+            }
+        }
+    }
+
+    fn free(&mut self, unused: SourceAllocation) {
+        self.allocator.free_range(unused.particles..unused.end);
+        if let Some(look) = self.looks.get_mut(&unused.look_id) {
+            look.users -= 1;
         }
     }
 
@@ -141,28 +201,73 @@ impl Arena {
         if let Some(&allocation) = self.sources.get(&source.header().id) {
             return Some(allocation);
         }
-        let look = source.look();
-        let look_start = self.place_look(look)?;
-        let layout = RecordLayout::of(look);
+        if let Some(strand) = SharedStrand::of(source)
+            && let Some(allocation) = self.place_strand(&strand, source.look())
+        {
+            return Some(allocation);
+        }
+
+        let layout = RecordLayout::of(source.look());
         let with_spares = |records: usize| records + records / 4 + SPARE_RECORDS;
-        let particle_words = with_spares(source.slot_extent()) * layout.particle_words;
+        let slots = with_spares(source.slot_extent());
         let group_words = with_spares(source.group_extent()) * layout.group_words;
-        let range = self.allocate(particle_words + group_words)?;
-        let allocation = SourceAllocation {
-            particles: range.start,
-            groups: range.start + particle_words as u32,
-            end: range.end,
-            look: look_start,
-            look_id: look.id(),
-            layout,
-            last_sweep: self.sweep_count,
-            first_sweep: self.sweep_count,
+        let launch_words = if source.has_launches() { slots * LAUNCH_WORDS } else { 0 };
+        let allocation =
+            self.allocate_for(source.look(), [slots * layout.particle_words, group_words, launch_words])?;
+        self.sources.insert(source.header().id, allocation);
+        Some(allocation)
+    }
+
+    /// Finds a strand's allocation, or makes and fills one. `None` if its source needs one of its own.
+    fn place_strand(&mut self, strand: &SharedStrand<'_>, look: &Look) -> Option<SourceAllocation> {
+        if let Some(known) = self.strands.get_mut(&strand.id()) {
+            let allocation = known.as_mut().filter(|allocation| allocation.look_id == look.id())?;
+            allocation.last_sweep = self.sweep_count;
+            return Some(*allocation);
+        }
+        if self.new_strand_words >= STRAND_WORDS_PER_FRAME {
+            return None;
+        }
+        let Some(StrandWords { words, groups }) = StrandWords::new(strand, RecordLayout::of(look)) else {
+            self.new_strand_words += STRAND_WORDS_PER_FRAME;
+            self.strands.insert(strand.id(), None);
+            return None;
         };
+        self.new_strand_words += words.len();
+        let allocation =
+            SourceAllocation { is_shared: true, ..self.allocate_for(look, [groups, words.len() - groups, 0])? };
+        for (patch, destination) in
+            words.chunks(STRAND_PATCH_WORDS).zip((allocation.particles..).step_by(STRAND_PATCH_WORDS))
+        {
+            self.shared_patches.begin(destination).extend(patch);
+        }
+        self.strands.insert(strand.id(), Some(allocation));
+        Some(allocation)
+    }
+
+    /// Takes room for a look's particles, groups and launches, of so many words each.
+    fn allocate_for(
+        &mut self,
+        look: &Look,
+        [particle_words, group_words, launch_words]: [usize; 3],
+    ) -> Option<SourceAllocation> {
+        let look_start = self.place_look(look)?;
+        let range = self.allocate(particle_words + group_words + launch_words)?;
         if let Some(placed_look) = self.looks.get_mut(&look.id()) {
             placed_look.users += 1;
         }
-        self.sources.insert(source.header().id, allocation);
-        Some(allocation)
+        Some(SourceAllocation {
+            particles: range.start,
+            groups: range.start + particle_words as u32,
+            launches: range.end - launch_words as u32,
+            end: range.end,
+            is_shared: false,
+            look: look_start,
+            look_id: look.id(),
+            layout: RecordLayout::of(look),
+            last_sweep: self.sweep_count,
+            first_sweep: self.sweep_count,
+        })
     }
 
     /// Finds a look's words, or adds them, and returns where they start.
@@ -173,7 +278,7 @@ impl Arena {
         let words = look_words(look);
         let range = self.allocate(words.len())?;
         let start = range.start;
-        self.look_patches.begin(start).extend(words);
+        self.shared_patches.begin(start).extend(words);
         self.looks.insert(look.id(), LookAllocation { words: range, users: 0 });
         Some(start)
     }
@@ -193,7 +298,7 @@ impl Arena {
     pub(super) fn gather_changes(&mut self, replica: &mut Replica) {
         // The last frame's lists are empty, and are kept for their memory.
         let spare_lists = Mutex::new(std::mem::take(&mut self.source_patches));
-        self.source_patches = replica.map_chunks(|share| {
+        self.source_patches = replica.map_shares(|share| {
             let mut patches = spare_lists.lock().ok().and_then(|mut lists| lists.pop()).unwrap_or_default();
             for listed in share {
                 if let Some(allocation) = self.sources.get(&listed.source().header().id) {
@@ -207,12 +312,12 @@ impl Arena {
 
     /// The number of patches that wait to be uploaded.
     pub(super) fn patch_count(&self) -> usize {
-        self.source_patches.iter().map(Patches::count).sum::<usize>() + self.look_patches.count()
+        self.source_patches.iter().map(Patches::count).sum::<usize>() + self.shared_patches.count()
     }
 
     /// Moves the patches to the end of `upload`.
     pub(super) fn take_patches(&mut self, upload: &mut Vec<u32>) {
-        let mut shares: Vec<_> = self.source_patches.iter_mut().chain([&mut self.look_patches]).collect();
+        let mut shares: Vec<_> = self.source_patches.iter_mut().chain([&mut self.shared_patches]).collect();
         patches::take_all(&mut shares, upload);
     }
 }

@@ -8,6 +8,9 @@ use super::arena::SourceAllocation;
 use super::counts::{Counts, Shape};
 use crate::scene::particles::SourceView;
 
+/// The shaders have the same.
+const NONE: u32 = u32::MAX;
+
 /// `Job` in `shader/bindings.wgsl` has the same fields.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -45,15 +48,28 @@ pub(super) struct Job {
     pub(super) shape: u32,
     /// For meshes, its index among the frame's parts of models.
     pub(super) part: u32,
+    /// What takes the frame's tick to its source's own. A source that is played from a variant has the variant's.
+    tick_offset: u32,
+    /// How many ticks its source's state is ahead of the replica's.
+    lead_ticks: f32,
+    /// The word of the arena at which its launches start, or `NONE`.
+    launches: u32,
+    /// 1 if its particles and groups are histories, as `strand_words.rs` writes them.
+    is_shared: u32,
     /// What the jobs before it have taken, which is where its own share starts.
     pub(super) first: Counts,
 }
 
-const _: () = assert!(size_of::<Job>() == 128);
+const _: () = assert!(size_of::<Job>() == 144);
 
 impl Job {
     /// A job whose layer and shares wait until the frame's draws have been sorted.
-    pub(super) fn new(source: &Source, source_view: &SourceView, allocation: &SourceAllocation) -> Self {
+    pub(super) fn new(
+        source: &Source,
+        source_view: &SourceView,
+        allocation: &SourceAllocation,
+        frame_tick: u32,
+    ) -> Self {
         let placement = &source_view.placement;
         Self {
             base: source_view.base_from_eye,
@@ -73,6 +89,10 @@ impl Job {
             order: source_view.order as u32,
             shape: Shape::of(source) as u32,
             part: 0,
+            tick_offset: (source.tick().0 as u32).wrapping_sub(frame_tick),
+            lead_ticks: source.lead_ticks(),
+            launches: allocation.launches().unwrap_or(NONE),
+            is_shared: allocation.is_shared.into(),
             first: Counts::default(),
         }
     }

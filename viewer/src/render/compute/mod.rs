@@ -3,6 +3,7 @@
 //! # How it works
 //! Looks, particles and groups stay in the [`Arena`], and a frame uploads only those that blocks wrote. It also uploads
 //! a [`Job`] for each draw, in drawing order. The CPU thus works for each source and each change, and for no particle.
+//! The plays of a variant share one copy of it, and upload nothing but their jobs.
 //!
 //! ```text
 //!                               ┌─ expand_quads ─────────────────────────────▶ quads
@@ -30,6 +31,7 @@ mod particle_words;
 mod passes;
 mod patches;
 mod row_shape;
+mod strand_words;
 
 use std::ops::Range;
 
@@ -48,7 +50,7 @@ use crate::scene::CameraAxes;
 use crate::scene::particles::SourceView;
 use crate::scene::producers::GpuQuads;
 
-/// The most jobs in one frame. With their parts they are 15 MiB, under an eighth of the smallest binding that WebGPU
+/// The most jobs in one frame. With their parts they are 16 MiB, an eighth of the smallest binding that WebGPU
 /// allows.
 const JOBS_MAX: usize = 1 << 16;
 
@@ -170,7 +172,7 @@ impl ParticleCompute {
         }
         let allocation = self.arena.place_source(source)?;
         self.taken = taken;
-        Some(PendingJob { job: Job::new(source, source_view, &allocation), counts })
+        Some(PendingJob { job: Job::new(source, source_view, &allocation, self.frame.tick), counts })
     }
 
     /// Takes the changes of the sources that have been added.

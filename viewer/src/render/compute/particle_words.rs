@@ -3,11 +3,13 @@
 //! ```text
 //! particle   index, born, timing, segment start, span | attributes | group, strip | four terms for each track
 //! group      segment start, span | four terms for each track
+//! launch    offset | axes
 //! ```
 //!
-//! A particle has its group and strip only if its look has group tracks or strips.
+//! A particle has its group and strip only if its look has group tracks or strips. It has a launch only if a moving play
+//! has left it behind.
 
-use emberline_codec::{Look, SUBTICKS, Segment, Source};
+use emberline_codec::{Launch, Look, SUBTICKS, Segment, Source};
 
 use crate::scene::particles::source_view::has_strips;
 
@@ -16,6 +18,7 @@ const PARTICLE_HEAD_WORDS: usize = 5;
 const GROUP_HEAD_WORDS: usize = 2;
 const LINK_WORDS: usize = 2;
 const SEGMENT_WORDS: usize = 4;
+pub(super) const LAUNCH_WORDS: usize = 7;
 
 /// The sizes of one look's records.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +70,12 @@ pub(super) fn write_group(source: &Source, number: u32, words: &mut Vec<u32>) {
     let group = source.group(number);
     words.extend([group.segment_start, group.span]);
     write_segments(group.segments, words);
+}
+
+/// Appends the record of one launch.
+pub(super) fn write_launch(launch: &Launch, words: &mut Vec<u32>) {
+    words.extend(launch.offset.to_array().map(f32::to_bits));
+    words.extend(launch.axes.to_array().map(f32::to_bits));
 }
 
 fn write_segments(segments: &[Segment], words: &mut Vec<u32>) {

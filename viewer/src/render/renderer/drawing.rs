@@ -54,8 +54,11 @@ impl Renderer {
     /// Commits a draw for each of a replica's sources. A renderer follows one replica, whose changes it takes.
     pub fn add_sources(&mut self, replica: &mut Replica, moment: Moment, scene: &Scene, aspect: f32) {
         let DeviceResources { gpu, producers, compute, store, .. } = &mut self.resources;
+        replica.play_to(moment.ticks);
+        self.notices.raise_variant_faults(replica);
         self.catalog.follow(replica.sources());
         store.update(gpu, &mut self.catalog, &mut self.meter, &mut self.notices);
+        self.catalog.follow_preloads(replica);
 
         let view = Viewpoint::new(replica, moment, scene, aspect, &self.owner_poses);
         let ticks = replica.tick().unwrap_or_default().0 as f64 + f64::from(moment.ticks);

@@ -1,9 +1,9 @@
 //! Which assets the view needs, which have been asked for, and those that are decoded. It touches no GPU.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use emberline_codec::{LookId, Source, SourceId};
+use emberline_codec::{LookId, Replica, Source, SourceId};
 use emberline_proto::AssetHash;
 
 use super::budgets::Budgets;
@@ -16,6 +16,8 @@ use crate::notice::Notices;
 
 /// The most unowned assets that are remembered as unusable.
 const FAILURES_MAX: usize = 4096;
+/// Preloaded assets are fetched this many at a time, so that one which a source needs never waits behind more.
+const PRELOADS_AT_ONCE: usize = 4;
 
 /// The name that a model has in the daemon's library or, for particles, their emitter's.
 pub(crate) fn model_name(source: &Source) -> &str {
@@ -57,6 +59,8 @@ pub(crate) struct Catalog {
     pub(super) entries: BTreeMap<AssetHash, Entry>,
     /// The leases of each source of the replica, in its order.
     source_leases: Vec<SourceLeases>,
+    /// The leases of the preloaded assets that have had their turn.
+    preload_leases: BTreeMap<AssetHash, Lease>,
     arrivals: VecDeque<Arrival>,
     /// Whether something has changed since the caches were last trimmed and uploads were queued.
     pub(super) is_dirty: bool,
@@ -71,6 +75,7 @@ impl Catalog {
         Self {
             entries: BTreeMap::new(),
             source_leases: Vec::new(),
+            preload_leases: BTreeMap::new(),
             arrivals: VecDeque::new(),
             is_dirty: false,
             clock: 0,
@@ -106,6 +111,32 @@ impl Catalog {
             self.source_leases.push(held);
         }
         self.is_dirty |= !leaving.is_empty() || before.peek().is_some();
+    }
+
+    /// Owns the assets of the effects that a game has preloaded. It takes more on only while all else is at hand.
+    pub(crate) fn follow_preloads(&mut self, replica: &Replica) {
+        let wanted: BTreeSet<_> = replica.preloaded_assets().collect();
+        let count_before = self.preload_leases.len();
+        self.preload_leases.retain(|hash, _| wanted.contains(hash));
+        self.is_dirty |= self.preload_leases.len() < count_before;
+
+        let mut started = 0;
+        let mut has_turn = self.preload_leases.len() < wanted.len() && self.is_ready();
+        for preload in replica.preloads() {
+            let textures = preload.textures.iter().map(|hash| (hash, None));
+            let models = preload.models.iter().map(|hash| (hash, Some(preload.effect.as_str())));
+            for (hash, model_name) in textures.chain(models) {
+                if has_turn
+                    && let Some(hash) = AssetHash::from_bytes(hash)
+                    && !self.preload_leases.contains_key(&hash)
+                {
+                    let lease = self.lease(hash, 0, model_name);
+                    self.preload_leases.insert(hash, lease);
+                    started += usize::from(!self.entries[&hash].is_settled());
+                    has_turn = started < PRELOADS_AT_ONCE;
+                }
+            }
+        }
     }
 
     fn lease_assets_of(&mut self, source: &Source) -> SourceLeases {
@@ -292,6 +323,7 @@ impl Catalog {
     /// Drops every source's leases and every decoded asset, and forgets all that is not on the GPU.
     pub(super) fn release_all(&mut self) {
         self.source_leases.clear();
+        self.preload_leases.clear();
         self.arrivals.clear();
         self.entries.retain(|_, entry| entry.upload == UploadState::Resident);
         for entry in self.entries.values_mut() {

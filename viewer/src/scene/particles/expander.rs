@@ -60,6 +60,8 @@ impl Expander {
         self.outlined.clear();
         self.order.clear();
         for slot in source.live_slots() {
+            let launched = source.launch(slot).map(|launch| source_view.launched(&launch));
+            let source_view = launched.as_ref().unwrap_or(source_view);
             let Some((particle, contour)) = visible::evaluate(source, slot, source_view, view.moment) else { continue };
             let key = SortKey::of(source, slot, &particle, source_view.order, view.axes.forward);
             self.order.push(SortEntry { key, index: self.visible.len() as u32 });
@@ -115,7 +117,7 @@ impl Expander {
         }
         if look.tail.is_some() {
             for particle in in_order(&self.order, &self.visible) {
-                draw.push(&quads::tail(look, particle, source_view, &view.axes));
+                draw.push(&quads::tail(look, particle, &view.axes));
             }
         }
     }

@@ -4,7 +4,6 @@ use emberline_codec::Look;
 use emberline_lane::Vertex;
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
-use super::source_view::SourceView;
 use super::visible::VisibleParticle;
 use crate::scene::camera::CameraAxes;
 
@@ -70,14 +69,9 @@ pub(super) fn head(look: &Look, particle: &VisibleParticle, basis: &Mat3) -> [Ve
 }
 
 /// The corners of a tail, which reaches from its particle and faces the eye.
-pub(super) fn tail(
-    look: &Look,
-    particle: &VisibleParticle,
-    source_view: &SourceView,
-    camera: &CameraAxes,
-) -> [Vertex; 4] {
+pub(super) fn tail(look: &Look, particle: &VisibleParticle, camera: &CameraAxes) -> [Vertex; 4] {
     let VisibleParticle { centre, sample } = particle;
-    let reach = source_view.placement.offset(sample.tail);
+    let reach = sample.tail;
     // The centre is from the eye, so it is also the direction that the tail is seen in.
     let across = reach.cross(centre.normalize_or(camera.forward));
     let half_width = sample.scale.x.abs();

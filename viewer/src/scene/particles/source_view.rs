@@ -1,6 +1,6 @@
 //! What all of a source's particles share for one camera at one moment.
 
-use emberline_codec::{Look, Placement, Source};
+use emberline_codec::{Launch, Look, Placement, Source};
 use emberline_lane::Order;
 use emberline_proto::v1::outline::Kind;
 use glam::Vec3;
@@ -65,5 +65,10 @@ impl SourceView {
         };
         let base_from_eye = (placement.base - eye).as_vec3();
         Self { placement, base_from_eye, kept_fraction, order: ParticleOrder::of(source) }
+    }
+
+    /// The same for a particle that a moving play has left behind.
+    pub(super) fn launched(&self, launch: &Launch) -> Self {
+        Self { placement: self.placement.launched(launch), base_from_eye: self.base_from_eye + launch.offset, ..*self }
     }
 }

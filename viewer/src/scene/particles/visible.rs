@@ -25,7 +25,7 @@ const TWINKLE_CHANGES_MAX: f32 = 255.0;
 pub(super) struct VisibleParticle {
     /// Its position from the eye.
     pub(super) centre: Vec3,
-    /// Its quantities, with its twinkle and its source's opacity applied.
+    /// Its quantities, with its twinkle and its source's opacity applied, and its tail in the world's axes.
     pub(super) sample: Sample,
 }
 
@@ -51,6 +51,9 @@ pub(super) fn evaluate(
     sample.color.w *= source_view.placement.opacity;
     if let Some(Contour { axes: Some(axes), .. }) = &mut contour {
         *axes *= source.header().size_scale * twinkle_factor;
+    }
+    if source.look().tail.is_some() {
+        sample.tail = source_view.placement.offset(sample.tail);
     }
     let centre = source_view.base_from_eye + source_view.placement.offset(sample.position);
     Some((VisibleParticle { centre, sample }, contour))

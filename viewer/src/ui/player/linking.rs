@@ -14,6 +14,7 @@ impl Player {
                 LinkEvent::Disconnected(cause) => self.disconnected(&cause),
             }
         }
+        self.subscription.exchange_variants(link);
         link.send(self.take_messages());
         Ok(())
     }
@@ -25,6 +26,7 @@ impl Player {
             tracing::warn!("the run ended while it was reconnecting");
         }
         let summary = super::Summary { asset_bytes: link.asset_bytes(), ..self.finish() };
+        self.subscription.exchange_variants(link);
         link.send(self.take_messages());
         summary
     }

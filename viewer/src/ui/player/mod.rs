@@ -16,10 +16,11 @@ mod settings;
 mod summary;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use emberline_codec::Moment;
+use emberline_codec::{Moment, Variant};
 use emberline_lane::Rule;
 use emberline_proto::v1::{self, LaneCounters, client_message::Kind};
 use emberline_proto::{Tick, TickRate};
@@ -155,6 +156,16 @@ impl Player {
             self.renderer.supply(answer.hash, answer.asset);
         }
         Ok(())
+    }
+
+    /// Takes a variant that a cache had of this daemon, which then does not send it.
+    pub fn add_cached_variant(&mut self, variant: Variant) {
+        self.subscription.add_cached_variant(variant);
+    }
+
+    /// The whole variants that have been downloaded since the last call, for a cache to keep.
+    pub fn take_new_variants(&mut self) -> Vec<Arc<Variant>> {
+        self.subscription.take_new_variants()
     }
 
     /// All that must go to the daemon now, in order. There is nothing while it is not connected.
@@ -340,6 +351,7 @@ impl Player {
         Summary {
             frames: traffic.frames,
             bytes: traffic.bytes,
+            variant_bytes: traffic.variant_bytes,
             resyncs: traffic.resyncs,
             reconnects: traffic.connections.saturating_sub(1),
             tick: replica.tick().unwrap_or_default().0,

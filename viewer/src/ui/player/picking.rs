@@ -86,10 +86,10 @@ impl Ray {
     /// The distance along the ray to the nearest of a source's particles that it passes through.
     fn distance_to_particles(&self, source: &Source, moment: Moment) -> Option<f64> {
         let placement = source.placement(moment.ticks);
-        let samples = source.live_slots().filter_map(|slot| source.sample(slot, moment));
-        let visible = samples.filter(|sample| sample.color.w * placement.opacity >= OPACITY_MIN);
-        let distances = visible.filter_map(|sample| {
-            let offset = placement.world(sample.position) - self.origin;
+        let distances = source.live_slots().filter_map(|slot| {
+            let sample =
+                source.sample(slot, moment).filter(|sample| sample.color.w * placement.opacity >= OPACITY_MIN)?;
+            let offset = source.placement_of(slot, placement).world(sample.position) - self.origin;
             // A particle counts as a ball, and this is the ray's nearest point to it.
             let along = offset.dot(self.direction);
             let radius = f64::from(sample.scale.x).max(along * ANGLE_MIN);

@@ -20,6 +20,8 @@ pub struct Summary {
     pub frames: u64,
     /// The size on the wire of the frames that were received.
     pub bytes: u64,
+    /// The bytes of variants among those frames. A variant that the disk cache has takes none.
+    pub variant_bytes: u64,
     /// The bytes of assets that came from the daemon and not from the disk cache. A native front end counts them.
     pub asset_bytes: u64,
     /// The number of streams that the daemon restarted.

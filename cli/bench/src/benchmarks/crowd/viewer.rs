@@ -87,6 +87,10 @@ async fn decode(session: &Session, tally: &mut ViewerTally, counting_from: Insta
         while let Ok(Some(frame)) = reader.next::<v1::Frame>(limits::FRAME_BYTES_MAX).await {
             let probe_number = probes::number_in(&frame);
             replica.apply(frame)?;
+            replica.play_to(0.0);
+            if let Some(fault) = replica.take_variant_faults().pop() {
+                return Err(fault.into());
+            }
             let decoded_at = Instant::now();
             if decoded_at < counting_from {
                 continue;

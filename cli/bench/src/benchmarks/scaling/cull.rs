@@ -15,6 +15,9 @@ use crate::measuring::{ROUNDS, median, microseconds_since, milliseconds_since};
 pub(super) const FEW_SOURCES: usize = 1_000;
 pub(super) const MANY_SOURCES: usize = 100_000;
 const SOURCES_IN_VIEW: usize = 100;
+/// The first ticks make every source, and pass before a still one falls asleep.
+const SETTLING_TICKS: usize = 70;
+const TICKS_PER_ROUND: usize = 640;
 const CULLS_PER_ROUND: usize = 2_000;
 /// The distance between the decals that are out of view.
 const GRID_METRES: f64 = 8.0;
@@ -23,7 +26,7 @@ const GRID_METRES: f64 = 8.0;
 pub(super) struct CullCost {
     /// The time of one view's cull and frame.
     pub(super) view_us: f64,
-    /// The time of the stage's own tick, snapshot and index.
+    /// The time of the stage's own tick, snapshot and index, with the frame of a still view.
     pub(super) stage_ms: f64,
 }
 
@@ -32,13 +35,26 @@ pub(super) fn measure(sources: usize) -> Result<CullCost, Error> {
     let view_filter = view_filter()?;
     let mut index = SpatialIndex::default();
     let mut encoder = ViewEncoder::new(stage.rate());
-    let mut rounds = Vec::new();
-    for _ in 0..=ROUNDS {
-        let ticking = Instant::now();
+    let tick = |stage: &mut Stage, index: &mut SpatialIndex, encoder: &mut ViewEncoder| {
         stage.step();
         let snapshot = stage.snapshot();
         index.update(&snapshot);
-        let stage_ms = milliseconds_since(ticking);
+        black_box(encoder.frame(&snapshot, &view_filter, index));
+    };
+    for _ in 0..SETTLING_TICKS {
+        tick(&mut stage, &mut index, &mut encoder);
+    }
+
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        let ticking = Instant::now();
+        for _ in 0..TICKS_PER_ROUND {
+            tick(&mut stage, &mut index, &mut encoder);
+        }
+        let stage_ms = milliseconds_since(ticking) / TICKS_PER_ROUND as f64;
+
+        // A tick that is given again does not follow from the last, so each of these culls is a whole one.
+        let snapshot = stage.snapshot();
 
         let culling = Instant::now();
         for _ in 0..CULLS_PER_ROUND {
@@ -46,16 +62,15 @@ pub(super) fn measure(sources: usize) -> Result<CullCost, Error> {
         }
         let view_us = microseconds_since(culling) / CULLS_PER_ROUND as f64;
 
-        if snapshot.sources.len() != sources || encoder.listed() != SOURCES_IN_VIEW {
-            return Err(format!("{} of {} sources are in view", encoder.listed(), snapshot.sources.len()).into());
+        if snapshot.source_count() != sources || encoder.listed() != SOURCES_IN_VIEW {
+            return Err(format!("{} of {} sources are in view", encoder.listed(), snapshot.source_count()).into());
         }
         rounds.push(CullCost { view_us, stage_ms });
     }
-    // The first round makes every source and its keyframe.
-    let settled = &rounds[1..];
+
     Ok(CullCost {
-        view_us: median(settled.iter().map(|round| round.view_us)),
-        stage_ms: median(settled.iter().map(|round| round.stage_ms)),
+        view_us: median(rounds.iter().map(|round| round.view_us)),
+        stage_ms: median(rounds.iter().map(|round| round.stage_ms)),
     })
 }
 

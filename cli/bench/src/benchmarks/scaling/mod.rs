@@ -15,7 +15,7 @@ pub struct Report {
     pub sources: [usize; 2],
     /// The time of one view's cull and frame, with 100 sources in view.
     pub cull_us: [f64; 2],
-    /// The time of the stage's own tick, snapshot and index, which all its views share.
+    /// The time of the stage's own tick, snapshot and index, with the frame of one still view.
     pub stage_tick_ms: [f64; 2],
     /// The number of edges in the ribbon.
     pub edges: [usize; 2],
@@ -46,8 +46,8 @@ impl fmt::Display for Report {
         let mut lines = Vec::new();
         for (case, sources) in self.sources.iter().enumerate() {
             let view_us = self.cull_us[case];
-            let stage_ms = self.stage_tick_ms[case];
-            lines.push(format!("{sources:7} sources: {view_us:6.2} µs a view, {stage_ms:6.2} ms a tick for the stage"));
+            let stage_us = self.stage_tick_ms[case] * 1e3;
+            lines.push(format!("{sources:7} sources: {view_us:6.2} µs a view, {stage_us:6.2} µs a tick for the stage"));
         }
         for (case, edges) in self.edges.iter().enumerate() {
             let tick_us = self.ribbon_tick_us[case];

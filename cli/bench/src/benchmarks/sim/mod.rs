@@ -107,7 +107,8 @@ fn measure(script: &Script, workers: &Workers) -> Result<Measurements, Error> {
         reference.run_round()?;
         all_threads.run_round()?;
     }
-    let agrees_with_reference = one_thread.particle_counts().eq(reference.particle_counts());
+    // The reference plays no variants, and so gives spawns other seeds.
+    let agrees_with_reference = script.variants > 0 || one_thread.particle_counts().eq(reference.particle_counts());
     if !agrees_with_reference || one_thread.stage.counters() != all_threads.stage.counters() {
         return Err("the engines disagree about the particles".into());
     }

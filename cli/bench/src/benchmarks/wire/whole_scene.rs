@@ -40,8 +40,9 @@ pub struct Report {
     pub baseline_bits_per_particle_tick: f64,
     /// The rate of the same frames as lane vertices: without ground and water, and with weather's one tile and no copies.
     pub raw_lane_kilobits_per_second: f64,
-    /// The worst error of any position on any axis, at any tick of any round, against plain stepping.
-    pub max_error_m: f64,
+    /// The worst error of any position on any axis, at any tick of any round, against plain stepping. With variants
+    /// it is `None`, since plain stepping gives spawns other seeds.
+    pub max_error_m: Option<f64>,
 }
 
 /// Runs the benchmark. It fails if the decoded stream breaks the error bound.
@@ -64,7 +65,7 @@ pub fn run(script: &Script) -> Result<Report, Error> {
         kilobits_per_second: median_of(|round| round.kilobits_per_second),
         baseline_bits_per_particle_tick: median_of(|round| round.baseline_bits_per_particle_tick),
         raw_lane_kilobits_per_second: median_of(|round| round.raw_lane_kilobits_per_second),
-        max_error_m: rounds.iter().map(|round| round.max_error_m).fold(0.0, f64::max),
+        max_error_m: rounds.iter().filter_map(|round| round.max_error_m).reduce(f64::max),
     })
 }
 
@@ -86,7 +87,11 @@ fn measure_round(script: &Script, seed: u64, seconds: u64) -> Result<Report, Err
     let mut vertices = 0;
     for _ in 0..ticks {
         stream_bytes += step_both(script, &mut stream, &mut reference)?;
-        accuracy.measure(stream.replica(), &reference)?;
+        if script.variants == 0 {
+            accuracy.measure(stream.replica(), &reference)?;
+        } else {
+            accuracy.particle_ticks += stream.replica().particles() as u64;
+        }
         vertices += stream.replica().sources().map(lane_vertices).sum::<usize>();
         baseline_bytes += baseline.encode(reference.exact())?;
     }
@@ -110,7 +115,7 @@ fn measure_round(script: &Script, seed: u64, seconds: u64) -> Result<Report, Err
         kilobits_per_second: kilobits_per_second(stream_bytes),
         baseline_bits_per_particle_tick: bits_per_particle_tick(baseline_bytes, &accuracy),
         raw_lane_kilobits_per_second: kilobits_per_second(vertices * LANE_VERTEX_BYTES),
-        max_error_m: accuracy.position_metres,
+        max_error_m: (script.variants == 0).then_some(accuracy.position_metres),
     })
 }
 
@@ -155,7 +160,10 @@ impl fmt::Display for Report {
         write!(f, "{}", self.bits_by_attribute)?;
         writeln!(f, "baseline  {baseline_bits:6.2} bits a particle-tick, {:.1} times as many", baseline_bits / bits)?;
         writeln!(f, "raw lane  {raw_rate:.0} kbit/s, {:.1} times as many", raw_rate / self.kilobits_per_second)?;
-        write!(f, "worst position error {:.2} mm", self.max_error_m * 1000.0)
+        match self.max_error_m {
+            Some(metres) => write!(f, "worst position error {:.2} mm", metres * 1000.0),
+            None => write!(f, "the error is not measured with variants"),
+        }
     }
 }
 
@@ -194,7 +202,7 @@ mod tests {
         let report = measure_scene(Scene::Plaza, 1);
         assert!((9_700.0..10_300.0).contains(&report.particles), "{report}");
         assert!(report.bits_per_particle_tick <= 3.0, "{report}");
-        assert!(report.max_error_m <= 0.008, "{report}");
+        assert!(report.max_error_m.unwrap() <= 0.008, "{report}");
 
         // Its particles have no tails, and they are born 5,000 a second with a shade of 4 bits.
         let parts = &report.bits_by_attribute;

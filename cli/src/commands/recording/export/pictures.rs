@@ -133,6 +133,7 @@ impl<'a> OfflineView<'a> {
         if let Some(frame) = self.encoder.frame(snapshot, &view_filter, &self.index) {
             self.replica.apply(frame)?;
         }
+        self.replica.play_to(0.0);
         self.renderer.load_assets(&self.replica, |hash| self.recording.asset(hash))?;
         Ok(())
     }

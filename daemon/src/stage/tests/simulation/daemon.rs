@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use emberline_effects::{Effect, Library};
 use emberline_proto::{Tick, v1};
 
-use crate::config::Config;
+use crate::config::{Config, Limits};
 use crate::stage::live::LiveStage;
 use crate::stage::runner::Ticker;
 use crate::stage::tests::fixtures::unstarted_stage;
@@ -39,8 +39,10 @@ pub(super) struct Daemon {
 }
 
 impl Daemon {
-    pub(super) fn start() -> Self {
-        let context = StageContext::new(Config::new(LIBRARY.clone()), None);
+    /// Starts a daemon whose sim cache holds `cache_bytes_max`.
+    pub(super) fn start(cache_bytes_max: usize) -> Self {
+        let limits = Limits { cache_bytes_max, ..Limits::default() };
+        let context = StageContext::new(Config { limits, ..Config::new(LIBRARY.clone()) }, None);
         let (handle, commands) = unstarted_stage(&context, "main");
         let stage = LiveStage::new(&context, handle.clone(), commands, None);
         Self { handle, stage, history: Vec::new(), heard: BTreeSet::new() }
@@ -49,8 +51,8 @@ impl Daemon {
     pub(super) fn tick(&mut self) {
         assert!(self.stage.tick(0));
         let snapshot = self.stage.simulation().snapshot();
-        let sources = snapshot.sources.iter().map(|published| published.source);
-        self.history.push(sources.map(|source| (source.header().id.0, source.keyframe())).collect());
+        self.history
+            .push(snapshot.all_sources().iter().map(|source| (source.header().id.0, source.keyframe())).collect());
         for (_, cue) in snapshot.cues {
             let ping = cue.position.unwrap().x as u64;
             assert!(self.heard.insert(ping), "ping {ping} was applied twice");

@@ -137,6 +137,10 @@ impl Game {
                 let sequence = self.send(v1::Spawn::new(0, "lamp", [f64::NAN; 3]));
                 self.faulty.insert(sequence);
             }
+            13 if random.one_in(20) => {
+                let effects = ["lamp", "puff"].into_iter().take(random.below(3) as usize).map(Into::into).collect();
+                self.send(v1::Preload { effects, ..Default::default() });
+            }
             // The fog is the whole stage's, so only one game sets it.
             12 if self.number == 1 => {
                 self.fog = Some(x as f32);
@@ -244,14 +248,16 @@ impl Game {
 
     fn shown_lamps(&self, daemon: &Daemon) -> Vec<ShownLamp> {
         let mut shown = Vec::new();
-        for published in &daemon.stage.simulation().snapshot().sources {
-            let header = published.source.header();
-            let anchor = published.source.placement(0.0).anchor;
+        for source in daemon.stage.simulation().snapshot().all_sources() {
+            let header = source.header();
+            let anchor = source.placement(0.0).anchor;
             if anchor.z == self.number as f64 {
                 shown.push(ShownLamp { id: header.owner, x: anchor.x, layer: header.audience.layer });
             }
         }
+        // A lamp that is on its way back into the cache has a play, and a live source that is running out.
         shown.sort_by_key(|lamp| lamp.id);
+        shown.dedup();
         shown
     }
 

@@ -1,6 +1,6 @@
 //! Game servers, a daemon and viewers together, in virtual time, under loss, delay, thin links, stalls and restarts.
 //!
-//! The SDK's queue, the live stage, the outboxes and the decoder are the real ones. A link stands for QUIC: it keeps
+//! The SDK's queue, the live stage, the sim cache, the outboxes and the decoder are the real ones. A link stands for QUIC: it keeps
 //! order, and a loss delays all that follows. `EMBERLINE_SEEDS=0..10000` chooses the seeds.
 
 mod daemon;
@@ -27,7 +27,9 @@ fn simulate(seed: u64) {
     let random = &mut Random(seed);
     let mut games: Vec<_> = (1..=1 + random.below(3)).map(|number| Game::new(number, random)).collect();
     let mut viewers: Vec<_> = (0..=random.below(3)).map(|_| Viewer::new(random)).collect();
-    let mut daemon = Some(Daemon::start());
+    // One of these caches holds nothing, and one a few variants, so that they are evicted in mid-play.
+    let cache_bytes_max = [0, 30_000, usize::MAX][random.below(3) as usize];
+    let mut daemon = Some(Daemon::start(cache_bytes_max));
     let mut down_until = 0;
     // These are the pings that the daemons which have crashed had played.
     let mut heard = BTreeSet::new();
@@ -47,7 +49,7 @@ fn simulate(seed: u64) {
             down_until = tick + random.below(400);
         }
         if daemon.is_none() && (tick >= down_until || !now.has_faults) {
-            daemon = Some(Daemon::start());
+            daemon = Some(Daemon::start(cache_bytes_max));
         }
         for game in &mut games {
             game.step(now, daemon.as_ref(), &heard, random);

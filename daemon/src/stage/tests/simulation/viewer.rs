@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::{Replica, ViewFilter};
+use emberline_codec::{HeldVariants, Replica, VariantStore, ViewFilter};
 use emberline_proto::{framing, limits, v1};
 use futures_util::FutureExt;
 
@@ -26,11 +26,32 @@ struct Stream {
     writing: Option<PartialWrite>,
     link: Link<Bytes>,
     replica: Replica,
+    /// What the daemon has been told that the viewer holds.
+    held: HeldVariants,
+    /// What is on its way to tell it more.
+    announcements: Link<v1::HeldVariants>,
 }
 
 impl Stream {
-    fn new(outbox: Arc<Outbox>, random: &mut Random) -> Self {
-        Self { outbox, writing: None, link: Link::new(random), replica: Replica::default() }
+    /// Goes on with a new stream of the same connection.
+    fn restart(&mut self, random: &mut Random) {
+        self.writing = None;
+        self.link = Link::new(random);
+        self.replica.restart();
+        self.outbox.resume();
+    }
+
+    /// Tells the daemon, after a delay, how the viewer's store has changed.
+    fn announce(&mut self, store: &VariantStore, now: Moment, random: &mut Random) {
+        let news = store.take_news();
+        if !news.added.is_empty() || !news.removed.is_empty() {
+            let added = news.added.iter().map(|variant| variant.name().0).collect();
+            let removed = news.removed.iter().map(|name| name.0).collect();
+            self.announcements.send(v1::HeldVariants { added, removed }, now, random);
+        }
+        while let Some(change) = self.announcements.receive(now) {
+            self.held.update(&change);
+        }
     }
 
     /// Moves up to `room_bytes` from the outbox onto the link.
@@ -56,12 +77,16 @@ pub(super) struct Viewer {
     layers: u64,
     /// What the viewer's link takes in a tick, while there are faults.
     bytes_per_tick: u64,
+    /// The variants that outlast its connections.
+    store: VariantStore,
     stream: Option<Stream>,
 }
 
 impl Viewer {
     pub(super) fn new(random: &mut Random) -> Self {
-        Self { layers: random.below(2) << 1, bytes_per_tick: 10_000, stream: None }
+        // The smaller store holds about one lamp's variant, so it is for ever evicting.
+        let store = VariantStore::new([3000, usize::MAX][random.below(2) as usize]);
+        Self { layers: random.below(2) << 1, bytes_per_tick: 10_000, store, stream: None }
     }
 
     pub(super) fn lose_connection(&mut self) {
@@ -76,11 +101,17 @@ impl Viewer {
 
     fn open(&self, daemon: &Daemon, random: &mut Random) -> Stream {
         let limits = OutboxLimits { bytes_max: BACKLOG_BYTES_MAX, ticks_max: 240 };
-        let outbox = Arc::new(Outbox::new(limits, Arc::new(WINDOW_BYTES.into())));
+        let held = HeldVariants::default();
+        held.update(&v1::HeldVariants {
+            added: self.store.names().iter().map(|name| name.0).collect(),
+            removed: Vec::new(),
+        });
+        let outbox = Arc::new(Outbox::new(limits, Arc::new(WINDOW_BYTES.into()), held.clone()));
         let settings = v1::SetView { everything: true, layers: self.layers, ..Default::default() };
         outbox.set_view_filter(ViewFilter::new(&settings).unwrap());
         daemon.handle.add_view(outbox.clone()).now_or_never().expect("the inbox has room");
-        Stream::new(outbox, random)
+        let replica = Replica::with_store(self.store.clone());
+        Stream { outbox, writing: None, link: Link::new(random), replica, held, announcements: Link::new(random) }
     }
 
     pub(super) fn step(&mut self, now: Moment, daemon: &Daemon, random: &mut Random) {
@@ -92,37 +123,42 @@ impl Viewer {
         }
         let mut stream = self.stream.take().unwrap_or_else(|| self.open(daemon, random));
         if stream.outbox.readiness().flow == Flow::Stalled {
-            stream = Stream::new(stream.outbox, random);
-            stream.outbox.resume();
+            stream.restart(random);
         }
         let room_bytes = if now.has_faults { self.bytes_per_tick } else { u64::MAX };
         stream.write(room_bytes, now, random);
         while let Some(bytes) = stream.link.receive(now) {
             let frame = framing::decode(&mut bytes.into(), limits::FRAME_BYTES_MAX).unwrap().unwrap();
             stream.replica.apply(frame).unwrap();
+            stream.replica.play_to(0.0);
+            assert_eq!(stream.replica.take_variant_faults(), []);
             self.check_replica(&stream.replica, daemon);
         }
+        stream.announce(&self.store, now, random);
         assert!(daemon.handle.telemetry().status.backlog_bytes <= 4 * 2 * BACKLOG_BYTES_MAX);
         self.stream = Some(stream);
     }
 
     fn check_replica(&self, replica: &Replica, daemon: &Daemon) {
         let truth = daemon.truth(replica.tick().unwrap());
-        for source in replica.sources() {
+        for source in replica.streamed() {
             let header = source.header();
             assert_eq!(Some(&source.keyframe()), truth.get(&header.id.0), "a viewer's state is not the stage's");
             assert!(self.sees_layer(header.audience.layer), "a viewer sees another layer");
         }
     }
 
-    /// Checks that the viewer is live, and has every source of its layers.
+    /// Checks that the viewer is live, and has every source of its layers with its variant.
     pub(super) fn check_settled(&self, daemon: &Daemon) {
         let replica = &self.stream.as_ref().unwrap().replica;
         let tick = replica.tick().unwrap();
         let visible = daemon.truth(tick).values().filter(|source| self.sees_layer(source.layer));
         let wanted: Vec<_> = visible.map(|source| source.id).collect();
-        let held: Vec<_> = replica.sources().map(|source| source.header().id.0).collect();
+        let held: Vec<_> = replica.streamed().map(|source| source.header().id.0).collect();
         assert_eq!(held, wanted);
+        for source in replica.streamed() {
+            assert!(!source.play().is_some_and(|play| play.lacks_pages(tick)), "a play has nothing to draw");
+        }
         assert!(daemon.stage.simulation().tick().0 - tick.0 < 75);
     }
 }

@@ -49,6 +49,16 @@ impl Drawable for Batch {
         self.retained.as_ref()
     }
 
+    fn quiet_ticks(&self, _: &Instance) -> u64 {
+        u64::MAX
+    }
+
+    fn skip(&mut self, ticks: u64) {
+        if let Some(retained) = &mut self.retained {
+            retained.source.skip(ticks);
+        }
+    }
+
     fn is_shown(&self) -> bool {
         self.is_shown
     }

@@ -24,12 +24,13 @@ pub(crate) struct Carrier {
     is_shown: bool,
 }
 
-/// Adds the ids of an instance and of all below it. Returns the longest of their ranges.
-fn collect_riders(instance: &Instance, instances: &Instances, ids: &mut BTreeSet<u64>) -> f32 {
+/// Adds the ids of an instance and of all below it that every view of `layer` may see. Returns their longest range.
+fn collect_riders(instance: &Instance, layer: u32, instances: &Instances, ids: &mut BTreeSet<u64>) -> f32 {
     ids.insert(instance.owner_id);
     let mut longest_range = instance.range;
-    for &child in instance.children() {
-        longest_range = longest_range.max(collect_riders(&instances[child], instances, ids));
+    let children = instance.children().iter().map(|&child| &instances[child]);
+    for child in children.filter(|child| child.is_seen_from_layer(layer)) {
+        longest_range = longest_range.max(collect_riders(child, layer, instances, ids));
     }
     longest_range
 }
@@ -48,7 +49,7 @@ fn new_source(instance: &Instance, range: f32, context: &mut DrawContext<'_>) ->
 impl Drawable for Carrier {
     fn tick(&mut self, instance: &Instance, context: &mut DrawContext<'_>) -> Progress {
         let mut rider_ids = BTreeSet::new();
-        let range = collect_riders(instance, context.instances, &mut rider_ids) + REACH_METRES;
+        let range = collect_riders(instance, instance.layer, context.instances, &mut rider_ids) + REACH_METRES;
         // A source keeps its range for life, so a rider that is seen from further off needs a new one.
         if self.retained.as_ref().is_some_and(|retained| retained.source.header().audience.range < range) {
             self.retained = None;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use emberline_codec::{self as codec, Header, ProjectionBox, heading, level_vector};
+use emberline_codec::{self as codec, Header, ProjectionBox, SUBTICKS, heading, level_vector};
 use emberline_effects::format::{self, Blend, DecalKind, EffectFile};
 use emberline_lane::ladder;
 use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
@@ -62,6 +62,8 @@ struct Decal {
     retained: Option<RetainedSource>,
     /// The decal's place; `None` while it does not show.
     placed: Option<Placed>,
+    /// The length of its life; 0 if it lasts for as long as its instance plays.
+    life_subticks: u32,
 }
 
 impl Decal {
@@ -78,6 +80,7 @@ impl Decal {
             tint: new_tint(&decal.draw, file, seed),
             retained: None,
             placed: None,
+            life_subticks: 0,
         }
     }
 
@@ -118,19 +121,11 @@ impl Decal {
                 return Some(wanted);
             }
         }
-        // New ground must be claimed, and new level ground may not give way as the old did.
-        let is_reshaped = world.has_changed && world.scenery.reshapes_under(placed.claim.bounds);
-        is_reshaped.then_some(placed.decal.unit_box)
+        self.is_disturbed_by(world).then_some(placed.decal.unit_box)
     }
 
     /// Commits the decal's place and tint, which writes a block only if they have changed.
-    fn show(
-        &mut self,
-        retained: &mut RetainedSource,
-        life_subticks: u32,
-        instance: &Instance,
-        context: &mut DrawContext<'_>,
-    ) {
+    fn show(&mut self, retained: &mut RetainedSource, instance: &Instance, context: &mut DrawContext<'_>) {
         let decal = &instance.effect.file().decals[self.index];
         let was_hidden = self.placed.is_none();
         let mut kept_rows = KeptRows::All;
@@ -143,7 +138,7 @@ impl Decal {
             rotation: placed.rotation(),
             // It does not slide from where it was before it was hidden.
             is_teleport: was_hidden || instance.changes.teleported,
-            life_subticks,
+            life_subticks: self.life_subticks,
             ..self.tint.draw_state(instance, placed.unit_box.centre)
         };
         retained.commit(context.rows, state, kept_rows);
@@ -194,9 +189,12 @@ impl Drawable for Decal {
         }
         let mut retained = self.retained.take().unwrap_or_else(|| self.new_source(instance, context));
         let is_timed = decal.life > 0.0;
-        let life_subticks = if is_timed { context.subticks(decal.life.into()) } else { 0 };
-        let is_over =
-            if is_timed { retained.age_subticks() >= life_subticks.into() } else { instance.life != Life::Playing };
+        self.life_subticks = if is_timed { context.subticks(decal.life.into()) } else { 0 };
+        let is_over = if is_timed {
+            retained.age_subticks() >= self.life_subticks.into()
+        } else {
+            instance.life != Life::Playing
+        };
         if is_over {
             return Progress::Ended;
         }
@@ -204,7 +202,7 @@ impl Drawable for Decal {
         if instance.effective.is_hidden {
             self.placed = None;
         } else {
-            self.show(&mut retained, life_subticks, instance, context);
+            self.show(&mut retained, instance, context);
         }
         self.retained = Some(retained);
         Progress::Running
@@ -212,6 +210,27 @@ impl Drawable for Decal {
 
     fn source(&self) -> Option<&RetainedSource> {
         self.retained.as_ref()
+    }
+
+    fn quiet_ticks(&self, _: &Instance) -> u64 {
+        if self.life_subticks == 0 {
+            return u64::MAX;
+        }
+        let age_subticks = self.retained.as_ref().map_or(0.0, RetainedSource::age_subticks);
+        // It wakes a tick before the one that it ends in. The cast makes 0 of less.
+        ((f64::from(self.life_subticks) - age_subticks) / f64::from(SUBTICKS) - 1.0) as u64
+    }
+
+    /// New ground must be claimed, and new level ground may not give way as the old did.
+    fn is_disturbed_by(&self, world: &World) -> bool {
+        world.has_changed
+            && self.placed.as_ref().is_some_and(|placed| world.scenery.reshapes_under(placed.claim.bounds))
+    }
+
+    fn skip(&mut self, ticks: u64) {
+        if let Some(retained) = &mut self.retained {
+            retained.source.skip(ticks);
+        }
     }
 
     fn is_shown(&self) -> bool {

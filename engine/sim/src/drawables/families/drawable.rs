@@ -7,6 +7,7 @@ use emberline_effects::format::EffectFile;
 use crate::drawables::context::DrawContext;
 use crate::drawables::retained::RetainedSource;
 use crate::scene::{Instance, Life};
+use crate::world::World;
 
 /// One drawable of one instance.
 pub(crate) trait Drawable: Debug + Send + Sync {
@@ -22,6 +23,19 @@ pub(crate) trait Drawable: Debug + Send + Sync {
     fn is_shown(&self) -> bool {
         false
     }
+
+    /// Returns for how many ticks it would only age, if nothing touched its instance. It may sleep through those.
+    fn quiet_ticks(&self, _instance: &Instance) -> u64 {
+        0
+    }
+
+    /// Whether this tick's change of the world must wake it.
+    fn is_disturbed_by(&self, _world: &World) -> bool {
+        false
+    }
+
+    /// Ages it by some of its [`Drawable::quiet_ticks`].
+    fn skip(&mut self, _ticks: u64) {}
 }
 
 /// Whether a drawable goes on after a tick.

@@ -77,6 +77,17 @@ impl Drawable for Model {
         self.current.as_ref().map(|current| &current.retained)
     }
 
+    /// Whatever changes a model touches its instance.
+    fn quiet_ticks(&self, _: &Instance) -> u64 {
+        u64::MAX
+    }
+
+    fn skip(&mut self, ticks: u64) {
+        if let Some(current) = &mut self.current {
+            current.retained.source.skip(ticks);
+        }
+    }
+
     fn is_shown(&self) -> bool {
         self.is_shown
     }

@@ -25,15 +25,19 @@ pub(super) fn track_step(error: f32) -> f32 {
 
 /// Instances whose scale is at most this power of two, and over half of it, share steps fine enough for all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ScaleClass(u32);
+pub(crate) struct ScaleClass {
+    exponent: i32,
+}
 
 impl ScaleClass {
     pub(crate) fn of(scale: f32) -> Self {
-        Self((scale.ceil() as u32).next_power_of_two())
+        // The mantissa is from a half up to 1, and is a half for a power of two.
+        let (mantissa, exponent) = libm::frexpf(scale);
+        Self { exponent: exponent - i32::from(mantissa == 0.5) }
     }
 
     pub(crate) fn largest(self) -> f32 {
-        self.0 as f32
+        libm::ldexpf(1.0, self.exponent)
     }
 }
 

@@ -40,6 +40,8 @@ pub(crate) struct Arrival<'a> {
     pub(crate) row: &'a [f32],
     /// The serial of the particle's parent.
     pub(crate) parent: u32,
+    /// The ticks since the particle's root ancestor was born.
+    pub(crate) lineage_ticks: u16,
     /// Whether the buffer's latest birth in this tick had the same parent.
     pub(crate) follows_sibling: bool,
 }
@@ -240,7 +242,7 @@ impl Stream {
     /// Takes a birth, and makes a job of it if it has tracks.
     #[inline(always)]
     pub(crate) fn add(&mut self, coding: &Coding, arrival: &Arrival<'_>, scratch: &mut Scratch) {
-        let &Arrival { newborn: Newborn { phase, end, .. }, row, parent, follows_sibling } = arrival;
+        let &Arrival { newborn: Newborn { phase, end, .. }, row, parent, follows_sibling, .. } = arrival;
         let membership = match &self.groups {
             Some(groups) if !follows_sibling => {
                 groups.membership(parent, row, coding.group.as_ref(), &self.source, &mut scratch.group_jobs)

@@ -3,7 +3,7 @@
 //! Positions are `f32`s about a buffer's fixed `f64` origin. So an emitter that travels far starts another buffer, and
 //! the one that it has left behind goes when its last particle does.
 
-use emberline_codec::{Header, Pose, SourceId};
+use emberline_codec::{BirthNote, Header, Pose, SourceId, SpawnKey};
 use emberline_effects::format::Space;
 use emberline_proto::{Tick, v1::keyframe};
 use glam::{DQuat, DVec3};
@@ -22,7 +22,11 @@ pub(crate) const BUFFERS_MAX: usize = 64;
 /// The memory that an empty buffer is accounted at: itself, and its source's tables.
 const BUFFER_BYTES: usize = 2048;
 /// A source's id is its emitter instance's serial, then its node in this many bits, and then its buffer in as many.
-const ID_PART_BITS: u32 = 12;
+pub(crate) const ID_PART_BITS: u32 = 12;
+
+/// An emitter instance numbers a node's buffers round within so many ids. Sources that viewers make of variants take
+/// the upper half of all. The lower has two such runs, since a resumed emitter may meet one that is still running out.
+const BUFFER_IDS: u16 = 1 << (ID_PART_BITS - 2);
 
 /// The particles of one node about one fixed origin: one source, if it is drawn.
 #[derive(Debug)]
@@ -36,6 +40,8 @@ pub(crate) struct ParticleBuffer {
     pub(crate) stepped: Option<Box<SteppedParticles>>,
     /// The particles as a source: for a node that is drawn, except in the reference.
     pub(crate) stream: Option<Stream>,
+    /// While a variant is made, a note for each of this tick's births.
+    pub(crate) birth_notes: Vec<BirthNote>,
 }
 
 impl ParticleBuffer {
@@ -64,6 +70,8 @@ impl ParticleBuffer {
                 size_scale: if node.scales_size { instance.scale } else { 1.0 },
                 owner: instance.owner_id,
                 audience: instance.audience(),
+                // Without a key a part would only cost bytes.
+                spawn_key: SpawnKey { key: instance.key, part: if instance.key == 0 { 0 } else { node.part } },
             };
             Stream::new(header, coding, node.ends.with_parent && node.parent.is_some(), conditions, tick)
         });
@@ -75,7 +83,7 @@ impl ParticleBuffer {
         } else {
             None
         };
-        Self { id, origin, peak: 0, stepped: stepped.map(Box::new), stream }
+        Self { id, origin, peak: 0, stepped: stepped.map(Box::new), stream, birth_notes: Vec::new() }
     }
 
     /// Has the next block carry the emitter's pose.
@@ -117,6 +125,11 @@ pub(crate) struct NodeState {
 }
 
 impl NodeState {
+    /// Makes the state of a node of the emitter instance that follows `generation` others at the same place.
+    pub(crate) fn new(generation: u32) -> Self {
+        Self { buffers_made: (generation % 2) as u16 * BUFFER_IDS, ..Self::default() }
+    }
+
     /// Names the node's next buffer. Ids rise with emitters and then nodes, so that at equal depth children draw after
     /// parents.
     pub(crate) fn next_id(&mut self, emitter_serial: u64, node_index: usize) -> SourceId {
@@ -124,7 +137,8 @@ impl NodeState {
         // The count wraps, so it may come to a buffer that is still alive.
         loop {
             let id = SourceId((node_id << ID_PART_BITS) | u64::from(self.buffers_made));
-            self.buffers_made = (self.buffers_made + 1) % (1 << ID_PART_BITS);
+            let run_start = self.buffers_made / BUFFER_IDS * BUFFER_IDS;
+            self.buffers_made = run_start + (self.buffers_made + 1) % BUFFER_IDS;
             if self.buffers.iter().all(|buffer| buffer.id != id) {
                 return id;
             }

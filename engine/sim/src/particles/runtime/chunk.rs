@@ -33,6 +33,9 @@ use crate::scene::Life;
 
 /// Enough emitter instances that even small ones fill vectors, and few enough that their jobs stay in cache.
 pub(super) const CHUNK_EMITTERS: usize = 32;
+/// The most memory that one tick's births may take. A full buffer of the widest particles is about half of it.
+pub(super) const TICK_BYTES_MAX: usize = 64 << 20;
+
 /// The due particles of an instance start loading this many instances ahead of the one in hand.
 const PREFETCH_EMITTERS: usize = 3;
 
@@ -278,6 +281,7 @@ impl<'a> Chunk<'a> {
         let mut spawner = Spawner {
             context,
             tick: Tick(context.tick.0 - emitter.slept),
+            emitter_ticks: emitter.ticks,
             activity: emitter.activity,
             node,
             node_index,
@@ -295,7 +299,7 @@ impl<'a> Chunk<'a> {
             Some(parent) => {
                 spawner.emit_children(&self.tree.nodes[parent.node], parent.nth, &mut ancestors[parent.node])
             }
-            None => spawner.emit_root(&mut emitter.root, emitter.ticks),
+            None => spawner.emit_root(&mut emitter.root),
         }
     }
 

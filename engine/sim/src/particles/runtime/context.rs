@@ -16,6 +16,8 @@ pub(super) struct Context<'a> {
     pub(super) engine: Engine,
     pub(super) world: &'a World,
     pub(super) instances: &'a Instances,
+    /// Whether the particles go into a variant. Blocks then carry no pose, and each birth leaves a note.
+    pub(super) is_baking: bool,
 }
 
 impl Context<'_> {

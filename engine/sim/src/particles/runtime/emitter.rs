@@ -2,8 +2,9 @@
 
 use emberline_codec::Source;
 use emberline_proto::TickRate;
+use glam::{DQuat, DVec3};
 
-use super::buffer::NodeState;
+use super::buffer::{NodeState, ParticleBuffer};
 use super::emitter_transform::EmitterTransform;
 use super::load::Load;
 use crate::particles::compile::Tree;
@@ -37,9 +38,21 @@ pub struct EmitterDump {
     /// The emitter's births a second.
     pub rate: f32,
     /// Either `open`, or why nothing is born: `delayed`, `disabled`, `spent`, `shed`, `hidden`, `unseen` or `frozen`.
+    /// It is `cached` for an emitter that plays a variant.
     pub gate: &'static str,
     /// The number of the emitter's particles and its descendants'.
     pub live: usize,
+}
+
+/// What tells the emitter instances of one tree from those of other instances.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Start {
+    /// The serial of the instance's first emitter instance, of any tree.
+    pub(crate) first_serial: u64,
+    /// The seed of the instance, or of its variant.
+    pub(crate) seed: u64,
+    /// How many times the tree has been live before in this instance.
+    pub(crate) generation: u32,
 }
 
 /// One tree of one instance, playing.
@@ -59,7 +72,7 @@ pub(crate) struct EmitterInstance {
     /// The root node's one emitter. Those of other nodes are kept with their parent particles.
     pub(super) root: EmitState,
     /// What it holds, as of the latest tick that it ran.
-    pub(super) load: Load,
+    pub(crate) load: Load,
     /// How many of its buffers are drawn, as of the latest tick that it ran.
     pub(super) drawn_buffers: usize,
     /// The particles of each node of the tree.
@@ -67,26 +80,73 @@ pub(crate) struct EmitterInstance {
 }
 
 impl EmitterInstance {
-    /// Makes the emitter instance at one of the tree's places.
-    pub(super) fn new(
-        index: InstanceIndex,
-        instance: &Instance,
-        tree: &Tree,
-        place: usize,
-        serial: u64,
-        seed: u64,
-    ) -> Self {
-        Self {
+    /// Makes the emitter instance at each of the tree's places.
+    pub(crate) fn all_of(tree: &Tree, index: InstanceIndex, instance: &Instance, start: Start) -> Vec<Self> {
+        let at_place = |place: usize| Self {
             instance: index,
-            serial,
+            serial: start.first_serial + (tree.first_emitter + place) as u64,
             ticks: 0,
             slept: 0,
             activity: Activity::Running,
             transform: EmitterTransform::new(instance, tree, place),
-            root: EmitState::new(seed),
+            root: EmitState::new(tree.seed_at(place, start.seed)),
             load: Load::default(),
             drawn_buffers: 0,
-            nodes: tree.nodes.iter().map(|_| NodeState::default()).collect(),
+            nodes: tree.nodes.iter().map(|_| NodeState::new(start.generation)).collect(),
+        };
+        (0..tree.places.len()).map(at_place).collect()
+    }
+
+    /// Has its root go on as an emitter in `state` that has run for `ticks`.
+    pub(crate) fn set_root(&mut self, state: EmitState, ticks: u64) {
+        self.root = state;
+        self.ticks = ticks;
+    }
+
+    /// Has it count as having been at rest for some ticks before its first.
+    pub(crate) fn add_rest(&mut self, ticks: u64, rate: TickRate) {
+        self.transform.add_rest(ticks, rate);
+    }
+
+    /// Ends its root's births. What has been born runs out.
+    pub(crate) fn stop_births(&mut self) {
+        self.nodes[0].is_spent = true;
+    }
+
+    /// Returns where its root is, and how that is rotated.
+    pub(crate) fn pose(&self) -> (DVec3, DQuat) {
+        (self.transform.now.position, self.transform.now.rotation)
+    }
+
+    /// Returns each buffer, with the index of its node.
+    pub(crate) fn buffers_mut(&mut self) -> impl Iterator<Item = (usize, &mut ParticleBuffer)> {
+        let nodes = self.nodes.iter_mut().enumerate();
+        nodes.flat_map(|(node_index, state)| state.buffers.iter_mut().map(move |buffer| (node_index, buffer)))
+    }
+
+    /// Returns for how many ticks it would do nothing, if nothing touched its instance.
+    pub(super) fn quiet_ticks(&self, tree: &Tree) -> u64 {
+        if self.activity == Activity::Frozen {
+            return u64::MAX;
+        }
+        let is_settled = |state: &NodeState| state.is_spent && state.stepped().next().is_none();
+        let is_disturbable = tree.reads_velocity || tree.nodes.iter().any(|node| node.kernel.reads.any());
+        let has_changed = self.streams().any(|stream| stream.block.is_some() || stream.source.live() == 0);
+        if is_disturbable || has_changed || self.is_shed() || !self.nodes.iter().all(is_settled) {
+            return 0;
+        }
+        self.sources().map(Source::quiet_ticks).min().unwrap_or(0)
+    }
+
+    /// Passes over some of its [`EmitterInstance::quiet_ticks`].
+    pub(super) fn skip(&mut self, ticks: u64) {
+        if self.activity == Activity::Frozen {
+            self.slept += ticks;
+            return;
+        }
+        self.ticks += ticks;
+        for stream in self.buffers_mut().filter_map(|(_, buffer)| buffer.stream.as_mut()) {
+            stream.source.skip(ticks);
         }
     }
 
@@ -102,7 +162,12 @@ impl EmitterInstance {
             }
             return;
         }
-        self.activity = if !instance.is_in_view && is_playing && is_endless() {
+        if instance.cached_parts & tree.part_bit() != 0 {
+            self.stop_births();
+        }
+
+        // One that has handed its births over only runs out, and would never end if it froze.
+        self.activity = if !instance.is_in_view && is_playing && is_endless() && !self.nodes[0].is_spent {
             Activity::Frozen
         } else if instance.effective.is_hidden {
             Activity::Hidden
@@ -121,7 +186,7 @@ impl EmitterInstance {
         self.transform.follow(instance, tree, rate);
         // An instance that has only been replaced lets a finite emitter finish.
         if !is_playing && (instance.life >= Life::Stopped || is_endless()) {
-            self.nodes[0].is_spent = true;
+            self.stop_births();
             if instance.life == Life::Killed || tree.vanish_on_stop {
                 self.end();
             }
@@ -141,7 +206,7 @@ impl EmitterInstance {
 
     /// Whether nothing is left of it.
     #[inline(always)]
-    pub(super) fn is_finished(&self) -> bool {
+    pub(crate) fn is_finished(&self) -> bool {
         self.load.particles == 0 && self.nodes.iter().all(|node| node.is_spent)
     }
 
@@ -162,7 +227,7 @@ impl EmitterInstance {
     }
 
     /// Frees all its particles until [`EmitterInstance::restart`].
-    pub(super) fn shed(&mut self) {
+    pub(crate) fn shed(&mut self) {
         self.activity = Activity::Shed(self.load);
         self.clear(false);
     }

@@ -12,9 +12,9 @@ use crate::particles::update::{Inputs, Site};
 use crate::scene::{Instance, RootMotion};
 use crate::world::World;
 
-/// `inherit_movement` samples the emitter's movement about this many times a second.
 /// A swing of less than this in a tick is only what rounding leaves.
 const SWING_METRES_MIN: f64 = 1e-6;
+/// `inherit_movement` samples the emitter's movement about this many times a second.
 const MOVEMENT_SAMPLES_PER_SECOND: u32 = 30;
 
 /// The root emitter's place in the world.
@@ -124,6 +124,14 @@ impl EmitterTransform {
             .reads_velocity
             .then(|| Box::new(SpeedTracker { root_motion: instance.root_motion, ..SpeedTracker::default() }));
         Self { now: pose, before: pose, is_moving: false, speed_tracker, place }
+    }
+
+    /// Has it count as having been at rest for some ticks before its first.
+    pub(crate) fn add_rest(&mut self, ticks: u64, rate: TickRate) {
+        if let Some(speed_tracker) = &mut self.speed_tracker {
+            let ticks_per_sample = u64::from(rate.per_second() / MOVEMENT_SAMPLES_PER_SECOND + 1);
+            speed_tracker.movement_ticks = (ticks % ticks_per_sample) as u32;
+        }
     }
 
     /// Jumps to where the instance is.

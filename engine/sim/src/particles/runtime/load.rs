@@ -1,6 +1,6 @@
 //! What particles take up, and what a stage may spend on them.
 
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 /// A count of particles, and the memory that they are accounted at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,14 @@ impl Add for Load {
 
     fn add(self, other: Self) -> Self {
         Self { particles: self.particles + other.particles, bytes: self.bytes + other.bytes }
+    }
+}
+
+impl Sub for Load {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { particles: self.particles - other.particles, bytes: self.bytes - other.bytes }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::particles::update::{Inherited, ParticleTransform};
 pub(super) struct ParentSample<'a> {
     pub(super) node: &'a Node,
     pub(super) serial: u32,
+    /// The ticks since the parent's root ancestor was born.
+    pub(super) lineage_ticks: u16,
     /// The parent's row, at the tick's end.
     pub(super) row: &'a [f32],
     /// The subticks from the tick that the row was made in to `now`.
@@ -81,7 +83,7 @@ impl<'a> Placer<'a> {
 
     /// Returns what is the same for a birth at any moment of the tick.
     #[inline(always)]
-    pub(super) fn origin(&self, tick: Tick) -> Origin {
+    pub(super) fn origin(&self, emitter_tick: Tick) -> Origin {
         let local = |world: Vec3| self.transform.now.to_buffer_axes(self.node.space, world) * self.per_metre;
         let unturned = Quaternion::IDENTITY;
         Origin {
@@ -91,7 +93,7 @@ impl<'a> Placer<'a> {
             velocity: local(self.birth_source.velocity),
             movement: local(self.transform.movement()),
             tint: self.birth_source.tint,
-            tick,
+            tick: emitter_tick,
             seconds_ago: 0.0,
         }
     }

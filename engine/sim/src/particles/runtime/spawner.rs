@@ -11,7 +11,7 @@
 //!                 5/6       3/6       1/6        and then stepped through this much of a tick
 //! ```
 
-use emberline_codec::SUBTICKS;
+use emberline_codec::{BirthNote, SUBTICKS};
 use emberline_effects::format::{Bond, Space, When};
 use emberline_proto::{Tick, limits};
 use glam::{DVec3, Vec3};
@@ -66,6 +66,8 @@ pub(super) struct Spawner<'a> {
     pub(super) context: &'a Context<'a>,
     /// The tick by the emitter instance's own clock, which lags the stage's if it has been frozen.
     pub(super) tick: Tick,
+    /// The ticks that the emitter instance has run for, with this one.
+    pub(super) emitter_ticks: u64,
     pub(super) activity: Activity,
     pub(super) node: &'a Node,
     pub(super) node_index: usize,
@@ -93,14 +95,14 @@ fn inherited_transform(node: &Node, row: &mut [f32], elapsed: f32, detail: Detai
 }
 
 impl Spawner<'_> {
-    /// Runs a root emitter through its tick number `ticks`.
+    /// Runs a root emitter through this tick.
     #[inline(always)]
-    pub(super) fn emit_root(&mut self, state: &mut EmitState, ticks: u64) {
+    pub(super) fn emit_root(&mut self, state: &mut EmitState) {
         let rule = &self.node.emit;
         let seconds = self.context.tick_seconds;
         let step = self.transform.step();
         let metres = if rule.is_spaced() { step.length() } else { 0.0 };
-        let window = Window { end: ticks as f64 * seconds, age: (ticks - 1) as f64 * seconds, seconds, metres };
+        let window = Window { metres, ..Window::of_root(self.emitter_ticks, seconds) };
         if self.activity == Activity::Hidden {
             rule.skip(state, window);
         } else {
@@ -198,7 +200,10 @@ impl Spawner<'_> {
         let path = self.parent_path(parent_node, origin, &transforms);
         let ParentTransforms { elapsed, now, before } = transforms;
         let serial = parent.parenthood.serial;
-        let sample = ParentSample { node: parent_node, serial, row: parent.row, elapsed, now, before, origin };
+        let parent_ticks = (parent.lifespan.age / SUBTICKS).try_into().unwrap_or(u16::MAX);
+        let lineage_ticks = parent.parenthood.lineage_ticks.saturating_add(parent_ticks);
+        let sample =
+            ParentSample { node: parent_node, serial, lineage_ticks, row: parent.row, elapsed, now, before, origin };
         let birth_source = BirthSource {
             position: path.end,
             step: path.step,
@@ -285,7 +290,7 @@ impl Spawner<'_> {
     #[inline(never)]
     fn spawn(&mut self, state: &EmitState, releases: Releases, birth_source: &BirthSource<'_>) -> u32 {
         let Some(buffer_index) = self.buffer_for(birth_source, releases.count) else { return 0 };
-        let &mut Self { node, transform, instance, tick, .. } = self;
+        let &mut Self { node, transform, instance, emitter_ticks, .. } = self;
         let modules = node.modules();
         let buffer = &mut self.state.buffers[buffer_index];
         let conditions = transform.conditions(node, buffer.origin, instance.scale, self.context.world);
@@ -303,7 +308,7 @@ impl Spawner<'_> {
         let drivers = Drivers { parameters: &instance.parameters, time: releases.time };
         let spreads_births = modules.inheritance.bonds.inherit.between_ticks;
         let per_second = if spreads_births { 1.0 / birth_source.seconds.max(1e-9) } else { 0.0 };
-        let mut origin = placer.origin(tick);
+        let mut origin = placer.origin(Tick(emitter_ticks));
         let mut longest = 0;
         for nth in 0..releases.count {
             let index = releases.first_index.wrapping_add(nth);
@@ -332,12 +337,18 @@ impl Spawner<'_> {
             }
 
             let parent = birth_source.parent.map_or(0, |parent| parent.serial);
-            let arrival = Arrival { newborn, row, parent, follows_sibling: longest > 0 };
+            let lineage_ticks = birth_source.parent.map_or(0, |parent| parent.lineage_ticks);
+            let arrival = Arrival { newborn, row, parent, lineage_ticks, follows_sibling: longest > 0 };
             if let Some(stepped) = &mut buffer.stepped {
                 stepped.add(node, &arrival, unstepped, self.state.born, seed);
             }
             if let (Some(stream), Some(coding)) = (&mut buffer.stream, &node.coding) {
                 stream.add(coding, &arrival, self.scratch);
+                if self.context.is_baking {
+                    buffer
+                        .birth_notes
+                        .push(BirthNote { back: seconds_ago * per_second, lineage_ticks: lineage_ticks.into() });
+                }
             }
             self.state.born = self.state.born.wrapping_add(1);
             self.counters.births += 1;
@@ -380,7 +391,9 @@ impl Spawner<'_> {
         let conditions = self.transform.conditions(self.node, origin, self.instance.scale, self.context.world);
         let mut buffer =
             ParticleBuffer::new(id, origin, self.node, self.instance, &conditions, self.context.engine, self.tick);
-        buffer.follow_pose(self.node, self.transform, self.instance);
+        if !self.context.is_baking {
+            buffer.follow_pose(self.node, self.transform, self.instance);
+        }
         // Nearly every node only ever has one.
         self.state.buffers.reserve_exact(1);
         self.state.buffers.push(buffer);

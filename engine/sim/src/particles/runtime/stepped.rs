@@ -97,6 +97,7 @@ impl SteppedParticles {
                 serial,
                 tint,
                 busy_until: newborn.phase,
+                lineage_ticks: arrival.lineage_ticks,
                 has_hit: false,
                 has_ended: false,
             });

@@ -16,77 +16,32 @@
 //! ```
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
 use bytes::Bytes;
-use emberline_codec::{BitUsage, Look, Source};
+use emberline_codec::{Look, Source, SourceId};
 use emberline_effects::Effect;
 use emberline_proto::{Tick, TickRate};
 use rayon::prelude::*;
 
 use super::bit_usage::add_by_quantity;
-use super::budget::Shedder;
-use super::chunk::{CHUNK_EMITTERS, Chunk, MemoryAllowance};
+use super::budget::{CachedLoad, Shed, Shedder};
+use super::chunk::{CHUNK_EMITTERS, Chunk, MemoryAllowance, TICK_BYTES_MAX};
+use super::compiled::{Compiled, PlayingTree};
 use super::context::Context;
-use super::emitter::{Activity, EmitterDump, EmitterInstance};
+use super::emitter::{Activity, EmitterDump, EmitterInstance, Start};
 use super::exact::{ExactParticle, exact_particles};
 use super::load::Load;
 use crate::accounting::memory::capacity_bytes;
 use crate::accounting::{Cost, CostAccount, Notices, read_stopwatch};
 use crate::counters::Counters;
 use crate::input::Options;
-use crate::math::derive_seed;
-use crate::particles::compile::{CompileError, Tree, compile};
-use crate::particles::encode::ScaleClass;
-use crate::scene::{Instance, InstanceIndex, Instances, Serials};
+use crate::particles::compile::{CompileError, Tree};
+use crate::scene::{Instance, InstanceIndex, Instances, Scene, Sleep};
 use crate::world::World;
 
-/// The most memory that one tick's births may take. A full buffer of the widest particles is about half of it.
-const TICK_BYTES_MAX: usize = 64 << 20;
 /// However many chunks there are, each has a share that ordinary emitters never pass.
 const SHARE_BYTES_MIN: usize = 256 << 10;
-
-/// A compiled tree, with every emitter instance that plays it.
-#[derive(Debug)]
-struct PlayingTree {
-    tree: Tree,
-    emitters: Vec<EmitterInstance>,
-    account: CostAccount,
-    /// Where the bits of each node's blocks have gone. It is empty unless bits are being counted.
-    spending: Vec<Mutex<BitUsage>>,
-}
-
-impl PlayingTree {
-    fn new(tree: Tree, counts_bits: bool) -> Self {
-        let mut spending = Vec::new();
-        if counts_bits {
-            for node in &tree.nodes {
-                let of_node = node.coding.as_ref().map(|coding| BitUsage::new(&coding.look));
-                spending.push(Mutex::new(of_node.unwrap_or_default()));
-            }
-        }
-        Self { tree, emitters: Vec::new(), account: CostAccount::default(), spending }
-    }
-}
-
-/// Names one compilation of an effect. Trees are ticked in the order of these keys.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct CompiledKey {
-    effect_name: String,
-    effect_revision: u64,
-    scale_class: ScaleClass,
-}
-
-impl CompiledKey {
-    fn new(effect: &Effect, scale: f32) -> Self {
-        Self {
-            effect_name: effect.name().into(),
-            effect_revision: effect.revision(),
-            scale_class: ScaleClass::of(scale),
-        }
-    }
-}
 
 /// A chunk, with what it needs to be run on any thread.
 struct Task<'a> {
@@ -117,11 +72,10 @@ struct ChunkTotals {
 /// The particles of a stage.
 #[derive(Debug, Default)]
 pub(crate) struct Particles {
-    /// For each effect that has been spawned, a tree for each of its root emitters.
-    compiled: BTreeMap<CompiledKey, Vec<PlayingTree>>,
+    compiled: Compiled,
     /// The number of nodes in all emitter instances.
     node_count: usize,
-    /// What all emitter instances held after the latest tick.
+    /// What the emitter instances that are awake held after the latest tick.
     load: Load,
     shedder: Shedder,
     /// What an event has lowered the budget of memory to.
@@ -131,39 +85,78 @@ pub(crate) struct Particles {
 impl Particles {
     /// Compiles an effect for a scale if need be. Returns how many nodes an instance of it has.
     pub(crate) fn prepare(&mut self, effect: &Effect, scale: f32, options: &Options) -> Result<usize, CompileError> {
-        let trees = match self.compiled.entry(CompiledKey::new(effect, scale)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let trees = compile(effect, options.rate, ScaleClass::of(scale))?;
-                new.insert(trees.into_iter().map(|tree| PlayingTree::new(tree, options.counts_bits)).collect())
-            }
-        };
-        Ok(trees.iter().map(|playing| playing.tree.places.len() * playing.tree.nodes.len()).sum())
+        let trees = self.compiled.trees_of(effect, scale, options)?;
+        Ok(trees.iter().map(|playing| playing.tree.node_count()).sum())
     }
 
-    /// Starts the emitters of an instance whose effect has been prepared. Each takes a serial.
-    pub(crate) fn start(&mut self, index: InstanceIndex, instance: &mut Instance, serials: &mut Serials) {
-        let Some(trees) = self.compiled.get_mut(&CompiledKey::new(&instance.effect, instance.scale)) else { return };
-        for (root, PlayingTree { tree, emitters, .. }) in trees.iter_mut().enumerate() {
-            let root_seed = derive_seed(instance.seed, root as u64);
-            for place in 0..tree.places.len() {
-                let seed = derive_seed(root_seed, place as u64);
-                emitters.push(EmitterInstance::new(index, instance, tree, place, serials.take(), seed));
-                self.node_count += tree.nodes.len();
-                instance.drawable_count += 1;
-            }
+    /// Starts those emitters of a prepared instance that no variant plays.
+    pub(crate) fn start(
+        &mut self,
+        index: InstanceIndex,
+        instance: &mut Instance,
+        first_serial: u64,
+        options: &Options,
+    ) {
+        let Ok(trees) = self.compiled.trees_of(&instance.effect, instance.scale, options) else { return };
+        let start = Start { first_serial, seed: instance.seed, generation: 0 };
+        let cached_parts = instance.cached_parts;
+        for playing in trees.iter_mut().filter(|playing| playing.tree.part_bit() & cached_parts == 0) {
+            playing.emitters.extend(EmitterInstance::all_of(&playing.tree, index, instance, start));
+            self.node_count += playing.tree.node_count();
+            instance.drawable_count += playing.tree.places.len();
         }
     }
 
-    /// Removes the emitters of some instances, and forgets each compiled effect that nothing plays.
+    /// Takes over one of an instance's trees from a variant. `catch_up` makes its emitter instances as they are by now.
+    pub(crate) fn resume(
+        &mut self,
+        index: InstanceIndex,
+        instance: &mut Instance,
+        tree_index: usize,
+        options: &Options,
+        catch_up: impl FnOnce(&Tree, &Instance) -> Vec<EmitterInstance>,
+    ) {
+        let Ok(trees) = self.compiled.trees_of(&instance.effect, instance.scale, options) else { return };
+        let PlayingTree { tree, emitters, .. } = &mut trees[tree_index];
+        for mut emitter in catch_up(tree, instance) {
+            emitter.instance = index;
+            self.shedder.waiting += usize::from(emitter.is_shed());
+            emitters.push(emitter);
+        }
+        self.node_count += tree.node_count();
+        instance.drawable_count += tree.places.len();
+    }
+
+    /// Removes the emitters of some instances, which must be awake, and forgets each compiled effect that nothing plays.
     pub(crate) fn remove(&mut self, instances: &mut Instances, is_removed: impl Fn(InstanceIndex) -> bool) {
-        for PlayingTree { tree, emitters, .. } in self.compiled.values_mut().flatten() {
+        for PlayingTree { tree, emitters, .. } in self.compiled.trees_mut() {
             for emitter in emitters.extract_if(.., |emitter| is_removed(emitter.instance)) {
                 self.node_count -= tree.nodes.len();
                 instances[emitter.instance].drawable_count -= 1;
             }
         }
-        self.compiled.retain(|_, trees| trees.iter().any(|playing| !playing.emitters.is_empty()));
+        let is_played = |playing: &PlayingTree| playing.emitters.len() + playing.asleep_count > 0;
+        self.compiled.effects.retain(|_, trees| trees.iter().any(is_played));
+    }
+
+    /// Puts to sleep each emitter instance that will do nothing for a while after `tick`.
+    pub(crate) fn lull(&mut self, tick: Tick, instances: &Instances, sleep: &mut Sleep) {
+        self.compiled.lull(tick, instances, sleep);
+    }
+
+    /// Wakes an instance's emitter instances, as they are after the tick `through`.
+    pub(crate) fn wake(&mut self, index: InstanceIndex, instance: &Instance, through: Tick, sleep: &mut Sleep) {
+        self.compiled.wake(index, instance, through, sleep);
+    }
+
+    /// Finds a source of an instance that is asleep, and the tick at which it fell asleep.
+    pub(crate) fn find_sleeping(&self, index: InstanceIndex, id: SourceId) -> Option<(&Source, Tick)> {
+        self.compiled.find_sleeping(index, id)
+    }
+
+    /// Whether the stage has lately had to shed something, or some emitter waits to return.
+    pub(crate) fn is_shedding(&self) -> bool {
+        self.shedder.is_shedding()
     }
 
     /// Returns the number of nodes in all emitter instances.
@@ -177,7 +170,7 @@ impl Particles {
             return 0;
         }
         // Some may have been stopped since the shedder counted them.
-        self.emitters().filter(|emitter| emitter.is_shed()).count()
+        self.compiled.awake().filter(|(_, emitter)| emitter.is_shed()).count()
     }
 
     /// Returns the limit that a new instance of this priority would be shed for, if there is one.
@@ -191,40 +184,58 @@ impl Particles {
     }
 
     /// Runs one tick. Returns what it added to the totals, and what is held afterwards.
-    pub(crate) fn step(
-        &mut self,
-        tick: Tick,
-        options: &Options,
-        world: &World,
-        instances: &mut Instances,
-        notices: &mut Notices,
-    ) -> Counters {
+    pub(crate) fn step(&mut self, tick: Tick, options: &Options, world: &World, instances: &mut Instances) -> Counters {
         let rate = options.rate;
-        let context =
-            Context { tick, rate, tick_seconds: rate.tick_seconds(), engine: options.engine, world, instances };
+        let tick_seconds = rate.tick_seconds();
+        let context = Context { tick, rate, tick_seconds, engine: options.engine, world, instances, is_baking: false };
         let ChunkTotals { mut counters, trees_with_finished } = self.run_chunks(&context, options);
         self.remove_finished(&trees_with_finished, instances, &mut counters);
-        self.load = Load { particles: counters.particles, bytes: counters.bytes };
 
+        self.load = Load { particles: counters.particles, bytes: counters.bytes };
+        self.count_held(counters)
+    }
+
+    /// Completes the counters of the emitter instances that are awake with what those that are asleep hold.
+    fn count_held(&self, awake: Counters) -> Counters {
+        let Load { particles, bytes } = self.load + self.compiled.asleep_load;
+        Counters { particles, bytes, sources: awake.sources + self.compiled.asleep_sources, ..awake }
+    }
+
+    /// Whether the stage needs [`Particles::review_budget`] after a tick, given what its plays of variants take.
+    pub(crate) fn is_review_due(&mut self, cached: Load, options: &Options, tick: Tick) -> bool {
+        self.shedder.is_due(self.load + self.compiled.asleep_load + cached, self.budget(options), tick)
+    }
+
+    /// Sheds what does not fit, or else brings back what does. `counters` are the tick's, which this corrects.
+    pub(crate) fn review_budget(
+        &mut self,
+        cached: Vec<CachedLoad>,
+        options: &Options,
+        tick: Tick,
+        scene: &mut Scene,
+        notices: &mut Notices,
+        counters: &mut Counters,
+    ) -> Vec<InstanceIndex> {
+        self.compiled.wake_all(&scene.instances, tick, &mut scene.sleep);
         let budget = self.budget(options);
-        if self.shedder.is_due(self.load, budget, tick) {
-            let mut emitters = Vec::new();
-            for playing in self.compiled.values_mut().flatten() {
-                emitters.extend(playing.emitters.iter_mut().map(|emitter| (&playing.tree, emitter)));
-            }
-            counters.particles_shed += self.shedder.review(emitters, instances, budget, tick, notices);
-            self.load = self.emitters().fold(Load::default(), |load, emitter| load + emitter.load);
-            counters.particles = self.load.particles;
-            counters.bytes = self.load.bytes;
-            counters.sources = self.emitters().map(|emitter| emitter.drawn_buffers).sum();
+        let mut emitters = Vec::new();
+        for playing in self.compiled.trees_mut() {
+            emitters.extend(playing.emitters.iter_mut().map(|emitter| (&playing.tree, emitter)));
         }
-        counters
+        let Shed { particles, cached_instances } =
+            self.shedder.review(emitters, cached, &scene.instances, budget, tick, notices);
+
+        self.load = self.emitters().fold(Load::default(), |load, emitter| load + emitter.load);
+        counters.particles_shed += particles;
+        counters.sources = self.emitters().map(|emitter| emitter.drawn_buffers).sum();
+        *counters = self.count_held(*counters);
+        cached_instances
     }
 
     /// Takes every chunk through the tick.
     fn run_chunks(&mut self, context: &Context<'_>, options: &Options) -> ChunkTotals {
         let mut tasks = Vec::new();
-        for (tree_position, playing) in self.compiled.values_mut().flatten().enumerate() {
+        for (tree_position, playing) in self.compiled.trees_mut().enumerate() {
             for emitters in playing.emitters.chunks_mut(CHUNK_EMITTERS) {
                 let chunk = Chunk::new(&playing.tree, emitters, &playing.spending);
                 tasks.push(Task { tree_position, account: &playing.account, chunk });
@@ -263,7 +274,7 @@ impl Particles {
 
     /// Drops the emitter instances that have finished, which are all in the trees at these sorted positions.
     fn remove_finished(&mut self, tree_positions: &[usize], instances: &mut Instances, counters: &mut Counters) {
-        for (position, playing) in self.compiled.values_mut().flatten().enumerate() {
+        for (position, playing) in self.compiled.trees_mut().enumerate() {
             if tree_positions.binary_search(&position).is_err() {
                 continue;
             }
@@ -276,28 +287,22 @@ impl Particles {
         }
     }
 
-    fn trees(&self) -> impl Iterator<Item = &PlayingTree> {
-        self.compiled.values().flatten()
-    }
-
-    fn emitters_with_trees(&self) -> impl Iterator<Item = (&Tree, &EmitterInstance)> {
-        self.trees().flat_map(|playing| playing.emitters.iter().map(|emitter| (&playing.tree, emitter)))
-    }
-
+    /// Returns every emitter instance, awake or not.
     pub(crate) fn emitters(&self) -> impl Iterator<Item = &EmitterInstance> {
-        self.trees().flat_map(|playing| &playing.emitters)
+        self.compiled.awake().map(|(_, emitter)| emitter).chain(self.compiled.asleep())
     }
 
     /// Returns the look of each drawn node of each emitter instance that has been shed.
     pub(crate) fn shed_looks(&self) -> impl Iterator<Item = &Look> {
-        let shed = self.emitters_with_trees().filter(|(_, emitter)| emitter.is_shed());
+        let shed = self.compiled.awake().filter(|(_, emitter)| emitter.is_shed());
         let nodes = shed.flat_map(|(tree, _)| &tree.nodes);
         nodes.filter_map(|node| node.coding.as_ref()).map(|coding| &*coding.look)
     }
 
-    /// Returns each source that views may get, with its latest block.
+    /// Returns each source that is awake and that views may get, with its latest block.
     pub(crate) fn published(&self) -> impl Iterator<Item = (&Source, &Option<Bytes>)> {
-        let running = self.emitters().filter(|emitter| emitter.activity == Activity::Running);
+        let running =
+            self.compiled.awake().map(|(_, emitter)| emitter).filter(|emitter| emitter.activity == Activity::Running);
         running.flat_map(EmitterInstance::streams).map(|stream| (&stream.source, &stream.block))
     }
 
@@ -307,7 +312,7 @@ impl Particles {
         instances: &'a Instances,
         rate: TickRate,
     ) -> impl Iterator<Item = ExactParticle> + 'a {
-        let running = self.emitters_with_trees().filter(|(_, emitter)| emitter.activity == Activity::Running);
+        let running = self.compiled.all(instances).filter(|(_, emitter)| emitter.activity == Activity::Running);
         running.flat_map(move |(tree, emitter)| exact_particles(tree, emitter, &instances[emitter.instance], rate))
     }
 
@@ -317,16 +322,17 @@ impl Particles {
         instances: &'a Instances,
         rate: TickRate,
     ) -> impl Iterator<Item = EmitterDump> + 'a {
-        self.emitters_with_trees().map(move |(tree, emitter)| emitter.dump(tree, &instances[emitter.instance], rate))
+        self.compiled.all(instances).map(move |(tree, emitter)| emitter.dump(tree, &instances[emitter.instance], rate))
     }
 
     /// Adds each effect's particles, and what they have cost since the last call.
     pub(crate) fn drain_costs_into<'a>(&'a self, costs: &mut BTreeMap<&'a str, Cost>) {
-        for (key, trees) in &self.compiled {
+        for (key, trees) in &self.compiled.effects {
             let cost = costs.entry(&key.effect_name).or_default();
             for playing in trees {
                 playing.account.drain_into(cost);
-                cost.particles += playing.emitters.iter().map(EmitterInstance::live).sum::<usize>();
+                cost.particles +=
+                    playing.emitters.iter().map(EmitterInstance::live).sum::<usize>() + playing.asleep_particles;
             }
         }
     }
@@ -334,7 +340,7 @@ impl Particles {
     /// Returns the bits that blocks have spent on each kind of quantity, if they are being counted.
     pub(crate) fn bits_by_quantity(&self) -> BTreeMap<&'static str, u64> {
         let mut totals = BTreeMap::new();
-        for playing in self.trees() {
+        for playing in self.compiled.trees() {
             for (node, spending) in playing.tree.nodes.iter().zip(&playing.spending) {
                 let Some(coding) = &node.coding else { continue };
                 let spending = spending.lock().unwrap_or_else(PoisonError::into_inner);
@@ -345,7 +351,7 @@ impl Particles {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let lists: usize = self.trees().map(|playing| capacity_bytes(&playing.emitters)).sum();
+        let lists: usize = self.compiled.trees().map(|playing| capacity_bytes(&playing.emitters)).sum();
         lists + self.emitters().map(EmitterInstance::heap_bytes).sum::<usize>()
     }
 }

@@ -157,6 +157,14 @@ pub(crate) struct Window {
     pub(crate) metres: f32,
 }
 
+impl Window {
+    /// Returns the window of a still root emitter's tick number `ticks`, which counts from 1.
+    #[inline(always)]
+    pub(crate) fn of_root(ticks: u64, seconds: f64) -> Self {
+        Self { end: ticks as f64 * seconds, age: (ticks - 1) as f64 * seconds, seconds, metres: 0.0 }
+    }
+}
+
 /// A tick's births: first those that the rate spreads through it, then those at its very end.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Releases {
@@ -254,6 +262,20 @@ impl EmitRule {
         self.last_time.is_infinite() && self.total == NO_TOTAL
     }
 
+    /// Returns a time after which it releases nothing while it has room. It is infinite if none is known.
+    pub(crate) fn seconds_max(&self) -> f64 {
+        let total = if self.total == NO_TOTAL { f64::INFINITY } else { self.total.into() };
+        let by_steps = self
+            .steps
+            .map(|StepRanges { first, gap }| (f64::from(first[1]) + total * f64::from(gap[1])) / SIXTIETHS_PER_SECOND);
+        let by_interval = self.interval.map(|interval| total * (f64::from(interval) + SLACK_SECONDS));
+        let by_rate = total / f64::from(self.rate.bounds()[0].max(0.0));
+        let by_start = (self.first_births_min() as f64 >= total).then_some(0.0);
+        // A product of infinity and zero is NaN, which `min` passes over.
+        let limits = [by_steps, by_interval, Some(by_rate), by_start].into_iter().flatten();
+        self.delay + limits.fold(self.last_time, f64::min)
+    }
+
     /// Whether it never releases more than one particle.
     pub(crate) fn is_lone(&self) -> bool {
         self.is_lone
@@ -276,6 +298,13 @@ impl EmitRule {
     #[inline(always)]
     pub(crate) fn tick_births_max(&self, parameters: &[f32]) -> usize {
         (self.tick_births_max * f64::from(parameters[DENSITY].max(1.0))) as usize + 1
+    }
+
+    /// Returns the most particles that it releases in some consecutive ticks.
+    pub(crate) fn births_within(&self, ticks: usize, parameters: &[f32]) -> f64 {
+        let ticks = if self.when == When::Death { 1.0 } else { ticks as f64 };
+        let births = (self.tick_births_max * ticks).min(self.total.into());
+        births * f64::from(parameters[DENSITY].max(1.0))
     }
 
     /// Whether it can release nothing more after `time`.

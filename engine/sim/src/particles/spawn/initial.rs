@@ -95,7 +95,7 @@ pub(crate) struct Origin {
     pub(crate) movement: Vec3,
     /// The parent particle's tint.
     pub(crate) tint: Vec3,
-    /// The tick that it is born in.
+    /// The tick that it is born in, counted from 1 at its root emitter's start.
     pub(crate) tick: Tick,
     /// How long before that tick's end it is born.
     pub(crate) seconds_ago: f32,

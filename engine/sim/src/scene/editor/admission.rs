@@ -5,12 +5,15 @@ use std::sync::Arc;
 use emberline_effects::{Effect, suggestion};
 use emberline_proto::v1::refusal::Reason;
 
-use super::{BARE_EFFECT, SceneEditor};
+use super::{BARE_EFFECT, SceneEditor, Surroundings};
 use crate::input::checks::{self, SCALE};
 use crate::input::{Checked, Refused, Sender, refuse};
 use crate::math::{RigidTransform, derive_seed};
 use crate::scene::instance::{Body, Instance, InstanceIndex, Link};
 use crate::scene::registry::{AttachError, CHAIN_LINKS_MAX};
+
+/// The number of a spawn's seed has its layer above this many bits.
+const LAYER_SHIFT: u32 = 56;
 
 impl SceneEditor<'_> {
     pub(crate) fn find_effect(&self, name: &str) -> Checked<Arc<Effect>> {
@@ -78,10 +81,9 @@ impl SceneEditor<'_> {
         instance.link = Some(Box::new(link));
     }
 
-    /// Makes an instance that a game starts, with the stage's next seed. It has yet to be admitted.
+    /// Makes an instance that a game starts. It has yet to be admitted.
     pub(crate) fn new_game_instance(&self, effect: Arc<Effect>, sender: &Sender, id: u64) -> Instance {
-        let seed = derive_seed(self.options.seed, self.instances.spawn_count);
-        Instance { id, owner_id: id, seed, ..Instance::new(effect, sender) }
+        Instance { id, owner_id: id, ..Instance::new(effect, sender) }
     }
 
     /// Makes a game's owner that has no effect and no place. It has yet to be admitted.
@@ -101,9 +103,15 @@ impl SceneEditor<'_> {
     }
 
     /// Admits an instance that a game starts. Only this uses up a seed, so a refused spawn changes no later one.
-    pub(crate) fn admit_game_instance(&mut self, instance: Instance) -> Checked<InstanceIndex> {
+    pub(crate) fn admit_game_instance(&mut self, mut instance: Instance) -> Checked<InstanceIndex> {
+        // Each layer has its own run of seeds, so that no view's particles tell of spawns that it may not see.
+        let layer = instance.layer;
+        let spawn_count = self.instances.spawn_counts.get(&layer).copied().unwrap_or(0);
+        if !instance.has_given_seed {
+            instance.seed = derive_seed(self.options.seed, spawn_count | u64::from(layer) << LAYER_SHIFT);
+        }
         let index = self.admit(instance)?;
-        self.instances.spawn_count += 1;
+        self.instances.spawn_counts.insert(layer, spawn_count + 1);
         Ok(index)
     }
 
@@ -115,7 +123,7 @@ impl SceneEditor<'_> {
         }
         self.factory.prepare(&instance.effect, instance.scale, instance.priority, self.options)?;
 
-        instance.serial = self.serials.take();
+        instance.serial = self.serials.take_for_instance();
         instance.born = self.clock.current_tick();
         if let Some(owner) = &instance.effect.file().owner {
             let body = Body::new(owner, instance.serial);
@@ -140,7 +148,9 @@ impl SceneEditor<'_> {
     }
 
     fn add_authored_drawables(&mut self, index: InstanceIndex) {
-        self.factory.add_authored(index, &mut self.instances[index], self.serials);
+        let tick = self.clock.current_tick();
+        let around = &mut Surroundings { serials: self.serials, options: self.options, world: self.world, tick };
+        self.factory.add_authored(index, &mut self.instances[index], around);
         let effect = self.instances[index].effect.clone();
         if effect.model().is_some() {
             self.set_model(index, Some(&effect), 1.0);

@@ -140,6 +140,7 @@ impl SceneEditor<'_> {
         let owner = &self.instances[owner_index];
         let mut instance = Instance::new(self.find_effect(&create.effect)?, &owner.sender);
         instance.seed = derive_seed(owner_seed, random.to_bits().into());
+        instance.has_given_seed = owner.has_given_seed;
         instance.life = owner.life;
         instance.scale = create.scale.unwrap_or(1.0);
         if !owner.targets().is_empty() {

@@ -22,7 +22,7 @@ use std::sync::{Arc, LazyLock};
 
 use emberline_codec::Audience;
 use emberline_effects::{Effect, Library};
-use emberline_proto::v1;
+use emberline_proto::{Tick, v1};
 
 use super::instance::{Instance, InstanceIndex};
 use super::registry::Instances;
@@ -38,13 +38,22 @@ const HOOKS_PER_TICK_MAX: usize = 1024;
 static BARE_EFFECT: LazyLock<Arc<Effect>> =
     LazyLock::new(|| Arc::new(Effect::from_toml("", "version = 1\n[owner]").expect("it is valid")));
 
+/// What an instance's drawables are made with.
+pub(crate) struct Surroundings<'a> {
+    pub(crate) serials: &'a mut Serials,
+    pub(crate) options: &'a Options,
+    pub(crate) world: &'a World,
+    /// The first tick that shows them.
+    pub(crate) tick: Tick,
+}
+
 /// Makes what draws a scene's instances. Each method that adds drawables counts them in [`Instance::drawable_count`].
 pub(crate) trait DrawableFactory {
     /// Readies an effect for a scale, and checks that there is room for an instance of it.
     fn prepare(&mut self, effect: &Effect, scale: f32, priority: i32, options: &Options) -> Checked;
 
     /// Gives an instance the emitters and other drawables that its effect names, once that has been prepared.
-    fn add_authored(&mut self, index: InstanceIndex, instance: &mut Instance, serials: &mut Serials);
+    fn add_authored(&mut self, index: InstanceIndex, instance: &mut Instance, around: &mut Surroundings<'_>);
 
     /// Gives an instance the drawable that draws whichever model it has.
     fn add_model(&mut self, index: InstanceIndex, instance: &mut Instance);
@@ -91,8 +100,8 @@ impl<'a> SceneEditor<'a> {
     /// Moves, animates and scripts every instance through the tick that has started, and brings their poses up to date.
     pub(crate) fn step(&mut self) {
         self.cues.clear();
-        for instance in self.instances.all_mut() {
-            instance.apply_velocity(self.clock.rate.tick_seconds());
+        for index in self.instances.touched() {
+            self.instances[index].apply_velocity(self.clock.rate.tick_seconds());
         }
         // Animation comes before the chains are updated, so that hooks and attached effects use this tick's poses.
         self.animate();

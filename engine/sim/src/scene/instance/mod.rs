@@ -93,6 +93,12 @@ pub(crate) struct Instance {
     /// The first tick that shows it.
     pub(crate) born: Tick,
     pub(crate) seed: u64,
+    /// Whether a game gave its seed, or that of the owner whose script made it, so that it must be played exactly.
+    pub(crate) has_given_seed: bool,
+    /// The key that a viewer's host may have played it under; 0 for none.
+    pub(crate) key: u64,
+    /// A bit for each root emitter whose births a play of a variant has taken over.
+    pub(crate) cached_parts: u64,
     /// Its position in the world. While it is attached, its link gives this.
     pub(crate) position: DVec3,
     /// Its rotation in the world. While it is attached, its link gives this.
@@ -127,6 +133,10 @@ pub(crate) struct Instance {
     /// How many of its emitters and other drawables have not finished.
     pub(crate) drawable_count: usize,
     pub(crate) changes: Changes,
+    /// Whether anything may have changed it since the latest tick ended.
+    pub(super) is_touched: bool,
+    /// The latest tick that it was touched for.
+    pub(super) last_touched: Tick,
 }
 
 impl Instance {
@@ -140,6 +150,9 @@ impl Instance {
             serial: 0,
             born: Tick::default(),
             seed: 0,
+            has_given_seed: false,
+            key: 0,
+            cached_parts: 0,
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             velocity: DVec3::ZERO,
@@ -160,6 +173,8 @@ impl Instance {
             extras: None,
             drawable_count: 0,
             changes: Changes { pose: true, placed: true, teleported: false },
+            is_touched: false,
+            last_touched: Tick::default(),
             effect,
         }
     }
@@ -283,21 +298,43 @@ impl Instance {
         self.changes.pose = true;
     }
 
-    /// Decides whether some watcher has the instance in view. With no list of watchers, it is.
-    pub(super) fn update_in_view(&mut self, watchers: Option<&v1::Watchers>) {
+    /// Whether some watcher has the instance in view. With no list of watchers, it is.
+    pub(super) fn is_seen_by(&self, watchers: Option<&v1::Watchers>) -> bool {
         let audience = self.audience();
         let sees = |watcher| self.effective.is_placed && audience.includes(watcher, self.position);
-        let is_in_view = audience.always_in_view || watchers.is_none_or(|list| list.watchers.iter().any(sees));
-        if is_in_view && !self.is_in_view {
-            // Its emitters may have been frozen while it moved, so they jump to where it is.
-            self.changes.pose = true;
-            self.changes.teleported = true;
-        }
+        audience.always_in_view || watchers.is_none_or(|list| list.watchers.iter().any(sees))
+    }
+
+    /// Notes that the instance has come into view, or gone out of it.
+    pub(super) fn set_in_view(&mut self, is_in_view: bool) {
+        // Its emitters may have been frozen while it moved, so they jump to where it is.
+        self.changes.pose |= is_in_view;
+        self.changes.teleported |= is_in_view;
         self.is_in_view = is_in_view;
     }
 
+    /// Makes an instance that is at rest where this one is, and whose sources would have the same headers.
+    pub(crate) fn stand_in(&self) -> Self {
+        Self {
+            owner_id: self.owner_id,
+            key: self.key,
+            position: self.position,
+            rotation: self.rotation,
+            scale: self.scale,
+            layer: self.layer,
+            priority: self.priority,
+            range: self.range,
+            sky_flags: self.sky_flags,
+            effective: EffectiveState { is_hidden: false, ..self.effective },
+            changes: Changes::default(),
+            ..Self::new(self.effect.clone(), &self.sender)
+        }
+    }
+
     /// Forgets what held only for the tick that has run.
-    pub(super) fn end_tick(&mut self) {
+    pub(super) fn end_tick(&mut self, tick: Tick) {
+        self.is_touched = false;
+        self.last_touched = tick;
         self.changes = Changes::default();
         if let Some(extras) = &mut self.extras {
             extras.footfalls.clear();

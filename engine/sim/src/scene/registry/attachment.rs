@@ -1,7 +1,7 @@
 //! Chains of owners: linking them, and bringing each instance's pose and effective state down from its root.
 //!
 //! # How it works
-//! Each tick walks every chain from its root. An instance is worked out again only if it, or something above it, has
+//! An instance is worked out again only if it, or something above it, has
 //! changed. Poses compose, opacities multiply, and the nearest body holds:
 //!
 //! ```text
@@ -78,10 +78,12 @@ impl Instances {
         // New water, or a new bed under it, can submerge an instance that has not moved.
         let affects_water = |change: &Feature| matches!(change, Feature::Water(_) | Feature::Terrain(_));
         let is_all_stale = world.has_changed && world.scenery.changes.iter().any(affects_water);
-        for index in self.indices() {
-            let is_root = self[index].link.is_none();
-            if is_root && self[index].life < Life::Killed {
-                self.update_chain(index, is_all_stale, &world.scenery);
+        let is_stale = |instances: &Self, index: InstanceIndex| is_all_stale || instances[index].changes.pose;
+        for index in if is_all_stale { self.indices().collect() } else { self.touched() } {
+            // The topmost that is stale brings all below it up to date.
+            let is_topmost = is_stale(self, index) && !self.chain(index).skip(1).any(|above| is_stale(self, above));
+            if is_topmost && self[index].life < Life::Killed {
+                self.update_chain(index, true, &world.scenery);
             }
         }
     }

@@ -9,8 +9,11 @@
 //!
 //! Whichever it is, the instance keeps its index until the end of a tick finds that it has nothing left to draw or do.
 
+use std::collections::BTreeSet;
+
 use emberline_effects::format::Orphaned;
 use emberline_proto::Tick;
+use glam::DVec3;
 
 use super::Instances;
 use crate::input::Sender;
@@ -127,17 +130,24 @@ impl Instances {
 
     /// Ends a tick, and frees the indices of the instances that have finished.
     pub(crate) fn end_tick(&mut self, tick: Tick) {
+        let mut unchecked = BTreeSet::from_iter(self.touched.drain(..));
         // This comes first, since releasing an owner leaves changes on its children for the next tick.
-        for instance in &mut self.list {
-            instance.end_tick();
-        }
-        for index in self.indices() {
-            if self.is_finished(index) {
-                self.ended.add(&self.list[index.0], tick);
-                self.release(index);
-                self[index].life = Life::Ended;
-                self.vacant.push(index);
+        for &index in &unchecked {
+            self.list[index.0].end_tick(tick);
+            if self[index].velocity != DVec3::ZERO && self[index].life < Life::Killed {
+                self.touch(index);
             }
+        }
+        while let Some(index) = unchecked.pop_first() {
+            if !self.is_finished(index) {
+                continue;
+            }
+            // An owner may have waited only for this.
+            unchecked.extend(self[index].link.as_ref().map(|link| link.owner).filter(|&owner| owner > index));
+            self.ended.add(&self.list[index.0], tick);
+            self.release(index);
+            self[index].life = Life::Ended;
+            self.vacant.push(index);
         }
     }
 }

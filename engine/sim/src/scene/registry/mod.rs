@@ -27,8 +27,10 @@ pub(crate) struct Instances {
     pub(super) scripted: BTreeMap<u64, InstanceIndex>,
     /// The instances that have a clip, a ramp of their model, a spin or a place in the sky, by serial.
     pub(super) animated: BTreeMap<u64, InstanceIndex>,
-    /// How many instances games have started, which numbers their seeds.
-    pub(super) spawn_count: u64,
+    /// How many instances games have started in each layer, which numbers their seeds.
+    pub(super) spawn_counts: BTreeMap<u32, u64>,
+    /// The instances that have been borrowed mutably since the latest tick ended. A tick visits no others.
+    touched: Vec<InstanceIndex>,
     pub(crate) ended: EndedLog,
 }
 
@@ -44,6 +46,7 @@ impl Index<InstanceIndex> for Instances {
 impl IndexMut<InstanceIndex> for Instances {
     #[inline(always)]
     fn index_mut(&mut self, index: InstanceIndex) -> &mut Instance {
+        self.touch(index);
         &mut self.list[index.0]
     }
 }
@@ -59,13 +62,33 @@ impl Instances {
         self.indices().zip(&self.list).filter(|(_, instance)| instance.life != Life::Ended)
     }
 
-    /// Returns every instance in the list, those that have ended included.
-    pub(super) fn all_mut(&mut self) -> &mut [Instance] {
-        &mut self.list
+    /// Makes a list of one instance, for simulating it apart from any stage.
+    pub(crate) fn of_one(instance: Instance) -> (Self, InstanceIndex) {
+        let mut instances = Self::default();
+        let index = instances.insert(instance);
+        (instances, index)
+    }
+
+    /// Has the next tick, or the rest of this one, visit an instance.
+    #[inline(always)]
+    pub(crate) fn touch(&mut self, index: InstanceIndex) {
+        let was_touched = std::mem::replace(&mut self.list[index.0].is_touched, true);
+        if !was_touched {
+            self.touched.push(index);
+        }
+    }
+
+    /// Returns the instances that have been touched, in order of index.
+    pub(crate) fn touched(&self) -> Vec<InstanceIndex> {
+        let mut touched = self.touched.clone();
+        touched.sort_unstable();
+        // A spawn may take the index of an instance that was touched as it ended.
+        touched.dedup();
+        touched
     }
 
     /// Returns every index of the list, without borrowing it.
-    fn indices(&self) -> impl Iterator<Item = InstanceIndex> + use<> {
+    pub(super) fn indices(&self) -> impl Iterator<Item = InstanceIndex> + use<> {
         (0..self.list.len()).map(InstanceIndex)
     }
 
@@ -99,6 +122,7 @@ impl Instances {
             Some(ended) => *ended = instance,
             None => self.list.push(instance),
         }
+        self.touch(index);
         if let Some(replaced) = replaced {
             self.wind_down(replaced, Life::Replaced);
         }

@@ -16,7 +16,9 @@ pub(super) fn spawn(stage: &mut Stage, sender: &Sender, event: &v1::Spawn) -> Ch
     let effect = editor.find_effect(&event.effect)?;
     check_not_over(event, &effect)?;
     let mut instance = editor.new_game_instance(effect, sender, event.id);
-    instance.seed = event.seed.unwrap_or(instance.seed);
+    instance.seed = event.seed.unwrap_or_default();
+    instance.has_given_seed = event.seed.is_some();
+    instance.key = event.key;
     instance.scale = checks::scale(event.scale)?;
     let layer = checks::layer(event.layer)?;
     for given in &event.parameters {

@@ -15,6 +15,7 @@ mod lookup;
 mod model;
 mod owner;
 mod placement;
+mod preload;
 mod rules;
 mod scripts;
 mod targets;
@@ -39,6 +40,7 @@ impl Stage {
             Kind::Stop(event) => instance::stop(self, sender, event),
             Kind::Kill(event) => instance::kill(self, sender, event),
 
+            Kind::Preload(event) => preload::replace_list(self, sender, event),
             Kind::Move(event) => placement::move_instance(self, sender, event),
             Kind::Attach(event) => placement::attach(self, sender, event),
             Kind::Detach(event) => placement::detach(self, sender, event),

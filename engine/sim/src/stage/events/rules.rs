@@ -38,6 +38,7 @@ pub(super) fn clear(stage: &mut Stage, sender: &Sender, event: &v1::Clear) -> Ch
     stage.scene.instances.stop_all_of(sender);
     if event.features {
         features::remove_all_of(stage, sender);
+        stage.visuals.plays.clear_preloads(sender, &mut stage.scene.sleep);
     }
     Ok(())
 }

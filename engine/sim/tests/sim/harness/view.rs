@@ -48,6 +48,7 @@ impl View {
     pub fn follow(&mut self, stage: &Stage) -> Option<Frame> {
         let frame = self.encode(&stage.snapshot())?;
         self.replica.apply(frame.clone()).unwrap();
+        self.replica.play_to(0.0);
         Some(frame)
     }
 

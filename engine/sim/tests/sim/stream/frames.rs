@@ -105,11 +105,11 @@ fn views_share_each_block_and_keyframe_by_reference() {
 fn a_congested_view_gets_no_keyframe_until_it_clears() {
     let mut stage = stage_with(STILL, &[[0.0; 3]]);
     let mut view = View::of_everything();
-    view.encoder.allow(BandwidthBudget { keyframe_bytes: 0, block_bytes: None });
+    view.encoder.allow(BandwidthBudget { keyframe_bytes: 0, block_bytes: None, spare_bytes: 0 });
     assert!(view.encode(&stage.snapshot()).unwrap().entered.is_empty());
 
     stage.step();
-    view.encoder.allow(BandwidthBudget { keyframe_bytes: usize::MAX, block_bytes: None });
+    view.encoder.allow(BandwidthBudget { keyframe_bytes: usize::MAX, block_bytes: None, spare_bytes: 0 });
     assert_eq!(entered_owners(&view.encode(&stage.snapshot()).unwrap()), [1]);
 }
 

@@ -3,4 +3,5 @@
 mod costs;
 mod frames;
 mod sleeping;
+mod stillness;
 mod views;

@@ -46,6 +46,10 @@ struct Job {
     order: u32,
     shape: u32,
     part: u32,
+    tick_offset: u32,
+    lead_ticks: f32,
+    launches: u32,
+    is_shared: u32,
     first: Counts,
 }
 

@@ -18,7 +18,7 @@ fn evaluate_heads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invoca
     if sorted.slot == NONE {
         return;
     }
-    let job = jobs[sorted.job];
+    let job = launched(jobs[sorted.job], sorted.slot);
     let particle = particle_in(job, sorted.slot);
     let values = evaluate(particle, INNER_TURN);
     let visible = visible_particle(job, particle, values);

@@ -1,7 +1,7 @@
 // Places and colours one part of a model for each particle, as `models/particles.rs` does on the lane path.
 
 // These are the sizes of a `Job` and of a `ParticleInstance` in the upload, and places in the second.
-const JOB_WORDS = 32u;
+const JOB_WORDS = 36u;
 const INSTANCE_WORDS = 28u;
 const INSTANCE_EMISSIVE = 4u;
 const INSTANCE_SCROLL = 8u;
@@ -43,7 +43,7 @@ fn expand_meshes(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     if sorted.slot == NONE {
         return;
     }
-    let job = jobs[sorted.job];
+    let job = launched(jobs[sorted.job], sorted.slot);
     let particle = particle_in(job, sorted.slot);
     let values = evaluate(particle, INNER_TURN);
     let visible = visible_particle(job, particle, values);

@@ -16,6 +16,8 @@ const STRIP_BEFORE_SEGMENTS = 1u;
 // A group's segments follow its span.
 const SPAN_WORDS = 2u;
 const SEGMENT_WORDS = 4u;
+const LAUNCH_AXES = 3u;
+const LAUNCH_WORDS = 7u;
 
 struct Particle {
     // These four are places in the arena.
@@ -40,14 +42,47 @@ struct Particle {
 }
 
 // How far through some segments the moment is. `start_word` holds the tick at which they start, and the next their span.
-fn segment_progress(start_word: u32, ticks: f32) -> f32 {
+fn segment_progress(start_word: u32, tick: u32, ticks: f32) -> f32 {
     let span = f32(arena[start_word + 1u]);
-    let elapsed = f32(frame.tick - arena[start_word]) + ticks;
+    let elapsed = f32(tick - arena[start_word]) + ticks;
     return min(elapsed, span + EXTRAPOLATION_TICKS_MAX) / max(span, 1.0);
 }
 
+// The word at which the record of a slot or of a group starts, in a job's table of those.
+fn record_in(job: Job, table: u32, index: u32, record_words: u32) -> u32 {
+    if job.is_shared == 0u {
+        return table + index * record_words;
+    }
+    // It is the last in its history that is no later than the job's tick. `strand_words.rs` shows the layout.
+    let history = table + arena[table + index];
+    let stride = 1u + record_words;
+    var low = 0u;
+    var high = (arena[table + index + 1u] - arena[table + index]) / stride;
+    while low + 1u < high {
+        let middle = (low + high) / 2u;
+        if arena[history + middle * stride] <= frame.tick + job.tick_offset {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return history + low * stride + 1u;
+}
+
+// A job as it places one slot's particle, which keeps the pose of its birth if a moving play has left it behind.
+fn launched(job: Job, slot: u32) -> Job {
+    var placed = job;
+    if job.launches != NONE {
+        let launch = job.launches + slot * LAUNCH_WORDS;
+        placed.base += four_floats_at(launch).xyz;
+        placed.axes = four_floats_at(launch + LAUNCH_AXES);
+    }
+    return placed;
+}
+
 fn particle_in(job: Job, slot: u32) -> Particle {
-    let record = job.particles + slot * arena[job.look + LOOK_PARTICLE_WORDS];
+    let tick = frame.tick + job.tick_offset;
+    let record = record_in(job, job.particles, slot, arena[job.look + LOOK_PARTICLE_WORDS]);
     var particle: Particle;
     particle.look = job.look;
     particle.attributes = record + PARTICLE_ATTRIBUTES;
@@ -56,13 +91,13 @@ fn particle_in(job: Job, slot: u32) -> Particle {
 
     // Lives and ages are in subticks.
     let life = arena[record + PARTICLE_TIMING] / SUBTICKS;
-    let ticks_lived = frame.tick - arena[record + PARTICLE_BORN];
+    let ticks_lived = tick - arena[record + PARTICLE_BORN];
     let age_at_tick = ticks_lived * SUBTICKS + arena[record + PARTICLE_TIMING] % SUBTICKS;
     // The first test holds for a slot that has been free for so long that its age has wrapped.
     particle.is_live = ticks_lived < life && age_at_tick < life;
 
     // Before its birth, a particle waits where it is born.
-    let ticks = max(frame.ticks, f32(age_at_tick) / -f32(SUBTICKS));
+    let ticks = max(max(frame.ticks - job.lead_ticks, -1.0), f32(age_at_tick) / -f32(SUBTICKS));
     let age = f32(age_at_tick) + ticks * f32(SUBTICKS);
     let counted_life = f32(max(life - min(life, arena[job.look + LOOK_LINGER]), 1u));
     let subticks_per_second = f32(SUBTICKS) * frame.tick_rate;
@@ -71,12 +106,12 @@ fn particle_in(job: Job, slot: u32) -> Particle {
     particle.fraction = age / counted_life;
     particle.after_life = (age - counted_life) / subticks_per_second;
 
-    particle.own_progress = segment_progress(record + PARTICLE_SPAN, ticks);
+    particle.own_progress = segment_progress(record + PARTICLE_SPAN, tick, ticks);
     let group_words = arena[job.look + LOOK_GROUP_WORDS];
     if group_words > 0u && particle.is_live {
-        let group = job.groups + arena[particle.segments - GROUP_BEFORE_SEGMENTS] * group_words;
+        let group = record_in(job, job.groups, arena[particle.segments - GROUP_BEFORE_SEGMENTS], group_words);
         particle.group_segments = group + SPAN_WORDS;
-        particle.group_progress = segment_progress(group, ticks);
+        particle.group_progress = segment_progress(group, tick, ticks);
     }
     return particle;
 }

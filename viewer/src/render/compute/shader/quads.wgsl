@@ -66,7 +66,7 @@ fn expand_quads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     if sorted.slot == NONE {
         return;
     }
-    let job = jobs[sorted.job];
+    let job = launched(jobs[sorted.job], sorted.slot);
     let particle = particle_in(job, sorted.slot);
     let values = evaluate(particle, CELL);
     let visible = visible_particle(job, particle, values);

@@ -28,7 +28,8 @@ fn sort_key(job: Job, slot: u32) -> vec2u {
     if job.order == ORDER_STRIPS {
         return vec2u(strip_of(job, particle), oldest_first);
     }
-    let centre = job.base + to_world_axes(job, quantities(particle, POSITION).xyz);
+    let placed = launched(job, slot);
+    let centre = placed.base + to_world_axes(placed, quantities(particle, POSITION).xyz);
     let depth = dot(centre, frame.forward);
     let steps = i32(clamp(floor(depth * DEPTH_STEPS_PER_METRE), -DEPTH_STEPS_MAX, DEPTH_STEPS_MAX));
     return vec2u(u32(DEPTH_KEY_BIAS - steps), oldest_first);
