@@ -22,6 +22,8 @@ interface DaemonCounters {
   particle_bytes: number;
   /** The most memory that the particles of all stages may take. */
   particle_bytes_max: number;
+  /** The memory that the variants in the sim cache are accounted at. */
+  cache_bytes: number;
 }
 
 /** These are in each stage of `/api/stages`. */
@@ -74,6 +76,16 @@ interface StageCounters {
   particles: number;
   /** The memory that the stage's particles are accounted at, which is what its budget counts. */
   particle_bytes: number;
+  /** The number of plays of variants that are running. Each stands for some emitters of one instance. */
+  plays: number;
+  /** The number of plays whose variant was in the sim cache when they began. */
+  variant_hits: number;
+  /** The number of plays whose variant had to be made. */
+  variant_misses: number;
+  /** The bytes of blocks that plays have taken from the sim cache, and that were not simulated or encoded again. */
+  variant_bytes_saved: number;
+  /** The number of cached emitters that had to go on live, since the world or their instance changed. */
+  emitters_resumed: number;
   /** The number of births that were dropped because their emitter was at its `max_live`. */
   births_over_cap: number;
   /** The number of births that were dropped because their tick had no memory left for them. */

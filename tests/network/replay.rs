@@ -16,14 +16,22 @@ use crate::fixture::{Watcher, config, connect_game, eventually, first_stage_stat
 
 const PAUSED: PlaybackOptions = PlaybackOptions { start: None, speed: 1.0, paused: true, looping: false };
 
-/// The whole state of each source that has something to draw.
-fn state_of(replica: &Replica) -> Vec<v1::Keyframe> {
-    let drawn = replica.sources().filter(|source| source.bounds().is_some());
-    drawn.map(|source| source.keyframe()).collect()
+/// What a viewer holds at one tick.
+#[derive(PartialEq)]
+struct Held {
+    /// The whole state of each source that has something to draw.
+    sources: Vec<v1::Keyframe>,
+    /// The number of particles, with those of plays.
+    particles: usize,
+}
+
+fn state_of(replica: &Replica) -> Held {
+    let drawn = replica.streamed().filter(|source| source.bounds().is_some());
+    Held { sources: drawn.map(|source| source.keyframe()).collect(), particles: replica.particles() }
 }
 
 /// What a viewer held at each tick.
-type History = BTreeMap<u64, Vec<v1::Keyframe>>;
+type History = BTreeMap<u64, Held>;
 
 fn newest_tick(history: &History) -> u64 {
     *history.last_key_value().unwrap().0
@@ -45,13 +53,13 @@ struct LiveGame {
     history: History,
 }
 
-/// Plays two drips, 10 m along −Z and +Z, and sends a marker after each second.
+/// Plays a live drip and a cached one, 10 m along −Z and +Z, and sends a marker after each second.
 async fn play_live(daemon: &Daemon, seconds: usize) -> LiveGame {
     let mut watcher = Watcher::connect(&daemon.url()).await;
     let client = connect_game(&daemon.url()).await;
     client.send(Event::sleep_out_of_view(true)).unwrap();
     client.send(Spawn::new("drip").id(1).position([0.0, 0.0, -10.0])).unwrap();
-    client.send(Spawn::new("drip").id(2).position([0.0, 0.0, 10.0])).unwrap();
+    client.send(Spawn::new("cached-drip").id(2).position([0.0, 0.0, 10.0])).unwrap();
 
     let mut history = History::new();
     for second in 0..seconds {
@@ -199,7 +207,7 @@ async fn check_looking_round_while_paused(viewer: &mut ReplayViewer) {
         viewer.advance(1.0);
 
         assert_eq!(viewer.settle().await, paused_tick);
-        let owners: Vec<_> = state_of(viewer.playback.replica()).iter().map(|source| source.owner).collect();
+        let owners: Vec<_> = state_of(viewer.playback.replica()).sources.iter().map(|source| source.owner).collect();
         assert_eq!(owners, [faced_owner]);
     }
 }

@@ -306,6 +306,7 @@ impl PlaybackControls {
             return self.advance_live(playback);
         }
         let moment = self.advance_recorded(elapsed, playback)?;
+        playback.replica().play_to(moment.ticks);
         self.seek_if_due();
         Ok(moment)
     }

@@ -202,9 +202,7 @@ impl Subscription {
         let seconds = self.seconds(now);
         let rate = self.playback.rate();
         self.replica().advance_local_plays(seconds, rate);
-        let moment = self.controls.advance(seconds, &mut self.playback)?;
-        self.replica().play_to(moment.ticks);
-        Ok(moment)
+        self.controls.advance(seconds, &mut self.playback)
     }
 
     /// Takes a variant that a disk cache had. To save its download, this must come before the next messages are taken.

@@ -20,7 +20,7 @@ use crate::stage::{Ending, StageContext, StageHandle, create_or_join};
 
 fn context(limits: Limits) -> Arc<StageContext> {
     let mut library = Library::default();
-    let drip = "version = 1\n[[emitter]]\nemit.rate = 60\nbirth.speed = 1\ndraw.texture = 'solid'";
+    let drip = "version = 1\nvariants = 0\n[[emitter]]\nemit.rate = 60\nbirth.speed = 1\ndraw.texture = 'solid'";
     library.insert(Effect::from_toml("drip", drip).unwrap());
     StageContext::new(Config { limits, ..Config::new(Arc::new(library)) }, None)
 }

@@ -125,7 +125,12 @@ impl OutlinedHead<'_> {
     fn extremes(&self, outline: &Outline, source_scale: f32) -> impl Iterator<Item = Vec3> {
         // A sample's scale includes the source's, but a contour's own axes do not.
         let scale = if self.contour.axes.is_some() { source_scale } else { 1.0 };
-        let basis = Mat3::from_quat(self.rotation) * self.contour.basis(self.sample) * scale;
+        let mut basis = Mat3::from_quat(self.rotation) * self.contour.basis(self.sample) * scale;
+        if outline.turns_to_eye {
+            // The camera decides where X and Z point, so only their lengths count.
+            basis.x_axis = Vec3::X * basis.x_axis.length();
+            basis.z_axis = Vec3::Z * basis.z_axis.length();
+        }
         self.contour.extremes(outline).into_iter().map(move |point| basis * point)
     }
 }

@@ -131,41 +131,52 @@ fn a_given_seed_is_played_exactly_and_is_cached_from_its_second_spawn() {
     pair.run(120);
 }
 
+/// Plays an emitter from a variant for a second, beside its simulation. Returns false if it is never cached.
+fn play_beside_simulation(emitter: &str, moves: bool) -> bool {
+    let library = emitter_library(emitter);
+    let spawn = Spawn { rotation: rotation_about_y(1.0), scale: Some(0.7), ..Spawn::new(1, "test", [3.0, 1.0, 0.0]) };
+    let mut pair = Pair::new(library, with_variants(1));
+    spawn_variant_zero(&mut pair, spawn.clone());
+    pair.stream.stage.step();
+    let is_played_at_once = pair.encoder_counters().plays > 0;
+
+    let mut pair = Pair::new(emitter_library(emitter), with_variants(1));
+    if is_played_at_once {
+        spawn_variant_zero(&mut pair, spawn);
+    } else {
+        // A variant that is made for one rotation is made only when that comes again.
+        for id in [2, 1] {
+            pair.send(Spawn { id, seed: Some(0), ..spawn.clone() });
+        }
+    }
+    for tick in 0..60_u8 {
+        if moves && tick > 10 {
+            // Some features end the instance early.
+            let _ = pair
+                .try_send(Move { rotation: rotation_about_y(f32::from(tick) * 0.05), ..coasting(1, [3.0, 0.0, 1.0]) });
+        }
+        pair.run(1);
+    }
+    pair.encoder_counters().variant_misses > 0
+}
+
 #[test]
 fn each_feature_is_within_the_bound_in_a_play_that_is_still_or_moves_and_turns() {
     let parent = "emit.initial = 2
         animate = { position.x.speed = [1, 3], rotation.y.speed = 2, size.end = 2 }
         [[emitter.child]]";
-    let mut plays = 0;
+    let settings = ["", "space = 'local'", "space = 'anchored'", parent, &format!("space = 'local'\n{parent}")];
+    let mut played_count = 0;
     for feature in every_feature() {
-        for setting in ["", "space = 'local'", "space = 'anchored'", parent] {
+        for setting in settings {
             for moves in [false, true] {
-                println!("moves: {moves}\n{setting}\n{feature}");
                 let emitter = format!("{setting}\nemit.rate = 30\ndraw.grid = [2, 2]\n{feature}");
-                let mut pair = Pair::new(emitter_library(&emitter), with_variants(1));
-                let spawn = Spawn {
-                    rotation: rotation_about_y(1.0),
-                    scale: Some(0.7),
-                    ..Spawn::new(1, "test", [3.0, 1.0, 0.0])
-                };
-                if emberline_sim::caching_of(emitter_library(&emitter).get("test").unwrap())[0].cached {
-                    spawn_variant_zero(&mut pair, spawn);
-                }
-                for tick in 0..60_u8 {
-                    if moves && tick > 10 {
-                        // Some features end the instance early.
-                        let _ = pair.try_send(Move {
-                            rotation: rotation_about_y(f32::from(tick) * 0.05),
-                            ..coasting(1, [3.0, 0.0, 1.0])
-                        });
-                    }
-                    pair.run(1);
-                    plays += usize::from(tick == 5) * pair.encoder_counters().plays;
-                }
+                println!("moves: {moves}\n{emitter}");
+                played_count += usize::from(play_beside_simulation(&emitter, moves));
             }
         }
     }
-    assert!(plays > 200, "only {plays} cases were played");
+    assert!(played_count > 600, "only {played_count} cases were played");
 }
 
 #[test]

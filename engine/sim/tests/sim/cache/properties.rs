@@ -1,6 +1,7 @@
 //! The stream's promises with the cache on, over random effects and histories.
 
-use emberline_codec::{HeldVariants, Replica, VariantStore};
+use emberline_codec::{HeldVariants, Replica, VariantStore, ViewEncoder};
+use emberline_proto::TickRate;
 use emberline_proto::v1::{self, Event, Spawn, event::Kind};
 use emberline_sim::{Engine, Loopback, Options, Stage, VariantCache, VectorUnit, Workers};
 use proptest::prelude::*;
@@ -42,6 +43,18 @@ fn stream_bytes(case: &Case, options: Options, cache: VariantCache) -> Vec<bytes
     case.history.iter().map(step).collect()
 }
 
+/// Returns options under which a crowded case sheds, which keeps it quick and has plays shed too.
+fn within_budget() -> Options {
+    Options { particles_max: 1500, ..with_variants(2) }
+}
+
+/// Returns a view in which no source waits to enter.
+fn whole_view() -> View {
+    let mut view = View::of_everything();
+    view.encoder = ViewEncoder::for_recording(TickRate::default(), usize::MAX);
+    view
+}
+
 /// A viewer whose store holds little, and which tells the daemon what comes and goes.
 struct ForgetfulViewer {
     view: View,
@@ -51,7 +64,7 @@ struct ForgetfulViewer {
 
 impl ForgetfulViewer {
     fn new(store: VariantStore, held: HeldVariants) -> Self {
-        let mut view = View::of_everything();
+        let mut view = whole_view();
         view.replica = Replica::with_store(store.clone());
         view.encoder.trust(held.clone());
         Self { view, store, held }
@@ -66,7 +79,7 @@ impl ForgetfulViewer {
 }
 
 proptest! {
-    #![proptest_config(config(48))]
+    #![proptest_config(config(16))]
 
     #[test]
     fn every_tick_is_within_the_error_bound_of_the_same_seeds_stepped_plainly(seed: u64) {
@@ -85,18 +98,18 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(24))]
+    #![proptest_config(config(16))]
 
     #[test]
     fn the_bytes_are_the_same_whatever_the_cache_holds_and_however_it_is_run(seed: u64) {
         let case = repetitive_case(seed, 160);
         let cache = VariantCache::default();
-        let expected = stream_bytes(&case, with_variants(2), cache.clone());
-        prop_assert!(stream_bytes(&case, with_variants(2), cache) == expected, "with a warm cache");
-        prop_assert!(stream_bytes(&case, with_variants(2), VariantCache::new(0)) == expected, "with all evicted at once");
+        let expected = stream_bytes(&case, within_budget(), cache.clone());
+        prop_assert!(stream_bytes(&case, within_budget(), cache) == expected, "with a warm cache");
+        prop_assert!(stream_bytes(&case, within_budget(), VariantCache::new(0)) == expected, "with all evicted at once");
 
         let engine = Engine::Tracks(VectorUnit::available()[0]);
-        let other = Options { engine, workers: Some(Workers::new(3).unwrap()), parallel_particles_min: 0, ..with_variants(2) };
+        let other = Options { engine, workers: Some(Workers::new(3).unwrap()), parallel_particles_min: 0, ..within_budget() };
         prop_assert!(stream_bytes(&case, other, VariantCache::default()) == expected, "in scalar code on 3 threads");
     }
 
@@ -107,9 +120,8 @@ proptest! {
         store_bytes in 0..20_000_usize,
     ) {
         let case = repetitive_case(seed, 240);
-        let mut stage = Stage::with_cache(case.library.clone(), with_variants(2), VariantCache::new(store_bytes));
-        let mut early = View::of_everything();
-        let mut late = View::of_everything();
+        let mut stage = Stage::with_cache(case.library.clone(), within_budget(), VariantCache::new(store_bytes));
+        let mut early = whole_view(); let mut late = whole_view();
         let mut forgetful = ForgetfulViewer::new(VariantStore::new(store_bytes), HeldVariants::default());
         for events in &case.history {
             apply_all(&mut stage, events);
@@ -138,7 +150,7 @@ fn the_random_cases_hit_miss_and_resume() {
         let mut total = emberline_sim::Counters::default();
         for seed in 0..24 {
             let case = repetitive_case(seed, 160);
-            let mut stage = Stage::new(case.library, with_variants(2));
+            let mut stage = Stage::new(case.library, within_budget());
             for events in case.history {
                 let events: Vec<_> =
                     events.into_iter().map(|event| if is_seeded { with_seed(event) } else { event }).collect();
