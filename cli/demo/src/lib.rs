@@ -6,11 +6,11 @@
 //! alone, so the demo, the benchmarks and the tests all play exactly the same game.
 //!
 //! ```text
-//! update 0             the ground, the lake, the sky, the trees and the mages appear
+//! update 0             the ground, the lake, the sky, the trees and the mages appear, and the spells are preloaded
 //! every 3rd update     the mages move, and the banners wave
 //! every 6th update     the rain, the snow and the fog change
-//! every 60th update    the wind changes
 //! every 240 updates    a round of the fight repeats
+//! every 1,560 updates  the weather repeats: the wind rises, it rains, it snows, and the wind drops
 //! ```
 
 mod battle;

@@ -7,7 +7,7 @@ mod mages;
 mod movement;
 mod round;
 
-use emberline_proto::v1::{Aim, Animate, Event, Marker, Model, Owner, Play, Socket, Spawn, Target, Trigger};
+use emberline_proto::v1::{Aim, Animate, Event, Marker, Model, Owner, Play, Preload, Socket, Spawn, Target, Trigger};
 use glam::DVec3;
 
 use self::mages::{CASTER, FIREBALL_THROWER, MAGES, TORCH_CARRIER, WADER};
@@ -15,6 +15,8 @@ use self::movement::MOVE_PERIOD_UPDATES;
 use self::round::{CAST_STARTS, CAST_UPDATES, ROUND_UPDATES};
 use crate::landscape::ground;
 
+/// The effects that the fight casts again and again. A game names them as its level loads.
+const SPELLS: [&str; 6] = ["shock", "healing", "chain-lightning", "fireball", "explosion", "thunderstrike"];
 /// The caster's targets, which are the red mages, and how many updates into a cast each is hit.
 const HITS: [Hit; 3] = [Hit { target: 1, delay: 33 }, Hit { target: 2, delay: 39 }, Hit { target: 3, delay: 45 }];
 /// The update of a round at which lightning strikes or, in every other round, a red mage heals.
@@ -31,6 +33,7 @@ struct Hit {
 /// Adds the fight's events of one update.
 pub(crate) fn add_events(update: u64, events: &mut Vec<Event>) {
     if update == 0 {
+        events.push(Preload { effects: SPELLS.map(String::from).into(), ..Preload::default() }.into());
         spawn_mages(events);
     }
     if update.is_multiple_of(MOVE_PERIOD_UPDATES) {

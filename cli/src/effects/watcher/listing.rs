@@ -1,6 +1,7 @@
 //! The state of every watched file at one moment.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ffi::OsString;
 use std::fs::Metadata;
 #[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
@@ -93,7 +94,8 @@ struct ListedFile {
 /// Every watched file at one moment.
 #[derive(Debug, Default)]
 pub(super) struct Listing {
-    files: BTreeMap<PathBuf, ListedFile>,
+    /// The key is the path as text, which compares many times faster than a path does.
+    files: BTreeMap<OsString, ListedFile>,
 }
 
 impl Listing {
@@ -106,7 +108,7 @@ impl Listing {
             if metadata.is_dir() {
                 listing.add_folder(path, *reach, before);
             } else {
-                listing.files.insert(path.clone(), ListedFile { stamp: Stamp::of(&metadata), is_input: true });
+                listing.files.insert(path.into(), ListedFile { stamp: Stamp::of(&metadata), is_input: true });
             }
         }
         listing
@@ -117,7 +119,7 @@ impl Listing {
         self.inputs().eq(other.inputs())
     }
 
-    fn inputs(&self) -> impl Iterator<Item = (&PathBuf, Stamp)> {
+    fn inputs(&self) -> impl Iterator<Item = (&OsString, Stamp)> {
         self.files.iter().filter(|(_, file)| file.is_input).map(|(path, file)| (path, file.stamp))
     }
 
@@ -146,10 +148,10 @@ impl Listing {
 
     fn add_file(&mut self, path: PathBuf, stamp: Stamp, before: &Self) {
         // Telling whether it is an input may mean reading its start, so that is done only when it has changed.
-        let is_input = match before.files.get(&path) {
+        let is_input = match before.files.get(path.as_os_str()) {
             Some(known) if known.stamp == stamp => known.is_input,
             _ => emberline_effects::may_be_input(&path),
         };
-        self.files.entry(path).or_insert(ListedFile { stamp, is_input });
+        self.files.entry(path.into()).or_insert(ListedFile { stamp, is_input });
     }
 }

@@ -1,7 +1,7 @@
 //! Tells when an effect, a texture or a pack has changed.
 //!
 //! # How it works
-//! It lists the files under each watched path a few times a second, and compares their sizes and times with the last
+//! It lists the files under each watched path up to ten times a second, and compares their sizes and times with the last
 //! listing. So it follows the *path*, whatever happens to it: an editor's rename, `git checkout`, a folder that is moved
 //! into place, or a link that is pointed elsewhere. The system's own notifications follow the folder that was there at
 //! first, and never come from a network share or from a folder that is mounted in a container.
@@ -24,8 +24,12 @@ pub use self::listing::{Reach, WatchedPaths};
 
 /// The time from one listing to the next, at least.
 const PERIOD_MIN: Duration = Duration::from_millis(100);
-/// The pause after a listing is this many times as long as the listing took, so a huge library takes a twentieth of a core.
-const PAUSE_PER_LISTING: u32 = 20;
+/// The longest period that is chosen only to save work. A save is still announced well within a second.
+const PROMPT_PERIOD_MAX: Duration = Duration::from_millis(600);
+/// The pause is this many times as long as a listing took, if that is prompt. Watching then takes a 500th of a core.
+const THRIFTY_PAUSE_PER_LISTING: u32 = 500;
+/// The pause is at least this many times as long as a listing took, so a huge library takes a twentieth of a core.
+const PAUSE_PER_LISTING_MIN: u32 = 20;
 /// The longest that one save may last. Files that never rest are reloaded this often.
 const SAVE_MAX: Duration = Duration::from_secs(2);
 
@@ -85,6 +89,12 @@ fn poll(mut listing: Listing, paths: &watch::Receiver<WatchedPaths>, saves: &wat
             save_began = None;
             saves.send_replace(());
         }
-        pause = if save_began.is_some() { PERIOD_MIN } else { PERIOD_MIN.max(started.elapsed() * PAUSE_PER_LISTING) };
+        pause = if save_began.is_some() { PERIOD_MIN } else { pause_after(started.elapsed()) };
     }
+}
+
+/// Returns how long to wait after a listing that took this long and found no save under way.
+fn pause_after(listing: Duration) -> Duration {
+    let thrifty = (listing * THRIFTY_PAUSE_PER_LISTING).clamp(PERIOD_MIN, PROMPT_PERIOD_MAX);
+    thrifty.max(listing * PAUSE_PER_LISTING_MIN)
 }
