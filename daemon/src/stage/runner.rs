@@ -17,10 +17,10 @@ use super::pacer::Pacer;
 
 const FAILED: Ending = Ending::closed("the stage failed");
 
-/// A tick that takes less than this may run within its task. tokio advises a like bound between two awaits.
-const SHORT_TICK: Duration = Duration::from_micros(200);
-/// After a longer tick, this many go to a blocking thread. A variant that is being made has a long one in every sixteen.
-const WARY_TICKS: u32 = 20;
+/// A tick that takes less than this may run within its task. It delays a connection by no more than a timer's grain.
+const SHORT_TICK: Duration = Duration::from_millis(1);
+/// After a longer tick, this many go to a blocking thread, since a busy stage's ticks vary.
+const WARY_TICKS: u32 = 4;
 
 /// A stage's state, which a task ticks.
 pub(super) trait Ticker: Send {

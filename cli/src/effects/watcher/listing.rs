@@ -135,9 +135,11 @@ impl Listing {
                 if is_hidden {
                     continue;
                 }
-                // The path's metadata follows a link, as reading the effect does, and the entry's does not.
+                // The entry's metadata is quicker to get, but only the path's follows a link, as reading an effect does.
                 let path = entry.path();
-                match path.metadata() {
+                let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+                let metadata = if is_link { path.metadata() } else { entry.metadata() };
+                match metadata {
                     Ok(metadata) if metadata.is_dir() => folders.push_back(path),
                     Ok(metadata) if metadata.is_file() => self.add_file(path, Stamp::of(&metadata), before),
                     _ => {}

@@ -27,19 +27,26 @@ const SOURCE_NUMBER_BITS: u32 = 4;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TooLarge;
 
+/// What one tick of a variant holds, over all its parts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct TickFacts {
+    pub(super) particles: usize,
+    /// The parts that have ended by then.
+    pub(super) ended_parts: u64,
+}
+
 /// What one page of a variant holds, as a stage counts it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PageFacts {
+    pub(super) ticks: Vec<TickFacts>,
     /// For each tick, the particles of each part, in order.
-    pub(super) particles: Vec<Vec<u32>>,
+    pub(super) part_particles: Vec<Vec<u32>>,
     /// The most memory that the particles took while the page was made.
     pub(super) particle_bytes: usize,
     /// The births that were dropped at an emitter's cap.
     pub(super) births_over_cap: u64,
     /// The particles that were removed for flying too far.
     pub(super) out_of_reach: u64,
-    /// For each tick, the parts that have ended by then.
-    pub(super) ended_parts: Vec<u64>,
 }
 
 /// The simulation of one variant, as far as it has got.
@@ -99,7 +106,7 @@ impl Baker {
                 self.emitters.iter_mut().flatten().for_each(EmitterInstance::stop_births);
             }
             self.run_tick(recipe, looks, &mut facts)?;
-            if facts.ended_parts.last() == Some(&recipe.parts) {
+            if facts.ticks.last().is_some_and(|tick| tick.ended_parts == recipe.parts) {
                 return Ok((self.writer.finish_page(Some(self.ticks)), facts));
             }
             self.ticks += 1;
@@ -125,8 +132,8 @@ impl Baker {
         }
 
         self.writer.include(totals.particles, 0.0);
-        facts.particles.push(particles);
-        facts.ended_parts.push(ended_parts);
+        facts.ticks.push(TickFacts { particles: totals.particles, ended_parts });
+        facts.part_particles.push(particles);
         facts.particle_bytes = facts.particle_bytes.max(totals.bytes);
         facts.births_over_cap += totals.births_over_cap;
         facts.out_of_reach += totals.out_of_reach;

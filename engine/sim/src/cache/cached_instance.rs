@@ -275,13 +275,18 @@ impl CachedInstance {
         let tick = context.tick;
         let Shared { cache, counters, .. } = &mut *context.shared;
         let is_oversized = playing.reach(tick, cache, context.options.engine, counters).is_err();
+        let instance = &context.instances[self.index];
+        if !is_oversized && instance.life == Life::Playing && self.circumstances.are_undisturbed(instance, context.wind)
+        {
+            return;
+        }
+
         // A part that would end in this very tick is resumed too, since the change may put its end off.
         let shown = playing.shown_parts(Tick(tick.0 - 1).max(playing.first_tick));
         if is_oversized {
             self.oversized_parts |= shown;
         }
 
-        let instance = &context.instances[self.index];
         let is_stopped =
             instance.life >= Life::Stopped || (instance.life == Life::Replaced && playing.cached.lap.is_some());
         let mut vanished = 0;

@@ -49,6 +49,16 @@ impl Circumstances {
         Situation { rotation: self.rotation, scale: self.scale, wind: self.wind, parameters: &self.parameters }
     }
 
+    /// Whether the instance shows and rests, and all is as it was. Then they are broken for no part.
+    pub(super) fn are_undisturbed(&self, instance: &Instance, wind: Vec3) -> bool {
+        !instance.effective.is_hidden
+            && instance.root_motion.velocity == DVec3::ZERO
+            && instance.position == self.position
+            && instance.rotation == self.rotation
+            && instance.parameters == self.parameters
+            && wind == self.wind
+    }
+
     /// Whether a part that was right in these circumstances has to be simulated, now that the instance is as it is.
     pub(super) fn are_broken_for(&self, reuse: &Reuse, instance: &Instance, wind: Vec3) -> bool {
         let has_new_parameter =

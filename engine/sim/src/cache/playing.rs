@@ -109,7 +109,7 @@ impl PlayingVariant {
         let ended_parts = match (&self.cached.lap, self.controls.births_until) {
             (_, Some(until)) if until <= self.phase || age >= until + self.span_ticks() => u64::MAX,
             (Some(_), _) => 0,
-            (None, _) => self.facts_at(age).map_or(0, |(facts, tick)| facts.ended_parts[tick]),
+            (None, _) => self.facts_at(age).map_or(0, |(facts, tick)| facts.ticks[tick].ended_parts),
         };
         self.cached.recipe.parts & !self.controls.dropped_parts & !ended_parts
     }
@@ -128,7 +128,7 @@ impl PlayingVariant {
     fn facts_at(&self, variant_tick: u64) -> Option<(&PageFacts, usize)> {
         let facts = self.facts.get((variant_tick / PAGE_TICKS) as usize)?;
         let tick = (variant_tick % PAGE_TICKS) as usize;
-        (tick < facts.particles.len()).then_some((facts, tick))
+        (tick < facts.ticks.len()).then_some((facts, tick))
     }
 
     /// Has the variant made as far as the play's age at `tick`.
@@ -188,21 +188,32 @@ impl PlayingVariant {
 
     /// Returns the particles of a set of its parts at `tick`. Those outside its gate count too, for their short lives.
     pub(super) fn particles(&self, set: u64, tick: Tick) -> usize {
-        let age = self.age(tick);
-        let lap_ticks = self.cached.lap.as_ref().map_or(u64::MAX, |lap| lap.ticks.into());
-        // The present lap, and then each earlier one that is still running out.
-        let lap_ages = std::iter::successors(Some(age % lap_ticks), |later| later.checked_add(lap_ticks));
-        let laps = lap_ages.take_while(|&lap_age| lap_age <= age).map_while(|lap_age| self.facts_at(lap_age));
-
         let mut total = 0;
-        for (facts, tick) in laps {
-            let of_parts = self.cached.recipe.trees().zip(&facts.particles[tick]);
+        for (facts, tick) in self.facts_of_laps(tick) {
+            let of_parts = self.cached.recipe.trees().zip(&facts.part_particles[tick]);
             total += of_parts
                 .filter(|((tree, _), _)| tree.part_bit() & set != 0)
                 .map(|(_, &count)| count as usize)
                 .sum::<usize>();
         }
         total
+    }
+
+    /// Returns the particles of the parts that it shows at `tick`.
+    fn shown_particles(&self, tick: Tick) -> usize {
+        // Every play is counted in every tick, so the usual one is spared the visit to each of its parts.
+        if self.controls == PlayControls::default() {
+            return self.facts_of_laps(tick).map(|(facts, tick)| facts.ticks[tick].particles).sum();
+        }
+        self.particles(self.shown_parts(tick), tick)
+    }
+
+    /// Returns the facts of the present lap at `tick`, and then those of each earlier one that is still running out.
+    fn facts_of_laps(&self, tick: Tick) -> impl Iterator<Item = (&PageFacts, usize)> {
+        let age = self.age(tick);
+        let lap_ticks = self.cached.lap.as_ref().map_or(u64::MAX, |lap| lap.ticks.into());
+        let lap_ages = std::iter::successors(Some(age % lap_ticks), move |later| later.checked_add(lap_ticks));
+        lap_ages.take_while(move |&lap_age| lap_age <= age).map_while(|lap_age| self.facts_at(lap_age))
     }
 
     /// Returns what one of its `emitter_count` emitter instances would take at `tick`, if it were live.
@@ -217,10 +228,7 @@ impl PlayingVariant {
     pub(super) fn load(&self, tick: Tick, sharers: usize) -> Load {
         let unfinished = self.facts.last().filter(|_| !self.has_reached_end);
         let variant_bytes = self.reached_bytes + unfinished.map_or(0, |facts| facts.particle_bytes);
-        Load {
-            particles: self.particles(self.shown_parts(tick), tick),
-            bytes: PLAY_BYTES + variant_bytes / sharers.max(1),
-        }
+        Load { particles: self.shown_particles(tick), bytes: PLAY_BYTES + variant_bytes / sharers.max(1) }
     }
 }
 
