@@ -10,7 +10,7 @@
 //! every 3rd update     the mages move, and the banners wave
 //! every 6th update     the rain, the snow and the fog change
 //! every 240 updates    a round of the fight repeats
-//! every 1,560 updates  the weather repeats: the wind rises, it rains, it snows, and the wind drops
+//! every 1,560 updates  the weather repeats: it is clear, it rains, and it snows
 //! ```
 
 mod battle;

@@ -61,7 +61,6 @@ fn spawn_mages(events: &mut Vec<Event>) {
     events.push(marker.into());
 
     events.push(play(TORCH_CARRIER.id, "light_torch"));
-    events.push(play(WADER.id, "light_torch"));
 }
 
 /// The caster stops to cast, hits each of its targets, and walks on.

@@ -14,17 +14,15 @@ const SNOW_SECONDS: Range<f64> = 12.0..22.0;
 /// How long rain or snow takes to set in, and to clear.
 const FADE_SECONDS: f64 = 2.0;
 
-/// The wind in clear weather, in metres a second.
-const BREEZE: [f32; 3] = [0.4, 0.0, 0.0];
-/// The wind that brings the rain and the snow.
-const STORM_WIND: [f32; 3] = [1.0, 0.0, -0.2];
+/// The wind, in metres a second. It is steady, as a level's usually is, so what it blows plays from the sim cache.
+const WIND: [f32; 3] = [0.6, 0.0, -0.1];
 
 const WEATHER_PERIOD_UPDATES: u64 = UPDATES_PER_SECOND / 10;
 
 /// Adds the weather's events of one update.
 pub(super) fn add_events(update: u64, events: &mut Vec<Event>) {
-    if update == 0 || wind(update) != wind(update - 1) {
-        events.push(Wind::new(wind(update)).into());
+    if update == 0 {
+        events.push(Wind::new(WIND).into());
     }
     if update.is_multiple_of(WEATHER_PERIOD_UPDATES) {
         let time = seconds(update) % CYCLE_SECONDS;
@@ -34,13 +32,6 @@ pub(super) fn add_events(update: u64, events: &mut Vec<Event>) {
         // The heaviest rain or snow halves how far one can see.
         events.push(Fog { start: 14.0, end: 190.0 - 95.0 * rain.max(snow), color: None }.into());
     }
-}
-
-/// The wind is steady between two fronts, so what it blows plays from the sim cache.
-fn wind(update: u64) -> [f32; 3] {
-    let time = seconds(update) % CYCLE_SECONDS;
-    let is_stormy = (RAIN_SECONDS.start..SNOW_SECONDS.end).contains(&time);
-    if is_stormy { STORM_WIND } else { BREEZE }
 }
 
 /// How heavy a shower is at `time`, from 0 to 1.
