@@ -15,8 +15,9 @@ use self::movement::MOVE_PERIOD_UPDATES;
 use self::round::{CAST_STARTS, CAST_UPDATES, ROUND_UPDATES};
 use crate::landscape::ground;
 
-/// The effects that the fight casts again and again. A game names them as its level loads.
-const SPELLS: [&str; 6] = ["shock", "healing", "chain-lightning", "fireball", "explosion", "thunderstrike"];
+/// The effects that the fight casts again and again, which a game names as its level loads. A preload is made for calm
+/// air, so those that the wind blows are left to their first casts.
+const SPELLS: [&str; 4] = ["shock", "healing", "chain-lightning", "thunderstrike"];
 /// The caster's targets, which are the red mages, and how many updates into a cast each is hit.
 const HITS: [Hit; 3] = [Hit { target: 1, delay: 33 }, Hit { target: 2, delay: 39 }, Hit { target: 3, delay: 45 }];
 /// The update of a round at which lightning strikes or, in every other round, a red mage heals.

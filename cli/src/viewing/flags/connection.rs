@@ -15,7 +15,7 @@ pub struct ConnectionFlags {
     /// End when the connection is lost or the daemon stops, instead of trying again
     #[arg(long)]
     no_reconnect: bool,
-    /// Keep textures and models here between runs [default: emberline/assets in the user's cache folder]
+    /// Keep textures, models and variants here between runs [default: emberline/assets in the user's cache folder]
     #[arg(long, value_name = "DIR", env = "EMBERLINE_CACHE_DIR")]
     cache_dir: Option<PathBuf>,
     /// Keep at most this many mebibytes in the cache; the least recently used go first
