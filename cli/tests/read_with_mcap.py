@@ -16,6 +16,7 @@ def summarize(reader):
     marker_labels = []
     spawned_effects = []
     block_count = 0
+    page_count = 0
     for _schema, channel, _record, message in reader.iter_decoded_messages():
         messages_by_topic[channel.topic] += 1
         if channel.topic == "/markers":
@@ -24,6 +25,8 @@ def summarize(reader):
             spawned_effects += [event.spawn.effect for event in message.events if event.HasField("spawn")]
         elif channel.topic == "/ticks":
             block_count += len(message.frame.blocks)
+        elif channel.topic == "/variants":
+            page_count += len(message.pages.pages)
 
     description = next(reader.iter_metadata()).metadata
     asset_types = {asset.media_type for asset in reader.iter_attachments()}
@@ -32,6 +35,7 @@ def summarize(reader):
         "labels": marker_labels,
         "effects": spawned_effects,
         "blocks": block_count,
+        "pages": page_count,
         "stage": description["stage"],
         "assets": sorted(asset_types),
     }

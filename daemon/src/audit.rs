@@ -153,11 +153,54 @@ fn compare_source(
         (Some(simulated), Some(recorded)) if !follows_equally && simulated.keyframe() != recorded.keyframe() => {
             Err(Difference::in_source(tick, recorded, "differs from what was recorded"))
         }
+        (Some(simulated), Some(recorded)) if !has_equal_pages(simulated, recorded, follows_equally) => {
+            Err(Difference::in_source(tick, recorded, "plays a variant that differs from what was recorded"))
+        }
         _ => Ok(()),
     }
+}
+
+/// Whether two plays have equal pages, as far as both have reached. A variant's name says nothing of its content.
+fn has_equal_pages(simulated: &Source, recorded: &Source, follows_equally: bool) -> bool {
+    let (Some(simulated_play), Some(recorded_play)) = (simulated.play(), recorded.play()) else { return true };
+    let (Some(made), Some(stored)) = (simulated_play.variant(), recorded_play.variant()) else { return true };
+    let end = simulated_play.pages_needed(simulated.tick()).min(recorded_play.pages_needed(recorded.tick()));
+    let first = if follows_equally { end.saturating_sub(1) } else { 0 };
+    made.to_stored(first..end) == stored.to_stored(first..end)
 }
 
 fn find_source<'a>(sources: &'a [Cow<'_, Source>], id: SourceId) -> Option<&'a Source> {
     let index = sources.binary_search_by_key(&id, |source| source.header().id).ok()?;
     Some(&sources[index])
+}
+
+#[cfg(test)]
+mod tests {
+    use emberline_codec::Play;
+    use emberline_proto::v1::Spawn;
+
+    use super::*;
+
+    /// The play of a shock, in the tick of its spawn.
+    fn play_of_shock(stage_seed: u64) -> Source {
+        let mut stage =
+            Stage::new(Arc::new(Library::starter()), Options { seed: stage_seed, variants: 8, ..Options::default() });
+        stage.apply(&"game".into(), &Spawn::new(1, "shock", [0.0; 3]).into()).unwrap();
+        stage.step();
+        let snapshot = stage.snapshot();
+        snapshot.all_sources().into_iter().find(|source| source.play().is_some()).unwrap().into_owned()
+    }
+
+    #[test]
+    fn a_variant_of_the_right_name_and_other_content_is_a_difference() {
+        let simulated = play_of_shock(0);
+        assert_eq!(compare_source(1, Some(&simulated), Some(&play_of_shock(0)), false), Ok(()));
+
+        let other_variant = play_of_shock(1).play().unwrap().variant().unwrap().clone();
+        let mut play = Play::clone(simulated.play().unwrap());
+        play.link(other_variant);
+        let recorded = Source::new_play(simulated.header().clone(), play, *simulated.pose(), simulated.tick());
+        let difference = compare_source(1, Some(&simulated), Some(&recorded), true).unwrap_err();
+        assert!(difference.cause.contains("plays a variant that differs"), "{difference}");
+    }
 }

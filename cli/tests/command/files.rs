@@ -16,7 +16,8 @@ fn check_names_every_bad_file_with_its_line_and_cause() {
     ]);
     let causes = ["a.toml:5: unknown key \"colour\"; did you mean \"color\"?", "b.toml:2: ", "gone.toml: ", "3 of 4"];
     folder.run_line("check fx gone.toml").assert_fails(1, &causes);
-    assert_eq!(folder.run_line("check fx/good.toml").stdout, "ok good\n");
+    let verdict = "ok good\n  emitter 0 is cached: it ends by itself, and is live while it moves or turns\n";
+    assert_eq!(folder.run_line("check fx/good.toml").stdout, verdict);
     folder.run_line("serve --effects fx --state-dir state").assert_fails(1, &["a.toml:5: "]);
 }
 

@@ -73,6 +73,7 @@ async fn catch_up(viewer: &mut Remote, now: u64, deadline: Instant) -> u64 {
         match viewer.poll().unwrap() {
             Some(Update::Frame { frame, .. }) => {
                 replica.apply(*frame).unwrap();
+                replica.play_to(0.0);
                 frames += 1;
             }
             Some(_) => replica = Replica::default(),

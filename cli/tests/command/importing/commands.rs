@@ -40,7 +40,13 @@ fn an_imported_file_and_a_pack_play_exactly_as_the_original() {
         assert_eq!(inspect(&format!("{name} --library fx.emberpack")), original, "{name}");
     }
     assert_near(&[half_width(&inspect("half/c.toml")[0])], &[0.125], 0.01);
-    assert_eq!(folder.run_line("check fx.emberpack").stdout, "ok a\nok b\nok c\nok d\nok e\n");
+    assert_eq!(valid_effects_of_pack(&folder), ["a", "b", "c", "d", "e"]);
+}
+
+/// The effects that `check` passes in the folder's `fx.emberpack`.
+fn valid_effects_of_pack(folder: &Folder) -> Vec<String> {
+    let report = folder.run_line("check fx.emberpack").stdout;
+    report.lines().filter_map(|line| line.strip_prefix("ok ")).map(String::from).collect()
 }
 
 #[test]
@@ -125,7 +131,7 @@ fn a_bake_that_is_killed_leaves_the_old_pack_usable_and_the_next_one_cleans_up()
     }
     drop(baking);
     assert!(partial.exists());
-    assert_eq!(folder.run_line("check fx.emberpack").stdout.lines().count(), 5);
+    assert_eq!(valid_effects_of_pack(&folder).len(), 5);
 
     std::fs::remove_dir_all(folder.join("fx/more")).unwrap();
     folder.run(&bake).assert_succeeds();

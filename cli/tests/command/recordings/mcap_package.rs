@@ -25,7 +25,9 @@ fn the_mcap_package_decodes_a_recording_from_its_own_schemas() {
     assert_eq!(found["effects"], json!(["spray"]));
     assert_eq!(found["stage"], "main");
     assert_eq!(found["assets"], json!(["image/png"]));
-    assert!(found["blocks"].as_u64() > Some(60), "{found}");
+    // The spray plays from a variant, so its one move is the only block outside the pages.
+    assert_eq!(found["blocks"], 1);
+    assert!(found["pages"].as_u64() > Some(8), "{found}");
     assert!(found["topics"]["/keyframes"].as_u64() > Some(0), "{found}");
 }
 

@@ -42,13 +42,13 @@ fn check_verifying(folder: &Folder, last_tick: u64) {
     assert_eq!(report["same_library"], true);
     assert!(run_tool(folder, "verify a.mcap").stdout.contains("another library"));
 
-    // An effect that stops emitting after a second differs only from then on.
+    // An edited effect has variants of other names, so it differs from its spawn on.
     folder.write("fx/spray.toml", format!("{SPRAY}\nemit.duration = 1"));
     let differing = run_tool(folder, "verify a.mcap --effects fx");
     differing.assert_fails(1, &["simulating again differs: at tick", "source \"spray/0\""]);
     let (_, from_tick) = differing.stderr.split_once("at tick ").unwrap();
     let tick: u64 = from_tick.split(',').next().unwrap().parse().unwrap();
-    assert!(tick > 60 && tick < last_tick, "{tick}");
+    assert!(tick > 0 && tick + 150 < last_tick, "{tick}");
 }
 
 fn check_cutting(folder: &Folder) {

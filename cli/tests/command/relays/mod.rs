@@ -79,7 +79,8 @@ async fn an_edge_finds_each_origins_stage_and_its_assets_and_takes_the_same_toke
 #[tokio::test(flavor = "multi_thread")]
 async fn an_origin_publishes_as_much_for_two_hundred_viewers_as_for_two_and_serves_none() {
     let nats = Nats::start(&[]);
-    let folder = Folder::with(&[("slow.toml", &format!("version = 1\ntick_rate = {SLOW_TICK_RATE}"))]);
+    // A live torch costs the same in every second, and a cached one does not.
+    let folder = Folder::with(&[("slow.toml", &format!("version = 1\nvariants = 0\ntick_rate = {SLOW_TICK_RATE}"))]);
     let origin = nats.daemon("origin", folder, &["--config", "slow.toml"]);
     let edges = [nats.plain_daemon("edge"), nats.plain_daemon("edge")];
     let _game = game_playing(&origin.stage_url("main"), &["torch"]);

@@ -138,6 +138,7 @@ impl DecodingViewer {
                 LinkEvent::Update(Update::Stream { .. }) => self.replica = Replica::default(),
                 LinkEvent::Update(Update::Frame { frame, .. }) => {
                     self.replica.apply(*frame).unwrap();
+                    self.replica.play_to(0.0);
                     let whole = self.replica.keyframe();
                     self.states.insert(whole.tick, whole.entered);
                 }

@@ -189,7 +189,10 @@ impl ViewEncoder {
         self.remove_leaving(&mut frame);
         self.add_blocks(snapshot, &mut frame);
         self.add_entering(snapshot, &mut frame);
-        self.variants.supply_waiting(self.allowance.spare_bytes, &mut self.looks, &mut frame);
+        // A listed play with nothing to draw is as urgent as a source that enters, so it does not wait for an idle link.
+        let room_bytes = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max).saturating_sub(self.entering_bytes);
+        self.entering_bytes += self.variants.supply_starved(room_bytes, &mut self.looks, &mut frame);
+        self.variants.supply_preloads(self.allowance.spare_bytes, &mut self.looks, &mut frame);
 
         // The tick and the game's clock are not filled in yet, so a frame that changes nothing is still the default.
         let is_heartbeat = frame == v1::Frame::default();

@@ -83,8 +83,10 @@ pub(super) struct VariantSender {
     unused: BTreeMap<u64, VariantName>,
     release_count: u64,
     plays: BTreeMap<SourceId, ListedPlay>,
-    /// The listed plays whose pages wait for room: preloads, and those of variants that the viewer has let go.
-    waiting: VecDeque<SourceId>,
+    /// The listed plays that may have nothing to draw, since the viewer has let their variants go or had no room.
+    starved: VecDeque<SourceId>,
+    /// The listed preloads whose pages may have yet to be sent.
+    preloads: VecDeque<SourceId>,
 }
 
 impl VariantSender {
@@ -139,7 +141,9 @@ impl VariantSender {
         let withdrawals = self.held.withdrawals();
         if withdrawals != self.withdrawals {
             self.withdrawals = withdrawals;
-            self.waiting = self.plays.keys().copied().collect();
+            let with_preload = |wanted| self.plays.iter().filter(move |(_, listed)| listed.is_preload == wanted);
+            self.starved = with_preload(false).map(|(&id, _)| id).collect();
+            self.preloads = with_preload(true).map(|(&id, _)| id).collect();
         }
     }
 
@@ -156,7 +160,7 @@ impl VariantSender {
         let pages_needed = play.pages_needed(source.tick());
         self.plays.insert(id, ListedPlay { variant: variant.clone(), pages_needed, is_preload });
         if is_preload {
-            self.waiting.push_back(id);
+            self.preloads.push_back(id);
         }
     }
 
@@ -183,27 +187,47 @@ impl VariantSender {
             && !self.send(variant, play.pages_needed(source.tick()), looks, frame)
         {
             // The play may fall asleep before there is room.
-            self.waiting.push_front(source.header().id);
+            self.starved.push_front(source.header().id);
         }
     }
 
-    /// Adds to `frame` pages that wait, up to about `spare_bytes`.
-    pub(super) fn supply_waiting(&mut self, spare_bytes: usize, looks: &mut LookSender, frame: &mut v1::Frame) {
+    /// Adds to `frame` the pages that starved plays lack, up to about `room_bytes`. Returns their size.
+    pub(super) fn supply_starved(&mut self, room_bytes: usize, looks: &mut LookSender, frame: &mut v1::Frame) -> usize {
         let bytes_before = self.bytes;
-        while let Some(id) = self.waiting.front() {
+        let queue = std::mem::take(&mut self.starved);
+        self.starved = self.supply_queue(queue, room_bytes, looks, frame);
+        self.bytes - bytes_before
+    }
+
+    /// Adds to `frame` the pages of preloads, up to about `spare_bytes`.
+    pub(super) fn supply_preloads(&mut self, spare_bytes: usize, looks: &mut LookSender, frame: &mut v1::Frame) {
+        let queue = std::mem::take(&mut self.preloads);
+        self.preloads = self.supply_queue(queue, spare_bytes, looks, frame);
+    }
+
+    /// Supplies plays in order, a page at a time, while there is room. Returns those that still wait.
+    fn supply_queue(
+        &mut self,
+        mut queue: VecDeque<SourceId>,
+        room_bytes: usize,
+        looks: &mut LookSender,
+        frame: &mut v1::Frame,
+    ) -> VecDeque<SourceId> {
+        let bytes_before = self.bytes;
+        while let Some(id) = queue.front() {
             let Some(listed) = self.plays.get(id) else {
-                self.waiting.pop_front();
+                queue.pop_front();
                 continue;
             };
             let variant = listed.variant.clone();
             let missing = self.missing(&variant, listed.pages_needed);
             if missing.is_empty() {
-                self.waiting.pop_front();
-            } else if self.bytes - bytes_before >= spare_bytes || !self.send(&variant, missing.start + 1, looks, frame)
-            {
-                return;
+                queue.pop_front();
+            } else if self.bytes - bytes_before >= room_bytes || !self.send(&variant, missing.start + 1, looks, frame) {
+                break;
             }
         }
+        queue
     }
 
     /// Sends what the viewer lacks of a variant's first `pages`. Returns false if one of its tables has no room.

@@ -227,9 +227,9 @@ impl CachedInstance {
     }
 
     /// Whether it will change nothing from now on, unless its instance or the wind does.
-    pub(super) fn is_settled(&self) -> bool {
+    pub(super) fn is_settled(&self, tick: Tick) -> bool {
         let is_waiting = |part: &LivePart| !matches!(part.next, Return::Never);
-        self.plays.iter().all(PlayingVariant::is_settled) && !self.live_parts.iter().any(is_waiting)
+        self.plays.iter().all(|playing| playing.is_settled(tick)) && !self.live_parts.iter().any(is_waiting)
     }
 
     /// Whether a change of the wind concerns it.

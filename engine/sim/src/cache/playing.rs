@@ -173,11 +173,10 @@ impl PlayingVariant {
     }
 
     /// Whether it will change nothing from now on, unless its instance or the wind does.
-    pub(super) fn is_settled(&self) -> bool {
-        self.cached.lap.is_some()
-            && self.has_reached_end
-            && self.controls.births_until.is_none()
-            && self.block.is_none()
+    pub(super) fn is_settled(&self, tick: Tick) -> bool {
+        // Views take pages only from a play that is awake, so it stays so beyond the tick that reaches its last.
+        let is_past_last_page = self.has_reached_end && self.age(tick) >= self.facts.len() as u64 * PAGE_TICKS;
+        self.cached.lap.is_some() && is_past_last_page && self.controls.births_until.is_none() && self.block.is_none()
     }
 
     /// Returns what it saves in a tick once it is settled, in bytes of blocks.

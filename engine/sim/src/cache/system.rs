@@ -256,7 +256,7 @@ impl Plays {
     /// Puts to sleep the plays of each instance that will change nothing after `tick`.
     pub(crate) fn lull(&mut self, tick: Tick, instances: &Instances, sleep: &mut Sleep) {
         let is_drowsy =
-            |cached: &mut CachedInstance| Sleep::is_restful(&instances[cached.index], tick) && cached.is_settled();
+            |cached: &mut CachedInstance| Sleep::is_restful(&instances[cached.index], tick) && cached.is_settled(tick);
         for cached in self.awake.extract_if(.., is_drowsy) {
             for playing in &cached.plays {
                 sleep.add(&playing.source, Some(cached.index));

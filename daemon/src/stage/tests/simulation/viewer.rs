@@ -156,8 +156,9 @@ impl Viewer {
         let wanted: Vec<_> = visible.map(|source| source.id).collect();
         let held: Vec<_> = replica.streamed().map(|source| source.header().id.0).collect();
         assert_eq!(held, wanted);
-        for source in replica.streamed() {
-            assert!(!source.play().is_some_and(|play| play.lacks_pages(tick)), "a play has nothing to draw");
+        for play in replica.streamed().filter_map(|source| source.play()) {
+            let pages = play.variant().map(|variant| variant.page_count());
+            assert!(!play.lacks_pages(tick), "a play has nothing to draw: {pages:?} pages at age {}", play.age(tick));
         }
         assert!(daemon.stage.simulation().tick().0 - tick.0 < 75);
     }

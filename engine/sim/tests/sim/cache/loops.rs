@@ -26,6 +26,21 @@ fn a_loop_repeats_after_eight_seconds_and_then_costs_only_heartbeats() {
 }
 
 #[test]
+fn a_view_gets_a_loops_last_page_whichever_tick_the_loop_began_in() {
+    // What is still falls asleep in every 32nd tick, which for one of these is the tick of the last page.
+    for delay_ticks in 0..32 {
+        let mut stage = stage(1);
+        let mut view = View::of_everything();
+        run(&mut stage, &mut view, delay_ticks);
+        apply_or_panic(&mut stage, Spawn::new(1, "flame", [0.0; 3]));
+        run(&mut stage, &mut view, 2 * LAP_TICKS);
+
+        let play = view.replica.streamed().find_map(|source| source.play()).unwrap();
+        assert!(!play.lacks_pages(stage.tick()), "after a delay of {delay_ticks} ticks");
+    }
+}
+
+#[test]
 fn births_keep_their_rhythm_across_the_seam() {
     for rate in [30.0, 7.3, 1.7] {
         let library = emitter_library(&format!("emit.rate = {rate}\nbirth.life = 3"));

@@ -1,6 +1,6 @@
 //! What a view is sent of variants: each page once, when it is needed, and nothing of other layers.
 
-use emberline_codec::{HeldVariants, Replica, VariantStore};
+use emberline_codec::{BandwidthBudget, HeldVariants, Replica, VariantStore};
 use emberline_proto::v1::{self, Preload, Spawn};
 use emberline_sim::{Stage, VariantCache};
 use prost::Message;
@@ -105,6 +105,27 @@ fn a_viewer_that_holds_a_variant_gets_none_of_it_and_shows_the_same() {
     assert!(visits[0].0 > 0);
     assert_eq!(visits[1].0, 0);
     assert_same_particles(&visits[1].1, &visits[0].1, 0.0);
+}
+
+#[test]
+fn a_variant_that_a_viewer_let_go_just_before_its_play_comes_again_on_a_link_that_is_never_idle() {
+    let mut stage = stage(1);
+    let mut witness = View::of_everything();
+    cast(&mut stage, "flame");
+    let name = step(&mut stage, &mut witness).unwrap().variants[0].name;
+
+    let held = HeldVariants::default();
+    held.update(&v1::HeldVariants { added: vec![name], removed: vec![] });
+    let mut view = View::of_everything();
+    view.encoder.trust(held.clone());
+    view.encoder.allow(BandwidthBudget { spare_bytes: 0, ..BandwidthBudget::UNLIMITED });
+    // An endless play falls asleep, and then asks for no page by itself.
+    run(&mut stage, &mut view, 1000);
+    assert!(shown(&view.replica).is_empty());
+
+    held.update(&v1::HeldVariants { added: vec![], removed: vec![name] });
+    run(&mut stage, &mut view, 1);
+    assert!(!shown(&view.replica).is_empty());
 }
 
 #[test]
