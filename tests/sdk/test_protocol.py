@@ -113,9 +113,10 @@ async def spawn_fountain(proto, game):
 
 
 async def follow_draw_list(proto, view_stream):
-    """Keeps the draw list through sixty blocks, and returns the look of its first source."""
+    """Keeps the draw list through sixty blocks, and returns the first look of its first play's variant."""
     sources = {}
     looks = {}
+    variant_looks = {}
     blocks_read = 0
     last_tick = 0
     while blocks_read < 60:
@@ -126,6 +127,9 @@ async def follow_draw_list(proto, view_stream):
 
         for entry in frame.looks:
             looks[entry.id] = entry.look
+        for pages in frame.variants:
+            if pages.first == 0:
+                variant_looks[pages.name] = [looks[look_id] for look_id in pages.looks]
         for source_id in frame.left:
             sources.pop(source_id, None)
         for source in frame.entered:
@@ -134,8 +138,12 @@ async def follow_draw_list(proto, view_stream):
         last_tick = frame.tick
 
     assert {source.owner for source in sources.values()} == {FOUNTAIN_ID}
-    first_source = sources[min(sources)]
-    return looks[first_source.look]
+    # The fountain's pool and mist play from variants, and its jet is live.
+    plays = [source.play for source in sources.values() if source.HasField("play")]
+    live_sources = [source for source in sources.values() if not source.HasField("play")]
+    assert live_sources
+    assert all(source.look in looks for source in live_sources)
+    return variant_looks[plays[0].variant][0]
 
 
 async def fetch_texture(proto, viewer, texture_hash):

@@ -15,13 +15,13 @@
 
 use std::collections::BTreeMap;
 
-use emberline_proto::v1::{self, keyframe::Space};
+use emberline_proto::v1;
 use emberline_proto::{Tick, TickRate, limits};
 use glam::{DQuat, DVec3};
 
 use super::playout::Showing;
 use crate::bits::BitWriter;
-use crate::source::{Audience, Header, Play, Pose, SortOffset, Source, SourceId, SpawnKey, is_upright};
+use crate::source::{Header, Play, Pose, SortOffset, Source, SourceId, SpawnKey, is_upright};
 
 /// The most local plays at once, with those that have ended and are remembered.
 const PLAYS_MAX: usize = 4096;
@@ -155,18 +155,8 @@ impl LocalPlays {
         play.link(preloaded.variant()?.clone());
 
         self.source_count = self.source_count.wrapping_add(1);
-        let header = Header {
-            id: SourceId(FIRST_ID | u64::from(self.source_count) << ID_SHIFT),
-            look: Source::play_look(),
-            origin: DVec3::ZERO,
-            space: Space::Unspecified,
-            scale,
-            size_scale: scale,
-            owner: 0,
-            audience: Audience::PUBLIC,
-            spawn_key: SpawnKey::default(),
-        };
-        Some(Source::new_play(header, play, pose, Tick(0)))
+        let id = SourceId(FIRST_ID | u64::from(self.source_count) << ID_SHIFT);
+        Some(Source::new_play(Header::of_play(id, scale), play, pose, Tick(0)))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -2,9 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use emberline_proto::{AssetHash, Tick, v1};
+use emberline_proto::v1::{self, keyframe::Space};
+use emberline_proto::{AssetHash, Tick};
+use glam::DVec3;
 
-use super::header::Header;
+use super::audience::Audience;
+use super::header::{Header, SourceId, SpawnKey};
 use super::play::{Play, PlayControls};
 use super::pose::Pose;
 use super::state::Source;
@@ -19,9 +22,26 @@ static PLAY_LOOK: LazyLock<Arc<Look>> = LazyLock::new(|| {
     Arc::new(Look::new(message).expect("an empty look is valid"))
 });
 
+impl Header {
+    /// The header of a play that all may see, and that has no owner and no key.
+    pub fn of_play(id: SourceId, scale: f32) -> Self {
+        Self {
+            id,
+            look: Source::play_look(),
+            origin: DVec3::ZERO,
+            space: Space::Unspecified,
+            scale,
+            size_scale: scale,
+            owner: 0,
+            audience: Audience::PUBLIC,
+            spawn_key: SpawnKey::default(),
+        }
+    }
+}
+
 impl Source {
     /// The look that the header of every play has.
-    pub fn play_look() -> Arc<Look> {
+    pub(crate) fn play_look() -> Arc<Look> {
         PLAY_LOOK.clone()
     }
 

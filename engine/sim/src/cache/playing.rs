@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_codec::{BitWriter, Header, Play, PlayControls, Pose, Source, SourceId, SpawnKey};
-use emberline_proto::v1::{self, keyframe::Space};
+use emberline_proto::v1;
 use emberline_proto::{Tick, limits};
-use glam::{DQuat, DVec3};
+use glam::DQuat;
 
 use super::baker::{PageFacts, TooLarge};
 use super::recipe::Setting;
@@ -69,15 +69,10 @@ impl PlayingVariant {
         play.link(cached.variant.clone());
 
         let header = Header {
-            id,
-            look: Source::play_look(),
-            origin: DVec3::ZERO,
-            space: Space::Unspecified,
-            scale: instance.scale,
-            size_scale: instance.scale,
             owner: instance.owner_id,
             audience: instance.audience(),
             spawn_key: SpawnKey { key: instance.key, part: 0 },
+            ..Header::of_play(id, instance.scale)
         };
         Self {
             source: Source::new_play(header, play, pose_of(setting, instance), Tick(first_tick.0 - 1)),

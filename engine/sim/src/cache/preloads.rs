@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::{Audience, Header, Play, Pose, Source, SourceId, SpawnKey};
+use emberline_codec::{Audience, Header, Play, Pose, Source, SourceId};
 use emberline_effects::Effect;
-use emberline_proto::v1::{self, keyframe::Space};
+use emberline_proto::v1;
 use emberline_proto::{Tick, limits};
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, Vec3};
 
 use super::recipe::{Cacheable, Recipe, Situation};
 use super::reuse::{Turning, emitters_of};
@@ -270,16 +270,7 @@ fn new_source(
     }
 
     let scale = f32::from_bits(key.scale_bits);
-    let header = Header {
-        id,
-        look: Source::play_look(),
-        origin: DVec3::ZERO,
-        space: Space::Unspecified,
-        scale,
-        size_scale: scale,
-        owner: 0,
-        audience: Audience { layer: key.layer, always_in_view: true, priority: i32::MIN, ..Audience::PUBLIC },
-        spawn_key: SpawnKey::default(),
-    };
+    let audience = Audience { layer: key.layer, always_in_view: true, priority: i32::MIN, ..Audience::PUBLIC };
+    let header = Header { audience, ..Header::of_play(id, scale) };
     Source::new_play(header, play, Pose::default(), tick)
 }
