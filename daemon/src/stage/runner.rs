@@ -38,12 +38,16 @@ struct Ticked {
 }
 
 /// Runs one tick. It takes the ticker, so that a panic drops that and nothing else.
-fn tick(mut ticker: Box<dyn Ticker>, slipped_ticks: u64) -> Result<Ticked, Ending> {
+fn tick(stage: &StageHandle, mut ticker: Box<dyn Ticker>, slipped_ticks: u64) -> Result<Ticked, Ending> {
     let started = std::time::Instant::now();
     match catch_unwind(AssertUnwindSafe(move || ticker.tick(slipped_ticks).then_some(ticker))) {
         Ok(Some(ticker)) => Ok(Ticked { ticker, was_short: started.elapsed() < SHORT_TICK }),
         Ok(None) => Err(Ending::closed("a game server or an operator closed the stage")),
-        Err(_) => Err(FAILED),
+        Err(panic) => {
+            let error = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            tracing::error!(stage = ?stage.name, error, "a tick failed");
+            Err(FAILED)
+        }
     }
 }
 
@@ -79,19 +83,15 @@ async fn run(context: &StageContext, stage: &Arc<StageHandle>, mut ticker: Box<d
 
         stage.telemetry().tick_started = Some(now);
         let outcome = if wary_ticks == 0 && !ticker.has_new_work() {
-            tick(ticker, slipped_ticks)
+            tick(stage, ticker, slipped_ticks)
         } else {
-            spawn_blocking(move || tick(ticker, slipped_ticks)).await.unwrap_or(Err(FAILED))
+            let stage = stage.clone();
+            spawn_blocking(move || tick(&stage, ticker, slipped_ticks)).await.unwrap_or(Err(FAILED))
         };
         stage.telemetry().tick_started = None;
         let ticked = match outcome {
             Ok(ticked) => ticked,
-            Err(ending) => {
-                if ending == FAILED {
-                    tracing::error!(stage = ?stage.name, "a tick failed");
-                }
-                return ending;
-            }
+            Err(ending) => return ending,
         };
         ticker = ticked.ticker;
         wary_ticks = if ticked.was_short { u32::saturating_sub(wary_ticks, 1) } else { WARY_TICKS };

@@ -190,7 +190,7 @@ impl ViewEncoder {
         self.add_blocks(snapshot, &mut frame);
         self.add_entering(snapshot, &mut frame);
         // A listed play with nothing to draw is as urgent as a source that enters, so it does not wait for an idle link.
-        let room_bytes = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max).saturating_sub(self.entering_bytes);
+        let room_bytes = self.keyframe_room_bytes().saturating_sub(self.entering_bytes);
         self.entering_bytes += self.variants.supply_starved(room_bytes, &mut self.looks, &mut frame);
         self.variants.supply_preloads(self.allowance.spare_bytes, &mut self.looks, &mut frame);
 
@@ -284,9 +284,14 @@ impl ViewEncoder {
         }
     }
 
+    /// The bytes of keyframes, and of the pages that they need, that one frame may hold.
+    fn keyframe_room_bytes(&self) -> usize {
+        self.allowance.keyframe_bytes.min(self.keyframe_bytes_max)
+    }
+
     /// Adds the keyframes of the sources that enter, the most important first, until the frame or the list is full.
     fn add_entering(&mut self, snapshot: &Snapshot<'_>, frame: &mut v1::Frame) {
-        let room_bytes = self.allowance.keyframe_bytes.min(self.keyframe_bytes_max);
+        let room_bytes = self.keyframe_room_bytes();
         let room_in_list = limits::VIEW_SOURCES_MAX.saturating_sub(self.listed.len());
         self.entering_bytes = 0;
 

@@ -33,6 +33,8 @@ struct Progress {
 #[derive(Debug)]
 pub(super) struct CachedVariant {
     pub(super) recipe: Recipe,
+    /// The recipe's hash, which is its key in the cache.
+    hash: RecipeHash,
     pub(super) variant: Arc<Variant>,
     /// The lap of an endless variant.
     pub(super) lap: Option<Lap>,
@@ -56,6 +58,7 @@ impl CachedVariant {
             progress: Mutex::default(),
             bytes: AtomicUsize::new(ENTRY_BYTES),
             recipe,
+            hash,
         })
     }
 
@@ -158,7 +161,7 @@ impl VariantCache {
 
     /// Notes that a variant has been used or has grown, and evicts what no longer fits.
     pub(super) fn keep(&self, cached: &Arc<CachedVariant>) {
-        let hash = cached.recipe.hash();
+        let hash = cached.hash;
         let bytes = cached.bytes.load(Relaxed);
         let entries = &mut *self.lock();
         entries.use_count += 1;
