@@ -4,8 +4,20 @@ use std::error::Error;
 use std::path::PathBuf;
 
 /// The files whose definitions a recording embeds, so that other tools can read its messages.
-const EMBEDDED_FILES: [&str; 11] =
-    ["geometry", "look", "variant", "world", "owner", "model", "event", "frame", "timeline", "session", "recording"];
+const EMBEDDED_FILES: [&str; 12] = [
+    "geometry",
+    "graph",
+    "look",
+    "variant",
+    "world",
+    "owner",
+    "model",
+    "event",
+    "frame",
+    "timeline",
+    "session",
+    "recording",
+];
 
 /// The file of the messages that pass only between daemons.
 const RELAY_FILE: &str = "relay";

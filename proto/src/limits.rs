@@ -80,6 +80,18 @@ pub const LOOK_CURVES_MAX: usize = 160;
 pub const LOOK_TERMS_MAX: usize = 512;
 /// The most pieces that a ring is drawn in.
 pub const RING_SEGMENTS_MAX: u32 = 256;
+/// The most pieces that a strip is drawn in between two of its particles.
+pub const STRIP_PIECES_MAX: u32 = 32;
+/// The most nodes in a material's graph.
+pub const GRAPH_NODES_MAX: usize = 512;
+/// The most of those nodes that are constants.
+pub const GRAPH_CONSTANTS_MAX: usize = 192;
+/// The most textures that a graph names. WebGL2 has sixteen units, and a renderer needs some for itself.
+pub const GRAPH_TEXTURES_MAX: usize = 8;
+/// The most nodes of a graph that read a texture, a ramp or noise.
+pub const GRAPH_SAMPLES_MAX: usize = 32;
+/// The most keys in a graph's ramp.
+pub const GRAPH_RAMP_KEYS_MAX: usize = 64;
 /// The most attributes in a look, counting both those of fixed width and the predicted ones.
 pub const LOOK_ATTRIBUTES_MAX: usize = 256;
 /// The most bits that an attribute, or a particle's life, is sent in.

@@ -55,6 +55,7 @@ mod ui;
 
 pub use assets::{Asset, Picture};
 pub use emberline_codec::Variant;
+pub use emberline_material as material;
 pub use error::Error;
 pub use net::Update;
 #[cfg(feature = "quic")]

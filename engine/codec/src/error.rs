@@ -1,5 +1,6 @@
 //! The reasons why a frame cannot be applied, and the checks that report them.
 
+use emberline_material::GraphError;
 use emberline_proto::limits;
 
 /// A frame that breaks the protocol. The replica is unusable afterwards.
@@ -20,6 +21,14 @@ pub enum DecodeError {
         value: usize,
         /// The number of them that the protocol allows.
         limit: usize,
+    },
+    /// A look's material cannot be drawn.
+    #[error("the material of {look:?} is refused: {cause}")]
+    Material {
+        /// The look's name.
+        look: String,
+        /// What is wrong with its graph.
+        cause: GraphError,
     },
 }
 

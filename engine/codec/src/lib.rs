@@ -62,8 +62,8 @@ pub use geometry::{
     ROW_VALUE_MAX, Rows, Scroll, SourceUniforms, columns, heading, is_floor, level_vector, upward_normal,
 };
 pub use look::{
-    Clocks, Contour, Curve, Formula, Look, LookId, Sample, Term, TintCurves, TintInputs, curve_of_keys, curve_value,
-    quantity,
+    Clocks, Contour, Curve, Formula, GraphSample, Look, LookId, NextCell, Sample, Term, TintCurves, TintInputs,
+    curve_of_keys, curve_value, quantity,
 };
 pub use math::{Bounds, Interval};
 pub use replica::{Change, Listed, LocalPlay, LocalPlayError, Replica, SharedStrand, StrandId, VariantFault};

@@ -22,8 +22,10 @@
 //! | `import` | converts other tools' files |
 //! | `effect` | joins a checked file with its assets, and gives it an identity |
 //! | `assets` | finds and checks texture and model files |
+//! | `material` | turns a material's keys and formulas into a graph |
 //! | `starter_textures` | paints the built-in textures |
 //! | `validate` | checks every number against its range |
+//! | [`noise`] | gives the fields of turbulence |
 //! | `toml_file` | reads and writes TOML, with errors in an artist's words |
 //! | [`mod@format`] | defines the types of an effect file, which also give its JSON Schema |
 //! | `text`, `error` | read text files, suggest names, and say what is wrong |
@@ -35,6 +37,8 @@ pub mod format;
 mod import;
 mod library;
 mod load;
+mod material;
+pub mod noise;
 pub mod pack;
 mod starter_textures;
 mod text;
@@ -47,5 +51,6 @@ pub use error::EffectError;
 pub use import::{Imported, Units, import, is_foreign};
 pub use library::{Library, Script};
 pub use load::{effect_file_named, effect_files, foreign_files, may_be_input, scaled_effect_files};
+pub use material::Drawable;
 pub use text::{read_text, suggestion};
 pub use toml_file::read_toml;

@@ -18,7 +18,9 @@
 mod blocks;
 mod containers;
 mod decode;
+mod mipmaps;
 mod size;
 
 pub use blocks::{BlockFormat, Blocks};
 pub use decode::{Image, decode, plain};
+pub use mipmaps::{has_plain_mipmaps, with_plain_mipmaps};

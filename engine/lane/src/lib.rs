@@ -34,8 +34,10 @@ pub mod probe;
 mod write;
 
 pub use draw::{
-    Atmosphere, Blend, Draw, Fog, FogRow, Geometry, Light, Lighting, MaterialBlend, MaterialMode, Optics, Order,
-    RasterBias, SceneFog, Stratum, Topology, Vertex, ViewId,
+    Atmosphere, Blend, Draw, Fog, FogRow, Geometry, GraphInputs, Light, Lighting, MaterialBlend, MaterialMode, Optics,
+    Order, RasterBias, SceneFog, Stratum, Topology, Vertex, ViewId,
 };
-pub use plan::{Eye, Feed, Item, Pipeline, Plan, RetainedIndices, Run, TextureSlot, Upload, UploadVertex, mixed};
+pub use plan::{
+    Eye, Feed, GraphKey, Item, Pipeline, Plan, RetainedIndices, Run, TextureSlot, Upload, UploadVertex, mixed,
+};
 pub use write::{DrawBuilder, Lane, LaneFrame, Rule, Violation, Violations};

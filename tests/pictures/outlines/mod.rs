@@ -214,7 +214,7 @@ fn an_outline_takes_its_facing_its_twinkle_and_the_size_scale_and_its_tail_follo
     assert_box("an oriented scale has one", Emitter::single(oblong(true, -1.0)), mirrored);
     assert_box("size scale", Emitter { scale: 9.0, size_scale: 2.0, ..Emitter::single(oblong(true, 1.0)) }, doubled);
 
-    let plane_head = v1::Head { facing: Facing::Plane.into(), flipbook: vec![] };
+    let plane_head = v1::Head { facing: Facing::Plane.into(), ..v1::Head::default() };
     let in_plane = Look { head: Some(plane_head), ..oblong(false, 1.0) };
     let tipped_up = DQuat::from_rotation_x(90_f64.to_radians());
     assert_box("plane, edge on", Emitter::single(in_plane.clone()), None);

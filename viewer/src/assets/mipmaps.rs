@@ -5,9 +5,28 @@ use image::{Rgba, RgbaImage};
 /// The index of alpha among a texel's channels.
 const ALPHA: usize = 3;
 
+/// How much each texel's colour counts in the smaller levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Weighting {
+    /// It counts as much as the texel is opaque.
+    ByAlpha,
+    /// All count alike, as in most other engines. A file asks for this if its effect was tuned in one of those.
+    Plain,
+}
+
+impl Weighting {
+    pub(super) fn of_file(file: &[u8]) -> Self {
+        if emberline_images::has_plain_mipmaps(file) { Self::Plain } else { Self::ByAlpha }
+    }
+}
+
 /// Every level of an image, from the whole one down to one texel.
-pub(super) fn levels_of(image: RgbaImage) -> Vec<RgbaImage> {
-    std::iter::successors(Some(image), halve).map(bleed_into_clear_texels).collect()
+pub(super) fn levels_of(image: RgbaImage, weighting: Weighting) -> Vec<RgbaImage> {
+    let levels = std::iter::successors(Some(image), |level| halve(level, weighting));
+    match weighting {
+        Weighting::ByAlpha => levels.map(bleed_into_clear_texels).collect(),
+        Weighting::Plain => levels.collect(),
+    }
 }
 
 /// Gives each clear texel beside a visible one that one's colour.
@@ -37,18 +56,18 @@ fn most_opaque_around(image: &RgbaImage, x: u32, y: u32) -> Option<[u8; 4]> {
 }
 
 /// The next smaller level, or `None` for an image of one texel.
-pub(super) fn halve(image: &RgbaImage) -> Option<RgbaImage> {
+pub(super) fn halve(image: &RgbaImage, weighting: Weighting) -> Option<RgbaImage> {
     let (width, height) = image.dimensions();
     if width <= 1 && height <= 1 {
         return None;
     }
-    Some(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| mean_of_four(image, x, y)))
+    Some(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| mean_of_four(image, x, y, weighting)))
 }
 
 /// One texel of the next smaller level.
 ///
-/// Colours are weighted by alpha, so that the colour of clear texels does not bleed into a distant sprite's edge.
-fn mean_of_four(image: &RgbaImage, x: u32, y: u32) -> Rgba<u8> {
+/// Weighting by alpha keeps the colour of clear texels from bleeding into a distant sprite's edge.
+fn mean_of_four(image: &RgbaImage, x: u32, y: u32, weighting: Weighting) -> Rgba<u8> {
     let mut color_sums = [0; 3];
     let mut weight_sum = 0;
     let mut alpha_sum = 0;
@@ -58,7 +77,7 @@ fn mean_of_four(image: &RgbaImage, x: u32, y: u32) -> Rgba<u8> {
         let row = (2 * y + down).min(image.height() - 1);
         let texel = image.get_pixel(column, row).0.map(u32::from);
         // The 1 keeps four clear texels from having no weight at all.
-        let weight = texel[ALPHA] + 1;
+        let weight = if weighting == Weighting::ByAlpha { texel[ALPHA] + 1 } else { 1 };
         for (sum, channel) in color_sums.iter_mut().zip(texel) {
             *sum += channel * weight;
         }

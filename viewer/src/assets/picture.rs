@@ -6,7 +6,7 @@ use emberline_images::{BlockFormat, Blocks, Image};
 use emberline_proto::limits;
 use image::{ImageReader, RgbaImage};
 
-use super::mipmaps;
+use super::mipmaps::{self, Weighting};
 use crate::error::Error;
 
 /// A texture that is ready to upload.
@@ -27,13 +27,13 @@ impl Picture {
         let is_cut_out =
             |blocks: &Blocks| blocks.format == BlockFormat::Bc1 && texels.pixels().any(|texel| texel[3] == 0);
         let blocks = blocks.filter(|blocks| !is_cut_out(blocks));
-        Ok(Self { levels: mipmaps::levels_of(texels), blocks })
+        Ok(Self { levels: mipmaps::levels_of(texels, Weighting::of_file(file)), blocks })
     }
 
     /// Decodes one of a model's PNG or JPEG files, and takes its pixels from those that the model has left.
     pub(super) fn from_model_image(file: &[u8], pixels_left: &mut u64) -> Result<Self, String> {
         let reader = ImageReader::new(Cursor::new(file)).with_guessed_format().map_err(|error| error.to_string())?;
-        let image =
+        let mut image =
             decode(reader, limits::MODEL_IMAGE_PIXELS_MAX).map_err(|error| format!("one of its images: {error}"))?;
         let pixels = u64::from(image.width()) * u64::from(image.height());
         *pixels_left = pixels_left
@@ -41,12 +41,13 @@ impl Picture {
             .ok_or_else(|| format!("its images pass the limit of {} pixels", limits::MODEL_PIXELS_MAX))?;
 
         // A model's image may be larger than a texture may, and is then drawn at half its size.
+        let weighting = Weighting::of_file(file);
         if image.width().max(image.height()) > limits::TEXTURE_PIXELS_MAX
-            && let Some(halved) = mipmaps::halve(&image)
+            && let Some(halved) = mipmaps::halve(&image, weighting)
         {
-            return Ok(halved.into());
+            image = halved;
         }
-        Ok(image.into())
+        Ok(Self { levels: mipmaps::levels_of(image, weighting), blocks: None })
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
@@ -58,7 +59,7 @@ impl Picture {
 
 impl From<RgbaImage> for Picture {
     fn from(image: RgbaImage) -> Self {
-        Self { levels: mipmaps::levels_of(image), blocks: None }
+        Self { levels: mipmaps::levels_of(image, Weighting::ByAlpha), blocks: None }
     }
 }
 

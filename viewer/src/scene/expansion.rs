@@ -1,9 +1,11 @@
 //! A frame as vertices and draws, for a host with a renderer of its own.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use emberline_codec::{Listed, ModelState, Moment, Replica, Source};
-use emberline_lane::{Atmosphere, Draw, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
+use emberline_lane::{Atmosphere, Draw, GraphInputs, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
+use emberline_material::Graph;
 use emberline_proto::{AssetHash, v1};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
@@ -30,13 +32,26 @@ pub struct PlacedModel {
     pub color: Vec4,
     /// The model's clip and finishes, and the time in seconds to evaluate them at; `None` for a particle.
     pub state: Option<(ModelState, f64)>,
+    /// For a particle whose material is a graph, that graph and what it reads. A host may draw the model's own material instead.
+    pub graph: Option<(Arc<Graph>, GraphInputs)>,
+    /// For a particle that shows one of its model's meshes at a time, the number of those that it has shown before.
+    /// It shows that of the nodes with meshes which this counts to, starting again after the last.
+    pub mesh_frame: Option<usize>,
 }
 
 impl PlacedModel {
     fn new(source: &Source, to_world: DAffine3, color: Vec4, view: &Viewpoint) -> Self {
         let from_eye = (to_world.translation - view.camera.position).as_vec3();
         let transform = Affine3A::from_mat3_translation(to_world.matrix3.as_mat3(), from_eye);
-        Self { asset: source.look().texture(), owner: source.header().owner, transform, color, state: None }
+        Self {
+            asset: source.look().texture(),
+            owner: source.header().owner,
+            transform,
+            color,
+            state: None,
+            graph: None,
+            mesh_frame: None,
+        }
     }
 }
 
@@ -64,7 +79,11 @@ impl Backend for HostBackend {
     }
 
     fn commit_mesh_particles(&mut self, _: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint) {
-        let place = |particle: &MeshParticle| PlacedModel::new(source, particle.transform, particle.color, view);
+        let place = |particle: &MeshParticle| PlacedModel {
+            graph: source.look().graph().cloned().zip(particle.inputs),
+            mesh_frame: source.look().mesh_frame(particle.age),
+            ..PlacedModel::new(source, particle.transform, particle.color, view)
+        };
         self.models.extend(particles.iter().map(place));
     }
 
@@ -83,6 +102,9 @@ impl Backend for HostBackend {
 pub struct Expanded<'a> {
     /// The vertices of all the draws, in the world's axes about the camera.
     pub vertices: &'a [UploadVertex],
+    /// What a draw's graph reads of each of its vertices, by the same index. The draws that have graphs come first in
+    /// `vertices`, so this list is shorter.
+    pub inputs: &'a [GraphInputs],
     /// The indices of all the draws' triangles, which are not back-face culled.
     pub indices: &'a [u32],
     /// The models and mesh particles, in no order.
@@ -178,6 +200,7 @@ impl Expansion {
         };
         Ok(Expanded {
             vertices: self.upload.vertices(),
+            inputs: self.upload.inputs(),
             indices: self.upload.indices(),
             models: &self.backend.models,
             atmosphere: scene.atmosphere,

@@ -2,6 +2,7 @@
 
 use emberline_codec::{Listed, Replica, Source};
 use emberline_lane::Lane;
+use emberline_material::Input;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{material::Surface, vertices::Form};
 
@@ -9,6 +10,9 @@ use super::geometry::GeometryProducer;
 use super::particles::{Expander, MeshParticle, SourceView};
 use super::viewpoint::Viewpoint;
 use super::weather::WeatherProducer;
+
+/// The inputs of a graph that go on changing for a source that lasts.
+const CLOCKS: [Input; 2] = [Input::Time, Input::Age];
 
 /// Whoever draws the lane in the end. It holds the textures and models, and may expand particles itself.
 pub(crate) trait Backend {
@@ -51,8 +55,8 @@ pub(crate) struct WalkSummary {
     pub(crate) sources: u64,
     /// The live particles, with the drops in the tiles of weather.
     pub(crate) particles: u64,
-    /// Whether water was drawn, which moves though its source does not change.
-    pub(crate) has_water: bool,
+    /// Whether water was drawn, or a graph that reads a clock. They move though their sources do not change.
+    pub(crate) moves_with_time: bool,
 }
 
 /// The producer of each family, with the lists that they keep from frame to frame.
@@ -82,12 +86,13 @@ impl Producers {
             summary.sources += 1;
             let look = listed.source().look();
             let surface = look.material().surface();
+            summary.moves_with_time |= look.graph().is_some_and(|graph| CLOCKS.iter().any(|&clock| graph.reads(clock)));
             match look.form() {
                 Some(Form::Model) => backend.commit_model(lane, listed, view),
                 Some(_) if surface != Surface::Unspecified && !backend.draws_scenery() => {}
                 Some(_) => {
                     let layer = backend.texture_layer(look.texture());
-                    summary.has_water |= surface == Surface::Water;
+                    summary.moves_with_time |= surface == Surface::Water;
                     self.geometry.commit(lane, listed, layer, view);
                 }
                 // Weather needs the heights in other sources, so it comes after this loop.

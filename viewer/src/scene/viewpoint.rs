@@ -122,6 +122,7 @@ impl Viewpoint {
         let SortClass { rung, stratum } = self.sort_class(source, blend);
         let draw = lane
             .begin(&look.name, ViewId::default(), texture)
+            .graph(look.graph().cloned())
             .blend(blend)
             .depth_test(in_sky || material.depth_test.unwrap_or(true))
             .depth_write(!in_sky && material.depth_write.unwrap_or(blend.writes_depth()))
@@ -143,8 +144,8 @@ impl Viewpoint {
 
     fn sort_class(&self, source: &Source, blend: Blend) -> SortClass {
         let in_scene = |rung| SortClass { rung, stratum: Stratum::Scene };
-        // Distortion bends a copy of what was drawn before it, so it has a late rung of its own.
-        if blend == Blend::Distort {
+        // Distortion bends a copy of what was drawn before it, so by default it has a late rung of its own.
+        if blend == Blend::Distort && !source.look().material().distorts_in_order {
             return in_scene(ladder::DISTORTION);
         }
         if source.header().audience.has(Flag::Foreground) {

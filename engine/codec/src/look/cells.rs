@@ -1,9 +1,42 @@
-//! Chooses the cell of a texture's grid that a particle shows. The viewer's shader has a copy of both functions.
+//! Chooses the cell of a texture's grid that a particle shows. The viewer's shader has a copy of each function.
 
 use emberline_proto::v1::{Beyond, CellRun, FlipbookSegment};
 
 /// Ages do not add up exactly to whole cells, so a cell begins early by this fraction of its time.
-const CELL_SLACK: f32 = 1e-3;
+pub(super) const CELL_SLACK: f32 = 1e-3;
+
+/// The cell that a particle will show next, for a graph that blends towards it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct NextCell {
+    /// The cell, not yet wrapped to the grid.
+    pub cell: u32,
+    /// The share of the present cell's time that has passed.
+    pub blend: f32,
+}
+
+/// What follows the cell that [`run_cell`] gives.
+pub(super) fn next_run_cell(run: &CellRun, first_cell: u32, age: f32, cell_count: u32) -> NextCell {
+    let blend = if run.seconds > 0.0 { (age / run.seconds + CELL_SLACK).fract() } else { 0.0 };
+    NextCell { cell: run_cell(run, first_cell.saturating_add(1), age, cell_count), blend }
+}
+
+/// What follows the cell that [`flipbook_cell`] gives.
+pub(super) fn next_flipbook_cell(segments: &[FlipbookSegment], life_fraction: f32) -> NextCell {
+    let mut segment_start = 0.0;
+    for segment in segments {
+        if life_fraction < segment.until {
+            let repeats = if segment.repeat == 0.0 { 1.0 } else { segment.repeat };
+            let cells_played = repeats * (segment.first.abs_diff(segment.last) + 1) as f32;
+            let cell_time = (segment.until - segment_start) / cells_played;
+            let cells_passed = (life_fraction - segment_start) / cell_time;
+            // The middle of the next cell's time is safe from rounding, and may lie in the next segment.
+            let next_middle = segment_start + (cells_passed.floor() + 1.5) * cell_time;
+            return NextCell { cell: flipbook_cell(segments, next_middle), blend: cells_passed.fract() };
+        }
+        segment_start = segment.until;
+    }
+    NextCell { cell: flipbook_cell(segments, life_fraction), blend: 0.0 }
+}
 
 /// The cell, in a grid of `cell_count`, that a run from `first_cell` shows at `age` seconds.
 #[inline]

@@ -1,11 +1,14 @@
 //! A look that has been checked, so that no later code needs to check one of its indices or numbers again.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
+use emberline_material::Graph;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, Material, head::Facing, vertices::Form};
 use prost::Message;
 
+use super::cells::CELL_SLACK;
 use super::curve::Curve;
 use super::formula::Formula;
 use super::tint::TintCurves;
@@ -48,6 +51,8 @@ pub struct Look {
     texture: AssetHash,
     /// The texture of the marks that weather leaves, if the look has one.
     mark_texture: Option<AssetHash>,
+    /// The checked graph, which each of the look's draws shares.
+    graph: Option<Arc<Graph>>,
     /// The checked curves that the formulas name.
     curves: Vec<Curve>,
     /// The checked formulas.
@@ -89,8 +94,22 @@ impl Look {
         let texture = AssetHash::from_bytes(&material.texture).ok_or(DecodeError::Invalid("a bad texture hash"))?;
         let precipitation = message.precipitation.as_ref();
         let mark_texture = precipitation.and_then(|precipitation| AssetHash::from_bytes(&precipitation.mark_texture));
+        let refusal = |cause| DecodeError::Material { look: message.name.clone(), cause };
+        let graph = message.graph.as_ref().map(Graph::new).transpose().map_err(refusal)?.map(Arc::new);
         let id = LookId::of_message(&message);
-        Ok(Self { id, message, material, texture, mark_texture, curves, formulas, tint_curves, is_oriented, strip_key })
+        Ok(Self {
+            id,
+            message,
+            material,
+            texture,
+            mark_texture,
+            graph,
+            curves,
+            formulas,
+            tint_curves,
+            is_oriented,
+            strip_key,
+        })
     }
 
     /// The look's key in a view's table. Equal looks have equal ids.
@@ -113,15 +132,27 @@ impl Look {
         self.mark_texture
     }
 
-    /// Every asset that drawing the look needs.
+    /// The graph that computes the look's pixels, if they are more than its texture times its colour.
+    pub fn graph(&self) -> Option<&Arc<Graph>> {
+        self.graph.as_ref()
+    }
+
+    /// Every asset that drawing the look needs. The first is [`Look::texture`].
     pub fn textures(&self) -> impl Iterator<Item = AssetHash> {
-        std::iter::once(self.texture).chain(self.mark_texture)
+        let of_graph = self.graph.iter().flat_map(|graph| graph.assets());
+        std::iter::once(self.texture).chain(self.mark_texture).chain(of_graph)
     }
 
     /// Whether the look draws a model, or particles that are copies of one. [`Look::texture`] is then the model.
     pub fn has_model(&self) -> bool {
         let has_mesh_particles = self.head.as_ref().is_some_and(|head| head.facing() == Facing::Mesh);
         self.form() == Some(Form::Model) || has_mesh_particles
+    }
+
+    /// How many of its model's meshes a particle has shown by an age in seconds, or `None` if it shows them all at once.
+    pub fn mesh_frame(&self, age: f32) -> Option<usize> {
+        let rate = self.head.as_ref().map(|head| head.mesh_rate).filter(|&rate| rate > 0.0)?;
+        Some((age * rate + CELL_SLACK) as usize)
     }
 
     /// The form of the look's rows, or `None` for a look of particles.

@@ -33,6 +33,11 @@ pub(super) fn check(look: &v1::Look) -> Result<(), DecodeError> {
     if let Some(precipitation) = &look.precipitation {
         check_precipitation(look, precipitation)?;
     }
+    // A viewer shades these itself.
+    let is_scenery = look.material.as_ref().is_some_and(|material| material.surface != 0);
+    let is_model = look.vertices.is_some_and(|vertices| vertices.form() == Form::Model);
+    let takes_graph = !is_scenery && !is_model && look.precipitation.is_none();
+    require(takes_graph || look.graph.is_none(), "a graph on scenery, a model or weather")?;
     Ok(())
 }
 
@@ -65,6 +70,7 @@ fn check_shapes(look: &v1::Look) -> Result<(), DecodeError> {
     require(look.unit.is_finite(), "a unit that is not finite")?;
     if let Some(head) = &look.head {
         check_flipbook(&head.flipbook)?;
+        require(is_finite_and_not_negative(head.mesh_rate), "a bad rate of meshes")?;
     }
     if let Some(tail) = &look.tail {
         check_flipbook(&tail.flipbook)?;
@@ -104,7 +110,11 @@ fn check_outline(outline: &v1::Outline) -> Result<(), DecodeError> {
         // A track has its half-widths at its oldest end, its middle and its newest end.
         Kind::Track => 3,
     };
-    let has_pieces = kind != Kind::Ring || (1..=limits::RING_SEGMENTS_MAX).contains(&outline.segments);
+    let has_pieces = match kind {
+        Kind::Unspecified => true,
+        Kind::Ring => (1..=limits::RING_SEGMENTS_MAX).contains(&outline.segments),
+        Kind::Ribbon | Kind::Track => outline.segments <= limits::STRIP_PIECES_MAX,
+    };
     let has_lengths = outline.lengths.len() == length_count && all_finite(outline.lengths.iter().copied());
     require(has_pieces && has_lengths, "a bad outline")
 }

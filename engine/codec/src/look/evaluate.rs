@@ -1,18 +1,21 @@
 //! Evaluates a look's formulas: in numbers for one particle at one moment, or in intervals for a whole source.
 
+use emberline_proto::v1::FlipbookSegment;
 use glam::{Mat3, Quat, Vec3, Vec4};
 
-use super::cells::{flipbook_cell, run_cell};
+use super::cells::{NextCell, flipbook_cell, next_flipbook_cell, next_run_cell, run_cell};
 use super::checked::Look;
 use super::contour::{Contour, euler_axes};
 use super::curve::Clocks;
 use super::formula::{Operands, evaluate_quantities};
 use super::quantity;
-use super::sample::Sample;
+use super::sample::{GraphSample, Sample};
 use crate::math::Interval;
 
 /// The number of leading quantities that a head with no outline uses.
 const PLAIN_QUANTITIES: usize = quantity::CELL + 1;
+/// The number that a head with an outline uses.
+const OUTLINE_QUANTITIES: usize = quantity::SHADES.end;
 
 /// The operands of a look's formulas for one particle at one moment.
 pub(crate) struct ParticleValues<'a, A, T> {
@@ -77,6 +80,19 @@ impl<A: Fn(usize) -> f32, T: Fn(usize) -> f32> ParticleValues<'_, A, T> {
             sample.scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         }
         (sample, Some(contour))
+    }
+
+    /// What only a graph reads of the particle.
+    pub(crate) fn graph_sample(&self) -> GraphSample {
+        let look = self.look;
+        let quantities: [f32; quantity::COUNT] = evaluate_quantities(look.formulas(), self);
+        let next_cell = |flipbook| look.next_cell(quantities[quantity::CELL] as u32, flipbook, self.clocks);
+        GraphSample {
+            life: self.clocks.fraction,
+            data: std::array::from_fn(|index| quantities[quantity::DATA][index]),
+            head: next_cell(look.head.as_ref().map_or(&[], |head| &head.flipbook)),
+            tail: next_cell(look.tail.as_ref().map_or(&[], |tail| &tail.flipbook)),
+        }
     }
 }
 
@@ -148,6 +164,18 @@ impl Look {
         [base_cell.wrapping_add(head_offset), base_cell.wrapping_add(tail_offset)]
     }
 
+    /// What follows one of [`Look::cells`]. A flipbook that has segments sets the pace, and otherwise the run of cells does.
+    fn next_cell(&self, first_cell: u32, flipbook: &[FlipbookSegment], clocks: Clocks) -> NextCell {
+        let [columns, rows] = self.grid();
+        let base_cell = match &self.cell_run {
+            Some(run) if flipbook.is_empty() => return next_run_cell(run, first_cell, clocks.age, columns * rows),
+            Some(run) => run_cell(run, first_cell, clocks.age, columns * rows),
+            None => first_cell,
+        };
+        let next = next_flipbook_cell(flipbook, clocks.fraction);
+        NextCell { cell: base_cell.wrapping_add(next.cell), ..next }
+    }
+
     /// The sample that a particle's quantities make. There must be at least [`PLAIN_QUANTITIES`] of them.
     #[inline]
     fn sample_of(&self, quantities: &[f32], clocks: Clocks) -> Sample {
@@ -166,7 +194,7 @@ impl Look {
     }
 
     /// The contour that a particle's quantities make.
-    fn contour_of(&self, quantities: &[f32; quantity::COUNT]) -> Contour {
+    fn contour_of(&self, quantities: &[f32; OUTLINE_QUANTITIES]) -> Contour {
         let axes = self.is_oriented().then(|| oriented_axes(quantities));
         let window = Vec4::from_slice(&quantities[quantity::WINDOW]);
         let shades = std::array::from_fn(|index| Vec4::from_slice(&quantities[quantity::SHADES][4 * index..]));
@@ -176,7 +204,7 @@ impl Look {
 }
 
 /// The axes of an oriented head: its basis, after its two quaternions, its Euler angles and its scale.
-fn oriented_axes(quantities: &[f32; quantity::COUNT]) -> Mat3 {
+fn oriented_axes(quantities: &[f32; OUTLINE_QUANTITIES]) -> Mat3 {
     // Formulas give a quaternion of any length, zero included.
     let quaternion = |parts: &[f32]| Quat::from_vec4(Vec4::from_slice(parts).normalize_or(Vec4::W));
     let basis = Mat3::from_cols_slice(&quantities[quantity::BASIS]);

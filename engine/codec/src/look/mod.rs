@@ -24,11 +24,12 @@ pub mod quantity;
 mod sample;
 mod tint;
 
+pub use cells::NextCell;
 pub(crate) use checked::StripKey;
 pub use checked::{Look, LookId};
 pub use contour::Contour;
 pub use curve::{Clocks, Curve, curve_of_keys, curve_value};
 pub(crate) use evaluate::{ParticleValues, SourceRanges};
 pub use formula::{Formula, Term};
-pub use sample::Sample;
+pub use sample::{GraphSample, Sample};
 pub use tint::{TintCurves, TintInputs};

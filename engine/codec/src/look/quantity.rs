@@ -30,8 +30,12 @@ pub const INNER_TURN: Range<usize> = indices(Quantity::InnerTurn, 4);
 pub const RING: Range<usize> = indices(Quantity::Ring, 7);
 /// The six colours, each with alpha, that multiply the parts of an outline.
 pub const SHADES: Range<usize> = indices(Quantity::Shades, 24);
+/// The numbers that only the look's graph reads.
+pub const DATA: Range<usize> = indices(Quantity::Data, DATA_COUNT);
+/// The number of quantities in [`DATA`].
+pub const DATA_COUNT: usize = 8;
 /// The number of quantities.
-pub const COUNT: usize = SHADES.end;
+pub const COUNT: usize = DATA.end;
 
 /// The value that each quantity has if no formula names it.
 pub const DEFAULTS: [f32; COUNT] = {

@@ -2,6 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
+use super::cells::NextCell;
+use super::quantity::DATA_COUNT;
+
 /// One particle at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
@@ -23,4 +26,17 @@ pub struct Sample {
     pub head_cell: u32,
     /// The texture cell of the tail, not yet wrapped to the grid.
     pub tail_cell: u32,
+}
+
+/// The numbers of one particle at one moment that only a graph reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GraphSample {
+    /// The fraction of the particle's life that has passed.
+    pub life: f32,
+    /// The particle's own numbers.
+    pub data: [f32; DATA_COUNT],
+    /// The cell that its head will show next.
+    pub head: NextCell,
+    /// The cell that its tail will show next.
+    pub tail: NextCell,
 }

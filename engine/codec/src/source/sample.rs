@@ -9,7 +9,7 @@ use glam::Quat;
 
 use super::pose::Placement;
 use super::state::Source;
-use crate::look::{Clocks, Contour, ParticleValues, Sample};
+use crate::look::{Clocks, Contour, GraphSample, ParticleValues, Sample};
 use crate::tracks::SUBTICKS;
 
 /// A time, relative to the tick of the state that it is applied to.
@@ -94,6 +94,24 @@ impl Source {
     /// The same as [`Source::sample`], with the particle's contour if the look has an outline.
     #[inline]
     pub fn outlined_sample(&self, slot: usize, moment: Moment) -> Option<(Sample, Option<Contour>)> {
+        let (mut sample, contour) = self.values(slot, moment)?.outlined_sample();
+        sample.index = self.particle(slot).index;
+        sample.scale *= self.header.size_scale;
+        Some((sample, contour))
+    }
+
+    /// What only a graph reads of a live slot's particle, or `None` once its life is over.
+    pub fn graph_sample(&self, slot: usize, moment: Moment) -> Option<GraphSample> {
+        Some(self.values(slot, moment)?.graph_sample())
+    }
+
+    /// The operands of the look's formulas for a live slot's particle, or `None` once its life is over.
+    #[inline]
+    fn values(
+        &self,
+        slot: usize,
+        moment: Moment,
+    ) -> Option<ParticleValues<'_, impl Fn(usize) -> f32, impl Fn(usize) -> f32>> {
         let look = self.look();
         let particle = self.particle(slot);
         let subticks_per_tick = SUBTICKS as f32;
@@ -111,16 +129,13 @@ impl Source {
         let segments = self.segments(slot);
         let progress = self.segment_progress(particle.segment_start, particle.span, ticks);
         // The group's tracks are numbered after the particle's own.
-        let track = |track: usize| match track.checked_sub(segments.len()) {
+        let track = move |track: usize| match track.checked_sub(segments.len()) {
             None => segments[track].at(progress) * look.track_steps[track],
             Some(group_track) => self.group_track_value(slot, group_track, ticks),
         };
-        let attribute = |attribute: usize| self.attribute(slot, attribute);
+        let attribute = move |attribute: usize| self.attribute(slot, attribute);
 
-        let (mut sample, contour) = ParticleValues { look, clocks, attribute, track }.outlined_sample();
-        sample.index = particle.index;
-        sample.scale *= self.header.size_scale;
-        Some((sample, contour))
+        Some(ParticleValues { look, clocks, attribute, track })
     }
 
     /// The value of a track of a live slot's group, `ticks` after the source's tick.

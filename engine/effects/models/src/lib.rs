@@ -5,6 +5,7 @@
 //! | `mage-red`, `mage-blue` | 1.8 m, with the origin at the feet. Joints to attach to: `chest`, `head`, `hand` (the free one) and `staff` (its gem). Looping clips: `idle`; `walk`, 1 s a cycle and made for 1 m/s; `cast`, 1 s, with the staff thrust out at 0.5 s |
 //! | `pine`, `boulder` | 5 m high and 1 m across, standing on the origin |
 //! | `shard` | a white chip 1 m across, centred, for mesh particles |
+//! | `sphere` | a smooth white ball of radius 1, centred, for mesh particles. A texture goes once round it, and once from pole to pole |
 //! | `sun`, `moon` | discs of radius 1 in the XY plane, in halos that fade out by radius 3 and 2 |
 //! | `clouds` | a dome of radius 1 that fades to the horizon. Its texture tiles, so it can scroll |
 //!
@@ -20,7 +21,7 @@
 //!    ╱_·_╲      ring([0.0, 0.0, 0.0], 1.0, color), and before it ring([0.0, 0.0, 0.0], 0.0, color)
 //! ```
 //!
-//! `mage`, `scenery` and `sky` each build a `Model` from such shapes, and `glb` writes it out.
+//! `mage`, `scenery`, `sky` and `sphere` each build a `Model` from such shapes, and `glb` writes it out.
 //!
 //! Models travel by hash, so each must be the same bytes on every machine: the arithmetic is scalar, and its sines and
 //! powers come from `libm`. Even reordering a sum can change a byte.
@@ -33,9 +34,10 @@ mod noise;
 mod scenery;
 mod shape;
 mod sky;
+mod sphere;
 
 /// Every name that [`glb()`] knows, in alphabetical order.
-pub const NAMES: &[&str] = &["boulder", "clouds", "mage-blue", "mage-red", "moon", "pine", "shard", "sun"];
+pub const NAMES: &[&str] = &["boulder", "clouds", "mage-blue", "mage-red", "moon", "pine", "shard", "sphere", "sun"];
 
 /// Builds the starter model of this name as a self-contained binary glTF file.
 pub fn glb(name: &str) -> Option<Vec<u8>> {
@@ -47,6 +49,7 @@ pub fn glb(name: &str) -> Option<Vec<u8>> {
         "moon" => sky::moon(),
         "pine" => scenery::pine(),
         "shard" => scenery::shard(),
+        "sphere" => sphere::sphere(),
         "sun" => sky::sun(),
         _ => return None,
     };

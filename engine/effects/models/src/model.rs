@@ -35,6 +35,8 @@ pub(crate) struct Part {
 pub(crate) enum Material {
     /// The part is lit by the scene, with no shine.
     Matte,
+    /// The part is matte, and has UVs for the texture that an effect gives it.
+    Bare,
     /// The part gives off this linear colour.
     Glowing(DVec3),
     /// The part is unlit, blended and double-sided.

@@ -14,6 +14,8 @@ pub(crate) struct Corner {
     /// The corner's linear colour, with its alpha.
     pub(crate) color: DVec4,
     pub(crate) uv: DVec2,
+    /// The corner's normal on a smooth surface. Without one, it has its triangle's.
+    pub(crate) normal: Option<DVec3>,
     /// The two joints that move the corner, in a model that has any.
     pub(crate) joints: [u8; 2],
     /// The second joint's weight, from 0 to 1. The first has the rest.
@@ -105,11 +107,14 @@ impl Shape {
         for (from, to) in loops.iter().zip(&loops[1..]) {
             for side in 0..from.len() {
                 let next = (side + 1) % from.len();
-                let quad = recolor([from[side], from[next], to[next], to[side]]);
-                self.add_if_it_has_area([quad[0], quad[1], quad[2]]);
-                self.add_if_it_has_area([quad[0], quad[2], quad[3]]);
+                self.add_quad(recolor([from[side], from[next], to[next], to[side]]));
             }
         }
+    }
+
+    pub(crate) fn add_quad(&mut self, quad: [Corner; 4]) {
+        self.add_if_it_has_area([quad[0], quad[1], quad[2]]);
+        self.add_if_it_has_area([quad[0], quad[2], quad[3]]);
     }
 
     /// Adds a triangle, unless it is the empty half of a quad at a closed end.

@@ -9,13 +9,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use bytes::Bytes;
-use emberline_proto::{AssetHash, limits};
+use emberline_proto::{AssetHash, limits, v1};
 
 use self::identity::Identity;
 pub(crate) use self::resolve::AssetSource;
 use crate::assets::{ModelFile, Texture};
 use crate::error::{EffectError, Fault};
-use crate::format::{EffectFile, Emitter, VERSION};
+use crate::format::{EffectFile, Emitter, Material, VERSION};
+use crate::material::{self, Drawable};
 use crate::toml_file::Document;
 use crate::validate::validate;
 
@@ -80,6 +81,7 @@ impl Effect {
         }
         validate(&file)?;
         let textures = resolve::textures(&file, source)?;
+        resolve::check_materials(&file, &textures)?;
         let models = resolve::models(&file, source)?;
 
         let mut notes = Vec::new();
@@ -132,6 +134,12 @@ impl Effect {
     /// Returns the texture of one of this effect's emitters.
     pub fn texture(&self, emitter: &Emitter) -> &Texture {
         &self.textures[&emitter.draw.texture]
+    }
+
+    /// Returns the graph of one of this effect's materials, or `None` if it is plain.
+    pub fn graph(&self, material: &Material, drawable: Drawable) -> Option<v1::Graph> {
+        material::graph(material, drawable, |name| self.textures[name].hash)
+            .expect("an effect's materials were checked")
     }
 
     /// Returns one of the effect's textures, by the name that the file gives it.

@@ -6,7 +6,8 @@ use bytes::Bytes;
 
 use crate::assets::{AssetFolder, ModelFile, Texture};
 use crate::error::Fault;
-use crate::format::{Draw, EffectFile, Emitter, Model, Shape};
+use crate::format::{Blend, Draw, EffectFile, Emitter, Material, Model, Shape};
+use crate::material::{self, Drawable};
 
 /// The place that holds the files that an effect names. Built-in textures and models are found with any.
 #[derive(Clone, Copy)]
@@ -71,10 +72,45 @@ pub(super) fn textures(file: &EffectFile, source: AssetSource<'_>) -> Result<BTr
             return Err(Fault { path: format!("{path}.draw.flipbook"), cause });
         }
     }
-    for (path, name) in file.painted_textures() {
-        add_texture(name, path, source, &mut textures)?;
+    for named in file.paints() {
+        add_texture(named.texture, format!("{}.texture", named.path), source, &mut textures)?;
+    }
+    if let Some(foam) = &file.foam {
+        add_texture(&foam.wake_texture, "foam.wake_texture".into(), source, &mut textures)?;
+    }
+    for (path, material, _) in all_materials(file) {
+        for (key, name) in material.named_textures() {
+            add_texture(name, format!("{path}.{key}"), source, &mut textures)?;
+        }
     }
     Ok(textures)
+}
+
+/// Returns every material of a file with its path, and as much of its drawable as decides whether it is sound.
+fn all_materials(file: &EffectFile) -> Vec<(String, &Material, Drawable)> {
+    let mut materials = Vec::new();
+    for (path, Emitter { draw, .. }) in all_emitters(file) {
+        materials.push((
+            format!("{path}.draw.material"),
+            &*draw.material,
+            Drawable::of_particles(draw, Texture::ONE_CELL),
+        ));
+    }
+    for named in file.paints() {
+        let drawable = Drawable::of_paint(named.paint, named.paint.blend.unwrap_or(Blend::Alpha), false);
+        materials.push((format!("{}.material", named.path), &*named.paint.material, drawable));
+    }
+    materials
+}
+
+/// Checks that each of a file's materials makes a graph that viewers accept.
+pub(super) fn check_materials(file: &EffectFile, textures: &BTreeMap<String, Texture>) -> Result<(), Fault> {
+    for (path, material, drawable) in all_materials(file) {
+        let within_file =
+            |fault: Fault| Fault { path: [&path, fault.path.as_str()].join(".").trim_end_matches('.').into(), ..fault };
+        material::graph(material, drawable, |name| textures[name].hash).map_err(within_file)?;
+    }
+    Ok(())
 }
 
 /// Adds the texture that the key at `path` names, unless it has been found before.

@@ -191,6 +191,11 @@ pub struct Field {
     /// Each seed gives a `turbulence` field another pattern.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: u32,
+    /// This chooses the kind of pattern of a `turbulence` field.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pattern: Pattern,
+    /// A `curl` or `lattice` pattern adds this many layers of noise, each with swirls of half the size. The default is 1.
+    pub octaves: Option<u32>,
     /// An `attractor` steers the velocity this share of the way towards its target in each sixtieth of a second.
     #[serde(default, skip_serializing_if = "is_default")]
     pub steering: f32,
@@ -211,6 +216,8 @@ impl Field {
             rotation: [Angle(0.0); 3],
             wavelength: None,
             seed: 0,
+            pattern: Pattern::Waves,
+            octaves: None,
             steering: 0.0,
             fade: None,
             falloff: None,
@@ -242,6 +249,19 @@ pub enum FieldKind {
     Drag,
     /// The field carries the particle along a swirling pattern. Its strength is about the speed, in metres a second.
     Turbulence,
+}
+
+/// A pattern gives the velocity of a `turbulence` field at each place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Pattern {
+    /// The pattern is a few crossing waves, which cost least. This is the default.
+    #[default]
+    Waves,
+    /// The pattern is the curl of gradient noise, which never gathers particles or thins them out.
+    Curl,
+    /// The pattern blends the directions at the points of a lattice, which repeats after one `wavelength`.
+    Lattice,
 }
 
 /// A falloff says where a field acts. Outside any range the field does nothing, and within one it weakens as `(1 +

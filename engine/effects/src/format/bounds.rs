@@ -2,7 +2,9 @@
 //! drives it between the two.
 
 use super::values::least_and_most;
-use super::{BUILT_IN_PARAMETERS, Birth, Curve, EffectFile, Emit, Emitter, Parameter, Scalar, Value};
+use super::{
+    Animation, BUILT_IN_PARAMETERS, Birth, Channel, Curve, EffectFile, Emit, Emitter, Parameter, Scalar, Value,
+};
 
 /// The bounds of a factor that is left out.
 const ALWAYS_ONE: [f32; 2] = [1.0; 2];
@@ -21,7 +23,8 @@ impl<T: Scalar> Value<T> {
         let parameter = file.all_parameters().find(|(name, _)| Some(*name) == self.parameter.as_deref());
         let parameter_bounds = parameter.map_or(ALWAYS_ONE, |(_, parameter)| [parameter.min, parameter.max]);
         let curve_bounds = self.over_time.as_ref().map_or(ALWAYS_ONE, Curve::bounds);
-        bounds_of_product(bounds_of_product(self.range.ends(), parameter_bounds), curve_bounds)
+        let product = bounds_of_product(bounds_of_product(self.range.ends(), parameter_bounds), curve_bounds);
+        product.map(|end| end + self.plus)
     }
 
     /// Returns the least that the value can be, with the parameters of `file`.
@@ -58,11 +61,11 @@ impl<'a, T> From<&'a Value<T>> for Driver<'a> {
 }
 
 impl Emitter {
-    /// Returns what drives each of the emitter's own values.
-    pub fn drivers(&self) -> [Driver<'_>; 12] {
+    /// Returns what drives each of the emitter's own values and channels.
+    pub fn drivers(&self) -> Vec<Driver<'_>> {
         let Emit { rate, burst, enabled, .. } = &self.emit;
         let Birth { life, speed, size, angle, spin, tumble, shade, alpha, cell, .. } = &self.birth;
-        [
+        let mut drivers = vec![
             rate.into(),
             burst.into(),
             enabled.into(),
@@ -75,6 +78,35 @@ impl Emitter {
             shade.into(),
             alpha.into(),
             cell.into(),
-        ]
+        ];
+
+        let draw = &self.draw;
+        add_drivers(&mut drivers, &draw.material.data);
+        add_drivers(&mut drivers, draw.shades.iter().flat_map(|shade| shade.each()).map(|(_, channel)| channel));
+        if let Some(ring) = &draw.ring {
+            add_drivers(&mut drivers, [&ring.outer, &ring.outer_height, &ring.inner, &ring.inner_height, &ring.middle]);
+            add_drivers(&mut drivers, [&ring.start, &ring.end]);
+        }
+        if let Some(animation) = &self.animate {
+            add_animation_drivers(&mut drivers, animation);
+        }
+        drivers
     }
+}
+
+fn add_animation_drivers<'a>(drivers: &mut Vec<Driver<'a>>, animation: &'a Animation) {
+    let Animation { position, velocity, travel, orbit, rotation, turn, scale, size, color, window, .. } = animation;
+    for axes in [position, velocity, scale] {
+        add_drivers(drivers, [&axes.x, &axes.y, &axes.z]);
+    }
+    add_drivers(drivers, [&rotation.x, &rotation.y, &rotation.z]);
+    add_drivers(drivers, [size, &window.x, &window.y, &window.width, &window.height]);
+    add_drivers(drivers, color.each().map(|(_, channel)| channel));
+    add_drivers(drivers, turn.iter().map(|turn| &turn.angle));
+    add_drivers(drivers, travel.iter().map(|travel| &travel.speed).chain(orbit.iter().map(|orbit| &orbit.radius)));
+    add_drivers(drivers, travel.iter().map(|travel| &travel.heading).chain(orbit.iter().map(|orbit| &orbit.angle)));
+}
+
+fn add_drivers<'a, T: Scalar + 'a>(drivers: &mut Vec<Driver<'a>>, channels: impl IntoIterator<Item = &'a Channel<T>>) {
+    drivers.extend(channels.into_iter().filter_map(|Channel(terms)| terms.driven.as_ref()).map(Driver::from));
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::{Color, Curve, Ring, Strip, Tint};
+use super::{Color, Curve, Material, Ring, Strip, Tint, Wrap};
 
 /// This table says how particles look. Its curves run over the life fraction, from 0 to 1.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -15,6 +15,8 @@ pub struct Draw {
     /// Copies of this model are drawn in place of quads, each with the particle's size as its radius. Give a built-in
     /// model's name, or the path of a glTF file.
     pub mesh: Option<String>,
+    /// If this is not 0, a particle shows the model's meshes one at a time, this many in a second.
+    pub mesh_rate: f32,
     /// The texture has this many columns and rows of cells. The default is a built-in texture's own grid, or one cell.
     pub grid: Option<[u32; 2]>,
     /// This says how particles combine with what is behind them.
@@ -36,6 +38,10 @@ pub struct Draw {
     pub soft: f32,
     /// The `distort` blend shifts what is behind by at most this many metres. The default is 0.05.
     pub distortion: f32,
+    /// If true, the `distort` blend keeps its place in the drawing order, and bends only what was drawn before it.
+    pub distort_in_order: bool,
+    /// This makes the particles more than their texture times their colour.
+    pub material: Box<Material>,
     /// This says which way the quad at each particle faces.
     pub head: Facing,
     /// This draws a streak behind each particle. With no head and no tail, the emitter only carries its children.
@@ -66,6 +72,10 @@ pub struct Draw {
     pub ring: Option<Box<Ring>>,
     /// This draws one strip in place of the quads.
     pub strip: Option<Strip>,
+    /// The strip is drawn in this many pieces between two particles, along a smooth curve. The default is 1.
+    pub strip_pieces: u32,
+    /// If true, the strip shows its texture once between each two particles, and not once over its whole length.
+    pub strip_tiled: bool,
     /// These multiply the colour at a quad's 4 corners; a ring's outer, middle and inner circles; a strip's 2 edges; or
     /// the left, centre and right of a strip of `widths` at its ends, and then at its middle.
     pub shades: Vec<Tint>,
@@ -76,6 +86,7 @@ impl Default for Draw {
         Self {
             texture: "dot".into(),
             mesh: None,
+            mesh_rate: 0.0,
             grid: None,
             blend: Blend::Alpha,
             fog: None,
@@ -86,6 +97,8 @@ impl Default for Draw {
             sort_bias: 0.0,
             soft: 0.0,
             distortion: 0.05,
+            distort_in_order: false,
+            material: Box::default(),
             head: Facing::Camera,
             tail: None,
             size: Curve::constant(1.0),
@@ -101,12 +114,19 @@ impl Default for Draw {
             corners: None,
             ring: None,
             strip: None,
+            strip_pieces: 1,
+            strip_tiled: false,
             shades: Vec::new(),
         }
     }
 }
 
 impl Draw {
+    /// Returns what the particles' own texture shows past its edges.
+    pub fn wrap(&self) -> Wrap {
+        self.material.own_wrap(self.repeat || self.strip_tiled || self.mesh.is_some())
+    }
+
     /// Returns whether a particle has a head or a tail to draw.
     pub fn is_visible(&self) -> bool {
         self.head != Facing::None || self.tail.is_some()

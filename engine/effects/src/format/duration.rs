@@ -1,6 +1,6 @@
 //! How long an effect can last, from its file alone.
 
-use super::{Beam, EffectFile, Emit, Emitter, When};
+use super::{Beam, EffectFile, Emit, Emitter, Entry, When};
 
 impl EffectFile {
     /// Returns whether an instance goes on showing something until it is stopped.
@@ -23,7 +23,11 @@ impl EffectFile {
     ///
     /// Returns `None` if it lasts until it is stopped, or if its end depends on the game or on other effects.
     pub fn seconds_max(&self) -> Option<f32> {
-        if self.is_endless() || self.owner.is_some() || !self.scripts.is_empty() {
+        let entries = || self.scripts.values().flatten();
+        let is_sound = |entry: &Entry| {
+            entry.sound.is_some() && *entry == Entry { at: entry.at, sound: entry.sound.clone(), ..Entry::default() }
+        };
+        if self.is_endless() || self.owner.is_some() || !entries().all(is_sound) {
             return None;
         }
         let emitters = self.emitters.iter().map(|root| self.tree_seconds_max(root, f32::INFINITY));
@@ -31,7 +35,8 @@ impl EffectFile {
         // A beam lives once for each of its hops.
         let beams = self.beams.iter().map(|beam| beam.life * Beam::TARGETS_MAX as f32);
         let decals = self.decals.iter().map(|decal| decal.life);
-        let longest = emitters.chain(ribbons).chain(beams).chain(decals).fold(0.0, f32::max);
+        let sounds = entries().map(|entry| entry.at as f32);
+        let longest = emitters.chain(ribbons).chain(beams).chain(decals).chain(sounds).fold(0.0, f32::max);
         longest.is_finite().then_some(longest)
     }
 

@@ -6,9 +6,9 @@
 //! tooltips. After changing one, run `emberline schema > docs/effect.schema.json`.
 //!
 //! ```text
-//! EffectFile ─┬─ Emitter ─┬─ Emit, Shape, Birth, Motion, ClosedForm, Animation, Draw
+//! EffectFile ─┬─ Emitter ─┬─ Emit, Shape, Birth, Motion, ClosedForm, Animation, Draw ── Material
 //!             │           └─ Emitter, for each child
-//!             ├─ Ribbon, Beam, Decal, Footprints, Foam ── Paint
+//!             ├─ Ribbon, Beam, Decal, Footprints, Foam ── Paint ── Material
 //!             └─ Model, Owner, and scripts of Entry
 //! ```
 //!
@@ -22,6 +22,7 @@ mod decal;
 mod draw;
 mod emitter;
 mod file;
+mod material;
 mod model;
 mod model_hook;
 mod motion;
@@ -45,7 +46,8 @@ mod schema;
 mod serialize;
 
 pub use animation::{
-    Animation, Bond, CellRun, Fade, Falloff, Field, FieldKind, Inheritance, Orbit, Ring, Strip, Travel, Turn, Window,
+    Animation, Bond, CellRun, Fade, Falloff, Field, FieldKind, Inheritance, Orbit, Pattern, Ring, Strip, Travel, Turn,
+    Window,
 };
 pub use bounds::Driver;
 pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
@@ -53,9 +55,12 @@ pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};
 pub use emitter::{Birth, Emit, Emitter, Inherit, Space, Steps, When};
 pub use file::{EffectFile, VERSION};
+pub use material::{
+    ColorRamp, Dissolve, Filter, Layer, LayerBlend, Material, MaterialTexture, Rim, Sampler, Warp, Wrap,
+};
 pub use model::Model;
 pub use model_hook::{Animate, Direction, Growth, Replace, Scroll};
-pub use motion::{Collision, Follow, Motion, Turbulence};
+pub use motion::{Collision, Follow, Motion, Region, Turbulence};
 pub use owner::{Orphaned, Owner, Part};
 pub use paint::Paint;
 pub use parameter::{BUILT_IN_PARAMETERS, Parameter};

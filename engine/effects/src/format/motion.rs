@@ -26,9 +26,40 @@ pub struct Motion {
     pub collision: Option<Collision>,
     /// If true, particles die once they move away from the emitter, which suits streams that flow inward.
     pub die_past_emitter: bool,
+    /// Particles die when they are in this region.
+    pub die_inside: Option<Region>,
+    /// Particles die when they are not in this region.
+    pub die_outside: Option<Region>,
     /// Particles follow a part of the emitter's movement that depends on its speed. This is only for a root in `world`
     /// space.
     pub follow: Option<Follow>,
+}
+
+/// A region is a part of the space around a tree's root emitter.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Region {
+    /// The region is a box along the axes.
+    Box {
+        /// This is the box's centre.
+        centre: [f32; 3],
+        /// This is half the box's size on each axis.
+        half_size: [f32; 3],
+    },
+    /// The region is a ball.
+    Sphere {
+        /// This is the ball's centre.
+        centre: [f32; 3],
+        /// This is the ball's radius.
+        radius: f32,
+    },
+    /// The region is all that lies on one side of a plane.
+    Beyond {
+        /// The region lies in this direction from the plane.
+        direction: [f32; 3],
+        /// The plane is this many times the direction from the emitter.
+        distance: f32,
+    },
 }
 
 /// Turbulence is a smooth swirling field of acceleration.

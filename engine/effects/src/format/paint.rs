@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Blend, Color, Curve, Fog, Value};
+use super::{Blend, Color, Curve, Fog, Material, Value};
 
 /// This table says how something other than particles looks. Each family has its own default texture, blend and fog.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -23,6 +23,8 @@ pub struct Paint {
     pub sort_bias: f32,
     /// The `distort` blend shifts what is behind by at most this many metres. The default is 0.05.
     pub distortion: f32,
+    /// This makes the drawable more than its texture times its colour.
+    pub material: Box<Material>,
     /// This curve gives the colour over the life fraction: that of each edge in a ribbon, and otherwise that of the
     /// whole.
     pub color: Curve<Color>,
@@ -48,6 +50,7 @@ impl Default for Paint {
             depth_test: None,
             sort_bias: 0.0,
             distortion: 0.05,
+            material: Box::default(),
             color: Curve::constant(Color::WHITE),
             alpha: None,
             size: Curve::constant(1.0),

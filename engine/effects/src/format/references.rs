@@ -2,29 +2,38 @@
 //!
 //! A name comes with the path of its key, such as `ribbon.0.draw.texture`, so that an error can point at its line.
 
-use super::{EffectFile, Entry};
+use super::{EffectFile, Entry, Paint};
+
+/// The `draw` table of a drawable other than an emitter.
+pub(crate) struct NamedPaint<'a> {
+    /// The table's path.
+    pub(crate) path: String,
+    pub(crate) paint: &'a Paint,
+    /// The name of its texture, which may be its family's default.
+    pub(crate) texture: &'a str,
+}
 
 impl EffectFile {
-    /// Returns the key's path and the texture's name for each drawable other than an emitter.
-    pub(crate) fn painted_textures(&self) -> Vec<(String, &str)> {
-        let mut textures = Vec::new();
+    /// Returns the `draw` table of each drawable other than an emitter.
+    pub(crate) fn paints(&self) -> Vec<NamedPaint<'_>> {
+        let mut paints = Vec::new();
+        let mut add = |path: String, paint, texture| paints.push(NamedPaint { path, paint, texture });
         for (index, ribbon) in self.ribbons.iter().enumerate() {
-            textures.push((format!("ribbon.{index}.draw.texture"), ribbon.texture()));
+            add(format!("ribbon.{index}.draw"), &ribbon.draw, ribbon.texture());
         }
         for (index, beam) in self.beams.iter().enumerate() {
-            textures.push((format!("beam.{index}.draw.texture"), beam.texture()));
+            add(format!("beam.{index}.draw"), &beam.draw, beam.texture());
         }
         for (index, decal) in self.decals.iter().enumerate() {
-            textures.push((format!("decal.{index}.draw.texture"), decal.texture()));
+            add(format!("decal.{index}.draw"), &decal.draw, decal.texture());
         }
         if let Some(footprints) = &self.footprints {
-            textures.push(("footprints.draw.texture".into(), footprints.texture()));
+            add("footprints.draw".into(), &footprints.draw, footprints.texture());
         }
         if let Some(foam) = &self.foam {
-            textures.push(("foam.draw.texture".into(), foam.texture()));
-            textures.push(("foam.wake_texture".into(), &foam.wake_texture));
+            add("foam.draw".into(), &foam.draw, foam.texture());
         }
-        textures
+        paints
     }
 
     /// Returns the key's path and the script's name for each script that the file names.

@@ -49,7 +49,7 @@ serialize_without_defaults! {
     Inheritance { position, rotation, scale, color, between_ticks }
     Falloff { distance, radius, angle }
     Ring { segments, outer, outer_height, inner, inner_height, middle, start, end, fades }
-    Terms<T> { start, speed, acceleration, end, change, middle, slopes, ease, curve, over, before, after, group }
+    Terms<T> { start, speed, acceleration, end, change, middle, slopes, ease, curve, over, before, after, group, driven }
     Axes<T> { x, y, z }
     Tint { rgb, red, green, blue, alpha, hsv }
     ClosedForm { kind as "type", a, b, c, offset, life_spread, scale, opacity }
@@ -60,9 +60,21 @@ serialize_without_defaults! {
     Footprints { size, stride, spread, life, draw }
     Foam { wake_texture, draw }
     Draw {
-        texture, mesh, grid, blend, fog, unlit, order, depth_test, depth_write, sort_bias, soft, distortion, head, tail,
-        size, aspect, scale_size, color, alpha, flipbook, by_speed, twinkle, thin, repeat, corners, ring, strip, shades
+        texture, mesh, mesh_rate, grid, blend, fog, unlit, order, depth_test, depth_write, sort_bias, soft, distortion,
+        distort_in_order, material, head, tail,
+        size, aspect, scale_size, color, alpha, flipbook, by_speed, twinkle, thin, repeat, corners, ring, strip,
+        strip_pieces, strip_tiled, shades
     }
+    Material {
+        sampler, scroll, warp, blend_cells, layer, ramp, emissive, rim, dissolve, depth_offset, textures, data, nodes,
+        color, keep, offset, glows
+    }
+    Sampler { filter, wrap, mipmaps }
+    MaterialTexture { file, sampler }
+    Warp { texture, tiles, scroll, shuffle, strength }
+    Layer { texture, tiles, scroll, shuffle, blend }
+    Rim { power, color, emissive, alpha }
+    Dissolve { texture, tiles, scroll, shuffle, amount, softness, edge_color, edge_width, edge_emissive }
     Twinkle { speed, size, show_fraction }
     Emitter {
         name, number, position, copies, rotation, space, vanish_on_stop, emit, shape, birth, motion, closed_form,
@@ -77,13 +89,13 @@ serialize_without_defaults! {
     Model { file, scale, clip, frame_rate, hooks }
     Animate { clip, speed, once, from, fade }
     Scroll { part, u, v }
-    Motion { gravity, acceleration, drag, wind, attraction, spring, turbulence, collision, die_past_emitter, follow }
+    Motion { gravity, acceleration, drag, wind, attraction, spring, turbulence, collision, die_past_emitter, die_inside, die_outside, follow }
     Turbulence { strength, wavelength, frequency }
     Collision { bounce, slide, die }
     Owner { bounds, reach, important, parts, triggers, sounds }
     Part { position, rotation }
     Paint {
-        texture, blend, fog, lit, depth_test, sort_bias, distortion, color, alpha, size, tint, tint_period, opacity
+        texture, blend, fog, lit, depth_test, sort_bias, distortion, material, color, alpha, size, tint, tint_period, opacity
     }
     Entry {
         at, frame, direction, create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency,

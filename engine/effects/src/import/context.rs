@@ -1,9 +1,12 @@
 //! What an importer is given besides its file's bytes.
 
+use std::collections::BTreeMap;
+
 use super::builders::Unit;
 use super::gathered_files::{GatheredFiles, Picture};
 use super::notes::Notes;
 use crate::assets::AssetFolder;
+use crate::format::{Entry, Parameter};
 
 /// The size of other tools' units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,13 +28,23 @@ pub(super) struct ImportContext<'a> {
     pub(super) units: Units,
     /// The textures and models that the converted effect will name.
     pub(super) files: GatheredFiles<'a>,
+    /// The parameters that the converted emitters name.
+    pub(super) parameters: BTreeMap<String, Parameter>,
+    /// The hooks that play the effect's sounds, from its start.
+    pub(super) sounds: Vec<Entry>,
     /// What could not be carried over.
     pub(super) notes: Notes,
 }
 
 impl<'a> ImportContext<'a> {
     pub(super) fn new(units: Units, folder: AssetFolder<'a>) -> Self {
-        Self { units, files: GatheredFiles::new(folder), notes: Notes::default() }
+        Self {
+            units,
+            files: GatheredFiles::new(folder),
+            parameters: BTreeMap::new(),
+            sounds: Vec::new(),
+            notes: Notes::default(),
+        }
     }
 
     /// Returns the unit that converts a 2D tool's pixels to metres.

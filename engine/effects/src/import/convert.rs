@@ -12,6 +12,9 @@ use crate::error::EffectError;
 use crate::format::{EffectFile, Entry};
 use crate::text::read_bounded;
 
+/// The name of the script that plays an import's sounds.
+const SOUND_SCRIPT: &str = "sounds";
+
 /// An effect of another tool, converted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Imported {
@@ -37,7 +40,12 @@ pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, Effect
         note_if_speck(&emitters, &mut context);
     }
     let description = format!("Imported from {}.", importer.name);
-    let mut file = EffectFile { description, emitters, ..EffectFile::default() };
+    let mut file = EffectFile { description, emitters, parameters: context.parameters, ..EffectFile::default() };
+    if !context.sounds.is_empty() {
+        context.sounds.sort_by(|left, right| left.at.total_cmp(&right.at));
+        file.scripts.insert(SOUND_SCRIPT.into(), context.sounds);
+        file.default_script = Some(SOUND_SCRIPT.into());
+    }
     if file.emitters.is_empty() {
         context.notes.add("it draws nothing");
         // An effect must hold something.

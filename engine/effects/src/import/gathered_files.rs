@@ -25,14 +25,12 @@ pub(super) struct Picture {
     pub(super) name: String,
     /// The texture's width and height, in pixels.
     pub(super) size: [f64; 2],
-    /// Whether every texel has full alpha.
-    pub(super) is_opaque: bool,
 }
 
 impl Picture {
     /// Returns a built-in texture, to stand in for one that is missing.
     pub(super) fn built_in(name: &str) -> Self {
-        Self { name: name.into(), size: [BUILT_IN_SIDE_PIXELS; 2], is_opaque: name == "solid" }
+        Self { name: name.into(), size: [BUILT_IN_SIDE_PIXELS; 2] }
     }
 }
 
@@ -44,11 +42,13 @@ pub(super) struct GatheredFiles<'a> {
     contents: BTreeMap<String, Vec<u8>>,
     /// What came of each texture path that the original gives, so that each is decoded once.
     pictures: BTreeMap<String, Result<Picture, String>>,
+    /// Whether textures are marked to be drawn small as the original's own renderer draws them.
+    pub(super) wants_plain_mipmaps: bool,
 }
 
 impl<'a> GatheredFiles<'a> {
     pub(super) fn new(folder: AssetFolder<'a>) -> Self {
-        Self { folder, contents: BTreeMap::new(), pictures: BTreeMap::new() }
+        Self { folder, contents: BTreeMap::new(), pictures: BTreeMap::new(), wants_plain_mipmaps: false }
     }
 
     pub(super) fn into_contents(self) -> BTreeMap<String, Vec<u8>> {
@@ -99,10 +99,14 @@ impl<'a> GatheredFiles<'a> {
             }
             None => emberline_images::decode(&file, limits::TEXTURE_PIXELS_MAX)?.texels,
         };
+        // Only alpha makes the two ways of making mipmaps differ.
+        let is_opaque = texels.pixels().all(|texel| texel[3] == u8::MAX);
+        if self.wants_plain_mipmaps && !is_opaque && texture_extension(&file) == "png" {
+            file = emberline_images::with_plain_mipmaps(&file);
+        }
         Ok(Picture {
             name: self.add(original_path, texture_extension(&file), file)?,
             size: [texels.width(), texels.height()].map(f64::from),
-            is_opaque: texels.pixels().all(|texel| texel[3] == u8::MAX),
         })
     }
 }

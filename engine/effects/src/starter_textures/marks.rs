@@ -82,6 +82,28 @@ pub(super) fn scorch(texel: Texel) -> Rgba {
     white(smoothstep(0.9, 0.25, ragged_radius) * edge_fade)
 }
 
+/// Paints a sheet of rime, with needles of ice that grow out from the middle.
+pub(super) fn frost(texel: Texel) -> Rgba {
+    const SPIKE_FINENESS: f32 = 5.0;
+    const NEEDLE_FINENESS: f32 = 13.0;
+    const CRACK_FINENESS: f32 = 3.2;
+    const GLITTER_FINENESS: f32 = 40.0;
+
+    let Texel { x, y, .. } = texel;
+    let radius = texel.nonzero_radius();
+    let around = |fineness: f32, outwards: f32| clouds(x / radius * fineness, y / radius * fineness, outwards, 2);
+    // The creases of the noise's absolute value give the outline its points.
+    let outline = 0.95 - 0.75 * around(SPIKE_FINENESS, 8.4).abs();
+    let within = smoothstep(0.0, 0.1, outline - radius);
+
+    let needles = bell(around(NEEDLE_FINENESS, radius * 1.5), 0.07) * smoothstep(0.1, 0.55, radius);
+    let cracks = bell(clouds(x * CRACK_FINENESS, y * CRACK_FINENESS, 2.6, 3), 0.022);
+    let glitter = smoothstep(0.25, 0.5, clouds(x * GLITTER_FINENESS, y * GLITTER_FINENESS, 1.3, 1));
+    let rime = smoothstep(0.3, 0.0, outline - radius);
+    let shade = 0.34 + 0.3 * needles + 0.32 * cracks + 0.3 * glitter + 0.28 * rime;
+    [shade, shade, shade, within * (0.45 + 0.55 * shade)]
+}
+
 /// Returns a pattern of bubbles, from 0 to 1.
 fn froth(Texel { x, y, .. }: Texel) -> f32 {
     const FINENESS: f32 = 7.0;

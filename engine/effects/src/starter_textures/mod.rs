@@ -17,6 +17,7 @@ mod light;
 mod marks;
 mod matter;
 mod noise;
+mod patterns;
 mod runes;
 mod shading;
 mod strips;
@@ -47,11 +48,15 @@ pub(crate) const STARTER_TEXTURES: &[StarterTexture] = &[
     texture("bolt", 1, strips::bolt),
     texture("trail", 1, strips::trail),
     texture("footprint", 1, marks::footprint),
+    texture("frost", 1, marks::frost),
     texture("marker", 1, marks::marker),
     texture("ripple", 1, marks::ripple),
     texture("scorch", 1, marks::scorch),
     texture("shadow", 1, marks::shadow),
     texture("wake", 1, marks::wake),
+    texture("clouds", 1, patterns::clouds),
+    texture("currents", 1, patterns::currents),
+    texture("hexagons", 1, patterns::hexagons),
     texture("flake", 1, weather::flake),
     texture("patter", 4, weather::patter),
     texture("rain", 1, weather::rain),

@@ -1,6 +1,6 @@
 //! Gradient noise in three dimensions. Painters use the third to pick a pattern, or to change one over time.
 
-use super::shading::mix;
+use super::shading::{Texel, mix};
 
 /// The large odd numbers that spread each coordinate over all the bits of a hash.
 const AXIS_MULTIPLIERS: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
@@ -49,12 +49,13 @@ impl LatticeCoordinate {
     }
 }
 
-/// Returns smooth noise that is mostly within −0.5 to 0.5.
-fn gradient_noise(point: [f32; 3]) -> f32 {
+/// Returns smooth noise that is mostly within −0.5 to 0.5. With a period, it repeats along the first two axes.
+fn gradient_noise(point: [f32; 3], period: Option<i32>) -> f32 {
+    let wrapped = |line: i32| period.map_or(line, |period| line % period);
     let [x, y, z] = point.map(LatticeCoordinate::new);
     let corner = |step_x: i32, step_y: i32, step_z: i32| {
         // The hash's top three bytes are the corner's slopes along the three axes, each from −1 to 1.
-        let bits = scramble(x.line + step_x, y.line + step_y, z.line + step_z);
+        let bits = scramble(wrapped(x.line + step_x), wrapped(y.line + step_y), z.line + step_z);
         let slope = |shift: u32| f32::from((bits >> shift) as i8) / 128.0;
         slope(24) * (x.fraction - step_x as f32)
             + slope(16) * (y.fraction - step_y as f32)
@@ -70,7 +71,7 @@ fn sum_octaves(x: f32, y: f32, z: f32, octaves: u32, shape: impl Fn(f32) -> f32)
     let layer = |octave: u32| {
         let fineness = (1 << octave) as f32;
         let shift = octave as f32 * OCTAVE_SHIFT;
-        shape(gradient_noise([x * fineness + shift, y * fineness - shift, z * fineness])) / fineness
+        shape(gradient_noise([x * fineness + shift, y * fineness - shift, z * fineness], None)) / fineness
     };
     (0..octaves).map(layer).sum()
 }
@@ -78,6 +79,17 @@ fn sum_octaves(x: f32, y: f32, z: f32, octaves: u32, shape: impl Fn(f32) -> f32)
 /// Returns cloudy noise about 0.
 pub(super) fn clouds(x: f32, y: f32, z: f32, octaves: u32) -> f32 {
     sum_octaves(x, y, z, octaves, |noise| noise)
+}
+
+/// Returns cloudy noise about 0 that repeats after one cell of a texture, with `lumps` lumps across it.
+pub(super) fn tiling_clouds(texel: Texel, lumps: i32, pattern: f32, octaves: u32) -> f32 {
+    let layer = |octave: u32| {
+        let period = lumps << octave;
+        let shift = octave as f32 * OCTAVE_SHIFT;
+        let place = |coordinate: f32| (coordinate + 1.0) / 2.0 * period as f32 + shift;
+        gradient_noise([place(texel.x), place(texel.y), pattern + shift], Some(period)) / (1 << octave) as f32
+    };
+    (0..octaves).map(layer).sum()
 }
 
 /// Returns noise about 0 that has rounded lumps with creases between them.

@@ -58,7 +58,8 @@ fn lay_out_value(key: &str, value: Value, key_parts: usize) -> Item {
         Value::InlineTable(inline) if key_parts < KEY_PARTS_MAX && !inline.is_empty() => {
             let mut table = inline.into_table();
             table.set_dotted(true);
-            lay_out_table(&mut table, key_parts + 1);
+            // A material holds tables of formulas, each of which needs a line of its own.
+            lay_out_table(&mut table, if key == "material" { key_parts.saturating_sub(1) } else { key_parts + 1 });
             Item::Table(table)
         }
         mut value => {

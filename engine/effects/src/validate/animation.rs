@@ -4,6 +4,7 @@ use super::channel::{check_channel, check_channels};
 use super::ranges::{CELL, FIELD_WAVELENGTH, SECONDS, SIGNED, SLOPE, TERM};
 use super::table::{Checked, Table};
 use crate::format::{Animation, Fade, Field, Window};
+use crate::noise::OCTAVES_MAX;
 
 /// The most fields that act on one emitter's particles.
 const FIELDS_MAX: usize = 4;
@@ -63,6 +64,7 @@ fn check_field(table: &Table<'_>, field: &Field) -> Checked {
     table.numbers("position", field.position, TERM)?;
     table.numbers("rotation", field.rotation.map(f32::from), TERM)?;
     table.numbers("wavelength", field.wavelength, FIELD_WAVELENGTH)?;
+    table.numbers("octaves", field.octaves.map(|octaves| octaves as f32), 1.0..=OCTAVES_MAX as f32)?;
     table.number("steering", field.steering, SIGNED)?;
     if let Some(distances) = field.fade {
         table.numbers("fade", distances, TERM)?;

@@ -6,7 +6,7 @@ use crate::format::{Channel, Scalar, Terms};
 
 /// Checks the channel under `key` of the table `outer`.
 pub(super) fn check_channel<T: Scalar>(outer: &Table<'_>, key: &str, Channel(terms): &Channel<T>) -> Checked {
-    let Terms { start, speed, acceleration, end, change, middle, slopes, ease, curve, .. } = &**terms;
+    let Terms { start, speed, acceleration, end, change, middle, slopes, ease, curve, driven, .. } = &**terms;
     let given_ranges = [*start, *speed, *acceleration, *end, *change, *middle].into_iter().flatten();
     outer.ranges(key, given_ranges, TERM)?;
 
@@ -17,6 +17,9 @@ pub(super) fn check_channel<T: Scalar>(outer: &Table<'_>, key: &str, Channel(ter
     let has_goal = end.is_some() || change.is_some();
     outer.require(key, !is_eased || has_goal, "has nowhere to ease to; give it an end or a change")?;
 
+    if let Some(driven) = driven {
+        table.value("driven", driven, TERM)?;
+    }
     if let Some(slopes) = slopes {
         table.numbers("slopes", *slopes, SLOPE)?;
     }

@@ -3,6 +3,7 @@
 use emberline_proto::limits;
 
 use super::channel::check_channels;
+use super::material::check_material;
 use super::ranges::{
     ASPECT, CELL, FACTOR, FLIPBOOK_REPEAT, LENGTH, RATE, RING_FADE, RING_SEGMENTS, SIGNED, TAIL_SECONDS, UNIT,
 };
@@ -22,6 +23,10 @@ pub(super) fn check_outline(table: &Table<'_>, draw: &Draw) -> Checked {
         Some(Strip::Widths(widths)) => table.numbers("strip", widths, SIGNED)?,
         None => {}
     }
+
+    table.number("strip_pieces", draw.strip_pieces as f32, 1.0..=limits::STRIP_PIECES_MAX as f32)?;
+    table.require("strip_pieces", draw.strip_pieces == 1 || draw.strip.is_some(), "needs a strip")?;
+    table.require("strip_tiled", !draw.strip_tiled || draw.strip.is_some(), "needs a strip")?;
 
     let expected = shade_count(draw);
     let has_right_count = draw.shades.is_empty() || draw.shades.len() == expected;
@@ -63,7 +68,15 @@ pub(super) fn check_draw(table: &Table<'_>, draw: &Draw) -> Checked {
     table.number("sort_bias", draw.sort_bias, SIGNED)?;
     table.number("soft", draw.soft, LENGTH)?;
     table.number("distortion", draw.distortion, LENGTH)?;
-    let cause = "cannot go with a head, a tail, a flipbook or the distort blend";
+    table.require(
+        "distort_in_order",
+        !draw.distort_in_order || draw.blend == Blend::Distort,
+        "needs the distort blend",
+    )?;
+    check_material(table, &draw.material)?;
+    table.number("mesh_rate", draw.mesh_rate, RATE)?;
+    table.require("mesh_rate", draw.mesh_rate == 0.0 || draw.mesh.is_some(), "needs a mesh")?;
+    let cause = "cannot go with a head, a tail, a flipbook or, without a material, the distort blend";
     table.require("mesh", draw.mesh.is_none() || suits_mesh(draw), cause)?;
 
     table.curve("size", &draw.size, UNIT, FACTOR)?;
@@ -92,7 +105,7 @@ fn suits_mesh(draw: &Draw) -> bool {
     !matches!(draw.head, Facing::Upright | Facing::Plane | Facing::None)
         && draw.tail.is_none()
         && draw.flipbook.is_empty()
-        && draw.blend != Blend::Distort
+        && (draw.blend != Blend::Distort || !draw.material.is_plain())
 }
 
 fn check_by_speed(table: &Table<'_>, by_speed: &BySpeed) -> Checked {

@@ -1,5 +1,6 @@
 //! Checks ribbons, beams, decals, footprints and foam.
 
+use super::material::check_material;
 use super::ranges::{
     ANGLE, ASPECT, BEAM_STRANDS, FACTOR, HALF_SIZE, LARGE, LENGTH, PAINT_SIZE, POSITIVE_LENGTH, POSITIVE_SECONDS,
     RIBBON_RATE, SECONDS, SIGNED, SIGNED_SECONDS, TINT_PERIOD, UNIT,
@@ -37,6 +38,13 @@ fn check_each<T>(root: &Table<'_>, key: &str, drawables: &[T], check: fn(&Table<
 fn check_paint(table: &Table<'_>, paint: &Paint) -> Checked {
     table.number("sort_bias", paint.sort_bias, SIGNED)?;
     table.number("distortion", paint.distortion, LENGTH)?;
+    check_material(table, &paint.material)?;
+    table.require(
+        "material.data",
+        paint.material.data.is_empty(),
+        "is only for particles; a formula can use life and age",
+    )?;
+    table.require("material.blend_cells", !paint.material.blend_cells, "is only for particles")?;
     table.curve_keys("color", &paint.color, UNIT)?;
     if let Some(alpha) = &paint.alpha {
         table.curve("alpha", alpha, UNIT, UNIT)?;
@@ -52,7 +60,11 @@ fn check_no_curves_over_life(table: &Table<'_>, paint: &Paint) -> Checked {
     let cause = "is a curve over life, but this has no end; use tint or opacity, which run over seconds";
     table.require("color", paint.color.0.len() == 1, cause)?;
     table.require("alpha", paint.alpha.as_ref().is_none_or(|alpha| alpha.0.len() == 1), cause)?;
-    table.require("size", paint.size.0.len() == 1, cause)
+    table.require("size", paint.size.0.len() == 1, cause)?;
+    let cause = "is a curve over life, but this has no end; give one number, or write a formula of age";
+    let dissolve = paint.material.dissolve.as_ref();
+    table.require("material.dissolve.amount", dissolve.is_none_or(|dissolve| dissolve.amount.0.len() == 1), cause)?;
+    table.require("material.emissive", paint.material.emissive.0.len() == 1, cause)
 }
 
 fn check_ribbon(table: &Table<'_>, ribbon: &Ribbon) -> Checked {

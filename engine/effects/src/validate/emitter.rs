@@ -11,7 +11,7 @@ use super::ranges::{
 };
 use super::shape::check_shape;
 use super::table::{Checked, Table};
-use crate::format::{Birth, ClosedForm, Emit, Emitter, Inherit, Motion, Ramp, Scaled, Space, Turbulence};
+use crate::format::{Birth, ClosedForm, Emit, Emitter, Inherit, Motion, Ramp, Region, Scaled, Space, Turbulence};
 
 /// The most emitters in one effect, children included.
 const EMITTERS_MAX: usize = 4096;
@@ -123,6 +123,24 @@ fn check_birth(table: &Table<'_>, birth: &Birth) -> Checked {
     table.numbers("tints", birth.tints.iter().flat_map(|tint| tint.0), UNIT)
 }
 
+fn check_region(table: &Table<'_>, region: Region) -> Checked {
+    match region {
+        Region::Box { centre, half_size } => {
+            table.numbers("box.centre", centre, SIGNED)?;
+            table.numbers("box.half_size", half_size, LENGTH)
+        }
+        Region::Sphere { centre, radius } => {
+            table.numbers("sphere.centre", centre, SIGNED)?;
+            table.number("sphere.radius", radius, LENGTH)
+        }
+        Region::Beyond { direction, distance } => {
+            table.numbers("beyond.direction", direction, SIGNED)?;
+            table.require("beyond.direction", direction != [0.0; 3], "must not be zero")?;
+            table.number("beyond.distance", distance, SIGNED)
+        }
+    }
+}
+
 fn check_motion(table: &Table<'_>, motion: &Motion) -> Checked {
     table.number("gravity", motion.gravity, SIGNED)?;
     table.numbers("acceleration", motion.acceleration, SIGNED)?;
@@ -130,6 +148,11 @@ fn check_motion(table: &Table<'_>, motion: &Motion) -> Checked {
     table.number("wind", motion.wind, FACTOR)?;
     table.number("attraction", motion.attraction, SIGNED)?;
     table.numbers("spring", motion.spring, SIGNED)?;
+    for (key, region) in [("die_inside", motion.die_inside), ("die_outside", motion.die_outside)] {
+        if let Some(region) = region {
+            check_region(&table.enter(key), region)?;
+        }
+    }
     if let Some(Turbulence { strength, wavelength, frequency }) = motion.turbulence {
         table.number("turbulence.strength", strength, SIGNED)?;
         table.number("turbulence.wavelength", wavelength, POSITIVE_LENGTH)?;

@@ -18,6 +18,7 @@ mod draw;
 mod drawables;
 mod emitter;
 mod hooks;
+mod material;
 mod ranges;
 mod scripts;
 mod shape;
@@ -64,7 +65,7 @@ fn check_parameter(table: &Table<'_>, name: &str, Parameter { default, min, max 
 
 fn has_content(file: &EffectFile) -> bool {
     !file.emitters.is_empty()
-        || !file.painted_textures().is_empty()
+        || !file.paints().is_empty()
         || file.owner.is_some()
         || file.model.is_some()
         || file.default_script.is_some()

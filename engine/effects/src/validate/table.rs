@@ -107,6 +107,7 @@ impl<'a> Table<'a> {
         }
         parts.numbers("period", value.period, POSITIVE_SECONDS)?;
         parts.require("period", value.period.is_none() || value.over_time.is_some(), "needs over_time")?;
+        parts.number("plus", value.plus, LARGE)?;
         // The bounds would hide a NaN.
         let not_finite = value.range.ends().into_iter().filter(|end| !end.is_finite());
         self.numbers(key, not_finite, allowed.clone())?;

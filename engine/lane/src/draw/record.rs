@@ -1,5 +1,8 @@
 //! The record of one draw.
 
+use std::sync::Arc;
+
+use emberline_material::Graph;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
 use glam::DVec3;
@@ -69,6 +72,10 @@ pub struct Draw {
     pub view: ViewId,
     /// The draw's texture. The draw is withheld until this is resident.
     pub texture: AssetHash,
+    /// The graph that computes the draw's pixels. A renderer that leaves it out draws the texture times the colour.
+    pub graph: Option<Arc<Graph>>,
+    /// For a draw with a graph, the index of its first vertex's inputs among the frame's.
+    pub(crate) first_input: u32,
     /// The vertices, quads or meshes that the draw covers.
     pub geometry: Geometry,
     /// How the draw's fragments combine with what is behind them.

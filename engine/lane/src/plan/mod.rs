@@ -25,5 +25,5 @@ mod run;
 mod upload;
 
 pub use order::{Eye, Item, Plan, TextureSlot};
-pub use run::{Feed, Pipeline, Run, mixed};
+pub use run::{Feed, GraphKey, Pipeline, Run, mixed};
 pub use upload::{RetainedIndices, Upload, UploadVertex};

@@ -114,7 +114,7 @@ impl Plan {
 
     /// Orders the view's draws, far first. Ties keep the order of their commits, so they never flicker.
     ///
-    /// A draw is withheld if `find_texture` does not have its texture, since a placeholder would flash.
+    /// A draw is withheld if `find_texture` lacks its texture, or one of its graph's, since a placeholder would flash.
     pub fn sort(&mut self, draws: &[Draw], eye: &Eye, mut find_texture: impl FnMut(AssetHash) -> Option<TextureSlot>) {
         self.items.clear();
         self.withheld = 0;
@@ -122,7 +122,9 @@ impl Plan {
             if draw.view != eye.view {
                 continue;
             }
-            let Some(texture) = find_texture(draw.texture) else {
+            let mut graph_assets = draw.graph.iter().flat_map(|graph| graph.assets());
+            let has_graph_assets = graph_assets.all(|asset| find_texture(asset).is_some());
+            let Some(texture) = find_texture(draw.texture).filter(|_| has_graph_assets) else {
                 self.withheld += 1;
                 continue;
             };

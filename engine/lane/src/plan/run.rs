@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use emberline_material::{GraphId, Input};
+use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
 
 use crate::draw::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, Optics, RasterBias};
@@ -65,6 +67,30 @@ pub struct Pipeline {
     pub feed: Feed,
 }
 
+/// Names a graph together with its draw's own texture. Draws with equal keys bind the same textures and constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GraphKey {
+    graph: GraphId,
+    own_texture: AssetHash,
+    /// Whether the graph reads the depth of what is behind it.
+    pub reads_depth: bool,
+    /// Whether the graph feeds bloom.
+    pub glows: bool,
+}
+
+impl GraphKey {
+    /// The key of a draw, if it has a graph.
+    pub fn of_draw(draw: &Draw) -> Option<Self> {
+        let graph = draw.graph.as_ref()?;
+        Some(Self {
+            graph: graph.id(),
+            own_texture: draw.texture,
+            reads_depth: graph.reads(Input::DepthBehind),
+            glows: graph.glows(),
+        })
+    }
+}
+
 /// Neighbouring draws that share all state, and so are one draw call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
@@ -72,6 +98,8 @@ pub struct Run {
     pub pipeline: Pipeline,
     /// The texture array that the call binds.
     pub array: u32,
+    /// The call's graph, or `None` for the plain material that all others share.
+    pub graph: Option<GraphKey>,
     /// Whether the light applies to the call.
     pub lit: bool,
     /// The colour that distance fades the call towards.
@@ -92,6 +120,7 @@ impl Run {
         Self {
             pipeline: Pipeline { blend, depth_test, depth_write, raster, repeat, feed: Feed::of_draw(draw) },
             array,
+            graph: GraphKey::of_draw(draw),
             lit: draw.lighting == Lighting::Scene,
             fog,
             light_override,
@@ -107,11 +136,11 @@ impl Run {
     }
 
     /// Converts an additive or alpha run to the one state that they share: alpha, lit, and with no black fog. Returns
-    /// the [`mixed`] bits that undo this in the shader. Any other run is left as it is.
+    /// the [`mixed`] bits that undo this in the shader. A run with a graph, and any other, is left as it is.
     pub(super) fn mix(&mut self) -> u32 {
         let has_mixable_blend = matches!(self.pipeline.blend, Blend::Add | Blend::Alpha);
         let has_mixable_feed = matches!(self.pipeline.feed, Feed::Lane | Feed::Expanded);
-        if !has_mixable_blend || !has_mixable_feed {
+        if !has_mixable_blend || !has_mixable_feed || self.graph.is_some() {
             return 0;
         }
         let mut bits = 0;

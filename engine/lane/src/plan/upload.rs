@@ -7,7 +7,7 @@ use emberline_proto::v1::material::Surface;
 use glam::{DVec3, Vec3};
 
 use super::order::{Eye, Plan};
-use crate::draw::{Draw, Geometry, Order, Topology, Vertex};
+use crate::draw::{Draw, Geometry, GraphInputs, Order, Topology, Vertex};
 use crate::write::LaneFrame;
 
 /// A vertex of the lane relative to the camera, with its texture's layer.
@@ -38,6 +38,8 @@ struct Primitive {
 pub struct Upload {
     /// The contents of the vertex buffer.
     vertices: Vec<UploadVertex>,
+    /// The inputs of the vertices that belong to draws with graphs.
+    inputs: Vec<GraphInputs>,
     /// The contents of the index buffer.
     indices: Vec<u32>,
     /// Scratch memory for sorting one draw's primitives.
@@ -45,32 +47,53 @@ pub struct Upload {
 }
 
 impl Upload {
-    /// Rebuilds both buffers for a plan that was merged from `frame`.
+    /// Rebuilds the buffers for a plan that was merged from `frame`.
     pub fn build(&mut self, frame: LaneFrame<'_>, plan: &Plan, eye: &Eye) {
         self.vertices.clear();
+        self.inputs.clear();
         self.indices.clear();
-        for item in plan.items() {
+        let lane_draws = plan.items().iter().filter_map(|item| {
             let draw = &frame.draws[item.draw];
-            let Geometry::Vertices { topology, range } = &draw.geometry else { continue };
-            let first_vertex = self.vertices.len();
-            let layer = item.texture.layer;
-            self.vertices.extend(frame.vertices_in(range).iter().map(|&vertex| UploadVertex { vertex, layer }));
-            if !draw.camera_relative {
-                subtract_camera(&mut self.vertices[first_vertex..], eye.position);
-            }
-            self.write_indices(first_vertex, *topology, draw.order, eye.forward);
+            let Geometry::Vertices { topology, range } = &draw.geometry else { return None };
+            Some((item, draw, *topology, range))
+        });
+
+        // The vertices of draws with graphs go first, so that one index finds both a vertex and its inputs.
+        for (item, draw, _, range) in lane_draws.clone().filter(|(_, draw, ..)| draw.graph.is_some()) {
+            self.copy_vertices(frame.vertices_in(range), draw, item.texture.layer, eye);
+            self.inputs.extend_from_slice(frame.inputs_from(draw.first_input, range.len()));
+        }
+        let mut next_with_graph = 0;
+        for (item, draw, topology, range) in lane_draws {
+            let first_vertex = if draw.graph.is_some() {
+                next_with_graph += range.len();
+                next_with_graph - range.len()
+            } else {
+                self.copy_vertices(frame.vertices_in(range), draw, item.texture.layer, eye)
+            };
+            self.write_indices(first_vertex..first_vertex + range.len(), topology, draw.order, eye.forward);
         }
     }
 
-    /// Writes the indices of the draw whose vertices are those from `first_vertex` on.
-    fn write_indices(&mut self, first_vertex: usize, topology: Topology, order: Order, forward: Vec3) {
-        let starts = (first_vertex as u32..self.vertices.len() as u32).step_by(topology.corners());
+    /// Adds a draw's vertices, and returns the index of the first.
+    fn copy_vertices(&mut self, vertices: &[Vertex], draw: &Draw, layer: u32, eye: &Eye) -> usize {
+        let first_vertex = self.vertices.len();
+        self.vertices.extend(vertices.iter().map(|&vertex| UploadVertex { vertex, layer }));
+        if !draw.camera_relative {
+            subtract_camera(&mut self.vertices[first_vertex..], eye.position);
+        }
+        first_vertex
+    }
+
+    /// Writes the indices of the draw that has these vertices.
+    fn write_indices(&mut self, vertices: Range<usize>, topology: Topology, order: Order, forward: Vec3) {
+        let starts = (vertices.start as u32..vertices.end as u32).step_by(topology.corners());
         match order {
             Order::Birth => push_indices(&mut self.indices, topology, starts),
             Order::ReverseBirth => push_indices(&mut self.indices, topology, starts.rev()),
             Order::Depth => {
                 let depth = |corner: &UploadVertex| Vec3::from(corner.vertex.position).dot(forward);
-                let corner_lists = self.vertices[first_vertex..].chunks_exact(topology.corners());
+                let corner_lists = self.vertices[vertices].chunks_exact(topology.corners());
                 self.primitives.clear();
                 self.primitives.extend(corner_lists.zip(starts).map(|(corners, first_vertex)| Primitive {
                     depth_sum: corners.iter().map(depth).sum(),
@@ -99,6 +122,11 @@ impl Upload {
     /// The contents of the vertex buffer.
     pub fn vertices(&self) -> &[UploadVertex] {
         &self.vertices
+    }
+
+    /// The inputs of the first so many [vertices](Self::vertices), which are those of the draws that have graphs.
+    pub fn inputs(&self) -> &[GraphInputs] {
+        &self.inputs
     }
 
     /// The contents of the index buffer, which [`crate::Run::elements`] slices.

@@ -1,14 +1,16 @@
 //! Writes one draw, so that a producer states only what differs from the defaults.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use emberline_material::Graph;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
 use glam::DVec3;
 
 use super::stream::Lane;
 use crate::draw::{
-    Atmosphere, Blend, Draw, Fog, Geometry, Lighting, Optics, Order, RasterBias, Topology, Vertex, ViewId,
+    Atmosphere, Blend, Draw, Fog, Geometry, GraphInputs, Lighting, Optics, Order, RasterBias, Topology, Vertex, ViewId,
 };
 
 /// A draw that is being written. Set its state, add its vertices, and commit it with a method that consumes the
@@ -33,6 +35,8 @@ impl Lane {
         let draw = Draw {
             view,
             texture,
+            graph: None,
+            first_input: self.inputs.len() as u32,
             geometry: Geometry::Vertices { topology: Topology::Quads, range: 0..0 },
             blend: Blend::Alpha,
             depth_test: true,
@@ -59,6 +63,12 @@ impl DrawBuilder<'_> {
     /// Sets how the draw combines with what is behind it. The default is [`Blend::Alpha`].
     pub fn blend(mut self, blend: Blend) -> Self {
         self.draw.blend = blend;
+        self
+    }
+
+    /// Sets the graph that computes the draw's pixels. By default they are the texture times the colour.
+    pub fn graph(mut self, graph: Option<Arc<Graph>>) -> Self {
+        self.draw.graph = graph;
         self
     }
 
@@ -167,6 +177,15 @@ impl DrawBuilder<'_> {
         }
     }
 
+    /// Gives inputs to the vertices that have been added since the last call. A draw with no graph does not ask for them.
+    #[inline]
+    pub fn describe(&mut self, inputs: impl FnOnce() -> GraphInputs) {
+        if self.draw.graph.is_some() {
+            let count = self.draw.first_input as usize + self.lane.open_range().len();
+            self.lane.inputs.resize(count, inputs());
+        }
+    }
+
     /// Adds `count` zeroed vertices to be filled in place. The slice is empty if they are past the lane's limit.
     pub fn in_place(&mut self, count: usize) -> &mut [Vertex] {
         let first = self.lane.vertices.len();
@@ -215,7 +234,8 @@ impl DrawBuilder<'_> {
         self.commit(Geometry::ExpandedMesh { part, handle, copies });
     }
 
-    fn commit(self, geometry: Geometry) {
+    fn commit(mut self, geometry: Geometry) {
+        self.describe(GraphInputs::default);
         let depth_write = self.depth_write.unwrap_or(self.draw.blend.writes_depth());
         let order = self.order.unwrap_or(Order::of_blend(self.draw.blend));
         self.lane.commit(Draw { geometry, depth_write, order, ..self.draw });

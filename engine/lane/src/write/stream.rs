@@ -16,13 +16,18 @@ use std::ops::Range;
 use emberline_proto::Tick;
 
 use super::tripwire::{Rule, Violation, Violations};
-use crate::draw::{Draw, Geometry, Vertex};
+use crate::draw::{Draw, Geometry, GraphInputs, Vertex};
+
+/// A vertex's inputs take the memory of this many more, so they count as those towards the limit.
+const VERTICES_PER_INPUT: usize = size_of::<GraphInputs>() / size_of::<Vertex>();
 
 /// The vertex stream of a frame, and its draws.
 #[derive(Debug)]
 pub struct Lane {
     /// The vertices of the committed draws, and then those of the open one.
     pub(super) vertices: Vec<Vertex>,
+    /// The inputs of each of those that belongs to a draw with a graph.
+    pub(super) inputs: Vec<GraphInputs>,
     /// The frame's draws, in the order of their commits.
     draws: Vec<Draw>,
     /// The names of the frame's producers, end to end, so that a draw allocates no string.
@@ -54,6 +59,8 @@ struct OpenDraw {
     producer: Range<usize>,
     /// The length of the stream when the draw was begun.
     first_vertex: usize,
+    /// The number of inputs when the draw was begun.
+    first_input: usize,
     /// Whether some of the draw's vertices did not fit under the limit.
     has_overflowed: bool,
 }
@@ -65,6 +72,8 @@ pub struct LaneFrame<'a> {
     pub vertices: &'a [Vertex],
     /// The frame's draws, in the order of their commits.
     pub draws: &'a [Draw],
+    /// The inputs of the vertices of draws with graphs.
+    inputs: &'a [GraphInputs],
     /// The names of the frame's producers, end to end.
     producer_names: &'a str,
     /// For each draw, where its producer's name is in `producer_names`.
@@ -75,6 +84,11 @@ impl<'a> LaneFrame<'a> {
     /// The name that the draw with this index was begun with.
     pub fn producer(&self, draw: usize) -> &str {
         &self.producer_names[self.producer_ranges[draw].clone()]
+    }
+
+    /// The inputs of a draw that has a graph, and so many vertices.
+    pub(crate) fn inputs_from(&self, first_input: u32, count: usize) -> &'a [GraphInputs] {
+        &self.inputs[first_input as usize..][..count]
     }
 
     /// The vertices in the range of a [`Geometry::Vertices`].
@@ -97,6 +111,7 @@ impl Lane {
     pub fn new(vertices_max: usize) -> Self {
         Self {
             vertices: Vec::new(),
+            inputs: Vec::new(),
             draws: Vec::new(),
             producer_names: String::new(),
             producer_ranges: Vec::new(),
@@ -128,6 +143,7 @@ impl Lane {
             }
         }
         self.vertices.clear();
+        self.inputs.clear();
         self.draws.clear();
         self.producer_names.clear();
         self.producer_ranges.clear();
@@ -148,6 +164,7 @@ impl Lane {
         Ok(LaneFrame {
             vertices: &self.vertices,
             draws: &self.draws,
+            inputs: &self.inputs,
             producer_names: &self.producer_names,
             producer_ranges: &self.producer_ranges,
         })
@@ -166,6 +183,7 @@ impl Lane {
         self.open_draw = Some(OpenDraw {
             producer: name_start..self.producer_names.len(),
             first_vertex: self.vertices.len(),
+            first_input: self.inputs.len(),
             has_overflowed: false,
         });
     }
@@ -191,7 +209,8 @@ impl Lane {
 
     /// Ends the open draw. It is recorded unless it is empty or breaks a rule.
     pub(super) fn commit(&mut self, draw: Draw) {
-        let external_vertex_count = draw.geometry.external_vertex_count();
+        let input_count = self.inputs.len() - draw.first_input as usize;
+        let external_vertex_count = draw.geometry.external_vertex_count() + VERTICES_PER_INPUT * input_count;
         // This marks the open draw if they do not fit.
         self.admit(external_vertex_count);
         let Some(open) = self.open_draw.take() else { return };
@@ -237,6 +256,7 @@ impl Lane {
     fn drop_draw(&mut self, rule: Rule, open: OpenDraw) {
         self.trip(rule, open.producer.clone());
         self.vertices.truncate(open.first_vertex);
+        self.inputs.truncate(open.first_input);
         self.producer_names.truncate(open.producer.start);
     }
 

@@ -143,7 +143,7 @@ fn intro_ticks(emitter: &Emitter, ticks_per_second: f64) -> Result<u64, LiveReas
         return Err(LiveReason::NoRhythm);
     }
 
-    let has_lone_burst = emit.burst.range.high > 0.0 && emit.burst.period.is_none();
+    let has_lone_burst = (emit.burst.range.high > 0.0 || emit.burst.plus > 0.0) && emit.burst.period.is_none();
     let has_early_steps = emit.steps.is_some_and(|steps| steps.first.low < 0.0);
     let has_opening = emit.initial > 0 || has_lone_burst || has_early_steps;
     Ok((seconds * ticks_per_second).ceil() as u64 + u64::from(has_opening))

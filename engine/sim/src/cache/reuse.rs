@@ -221,7 +221,11 @@ fn turning_of(node: &Node, emitter: &Emitter) -> Turning {
         Turning::keeping(Vec3::from(motion.acceleration) - Vec3::Y * motion.gravity),
         // A spring is alike along the axes that it has the same strength on.
         Turning::keeping([spring_x - spring_z, spring_y - spring_z, 0.0]),
-        if motion.turbulence.is_some() { Turning::None } else { Turning::Any },
+        if motion.turbulence.is_some() || motion.die_inside.or(motion.die_outside).is_some() {
+            Turning::None
+        } else {
+            Turning::Any
+        },
         // A roll is measured against the world's vertical, and a head that has no motion to lie along stands upright.
         if matches!(emitter.draw.head, Facing::Roll | Facing::Travel) { Turning::Upright } else { Turning::Any },
     ];

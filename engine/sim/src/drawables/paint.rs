@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use emberline_codec::{TintCurves, TintInputs, curve_of_keys, quantity};
 use emberline_effects::format::{Blend, EffectFile, Fog, Paint, Value};
-use emberline_effects::{Effect, Library};
+use emberline_effects::{Drawable, Effect, Library};
 use emberline_lane::RasterBias;
 use emberline_proto::v1;
 use glam::{DVec3, Vec3, Vec4};
@@ -42,6 +42,7 @@ impl Style {
     pub(super) fn look(&self, paint: &Paint, effect: &Effect, texture: &str, vertices: v1::Vertices) -> v1::Look {
         let texture = effect.texture_named(texture).expect("an effect holds each texture that it names");
         let blend = paint.blend.unwrap_or(self.blend);
+        let repeat = vertices.form() == v1::vertices::Form::Beam;
         let material = v1::Material {
             texture: texture.hash.to_bytes(),
             blend: wire_blend(blend).into(),
@@ -53,13 +54,14 @@ impl Style {
             sort_bias: self.rung + paint.sort_bias,
             raster_constant: self.raster.constant,
             raster_slope: self.raster.slope,
-            repeat: vertices.form() == v1::vertices::Form::Beam,
+            repeat,
             ..Default::default()
         };
         let mut look = v1::Look {
             family: self.family.into(),
             material: Some(material),
             vertices: Some(vertices),
+            graph: effect.graph(&paint.material, Drawable::of_paint(paint, blend, repeat)),
             ..Default::default()
         };
         // A mark keeps the tint that it was made with.

@@ -46,6 +46,8 @@ pub(crate) trait Real:
     fn root(self) -> Self;
     /// Applies a scalar function of two numbers in each SIMD lane, for what has no form in vectors.
     fn zip_simd_lanes(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self;
+    /// Applies a function of three numbers to each SIMD lane in turn, for what needs a table.
+    fn map_simd_lanes(parts: [Self; 3], function: impl Fn([f32; 3]) -> [f32; 3]) -> [Self; 3];
     /// Runs `work` as a function of its own, compiled for this number's instruction set. The closure must be inlined
     /// always.
     ///
@@ -124,6 +126,11 @@ impl Real for f32 {
         function(self, other)
     }
 
+    #[inline(always)]
+    fn map_simd_lanes(parts: [Self; 3], function: impl Fn([f32; 3]) -> [f32; 3]) -> [Self; 3] {
+        function(parts)
+    }
+
     #[inline(never)]
     fn out_of_line<T>(self, work: impl FnOnce() -> T) -> T {
         work()
@@ -169,6 +176,16 @@ impl<S: Simd> Real for f32x16<S> {
         let mut simd_lanes = self.to_array();
         each(&mut simd_lanes, &other.to_array(), function);
         Self::load_array_ref(self.simd, &simd_lanes)
+    }
+
+    #[inline(always)]
+    fn map_simd_lanes(parts: [Self; 3], function: impl Fn([f32; 3]) -> [f32; 3]) -> [Self; 3] {
+        let [mut xs, mut ys, mut zs] = [parts[0].to_array(), parts[1].to_array(), parts[2].to_array()];
+        for ((x, y), z) in xs.iter_mut().zip(&mut ys).zip(&mut zs) {
+            [*x, *y, *z] = function([*x, *y, *z]);
+        }
+        let simd = parts[0].simd;
+        [Self::load_array_ref(simd, &xs), Self::load_array_ref(simd, &ys), Self::load_array_ref(simd, &zs)]
     }
 
     #[inline(always)]

@@ -99,6 +99,8 @@ pub(crate) struct Appearance {
     pub(crate) ring: Option<[Channel; 7]>,
     /// The colours of the corners of a quad, the circles of a ring, or the lines along a strip.
     pub(crate) shades: Vec<Tint>,
+    /// The numbers that only the material reads.
+    pub(crate) data: Vec<Channel>,
     pub(crate) tail: Option<Tail>,
     pub(crate) by_speed: Option<BySpeed>,
 }
@@ -179,6 +181,7 @@ impl Appearance {
             ],
             ring: draw.ring.as_ref().map(|ring| ring_channels(ring, channels)),
             shades,
+            data: draw.material.data.iter().map(|number| channels.channel(number, 0.0, "draw.material.data")).collect(),
             tail: draw.tail.as_ref().map(|tail| Tail { seconds: tail.time, is_capped_by_age: tail.cap_by_age }),
             by_speed: draw.by_speed,
         }

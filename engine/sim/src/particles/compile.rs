@@ -353,7 +353,7 @@ impl Compiler<'_> {
                 || draw.by_speed.is_some()
                 || draw.head == Facing::Travel
                 || lends_velocity,
-            has_channels: draw.ring.is_some() || !draw.shades.is_empty(),
+            has_channels: draw.ring.is_some() || !draw.shades.is_empty() || !draw.material.data.is_empty(),
             shows_age: is_capped,
             rate: self.rate,
             reach: self.reach,

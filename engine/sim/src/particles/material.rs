@@ -1,7 +1,7 @@
 //! The parts of a look that carry an emitter's drawing options over unchanged.
 
-use emberline_effects::Effect;
-use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Order};
+use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Order, Wrap};
+use emberline_effects::{Drawable, Effect};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, head, material};
 
@@ -22,8 +22,13 @@ pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
     };
     v1::Look {
         material: Some(material(draw, mesh.map_or(texture.hash, |mesh| mesh.hash))),
-        head: facing.map(|facing| v1::Head { facing: facing.into(), flipbook: flipbook(&draw.flipbook) }),
+        head: facing.map(|facing| v1::Head {
+            facing: facing.into(),
+            flipbook: flipbook(&draw.flipbook),
+            mesh_rate: draw.mesh_rate,
+        }),
         tail: draw.tail.as_ref().map(|tail| v1::Tail { flipbook: flipbook(&tail.flipbook) }),
+        graph: effect.graph(&draw.material, Drawable::of_particles(draw, [columns, rows])),
         thin: draw.thin,
         columns,
         rows,
@@ -81,7 +86,8 @@ fn material(draw: &Draw, asset: AssetHash) -> v1::Material {
         depth_test: draw.depth_test,
         depth_write: draw.depth_write,
         sort_bias: draw.sort_bias,
-        repeat: draw.repeat,
+        repeat: draw.wrap() == Wrap::Repeat && draw.mesh.is_none(),
+        distorts_in_order: draw.distort_in_order,
         ..v1::Material::default()
     }
 }

@@ -10,6 +10,8 @@ use super::row_shape::RowShape;
 /// The threads of a workgroup, which sort that many slots of one source. `shader/bindings.wgsl` has the same.
 pub(super) const TILE: u32 = 256;
 
+/// A particle's inputs for a graph take the room of this many vertices. `shader/inputs.wgsl` has the same.
+const INPUTS_VERTICES: u32 = 3;
 /// The number of [`Shape`]s.
 pub(super) const SHAPE_COUNT: usize = 3;
 
@@ -46,7 +48,7 @@ pub(super) struct Counts {
     pub(super) heads: u32,
     /// The rows of outlines' vertices, which are threads of the pass that makes them.
     pub(super) rows: u32,
-    /// The vertices of outlines.
+    /// The inputs of particles that have a graph, and then the vertices of outlines.
     pub(super) vertices: u32,
     /// The instances of the call that draws every shape but meshes.
     pub(super) quads: u32,
@@ -62,15 +64,18 @@ impl Counts {
         // Sorting goes over every slot, free or not, and all that follows over the live particles alone.
         let sorted = Self { tiles: slots.div_ceil(TILE), entries: slots, ..Self::default() };
         let shape = Shape::of(source);
+        // A tail shows another cell than its head, so it has inputs of its own.
+        let tails = u32::from(source.look().tail.is_some());
+        let inputs = if source.look().graph().is_some() { live * (1 + tails) * INPUTS_VERTICES } else { 0 };
         if shape == Shape::Mesh {
-            return Self { instances: live, ..sorted };
+            return Self { instances: live, vertices: inputs, ..sorted };
         }
         let head = RowShape::of(source.look());
         Self {
             heads: if shape == Shape::Outline { live } else { 0 },
             rows: live * head.rows,
-            vertices: live * head.rows * head.row_vertices,
-            quads: live * (head.quads + u32::from(source.look().tail.is_some())),
+            vertices: inputs + live * head.rows * head.row_vertices,
+            quads: live * (head.quads + tails),
             ..sorted
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! # How it works
 //! A look lists formulas, each of which names the quantities that it multiplies. Following that list would need an
-//! array of all 69 quantities for each thread, indexed by data, which a GPU keeps in slow memory. So the list is turned
+//! array of all 77 quantities for each thread, indexed by data, which a GPU keeps in slow memory. So the list is turned
 //! inside out. Quantities that are used together make a *pack* of up to four, which is one `vec4f`, and each pack lists
 //! its *factors*: a formula, and a mask of the quantities that it multiplies. A shader asks only for the packs that its
 //! shape needs.
@@ -17,7 +17,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use emberline_codec::quantity::{self, BASIS, RING, SHADES};
+use emberline_codec::quantity::{self, BASIS, DATA, RING, SHADES};
 use emberline_codec::{Curve, Formula, Look, Term};
 use emberline_proto::v1::key::Ease;
 
@@ -26,7 +26,7 @@ const NONE: u32 = u32::MAX;
 /// The flag, above a factor's mask, which says that its sum is clamped from 0 to 1.
 const FACTOR_IS_CLAMPED: u32 = 16;
 
-pub(super) const PACK_COUNT: usize = 20;
+pub(super) const PACK_COUNT: usize = 22;
 
 /// Cuts `run` into pieces of `length` quantities, and returns the one at `index`.
 const fn piece(run: Range<usize>, length: usize, index: usize) -> Range<usize> {
@@ -55,6 +55,8 @@ const PACKS: [Range<usize>; PACK_COUNT] = [
     piece(SHADES, 4, 3),
     piece(SHADES, 4, 4),
     piece(SHADES, 4, 5),
+    piece(DATA, 4, 0),
+    piece(DATA, 4, 1),
 ];
 
 /// Up to four quantities that are evaluated together.

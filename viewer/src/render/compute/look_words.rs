@@ -19,6 +19,8 @@ const IS_ORIENTED: u32 = 8;
 const TURNS_TO_EYE: u32 = 16;
 const HAS_TWINKLE: u32 = 32;
 const HAS_CELL_RUN: u32 = 64;
+const HAS_GRAPH: u32 = 128;
+const IS_TILED: u32 = 256;
 
 /// The part of a look that has a fixed size.
 #[repr(C)]
@@ -55,6 +57,8 @@ struct LookHead {
     /// The outline's lengths, and zeros after them.
     lengths: [f32; 8],
     packs: [Pack; PACK_COUNT],
+    /// How many of its model's meshes a particle shows in a second; 0 for all at once.
+    mesh_rate: f32,
 }
 
 const HEAD_WORDS: usize = size_of::<LookHead>() / 4;
@@ -65,7 +69,7 @@ const _: () = {
     assert!(offset_of!(LookHead, head_flipbook) == 4 * 16);
     assert!(offset_of!(LookHead, lengths) == 4 * 24);
     assert!(offset_of!(LookHead, packs) == 4 * 32);
-    assert!(HEAD_WORDS == 152);
+    assert!(HEAD_WORDS == 165);
 };
 
 /// All the words of a look.
@@ -104,6 +108,7 @@ pub(super) fn look_words(look: &Look) -> Vec<u32> {
         head_quads: row_shape.quads,
         lengths: std::array::from_fn(|index| lengths.get(index).copied().unwrap_or(0.0)),
         packs,
+        mesh_rate: look.head.as_ref().map_or(0.0, |head| head.mesh_rate),
     };
     words[..HEAD_WORDS].copy_from_slice(bytemuck::cast_slice(&[head]));
     words
@@ -118,6 +123,8 @@ fn flags(look: &Look) -> u32 {
         | flag_if(look.outline.as_ref().is_some_and(|outline| outline.turns_to_eye), TURNS_TO_EYE)
         | flag_if(look.twinkle.is_some(), HAS_TWINKLE)
         | flag_if(look.cell_run.is_some(), HAS_CELL_RUN)
+        | flag_if(look.graph().is_some(), HAS_GRAPH)
+        | flag_if(look.outline.as_ref().is_some_and(|outline| outline.tiled), IS_TILED)
 }
 
 /// Appends a flipbook's segments, and returns where they start and end.

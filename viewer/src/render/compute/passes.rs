@@ -14,6 +14,7 @@ const SHADER: &str = concat!(
     include_str!("shader/axes.wgsl"),
     include_str!("shader/patch.wgsl"),
     include_str!("shader/sort.wgsl"),
+    include_str!("shader/inputs.wgsl"),
     include_str!("shader/quads.wgsl"),
     include_str!("shader/heads.wgsl"),
     include_str!("shader/outlines.wgsl"),

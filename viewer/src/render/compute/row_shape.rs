@@ -7,7 +7,7 @@
 //! | --- | --- | --- | --- |
 //! | free quad | 2 | 2 | its top or its bottom |
 //! | ring | one more than its segments | 3 | a spoke |
-//! | ribbon; track | 1 | 2; 3 | an edge, which joins the particle before |
+//! | ribbon; track | its pieces | 2; 3 | an edge, on the way from the particle before |
 //!
 //! Every particle of a source thus takes the same number of quads, and the CPU knows a draw's size without looking at
 //! any. The oldest point of a strip has quads too, of no area.
@@ -31,11 +31,12 @@ impl RowShape {
         let Some(outline) = &look.outline else {
             return Self { rows: 0, row_vertices: 0, quads: look.head.is_some().into() };
         };
+        let pieces = outline.segments.max(1);
         match outline.kind() {
             Kind::Unspecified => Self { rows: 2, row_vertices: 2, quads: 1 },
             Kind::Ring => Self { rows: outline.segments + 1, row_vertices: 3, quads: 2 * outline.segments },
-            Kind::Ribbon => Self { rows: 1, row_vertices: 2, quads: 1 },
-            Kind::Track => Self { rows: 1, row_vertices: 3, quads: 2 },
+            Kind::Ribbon => Self { rows: pieces, row_vertices: 2, quads: pieces },
+            Kind::Track => Self { rows: pieces, row_vertices: 3, quads: 2 * pieces },
         }
     }
 }

@@ -11,6 +11,12 @@ pub(crate) const FILTERED_TEXTURE: wgpu::BindingType = texture(wgpu::TextureSamp
 /// The binding type of a 2D texture that is only read texel by texel, which depth and 32-bit floats allow.
 pub(crate) const UNFILTERED_TEXTURE: wgpu::BindingType = texture(wgpu::TextureSampleType::Float { filterable: false });
 
+/// The binding type of an array of 2D textures that a sampler may filter.
+pub(crate) const TEXTURE_ARRAY: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Float { filterable: true },
+    view_dimension: wgpu::TextureViewDimension::D2Array,
+    multisampled: false,
+};
 /// The binding type of a whole uniform buffer.
 pub(crate) const UNIFORM: wgpu::BindingType = buffer(wgpu::BufferBindingType::Uniform);
 
@@ -35,11 +41,11 @@ pub(crate) fn layout(
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 
-pub(crate) fn group<const COUNT: usize>(
+pub(crate) fn group<'a>(
     gpu: &Gpu,
     label: &str,
     layout: &wgpu::BindGroupLayout,
-    resources: [wgpu::BindingResource<'_>; COUNT],
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
 ) -> wgpu::BindGroup {
     let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
     let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();

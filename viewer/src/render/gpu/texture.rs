@@ -5,6 +5,9 @@ use super::device::Gpu;
 /// The format of the renderer's own depth. Depth is reversed: nearer is greater.
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// The format of the textures that hold linear light, which may be brighter than white.
+pub(crate) const HALF_FLOAT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+
 /// What depth is cleared to, which is infinitely far away.
 pub(crate) const CLEAR_DEPTH: wgpu::LoadOp<f32> = wgpu::LoadOp::Clear(0.0);
 

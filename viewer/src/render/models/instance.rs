@@ -35,7 +35,8 @@ pub(crate) struct PartInstance {
     cutoff: f32,
     /// The row of its node in the scene table.
     pub(super) row: u32,
-    /// Its texture's layer, which is known only when the frame's draws have been planned.
+    /// Its texture's layer, which is known only when the frame's draws have been planned. With a graph, it says where
+    /// the particle's inputs are instead.
     pub(crate) layer: u32,
     pub(super) flags: u32,
     /// What multiplies alpha after the cut.

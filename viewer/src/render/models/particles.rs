@@ -8,11 +8,11 @@ use std::ops::Range;
 use emberline_codec::Source;
 use emberline_lane::Lane;
 use emberline_proto::AssetHash;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec2};
 
 use super::instance::{NO_JOINTS, PartInstance, ParticleInstance, UNLIT};
 use super::parts::Parts;
-use super::scene_table::{ModelRows, SceneTable, matrix_rows};
+use super::scene_table::{INPUT_ROWS, ModelRows, SceneTable, matrix_rows};
 use crate::assets::shared_model::SharedModel;
 use crate::scene::particles::MeshParticle;
 use crate::scene::viewpoint::Viewpoint;
@@ -57,19 +57,22 @@ impl MeshParticles {
         Some(ModelRows { first_joint, first_node: first_joint + model.joint_count })
     }
 
-    /// The lane path: writes each particle's nodes, and returns the first one's row. `None` if the table is full.
+    /// The lane path: writes each particle's rows, and returns the first one's first. `None` if the table is full.
     pub(super) fn write_rows(
         &mut self,
         model: &SharedModel,
         particles: &[MeshParticle],
         table: &mut SceneTable,
     ) -> Option<u32> {
-        let nodes_each = model.drawables.len() as u32;
-        let rows = self.take_rows(model, particles.len() as u64 * u64::from(nodes_each), table)?;
+        let rows_each = rows_each(model, particles);
+        let rows = self.take_rows(model, particles.len() as u64 * u64::from(rows_each), table)?;
         let to_unit_radius = to_unit_radius(model);
         for (particle, index) in particles.iter().zip(0..) {
-            let own_rows = ModelRows { first_node: rows.first_node + index * nodes_each, ..rows };
+            let own_rows = ModelRows { first_node: rows.first_node + index * rows_each, ..rows };
             table.write_nodes(model, &model.rest_pose, particle.transform * to_unit_radius, own_rows);
+            if let Some(inputs) = &particle.inputs {
+                table.write_inputs(own_rows.first_node + model.drawables.len() as u32, inputs);
+            }
         }
         Some(rows.first_node)
     }
@@ -85,7 +88,7 @@ impl MeshParticles {
         let first_joint_row = if model.joint_count > 0 { self.take_rows(model, 0, table)?.first_joint } else { 0 };
         let to_unit_radius = to_unit_radius(model);
         self.parts.clear();
-        for drawable in &model.drawables {
+        for (number, drawable) in model.drawables.iter().enumerate() {
             let joints_row = drawable.first_joint.map_or(NO_JOINTS, |first_joint| first_joint_row + first_joint);
             // Joints place a skinned mesh, and its own node does not.
             let node_transform = match drawable.first_joint {
@@ -93,7 +96,9 @@ impl MeshParticles {
                 None => to_unit_radius * model.rest_pose.world[drawable.node],
             };
             for piece in drawable.pieces.clone() {
-                let instance = white_instance(source, model, piece, joints_row);
+                let mut instance = white_instance(source, model, piece, joints_row);
+                // The compute pass sets the scroll, so until then it can say when the part shows.
+                instance.scroll = Vec2::new(number as f32, model.drawables.len() as f32);
                 self.parts.push(ParticlePart {
                     number: parts.number(model, piece, model.rest_pose.weights(drawable.node)),
                     texture: model.pieces[piece].texture,
@@ -115,14 +120,22 @@ pub(super) fn commit(
     first_node: u32,
     parts: &mut Parts,
 ) {
-    let nodes_each = model.drawables.len() as u32;
+    let node_count = model.drawables.len();
+    let rows_each = rows_each(model, particles);
     let anchor = view.placement(source).anchor;
-    for (drawable, row) in model.drawables.iter().zip(first_node..) {
+    for (node, drawable) in model.drawables.iter().enumerate() {
+        let shows_node = |particle: &MeshParticle| {
+            source.look().mesh_frame(particle.age).is_none_or(|frame| frame % node_count == node)
+        };
         for piece in drawable.pieces.clone() {
-            let white = white_instance(source, model, piece, row);
-            let instances = parts.add_instances(particles.iter().zip(0..).map(|(particle, index)| {
+            let white = white_instance(source, model, piece, 0);
+            let showing = particles.iter().zip(0..).filter(|(particle, _)| shows_node(particle));
+            let instances = parts.add_instances(showing.map(|(particle, index)| {
+                let first_row = first_node + index * rows_each;
                 let mut instance = white;
-                instance.row += index * nodes_each;
+                instance.row = first_row + node as u32;
+                // Unless the draw has a graph, this is replaced by the layer once the frame is planned.
+                instance.layer = first_row + node_count as u32;
                 instance.color *= particle.color.with_w(1.0);
                 instance.opacity = particle.color.w;
                 instance.scroll = particle.scroll;
@@ -132,6 +145,12 @@ pub(super) fn commit(
             view.begin_draw(lane, source, model.pieces[piece].texture, anchor).mesh(part, instances);
         }
     }
+}
+
+/// The rows that each particle takes: one for each drawable node, and then any for its graph's inputs.
+fn rows_each(model: &SharedModel, particles: &[MeshParticle]) -> u32 {
+    let has_inputs = particles.first().is_some_and(|particle| particle.inputs.is_some());
+    model.drawables.len() as u32 + if has_inputs { INPUT_ROWS } else { 0 }
 }
 
 fn to_unit_radius(model: &SharedModel) -> DAffine3 {

@@ -12,6 +12,7 @@
 
 use std::ops::Range;
 
+use emberline_lane::GraphInputs;
 use emberline_pose::Pose;
 use glam::{DAffine3, Vec4};
 use range_alloc::RangeAllocator;
@@ -28,6 +29,9 @@ const LINES_MAX: u32 = 2048;
 const ROWS_MAX: u32 = LINES_MAX * LINE_ROWS;
 /// What a node that has no skin has in place of its first joint's row.
 const NO_JOINTS: f32 = -1.0;
+
+/// The rows that the inputs of a mesh particle with a graph take.
+pub(super) const INPUT_ROWS: u32 = 2;
 
 pub(crate) type Row = [Vec4; ROW_TEXELS as usize];
 
@@ -96,6 +100,13 @@ impl SceneTable {
             let [x, y, z] = matrix_rows(joint);
             self.write(index, [x, y, z, Vec4::ZERO]);
         }
+    }
+
+    /// Writes what a graph reads of a particle into the first five texels of [`INPUT_ROWS`] rows.
+    pub(super) fn write_inputs(&mut self, first_row: u32, inputs: &GraphInputs) {
+        let [first_four @ .., fifth] = bytemuck::cast::<_, [[f32; 4]; 5]>(*inputs).map(Vec4::from);
+        self.write(first_row, first_four);
+        self.write(first_row + 1, [fifth, Vec4::ZERO, Vec4::ZERO, Vec4::ZERO]);
     }
 
     fn write(&mut self, index: u32, row: Row) {

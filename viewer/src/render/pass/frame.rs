@@ -44,8 +44,10 @@ pub(crate) struct Frame<'a> {
     pub(crate) store: &'a Store,
     pub(crate) models: &'a Models,
     pub(crate) probes: Probes,
-    /// The stage's clock in seconds, modulo the period of the water's waves.
-    pub(crate) wave_seconds: f32,
+    /// The stage's clock, in seconds.
+    pub(crate) seconds: f64,
+    /// The texture for the light that graphs give to bloom, if this frame has both.
+    pub(crate) glow: Option<&'a wgpu::TextureView>,
     /// Whether a run whose pipeline is not ready is left out, and not waited for.
     pub(crate) is_paced: bool,
 }
@@ -86,7 +88,11 @@ pub(super) fn distorts(run: &Run) -> bool {
 }
 
 pub(super) fn reads_depth(run: &Run) -> bool {
-    run.optics.soft_metres > 0.0 || distorts(run)
+    run.optics.soft_metres > 0.0 || distorts(run) || run.graph.is_some_and(|graph| graph.reads_depth)
+}
+
+pub(crate) fn glows(run: &Run) -> bool {
+    run.graph.is_some_and(|graph| graph.glows)
 }
 
 /// Whether a shader can read a view as a plain texture.

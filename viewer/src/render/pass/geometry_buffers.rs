@@ -26,6 +26,8 @@ impl IndexedBuffers {
 #[derive(Debug)]
 pub(crate) struct GeometryBuffers {
     lane: IndexedBuffers,
+    /// The inputs of those of the lane's vertices that have graphs.
+    lane_inputs: GrowingBuffer,
     /// What the lane's buffers hold for the latest frame.
     lane_contents: Upload,
     /// What they held for the frame before. It is kept to be compared with, and for its memory.
@@ -43,6 +45,7 @@ impl GeometryBuffers {
                 vertices: buffer("lane vertices", BufferUsages::VERTEX),
                 indices: buffer("lane indices", BufferUsages::INDEX),
             },
+            lane_inputs: buffer("lane inputs", BufferUsages::VERTEX),
             lane_contents: Upload::default(),
             earlier_lane_contents: Upload::default(),
             retained: IndexedBuffers {
@@ -70,6 +73,10 @@ impl GeometryBuffers {
         if vertices != self.earlier_lane_contents.vertices() || indices != self.earlier_lane_contents.indices() {
             self.lane.vertices.write(gpu, bytemuck::cast_slice(vertices), uploads);
             self.lane.indices.write(gpu, bytemuck::cast_slice(indices), uploads);
+        }
+        let inputs = self.lane_contents.inputs();
+        if !inputs.is_empty() && inputs != self.earlier_lane_contents.inputs() {
+            self.lane_inputs.write(gpu, bytemuck::cast_slice(inputs), uploads);
         }
         vertices.len() as u64
     }
@@ -103,7 +110,10 @@ impl GeometryBuffers {
     /// Binds all of a feed's buffers. With `None` one of them is missing, and none has been bound.
     pub(super) fn bind(&self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, feed: Feed) -> Option<()> {
         match feed {
-            Feed::Lane => self.lane.bind(pass),
+            Feed::Lane => {
+                self.lane.bind(pass);
+                pass.set_vertex_buffer(1, self.lane_inputs.buffer.slice(..));
+            }
             Feed::Retained => self.retained.bind(pass),
             Feed::Scenery(_) => pass.set_vertex_buffer(0, self.retained.vertices.buffer.slice(..)),
             Feed::Expanded => pass.set_vertex_buffer(0, frame.compute_output?.quads.slice(..)),

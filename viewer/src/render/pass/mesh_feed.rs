@@ -83,12 +83,16 @@ impl MeshFeed {
     fn order_instances(&mut self, frame: LaneFrame<'_>, plan: &Plan, parts: &Parts) {
         self.ordered_instances.clear();
         for item in plan.items() {
-            let Geometry::Mesh { copies, .. } = &frame.draws[item.draw].geometry else { continue };
+            let draw = &frame.draws[item.draw];
+            let Geometry::Mesh { copies, .. } = &draw.geometry else { continue };
             let instances = parts.instances.get(copies.start as usize..copies.end as usize).unwrap_or_default();
             let first = self.ordered_instances.len();
             self.ordered_instances.extend_from_slice(instances);
-            for instance in &mut self.ordered_instances[first..] {
-                instance.layer = item.texture.layer;
+            // With a graph, that field says where the instance's inputs are.
+            if draw.graph.is_none() {
+                for instance in &mut self.ordered_instances[first..] {
+                    instance.layer = item.texture.layer;
+                }
             }
         }
     }

@@ -9,12 +9,14 @@
 //! backdrop, runs 0 to 4 │ copy depth │ runs 5 (soft) to 8 │ copy colour │ runs 9 (distortion) to the end
 //! ```
 //!
+//! Graphs that glow are then drawn once more, into a texture that only bloom reads.
+//!
 //! The shaders in `shader/` make one module, whose bind groups are:
 //!
 //! | group | holds | set |
 //! | --- | --- | --- |
 //! | 0 | the view, and the run's light and fog | when a run's light or fog differs from the last |
-//! | 1 | a texture array | when a run's array differs from the last |
+//! | 1 | a texture array, or a graph's textures and constants | when a run's differ from the last |
 //! | 2 | the scene table, and the copies | once for each pass |
 //! | 3 | the vertices of outlines, on the GPU path only | once for each pass |
 
@@ -22,23 +24,27 @@ mod backdrop;
 mod copies;
 mod frame;
 mod geometry_buffers;
+mod graph;
 mod mesh_feed;
 mod pipeline_builder;
 mod pipelines;
+mod schedule;
 mod shading;
 mod usual_pipelines;
 mod vertex_layouts;
 mod view_uniforms;
 
-use emberline_lane::{Feed, Pipeline};
+use emberline_lane::{Feed, GraphKey, Pipeline};
 use wgpu::LoadOp;
 
 use self::copies::{Copies, Scratch};
-pub(super) use self::frame::{Frame, Route, filtering_blend};
+pub(super) use self::frame::{Frame, Route, filtering_blend, glows};
 use self::frame::{distorts, is_readable, reads_depth};
 use self::geometry_buffers::GeometryBuffers;
-use self::pipeline_builder::{GroupLayouts, PipelineBuilder};
+use self::graph::GraphBindings;
+use self::pipeline_builder::{GroupLayouts, PipelineBuilder, Purpose};
 use self::pipelines::Pipelines;
+use self::schedule::{Turn, schedule};
 use self::shading::Shading;
 use super::gpu::{Gpu, Target, fullscreen, texture};
 use super::residency::{MemoryAccount, Store, Work};
@@ -54,23 +60,18 @@ const OUTLINE_GROUP: u32 = 3;
 #[derive(Debug, Default)]
 struct BoundState {
     pipeline: Option<Pipeline>,
+    /// The graph of that pipeline. Its bind group is in the place of a texture array's.
+    graph: Option<GraphKey>,
     /// The feed whose vertex and index buffers are bound.
     feed: Option<Feed>,
     shading_offset: Option<u32>,
     texture_array: Option<u32>,
 }
 
-/// A copy of depth or of colour that has yet to be made.
-struct PendingCopy {
-    /// The index of the first run that reads it.
-    first_reader: usize,
-    destination: wgpu::TextureView,
-}
-
 /// The textures that one frame needs beside its target.
 struct FrameTextures {
-    depth_behind: Option<PendingCopy>,
-    color_behind: Option<PendingCopy>,
+    depth_behind: Option<wgpu::TextureView>,
+    color_behind: Option<wgpu::TextureView>,
     /// Stands in for a host's depth, which must not be written.
     own_depth: Option<wgpu::TextureView>,
     /// Stands in for a target that distortion cannot read, and is copied into that at the end.
@@ -83,8 +84,11 @@ pub(super) struct ScenePass {
     pub(super) geometry: GeometryBuffers,
     pub(super) copies: Copies,
     pub(super) pipelines: Pipelines,
+    pub(super) graphs: GraphBindings,
     backdrop_pipeline: wgpu::RenderPipeline,
     shading: Shading,
+    /// The order of the latest frame's runs. The list is kept for its memory.
+    turns: Vec<Turn>,
 }
 
 impl ScenePass {
@@ -98,7 +102,9 @@ impl ScenePass {
     ) -> Self {
         let shading = Shading::new(gpu);
         let copies = Copies::new(gpu, format, memory_account);
+        let graphs = GraphBindings::new(gpu);
         let layouts = GroupLayouts {
+            graph: &graphs.layout,
             shading: &shading.layout,
             textures: store.texture_layout(),
             scene: &copies.scene_layout,
@@ -110,7 +116,9 @@ impl ScenePass {
             backdrop_pipeline: backdrop::pipeline(gpu, format, &builder.shader, &shading.layout),
             pipelines: Pipelines::new(builder, outline_vertices.is_some()),
             copies,
+            graphs,
             shading,
+            turns: Vec::new(),
         }
     }
 
@@ -125,7 +133,7 @@ impl ScenePass {
         frame.check()?;
         self.shading.prepare(gpu, frame);
         self.copies.free_idle();
-        let FrameTextures { mut depth_behind, mut color_behind, own_depth, own_color } = self.take_textures(gpu, frame);
+        let FrameTextures { mut depth_behind, color_behind, own_depth, own_color } = self.take_textures(gpu, frame);
         // The runs go into the post chain's input, or else a stand-in for the target, or else the target itself.
         let color = frame.route.chain_input().or(own_color.as_ref()).unwrap_or(frame.target.color);
         let target = Target { color, depth: own_depth.as_ref().unwrap_or(frame.target.depth) };
@@ -137,31 +145,37 @@ impl ScenePass {
         let mut pass = self.begin_first_pass(encoder, frame, target, work);
         let scene_group = self.copies.scene_group(gpu, &self.geometry.meshes.scene_table);
         let mut bound = bind_frame_groups(&mut pass, &scene_group, frame);
-        let loses_distortion = frame.loses_distortion();
-        for (index, run) in frame.runs.iter().enumerate() {
-            if loses_distortion && distorts(run) {
-                continue;
-            }
-            let depth_copy = depth_behind.take_if(|copy| copy.first_reader <= index);
-            let color_copy = color_behind.take_if(|copy| copy.first_reader <= index);
+        schedule(frame.runs, frame.loses_distortion(), &mut self.turns);
+        for index in 0..self.turns.len() {
+            let turn = self.turns[index];
+            let depth_copy = depth_behind.take_if(|_| reads_depth(&frame.runs[turn.run]));
+            let color_copy = color_behind.as_ref().filter(|_| turn.copies_color);
             if depth_copy.is_some() || color_copy.is_some() {
                 // A texture cannot be read while a pass is drawing into it.
                 drop(pass);
                 if let Some(copy) = depth_copy {
-                    self.copies.copy_depth(gpu, encoder, target.depth, &copy.destination);
+                    self.copies.copy_depth(gpu, encoder, target.depth, &copy);
                     work.passes += 1;
                 }
                 if let Some(copy) = color_copy {
-                    self.copies.copy_color(gpu, encoder, target.color, &copy.destination);
+                    self.copies.copy_color(gpu, encoder, target.color, copy);
                     work.passes += 1;
                 }
                 pass = begin_pass(encoder, target, LoadOp::Load, LoadOp::Load, work);
                 bound = bind_frame_groups(&mut pass, &scene_group, frame);
             }
-            self.draw_run(&mut pass, frame, index, &mut bound, work);
+            self.draw_run(&mut pass, frame, turn.run, Purpose::Picture, &mut bound, work);
         }
         drop(pass);
 
+        if let Some(glow) = frame.glow {
+            let clear = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+            let mut pass = begin_pass(encoder, Target { color: glow, ..target }, clear, LoadOp::Load, work);
+            let mut bound = bind_frame_groups(&mut pass, &scene_group, frame);
+            for index in (0..frame.runs.len()).filter(|&index| glows(&frame.runs[index])) {
+                self.draw_run(&mut pass, frame, index, Purpose::Glow, &mut bound, work);
+            }
+        }
         if let Some(own_color) = &own_color {
             self.copies.copy_color(gpu, encoder, own_color, frame.target.color);
             work.passes += 1;
@@ -171,15 +185,14 @@ impl ScenePass {
 
     /// Takes the scratch textures that a frame needs, at its size.
     fn take_textures(&mut self, gpu: &Gpu, frame: &Frame<'_>) -> FrameTextures {
-        let first_depth_reader = frame.runs.iter().position(reads_depth);
-        let first_color_reader = if frame.loses_distortion() { None } else { frame.runs.iter().position(distorts) };
+        let has_depth_reader = frame.runs.iter().any(reads_depth);
+        let has_color_reader = !frame.loses_distortion() && frame.runs.iter().any(distorts);
         let needs_own_color =
-            first_color_reader.is_some() && matches!(frame.route, Route::Direct) && !is_readable(frame.target.color);
+            has_color_reader && matches!(frame.route, Route::Direct) && !is_readable(frame.target.color);
 
         let mut scratch = |purpose| self.copies.scratch(gpu, purpose, frame.target.size());
-        let mut pending = |first_reader, purpose| PendingCopy { first_reader, destination: scratch(purpose) };
-        let depth_behind = first_depth_reader.map(|reader| pending(reader, Scratch::DepthBehind));
-        let color_behind = first_color_reader.map(|reader| pending(reader, Scratch::ColorBehind));
+        let depth_behind = has_depth_reader.then(|| scratch(Scratch::DepthBehind));
+        let color_behind = has_color_reader.then(|| scratch(Scratch::ColorBehind));
         let own_depth = frame.scene.backdrop.is_host().then(|| scratch(Scratch::OwnDepth));
         let own_color = needs_own_color.then(|| scratch(Scratch::OwnColor));
         FrameTextures { depth_behind, color_behind, own_depth, own_color }
@@ -233,15 +246,26 @@ impl ScenePass {
         pass: &mut wgpu::RenderPass<'_>,
         frame: &Frame<'_>,
         index: usize,
+        purpose: Purpose,
         bound: &mut BoundState,
         work: &mut Work,
     ) {
         let run = &frame.runs[index];
         let feed = run.pipeline.feed;
-        if bound.pipeline != Some(run.pipeline) {
-            let Some(pipeline) = self.pipelines.get(run.pipeline, frame, work) else { return };
+        if bound.pipeline != Some(run.pipeline) || bound.graph != run.graph {
+            let bound_graph = run.graph.and_then(|key| self.graphs.get(key));
+            if bound_graph.is_some() != run.graph.is_some() {
+                return;
+            }
+            let graph = bound_graph.map(|bound_graph| &bound_graph.graph);
+            let Some(pipeline) = self.pipelines.get(run.pipeline, graph, purpose, frame, work) else { return };
             pass.set_pipeline(pipeline);
+            if let Some(bound_graph) = bound_graph {
+                pass.set_bind_group(TEXTURE_GROUP, &bound_graph.group, &[]);
+                bound.texture_array = None;
+            }
             bound.pipeline = Some(run.pipeline);
+            bound.graph = run.graph;
         }
         if bound.feed != Some(feed) {
             let Some(()) = self.geometry.bind(pass, frame, feed) else { return };
@@ -252,7 +276,7 @@ impl ScenePass {
             pass.set_bind_group(SHADING_GROUP, &self.shading.group, &[shading_offset]);
             bound.shading_offset = Some(shading_offset);
         }
-        if bound.texture_array != Some(run.array) {
+        if run.graph.is_none() && bound.texture_array != Some(run.array) {
             let Some(group) = frame.store.texture_group(run.array) else { return };
             pass.set_bind_group(TEXTURE_GROUP, group, &[]);
             bound.texture_array = Some(run.array);

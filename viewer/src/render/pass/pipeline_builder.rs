@@ -1,9 +1,11 @@
 //! Builds the render pipeline for one blend, depth state and kind of geometry.
 
 use emberline_lane::{Blend, Feed, Pipeline};
+use emberline_material::{Graph, GraphId};
 use emberline_proto::v1::material::Surface;
 use wgpu::BlendFactor::{Dst, One, OneMinusSrc, OneMinusSrcAlpha, Src, SrcAlpha, Zero};
 
+use super::graph::{self, graph_functions};
 use super::vertex_layouts::VertexStage;
 use crate::render::gpu::{Gpu, binding, texture};
 
@@ -25,14 +27,28 @@ const CUTOFF_SLACK: f64 = 0.25 / 255.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct PipelineKey {
     pub(super) state: Pipeline,
-    /// Whether it is the flat probe's, which draws every fragment solid magenta.
-    pub(super) is_flat: bool,
+    /// The shape of its graph, or `None` for the plain material.
+    pub(super) graph: Option<GraphId>,
+    pub(super) purpose: Purpose,
+}
+
+/// What a pipeline's fragments are for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Purpose {
+    /// They are the picture.
+    Picture,
+    /// They are the flat probe's, and all solid magenta.
+    Flat,
+    /// They are the light that a graph gives to bloom.
+    Glow,
 }
 
 /// The layouts of the shader's bind groups, in the order of their numbers.
 pub(super) struct GroupLayouts<'a> {
     pub(super) shading: &'a wgpu::BindGroupLayout,
     pub(super) textures: &'a wgpu::BindGroupLayout,
+    /// The layout that a graph's pipeline has in place of `textures`.
+    pub(super) graph: &'a wgpu::BindGroupLayout,
     pub(super) scene: &'a wgpu::BindGroupLayout,
     /// Only the GPU path has this one, since a device without that path could not bind it.
     pub(super) outline_vertices: Option<&'a wgpu::BindGroupLayout>,
@@ -44,36 +60,66 @@ pub(super) struct PipelineBuilder {
     gpu: Gpu,
     pub(super) shader: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
+    graph_layout: wgpu::PipelineLayout,
+    has_gpu_path: bool,
     format: wgpu::TextureFormat,
 }
 
 impl PipelineBuilder {
     pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, layouts: GroupLayouts<'_>) -> Self {
-        let mut wgsl = SHADER.to_owned();
-        let mut groups = vec![Some(layouts.shading), Some(layouts.textures), Some(layouts.scene)];
-        if layouts.outline_vertices.is_some() {
-            wgsl.push_str(GPU_PATH_SHADER);
-            groups.push(layouts.outline_vertices);
+        let has_gpu_path = layouts.outline_vertices.is_some();
+        let layout = |textures| {
+            let groups = [layouts.shading, textures, layouts.scene].into_iter().chain(layouts.outline_vertices);
+            binding::pipeline_layout(gpu, "lane", &groups.map(Some).collect::<Vec<_>>())
+        };
+        Self {
+            gpu: gpu.clone(),
+            shader: gpu.shader("lane", &[SHADER, if has_gpu_path { GPU_PATH_SHADER } else { "" }].concat()),
+            layout: layout(layouts.textures),
+            graph_layout: layout(layouts.graph),
+            has_gpu_path,
+            format,
         }
-        let shader = gpu.shader("lane", &wgsl);
-        Self { gpu: gpu.clone(), shader, layout: binding::pipeline_layout(gpu, "lane", &groups), format }
     }
 
-    pub(super) fn build(&self, key: PipelineKey) -> wgpu::RenderPipeline {
+    /// Compiles the lane's shader again, with the functions of one graph.
+    fn graph_shader(&self, graph: &Graph) -> wgpu::ShaderModule {
+        let functions = graph_functions(graph);
+        let mut parts = vec![SHADER, graph::SHADER, &functions];
+        if self.has_gpu_path {
+            parts.extend([GPU_PATH_SHADER, graph::GPU_PATH_SHADER]);
+        }
+        self.gpu.shader("graph", &parts.concat())
+    }
+
+    /// `graph` is any one that has the key's shape.
+    pub(super) fn build(&self, key: PipelineKey, graph: Option<&Graph>) -> wgpu::RenderPipeline {
         let state = key.state;
-        let constants = &self.overrides(state);
+        let constants = &self.overrides(key);
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let vertex_stage = VertexStage::of(state.feed);
-        // A mixed pipeline's fragments are premultiplied, so the additive state blends those with alpha rightly too.
-        let blend = if is_mixed(state) { Blend::Add } else { state.blend };
-        let blend = if key.is_flat { None } else { blend_state(blend) };
+        let graph_shader = graph.map(|graph| self.graph_shader(graph));
+        let module = graph_shader.as_ref().unwrap_or(&self.shader);
+        let vertex_stage =
+            if graph.is_some() { VertexStage::with_graph(state.feed) } else { VertexStage::of(state.feed) };
+
+        let target = match key.purpose {
+            Purpose::Flat => self.format.into(),
+            Purpose::Glow => {
+                wgpu::ColorTargetState { blend: blend_state(Blend::Add), ..texture::HALF_FLOAT_FORMAT.into() }
+            }
+            // A mixed pipeline's fragments are premultiplied, so the additive state blends those with alpha rightly too.
+            Purpose::Picture if is_mixed(key) => {
+                wgpu::ColorTargetState { blend: blend_state(Blend::Add), ..self.format.into() }
+            }
+            Purpose::Picture => wgpu::ColorTargetState { blend: blend_state(state.blend), ..self.format.into() },
+        };
         // The constant part of the bias is in the shader, as `NEARER`.
         let bias = wgpu::DepthBiasState { constant: 0, slope_scale: state.raster.slope, clamp: 0.0 };
         self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("{state:?}")),
-            layout: Some(&self.layout),
+            layout: Some(if graph.is_some() { &self.graph_layout } else { &self.layout }),
             vertex: wgpu::VertexState {
-                module: &self.shader,
+                module,
                 entry_point: Some(vertex_stage.entry_point),
                 compilation_options: compilation_options.clone(),
                 buffers: vertex_stage.buffers,
@@ -85,10 +131,10 @@ impl PipelineBuilder {
             }),
             multisample: wgpu::MultisampleState::default(),
             fragment: Some(wgpu::FragmentState {
-                module: &self.shader,
+                module,
                 entry_point: Some(fragment_entry_point(key)),
                 compilation_options,
-                targets: &[Some(wgpu::ColorTargetState { blend, ..self.format.into() })],
+                targets: &[Some(target)],
             }),
             multiview_mask: None,
             cache: None,
@@ -96,7 +142,8 @@ impl PipelineBuilder {
     }
 
     /// The values of the overrides that `shader/bindings.wgsl` declares and describes.
-    fn overrides(&self, state: Pipeline) -> [(&'static str, f64); 7] {
+    fn overrides(&self, key: PipelineKey) -> [(&'static str, f64); 7] {
+        let state = key.state;
         let output = FragmentOutput::of(state.blend);
         // Only alpha keying discards, so every other blend gets a cut-off that no alpha is below.
         let cutoff = match state.blend {
@@ -106,7 +153,7 @@ impl PipelineBuilder {
         // A step of the constant bias is one part in 2²³ of the depth, which is the precision of an `f32`.
         let nearer = 1.0 + f64::from(state.raster.constant) * f64::from(f32::EPSILON);
         [
-            ("MIXED", is_mixed(state).into()),
+            ("MIXED", is_mixed(key).into()),
             ("PREMULTIPLY", output.is_premultiplied.into()),
             ("ALPHA_GAIN", output.fixed_alpha.is_none().into()),
             ("ALPHA_BIAS", output.fixed_alpha.unwrap_or(0.0)),
@@ -123,15 +170,17 @@ pub(super) fn mixes_blends(feed: Feed) -> bool {
 }
 
 /// Whether a pipeline draws both additive fragments and those that blend by alpha.
-fn is_mixed(state: Pipeline) -> bool {
-    state.blend == Blend::Alpha && mixes_blends(state.feed)
+fn is_mixed(PipelineKey { state, graph, .. }: PipelineKey) -> bool {
+    state.blend == Blend::Alpha && mixes_blends(state.feed) && graph.is_none()
 }
 
-fn fragment_entry_point(PipelineKey { state, is_flat }: PipelineKey) -> &'static str {
+fn fragment_entry_point(PipelineKey { state, graph, purpose }: PipelineKey) -> &'static str {
     match state.feed {
         Feed::Scenery(Surface::Water) => "shade_water",
         Feed::Scenery(_) => "shade_ground",
-        _ if is_flat => "shade_flat",
+        _ if purpose == Purpose::Flat => "shade_flat",
+        _ if purpose == Purpose::Glow => "shade_glow",
+        _ if graph.is_some() => "shade_graph",
         Feed::Mesh(_) | Feed::ExpandedMesh(_) => "shade_mesh",
         _ if state.blend == Blend::Distort => "shade_distorted",
         _ if state.repeat => "shade_repeated",

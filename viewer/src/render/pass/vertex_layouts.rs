@@ -1,6 +1,6 @@
 //! The vertex stage of each feed, and the layouts of the buffers that it reads.
 
-use emberline_lane::{Feed, UploadVertex};
+use emberline_lane::{Feed, GraphInputs, UploadVertex};
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use crate::render::compute::QUAD_BYTES;
@@ -12,6 +12,13 @@ const LANE_VERTEX: VertexBufferLayout<'_> = VertexBufferLayout {
     array_stride: size_of::<UploadVertex>() as u64,
     step_mode: VertexStepMode::Vertex,
     attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Float32x4, 3 => Uint32],
+};
+
+/// The fields of [`GraphInputs`], four numbers to an attribute.
+const GRAPH_INPUTS: VertexBufferLayout<'_> = VertexBufferLayout {
+    array_stride: size_of::<GraphInputs>() as u64,
+    step_mode: VertexStepMode::Vertex,
+    attributes: &vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4],
 };
 
 /// A lane's vertex, and then its cell.
@@ -63,6 +70,19 @@ pub(super) struct VertexStage {
 }
 
 impl VertexStage {
+    /// The stage of a draw that has a graph. Such a draw is never retained.
+    pub(super) fn with_graph(feed: Feed) -> Self {
+        let plain = Self::of(feed);
+        match feed {
+            Feed::Lane | Feed::Retained | Feed::Scenery(_) => {
+                Self { entry_point: "graph_lane_vertex", buffers: &[Some(LANE_VERTEX), Some(GRAPH_INPUTS)], ..plain }
+            }
+            Feed::Expanded => Self { entry_point: "graph_quad_corner", ..plain },
+            Feed::Mesh(_) => Self { entry_point: "graph_mesh_vertex", ..plain },
+            Feed::ExpandedMesh(_) => Self { entry_point: "graph_particle_mesh_vertex", ..plain },
+        }
+    }
+
     pub(super) fn of(feed: Feed) -> Self {
         let triangles = |entry_point, buffers: &'static [_]| Self {
             entry_point,

@@ -14,6 +14,11 @@ use crate::scene::{Backdrop, Camera};
 /// Fog thickens over at least this distance, so that one whose start and end are equal divides nothing by zero.
 const FOG_DEPTH_METRES_MIN: f32 = 0.001;
 
+/// The water's waves repeat after this long, so their clock can wrap and stay exact in an `f32`. `scenery.wgsl` has the same.
+const WAVE_PERIOD_SECONDS: f64 = 64.0;
+/// A graph's clock starts again after this long, which keeps it exact to a quarter of a millisecond.
+const GRAPH_PERIOD_SECONDS: f64 = 3600.0;
+
 /// Fog as the shader takes it. All zeros is no fog.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FogUniforms {
@@ -60,7 +65,8 @@ pub(super) struct ViewUniforms {
     fog_end: f32,
     zenith: Vec3,
     fog_per_metre: f32,
-    horizon: Vec4,
+    horizon: Vec3,
+    time: f32,
     glow: Vec4,
     to_light: Vec4,
     ambient: Vec4,
@@ -90,7 +96,8 @@ impl ViewUniforms {
             far: camera.far,
             cell: eye.cell,
             within: eye.within,
-            seconds: frame.wave_seconds,
+            seconds: frame.seconds.rem_euclid(WAVE_PERIOD_SECONDS) as f32,
+            time: frame.seconds.rem_euclid(GRAPH_PERIOD_SECONDS) as f32,
             fog_color: fog.color,
             fog_end: fog.end,
             fog_per_metre: fog.per_metre,
@@ -118,7 +125,7 @@ impl ViewUniforms {
         let color = |color: Option<v1::Color>| Vec3::from(color.unwrap_or_default());
         self.stars = sky.stars;
         self.zenith = color(sky.zenith);
-        self.horizon = color(sky.horizon).extend(0.0);
+        self.horizon = color(sky.horizon);
         self.glow = color(sky.glow).extend(0.0);
     }
 

@@ -2,7 +2,7 @@
 
 use super::post_pass::PostPass;
 use super::programs::Programs;
-use super::steps::Steps;
+use super::steps::{Steps, has_bloom};
 use crate::notice::{Notice, Notices, Subject};
 use crate::render::gpu::Gpu;
 use crate::render::gpu::compiling::Compiling;
@@ -21,6 +21,8 @@ pub(crate) struct PostChain {
     steps: Option<Steps>,
     /// Whether the last frame was not drawn with the list as it is now.
     pub(crate) has_changed: bool,
+    /// Whether the latest frame gives light to bloom beside its picture.
+    has_glow: bool,
     /// The most that its textures have passed their reservation by.
     peak_excess_bytes: u64,
 }
@@ -80,16 +82,21 @@ impl PostChain {
         &mut self,
         gpu: &Gpu,
         size: [u32; 2],
+        has_glow: bool,
         catalog: &Catalog,
         notices: &mut Notices,
     ) -> Option<wgpu::TextureView> {
         let programs = self.programs.as_ref()?;
-        if self.steps.as_ref().is_some_and(|steps| steps.size != size) {
+        self.has_glow = has_glow && has_bloom(&self.passes);
+        // Once a frame has had a glow its texture stays, so that an effect that comes and goes allocates once.
+        let lacks_glow = |steps: &Steps| self.has_glow && steps.glow().is_none();
+        if self.steps.as_ref().is_some_and(|steps| steps.size != size || lacks_glow(steps)) {
             // The old textures go first, so that both sets are never charged at once.
             self.steps = None;
         }
-        let steps =
-            self.steps.get_or_insert_with(|| Steps::new(gpu, programs, &self.passes, size, &catalog.memory_account));
+        let steps = self.steps.get_or_insert_with(|| {
+            Steps::new(gpu, programs, &self.passes, size, self.has_glow, &catalog.memory_account)
+        });
         let excess_bytes = steps.bytes_at(size).saturating_sub(steps.bytes_at(catalog.budgets.canvas));
         // Only a new peak is a notice, so a picture that shrinks raises none.
         if excess_bytes > self.peak_excess_bytes {
@@ -99,11 +106,16 @@ impl PostChain {
         Some(steps.input().clone())
     }
 
+    /// The texture that graphs are to draw their glow into, if the frame of the latest input has any.
+    pub(crate) fn glow(&self) -> Option<&wgpu::TextureView> {
+        self.steps.as_ref()?.glow().filter(|_| self.has_glow)
+    }
+
     /// Runs the passes from the input into the frame, or with `is_layer` lays their result over it. Returns how many
     /// render passes that took.
     pub(crate) fn encode(&self, encoder: &mut wgpu::CommandEncoder, frame: &wgpu::TextureView, is_layer: bool) -> u64 {
         let Some(steps) = &self.steps else { return 0 };
         let Some(programs) = &self.programs else { return 0 };
-        steps.encode(encoder, programs, frame, is_layer)
+        steps.encode(encoder, programs, frame, is_layer, self.has_glow)
     }
 }

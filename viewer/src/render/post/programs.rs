@@ -1,9 +1,7 @@
 //! The post chain's pipelines, which depend on the frame's format and not on its size.
 
+use crate::render::gpu::texture::HALF_FLOAT_FORMAT;
 use crate::render::gpu::{Gpu, binding, fullscreen};
-
-/// The format of the textures that hold linear light between the passes.
-pub(super) const HALF_FLOAT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
 const SHADER: &str = concat!(include_str!("../gpu/gamma.wgsl"), include_str!("post.wgsl"));
 
@@ -22,6 +20,8 @@ pub(super) enum Program {
     Enter,
     /// Makes one of bloom's levels from the next larger.
     Halve,
+    /// Adds the light of graphs that glow into the largest of bloom's levels.
+    AddGlow,
     /// Adds one of bloom's levels into the next larger.
     Spread,
     /// Applies a pass, into half floats.
@@ -40,6 +40,7 @@ pub(super) struct Programs {
     pub(super) frame_format: wgpu::TextureFormat,
     enter: wgpu::RenderPipeline,
     halve: wgpu::RenderPipeline,
+    add_glow: wgpu::RenderPipeline,
     spread: wgpu::RenderPipeline,
     apply: wgpu::RenderPipeline,
     finish: wgpu::RenderPipeline,
@@ -57,6 +58,7 @@ impl Programs {
             fullscreen::color_pipeline(gpu, &module, entry_point, &layout, target)
         };
         let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+        let adding = Some(wgpu::BlendState { color: add, alpha: add });
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("post"),
             mag_filter: wgpu::FilterMode::Linear,
@@ -66,7 +68,8 @@ impl Programs {
         Self {
             enter: pipeline("enter", HALF_FLOAT_FORMAT, None),
             halve: pipeline("halve", HALF_FLOAT_FORMAT, None),
-            spread: pipeline("spread", HALF_FLOAT_FORMAT, Some(wgpu::BlendState { color: add, alpha: add })),
+            add_glow: pipeline("halve", HALF_FLOAT_FORMAT, adding),
+            spread: pipeline("spread", HALF_FLOAT_FORMAT, adding),
             apply: pipeline("apply", HALF_FLOAT_FORMAT, None),
             finish: pipeline("apply", frame_format, None),
             finish_over: pipeline("apply", frame_format, Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
@@ -80,6 +83,7 @@ impl Programs {
         match program {
             Program::Enter => &self.enter,
             Program::Halve => &self.halve,
+            Program::AddGlow => &self.add_glow,
             Program::Spread => &self.spread,
             Program::Apply => &self.apply,
             Program::Finish => &self.finish,

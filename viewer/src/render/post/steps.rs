@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::util::DeviceExt;
 
 use super::post_pass::PostPass;
-use super::programs::{HALF_FLOAT_FORMAT, Program, Programs};
+use super::programs::{Program, Programs};
+use crate::render::gpu::texture::HALF_FLOAT_FORMAT;
 use crate::render::gpu::{Gpu, binding, fullscreen, texture};
 use crate::render::residency::{MemoryAccount, RenderTexture};
 
@@ -68,6 +69,8 @@ pub(super) struct Steps {
     images: Vec<RenderTexture>,
     /// Bloom's levels, the largest first. There are none if no pass is bloom.
     bloom_levels: Vec<RenderTexture>,
+    /// The texture that graphs draw their light above white into. Most scenes have none.
+    glow: Option<RenderTexture>,
     steps: Vec<Step>,
 }
 
@@ -78,16 +81,18 @@ impl Steps {
         programs: &Programs,
         passes: &[PostPass],
         size: [u32; 2],
+        has_glow: bool,
         memory_account: &MemoryAccount,
     ) -> Self {
         let half_floats = |size| RenderTexture::new(gpu, memory_account, "post", size, HALF_FLOAT_FORMAT);
         let input = RenderTexture::new(gpu, memory_account, "post", size, programs.frame_format);
         // The last pass writes the frame, so a single pass needs only one image.
         let images: Vec<_> = (0..passes.len().min(2)).map(|_| half_floats(size)).collect();
-        let has_bloom = passes.iter().any(|pass| matches!(pass, PostPass::Bloom { .. }));
-        let bloom_levels = if has_bloom { level_sizes(size).map(half_floats).collect() } else { Vec::new() };
+        let bloom_levels = if has_bloom(passes) { level_sizes(size).map(half_floats).collect() } else { Vec::new() };
 
-        let mut list = StepList { gpu, programs, bloom_levels: &bloom_levels, steps: Vec::new() };
+        let glow = has_glow.then(|| half_floats(size));
+
+        let mut list = StepList { gpu, programs, bloom_levels: &bloom_levels, glow: glow.as_ref(), steps: Vec::new() };
         list.add(Program::Enter, Settings::default(), &input, &input, Some(&images[0]));
         for (index, &pass) in passes.iter().enumerate() {
             let settings = Settings::of(pass);
@@ -101,7 +106,7 @@ impl Steps {
             }
         }
         let steps = list.steps;
-        Self { size, input, images, bloom_levels, steps }
+        Self { size, input, images, bloom_levels, glow, steps }
     }
 
     /// The view that the scene is to be drawn into.
@@ -109,32 +114,41 @@ impl Steps {
         &self.input.view
     }
 
+    /// The view that graphs are to draw their glow into, if the steps were made with one.
+    pub(super) fn glow(&self) -> Option<&wgpu::TextureView> {
+        self.glow.as_ref().map(|glow| &glow.view)
+    }
+
     /// The memory that its textures would take for a picture of this size.
     pub(super) fn bytes_at(&self, size: [u32; 2]) -> u64 {
         let half_float_bytes = |size| RenderTexture::bytes(size, HALF_FLOAT_FORMAT);
         let input_bytes = RenderTexture::bytes(size, self.input().texture().format());
         let bloom_bytes = if self.bloom_levels.is_empty() { 0 } else { level_sizes(size).map(half_float_bytes).sum() };
-        input_bytes + self.images.len() as u64 * half_float_bytes(size) + bloom_bytes
+        let full_size_count = self.images.iter().chain(&self.glow).count() as u64;
+        input_bytes + full_size_count * half_float_bytes(size) + bloom_bytes
     }
 
     /// Encodes every step, and returns how many there are. With `is_layer` the last goes over what the frame holds.
+    /// Without `has_glow`, that texture has not been drawn into, and is left out.
     pub(super) fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         programs: &Programs,
         frame: &wgpu::TextureView,
         is_layer: bool,
+        has_glow: bool,
     ) -> u64 {
-        for step in &self.steps {
+        let steps = self.steps.iter().filter(|step| has_glow || step.program != Program::AddGlow);
+        for step in steps.clone() {
             let program = if is_layer && step.program == Program::Finish { Program::FinishOver } else { step.program };
-            let blends = matches!(program, Program::Spread | Program::FinishOver);
+            let blends = matches!(program, Program::AddGlow | Program::Spread | Program::FinishOver);
             let load = if blends { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
             let mut pass = fullscreen::begin_pass(encoder, "post", step.output.as_ref().unwrap_or(frame), load);
             pass.set_pipeline(programs.pipeline(program));
             pass.set_bind_group(0, &step.inputs, &[]);
             fullscreen::draw(&mut pass);
         }
-        self.steps.len() as u64
+        steps.count() as u64
     }
 }
 
@@ -143,6 +157,8 @@ struct StepList<'a> {
     gpu: &'a Gpu,
     programs: &'a Programs,
     bloom_levels: &'a [RenderTexture],
+    /// The glow, until the first bloom has taken it.
+    glow: Option<&'a RenderTexture>,
     steps: Vec<Step>,
 }
 
@@ -152,6 +168,9 @@ impl<'a> StepList<'a> {
         let mut source = image;
         for smaller in self.bloom_levels {
             self.add(Program::Halve, settings, source, source, Some(smaller));
+            if let Some(glow) = self.glow.take() {
+                self.add(Program::AddGlow, settings, glow, glow, Some(smaller));
+            }
             source = smaller;
         }
         for larger in self.bloom_levels.iter().rev().skip(1) {
@@ -187,6 +206,10 @@ impl<'a> StepList<'a> {
         let inputs = binding::group(self.gpu, "post", &self.programs.layout, resources);
         self.steps.push(Step { program, inputs, output: output.map(|output| output.view.clone()) });
     }
+}
+
+pub(super) fn has_bloom(passes: &[PostPass]) -> bool {
+    passes.iter().any(|pass| matches!(pass, PostPass::Bloom { .. }))
 }
 
 /// The sizes of bloom's levels: at least one, and none under two texels a side after that.

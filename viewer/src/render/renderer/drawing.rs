@@ -14,15 +14,11 @@ use crate::render::compute::ParticleCompute;
 use crate::render::gpu::Target;
 use crate::render::gpu::buffer::UploadCounter;
 use crate::render::models::Loading;
-use crate::render::pass::{Frame, Route, filtering_blend};
+use crate::render::pass::{Frame, Route, filtering_blend, glows};
 use crate::render::residency::{Category, WorkMeter};
 use crate::scene::Scene;
 use crate::scene::producers::WalkSummary;
 use crate::scene::viewpoint::Viewpoint;
-
-/// The water's waves repeat after this long, so the clock that shaders get can wrap and stay exact in an `f32`.
-/// `scenery.wgsl` has the same.
-const WAVE_PERIOD_SECONDS: f64 = 64.0;
 
 impl Renderer {
     /// Draws a frame that holds a replica's sources and nothing else.
@@ -42,7 +38,7 @@ impl Renderer {
     pub fn begin(&mut self, tick: Tick) {
         self.lane.clear(tick);
         self.models.begin_frame();
-        self.resources.pass.pipelines.collect_finished();
+        self.resources.pass.pipelines.begin_frame();
         self.walk = WalkSummary::default();
         self.meter = if self.is_paced {
             WorkMeter::paced(self.catalog.budgets.pace, !self.has_been_whole)
@@ -62,7 +58,7 @@ impl Renderer {
 
         let view = Viewpoint::new(replica, moment, scene, aspect, &self.owner_poses);
         let ticks = replica.tick().unwrap_or_default().0 as f64 + f64::from(moment.ticks);
-        self.wave_seconds = (ticks * moment.rate.tick_seconds()).rem_euclid(WAVE_PERIOD_SECONDS) as f32;
+        self.seconds = ticks * moment.rate.tick_seconds();
 
         if let Some(compute) = compute {
             compute.begin_frame(replica, moment, &view.axes);
@@ -143,7 +139,8 @@ impl Renderer {
             self.notices.raise(Subject::Blending, || Notice::EffectsRefusedBlending { blend });
             return None;
         }
-        self.chain.prepare_input(gpu, target.size(), &self.catalog, &mut self.notices)
+        let has_glow = self.plan.runs().iter().any(glows);
+        self.chain.prepare_input(gpu, target.size(), has_glow, &self.catalog, &mut self.notices)
     }
 
     /// Draws the plan's runs, or `other_runs` in their place, and then runs the chain if the route is through it.
@@ -166,7 +163,8 @@ impl Renderer {
             store,
             models: &self.models,
             probes: self.probes,
-            wave_seconds: self.wave_seconds,
+            seconds: self.seconds,
+            glow: route.chain_input().and(self.chain.glow()),
             is_paced: self.is_paced,
         };
         // The frame is still drawn, without those runs.

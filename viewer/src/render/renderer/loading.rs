@@ -85,6 +85,7 @@ impl Renderer {
         self.chain.release();
         self.resources.pass.pipelines.finish_compiling();
         self.resources.pass.copies.free_all();
+        self.resources.pass.graphs.prepare(&self.resources.gpu, &self.resources.store, std::iter::empty());
         self.resources.trim_scratch(0);
         self.sorting_charge = None;
         self.models = Models::default();

@@ -61,8 +61,8 @@ pub struct Renderer {
     meter: WorkMeter,
     /// What the latest frame's sources were.
     walk: WalkSummary,
-    /// The stage's clock in the latest frame, modulo the period of the water's waves.
-    wave_seconds: f32,
+    /// The stage's clock in the latest frame, in seconds.
+    seconds: f64,
     /// The charge of the lists that sorting keeps from frame to frame.
     sorting_charge: Option<Charge>,
 }
@@ -94,7 +94,7 @@ impl Renderer {
             has_been_whole: false,
             meter: WorkMeter::default(),
             walk: WalkSummary::default(),
-            wave_seconds: 0.0,
+            seconds: 0.0,
             sorting_charge: None,
         }
     }
@@ -159,9 +159,9 @@ impl Renderer {
         self.chain.has_changed || self.is_compiling() || is_loading
     }
 
-    /// Whether the last frame had water, a clip or a scrolling texture, which move though their sources do not change.
+    /// Whether the last frame had water, a clip, a scrolling texture or a graph that reads a clock, which move though their sources do not change.
     pub fn moves_with_time(&self) -> bool {
-        self.walk.has_water || self.models.is_animated
+        self.walk.moves_with_time || self.models.is_animated
     }
 
     /// The least and greatest corners of an owner's model in the last frame. `None` if it has none that is drawn.

@@ -81,6 +81,7 @@ impl DeviceResources {
         uploads: &mut UploadCounter,
     ) -> u64 {
         let gpu = &self.gpu;
+        self.pass.graphs.prepare(gpu, &self.store, plan.items().iter().map(|item| &frame.draws[item.draw]));
         let buffers = &mut self.pass.geometry;
         let lane_vertices = buffers.upload_lane(gpu, frame, plan, eye, uploads);
         buffers.upload_retained(gpu, frame, plan, &mut self.producers.geometry.retained, uploads);

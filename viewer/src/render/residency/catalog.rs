@@ -42,8 +42,10 @@ impl SourceKey {
 #[derive(Debug)]
 struct SourceLeases {
     key: SourceKey,
-    /// A look has at most two assets: its own, and rain's patters.
-    _leases: [Option<Lease>; 2],
+    /// The lease on the look's own texture or model.
+    _own: Lease,
+    /// Those on its further textures. Most looks have none, so this seldom allocates.
+    _further: Vec<Lease>,
 }
 
 /// A decoded asset that waits to be admitted.
@@ -141,11 +143,12 @@ impl Catalog {
 
     fn lease_assets_of(&mut self, source: &Source) -> SourceLeases {
         let name = source.look().has_model().then(|| model_name(source));
-        let mut leases = [None, None];
-        for (lease, hash) in leases.iter_mut().zip(source.look().textures()) {
-            *lease = Some(self.lease(hash, source.header().owner, name));
+        let owner = source.header().owner;
+        SourceLeases {
+            key: SourceKey::of(source),
+            _own: self.lease(source.look().texture(), owner, name),
+            _further: source.look().textures().skip(1).map(|hash| self.lease(hash, owner, None)).collect(),
         }
-        SourceLeases { key: SourceKey::of(source), _leases: leases }
     }
 
     /// Whether one more asset of this size would pass the ceiling on staging.

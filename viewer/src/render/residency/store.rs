@@ -96,6 +96,11 @@ impl Store {
         self.textures.group(array)
     }
 
+    /// The view of one texture array, for a group that binds several.
+    pub(crate) fn texture_view(&self, array: u32) -> Option<&wgpu::TextureView> {
+        self.textures.view(array)
+    }
+
     /// The array and the layer of a resident texture.
     pub(crate) fn slot(&self, texture: AssetHash) -> Option<TextureSlot> {
         self.slots.get(&texture).copied()

@@ -25,6 +25,7 @@ const TEXEL_BYTES: u32 = 4;
 #[derive(Debug)]
 struct Array {
     texture: wgpu::Texture,
+    view: wgpu::TextureView,
     group: wgpu::BindGroup,
     /// The layers that hold nothing, the lowest last.
     vacant_layers: Vec<u32>,
@@ -83,12 +84,7 @@ pub(super) struct TextureArrays {
 
 impl TextureArrays {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let array = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2Array,
-            multisampled: false,
-        };
-        let types = [array, binding::FILTERING_SAMPLER, binding::FILTERING_SAMPLER];
+        let types = [binding::TEXTURE_ARRAY, binding::FILTERING_SAMPLER, binding::FILTERING_SAMPLER];
         Self {
             layout: binding::layout(gpu, "sprites", wgpu::ShaderStages::FRAGMENT, &types),
             clamping_sampler: trilinear_sampler(gpu, wgpu::AddressMode::ClampToEdge),
@@ -103,6 +99,10 @@ impl TextureArrays {
 
     pub(super) fn group(&self, array: u32) -> Option<&wgpu::BindGroup> {
         self.array(array).map(|array| &array.group)
+    }
+
+    pub(super) fn view(&self, array: u32) -> Option<&wgpu::TextureView> {
+        self.array(array).map(|array| &array.view)
     }
 
     pub(super) fn usage(&self, slot: TextureSlot) -> SlotUsage {
@@ -225,7 +225,7 @@ impl TextureArrays {
         ];
         let group = binding::group(gpu, "sprites", &self.layout, resources);
         let vacant_layers = (taken_layers..size.depth_or_array_layers).rev().collect();
-        Array { texture, group, vacant_layers, charge }
+        Array { texture, view, group, vacant_layers, charge }
     }
 
     /// Writes whole rows of one mipmap level's texels or blocks, from `first` down.

@@ -52,7 +52,7 @@ pub(super) fn build(
         let has_past = row_before[STARTS_STRAND_COLUMN] == row[STARTS_STRAND_COLUMN];
         let past = vector_in_steps(if has_past { row_before } else { row });
         let middle = base + vector_in_steps(row).lerp(past, view.previous_tick_weight()) * format.step;
-        edges.push(Edge { middle, reach: DVec3::ZERO, u: 0.0, half_v: 0.0, color: aging.color });
+        edges.push(Edge { middle, reach: DVec3::ZERO, u: 0.0, half_v: 0.0, color: aging.color, age: aging.age });
     }
     finish_strand(edges, &style, corners);
 }

@@ -28,6 +28,7 @@ pub(super) fn build_plain(source: &Source, format: &Vertices, view: &Viewpoint, 
         position: placement.base + axes * (vector_in_steps(row) * step_metres),
         uv: Vec2::new(row[U_COLUMN] as f32, row[V_COLUMN] as f32) * format.uv_step,
         color: aging.color * Vec4::from(COLOR_COLUMNS.map(|column| color_channel(row[column]))),
+        age: aging.age,
     }));
 }
 
@@ -40,6 +41,7 @@ pub(super) fn build_decal(source: &Source, laid: &LaidDecal, view: &Viewpoint, c
         position: corner.position,
         uv: projector.uv(corner.position.xz()).as_vec2(),
         color: aging.color * Vec4::ONE.with_w(corner.alpha),
+        age: aging.age,
     }));
 }
 
@@ -63,7 +65,12 @@ pub(super) fn build_projected(source: &Source, format: &Vertices, view: &Viewpoi
         let offset = vector_in_steps(row) * format.step;
         let uv = projector.uv(offset.xz());
         let alpha = color_channel(row[PROJECTED_ALPHA_COLUMN]);
-        Corner { position: base + offset, uv: uv.as_vec2(), color: aging.color * Vec4::ONE.with_w(alpha) }
+        Corner {
+            position: base + offset,
+            uv: uv.as_vec2(),
+            color: aging.color * Vec4::ONE.with_w(alpha),
+            age: aging.age,
+        }
     }));
 }
 

@@ -14,7 +14,7 @@ mod rows;
 mod strip;
 
 use emberline_codec::{Listed, Replica, Source};
-use emberline_lane::{Lane, Order, Topology};
+use emberline_lane::{GraphInputs, Lane, Order, Topology};
 use emberline_proto::v1::{Vertices, material::Surface, vertices::Form};
 
 use self::decals::Decals;
@@ -22,6 +22,7 @@ pub(crate) use self::retained::RetainedVertices;
 use self::rows::Corner;
 use self::strip::Edge;
 use super::cell::CellPosition;
+use super::particles::random_of;
 use super::sources::{has_finite_life, is_data_only};
 use super::viewpoint::{Viewpoint, order_of};
 
@@ -85,7 +86,20 @@ impl GeometryProducer {
         // This is the same arithmetic as the shader's for retained vertices, so that a decal and its ground round alike.
         let eye = CellPosition::of(view.camera.position);
         let to_vertex = |corner: &Corner| corner.vertex_at(CellPosition::of(corner.position).relative_to(eye));
-        draw.extend(self.corners.iter().map(to_vertex));
+        if look.graph().is_some() {
+            let random = random_of(id.0 as u32);
+            for corner in &self.corners {
+                draw.push(&[to_vertex(corner)]);
+                draw.describe(|| GraphInputs {
+                    age: corner.age.seconds,
+                    life: corner.age.life,
+                    random,
+                    ..GraphInputs::default()
+                });
+            }
+        } else {
+            draw.extend(self.corners.iter().map(to_vertex));
+        }
         draw.order(order_of(source)).close(topology);
     }
 
@@ -109,6 +123,7 @@ impl GeometryProducer {
 fn is_still(source: &Source, form: Form, view: &Viewpoint) -> bool {
     let is_moving = source.is_moving() && view.moment.ticks < 1.0;
     matches!(form, Form::Unspecified | Form::Quads | Form::Projected | Form::Decal)
+        && source.look().graph().is_none()
         && !has_finite_life(source)
         && !source.has_changing_tint(view.moment.rate)
         && !is_moving

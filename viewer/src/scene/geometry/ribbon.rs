@@ -4,7 +4,7 @@ use emberline_codec::Source;
 use emberline_proto::v1::Vertices;
 use glam::DVec3;
 
-use super::rows::{Corner, vector_in_steps};
+use super::rows::{Age, Corner, vector_in_steps};
 use super::strip::{self, Edge};
 use crate::scene::viewpoint::Viewpoint;
 
@@ -62,6 +62,7 @@ pub(super) fn build(
             u: life_fraction,
             half_v: 0.5,
             color: color * tint,
+            age: Age { seconds: seconds as f32, life: life_fraction },
         }
     };
 

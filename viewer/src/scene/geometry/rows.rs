@@ -12,6 +12,15 @@ pub(super) struct Corner {
     pub(super) position: DVec3,
     pub(super) uv: Vec2,
     pub(super) color: Vec4,
+    pub(super) age: Age,
+}
+
+/// How old a corner is, which a graph may read.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Age {
+    pub(super) seconds: f32,
+    /// The fraction of its life that has passed, which is 0 for one that lasts.
+    pub(super) life: f32,
 }
 
 impl Corner {
@@ -33,6 +42,7 @@ pub(super) struct Aging {
     /// The look's scale at this fraction of the life.
     pub(super) size: f64,
     pub(super) age_seconds: f64,
+    pub(super) age: Age,
 }
 
 impl Aging {
@@ -46,6 +56,7 @@ impl Aging {
             color: color * view.tint(source),
             size: size.into(),
             age_seconds: view.seconds(age),
+            age: Age { seconds: view.seconds(age) as f32, life: life_fraction as f32 },
         })
     }
 }

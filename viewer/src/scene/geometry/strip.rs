@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec4};
 
-use super::rows::Corner;
+use super::rows::{Age, Corner};
 
 /// One line across a strip.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,7 @@ pub(super) struct Edge {
     /// How far the texture coordinate `v` is from a half at either end.
     pub(super) half_v: f32,
     pub(super) color: Vec4,
+    pub(super) age: Age,
 }
 
 impl Edge {
@@ -25,6 +26,7 @@ impl Edge {
             position: self.middle + self.reach * f64::from(side),
             uv: Vec2::new(self.u, 0.5 - side * self.half_v),
             color: self.color,
+            age: self.age,
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Evaluates, sorts and expands one source's particles on the CPU.
 
 use emberline_codec::Source;
-use emberline_lane::DrawBuilder;
+use emberline_lane::{DrawBuilder, GraphInputs};
 use emberline_proto::v1::{Outline, outline::Kind};
 use glam::{DAffine3, Vec2, Vec4, Vec4Swizzles};
 
 use super::axes::{facing_basis, mesh_axes};
-use super::outlines::{self, OutlinedParticle};
-use super::quads;
-use super::source_view::SourceView;
+use super::inputs::ParticleInputs;
+use super::outlines::OutlinedParticle;
+use super::source_view::{ParticleOrder, SourceView};
 use super::visible::{self, SortKey, VisibleParticle};
+use super::{quads, strips};
 use crate::scene::camera::CameraAxes;
 use crate::scene::viewpoint::Viewpoint;
 
@@ -21,6 +22,10 @@ pub(crate) struct MeshParticle {
     pub(crate) color: Vec4,
     /// What is added to the model's texture coordinates.
     pub(crate) scroll: Vec2,
+    /// Its age in seconds.
+    pub(crate) age: f32,
+    /// What its look's graph reads of it, if there is one.
+    pub(crate) inputs: Option<GraphInputs>,
 }
 
 /// What is sorted in place of a particle, which is much larger.
@@ -38,6 +43,8 @@ pub(crate) struct Expander {
     visible: Vec<VisibleParticle>,
     /// One for each of `visible` if the look has an outline, and otherwise none.
     outlined: Vec<OutlinedParticle>,
+    /// One for each of `visible` if the look has a graph, and otherwise none.
+    inputs: Vec<ParticleInputs>,
     /// An entry for each of `visible`, in drawing order.
     order: Vec<SortEntry>,
     meshes: Vec<MeshParticle>,
@@ -49,6 +56,7 @@ impl Expander {
     /// The memory that its lists hold.
     pub(crate) fn scratch_bytes(&self) -> usize {
         self.visible.capacity() * size_of::<VisibleParticle>()
+            + self.inputs.capacity() * size_of::<ParticleInputs>()
             + self.order.capacity() * size_of::<SortEntry>()
             + self.meshes.capacity() * size_of::<MeshParticle>()
             + (self.outlined.capacity() + self.strip.capacity()) * size_of::<OutlinedParticle>()
@@ -58,6 +66,7 @@ impl Expander {
     fn evaluate_and_sort(&mut self, source: &Source, source_view: &SourceView, view: &Viewpoint) {
         self.visible.clear();
         self.outlined.clear();
+        self.inputs.clear();
         self.order.clear();
         for slot in source.live_slots() {
             let launched = source.launch(slot).map(|launch| source_view.launched(&launch));
@@ -66,6 +75,18 @@ impl Expander {
             let key = SortKey::of(source, slot, &particle, source_view.order, view.axes.forward);
             self.order.push(SortEntry { key, index: self.visible.len() as u32 });
             self.visible.push(particle);
+            if source.look().graph().is_some() {
+                let of_graph = source.graph_sample(slot, view.moment).unwrap_or_default();
+                let random_key =
+                    if source_view.order == ParticleOrder::Strips { key.strip() } else { particle.sample.index };
+                self.inputs.push(ParticleInputs::new(
+                    source.look(),
+                    &particle.sample,
+                    contour.as_ref(),
+                    of_graph,
+                    random_key,
+                ));
+            }
             if let Some(contour) = contour {
                 self.outlined.push(OutlinedParticle::new(source.look(), &particle, contour, source_view, &view.axes));
             }
@@ -92,6 +113,8 @@ impl Expander {
                 transform: DAffine3 { matrix3: axes.as_dmat3(), translation },
                 color: sample.color,
                 scroll: outlined.map_or(Vec2::ZERO, |outlined| outlined.cell.xy()),
+                age: sample.age,
+                inputs: self.inputs.get(entry.index as usize).map(|inputs| inputs.head),
             });
         }
         &self.meshes
@@ -111,13 +134,15 @@ impl Expander {
             self.expand_outlines(outline, &view.axes, draw);
         } else if look.head.is_some() {
             let basis = facing_basis(look, source_view, &view.axes);
-            for particle in in_order(&self.order, &self.visible) {
-                draw.push(&quads::head(look, particle, &basis));
+            for index in indices(&self.order) {
+                draw.push(&quads::head(look, &self.visible[index], &basis));
+                draw.describe(|| self.inputs[index].head);
             }
         }
         if look.tail.is_some() {
-            for particle in in_order(&self.order, &self.visible) {
-                draw.push(&quads::tail(look, particle, &view.axes));
+            for index in indices(&self.order) {
+                draw.push(&quads::tail(look, &self.visible[index], &view.axes));
+                draw.describe(|| self.inputs[index].tail);
             }
         }
     }
@@ -125,27 +150,30 @@ impl Expander {
     fn expand_outlines(&mut self, outline: &Outline, camera: &CameraAxes, draw: &mut DrawBuilder<'_>) {
         match outline.kind() {
             Kind::Unspecified => {
-                for particle in in_order(&self.order, &self.outlined) {
-                    particle.push_quad(outline, draw);
+                for index in indices(&self.order) {
+                    self.outlined[index].push_quad(outline, draw);
+                    draw.describe(|| self.inputs[index].head);
                 }
             }
             Kind::Ring => {
-                for particle in in_order(&self.order, &self.outlined) {
-                    particle.push_ring(outline, draw);
+                for index in indices(&self.order) {
+                    self.outlined[index].push_ring(outline, draw);
+                    draw.describe(|| self.inputs[index].head);
                 }
             }
             Kind::Ribbon | Kind::Track => {
                 for entries in self.order.chunk_by(|entry, next| entry.key.strip() == next.key.strip()) {
                     self.strip.clear();
-                    self.strip.extend(in_order(entries, &self.outlined));
-                    outlines::push_strip(outline, &self.strip, camera, draw);
+                    self.strip.extend(indices(entries).map(|index| self.outlined[index]));
+                    let inputs_of = |place: usize| self.inputs[entries[place].index as usize].head;
+                    strips::push_strip(outline, &self.strip, inputs_of, camera, draw);
                 }
             }
         }
     }
 }
 
-/// The particles that some entries name, in the entries' order.
-fn in_order<'a, T>(entries: &'a [SortEntry], particles: &'a [T]) -> impl Iterator<Item = &'a T> {
-    entries.iter().map(|entry| &particles[entry.index as usize])
+/// The indices of the particles that some entries name, in the entries' order.
+fn indices(entries: &[SortEntry]) -> impl Iterator<Item = usize> {
+    entries.iter().map(|entry| entry.index as usize)
 }

@@ -12,10 +12,13 @@
 
 mod axes;
 mod expander;
+mod inputs;
 mod outlines;
 mod quads;
 pub(crate) mod source_view;
+mod strips;
 mod visible;
 
 pub(crate) use self::expander::{Expander, MeshParticle};
+pub(crate) use self::inputs::random_of;
 pub(crate) use self::source_view::SourceView;

@@ -2,7 +2,7 @@
 
 use emberline_codec::Look;
 use emberline_lane::Vertex;
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::visible::VisibleParticle;
 use crate::scene::camera::CameraAxes;
@@ -31,17 +31,28 @@ impl Parallelogram {
     }
 }
 
+/// The left, top, width and height of all of a texture.
+pub(super) const WHOLE_TEXTURE: Vec4 = Vec4::new(0.0, 0.0, 1.0, 1.0);
+
+/// The left, top, width and height of one cell of the look's grid, where that divides `window`.
+pub(super) fn cell_rectangle(look: &Look, window: Vec4, cell: u32) -> Vec4 {
+    let GridCell { position, grid } = GridCell::of(look, cell);
+    let size = window.zw() / grid;
+    let corner = window.xy() + size * position;
+    Vec4::new(corner.x, corner.y, size.x, size.y)
+}
+
 /// One cell of the grid that divides a look's texture.
-pub(super) struct GridCell {
+struct GridCell {
     /// The cell's column and row.
-    pub(super) position: Vec2,
+    position: Vec2,
     /// The grid's number of columns and of rows.
-    pub(super) grid: Vec2,
+    grid: Vec2,
 }
 
 impl GridCell {
     /// Cells count along each row, and start again after the last.
-    pub(super) fn of(look: &Look, cell: u32) -> Self {
+    fn of(look: &Look, cell: u32) -> Self {
         let [columns, rows] = look.grid();
         Self {
             position: Vec2::new((cell % columns) as f32, (cell / columns % rows) as f32),

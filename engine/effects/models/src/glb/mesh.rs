@@ -21,14 +21,16 @@ pub(super) fn add_mesh(document: &mut Document, parts: &[Part], is_skinned: bool
     document.push("meshes", json!({ "primitives": primitives }))
 }
 
-/// Adds a part's vertices. Each triangle has three of its own, since each is flat and has its own normal.
+/// Adds a part's vertices. Each triangle has three of its own, since most are flat and have their own normal.
 fn add_attributes(document: &mut Document, Part { shape, material }: &Part, is_skinned: bool) -> Value {
     let corners = || shape.triangles.iter().flatten();
     let positions = document.add_floats(corners().map(|corner| corner.position.to_array()));
-    let normals = document.add_floats(shape.triangles.iter().flat_map(|triangle| [normal(triangle).to_array(); 3]));
+    let normals_of =
+        |triangle: &[Corner; 3]| triangle.map(|corner| corner.normal.unwrap_or(normal(triangle)).to_array());
+    let normals = document.add_floats(shape.triangles.iter().flat_map(normals_of));
     let colors = document.add_floats(corners().map(|corner| corner.color.to_array()));
     let mut attributes = json!({ "POSITION": positions, "NORMAL": normals, "COLOR_0": colors });
-    if matches!(material, Material::Sky(Some(_))) {
+    if matches!(material, Material::Bare | Material::Sky(Some(_))) {
         attributes["TEXCOORD_0"] = document.add_floats(corners().map(|corner| corner.uv.to_array())).into();
     }
     if is_skinned {
@@ -51,7 +53,7 @@ fn joint_weights(corner: &Corner) -> [f64; 4] {
 fn add_material(document: &mut Document, material: &Material) -> usize {
     let mut json = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } });
     match material {
-        Material::Matte => {}
+        Material::Matte | Material::Bare => {}
         Material::Glowing(color) => {
             // An emissive factor may not pass 1, so an extension carries the strength.
             let strength = color.max_element();

@@ -10,9 +10,9 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::forward::forward_leaves;
-use super::{Color, Curve, Range, Scalar};
+use super::{Color, Curve, Range, Scalar, Value};
 
-/// A formula gives a number as `start + speed·t + acceleration·t²/2 + change·ease(t / life) + curve`, where `t` is the
+/// A formula gives a number as `start + speed·t + acceleration·t²/2 + change·ease(t / life) + curve + driven`, where `t` is the
 /// particle's age. Each range is drawn at birth.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, bound = "")]
@@ -45,6 +45,8 @@ pub struct Terms<T: Scalar = f32> {
     pub after: Beyond,
     /// The channels of a particle that have the same group, other than 0, draw the same random numbers.
     pub group: u8,
+    /// This value is drawn at birth and added, so that a parameter can drive the channel.
+    pub driven: Option<Value<T>>,
 }
 
 impl<T: Scalar> Default for Terms<T> {
@@ -63,6 +65,7 @@ impl<T: Scalar> Default for Terms<T> {
             before: Beyond::default(),
             after: Beyond::default(),
             group: 0,
+            driven: None,
         }
     }
 }

@@ -47,6 +47,13 @@ impl<T> Curve<T> {
     pub fn constant(value: T) -> Self {
         Self(vec![Key { at: 0.0, value, ease: Ease::Linear }])
     }
+
+    /// Places values evenly from 0 to 1. A single value is placed at 0.
+    pub fn spread_evenly(values: Vec<T>) -> Self {
+        let spans = values.len().saturating_sub(1).max(1) as f32;
+        let key = |(index, value)| Key { at: index as f32 / spans, value, ease: Ease::Linear };
+        Self(values.into_iter().enumerate().map(key).collect())
+    }
 }
 
 impl Curve {
@@ -115,18 +122,11 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for CurveVisitor<T> {
         if bare_values.is_empty() {
             Ok(Curve(placed_keys))
         } else if placed_keys.is_empty() {
-            Ok(spread_evenly(bare_values))
+            Ok(Curve::spread_evenly(bare_values))
         } else {
             Err(de::Error::custom("a curve mixes bare values with [at, value] keys; use one kind"))
         }
     }
-}
-
-/// Places values evenly from 0 to 1. A single value is placed at 0.
-fn spread_evenly<T>(values: Vec<T>) -> Curve<T> {
-    let spans = values.len().saturating_sub(1).max(1) as f32;
-    let key = |(index, value)| Key { at: index as f32 / spans, value, ease: Ease::Linear };
-    Curve(values.into_iter().enumerate().map(key).collect())
 }
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Curve<T> {

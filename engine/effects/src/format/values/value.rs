@@ -23,11 +23,13 @@ pub struct Value<T = f32> {
     pub over_time: Option<Curve>,
     /// The seconds after which the `over_time` curve repeats.
     pub period: Option<f32>,
+    /// What is added to the product.
+    pub plus: f32,
 }
 
 impl<T: Scalar> From<Range<T>> for Value<T> {
     fn from(range: Range<T>) -> Self {
-        Self { range, parameter: None, over_time: None, period: None }
+        Self { range, parameter: None, over_time: None, period: None, plus: 0.0 }
     }
 }
 
@@ -50,6 +52,8 @@ struct Driven<T: Scalar> {
     over_time: Option<Curve>,
     /// The `over_time` curve repeats after this many seconds.
     period: Option<f32>,
+    /// This is added to the product.
+    plus: Option<f32>,
 }
 
 struct ValueVisitor<T>(PhantomData<T>);
@@ -74,9 +78,10 @@ impl<'de, T: Scalar> Visitor<'de> for ValueVisitor<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Value<T>, A::Error> {
-        let Driven { value, parameter, over_time, period } = Driven::deserialize(MapAccessDeserializer::new(table))?;
+        let Driven { value, parameter, over_time, period, plus } =
+            Driven::deserialize(MapAccessDeserializer::new(table))?;
         let range = value.unwrap_or(Range::fixed(1.0.into()));
-        Ok(Value { range, parameter, over_time, period })
+        Ok(Value { range, parameter, over_time, period, plus: plus.unwrap_or(0.0) })
     }
 }
 
@@ -98,6 +103,7 @@ impl<T: Scalar> Serialize for Value<T> {
             parameter: self.parameter.clone(),
             over_time: self.over_time.clone(),
             period: self.period,
+            plus: (self.plus != 0.0).then_some(self.plus),
         };
         driven.serialize(serializer)
     }

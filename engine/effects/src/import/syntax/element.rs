@@ -79,6 +79,20 @@ impl Element {
         child
     }
 
+    /// Writes a number at a path, and adds whatever is missing on the way there.
+    pub(crate) fn set(&mut self, path: &str, number: f64) {
+        let mut element = self;
+        for name in path.split('/') {
+            let found = element.children.iter().position(|child| child.name.eq_ignore_ascii_case(name));
+            let index = found.unwrap_or(element.children.len());
+            if found.is_none() {
+                element.children.push(Self::leaf(name, ""));
+            }
+            element = &mut element.children[index];
+        }
+        element.text = number.to_string();
+    }
+
     /// Returns whether the file has this element.
     pub(crate) fn exists(&self) -> bool {
         !self.name.is_empty()

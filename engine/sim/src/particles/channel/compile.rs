@@ -120,7 +120,16 @@ impl<'a> ChannelCompiler<'a> {
         neutral: f32,
         key: &'static str,
     ) -> Channel {
-        self.formula(Formula::new(channel, neutral), key)
+        let undriven = self.formula(Formula::new(channel, neutral), key);
+        self.plus_driven(undriven, channel, key)
+    }
+
+    /// Adds the value that drives a file's channel, if it has one, to the rest of that channel.
+    fn plus_driven<T: Scalar>(&mut self, rest: Channel, channel: &format::Channel<T>, key: &'static str) -> Channel {
+        match &channel.0.driven {
+            Some(driven) => rest.plus(self.value(driven, key)),
+            None => rest,
+        }
     }
 
     pub(crate) fn axes<T: Scalar>(&mut self, axes: &format::Axes<T>, neutral: f32, key: &'static str) -> [Channel; 3] {
@@ -133,7 +142,8 @@ impl<'a> ChannelCompiler<'a> {
             let formula = Formula::new(channel, 1.0);
             // With a curve, the start is only an offset to it.
             let limits = if formula.added.is_some() { UNLIMITED } else { UNIT };
-            self.formula(Formula { limits, is_shared, ..formula }, key).clamped()
+            let undriven = self.formula(Formula { limits, is_shared, ..formula }, key);
+            self.plus_driven(undriven, channel, key).clamped()
         });
         let mut tint = Tint { channels, is_hsv: tint.hsv, steady: tint.rgb.map_or(Vec3::ONE, |color| color.0.into()) };
         // A constant hue, saturation and value are converted once, here.

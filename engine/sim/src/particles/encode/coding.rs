@@ -7,7 +7,7 @@ use emberline_effects::format::{Facing, Strip};
 use emberline_proto::v1::{self, outline::Kind};
 
 use super::coding_input::{CodingInput, TooFine};
-use super::colors::{add_colors, add_texture};
+use super::colors::{add_colors, add_data, add_texture};
 use super::constant::Constant;
 use super::head::add_head;
 use super::look_builder::{Built, LookBuilder, Quantiser, bits_for};
@@ -60,6 +60,7 @@ impl Coding {
         limits.axis = head.axis_max;
         add_colors(input, &mut builder)?;
         add_texture(input, &mut builder)?;
+        add_data(input, &mut builder)?;
 
         let mut look = bare_look(input);
         look.radius = head.radius + 2.0 * precision.tolerance / size_scale;
@@ -183,10 +184,13 @@ fn outline(input: &CodingInput<'_>) -> Option<v1::Outline> {
         (_, Some(Strip::Widths(widths))) => (Kind::Track, widths.into()),
         _ => (Kind::Unspecified, draw.corners.unwrap_or(QUAD).as_flattened().into()),
     };
+    // The message takes 0 to mean 1, and sends no bytes for it.
+    let strip_pieces = if draw.strip_pieces > 1 { draw.strip_pieces } else { 0 };
     let outline = v1::Outline {
         kind: kind.into(),
         lengths,
-        segments: draw.ring.as_ref().map_or(0, |ring| ring.segments),
+        segments: draw.ring.as_ref().map_or(strip_pieces, |ring| ring.segments),
+        tiled: draw.strip_tiled,
         oriented: matches!(input.appearance.orientation, Orientation::Own | Orientation::Travel),
         turns_to_eye: matches!(draw.head, Facing::Axis | Facing::Travel),
         ..v1::Outline::default()

@@ -2,6 +2,8 @@
 
 use emberline_codec::{Interval, quantity};
 
+use emberline_effects::format::Wrap;
+
 use super::constant::Constant;
 use super::look_builder::{LookBuilder, Need, Number, Share, other_factors};
 use super::signal::Signal;
@@ -12,6 +14,9 @@ use crate::particles::channel::{Channel, Tint};
 const COLOR_TOLERANCE: f32 = 1.8 / 255.0;
 /// How far a texture window may be off, as a share of the texture's side: a texel of the largest.
 const WINDOW_TOLERANCE: f32 = 1.0 / 2048.0;
+
+/// How far one of a material's numbers may be off, as a share of the larger of 1 and its own greatest size.
+const DATA_TOLERANCE: f32 = 1.0 / 1024.0;
 
 /// Returns the numbers whose product is the red, green, blue or alpha of a tint.
 fn tint_factors(tint: &Tint, part: usize) -> Vec<Number> {
@@ -74,7 +79,7 @@ pub(super) fn add_colors(input: &CodingInput<'_>, builder: &mut LookBuilder) -> 
 /// Adds the first cell, which is sent exactly, and the window.
 pub(super) fn add_texture(input: &CodingInput<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
     let draw = &input.emitter.draw;
-    let repeats = draw.repeat || draw.mesh.is_some();
+    let repeats = draw.wrap() == Wrap::Repeat;
     let mut share = vec![Need::new(quantity::CELL, (&input.appearance.cell).into(), 1.0, "birth.cell")];
     for (nth, channel) in input.appearance.window.iter().enumerate() {
         // The window's x and y come first, and on a texture that repeats only their fractions matter.
@@ -82,4 +87,13 @@ pub(super) fn add_texture(input: &CodingInput<'_>, builder: &mut LookBuilder) ->
         share.push(Need { period, ..Need::new(quantity::WINDOW.start + nth, channel.into(), 1.0, "animate.window") });
     }
     builder.spend(&[share], WINDOW_TOLERANCE)
+}
+
+/// Adds the numbers that only the material reads.
+pub(super) fn add_data(input: &CodingInput<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
+    for (quantity, channel) in quantity::DATA.zip(&input.appearance.data) {
+        let need = Need::new(quantity, channel.into(), 1.0, "draw.material.data");
+        builder.spend(&[vec![need]], DATA_TOLERANCE * channel.bounds.magnitude().max(1.0))?;
+    }
+    Ok(())
 }

@@ -34,15 +34,18 @@ struct Driven {
     over_time: Vec<Key>,
     /// The seconds after which that curve repeats.
     period: Option<f64>,
+    /// What is added to the product.
+    plus: f32,
 }
 
 impl Number {
     pub(crate) fn new<T: Scalar>(value: &Value<T>, file: &EffectFile) -> Self {
-        let is_driven = value.parameter.is_some() || value.over_time.is_some();
+        let is_driven = value.parameter.is_some() || value.over_time.is_some() || value.plus != 0.0;
         let driven = is_driven.then(|| Driven {
             parameter: file.all_parameters().position(|(name, _)| Some(name) == value.parameter.as_deref()),
             over_time: value.over_time.as_ref().map_or(Vec::new(), |curve| wire_keys(curve, |&factor| factor)),
             period: value.period.map(f64::from),
+            plus: value.plus,
         });
         Self { ends: value.range.ends(), bounds: value.bounds(file), driven: driven.map(Box::new) }
     }
@@ -50,7 +53,7 @@ impl Number {
     #[inline(always)]
     pub(crate) fn draw(&self, drivers: Drivers<'_>, random: &mut Random) -> f32 {
         let drawn = random.between(self.ends);
-        let value = self.driven.as_ref().map_or(drawn, |driven| drawn * driven.factor(drivers));
+        let value = self.driven.as_ref().map_or(drawn, |driven| drawn * driven.factor(drivers) + driven.plus);
         // Rounding must not take it outside what its attribute can carry.
         value.clamp(self.bounds[0], self.bounds[1])
     }
@@ -65,7 +68,7 @@ impl Number {
     pub(crate) fn changes_until(&self) -> f64 {
         match self.driven.as_deref() {
             None => 0.0,
-            Some(Driven { parameter: None, period: None, over_time }) => {
+            Some(Driven { parameter: None, period: None, over_time, .. }) => {
                 over_time.last().map_or(0.0, |key| key.at.into())
             }
             Some(_) => f64::INFINITY,
@@ -77,7 +80,7 @@ impl Number {
         if self.bounds[1] <= 0.0 {
             return 0.0;
         }
-        let unrepeated = self.driven.as_ref().filter(|driven| driven.period.is_none());
+        let unrepeated = self.driven.as_ref().filter(|driven| driven.period.is_none() && driven.plus <= 0.0);
         match unrepeated.and_then(|driven| driven.over_time.last()) {
             Some(last_key) if last_key.value == 0.0 => last_key.at.into(),
             _ => f64::INFINITY,

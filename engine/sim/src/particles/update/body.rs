@@ -132,6 +132,7 @@ impl BodyModule {
             stepped.body = moved.plus(change);
         }
         stepped = self.forces.settle(before, stepped, inputs);
+        stepped.dead = stepped.dead | self.forces.is_deadly(stepped.body.position + carried.anchor.position, inputs);
         Stepped { body: stepped.body.minus(carried.own), ..stepped }
     }
 }

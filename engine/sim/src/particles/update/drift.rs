@@ -11,7 +11,7 @@
 use emberline_effects::format::{self, Space};
 use glam::{Mat3, Vec3};
 
-use super::fields::{Field, FieldInput};
+use super::fields::{Field, FieldInput, is_outer};
 use super::{Animation, Pass};
 use crate::math::{M3, Real, V3, out_of_line};
 use crate::particles::channel::ChannelCompiler;
@@ -72,7 +72,7 @@ pub(super) struct DriftStep<'a, R: Real> {
 
 /// Whether any of these fields acts in the instance's space.
 pub(super) fn has_outer_fields(fields: &[format::Field]) -> bool {
-    fields.iter().any(|field| Field::new(field).is_outer())
+    fields.iter().any(is_outer)
 }
 
 impl Drift {

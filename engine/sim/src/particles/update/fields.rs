@@ -1,6 +1,7 @@
 //! The fields of `animate`. Each keeps a velocity of its own for each particle.
 
-use emberline_effects::format::{self, Falloff, FieldKind};
+use emberline_effects::format::{self, Falloff, FieldKind, Pattern};
+use emberline_effects::noise::{CurlField, LatticeField};
 use glam::{Mat3, Vec3};
 
 use crate::math::{M3, Random, Real, V3, axes, derive_seed, euler, out_of_line, sin_turns};
@@ -10,14 +11,60 @@ const TINY: f32 = 1e-7;
 /// A field's `steering` is a share of the way in each of these parts of a second.
 const STEERS_PER_SECOND: f32 = 60.0;
 
+/// The pattern of a field of turbulence.
+#[derive(Debug)]
+enum Swirls {
+    /// Waves, with these phases in radians.
+    Waves([f32; 6]),
+    Curl(Box<CurlField>),
+    Lattice(LatticeField),
+}
+
+impl Swirls {
+    fn new(rule: &format::Field) -> Self {
+        let octaves = rule.octaves.unwrap_or(1);
+        let random = &mut Random::new(derive_seed(0, rule.seed.into()));
+        match rule.pattern {
+            Pattern::Waves => Self::Waves([(); 6].map(|()| 6.3 * random.unit())),
+            Pattern::Curl => Self::Curl(Box::new(CurlField::new(rule.seed, octaves))),
+            Pattern::Lattice => Self::Lattice(LatticeField::new(rule.seed, octaves)),
+        }
+    }
+
+    /// Returns the velocity at a place, which is given in wavelengths.
+    #[inline(always)]
+    fn at<R: Real>(&self, V3 { x, y, z }: V3<R>) -> V3<R> {
+        let [x, y, z] = match self {
+            // No part varies along its own axis, so nothing gathers or thins out.
+            Self::Waves(phases) => [waves(y, z, phases, 0), waves(z, x, phases, 1), waves(x, y, phases, 2)],
+            Self::Curl(field) => R::map_simd_lanes([x, y, z], |place| field.at(place.into()).into()),
+            Self::Lattice(field) => R::map_simd_lanes([x, y, z], |place| field.at(place.into()).into()),
+        };
+        V3 { x, y, z }
+    }
+}
+
+/// Sums two waves at uneven angles and lengths, so that the pattern does not visibly repeat.
+#[inline(always)]
+fn waves<R: Real>(first: R, second: R, phases: &[f32; 6], axis: usize) -> R {
+    const TURNS_PER_RADIAN: f32 = 1.0 / std::f32::consts::TAU;
+    let long = first * 3.1 + second * 1.7 + phases[axis];
+    let short = second * (3.1 * 1.37) - first * (1.7 * 1.9) + phases[axis + 3];
+    (sin_turns(long * TURNS_PER_RADIAN) + sin_turns(short * TURNS_PER_RADIAN)) * 0.6
+}
+
+/// Whether a field acts in the instance's space, and not the parent's.
+pub(super) fn is_outer(rule: &format::Field) -> bool {
+    matches!(rule.kind, FieldKind::Gravity | FieldKind::Attractor)
+}
+
 /// One field of a file, ready to act.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) struct Field {
     rule: format::Field,
     /// The field's own axes.
     axes: Mat3,
-    /// The phases of the waves of turbulence, in radians.
-    phases: [f32; 6],
+    swirls: Swirls,
 }
 
 /// What a field acts on in one tick.
@@ -36,17 +83,12 @@ pub(super) struct FieldInput<R> {
 
 impl Field {
     pub(super) fn new(rule: &format::Field) -> Self {
-        let random = &mut Random::new(derive_seed(0, rule.seed.into()));
-        Self {
-            rule: *rule,
-            axes: axes(euler(rule.rotation.map(f32::from))),
-            phases: [(); 6].map(|()| 6.3 * random.unit()),
-        }
+        Self { rule: *rule, axes: axes(euler(rule.rotation.map(f32::from))), swirls: Swirls::new(rule) }
     }
 
     /// Whether the field acts in the instance's space, and not the parent's.
     pub(super) fn is_outer(&self) -> bool {
-        matches!(self.rule.kind, FieldKind::Gravity | FieldKind::Attractor)
+        is_outer(&self.rule)
     }
 
     /// Returns the change of the field's velocity in a tick of `seconds`.
@@ -75,7 +117,8 @@ impl Field {
                     self.circling(offset, impulse) * strength.constant(1.0 / seconds) - own
                 }
                 FieldKind::Turbulence => {
-                    self.swirls(offset * strength.constant(1.0 / self.rule.wavelength.unwrap_or(1.0))) * strength - own
+                    self.swirls.at(offset * strength.constant(1.0 / self.rule.wavelength.unwrap_or(1.0))) * strength
+                        - own
                 }
             };
             match &self.rule.falloff {
@@ -113,25 +156,6 @@ impl Field {
         let steering = (self.rule.steering * STEERS_PER_SECOND * seconds).min(self.rule.steering.max(1.0));
         let steered = toward * (velocity.length() * steering) + velocity * distance.constant(1.0 - steering);
         V3::choose(distance.constant(0.0).below(distance), steered - own_velocity, nothing)
-    }
-
-    /// Returns the turbulence's velocity. No part varies along its own axis, so nothing gathers or thins out.
-    #[inline(always)]
-    fn swirls<R: Real>(&self, offset: V3<R>) -> V3<R> {
-        V3 {
-            x: self.waves(offset.y, offset.z, 0),
-            y: self.waves(offset.z, offset.x, 1),
-            z: self.waves(offset.x, offset.y, 2),
-        }
-    }
-
-    /// Sums two waves at uneven angles and lengths, so that the pattern does not visibly repeat.
-    #[inline(always)]
-    fn waves<R: Real>(&self, first: R, second: R, axis: usize) -> R {
-        const TURNS_PER_RADIAN: f32 = 1.0 / std::f32::consts::TAU;
-        let long = first * 3.1 + second * 1.7 + self.phases[axis];
-        let short = second * (3.1 * 1.37) - first * (1.7 * 1.9) + self.phases[axis + 3];
-        (sin_turns(long * TURNS_PER_RADIAN) + sin_turns(short * TURNS_PER_RADIAN)) * 0.6
     }
 }
 

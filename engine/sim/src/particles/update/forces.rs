@@ -7,10 +7,11 @@
 //! 2. `collide`: the level ground in the vector itself, and then any [`Obstacles`];
 //! 3. `settle`: tiny speeds become zero, and a particle dies if it has passed its emitter or left its reach.
 
-use emberline_effects::format::{self, Collision, Follow};
+use emberline_effects::format::{self, Collision, Follow, Space};
 use emberline_proto::{Tick, TickRate};
 use glam::{Vec3, Vec4};
 
+use super::regions::DeadlyRegions;
 use crate::math::{Quaternion, Real, V3, sin_turns};
 
 /// A position and a velocity in the buffer's space, in units of the instance's scale.
@@ -123,6 +124,7 @@ pub(crate) struct Forces {
     turbulence: Option<Turbulence>,
     pub(super) collision: Option<Collision>,
     die_past_emitter: bool,
+    deadly_regions: Option<DeadlyRegions>,
     follow: Option<Follow>,
     /// Whether the emitter moves within the buffer's space, instead of being its origin.
     free_of_emitter: bool,
@@ -136,7 +138,8 @@ pub(crate) struct Forces {
 const REST_SPEED: f32 = 1e-6;
 
 impl Forces {
-    pub(crate) fn new(motion: &format::Motion, free_of_emitter: bool, rate: TickRate, reach: f32) -> Self {
+    /// `is_attached` says whether the particles' positions are added to their parents'.
+    pub(crate) fn new(motion: &format::Motion, space: Space, is_attached: bool, rate: TickRate, reach: f32) -> Self {
         let nonzero = |value: f32| (value != 0.0).then_some(value);
         let acceleration = Vec3::from(motion.acceleration) - Vec3::Y * motion.gravity;
         let ticks_per_second = rate.per_second() as f32;
@@ -160,8 +163,9 @@ impl Forces {
             turbulence,
             collision: motion.collision,
             die_past_emitter: motion.die_past_emitter,
+            deadly_regions: DeadlyRegions::new(motion, space == Space::World),
             follow: motion.follow,
-            free_of_emitter,
+            free_of_emitter: space == Space::World && !is_attached,
             // This is more than a resting particle gains in a tick, so that it does not bounce for ever.
             hit_speed: 0.25 + 1.5 * acceleration.y.abs() / ticks_per_second,
             reach,
@@ -179,7 +183,8 @@ impl Forces {
         Reads {
             wind: self.wind.is_some(),
             ground: self.collision.is_some(),
-            emitter: self.free_of_emitter && seeks_emitter,
+            emitter: (self.free_of_emitter && seeks_emitter)
+                || self.deadly_regions.is_some_and(|regions| regions.is_in_world),
             follow: self.follow,
             turn: false,
         }
@@ -188,7 +193,8 @@ impl Forces {
     /// Whether there is nothing but a steady acceleration.
     pub(crate) fn is_steady(&self) -> bool {
         let is_pulled = self.attraction.is_some() || self.spring.is_some() || self.turbulence.is_some();
-        !(is_pulled || self.drag.is_some() || self.die_past_emitter || self.reads().any())
+        let may_die = self.die_past_emitter || self.deadly_regions.is_some();
+        !(is_pulled || self.drag.is_some() || may_die || self.reads().any())
     }
 
     /// Whether a step depends on which tick it is.
@@ -259,7 +265,9 @@ impl Forces {
         seconds: f32,
     ) -> Stepped<R> {
         let moved = self.accelerate(before, inputs, clock, seconds);
-        self.settle(before, self.collide(before, moved, inputs, obstacles), inputs)
+        let mut stepped = self.settle(before, self.collide(before, moved, inputs, obstacles), inputs);
+        stepped.dead = stepped.dead | self.is_deadly(stepped.body.position, inputs);
+        stepped
     }
 
     /// Takes the first part of a step: where the forces alone take a body.
@@ -316,6 +324,15 @@ impl Forces {
         }
         stepped.dead = stepped.dead | !self.reaches(position);
         stepped
+    }
+
+    /// Whether a particle dies at a position in the buffer's space.
+    #[inline(always)]
+    pub(super) fn is_deadly<R: Real>(&self, position: V3<R>, inputs: &Inputs<R>) -> R::Mask {
+        match &self.deadly_regions {
+            Some(regions) => regions.kill(position, inputs.emitter),
+            None => position.x.never(),
+        }
     }
 
     /// Whether a position is within the buffer's reach. It is false for NaN.

@@ -29,6 +29,7 @@ mod inheritance;
 mod kernel;
 mod modules;
 mod obstacles;
+mod regions;
 mod step;
 mod transform;
 

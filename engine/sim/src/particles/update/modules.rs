@@ -464,7 +464,7 @@ fn body_module(
         return None;
     }
     let space = setting.bonds.space;
-    let forces = Forces::new(motion, space == Space::World && !is_attached, setting.rate, setting.reach);
+    let forces = Forces::new(motion, space, is_attached, setting.rate, setting.reach);
     // A flight that may leave the buffer's reach is stepped, since only a step can remove it.
     let seconds = channels.layout.age_max;
     let flight = (launch_speed + forces.steady_acceleration().length() * seconds / 2.0) * seconds;

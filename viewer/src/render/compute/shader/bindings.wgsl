@@ -92,13 +92,9 @@ struct Head {
     arc: vec2f,
 }
 
-// A vertex of an outline. `pass/shader/expanded.wgsl` has the same.
-struct OutlineVertex {
-    position: vec3f,
-    red_green: u32,
-    uv: vec2f,
-    blue_alpha: u32,
-}
+// A vertex of an outline is this many vectors: its position, and then its texture coordinates and its colour, with 16 bits
+// a channel. `pass/shader/expanded.wgsl` has the same.
+const VERTEX_VECTORS = 2u;
 
 // One part of one mesh particle, as `ParticleInstance` in `models/instance.rs`.
 struct ParticleInstance {
@@ -124,7 +120,8 @@ struct ParticleInstance {
 @group(0) @binding(5) var<storage, read_write> heads: array<Head>;
 // These records are plain words, since a struct would pad each `vec3f`. `quads.wgsl` gives their layout.
 @group(0) @binding(6) var<storage, read_write> quads: array<u32>;
-@group(0) @binding(7) var<storage, read_write> vertices: array<OutlineVertex>;
+// The vertices of outlines, and what `inputs.wgsl` writes. A device need not have a ninth buffer for that.
+@group(0) @binding(7) var<storage, read_write> vertices: array<vec4u>;
 @group(0) @binding(8) var<storage, read_write> instances: array<ParticleInstance>;
 
 const NONE = 0xffffffffu;

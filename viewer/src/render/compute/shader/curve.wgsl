@@ -138,3 +138,38 @@ fn flipbook_cell(particle: Particle, flipbook: u32) -> u32 {
     }
     return cell;
 }
+
+// The cell that a particle will show next, and the share of the present one's time that has passed.
+struct NextCell {
+    cell: u32,
+    blend: f32,
+}
+
+// A flipbook that has segments sets the pace, and otherwise the run of cells does.
+fn next_cell(particle: Particle, first: u32, flipbook: u32) -> NextCell {
+    let segments = particle.look + arena[particle.look + flipbook];
+    let end = particle.look + arena[particle.look + flipbook + 1u];
+    let seconds = float_at(particle.look + LOOK_CELL_SECONDS);
+    if segments == end && look_has(particle.look, HAS_CELL_RUN) {
+        let blend = select(0.0, fract(particle.age / seconds + CELL_SLACK), seconds > 0.0);
+        return NextCell(run_cell(particle, first + min(1u, ~first)), blend);
+    }
+
+    // This is the particle as it will be in the middle of its next cell.
+    var later = particle;
+    var blend = 0.0;
+    var start = 0.0;
+    for (var segment = segments; segment < end; segment += FLIPBOOK_SEGMENT_WORDS) {
+        let until = float_at(segment);
+        if particle.fraction < until {
+            let cell_count = abs(f32(arena[segment + FLIPBOOK_LAST_CELL]) - f32(arena[segment + FLIPBOOK_FIRST_CELL])) + 1.0;
+            let cell_time = (until - start) / (cell_count * float_at(segment + FLIPBOOK_PLAYS));
+            let cells_passed = (particle.fraction - start) / cell_time;
+            later.fraction = start + (floor(cells_passed) + 1.5) * cell_time;
+            blend = fract(cells_passed);
+            break;
+        }
+        start = until;
+    }
+    return NextCell(run_cell(particle, first) + flipbook_cell(later, flipbook), blend);
+}

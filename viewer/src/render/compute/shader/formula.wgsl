@@ -113,6 +113,8 @@ fn visible_particle(job: Job, particle: Particle, values: Values) -> VisiblePart
     return VisibleParticle(centre, to_world_axes(job, values.tail), color, run_cell(particle, to_whole(values.cell)));
 }
 
+const WHOLE_TEXTURE = vec4f(0.0, 0.0, 1.0, 1.0);
+
 // The left, top, width and height of one cell of the grid that divides `window`.
 fn cell_rectangle(look: u32, window: vec4f, cell: u32) -> vec4f {
     let grid = look_grid(look);

@@ -23,6 +23,7 @@ fn evaluate_heads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invoca
     let values = evaluate(particle, INNER_TURN);
     let visible = visible_particle(job, particle, values);
     let axes = general_axes(job, particle, values);
+    write_inputs(job, particle, sorted.place, values.cell, values.window);
     if look_has(job.look, HAS_TAIL) {
         write_tail(job, particle, sorted.place, visible, axes[0]);
     }

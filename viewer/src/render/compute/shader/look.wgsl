@@ -23,7 +23,8 @@ const LOOK_ROW_VERTICES = 22u;
 const LOOK_HEAD_QUADS = 23u;
 const LOOK_LENGTHS = 24u;
 const LOOK_PACKS = 32u;
-const LOOK_STEPS = 152u;
+const LOOK_MESH_RATE = 164u;
+const LOOK_STEPS = 165u;
 
 // These are the bits of `LOOK_FLAGS`.
 const HAS_HEAD = 1u;
@@ -33,6 +34,8 @@ const IS_ORIENTED = 8u;
 const TURNS_TO_EYE = 16u;
 const HAS_TWINKLE = 32u;
 const HAS_CELL_RUN = 64u;
+const HAS_GRAPH = 128u;
+const IS_TILED = 256u;
 
 // These number the packs of up to four quantities, as `PACKS` in `formula_words.rs` lists them.
 const POSITION = 0u;
@@ -53,6 +56,8 @@ const RING_CIRCLES = 12u;
 const RING_ARC = 13u;
 // The first shade's pack, which the others' follow.
 const SHADES = 14u;
+// The first of the two packs of a graph's data.
+const DATA = 20u;
 
 // These are numbered as in `look.proto`.
 const FACING_PLANE = 1u;

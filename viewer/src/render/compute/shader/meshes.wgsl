@@ -18,16 +18,19 @@ fn uploaded_floats(start: u32) -> vec4f {
     return bitcast<vec4f>(uploaded_words(start));
 }
 
+fn part_start(job: Job) -> u32 {
+    return frame.jobs * JOB_WORDS + job.part * INSTANCE_WORDS;
+}
+
 // The job's part as it is for a white particle with unit axes at the eye.
 fn white_instance(job: Job) -> ParticleInstance {
-    let start = frame.jobs * JOB_WORDS + job.part * INSTANCE_WORDS;
+    let start = part_start(job);
     let joints_layer_flags = uploaded_words(start + INSTANCE_JOINTS);
     var instance: ParticleInstance;
     instance.color = uploaded_floats(start);
     instance.emissive = uploaded_floats(start + INSTANCE_EMISSIVE);
     instance.diffuse_cutoff = uploaded_floats(start + INSTANCE_SCROLL).zw;
     instance.joints = joints_layer_flags.x;
-    instance.layer = job.layer;
     instance.flags = joints_layer_flags.z;
     instance.transform = mat3x4f(
         uploaded_floats(start + INSTANCE_TO_X),
@@ -35,6 +38,13 @@ fn white_instance(job: Job) -> ParticleInstance {
         uploaded_floats(start + INSTANCE_TO_Z),
     );
     return instance;
+}
+
+// Whether a particle shows the job's part now. In the upload, a part's scroll holds its mesh's number and their count.
+fn shows_part(job: Job, particle: Particle) -> bool {
+    let rate = float_at(job.look + LOOK_MESH_RATE);
+    let mesh = vec2u(uploaded_floats(part_start(job) + INSTANCE_SCROLL).xy);
+    return rate == 0.0 || to_whole(particle.age * rate + CELL_SLACK) % mesh.y == mesh.x;
 }
 
 @compute @workgroup_size(TILE)
@@ -48,7 +58,9 @@ fn expand_meshes(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     let values = evaluate(particle, INNER_TURN);
     let visible = visible_particle(job, particle, values);
 
+    write_inputs(job, particle, sorted.place, values.cell, values.window);
     var instance = white_instance(job);
+    instance.layer = layer_or_inputs(job, sorted.place);
     instance.color *= vec4f(visible.color.rgb, 1.0);
     instance.opacity = visible.color.a;
     if look_has(job.look, HAS_OUTLINE) {
@@ -57,7 +69,8 @@ fn expand_meshes(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocat
     }
 
     // The part's node goes first, then the particle's axes, and then its centre.
-    var transform = general_axes(job, particle, values) * transpose(instance.transform);
+    let axes = general_axes(job, particle, values) * f32(shows_part(job, particle));
+    var transform = axes * transpose(instance.transform);
     transform[3] += visible.centre;
     instance.transform = transpose(transform);
     instances[job.first.instances + sorted.place] = instance;

@@ -24,9 +24,9 @@ fn write_vector(start: u32, vector: vec3f) {
 }
 
 // Writes a job's quad at `place`. `shape` is its centre, and half the sides towards the texture's right and top.
-fn write_quad(job: Job, place: u32, shape: mat3x3f, color: vec4f, cell: u32) {
+fn write_quad(job: Job, place: u32, shape: mat3x3f, color: vec4f, cell: u32, layer: u32) {
     let start = (job.first.quads + place) * QUAD_WORDS;
-    let rectangle = cell_rectangle(job.look, vec4f(0.0, 0.0, 1.0, 1.0), cell);
+    let rectangle = cell_rectangle(job.look, WHOLE_TEXTURE, cell);
     write_vector(start, shape[0]);
     write_vector(start + QUAD_RIGHT, shape[1]);
     write_vector(start + QUAD_UP, shape[2]);
@@ -34,15 +34,16 @@ fn write_quad(job: Job, place: u32, shape: mat3x3f, color: vec4f, cell: u32) {
     quads[start + QUAD_BLUE_ALPHA] = pack2x16unorm(color.ba);
     quads[start + QUAD_TOP_LEFT] = pack2x16unorm(rectangle.xy);
     quads[start + QUAD_BOTTOM_RIGHT] = pack2x16unorm(rectangle.xy + rectangle.zw);
-    quads[start + QUAD_LAYER] = job.layer;
+    quads[start + QUAD_LAYER] = layer;
 }
 
-// The quad between two rows, each given by the first of its two vertices. The rest of the record is not read.
-// The numbers go as floats, which hold them exactly, since the vertex stage takes these words as a plain quad's centre.
-fn write_joining_quad(job: Job, place: u32, before: u32, after: u32) {
+// The quad between two rows. `vertex` has the first of its two vertices in each, and `particle` the place of each one's head.
+// The rest of the record is not read. The numbers go as floats, which hold them exactly, since the vertex stage takes these
+// words as a plain quad's centre.
+fn write_joining_quad(job: Job, place: u32, vertex: vec2u, particle: vec2u) {
     let start = (job.first.quads + place) * QUAD_WORDS;
-    write_vector(start, vec3f(f32(before), f32(after), 0.0));
-    quads[start + QUAD_LAYER] = job.layer | JOINS_VERTICES;
+    write_vector(start, vec3f(vec3u(vertex, inputs_vertex(job, particle.x))));
+    quads[start + QUAD_LAYER] = layer_or_inputs(job, particle.y) | JOINS_VERTICES;
 }
 
 fn tail_shape(centre: vec3f, reach: vec3f, half_width: f32) -> mat3x3f {
@@ -57,7 +58,8 @@ fn tail_shape(centre: vec3f, reach: vec3f, half_width: f32) -> mat3x3f {
 fn write_tail(job: Job, particle: Particle, place: u32, visible: VisibleParticle, x_axis: vec3f) {
     let shape = tail_shape(visible.centre, visible.reach, length(x_axis));
     let after_heads = job.live * arena[job.look + LOOK_HEAD_QUADS] + place;
-    write_quad(job, after_heads, shape, visible.color, visible.cell + flipbook_cell(particle, LOOK_TAIL_FLIPBOOK));
+    let cell = visible.cell + flipbook_cell(particle, LOOK_TAIL_FLIPBOOK);
+    write_quad(job, after_heads, shape, visible.color, cell, layer_or_inputs(job, job.live + place));
 }
 
 @compute @workgroup_size(TILE)
@@ -71,9 +73,11 @@ fn expand_quads(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocati
     let values = evaluate(particle, CELL);
     let visible = visible_particle(job, particle, values);
     let axes = own_axes(job, particle, values, facing_basis(job));
+    write_inputs(job, particle, sorted.place, values.cell, WHOLE_TEXTURE);
     if look_has(job.look, HAS_HEAD) {
         let cell = visible.cell + flipbook_cell(particle, LOOK_HEAD_FLIPBOOK);
-        write_quad(job, sorted.place, mat3x3f(visible.centre, axes[0], axes[1]), visible.color, cell);
+        let shape = mat3x3f(visible.centre, axes[0], axes[1]);
+        write_quad(job, sorted.place, shape, visible.color, cell, layer_or_inputs(job, sorted.place));
     }
     if look_has(job.look, HAS_TAIL) {
         write_tail(job, particle, sorted.place, visible, axes[0]);

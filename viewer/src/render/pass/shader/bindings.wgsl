@@ -48,6 +48,8 @@ struct View {
     fog_per_metre: f32,
     // The sky's colour at the horizon.
     horizon: vec3f,
+    // The stage's clock, as a graph reads it.
+    time: f32,
     // What the horizon gains towards the light.
     glow: vec3f,
     // The direction towards the scene's light.

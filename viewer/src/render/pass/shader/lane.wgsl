@@ -83,14 +83,19 @@ fn shade_distorted(fragment: Fragment) -> @location(0) vec4f {
     // Green points up, and pixels count downwards.
     let direction = (texel.rg * 2.0 - DISTORTION_NEUTRAL) * vec2f(1.0, -1.0);
     let shift = direction * shading.distortion * picture_size.y / fragment.depth;
-    let shifted = clamp(pixel + shift * alpha, vec2f(0.5), picture_size - 0.5);
-    // What stands in front of the haze must not smear into it.
-    let source_pixel = select(shifted, pixel, metres_behind(shifted) < fragment.depth);
     if shading.far > 0.0 && fragment.depth > shading.far {
         discard;
     }
-    let color = textureSampleLevel(color_behind, clamping, source_pixel / picture_size, 0.0).rgb;
-    return vec4f(color, saturate(DISTORTION_OPACITY_GAIN * alpha));
+    return vec4f(shifted_behind(pixel, shift * alpha, fragment.depth), saturate(DISTORTION_OPACITY_GAIN * alpha));
+}
+
+// The colour that the copy of the picture has so many pixels aside, for a fragment at `depth`.
+fn shifted_behind(pixel: vec2f, shift: vec2f, depth: f32) -> vec3f {
+    let picture_size = vec2f(textureDimensions(color_behind));
+    let shifted = clamp(pixel + shift, vec2f(0.5), picture_size - 0.5);
+    // What stands in front of the haze must not smear into it.
+    let source_pixel = select(shifted, pixel, metres_behind(shifted) < depth);
+    return textureSampleLevel(color_behind, clamping, source_pixel / picture_size, 0.0).rgb;
 }
 
 // The distance in front of the eye of what wrote depth at a pixel.

@@ -78,9 +78,13 @@ fn skinned(vertex: MeshVertex, first_joint: i32) -> MeshVertex {
     return moved;
 }
 
-// The instance's row is that of its node in the scene table.
 @vertex
 fn mesh_vertex(rest: MeshVertex, instance: PartInstance) -> MeshFragment {
+    return table_fragment(rest, instance);
+}
+
+// The instance's row is that of its node in the scene table.
+fn table_fragment(rest: MeshVertex, instance: PartInstance) -> MeshFragment {
     let row = instance.row_layer_flags.x;
     let cell_and_first_joint = table_texel(row, 3u);
     let vertex = skinned(rest, i32(cell_and_first_joint.w));
@@ -90,17 +94,21 @@ fn mesh_vertex(rest: MeshVertex, instance: PartInstance) -> MeshFragment {
     return project_mesh(position, transform, vertex, instance);
 }
 
-// A particle of the GPU path has a transform of its own, about the eye. Its instance's row is that of its first joint.
-@vertex
-fn particle_mesh_vertex(
-    rest: MeshVertex,
-    instance: PartInstance,
+// A particle of the GPU path has a transform of its own, about the eye.
+struct ParticleTransform {
     @location(11) to_x: vec4f,
     @location(12) to_y: vec4f,
     @location(13) to_z: vec4f,
-) -> MeshFragment {
+}
+
+@vertex
+fn particle_mesh_vertex(rest: MeshVertex, instance: PartInstance, placed: ParticleTransform) -> MeshFragment {
+    return particle_fragment(rest, instance, mat3x4f(placed.to_x, placed.to_y, placed.to_z));
+}
+
+// The instance's row is that of its first joint.
+fn particle_fragment(rest: MeshVertex, instance: PartInstance, transform: mat3x4f) -> MeshFragment {
     let vertex = skinned(rest, bitcast<i32>(instance.row_layer_flags.x));
-    let transform = mat3x4f(to_x, to_y, to_z);
     return project_mesh(vec4f(vertex.position, 1.0) * transform, transform, vertex, instance);
 }
 
@@ -128,10 +136,8 @@ fn project_mesh(position: vec3f, transform: mat3x4f, vertex: MeshVertex, instanc
     );
 }
 
-// The light that falls on a fragment, times its finish's diffuse.
-fn light_on(fragment: MeshFragment, normal: vec3f) -> vec3f {
-    let flags = fragment.layer_flags.y;
-    let diffuse = fragment.diffuse_cutoff_opacity.x;
+// The light that falls on a point of a mesh, times its finish's `diffuse`.
+fn light_on(position: vec3f, normal: vec3f, flags: u32, diffuse: f32) -> vec3f {
     if (flags & IN_SKY) != 0u {
         return min(SKY_HORIZON_SHARE * view.horizon + SKY_GLOW_SHARE * view.glow, vec3f(diffuse));
     }
@@ -139,10 +145,10 @@ fn light_on(fragment: MeshFragment, normal: vec3f) -> vec3f {
         return vec3f(diffuse);
     }
     // A little light at grazing angles lifts a model off a dark ground.
-    let grazing = 1.0 - saturate(-dot(normal, normalize(fragment.position)));
+    let grazing = 1.0 - saturate(-dot(normal, normalize(position)));
     let ambient = view.ambient * (AMBIENT_BASE + AMBIENT_FROM_ABOVE * normal.y + AMBIENT_AT_RIM * grazing * grazing);
     let direct = DIFFUSE_SHARE * view.diffuse * max(dot(normal, view.to_light), 0.0);
-    return (ambient + direct + lamplight(fragment.position, normal)) * diffuse;
+    return (ambient + direct + lamplight(position, normal)) * diffuse;
 }
 
 // OpenGL pairs a texture with one sampler, so what the material's sampler would do is done here.
@@ -176,7 +182,8 @@ fn shade_mesh(fragment: MeshFragment, @builtin(front_facing) is_front_facing: bo
     }
 
     let normal = normalize(fragment.normal) * select(-1.0, 1.0, is_front);
-    let color = saturate(base.rgb * (light_on(fragment, normal) + glow) + emissive);
+    let light = light_on(fragment.position, normal, flags, fragment.diffuse_cutoff_opacity.x);
+    let color = saturate(base.rgb * (light + glow) + emissive);
     // Only a material that blends has a cut-off of 0, and only its own alpha counts.
     let alpha = select(1.0, base.a, cutoff == 0.0) * opacity;
     return for_blend(vec4f(color, alpha), dot(fragment.position, view.forward), fragment.clip.xy);

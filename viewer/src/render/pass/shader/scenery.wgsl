@@ -15,7 +15,7 @@ const CLOD_CONTRAST = 0.16;
 const GRIT_CONTRAST = 0.15;
 const PATCH_CONTRAST = 0.2;
 
-// The clock wraps after this long. `renderer/drawing.rs` has the same.
+// The clock wraps after this long. `view_uniforms.rs` has the same.
 const WAVE_PERIOD_SECONDS = 64.0;
 const WAVE_RADIANS = 6.2831853;
 // The steepest slope of one train of waves.

@@ -1,11 +1,14 @@
 //! What a node draws: a sprite, a ribbon, a track, a ring or a model.
 
+use emberline_proto::limits;
+
 use super::colors::{OPAQUE, fixed_color};
 use super::drawing_kind::{DrawingKind, MODEL, RIBBON, RING, TRACK};
-use super::material::Material;
+use super::material::Surface;
 use super::mesh::{Culling, GatheredMesh, MeshMaterial};
 use super::project::Project;
-use crate::format::{Blend, CellRun, Draw, Facing, Strip, Tint, Window};
+use super::values::FRAMES_A_SECOND;
+use crate::format::{CellRun, Channel, Draw, Facing, Strip, Tint, Window, Wrap};
 use crate::import::builders::bounded;
 use crate::import::context::ImportContext;
 use crate::import::gathered_files::Picture;
@@ -24,6 +27,7 @@ const CUSTOM: i32 = 1;
 // The ways that a texture lies along a strip.
 const STRETCHED: i32 = 0;
 const TILED: i32 = 1;
+const TILED_BY_LENGTH: i32 = 2;
 
 /// A sprite, a ribbon and a track are one unit wide by default. The format's sizes are half a width.
 const HALF_WIDTH: f64 = 0.5;
@@ -50,12 +54,22 @@ pub(super) struct Drawing {
 impl Project<'_> {
     pub(super) fn drawing(&self, node: &Element, context: &mut ImportContext<'_>) -> Drawing {
         let DrawingKind { kind, values } = DrawingKind::read(node);
-        let Material { mut draw, picture } = self.material(node, context);
-        let mapping = self.texture_mapping(node.get("RendererCommonValues"), picture.size);
+        let Surface { mut draw, picture, uv_pixels } = self.surface_of(node, context);
+        let mapping = self.texture_mapping(node.get("RendererCommonValues"), uv_pixels);
         draw.grid = mapping.grid;
-        draw.repeat = mapping.repeats;
+        draw.repeat = mapping.repeats && kind != MODEL;
         if matches!(kind, RIBBON | TRACK) {
-            note_strip_losses(node, values, &mut context.notes);
+            shape_strip(&mut draw, node, values, &mut context.notes);
+        }
+        let is_clamped = !mapping.repeats && draw.material.sampler.wrap.is_none();
+        if is_clamped && draw.strip_tiled {
+            draw.material.sampler.wrap = Some(Wrap::Clamp);
+        }
+        // A plain mesh can only repeat and scroll its texture.
+        let is_scaled = mapping.window.width != Channel::default() || mapping.window.height != Channel::default();
+        if kind == MODEL && draw.material.sampler.wrap.is_none() && (is_clamped || is_scaled || mapping.grid.is_some())
+        {
+            draw.material.sampler.wrap = Some(if is_clamped { Wrap::Clamp } else { Wrap::Repeat });
         }
 
         // A ribbon's edges and a ring's radii are multiples of the size, so they keep their numbers with a size of 1.
@@ -63,7 +77,7 @@ impl Project<'_> {
         match kind {
             RIBBON => draw_ribbon(&mut draw, values),
             RING => self.draw_ring(&mut draw, values),
-            MODEL => size = self.draw_model(&mut draw, values, &picture, mapping.share_at_birth, context),
+            MODEL => size = self.draw_model(&mut draw, values, &picture, context),
             TRACK => {
                 self.draw_track(&mut draw, node, values);
                 size = HALF_WIDTH;
@@ -102,24 +116,16 @@ impl Project<'_> {
     }
 
     /// Makes `draw` show a node's model, and returns the model's radius.
-    fn draw_model(
-        &self,
-        draw: &mut Draw,
-        model: &Element,
-        picture: &Picture,
-        texture_share: [f64; 2],
-        context: &mut ImportContext<'_>,
-    ) -> f64 {
-        // The format cannot distort with a mesh, so such a model is made invisible.
-        let distorts = draw.blend == Blend::Distort;
-        if distorts {
-            context.notes.add("a model that distorts is not drawn");
-            draw.blend = Blend::Add;
-        }
-        let material = MeshMaterial { picture, texture_share, culling: Culling::read(model), is_invisible: distorts };
+    fn draw_model(&self, draw: &mut Draw, model: &Element, picture: &Picture, context: &mut ImportContext<'_>) -> f64 {
+        let material = MeshMaterial { picture, culling: Culling::read(model) };
         let mesh = self.gather_mesh(model, Some(material), context);
-        let mesh = mesh.unwrap_or_else(|| GatheredMesh { name: STAND_IN_MODEL.into(), radius: STAND_IN_RADIUS });
+        let mesh = mesh.unwrap_or_else(|| GatheredMesh {
+            name: STAND_IN_MODEL.into(),
+            radius: STAND_IN_RADIUS,
+            is_animated: false,
+        });
         draw.mesh = Some(mesh.name);
+        draw.mesh_rate = if mesh.is_animated { FRAMES_A_SECOND as f32 } else { 0.0 };
         draw.head = match facing(model, FIXED_AXES) {
             Facing::Camera => Facing::Roll,
             other => other,
@@ -128,10 +134,21 @@ impl Project<'_> {
     }
 }
 
-fn note_strip_losses(node: &Element, strip: &Element, notes: &mut Notes) {
-    notes.add_if(strip.number("SplineDivision", 1.0) > 1.0, "the strip is not smoothed");
-    let is_tiled = node.choice("DrawingValues/TextureUVType/Type", STRETCHED) == TILED;
-    notes.add_if(is_tiled, "the strip's texture is stretched, and not tiled");
+/// Smooths a ribbon or a track, and lays its texture along it.
+fn shape_strip(draw: &mut Draw, node: &Element, strip: &Element, notes: &mut Notes) {
+    draw.strip_pieces = strip.number("SplineDivision", 1.0).clamp(1.0, limits::STRIP_PIECES_MAX.into()) as u32;
+    let tiling = node.get("DrawingValues/TextureUVType");
+    let kind = tiling.choice("Type", STRETCHED);
+    draw.strip_tiled = matches!(kind, TILED | TILED_BY_LENGTH);
+    notes.add_if(kind == TILED_BY_LENGTH, "the strip's texture is tiled by its particles, and not by its length");
+
+    let has_ends = ["TileEdgeHead", "TileEdgeTail"].iter().any(|key| tiling.number(key, 0.0) != 0.0);
+    let loops_part = tiling.number("TileLoopingArea/X", 0.0) != 0.0 || tiling.number("TileLoopingArea/Y", 1.0) != 1.0;
+    notes.add_if(
+        draw.strip_tiled && (has_ends || loops_part),
+        "the strip's whole texture is tiled, with no ends of its own",
+    );
+    tiling.mark_all_read();
 }
 
 fn draw_sprite(draw: &mut Draw, sprite: &Element) {

@@ -2,10 +2,11 @@
 
 use super::project::Project;
 use super::values::{AXES, FRAMES_A_SECOND, MAGNITUDE_MAX};
-use crate::format::{Falloff, Field, FieldKind, Range, Scalar};
+use crate::format::{Falloff, Field, FieldKind, Pattern, Range, Scalar};
 use crate::import::builders::{DEGREES, Unit, bounded, rounded};
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
+use crate::noise::OCTAVES_MAX;
 
 /// A node has this many slots for fields, which is also the format's limit.
 const FIELDS_MAX: usize = 4;
@@ -16,6 +17,11 @@ const VORTEX_POWER_PER_STEP: f64 = 12.0;
 /// In each frame, turbulence moves a particle by its power over this. Before version 1.6, the file gave that step
 /// itself.
 const TURBULENCE_POWER_PER_STEP: f64 = 10.0;
+/// The type of turbulence that reads a lattice. The other computes its noise afresh.
+const SIMPLE_TURBULENCE: i32 = 0;
+/// The directions of Effekseer's lattice are half a unit long, and it multiplies them by 4.
+const SIMPLE_TURBULENCE_GAIN: f64 = 2.0;
+
 // The format's range for the size of turbulence's swirls, in metres.
 const WAVELENGTH_MIN: f64 = 0.001;
 const WAVELENGTH_MAX: f64 = 1e5;
@@ -79,10 +85,7 @@ impl Project<'_> {
                 slot.mark_all_read();
                 return None;
             }
-            TURBULENCE => {
-                notes.add("turbulence has another pattern");
-                self.turbulence(slot.get("Turbulence"), power)
-            }
+            TURBULENCE => self.turbulence(slot.get("Turbulence"), power),
             // This one is divided by a distance, so the unit of length counts twice.
             FORCE if slot.flag("Force/Gravitation", false) => with_strength(FieldKind::Repel, acceleration * metres),
             FORCE => with_strength(FieldKind::Push, acceleration),
@@ -134,9 +137,15 @@ impl Project<'_> {
         } else {
             slot_power
         };
+        let is_simple =
+            !self.is_older_than(1.6) && noise.choice("TurbulenceType", SIMPLE_TURBULENCE) == SIMPLE_TURBULENCE;
+        let power = if is_simple { power * SIMPLE_TURBULENCE_GAIN } else { power };
+        let octaves = noise.number("Octave", 1.0).clamp(1.0, OCTAVES_MAX.into()) as u32;
         let wavelength = noise.number("FieldScale", 4.0) * metres;
         Field {
             wavelength: Some(rounded(wavelength.clamp(WAVELENGTH_MIN, WAVELENGTH_MAX))),
+            pattern: if is_simple { Pattern::Lattice } else { Pattern::Curl },
+            octaves: (octaves > 1).then_some(octaves),
             seed: noise.number("Seed", 1.0).clamp(0.0, MAGNITUDE_MAX) as u32,
             ..with_strength(FieldKind::Turbulence, power * FRAMES_A_SECOND / TURBULENCE_POWER_PER_STEP * metres)
         }

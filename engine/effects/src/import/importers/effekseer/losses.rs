@@ -39,10 +39,16 @@ const CONDITIONAL_KEYS: &[&str] = &[
     "ColorTexture",
     "AlphaBlend",
     "DistortionIntensity",
+    "EmissiveScaling",
+    "Filter",
+    "Filter2",
+    "Wrap2",
+    "NormalTexture",
+    "UVTextureReferenceTarget",
     "Wrap",
     "ViewingAngle",
 ];
-/// The keys that the runtime never sees. Only a material graph sees custom data, and that has a note of its own.
+/// The keys that the runtime never sees. It sees of custom data only the parts that a material's graph reads.
 const UNPLAYED_KEYS: &[&str] = &["Center", "DrawnAs", "ScriptValues", "CustomData1", "CustomData2"];
 /// The alternatives that a selector chooses between, as a name or as the end of one. Those that are not chosen stay in
 /// the file.
@@ -80,8 +86,6 @@ const ALTERNATIVES: &[&str] = &[
     "MaterialFile",
 ];
 
-/// The `Type` of a feature that is switched off.
-const OFF: i32 = 0;
 /// The seed of a project that draws a new one for each play.
 const NO_SEED: i32 = -1;
 /// The mask of a node that shows at all four levels of detail.
@@ -100,9 +104,6 @@ fn is_inert(path: &str) -> bool {
 
 /// Notes the losses that are the whole file's.
 pub(super) fn note_project_losses(tree: &Element, notes: &mut Notes) {
-    let equations = &tree.get("Dynamic/Equations").children;
-    let has_equation = equations.iter().any(|equation| !equation.get("Code").text.is_empty());
-    notes.add_if(has_equation, "dynamic parameters are left out");
     let has_seed = tree.choice("Global/RandomSeed", NO_SEED) >= 0;
     notes.add_if(has_seed, "its fixed random seed is left out; a spawn can give one");
     for group in EDITOR_GROUPS.iter().chain(SHARED_GROUPS) {
@@ -113,26 +114,13 @@ pub(super) fn note_project_losses(tree: &Element, notes: &mut Notes) {
 
 /// Notes each feature of a node that is switched on and has no counterpart.
 pub(super) fn note_lost_features(node: &Element, timing: &Timing, notes: &mut Notes) {
-    let sound = node.get("SoundValues");
-    note_feature(sound, sound.choice("Type", OFF) != OFF, "sound is left out", notes);
-
     let steering = node.get("CommonValues/SteeringBehaviorParam");
     let steers = Modes::read(node).location >= FIRST_STEERING_MODE;
     note_feature(steering, steers, "steering towards the parent is left out", notes);
 
-    notes.add_if(timing.has_triggers, "triggers are left out");
-
     let levels = node.get("CommonValues/LodParameter");
     let has_levels = levels.choice("MatchingLODs", ALL_LEVELS_OF_DETAIL) != ALL_LEVELS_OF_DETAIL;
     note_feature(levels, has_levels, "levels of detail are left out", notes);
-
-    let kill_rules = node.get("KillRulesValues");
-    note_feature(kill_rules, kill_rules.choice("Type", OFF) != OFF, "kill rules are left out", notes);
-
-    let collision = node.get("CollisionsValues");
-    let switches = ["IsEnabled", "IsGroundCollisionEnabled", "IsSceneCollisionEnabled"];
-    let collides = switches.iter().any(|switch| collision.flag(switch, false));
-    note_feature(collision, collides, "collision is left out", notes);
 
     let gpu_particles = node.get("GpuParticles");
     note_feature(gpu_particles, gpu_particles.flag("Enabled", false), "GPU particles are left out", notes);
@@ -140,38 +128,12 @@ pub(super) fn note_lost_features(node: &Element, timing: &Timing, notes: &mut No
     let may_end_early = timing.ends_with_parent || timing.ends_with_children;
     let fades_after_life = colors::fade(node, "FadeOut").is_some_and(|fade| fade.after_life);
     notes.add_if(may_end_early && fades_after_life, "a particle that is removed early does not fade");
-
-    note_depth_features(node.get("DepthValues"), notes);
-    note_advanced_rendering(node.get("AdvancedRendererCommonValuesValues"), notes);
 }
 
 /// Notes a feature if it is switched on. Either way, the keys of its group need no notes of their own.
 fn note_feature(group: &Element, is_on: bool, loss: &str, notes: &mut Notes) {
     notes.add_if(is_on, loss);
     group.mark_all_read();
-}
-
-fn note_depth_features(depth: &Element, notes: &mut Notes) {
-    // These only say how the offset applies.
-    depth.get("IsScaleChangedDependingOnDepthOffset").mark_all_read();
-    depth.get("IsDepthOffsetChangedDependingOnParticleScale").mark_all_read();
-    let has_offset = depth.number("DepthOffset", 0.0) != 0.0;
-    let has_scaling = depth.number("SuppressionOfScalingByDepth", 1.0) != 1.0;
-    notes.add_if(has_offset || has_scaling, "offsets and scaling by depth are left out");
-}
-
-fn note_advanced_rendering(advanced: &Element, notes: &mut Notes) {
-    let features = [
-        ("AlphaTextureParam", "further texture layers are left out"),
-        ("UVDistortionTextureParam", "further texture layers are left out"),
-        ("BlendTextureParams", "further texture layers are left out"),
-        ("AlphaCutoffParam", "the alpha cutoff is left out"),
-        ("FalloffParam", "the falloff by angle is left out"),
-    ];
-    for (name, loss) in features {
-        let group = advanced.get(name);
-        note_feature(group, group.flag("Enabled", false), loss, notes);
-    }
 }
 
 /// Notes the keys of a node that are left. This comes last, when all that the importer understands of it has been read.

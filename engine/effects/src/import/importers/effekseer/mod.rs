@@ -12,18 +12,22 @@
 //!
 //! | group of a node | module |
 //! | --- | --- |
-//! | `CommonValues` | `timing`, `inheritance` |
+//! | `CommonValues` | `timing`, `triggers`, `inheritance` |
 //! | `LocationValues`, `RotationValues`, `ScalingValues` | `motion` |
 //! | `LocationAbsValues` | `fields` |
 //! | `GenerationLocationValues` | `shapes` |
 //! | `DrawingValues` | `drawing`, `colors`, `ring`, `mesh` |
-//! | `RendererCommonValues` | `material`, `texture_window` |
+//! | `RendererCommonValues`, `AdvancedRendererCommonValuesValues`, `DepthValues` | `material`, `texture_window` |
+//! | `CollisionsValues`, `KillRulesValues` | `obstacles` |
+//! | `SoundValues` | `sound` |
+//! | any value that names an equation | `dynamic` |
 //! | any that has no counterpart | `losses` |
 
 mod colors;
 mod container;
 mod drawing;
 mod drawing_kind;
+mod dynamic;
 mod easing;
 mod fcurve;
 mod fields;
@@ -33,13 +37,16 @@ mod material;
 mod mesh;
 mod motion;
 mod node;
+mod obstacles;
 mod project;
 mod quantity;
 mod reader;
 mod ring;
 mod shapes;
+mod sound;
 mod texture_window;
 mod timing;
+mod triggers;
 mod values;
 
 use self::container::SavedProject;
@@ -52,7 +59,7 @@ use crate::import::syntax::xml;
 pub(super) const IMPORTER: Importer = Importer {
     // What Effekseer exports for games lacks the editor's tree.
     compiled_extensions: &["efk", "efkpkg"],
-    asset_extensions: &["efkmodel"],
+    asset_extensions: &["efkmodel", "efkmat"],
     ..Importer::new("Effekseer", &["efkproj", "efkefc"], convert)
 };
 
@@ -62,7 +69,9 @@ const NODES_MAX: usize = 4096;
 const EDITOR_VERSION_NEWEST: f64 = 1.80;
 
 fn convert(file: &[u8], context: &mut ImportContext<'_>) -> Result<Vec<Emitter>, String> {
-    let saved = parse(file)?;
+    let mut saved = parse(file)?;
+    context.files.wants_plain_mipmaps = true;
+    dynamic::apply_equations(&mut saved.tree, context);
     let root_node = saved.tree.get("Root");
     if !root_node.exists() {
         return Err("it is no Effekseer project: it has no Root".into());
@@ -78,7 +87,7 @@ fn convert(file: &[u8], context: &mut ImportContext<'_>) -> Result<Vec<Emitter>,
         ));
     }
     losses::note_project_losses(&saved.tree, &mut context.notes);
-    Ok(project.convert_children(root_node, "", context))
+    Ok(project.convert_children(root_node, node::Ancestry::ROOT, context))
 }
 
 /// Reads the editor's tree from either kind of file, which its first bytes tell apart.

@@ -2,8 +2,10 @@
 
 use super::drawing_kind::{NOT_DRAWN, SPRITE};
 use super::project::Project;
+use super::sound::{self, Schedule};
 use super::timing::Timing;
-use super::{colors, inheritance, losses};
+use super::triggers::{self, Parent};
+use super::{colors, inheritance, losses, obstacles};
 use crate::format::{Animation, Birth, Draw, Emitter, Facing};
 use crate::import::builders::{bounded, emitter_name, push_numbered};
 use crate::import::context::ImportContext;
@@ -25,17 +27,30 @@ pub(super) fn descendant_count(node: &Element) -> usize {
     children_of(node).iter().map(|child| 1 + descendant_count(child)).sum()
 }
 
+/// What a node needs to know of those above it.
+#[derive(Clone, Copy)]
+pub(super) struct Ancestry<'a> {
+    /// The parent's index path with a slash, or nothing for the root.
+    prefix: &'a str,
+    parent: Parent,
+    /// When the parent's particles are born.
+    schedule: Schedule,
+}
+
+impl Ancestry<'_> {
+    pub(super) const ROOT: Self = Self { prefix: "", parent: Parent::Root, schedule: Schedule::ROOT };
+}
+
 impl Project<'_> {
-    /// Converts a node's children. `prefix` is the node's index path with a slash, or nothing for the root.
     pub(super) fn convert_children(
         &self,
         parent: &Element,
-        prefix: &str,
+        ancestry: Ancestry<'_>,
         context: &mut ImportContext<'_>,
     ) -> Vec<Emitter> {
         let mut emitters = Vec::new();
         for (index, node) in children_of(parent).iter().enumerate() {
-            if let Some(emitter) = self.convert_node(node, &format!("{prefix}{index}"), context) {
+            if let Some(emitter) = self.convert_node(node, &format!("{}{index}", ancestry.prefix), ancestry, context) {
                 push_numbered(&mut emitters, emitter, index);
             }
         }
@@ -43,12 +58,26 @@ impl Project<'_> {
     }
 
     /// Converts a node with its descendants. Returns `None` if neither it nor anything below it is ever drawn.
-    fn convert_node(&self, node: &Element, index_path: &str, context: &mut ImportContext<'_>) -> Option<Emitter> {
-        let timing = Timing::read(node)?;
-        let children = self.convert_children(node, &format!("{index_path}/"), context);
+    fn convert_node(
+        &self,
+        node: &Element,
+        index_path: &str,
+        ancestry: Ancestry<'_>,
+        context: &mut ImportContext<'_>,
+    ) -> Option<Emitter> {
+        let mut timing = Timing::read(node)?;
         let name = emitter_name(&node.get("Name").text);
         context.notes.enter_node(index_path, &name);
+        triggers::apply(&mut timing.emit, node.get("CommonValues"), ancestry.parent, context);
+        let schedule = ancestry.schedule.of_child(&timing.emit);
+        sound::add_cues(node.get("SoundValues"), schedule, context);
+
+        let parent = Parent::Particle { collides: obstacles::collides(node.get("CollisionsValues")) };
+        let children =
+            self.convert_children(node, Ancestry { prefix: &format!("{index_path}/"), parent, schedule }, context);
+        context.notes.enter_node(index_path, &name);
         losses::note_lost_features(node, &timing, &mut context.notes);
+
         let is_drawn = node.flag("IsRendered", true) && node.choice("DrawingValues/Type", SPRITE) != NOT_DRAWN;
         // A particle that ends with its children, and has none, ends at once.
         if children.is_empty() && (!is_drawn || timing.ends_with_children) {
@@ -61,6 +90,7 @@ impl Project<'_> {
             emit: timing.emit,
             birth: Birth { life: timing.life.into(), ..Birth::default() },
             draw: Draw { head: Facing::None, ..Draw::default() },
+            motion: self.obstacles(node, &mut context.notes),
             children,
             ..Emitter::default()
         };

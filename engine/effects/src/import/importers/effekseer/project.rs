@@ -1,6 +1,7 @@
 //! What holds for a whole Effekseer file.
 
 use super::container::SavedProject;
+use super::dynamic::Inputs;
 use crate::import::builders::Unit;
 use crate::import::syntax::Element;
 
@@ -21,6 +22,8 @@ pub(super) struct Project<'a> {
     pub(super) inherits_between_ticks: bool,
     /// The unit that converts the file's lengths to metres.
     pub(super) length: Unit,
+    /// The values that the inputs of its dynamic parameters were saved with.
+    pub(super) inputs: Inputs,
 }
 
 impl<'a> Project<'a> {
@@ -31,6 +34,7 @@ impl<'a> Project<'a> {
             has_texture_per_kind: tree.number("Version", 0.0) < SHARED_RENDERER_FILE_VERSION,
             inherits_between_ticks: runtime_version.is_none_or(|version| version >= BETWEEN_TICKS_RUNTIME_VERSION),
             length: Unit::scaled(metres_per_unit),
+            inputs: Inputs::read(tree),
         }
     }
 

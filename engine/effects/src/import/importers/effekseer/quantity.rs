@@ -2,7 +2,7 @@
 
 use super::project::Project;
 use super::values::{AXES, FRAMES_A_SECOND, beyond, range};
-use super::{easing, fcurve};
+use super::{dynamic, easing, fcurve};
 use crate::format::{Angle, Channel, Over, Range, Scalar, Terms};
 use crate::import::builders::channels::{curve, simplified, steady};
 use crate::import::builders::{DEGREES, PLAIN, SECONDS_MAX, Unit};
@@ -83,7 +83,8 @@ impl<T: Scalar> Quantity<T> {
 
     /// Converts a fixed or a random value.
     pub(super) fn steady(self, value: &Element) -> Channel<T> {
-        steady(self.range(value), self.neutral)
+        let driven = dynamic::driven(self.component_of(value), self.unit);
+        simplified(Terms { start: Some(self.range(value)), driven, ..Terms::default() }, self.neutral)
     }
 
     /// Converts a group that has a start under `start_key`, a velocity and an acceleration.

@@ -1,7 +1,5 @@
 //! The part of its texture that a node shows, which Effekseer calls its UV and measures in pixels.
 
-use std::ops::RangeInclusive;
-
 use super::project::Project;
 use super::quantity::Quantity;
 use super::values::{FRAMES, FRAMES_A_SECOND, FRAMES_MAX, beyond, count_or_infinity, range};
@@ -23,8 +21,6 @@ const REPEAT: i32 = 0;
 const GRID_SIDE_MAX: i32 = 256;
 /// The format's highest number of a cell.
 const CELL_MAX: f64 = 65_535.0;
-/// The coordinates that count as within the texture, with a margin for rounding.
-const WITHIN_TEXTURE: RangeInclusive<f64> = -0.001..=1.001;
 
 /// How a node's texture is laid on its particles.
 pub(super) struct TextureMapping {
@@ -32,35 +28,28 @@ pub(super) struct TextureMapping {
     /// The texture's columns and rows, if it is a flipbook.
     pub(super) grid: Option<[u32; 2]>,
     pub(super) cells: Option<CellRun>,
-    /// Whether the texture must repeat past its edges.
+    /// Whether the texture repeats. That shows even within its edges, where filtering blends each with the opposite one.
     pub(super) repeats: bool,
-    /// The share of the texture's width and height that shows at birth.
-    pub(super) share_at_birth: [f64; 2],
 }
 
 /// The part of the texture that shows along one axis, in multiples of its width or height.
 struct Span {
     offset: Channel,
     extent: Channel,
-    /// The extent of one cell at birth.
-    cell_extent: f64,
-    may_leave_texture: bool,
 }
 
 impl Project<'_> {
-    /// Converts the UV of a node's `RendererCommonValues`, for a texture of this size in pixels.
+    /// Converts the UV of a node's `RendererCommonValues`, or of one of its layers, for a texture of this size in pixels.
     pub(super) fn texture_mapping(&self, renderer: &Element, [width, height]: [f64; 2]) -> TextureMapping {
         let mut mapping = TextureMapping {
             window: Window::default(),
             grid: None,
             cells: None,
-            repeats: false,
-            share_at_birth: [1.0; 2],
+            repeats: renderer.choice("Wrap", REPEAT) == REPEAT,
         };
         let spans =
             |group, [columns, rows]: [u32; 2]| [span(group, "X", width, columns), span(group, "Y", height, rows)];
-        let uv_type = renderer.choice("UV", WHOLE_TEXTURE);
-        let [across, down] = match uv_type {
+        let [across, down] = match renderer.choice("UV", WHOLE_TEXTURE) {
             FIXED => spans(renderer.get("UVFixed"), [1, 1]),
             SCROLL => spans(renderer.get("UVScroll"), [1, 1]),
             ANIMATION => {
@@ -77,9 +66,6 @@ impl Project<'_> {
             }
             _ => return mapping,
         };
-        let wraps = renderer.choice("Wrap", REPEAT) == REPEAT;
-        mapping.repeats = wraps && (uv_type == SCROLL || across.may_leave_texture || down.may_leave_texture);
-        mapping.share_at_birth = [across.cell_extent, down.cell_extent];
         mapping.window = Window { x: across.offset, y: down.offset, width: across.extent, height: down.extent };
         mapping
     }
@@ -89,8 +75,6 @@ impl Project<'_> {
         Span {
             offset: pixels.keyed(curves.get("Start"), self),
             extent: pixels.with_neutral(1.0).keyed(curves.get("Size"), self),
-            cell_extent: 1.0,
-            may_leave_texture: true,
         }
     }
 }
@@ -107,15 +91,7 @@ fn span(group: &Element, axis: &str, texture_pixels: f64, cell_count: u32) -> Sp
         speed: pixels.times(FRAMES_A_SECOND).nonzero_range(speed),
         ..Terms::default()
     };
-    let cell_extent = size[0] / texture_pixels;
-    let first_edge = start[0] / texture_pixels;
-    let last_edge = first_edge + cell_extent * cell_count;
-    Span {
-        offset: simplified(offset, 0.0),
-        extent: steady(pixels.times(cell_count).range(size), 1.0),
-        cell_extent,
-        may_leave_texture: !WITHIN_TEXTURE.contains(&first_edge) || !WITHIN_TEXTURE.contains(&last_edge),
-    }
+    Span { offset: simplified(offset, 0.0), extent: steady(pixels.times(cell_count).range(size), 1.0) }
 }
 
 fn cell_run(animation: &Element) -> CellRun {

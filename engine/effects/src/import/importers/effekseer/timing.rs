@@ -2,35 +2,17 @@
 
 use super::values::{FRAMES, FRAMES_MAX, count_or_infinity, range};
 use crate::format::{Emit, Fade, Range, Steps};
-use crate::import::builders::{midpoint, rounded};
+use crate::import::builders::rounded;
 use crate::import::syntax::Element;
 
 /// A particle outlasts its life by this, so that it shows in the frame that its life ends in, and no later.
 const LINGER_SECONDS: f64 = 0.001;
 /// The most births of a node that has a limit.
 const TOTAL_MAX: f64 = 1e7;
-/// The most births at once, which is within the format's limit for one emitter.
-const BURST_MAX: f64 = 100_000.0;
 /// The life of a node whose file does not say.
-const DEFAULT_LIFE_FRAMES: f64 = 100.0;
+pub(super) const DEFAULT_LIFE_FRAMES: f64 = 100.0;
 /// The least time between two births.
 const STEP_FRAMES_MIN: f64 = 1e-5;
-
-// What makes a node's particles be born.
-const CONTINUOUS: i32 = 0;
-const ON_TRIGGER: i32 = 1;
-
-/// The value of a key that names no trigger.
-const NO_TRIGGER: i32 = 0;
-/// The keys at which a node names a trigger, before version 1.80 and since.
-const TRIGGER_KEYS: [&str; 6] = [
-    "TriggerParam/ToStartGeneration",
-    "TriggerParam/ToStopGeneration",
-    "TriggerParam/ToRemove",
-    "Generation/ToStartGeneration",
-    "Generation/ToStopGeneration",
-    "Removal/TriggerToRemove",
-];
 
 /// A node's births, and the rules that end its particles.
 pub(super) struct Timing {
@@ -40,8 +22,6 @@ pub(super) struct Timing {
     ends_with_life: bool,
     pub(super) ends_with_parent: bool,
     pub(super) ends_with_children: bool,
-    /// Whether a game starts, stops or removes the node.
-    pub(super) has_triggers: bool,
 }
 
 impl Timing {
@@ -62,15 +42,12 @@ impl Timing {
             every: seconds(generation_key("GenerationTime"), 1.0, STEP_FRAMES_MIN),
             first: seconds(generation_key("GenerationTimeOffset"), 0.0, -FRAMES_MAX),
         };
-        let is_born_by_trigger = generation.choice("Timing", CONTINUOUS) == ON_TRIGGER;
-        let triggers = TRIGGER_KEYS.map(|path| common.choice(path, NO_TRIGGER));
         Some(Self {
-            emit: if is_born_by_trigger { emit_triggered_once(generation, total) } else { emit_in_steps(steps, total) },
+            emit: emit_in_steps(steps, total),
             life: seconds(common.get("Life"), DEFAULT_LIFE_FRAMES, 1.0),
             ends_with_life: is_removed("WhenLifeIsExtinct", true),
             ends_with_parent: is_removed("WhenParentIsRemoved", false),
             ends_with_children: is_removed("WhenAllChildrenAreRemoved", false),
-            has_triggers: is_born_by_trigger || triggers.iter().any(|&trigger| trigger != NO_TRIGGER),
         })
     }
 
@@ -87,12 +64,6 @@ impl Timing {
 /// Converts a range of frames to seconds.
 fn seconds(frames: &Element, default_frames: f64, frames_min: f64) -> Range {
     FRAMES.range(range(frames, default_frames).map(|frames| frames.clamp(frames_min, FRAMES_MAX)))
-}
-
-/// Returns the births of a node that waits for a trigger, as if it were triggered once, at the start.
-fn emit_triggered_once(generation: &Element, total: f64) -> Emit {
-    let mean_count = midpoint(range(generation.get("TriggerCount"), 1.0));
-    Emit { initial: mean_count.min(total).clamp(1.0, BURST_MAX) as u32, ..Emit::default() }
 }
 
 fn emit_in_steps(steps: Steps, total: f64) -> Emit {

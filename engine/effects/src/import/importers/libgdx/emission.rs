@@ -77,6 +77,7 @@ impl Schedule {
         Value {
             range,
             parameter: None,
+            plus: 0.0,
             over_time: Some(curve(&points, PLAIN)),
             period: self.period_seconds().map(rounded),
         }

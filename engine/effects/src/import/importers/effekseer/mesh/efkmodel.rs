@@ -1,22 +1,15 @@
 //! Reads Effekseer's `.efkmodel` files.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::geometry::{Mesh, Vertex};
 use crate::import::importers::effekseer::reader::Reader;
 
-/// The exponent that takes a file's gamma-encoded colours to the linear ones of glTF.
-const GAMMA: f32 = 2.2;
 /// From this version, a file can hold several frames of a model.
 const FIRST_ANIMATED_VERSION: u32 = 5;
 
-/// What is kept of a model file.
-pub(super) struct EfkModel {
-    pub(super) first_frame: Mesh,
-    pub(super) frame_count: u32,
-}
-
-pub(super) fn parse(file: &[u8]) -> Result<EfkModel, String> {
+/// Returns each frame of a model. Most have only one.
+pub(super) fn parse(file: &[u8]) -> Result<Vec<Mesh>, String> {
     let mut reader = Reader::new(file);
     let version = reader.u32()?;
     let unused_header_bytes = if version == 2 || version >= FIRST_ANIMATED_VERSION { 8 } else { 4 };
@@ -24,9 +17,13 @@ pub(super) fn parse(file: &[u8]) -> Result<EfkModel, String> {
     let frame_count = if version >= FIRST_ANIMATED_VERSION { reader.u32()? } else { 1 };
 
     // No memory is reserved by the file's counts, so a wrong one only runs into the file's end.
+    (0..frame_count.max(1)).map(|_| read_frame(&mut reader, version)).collect()
+}
+
+fn read_frame(reader: &mut Reader<'_>, version: u32) -> Result<Mesh, String> {
     let mut mesh = Mesh::default();
     for _ in 0..reader.u32()? {
-        mesh.vertices.push(read_vertex(&mut reader, version)?);
+        mesh.vertices.push(read_vertex(reader, version)?);
     }
     for _ in 0..reader.u32()? {
         mesh.triangles.push([reader.u32()?, reader.u32()?, reader.u32()?]);
@@ -35,7 +32,7 @@ pub(super) fn parse(file: &[u8]) -> Result<EfkModel, String> {
     if mesh.triangles.is_empty() || lacks_vertex {
         return Err("it has no triangle, or one with a missing vertex".into());
     }
-    Ok(EfkModel { first_frame: mesh, frame_count })
+    Ok(mesh)
 }
 
 fn read_vertex(reader: &mut Reader<'_>, version: u32) -> Result<Vertex, String> {
@@ -45,7 +42,6 @@ fn read_vertex(reader: &mut Reader<'_>, version: u32) -> Result<Vertex, String> 
     let uv = reader.floats()?;
     // The first version has no vertex colours.
     let color_bytes = if version == 0 { [u8::MAX; 4] } else { reader.array()? };
-    let [red, green, blue, alpha] = color_bytes.map(|byte| f32::from(byte) / 255.0);
-    let color = [libm::powf(red, GAMMA), libm::powf(green, GAMMA), libm::powf(blue, GAMMA), alpha];
+    let color = Vec4::from(color_bytes.map(f32::from)) / 255.0;
     Ok(Vertex { position, normal, uv, color })
 }

@@ -1,6 +1,6 @@
 //! A model's vertices and triangles.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::material::Culling;
 
@@ -8,8 +8,8 @@ pub(super) struct Vertex {
     pub(super) position: Vec3,
     pub(super) normal: Vec3,
     pub(super) uv: [f32; 2],
-    /// The vertex's linear red, green and blue, and its alpha.
-    pub(super) color: [f32; 4],
+    /// The vertex's gamma-encoded red, green and blue, and its alpha.
+    pub(super) color: Vec4,
 }
 
 #[derive(Default)]

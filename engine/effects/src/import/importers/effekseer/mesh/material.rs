@@ -7,10 +7,7 @@ use crate::import::syntax::Element;
 #[derive(Clone, Copy)]
 pub(crate) struct MeshMaterial<'a> {
     pub(crate) picture: &'a Picture,
-    /// The share of the texture's width and height that shows, which multiplies the mesh's texture coordinates.
-    pub(crate) texture_share: [f64; 2],
     pub(crate) culling: Culling,
-    pub(crate) is_invisible: bool,
 }
 
 /// The sides of its triangles that a model shows.

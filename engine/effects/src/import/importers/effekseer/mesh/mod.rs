@@ -25,6 +25,8 @@ pub(super) struct GatheredMesh {
     pub(super) name: String,
     /// The model's radius, in Effekseer's units.
     pub(super) radius: f64,
+    /// Whether it has several frames, each of which is a mesh of its own.
+    pub(super) is_animated: bool,
 }
 
 impl Project<'_> {
@@ -39,8 +41,9 @@ impl Project<'_> {
     ) -> Option<GatheredMesh> {
         let is_procedural = group.choice("ModelReference", FROM_FILE) == PROCEDURAL;
         let path = if is_procedural { "procedural" } else { &group.get("Model").text };
-        let mesh = if is_procedural { self.procedural_mesh(group, context) } else { read_mesh(path, context) };
-        match mesh.and_then(|mesh| gather_as_glb(mesh, path, material, context)) {
+        let frames =
+            if is_procedural { self.procedural_mesh(group).map(|mesh| vec![mesh]) } else { read_frames(path, context) };
+        match frames.and_then(|frames| gather_as_glb(frames, path, material, context)) {
             Ok(gathered) => Some(gathered),
             Err(cause) => {
                 let outcome = if material.is_some() { "replaced by a chip" } else { "left out" };
@@ -50,39 +53,43 @@ impl Project<'_> {
         }
     }
 
-    fn procedural_mesh(&self, group: &Element, context: &mut ImportContext<'_>) -> Result<Mesh, String> {
-        context.notes.add("a procedural mesh is only its plain surface, without noise, ribbons or vertex colours");
+    fn procedural_mesh(&self, group: &Element) -> Result<Mesh, String> {
         let models = &self.tree.get("ProceduralModel/ProceduralModels").children;
         let model = models.get(group.choice("Reference", 0) as usize).ok_or("the project lacks it")?;
-        Ok(procedural::surface_of_revolution(model))
+        procedural::build(model)
     }
 }
 
 /// Reads the `.efkmodel` file of a model, whichever extension `path` has.
-fn read_mesh(path: &str, context: &mut ImportContext<'_>) -> Result<Mesh, String> {
+fn read_frames(path: &str, context: &ImportContext<'_>) -> Result<Vec<Mesh>, String> {
     let stem = match path.rsplit_once('.') {
         Some((stem, extension)) if !extension.contains(['/', '\\']) => stem,
         _ => path,
     };
     let file = context.files.read_original(&format!("{stem}.efkmodel"))?;
-    let model = efkmodel::parse(&file)?;
-    context.notes.add_if(model.frame_count > 1, "a model shows only its first frame");
-    Ok(model.first_frame)
+    efkmodel::parse(&file)
 }
 
 fn gather_as_glb(
-    mut mesh: Mesh,
+    mut frames: Vec<Mesh>,
     path: &str,
     material: Option<MeshMaterial<'_>>,
     context: &mut ImportContext<'_>,
 ) -> Result<GatheredMesh, String> {
-    mesh.orient_triangles(material.map_or(Culling::ShowFronts, |material| material.culling));
+    if material.is_none() {
+        context.notes.add_if(frames.len() > 1, "particles are born on only the first frame of an animated model");
+        frames.truncate(1);
+    }
+    let culling = material.map_or(Culling::ShowFronts, |material| material.culling);
+    for mesh in &mut frames {
+        mesh.orient_triangles(culling);
+    }
     // A built-in texture has no gathered file, and leaves the model plain.
     let texture = material.and_then(|material| context.files.content(&material.picture.name));
     let image = texture.map(as_png_or_jpeg).transpose()?;
-    let glb = gltf::to_glb(&mesh, material, image)?;
+    let glb = gltf::to_glb(&frames, culling, image)?;
     let radius = ModelFile::from_glb(glb.clone())?.model.radius();
-    Ok(GatheredMesh { name: context.files.add(path, "glb", glb)?, radius })
+    Ok(GatheredMesh { name: context.files.add(path, "glb", glb)?, radius, is_animated: frames.len() > 1 })
 }
 
 /// Returns a texture in one of the two formats that a glTF file can hold.
