@@ -28,3 +28,11 @@ pub fn seconds(text: &str) -> Option<f64> {
     }
     Some(total)
 }
+
+/// Reads three numbers with commas between them, none of which is further from 0 than `largest`.
+#[cfg(feature = "viewer")]
+pub fn three_numbers_within(text: &str, largest: f64) -> Option<[f64; 3]> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| number_within(part.trim(), -largest..=largest)).collect();
+    numbers?.try_into().ok()
+}

@@ -69,6 +69,6 @@ pub use render::{
 };
 pub use scene::{Backdrop, Camera, Expanded, Expansion, Focus, HostDepth, Motion, Orbit, PlacedModel, Scene, Survey};
 #[cfg(feature = "gpu")]
-pub use ui::{CameraController, Console, Input, Pick, Player, Settings, Summary};
+pub use ui::{CameraController, Console, Input, Pick, Player, Settings, Summary, write_caption};
 #[cfg(feature = "native")]
 pub use ui::{Display, run_headless};

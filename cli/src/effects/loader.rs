@@ -85,6 +85,12 @@ impl LibraryLoader {
         Self::read_leaving_out(paths, units, log_notes, was_only_found)
     }
 
+    /// Reads as [`Self::read`] does, but leaves out, with a warning, every file that cannot be used.
+    #[cfg(feature = "viewer")]
+    pub(super) fn read_what_is_usable(paths: &[PathBuf], units: Units) -> Result<Self> {
+        Self::read_leaving_out(paths, units, print_notes, |_| true)
+    }
+
     fn read_leaving_out(
         paths: &[PathBuf],
         units: Units,
@@ -109,7 +115,7 @@ impl LibraryLoader {
     }
 
     /// The faults of the files that the first reading left out.
-    pub(super) fn left_out(&self) -> &[EffectError] {
+    pub fn left_out(&self) -> &[EffectError] {
         &self.left_out
     }
 

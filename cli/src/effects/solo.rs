@@ -10,6 +10,8 @@ use emberline_effects::{Effect, Library, effect_file_named, suggestion};
 use emberline_proto::v1::{Parameter, Spawn};
 use emberline_sim::{Loopback, Options, Sender, Stage};
 
+#[cfg(feature = "viewer")]
+use super::loader::LibraryLoader;
 use super::scale::ScaleFlags;
 use super::vetting::{check_streamable, print_notes};
 #[cfg(feature = "viewer")]
@@ -67,7 +69,7 @@ impl SoloEffectFlags {
             let mut library = Library::starter();
             library.mount(Pack::open(pack)?);
             print_notes(path, library.find(&name).map_err(anyhow::Error::msg)?.notes());
-            return Ok(self.ready_to_play(&name, library));
+            return Ok(self.ready_to_play(&name, Arc::new(library)));
         }
         ensure!(
             !is_pack(path),
@@ -80,7 +82,7 @@ impl SoloEffectFlags {
         let name = effect.name().to_owned();
         let own_folder = if path.is_file() { path.parent() } else { None };
         let library = self.library_around(effect, self.library.as_deref().or(own_folder))?;
-        Ok(self.ready_to_play(&name, library))
+        Ok(self.ready_to_play(&name, Arc::new(library)))
     }
 
     /// The path that `--library` gives, if that is a pack.
@@ -88,9 +90,24 @@ impl SoloEffectFlags {
         self.library.as_deref().filter(|library| is_pack(library))
     }
 
-    fn ready_to_play(&self, name: &str, library: Library) -> SoloEffect {
+    /// The folder that the flags name in place of one effect, if they do. A starter effect wins over a folder of its name.
+    #[cfg(feature = "viewer")]
+    pub fn folder(&self) -> Option<&Path> {
+        let path = Path::new(&self.effect);
+        let names_effect = self.pack().is_some() || Library::starter_text(&self.effect).is_some();
+        (path.is_dir() && !names_effect).then_some(path)
+    }
+
+    /// Reads every effect of a folder that can be used.
+    #[cfg(feature = "viewer")]
+    pub fn load_folder(&self, folder: &Path) -> Result<LibraryLoader> {
+        LibraryLoader::read_what_is_usable(&[folder.into()], self.scale.units())
+    }
+
+    /// One effect of a library, with the parameters that the flags set.
+    pub fn ready_to_play(&self, name: &str, library: Arc<Library>) -> SoloEffect {
         let spawn = Spawn { parameters: self.parameters.clone(), ..Spawn::new(1, name, [0.0; 3]) };
-        SoloEffect { library: Arc::new(library), spawn }
+        SoloEffect { library, spawn }
     }
 
     /// A file wins over a starter effect of the same name.

@@ -23,4 +23,4 @@ mod size;
 
 pub use blocks::{BlockFormat, Blocks};
 pub use decode::{Image, decode, plain};
-pub use mipmaps::{has_plain_mipmaps, with_plain_mipmaps};
+pub use mipmaps::{has_plain_mipmaps, with_plain_mipmaps, without_plain_mipmaps};

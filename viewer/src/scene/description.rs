@@ -73,4 +73,12 @@ impl Scene {
             Backdrop::Sky { sky: sky.unwrap_or_default(), ground: replica.ground(), openings: replica.openings() };
         Self { camera, camera_velocity: Vec3::ZERO, atmosphere: Atmosphere { light, fog }, backdrop }
     }
+
+    /// The same scene with a gamma-encoded colour, if one is given, in place of its sky, level ground and fog.
+    #[must_use]
+    pub fn against(self, background: Option<[f32; 3]>) -> Self {
+        let Some([red, green, blue]) = background else { return self };
+        let atmosphere = Atmosphere { fog: None, ..self.atmosphere };
+        Self { atmosphere, backdrop: Backdrop::Plain([red, green, blue, 1.0]), ..self }
+    }
 }

@@ -16,4 +16,5 @@ mod player;
 pub use self::console::{Console, Input};
 #[cfg(feature = "native")]
 pub use self::native::{Display, run_headless};
+pub use self::overlay::write_caption;
 pub use self::player::{CameraController, Pick, Player, Settings, Summary};

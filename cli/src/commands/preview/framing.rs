@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 use emberline_effects::Effect;
-use emberline_proto::v1::Spawn;
 use emberline_viewer::{Focus, Orbit, Survey};
+use glam::DVec3;
 
 use super::scenario::{Scenario, ScenarioFlags};
 use crate::effects::SoloEffect;
+use crate::viewing::flags::OrbitFlags;
 
 /// The camera is fitted to this many frames of the effect: five seconds.
 const SURVEY_FRAMES: u32 = 300;
@@ -58,23 +59,25 @@ impl Extent {
         Ok(Self { focus: survey.focus(STRAY_FRACTION), busiest_frame })
     }
 
-    /// A camera that takes the effect in.
-    pub(super) fn fitted_orbit(&self, aspect: f32) -> Orbit {
-        let mut orbit = Orbit::default();
-        let Some(focus) = &self.focus else { return orbit };
-        // What lies flat shows better from above.
-        let size = focus.high - focus.low;
-        if size.y < FLAT_SHARE * size.x.min(size.z) {
-            orbit.pitch = FLAT_PITCH;
+    /// The camera that the flags place. Unless they give it a point to look at, it takes the effect in.
+    pub(super) fn orbit(&self, flags: &OrbitFlags, aspect: f32) -> Orbit {
+        if flags.has_target() {
+            return flags.about_target();
         }
-        orbit.fitted(focus, aspect)
+        let mut usual = Orbit::default();
+        // What lies flat shows better from above.
+        let is_flat = |size: DVec3| size.y < FLAT_SHARE * size.x.min(size.z);
+        if self.focus.as_ref().is_some_and(|focus| is_flat(focus.high - focus.low)) {
+            usual.pitch = FLAT_PITCH;
+        }
+        flags.about_box(self.focus.as_ref(), usual, aspect)
     }
 }
 
 /// The scenario that the flags ask for. Unless they give a height, the effect is lifted so that the floor does not hide it.
 pub(super) fn scenario_above_floor(solo: &SoloEffect, flags: &ScenarioFlags) -> Result<Scenario> {
     let effect = solo.library.get(&solo.spawn.effect).context("the effect is not in its own library")?;
-    let scenario = Scenario::new(flags, effect.file(), Spawn { seed: Some(0), ..solo.spawn.clone() });
+    let scenario = Scenario::new(flags, effect.file(), solo.spawn.clone());
     if flags.height.is_some() {
         return Ok(scenario);
     }

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use emberline_effects::format::EffectFile;
-use emberline_proto::v1::{Event, Ground, HeightMap, Move, Play, Spawn, Terrain, TimeOfDay, Water, terrain};
+use emberline_proto::v1::{Event, Ground, HeightMap, Move, Play, Spawn, Terrain, TimeOfDay, Water, Wind, terrain};
 use emberline_sim::{Loopback, Options, Sender, Stage};
-use glam::{DVec3, Quat};
+use glam::{DVec3, Quat, Vec3};
 
 use crate::effects::SoloEffect;
-use crate::parsing::number_within;
+use crate::parsing::{number_within, three_numbers_within};
 
 const FRAMES_PER_SECOND: f64 = 60.0;
 /// The radius of the circle that a moving effect goes round.
@@ -36,6 +36,17 @@ pub struct ScenarioFlags {
     /// Play one of the effect's scripts, after the default one
     #[arg(long, value_name = "NAME")]
     script: Option<String>,
+    /// Play the effect with this seed; another gives other random numbers
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: u64,
+    /// Blow a wind of this velocity, in metres a second
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = parse_wind)]
+    wind: Option<Vec3>,
+}
+
+fn parse_wind(text: &str) -> Result<Vec3, &'static str> {
+    let velocity = three_numbers_within(text, 1000.0).ok_or("write three numbers from -1000 to 1000, as 3,0,-1")?;
+    Ok(DVec3::from(velocity).as_vec3())
 }
 
 fn parse_amount(text: &str) -> Result<f64, &'static str> {
@@ -55,6 +66,8 @@ pub(super) struct Scenario {
     height_metres: f64,
     /// Whether the level ground is replaced by a soft beach and water.
     has_beach: bool,
+    /// The wind's velocity, if there is a wind.
+    wind: Option<Vec3>,
 }
 
 impl Scenario {
@@ -74,7 +87,8 @@ impl Scenario {
         let has_passing_decal = file.decals.iter().any(|decal| decal.life != 0.0);
         let usual_height = if has_strip && !has_passing_decal { FLYING_HEIGHT_METRES } else { 0.0 };
         Self {
-            spawn,
+            spawn: Spawn { seed: Some(flags.seed), ..spawn },
+            wind: flags.wind,
             script: flags.script.clone(),
             metres_per_second: flags.speed.unwrap_or(usual_speed),
             height_metres: flags.height.unwrap_or(usual_height),
@@ -105,6 +119,7 @@ impl Scenario {
     pub(super) fn start_events(&self, frame: u32) -> Vec<Event> {
         let Move { position, rotation, id, .. } = self.pose(frame);
         let mut events = vec![Spawn { position, rotation, ..self.spawn.clone() }.into()];
+        events.extend(self.wind.map(|velocity| Wind::new(velocity).into()));
         if self.has_beach {
             events.extend(beach_events());
         }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use emberline_daemon::{Config, Daemon};
 use emberline_proto::v1;
 use emberline_sdk::{Client, Event};
-use emberline_viewer::{Orbit, Settings};
+use emberline_viewer::Settings;
 use tokio::runtime::Runtime;
 use tokio::task::block_in_place;
 
@@ -28,14 +28,13 @@ pub(super) fn play(
     scenario_flags: ScenarioFlags,
     solo: SoloEffect,
     screen: Screen,
-    orbit: Orbit,
+    settings: Settings,
     picture: &PictureFlags,
 ) -> Result<()> {
     let runtime = Runtime::new()?;
     let watcher = Watcher::start(effect_flags.paths_to_watch(&solo))?;
     let local = runtime.block_on(LocalDaemon::start(Config::new(solo.library.clone())))?;
     let title = &format!("{} – Emberline", solo.spawn.effect);
-    let settings = Settings { orbit: Some(orbit), ..Settings::default() };
 
     let scenario = scenario_above_floor(&solo, &scenario_flags)?;
     let game = PreviewGame {

@@ -6,8 +6,8 @@ use emberline_proto::{Tick, limits, v1};
 use emberline_recording::{Cursor, Recording};
 use emberline_viewer::{CameraController, Orbit, Settings, Survey};
 
+use super::orbit::{OrbitFlags, parse_distance};
 use super::post::parse_level;
-use crate::parsing::number_within;
 use crate::recordings::TickSpan;
 
 /// A recording's camera is fitted to moments that divide the surveyed ticks into this many even steps.
@@ -21,21 +21,10 @@ const DISTANCE_MARGIN: f64 = 1.1;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("camera_target").args(["look_at", "follow"]).multiple(true))]
+#[command(group = ArgGroup::new("about_target").args(["distance", "yaw", "pitch"]).multiple(true).requires("camera_target"))]
 pub struct CameraFlags {
-    /// Start the camera on this point, instead of finding the action
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = parse_point)]
-    look_at: Option<[f64; 3]>,
-    /// The camera's distance from that point, or from the owner that it follows, in metres
-    #[arg(long, value_name = "N", default_value = "10", requires = "camera_target", value_parser = parse_distance)]
-    distance: f64,
-    /// The camera's angle about that point; at 0 it looks along -Z
-    #[arg(long, value_name = "DEGREES", default_value = "0", requires = "camera_target")]
-    #[arg(allow_hyphen_values = true, value_parser = parse_degrees_as_radians)]
-    yaw: f32,
-    /// How far the camera looks down
-    #[arg(long, value_name = "DEGREES", default_value = "12.6", requires = "camera_target")]
-    #[arg(allow_hyphen_values = true, value_parser = parse_degrees_as_radians)]
-    pitch: f32,
+    #[command(flatten)]
+    orbit: OrbitFlags,
     /// Keep the camera on this owner: the id that the game gave an instance
     #[arg(long, value_name = "OWNER", value_parser = value_parser!(u64).range(1..))]
     follow: Option<u64>,
@@ -91,12 +80,9 @@ impl CameraFlags {
 
     /// The camera that the flags place, if they place one.
     fn given_orbit(&self) -> Option<Orbit> {
-        if self.look_at.is_none() && self.follow.is_none() {
-            return None;
-        }
         // A camera that follows an owner cuts to it, so any target will do until then.
-        let target = self.look_at.unwrap_or_default().into();
-        Some(Orbit { target, distance: self.distance, yaw: self.yaw, pitch: self.pitch, ..Orbit::default() })
+        let has_target = self.orbit.has_target() || self.follow.is_some();
+        has_target.then(|| self.orbit.about_target())
     }
 }
 
@@ -117,18 +103,4 @@ fn fitted_orbit(recording: &Recording, ticks: TickSpan, aspect: f32) -> Result<O
         }
     }
     Ok(None)
-}
-
-fn parse_degrees_as_radians(text: &str) -> Result<f32, &'static str> {
-    number_within(text, -360.0..=360.0).map(f32::to_radians).ok_or("write a number from -360 to 360")
-}
-
-fn parse_point(text: &str) -> Result<[f64; 3], &'static str> {
-    let parse_axis = |axis: &str| number_within(axis.trim(), -limits::WORLD_METRES_MAX..=limits::WORLD_METRES_MAX);
-    let axes: Option<Vec<f64>> = text.split(',').map(parse_axis).collect();
-    axes.and_then(|axes| axes.try_into().ok()).ok_or("write three numbers, as 0,1,-5")
-}
-
-fn parse_distance(text: &str) -> Result<f64, &'static str> {
-    number_within(text, 0.1..=100_000.0).ok_or("write a number from 0.1 to 100000")
 }

@@ -2,6 +2,7 @@
 
 mod camera;
 mod connection;
+mod orbit;
 mod picture;
 mod playback;
 mod post;
@@ -9,6 +10,7 @@ mod run;
 
 pub use self::camera::CameraFlags;
 pub use self::connection::ConnectionFlags;
+pub use self::orbit::OrbitFlags;
 pub use self::picture::{PictureFlags, aspect_of, parse_size};
 pub use self::playback::{PlaybackFlags, parse_speed};
 pub use self::post::PostFlags;

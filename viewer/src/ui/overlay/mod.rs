@@ -3,10 +3,12 @@
 //! A panel is either a [`card`] of text or the [`TimelineBar`]. Places on it are in *points*, each of which is as many
 //! pixels as the display's scale.
 
+mod caption;
 pub(super) mod card;
 mod panel;
 mod timeline;
 
+pub use self::caption::write_caption;
 pub(super) use self::panel::Panel;
 pub(super) use self::timeline::TimelineBar;
 use crate::render::gpu::{Gpu, binding, fullscreen, texture};

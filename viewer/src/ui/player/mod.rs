@@ -312,6 +312,7 @@ impl Player {
         let camera = self.camera();
         let replica = self.subscription.replica();
         let scene = Scene { camera_velocity: self.camera_velocity, ..Scene::of(replica, camera) };
+        let scene = scene.against(self.settings.background);
         self.renderer.set_probes(self.settings.probes);
         self.counters = self.renderer.draw_replica(replica, self.moment, target, &scene)?;
         if self.summary.frames_drawn == 0 {

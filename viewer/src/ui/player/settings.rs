@@ -23,6 +23,8 @@ pub struct Settings {
     pub follow: Option<u64>,
     /// The view's layers, range and overrides. The player supplies its camera.
     pub view: SetView,
+    /// A gamma-encoded colour to show in place of the sky and the level ground.
+    pub background: Option<[f32; 3]>,
     /// The passes over the finished scene.
     pub chain: Vec<PostPass>,
     /// Which probes are on.
@@ -45,6 +47,7 @@ impl Default for Settings {
             orbit: None,
             follow: None,
             view: SetView::default(),
+            background: None,
             chain: Vec::new(),
             probes: Probes::default(),
             playback: PlaybackOptions::default(),
