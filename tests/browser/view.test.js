@@ -1,7 +1,7 @@
 // The viewer's page, `/view`, against a real daemon.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
@@ -25,6 +25,8 @@ const PAGE_BYTES_MAX = 2_000_000;
 const CAMPFIRE = { spawn: { id: 1, effect: "campfire", position: [0, 0, 0] } };
 /** One moment of the demo, with models, the sky, water, particles, a beam and bloom. The keys are flags' names too. */
 const SHOT = { from: "2.9", "look-at": "0,2.5,0", distance: "14.5", pitch: "10" };
+/** A moment at which the frost, the ring and the shield are each partly dissolved. */
+const MATERIALS_SHOT = { from: "cast+0.4", "look-at": "0,1.5,0", distance: "9", pitch: "20" };
 const SMALL_VIEWPORT = { width: 240, height: 160 };
 const HIDE_OVERLAYS_KEY = "h";
 const STEP_KEY = ".";
@@ -74,38 +76,59 @@ async function heldPicture(page) {
   return page.screenshot();
 }
 
-/** Draws `SHOT` with the native viewer, and returns its summary and its picture. */
-async function drawNatively(daemon) {
-  const url = daemon.url.replace("/main", "/demo.mcap");
-  const shotFlags = Object.entries(SHOT).flatMap(([name, value]) => [`--${name}`, value]);
+/** Draws a shot of a recording with the native viewer, and returns its summary and its picture. */
+async function drawNatively(daemon, recording, shot) {
+  const url = daemon.url.replace("/main", `/${recording}`);
+  const shotFlags = Object.entries(shot).flatMap(([name, value]) => [`--${name}`, value]);
   const outputFlags = ["--size", "480x270", "--screenshot", "native.png", "--json"];
   const printed = await emberline(["view", url, "--headless", "--paused", ...outputFlags, ...shotFlags]);
   return { summary: JSON.parse(printed), picture: readFileSync(join(folder, "native.png")) };
 }
 
+/** Checks that a browser draws a shot of a recording as the native viewer does, and asks no other host for anything. */
+async function assertDrawsAsNative(t, backend, recording, shot) {
+  const daemon = await serve(t, ["--replay", recording]);
+  const native = await drawNatively(daemon, recording, shot);
+  assert.ok(native.summary.particles > 100);
+  const { page, requests, errors } = await newPage(t, browser);
+
+  await page.goto(replayLink(daemon, { stage: recording, ...shot, backend }));
+  await untilPlaying(page);
+  await page.keyboard.press(HIDE_OVERLAYS_KEY);
+  const { meanLevels, unlikeShare } = difference(await heldPicture(page), native.picture);
+
+  const unlikePercent = (100 * unlikeShare).toFixed(2);
+  t.diagnostic(`mean difference ${meanLevels.toFixed(2)}/255; ${unlikePercent}% of pixels differ by over 16`);
+  const inBrowser = await summary(page);
+  assert.equal(inBrowser.backend, backend);
+  assert.equal(inBrowser.tick, native.summary.tick);
+  assert.equal(inBrowser.particles, native.summary.particles);
+  assert.deepEqual(inBrowser.notices, []);
+  assert.ok(meanLevels < TOLERANCE.meanLevels, `${meanLevels}`);
+  assert.ok(unlikeShare < TOLERANCE.unlikeShare, `${unlikeShare}`);
+  assertOnlyAskedDaemon(requests, daemon);
+  assert.deepEqual(errors, []);
+}
+
+/** Records the starter effects that have materials side by side, and returns the recording's name. */
+async function recordMaterials(t, name) {
+  const daemon = await serve(t, ["--record", name]);
+  const places = { "frost-nova": [0, 0, 1], inferno: [4, 0, 0], shield: [-4, 0, 0], ray: [-4, 3.5, 0] };
+  const spawns = Object.entries(places).map(([effect, position]) => ({ spawn: { effect, position } }));
+  await sendEvents(daemon.url, [{ marker: { label: "cast" } }, ...spawns, { at: 1, marker: { label: "end" } }]);
+  await daemon.stop();
+  const [file] = readdirSync(join(folder, name));
+  renameSync(join(folder, name, file), join(folder, `${name}.mcap`));
+  return `${name}.mcap`;
+}
+
 for (const backend of ["WebGPU", "WebGL2"]) {
-  test(`on ${backend}, the picture matches the native viewer's, and nothing comes from another host`, async (t) => {
-    const daemon = await serve(t, ["--replay", "demo.mcap"]);
-    const native = await drawNatively(daemon);
-    assert.ok(native.summary.particles > 100);
-    const { page, requests, errors } = await newPage(t, browser);
+  test(`on ${backend}, the picture matches the native viewer's, and nothing comes from another host`, (t) =>
+    assertDrawsAsNative(t, backend, "demo.mcap", SHOT));
 
-    await page.goto(replayLink(daemon, { backend }));
-    await untilPlaying(page);
-    await page.keyboard.press(HIDE_OVERLAYS_KEY);
-    const { meanLevels, unlikeShare } = difference(await heldPicture(page), native.picture);
-
-    const unlikePercent = (100 * unlikeShare).toFixed(2);
-    t.diagnostic(`mean difference ${meanLevels.toFixed(2)}/255; ${unlikePercent}% of pixels differ by over 16`);
-    const inBrowser = await summary(page);
-    assert.equal(inBrowser.backend, backend);
-    assert.equal(inBrowser.tick, native.summary.tick);
-    assert.equal(inBrowser.particles, native.summary.particles);
-    assert.deepEqual(inBrowser.notices, []);
-    assert.ok(meanLevels < TOLERANCE.meanLevels, `${meanLevels}`);
-    assert.ok(unlikeShare < TOLERANCE.unlikeShare, `${unlikeShare}`);
-    assertOnlyAskedDaemon(requests, daemon);
-    assert.deepEqual(errors, []);
+  test(`on ${backend}, materials on quads, meshes, beams and decals match the native viewer's`, async (t) => {
+    const recording = await recordMaterials(t, `materials-${backend.toLowerCase()}`);
+    await assertDrawsAsNative(t, backend, recording, MATERIALS_SHOT);
   });
 }
 

@@ -1,10 +1,11 @@
-"""The README's commands and the first tutorial, as they are written, with the debug build as the installed program."""
+"""The README's commands and the tutorials, as they are written, with the debug build as the installed program."""
 
 import os
 import re
 import shutil
 import signal
 import subprocess
+import tomllib
 from contextlib import suppress
 
 import pytest
@@ -44,6 +45,26 @@ def test_the_first_tutorial_ends_with_a_command_that_draws_the_effect(shell, tmp
     shell(f'{script.rstrip()} > printed\neval "$(cat printed) --headless --seconds 2 --size 64x64 --json" > seen.json')
     assert re.search(r'"particles":[1-9]', (tmp_path / "seen.json").read_text())
     assert all((tmp_path / name).stat().st_size > 5000 for name in ["wisps.png", "seen.png"])
+
+
+def test_the_frost_nova_tutorial_works_at_each_step_and_ends_with_the_starter_effect(shell, tmp_path):
+    steps = re.findall(r"```(toml|sh)\n(.*?)```", (ROOT / "docs/frost-nova.md").read_text(), re.DOTALL)
+    (tmp_path / "fx").mkdir()
+    text = ""
+    for language, block in steps:
+        if language == "toml":
+            text += block
+            (tmp_path / "fx/nova.toml").write_text(text)
+        else:
+            shell(block)
+    pictures = list(tmp_path.glob("*.png"))
+    assert len(pictures) == 5
+    assert all(picture.stat().st_size > 20_000 for picture in pictures)
+
+    written = tomllib.loads(text)
+    starter = tomllib.loads((ROOT / "engine/effects/starter/frost-nova.toml").read_text())
+    assert written["decal"] == starter["decal"]
+    assert written["emitter"] == starter["emitter"][:3]
 
 
 def test_the_readmes_commands_run(shell, tmp_path):

@@ -25,6 +25,7 @@ mod fog;
 #[expect(dead_code, reason = "the pose crate's own tests use the rest")]
 mod gltf;
 mod imported;
+mod materials;
 mod models;
 mod optics;
 mod outlines;
@@ -34,6 +35,9 @@ mod post;
 mod probes;
 mod residency;
 mod samples;
+#[path = "../../engine/effects/tests/effects/samples.rs"]
+#[expect(dead_code, reason = "the effects crate's own tests use the rest")]
+mod samples_of_imports;
 mod scenery;
 mod shapes;
 mod variants;

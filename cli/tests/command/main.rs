@@ -6,6 +6,7 @@ mod files;
 mod harness;
 mod importing;
 mod kept;
+mod previews;
 mod recordings;
 #[cfg(all(unix, feature = "viewer"))]
 mod relays;

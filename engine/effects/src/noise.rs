@@ -121,19 +121,28 @@ impl CurlField {
     }
 }
 
-/// A field that blends the directions at the points of a lattice, and repeats after 1.
+/// A field that blends the vectors at the points of a lattice, and repeats after 1.
 #[derive(Debug)]
 pub struct LatticeField {
-    /// The direction at each point, with X changing fastest.
-    directions: Vec<Vec3>,
+    /// The vector at each point, with X changing fastest.
+    vectors: Vec<Vec3>,
 }
 
 impl LatticeField {
     /// Makes the field of a seed, with 1 to [`OCTAVES_MAX`] layers.
     pub fn new(seed: u32, octaves: u32) -> Self {
+        Self::shaped(seed, octaves, |vector| vector)
+    }
+
+    /// Makes the same field with every vector half a unit long.
+    pub fn even(seed: u32, octaves: u32) -> Self {
+        Self::shaped(seed, octaves, |vector| vector.normalize_or(Vec3::Z) * 0.5)
+    }
+
+    fn shaped(seed: u32, octaves: u32, shape: impl Fn(Vec3) -> Vec3) -> Self {
         let noises = three_noises(seed);
         let mut random = Congruence(0);
-        let direction = |index: usize| {
+        let vector_at = |index: usize| {
             let point =
                 [1, LATTICE_SIDE, LATTICE_SIDE * LATTICE_SIDE].map(|stride| (index / stride % LATTICE_SIDE) as f32);
             let position = Vec3::from(point) / LATTICE_SIDE as f32;
@@ -141,9 +150,9 @@ impl LatticeField {
             // Gradient noise is 0 at every whole point, so those get a random direction.
             let has_direction = vector.length() >= 1e-5;
             let vector = if has_direction { vector } else { Vec3::from([(); 3].map(|()| random.unit() * 2.0 - 1.0)) };
-            vector.normalize_or(Vec3::Z)
+            cut_to_bytes(shape(vector))
         };
-        Self { directions: (0..LATTICE_SIDE.pow(3)).map(direction).collect() }
+        Self { vectors: (0..LATTICE_SIDE.pow(3)).map(vector_at).collect() }
     }
 
     /// The field's vector at a place.
@@ -160,10 +169,16 @@ impl LatticeField {
                 index = index * LATTICE_SIDE + (cell[axis] as i32 as usize).wrapping_add(step) % LATTICE_SIDE;
                 weight *= if step == 1 { within[axis] } else { 1.0 - within[axis] };
             }
-            sum += self.directions[index] * weight;
+            sum += self.vectors[index] * weight;
         }
         sum
     }
+}
+
+/// Rounds down to the 256 levels from −1 to 1 that Effekseer stores. Over a particle's life that bias adds up to a drift.
+fn cut_to_bytes(vector: Vec3) -> Vec3 {
+    let levels = ((vector + 1.0) * 0.5 * 255.0).floor().clamp(Vec3::ZERO, Vec3::splat(255.0));
+    levels * (2.0 / 255.0) - 1.0
 }
 
 #[cfg(test)]
@@ -202,9 +217,9 @@ mod tests {
     }
 
     #[test]
-    fn a_lattice_field_has_a_direction_at_each_point_and_repeats() {
-        let field = LatticeField::new(3, 1);
-        assert!((field.at(Vec3::new(0.25, 0.5, -0.125)).length() - 1.0).abs() < 1e-5);
+    fn an_even_lattice_field_is_as_strong_at_each_point_and_repeats() {
+        let field = LatticeField::even(3, 1);
+        assert!((field.at(Vec3::new(0.25, 0.5, -0.125)).length() - 0.5).abs() < 0.015);
         for place in places() {
             assert!(field.at(place).abs_diff_eq(field.at(place + Vec3::new(1.0, -2.0, 3.0)), 1e-3));
         }

@@ -100,6 +100,21 @@ pub(crate) fn efkmodel(input: &[u8]) -> bool {
     save("x.efkmodel", input);
     let settings = "DrawingValues/Type=5 DrawingValues/Model/Model=x.efkmodel \
         GenerationLocationValues/Type=2 GenerationLocationValues/Model/Model=x.efkmodel";
+    import_node(settings)
+}
+
+/// Reads an Effekseer material, as that of a sprite.
+pub(crate) fn efkmat(input: &[u8]) -> bool {
+    save("x.efkmat", input);
+    import_node("RendererCommonValues/Material=128 RendererCommonValues/MaterialFile/Path=x.efkmat")
+}
+
+pub(crate) fn efkmat_seeds() -> Vec<Vec<u8>> {
+    vec![samples::tinting_graph()]
+}
+
+/// Imports and plays a project of one node, which names the file that is under test.
+fn import_node(settings: &str) -> bool {
     let project = samples::efkproj(&[samples::node(settings, &[])]);
     let Ok(effect) = Effect::read(&save("x.efkproj", project.as_bytes())) else { return false };
 

@@ -14,6 +14,7 @@
 
 mod asset_files;
 mod effect_files;
+mod materials;
 mod network;
 #[path = "../../../engine/effects/tests/effects/samples.rs"]
 mod samples;
@@ -35,12 +36,15 @@ pub static TARGETS: &[Target] = &[
     Target { name: "frames", run: network::frames, seeds: network::frame_seeds },
     Target { name: "events", run: network::events, seeds: network::event_seeds },
     Target { name: "views", run: network::views, seeds: network::view_seeds },
+    Target { name: "graph", run: materials::graph, seeds: materials::graph_seeds },
+    Target { name: "formula", run: materials::formula, seeds: materials::formula_seeds },
     Target { name: "json", run: network::json, seeds: network::json_seeds },
     Target { name: "url", run: network::url, seeds: network::url_seeds },
     Target { name: "effect", run: effect_files::toml, seeds: effect_files::toml_seeds },
     Target { name: "efkproj", run: effect_files::efkproj, seeds: effect_files::efkproj_seeds },
     Target { name: "efkefc", run: effect_files::efkefc, seeds: effect_files::efkefc_seeds },
     Target { name: "efkmodel", run: effect_files::efkmodel, seeds: effect_files::efkmodel_seeds },
+    Target { name: "efkmat", run: effect_files::efkmat, seeds: effect_files::efkmat_seeds },
     Target { name: "libgdx", run: effect_files::libgdx, seeds: effect_files::libgdx_seeds },
     Target { name: "designer", run: effect_files::designer, seeds: effect_files::designer_seeds },
     Target { name: "texture", run: asset_files::texture, seeds: asset_files::texture_seeds },

@@ -260,8 +260,10 @@ pub enum Pattern {
     Waves,
     /// The pattern is the curl of gradient noise, which never gathers particles or thins them out.
     Curl,
-    /// The pattern blends the directions at the points of a lattice, which repeats after one `wavelength`.
+    /// The pattern blends the vectors at the points of a lattice, which repeats after one `wavelength`.
     Lattice,
+    /// This is the same lattice with every vector made half a unit long, so that it has no calm places.
+    EvenLattice,
 }
 
 /// A falloff says where a field acts. Outside any range the field does nothing, and within one it weakens as `(1 +

@@ -31,18 +31,31 @@ fn version_1_80_keeps_its_timing_and_removal_rules() {
 }
 
 #[test]
-fn the_triggers_and_collision_of_1_80_and_any_newer_version_are_noted() {
+fn each_feature_that_is_left_out_is_noted_and_so_is_a_newer_version() {
+    let strip = "DrawingValues/Type=3 DrawingValues/TextureUVType";
+    let collision = "CollisionsValues/IsGroundCollisionEnabled=True CollisionsValues";
+    let sound = "SoundValues/Type=1 SoundValues/Sound/Wave=a.wav SoundValues/Sound";
+    let softness = "AdvancedRendererCommonValuesValues/SoftParticleParams";
     let cases = [
-        ("1.80.5", "CommonValues/Generation/Timing=1", "triggers are left out"),
-        ("1.80.5", "CommonValues/Removal/TriggerToRemove=1", "triggers are left out"),
-        ("1.80.5", "CollisionsValues/IsGroundCollisionEnabled=True", "collision is left out"),
-        ("1.90α1", "", "it is from Effekseer 1.90, and is read as 1.80"),
+        ("CommonValues/LodParameter/MatchingLODs=1".to_owned(), "levels of detail are left out"),
+        ("GpuParticles/Enabled=True".into(), "GPU particles are left out"),
+        ("LocationValues/Type=4".into(), "the NURBS path is left out"),
+        ("CommonValues/LocationEffectType=4".into(), "steering towards the parent is left out"),
+        ("CommonValues/Removal/TriggerToRemove=1".into(), "a trigger does not remove particles"),
+        ("DepthValues/SuppressionOfScalingByDepth=0.5".into(), "scaling by depth is left out"),
+        (format!("{softness}/Enabled=True {softness}/DistanceNear=1"), "the fade near the camera is left out"),
+        (format!("{collision}/Height=1"), "particles meet the stage's ground"),
+        (format!("{collision}/LifetimeReductionPerCollision/Max=9"), "a collision does not shorten the life"),
+        (format!("{sound}/Pitch/Max=1"), "a sound's pitch and pan are left out"),
+        (format!("{strip}/Type=2"), "the strip's texture is tiled by its particles"),
+        (format!("{strip}/Type=1 DrawingValues/TextureUVType/TileEdgeHead=1"), "the strip's whole texture is tiled"),
     ];
-    for (version, leaves, note) in cases {
-        let notes = SampleFolder::new().notes("x.efkproj", project(version, leaves));
-        assert_eq!(notes.len(), 1, "{leaves}: {notes:?}");
-        assert!(notes[0].starts_with(note), "{leaves}: {notes:?}");
+    for (leaves, note) in cases {
+        let notes = SampleFolder::new().notes("x.efkproj", project("1.80.5", &leaves));
+        assert!(notes.len() == 1 && notes[0].starts_with(note), "{leaves}: {notes:?}");
     }
+    let notes = SampleFolder::new().notes("x.efkproj", project("1.90α1", ""));
+    assert!(notes[0].starts_with("it is from Effekseer 1.90, and is read as 1.80"), "{notes:?}");
 }
 
 /// Returns a project of 64 roots with 63 children each.

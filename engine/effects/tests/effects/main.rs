@@ -9,6 +9,7 @@ mod identity;
 mod import_notes;
 mod imports;
 mod listing;
+mod materials;
 mod models;
 mod packs;
 mod sample_folder;

@@ -79,23 +79,54 @@ pub fn effekseer() -> String {
 
 /// Returns an `.efkmodel` file of one triangle.
 pub fn efkmodel() -> Vec<u8> {
+    efkmodel_of_frames(&[1.0])
+}
+
+/// Returns an `.efkmodel` file of a right triangle, whose short sides have one of these lengths in each frame.
+pub fn efkmodel_of_frames(sides: &[f32]) -> Vec<u8> {
     let version = 5;
-    let frame_count = 1;
-    let vertex_count = 3;
-    let mut file = [version, 1, 1, frame_count, vertex_count].map(u32::to_le_bytes).concat();
-    for [x, y] in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]] {
-        let position = [x, y, 0.0];
-        let normal = [0.0, 0.0, 1.0];
-        let binormal_and_tangent = [0.0; 6];
-        let uv = [x, y];
-        let numbers = [&position[..], &normal, &binormal_and_tangent, &uv].concat();
-        file.extend(numbers.into_iter().flat_map(f32::to_le_bytes));
-        let white = [255; 4];
-        file.extend(white);
+    let mut file = [version, 1, 1, sides.len() as u32].map(u32::to_le_bytes).concat();
+    for side in sides {
+        let vertex_count = 3_u32;
+        file.extend(vertex_count.to_le_bytes());
+        for [x, y] in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]] {
+            let position = [x * side, y * side, 0.0];
+            let normal = [0.0, 0.0, 1.0];
+            let binormal_and_tangent = [0.0; 6];
+            let uv = [x, y];
+            let numbers = [&position[..], &normal, &binormal_and_tangent, &uv].concat();
+            file.extend(numbers.into_iter().flat_map(f32::to_le_bytes));
+            let white = [255; 4];
+            file.extend(white);
+        }
+        let triangle_count = 1;
+        file.extend([triangle_count, 0, 1, 2].map(u32::to_le_bytes).concat());
     }
-    let triangle_count = 1;
-    file.extend([triangle_count, 0, 1, 2].map(u32::to_le_bytes).concat());
     file
+}
+
+/// Returns an `.efkmat` file. A node is its type and the JSON of its settings. A link is the index of a node, the name of
+/// its input, and the index of the node that feeds that.
+pub fn efkmat(nodes: &[(&str, &str)], links: &[(u32, &str, u32)]) -> Vec<u8> {
+    let node = |(id, (kind, settings))| format!(r#"{{"GUID": {id}, "Type": "{kind}", "Props": {settings}}}"#);
+    let link = |(to, pin, from)| {
+        format!(r#"{{"InputGUID": {to}, "InputPin": "{pin}", "OutputGUID": {from}, "OutputPin": "Output"}}"#)
+    };
+    let nodes: Vec<_> = nodes.iter().copied().enumerate().map(node).collect();
+    let links: Vec<_> = links.iter().copied().map(link).collect();
+    let json = format!("{{\"Nodes\": [{}], \"Links\": [{}]}}\0", nodes.join(","), links.join(","));
+    [&b"EFKM"[..], &[0; 12], b"DATA", &(json.len() as u32).to_le_bytes(), json.as_bytes()].concat()
+}
+
+/// Returns an unlit material that emits orange times its particle's custom data.
+pub fn tinting_graph() -> Vec<u8> {
+    let nodes = [
+        ("Output", r#"[{"Value": 1}]"#),
+        ("Constant3", r#"[{"Value1": 1, "Value2": 0.5, "Value3": 0.25}]"#),
+        ("Multiply", "[]"),
+        ("CustomData1", r#"[{"Value": true}, {"Value": true}, {"Value": true}, {"Value": false}]"#),
+    ];
+    efkmat(&nodes, &[(0, "Emissive", 2), (2, "V1", 1), (2, "V2", 3)])
 }
 
 /// Returns the tree of an `.efkefc` file, before it is compressed, from XML that has no attributes.

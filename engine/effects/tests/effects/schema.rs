@@ -9,6 +9,7 @@ const MANUAL: &str = concat!(
     include_str!("../../../../docs/effects.md"),
     include_str!("../../../../docs/animated.md"),
     include_str!("../../../../docs/families.md"),
+    include_str!("../../../../docs/materials.md"),
     include_str!("../../../../docs/models.md"),
     include_str!("../../../../docs/scripts.md")
 );

@@ -12,6 +12,9 @@ mod harness;
 mod invariants;
 mod particles;
 mod random;
+#[path = "../../../effects/tests/effects/samples.rs"]
+#[expect(dead_code, reason = "the effects crate's own tests use the rest")]
+mod samples_of_imports;
 mod scene;
 mod stream;
 mod world;

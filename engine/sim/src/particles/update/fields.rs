@@ -28,6 +28,7 @@ impl Swirls {
             Pattern::Waves => Self::Waves([(); 6].map(|()| 6.3 * random.unit())),
             Pattern::Curl => Self::Curl(Box::new(CurlField::new(rule.seed, octaves))),
             Pattern::Lattice => Self::Lattice(LatticeField::new(rule.seed, octaves)),
+            Pattern::EvenLattice => Self::Lattice(LatticeField::even(rule.seed, octaves)),
         }
     }
 

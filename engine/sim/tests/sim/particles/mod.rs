@@ -4,6 +4,7 @@ mod animated;
 mod budgets;
 mod closed_form;
 mod drawing;
+mod effekseer;
 mod emission;
 mod mixing;
 mod motion;

@@ -52,6 +52,7 @@ pub const GENERAL: &[Feature] = &[
         0.15,
         &["draw.by_speed = { speeds = [0, <1:9>], size = [1, <0:3>], color = ['#00f', '#ff0'], alpha = [0.2, 1] }"],
     ),
+    feature(0.1, &["draw.material = { data = [[0, 1], { start = 0, end = [1, <1:4>] }], color = 'base * data1' }"]),
     feature(0.2, &["draw.twinkle = { size = [0.5, 1.5] }"]),
     feature(0.5, &["draw.scale_size = true\ndraw.aspect = <0.3:3>"]),
     feature(
@@ -72,6 +73,14 @@ pub const FORCES: &[Feature] = &[
     feature(0.2, &["motion.spring = [<0:40>, <0:5>, <0:40>]"]),
     feature(0.3, &["motion.turbulence = { strength = <1:30>, wavelength = <0.3:4>, frequency = <0:3> }"]),
     feature(0.1, &["motion.die_past_emitter = true"]),
+    feature(
+        0.1,
+        &[
+            "motion.die_outside.sphere = { centre = [0, <0:1>, 0], radius = <2:6> }",
+            "motion.die_inside.box = { centre = [<2:3>, 0, 0], half_size = [1, 9, 9] }",
+            "motion.die_inside.beyond = { direction = [0, -1, 0], distance = <1:3> }",
+        ],
+    ),
     feature(0.5, &["motion.collision = { bounce = <0:1>, slide = <0:1> }", "motion.collision.die = true"]),
 ];
 

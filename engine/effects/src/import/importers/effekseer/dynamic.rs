@@ -123,8 +123,10 @@ impl Solver<'_, '_> {
         let originals = [0, 1, 2, 3].map(|component| value.number(&path(component), default));
 
         for component in 0..if is_vector { 3 } else { 1 } {
-            let Some(formula) = formula_of(&code, component) else { continue };
-            let at = |inputs: Inputs| evaluate(formula, inputs, originals);
+            if assignments(&code).all(|assignment| assignment.component != component) {
+                continue;
+            }
+            let at = |inputs: Inputs| run(&code, inputs, originals).map(|outputs| outputs[component]);
             let saved = at(self.inputs)?;
             value.set(&path(component), saved);
             match straight_line(&at, self.inputs)? {
@@ -152,12 +154,34 @@ fn is_vector(value: &Element) -> bool {
     has_components || (is_named_as_one && !has_own_number)
 }
 
-/// Returns the right side of the last line of an equation that sets a component.
-fn formula_of(code: &str, component: usize) -> Option<&str> {
-    let target = format!("@O.{}", COMPONENTS[component].to_lowercase());
-    code.lines()
-        .rev()
-        .find_map(|line| line.split_once('=').filter(|(left, _)| left.trim() == target).map(|(_, right)| right))
+/// One line of an equation, such as `@O.y = @1 * 2`.
+struct Assignment<'a> {
+    component: usize,
+    formula: &'a str,
+}
+
+fn assignments(code: &str) -> impl Iterator<Item = Assignment<'_>> {
+    code.lines().filter_map(|line| {
+        let (target, formula) = line.split_once('=')?;
+        let name = target.trim().strip_prefix("@O.")?;
+        let component = COMPONENTS.iter().position(|known| known.eq_ignore_ascii_case(name))?;
+        Some(Assignment { component, formula })
+    })
+}
+
+/// Works out an equation's lines in order. A line can read what those before it have set, which starts at 0.
+fn run(code: &str, Inputs(inputs): Inputs, originals: [f64; 4]) -> Result<[f64; 4], String> {
+    let mut outputs = [0.0; 4];
+    for Assignment { component, formula } in assignments(code) {
+        let mut text = formula.to_owned();
+        for (index, name) in COMPONENTS.into_iter().enumerate() {
+            text = text.replace(&format!("@O.{}", name.to_lowercase()), &format!("({})", outputs[index]));
+            text = text.replace(&format!("@P.{}", name.to_lowercase()), &format!("({})", originals[index]));
+            text = text.replace(&format!("@{}", index + 1), &format!("({})", inputs[index]));
+        }
+        outputs[component] = evaluate(&text)?;
+    }
+    Ok(outputs)
 }
 
 /// How a value depends on the inputs.
@@ -185,15 +209,10 @@ fn straight_line(at: &impl Fn(Inputs) -> Result<f64, String>, inputs: Inputs) ->
 }
 
 /// Works a formula out. Effekseer's arithmetic is a part of what a material's formulas have, so their parser reads it.
-fn evaluate(formula: &str, Inputs(inputs): Inputs, originals: [f64; 4]) -> Result<f64, String> {
-    let mut text = formula.to_owned();
-    for (index, component) in COMPONENTS.into_iter().enumerate() {
-        text = text.replace(&format!("@P.{}", component.to_lowercase()), &format!("({})", originals[index]));
-        text = text.replace(&format!("@{}", index + 1), &format!("({})", inputs[index]));
-    }
+fn evaluate(formula: &str) -> Result<f64, String> {
     let no_names = BTreeMap::new();
     let mut builder = Builder::new(&no_names, Vec::new());
-    let result = builder.add(&text).map_err(|error| error.cause)?;
+    let result = builder.add(formula).map_err(|error| error.cause)?;
 
     let mut values: Vec<f64> = Vec::new();
     for node in builder.finish().0 {

@@ -19,8 +19,8 @@ const VORTEX_POWER_PER_STEP: f64 = 12.0;
 const TURBULENCE_POWER_PER_STEP: f64 = 10.0;
 /// The type of turbulence that reads a lattice. The other computes its noise afresh.
 const SIMPLE_TURBULENCE: i32 = 0;
-/// The directions of Effekseer's lattice are half a unit long, and it multiplies them by 4.
-const SIMPLE_TURBULENCE_GAIN: f64 = 2.0;
+/// Effekseer multiplies the vectors of its lattice by this.
+const SIMPLE_TURBULENCE_GAIN: f64 = 4.0;
 
 // The format's range for the size of turbulence's swirls, in metres.
 const WAVELENGTH_MIN: f64 = 0.001;
@@ -140,11 +140,12 @@ impl Project<'_> {
         let is_simple =
             !self.is_older_than(1.6) && noise.choice("TurbulenceType", SIMPLE_TURBULENCE) == SIMPLE_TURBULENCE;
         let power = if is_simple { power * SIMPLE_TURBULENCE_GAIN } else { power };
+        let lattice = if self.is_older_than(1.8) { Pattern::Lattice } else { Pattern::EvenLattice };
         let octaves = noise.number("Octave", 1.0).clamp(1.0, OCTAVES_MAX.into()) as u32;
         let wavelength = noise.number("FieldScale", 4.0) * metres;
         Field {
             wavelength: Some(rounded(wavelength.clamp(WAVELENGTH_MIN, WAVELENGTH_MAX))),
-            pattern: if is_simple { Pattern::Lattice } else { Pattern::Curl },
+            pattern: if is_simple { lattice } else { Pattern::Curl },
             octaves: (octaves > 1).then_some(octaves),
             seed: noise.number("Seed", 1.0).clamp(0.0, MAGNITUDE_MAX) as u32,
             ..with_strength(FieldKind::Turbulence, power * FRAMES_A_SECOND / TURBULENCE_POWER_PER_STEP * metres)

@@ -48,8 +48,10 @@ const CONDITIONAL_KEYS: &[&str] = &[
     "Wrap",
     "ViewingAngle",
 ];
-/// The keys that the runtime never sees. It sees of custom data only the parts that a material's graph reads.
-const UNPLAYED_KEYS: &[&str] = &["Center", "DrawnAs", "ScriptValues", "CustomData1", "CustomData2"];
+/// The keys that the runtime never sees.
+const UNPLAYED_KEYS: &[&str] = &["Center", "DrawnAs", "ScriptValues"];
+/// The keys that a file has only to ask for the strips of versions before 1.70, which are the ones that an import makes.
+const OLDER_STRIP_KEYS: &[&str] = &["TrailSmoothing", "TrailTimeSource"];
 /// The alternatives that a selector chooses between, as a name or as the end of one. Those that are not chosen stay in
 /// the file.
 const ALTERNATIVES: &[&str] = &[
@@ -94,12 +96,14 @@ const ALL_LEVELS_OF_DETAIL: i32 = 0b1111;
 /// Returns whether a key that the importer did not look up does nothing in Effekseer either.
 fn is_inert(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let is_listed = CONDITIONAL_KEYS.contains(&name) || UNPLAYED_KEYS.contains(&name);
+    let is_listed = [CONDITIONAL_KEYS, UNPLAYED_KEYS, OLDER_STRIP_KEYS].iter().any(|keys| keys.contains(&name));
+    // The runtime sees only the parts of custom data that a material's graph reads.
+    let is_custom_data = path.contains("/CustomData");
     // Each child has its own keys noted.
     let is_child_list = name.eq_ignore_ascii_case("Children");
     // The flat spelling is `Outer_PVA`, or `Color_Fixed_LL` for a part of one.
     let is_alternative = name.split('_').any(|word| ALTERNATIVES.iter().any(|alternative| word.ends_with(alternative)));
-    is_listed || is_child_list || is_alternative
+    is_listed || is_custom_data || is_child_list || is_alternative
 }
 
 /// Notes the losses that are the whole file's.

@@ -57,7 +57,7 @@ impl Project<'_> {
 
 /// Returns whether a node's particles collide with anything.
 pub(super) fn collides(group: &Element) -> bool {
-    ["IsEnabled", "IsGroundCollisionEnabled", "IsSceneCollisionEnabled"].iter().any(|switch| group.flag(switch, false))
+    ["IsGroundCollisionEnabled", "IsSceneCollisionEnabled"].iter().any(|switch| group.flag(switch, false))
 }
 
 fn collision(group: &Element, notes: &mut Notes) -> Option<Collision> {

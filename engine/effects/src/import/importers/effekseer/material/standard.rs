@@ -150,8 +150,8 @@ impl<'a> Standard<'a, '_> {
     /// The node's own texture times its colour.
     fn textured(&mut self, shift: &str, distorts: bool) -> String {
         let renderer = self.node.get("RendererCommonValues");
-        let blends_cells = renderer.choice("UVAnimation/FlipbookInterpolationType", 0) == BLENDED_CELLS
-            && renderer.choice("UV", 0) == FLIPBOOK;
+        let blends_cells = renderer.choice("UV", 0) == FLIPBOOK
+            && renderer.choice("UVAnimation/FlipbookInterpolationType", 0) == BLENDED_CELLS;
         if shift.is_empty() && !distorts {
             self.draft.material.blend_cells = blends_cells;
             return PLAIN_COLOR.into();

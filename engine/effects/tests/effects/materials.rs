@@ -1,0 +1,76 @@
+//! Materials in effect files, and those that come from Effekseer.
+
+use emberline_effects::Effect;
+use emberline_effects::format::Filter;
+
+use crate::sample_folder::SampleFolder;
+use crate::samples::{efkmat, efkproj, node, tinting_graph, write};
+
+#[test]
+fn a_wrong_material_is_refused_by_name_and_line() {
+    let too_long = format!("color = 'base{}'", (0..600).map(|_| " * life").collect::<String>());
+    let cases = [
+        ("color = 'a'\nnodes.a = 'b * 2'\nnodes.b = 'a'", ":7: ", "cyclic"),
+        ("color = 'frobnicate(base)'", ":5: ", "unknown operation \"frobnicate\""),
+        (&too_long, ":5: ", "too large"),
+        ("color = 'uv'", ":5: ", "four numbers"),
+        ("color = 'vec(behind(vec(0, 0, 0)), 1)'", ":", "distort"),
+        ("dissolve.texture = 'cloud'", ":5: ", "did you mean \"clouds\""),
+        ("dissolve.amout = 1", ":5: ", "did you mean \"amount\""),
+        ("data = [1, 2, 3, 4, 5, 6, 7, 8, 9]", ":5: ", "8"),
+    ];
+    for (lines, place, cause) in cases {
+        let text = format!("version = 1\n[[emitter]]\nemit.rate = 1\n[emitter.draw.material]\n{lines}");
+        let error = Effect::from_toml("fire", &text).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("fire.toml{place}")) && error.contains(cause), "{lines:.60}: {error}");
+    }
+}
+
+/// A project of one sprite whose material is `m.efkmat`, with some more leaves.
+fn project_with_graph(leaves: &str) -> String {
+    let material = "RendererCommonValues/Material=128 RendererCommonValues/MaterialFile/Path=m.efkmat";
+    efkproj(&[node(&format!("{material} {leaves}"), &[])])
+}
+
+#[test]
+fn an_effekseer_graph_becomes_formulas_that_read_its_nodes_custom_data() {
+    let folder = SampleFolder::new();
+    write(folder.path(), "m.efkmat", tinting_graph());
+    let project = project_with_graph(
+        "RendererCommonValues/CustomData1/CustomData=40 RendererCommonValues/CustomData1/Fixed4/Y=0.5",
+    );
+    assert_eq!(folder.notes("x.efkproj", &project), [""; 0]);
+
+    let material = folder.emitter("x.efkproj", &project).draw.material;
+    assert_eq!(material.color.unwrap(), "vec(multiply_2, 1)");
+    assert!(material.nodes["multiply_2"].contains("vec(1, 0.5, 0.25) * "), "{:?}", material.nodes);
+    assert_eq!(material.data[1].0.start.unwrap().ends(), [0.5; 2]);
+}
+
+#[test]
+fn an_effekseer_graph_that_cannot_be_used_is_noted_by_name_and_the_rest_plays() {
+    let feeding_output = |kind: &str, links: &[(u32, &str, u32)]| {
+        efkmat(&[("Output", "[{\"Value\": 1}]"), (kind, "[]")], &[&[(0, "Emissive", 1)], links].concat())
+    };
+    let cases = [
+        (feeding_output("Add", &[(1, "V1", 1)]), "cyclic"),
+        (feeding_output("Teleport", &[]), "Teleport"),
+        (b"EFKM".to_vec(), "is drawn as a plain texture"),
+    ];
+    for (file, cause) in cases {
+        let folder = SampleFolder::new();
+        write(folder.path(), "m.efkmat", file);
+        let notes = folder.notes("x.efkproj", project_with_graph(""));
+        assert!(notes.len() == 1 && notes[0].contains("m.efkmat") && notes[0].contains(cause), "{notes:?}");
+    }
+}
+
+#[test]
+fn effekseers_filter_is_kept_and_a_node_that_needs_nothing_more_stays_plain() {
+    let material_of = |leaves: &str| {
+        let sprite = node(&format!("RendererCommonValues/ColorTexture=spark.png {leaves}"), &[]);
+        SampleFolder::new().emitter("x.efkproj", efkproj(&[sprite])).draw.material
+    };
+    assert!(material_of("").is_plain());
+    assert_eq!(material_of("RendererCommonValues/Filter=0").sampler.filter, Filter::Nearest);
+}
