@@ -13,7 +13,7 @@
 mod short_keys;
 mod spelling;
 
-use emberline_material::{Builder, FormulaError, Function, Graph};
+use emberline_material::{Builder, FormulaError, Function, Graph, GraphError};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, graph_texture};
 
@@ -91,8 +91,17 @@ pub(crate) fn graph(
         offset,
         glows: glows && can_glow,
     };
-    Graph::new(&graph).map_err(|error| Fault { path: String::new(), cause: error.to_string() })?;
+    Graph::new(&graph).map_err(|error| Fault { path: key_at_fault(&error).into(), cause: error.to_string() })?;
     Ok(Some(graph))
+}
+
+/// Returns the key that a whole graph's fault is in, or nothing if it is in no one key.
+fn key_at_fault(error: &GraphError) -> &'static str {
+    match error {
+        GraphError::BadOutput { output, .. } => output,
+        GraphError::PerPixelInOffset(_) => "offset",
+        _ => "",
+    }
 }
 
 /// Points at the node that is at fault, or else at `key`.

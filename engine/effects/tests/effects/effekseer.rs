@@ -64,7 +64,7 @@ fn project_of_4096_nodes() -> String {
         let keys = format!("LocationValues/LocationFCurve/FCurve/Keys/{axis}");
         format!("{keys}/Key0/Frame=0 {keys}/Key1/Frame=100 {keys}/Key1/Value=3")
     };
-    let leaves = format!("Name=spark SoundValues/Type=1 LocationValues/Type=3 {} {}", curve("X"), curve("Y"));
+    let leaves = format!("Name=spark GpuParticles/Enabled=True LocationValues/Type=3 {} {}", curve("X"), curve("Y"));
     // The editor indents its files, and a node of public ones takes 3.7 kB on average.
     let child = node(&leaves, &[]) + &" ".repeat(4096);
     let root = node("", &vec![child; 63]);

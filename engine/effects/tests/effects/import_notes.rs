@@ -7,15 +7,16 @@ use crate::samples::{efkproj, libgdx, node, pex, plist};
 
 #[test]
 fn each_loss_is_named_once_with_its_nodes_and_the_rest_is_kept() {
-    let lossy_node =
-        |name: &str| node(&format!("Name={name} SoundValues/Type=1 RendererCommonValues/ColorTexture=gone.png"), &[]);
+    let lossy_node = |name: &str| {
+        node(&format!("Name={name} GpuParticles/Enabled=True RendererCommonValues/ColorTexture=gone.png"), &[])
+    };
     let project = efkproj(&[lossy_node("Bang"), lossy_node("Echo")]);
     let Imported { notes, toml, .. } = SampleFolder::new().import("x.efkproj", project).unwrap();
 
     let nodes = "(0 \"Bang\", 1 \"Echo\")";
-    let of_sound = format!("sound is left out {nodes}");
+    let of_feature = format!("GPU particles are left out {nodes}");
     let of_texture = format!("texture \"gone.png\" is replaced by a glow: there is no such file {nodes}");
-    assert_eq!(notes, [of_sound, of_texture]);
+    assert_eq!(notes, [of_feature, of_texture]);
     assert_eq!(toml.matches("[[emitter]]").count(), 2);
 }
 

@@ -1,7 +1,7 @@
 //! Materials in effect files, and those that come from Effekseer.
 
 use emberline_effects::Effect;
-use emberline_effects::format::Filter;
+use emberline_effects::format::{Channel, Filter};
 
 use crate::sample_folder::SampleFolder;
 use crate::samples::{efkmat, efkproj, node, tinting_graph, write};
@@ -53,7 +53,7 @@ fn an_effekseer_graph_that_cannot_be_used_is_noted_by_name_and_the_rest_plays() 
         efkmat(&[("Output", "[{\"Value\": 1}]"), (kind, "[]")], &[&[(0, "Emissive", 1)], links].concat())
     };
     let cases = [
-        (feeding_output("Add", &[(1, "V1", 1)]), "cyclic"),
+        (feeding_output("Add", &[(1, "Value1", 1)]), "cyclic"),
         (feeding_output("Teleport", &[]), "Teleport"),
         (b"EFKM".to_vec(), "is drawn as a plain texture"),
     ];
@@ -73,4 +73,45 @@ fn effekseers_filter_is_kept_and_a_node_that_needs_nothing_more_stays_plain() {
     };
     assert!(material_of("").is_plain());
     assert_eq!(material_of("RendererCommonValues/Filter=0").sampler.filter, Filter::Nearest);
+}
+
+#[test]
+fn a_graphs_clock_starts_with_the_effect_if_its_node_has_one_particle() {
+    let color_of = |clock: &str, births: &str| {
+        let folder = SampleFolder::new();
+        write(
+            folder.path(),
+            "m.efkmat",
+            efkmat(&[("Output", "[{\"Value\": 1}]"), (clock, "[]")], &[(0, "Opacity", 1)]),
+        );
+        folder.import("x.efkproj", project_with_graph(births)).unwrap()
+    };
+    let late_one = "CommonValues/GenerationTimeOffset/Min=30 CommonValues/GenerationTimeOffset/Max=30";
+    let several = "CommonValues/MaxGeneration/Value=2";
+    for clock in ["Time", "LocalTime"] {
+        let imported = color_of(clock, late_one);
+        assert!(imported.toml.contains("age + 0.5") && imported.notes.is_empty(), "{}", imported.toml);
+    }
+    assert!(color_of("Time", several).toml.contains(", time)"));
+    assert!(color_of("LocalTime", several).notes[0].starts_with("a material's local time starts again"));
+}
+
+#[test]
+fn a_uv_is_in_the_pixels_of_the_texture_that_its_node_names_or_else_in_128() {
+    for (target, width) in [(1, 8.0), (0, 0.5)] {
+        let renderer = format!("ColorTexture=spark.png UV=1 UVFixed/Size/X=64 UVTextureReferenceTarget={target}");
+        let leaves: Vec<_> = renderer.split(' ').map(|leaf| format!("RendererCommonValues/{leaf}")).collect();
+        let emitter = SampleFolder::new().emitter("x.efkproj", efkproj(&[node(&leaves.join(" "), &[])]));
+        assert_eq!(emitter.animate.unwrap().window.width.0.start.unwrap().ends(), [width; 2]);
+    }
+}
+
+#[test]
+fn a_colour_that_effekseer_works_out_is_half_a_level_lower_and_a_fixed_one_is_not() {
+    let easing = "DrawingValues/ColorAll/Easing";
+    let leaves = format!("DrawingValues/ColorAll/Type=2 {easing}/Start/A/Min=51 {easing}/Start/A/Max=51");
+    let color = SampleFolder::new().emitter("x.efkproj", efkproj(&[node(&leaves, &[])])).animate.unwrap().color;
+    let levels = [color.alpha.0.start, color.alpha.0.end].map(|range| (range.unwrap().ends()[0] * 2550.0).round());
+    assert_eq!(levels, [505.0, 2545.0]);
+    assert_eq!(color.red, Channel::default());
 }

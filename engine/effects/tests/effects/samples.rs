@@ -126,7 +126,7 @@ pub fn tinting_graph() -> Vec<u8> {
         ("Multiply", "[]"),
         ("CustomData1", r#"[{"Value": true}, {"Value": true}, {"Value": true}, {"Value": false}]"#),
     ];
-    efkmat(&nodes, &[(0, "Emissive", 2), (2, "V1", 1), (2, "V2", 3)])
+    efkmat(&nodes, &[(0, "Emissive", 2), (2, "Value1", 1), (2, "Value2", 3)])
 }
 
 /// Returns the tree of an `.efkefc` file, before it is compressed, from XML that has no attributes.

@@ -92,10 +92,12 @@ impl<'a> Scanner<'a> {
     fn color(&mut self) -> Result<Vec<f32>, String> {
         let digits = self.advance(self.word_length());
         match u32::from_str_radix(digits, 16) {
+            // The short form repeats each digit: `#f80` is `#ff8800`.
+            Ok(packed) if digits.len() == 3 => Ok([8, 4, 0].map(|shift| (packed >> shift & 0xf) as f32 / 15.0).into()),
             Ok(packed) if digits.len() == 6 => {
                 Ok(packed.to_be_bytes()[1..].iter().map(|&byte| f32::from(byte) / 255.0).collect())
             }
-            _ => Err(format!("#{digits} is no colour; write #rrggbb")),
+            _ => Err(format!("#{digits} is no colour; write #rrggbb or #rgb")),
         }
     }
 }

@@ -59,9 +59,9 @@ fn a_nodes_sound_is_a_cue_at_each_birth() {
         "CommonValues/MaxGeneration/Value=2 CommonValues/GenerationTime/Min=20 CommonValues/GenerationTime/Max=20
         SoundValues/Type=1 SoundValues/Sound/Wave=Sound\\hit.wav";
     let mut pair = playing(node, "");
-    assert_eq!(pair.sounds_over(10), "Sound/hit.wav");
+    assert_eq!(pair.sounds_over(10), "Sound/hit.wav@0");
     assert_eq!(pair.sounds_over(5), "");
-    assert_eq!(pair.sounds_over(60), "Sound/hit.wav");
+    assert_eq!(pair.sounds_over(60), "Sound/hit.wav@0");
 }
 
 #[test]

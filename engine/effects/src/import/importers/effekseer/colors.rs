@@ -53,7 +53,23 @@ fn tint_of(color_space: i32, default_alpha: f64, convert: impl Fn(Quantity) -> C
         Quantity::new("B", COMPONENT, FULL),
         Quantity::new("A", COMPONENT, default_alpha),
     ];
-    tint(components.map(|component| convert(component.with_neutral(1.0))), is_hsv)
+    tint(components.map(|component| rounded_down(convert(component.with_neutral(1.0)))), is_hsv)
+}
+
+/// Effekseer cuts a colour that it has worked out down to a whole level, which takes off half of one on average. That is a
+/// tenth of the light of the faint particles that artists stack by the hundred.
+fn rounded_down(mut channel: Channel) -> Channel {
+    const HALF_LEVEL: f32 = 0.5 / FULL as f32;
+    let terms = &mut *channel.0;
+    let Some(start) = terms.start else { return channel };
+    let is_steady = terms.curve.is_none() && [terms.middle, terms.end].iter().flatten().all(|&later| later == start);
+    if is_steady && start.is_fixed() {
+        return channel;
+    }
+    for range in [&mut terms.start, &mut terms.middle, &mut terms.end].into_iter().flatten() {
+        *range = PLAIN.range(range.ends().map(|level| f64::from(level - HALF_LEVEL)));
+    }
+    channel
 }
 
 pub(super) fn fixed_color(color: &Element, default_alpha: f64) -> Tint {

@@ -7,6 +7,7 @@ use super::drawing_kind::{DrawingKind, MODEL, RIBBON, RING, TRACK};
 use super::material::Surface;
 use super::mesh::{Culling, GatheredMesh, MeshMaterial};
 use super::project::Project;
+use super::schedule::Schedule;
 use super::values::FRAMES_A_SECOND;
 use crate::format::{CellRun, Channel, Draw, Facing, Strip, Tint, Window, Wrap};
 use crate::import::builders::bounded;
@@ -52,9 +53,9 @@ pub(super) struct Drawing {
 }
 
 impl Project<'_> {
-    pub(super) fn drawing(&self, node: &Element, context: &mut ImportContext<'_>) -> Drawing {
+    pub(super) fn drawing(&self, node: &Element, schedule: Schedule, context: &mut ImportContext<'_>) -> Drawing {
         let DrawingKind { kind, values } = DrawingKind::read(node);
-        let Surface { mut draw, picture, uv_pixels } = self.surface_of(node, context);
+        let Surface { mut draw, picture, uv_pixels } = self.surface_of(node, schedule, context);
         let mapping = self.texture_mapping(node.get("RendererCommonValues"), uv_pixels);
         draw.grid = mapping.grid;
         draw.repeat = mapping.repeats && kind != MODEL;

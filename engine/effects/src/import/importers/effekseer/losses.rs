@@ -44,7 +44,6 @@ const CONDITIONAL_KEYS: &[&str] = &[
     "Filter2",
     "Wrap2",
     "NormalTexture",
-    "UVTextureReferenceTarget",
     "Wrap",
     "ViewingAngle",
 ];

@@ -42,6 +42,7 @@ mod project;
 mod quantity;
 mod reader;
 mod ring;
+mod schedule;
 mod shapes;
 mod sound;
 mod texture_window;

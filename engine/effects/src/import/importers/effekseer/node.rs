@@ -2,7 +2,8 @@
 
 use super::drawing_kind::{NOT_DRAWN, SPRITE};
 use super::project::Project;
-use super::sound::{self, Schedule};
+use super::schedule::Schedule;
+use super::sound;
 use super::timing::Timing;
 use super::triggers::{self, Parent};
 use super::{colors, inheritance, losses, obstacles};
@@ -95,7 +96,7 @@ impl Project<'_> {
             ..Emitter::default()
         };
         if is_drawn {
-            let drawing = self.drawing(node, context);
+            let drawing = self.drawing(node, schedule, context);
             emitter.birth.size = bounded((drawing.size * self.length.factor).max(SIZE_METRES_MIN)).into();
             emitter.draw = drawing.draw;
             animation.window = drawing.window;

@@ -1,7 +1,8 @@
 //! A node's sound, as cues that a script plays at the times of its births.
 
+use super::schedule::Schedule;
 use super::values::{FRAMES_A_SECOND, range};
-use crate::format::{Emit, Entry, Range, Sound};
+use crate::format::{Entry, Sound};
 use crate::import::builders::{SECONDS_MAX, midpoint, rounded};
 use crate::import::context::ImportContext;
 use crate::import::syntax::Element;
@@ -13,36 +14,6 @@ const SILENT: i32 = 0;
 const CUES_MAX: usize = 128;
 /// The most cues of one node, so that one which never ends leaves room for the others.
 const NODE_CUES_MAX: u32 = 16;
-
-/// When a node's particles are born, on average, for the first particle of each of its ancestors.
-#[derive(Clone, Copy)]
-pub(super) struct Schedule {
-    first_seconds: f64,
-    gap_seconds: f64,
-    /// The number of births, which is `u32::MAX` if they never end.
-    count: u32,
-    /// Whether these are all of the node's births, at their very times.
-    is_exact: bool,
-}
-
-impl Schedule {
-    /// The schedule of the effect itself.
-    pub(super) const ROOT: Self = Self { first_seconds: 0.0, gap_seconds: 0.0, count: 1, is_exact: true };
-
-    pub(super) fn of_child(self, emit: &Emit) -> Self {
-        let is_exact = self.is_exact && self.count == 1;
-        let Some(steps) = emit.steps else {
-            return Self { count: emit.initial.min(1), is_exact: is_exact && emit.initial > 0, ..self };
-        };
-        let mean = |range: Range| midpoint(range.ends().map(f64::from));
-        Self {
-            first_seconds: self.first_seconds + mean(steps.first).max(0.0),
-            gap_seconds: mean(steps.every),
-            count: if emit.total == 0 { u32::MAX } else { emit.total },
-            is_exact: is_exact && steps.first.is_fixed() && (emit.total == 1 || steps.every.is_fixed()),
-        }
-    }
-}
 
 /// Adds the cues of a node's `SoundValues`.
 pub(super) fn add_cues(group: &Element, schedule: Schedule, context: &mut ImportContext<'_>) {

@@ -5,6 +5,9 @@ use crate::import::gathered_files::Picture;
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 
+/// The side of the texture that a UV is measured in if its node names none.
+const UNNAMED_SIDE_PIXELS: f64 = 128.0;
+
 // The filters of a texture.
 const NEAREST: i32 = 0;
 const LINEAR: i32 = 1;
@@ -27,6 +30,13 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    /// Takes the pixels of a node's UV to be those of the one of its textures that it names. It may name none.
+    pub(super) fn measure_uv_in(&mut self, renderer: &Element, textures: &[Picture]) {
+        let number = renderer.choice("UVTextureReferenceTarget", 1);
+        let named = usize::try_from(number.saturating_sub(1)).ok().and_then(|index| textures.get(index));
+        self.uv_pixels = named.map_or([UNNAMED_SIDE_PIXELS; 2], |picture| picture.size);
+    }
+
     /// Starts with the plain material.
     pub(super) fn new(picture: Picture) -> Self {
         Self { material: Material::default(), uv_pixels: picture.size, picture, distortion: None }

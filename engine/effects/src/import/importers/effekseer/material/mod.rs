@@ -14,6 +14,7 @@ mod standard;
 use self::draft::Draft;
 use super::drawing_kind::{DrawingKind, MODEL, TRACK};
 use super::project::Project;
+use super::schedule::Schedule;
 use crate::format::{Blend, Draw, Material, Order};
 use crate::import::builders::bounded;
 use crate::import::context::ImportContext;
@@ -54,7 +55,7 @@ pub(super) struct Surface {
 }
 
 impl Project<'_> {
-    pub(super) fn surface_of(&self, node: &Element, context: &mut ImportContext<'_>) -> Surface {
+    pub(super) fn surface_of(&self, node: &Element, schedule: Schedule, context: &mut ImportContext<'_>) -> Surface {
         let DrawingKind { kind, values } = DrawingKind::read(node);
         let renderer = node.get("RendererCommonValues");
         let texture_group = if self.has_texture_per_kind && kind != MODEL && kind != TRACK { values } else { renderer };
@@ -70,7 +71,7 @@ impl Project<'_> {
         set_depth_and_order(&mut draw, node);
 
         let mut draft = match self.material_type(node) {
-            GRAPH => self.graph_material(node, context),
+            GRAPH => self.graph_material(node, schedule, context),
             material_type => self.standard_material(node, texture_group, material_type, &draw, context),
         };
         self.offset_by_depth(&mut draft.material, node.get("DepthValues"), &mut context.notes);

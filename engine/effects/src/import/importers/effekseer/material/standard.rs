@@ -64,6 +64,11 @@ impl Project<'_> {
         let renderer = node.get("RendererCommonValues");
         let path = &texture_group.get("ColorTexture").text;
         let mut draft = Draft::new(if path.is_empty() { Picture::built_in("solid") } else { context.picture(path) });
+        let mut textures = vec![draft.picture.clone()];
+        if material_type == LIT && !renderer.get("NormalTexture").text.is_empty() {
+            textures.push(context.picture(&renderer.get("NormalTexture").text));
+        }
+        draft.measure_uv_in(renderer, &textures);
         let own_sampler = sampler(renderer, SAMPLER_KEYS, path);
         if !path.is_empty() {
             // A plain material can repeat or clamp, which `texture_window` sees to.

@@ -27,10 +27,12 @@ use std::collections::BTreeMap;
 use self::file::{GraphFile, Node};
 use self::value::Value;
 use super::draft::Draft;
+use crate::import::builders::rounded;
 use crate::import::context::ImportContext;
 use crate::import::gathered_files::Picture;
 use crate::import::importers::effekseer::drawing_kind::{DrawingKind, MODEL};
 use crate::import::importers::effekseer::project::Project;
+use crate::import::importers::effekseer::schedule::Schedule;
 use crate::import::syntax::Element;
 
 /// The most nodes that may lie in a row before the output, which bounds the stack.
@@ -50,6 +52,8 @@ struct Conversion<'a, 'files> {
     /// The `RendererCommonValues` of the effect's node.
     renderer: &'a Element,
     is_on_model: bool,
+    /// When the particles of the effect's node are born.
+    schedule: Schedule,
     context: &'a mut ImportContext<'files>,
     draft: Draft,
     /// The value of each of the graph's nodes that has been converted.
@@ -62,7 +66,7 @@ struct Conversion<'a, 'files> {
 
 impl Project<'_> {
     /// Converts the graph that a node names. If it cannot be used, that is noted and a plain texture stands in.
-    pub(super) fn graph_material(&self, node: &Element, context: &mut ImportContext<'_>) -> Draft {
+    pub(super) fn graph_material(&self, node: &Element, schedule: Schedule, context: &mut ImportContext<'_>) -> Draft {
         let renderer = node.get("RendererCommonValues");
         let path = &renderer.get("MaterialFile/Path").text;
         let is_on_model = DrawingKind::read(node).kind == MODEL;
@@ -73,6 +77,7 @@ impl Project<'_> {
                 folder: path.rfind(['/', '\\']).map_or("", |slash| &path[..=slash]),
                 renderer,
                 is_on_model,
+                schedule,
                 context,
                 draft: Draft::new(Picture::built_in("solid")),
                 values: BTreeMap::new(),
@@ -125,6 +130,18 @@ impl Conversion<'_, '_> {
     /// Returns what feeds an input, or else the formula `default`, at a width.
     fn input_or(&mut self, node: &Node, pin: &str, default: &str, width: usize) -> Converted {
         Ok(self.input(node, pin)?.map_or_else(|| Value::new(default, width), |value| value.to_width(width)))
+    }
+
+    /// The seconds since the effect began.
+    fn local_time(&mut self) -> Value {
+        let is_known = self.schedule.is_one_known_birth();
+        self.context.notes.add_if(!is_known, "a material's local time starts again with each particle");
+        Value::new(format!("(age + {})", rounded(self.schedule.first_seconds)), 1)
+    }
+
+    /// The renderer's clock, which may start anywhere. Where it can, it starts with the effect, so that each play looks the same.
+    fn time(&mut self) -> Value {
+        if self.schedule.is_one_known_birth() { self.local_time() } else { Value::new("time", 1) }
     }
 
     /// Converts a node on its first use.

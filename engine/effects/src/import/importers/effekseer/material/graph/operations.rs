@@ -11,15 +11,12 @@ const ZERO_TWO: &str = "vec(0, 0)";
 const ZERO_THREE: &str = "vec(0, 0, 0)";
 
 /// The kinds that read an input of the format as it is, each with that input and its width.
-const INPUTS: [(&str, &str, usize); 8] = [
+const INPUTS: [(&str, &str, usize); 6] = [
     ("TextureCoordinate", "uv", 2),
     ("VertexColor", "color", 4),
     ("VertexNormalWS", "normal", 3),
     ("VertexTangentWS", "tangent", 3),
     ("IsFrontFace", "front", 1),
-    ("Time", "time", 1),
-    // A particle does not know when its effect began, but most that read this begin with it.
-    ("LocalTime", "age", 1),
     // The instance's scale is not known to a material, and the file's unit is applied to the offset as a whole.
     ("EffectScale", "1", 1),
 ];
@@ -68,7 +65,6 @@ impl Conversion<'_, '_> {
         let kind = node.kind.as_str();
         if let Some(&(_, input, width)) = INPUTS.iter().find(|(known, ..)| *known == kind) {
             let is_second_uv = kind == "TextureCoordinate" && node.choice(0) != 0;
-            self.context.notes.add_if(kind == "LocalTime", "a material's local time is each particle's age");
             return Ok(Value::new(if is_second_uv { "local_uv" } else { input }, width));
         }
         if let Some(function) = look_up(&FUNCTIONS_OF_ONE, kind) {
@@ -88,6 +84,8 @@ impl Conversion<'_, '_> {
             | "Parameter4" => Ok(self.numbers(node)),
             "SampleTexture" => self.sample_texture(node),
             "SampleGradient" => self.sample_gradient(node),
+            "Time" => Ok(self.time()),
+            "LocalTime" => Ok(self.local_time()),
             "CustomData1" | "CustomData2" => self.custom_data(node),
             "Compare" | "Branch" | "BoolAnd" | "BoolOr" | "BoolNot" => self.logic(node),
             "Panner" | "Rotator" | "PolarCoords" => self.coordinates(node).map(|text| Value::new(text, 2)),
@@ -219,7 +217,8 @@ impl Conversion<'_, '_> {
         Ok(match node.kind.as_str() {
             "Panner" => {
                 let uv = self.input_or(node, "UV", if node.choice(1) == 0 { "uv" } else { "local_uv" }, 2)?;
-                format!("{uv} + {} * {}", self.pair(node, "Speed", 0, 0.0)?, self.input_or(node, "Time", "time", 1)?)
+                let clock = self.time().text;
+                format!("{uv} + {} * {}", self.pair(node, "Speed", 0, 0.0)?, self.input_or(node, "Time", &clock, 1)?)
             }
             "Rotator" => {
                 let centre = self.input_or(node, "RotationCenter", "vec(0.5, 0.5)", 2)?;

@@ -8,9 +8,6 @@ use crate::import::importers::effekseer::material::draft::Draft;
 /// The shading model that takes light.
 const LIT: i32 = 0;
 
-/// The texture whose pixels a node's UV is given in, counted from 1, unless the node names another.
-const FIRST_TEXTURE: i32 = 1;
-
 impl Conversion<'_, '_> {
     pub(super) fn finish(mut self) -> Result<Draft, String> {
         let output = self.file.nodes.iter().find(|node| node.kind == "Output").ok_or("the graph has no output")?;
@@ -80,10 +77,7 @@ impl Conversion<'_, '_> {
     /// Chooses what a renderer that leaves formulas out draws, and the texture that the node's UV is measured in.
     fn choose_own_picture(&mut self) {
         let listed = self.listed_pictures();
-        let reference = self.renderer.choice("UVTextureReferenceTarget", FIRST_TEXTURE);
-        if let Some(picture) = usize::try_from(reference.saturating_sub(1)).ok().and_then(|index| listed.get(index)) {
-            self.draft.uv_pixels = picture.size;
-        }
+        self.draft.measure_uv_in(self.renderer, &listed);
         if let Some(first) = listed.into_iter().next() {
             self.draft.picture = first;
         }
