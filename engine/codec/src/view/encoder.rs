@@ -29,7 +29,7 @@ use super::scheduler::{BandwidthBudget, BandwidthScheduler};
 use super::snapshot::{Snapshot, Summary};
 use super::spatial_index::SpatialIndex;
 use super::variant_sender::{HeldVariants, VariantSender};
-use crate::source::{CullReason, SourceId};
+use crate::source::{CullReason, Source, SourceId};
 
 /// Once a frame holds this many bytes of keyframes, other sources wait for the next, so that joining a huge stage is no
 /// single huge message.
@@ -318,7 +318,7 @@ impl ViewEncoder {
         let awake = published.map(|published| Cow::Borrowed(published.source));
         let Some(source) = awake.or_else(|| snapshot.source(visible.id)) else { return false };
         let is_ready = match source.play() {
-            Some(_) => self.variants.has_room_for(&source),
+            Some(_) => self.variants.has_room_for(&source) && self.catch_up(&source, frame),
             None => self.looks.send(source.looks(), frame),
         };
         if !is_ready {
@@ -326,10 +326,18 @@ impl ViewEncoder {
         }
 
         let keyframe = published.map_or_else(|| source.keyframe(), |published| published.keyframe().clone());
-        self.entering_bytes += keyframe.state.len() + keyframe.first_block.len() + self.variants.missing_bytes(&source);
+        self.entering_bytes += keyframe.state.len() + keyframe.first_block.len();
         frame.entered.push(keyframe);
         self.variants.add(&source);
-        self.variants.supply(&source, &mut self.looks, frame);
         true
+    }
+
+    /// Sends as many of the pages that a play has passed as there is room for. Returns whether that was all of them.
+    ///
+    /// Sent at once, a long lap would block a thin link for seconds, and its view would then shed everything.
+    fn catch_up(&mut self, play: &Source, frame: &mut v1::Frame) -> bool {
+        let room_bytes = self.keyframe_room_bytes().saturating_sub(self.entering_bytes);
+        self.entering_bytes += self.variants.send_ahead(play, room_bytes, &mut self.looks, frame);
+        self.variants.missing_bytes(play) == 0
     }
 }

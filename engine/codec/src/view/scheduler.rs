@@ -45,7 +45,7 @@ const BLOCK_FRAMING_BYTES: usize = 3;
 /// What a view's link has room for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BandwidthBudget {
-    /// The bytes of keyframes that the next frame may hold. Unless it is 0, one source enters whatever its size.
+    /// The bytes of keyframes that the next frame may hold. Unless it is 0, one keyframe or page goes whatever its size.
     pub keyframe_bytes: usize,
     /// The bytes of blocks that a tick may take on average, or `None` for no limit.
     pub block_bytes: Option<f32>,

@@ -2,7 +2,8 @@
 //!
 //! # How it works
 //! The sender keeps a copy of the viewer's table: how many pages of each variant the stream has carried. A listed play
-//! gets its pages as its age reaches them, so a first play is sent in tick order, and a later one costs none. Once the
+//! gets its pages as its age reaches them, so a first play is sent in tick order, and a later one costs none. A play that
+//! is already under way enters once its earlier pages have been sent, as fast as the link has room for. Once the
 //! table is half full, the variants that no listed play uses are forgotten, the longest unused first.
 //!
 //! A viewer also keeps whole variants beyond the stream, and says which: those are never sent.
@@ -147,6 +148,38 @@ impl VariantSender {
         }
     }
 
+    /// Sends the pages that a play needs before it can enter, up to about `room_bytes` and at least one. Returns their size.
+    pub(super) fn send_ahead(
+        &mut self,
+        source: &Source,
+        room_bytes: usize,
+        looks: &mut LookSender,
+        frame: &mut v1::Frame,
+    ) -> usize {
+        let Some(play) = source.play().filter(|play| play.preload().is_none()) else { return 0 };
+        let Some(variant) = play.variant() else { return 0 };
+        let bytes_before = self.bytes;
+        for page in self.missing(variant, play.pages_needed(source.tick())) {
+            if self.bytes - bytes_before >= room_bytes || !self.send(variant, page + 1, looks, frame) {
+                break;
+            }
+        }
+        // The play may never enter, so its pages must be among those that can be forgotten.
+        if self.bytes > bytes_before {
+            self.release(variant.name());
+        }
+        self.bytes - bytes_before
+    }
+
+    /// Makes a variant the most recently used of those that can be forgotten, unless a listed play uses it.
+    fn release(&mut self, name: VariantName) {
+        let Some(carried) = self.table.get_mut(&name).filter(|carried| carried.plays == 0) else { return };
+        self.unused.remove(&carried.unused_since);
+        self.release_count += 1;
+        carried.unused_since = self.release_count;
+        self.unused.insert(self.release_count, name);
+    }
+
     /// Notes that a source has entered the list.
     pub(super) fn add(&mut self, source: &Source) {
         let Some(play) = source.play() else { return };
@@ -171,10 +204,8 @@ impl VariantSender {
         carried.plays -= 1;
         if carried.plays == 0 && carried.pages == 0 {
             self.table.remove(&variant.name());
-        } else if carried.plays == 0 {
-            self.release_count += 1;
-            carried.unused_since = self.release_count;
-            self.unused.insert(self.release_count, variant.name());
+        } else {
+            self.release(variant.name());
         }
     }
 

@@ -168,3 +168,23 @@ fn a_views_bytes_are_the_same_whatever_other_layers_do() {
     assert!(alone.iter().flatten().map(page_bytes).sum::<usize>() > 0);
     assert!(frames_of_public_view(true) == alone);
 }
+
+#[test]
+fn a_view_that_joins_a_loop_on_a_thin_link_gets_a_page_in_each_frame_and_then_the_same_picture() {
+    let mut stage = stage(1);
+    let mut witness = View::of_everything();
+    cast(&mut stage, "flame");
+    run(&mut stage, &mut witness, 1000);
+
+    let mut view = View::of_everything();
+    view.encoder.allow(BandwidthBudget { keyframe_bytes: 1, ..BandwidthBudget::UNLIMITED });
+    let mut frame_count = 0;
+    while view.replica.sources().count() == 0 {
+        step(&mut stage, &mut witness);
+        let frame = view.follow(&stage).unwrap();
+        assert_eq!(frame.variants.iter().map(|variant| variant.pages.len()).sum::<usize>(), 1);
+        frame_count += 1;
+    }
+    assert!(frame_count > 30);
+    assert_same_particles(&shown(&view.replica), &shown(&witness.replica), 0.0);
+}
