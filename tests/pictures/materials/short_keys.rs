@@ -107,6 +107,9 @@ fn emissive_strength_multiplies_the_colour_and_only_what_passes_white_adds_to_bl
     let emitting = |strength: f32| square(&format!("draw.color = '#f40'\ndraw.material.emissive = {strength}"));
     assert_pixels(&mut emitting(2.0), &[(MIDDLE, [1.0, 2.0 * 68.0 / 255.0, 0.0])]);
 
+    let faint = "draw.blend = 'add'\ndraw.color = '#f40'\ndraw.alpha = 0.25\ndraw.material.emissive = 4";
+    assert_pixels(&mut square(faint), &[(MIDDLE, [1.0, 68.0 / 255.0, 0.0])]);
+
     let halos = |strength: f32| {
         let mut stage = emitting(strength);
         let bloom = vec![PostPass::Bloom { intensity: 0.3, radius: 1.0 }];

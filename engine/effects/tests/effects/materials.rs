@@ -43,8 +43,11 @@ fn an_effekseer_graph_becomes_formulas_that_read_its_nodes_custom_data() {
 
     let material = folder.emitter("x.efkproj", &project).draw.material;
     assert_eq!(material.color.unwrap(), "vec(multiply_2, 1)");
-    assert!(material.nodes["multiply_2"].contains("vec(1, 0.5, 0.25) * "), "{:?}", material.nodes);
-    assert_eq!(material.data[1].0.start.unwrap().ends(), [0.5; 2]);
+    assert_eq!(material.nodes["multiply_2"], "constant3_1 * customdata1_3");
+    assert_eq!(material.nodes["constant3_1"], "vec(1, 0.5, 0.25)");
+    // A number that is the same for every particle is a constant, and costs no bits.
+    assert_eq!(material.nodes["custom1_1"], "0.5");
+    assert!(material.data.is_empty());
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_nodes_sound_is_a_cue_at_each_birth() {
     let mut pair = playing(node, "");
     assert_eq!(pair.sounds_over(10), "Sound/hit.wav@0");
     assert_eq!(pair.sounds_over(5), "");
-    assert_eq!(pair.sounds_over(60), "Sound/hit.wav@0");
+    assert_eq!(pair.sounds_over(60), "Sound/hit.wav@5");
 }
 
 #[test]

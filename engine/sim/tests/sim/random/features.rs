@@ -178,6 +178,7 @@ pub const ANIMATED: &[Feature] = &[
             "animate.fields = [{ type = 'attractor', strength = <0:9>, steering = 0.1, fade = [1, 9] }]",
             "animate.fields = [{ type = 'vortex', strength = <0:4> }, { type = 'push', strength = 2, falloff.distance = [0, 5, 1] }]",
             "animate.fields = [{ type = 'turbulence', strength = <0:3>, wavelength = 2 }, { type = 'wind', strength = 1 }]",
+            "animate.fields = [{ type = 'turbulence', strength = <0:3>, wavelength = 2, pattern = 'lattice' }, { type = 'turbulence', strength = 1, wavelength = 3, pattern = 'curl', octaves = 2 }]",
             "animate.fields = [{ type = 'swirl', strength = 2 }, { type = 'current', strength = 1 }, { type = 'repel', strength = 0.1 }]",
         ],
     ),
