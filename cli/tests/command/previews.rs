@@ -49,7 +49,11 @@ fn the_camera_the_wind_and_the_seed_change_a_preview_as_they_say() {
 #[test]
 fn a_folder_becomes_one_sheet_with_a_tile_for_each_file_even_a_broken_one() {
     let folder = Folder::with(&[
-        ("fx/a.toml", &square("#f00", "")),
+        // This one is gone at both ends of its life, so only its middle shows it.
+        (
+            "fx/a.toml",
+            &square("#f00", "").replace("draw = {", "draw = { material.dissolve.amount = [1, 0, 0, 1, 1, 1, 1],"),
+        ),
         ("fx/broken.toml", "version = 1\n[[emitter]]\nemit.rat = 1"),
         ("fx/deep/b.toml", &square("#0f0", "")),
     ]);

@@ -170,3 +170,19 @@ fn distortion_in_order_bends_what_was_drawn_before_it_and_not_what_comes_after()
     assert_pixels(&mut scene(true), &[([44, 50], RED), (MIDDLE, BLUE)]);
     assert_pixels(&mut scene(false), &[([44, 50], RED), (MIDDLE, RED)]);
 }
+
+#[test]
+fn a_crowd_of_distortions_shares_one_copy_of_the_picture() {
+    let passes_with = |stretch_count: usize| {
+        let haze_and_smoke = |index: usize| {
+            let emitter = format!("[[emitter]]\nemit.initial = 1\ndraw.sort_bias = {index}");
+            format!("{emitter}\ndraw.blend = 'distort'\ndraw.distort_in_order = true\n{emitter}\n")
+        };
+        let mut stage = square(&(1..=stretch_count).map(haze_and_smoke).collect::<String>());
+        stage.pictures(CAMERA);
+        [stage.paths.gpu.renderer.work().passes, stage.paths.lane.renderer.work().passes]
+    };
+    // A copy is one pass, and the drawing then goes on in another.
+    assert_eq!(passes_with(4), passes_with(1).map(|passes| passes + 2 * 3));
+    assert_eq!(passes_with(9), passes_with(1));
+}

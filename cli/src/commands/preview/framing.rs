@@ -13,6 +13,8 @@ use crate::viewing::flags::OrbitFlags;
 const SURVEY_FRAMES: u32 = 300;
 /// The survey looks at one frame in this many.
 const SURVEY_STRIDE: u32 = 6;
+/// A frame is among the busiest if it shows this share of what the fullest does.
+const PEAK_SHARE: f64 = 0.99;
 /// The fraction of the effect that may be out of the picture on each side.
 const STRAY_FRACTION: f32 = 0.03;
 
@@ -40,8 +42,7 @@ impl Extent {
     /// Plays the start of a scenario without drawing it, and logs the stage's notices.
     pub(super) fn survey(solo: &SoloEffect, scenario: &Scenario) -> Result<Self> {
         let mut survey = Survey::default();
-        let mut busiest_frame = 0;
-        let mut busiest_weight = 0.0;
+        let mut frame_weights = Vec::new();
         scenario.play(solo, SURVEY_FRAMES - 1, |frame, stream| {
             for notice in stream.stage.take_notices() {
                 tracing::warn!("{}: {}", notice.name, notice.message);
@@ -49,14 +50,10 @@ impl Extent {
             if frame.is_multiple_of(SURVEY_STRIDE) {
                 let weight_before = survey.weight();
                 survey.look(stream.replica(), stream.stage.rate());
-                let frame_weight = survey.weight() - weight_before;
-                if frame_weight >= busiest_weight {
-                    busiest_weight = frame_weight;
-                    busiest_frame = frame;
-                }
+                frame_weights.push(survey.weight() - weight_before);
             }
         })?;
-        Ok(Self { focus: survey.focus(STRAY_FRACTION), busiest_frame })
+        Ok(Self { focus: survey.focus(STRAY_FRACTION), busiest_frame: SURVEY_STRIDE * middle_of_peak(&frame_weights) })
     }
 
     /// The camera that the flags place. Unless they give it a point to look at, it takes the effect in.
@@ -72,6 +69,16 @@ impl Extent {
         }
         flags.about_box(self.focus.as_ref(), usual, aspect)
     }
+}
+
+/// The index of the middle one of the weights that are about the greatest.
+///
+/// A survey does not see what a material leaves of a particle, and one that dissolves shows best half-way through.
+fn middle_of_peak(weights: &[f64]) -> u32 {
+    let greatest = weights.iter().copied().fold(0.0, f64::max);
+    let near_peak = (0..).zip(weights).filter(|&(_, &weight)| weight >= PEAK_SHARE * greatest);
+    let indices: Vec<u32> = near_peak.map(|(index, _)| index).collect();
+    indices.get(indices.len() / 2).copied().unwrap_or(0)
 }
 
 /// The scenario that the flags ask for. Unless they give a height, the effect is lifted so that the floor does not hide it.

@@ -68,7 +68,9 @@ pub(super) fn spell(material: &Material, drawable: Drawable) -> Spelt {
     let base = match drawable.blend {
         Blend::Distort => distorted(&surface, drawable.distortion),
         // A picture cuts a colour off at white before it blends it, which would turn strong but faint light grey.
-        Blend::Add if spelt.glows && material.color.is_none() => format!("vec({surface}.rgb * saturate({surface}.a), 1)"),
+        Blend::Add if spelt.glows && material.color.is_none() => {
+            format!("vec({surface}.rgb * saturate({surface}.a), 1)")
+        }
         _ => surface,
     };
     spelt.define("base", base);

@@ -2,20 +2,21 @@
 //!
 //! # How it works
 //! Distortion reads a copy of the picture, and paints over what is there. With a stale copy it would wipe out all that was
-//! drawn since, so each stretch of distortion needs a fresh one. A copy costs a pass over the whole picture, so only the
-//! first few stretches get their own. The rest wait for the end, where they share one:
+//! drawn since, so each stretch of distortion needs a fresh one. A copy costs a pass over the whole picture, so in a crowd of
+//! stretches, where nobody could tell their order, they all wait for the end and share one:
 //!
 //! ```text
-//! runs     smoke  HAZE  fire  HAZE  …  sparks  HAZE  glow  HAZE
-//! drawn    smoke │HAZE  fire │HAZE  …  sparks  glow │HAZE  HAZE        │ is a copy
+//! runs       smoke  HAZE  fire  HAZE  glow
+//! a few      smoke │HAZE  fire │HAZE  glow            │ is a copy
+//! a crowd    smoke  fire  glow │HAZE  HAZE
 //! ```
 
 use emberline_lane::Run;
 
 use super::frame::distorts;
 
-/// The most copies of the picture that a frame makes before its last.
-const EARLY_COPIES_MAX: usize = 4;
+/// The most copies of the picture that a frame makes.
+const COPIES_MAX: usize = 4;
 
 /// One run's turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,17 +30,15 @@ pub(super) struct Turn {
 /// Fills `turns` with one for each run that is drawn.
 pub(super) fn schedule(runs: &[Run], loses_distortion: bool, turns: &mut Vec<Turn>) {
     turns.clear();
-    let mut copy_count = 0;
-    let mut first_put_off = runs.len();
-    for (index, run) in runs.iter().enumerate() {
-        let starts_stretch = distorts(run) && (index == 0 || !distorts(&runs[index - 1]));
-        copy_count += usize::from(starts_stretch);
-        if !distorts(run) || (copy_count <= EARLY_COPIES_MAX && !loses_distortion) {
-            turns.push(Turn { run: index, copies_color: starts_stretch });
-        } else if !loses_distortion {
-            first_put_off = first_put_off.min(index);
-        }
+    let starts_stretch = |&index: &usize| distorts(&runs[index]) && (index == 0 || !distorts(&runs[index - 1]));
+    let keeps_order = !loses_distortion && (0..runs.len()).filter(starts_stretch).count() <= COPIES_MAX;
+    if keeps_order {
+        return turns.extend((0..runs.len()).map(|run| Turn { run, copies_color: starts_stretch(&run) }));
     }
-    let put_off = (first_put_off..runs.len()).filter(|&index| distorts(&runs[index]));
-    turns.extend(put_off.map(|index| Turn { run: index, copies_color: index == first_put_off }));
+
+    let runs_that = |wanted: bool| (0..runs.len()).filter(move |&index| distorts(&runs[index]) == wanted);
+    turns.extend(runs_that(false).map(|run| Turn { run, copies_color: false }));
+    if !loses_distortion {
+        turns.extend(runs_that(true).enumerate().map(|(nth, run)| Turn { run, copies_color: nth == 0 }));
+    }
 }
