@@ -5,7 +5,6 @@ import re
 import shutil
 import signal
 import subprocess
-import tomllib
 from contextlib import suppress
 
 import pytest
@@ -61,10 +60,8 @@ def test_the_frost_nova_tutorial_works_at_each_step_and_ends_with_the_starter_ef
     assert len(pictures) == 5
     assert all(picture.stat().st_size > 20_000 for picture in pictures)
 
-    written = tomllib.loads(text)
-    starter = tomllib.loads((ROOT / "engine/effects/starter/frost-nova.toml").read_text())
-    assert written["decal"] == starter["decal"]
-    assert written["emitter"] == starter["emitter"][:3]
+    starter = (ROOT / "engine/effects/starter/frost-nova.toml").read_text()
+    assert all(block.removeprefix("version = 1\n").strip() in starter for block in blocks("docs/frost-nova.md", "toml"))
 
 
 def test_the_readmes_commands_run(shell, tmp_path):
