@@ -43,4 +43,4 @@ pub use error::Error;
 pub use limits::*;
 pub use model::{Alpha, Clip, ImageUse, Light, Material, Mesh, Model, Node, Part, Skin, Vertex, Wrap};
 pub use pack::pack;
-pub use posing::Pose;
+pub use posing::{Pose, intersect_ray};

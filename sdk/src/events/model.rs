@@ -39,6 +39,11 @@ impl Model {
     pub fn layer(self, layer: u32) -> Self {
         Self(v1::Model { layer: Some(layer), ..self.0 })
     }
+
+    /// Makes particles bounce off the model's triangles at rest. Its instance must be in layer 0.
+    pub fn solid(self) -> Self {
+        Self(v1::Model { solid: true, ..self.0 })
+    }
 }
 
 /// An event that plays one of the clips of an instance's model.
@@ -148,7 +153,7 @@ impl SkyObject {
 
 json_forms! {
     #[list_length_min = 6]
-    Model { required: id, url; optional: position, rotation, scale, layer; }
+    Model { required: id, url; optional: position, rotation, scale, layer, solid; }
     #[list_length_min = 5]
     Animate { required: id, clip; optional: speed, once, from; defaulted: fade; }
     #[list_length_min = 0]

@@ -4,6 +4,8 @@ mod bounds;
 mod extent;
 mod pick;
 mod pose;
+mod triangles;
 
 pub(crate) use self::extent::measure_extent;
+pub use self::pick::intersect_ray;
 pub use self::pose::Pose;

@@ -3,6 +3,7 @@
 mod census;
 mod events;
 mod reload;
+mod solid_models;
 mod visuals;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use emberline_lane::Violation;
 use emberline_proto::{Tick, TickRate, v1};
 
 pub use self::census::FamilyCount;
+use self::solid_models::SolidModels;
 use self::visuals::Visuals;
 use crate::accounting::{Cost, Notice, Notices, cost_label};
 use crate::cache::VariantCache;
@@ -32,6 +34,7 @@ pub struct Stage {
     clock: Clock,
     world: World,
     scene: Scene,
+    solid_models: SolidModels,
     visuals: Visuals,
     notices: Notices,
     counters: Counters,
@@ -50,6 +53,7 @@ impl Stage {
             clock: Clock::new(options.rate),
             world: World::default(),
             scene: Scene::default(),
+            solid_models: SolidModels::default(),
             visuals: Visuals::new(&options, cache),
             notices: Notices::default(),
             counters: Counters::default(),
@@ -66,6 +70,7 @@ impl Stage {
     /// Simulates and encodes the next tick, which shows every event applied so far.
     pub fn step(&mut self) {
         self.clock.begin_tick();
+        self.solid_models.follow(&self.scene.instances, &mut self.world);
         self.world.begin_tick();
         self.scene.ring_alarms(self.clock.tick);
         self.editor().step();

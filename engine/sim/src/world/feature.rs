@@ -5,6 +5,7 @@ use std::sync::Arc;
 use emberline_codec::Bounds;
 
 use super::collider::Collider;
+use super::solid::Solid;
 use super::terrain::Terrain;
 use super::water::Water;
 
@@ -14,6 +15,7 @@ pub(crate) enum Feature {
     Terrain(Arc<Terrain>),
     Water(Arc<Water>),
     Collider(Collider),
+    Solid(Solid),
     /// A box that weather does not fall into.
     Interior(Bounds),
 }
@@ -25,8 +27,14 @@ impl Feature {
             Self::Terrain(terrain) => Some(terrain.bounds),
             Self::Water(water) => Some(water.bounds),
             Self::Collider(collider) => collider.bounds(),
+            Self::Solid(solid) => Some(solid.bounds()),
             Self::Interior(bounds) => Some(*bounds),
         }
+    }
+
+    /// Returns the box about the feature, if weather may land on it.
+    pub(crate) fn bounds_for_weather(&self) -> Option<Bounds> {
+        self.bounds().filter(|_| !matches!(self, Self::Solid(_)))
     }
 
     /// Returns how many triangles the feature counts against a stage's limit.
@@ -52,7 +60,7 @@ impl Feature {
 
     /// Whether particles can hit the feature.
     pub(super) fn is_solid(&self) -> bool {
-        matches!(self, Self::Terrain(_) | Self::Collider(_))
+        matches!(self, Self::Terrain(_) | Self::Collider(_) | Self::Solid(_))
     }
 
     /// Returns the height of the feature's highest surface over or under a point.
@@ -60,6 +68,8 @@ impl Feature {
         match self {
             Self::Terrain(terrain) => terrain.heights(x, z).reduce(f64::max),
             Self::Collider(collider) => collider.top(x, z),
+            // A model may move in every tick, and finding where weather lands is too slow to follow it.
+            Self::Solid(_) => None,
             Self::Water(water) => Some(water.surface()),
             Self::Interior(bounds) => Some(bounds.high().y),
         }

@@ -29,7 +29,7 @@ impl LevelGround {
         let bounds = match feature {
             Feature::Terrain(terrain) => terrain.bounds,
             Feature::Water(water) => water.bounds,
-            Feature::Collider(_) | Feature::Interior(_) => return None,
+            Feature::Collider(_) | Feature::Solid(_) | Feature::Interior(_) => return None,
         };
         let opening = Bounds { centre: bounds.centre.with_y(self.height), half_size: bounds.half_size.with_y(0.0) };
         (self.gives_way && bounds.low().y <= self.height).then_some(opening)
@@ -43,7 +43,7 @@ impl LevelGround {
         match feature {
             Feature::Terrain(terrain) => terrain.heights(x, z).any(|height| height <= self.height),
             Feature::Water(water) => water.surface() <= self.height,
-            Feature::Collider(_) | Feature::Interior(_) => false,
+            Feature::Collider(_) | Feature::Solid(_) | Feature::Interior(_) => false,
         }
     }
 

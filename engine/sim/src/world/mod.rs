@@ -17,7 +17,9 @@ mod feature;
 mod level_ground;
 mod scenery;
 mod sky;
+mod solid;
 mod terrain;
+mod triangle_mesh;
 mod water;
 
 use std::collections::BTreeMap;
@@ -31,7 +33,9 @@ pub(crate) use self::feature::Feature;
 pub(crate) use self::level_ground::LevelGround;
 pub(crate) use self::scenery::Scenery;
 pub(crate) use self::sky::{Sky, heaviness};
+pub(crate) use self::solid::{Placement, Solid};
 pub(crate) use self::terrain::Terrain;
+pub(crate) use self::triangle_mesh::TriangleMesh;
 pub(crate) use self::water::Water;
 use crate::input::SenderKey;
 
@@ -51,6 +55,10 @@ pub(crate) struct World {
     /// Each feature that events have touched since the latest tick, as it was then.
     edited: BTreeMap<SenderKey, Option<Feature>>,
     triangle_count: usize,
+    /// The solid models, by their instances' serials.
+    solids: BTreeMap<u64, Solid>,
+    /// Each of those that has changed since the latest tick, as it was and as it is.
+    changed_solids: Vec<Solid>,
 }
 
 impl Default for World {
@@ -65,6 +73,8 @@ impl Default for World {
             features: BTreeMap::new(),
             edited: BTreeMap::new(),
             triangle_count: 0,
+            solids: BTreeMap::new(),
+            changed_solids: Vec::new(),
         }
     }
 }
@@ -103,9 +113,16 @@ impl World {
         self.edited.entry(key).or_insert(replaced);
     }
 
+    /// Adds or moves an instance's solid model, or with `None` removes it.
+    pub(crate) fn set_solid(&mut self, serial: u64, solid: Option<Solid>) {
+        self.changed_solids.extend(self.solids.remove(&serial).into_iter().chain(solid.clone()));
+        self.solids.extend(solid.map(|solid| (serial, solid)));
+    }
+
     /// Makes a new scenery, if events have changed anything since the latest tick.
     pub(crate) fn begin_tick(&mut self) {
-        self.has_changed = !self.edited.is_empty() || self.level_ground != self.scenery.level_ground;
+        let is_edited = !self.edited.is_empty() || !self.changed_solids.is_empty();
+        self.has_changed = is_edited || self.level_ground != self.scenery.level_ground;
         if !self.has_changed {
             return;
         }
@@ -118,7 +135,9 @@ impl World {
                 changes.push(after.clone());
             }
         }
-        let features = self.features.values().cloned().collect();
+        changes.extend(self.changed_solids.drain(..).map(Feature::Solid));
+        let solids = self.solids.values().cloned().map(Feature::Solid);
+        let features = self.features.values().cloned().chain(solids).collect();
         self.scenery = Arc::new(self.scenery.successor(self.level_ground, features, changes));
     }
 }

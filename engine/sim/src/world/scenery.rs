@@ -91,9 +91,9 @@ impl Scenery {
         }
     }
 
-    /// Returns the bounds of each feature that has them.
+    /// Returns the bounds of each feature that weather may land on.
     pub(crate) fn all_bounds(&self) -> impl Iterator<Item = Bounds> {
-        self.features.iter().filter_map(Feature::bounds)
+        self.features.iter().filter_map(Feature::bounds_for_weather)
     }
 
     /// Returns the indices of the features whose bounds touch a box, in no order.
@@ -217,6 +217,7 @@ impl Scenery {
         let candidates = self.indices_within(&near).chain(self.planes.iter().copied());
         let with_features = candidates.filter_map(|index| match &self.features[index] {
             Feature::Terrain(terrain) => Some((index, terrain.contact(from, to)?)),
+            Feature::Solid(solid) => Some((index, solid.contact(from, to)?)),
             Feature::Collider(collider) if collider.touches(&near) => Some((index, collider.contact(from, to)?)),
             _ => None,
         });
@@ -226,6 +227,15 @@ impl Scenery {
             contact.depth_of(to).total_cmp(&other.depth_of(to)).then(index.cmp(other_index))
         })?;
         Some(deepest)
+    }
+
+    /// Whether a wall of terrain, or any face of a solid model, lies between two points.
+    pub(crate) fn has_wall_between(&self, from: DVec3, to: DVec3) -> bool {
+        self.indices_within(&Bounds::point(from).grown(NEAR_METRES)).any(|index| match &self.features[index] {
+            Feature::Terrain(terrain) => terrain.has_wall_between(from, to),
+            Feature::Solid(solid) => solid.has_face_between(from, to),
+            _ => false,
+        })
     }
 
     fn broken_level_ground_contact(&self, from: DVec3, to: DVec3) -> Option<Contact> {
@@ -247,6 +257,7 @@ impl Scenery {
         let is_near = |change: &Feature| match change {
             Feature::Terrain(terrain) => terrain.bounds.touches(&near),
             Feature::Collider(collider) => collider.touches(&near),
+            Feature::Solid(solid) => solid.bounds().touches(&near),
             Feature::Water(_) | Feature::Interior(_) => false,
         };
         self.changes.iter().any(is_near) || self.changes_openings_in(&near)

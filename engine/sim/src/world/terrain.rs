@@ -1,30 +1,32 @@
 //! A piece of ground, as triangles that can be found by place.
 
+use std::ops::Deref;
+
 use emberline_codec::{Bounds, is_floor, upward_normal};
 use glam::{DVec3, Vec3};
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 
-use super::contact::{Contact, SUNK_METRES_MAX};
-
-/// The rectangle about a triangle as seen from above, with the triangle's index.
-type Leaf = GeomWithData<Rectangle<[f64; 2]>, u32>;
+use super::contact::{CLEARANCE_METRES, Contact, SUNK_METRES_MAX};
+use super::triangle_mesh::{Crossing, TriangleMesh};
 
 /// A mesh of ground that a game has put in the world.
 #[derive(Debug)]
 pub(crate) struct Terrain {
-    pub(crate) bounds: Bounds,
-    /// The vertices' positions in the world.
-    pub(crate) points: Vec<DVec3>,
-    pub(crate) triangles: Vec<[u32; 3]>,
+    /// The surface, in the world.
+    mesh: TriangleMesh,
     /// One colour for the whole terrain, or one for each point.
     pub(crate) colors: Vec<Vec3>,
     /// Whether the terrain takes footprints.
     pub(crate) is_soft: bool,
     /// Whether viewers do not draw the terrain. Things still land on it.
     pub(crate) is_hidden: bool,
-    /// The triangles that are no walls.
-    floors: RTree<Leaf>,
+}
+
+impl Deref for Terrain {
+    type Target = TriangleMesh;
+
+    fn deref(&self) -> &TriangleMesh {
+        &self.mesh
+    }
 }
 
 /// A terrain's surface over or under one point.
@@ -40,43 +42,16 @@ impl Terrain {
 
     /// Makes a terrain that is hard and visible. There must be a point, and every index must name one.
     pub(crate) fn new(mut points: Vec<DVec3>, triangles: Vec<[u32; 3]>, colors: Vec<Vec3>) -> Self {
-        let mut low = DVec3::MAX;
-        let mut high = DVec3::MIN;
         for point in &mut points {
             *point = (*point * Self::STEPS_PER_METRE).round() / Self::STEPS_PER_METRE;
-            low = low.min(*point);
-            high = high.max(*point);
         }
-        let mut leaves = Vec::new();
-        for (triangle, index) in triangles.iter().zip(0..) {
-            let corners = triangle.map(|point| points[point as usize]);
-            if is_floor(corners) {
-                let outline = AABB::from_points(&corners.map(|corner| [corner.x, corner.z]));
-                leaves.push(Leaf::new(outline.into(), index));
-            }
-        }
-        Self {
-            bounds: Bounds::between(low, high),
-            points,
-            triangles,
-            colors,
-            is_soft: false,
-            is_hidden: false,
-            floors: RTree::bulk_load(leaves),
-        }
+        Self { mesh: TriangleMesh::new(points, triangles), colors, is_soft: false, is_hidden: false }
     }
 
-    /// Returns the positions of a triangle's corners.
-    pub(crate) fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.triangles[triangle as usize].map(|point| self.points[point as usize])
-    }
-
-    /// Returns the triangles that may lie over or under a box, in no order.
+    /// Returns the triangles that are no walls and may lie over or under a box, in no order.
     pub(crate) fn triangles_near(&self, bounds: &Bounds) -> impl Iterator<Item = u32> {
-        let low = bounds.low();
-        let high = bounds.high();
-        let outline = AABB::from_corners([low.x, low.z], [high.x, high.z]);
-        self.floors.locate_in_envelope_intersecting(outline).map(|leaf| leaf.data)
+        let near = self.triangles_between(bounds.low().with_y(f64::MIN), bounds.high().with_y(f64::MAX));
+        near.filter(|&triangle| is_floor(self.corners(triangle)))
     }
 
     /// Returns the height of each surface over or under a point.
@@ -84,8 +59,29 @@ impl Terrain {
         self.surfaces(x, z).map(|surface| surface.height)
     }
 
-    /// Returns the contact with the highest surface that a step from `from` to `to` ends under.
+    /// Returns what a step from `from` to `to` meets.
+    ///
+    /// A wall stops it on both sides. A floor stops it only from above, so that what is born just under the ground gets out.
     pub(super) fn contact(&self, from: DVec3, to: DVec3) -> Option<Contact> {
+        let stops = |crossing: &Crossing| crossing.normal.y > 0.0 || !is_floor(crossing.corners);
+        let Some(Crossing { fraction, corners, normal }) = self.first_crossing(from, to, stops) else {
+            return self.lift(from, to);
+        };
+        if !is_floor(corners) {
+            return Some(Contact::sliding(from, to, fraction, normal, CLEARANCE_METRES));
+        }
+        // Sliding down one side of a valley can end under the other.
+        let slid = Contact::sliding(from, to, fraction, normal, 0.0);
+        Some(self.lift(from, slid.point).map_or(slid, |lifted| Contact { normal, ..lifted }))
+    }
+
+    /// Whether a wall lies between two points.
+    pub(super) fn has_wall_between(&self, from: DVec3, to: DVec3) -> bool {
+        self.first_crossing(from, to, |crossing| !is_floor(crossing.corners)).is_some()
+    }
+
+    /// Returns the contact with the highest floor that a step ends under, unless it began too far under that.
+    fn lift(&self, from: DVec3, to: DVec3) -> Option<Contact> {
         if to.y >= self.bounds.high().y {
             return None;
         }
@@ -97,8 +93,9 @@ impl Terrain {
     }
 
     fn surfaces(&self, x: f64, z: f64) -> impl Iterator<Item = SurfacePoint> {
-        let leaves = self.floors.locate_in_envelope_intersecting(AABB::from_point([x, z]));
-        leaves.filter_map(move |leaf| triangle_surface(self.corners(leaf.data), x, z))
+        let near = self.triangles_between(DVec3::new(x, f64::MIN, z), DVec3::new(x, f64::MAX, z));
+        let floors = near.map(|triangle| self.corners(triangle)).filter(|&corners| is_floor(corners));
+        floors.filter_map(move |corners| triangle_surface(corners, x, z))
     }
 }
 

@@ -55,7 +55,7 @@ impl HeightMap {
                 self.mark_stale(bounds, context);
             }
         } else if world.has_changed {
-            for bounds in world.scenery.changes.iter().filter_map(Feature::bounds) {
+            for bounds in world.scenery.changes.iter().filter_map(Feature::bounds_for_weather) {
                 self.mark_stale(bounds, context);
             }
         }

@@ -1,4 +1,4 @@
-//! Collisions with terrain and colliders. They are in the world's `f64`, one particle at a time.
+//! Collisions with terrain, solid models and colliders. They are in the world's `f64`, one particle at a time.
 
 use glam::{DVec3, Vec3};
 
@@ -65,8 +65,11 @@ impl Surroundings<'_> {
         } else {
             let rebound = if hit { -outward * collision.bounce } else { outward.max(0.0) };
             let velocity = along + normal * rebound;
+            // Sliding along one wall can pass through the next, so in a corner the particle waits for a tick.
+            let slid = self.site.local(contact.point);
+            let is_cornered = self.scenery.has_wall_between(from, self.site.world(slid));
             Body {
-                position: self.site.local(contact.point).into(),
+                position: if is_cornered { before.position } else { slid.into() },
                 velocity: Vec3::from(velocity.to_array().map(rested)).into(),
             }
         };

@@ -215,7 +215,8 @@ impl AnimatedModel {
         })
     }
 
-    fn scale(&self) -> f64 {
+    /// Returns how large the model's own units are in the instance's.
+    pub(crate) fn scale(&self) -> f64 {
         self.base_scale * f64::from(self.growth.value_at(self.now))
     }
 

@@ -43,12 +43,23 @@ pub(super) fn set_model(stage: &mut Stage, sender: &Sender, event: &v1::Model) -
     // `place` checks these again, but only once a new owner has been admitted.
     checks::optional_position(event.position)?;
     checks::rotation_or_identity(event.rotation)?;
-    let is_new = find_playing_if_any(stage, sender, event.id)?.is_none();
+    let existing = find_playing_if_any(stage, sender, event.id)?.map(|index| &stage.scene.instances[index]);
+    let is_new = existing.is_none();
+    let shape = match model.as_ref().and_then(|model| model.effect.model()).filter(|_| event.solid) {
+        Some(file) => {
+            // Particles of every layer meet it, and would show where it is to views that may not see it.
+            let layer = existing.map_or(event.layer.unwrap_or(0), |instance| instance.layer);
+            checks::require(layer == 0, format_args!("a solid model must be in layer 0"))?;
+            stage.solid_models.admit(file, existing.map(|instance| instance.serial))?
+        }
+        None => None,
+    };
 
     let index = find_or_admit_owner(stage, sender, event.id, None, event.layer)?;
     let instance = &mut stage.scene.instances[index];
     place(instance, position_of_owner(event.position, is_new), event.rotation)?;
     instance.is_lasting = true;
+    stage.solid_models.set(index, instance.serial, shape, &mut stage.world);
     let Some(model) = model else {
         stage.editor().set_model(index, None, 1.0);
         return Ok(());

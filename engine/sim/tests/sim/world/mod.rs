@@ -2,3 +2,4 @@
 
 mod features;
 mod level_ground;
+mod walls;
