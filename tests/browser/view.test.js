@@ -26,7 +26,7 @@ const CAMPFIRE = { spawn: { id: 1, effect: "campfire", position: [0, 0, 0] } };
 /** One moment of the demo, with models, the sky, water, particles, a beam and bloom. The keys are flags' names too. */
 const SHOT = { from: "2.9", "look-at": "0,2.5,0", distance: "14.5", pitch: "10" };
 /** A moment at which the frost, the ring and the shield are each partly dissolved. */
-const MATERIALS_SHOT = { from: "cast+0.4", "look-at": "0,1.5,0", distance: "9", pitch: "20" };
+const MATERIALS_SHOT = { from: "0.5", "look-at": "0,1.5,0", distance: "9", pitch: "20" };
 const SMALL_VIEWPORT = { width: 240, height: 160 };
 const HIDE_OVERLAYS_KEY = "h";
 const STEP_KEY = ".";
@@ -115,7 +115,7 @@ async function recordMaterials(t, name) {
   const daemon = await serve(t, ["--record", name]);
   const places = { "frost-nova": [0, 0, 1], inferno: [4, 0, 0], shield: [-4, 0, 0], ray: [-4, 3.5, 0] };
   const spawns = Object.entries(places).map(([effect, position]) => ({ spawn: { effect, position } }));
-  await sendEvents(daemon.url, [{ marker: { label: "cast" } }, ...spawns, { at: 1, marker: { label: "end" } }]);
+  await sendEvents(daemon.url, [...spawns, { at: 1, marker: { label: "end" } }]);
   await daemon.stop();
   const [file] = readdirSync(join(folder, name));
   renameSync(join(folder, name, file), join(folder, `${name}.mcap`));
