@@ -122,7 +122,7 @@ fn rule_and_model_examples() -> Vec<Example> {
         (r#"{"owner": {"id": 1, "hosted": true}}"#, Owner::new(1).hosted(true).into()),
         (
             r#"{"model": {"id": 1, "url": "fox.glb", "position": [1, 2, 3], "scale": 0.5, "layer": 2, "solid": true}}"#,
-            Model::new(1, "fox.glb").position([1.0, 2.0, 3.0]).scale(0.5).layer(2).into(),
+            Model::new(1, "fox.glb").position([1.0, 2.0, 3.0]).scale(0.5).layer(2).solid().into(),
         ),
         (
             r#"{"animate": {"id": 1, "clip": "run", "speed": -2, "once": true, "from": 0.5, "fade": 0.25}}"#,
