@@ -14,7 +14,8 @@ pub(crate) fn sphere() -> Model {
     let mut shape = Shape::default();
     for band in 0..BANDS {
         for meridian in 0..MERIDIANS {
-            let (east, south) = (meridian + 1, band + 1);
+            let east = meridian + 1;
+            let south = band + 1;
             shape.add_quad([corner(meridian, south), corner(east, south), corner(east, band), corner(meridian, band)]);
         }
     }

@@ -34,10 +34,7 @@ impl Collider {
         let half_size = match self.shape {
             Shape::Plane => return None,
             Shape::Sphere { radius } => DVec3::splat(radius),
-            Shape::Box { half_size } => {
-                let extent_of = |axis: &DVec3| (self.rotation * (*axis * half_size)).abs();
-                DVec3::AXES.iter().map(extent_of).sum()
-            }
+            Shape::Box { half_size } => rotated_half_size(self.rotation, half_size),
         };
         Some(Bounds { centre: self.position, half_size })
     }
@@ -91,6 +88,12 @@ impl Collider {
     fn local_point(&self, world: DVec3) -> DVec3 {
         self.rotation.conjugate() * (world - self.position)
     }
+}
+
+/// Returns the half size, in the world's axes, of the box about a rotated one.
+pub(super) fn rotated_half_size(rotation: DQuat, half_size: DVec3) -> DVec3 {
+    let extent_of = |axis: &DVec3| (rotation * (*axis * half_size)).abs();
+    DVec3::AXES.iter().map(extent_of).sum()
 }
 
 /// Returns the fraction of a step from outside at which it enters a sphere about the origin.

@@ -8,6 +8,7 @@ use emberline_codec::Bounds;
 use emberline_pose::{Model, Pose};
 use glam::{DQuat, DVec3};
 
+use super::collider::rotated_half_size;
 use super::contact::{CLEARANCE_METRES, Contact};
 use super::triangle_mesh::{Crossing, TriangleMesh};
 
@@ -42,8 +43,10 @@ impl Solid {
     pub(crate) fn bounds(&self) -> Bounds {
         let Placement { position, rotation, scale } = self.placement;
         let Bounds { centre, half_size } = self.mesh.bounds;
-        let extent_of = |axis: &DVec3| (rotation * (*axis * half_size * scale)).abs();
-        Bounds { centre: position + rotation * centre * scale, half_size: DVec3::AXES.iter().map(extent_of).sum() }
+        Bounds {
+            centre: position + rotation * centre * scale,
+            half_size: rotated_half_size(rotation, half_size * scale),
+        }
     }
 
     /// Returns what a step from `from` to `to` meets.
