@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 
 /// The files whose definitions a recording embeds, so that other tools can read its messages.
-const EMBEDDED_FILES: [&str; 12] = [
+const EMBEDDED_FILES: [&str; 13] = [
     "geometry",
     "graph",
     "look",
@@ -12,6 +12,7 @@ const EMBEDDED_FILES: [&str; 12] = [
     "world",
     "owner",
     "model",
+    "feedback",
     "event",
     "frame",
     "timeline",
@@ -23,7 +24,7 @@ const EMBEDDED_FILES: [&str; 12] = [
 const RELAY_FILE: &str = "relay";
 
 /// The large and rare kinds of event. They are boxed, so that a queue of moves stays small.
-const BOXED_EVENT_KINDS: [&str; 4] = ["owner", "batch", "terrain", "sky_object"];
+const BOXED_EVENT_KINDS: [&str; 6] = ["owner", "batch", "terrain", "sky_object", "sight", "sightline"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=emberline");

@@ -1,4 +1,4 @@
-//! Names an asset, which is a texture or a model, by its content.
+//! Names an asset, which is a texture, a model or a sound, by its content.
 
 use std::fmt;
 
@@ -6,6 +6,9 @@ use bytes::Bytes;
 
 // The first bytes of each format, from its specification.
 const GLTF_MAGIC: &[u8] = b"glTF";
+const OGG_MAGIC: &[u8] = b"OggS";
+const WAV_MAGIC: &[u8] = b"RIFF";
+const GLYPHS_MAGIC: &[u8] = b"EGLY";
 const JPEG_MAGIC: &[u8] = b"\xff\xd8";
 const DDS_MAGIC: &[u8] = b"DDS ";
 const KTX2_MAGIC: &[u8] = b"\xabKTX";
@@ -14,10 +17,16 @@ const KTX2_MAGIC: &[u8] = b"\xabKTX";
 const MODEL_NAMESPACE: &[u8] = b"emberline/model\0";
 const TEXTURE_NAMESPACE: &[u8] = b"emberline/texture\0";
 
-/// The media type of an asset's file: a binary glTF model, or a texture in JPEG, DDS, KTX2 or else PNG.
+/// The media type of an asset's file: a binary glTF model, a sound, a page of glyphs, or a texture in JPEG, DDS, KTX2 or else PNG.
 pub fn media_type(content: &[u8]) -> &'static str {
     if content.starts_with(GLTF_MAGIC) {
         "model/gltf-binary"
+    } else if content.starts_with(OGG_MAGIC) {
+        "audio/ogg"
+    } else if content.starts_with(WAV_MAGIC) {
+        "audio/wav"
+    } else if content.starts_with(GLYPHS_MAGIC) {
+        "image/x.emberline-glyphs"
     } else if content.starts_with(JPEG_MAGIC) {
         "image/jpeg"
     } else if content.starts_with(DDS_MAGIC) {
@@ -34,7 +43,7 @@ pub fn media_type(content: &[u8]) -> &'static str {
 pub struct AssetHash([u8; blake3::OUT_LEN]);
 
 impl AssetHash {
-    /// The name of the model or texture whose file is `content`.
+    /// The name of the asset whose file is `content`.
     pub fn of(content: &[u8]) -> Self {
         if content.starts_with(GLTF_MAGIC) {
             Self::in_namespace(MODEL_NAMESPACE, content)

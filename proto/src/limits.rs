@@ -14,6 +14,9 @@ pub const EVENT_BYTES_MAX: usize = 3 << 20;
 pub const EVENT_BATCH_BYTES_MAX: usize = EVENT_BYTES_MAX + 1024;
 /// The most events in one event batch.
 pub const EVENT_BATCH_EVENTS_MAX: usize = 4096;
+/// The most items in one batch of feedback, which keeps it within a control message.
+pub const FEEDBACK_BATCH_ITEMS_MAX: usize = 2048;
+
 /// The largest encoded frame.
 pub const FRAME_BYTES_MAX: usize = 64 << 20;
 /// The longest name of a stage, sender, effect or parameter.
@@ -100,6 +103,18 @@ pub const ATTRIBUTE_BITS_MAX: u32 = 24;
 pub const CURVE_KEYS_MAX: usize = 256;
 /// The most columns, and the most rows, of cells in a texture.
 pub const ATLAS_SIDE_MAX: u32 = 256;
+
+/// The most colour parameters of an effect, which a pose carries beside its tint.
+pub const COLOR_PARAMETERS_MAX: usize = 7;
+
+/// The most particles of one source that have a light at once.
+pub const SOURCE_LIGHTS_MAX: usize = 64;
+
+/// The most characters in a text.
+pub const TEXT_CHARACTERS_MAX: usize = 256;
+
+/// The most glyphs that a text draws, and the most pages of them. Shaping may make several of one character.
+pub const TEXT_GLYPHS_MAX: usize = 4 * TEXT_CHARACTERS_MAX;
 
 // The sim cache.
 

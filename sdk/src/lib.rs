@@ -9,7 +9,7 @@
 //! # How it works
 //! [`Client::send`] never waits: it queues an [`Event`], and a background task carries it to the daemon. A [`Handle`]
 //! does the same with no async runtime. The daemon's refusals come back through [`Client::flush`] and
-//! [`Client::take_refusals`].
+//! [`Client::take_refusals`], and all else that a stage has to say through [`Client::take_feedback`].
 //!
 //! ```text
 //! a builder ───┐                            ┌─ event batches ───▶
@@ -26,6 +26,7 @@
 mod client;
 mod error;
 mod events;
+mod feedback;
 mod json;
 mod lines;
 mod queue;
@@ -35,6 +36,7 @@ pub use client::{Client, Handle, Options};
 pub use error::Error;
 // All of it, so that a new event's builder needs no line here.
 pub use events::*;
+pub use feedback::{Feedback, Hit, InstanceEnd, SightAnswer, SightlineChange, Surface};
 pub use lines::{EventLine, LineError, LineWriter};
 #[doc(hidden)]
 pub use queue::Queue;

@@ -53,6 +53,8 @@ pub enum RefusalReason {
     UnknownClip,
     /// The token does not cover the event's layer.
     Forbidden,
+    /// The daemon's library has no such sound file, or cannot use it.
+    UnknownSound,
     /// The reason is one that only a newer daemon has.
     Other,
 }
@@ -81,6 +83,7 @@ impl Refusal {
             refusal::Reason::UnknownModel => RefusalReason::UnknownModel,
             refusal::Reason::UnknownClip => RefusalReason::UnknownClip,
             refusal::Reason::Forbidden => RefusalReason::Forbidden,
+            refusal::Reason::UnknownSound => RefusalReason::UnknownSound,
             // A late spawn is counted as dropped, and never reaches the caller.
             refusal::Reason::Late | refusal::Reason::Unspecified => RefusalReason::Other,
         };

@@ -141,7 +141,7 @@ fn two_alpha_clouds_at_the_same_depth_never_change_places() {
         birth = { size = 3, cell.parameter = 'density' }
         draw = { texture = 'cells.png', grid = [2, 2] }";
     let mut stage = SimulatedStage::playing(cloud, [-0.3, 0.0, -5.0]);
-    let parameters = vec![Parameter { name: "density".into(), value: 2.0 }];
+    let parameters = vec![Parameter { name: "density".into(), value: 2.0, color: None }];
     stage.send(Spawn { parameters, ..Spawn::new(2, "test", [0.7, 0.0, -5.0]) });
 
     for step in 0..40 {

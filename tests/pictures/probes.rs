@@ -27,7 +27,7 @@ fn green_squares(positions: &[[f64; 3]]) -> SimulatedStage {
 }
 
 fn make_transparent(stage: &mut SimulatedStage, id: u64) {
-    stage.send(SetParameter { id, name: "opacity".into(), value: 0.0 });
+    stage.send(SetParameter { id, name: "opacity".into(), value: 0.0, color: None });
     stage.run(1);
 }
 

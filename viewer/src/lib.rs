@@ -19,6 +19,7 @@
 //! | `ui` | the player, the console with its overlays, the window and the headless front end | `gpu` |
 //! | `render` | everything that touches wgpu | `gpu` |
 //! | `scene` | cameras, and the walk that makes draws of a replica's sources on the CPU | |
+//! | `sound` | which cues sound and how loud, and the mixer that plays them | `native`, for the mixer |
 //! | `playback` | the jitter buffer, the playback controls, and a session's state without its socket | |
 //! | `net` | the connection and the disk cache | `quic`, but for [`Update`] |
 //! | `assets` | decoded textures and models | |
@@ -50,6 +51,7 @@ mod playback;
 #[cfg(feature = "gpu")]
 mod render;
 mod scene;
+mod sound;
 #[cfg(feature = "gpu")]
 mod ui;
 
@@ -68,6 +70,9 @@ pub use render::{
     Probes, Renderer, Target, Usage, Work,
 };
 pub use scene::{Backdrop, Camera, Expanded, Expansion, Focus, HostDepth, Motion, Orbit, PlacedModel, Scene, Survey};
+#[cfg(feature = "native")]
+pub use sound::OfflineMixer;
+pub use sound::{Mix, SoundCommand, Soundscape};
 #[cfg(feature = "gpu")]
 pub use ui::{CameraController, Console, Input, Pick, Player, Settings, Summary, write_caption};
 #[cfg(feature = "native")]

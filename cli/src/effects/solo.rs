@@ -5,8 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use emberline_effects::format::Color;
 use emberline_effects::pack::{Pack, is_pack};
 use emberline_effects::{Effect, Library, effect_file_named, suggestion};
+use emberline_proto::v1;
 use emberline_proto::v1::{Parameter, Spawn};
 use emberline_sim::{Loopback, Options, Sender, Stage};
 
@@ -37,9 +39,14 @@ pub struct SoloEffectFlags {
 }
 
 fn parse_parameter(text: &str) -> Result<Parameter, &'static str> {
-    const ADVICE: &str = "write a name, an equals sign and a number";
+    const ADVICE: &str = "write a name, an equals sign, and a number or a colour as #rrggbb";
     let (name, value) = text.split_once('=').ok_or(ADVICE)?;
-    Ok(Parameter { name: name.into(), value: value.parse().map_err(|_| ADVICE)? })
+    let name = name.into();
+    if value.starts_with('#') {
+        let Color([red, green, blue]) = value.to_owned().try_into().map_err(|_| ADVICE)?;
+        return Ok(Parameter { name, value: 0.0, color: Some(v1::Color { red, green, blue }) });
+    }
+    Ok(Parameter { name, value: value.parse().map_err(|_| ADVICE)?, color: None })
 }
 
 /// One effect that is ready to play.

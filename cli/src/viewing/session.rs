@@ -45,6 +45,7 @@ impl ViewerSession<'_> {
             size: self.picture.size,
             chain: self.picture.post.chain(),
             probes: self.picture.probes(),
+            is_muted: self.picture.mute,
             duration: self.run.seconds,
             ..self.settings
         };

@@ -1,6 +1,7 @@
-//! A game server's session: event batches in, acknowledgements out.
+//! A game server's session: event batches in, acknowledgements and feedback out.
 
 use std::ops::Range;
+use std::pin::pin;
 use std::sync::Arc;
 
 use emberline_proto::limits;
@@ -16,6 +17,9 @@ use crate::state::DaemonState;
 
 /// The most event batches whose acknowledgements the peer has not taken. Past it, the peer is not read.
 const UNACKNOWLEDGED_MAX: usize = 256;
+/// The most batches of feedback that wait to be written. Past it, the stage drops them.
+const FEEDBACK_BATCHES_MAX: usize = 64;
+
 /// The numbers that an event batch may start at. The top bit stays free, so that counting on cannot overflow.
 const FIRST_SEQUENCES: Range<u64> = 1..1 << 63;
 
@@ -48,11 +52,13 @@ pub(super) async fn serve(
 ) -> Ended {
     let joined = join_stage(hello, state)?;
     let stage = &joined.0;
+    let (feedback_sender, feedback_receiver) = mpsc::channel(FEEDBACK_BATCHES_MAX);
     let connection = &Arc::new(GameConnection {
         sender: hello.name.as_str().into(),
         session: hello.session,
         linger_ticks: hello.linger_seconds.map(|seconds| u64::from(seconds) * u64::from(welcome.tick_rate)),
         forbidden_layers: welcome.forbidden_layers,
+        feedback: hello.takes_feedback.then_some(feedback_sender),
     });
 
     let Some(resumed) = stage.resume(connection).await else { return Err(stage.ended().await.into()) };
@@ -74,7 +80,7 @@ pub(super) async fn serve(
         };
         Ok(end)
     };
-    let (end, ()) = tokio::try_join!(reading, send_acknowledgements(pending_receiver, writer))?;
+    let (end, ()) = tokio::try_join!(reading, send_replies(pending_receiver, feedback_receiver, writer))?;
     Err(end)
 }
 
@@ -146,16 +152,30 @@ fn check_event_batch(event_batch: &v1::EventBatch) -> Result<(), End> {
     Ok(())
 }
 
-/// Sends each acknowledgement in order, until the reading has ended and none is left.
-async fn send_acknowledgements(
+/// Sends each acknowledgement in order, and feedback as it comes, until the reading has ended and none is left.
+async fn send_replies(
     mut pending: mpsc::Receiver<PendingAcknowledgement>,
+    mut feedback: mpsc::Receiver<v1::FeedbackBatch>,
     writer: &mut MessageWriter,
 ) -> Result<(), End> {
-    while let Some(acknowledgement) = pending.recv().await {
-        // None comes if the stage has ended, or a later connection has taken the session.
-        if let Ok(acknowledgement) = acknowledgement.await {
-            writer.send(daemon_message::Kind::Acknowledgement(acknowledgement)).await?;
+    loop {
+        let mut next_acknowledgement = pin!(async { Some(pending.recv().await?.await) });
+        let outcome = loop {
+            tokio::select! {
+                outcome = &mut next_acknowledgement => break outcome,
+                Some(batch) = feedback.recv() => writer.send(daemon_message::Kind::Feedback(batch)).await?,
+            }
+        };
+        // A tick's feedback goes before its acknowledgements, so that whoever has flushed has its answers too.
+        for _ in 0..feedback.len() {
+            let Ok(batch) = feedback.try_recv() else { break };
+            writer.send(daemon_message::Kind::Feedback(batch)).await?;
+        }
+        match outcome {
+            Some(Ok(acknowledgement)) => writer.send(daemon_message::Kind::Acknowledgement(acknowledgement)).await?,
+            // None comes if the stage has ended, or a later connection has taken the session.
+            Some(Err(_)) => {}
+            None => return Ok(()),
         }
     }
-    Ok(())
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use emberline_proto::v1;
 use emberline_sim::{EmitterDump, Sender};
+use tokio::sync::mpsc;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::why::{Answer, Question, Subject};
@@ -50,6 +51,8 @@ pub(crate) struct GameConnection {
     pub(crate) linger_ticks: Option<u64>,
     /// A mask with a bit for each layer that the connection's token does not cover.
     pub(crate) forbidden_layers: u64,
+    /// Where the session's feedback goes, if the game server takes any.
+    pub(crate) feedback: Option<mpsc::Sender<v1::FeedbackBatch>>,
 }
 
 /// Why an operator's request had no effect.

@@ -62,6 +62,9 @@ pub struct StageStatus {
     /// The number of events that were refused for a limit of the stage.
     #[counter]
     pub events_over_limit: u64,
+    /// The number of answers, ends and hits that were dropped because a game server was not reading them.
+    #[counter]
+    pub feedback_dropped: u64,
 
     /// The simulation's own counters. In the JSON, they are keys of the stage itself.
     #[serde(flatten)]

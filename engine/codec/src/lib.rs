@@ -30,7 +30,8 @@
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `decals` | lays a decal on the ground that a replica holds |
+//! | `decals` | lays a decal on the surfaces that a replica holds |
+//! | `facing` | turns a particle's quads towards a camera |
 //! | `replica` | applies frames, and holds a viewer's draw list |
 //! | `view` | makes one view's frames: the cull, the spatial index and the bandwidth scheduler |
 //! | `source` | the state of one drawable, and its blocks and keyframes |
@@ -45,6 +46,7 @@
 mod bits;
 mod decals;
 mod error;
+mod facing;
 mod geometry;
 mod look;
 mod math;
@@ -57,19 +59,23 @@ mod view;
 pub use bits::BitWriter;
 pub use decals::{DecalClipper, DecalCorner, Receiver, Receivers, TooManyCorners};
 pub use error::DecodeError;
+pub use facing::{CameraAxes, Parallelogram};
 pub use geometry::{
-    COLOR_STEPS, Decal, Fading, Finish, HEIGHTS_SIDE, ModelState, NO_HEIGHT, Playing, ProjectionBox, Projector,
-    ROW_VALUE_MAX, Rows, Scroll, SourceUniforms, columns, heading, is_floor, level_vector, upward_normal,
+    COLOR_STEPS, Decal, Fading, Finish, GlyphQuad, HEIGHTS_SIDE, ModelState, NO_HEIGHT, Playing, ProjectionBox,
+    Projector, ROW_VALUE_MAX, Rows, Scroll, SourceUniforms, Stance, TextMotion, columns, heading, is_floor,
+    level_vector, upward_normal,
 };
 pub use look::{
     Clocks, Contour, Curve, Formula, GraphSample, Look, LookId, NextCell, Sample, Term, TintCurves, TintInputs,
-    curve_of_keys, curve_value, quantity,
+    curve_of_keys, curve_value, quantity, thinning_rank,
 };
 pub use math::{Bounds, Interval};
-pub use replica::{Change, Listed, LocalPlay, LocalPlayError, Replica, SharedStrand, StrandId, VariantFault};
+pub use replica::{
+    Change, Listed, LocalPlay, LocalPlayError, PlayDecoder, Replica, SharedStrand, StrandId, VariantFault,
+};
 pub use source::{
-    Audience, Birth, BitUsage, BlockHead, BlockWriter, CullReason, Header, Launch, Moment, Placement, Play,
-    PlayControls, Pose, RowChange, SortOffset, Source, SourceId, SpawnKey, is_upright,
+    Audience, Birth, BitUsage, BlockHead, BlockWriter, CullReason, Header, Launch, Moment, Palette, Placement, Play,
+    PlayControls, PointLight, Pose, RowChange, SortOffset, Source, SourceId, SpawnKey, is_upright, tinted,
 };
 pub use tracks::{Group, HORIZON_MAX, PREDICTED_MAX, Particle, SKEW_GAIN, SUBTICKS, Segment, Span, TERM_MAX};
 pub use variant::{BirthNote, PageWriter, StoreNews, Variant, VariantName, VariantStore};

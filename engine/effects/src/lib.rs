@@ -45,7 +45,7 @@ mod text;
 mod toml_file;
 mod validate;
 
-pub use assets::{ModelFile, Texture};
+pub use assets::{ModelFile, SoundFile, Texture, is_sound};
 pub use effect::Effect;
 pub use error::EffectError;
 pub use import::{Imported, Units, import, is_foreign};

@@ -6,6 +6,7 @@ use image::{ImageError, ImageFormat, ImageReader, RgbaImage};
 
 use crate::blocks::Blocks;
 use crate::containers::{read_dds, read_ktx2};
+use crate::glyph_page;
 use crate::size::check_size;
 
 /// A decoded texture.
@@ -24,6 +25,7 @@ pub fn decode(file: &[u8], side_max: u32) -> Result<Image, String> {
         [0xab, b'K', b'T', b'X', ..] => read_ktx2(file, side_max).map(image_of_blocks),
         [0x89, b'P', b'N', b'G', ..] => plain(file, ImageFormat::Png, side_max),
         [0xff, 0xd8, ..] => plain(file, ImageFormat::Jpeg, side_max),
+        _ if file.starts_with(glyph_page::MAGIC) => Ok(Image { texels: glyph_page::draw(file)?, blocks: None }),
         _ => Err("it is no PNG, JPEG, DDS or KTX2 file".into()),
     }
 }

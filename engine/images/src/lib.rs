@@ -18,9 +18,11 @@
 mod blocks;
 mod containers;
 mod decode;
+mod glyph_page;
 mod mipmaps;
 mod size;
 
 pub use blocks::{BlockFormat, Blocks};
 pub use decode::{Image, decode, plain};
+pub use glyph_page::{GlyphOutline, GlyphPage};
 pub use mipmaps::{has_plain_mipmaps, with_plain_mipmaps, without_plain_mipmaps};

@@ -54,6 +54,12 @@ pub struct Counters {
     /// The number of footprints and rings of foam that were removed early to make room for new ones.
     #[counter]
     pub marks_evicted: u64,
+    /// The number of lines that sight has been worked out along. A standing line counts in every tick.
+    #[counter]
+    pub sight_lines: u64,
+    /// The number of particles' hits that no game server was told of, since their tick had 1,024 already.
+    #[counter]
+    pub hits_dropped: u64,
     /// The number of faults that raise a notice, such as a script's fault or a limit reached, repeats included.
     #[counter]
     #[serde(rename = "faults")]

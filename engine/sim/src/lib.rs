@@ -13,11 +13,13 @@
 //! | --- | --- |
 //! | `verify` | a view of a stage with no socket, and the measurement of its error |
 //! | `stage` | the order of a tick, and a handler for each kind of event |
+//! | `sight` | how much light gets through the particles along a line |
 //! | `cache` | the sim cache: makes variants, and plays them in place of emitters |
 //! | `drawables` | ribbons, beams, decals, marks, models, weather and the ground: geometry that is sent when it changes |
 //! | `particles` | emitters and their particles, in one model for every effect |
 //! | `scene` | the playing instances, with their attachments, scripts and clips |
 //! | `world` | the clock, ground, water, colliders, wind and sky |
+//! | `feedback` | what a tick has to tell game servers |
 //! | `input` | a stage's options, and the checks that an event's values must pass |
 //! | `accounting`, `counters` | costs, notices, memory and totals, none of which reaches the stream |
 //! | `math` | arithmetic that gives the same bits everywhere |
@@ -46,10 +48,12 @@ mod accounting;
 mod cache;
 mod counters;
 mod drawables;
+mod feedback;
 mod input;
 mod math;
 mod particles;
 mod scene;
+mod sight;
 mod stage;
 mod verify;
 mod world;
@@ -58,6 +62,7 @@ pub use accounting::{Cost, Notice, Stopwatch};
 pub use cache::{EmitterCaching, VariantCache, caching_of};
 pub use counters::Counters;
 pub use drawables::ExactGeometry;
+pub use feedback::Feedback;
 pub use input::{Engine, Options, Refused, Sender, VectorUnit, Workers};
 pub use particles::{CompileError, EmitterDump, ExactParticle, check};
 pub use scene::{FoundInstance, Withheld};
@@ -65,4 +70,4 @@ pub use stage::{FamilyCount, Stage};
 pub use verify::{Accuracy, Loopback, Mismatch};
 
 /// The version of the simulation. It rises whenever the same events come to give other blocks.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;

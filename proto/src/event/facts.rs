@@ -4,7 +4,7 @@ use crate::v1::Part;
 
 /// What an event is about.
 ///
-/// Subjects sort in the order in which they are restored: the stage, features, preloads, and last instances.
+/// Subjects sort in the order in which they are restored: the stage, features, preloads, instances, and last sightlines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     /// The stage as a whole, with its settings such as wind and fog.
@@ -20,6 +20,8 @@ pub enum Subject {
     },
     /// The instance with this id. The id 0 is anonymous: no later event can address that instance.
     Instance(u64),
+    /// The sightline with this id.
+    Sightline(u64),
 }
 
 /// What an event leaves behind, and so how a game server restores it on a stage that has lost it.
@@ -33,7 +35,7 @@ pub enum Persistence {
     Changes,
     /// It ends its subject.
     Ends,
-    /// It ends all of its sender's instances.
+    /// It ends all of its sender's instances and sightlines.
     ClearsSender {
         /// Whether the sender's features end too.
         features: bool,
@@ -79,6 +81,8 @@ pub struct Facts<'event> {
     pub persistence: Persistence,
     /// The layer that the event names, if it names one.
     pub layer: Option<u32>,
+    /// The layers whose particles the event asks about.
+    pub asked_layers: &'event [u32],
     /// What the event does to the link between its instance and an owner.
     pub attachment: Attachment,
     /// Whether a later move may overtake this event, to merge into an earlier move that has not been sent.
@@ -98,6 +102,7 @@ impl Facts<'_> {
             subject,
             persistence,
             layer: None,
+            asked_layers: &[],
             attachment: Attachment::Unchanged,
             lets_moves_pass: persistence == Persistence::Momentary,
             properties: 0,

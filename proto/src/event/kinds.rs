@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::facts::Persistence::{self, Changes, DaemonOnly, Describes, Ends, Momentary, NotRestored, Replaces};
-use super::facts::Subject::{Feature, Instance, Preloads, Stage};
+use super::facts::Subject::{Feature, Instance, Preloads, Sightline, Stage};
 use super::facts::{Attachment, Facts};
 use crate::v1::event::Kind;
 use crate::v1::{self, Event};
@@ -16,6 +16,8 @@ macro_rules! with_event_kinds {
             Spawn "spawn",
             Move "move",
             SetParameter "set_parameter",
+            SetTint "set_tint",
+            SetText "set_text",
             Stop "stop",
             Kill "kill",
             Preload "preload",
@@ -41,6 +43,10 @@ macro_rules! with_event_kinds {
             Fog "fog",
             Weather "weather",
             TimeOfDay "time_of_day",
+            Sound "sound",
+            Sight "sight",
+            Sightline "sightline",
+            RemoveSightline "remove_sightline",
             Rules "rules",
             Marker "marker",
             Record "record",
@@ -70,6 +76,8 @@ enum Property {
     Hidden,
     Ready,
     Hosted,
+    Tint,
+    Text,
     // Of the stage.
     Wind,
     Ground,
@@ -89,6 +97,8 @@ impl Kind {
             Self::Spawn(event) => spawn_facts(event),
             Self::Move(event) => move_facts(event),
             Self::SetParameter(event) => set_parameter_facts(event),
+            Self::SetTint(event) => Facts::new(Instance(event.id), Changes).sets(Property::Tint),
+            Self::SetText(event) => Facts::new(Instance(event.id), Changes).sets(Property::Text),
             Self::Stop(event) => Facts::new(Instance(event.id), Ends),
             Self::Kill(event) => Facts::new(Instance(event.id), Ends),
             Self::Preload(event) => preload_facts(event),
@@ -114,6 +124,14 @@ impl Kind {
             Self::Fog(_) => Facts::new(Stage, Describes).sets(Property::Fog),
             Self::Weather(_) => Facts::new(Stage, Describes).sets(Property::Weather),
             Self::TimeOfDay(_) => Facts::new(Stage, Describes).sets(Property::TimeOfDay),
+            Self::Sound(event) => Facts::new(Stage, Momentary).in_layer(event.layer),
+            Self::Sight(event) => {
+                Facts { asked_layers: &event.layers, lets_moves_pass: false, ..Facts::new(Stage, Momentary) }
+            }
+            Self::Sightline(event) => {
+                Facts { asked_layers: &event.layers, ..Facts::new(Sightline(event.id), Replaces) }
+            }
+            Self::RemoveSightline(event) => Facts::new(Sightline(event.id), Ends),
             Self::Rules(event) => rules_facts(event),
             Self::Marker(_) => Facts::new(Stage, NotRestored),
             Self::Record(_) => Facts::new(Stage, Describes).sets(Property::Recording),
@@ -132,6 +150,8 @@ impl Kind {
             Self::TimeOfDay(event) => run_clock(event, age),
             Self::Spawn(_)
             | Self::SetParameter(_)
+            | Self::SetTint(_)
+            | Self::SetText(_)
             | Self::Stop(_)
             | Self::Kill(_)
             | Self::Preload(_)
@@ -156,6 +176,10 @@ impl Kind {
             | Self::SetLight(_)
             | Self::Fog(_)
             | Self::Weather(_)
+            | Self::Sound(_)
+            | Self::Sight(_)
+            | Self::Sightline(_)
+            | Self::RemoveSightline(_)
             | Self::Rules(_)
             | Self::Marker(_)
             | Self::Record(_)
@@ -166,9 +190,10 @@ impl Kind {
         }
     }
 
-    /// The layer that this event names, if it names one. The sender's token must cover that layer.
-    pub fn layer(&self) -> Option<u32> {
-        self.facts().layer
+    /// The layers that this event names. The sender's token must cover each.
+    pub fn layers(&self) -> impl Iterator<Item = u32> {
+        let facts = self.facts();
+        facts.layer.into_iter().chain(facts.asked_layers.iter().copied())
     }
 }
 
@@ -231,6 +256,7 @@ fn model_facts(event: &v1::Model) -> Facts<'_> {
     Facts::new(Instance(event.id), Describes)
         .in_layer(event.layer)
         .sets(Property::Model)
+        .sets_if_given(Property::Tint, event.tint)
         .sets(Property::Clip)
         .sets_if_given(Property::Position, event.position)
         .sets_if_given(Property::Rotation, event.rotation)
@@ -310,7 +336,7 @@ impl Event {
         let Some(kind) = &self.kind else { return ("unknown", 0) };
         let id = match kind.facts().subject {
             Stage | Preloads { .. } => 0,
-            Feature(id) | Instance(id) => id,
+            Feature(id) | Instance(id) | Sightline(id) => id,
         };
         (kind.name(), id)
     }
@@ -338,10 +364,10 @@ mod tests {
             v1::Model { layer, ..Default::default() }.into(),
         ];
         for event in events {
-            assert_eq!(event.kind.unwrap().layer(), layer);
+            assert_eq!(event.kind.unwrap().layers().next(), layer);
         }
         for name in Kind::NAMES {
-            assert_eq!(Kind::named(name).unwrap().layer(), None, "{name}");
+            assert_eq!(Kind::named(name).unwrap().layers().next(), None, "{name}");
         }
     }
 

@@ -12,6 +12,7 @@
 #![expect(unsafe_code, reason = "it exports symbols, and reads C's strings")]
 
 mod arguments;
+mod feedback;
 mod result;
 mod structs;
 
@@ -21,10 +22,12 @@ use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use emberline_sdk::Feedback;
 use emberline_sdk::{Error, Event, EventLine, Handle, Options, Refusal};
 
 pub use self::arguments::EmberlineText;
 use self::arguments::non_null;
+pub use self::feedback::{EmberlineFeedback, EmberlineFeedbackKind, EmberlineSurface};
 pub use self::result::EmberlineResult;
 use self::result::{guarded, last_error};
 pub use self::structs::{EmberlinePose, EmberlineRefusal, EmberlineSpawn, EmberlineStatus};
@@ -34,16 +37,34 @@ pub struct EmberlineClient {
     handle: Handle,
     /// The refusals that were taken from the handle all at once, for C to take one by one.
     refusals: Mutex<VecDeque<Refusal>>,
+    /// The feedback that has been taken from the handle, and not yet by C.
+    feedback: Mutex<VecDeque<Feedback>>,
 }
 
-impl EmberlineClient {
-    fn next_refusal(&self) -> Option<Refusal> {
-        let mut refusals = self.refusals.lock().unwrap_or_else(PoisonError::into_inner);
-        if refusals.is_empty() {
-            *refusals = self.handle.take_refusals().into();
+/// Gives C the oldest item of one of a client's lists, which `refill` fills again once it is empty. Returns whether there
+/// was one.
+fn take_next<Item, Lent>(
+    client: Option<&EmberlineClient>,
+    out: Option<&mut MaybeUninit<Lent>>,
+    list_of: fn(&EmberlineClient) -> &Mutex<VecDeque<Item>>,
+    refill: fn(&Handle) -> Vec<Item>,
+    lend: fn(&Item) -> Lent,
+) -> bool {
+    let mut is_taken = false;
+    guarded(|| {
+        let client = non_null("client", client)?;
+        let out = non_null("the struct to fill", out)?;
+        let mut list = list_of(client).lock().unwrap_or_else(PoisonError::into_inner);
+        if list.is_empty() {
+            *list = refill(&client.handle).into();
         }
-        refusals.pop_front()
-    }
+        if let Some(next) = list.pop_front() {
+            out.write(lend(&next));
+            is_taken = true;
+        }
+        Ok(())
+    });
+    is_taken
 }
 
 /// The body of each function that sends: it makes the event, queues it, and gives its number if C asks for that.
@@ -85,7 +106,8 @@ pub extern "C" fn emberline_start(
             options = options.linger(Duration::from_secs(linger_seconds.into()));
         }
         let handle = Handle::start(url.read("url")?, options)?;
-        *client = Box::into_raw(Box::new(EmberlineClient { handle, refusals: Mutex::default() }));
+        *client =
+            Box::into_raw(Box::new(EmberlineClient { handle, refusals: Mutex::default(), feedback: Mutex::default() }));
         Ok(())
     })
 }
@@ -202,17 +224,22 @@ pub extern "C" fn emberline_next_refusal(
     client: Option<&EmberlineClient>,
     refusal: Option<&mut MaybeUninit<EmberlineRefusal>>,
 ) -> bool {
-    let mut is_taken = false;
-    guarded(|| {
-        let client = non_null("client", client)?;
-        let refusal = non_null("refusal", refusal)?;
-        if let Some(next) = client.next_refusal() {
-            refusal.write(EmberlineRefusal::lend(&next));
-            is_taken = true;
-        }
-        Ok(())
-    });
-    is_taken
+    take_next(client, refusal, |client| &client.refusals, Handle::take_refusals, EmberlineRefusal::lend)
+}
+
+/// Takes the oldest item of feedback, without waiting. Returns false if there is none. The latest 65,536 are kept.
+#[unsafe(no_mangle)]
+pub extern "C" fn emberline_next_feedback(
+    client: Option<&EmberlineClient>,
+    feedback: Option<&mut MaybeUninit<EmberlineFeedback>>,
+) -> bool {
+    take_next(client, feedback, |client| &client.feedback, Handle::take_feedback, EmberlineFeedback::lend)
+}
+
+/// Returns how many items of feedback never came, or were left untaken for too long. It is 0 for a null client.
+#[unsafe(no_mangle)]
+pub extern "C" fn emberline_feedback_lost(client: Option<&EmberlineClient>) -> u64 {
+    client.map_or(0, |client| client.handle.status().feedback_lost)
 }
 
 /// Says how a client is doing.

@@ -30,6 +30,7 @@ pub enum EmberlineResult {
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
     static LAST_REFUSAL: RefCell<CString> = RefCell::default();
+    static LAST_FEEDBACK: RefCell<[CString; 3]> = RefCell::default();
 }
 
 /// A zero byte would end the string early, so it becomes a space.
@@ -46,6 +47,12 @@ pub(crate) fn last_error() -> *const c_char {
 pub(crate) fn lend_refusal_message(message: &str) -> *const c_char {
     LAST_REFUSAL.set(to_c_string(message));
     LAST_REFUSAL.with_borrow(|text| text.as_ptr())
+}
+
+/// Copies the strings of an item of feedback for C. The pointers last until this thread lends others.
+pub(crate) fn lend_feedback_text(texts: [&str; 3]) -> [*const c_char; 3] {
+    LAST_FEEDBACK.set(texts.map(to_c_string));
+    LAST_FEEDBACK.with_borrow(|texts| texts.each_ref().map(|text| text.as_ptr()))
 }
 
 pub(crate) fn code_of(error: &Error) -> EmberlineResult {

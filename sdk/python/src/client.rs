@@ -62,7 +62,7 @@ impl Client {
     /// and part.
     #[pyo3(signature = (
         effect, position=None, *, id=0, rotation=None, velocity=None, scale=None, seed=None, layer=None, priority=None,
-        attach=None, parameters=None
+        attach=None, parameters=None, tint=None, text=None
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn spawn(
@@ -78,6 +78,8 @@ impl Client {
         priority: Option<i32>,
         attach: Option<(u64, String)>,
         parameters: Option<BTreeMap<String, f32>>,
+        tint: Option<[f32; 4]>,
+        text: Option<&str>,
     ) -> PyResult<u64> {
         let mut spawn = Spawn::new(effect).id(id);
         spawn = set_if_given(spawn, Spawn::position, position);
@@ -87,6 +89,8 @@ impl Client {
         spawn = set_if_given(spawn, Spawn::seed, seed);
         spawn = set_if_given(spawn, Spawn::layer, layer);
         spawn = set_if_given(spawn, Spawn::priority, priority);
+        spawn = set_if_given(spawn, Spawn::tint, tint);
+        spawn = set_if_given(spawn, Spawn::text, text);
         if let Some((owner, part)) = attach {
             spawn = spawn.attach(owner, &part);
         }
@@ -155,6 +159,14 @@ impl Client {
     fn take_refusals(&self) -> PyResult<Vec<Refusal>> {
         let refusals = self.handle()?.take_refusals();
         Ok(refusals.into_iter().map(Refusal::from).collect())
+    }
+
+    /// Takes the feedback that has come since it was last taken, without waiting. Each item is a dict, whose `kind` is
+    /// "sight", "sightline", "end" or "hit".
+    fn take_feedback<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let json = py.import("json")?;
+        let feedback = self.handle()?.take_feedback();
+        feedback.iter().map(|item| json.call_method1("loads", (item.to_string(),))).collect()
     }
 
     /// Says how the client is doing.

@@ -45,6 +45,8 @@ pub(crate) struct Status {
     restorations: u64,
     /// The number of events that the client had no room to remember, and will not restore.
     forgotten: u64,
+    /// The number of items of feedback that never came, or that were left untaken for too long.
+    feedback_lost: u64,
 }
 
 #[pymethods]
@@ -64,6 +66,7 @@ impl From<emberline_sdk::Status> for Status {
             refused: status.refused,
             restorations: status.restorations,
             forgotten: status.forgotten,
+            feedback_lost: status.feedback_lost,
         }
     }
 }

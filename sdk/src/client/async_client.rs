@@ -11,6 +11,7 @@ use super::link::Link;
 use super::options::Options;
 use crate::error::Error;
 use crate::events::Event;
+use crate::feedback::Feedback;
 use crate::queue::Status;
 use crate::refusal::Refusal;
 
@@ -146,6 +147,23 @@ impl Client {
     /// Takes the refusals that have come since they were last taken, without waiting. The latest 65,536 are kept.
     pub fn take_refusals(&self) -> Vec<Refusal> {
         self.link.queue().take_refusals()
+    }
+
+    /// Takes the feedback that has come since it was last taken, oldest first, without waiting. The latest 65,536 items
+    /// are kept.
+    pub fn take_feedback(&self) -> Vec<Feedback> {
+        self.link.queue().take_feedback()
+    }
+
+    /// Waits until there is feedback, and takes all of it. Dropping the future loses none.
+    pub async fn next_feedback(&self) -> Vec<Feedback> {
+        loop {
+            let feedback = self.take_feedback();
+            if !feedback.is_empty() {
+                return feedback;
+            }
+            self.link.has_feedback.notified().await;
+        }
     }
 
     /// Waits up to 2 s for the daemon to acknowledge the client's last events, and closes the connection.

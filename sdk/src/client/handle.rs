@@ -10,6 +10,7 @@ use super::async_client::Client;
 use super::options::Options;
 use crate::error::Error;
 use crate::events::Event;
+use crate::feedback::Feedback;
 use crate::queue::Status;
 use crate::refusal::Refusal;
 
@@ -74,6 +75,11 @@ impl Handle {
     /// Takes the refusals that have come since they were last taken. See [`Client::take_refusals`].
     pub fn take_refusals(&self) -> Vec<Refusal> {
         self.client.take_refusals()
+    }
+
+    /// Takes the feedback that has come since it was last taken. See [`Client::take_feedback`].
+    pub fn take_feedback(&self) -> Vec<Feedback> {
+        self.client.take_feedback()
     }
 
     /// Says how the client is doing.

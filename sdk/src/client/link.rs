@@ -52,6 +52,8 @@ pub(super) struct Link {
     pub(super) hurry: Notify,
     /// Tells whoever flushes that something was acknowledged, or that the link has connected or failed.
     pub(super) progress: Notify,
+    /// Tells whoever waits for feedback that some may have come.
+    pub(super) has_feedback: Notify,
     /// Tells the task that the client is gone.
     pub(super) closing: Notify,
 }
@@ -70,6 +72,7 @@ impl Link {
             has_work: Notify::new(),
             hurry: Notify::new(),
             progress: Notify::new(),
+            has_feedback: Notify::new(),
             closing: Notify::new(),
         }
     }
@@ -87,6 +90,7 @@ impl Link {
         let url = lock(&self.url).clone();
         let session = connect(&url, self.hello.clone()).await?;
         self.queue().resume(&session.welcome);
+        self.has_feedback.notify_one();
         self.progress.notify_waiters();
         Ok(session)
     }
@@ -188,9 +192,16 @@ impl Link {
 
     async fn read_acknowledgements(&self, reader: &mut MessageReader) -> Result<Infallible, TransportError> {
         loop {
-            if let daemon_message::Kind::Acknowledgement(acknowledgement) = Session::receive(reader).await? {
-                self.queue().acknowledge(acknowledgement);
-                self.progress.notify_waiters();
+            match Session::receive(reader).await? {
+                daemon_message::Kind::Acknowledgement(acknowledgement) => {
+                    self.queue().acknowledge(acknowledgement);
+                    self.progress.notify_waiters();
+                }
+                daemon_message::Kind::Feedback(batch) => {
+                    self.queue().receive_feedback(batch);
+                    self.has_feedback.notify_one();
+                }
+                _ => {}
             }
         }
     }

@@ -37,6 +37,7 @@ impl Options {
             name: self.name,
             session: random_id(),
             linger_seconds: self.linger_seconds,
+            takes_feedback: true,
             ..v1::Hello::default()
         })
     }

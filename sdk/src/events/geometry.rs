@@ -17,3 +17,7 @@ pub(super) fn to_vector([x, y, z]: [f32; 3]) -> v1::Vector {
 pub(super) fn to_color([red, green, blue]: [f32; 3]) -> v1::Color {
     v1::Color { red, green, blue }
 }
+
+pub(super) fn to_tint([red, green, blue, alpha]: [f32; 4]) -> v1::Tint {
+    v1::Tint { red, green, blue, alpha }
+}

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use emberline_proto::v1;
+use serde_json::Value;
 
 use super::event::{Event, into_event};
+use super::geometry::{to_color, to_tint};
 use super::geometry::{to_position, to_rotation, to_vector};
 use super::target::Target;
+use crate::json::{JsonValue, Mistake};
 use crate::json::{Keys, json_forms};
 
 into_event!(Spawn, Move, Preload);
@@ -14,7 +17,22 @@ into_event!(Spawn, Move, Preload);
 impl Event {
     /// Changes a parameter of a playing instance. Every effect has `opacity` and `density`.
     pub fn set_parameter(id: u64, name: &str, value: f32) -> Self {
-        Self(v1::SetParameter { id, name: name.into(), value }.into())
+        Self(v1::SetParameter { id, name: name.into(), value, color: None }.into())
+    }
+
+    /// Changes a colour parameter of a playing instance, to a red, green and blue from 0 to 1.
+    pub fn set_color_parameter(id: u64, name: &str, color: [f32; 3]) -> Self {
+        Self(v1::SetParameter { id, name: name.into(), value: 0.0, color: Some(to_color(color)) }.into())
+    }
+
+    /// Changes the [tint](Spawn::tint) of a playing instance.
+    pub fn set_tint(id: u64, tint: [f32; 4]) -> Self {
+        Self(v1::SetTint { id, tint: Some(to_tint(tint)) }.into())
+    }
+
+    /// Changes the [text](Spawn::text) of a playing instance.
+    pub fn set_text(id: u64, text: &str) -> Self {
+        Self(v1::SetText { id, text: text.into() }.into())
     }
 
     /// Ends the births and scripts of an instance, and of the effects on it. Its particles finish, and it goes with the
@@ -115,8 +133,25 @@ impl Spawn {
 
     /// Gives a value to one of the effect's parameters.
     pub fn parameter(mut self, name: &str, value: f32) -> Self {
-        self.0.parameters.push(v1::Parameter { name: name.into(), value });
+        self.0.parameters.push(v1::Parameter { name: name.into(), value, color: None });
         self
+    }
+
+    /// Gives a red, green and blue from 0 to 1 to one of the effect's colour parameters.
+    pub fn color_parameter(mut self, name: &str, color: [f32; 3]) -> Self {
+        self.0.parameters.push(v1::Parameter { name: name.into(), value: 0.0, color: Some(to_color(color)) });
+        self
+    }
+
+    /// Gives the effect's texts up to 256 characters to say. They are drawn as they are, with no markup.
+    pub fn text(self, text: &str) -> Self {
+        Self(v1::Spawn { text: Some(text.into()), ..self.0 })
+    }
+
+    /// Recolours the instance as it is drawn, with a red, green, blue and alpha from 0 to 1. White changes nothing, a
+    /// grey darkens, and a pure colour turns any effect to its own hue.
+    pub fn tint(self, tint: [f32; 4]) -> Self {
+        Self(v1::Spawn { tint: Some(to_tint(tint)), ..self.0 })
     }
 }
 
@@ -184,19 +219,48 @@ json_forms! {
         required: effect;
         optional: position, rotation, velocity, scale, seed;
         custom: bind_parameters;
-        optional: layer, attach, priority, targets, key;
+        optional: layer, attach, priority, targets, key, tint, text;
     }
     Move { required: id; optional: position, rotation, velocity; optional_or_null: teleport; }
-    SetParameter { required: id, name, value; }
+    SetParameter { required: id, name; custom: bind_value; }
+    SetTint { required: id; required_some: tint; }
+    SetText { required: id, text; }
     Stop { required: id; }
     Kill { required: id; }
     Preload { required: effects; optional: scale, layer; }
 }
 
+/// A parameter's value: a number or, as a list, a colour.
+#[derive(Default, PartialEq)]
+struct ParameterValue {
+    value: f32,
+    color: Option<v1::Color>,
+}
+
+impl JsonValue for ParameterValue {
+    fn read(&mut self, json: Value) -> Result<(), Mistake> {
+        if json.is_array() { self.color.read(json) } else { self.value.read(json) }
+    }
+
+    fn write(&self) -> Value {
+        if self.color.is_some() { self.color.write() } else { self.value.write() }
+    }
+}
+
+fn bind_value(event: &mut v1::SetParameter, keys: &mut Keys) {
+    let mut given = ParameterValue { value: event.value, color: event.color };
+    keys.required("value", &mut given);
+    event.value = given.value;
+    event.color = given.color;
+}
+
 /// The list of parameters is an object, with a key for each name.
 fn bind_parameters(spawn: &mut v1::Spawn, keys: &mut Keys) {
-    let named_values = spawn.parameters.iter().map(|parameter| (parameter.name.to_lowercase(), parameter.value));
-    let mut parameters: BTreeMap<String, f32> = named_values.collect();
+    let mut parameters = BTreeMap::new();
+    for &v1::Parameter { ref name, value, color } in &spawn.parameters {
+        parameters.insert(name.to_lowercase(), ParameterValue { value, color });
+    }
     keys.optional("parameters", &mut parameters);
-    spawn.parameters = parameters.into_iter().map(|(name, value)| v1::Parameter { name, value }).collect();
+    let to_message = |(name, ParameterValue { value, color })| v1::Parameter { name, value, color };
+    spawn.parameters = parameters.into_iter().map(to_message).collect();
 }

@@ -12,6 +12,8 @@ mod geometry;
 mod instance;
 mod model;
 mod owner;
+mod sight;
+mod sound;
 mod stage;
 mod target;
 
@@ -22,4 +24,6 @@ pub use feature::*;
 pub use instance::*;
 pub use model::*;
 pub use owner::*;
+pub use sight::*;
+pub use sound::*;
 pub use target::*;

@@ -3,6 +3,7 @@
 use emberline_proto::v1::{self, sky_object::Flag};
 
 use super::event::{Event, into_event};
+use super::geometry::to_tint;
 use super::geometry::{to_position, to_rotation};
 use crate::json::json_forms;
 
@@ -43,6 +44,11 @@ impl Model {
     /// Makes particles bounce off the model's triangles at rest. Its instance must be in layer 0.
     pub fn solid(self) -> Self {
         Self(v1::Model { solid: true, ..self.0 })
+    }
+
+    /// Sets the instance's [tint](crate::Spawn::tint).
+    pub fn tint(self, tint: [f32; 4]) -> Self {
+        Self(v1::Model { tint: Some(to_tint(tint)), ..self.0 })
     }
 }
 
@@ -153,7 +159,7 @@ impl SkyObject {
 
 json_forms! {
     #[list_length_min = 6]
-    Model { required: id, url; optional: position, rotation, scale, layer, solid; }
+    Model { required: id, url; optional: position, rotation, scale, layer, solid, tint; }
     #[list_length_min = 5]
     Animate { required: id, clip; optional: speed, once, from; defaulted: fade; }
     #[list_length_min = 0]

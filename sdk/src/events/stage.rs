@@ -26,7 +26,7 @@ impl Event {
         Self(v1::Record { on }.into())
     }
 
-    /// Stops every instance of this sender's name and, with `features`, removes its terrains, waters, colliders,
+    /// Stops every instance and sightline of this sender's name and, with `features`, removes its terrains, waters, colliders,
     /// interiors and preloads.
     pub fn clear(features: bool) -> Self {
         Self(v1::Clear { features }.into())

@@ -1,11 +1,11 @@
-//! The places that beams link and that instances attach to.
+//! The places that beams and lines of sight link, and that instances attach to.
 
 use emberline_proto::v1;
 
 use super::geometry::to_position;
 use crate::json::{Keys, json_forms};
 
-/// One end of a beam's hop.
+/// One end of a beam's hop, or of a line of sight.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Target(pub(super) v1::Target);
@@ -27,6 +27,12 @@ impl Target {
     }
 }
 
+impl From<[f64; 3]> for Target {
+    fn from(point: [f64; 3]) -> Self {
+        Self::at(point)
+    }
+}
+
 json_forms! {
     #[list_length_min = 1]
     Socket { required: owner; defaulted: part; }
@@ -35,7 +41,7 @@ json_forms! {
 }
 
 /// A target's socket has no object of its own: its keys lie beside the position.
-fn bind_target(target: &mut v1::Target, keys: &mut Keys) {
+pub(super) fn bind_target(target: &mut v1::Target, keys: &mut Keys) {
     let mut owner = target.socket.as_ref().map(|socket| socket.owner);
     let mut part = target.socket.take().unwrap_or_default().part;
     // A message with neither an owner nor a position means the world's origin, which a line must spell out.

@@ -185,6 +185,15 @@ impl Keys {
         self.is_unwritten = true;
     }
 
+    /// Whether an object is being read that has none of these keys. They then count as known.
+    pub(crate) fn lacks_all(&mut self, names: &[&'static str]) -> bool {
+        let lacks_all = self.is_reading && !names.iter().any(|&name| self.object.contains_key(name));
+        if lacks_all {
+            self.names.extend(names);
+        }
+        lacks_all
+    }
+
     /// Whether the form is being run to write its message, and not to read it.
     pub(crate) fn is_writing(&self) -> bool {
         !self.is_reading

@@ -41,4 +41,5 @@ mod value;
 pub(crate) use form::{JsonForm, Keys};
 pub(crate) use mistake::{Mistake, list_of_names};
 pub(crate) use table::json_forms;
+pub(crate) use value::JsonValue;
 pub(crate) use value::Pair;

@@ -1,5 +1,5 @@
 //! All that a client knows, with no socket and no clock: the events that the daemon has not acknowledged, the state that
-//! the others have made, and the refusals that the game has not taken.
+//! the others have made, and the refusals and feedback that the game has not taken.
 //!
 //! # How it works
 //! An event has two numbers. The game is given its *number*, which never changes. On the wire it has a *sequence*
@@ -18,6 +18,7 @@
 
 mod entry;
 mod history;
+mod inbox;
 mod lateness;
 mod moves;
 mod restore_state;
@@ -33,11 +34,13 @@ use emberline_proto::v1::{self, event::Kind};
 use prost::Message;
 
 use self::entry::{Entry, RESTORATION_NUMBER, memory_bytes};
+use self::inbox::Inbox;
 use self::lateness::{is_stale, mark_if_late};
 use self::moves::{MoveIndex, as_mergeable};
 use self::restore_state::RestoreState;
 pub use self::status::Status;
 use crate::error::Error;
+use crate::feedback::Feedback;
 use crate::refusal::Refusal;
 
 /// The most memory that the game's unacknowledged events may take.
@@ -87,6 +90,7 @@ pub struct Queue {
 
     /// The refusals that the game has not taken, oldest first.
     refusals: VecDeque<Refusal>,
+    inbox: Inbox,
     /// The parts of the status that cannot be worked out from the other fields.
     status: Status,
 }
@@ -94,7 +98,7 @@ pub struct Queue {
 // What the game does.
 impl Queue {
     /// Queues one of the game's events, and returns its number.
-    pub fn push(&mut self, event: v1::Event) -> Result<u64, Error> {
+    pub fn push(&mut self, mut event: v1::Event) -> Result<u64, Error> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
@@ -104,6 +108,9 @@ impl Queue {
             return Ok(number);
         }
 
+        if let Some(Kind::Sight(sight)) = &mut event.kind {
+            sight.number = self.last_number + 1;
+        }
         let bytes = memory_bytes(&event);
         let encoded_bytes = bytes - size_of::<Entry>();
         if encoded_bytes > EVENT_BYTES_MAX {
@@ -124,12 +131,18 @@ impl Queue {
         self.refusals.drain(..).collect()
     }
 
+    /// Takes the feedback that has come since it was last taken.
+    pub fn take_feedback(&mut self) -> Vec<Feedback> {
+        self.inbox.take()
+    }
+
     /// How the client is doing.
     pub fn status(&self) -> Status {
         Status {
             queued: self.entries.len(),
             bytes: self.entries_bytes + self.restore_state.bytes(),
             forgotten: self.restore_state.forgotten(),
+            feedback_lost: self.inbox.lost,
             ..self.status.clone()
         }
     }
@@ -239,6 +252,11 @@ impl Queue {
         self.restore_state.next_inquiries(EVENT_BATCH_EVENTS_MAX)
     }
 
+    /// Takes feedback from the daemon.
+    pub fn receive_feedback(&mut self, batch: v1::FeedbackBatch) {
+        self.inbox.receive(batch);
+    }
+
     /// Takes the daemon's answer to the oldest unanswered event batch.
     pub fn acknowledge(&mut self, acknowledgement: v1::Acknowledgement) {
         self.settle(acknowledgement.sequence, acknowledgement.refusals);
@@ -288,6 +306,7 @@ impl Queue {
     pub fn resume(&mut self, welcome: &v1::Welcome) {
         let is_same_stage = self.epoch == Some(welcome.epoch);
         self.epoch = Some(welcome.epoch);
+        self.inbox.resume(welcome.feedback.clone().unwrap_or_default(), is_same_stage);
         if is_same_stage {
             self.settle(welcome.acknowledged, welcome.refusals.clone());
         }

@@ -138,7 +138,7 @@ impl RestoreState {
         self.histories.retain(|subject, _| match subject {
             Subject::Stage => true,
             Subject::Feature(_) | Subject::Preloads { .. } => !includes_features,
-            Subject::Instance(_) => false,
+            Subject::Instance(_) | Subject::Sightline(_) => false,
         });
         self.bytes = self.histories.values().map(History::bytes).sum();
     }

@@ -24,4 +24,6 @@ pub struct Status {
     pub restorations: u64,
     /// The number of events that the client had no room to remember, and will not restore.
     pub forgotten: u64,
+    /// The number of items of feedback that never came, or that the game left untaken for too long.
+    pub feedback_lost: u64,
 }

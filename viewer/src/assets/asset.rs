@@ -1,7 +1,8 @@
-//! Checks an asset against its hash, and decodes it as a texture or a model.
+//! Checks an asset against its hash, and decodes it as a texture or a model. A sound stays a file.
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use emberline_pose::Model;
 use emberline_proto::{AssetHash, limits, media_type};
 use image::{Rgba, RgbaImage};
@@ -9,13 +10,15 @@ use image::{Rgba, RgbaImage};
 use super::picture::Picture;
 use super::shared_model::SharedModel;
 
-/// A texture or a model that is ready to upload.
+/// A texture or a model that is ready to upload, or a sound.
 #[derive(Clone, Debug)]
 pub struct Asset {
     /// A texture's one picture, or all of a model's.
     pub(crate) pictures: Vec<NamedPicture>,
     /// The model, or `None` for a texture.
     pub(crate) model: Option<Arc<SharedModel>>,
+    /// The file of a sound, which has no pictures.
+    pub(crate) sound: Option<Bytes>,
 }
 
 /// One of an asset's pictures, under the name that draws know it by.
@@ -36,7 +39,9 @@ impl Asset {
             return Err("its content does not have its hash".into());
         }
         // An asset has no name or type on the wire, so its first bytes decide.
-        if media_type(content) == "model/gltf-binary" {
+        if media_type(content).starts_with("audio/") {
+            Ok(Self { pictures: Vec::new(), model: None, sound: Some(Bytes::copy_from_slice(content)) })
+        } else if media_type(content) == "model/gltf-binary" {
             let model = Model::from_glb(content).map_err(|error| error.to_string())?;
             Self::from_model(hash, model)
         } else {
@@ -46,7 +51,7 @@ impl Asset {
     }
 
     pub(crate) fn from_texture(hash: AssetHash, picture: Picture) -> Self {
-        Self { pictures: vec![NamedPicture { name: hash, picture }], model: None }
+        Self { pictures: vec![NamedPicture { name: hash, picture }], model: None, sound: None }
     }
 
     fn from_model(hash: AssetHash, mut model: Model) -> Result<Self, String> {
@@ -64,7 +69,7 @@ impl Asset {
         pictures.push(NamedPicture { name: image_name(hash, white_index), picture: white.into() });
 
         let model = SharedModel::new(hash, model, |image| pictures[image.unwrap_or(white_index)].name);
-        Ok(Self { pictures, model: Some(Arc::new(model)) })
+        Ok(Self { pictures, model: Some(Arc::new(model)), sound: None })
     }
 
     /// A texture's one image, or a model's, in the order that its materials count them. Colours are gamma-encoded, and
@@ -85,7 +90,8 @@ impl Asset {
 
     /// The bytes of memory that the asset holds.
     pub fn heap_bytes(&self) -> usize {
-        self.picture_bytes() + self.model.as_ref().map_or(0, |model| model.heap_bytes())
+        let model_bytes = self.model.as_ref().map_or(0, |model| model.heap_bytes());
+        self.picture_bytes() + model_bytes + self.sound.as_ref().map_or(0, Bytes::len)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A stage's effects, drawn into a host's wgpu frame.
 
+use emberline_codec::PointLight;
 use emberline_codec::{LocalPlay, LocalPlayError};
 use emberline_proto::v1;
 use glam::{DQuat, DVec3, Quat};
@@ -96,6 +97,11 @@ impl Effects {
     /// Why nothing new is showing, for people; `None` while all is well.
     pub fn trouble(&self) -> Option<&str> {
         self.client.trouble()
+    }
+
+    /// The lights of the last frame's effects, in no order, for the host to light its own scene with.
+    pub fn lights(&self) -> &[PointLight] {
+        self.renderer.lights()
     }
 
     /// The sounds that came due in the last frame.

@@ -93,10 +93,10 @@ mod options;
 mod stage_client;
 mod vertices;
 
-pub use emberline_codec::{LocalPlay, LocalPlayError};
+pub use emberline_codec::{LocalPlay, LocalPlayError, PointLight, tinted};
 pub use emberline_lane::{Blend, Draw, UploadVertex};
 pub use emberline_proto::AssetHash;
-pub use glam::{DQuat, DVec3, Quat};
+pub use glam::{DQuat, DVec3, Quat, Vec3, Vec4};
 
 #[cfg(feature = "gpu")]
 pub use self::effects::Effects;

@@ -50,25 +50,3 @@ impl Camera {
         v1::Camera { position: Some(position.into()), rotation: Some(rotation.into()), fov_y, aspect, far }
     }
 }
-
-/// A camera's unit axes in the world, which billboards follow.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct CameraAxes {
-    pub(crate) right: Vec3,
-    pub(crate) up: Vec3,
-    pub(crate) forward: Vec3,
-    /// The camera's right without its roll, which is the right of a quad that stays upright.
-    pub(crate) level_right: Vec3,
-}
-
-impl CameraAxes {
-    pub(super) fn of(camera: &Camera) -> Self {
-        let right = camera.rotation * Vec3::X;
-        Self {
-            right,
-            up: camera.rotation * Vec3::Y,
-            forward: camera.forward(),
-            level_right: right.with_y(0.0).normalize_or(Vec3::X),
-        }
-    }
-}

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use emberline_codec::PointLight;
 use emberline_codec::{Listed, ModelState, Moment, Replica, Source};
 use emberline_lane::{Atmosphere, Draw, GraphInputs, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
 use emberline_material::Graph;
 use emberline_proto::{AssetHash, v1};
+use glam::Vec3;
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
 
 use super::description::Scene;
@@ -28,8 +30,10 @@ pub struct PlacedModel {
     /// The transform from the model's own space to the world's axes about the camera. A particle's is of the model at
     /// a radius of 1.
     pub transform: Affine3A,
-    /// The model's gamma-encoded tint, with its opacity.
+    /// The gamma-encoded colour that multiplies the model's, with its opacity.
     pub color: Vec4,
+    /// What recolours the model once it is lit, as [`Draw::tint`] does.
+    pub tint: Vec3,
     /// The model's clip and finishes, and the time in seconds to evaluate them at; `None` for a particle.
     pub state: Option<(ModelState, f64)>,
     /// For a particle whose material is a graph, that graph and what it reads. A host may draw the model's own material instead.
@@ -48,6 +52,7 @@ impl PlacedModel {
             owner: source.header().owner,
             transform,
             color,
+            tint: source.instance_tint(),
             state: None,
             graph: None,
             mesh_frame: None,
@@ -109,6 +114,8 @@ pub struct Expanded<'a> {
     pub indices: &'a [u32],
     /// The models and mesh particles, in no order.
     pub models: &'a [PlacedModel],
+    /// The lights of effects, in no order.
+    pub lights: &'a [PointLight],
     /// The light and fog of draws that do not override them.
     pub atmosphere: Atmosphere,
     frame: LaneFrame<'a>,
@@ -203,6 +210,7 @@ impl Expansion {
             inputs: self.upload.inputs(),
             indices: self.upload.indices(),
             models: &self.backend.models,
+            lights: &self.producers.lights,
             atmosphere: scene.atmosphere,
             frame,
             plan: &self.plan,

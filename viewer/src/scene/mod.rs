@@ -7,6 +7,7 @@
 //! | the source's look has | its producer |
 //! | --- | --- |
 //! | rows of vertices: a ribbon, beam, decal, batch, terrain or water | [`geometry`] |
+//! | rows of glyphs | `text` |
 //! | precipitation | `weather` |
 //! | rows that describe a model | the [`producers::Backend`] |
 //! | none of those | [`particles`], unless the back end takes them onto the GPU |
@@ -25,12 +26,11 @@ pub(crate) mod particles;
 pub(crate) mod producers;
 pub(crate) mod sources;
 mod survey;
+mod text;
 pub(crate) mod viewpoint;
 mod weather;
 
 pub use self::camera::Camera;
-#[cfg(feature = "gpu")]
-pub(crate) use self::camera::CameraAxes;
 pub use self::description::{Backdrop, HostDepth, Scene};
 pub use self::expansion::{Expanded, Expansion, PlacedModel};
 pub use self::motion::Motion;

@@ -1,5 +1,6 @@
 //! The one walk of a replica's sources that fills a frame's lane.
 
+use emberline_codec::PointLight;
 use emberline_codec::{Listed, Replica, Source};
 use emberline_lane::Lane;
 use emberline_material::Input;
@@ -8,6 +9,8 @@ use emberline_proto::v1::{material::Surface, vertices::Form};
 
 use super::geometry::GeometryProducer;
 use super::particles::{Expander, MeshParticle, SourceView};
+use super::sources::is_in_sky;
+use super::text;
 use super::viewpoint::Viewpoint;
 use super::weather::WeatherProducer;
 
@@ -65,11 +68,13 @@ pub(crate) struct Producers {
     pub(crate) expander: Expander,
     pub(crate) geometry: GeometryProducer,
     weather: WeatherProducer,
+    /// The lights that the latest walk met.
+    pub(crate) lights: Vec<PointLight>,
 }
 
 impl Producers {
     pub(crate) fn new(geometry: GeometryProducer) -> Self {
-        Self { expander: Expander::default(), geometry, weather: WeatherProducer::default() }
+        Self { expander: Expander::default(), geometry, weather: WeatherProducer::default(), lights: Vec::new() }
     }
 
     /// Commits the draws of all a replica's sources.
@@ -81,14 +86,19 @@ impl Producers {
         backend: &mut impl Backend,
     ) -> WalkSummary {
         let mut summary = WalkSummary::default();
+        self.lights.clear();
         self.geometry.lay_decals(lane, replica, view);
         for listed in replica.listed_mut() {
             summary.sources += 1;
             let look = listed.source().look();
+            if look.light.is_some() && !is_in_sky(listed.source()) {
+                listed.source().add_lights(view.moment, view.placement(listed.source()), &mut self.lights);
+            }
             let surface = look.material().surface();
             summary.moves_with_time |= look.graph().is_some_and(|graph| CLOCKS.iter().any(|&clock| graph.reads(clock)));
             match look.form() {
                 Some(Form::Model) => backend.commit_model(lane, listed, view),
+                Some(Form::Text) => _ = text::commit(lane, listed.source(), view),
                 Some(_) if surface != Surface::Unspecified && !backend.draws_scenery() => {}
                 Some(_) => {
                     let layer = backend.texture_layer(look.texture());

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use emberline_codec::CameraAxes;
 use emberline_codec::{Moment, Placement, Replica, SUBTICKS, Source};
 use emberline_lane::{Blend, DrawBuilder, Fog, Lane, Lighting, Optics, Order, RasterBias, Stratum, ViewId, ladder};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{keyframe::Space, material, sky_object::Flag, vertices::Form};
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles, Vec4};
 
-use super::camera::{Camera, CameraAxes};
+use super::camera::Camera;
 use super::description::Scene;
 use super::owner_poses::{Carry, OwnerPoses};
 use super::sources::{has_finite_life, is_in_sky};
@@ -43,7 +44,7 @@ impl Viewpoint {
             camera,
             aspect,
             velocity: scene.camera_velocity,
-            axes: CameraAxes::of(&camera),
+            axes: CameraAxes::of_rotation(camera.rotation),
             moment,
             is_submerged: is_under_water(replica, camera.position),
             carries: poses.carries(replica, moment),
@@ -126,10 +127,16 @@ impl Viewpoint {
             .blend(blend)
             .depth_test(in_sky || material.depth_test.unwrap_or(true))
             .depth_write(!in_sky && material.depth_write.unwrap_or(blend.writes_depth()))
-            .optics(Optics { soft_metres: material.soft, distortion_metres: material.distortion, stratum })
+            .optics(Optics {
+                soft_metres: material.soft,
+                distortion_metres: material.distortion,
+                field_edge: 0.0,
+                stratum,
+            })
             .order(Order::Birth)
             .fog(if stratum == Stratum::Sky { Fog::Off } else { Fog::of_material(material) })
             .lighting(Lighting::of_emitter(blend, material.unlit))
+            .tint(source.instance_tint())
             .anchor(anchor)
             .sort_bias(material.sort_bias + f32::from(source.pose().standing().rung) + rung)
             .raster_bias(RasterBias { constant: material.raster_constant, slope: material.raster_slope })

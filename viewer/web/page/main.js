@@ -5,6 +5,7 @@ import { Display } from "./display.js";
 import { listen } from "./input.js";
 import { stayConnected } from "./reconnect.js";
 import { linkQuery } from "./session.js";
+import { Speakers } from "./speakers.js";
 import { isPanic, messageOf, showStatus } from "./status.js";
 import load, { Link, Viewer } from "./viewer.js";
 
@@ -39,15 +40,17 @@ function drawFrame(viewer, display) {
 /**
  * @param {Viewer} viewer
  * @param {Display} display
+ * @param {Speakers} speakers
  * @param {AbortSignal} stopped
  */
-async function drawEachFrame(viewer, display, stopped) {
+async function drawEachFrame(viewer, display, speakers, stopped) {
   while (!stopped.aborted) {
     if (display.isLost(viewer)) {
       showStatus("recovering", "The graphics device was lost. Opening another…");
       await display.recover(viewer);
     }
     drawFrame(viewer, display);
+    viewer.playSounds(speakers);
     viewer.takeNewVariants().forEach(keepVariant);
 
     const { trouble } = viewer;
@@ -62,9 +65,10 @@ async function drawEachFrame(viewer, display, stopped) {
  * Offers `emberline.summary()` to the browser's console and to tests.
  * @param {Viewer} viewer
  * @param {Display} display
+ * @param {Speakers} speakers
  */
-function exposeSummary(viewer, display) {
-  const summary = () => ({ ...JSON.parse(viewer.summary()), backend: display.backend });
+function exposeSummary(viewer, display, speakers) {
+  const summary = () => ({ ...JSON.parse(viewer.summary()), backend: display.backend, sounds: speakers.started });
   Object.assign(globalThis, { emberline: { summary } });
 }
 
@@ -80,9 +84,10 @@ async function run(stopped) {
   const screen = await display.open();
   const viewer = new Viewer(link, screen, keep);
   await readVariants((file) => viewer.addCachedVariant(file));
-  exposeSummary(viewer, display);
+  const speakers = new Speakers(stopped);
+  exposeSummary(viewer, display, speakers);
   listen(container, viewer, () => display.measure().scale, stopped);
-  await Promise.all([drawEachFrame(viewer, display, stopped), stayConnected(viewer, display, stopped)]);
+  await Promise.all([drawEachFrame(viewer, display, speakers, stopped), stayConnected(viewer, display, stopped)]);
 }
 
 /** @param {unknown} error */

@@ -13,14 +13,17 @@
 //!            ─lookedUp─▶
 //! input.js   ─key, press, zoom…─▶
 //! main.js    ─frame─▶
+//! speakers.js ◀─load, start…─
 //! ```
 //!
-//! `screen` and `viewer` are compiled only for WebAssembly, which `scripts/build-web` does.
+//! `screen`, `speakers` and `viewer` are compiled only for WebAssembly, which `scripts/build-web` does.
 
 mod options;
 #[cfg(target_family = "wasm")]
 mod screen;
 mod session;
+#[cfg(target_family = "wasm")]
+mod speakers;
 #[cfg(target_family = "wasm")]
 mod viewer;
 

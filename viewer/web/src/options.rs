@@ -85,6 +85,7 @@ impl Options {
             "speed" => settings.playback.speed = parse_number(text, SPEEDS[0]..=SPEEDS[SPEEDS.len() - 1])?,
             "paused" => settings.playback.paused = parse_switch(text)?,
             "loop" => settings.playback.looping = parse_switch(text)?,
+            "mute" => settings.is_muted = parse_switch(text)?,
             "bloom" => post.bloom = parse_number(text, 0.0..=1.0)? as f32,
             "exposure" => post.exposure = parse_number(text, 1.0 / 64.0..=64.0)? as f32,
             _ => {}

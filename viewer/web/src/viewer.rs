@@ -9,6 +9,7 @@ use wasm_bindgen::prelude::*;
 use crate::options::{Backend, Options};
 use crate::screen::Screen;
 use crate::session::{Event, Session};
+use crate::speakers::Speakers;
 
 /// The name of a JavaScript error after which `reconnect.js` opens no new session.
 const FINAL_ERROR_NAME: &str = "FinalError";
@@ -96,6 +97,16 @@ impl Viewer {
     pub fn frame(&mut self, width: u32, height: u32, scale: f32) -> Result<(), JsError> {
         self.screen.show(&mut self.console, [width, height], scale)?;
         Ok(())
+    }
+
+    /// Has `speakers` carry out what the last frame asked of them. No sound is fetched while they cannot play.
+    #[wasm_bindgen(js_name = playSounds)]
+    pub fn play_sounds(&mut self, speakers: &Speakers) {
+        let player = self.console.player_mut();
+        for command in player.take_sound_commands() {
+            speakers.run(command);
+        }
+        player.set_has_speakers(speakers.can_play());
     }
 
     /// Starts a session. Its hello is the first thing that `takeOutgoing` gives.

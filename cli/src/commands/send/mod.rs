@@ -1,11 +1,13 @@
-//! `emberline send`: plays a file of JSON-line events to a stage, each at its time.
+//! `emberline send`: plays a file of JSON-line events to a stage, each at its time, and prints what it hears back.
 
 mod reading;
 mod sending;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use emberline_sdk::Feedback;
 use emberline_sdk::{Client, Options};
 use emberline_transport::Url;
 use tokio::runtime::Runtime;
@@ -14,6 +16,8 @@ use tokio::sync::mpsc;
 pub(super) use self::reading::read_event_file;
 use self::reading::{NumberedEvent, STDIN_LABEL, read_stdin_events};
 use self::sending::EventSender;
+use crate::parsing;
+use crate::process::output;
 
 /// How many events may be read ahead of the one that is being sent.
 const READ_AHEAD_EVENTS: usize = 256;
@@ -28,6 +32,9 @@ pub struct Arguments {
     /// The name that instance ids belong to
     #[arg(long, default_value = "send")]
     name: String,
+    /// Stay for this many seconds after the last event, and print the ends of instances too
+    #[arg(long, value_name = "SECONDS", value_parser = parse_duration)]
+    listen: Option<Duration>,
 }
 
 /// The SDK takes the URL as text. It is parsed here too, so that a bad one is an error of usage.
@@ -36,7 +43,12 @@ fn check_url(text: &str) -> Result<String> {
     Ok(text.into())
 }
 
-pub fn run(Arguments { url, file, name }: Arguments) -> Result<()> {
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = parsing::seconds(text).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("give a time, such as 5 or 1:30")
+}
+
+pub fn run(Arguments { url, file, name, listen }: Arguments) -> Result<()> {
     let is_piped = file.as_os_str() == "-";
     let label = if is_piped { STDIN_LABEL.into() } else { file.display().to_string() };
     let events = if is_piped {
@@ -48,15 +60,38 @@ pub fn run(Arguments { url, file, name }: Arguments) -> Result<()> {
         let client = Client::connect(&url, Options::named(&name)).await?;
         let mut sender = EventSender::new(&client, label);
         // Even after a failure, the refusals of what was sent are reported and the connection is closed.
-        let played = sender.play(events).await;
-        let flushed = sender.flush().await;
+        let sending = async {
+            let played = sender.play(events).await;
+            let flushed = sender.flush().await;
+            played.and(flushed)?;
+            tokio::time::sleep(listen.unwrap_or_default()).await;
+            anyhow::Ok(())
+        };
+        let printing = async {
+            loop {
+                print_feedback(client.next_feedback().await, listen.is_some())?;
+            }
+        };
+        let outcome = tokio::select! {
+            sent = sending => sent,
+            failed = printing => failed,
+        };
+        let printed = print_feedback(client.take_feedback(), listen.is_some());
         let refused = sender.refused();
         client.close().await;
-        played?;
-        flushed?;
+        outcome?;
+        printed?;
         ensure!(refused == 0, "refused {refused} of the events");
         Ok(())
     })
+}
+
+/// Prints each item as a line of JSON. Every instance with an id ends, asked or not, so ends are printed only if wanted.
+fn print_feedback(feedback: Vec<Feedback>, wants_ends: bool) -> Result<()> {
+    for item in feedback.iter().filter(|item| wants_ends || !matches!(item, Feedback::End(_))) {
+        output::line(format_args!("{item}"))?;
+    }
+    Ok(())
 }
 
 /// Reading standard input blocks, so it has a thread, which ends with the process.

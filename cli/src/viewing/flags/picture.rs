@@ -43,6 +43,9 @@ pub struct PictureFlags {
     pub size: [u32; 2],
     #[command(flatten)]
     pub post: PostFlags,
+    /// Start with the sound off; M turns it on
+    #[arg(long)]
+    pub mute: bool,
     /// Where particles become quads
     #[arg(long, default_value = "gpu")]
     path: ParticlePath,

@@ -31,12 +31,14 @@ pub(super) struct EventApplier {
     event_bytes_max: usize,
     /// An event has closed the stage, so this tick is its last.
     is_closing: bool,
+    /// The connection of each `sight` event that the tick has taken, in order.
+    askers: Vec<Arc<GameConnection>>,
     tally: Tally,
 }
 
 impl EventApplier {
     pub(super) fn new(handle: Arc<StageHandle>, event_bytes_max: usize) -> Self {
-        Self { handle, event_bytes_max, is_closing: false, tally: Tally::default() }
+        Self { handle, event_bytes_max, is_closing: false, askers: Vec::new(), tally: Tally::default() }
     }
 
     pub(super) fn is_closing(&self) -> bool {
@@ -49,7 +51,7 @@ impl EventApplier {
         &mut self,
         stage: &mut Stage,
         taps: &mut Taps,
-        connection: &GameConnection,
+        connection: &Arc<GameConnection>,
         event_batch: v1::EventBatch,
         last_sequence: u64,
     ) -> v1::Acknowledgement {
@@ -68,6 +70,9 @@ impl EventApplier {
                 Ok(()) => {
                     self.tally.events += 1;
                     acknowledgement.add_applied(sequence);
+                    if matches!(event.kind, Some(Kind::Sight(_))) {
+                        self.askers.push(connection.clone());
+                    }
                     if taps.takes_events() {
                         applied.push(event);
                     }
@@ -118,11 +123,17 @@ impl EventApplier {
         match &event.kind {
             Some(Kind::Record(record)) => taps.set_recording(record.on)?,
             Some(Kind::CloseStage(_)) => self.is_closing = true,
+            Some(Kind::Sight(_)) => return Err(OperationError::Refused("only a game server can be answered".into())),
             _ => stage.apply(&sender, &event).map_err(|refused| OperationError::Refused(refused.message))?,
         }
         self.handle.telemetry().journal.note(tick, &sender, &event, None);
         taps.note_events(tick, OPERATOR, vec![event]);
         Ok(())
+    }
+
+    /// Takes the connection of each `sight` event that has been applied since the last call, in order.
+    pub(super) fn take_askers(&mut self) -> Vec<Arc<GameConnection>> {
+        std::mem::take(&mut self.askers)
     }
 
     /// Adds what has been counted since the last call to a stage's counters.

@@ -13,9 +13,7 @@ pub(super) fn authorise(event: &v1::Event, connection: &GameConnection, event_by
         return refuse(Reason::Limit, format!("the event is over the limit of {event_bytes_max} bytes"));
     }
     let Some(kind) = &event.kind else { return Ok(()) };
-    if let Some(layer) = kind.layer()
-        && is_forbidden(layer, connection.forbidden_layers)
-    {
+    if let Some(layer) = kind.layers().find(|&layer| is_forbidden(layer, connection.forbidden_layers)) {
         return refuse(Reason::Forbidden, format!("the token does not cover layer {layer}"));
     }
     match kind {

@@ -19,6 +19,7 @@
 mod acknowledge;
 mod apply;
 mod authorise;
+mod feedback;
 mod governor;
 mod report;
 mod sessions;

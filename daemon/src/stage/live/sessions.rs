@@ -6,18 +6,26 @@
 //! connection breaks. The stage has taken 8, so its welcome to the next connection says 8, with the latest refusals.
 //! The game server sends 9 and 10 again, and whatever still arrives on the old connection is ignored.
 
+use std::collections::BTreeSet;
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Weak};
 
+use emberline_proto::v1::feedback::Kind;
 use emberline_proto::{Tick, v1};
+use emberline_sim::Feedback;
 use emberline_sim::Sender;
 
+use super::feedback::FeedbackLog;
 use crate::stage::command::GameConnection;
 
 /// Past this many sessions, the one that has been gone longest is forgotten.
 const SESSIONS_MAX: usize = 4096;
 /// A welcome repeats this many of a session's latest refusals, whose acknowledgements may have been lost.
 const REFUSALS_KEPT: usize = 64;
+
+/// A session that has been gone for this many ticks is told nothing more, so that those of the past cost no time.
+const FEEDBACK_TICKS_MAX: u64 = 3600;
 
 /// The name is part of the key, so that a token for one name cannot disturb another's numbering.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +37,10 @@ struct SessionKey {
 impl SessionKey {
     fn of(connection: &GameConnection) -> Self {
         Self { sender: connection.sender.clone(), session: connection.session }
+    }
+
+    fn all_of(sender: &Sender) -> RangeInclusive<Self> {
+        Self { sender: sender.clone(), session: 0 }..=Self { sender: sender.clone(), session: u64::MAX }
     }
 }
 
@@ -45,6 +57,8 @@ pub(super) struct Session {
     /// Whether its sender's instances were stopped for its absence, and it has sent nothing since.
     was_cleared: bool,
     refusals: VecDeque<v1::Refusal>,
+    /// Its feedback, if it takes any and has not been gone for long.
+    feedback: Option<FeedbackLog>,
 }
 
 impl Session {
@@ -92,10 +106,12 @@ impl Sessions {
         session.connection = Arc::downgrade(connection);
         session.last_seen = now;
         session.linger_ticks = connection.linger_ticks;
+        session.feedback = connection.feedback.is_some().then(|| session.feedback.take().unwrap_or_default());
         v1::Welcome {
             acknowledged: session.last_sequence,
             cleared: session.was_cleared,
             refusals: session.refusals.clone().into(),
+            feedback: session.feedback.as_ref().map(FeedbackLog::latest),
             ..v1::Welcome::default()
         }
     }
@@ -106,12 +122,48 @@ impl Sessions {
         (session.connection.as_ptr() == Arc::as_ptr(connection)).then_some(session)
     }
 
+    /// Sends a tick's feedback: each answer to the session that `askers` has in its place, and all else to each session
+    /// of its name. Returns how many items a connection had no room for.
+    pub(super) fn deliver(&mut self, feedback: Feedback, askers: &[Arc<GameConnection>], tick: Tick) -> u64 {
+        let mut told = BTreeSet::new();
+        let mut tell = |key: &SessionKey, session: &mut Session, kind: Kind| {
+            if let Some(log) = &mut session.feedback {
+                log.add(v1::Feedback { tick: tick.0, kind: Some(kind) });
+                told.insert(key.clone());
+            }
+        };
+        for (answer, asker) in feedback.answers.into_iter().zip(askers) {
+            let key = SessionKey::of(asker);
+            if let Some(session) = self.0.get_mut(&key) {
+                tell(&key, session, Kind::Sight(answer));
+            }
+        }
+        for (sender, kind) in feedback.items {
+            for (key, session) in self.0.range_mut(SessionKey::all_of(&sender)) {
+                tell(key, session, kind.clone());
+            }
+        }
+
+        let flush = |session: &mut Session| {
+            let connection = session.connection.upgrade();
+            Some(
+                session
+                    .feedback
+                    .as_mut()?
+                    .flush(connection.as_ref().and_then(|connection| connection.feedback.as_ref())),
+            )
+        };
+        told.iter().filter_map(|key| flush(self.0.get_mut(key)?)).sum()
+    }
+
     /// Returns the names whose instances are now to stop. Each absence is returned once.
     pub(super) fn expire(&mut self, now: Tick) -> Vec<Sender> {
         let mut presences = BTreeMap::<Sender, Presence>::new();
         for (key, session) in &mut self.0 {
             if session.is_connected() {
                 session.last_seen = now;
+            } else if now.0 - session.last_seen.0 > FEEDBACK_TICKS_MAX {
+                session.feedback = None;
             }
             let presence = presences.entry(key.sender.clone()).or_default();
             presence.last_seen = presence.last_seen.max(session.last_seen);
@@ -130,9 +182,7 @@ impl Sessions {
     }
 
     fn of_sender(&mut self, sender: &Sender) -> impl Iterator<Item = &mut Session> {
-        let first = SessionKey { sender: sender.clone(), session: 0 };
-        let last = SessionKey { sender: sender.clone(), session: u64::MAX };
-        self.0.range_mut(first..=last).map(|(_, session)| session)
+        self.0.range_mut(SessionKey::all_of(sender)).map(|(_, session)| session)
     }
 
     fn forget_longest_gone(&mut self) {

@@ -65,12 +65,13 @@ impl Ticker for LiveStage {
 
         self.simulate();
         self.serve();
-
+        let feedback_missed =
+            self.sessions.deliver(self.stage.take_feedback(), &self.applier.take_askers(), self.stage.tick());
         self.answer_inquiries();
         if self.stage.tick().0.is_multiple_of(self.stage.rate().per_second().into()) {
             self.tables.post(&self.handle, &mut self.stage);
         }
-        self.post_counters(started.elapsed().as_secs_f64(), slipped_ticks);
+        self.post_counters(started.elapsed().as_secs_f64(), slipped_ticks, feedback_missed);
         for reply in self.held_replies.drain(..) {
             reply.send();
         }
@@ -247,9 +248,10 @@ impl LiveStage {
         }
     }
 
-    fn post_counters(&mut self, seconds: f64, slipped_ticks: u64) {
+    fn post_counters(&mut self, seconds: f64, slipped_ticks: u64, feedback_missed: u64) {
         report::post_tick(&self.handle, &mut self.stage, seconds, |status| {
             status.ticks_slipped += slipped_ticks;
+            status.feedback_dropped += feedback_missed;
             status.recording = self.taps.is_recording();
             self.applier.post(status);
             self.governor.post(status);

@@ -18,7 +18,7 @@ pub(super) fn status_of(context: &StageContext, name: &str) -> StageStatus {
 }
 
 pub(super) fn game_connection(session: u64) -> Arc<GameConnection> {
-    Arc::new(GameConnection { sender: "test".into(), session, linger_ticks: None, forbidden_layers: 0 })
+    Arc::new(GameConnection { sender: "test".into(), session, linger_ticks: None, forbidden_layers: 0, feedback: None })
 }
 
 /// Sends events on a new connection, and waits for their acknowledgement.

@@ -15,7 +15,10 @@ pub const NO_HEIGHT: i64 = -ROW_VALUE_MAX;
 pub(super) const COLUMNS_MAX: usize = 9;
 /// The columns of a model's row: a kind, and eight values.
 pub(super) const MODEL_COLUMNS: usize = 9;
-/// The columns of a decal's row: five sizes and two flags.
+/// The columns of a text's row.
+pub(super) const TEXT_COLUMNS: usize = 9;
+
+/// The columns of a decal's row: five sizes, its stance, and a flag.
 pub(super) const DECAL_COLUMNS: usize = 7;
 
 /// The first value of each kind of a model's row.
@@ -43,7 +46,8 @@ pub fn columns(form: Form) -> usize {
         // The middle of an edge, the vector from there to its top, and its birth.
         Form::Ribbon => 7,
         Form::Heights => 1,
+        Form::Text => TEXT_COLUMNS,
         Form::Decal => DECAL_COLUMNS,
-        Form::HiddenGround | Form::HiddenWater => 3,
+        Form::HiddenGround | Form::HiddenWater | Form::Solid | Form::Light => 3,
     }
 }

@@ -32,15 +32,22 @@ impl RowBounds {
             Form::Heights if row[0] == NO_HEIGHT => {}
             Form::Heights => self.include_cube(I64Vec3::Y * row[0], 0),
             Form::Model if row[0] == model_row::SIZE => self.include_cube(I64Vec3::ZERO, row[1].abs()),
-            // A decal's box depends on its pose as well.
-            Form::Model | Form::Decal => {}
+            // A decal's box depends on its pose as well, and a text's on its first row alone.
+            Form::Model | Form::Decal | Form::Text => {}
             Form::Carrier => self.include_cube(I64Vec3::ZERO, 0),
             Form::Ribbon => {
                 // An edge may be rotated to face the camera. This sum is at least its half-length, in any direction.
                 let to_top = I64Vec3::from_slice(&row[3..]);
                 self.include_cube(I64Vec3::from_slice(row), to_top.abs().element_sum());
             }
-            Form::Unspecified | Form::Quads | Form::Projected | Form::Beam | Form::HiddenGround | Form::HiddenWater => {
+            Form::Unspecified
+            | Form::Quads
+            | Form::Projected
+            | Form::Beam
+            | Form::HiddenGround
+            | Form::HiddenWater
+            | Form::Solid
+            | Form::Light => {
                 self.include_cube(I64Vec3::from_slice(row), 0);
             }
         }

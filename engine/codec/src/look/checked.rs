@@ -6,11 +6,13 @@ use std::sync::Arc;
 use emberline_material::Graph;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, Material, head::Facing, vertices::Form};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use prost::Message;
 
 use super::cells::CELL_SLACK;
 use super::curve::Curve;
 use super::formula::Formula;
+use super::light::LightCurves;
 use super::tint::TintCurves;
 use super::{checks, format_1};
 use crate::error::DecodeError;
@@ -51,6 +53,8 @@ pub struct Look {
     texture: AssetHash,
     /// The texture of the marks that weather leaves, if the look has one.
     mark_texture: Option<AssetHash>,
+    /// The pages of a text's glyphs after the first.
+    further_pages: Vec<AssetHash>,
     /// The checked graph, which each of the look's draws shares.
     graph: Option<Arc<Graph>>,
     /// The checked curves that the formulas name.
@@ -59,6 +63,8 @@ pub struct Look {
     formulas: Vec<Formula>,
     /// The checked curves that multiply the tint of a source of rows.
     tint_curves: TintCurves,
+    /// The checked curves of the look's light.
+    light_curves: Option<LightCurves>,
     /// Whether the heads have axes of their own.
     is_oriented: bool,
     /// Which particles one strip joins.
@@ -88,12 +94,16 @@ impl Look {
         let curves = current.curves.iter().map(Curve::new).collect::<Result<_, _>>()?;
         let formulas = Formula::all_of(current)?;
         let tint_curves = TintCurves::new(&current.tint_curves)?;
+        let light_curves = current.light.as_ref().map(LightCurves::new).transpose()?;
         let is_oriented = current.outline.as_ref().is_some_and(|outline| outline.oriented);
 
         let material = format_1::upgrade_material(&message);
         let texture = AssetHash::from_bytes(&material.texture).ok_or(DecodeError::Invalid("a bad texture hash"))?;
         let precipitation = message.precipitation.as_ref();
         let mark_texture = precipitation.and_then(|precipitation| AssetHash::from_bytes(&precipitation.mark_texture));
+        let pages = message.lettering.iter().flat_map(|lettering| &lettering.further_pages);
+        let further_pages: Option<_> = pages.map(|page| AssetHash::from_bytes(page)).collect();
+        let further_pages = further_pages.ok_or(DecodeError::Invalid("a bad hash of a page of glyphs"))?;
         let refusal = |cause| DecodeError::Material { look: message.name.clone(), cause };
         let graph = message.graph.as_ref().map(Graph::new).transpose().map_err(refusal)?.map(Arc::new);
         let id = LookId::of_message(&message);
@@ -103,10 +113,12 @@ impl Look {
             material,
             texture,
             mark_texture,
+            further_pages,
             graph,
             curves,
             formulas,
             tint_curves,
+            light_curves,
             is_oriented,
             strip_key,
         })
@@ -137,10 +149,10 @@ impl Look {
         self.graph.as_ref()
     }
 
-    /// Every asset that drawing the look needs. The first is [`Look::texture`].
+    /// Every asset that drawing the look needs. The first is [`Look::texture`], and a text's are its pages in order.
     pub fn textures(&self) -> impl Iterator<Item = AssetHash> {
         let of_graph = self.graph.iter().flat_map(|graph| graph.assets());
-        std::iter::once(self.texture).chain(self.mark_texture).chain(of_graph)
+        std::iter::once(self.texture).chain(self.further_pages.iter().copied()).chain(self.mark_texture).chain(of_graph)
     }
 
     /// Whether the look draws a model, or particles that are copies of one. [`Look::texture`] is then the model.
@@ -162,12 +174,20 @@ impl Look {
 
     /// Whether the look's sources only inform a viewer, and are never drawn.
     pub fn is_data_only(&self) -> bool {
-        matches!(self.form(), Some(Form::Heights | Form::Carrier | Form::HiddenGround | Form::HiddenWater))
+        matches!(
+            self.form(),
+            Some(Form::Heights | Form::Carrier | Form::HiddenGround | Form::HiddenWater | Form::Solid | Form::Light)
+        )
     }
 
     /// The curves of age that multiply the tint of a source of rows.
     pub fn tint_curves(&self) -> &TintCurves {
         &self.tint_curves
+    }
+
+    /// The curves of the look's light, if it has one.
+    pub(crate) fn light_curves(&self) -> Option<&LightCurves> {
+        self.light_curves.as_ref()
     }
 
     /// The functions of time that the look's formulas name.
@@ -200,6 +220,16 @@ impl Look {
     /// The number of columns and of rows in the texture's grid of cells. Each is at least 1.
     pub fn grid(&self) -> [u32; 2] {
         [self.columns.max(1), self.rows.max(1)]
+    }
+
+    /// The left, top, width and height of one cell of the grid, where that divides `window`. Cells count along each row,
+    /// and start again after the last.
+    #[inline]
+    pub fn cell_rectangle(&self, window: Vec4, cell: u32) -> Vec4 {
+        let [columns, rows] = self.grid();
+        let size = window.zw() / Vec2::new(columns as f32, rows as f32);
+        let corner = window.xy() + size * Vec2::new((cell % columns) as f32, (cell / columns % rows) as f32);
+        Vec4::new(corner.x, corner.y, size.x, size.y)
     }
 
     /// The number of quads that a particle draws: one for a head, and one for a tail.

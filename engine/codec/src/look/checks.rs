@@ -34,6 +34,17 @@ pub(super) fn check(look: &v1::Look) -> Result<(), DecodeError> {
         check_precipitation(look, precipitation)?;
     }
     // A viewer shades these itself.
+    if let Some(lettering) = &look.lettering {
+        require_at_most(lettering.further_pages.len(), limits::TEXT_GLYPHS_MAX, "pages of glyphs")?;
+        let mut edges = lettering.outline_edge.iter().chain([&lettering.edge]);
+        let has_edges = edges.all(|edge| (f32::MIN_POSITIVE..=1.0).contains(edge));
+        require(has_edges && is_in_range(lettering.outline_color) && look.graph.is_none(), "bad lettering")?;
+    }
+    if let Some(parameter) = look.color_parameter {
+        let has_slot = (1..=limits::COLOR_PARAMETERS_MAX).contains(&(parameter.slot as usize));
+        require(has_slot && is_in_range(parameter.default), "a bad colour parameter")?;
+    }
+
     let is_scenery = look.material.as_ref().is_some_and(|material| material.surface != 0);
     let is_model = look.vertices.is_some_and(|vertices| vertices.form() == Form::Model);
     let takes_graph = !is_scenery && !is_model && look.precipitation.is_none();
@@ -149,4 +160,9 @@ fn check_precipitation(look: &v1::Look, precipitation: &v1::Precipitation) -> Re
 
 fn is_finite_and_not_negative(number: f32) -> bool {
     number.is_finite() && number >= 0.0
+}
+
+fn is_in_range(color: Option<v1::Color>) -> bool {
+    let v1::Color { red, green, blue } = color.unwrap_or_default();
+    [red, green, blue].iter().all(|channel| (0.0..=1.0).contains(channel))
 }

@@ -2,7 +2,7 @@
 
 use emberline_proto::v1::Outline;
 use emberline_proto::v1::outline::Kind;
-use glam::{EulerRot, Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use super::sample::Sample;
 
@@ -49,7 +49,7 @@ impl Contour {
     /// The particle's basis. That of an oriented head is its own axes. Any other takes the axes of its facing as X, Y
     /// and Z, and rotates and scales them as `sample` says.
     pub fn basis(&self, sample: &Sample) -> Mat3 {
-        self.axes.unwrap_or_else(|| euler_axes(sample.rotation) * Mat3::from_diagonal(sample.scale))
+        self.axes.unwrap_or_else(|| sample.basis())
     }
 
     /// A ring's point on each of its circles, `fraction` of the way along its arc, in the particle's own axes.
@@ -92,9 +92,4 @@ fn shade_count(kind: Kind) -> usize {
         // A track has a left, a centre and a right at its ends, and again at its middle.
         Kind::Track => 6,
     }
-}
-
-/// The rotation by Euler angles: about Z first, then X, then Y.
-pub(super) fn euler_axes(angles: Vec3) -> Mat3 {
-    Mat3::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z)
 }

@@ -5,11 +5,11 @@ use glam::{Mat3, Quat, Vec3, Vec4};
 
 use super::cells::{NextCell, flipbook_cell, next_flipbook_cell, next_run_cell, run_cell};
 use super::checked::Look;
-use super::contour::{Contour, euler_axes};
+use super::contour::Contour;
 use super::curve::Clocks;
 use super::formula::{Operands, evaluate_quantities};
 use super::quantity;
-use super::sample::{GraphSample, Sample};
+use super::sample::{GraphSample, Sample, euler_axes};
 use crate::math::Interval;
 
 /// The number of leading quantities that a head with no outline uses.

@@ -8,7 +8,8 @@
 //! | `checked` | the [`Look`] itself, whose indices and numbers can be trusted |
 //! | `checks`, `format_1` | validates a look's message; migrates one from an old recording |
 //! | `contour`, `sample` | one particle at one moment |
-//! | `tint` | the curves of age that multiply the tint of a source of rows |
+//! | `tint`, `light` | the curves of age that multiply the tint of a source of rows; those of a light |
+//! | `thinning` | picks a share of a source's particles |
 //! | `formula`, `curve`, `cells` | sums of terms; functions of a particle's age; the texture cell that it shows |
 //! | `quantity` | numbers each value that a formula can give |
 
@@ -20,8 +21,10 @@ mod curve;
 mod evaluate;
 mod format_1;
 mod formula;
+mod light;
 pub mod quantity;
 mod sample;
+mod thinning;
 mod tint;
 
 pub use cells::NextCell;
@@ -32,4 +35,5 @@ pub use curve::{Clocks, Curve, curve_of_keys, curve_value};
 pub(crate) use evaluate::{ParticleValues, SourceRanges};
 pub use formula::{Formula, Term};
 pub use sample::{GraphSample, Sample};
+pub use thinning::thinning_rank;
 pub use tint::{TintCurves, TintInputs};

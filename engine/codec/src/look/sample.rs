@@ -1,6 +1,6 @@
 //! The evaluated quantities of one particle at one moment.
 
-use glam::{Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 
 use super::cells::NextCell;
 use super::quantity::DATA_COUNT;
@@ -26,6 +26,30 @@ pub struct Sample {
     pub head_cell: u32,
     /// The texture cell of the tail, not yet wrapped to the grid.
     pub tail_cell: u32,
+}
+
+impl Sample {
+    /// The particle's own axes within those of its facing, as long as its half-extents.
+    #[inline]
+    pub fn basis(&self) -> Mat3 {
+        euler_axes(self.rotation) * Mat3::from_diagonal(self.scale)
+    }
+}
+
+/// The rotation by Euler angles: about Z first, then X, then Y. Its sines are the same on every processor.
+#[inline]
+pub(super) fn euler_axes(angles: Vec3) -> Mat3 {
+    let (sin_z, cos_z) = libm::sincosf(angles.z);
+    let about_z = Mat3::from_cols(Vec3::new(cos_z, sin_z, 0.0), Vec3::new(-sin_z, cos_z, 0.0), Vec3::Z);
+    // Most particles only roll.
+    if angles.x == 0.0 && angles.y == 0.0 {
+        return about_z;
+    }
+    let (sin_x, cos_x) = libm::sincosf(angles.x);
+    let (sin_y, cos_y) = libm::sincosf(angles.y);
+    let about_x = Mat3::from_cols(Vec3::X, Vec3::new(0.0, cos_x, sin_x), Vec3::new(0.0, -sin_x, cos_x));
+    let about_y = Mat3::from_cols(Vec3::new(cos_y, 0.0, -sin_y), Vec3::Y, Vec3::new(sin_y, 0.0, cos_y));
+    about_y * about_x * about_z
 }
 
 /// The numbers of one particle at one moment that only a graph reads.

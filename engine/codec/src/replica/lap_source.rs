@@ -58,6 +58,7 @@ impl Placer {
         let shows_rotation = !self.entry.message.ignores_rotation;
         let rotation = if shows_rotation { pose.rotation() * self.entry.rotation } else { DQuat::IDENTITY };
         Pose::new(self.to_world(pose, self.entry.anchor), rotation, pose.opacity(), pose.standing())
+            .with_palette(pose.palette())
     }
 
     /// The launch of a birth `back` of the way through a stride; `None` if it is as the source began.

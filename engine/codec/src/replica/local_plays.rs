@@ -17,11 +17,11 @@ use std::collections::BTreeMap;
 
 use emberline_proto::v1;
 use emberline_proto::{Tick, TickRate, limits};
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec4};
 
 use super::playout::Showing;
 use crate::bits::BitWriter;
-use crate::source::{Header, Play, Pose, SortOffset, Source, SourceId, SpawnKey, is_upright};
+use crate::source::{Header, Palette, Play, Pose, SortOffset, Source, SourceId, SpawnKey, is_upright};
 
 /// The most local plays at once, with those that have ended and are remembered.
 const PLAYS_MAX: usize = 4096;
@@ -46,12 +46,14 @@ pub struct LocalPlay<'a> {
     pub rotation: DQuat,
     /// The effect's scale, which must be one that it was preloaded at.
     pub scale: f32,
+    /// The tint and the opacity that the game server will give its spawn.
+    pub tint: Vec4,
 }
 
 impl<'a> LocalPlay<'a> {
-    /// A play that is not rotated, at a scale of 1.
+    /// A play that is not rotated or tinted, at a scale of 1.
     pub fn new(effect: &'a str, key: u64, position: DVec3) -> Self {
-        Self { effect, key, position, rotation: DQuat::IDENTITY, scale: 1.0 }
+        Self { effect, key, position, rotation: DQuat::IDENTITY, scale: 1.0, tint: Vec4::ONE }
     }
 }
 
@@ -88,6 +90,7 @@ struct KeyedPlay {
     /// The host's time at the first frame that showed it.
     started_seconds: Option<f64>,
     age: f64,
+    tint: Vec4,
     /// Where the host has moved it to since the last frame.
     next_pose: Option<Pose>,
 }
@@ -113,10 +116,17 @@ impl LocalPlays {
         if self.by_key.len() == PLAYS_MAX {
             return Err(LocalPlayError::TooMany);
         }
-        let pose = checked_pose(request.position, request.rotation).ok_or(LocalPlayError::BadPose)?;
+        let pose = checked_pose(request.position, request.rotation, request.tint).ok_or(LocalPlayError::BadPose)?;
 
-        let mut keyed =
-            KeyedPlay { sources: Vec::new(), parts: 0, length: 0, started_seconds: None, age: 0.0, next_pose: None };
+        let mut keyed = KeyedPlay {
+            sources: Vec::new(),
+            parts: 0,
+            length: 0,
+            started_seconds: None,
+            age: 0.0,
+            tint: request.tint,
+            next_pose: None,
+        };
         let mut is_known = false;
         for source in preloads.filter(|source| source.header().scale == request.scale) {
             let Some(play) = source.play() else { continue };
@@ -166,7 +176,7 @@ impl LocalPlays {
     /// Moves the play of a key from its next frame on. Returns whether there is one, and the pose is within range.
     pub(super) fn move_to(&mut self, key: u64, position: DVec3, rotation: DQuat) -> bool {
         let Some(keyed) = self.by_key.get_mut(&key) else { return false };
-        keyed.next_pose = checked_pose(position, rotation);
+        keyed.next_pose = checked_pose(position, rotation, keyed.tint);
         keyed.next_pose.is_some()
     }
 
@@ -207,10 +217,12 @@ impl LocalPlays {
     }
 }
 
-fn checked_pose(position: DVec3, rotation: DQuat) -> Option<Pose> {
+fn checked_pose(position: DVec3, rotation: DQuat, tint: Vec4) -> Option<Pose> {
     let is_in_world = position.abs().cmple(DVec3::splat(limits::WORLD_METRES_MAX)).all();
     let is_valid = is_in_world && rotation.length().is_normal();
-    is_valid.then(|| Pose::new(position, rotation.normalize(), 1.0, SortOffset::default()))
+    let mut palette = Palette::default();
+    palette.set_tint(tint.truncate());
+    is_valid.then(|| Pose::new(position, rotation.normalize(), tint.w, SortOffset::default()).with_palette(palette))
 }
 
 /// The parts of a preloaded variant that are right at a rotation. Gravity must not tilt with the instance.

@@ -5,6 +5,7 @@
 //!
 //! | module | job |
 //! | --- | --- |
+//! | `play_decoder` | decodes a stage's own plays, with no stream |
 //! | `playing` | what a replica does with plays, and the draw list that results |
 //! | `state` | the [`Replica`], which applies a whole frame |
 //! | `local_plays`, `variant_table` | the plays that a host starts by itself; the variants that the stream has carried |
@@ -16,6 +17,7 @@ mod dirty_set;
 mod lap_source;
 mod listed;
 mod local_plays;
+mod play_decoder;
 mod playing;
 mod playout;
 mod state;
@@ -24,6 +26,7 @@ mod variant_table;
 
 pub use listed::{Change, Listed};
 pub use local_plays::{LocalPlay, LocalPlayError};
+pub use play_decoder::PlayDecoder;
 pub use state::Replica;
 pub use strand_reader::{SharedStrand, StrandId};
 pub use variant_table::VariantFault;

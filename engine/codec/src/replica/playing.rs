@@ -79,6 +79,11 @@ impl Replica {
         let hashes = self.preloads().flat_map(|preload| preload.textures.iter().chain(&preload.models));
         hashes.filter_map(|hash| AssetHash::from_bytes(hash))
     }
+
+    /// The sounds of the effects that a game has preloaded. They may repeat.
+    pub fn preloaded_sounds(&self) -> impl Iterator<Item = AssetHash> {
+        self.preloads().flat_map(|preload| &preload.sounds).filter_map(|hash| AssetHash::from_bytes(hash))
+    }
 }
 
 /// The draw list.

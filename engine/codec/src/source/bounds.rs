@@ -8,6 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::state::Source;
 use crate::geometry::Rows;
+use crate::geometry::TextMotion;
 use crate::look::SourceRanges;
 use crate::math::{Bounds, Interval};
 
@@ -70,6 +71,10 @@ impl Source {
         if vertices.form() == Form::Decal {
             return self.decal(&placement).map(|decal| decal.bounds());
         }
+        if vertices.form() == Form::Text {
+            let radius = TextMotion::of(rows)?.radius.abs() as f64 * vertices.step * f64::from(placement.scale);
+            return Some(Bounds::point(placement.base).grown(radius));
+        }
         let local = rows.local_bounds(vertices.step)?;
         let to_world_axes = |vector: DVec3| placement.axes.as_dquat() * vector * f64::from(placement.scale);
         let half_size: DVec3 = DVec3::AXES.iter().map(|&axis| to_world_axes(axis * local.half_size).abs()).sum();
@@ -79,7 +84,7 @@ impl Source {
 
     /// The furthest that a drawn corner is from the position of its particle or row.
     fn margin_metres(&self) -> f32 {
-        self.look().radius * self.header.size_scale
+        (self.look().radius * self.header.size_scale).max(self.light_reach())
     }
 
     /// Bounds on an attribute over all live particles.

@@ -12,6 +12,7 @@
 //! | `keyframe` | writes and reads a source's whole state |
 //! | `block_writer`, `block_reader` | the two directions of a track block, which carries particles |
 //! | `track_block` | explains that block, and holds what its two directions share |
+//! | `lights`, `shown` | the lights that a source gives at a fractional time; a particle as it shows then |
 //! | `retained` | the tint of retained geometry, and a decal's box, at a fractional time |
 //! | `vertex_block`, `play_block` | the block of retained geometry; the block of a play |
 //! | `advance` | moves a source to the next tick |
@@ -20,6 +21,7 @@
 //! | `play`, `played` | the state of a play of a variant; what a source has that a viewer makes of one |
 //! | `pose_step` | codes a pose against the velocity |
 //! | `header`, `audience`, `pose` | what never changes about it; which views may get it; where it is |
+//! | `palette` | the colours that a pose carries |
 
 mod advance;
 mod audience;
@@ -28,6 +30,8 @@ mod block_writer;
 mod bounds;
 mod header;
 mod keyframe;
+mod lights;
+mod palette;
 mod play;
 mod play_block;
 mod played;
@@ -35,6 +39,7 @@ mod pose;
 mod pose_step;
 mod retained;
 mod sample;
+mod shown;
 mod state;
 mod track_block;
 mod vertex_block;
@@ -43,6 +48,8 @@ pub use audience::{Audience, CullReason};
 pub(crate) use block_reader::BlockTargets;
 pub use block_writer::{Birth, BitUsage, BlockHead, BlockWriter};
 pub use header::{Header, SourceId, SpawnKey};
+pub use lights::PointLight;
+pub use palette::{Palette, tinted};
 pub(crate) use play::Stride;
 pub use play::{Play, PlayControls};
 pub use played::Launch;

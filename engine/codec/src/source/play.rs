@@ -292,8 +292,8 @@ fn check_preload(preload: &v1::PreloadedVariant) -> Result<(), DecodeError> {
     require_at_most(preload.effect.len(), limits::NAME_BYTES_MAX, "bytes in an effect's name")?;
     require(preload.number < preload.count, "a variant's number past its count")?;
 
-    let asset_count = preload.textures.len() + preload.models.len();
+    let asset_count = preload.textures.len() + preload.models.len() + preload.sounds.len();
     require_at_most(asset_count, limits::PRELOAD_ASSETS_MAX, "assets of a preloaded effect")?;
-    let mut hashes = preload.textures.iter().chain(&preload.models);
+    let mut hashes = preload.textures.iter().chain(&preload.models).chain(&preload.sounds);
     require(hashes.all(|hash| AssetHash::from_bytes(hash).is_some()), "a bad asset hash")
 }

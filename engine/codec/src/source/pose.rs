@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 
+use super::palette::Palette;
 use crate::bits::{BitReader, BitWriter};
 use crate::error::{DecodeError, require};
 
@@ -20,6 +21,9 @@ const OPACITY_ONE: u32 = (1 << OPACITY_BITS) - 1;
 /// The bits of [`SortOffset::rung`].
 const RUNG_BITS: u32 = 6;
 
+/// No rung is this high. In a rung's place it says that a palette follows, and then the rung itself.
+const PALETTE_FOLLOWS: u64 = (1 << RUNG_BITS) - 1;
+
 /// Whether a rotation is about +Y alone, but for rounding. It then leaves the direction of gravity as it is.
 pub fn is_upright(rotation: DQuat) -> bool {
     /// Such a tilt moves a particle that has fallen 100 m by a fifth of a millimetre.
@@ -30,13 +34,13 @@ pub fn is_upright(rotation: DQuat) -> bool {
 /// What a source's owner adds to its place in the drawing order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SortOffset {
-    /// The number, below 64, that is added to the source's sort bias.
+    /// The number, below 63, that is added to the source's sort bias.
     pub rung: u8,
     /// Whether the source's owner is under water.
     pub submerged: bool,
 }
 
-/// A source's anchor, rotation, opacity and standing, as integers.
+/// A source's anchor, rotation, opacity, standing and palette, as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pose {
     /// The position in the world, in steps of [`ANCHOR_STEPS_PER_METRE`].
@@ -47,6 +51,8 @@ pub struct Pose {
     opacity: u32,
     /// What the owner adds to the source's place in the drawing order.
     standing: SortOffset,
+    /// The instance's tint and colour parameters.
+    palette: Palette,
 }
 
 impl Default for Pose {
@@ -57,6 +63,7 @@ impl Default for Pose {
             rotation: [0, 0, 0, ROTATION_ONE as i64],
             opacity: OPACITY_ONE,
             standing: SortOffset::default(),
+            palette: Palette::default(),
         }
     }
 }
@@ -70,7 +77,19 @@ impl Pose {
             rotation: rotation.to_array().map(|component| (component * ROTATION_ONE).round() as i64),
             opacity: (opacity.clamp(0.0, 1.0) * OPACITY_ONE as f32).round() as u32,
             standing,
+            palette: Palette::default(),
         }
+    }
+
+    /// The same pose with a palette.
+    #[must_use]
+    pub fn with_palette(self, palette: Palette) -> Self {
+        Self { palette, ..self }
+    }
+
+    /// The instance's tint and colour parameters.
+    pub(crate) fn palette(&self) -> Palette {
+        self.palette
     }
 
     /// What the source's owner adds to its place in the drawing order.
@@ -105,12 +124,17 @@ impl Pose {
         self.anchor == other.anchor && self.rotation == other.rotation
     }
 
-    /// Writes the opacity and the standing, if either differs from that of `base`.
+    /// Writes the opacity, the standing and the palette, if any differs from that of `base`.
     pub(super) fn write_rest(&self, base: &Self, bits: &mut BitWriter) {
-        let rest_differs = self.opacity != base.opacity || self.standing != base.standing;
+        let palette_differs = self.palette != base.palette;
+        let rest_differs = palette_differs || self.opacity != base.opacity || self.standing != base.standing;
         bits.put_flag(rest_differs);
         if rest_differs {
             bits.put(self.opacity.into(), OPACITY_BITS);
+            if palette_differs {
+                bits.put(PALETTE_FOLLOWS, RUNG_BITS);
+                self.palette.write(bits);
+            }
             bits.put(self.standing.rung.into(), RUNG_BITS);
             bits.put_flag(self.standing.submerged);
         }
@@ -130,7 +154,11 @@ impl Pose {
         let rest_differs = bits.get_flag()?;
         if rest_differs {
             pose.opacity = bits.get_u32(OPACITY_BITS)?;
+            if bits.take_if(PALETTE_FOLLOWS, RUNG_BITS) {
+                pose.palette = Palette::read(bits)?;
+            }
             pose.standing.rung = bits.get(RUNG_BITS)? as u8;
+            require(u64::from(pose.standing.rung) != PALETTE_FOLLOWS, "a rung out of range")?;
             pose.standing.submerged = bits.get_flag()?;
         }
         // Normalising it would give NaN.

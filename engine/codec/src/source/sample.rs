@@ -5,7 +5,7 @@
 
 use emberline_proto::TickRate;
 use emberline_proto::v1::keyframe::Space;
-use glam::Quat;
+use glam::{Quat, Vec3};
 
 use super::pose::Placement;
 use super::state::Source;
@@ -56,6 +56,11 @@ impl Source {
         Placement { anchor, rotation, opacity, base, axes, scale: self.header.scale }
     }
 
+    /// What recolours the source as it is drawn, by [`crate::tinted`]: its instance's tint, over its colour parameter.
+    pub fn instance_tint(&self) -> Vec3 {
+        self.pose.palette().tint_with(self.look().color_parameter)
+    }
+
     /// The transform of one live slot's particle, given its source's `placement`.
     #[inline]
     pub fn placement_of(&self, slot: usize, placement: Placement) -> Placement {
@@ -103,6 +108,11 @@ impl Source {
     /// What only a graph reads of a live slot's particle, or `None` once its life is over.
     pub fn graph_sample(&self, slot: usize, moment: Moment) -> Option<GraphSample> {
         Some(self.values(slot, moment)?.graph_sample())
+    }
+
+    /// The fraction of a live slot's life that has passed, or `None` once all has.
+    pub(super) fn life_fraction(&self, slot: usize, moment: Moment) -> Option<f32> {
+        Some(self.values(slot, moment)?.clocks.fraction)
     }
 
     /// The operands of the look's formulas for a live slot's particle, or `None` once its life is over.

@@ -21,9 +21,9 @@ pub(crate) struct AssetFolder<'a> {
 }
 
 /// A file that was found and read.
-pub(super) struct FoundFile {
+pub(crate) struct FoundFile {
     pub(super) path: PathBuf,
-    pub(super) content: Vec<u8>,
+    pub(crate) content: Vec<u8>,
 }
 
 impl<'a> AssetFolder<'a> {
@@ -49,7 +49,7 @@ impl<'a> AssetFolder<'a> {
     }
 
     /// Reads a file of which only a part becomes an asset, so that it has a limit of its own.
-    pub(super) fn read_up_to(&self, name: &str, bytes_max: usize) -> Result<FoundFile, String> {
+    pub(crate) fn read_up_to(&self, name: &str, bytes_max: usize) -> Result<FoundFile, String> {
         if let Some(gathered) = self.gathered {
             let content = gathered.get(name).ok_or(NO_SUCH_FILE)?;
             return Ok(FoundFile { path: name.into(), content: content.clone() });

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 use emberline_proto::{AssetHash, limits};
+use image::{RgbaImage, imageops};
 
 use super::folder::AssetFolder;
 use crate::starter_textures::STARTER_TEXTURES;
@@ -31,6 +32,12 @@ impl Texture {
     pub(crate) fn new(file: impl Into<Bytes>, grid: [u32; 2]) -> Self {
         let file = file.into();
         Self { hash: AssetHash::of_texture(&file), file, grid }
+    }
+
+    /// Decodes the texture, made small enough that no side is over `side_max`. The error says why it is unusable.
+    pub fn thumbnail(&self, side_max: u32) -> Result<RgbaImage, String> {
+        let texels = emberline_images::decode(&self.file, limits::TEXTURE_PIXELS_MAX)?.texels;
+        Ok(imageops::thumbnail(&texels, texels.width().min(side_max), texels.height().min(side_max)))
     }
 
     /// Reads and checks a texture file.

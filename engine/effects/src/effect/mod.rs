@@ -7,14 +7,18 @@ mod resolve;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use bytes::Bytes;
+use emberline_fonts::Font;
 use emberline_proto::{AssetHash, limits, v1};
 
 use self::identity::Identity;
 pub(crate) use self::resolve::AssetSource;
+use crate::assets::SoundFile;
 use crate::assets::{ModelFile, Texture};
 use crate::error::{EffectError, Fault};
+use crate::format::Text;
 use crate::format::{EffectFile, Emitter, Material, VERSION};
 use crate::material::{self, Drawable};
 use crate::toml_file::Document;
@@ -29,6 +33,10 @@ pub struct Effect {
     textures: BTreeMap<String, Texture>,
     /// The effect's models, by the names that its file gives them.
     models: BTreeMap<String, ModelFile>,
+    /// The effect's fonts, by the names that its file gives them.
+    fonts: BTreeMap<String, Arc<Font>>,
+    /// Those of the effect's sounds that have usable files, by the names that its file gives them.
+    sounds: BTreeMap<String, SoundFile>,
     /// The effect's TOML, with `\n` at the ends of its lines.
     toml: String,
     identity: Identity,
@@ -36,7 +44,7 @@ pub struct Effect {
     pub(crate) notes: Vec<String>,
 }
 
-/// One texture or model of an effect.
+/// One texture, model, font or sound of an effect.
 pub(crate) struct Asset<'a> {
     /// The name that the effect's file gives it.
     pub(crate) name: &'a str,
@@ -66,6 +74,13 @@ impl Effect {
         Self::parse(name, Path::new(name), &text, source).map_err(|error| error.cause)
     }
 
+    /// Returns an effect that only plays the sound `sound_name`.
+    pub(crate) fn of_sound(name: &str, sound_name: &str, source: AssetSource<'_>) -> Result<Self, String> {
+        let hook = format!("{{ sound.name = {} }}", toml::Value::from(sound_name));
+        let text = format!("version = 1\ndefault_script = \"play\"\nscripts.play = [{hook}]");
+        Self::parse(name, Path::new(name), &text, source).map_err(|error| error.cause)
+    }
+
     /// Parses and checks TOML, and finds its assets in `source`. The `path` is only for errors.
     pub(crate) fn parse(name: &str, path: &Path, toml: &str, source: AssetSource<'_>) -> Result<Self, EffectError> {
         let document = Document::parse(path, toml)?;
@@ -84,7 +99,9 @@ impl Effect {
         resolve::check_materials(&file, &textures)?;
         let models = resolve::models(&file, source)?;
 
+        let fonts = resolve::fonts(&file, source)?;
         let mut notes = Vec::new();
+        let sounds = resolve::sounds(&file, source, &mut notes);
         for (model_name, model_file) in &models {
             for omission in &model_file.model.omissions {
                 notes.push(format!("{model_name:?} is drawn without {omission}"));
@@ -92,8 +109,10 @@ impl Effect {
         }
         let texture_hashes = textures.values().map(|texture| texture.hash);
         let model_hashes = models.values().map(|model| model.hash);
-        let identity = Identity::new(toml, texture_hashes.chain(model_hashes));
-        Ok(Self { name, file, textures, models, toml: toml.replace("\r\n", "\n"), identity, notes })
+        let font_hashes = fonts.values().map(|font| font.hash);
+        let sound_hashes = sounds.values().map(|sound| sound.hash);
+        let identity = Identity::new(toml, texture_hashes.chain(model_hashes).chain(font_hashes).chain(sound_hashes));
+        Ok(Self { name, file, textures, models, fonts, sounds, toml: toml.replace("\r\n", "\n"), identity, notes })
     }
 
     /// Returns the effect's name, in lower case.
@@ -173,16 +192,38 @@ impl Effect {
         self.models.get(resolve::surface_name(emitter)?)
     }
 
-    /// Returns each texture, and then each model, in order of name.
+    /// Returns the fonts of one of this effect's texts, in the order in which they are tried.
+    pub fn fonts_of(&self, text: &Text) -> Vec<&Font> {
+        text.fonts().map(|name| &*self.fonts[name]).collect()
+    }
+
+    /// Returns each of the effect's fonts that is not built in.
+    pub(crate) fn own_fonts(&self) -> impl Iterator<Item = &Arc<Font>> {
+        self.fonts.iter().filter(|(name, _)| resolve::is_file_name(name)).map(|(_, font)| font)
+    }
+
+    /// Returns the file of one of the effect's sounds, by the name that the effect gives it.
+    pub fn sound_named(&self, name: &str) -> Option<&SoundFile> {
+        self.sounds.get(name)
+    }
+
+    /// Returns each of the effect's sound files once.
+    pub fn sounds(&self) -> impl Iterator<Item = &SoundFile> {
+        self.sounds.values()
+    }
+
+    /// Returns what viewers may fetch: each texture, model and sound, in order of name.
     pub(crate) fn assets(&self) -> impl Iterator<Item = Asset<'_>> {
         let textures =
             self.textures.iter().map(|(name, texture)| Asset { name, hash: texture.hash, content: &texture.file });
         let models = self.models.iter().map(|(name, model)| Asset { name, hash: model.hash, content: &model.glb });
-        textures.chain(models)
+        let sounds = self.sounds.iter().map(|(name, sound)| Asset { name, hash: sound.hash, content: &sound.file });
+        textures.chain(models).chain(sounds)
     }
 
-    /// Returns each texture and model that is not built in.
+    /// Returns each texture, model, sound and font that is not built in.
     pub(crate) fn own_assets(&self) -> impl Iterator<Item = Asset<'_>> {
-        self.assets().filter(|asset| resolve::is_file_name(asset.name))
+        let fonts = self.fonts.iter().map(|(name, font)| Asset { name, hash: font.hash, content: &font.file });
+        self.assets().chain(fonts).filter(|asset| resolve::is_file_name(asset.name))
     }
 }

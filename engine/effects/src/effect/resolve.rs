@@ -1,13 +1,22 @@
-//! Finds each texture and model that an effect file names, and checks what the file asks of it.
+//! Finds each texture, model, font and sound that an effect file names, and checks what the file asks of it.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bytes::Bytes;
+use emberline_fonts::Font;
+use emberline_proto::limits;
 
 use crate::assets::{AssetFolder, ModelFile, Texture};
+use crate::assets::{SoundFile, is_sound};
 use crate::error::Fault;
 use crate::format::{Blend, Draw, EffectFile, Emitter, Material, Model, Shape};
 use crate::material::{self, Drawable};
+use crate::text::suggestion;
+
+/// The largest font. It may pass the limit of an asset, since only pages of its glyphs travel.
+const FONT_BYTES_MAX: usize = 48 << 20;
 
 /// The place that holds the files that an effect names. Built-in textures and models are found with any.
 #[derive(Clone, Copy)]
@@ -41,29 +50,36 @@ impl AssetSource<'_> {
             _ => ModelFile::built_in(name),
         }
     }
+
+    fn font(self, name: &str) -> Result<Arc<Font>, String> {
+        if is_file_name(name) {
+            return Font::new(self.file(name, FONT_BYTES_MAX)?).map(Arc::new);
+        }
+        let found = Font::built_in().find(|(built_in, _)| built_in.eq_ignore_ascii_case(name));
+        found.map(|(_, font)| font.clone()).ok_or_else(|| {
+            let hint = suggestion(name, Font::built_in().map(|(built_in, _)| built_in));
+            format!("it is not built in (a file's name ends in .ttf or .otf); {hint}")
+        })
+    }
+
+    /// Returns a file as it is.
+    fn file(self, name: &str, bytes_max: usize) -> Result<Bytes, String> {
+        match self {
+            Self::BuiltInOnly => Err("this effect has no folder".into()),
+            Self::Folder(folder) => Ok(folder.read_up_to(name, bytes_max)?.content.into()),
+            Self::Baked(files) => baked_file(files, name),
+        }
+    }
 }
 
 fn baked_file(files: &BTreeMap<String, Bytes>, name: &str) -> Result<Bytes, String> {
     files.get(name).cloned().ok_or_else(|| format!("the pack lacks {name:?}"))
 }
 
-/// Returns every emitter of a file with its path, such as `emitter.0.child.2`. A parent comes before its children.
-fn all_emitters(file: &EffectFile) -> Vec<(String, &Emitter)> {
-    fn gather<'a>(emitters: &'a [Emitter], list_path: &str, found: &mut Vec<(String, &'a Emitter)>) {
-        for (index, emitter) in emitters.iter().enumerate() {
-            found.push((format!("{list_path}.{index}"), emitter));
-            gather(&emitter.children, &format!("{list_path}.{index}.child"), found);
-        }
-    }
-    let mut found = Vec::new();
-    gather(&file.emitters, "emitter", &mut found);
-    found
-}
-
 /// Finds each texture that a file names, once.
 pub(super) fn textures(file: &EffectFile, source: AssetSource<'_>) -> Result<BTreeMap<String, Texture>, Fault> {
     let mut textures = BTreeMap::new();
-    for (path, emitter) in all_emitters(file) {
+    for (path, emitter) in file.all_emitters() {
         let draw = &emitter.draw;
         add_texture(&draw.texture, format!("{path}.draw.texture"), source, &mut textures)?;
         let grid = draw.grid.unwrap_or(textures[&draw.texture].grid);
@@ -89,7 +105,7 @@ pub(super) fn textures(file: &EffectFile, source: AssetSource<'_>) -> Result<BTr
 /// Returns every material of a file with its path, and as much of its drawable as decides whether it is sound.
 fn all_materials(file: &EffectFile) -> Vec<(String, &Material, Drawable)> {
     let mut materials = Vec::new();
-    for (path, Emitter { draw, .. }) in all_emitters(file) {
+    for (path, Emitter { draw, .. }) in file.all_emitters() {
         materials.push((
             format!("{path}.draw.material"),
             &*draw.material,
@@ -139,6 +155,39 @@ pub(super) fn surface_name(emitter: &Emitter) -> Option<&String> {
     }
 }
 
+/// Finds each font that a file names, once.
+pub(super) fn fonts(file: &EffectFile, source: AssetSource<'_>) -> Result<BTreeMap<String, Arc<Font>>, Fault> {
+    let mut fonts = BTreeMap::new();
+    for (index, text) in file.texts.iter().enumerate() {
+        for name in text.fonts() {
+            if !fonts.contains_key(name) {
+                let key = if *name == text.font { "font" } else { "fallback_fonts" };
+                let fault =
+                    |cause| Fault { path: format!("text.{index}.{key}"), cause: format!("font {name:?}: {cause}") };
+                fonts.insert(name.clone(), source.font(name).map_err(fault)?);
+            }
+        }
+    }
+    Ok(fonts)
+}
+
+/// Finds each sound file that a file names. One that cannot be used is only noted, since a viewer's host may have it.
+pub(super) fn sounds(
+    file: &EffectFile,
+    source: AssetSource<'_>,
+    notes: &mut Vec<String>,
+) -> BTreeMap<String, SoundFile> {
+    let names: BTreeSet<_> = file.named_sounds().filter(|name| is_sound(name)).collect();
+    let mut sounds = BTreeMap::new();
+    for name in names {
+        match source.file(name, limits::ASSET_BYTES_MAX).and_then(SoundFile::new) {
+            Ok(sound) => _ = sounds.insert(name.clone(), sound),
+            Err(cause) => notes.push(format!("the sound {name:?} is silent: {cause}")),
+        }
+    }
+    sounds
+}
+
 /// Finds each model that a file names, once.
 pub(super) fn models(file: &EffectFile, source: AssetSource<'_>) -> Result<BTreeMap<String, ModelFile>, Fault> {
     let mut models = BTreeMap::new();
@@ -163,7 +212,7 @@ fn named_models(file: &EffectFile) -> Vec<(String, &String)> {
     if let Some(name) = file.model.as_ref().and_then(|table| table.file.as_ref()) {
         named.push(("model.file".to_owned(), name));
     }
-    for (path, emitter) in all_emitters(file) {
+    for (path, emitter) in file.all_emitters() {
         if let Some(name) = &emitter.draw.mesh {
             named.push((format!("{path}.draw.mesh"), name));
         }

@@ -1,6 +1,10 @@
 //! The least and the most that a value can be, over all times and all settings of a file's parameters, and what
 //! drives it between the two.
 
+use emberline_proto::v1;
+
+use super::parameter::DeclaredParameter;
+use super::values::Color;
 use super::values::least_and_most;
 use super::{
     Animation, BUILT_IN_PARAMETERS, Birth, Channel, Curve, EffectFile, Emit, Emitter, Parameter, Scalar, Value,
@@ -10,10 +14,28 @@ use super::{
 const ALWAYS_ONE: [f32; 2] = [1.0; 2];
 
 impl EffectFile {
-    /// Returns the built-in parameters, and then the file's own, each with its name.
+    /// Returns the built-in parameters, and then the file's own that are numbers, each with its name.
     pub fn all_parameters(&self) -> impl Iterator<Item = (&str, Parameter)> {
-        let own = self.parameters.iter().map(|(name, parameter)| (name.as_str(), *parameter));
+        let own = self.parameters.iter().filter_map(|(name, declared)| match declared {
+            DeclaredParameter::Number(parameter) => Some((name.as_str(), *parameter)),
+            DeclaredParameter::Color { .. } => None,
+        });
         BUILT_IN_PARAMETERS.into_iter().chain(own)
+    }
+
+    /// Returns the name and the default of each colour parameter.
+    pub fn color_parameters(&self) -> impl Iterator<Item = (&str, Color)> {
+        self.parameters.iter().filter_map(|(name, declared)| match declared {
+            DeclaredParameter::Color { default } => Some((name.as_str(), *default)),
+            DeclaredParameter::Number(_) => None,
+        })
+    }
+
+    /// Returns the colour parameter of a name as a look has it, with its slot in a pose's palette.
+    pub fn color_parameter(&self, wanted: &str) -> Option<v1::ColorParameter> {
+        let ((_, Color([red, green, blue])), slot) =
+            self.color_parameters().zip(1..).find(|((name, _), _)| *name == wanted)?;
+        Some(v1::ColorParameter { slot, default: Some(v1::Color { red, green, blue }) })
     }
 }
 

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Angle, Paint, Range};
+use super::{Angle, Paint, Range, Value};
 
-/// A decal is a picture that drapes over the ground under the instance. The texture's top is towards the instance's −Z.
+/// A decal is a picture that drapes over the surfaces along the instance's −Y.
+/// The texture's top is towards the instance's −Z.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Decal {
@@ -17,11 +18,13 @@ pub struct Decal {
     /// This is the decal's offset from the instance.
     pub position: [f32; 3],
     /// This is half the decal's size along X. The default is 0.64. A shadow takes its owner's bounds instead.
-    pub radius: f32,
+    pub radius: Value,
     /// This is the decal's size along Z over its size along X. The default is 1.
     pub aspect: f32,
     /// The decal is rotated about +Y by this angle.
     pub angle: Range<Angle>,
+    /// If true, a `ground` decal lies on what is below it, however its instance is tilted. Rings and shadows always do.
+    pub upright: bool,
     /// The decal lasts this many seconds. With 0, it lasts until it is stopped.
     pub life: f32,
     /// This says how the decal looks.
@@ -34,9 +37,10 @@ impl Default for Decal {
             name: String::new(),
             kind: DecalKind::default(),
             position: [0.0; 3],
-            radius: 0.64,
+            radius: 0.64.into(),
             aspect: 1.0,
             angle: Range::default(),
+            upright: false,
             life: 0.0,
             draw: Paint::default(),
         }

@@ -54,6 +54,8 @@ pub struct Draw {
     pub scale_size: bool,
     /// This curve multiplies the texture's colour.
     pub color: Curve<Color>,
+    /// The colour parameter of this name tints the particles.
+    pub color_parameter: Option<String>,
     /// This curve multiplies the texture's alpha.
     pub alpha: Curve,
     /// The head shows these runs of texture cells over its life.
@@ -105,6 +107,7 @@ impl Default for Draw {
             aspect: 1.0,
             scale_size: false,
             color: Curve::constant(Color::WHITE),
+            color_parameter: None,
             alpha: Curve::constant(1.0),
             flipbook: Vec::new(),
             by_speed: None,

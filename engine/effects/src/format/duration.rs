@@ -1,5 +1,6 @@
 //! How long an effect can last, from its file alone.
 
+use super::Light;
 use super::{Beam, EffectFile, Emit, Emitter, Entry, When};
 
 impl EffectFile {
@@ -9,9 +10,18 @@ impl EffectFile {
             || self.ribbons.iter().any(|ribbon| ribbon.duration == 0.0)
             || self.beams.iter().any(|beam| beam.persistent)
             || self.decals.iter().any(|decal| decal.life == 0.0)
+            || self.texts.iter().any(|text| text.life == 0.0)
+            || self.is_only_lasting_light()
             || self.footprints.is_some()
             || self.foam.is_some()
             || self.model.is_some()
+    }
+
+    /// Returns whether the effect has a light with no life of its own, and nothing else whose end that could follow.
+    pub fn is_only_lasting_light(&self) -> bool {
+        let has_drawables = !self.emitters.is_empty() || !self.paints().is_empty() || !self.texts.is_empty();
+        let has_others = has_drawables || self.default_script.is_some();
+        !has_others && self.lights.iter().any(Light::follows_effect)
     }
 
     fn emits_for_ever(&self, emit: &Emit) -> bool {
@@ -35,8 +45,17 @@ impl EffectFile {
         // A beam lives once for each of its hops.
         let beams = self.beams.iter().map(|beam| beam.life * Beam::TARGETS_MAX as f32);
         let decals = self.decals.iter().map(|decal| decal.life);
+        let lights = self.lights.iter().map(|light| light.life);
+        let texts = self.texts.iter().map(|text| text.life);
         let sounds = entries().map(|entry| entry.at as f32);
-        let longest = emitters.chain(ribbons).chain(beams).chain(decals).chain(sounds).fold(0.0, f32::max);
+        let longest = emitters
+            .chain(ribbons)
+            .chain(beams)
+            .chain(decals)
+            .chain(lights)
+            .chain(texts)
+            .chain(sounds)
+            .fold(0.0, f32::max);
         longest.is_finite().then_some(longest)
     }
 

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::{Beam, Decal, Emitter, Entry, Foam, Footprints, Model, Orphaned, Owner, Parameter, Ribbon};
+use super::{Beam, Decal, Emitter, Entry, Foam, Footprints, Model, Orphaned, Owner, Ribbon};
+use super::{DeclaredParameter, Light, Text};
 
 /// The newest version of the effect format.
 pub const VERSION: u32 = 1;
@@ -29,9 +30,9 @@ pub struct EffectFile {
     /// cached.
     #[schemars(range(max = emberline_proto::limits::VARIANTS_MAX))]
     pub variants: Option<u32>,
-    /// A game sets these numbers, by name, while the effect plays.
+    /// A game sets these numbers and colours, by name, while the effect plays.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub parameters: BTreeMap<String, Parameter>,
+    pub parameters: BTreeMap<String, DeclaredParameter>,
     /// A view gets the effect while its eye is within this many metres. The default is 100, and it may be `inf`.
     #[serde(default = "default_range", skip_serializing_if = "is_default_range")]
     pub range: f32,
@@ -50,9 +51,15 @@ pub struct EffectFile {
     /// The effect draws these lines to its targets.
     #[serde(default, rename = "beam", skip_serializing_if = "is_default")]
     pub beams: Vec<Beam>,
-    /// The effect lays these pictures on the ground under it.
+    /// The effect lays these pictures on the surfaces under it.
     #[serde(default, rename = "decal", skip_serializing_if = "is_default")]
     pub decals: Vec<Decal>,
+    /// The effect, or its particles, give off these lights.
+    #[serde(default, rename = "light", skip_serializing_if = "is_default")]
+    pub lights: Vec<Light>,
+    /// The effect shows these words.
+    #[serde(default, rename = "text", skip_serializing_if = "is_default")]
+    pub texts: Vec<Text>,
     /// The effect leaves these prints on soft ground.
     pub footprints: Option<Footprints>,
     /// The effect makes these rings and wakes in water.
@@ -92,6 +99,8 @@ impl Default for EffectFile {
             ribbons: Vec::new(),
             beams: Vec::new(),
             decals: Vec::new(),
+            lights: Vec::new(),
+            texts: Vec::new(),
             footprints: None,
             foam: None,
             model: None,

@@ -8,8 +8,8 @@
 //! ```text
 //! EffectFile ─┬─ Emitter ─┬─ Emit, Shape, Birth, Motion, ClosedForm, Animation, Draw ── Material
 //!             │           └─ Emitter, for each child
-//!             ├─ Ribbon, Beam, Decal, Footprints, Foam ── Paint ── Material
-//!             └─ Model, Owner, and scripts of Entry
+//!             ├─ Ribbon, Beam, Decal, Text, Footprints, Foam ── Paint ── Material
+//!             └─ Light, Model, Owner, and scripts of Entry
 //! ```
 //!
 //! A new key needs its field here, its name in the list of `serialize.rs`, its range in the crate's `validate` module,
@@ -22,6 +22,7 @@ mod decal;
 mod draw;
 mod emitter;
 mod file;
+mod light;
 mod material;
 mod model;
 mod model_hook;
@@ -32,6 +33,7 @@ mod parameter;
 mod script;
 mod shape;
 mod strip;
+mod text;
 mod values;
 
 // What can be worked out from a file alone.
@@ -55,6 +57,7 @@ pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};
 pub use emitter::{Birth, Emit, Emitter, Inherit, Space, Steps, When};
 pub use file::{EffectFile, VERSION};
+pub use light::Light;
 pub use material::{
     ColorRamp, Dissolve, Filter, Layer, LayerBlend, Material, MaterialTexture, Rim, Sampler, Warp, Wrap,
 };
@@ -63,8 +66,9 @@ pub use model_hook::{Animate, Direction, Growth, Replace, Scroll};
 pub use motion::{Collision, Follow, Motion, Region, Turbulence};
 pub use owner::{Orphaned, Owner, Part};
 pub use paint::Paint;
-pub use parameter::{BUILT_IN_PARAMETERS, Parameter};
+pub use parameter::{BUILT_IN_PARAMETERS, DeclaredParameter, Parameter};
 pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, PartRamp, Sound};
 pub use shape::{Axis, CircleDirection, Pick, Shape, Turns};
 pub use strip::{Beam, Ribbon};
+pub use text::{Align, Text};
 pub use values::{Angle, Axes, Beyond, Channel, Color, Curve, Ease, Key, Over, Range, Scalar, Terms, Tint, Value};

@@ -90,11 +90,13 @@ pub struct Collision {
     pub slide: f32,
     /// If true, the particle dies instead of bouncing.
     pub die: bool,
+    /// If true, the game server that spawned the effect hears of each hit.
+    pub report: bool,
 }
 
 impl Default for Collision {
     fn default() -> Self {
-        Self { bounce: 0.5, slide: 0.8, die: false }
+        Self { bounce: 0.5, slide: 0.8, die: false, report: false }
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Paint {
     /// This curve gives the colour over the life fraction: that of each edge in a ribbon, and otherwise that of the
     /// whole.
     pub color: Curve<Color>,
+    /// The colour parameter of this name tints the drawable.
+    pub color_parameter: Option<String>,
     /// This curve gives alpha over the life fraction.
     pub alpha: Option<Curve>,
     /// This curve multiplies the width, over the life fraction.
@@ -52,6 +54,7 @@ impl Default for Paint {
             distortion: 0.05,
             material: Box::default(),
             color: Curve::constant(Color::WHITE),
+            color_parameter: None,
             alpha: None,
             size: Curve::constant(1.0),
             tint: Curve::constant(Color::WHITE),

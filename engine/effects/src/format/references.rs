@@ -2,6 +2,7 @@
 //!
 //! A name comes with the path of its key, such as `ribbon.0.draw.texture`, so that an error can point at its line.
 
+use super::Emitter;
 use super::{EffectFile, Entry, Paint};
 
 /// The `draw` table of a drawable other than an emitter.
@@ -14,6 +15,19 @@ pub(crate) struct NamedPaint<'a> {
 }
 
 impl EffectFile {
+    /// Returns every emitter with its path, such as `emitter.0.child.2`. A parent comes before its children.
+    pub(crate) fn all_emitters(&self) -> Vec<(String, &Emitter)> {
+        fn gather<'a>(emitters: &'a [Emitter], list_path: &str, found: &mut Vec<(String, &'a Emitter)>) {
+            for (index, emitter) in emitters.iter().enumerate() {
+                found.push((format!("{list_path}.{index}"), emitter));
+                gather(&emitter.children, &format!("{list_path}.{index}.child"), found);
+            }
+        }
+        let mut found = Vec::new();
+        gather(&self.emitters, "emitter", &mut found);
+        found
+    }
+
     /// Returns the `draw` table of each drawable other than an emitter.
     pub(crate) fn paints(&self) -> Vec<NamedPaint<'_>> {
         let mut paints = Vec::new();
@@ -59,6 +73,12 @@ impl EffectFile {
     pub fn created_effects(&self) -> impl Iterator<Item = &str> {
         let creates = self.entries().flat_map(|(_, entry)| entry.create.iter().chain(&entry.blocking_create));
         creates.map(|create| create.effect.as_str())
+    }
+
+    /// Returns the name of each sound that the file's hooks and its owner's table give.
+    pub(crate) fn named_sounds(&self) -> impl Iterator<Item = &String> {
+        let of_hooks = self.entries().filter_map(|(_, entry)| entry.sound.as_ref()).map(|sound| &sound.name);
+        of_hooks.chain(self.owner.iter().flat_map(|owner| owner.sounds.values()))
     }
 
     /// Returns the name of each model that the file's scripts put in place of a mesh.

@@ -122,7 +122,7 @@ pub struct DefaultScript {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sound {
-    /// Viewers are told to play the sound of this name.
+    /// This is the path of an Ogg or WAV file from the effect's folder, or any other name that a viewer's host knows.
     pub name: String,
     /// The owner's sound for this kind plays. Give it in place of `name`.
     pub kind: String,

@@ -56,13 +56,20 @@ serialize_without_defaults! {
     Scaled { vector, scale }
     Offset { axis, length }
     Ramp { start, end, spread }
-    Decal { name, kind as "type", position, radius, aspect, angle, life, draw }
+    Decal { name, kind as "type", position, radius, aspect, angle, upright, life, draw }
+    Light {
+        name, emitter, position, life, color, color_parameter, range, strength, dimmer, share, takes_color
+    }
+    Text {
+        name, string, font, fallback_fonts, size, weight, outline, outline_color, align, position, velocity, gravity,
+        life, draw
+    }
     Footprints { size, stride, spread, life, draw }
     Foam { wake_texture, draw }
     Draw {
         texture, mesh, mesh_rate, grid, blend, fog, unlit, order, depth_test, depth_write, sort_bias, soft, distortion,
         distort_in_order, material, head, tail,
-        size, aspect, scale_size, color, alpha, flipbook, by_speed, twinkle, thin, repeat, corners, ring, strip,
+        size, aspect, scale_size, color, color_parameter, alpha, flipbook, by_speed, twinkle, thin, repeat, corners, ring, strip,
         strip_pieces, strip_tiled, shades
     }
     Material {
@@ -91,11 +98,11 @@ serialize_without_defaults! {
     Scroll { part, u, v }
     Motion { gravity, acceleration, drag, wind, attraction, spring, turbulence, collision, die_past_emitter, die_inside, die_outside, follow }
     Turbulence { strength, wavelength, frequency }
-    Collision { bounce, slide, die }
+    Collision { bounce, slide, die, report }
     Owner { bounds, reach, important, parts, triggers, sounds }
     Part { position, rotation }
     Paint {
-        texture, blend, fog, lit, depth_test, sort_bias, distortion, material, color, alpha, size, tint, tint_period, opacity
+        texture, blend, fog, lit, depth_test, sort_bias, distortion, material, color, color_parameter, alpha, size, tint, tint_period, opacity
     }
     Entry {
         at, frame, direction, create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency,

@@ -9,7 +9,7 @@ use super::syntax::FILE_BYTES_MAX;
 use super::world_units::note_if_speck;
 use crate::assets::AssetFolder;
 use crate::error::EffectError;
-use crate::format::{EffectFile, Entry};
+use crate::format::{DeclaredParameter, EffectFile, Entry};
 use crate::text::read_bounded;
 
 /// The name of the script that plays an import's sounds.
@@ -40,7 +40,9 @@ pub fn import(path: &Path, root: &Path, units: Units) -> Result<Imported, Effect
         note_if_speck(&emitters, &mut context);
     }
     let description = format!("Imported from {}.", importer.name);
-    let mut file = EffectFile { description, emitters, parameters: context.parameters, ..EffectFile::default() };
+    let parameters =
+        context.parameters.into_iter().map(|(name, number)| (name, DeclaredParameter::Number(number))).collect();
+    let mut file = EffectFile { description, emitters, parameters, ..EffectFile::default() };
     if !context.sounds.is_empty() {
         context.sounds.sort_by(|left, right| left.at.total_cmp(&right.at));
         file.scripts.insert(SOUND_SCRIPT.into(), context.sounds);

@@ -8,6 +8,7 @@ use emberline_proto::limits;
 use image::{ImageFormat, RgbaImage};
 
 use crate::assets::AssetFolder;
+use crate::assets::is_sound;
 
 /// The most that one import may gather.
 const GATHERED_BYTES_MAX: usize = 256 << 20;
@@ -77,6 +78,12 @@ impl<'a> GatheredFiles<'a> {
         let name = format!("assets/{}-{}.{extension}", safe_stem(original_path), &hash[..HASH_DIGITS]);
         self.contents.insert(name.clone(), content);
         Ok(name)
+    }
+
+    /// Gathers a sound's file, and returns its new name. Without one, a cue keeps its path, which a game may know.
+    pub(super) fn sound_at(&mut self, path: &str) -> Option<String> {
+        let (_, extension) = path.rsplit_once('.').filter(|_| is_sound(path))?;
+        self.add(path, &extension.to_lowercase(), self.read_original(path).ok()?).ok()
     }
 
     /// Reads and gathers the texture that the original names.

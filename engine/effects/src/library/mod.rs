@@ -13,11 +13,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use emberline_fonts::Font;
 use emberline_proto::AssetHash;
 
 use self::mounted_pack::{MountedPack, PackedEffect};
 pub use self::script::Script;
 use crate::assets::{ModelFile, Texture};
+use crate::assets::{SoundFile, is_sound};
 use crate::effect::Effect;
 use crate::pack::Pack;
 use crate::text::suggestion;
@@ -29,6 +31,8 @@ pub struct Library {
     effects: BTreeMap<String, Arc<Effect>>,
     /// The files of the inserted effects.
     assets: BTreeMap<AssetHash, Bytes>,
+    /// The fonts of the inserted effects, whose pages are assets too.
+    fonts: Vec<Arc<Font>>,
     /// The mounted packs, in the order in which they were added.
     packs: Vec<Arc<MountedPack>>,
 }
@@ -39,6 +43,7 @@ impl Library {
         for asset in effect.assets() {
             self.assets.insert(asset.hash, asset.content.clone());
         }
+        self.fonts.extend(effect.own_fonts().cloned());
         self.effects.insert(effect.name().into(), Arc::new(effect));
     }
 
@@ -112,6 +117,9 @@ impl Library {
             for asset in effect.assets() {
                 hasher.update(&asset.hash.to_bytes());
             }
+            for font in effect.own_fonts() {
+                hasher.update(&font.hash.to_bytes());
+            }
         }
         for mounted in &self.packs {
             hasher.update(mounted.pack.revision().as_bytes());
@@ -125,14 +133,23 @@ impl Library {
             .get(&hash)
             .or_else(|| Texture::built_in_file(hash))
             .or_else(|| ModelFile::built_in_file(hash))
+            .or_else(|| self.all_fonts().find_map(|font| font.page_file(hash)))
             .or_else(|| self.packs.iter().find_map(|pack| pack.asset(hash).ok().flatten()))
+    }
+
+    /// Returns the built-in fonts, and those of each effect that has been read.
+    fn all_fonts(&self) -> impl Iterator<Item = &Font> {
+        let built_in = Font::built_in().map(|(_, font)| &**font);
+        built_in
+            .chain(self.fonts.iter().map(|font| &**font))
+            .chain(self.packs.iter().flat_map(|pack| pack.fonts_read()))
     }
 
     /// Returns the files that the effects use. Of a pack's, it returns only those that have been read.
     pub fn assets(&self) -> impl Iterator<Item = (AssetHash, &Bytes)> {
         let inserted = self.assets.iter().map(|(hash, content)| (*hash, content));
         let packed = self.packs.iter().flat_map(|pack| pack.assets_read());
-        inserted.chain(packed)
+        inserted.chain(packed).chain(self.all_fonts().flat_map(Font::page_files))
     }
 
     /// Returns a built-in texture by its name, or an effect's as `effect:texture`. The error says what is missing.
@@ -155,6 +172,15 @@ impl Library {
             suggestion(&url.to_lowercase(), with_models.map(|effect| effect.name()))
         };
         Err(format!("unknown model {url:?}; {hint}"))
+    }
+
+    /// Returns the sound file of this name. The error suggests another, or says why it cannot be used.
+    pub fn sound(&self, name: &str) -> Result<&SoundFile, String> {
+        let Some(effect) = self.look_up(&name.replace('\\', "/")).map_err(str::to_owned)? else {
+            let hint = suggestion(&name.to_lowercase(), self.names().filter(|name| is_sound(name)));
+            return Err(format!("unknown sound {name:?}; {hint}"));
+        };
+        effect.sounds().next().ok_or_else(|| effect.notes().join("; "))
     }
 
     /// Returns the script that `name` means within the effect `home`: one of its own, or `effect:script`.

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use elsa::sync::FrozenMap;
+use elsa::sync::FrozenVec;
+use emberline_fonts::Font;
 use emberline_proto::AssetHash;
 
 use crate::effect::Effect;
@@ -21,6 +23,8 @@ pub(super) struct MountedPack {
     effects: FrozenMap<String, Box<ReadResult>>,
     assets: FrozenMap<AssetHash, Box<Bytes>>,
     names: OnceLock<Vec<String>>,
+    /// The fonts of the effects that have been read.
+    fonts: FrozenVec<Arc<Font>>,
     /// The answer for any name that a damaged index may hide. Those are not kept one by one, as callers choose them.
     unlisted_error: OnceLock<ReadResult>,
 }
@@ -52,6 +56,7 @@ impl MountedPack {
             effects: FrozenMap::new(),
             assets: FrozenMap::new(),
             names: OnceLock::new(),
+            fonts: FrozenVec::new(),
             unlisted_error: OnceLock::new(),
         }
     }
@@ -70,7 +75,12 @@ impl MountedPack {
         let read_asset = |hash| Ok(self.asset(hash)?.cloned());
         let result = match self.pack.effect_with_assets(name, read_asset) {
             Ok(None) => return None,
-            Ok(Some(effect)) => Ok(Arc::new(effect)),
+            Ok(Some(effect)) => {
+                for font in effect.own_fonts() {
+                    self.fonts.push(font.clone());
+                }
+                Ok(Arc::new(effect))
+            }
             Err(cause) if self.names().iter().any(|listed| listed == name) => Err(cause),
             Err(cause) => {
                 return Some(PackedEffect { result: self.unlisted_error.get_or_init(|| Err(cause)), is_new: false });
@@ -92,5 +102,10 @@ impl MountedPack {
     pub(super) fn assets_read(&self) -> impl Iterator<Item = (AssetHash, &Bytes)> {
         let hashes = self.assets.keys_cloned();
         hashes.into_iter().filter_map(|hash| Some((hash, self.assets.get(&hash)?)))
+    }
+
+    /// Returns the fonts of the effects that have been read.
+    pub(super) fn fonts_read(&self) -> impl Iterator<Item = &Font> {
+        self.fonts.iter()
     }
 }

@@ -1,8 +1,9 @@
-//! Reads one file as an effect: TOML, a glTF model, or another tool's file.
+//! Reads one file as an effect: TOML, a glTF model, a sound, or another tool's file.
 
 use std::path::Path;
 
 use super::names::short_name;
+use crate::assets::is_sound;
 use crate::assets::{AssetFolder, is_model};
 use crate::effect::{AssetSource, Effect};
 use crate::error::EffectError;
@@ -18,8 +19,8 @@ impl Effect {
 
     /// Reads a file of the library at `root`. Its name is its path from there, in lower case, without the extension.
     ///
-    /// A glTF file makes an effect that only shows it. Its name keeps the extension, so a TOML file can sit beside it.
-    /// Another tool's file is imported.
+    /// A glTF file makes an effect that only shows it, and a sound file one that only plays it. Their names keep the
+    /// extension, so a TOML file can sit beside them. Another tool's file is imported.
     pub fn read_within(path: &Path, root: &Path) -> Result<Self, EffectError> {
         Self::read_scaled(path, root, Units::default())
     }
@@ -32,8 +33,10 @@ impl Effect {
     /// Reads a file of the library at `root`, under the given name.
     pub(crate) fn read_as(name: &str, path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
         let source = AssetSource::Folder(AssetFolder::of_file(path, root));
-        if is_model(path) {
-            let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+        if is_sound(path) {
+            Self::of_sound(name, &file_name, source).map_err(|cause| EffectError::of_file(path, cause))
+        } else if is_model(path) {
             Self::of_model(name, &file_name, source).map_err(|cause| EffectError::of_file(path, cause))
         } else if is_foreign(path) {
             Self::of_import(name, path, &import(path, root, units)?)

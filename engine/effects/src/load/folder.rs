@@ -7,19 +7,21 @@ use rayon::prelude::*;
 use super::listing::{ListedFile, list_folder};
 use super::names::{rank, short_name};
 use crate::assets::is_model;
+use crate::assets::is_sound;
 use crate::effect::Effect;
 use crate::error::EffectError;
 use crate::import::{Units, is_foreign, is_foreign_asset};
 use crate::text::has_extension;
 use crate::toml_file::is_toml;
 
-/// The extensions of the textures and buffers that effects, models and any other tool's files may name.
-const ASSET_EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "dds", "ktx2", "tga", "tif", "tiff", "bin"];
+/// The extensions of the textures, buffers and fonts that effects, models and any other tool's files may name.
+const ASSET_EXTENSIONS: [&str; 12] =
+    ["png", "jpg", "jpeg", "dds", "ktx2", "tga", "tif", "tiff", "bin", "ttf", "otf", "ttc"];
 
 /// Returns whether a file may be an effect, or something that an effect reads.
 pub fn may_be_input(path: &Path) -> bool {
     let is_asset = has_extension(path, &ASSET_EXTENSIONS) || is_foreign_asset(path);
-    is_asset || is_toml(path) || is_model(path) || is_foreign(path)
+    is_asset || is_toml(path) || is_model(path) || is_sound(path) || is_foreign(path)
 }
 
 /// Finds the file that has this short name in the library at `root`, without listing the whole library.

@@ -13,12 +13,13 @@
 use std::path::Path;
 
 use crate::assets::is_model;
+use crate::assets::is_sound;
 use crate::import::{extension_rank, importer_for};
 use crate::toml_file::{is_toml, is_unrelated_toml};
 
 /// The endings that editors and merges give their copies of a file, which start just as the effect does.
 const BACKUP_ENDINGS: [&str; 6] = ["~", "#", ".bak", ".old", ".orig", ".tmp"];
-/// The rank of TOML files and models, which come before every other tool's files.
+/// The rank of TOML files, models and sounds, which come before every other tool's files.
 const NATIVE_RANK: usize = 0;
 
 /// Returns a path from `root`, in lower case and with forward slashes.
@@ -27,9 +28,13 @@ fn name_from_root(path: &Path, root: &Path) -> String {
     from_root.to_string_lossy().replace('\\', "/").to_lowercase()
 }
 
-/// Returns a file's usual name. A model keeps its extension, so that a TOML file can sit beside it.
+/// Returns a file's usual name. A model or a sound keeps its extension, so that a TOML file can sit beside it.
 pub(super) fn short_name(path: &Path, root: &Path) -> String {
-    if is_model(path) { name_from_root(path, root) } else { name_from_root(&path.with_extension(""), root) }
+    if is_model(path) || is_sound(path) {
+        name_from_root(path, root)
+    } else {
+        name_from_root(&path.with_extension(""), root)
+    }
 }
 
 /// Returns the name that a file has when another takes its short one.
@@ -45,7 +50,7 @@ pub(super) fn full_name(path: &Path, root: &Path) -> String {
 
 /// Returns a file's rank among those of its short name, or `None` if the file is no effect.
 pub(super) fn rank(path: &Path) -> Option<usize> {
-    if is_model(path) {
+    if is_model(path) || is_sound(path) {
         return Some(NATIVE_RANK);
     }
     if is_toml(path) {

@@ -6,13 +6,16 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// The keys whose values keep their letter case, since they are words for people, or paths.
-const FREE_TEXT_KEYS: [&str; 19] = [
+const FREE_TEXT_KEYS: [&str; 22] = [
     // Keys of an effect.
     "description",
+    "fallback_fonts",
     "file",
+    "font",
     "mesh",
     "name",
     "sounds",
+    "string",
     "texture",
     "wake_texture",
     // Keys of the settings files that `read_toml` reads.

@@ -82,6 +82,7 @@ pub(super) fn check_draw(table: &Table<'_>, draw: &Draw) -> Checked {
     table.curve("size", &draw.size, UNIT, FACTOR)?;
     table.number("aspect", draw.aspect, ASPECT)?;
     table.curve_keys("color", &draw.color, UNIT)?;
+    table.color_parameter(draw.color_parameter.as_deref())?;
     table.numbers("color", draw.color.0.iter().flat_map(|key| key.value.0), UNIT)?;
     table.curve("alpha", &draw.alpha, UNIT, UNIT)?;
     check_flipbook(table, &draw.flipbook)?;

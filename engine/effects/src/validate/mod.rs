@@ -28,7 +28,7 @@ use emberline_proto::limits;
 
 use self::ranges::{LARGE, TOLERANCE};
 use self::table::{Checked, Table};
-use crate::format::{BUILT_IN_PARAMETERS, EffectFile, Parameter, VERSION};
+use crate::format::{BUILT_IN_PARAMETERS, DeclaredParameter, EffectFile, Parameter, VERSION};
 
 /// The most parameters that a file may declare, besides the built-in ones.
 const PARAMETERS_MAX: usize = 30;
@@ -45,6 +45,9 @@ pub(crate) fn validate(file: &EffectFile) -> Checked {
     for (name, parameter) in &file.parameters {
         check_parameter(&root.enter("parameters"), name, *parameter)?;
     }
+    let colors_max = limits::COLOR_PARAMETERS_MAX;
+    let has_few_colors = file.color_parameters().count() <= colors_max;
+    root.require("parameters", has_few_colors, format_args!("may have at most {colors_max} colours"))?;
     root.require("range", file.range > 0.0, "must be above 0")?;
     let cause = "is missing; an effect needs an emitter, another drawable, a model, an owner or a script";
     root.require("emitter", has_content(file), cause)?;
@@ -54,11 +57,12 @@ pub(crate) fn validate(file: &EffectFile) -> Checked {
     emitter::check_emitters(&root)
 }
 
-fn check_parameter(table: &Table<'_>, name: &str, Parameter { default, min, max }: Parameter) -> Checked {
+fn check_parameter(table: &Table<'_>, name: &str, declared: DeclaredParameter) -> Checked {
     let is_plain = name.len() <= limits::NAME_BYTES_MAX && name == name.to_lowercase();
     table.require(name, is_plain, format_args!("must be at most {} bytes, in lower case", limits::NAME_BYTES_MAX))?;
     let is_built_in = BUILT_IN_PARAMETERS.iter().any(|(built_in, _)| *built_in == name);
     table.require(name, !is_built_in, "is built in")?;
+    let DeclaredParameter::Number(Parameter { default, min, max }) = declared else { return Ok(()) };
     table.numbers(name, [min, max], LARGE)?;
     table.require(name, (min..=max).contains(&default), "needs its default between its min and max")
 }
@@ -66,6 +70,8 @@ fn check_parameter(table: &Table<'_>, name: &str, Parameter { default, min, max 
 fn has_content(file: &EffectFile) -> bool {
     !file.emitters.is_empty()
         || !file.paints().is_empty()
+        || !file.lights.is_empty()
+        || !file.texts.is_empty()
         || file.owner.is_some()
         || file.model.is_some()
         || file.default_script.is_some()

@@ -73,3 +73,12 @@ pub(super) const RIBBON_RATE: Allowed = 0.0..=1e6;
 pub(super) const BEAM_STRANDS: Allowed = 1.0..=3.0;
 pub(super) const CLIP_FRAME_RATE: Allowed = 1.0..=1000.0;
 pub(super) const CREATE_SCALE: Allowed = 1.0 / 64.0..=64.0;
+
+/// The light that a `[[light]]` gives at 1 m.
+pub(super) const LIGHT_STRENGTH: Allowed = 0.0..=100_000.0;
+
+/// The ems by which a text's strokes are thickened.
+pub(super) const TEXT_WEIGHT: Allowed = -0.05..=0.1;
+
+/// The ems of a text's outline. It must end within its glyphs' distance fields.
+pub(super) const TEXT_OUTLINE: Allowed = 0.0..=0.11;

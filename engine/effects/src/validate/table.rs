@@ -114,6 +114,14 @@ impl<'a> Table<'a> {
         self.numbers(key, value.bounds(self.file), allowed)
     }
 
+    /// Checks that a table's `color_parameter`, if it has one, is declared as a colour.
+    pub(super) fn color_parameter(&self, name: Option<&str>) -> Checked {
+        let Some(name) = name else { return Ok(()) };
+        let hint = suggestion(name, self.file.color_parameters().map(|(declared, _)| declared));
+        let is_declared = self.file.color_parameter(name).is_some();
+        self.require("color_parameter", is_declared, format_args!("{name:?} is not declared as a colour; {hint}"))
+    }
+
     /// Checks the two `speeds` that something is interpolated between.
     pub(super) fn speeds(&self, [first, second]: [f32; 2]) -> Checked {
         /// The least difference of the two speeds, in m/s. Interpolation divides by it.

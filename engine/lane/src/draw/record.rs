@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emberline_material::Graph;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::atmosphere::{Atmosphere, Fog, Lighting};
 use super::blend::Blend;
@@ -60,6 +60,9 @@ pub struct Optics {
     pub soft_metres: f32,
     /// The most that [`Blend::Distort`] shifts the background by, measured at the fragment's own depth.
     pub distortion_metres: f32,
+    /// For a text, whose texture's alpha is a distance field: the alpha at which it ends. What is above that is opaque,
+    /// and the step is to be as wide as a pixel. It is 0 for any other draw.
+    pub field_edge: f32,
     /// How far away the draw counts as being.
     pub stratum: Stratum,
 }
@@ -90,6 +93,9 @@ pub struct Draw {
     pub fog: Fog,
     /// Whether the scene's light applies to the draw.
     pub lighting: Lighting,
+    /// What recolours each fragment once it is lit: `color * grey + (tint - grey) * brightest`, where `grey` is the
+    /// tint's least channel and `brightest` the colour's greatest. White changes nothing.
+    pub tint: Vec3,
     /// The point that the draw sorts by. It is in the world even if the draw is camera-relative.
     pub anchor: DVec3,
     /// The number that is added to the draw's sort key, so that a positive one draws later. See [`crate::ladder`].

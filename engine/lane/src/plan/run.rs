@@ -5,6 +5,7 @@ use std::ops::Range;
 use emberline_material::{GraphId, Input};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
+use glam::Vec3;
 
 use crate::draw::{Atmosphere, Blend, Draw, Fog, Geometry, Lighting, Optics, RasterBias};
 
@@ -102,6 +103,8 @@ pub struct Run {
     pub graph: Option<GraphKey>,
     /// Whether the light applies to the call.
     pub lit: bool,
+    /// What recolours the call.
+    pub tint: Vec3,
     /// The colour that distance fades the call towards.
     pub fog: Fog,
     /// The light and fog that replace the scene's, if any.
@@ -122,6 +125,7 @@ impl Run {
             array,
             graph: GraphKey::of_draw(draw),
             lit: draw.lighting == Lighting::Scene,
+            tint: draw.tint,
             fog,
             light_override,
             optics,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use emberline_material::Graph;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::material::Surface;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::stream::Lane;
 use crate::draw::{
@@ -44,6 +44,7 @@ impl Lane {
             order: Order::Depth,
             fog: Fog::Off,
             lighting: Lighting::None,
+            tint: Vec3::ONE,
             anchor: DVec3::ZERO,
             sort_bias: 0.0,
             raster: RasterBias::default(),
@@ -102,6 +103,12 @@ impl DrawBuilder<'_> {
         self
     }
 
+    /// Sets what recolours the draw. The default is white, which changes nothing.
+    pub fn tint(mut self, tint: Vec3) -> Self {
+        self.draw.tint = tint;
+        self
+    }
+
     /// Sets the point in the world that the draw sorts by. The default is the world's origin.
     pub fn anchor(mut self, anchor: DVec3) -> Self {
         self.draw.anchor = anchor;
@@ -123,6 +130,12 @@ impl DrawBuilder<'_> {
     /// Sets the draw's softness, distortion and stratum. The default is a hard edge in the scene.
     pub fn optics(mut self, optics: Optics) -> Self {
         self.draw.optics = optics;
+        self
+    }
+
+    /// Makes the draw a text, with this [`Optics::field_edge`].
+    pub fn field_edge(mut self, alpha: f32) -> Self {
+        self.draw.optics.field_edge = alpha;
         self
     }
 
@@ -238,6 +251,9 @@ impl DrawBuilder<'_> {
         self.describe(GraphInputs::default);
         let depth_write = self.depth_write.unwrap_or(self.draw.blend.writes_depth());
         let order = self.order.unwrap_or(Order::of_blend(self.draw.blend));
-        self.lane.commit(Draw { geometry, depth_write, order, ..self.draw });
+        // The other blends darken or bend what is behind them, and a tint would stain the whole of each quad.
+        let shows_own_color = matches!(self.draw.blend, Blend::Alpha | Blend::Add | Blend::Opaque | Blend::AlphaKey);
+        let tint = if shows_own_color { self.draw.tint } else { Vec3::ONE };
+        self.lane.commit(Draw { geometry, depth_write, order, tint, ..self.draw });
     }
 }

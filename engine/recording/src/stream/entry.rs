@@ -49,8 +49,11 @@ impl Entry {
         self.change.frame.as_ref()?.game_time
     }
 
-    /// Whether the entry brings a look or a play, and so may name assets that no earlier entry did.
+    /// Whether the entry brings a look, a play or a sound, and so may name assets that no earlier entry did.
     pub(crate) fn may_name_new_assets(&self) -> bool {
+        if !self.change.sounds.is_empty() {
+            return true;
+        }
         let Some(frame) = &self.change.frame else { return false };
         !frame.looks.is_empty() || frame.entered.iter().any(|keyframe| keyframe.play.is_some())
     }

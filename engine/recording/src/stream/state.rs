@@ -47,7 +47,9 @@ impl State {
 
     /// The assets that the stage's looks and preloads name. They may repeat.
     pub(crate) fn assets(&self) -> impl Iterator<Item = AssetHash> {
-        self.replica.looks().flat_map(|look| look.textures()).chain(self.replica.preloaded_assets())
+        let preloaded = self.replica.preloaded_assets().chain(self.replica.preloaded_sounds());
+        let sounds = self.cues.iter().filter_map(|(_, cue)| AssetHash::from_bytes(&cue.asset));
+        self.replica.looks().flat_map(|look| look.textures()).chain(preloaded).chain(sounds)
     }
 
     /// What the stage gave its views after this tick.

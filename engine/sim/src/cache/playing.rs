@@ -229,5 +229,5 @@ impl PlayingVariant {
 /// Returns the pose of an instance's play of a variant. A rotation that the variant was made with is not applied again.
 fn pose_of(setting: Setting, instance: &Instance) -> Pose {
     let rotation = if setting.rotation.is_some() { DQuat::IDENTITY } else { instance.rotation };
-    Pose::new(instance.position, rotation, instance.effective.opacity, instance.effective.standing)
+    instance.source_pose(instance.position, rotation)
 }

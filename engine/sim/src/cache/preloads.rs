@@ -5,12 +5,15 @@
 //! that draws nothing, has the lowest priority, and is in every view of its layer. So preloading needs no path of its
 //! own: late viewers, recordings and relays get it as they get any source.
 
+use std::collections::BTreeSet;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_codec::{Audience, Header, Play, Pose, Source, SourceId};
 use emberline_effects::Effect;
+use emberline_fonts::lay_out;
+use emberline_proto::AssetHash;
 use emberline_proto::v1;
 use emberline_proto::{Tick, limits};
 use glam::{DQuat, Vec3};
@@ -224,13 +227,25 @@ fn assets_of(effect: &Effect) -> v1::PreloadedVariant {
     let mut models: Vec<_> = models.map(|model| model.hash.to_bytes()).collect();
     models.sort();
     models.dedup();
-    models.truncate(limits::PRELOAD_ASSETS_MAX / 2);
-    let textures = effect.textures().map(|texture| texture.hash.to_bytes()).take(limits::PRELOAD_ASSETS_MAX / 2);
+    models.truncate(limits::PRELOAD_ASSETS_MAX / 4);
+    let sounds = effect.sounds().map(|sound| sound.hash.to_bytes()).take(limits::PRELOAD_ASSETS_MAX / 4);
+
+    // Nobody knows yet what a text will say, but numbers and most names are ASCII.
+    let ascii: String = ('!'..='~').collect();
+    let glyphs = effect.file().texts.iter().flat_map(|text| lay_out(&ascii, &effect.fonts_of(text), 0.0));
+    let pages: BTreeSet<_> = glyphs.map(|glyph| glyph.page).collect();
+    let textures = effect
+        .textures()
+        .map(|texture| texture.hash)
+        .chain(pages)
+        .map(AssetHash::to_bytes)
+        .take(limits::PRELOAD_ASSETS_MAX / 2);
     v1::PreloadedVariant {
         effect: effect.name().into(),
         count: 1,
         textures: textures.collect(),
         models,
+        sounds: sounds.collect(),
         ..Default::default()
     }
 }

@@ -12,7 +12,7 @@
 //! | module | job |
 //! | --- | --- |
 //! | `system` | holds all of a stage's drawables, and ticks them |
-//! | `families` | what instances draw: ribbons, beams, decals, footprints, foam, models and batches |
+//! | `families` | what instances draw: ribbons, beams, decals, lights, texts, footprints, foam, models and batches |
 //! | `environment` | what the world draws: terrain, water and weather |
 //! | `context`, `marks` | what a drawable is given in a tick; footprints and foam that outlive their makers |
 //! | `paint`, `projection` | looks and tints from a file's `draw` table; cutting a mark from what it lies on |

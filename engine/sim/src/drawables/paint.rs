@@ -5,6 +5,7 @@ use emberline_codec::{TintCurves, TintInputs, curve_of_keys, quantity};
 use emberline_effects::format::{Blend, EffectFile, Fog, Paint, Value};
 use emberline_effects::{Drawable, Effect, Library};
 use emberline_lane::RasterBias;
+use emberline_proto::AssetHash;
 use emberline_proto::v1;
 use glam::{DVec3, Vec3, Vec4};
 
@@ -41,10 +42,21 @@ impl Style {
     /// Builds a look with all but its name.
     pub(super) fn look(&self, paint: &Paint, effect: &Effect, texture: &str, vertices: v1::Vertices) -> v1::Look {
         let texture = effect.texture_named(texture).expect("an effect holds each texture that it names");
+        self.look_of_asset(paint, effect, texture.hash, vertices)
+    }
+
+    /// Does the same with a texture that the effect does not name.
+    pub(super) fn look_of_asset(
+        &self,
+        paint: &Paint,
+        effect: &Effect,
+        texture: AssetHash,
+        vertices: v1::Vertices,
+    ) -> v1::Look {
         let blend = paint.blend.unwrap_or(self.blend);
         let repeat = vertices.form() == v1::vertices::Form::Beam;
         let material = v1::Material {
-            texture: texture.hash.to_bytes(),
+            texture: texture.to_bytes(),
             blend: wire_blend(blend).into(),
             distortion: if blend == Blend::Distort { paint.distortion } else { 0.0 },
             fog: wire_fog(paint.fog.or(self.fog)).into(),
@@ -61,6 +73,7 @@ impl Style {
             family: self.family.into(),
             material: Some(material),
             vertices: Some(vertices),
+            color_parameter: paint.color_parameter.as_ref().and_then(|name| effect.file().color_parameter(name)),
             graph: effect.graph(&paint.material, Drawable::of_paint(paint, blend, repeat)),
             ..Default::default()
         };
@@ -113,7 +126,7 @@ pub(super) fn plain_look(family: &str, texture: &str, material: v1::Material) ->
 }
 
 /// Returns the curve of each channel that a `draw` table changes over the effect's seconds.
-fn tint_curves(paint: &Paint) -> Vec<v1::TintCurve> {
+pub(super) fn tint_curves(paint: &Paint) -> Vec<v1::TintCurve> {
     let mut curves = Vec::new();
     let mut add_if_changing = |channel: usize, keys: Vec<v1::Key>, period: Option<f32>| {
         if keys.iter().any(|key| key.value != keys[0].value) {

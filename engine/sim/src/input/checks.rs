@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use emberline_effects::{Effect, suggestion};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, refusal::Reason};
+use glam::Vec4;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::refusal::{Checked, refuse};
@@ -137,15 +138,59 @@ pub(crate) fn qualified_name(what: &str, qualified: &str) -> Checked {
     Ok(())
 }
 
-/// Checks that an effect has a parameter that may be set to `value`. Returns the parameter's index.
-pub(crate) fn parameter(effect: &Effect, wanted: &str, value: f32) -> Checked<usize> {
+/// Checks that each channel of a colour is from 0 to 1.
+pub(crate) fn color(what: &str, color: v1::Color) -> Checked<Vec3> {
+    let color = Vec3::from(color);
+    for channel in color.to_array() {
+        fraction(what, channel)?;
+    }
+    Ok(color)
+}
+
+/// Checks a tint, which is white if an event leaves it out.
+pub(crate) fn tint(given: Option<v1::Tint>) -> Checked<Vec4> {
+    let Some(v1::Tint { red, green, blue, alpha }) = given else { return Ok(Vec4::ONE) };
+    Ok(color("tint", v1::Color { red, green, blue })?.extend(fraction("tint", alpha)?))
+}
+
+/// Checks the length of a text. The refusal does not repeat it, since it may be huge.
+pub(crate) fn text(text: &str) -> Checked<Box<str>> {
+    at_most(text.chars().count(), limits::TEXT_CHARACTERS_MAX, "characters in a text")?;
+    Ok(text.into())
+}
+
+/// A checked value for one of an effect's parameters.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ParameterSetting {
+    Number { index: usize, value: f32 },
+    Color { slot: usize, color: Vec3 },
+}
+
+/// Checks that an effect has a parameter that may be set to a colour, if one is given, and otherwise to `value`.
+pub(crate) fn parameter(
+    effect: &Effect,
+    wanted: &str,
+    value: f32,
+    given_color: Option<v1::Color>,
+) -> Checked<ParameterSetting> {
     let wanted = name("parameter", wanted)?;
-    for (index, (name, parameter)) in effect.file().all_parameters().enumerate() {
+    let what = format!("parameter {wanted:?}");
+    let file = effect.file();
+
+    if let Some(parameter) = file.color_parameter(&wanted) {
+        require(given_color.is_some(), format_args!("{what} is a colour; give it as [r, g, b]"))?;
+        let color = color(&what, given_color.unwrap_or_default())?;
+        return Ok(ParameterSetting::Color { slot: parameter.slot as usize, color });
+    }
+    for (index, (name, parameter)) in file.all_parameters().enumerate() {
         if name == wanted {
-            number(&format!("parameter {wanted:?}"), value, parameter.min..=parameter.max)?;
-            return Ok(index);
+            require(given_color.is_none(), format_args!("{what} is a number, and not a colour"))?;
+            number(&what, value, parameter.min..=parameter.max)?;
+            return Ok(ParameterSetting::Number { index, value });
         }
     }
-    let hint = suggestion(&wanted, effect.file().all_parameters().map(|(name, _)| name));
+
+    let names = file.all_parameters().map(|(name, _)| name).chain(file.color_parameters().map(|(name, _)| name));
+    let hint = suggestion(&wanted, names);
     refuse(Reason::UnknownParameter, format!("effect {:?} has no parameter {wanted:?}; {hint}", effect.name()))
 }

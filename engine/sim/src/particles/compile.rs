@@ -173,6 +173,8 @@ pub(crate) struct Node {
     /// Whether the instance's scale applies to sizes as well as to positions.
     pub(crate) scales_size: bool,
     pub(crate) snaps_to_ground: bool,
+    /// Whether a game server hears of its particles' hits.
+    pub(crate) reports_hits: bool,
     /// How far a particle may be from its buffer's origin.
     pub(crate) reach: f32,
     /// The memory that one particle is accounted at.
@@ -399,7 +401,9 @@ impl Compiler<'_> {
             has_siblings: !emit.is_lone(),
         };
         let coding = if draw.is_visible() { Some(Coding::new(&input)?) } else { None };
-        let stepped_bytes = parent_bytes(transform_width, emitter.children.len());
+        let reports_hits = emitter.motion.collision.is_some_and(|collision| collision.report);
+        // One that reports is stepped too, and takes no more for that than a parent of one emitter.
+        let stepped_bytes = parent_bytes(transform_width, emitter.children.len().max(reports_hits.into()));
         Ok(Node {
             path: path.into(),
             part: self.part,
@@ -416,6 +420,7 @@ impl Compiler<'_> {
             shows_rotation: bonds.space == Space::Local || draw.head == Facing::Plane,
             scales_size,
             snaps_to_ground: emitter.birth.ground_snap,
+            reports_hits,
             reach: self.reach,
             particle_bytes: stepped_bytes + coding.as_ref().map_or(0, Coding::particle_bytes),
             kernel,

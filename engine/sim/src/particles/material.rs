@@ -1,9 +1,13 @@
 //! The parts of a look that carry an emitter's drawing options over unchanged.
 
+use emberline_codec::curve_of_keys;
+use emberline_effects::format::Light;
 use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Order, Wrap};
 use emberline_effects::{Drawable, Effect};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, head, material};
+
+use super::row::wire_keys;
 
 /// Builds a look with everything but its name, its outline, and how its numbers are coded.
 pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
@@ -29,6 +33,8 @@ pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
         }),
         tail: draw.tail.as_ref().map(|tail| v1::Tail { flipbook: flipbook(&tail.flipbook) }),
         graph: effect.graph(&draw.material, Drawable::of_particles(draw, [columns, rows])),
+        color_parameter: draw.color_parameter.as_ref().and_then(|name| effect.file().color_parameter(name)),
+        light: effect.file().lights.iter().find(|light| light.is_on(&emitter.name)).map(wire_light),
         thin: draw.thin,
         columns,
         rows,
@@ -40,6 +46,19 @@ fn flipbook(runs: &[Cells]) -> Vec<v1::FlipbookSegment> {
     runs.iter()
         .map(|&Cells { cells: [first, last], until, repeat }| v1::FlipbookSegment { until, first, last, repeat })
         .collect()
+}
+
+pub(crate) fn wire_light(light: &Light) -> v1::PointLight {
+    let channel = |channel: usize| Some(curve_of_keys(&wire_keys(&light.color, |color| color.0[channel])));
+    v1::PointLight {
+        red: channel(0),
+        green: channel(1),
+        blue: channel(2),
+        range: Some(curve_of_keys(&wire_keys(&light.range, |&metres| metres))),
+        strength: Some(curve_of_keys(&wire_keys(&light.strength, |&strength| strength))),
+        share: light.share,
+        takes_color: light.takes_color,
+    }
 }
 
 pub(crate) fn wire_blend(blend: Blend) -> material::Blend {

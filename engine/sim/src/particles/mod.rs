@@ -43,10 +43,10 @@ mod update;
 pub use compile::{CompileError, check};
 pub(crate) use compile::{CompiledKey, Node, Purpose, Tree, compile_for};
 pub(crate) use encode::{ScaleClass, TOLERANCE_DEFAULT};
-pub(crate) use material::{wire_blend, wire_fog};
+pub(crate) use material::{wire_blend, wire_fog, wire_light};
 pub(crate) use row::{Drivers, Number, wire_keys};
 pub(crate) use runtime::{
-    Activity, CachedLoad, EmitterInstance, ID_PART_BITS, Load, ParticleBuffer, Particles, Solo, Start,
+    Activity, CachedLoad, EmitterInstance, Hit, ID_PART_BITS, Load, ParticleBuffer, Particles, Solo, Start,
 };
 pub use runtime::{EmitterDump, ExactParticle};
 pub(crate) use spawn::{EmitState, Window};

@@ -30,9 +30,9 @@ use std::collections::BTreeMap;
 use emberline_codec::Audience;
 use emberline_proto::{Tick, v1};
 
-pub(crate) use self::editor::{DrawableFactory, SceneEditor, Surroundings};
+pub(crate) use self::editor::{DrawableFactory, SceneEditor, Surroundings, cue_of_file};
 pub(crate) use self::instance::{
-    AnimatedModel, BatchGeometry, Body, Changes, DENSITY, Footfall, Instance, InstanceIndex, Life, OPACITY, RootMotion,
+    AnimatedModel, BatchGeometry, Body, Changes, DENSITY, Footfall, Instance, InstanceIndex, Life, RootMotion,
     SkyFinish, SkyObject, Socket, Target,
 };
 pub(crate) use self::registry::Instances;
@@ -45,6 +45,8 @@ pub(crate) struct Scene {
     pub(crate) instances: Instances,
     /// The sounds of this tick, each with who may hear it.
     pub(crate) cues: Vec<(Audience, v1::Cue)>,
+    /// The sounds that events have given for the next tick.
+    pub(crate) event_cues: Vec<(Audience, v1::Cue)>,
     /// Whether the scripts of sky objects play.
     pub(crate) plays_sky_scripts: bool,
     /// Numbers instances, emitter instances and other sources, which gives each its place in the drawing order.
@@ -66,6 +68,11 @@ impl Scene {
     pub(crate) fn set_watchers(&mut self, watchers: Option<v1::Watchers>) {
         self.watchers = watchers;
         self.has_new_watchers = true;
+    }
+
+    /// Starts a tick's sounds with those that events have given.
+    pub(crate) fn begin_cues(&mut self) {
+        self.cues = std::mem::take(&mut self.event_cues);
     }
 
     /// Touches each instance whose alarm is due.

@@ -2,6 +2,7 @@
 
 mod census;
 mod events;
+mod hits;
 mod reload;
 mod solid_models;
 mod visuals;
@@ -21,9 +22,11 @@ use crate::accounting::{Cost, Notice, Notices, cost_label};
 use crate::cache::VariantCache;
 use crate::counters::Counters;
 use crate::drawables::ExactGeometry;
+use crate::feedback::Feedback;
 use crate::input::{Options, Sender, Workers};
 use crate::particles::{EmitterDump, ExactParticle};
 use crate::scene::{FoundInstance, Life, Scene, SceneEditor};
+use crate::sight::Sight;
 use crate::world::{Clock, World};
 
 /// One independent simulation: a match, or a zone.
@@ -36,6 +39,9 @@ pub struct Stage {
     scene: Scene,
     solid_models: SolidModels,
     visuals: Visuals,
+    sight: Sight,
+    /// What the latest tick has to tell game servers.
+    feedback: Feedback,
     notices: Notices,
     counters: Counters,
 }
@@ -55,6 +61,8 @@ impl Stage {
             scene: Scene::default(),
             solid_models: SolidModels::default(),
             visuals: Visuals::new(&options, cache),
+            sight: Sight::default(),
+            feedback: Feedback::default(),
             notices: Notices::default(),
             counters: Counters::default(),
             options,
@@ -73,13 +81,18 @@ impl Stage {
         self.solid_models.follow(&self.scene.instances, &mut self.world);
         self.world.begin_tick();
         self.scene.ring_alarms(self.clock.tick);
+        self.scene.begin_cues();
         self.editor().step();
         self.scene.update_in_view();
 
-        let Self { options, clock, world, scene, visuals, notices, .. } = self;
-        let of_tick = visuals.step(clock.tick, options, world, scene, notices);
+        self.feedback = Feedback::default();
+        let Self { options, clock, world, scene, visuals, sight, feedback, notices, .. } = self;
+        let mut of_tick = visuals.step(clock.tick, options, world, scene, notices);
+        hits::tell(visuals.particles.take_hits(), &scene.instances, &world.scenery, feedback);
+        let shown = || visuals.shown_sources(*clock, &scene.sleep);
+        of_tick.sight_lines = sight.step(clock.tick, options, &scene.instances, shown, feedback) as u64;
         // Only now is it known which instances have nothing left to draw.
-        scene.instances.end_tick(clock.tick);
+        scene.instances.end_tick(clock.tick, feedback);
         scene.sleep.end_tick();
 
         self.counters = self.counters.totals() + of_tick;
@@ -137,6 +150,11 @@ impl Stage {
     pub fn is_playing(&self, sender: &Sender, id: u64) -> bool {
         let instances = &self.scene.instances;
         instances.find(sender, id).is_some_and(|index| instances[index].life == Life::Playing)
+    }
+
+    /// Takes what the latest tick has to tell game servers. What is not taken before the next is lost.
+    pub fn take_feedback(&mut self) -> Feedback {
+        std::mem::take(&mut self.feedback)
     }
 
     /// Returns what the stage holds, and its running totals.

@@ -75,7 +75,12 @@ impl SolidModels {
                 follower.placement = placement;
                 world.set_solid(
                     serial,
-                    placement.map(|placement| Solid { mesh: follower.shape.mesh.clone(), placement }),
+                    placement.map(|placement| Solid {
+                        serial,
+                        key: instance.sender.key(instance.id),
+                        mesh: follower.shape.mesh.clone(),
+                        placement,
+                    }),
                 );
             }
             is_alive
@@ -91,6 +96,9 @@ fn triangle_count(file: &ModelFile) -> usize {
 /// Returns where an instance's model is, unless it has no place or no size.
 fn placement_of(instance: &Instance) -> Option<Placement> {
     let scale = instance.model()?.scale() * f64::from(instance.scale);
-    let has_place = if instance.link.is_some() { instance.effective.is_placed } else { instance.is_placed };
-    (has_place && scale > 0.0).then_some(Placement { position: instance.position, rotation: instance.rotation, scale })
+    (instance.has_place() && scale > 0.0).then_some(Placement {
+        position: instance.position,
+        rotation: instance.rotation,
+        scale,
+    })
 }

@@ -1,6 +1,7 @@
 //! All that draws a stage's instances and its world.
 
 use bytes::Bytes;
+use emberline_codec::Moment;
 use emberline_codec::{Source, SourceId};
 use emberline_effects::Effect;
 use emberline_proto::Tick;
@@ -13,6 +14,8 @@ use crate::drawables::{self, Drawables};
 use crate::input::{Checked, Options, refuse};
 use crate::particles::Particles;
 use crate::scene::{DrawableFactory, Instance, InstanceIndex, Scene, Sleep, Surroundings};
+use crate::sight::ShownSource;
+use crate::world::Clock;
 use crate::world::World;
 
 /// A stage's plays, its live emitters and its other drawables, which the scene sees as one factory.
@@ -72,6 +75,17 @@ impl Visuals {
     /// Returns each source that is awake and that views may get, with its latest block.
     pub(super) fn published(&self) -> impl Iterator<Item = (&Source, &Option<Bytes>)> {
         self.plays.published().chain(self.particles.published()).chain(self.drawables.published())
+    }
+
+    /// Returns each source that views may get after the clock's tick, awake or not.
+    pub(super) fn shown_sources(&self, clock: Clock, sleep: &Sleep) -> Vec<ShownSource<'_>> {
+        let awake = self.published().map(|(source, _)| (source, clock.tick));
+        let asleep = sleep.summaries.keys().filter_map(|&id| self.find_sleeping(id, sleep));
+        let shown = |(source, since): (_, Tick)| {
+            let now = Moment { ticks: (clock.tick.0 - since.0) as f32, rate: clock.rate };
+            ShownSource { source, now }
+        };
+        awake.chain(asleep).map(shown).collect()
     }
 
     /// Finds a source that is asleep, and the tick at which it fell asleep.

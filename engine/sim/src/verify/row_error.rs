@@ -60,12 +60,18 @@ impl RowPair<'_> {
     fn agrees_where_it_must(&self) -> bool {
         let is_equal = |column: usize| self.decoded[column] as f64 == self.exact[column];
         match self.vertices.form() {
-            Form::Model | Form::Carrier => (0..self.decoded.len()).all(is_equal),
+            Form::Model | Form::Carrier | Form::Text => (0..self.decoded.len()).all(is_equal),
             // The last column is an edge's time of birth, or the flag that starts a strand.
             Form::Ribbon | Form::Beam => is_equal(self.decoded.len() - 1),
             Form::Heights => self.decoded[0] != NO_HEIGHT || self.exact[0] == f64::MIN,
             Form::Decal => (Decal::SIZE_COLUMNS..self.decoded.len()).all(is_equal),
-            Form::Unspecified | Form::Quads | Form::Projected | Form::HiddenGround | Form::HiddenWater => true,
+            Form::Unspecified
+            | Form::Quads
+            | Form::Projected
+            | Form::HiddenGround
+            | Form::HiddenWater
+            | Form::Solid
+            | Form::Light => true,
         }
     }
 
@@ -79,7 +85,7 @@ impl RowPair<'_> {
         let column_error =
             |column: usize| (self.decoded[column] as f64 * self.vertices.step - self.exact[column]).abs();
         match self.vertices.form() {
-            Form::Model | Form::Carrier => 0.0,
+            Form::Model | Form::Carrier | Form::Text => 0.0,
             Form::Heights if self.decoded[0] == NO_HEIGHT => 0.0,
             Form::Heights => column_error(0),
             Form::Decal => (0..Decal::SIZE_COLUMNS).map(column_error).fold(0.0, f64::max),
@@ -89,7 +95,9 @@ impl RowPair<'_> {
             | Form::Ribbon
             | Form::Beam
             | Form::HiddenGround
-            | Form::HiddenWater => {
+            | Form::HiddenWater
+            | Form::Solid
+            | Form::Light => {
                 let placement = source.placement(0.0);
                 let offset = placement.axes.as_dquat() * self.decoded_vector(0) * f64::from(placement.scale);
                 (placement.base + offset - DVec3::from_slice(self.exact)).abs().max_element()
@@ -127,8 +135,11 @@ fn color_columns(form: Form) -> Range<usize> {
         | Form::Heights
         | Form::Model
         | Form::Carrier
+        | Form::Text
         | Form::Decal
         | Form::HiddenGround
-        | Form::HiddenWater => 0..0,
+        | Form::HiddenWater
+        | Form::Solid
+        | Form::Light => 0..0,
     }
 }

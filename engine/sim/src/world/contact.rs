@@ -25,7 +25,7 @@ impl Contact {
     }
 
     /// Returns how far a point is under the surface.
-    pub(super) fn depth_of(&self, point: DVec3) -> f64 {
+    pub(crate) fn depth_of(&self, point: DVec3) -> f64 {
         (self.point - point).dot(self.normal)
     }
 }

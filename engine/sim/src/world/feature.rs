@@ -49,6 +49,13 @@ impl Feature {
         }
     }
 
+    pub(super) fn as_solid(&self) -> Option<&Solid> {
+        match self {
+            Self::Solid(solid) => Some(solid),
+            _ => None,
+        }
+    }
+
     /// Whether both are the very same terrain or water, so that no event has replaced one with the other.
     pub(crate) fn is_same_surface(&self, other: &Self) -> bool {
         match (self, other) {

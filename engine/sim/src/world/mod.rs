@@ -96,6 +96,11 @@ impl World {
         &self.features
     }
 
+    /// Returns the solid model of the instance with a serial, if it has one.
+    pub(crate) fn solid(&self, serial: u64) -> Option<&Solid> {
+        self.solids.get(&serial)
+    }
+
     /// Returns the number of triangles in all terrains.
     pub(crate) fn triangle_count(&self) -> usize {
         self.triangle_count
@@ -136,8 +141,8 @@ impl World {
             }
         }
         changes.extend(self.changed_solids.drain(..).map(Feature::Solid));
-        let solids = self.solids.values().cloned().map(Feature::Solid);
-        let features = self.features.values().cloned().chain(solids).collect();
+        let solids = self.solids.values().map(|solid| (solid.key.clone(), Feature::Solid(solid.clone())));
+        let features = self.features.clone().into_iter().chain(solids).collect();
         self.scenery = Arc::new(self.scenery.successor(self.level_ground, features, changes));
     }
 }

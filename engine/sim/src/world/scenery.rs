@@ -13,12 +13,17 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use super::contact::Contact;
 use super::feature::Feature;
 use super::level_ground::LevelGround;
+use super::solid::Solid;
 use super::terrain::Terrain;
 use super::water::Water;
+use crate::input::SenderKey;
 
-/// A step meets only the solids within this of its start. So what a particle does depends only on what is this near
-/// to its path, and a change further off cannot alter it.
+/// A step meets only the solids within this of its start, and a longer one is taken in parts. So what a particle does
+/// depends only on what is near to its path, and a change further off cannot alter it.
 const NEAR_METRES: f64 = 2.0;
+
+/// The most parts that a step is taken in, which is enough for 7,680 m/s at 60 ticks a second.
+const STEP_PARTS_MAX: f64 = 64.0;
 /// The depth of water that has no ground under it, and the most that is told apart.
 const DEPTH_METRES_MAX: f64 = 16.0;
 
@@ -37,6 +42,8 @@ pub(crate) struct Scenery {
     pub(crate) changes: Vec<Feature>,
     /// The features in order of key, which breaks ties whatever else the tree holds.
     features: Vec<Feature>,
+    /// The sender and the id of each feature.
+    keys: Vec<SenderKey>,
     /// The features that have bounds.
     tree: RTree<Leaf>,
     /// The indices of the planes, which have no bounds.
@@ -55,13 +62,14 @@ impl Scenery {
         Self { level_ground, previous_level_ground: level_ground, ..Self::default() }
     }
 
-    /// Makes the version after this one. `features` must be in order of key.
+    /// Makes the version after this one. The features must be in order of key.
     pub(super) fn successor(
         &self,
         level_ground: Option<LevelGround>,
-        features: Vec<Feature>,
+        keyed_features: Vec<(SenderKey, Feature)>,
         changes: Vec<Feature>,
     ) -> Self {
+        let (keys, features): (Vec<_>, Vec<_>) = keyed_features.into_iter().unzip();
         let mut leaves = Vec::new();
         let mut planes = Vec::new();
         let mut interiors = Vec::new();
@@ -88,7 +96,13 @@ impl Scenery {
             is_level_ground_broken,
             openings: level_ground.map(|ground| visible_openings(ground, &features)).unwrap_or_default(),
             features,
+            keys,
         }
+    }
+
+    /// Returns the feature that a contact names, with its key.
+    pub(crate) fn feature(&self, index: usize) -> (&SenderKey, &Feature) {
+        (&self.keys[index], &self.features[index])
     }
 
     /// Returns the bounds of each feature that weather may land on.
@@ -208,11 +222,30 @@ impl Scenery {
         self.has_solids
     }
 
-    /// Returns the contact with the solid that a step from `from` to `to` ends deepest in.
-    pub(crate) fn contact(&self, from: DVec3, to: DVec3) -> Option<Contact> {
+    /// Returns what a step from `from` to `to` meets first, and the index of that feature, unless it is the level ground.
+    pub(crate) fn contact(&self, from: DVec3, to: DVec3) -> Option<(Contact, Option<usize>)> {
         if !(from + to).is_finite() {
             return None;
         }
+        let part_count = (from.distance(to) / NEAR_METRES).ceil().min(STEP_PARTS_MAX);
+        let mut start = from;
+        for part in 1..part_count as u32 {
+            let end = from + (to - from) * (f64::from(part) / part_count);
+            if let Some(contact) = self.deepest_contact(start, end) {
+                return Some(contact);
+            }
+            start = end;
+        }
+        self.deepest_contact(start, to)
+    }
+
+    /// Returns the solid models whose bounds touch a box, in the order in which their instances were made.
+    pub(crate) fn solids(&self, bounds: &Bounds) -> impl Iterator<Item = &Solid> + use<'_> {
+        self.sorted_features_within(bounds).filter_map(Feature::as_solid)
+    }
+
+    /// Returns the contact with the solid that a short step ends deepest in.
+    fn deepest_contact(&self, from: DVec3, to: DVec3) -> Option<(Contact, Option<usize>)> {
         let near = Bounds::point(from).grown(NEAR_METRES);
         let candidates = self.indices_within(&near).chain(self.planes.iter().copied());
         let with_features = candidates.filter_map(|index| match &self.features[index] {
@@ -223,15 +256,15 @@ impl Scenery {
         });
         // The level ground counts as the last feature, so it wins a tie.
         let with_ground = self.broken_level_ground_contact(from, to).map(|contact| (self.features.len(), contact));
-        let (_, deepest) = with_features.chain(with_ground).max_by(|(index, contact), (other_index, other)| {
+        let (index, deepest) = with_features.chain(with_ground).max_by(|(index, contact), (other_index, other)| {
             contact.depth_of(to).total_cmp(&other.depth_of(to)).then(index.cmp(other_index))
         })?;
-        Some(deepest)
+        Some((deepest, (index < self.features.len()).then_some(index)))
     }
 
     /// Whether a wall of terrain, or any face of a solid model, lies between two points.
     pub(crate) fn has_wall_between(&self, from: DVec3, to: DVec3) -> bool {
-        self.indices_within(&Bounds::point(from).grown(NEAR_METRES)).any(|index| match &self.features[index] {
+        self.indices_within(&Bounds::between(from.min(to), from.max(to))).any(|index| match &self.features[index] {
             Feature::Terrain(terrain) => terrain.has_wall_between(from, to),
             Feature::Solid(solid) => solid.has_face_between(from, to),
             _ => false,
@@ -253,7 +286,8 @@ impl Scenery {
         if earlier.version + 1 != self.version {
             return true;
         }
-        let near = paths.grown(NEAR_METRES);
+        // A part of a step starts near to where the particle ends it, and meets what is near to that start.
+        let near = paths.grown(2.0 * NEAR_METRES);
         let is_near = |change: &Feature| match change {
             Feature::Terrain(terrain) => terrain.bounds.touches(&near),
             Feature::Collider(collider) => collider.touches(&near),
@@ -277,6 +311,11 @@ impl Scenery {
     /// Whether the ground at any height over or under a box differs from the version before.
     pub(crate) fn reshapes_under(&self, bounds: Bounds) -> bool {
         self.reshapes(&at_any_height(bounds))
+    }
+
+    /// Whether a solid model has come into a box, left it or moved in it since the version before.
+    pub(crate) fn changes_solids_in(&self, bounds: &Bounds) -> bool {
+        self.changes.iter().filter_map(Feature::as_solid).any(|solid| solid.bounds().touches(bounds))
     }
 
     /// Whether the latest changes open or close the level ground within a box.

@@ -11,6 +11,7 @@ use glam::{DQuat, DVec3};
 use super::collider::rotated_half_size;
 use super::contact::{CLEARANCE_METRES, Contact};
 use super::triangle_mesh::{Crossing, TriangleMesh};
+use crate::input::SenderKey;
 
 /// Where a model's own space is in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +24,10 @@ pub(crate) struct Placement {
 /// A model's shape at rest, at a place in the world. Each of its faces stops particles on both sides.
 #[derive(Clone, Debug)]
 pub(crate) struct Solid {
+    /// The serial of its instance.
+    pub(crate) serial: u64,
+    /// Its instance's sender and id.
+    pub(crate) key: SenderKey,
     pub(crate) mesh: Arc<TriangleMesh>,
     pub(crate) placement: Placement,
 }
@@ -33,7 +38,13 @@ impl Solid {
         let mut rest = Pose::default();
         model.pose(None, &mut rest);
         let mut points = Vec::new();
-        rest.visit_triangles(model, |_, corners| points.extend(corners));
+        rest.visit_triangles(model, |node, mut corners| {
+            // Decals lie on a triangle's front, which a mirrored node swaps with its back.
+            if rest.world[node].matrix3.determinant() < 0.0 {
+                corners.reverse();
+            }
+            points.extend(corners);
+        });
         let triangles: Vec<_> =
             (0..points.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
         (!triangles.is_empty()).then(|| TriangleMesh::new(points, triangles))
@@ -41,12 +52,25 @@ impl Solid {
 
     /// Returns the box about it, in the world's axes.
     pub(crate) fn bounds(&self) -> Bounds {
-        let Placement { position, rotation, scale } = self.placement;
+        let Placement { rotation, scale, .. } = self.placement;
         let Bounds { centre, half_size } = self.mesh.bounds;
-        Bounds {
-            centre: position + rotation * centre * scale,
-            half_size: rotated_half_size(rotation, half_size * scale),
-        }
+        Bounds { centre: self.to_world(centre), half_size: rotated_half_size(rotation, half_size * scale) }
+    }
+
+    /// Returns a box in the model's own space about one of the world.
+    pub(crate) fn local_bounds(&self, Bounds { centre, half_size }: Bounds) -> Bounds {
+        let Placement { rotation, scale, .. } = self.placement;
+        Bounds { centre: self.to_local(centre), half_size: rotated_half_size(rotation.conjugate(), half_size / scale) }
+    }
+
+    pub(crate) fn to_world(&self, local: DVec3) -> DVec3 {
+        let Placement { position, rotation, scale } = self.placement;
+        position + rotation * local * scale
+    }
+
+    fn to_local(&self, world: DVec3) -> DVec3 {
+        let Placement { position, rotation, scale } = self.placement;
+        rotation.conjugate() * (world - position) / scale
     }
 
     /// Returns what a step from `from` to `to` meets.
@@ -60,8 +84,6 @@ impl Solid {
     }
 
     fn first_crossing(&self, from: DVec3, to: DVec3) -> Option<Crossing> {
-        let Placement { position, rotation, scale } = self.placement;
-        let local = |world: DVec3| rotation.conjugate() * (world - position) / scale;
-        self.mesh.first_crossing(local(from), local(to), |_| true)
+        self.mesh.first_crossing(self.to_local(from), self.to_local(to), |_| true)
     }
 }

@@ -43,7 +43,7 @@ impl Arrival {
                 Ok(Some(Self::Asset(hash, Err("the daemon does not have it".into()))))
             }
             Kind::Timeline(timeline) => Ok(Some(Self::Timeline(timeline))),
-            Kind::Welcome(_) | Kind::Acknowledgement(_) => Ok(None),
+            Kind::Welcome(_) | Kind::Acknowledgement(_) | Kind::Feedback(_) => Ok(None),
         }
     }
 }

@@ -35,6 +35,7 @@ mod strand_words;
 
 use std::ops::Range;
 
+use emberline_codec::CameraAxes;
 use emberline_codec::{Moment, Replica, Source};
 
 use self::arena::Arena;
@@ -46,7 +47,6 @@ use self::passes::Passes;
 use super::gpu::Gpu;
 use super::gpu::buffer::UploadCounter;
 use super::models::instance::ParticleInstance;
-use crate::scene::CameraAxes;
 use crate::scene::particles::SourceView;
 use crate::scene::producers::GpuQuads;
 

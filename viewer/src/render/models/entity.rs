@@ -5,9 +5,10 @@ use std::sync::Arc;
 use emberline_codec::{ModelState, Source};
 use emberline_lane::{Blend, Fog, Lane};
 use emberline_pose::{Alpha, Material};
-use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Vec2};
 
 use super::instance::{IN_SKY, PartInstance, UNLIT};
+use super::lamp::Lamp;
 use super::parts::Parts;
 use super::posed_model::{NodeHit, PosedModel};
 use super::scene_table::SceneTable;
@@ -18,17 +19,6 @@ use crate::scene::viewpoint::Viewpoint;
 
 /// A material that lets at least this share of light through is drawn as glass.
 const GLASS_TRANSMISSION_MIN: f32 = 0.5;
-
-/// One of a model's lights.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lamp {
-    /// The light's position from the eye.
-    pub(crate) from_eye: Vec3,
-    /// The distance in metres at which it has faded to nothing.
-    pub(crate) range: f32,
-    /// Its linear colour, times its intensity.
-    pub(crate) color: Vec3,
-}
 
 /// Where a ray meets a model.
 #[derive(Clone, Debug, PartialEq)]
@@ -136,7 +126,7 @@ impl ModelEntity {
                 instance.flags |= shading_flags(blend, in_sky);
 
                 if blend == Blend::Opaque && opacity == 1.0 && !in_sky {
-                    parts.add_opaque(part, instance);
+                    parts.add_opaque(part, source.instance_tint(), instance);
                     continue;
                 }
                 // A fading solid still hides its own far side.

@@ -13,6 +13,7 @@
 
 mod entity;
 pub(super) mod instance;
+mod lamp;
 mod loading;
 mod particles;
 pub(super) mod parts;
@@ -25,9 +26,9 @@ use emberline_codec::{Listed, ModelState, Source};
 use emberline_lane::Lane;
 use glam::DVec3;
 
-pub(super) use self::entity::Lamp;
 use self::entity::ModelEntity;
 pub use self::entity::ModelHit;
+pub(super) use self::lamp::{LAMPS_MAX, Lamp};
 pub(super) use self::loading::Loading;
 use self::particles::{MeshParticles, ParticlePart};
 use self::parts::Parts;
@@ -35,9 +36,6 @@ use self::scene_table::SceneTable;
 use super::residency::SourceKey;
 use crate::scene::particles::MeshParticle;
 use crate::scene::viewpoint::Viewpoint;
-
-/// Only this many of the nearest lights shine. `pass/shader/bindings.wgsl` has the same.
-pub(super) const LAMPS_MAX: usize = 8;
 
 /// All the models of one view.
 #[derive(Debug, Default)]
@@ -124,9 +122,7 @@ impl Models {
     /// Ends a replica's commits: draws the opaque parts, and drops the placements that have left.
     pub(super) fn end_frame(&mut self, lane: &mut Lane, eye: DVec3) {
         self.parts.commit_opaque(lane, eye);
-        self.lamps
-            .sort_by(|first, second| first.from_eye.length_squared().total_cmp(&second.from_eye.length_squared()));
-        self.lamps.truncate(LAMPS_MAX);
+        lamp::keep_strongest(&mut self.lamps);
         self.placements.retain(|_, placement| {
             let stays = placement.take_visited();
             if !stays {

@@ -37,6 +37,7 @@ struct PieceKey {
 struct OpaqueInstance {
     /// The number of its part.
     part: u32,
+    tint: Vec3,
     instance: PartInstance,
 }
 
@@ -111,21 +112,22 @@ impl Parts {
     }
 
     /// Adds an instance for [`Self::commit_opaque`] to draw.
-    pub(super) fn add_opaque(&mut self, part: u32, instance: PartInstance) {
-        self.opaque.push(OpaqueInstance { part, instance });
+    pub(super) fn add_opaque(&mut self, part: u32, tint: Vec3, instance: PartInstance) {
+        self.opaque.push(OpaqueInstance { part, tint, instance });
     }
 
     /// Commits one draw for each opaque part, however many placements have it.
     pub(super) fn commit_opaque(&mut self, lane: &mut Lane, eye: DVec3) {
         let mut opaque = std::mem::take(&mut self.opaque);
         // The sort is stable, so a still scene gives the same instances in each frame, and uploads none.
-        opaque.sort_by_key(|waiting| waiting.part);
-        for of_one_part in opaque.chunk_by(|waiting, next| waiting.part == next.part) {
+        opaque.sort_by_key(|waiting| (waiting.part, waiting.tint.to_array().map(f32::to_bits)));
+        for of_one_part in opaque.chunk_by(|waiting, next| waiting.part == next.part && waiting.tint == next.tint) {
             let part = of_one_part[0].part;
             let instances = self.add_instances(of_one_part.iter().map(|waiting| waiting.instance));
             lane.begin("models", ViewId::default(), self.geometry[part as usize].texture)
                 .blend(Blend::Opaque)
                 .fog(Fog::Scene)
+                .tint(of_one_part[0].tint)
                 .anchor(eye)
                 .sort_bias(ladder::MODELS)
                 .mesh(part, instances);

@@ -32,10 +32,15 @@ struct Row {
     distortion: f32,
     far: f32,
     nearness: f32,
+    tint: Vec3,
+    lamp_share: f32,
+    field_edge: f32,
+    /// A uniform's size is a multiple of 16 bytes.
+    padding: [f32; 3],
 }
 
 /// A row's bits, which can be hashed as floats cannot.
-type RowBits = [u32; 12];
+type RowBits = [u32; 20];
 
 const _: () = assert!(size_of::<Row>() == size_of::<RowBits>());
 
@@ -54,6 +59,10 @@ impl Row {
             distortion: run.optics.distortion_metres / (2.0 * camera.vertical_slope()),
             far: if is_sky { 0.0 } else { camera.far },
             nearness: if is_sky { SKY_NEARNESS } else { 1.0 },
+            tint: run.tint,
+            lamp_share: (run.lit && !is_sky).into(),
+            field_edge: run.optics.field_edge,
+            padding: [0.0; 3],
         }
     }
 }

@@ -76,7 +76,7 @@ pub(super) struct ViewUniforms {
     openings: [Vec4; OPENINGS_MAX],
 }
 
-const _: () = assert!(size_of::<ViewUniforms>() == 640);
+const _: () = assert!(size_of::<ViewUniforms>() == 1408);
 
 impl ViewUniforms {
     pub(super) fn of(frame: &Frame<'_>) -> Self {

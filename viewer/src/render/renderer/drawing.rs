@@ -1,5 +1,6 @@
 //! How a renderer begins, fills and draws a frame.
 
+use emberline_codec::PointLight;
 use emberline_codec::{Moment, Replica};
 use emberline_lane::{Feed, Run};
 use emberline_proto::Tick;
@@ -13,6 +14,7 @@ use crate::notice::{Notice, Subject};
 use crate::render::compute::ParticleCompute;
 use crate::render::gpu::Target;
 use crate::render::gpu::buffer::UploadCounter;
+use crate::render::models::Lamp;
 use crate::render::models::Loading;
 use crate::render::pass::{Frame, Route, filtering_blend, glows};
 use crate::render::residency::{Category, WorkMeter};
@@ -75,11 +77,17 @@ impl Renderer {
             // This follows the walk, which has given new sources their room in the arena.
             compute.gather_changes(replica);
         }
+        self.models.lamps.extend(producers.lights.iter().map(|light| Lamp::of_effect(light, scene.camera.position)));
         self.models.end_frame(&mut self.lane, scene.camera.position);
 
         self.meter.work.visits = self.walk.sources;
         self.meter.work.rows_written = self.models.table.rows_written;
         self.has_been_whole = self.walk.sources > 0 && (self.has_been_whole || self.catalog.is_ready());
+    }
+
+    /// The lights of the effects that were last added, in no order.
+    pub fn lights(&self) -> &[PointLight] {
+        &self.resources.producers.lights
     }
 
     /// Sorts, merges, uploads and submits the frame. Its uploads are of geometry: uniforms and assets are not counted.

@@ -19,6 +19,7 @@ impl Renderer {
 
     /// Takes an asset, or the reason that there is none, which becomes a notice. Later frames upload it.
     pub fn supply(&mut self, hash: AssetHash, asset: Result<Asset, String>) {
+        let asset = asset.and_then(|asset| if asset.sound.is_some() { Err("it is a sound".into()) } else { Ok(asset) });
         self.catalog.supply(hash, asset, &mut self.notices);
     }
 

@@ -2,7 +2,7 @@
 //!
 //! # How it works
 //! Before a frame's sources are drawn, each decal's box is placed for the moment. The ground is clipped again only if
-//! the box differs from the last frame's, or if terrain or water over or under it has entered, changed or left. So a
+//! the box differs from the last frame's, or if a surface over or under it has entered, changed or left. So a
 //! still decal is clipped once however it flickers, and a moving one once in each frame.
 
 use std::collections::HashMap;
@@ -41,7 +41,7 @@ impl LaidDecal {
     }
 }
 
-/// A source of terrain or water, as it was when a frame last saw it change.
+/// A source of terrain, water or a solid model, as it was when a frame last saw it change.
 #[derive(Debug)]
 struct KnownReceiver {
     bounds: Bounds,

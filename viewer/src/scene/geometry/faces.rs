@@ -32,14 +32,14 @@ pub(super) fn build_plain(source: &Source, format: &Vertices, view: &Viewpoint, 
     }));
 }
 
-/// Adds the corners of a decal that has been laid on the ground, with its texture mapped from above.
+/// Adds the corners of a decal that has been laid, with its texture mapped along its box.
 pub(super) fn build_decal(source: &Source, laid: &LaidDecal, view: &Viewpoint, corners: &mut Vec<Corner>) {
     let Some(aging) = Aging::of(source, view) else { return };
     let texture_box = laid.decal.texture_box();
     let projector = texture_box.projector(texture_box.half_size * aging.size.max(PROJECTED_SIZE_MIN));
     corners.extend(laid.corners.iter().map(|corner| Corner {
         position: corner.position,
-        uv: projector.uv(corner.position.xz()).as_vec2(),
+        uv: projector.uv(corner.projected).as_vec2(),
         color: aging.color * Vec4::ONE.with_w(corner.alpha),
         age: aging.age,
     }));

@@ -19,6 +19,7 @@ use emberline_proto::v1::{Vertices, material::Surface, vertices::Form};
 
 use self::decals::Decals;
 pub(crate) use self::retained::RetainedVertices;
+pub(super) use self::rows::Aging;
 use self::rows::Corner;
 use self::strip::Edge;
 use super::cell::CellPosition;

@@ -17,10 +17,10 @@ pub(super) struct Corner {
 
 /// How old a corner is, which a graph may read.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Age {
-    pub(super) seconds: f32,
+pub(crate) struct Age {
+    pub(crate) seconds: f32,
     /// The fraction of its life that has passed, which is 0 for one that lasts.
-    pub(super) life: f32,
+    pub(crate) life: f32,
 }
 
 impl Corner {
@@ -36,18 +36,18 @@ pub(super) fn vector_in_steps(values: &[i64]) -> DVec3 {
 }
 
 /// How a source that ages as a whole appears at one moment.
-pub(super) struct Aging {
+pub(crate) struct Aging {
     /// The look's colour at this fraction of the life, times the source's tint.
-    pub(super) color: Vec4,
+    pub(crate) color: Vec4,
     /// The look's scale at this fraction of the life.
-    pub(super) size: f64,
-    pub(super) age_seconds: f64,
-    pub(super) age: Age,
+    pub(crate) size: f64,
+    pub(crate) age_seconds: f64,
+    pub(crate) age: Age,
 }
 
 impl Aging {
     /// `None` once the source's life is over. One without a life stays as it is at its birth.
-    pub(super) fn of(source: &Source, view: &Viewpoint) -> Option<Self> {
+    pub(crate) fn of(source: &Source, view: &Viewpoint) -> Option<Self> {
         let age = source.age_subticks(view.moment.ticks);
         let [_, uniforms] = source.rows()?.uniforms();
         let life_fraction = uniforms.life().map_or(0.0, |life| age / life);

@@ -1,17 +1,17 @@
 //! Evaluates, sorts and expands one source's particles on the CPU.
 
+use emberline_codec::CameraAxes;
 use emberline_codec::Source;
 use emberline_lane::{DrawBuilder, GraphInputs};
 use emberline_proto::v1::{Outline, outline::Kind};
 use glam::{DAffine3, Vec2, Vec4, Vec4Swizzles};
 
-use super::axes::{facing_basis, mesh_axes};
+use super::axes::mesh_axes;
 use super::inputs::ParticleInputs;
 use super::outlines::OutlinedParticle;
 use super::source_view::{ParticleOrder, SourceView};
 use super::visible::{self, SortKey, VisibleParticle};
 use super::{quads, strips};
-use crate::scene::camera::CameraAxes;
 use crate::scene::viewpoint::Viewpoint;
 
 /// A particle that is a copy of a model.
@@ -133,7 +133,7 @@ impl Expander {
         if let Some(outline) = &look.outline {
             self.expand_outlines(outline, &view.axes, draw);
         } else if look.head.is_some() {
-            let basis = facing_basis(look, source_view, &view.axes);
+            let basis = view.axes.facing_basis(look, &source_view.placement);
             for index in indices(&self.order) {
                 draw.push(&quads::head(look, &self.visible[index], &basis));
                 draw.describe(|| self.inputs[index].head);

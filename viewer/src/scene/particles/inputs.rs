@@ -3,7 +3,7 @@
 use emberline_codec::{Contour, GraphSample, Look, NextCell, Sample};
 use emberline_lane::GraphInputs;
 
-use super::quads::{WHOLE_TEXTURE, cell_rectangle};
+use super::quads::WHOLE_TEXTURE;
 
 /// 2³² divided by the plastic number. Its multiples are spread evenly, and not in step with those that thinning uses.
 const RANDOM_STEP: u32 = 0xc13f_a9a9;
@@ -30,8 +30,8 @@ impl ParticleInputs {
             random: random_of(key),
             cell_blend: next.blend,
             data: of_graph.data,
-            cell: cell_rectangle(look, window, cell).into(),
-            next_cell: cell_rectangle(look, window, next.cell).into(),
+            cell: look.cell_rectangle(window, cell).into(),
+            next_cell: look.cell_rectangle(window, next.cell).into(),
         };
         Self {
             head: part(contour.map_or(WHOLE_TEXTURE, |contour| contour.window), sample.head_cell, of_graph.head),

@@ -9,16 +9,14 @@
 //! | ribbon | each side's offset along X | each side's |
 //! | track | the half-width at its oldest end, its middle and its newest end | three across at the ends, and three at the middle |
 
+use emberline_codec::CameraAxes;
 use emberline_codec::{Contour, Look};
 use emberline_lane::{DrawBuilder, Vertex};
 use emberline_proto::v1::Outline;
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
-use super::axes::outline_axes;
-use super::quads::cell_rectangle;
 use super::source_view::SourceView;
 use super::visible::VisibleParticle;
-use crate::scene::camera::CameraAxes;
 
 /// A particle that has an outline, in the world's axes about the camera.
 #[derive(Clone, Copy, Debug)]
@@ -41,9 +39,9 @@ impl OutlinedParticle {
     ) -> Self {
         Self {
             centre: particle.centre,
-            axes: outline_axes(look, &particle.sample, &contour, source_view, camera),
+            axes: camera.head_axes(look, &source_view.placement, contour.basis(&particle.sample)),
             color: particle.sample.color,
-            cell: cell_rectangle(look, contour.window, particle.sample.head_cell),
+            cell: look.cell_rectangle(contour.window, particle.sample.head_cell),
             contour,
         }
     }

@@ -3,13 +3,13 @@
 //! A strip has a *point* at each particle. One that is smoothed has more between them, on a Catmull-Rom spline, which needs
 //! only a point's four nearest particles and so suits a GPU's threads too.
 
+use emberline_codec::CameraAxes;
 use emberline_lane::{DrawBuilder, GraphInputs, Vertex};
 use emberline_proto::v1::Outline;
 use emberline_proto::v1::outline::Kind;
 use glam::{Vec2, Vec3};
 
 use super::outlines::OutlinedParticle;
-use crate::scene::camera::CameraAxes;
 
 /// One strip of at least two particles.
 struct Strip<'a> {

@@ -116,6 +116,7 @@ impl Console {
                 self.are_overlays_hidden = false;
             }
             Command::ToggleChain => self.player.is_chain_off = !self.player.is_chain_off,
+            Command::ToggleMute => self.player.toggle_mute(),
             Command::ToggleStatistics => self.statistics.toggle(),
             Command::ToggleProbe(probe) => self.toggle_probe(probe),
             Command::Dismiss if self.is_help_open => self.is_help_open = false,

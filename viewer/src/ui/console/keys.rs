@@ -29,7 +29,7 @@ pub(super) struct HelpLine {
     pub(super) action: &'static str,
 }
 
-pub(super) const HELP: [HelpLine; 15] = [
+pub(super) const HELP: [HelpLine; 16] = [
     HelpLine { keys: "drag", action: "turn; with the other button, pan" },
     HelpLine { keys: "wheel", action: "zoom; when flying, set the speed" },
     HelpLine { keys: "W A S D Q E", action: "move" },
@@ -39,6 +39,7 @@ pub(super) const HELP: [HelpLine; 15] = [
     HelpLine { keys: "F", action: "find the action" },
     HelpLine { keys: "I", action: "statistics" },
     HelpLine { keys: "B", action: "bloom and exposure on or off" },
+    HelpLine { keys: "M", action: "sound on or off" },
     HelpLine { keys: "1 2 3 4", action: "probes: flat, no depth, census, trace" },
     HelpLine { keys: "space , .", action: "pause, step back, step on" },
     HelpLine { keys: "← → ↑ ↓", action: "skip 5 s, change speed" },
@@ -58,6 +59,7 @@ pub(super) enum Command {
     ToggleOverlays,
     ToggleHelp,
     ToggleChain,
+    ToggleMute,
     ToggleStatistics,
     ToggleProbe(Probe),
     /// Puts the help away or, if that is not showing, the pick.
@@ -96,6 +98,7 @@ impl Command {
             "h" | "H" => Self::ToggleOverlays,
             "?" | "F1" => Self::ToggleHelp,
             "b" | "B" => Self::ToggleChain,
+            "m" | "M" => Self::ToggleMute,
             "i" | "I" => Self::ToggleStatistics,
             "1" => Self::ToggleProbe(Probe::Flat),
             "2" => Self::ToggleProbe(Probe::NoDepth),

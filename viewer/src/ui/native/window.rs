@@ -15,6 +15,7 @@ use super::screen::{Screen, window_error};
 use crate::error::Error;
 use crate::net::Link;
 use crate::render::Offscreen;
+use crate::sound::Speakers;
 use crate::ui::console::{Console, Input};
 use crate::ui::player::{Player, Settings, Summary};
 
@@ -27,6 +28,7 @@ pub(super) struct OpenWindow {
     console: Console,
     screen: Screen,
     window: Arc<Window>,
+    speakers: Speakers,
     recovery: Recovery,
     /// The pixel that the pointer was last at. winit does not say that with a press.
     cursor: [f32; 2],
@@ -46,6 +48,7 @@ impl OpenWindow {
             console: Console::new(Player::new(&screen.gpu, screen.format(), settings)),
             screen,
             window,
+            speakers: Speakers::start(),
             recovery: Recovery::default(),
             cursor: [0.0; 2],
             hidden_until: Instant::now(),
@@ -75,7 +78,10 @@ impl OpenWindow {
     pub(super) fn update(&mut self, link: &mut Link) -> Result<(), Error> {
         self.console.player_mut().exchange(link)?;
         let has_changed = self.console.update(self.screen.size(), self.window.scale_factor() as f32)?;
-        link.send(self.console.player_mut().take_messages());
+        let player = self.console.player_mut();
+        link.send(player.take_messages());
+        let has_speakers = self.speakers.send(player.take_sound_commands());
+        player.set_has_speakers(has_speakers);
         if has_changed && Instant::now() >= self.hidden_until {
             self.window.request_redraw();
         }

@@ -9,6 +9,7 @@
 //! 4. calls [`Player::draw`], unless the update said that the last picture still stands.
 
 mod camera_controller;
+mod hearing;
 #[cfg(feature = "quic")]
 mod linking;
 mod picking;
@@ -38,6 +39,7 @@ use crate::net::Update;
 use crate::playback::{REPORT_PERIOD, Subscription};
 use crate::render::{Budgets, Gpu, Probes, Renderer, Target};
 use crate::scene::{Camera, Motion, Scene};
+use crate::sound::Soundscape;
 
 /// How long a console shows a notice.
 const NOTICE_TIME: Duration = Duration::from_secs(8);
@@ -84,6 +86,8 @@ pub struct Player {
     /// The format of the colour targets that it draws into.
     pub(super) format: wgpu::TextureFormat,
     renderer: Renderer,
+    /// The sounds, if anything plays them.
+    soundscape: Option<Soundscape>,
     motion: Motion,
     /// The moment of the last update.
     moment: Moment,
@@ -123,6 +127,7 @@ impl Player {
             format,
             renderer: Renderer::paced(gpu, format, settings.path, Budgets::default()),
             settings,
+            soundscape: None,
             motion: Motion::default(),
             moment: Moment::on_tick(TickRate::default()),
             camera_velocity: Vec3::ZERO,
@@ -143,6 +148,9 @@ impl Player {
     pub fn connected(&mut self, welcome: &v1::Welcome) {
         self.subscription.connected(welcome);
         self.renderer.forget_requests();
+        if let Some(soundscape) = &mut self.soundscape {
+            soundscape.forget_failures();
+        }
     }
 
     /// Says that there is no connection. The last picture stays, and a console shows `cause` over it.
@@ -152,8 +160,14 @@ impl Player {
 
     /// Takes something that has arrived. Updates of a view's replaced stream must be left out.
     pub fn receive(&mut self, update: Update) -> Result<(), Error> {
-        if let Some(answer) = self.subscription.receive(update)? {
-            self.renderer.supply(answer.hash, answer.asset);
+        let Some(answer) = self.subscription.receive(update)? else { return Ok(()) };
+        match self.soundscape.as_mut().filter(|soundscape| soundscape.awaits(answer.hash)) {
+            Some(soundscape) => {
+                let asset =
+                    answer.asset.inspect_err(|cause| tracing::warn!("the sound {} is silent: {cause}", answer.hash));
+                soundscape.supply(answer.hash, asset.ok().and_then(|asset| asset.sound));
+            }
+            None => self.renderer.supply(answer.hash, answer.asset),
         }
         Ok(())
     }
@@ -268,12 +282,14 @@ impl Player {
         let now = Instant::now();
         let seconds = self.subscription.seconds(now);
         let aspect = aspect_of(size);
+        let gap = now - self.last_update;
         self.use_grace(now);
         self.log_rest();
         self.moment = self.subscription.advance(now)?;
         self.camera_controller.aim(seconds, self.subscription.replica(), self.moment, aspect);
         self.subscription.set_view(self.camera_controller.view(self.settings.view, aspect));
         self.camera_velocity = self.motion.follow(seconds, self.camera().position);
+        self.hear(seconds, gap);
         self.renderer.set_chain(if self.is_chain_off { Vec::new() } else { self.settings.chain.clone() });
 
         let has_changed = Some(self.picture_inputs(size)) != self.drawn || self.renderer.wants_frame();

@@ -29,6 +29,8 @@ pub struct Settings {
     pub chain: Vec<PostPass>,
     /// Which probes are on.
     pub probes: Probes,
+    /// Whether sound is off.
+    pub is_muted: bool,
     /// Where and how a recording, or a stage's past, begins to play.
     pub playback: PlaybackOptions,
     /// How long to run. With `None` the run goes on until the stage, the recording or the user ends it.
@@ -50,6 +52,7 @@ impl Default for Settings {
             background: None,
             chain: Vec::new(),
             probes: Probes::default(),
+            is_muted: false,
             playback: PlaybackOptions::default(),
             duration: None,
             stop: Arc::default(),

@@ -64,13 +64,9 @@ impl Summary {
         }
     }
 
-    /// Counts a picture of this replica, and takes the replica's cues.
-    pub(super) fn count_picture(&mut self, replica: &mut Replica) {
+    /// Counts a picture of this replica.
+    pub(super) fn count_picture(&mut self, replica: &Replica) {
         self.frames_drawn += 1;
-        for cue in replica.take_cues() {
-            tracing::debug!(sound = ?cue.sound, owner = cue.owner, "a cue");
-            self.cues += 1;
-        }
 
         // The names are borrowed here, so that only a new family's is copied.
         let mut live_by_family = BTreeMap::<&str, u64>::new();

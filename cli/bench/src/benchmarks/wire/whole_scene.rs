@@ -141,10 +141,16 @@ fn lane_vertices(source: &Source) -> usize {
         return 0;
     }
     match vertices.form() {
-        Form::Heights | Form::Model | Form::Carrier | Form::HiddenGround | Form::HiddenWater => 0,
+        Form::Heights
+        | Form::Model
+        | Form::Carrier
+        | Form::HiddenGround
+        | Form::HiddenWater
+        | Form::Solid
+        | Form::Light => 0,
         // This is the least that a decal takes, which it does on level ground.
         Form::Decal => 2 * TRIANGLE_VERTICES,
-        Form::Ribbon => QUAD_VERTICES * rows.len().saturating_sub(1),
+        Form::Ribbon | Form::Text => QUAD_VERTICES * rows.len().saturating_sub(1),
         Form::Beam => QUAD_VERTICES * rows.iter().filter(|row| row[3] == 0).count(),
         Form::Unspecified | Form::Quads | Form::Projected => rows.len(),
     }

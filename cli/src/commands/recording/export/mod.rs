@@ -6,6 +6,8 @@ mod pictures;
 #[cfg(feature = "viewer")]
 mod png_frames;
 #[cfg(feature = "viewer")]
+mod sound_track;
+#[cfg(feature = "viewer")]
 mod video;
 
 use std::path::{Path, PathBuf};

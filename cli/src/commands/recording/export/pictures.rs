@@ -13,8 +13,9 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 use emberline_codec::{Moment, Replica, Snapshot, SpatialIndex, ViewEncoder, ViewFilter};
+use emberline_proto::v1::Cue;
 use emberline_recording::{Cursor, Recording};
-use emberline_viewer::{CameraController, Gpu, Offscreen, Renderer, Scene};
+use emberline_viewer::{Camera, CameraController, Gpu, Offscreen, Renderer, Scene};
 use image::RgbaImage;
 
 use crate::recordings::TickSpan;
@@ -42,13 +43,23 @@ pub struct ExportPictureFlags {
     post: PostFlags,
 }
 
-/// Gives each picture, with its number, to `on_picture`, and returns how many there were. Gaps are passed over.
+/// One picture of an export.
+pub(super) struct DrawnPicture {
+    /// Its place among the pictures, from 0.
+    pub(super) number: u64,
+    pub(super) image: RgbaImage,
+    pub(super) camera: Camera,
+    /// The sounds that have started since the picture before.
+    pub(super) cues: Vec<Cue>,
+}
+
+/// Gives each picture to `on_picture`, and returns how many there were. Gaps are passed over.
 pub(super) fn draw_pictures(
     recording: &Recording,
     ticks: TickSpan,
     flags: &ExportPictureFlags,
     fps: u32,
-    mut on_picture: impl FnMut(u64, RgbaImage) -> Result<()>,
+    mut on_picture: impl FnMut(DrawnPicture) -> Result<()>,
 ) -> Result<u64> {
     let rate = recording.description().rate;
     let ticks_per_picture = flags.speed * f64::from(rate.per_second()) / f64::from(fps);
@@ -69,8 +80,9 @@ pub(super) fn draw_pictures(
                 break;
             }
             // The camera keeps the recording's time, so that it trails an owner by as much at any speed.
-            let picture = view.draw(ticks_played * rate.tick_seconds(), Moment { ticks: offset_ticks as f32, rate })?;
-            on_picture(count, picture)?;
+            let image = view.draw(ticks_played * rate.tick_seconds(), Moment { ticks: offset_ticks as f32, rate })?;
+            let cues = view.replica.take_cues().collect();
+            on_picture(DrawnPicture { number: count, image, camera: view.camera.camera(), cues })?;
             count += 1;
         }
         show_progress(tick);

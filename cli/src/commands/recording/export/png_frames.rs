@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use emberline_recording::Recording;
 
-use super::pictures::{DEFAULT_FPS, ExportPictureFlags, draw_pictures};
+use super::pictures::{DEFAULT_FPS, DrawnPicture, ExportPictureFlags, draw_pictures};
 use crate::process::output;
 use crate::recordings::TickSpan;
 use crate::viewing::screenshot::write_png;
@@ -13,7 +13,7 @@ use crate::viewing::screenshot::write_png;
 pub(super) fn export(recording: &Recording, ticks: TickSpan, flags: &ExportPictureFlags, folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     let fps = flags.fps.unwrap_or(DEFAULT_FPS);
-    let save = |number, picture| write_png(picture, &frame_path(folder, number));
+    let save = |picture: DrawnPicture| write_png(picture.image, &frame_path(folder, picture.number));
     let count = draw_pictures(recording, ticks, flags, fps, save)?;
     remove_frames_from(folder, count)?;
     output::line(format_args!("wrote {count} frames to {}", folder.display()))

@@ -218,6 +218,7 @@ impl Game {
             session: self.number,
             linger_ticks: self.linger_ticks,
             forbidden_layers: 0,
+            feedback: None,
         });
         let (reply, pending_welcome) = oneshot::channel();
         assert!(daemon.handle.inbox.try_send(Command::Resume { connection: daemons_end.clone(), reply }).is_ok());

@@ -1,9 +1,11 @@
-//! Terrain and water that the game draws itself. Viewers get only their shape, and only near decals.
+//! Terrain and water that the game draws itself, and solid models. Viewers get their shape only near decals.
 //!
 //! # How it works
 //! A hidden terrain is cut into small pieces when it arrives, and a hidden water is one piece. A decal claims the
 //! ground about its box, and each piece there becomes a source that is never drawn. The source goes some seconds after
 //! the last claim on it has ended. Sending all of a level instead would cost megabytes for a few square metres of use.
+//!
+//! A solid model is cut up in its own space, when a decal first comes near. If it moves, its pieces are sent anew.
 //!
 //! A piece is sent on the decal's own layer, since its arrival would tell other views where a secret decal is.
 
@@ -23,9 +25,16 @@ use crate::drawables::paint::plain_look;
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::input::SenderKey;
 use crate::world::{Feature, Scenery, Terrain};
+use crate::world::{Solid, TriangleMesh};
 
 /// The squares are small, so that a decal brings little more than it covers.
 const PIECE_SIZE: PieceSize = PieceSize { metres_min: 8.0, per_side_max: 64.0 };
+/// A model has many more triangles to the square metre than a terrain.
+const SOLID_PIECE_METRES_MIN: f64 = 2.0;
+
+/// The step of a solid model's corners. It is fine enough that a decal's raster bias lifts it clear of the model.
+const SOLID_STEP: f64 = 1.0 / (1 << 14) as f64;
+
 /// A piece stays this long with no claim on it, so that ground which is fought over is sent once.
 const UNCLAIMED_SECONDS_MAX: u32 = 10;
 
@@ -57,25 +66,29 @@ impl SentPiece {
     }
 }
 
-/// A hidden terrain or water.
+/// A hidden terrain or water, or a solid model.
 #[derive(Debug)]
 struct HiddenFeature {
     feature: Feature,
     bounds: Bounds,
-    /// For a terrain, the points of each piece, three for each triangle.
+    /// For a terrain or a model, the points of each piece, three for each triangle.
     pieces: Vec<Vec<usize>>,
     tree: RTree<Leaf>,
     sent: BTreeMap<SentKey, SentPiece>,
 }
 
 impl HiddenFeature {
-    /// Cuts a feature into pieces; `None` unless it is a hidden terrain or water.
+    /// Cuts a feature into pieces; `None` unless it is a hidden terrain or water, or a solid model.
     fn new(feature: &Feature) -> Option<Self> {
+        let cut = |mesh: &TriangleMesh, size: PieceSize| {
+            let pieces = cut_into_pieces(mesh, size);
+            let piece_bounds = pieces.iter().map(|points| bounds_of(mesh, points)).collect();
+            (pieces, piece_bounds)
+        };
         let (pieces, piece_bounds) = match feature {
-            Feature::Terrain(terrain) if terrain.is_hidden => {
-                let pieces = cut_into_pieces(terrain, PIECE_SIZE);
-                let piece_bounds = pieces.iter().map(|points| bounds_of(terrain, points)).collect();
-                (pieces, piece_bounds)
+            Feature::Terrain(terrain) if terrain.is_hidden => cut(terrain, PIECE_SIZE),
+            Feature::Solid(solid) => {
+                cut(&solid.mesh, PieceSize { metres_min: SOLID_PIECE_METRES_MIN / solid.placement.scale, ..PIECE_SIZE })
             }
             Feature::Water(water) if water.is_hidden => (Vec::new(), vec![water.bounds]),
             _ => return None,
@@ -88,13 +101,16 @@ impl HiddenFeature {
     /// Returns the pieces that decide how a decal within some bounds lies, in ascending order.
     fn pieces_for(&self, bounds: Bounds, scenery: &Scenery) -> Vec<usize> {
         let mut searched = Vec::new();
-        if matches!(self.feature, Feature::Terrain(_)) {
-            searched.push(bounds);
+        match &self.feature {
+            Feature::Terrain(_) => searched.push(bounds),
+            Feature::Solid(solid) => searched.push(solid.local_bounds(bounds)),
+            _ => {}
         }
         // Level ground in the box gives way to whatever is under it, however deep.
         let deepest = self.bounds.low().y;
         if let Some(ground) = scenery.level_ground
             && ground.gives_way
+            && !matches!(self.feature, Feature::Solid(_))
             && deepest <= ground.height
             && (bounds.low().y..=bounds.high().y).contains(&ground.height)
         {
@@ -116,6 +132,10 @@ impl HiddenFeature {
                         let corners: Vec<_> = self.pieces[piece].iter().map(|&point| terrain.points[point]).collect();
                         new_source(Form::HiddenGround, &corners, claim.layer, context)
                     }
+                    Feature::Solid(solid) => {
+                        let points = self.pieces[piece].iter().map(|&point| solid.to_world(solid.mesh.points[point]));
+                        new_source(Form::Solid, &points.collect::<Vec<_>>(), claim.layer, context)
+                    }
                     _ => new_source(Form::HiddenWater, &[self.bounds.low(), self.bounds.high()], claim.layer, context),
                 };
                 SentPiece { retained, claims: Vec::new(), unclaimed_seconds: 0 }
@@ -124,18 +144,34 @@ impl HiddenFeature {
             sent.unclaimed_seconds = 0;
         }
     }
+
+    /// Takes a solid model to where it is now. Returns false if it has gone, or has become another.
+    fn follow_solid(&mut self, now: Option<&Solid>) -> bool {
+        let (Feature::Solid(known), Some(now)) = (&mut self.feature, now) else { return false };
+        if known.placement != now.placement {
+            known.placement = now.placement;
+            self.bounds = known.bounds();
+            self.sent.clear();
+        }
+        Arc::ptr_eq(&known.mesh, &now.mesh)
+    }
 }
 
-fn bounds_of(terrain: &Terrain, points: &[usize]) -> Bounds {
-    let positions = points.iter().map(|&point| terrain.points[point]);
+fn bounds_of(mesh: &TriangleMesh, points: &[usize]) -> Bounds {
+    let positions = points.iter().map(|&point| mesh.points[point]);
     Bounds::between(positions.clone().fold(DVec3::MAX, DVec3::min), positions.fold(DVec3::MIN, DVec3::max))
 }
 
 /// Makes a source whose rows are some corners, of which there must be one.
 fn new_source(form: Form, corners: &[DVec3], layer: u32, context: &mut DrawContext<'_>) -> RetainedSource {
-    let family = if form == Form::HiddenGround { "hidden-ground" } else { "hidden-water" };
+    let family = match form {
+        Form::HiddenGround => "hidden-ground",
+        Form::Solid => "solid-shape",
+        _ => "hidden-water",
+    };
+    let step = if form == Form::Solid { SOLID_STEP } else { 1.0 / Terrain::STEPS_PER_METRE };
     let look = context.looks.built_in(family, || {
-        let vertices = v1::Vertices { form: form.into(), step: 1.0 / Terrain::STEPS_PER_METRE, ..Default::default() };
+        let vertices = v1::Vertices { form: form.into(), step, ..Default::default() };
         v1::Look { vertices: Some(vertices), ..plain_look(family, "solid", v1::Material::default()) }
     });
     // On a thin link it enters no later than the decals that need it.
@@ -148,10 +184,12 @@ fn new_source(form: Form, corners: &[DVec3], layer: u32, context: &mut DrawConte
     retained
 }
 
-/// All of a stage's hidden terrains and waters.
+/// All of a stage's hidden terrains and waters, and the solid models that decals are near.
 #[derive(Debug, Default)]
 pub(super) struct HiddenSurfaces {
     features: BTreeMap<SenderKey, HiddenFeature>,
+    /// The solid models, by their instances' serials.
+    solids: BTreeMap<u64, HiddenFeature>,
 }
 
 impl HiddenSurfaces {
@@ -159,9 +197,13 @@ impl HiddenSurfaces {
     pub(super) fn tick(&mut self, context: &DrawContext<'_>) {
         if context.world.has_changed {
             self.follow(context.world.features());
+            self.solids.retain(|&serial, hidden| hidden.follow_solid(context.world.solid(serial)));
         }
         let ends_second = context.tick.0.is_multiple_of(context.rate.per_second().into());
-        for hidden in self.features.values_mut() {
+        if ends_second {
+            self.solids.retain(|_, hidden| !hidden.sent.is_empty());
+        }
+        for hidden in self.features.values_mut().chain(self.solids.values_mut()) {
             hidden.sent.retain(|_, sent| {
                 sent.retained.begin_tick();
                 !ends_second || sent.outlasts_second()
@@ -186,10 +228,18 @@ impl HiddenSurfaces {
             for hidden in self.features.values_mut().filter(|hidden| hidden.bounds.touches_from_above(&claim.bounds)) {
                 hidden.send(&claim, context);
             }
+            for solid in context.world.scenery.solids(&claim.bounds) {
+                let cut_up = || HiddenFeature::new(&Feature::Solid(solid.clone())).expect("a solid model has bounds");
+                self.solids.entry(solid.serial).or_insert_with(cut_up).send(&claim, context);
+            }
         }
     }
 
     pub(super) fn sources(&self) -> impl Iterator<Item = &RetainedSource> {
-        self.features.values().flat_map(|hidden| hidden.sent.values()).map(|sent| &sent.retained)
+        self.features
+            .values()
+            .chain(self.solids.values())
+            .flat_map(|hidden| hidden.sent.values())
+            .map(|sent| &sent.retained)
     }
 }

@@ -1,11 +1,11 @@
-//! Cuts a terrain into pieces, each of which can be one source.
+//! Cuts a terrain or a solid model into pieces, each of which can be one source.
 
 use std::collections::BTreeMap;
 
 use emberline_proto::limits;
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::world::Terrain;
+use crate::world::TriangleMesh;
 
 /// The most rows of whole triangles that one source can hold.
 const TRIANGLE_ROWS_MAX: usize = limits::SOURCE_ROWS_MAX / 3 * 3;
@@ -20,12 +20,12 @@ pub(super) struct PieceSize {
 }
 
 /// Sorts the triangles into squares by their middles. Returns each piece's points, three for each triangle.
-pub(super) fn cut_into_pieces(terrain: &Terrain, size: PieceSize) -> Vec<Vec<usize>> {
-    let longest_side = 2.0 * terrain.bounds.half_size.xz().max_element();
+pub(super) fn cut_into_pieces(mesh: &TriangleMesh, size: PieceSize) -> Vec<Vec<usize>> {
+    let longest_side = 2.0 * mesh.bounds.half_size.xz().max_element();
     let piece_metres = size.metres_min.max(longest_side / size.per_side_max);
     let mut squares: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (triangle, index) in terrain.triangles.iter().zip(0..) {
-        let middle = terrain.corners(index).iter().sum::<DVec3>() / 3.0 - terrain.bounds.low();
+    for (triangle, index) in mesh.triangles.iter().zip(0..) {
+        let middle = mesh.corners(index).iter().sum::<DVec3>() / 3.0 - mesh.bounds.low();
         let square = (middle.xz() / piece_metres).as_uvec2().to_array();
         squares.entry(square).or_default().extend(triangle.map(|point| point as usize));
     }

@@ -1,12 +1,13 @@
 //! Decals that follow their instance: blob shadows, rings and ground effects.
 //!
-//! A decal travels as its box, and each viewer lays it on the ground that it holds. The box's sizes are its source's
-//! one row, and its place and heading are the source's pose. So a move sends a pose, and a still decal sends nothing.
+//! A decal travels as its box, and each viewer lays it on the surfaces that it holds. The box's sizes are its source's
+//! one row, and its place and rotation are the source's pose. So a move sends a pose, and a still decal sends nothing.
 
 use std::sync::Arc;
 
 use emberline_codec::{self as codec, Header, ProjectionBox, SUBTICKS, heading, level_vector};
-use emberline_effects::format::{self, Blend, DecalKind, EffectFile};
+use emberline_codec::{Stance, is_upright};
+use emberline_effects::format::{Blend, DecalKind, EffectFile};
 use emberline_lane::ladder;
 use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
@@ -16,7 +17,9 @@ use crate::drawables::claim::GroundClaim;
 use crate::drawables::context::DrawContext;
 use crate::drawables::paint::{Style, Tint, largest_size};
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
+use crate::math::derive_seed;
 use crate::math::{Random, sin_cos};
+use crate::particles::{Drivers, Number};
 use crate::scene::{Instance, Life};
 use crate::world::World;
 
@@ -58,6 +61,8 @@ struct Decal {
     index: usize,
     /// The decal's own rotation about Y, as a complex number on (x, z).
     rotation: DVec2,
+    radius: Number,
+    seed: u64,
     tint: Tint,
     retained: Option<RetainedSource>,
     /// The decal's place; `None` while it does not show.
@@ -77,6 +82,8 @@ impl Decal {
         Self {
             index,
             rotation: DVec2::new(cos.into(), (-sin).into()).normalize(),
+            radius: Number::new(&decal.radius, file),
+            seed,
             tint: new_tint(&decal.draw, file, seed),
             retained: None,
             placed: None,
@@ -100,37 +107,53 @@ impl Decal {
         context.new_source(Header { space: Space::Local, ..header })
     }
 
-    /// Returns the box that the decal should have now, at a size of 1.
-    fn wanted_box(&self, decal: &format::Decal, instance: &Instance) -> ProjectionBox {
-        let centre = instance.offset_to_world(decal.position);
-        if decal.kind == DecalKind::Shadow {
-            return shadow_box(centre, instance);
-        }
-        let half_size = DVec2::new(1.0, decal.aspect.into()) * f64::from(decal.radius * instance.scale);
+    /// Returns the decal as it should be now.
+    fn wanted(&self, instance: &Instance, world: &World) -> codec::Decal {
+        let authored = &instance.effect.file().decals[self.index];
+        let centre = instance.offset_to_world(authored.position);
+        // Starting from the same seed in every tick keeps a random radius steady.
+        let drivers = Drivers { parameters: &instance.parameters, time: 0.0 };
+        let radius = self.radius.draw(drivers, &mut Random::new(derive_seed(self.seed, 1)));
+        let half_size = DVec2::new(1.0, authored.aspect.into()) * f64::from(radius * instance.scale);
         let half_height = 2.0 * half_size.max_element();
-        let ahead = self.rotation.rotate(heading(instance.rotation));
-        ProjectionBox { centre, ahead, half_size, bottom: -half_height, top: half_height }
-    }
+        let box_towards =
+            |ahead: DVec2| ProjectionBox { centre, ahead, half_size, bottom: -half_height, top: half_height };
+        let standing = |unit_box: ProjectionBox, stance: Stance| codec::Decal {
+            unit_box,
+            stance,
+            size_max: largest_size(&authored.draw).into(),
+            level_ground_gives_way: world.scenery.level_ground.is_some_and(|ground| ground.gives_way),
+        };
 
-    /// Returns the box to place the decal in, unless it can stay as it is for this tick.
-    fn box_to_place(&self, decal: &format::Decal, instance: &Instance, world: &World) -> Option<ProjectionBox> {
-        let Some(placed) = &self.placed else { return Some(self.wanted_box(decal, instance)) };
-        if instance.changes.pose {
-            let wanted = self.wanted_box(decal, instance);
-            if has_moved(&placed.decal.unit_box, &wanted) {
-                return Some(wanted);
+        match authored.kind {
+            DecalKind::Shadow => standing(shadow_box(centre, instance), Stance::Shadow),
+            DecalKind::Ground if !authored.upright && !is_upright(instance.rotation) => {
+                let own_rotation =
+                    standing(box_towards(self.rotation.rotate(DVec2::NEG_Y)), Stance::Upright).rotation();
+                standing(box_towards(DVec2::NEG_Y), Stance::Tilted(instance.rotation * own_rotation))
+            }
+            DecalKind::Ground | DecalKind::Ring => {
+                standing(box_towards(self.rotation.rotate(heading(instance.rotation))), Stance::Upright)
             }
         }
-        self.is_disturbed_by(world).then_some(placed.decal.unit_box)
+    }
+
+    /// Returns the decal to place, unless it can stay as it is for this tick.
+    fn to_place(&self, instance: &Instance, world: &World) -> Option<codec::Decal> {
+        let wanted = self.wanted(instance, world);
+        let Some(placed) = self.placed.as_ref().filter(|placed| !has_moved(&placed.decal, &wanted)) else {
+            return Some(wanted);
+        };
+        let level_ground_gives_way = wanted.level_ground_gives_way;
+        self.is_disturbed_by(world).then_some(codec::Decal { level_ground_gives_way, ..placed.decal })
     }
 
     /// Commits the decal's place and tint, which writes a block only if they have changed.
     fn show(&mut self, retained: &mut RetainedSource, instance: &Instance, context: &mut DrawContext<'_>) {
-        let decal = &instance.effect.file().decals[self.index];
         let was_hidden = self.placed.is_none();
         let mut kept_rows = KeptRows::All;
-        if let Some(unit_box) = self.box_to_place(decal, instance, context.world) {
-            self.placed = Some(place(unit_box, decal, retained.source.header().audience.layer, context));
+        if let Some(decal) = self.to_place(instance, context.world) {
+            self.placed = Some(place(decal, retained.source.header().audience.layer, context));
             kept_rows = KeptRows::None;
         }
         let Some(Placed { decal: placed, .. }) = &self.placed else { return };
@@ -145,14 +168,8 @@ impl Decal {
     }
 }
 
-/// Pushes the row of a decal in a box, and claims the ground under it for a layer.
-fn place(unit_box: ProjectionBox, authored: &format::Decal, layer: u32, context: &mut DrawContext<'_>) -> Placed {
-    let decal = codec::Decal {
-        unit_box,
-        size_max: largest_size(&authored.draw).into(),
-        is_shadow: authored.kind == DecalKind::Shadow,
-        level_ground_gives_way: context.world.scenery.level_ground.is_some_and(|ground| ground.gives_way),
-    };
+/// Pushes the row of a decal, and claims the surfaces about it for a layer.
+fn place(decal: codec::Decal, layer: u32, context: &mut DrawContext<'_>) -> Placed {
     context.rows.push(decal.row());
     let claim = Arc::new(GroundClaim { bounds: decal.bounds().grown(CLAIM_MARGIN_METRES), layer });
     context.ground_claims.push(claim.clone());
@@ -175,10 +192,18 @@ fn shadow_box(origin: DVec3, instance: &Instance) -> ProjectionBox {
     }
 }
 
-fn has_moved(old: &ProjectionBox, new: &ProjectionBox) -> bool {
+fn has_moved(old_decal: &codec::Decal, new_decal: &codec::Decal) -> bool {
+    let old = old_decal.unit_box;
+    let new = new_decal.unit_box;
     let resizing = (old.half_size - new.half_size).abs().max_element().max((old.top - new.top).abs());
     let movement = old.centre.distance(new.centre).max(resizing);
-    movement >= MOVE_METRES_MIN || old.ahead.distance(new.ahead) >= TURN_RADIANS_MIN
+    let turn = match (old_decal.stance, new_decal.stance) {
+        // The vector part of a small rotation is half its angle long.
+        (Stance::Tilted(old_tilt), Stance::Tilted(new_tilt)) => 2.0 * (old_tilt.conjugate() * new_tilt).xyz().length(),
+        (old_stance, new_stance) if old_stance != new_stance => f64::INFINITY,
+        _ => old.ahead.distance(new.ahead),
+    };
+    movement >= MOVE_METRES_MIN || turn >= TURN_RADIANS_MIN
 }
 
 impl Drawable for Decal {
@@ -221,10 +246,10 @@ impl Drawable for Decal {
         ((f64::from(self.life_subticks) - age_subticks) / f64::from(SUBTICKS) - 1.0) as u64
     }
 
-    /// New ground must be claimed, and new level ground may not give way as the old did.
+    /// New surfaces must be claimed, and new level ground may not give way as the old did.
     fn is_disturbed_by(&self, world: &World) -> bool {
-        world.has_changed
-            && self.placed.as_ref().is_some_and(|placed| world.scenery.reshapes_under(placed.claim.bounds))
+        let is_reshaped = |bounds| world.scenery.reshapes_under(bounds) || world.scenery.changes_solids_in(&bounds);
+        world.has_changed && self.placed.as_ref().is_some_and(|placed| is_reshaped(placed.claim.bounds))
     }
 
     fn skip(&mut self, ticks: u64) {

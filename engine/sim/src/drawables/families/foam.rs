@@ -183,6 +183,7 @@ impl Foam {
             life_subticks: context.subticks(ripple.life_seconds),
             projector: Some(projector),
             // With the water's own anchor, foam draws directly after the water.
+            palette: instance.effective.palette,
             ..DrawState::at(water.bounds.centre)
         };
         let mut mark = new_source(&ripple, projection.centre, state.anchor, foam, instance, context);

@@ -97,6 +97,7 @@ impl Footprints {
             life_subticks: context.subticks(prints.life.into()),
             // The texture is of a left foot, and is mirrored for a right one.
             projector: Some(projection.projector(half_size * DVec2::new(-side, 1.0))),
+            palette: instance.effective.palette,
             ..DrawState::at(centre)
         };
         // A print is under water if it is, wherever the top of its owner may be.

@@ -15,8 +15,10 @@ mod decal;
 mod drawable;
 mod foam;
 mod footprints;
+mod light;
 mod model;
 mod ribbon;
+mod text;
 
 use emberline_effects::format::EffectFile;
 
@@ -31,7 +33,8 @@ use crate::scene::Instance;
 /// The families that an effect's file can name.
 ///
 /// A family's position decides its seeds and its place in the drawing order, so a new one goes at the end.
-const AUTHORED_FAMILIES: &[Family] = &[ribbon::FAMILY, beam::FAMILY, decal::FAMILY, footprints::FAMILY, foam::FAMILY];
+const AUTHORED_FAMILIES: &[Family] =
+    &[ribbon::FAMILY, beam::FAMILY, decal::FAMILY, footprints::FAMILY, foam::FAMILY, light::FAMILY, text::FAMILY];
 
 /// Returns how many drawables, other than emitters and a model, an effect's file names.
 pub(crate) fn authored_count(file: &EffectFile) -> usize {

@@ -1,5 +1,6 @@
 //! What a commit says beside its rows.
 
+use emberline_codec::Palette;
 use emberline_codec::{Projector, SortOffset, TintInputs};
 use glam::{DQuat, DVec3, Vec4};
 
@@ -13,6 +14,8 @@ pub(crate) struct DrawState {
     /// The rotation of a source whose rows are in its instance's own space.
     pub(crate) rotation: DQuat,
     pub(crate) standing: SortOffset,
+    /// The instance's own tint and colour parameters, which viewers apply last.
+    pub(crate) palette: Palette,
     /// Whether viewers jump to this state, instead of blending from the one before.
     pub(crate) is_teleport: bool,
     /// The colour that multiplies every row's, with the instance's opacity in its alpha.
@@ -32,6 +35,7 @@ impl DrawState {
             anchor,
             rotation: DQuat::IDENTITY,
             standing: SortOffset::default(),
+            palette: Palette::default(),
             is_teleport: false,
             tint: Vec4::ONE,
             tint_inputs: TintInputs::default(),
@@ -44,6 +48,7 @@ impl DrawState {
     pub(crate) fn of(instance: &Instance, anchor: DVec3) -> Self {
         Self {
             standing: SortOffset { rung: 0, ..instance.effective.standing },
+            palette: instance.effective.palette,
             is_teleport: instance.changes.teleported,
             ..Self::at(anchor)
         }

@@ -126,7 +126,7 @@ impl RetainedSource {
         let is_first_commit = self.state.is_none();
         self.state = Some(state);
         let change = RowChange {
-            pose: Pose::new(state.anchor, state.rotation, 1.0, state.standing),
+            pose: Pose::new(state.anchor, state.rotation, 1.0, state.standing).with_palette(state.palette),
             teleport: is_first_commit || state.is_teleport,
             uniforms,
             dropped: kept.start,
@@ -150,7 +150,8 @@ impl RetainedSource {
         let state = self.state?;
         let vertices = header.look.vertices?;
         let mut values = self.exact_values.clone();
-        let is_batch = header.space == Space::Local && matches!(vertices.form(), Form::Unspecified | Form::Quads);
+        let is_batch =
+            header.space == Space::Local && matches!(vertices.form(), Form::Unspecified | Form::Quads | Form::Light);
         if is_batch {
             for row in values.chunks_exact_mut(columns(vertices.form())) {
                 let world = state.anchor + state.rotation * DVec3::from_slice(row) * f64::from(header.scale);
@@ -170,10 +171,10 @@ fn column_steps(vertices: &v1::Vertices) -> [f64; 9] {
     match vertices.form() {
         Form::Unspecified | Form::Quads => [step, step, step, uv, uv, color, color, color, color],
         Form::Projected => [step, step, step, color, 1.0, 1.0, 1.0, 1.0, 1.0],
-        Form::Model | Form::Carrier => [1.0; 9],
+        Form::Model | Form::Carrier | Form::Text => [1.0; 9],
         Form::Ribbon => [step, step, step, step, step, step, 1.0, 1.0, 1.0],
         Form::Decal => [step, step, step, step, step, 1.0, 1.0, 1.0, 1.0],
-        Form::Beam | Form::Heights | Form::HiddenGround | Form::HiddenWater => {
+        Form::Beam | Form::Heights | Form::HiddenGround | Form::HiddenWater | Form::Solid | Form::Light => {
             [step, step, step, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]
         }
     }
@@ -182,10 +183,17 @@ fn column_steps(vertices: &v1::Vertices) -> [f64; 9] {
 /// Returns the first of the lane's rules that a commit breaks.
 fn broken_rule(form: Form, kept_count: usize, values: &[f64], anchor: DVec3) -> Option<Rule> {
     let rows_per_primitive = match form {
-        Form::Unspecified | Form::Projected | Form::HiddenGround => 3,
+        Form::Unspecified | Form::Projected | Form::HiddenGround | Form::Solid => 3,
         Form::HiddenWater => 2,
         Form::Quads => 4,
-        Form::Ribbon | Form::Beam | Form::Heights | Form::Model | Form::Carrier | Form::Decal => 1,
+        Form::Ribbon
+        | Form::Beam
+        | Form::Heights
+        | Form::Model
+        | Form::Carrier
+        | Form::Decal
+        | Form::Light
+        | Form::Text => 1,
     };
     if kept_count + values.len() / columns(form) > limits::SOURCE_ROWS_MAX {
         Some(Rule::VertexLimit)

@@ -63,7 +63,7 @@ impl BundleSurroundings<'_> {
                     |first: Column| V3 { x: number(first), y: number(first.plus(1)), z: number(first.plus(2)) };
                 Body { position: vector(POSITION), velocity: vector(VELOCITY) }
             };
-            let around = Surroundings { scenery: self.scenery, site: self.sites[simd_lane] };
+            let around = Surroundings::new(self.scenery, self.sites[simd_lane]);
             let stepped = around.deflect(forces, body(from), Stepped { body: body(to), dead: false, hit: false });
             let mut row = [0.0; WIDTH];
             row.set_vector(POSITION, stepped.body.position);

@@ -93,7 +93,7 @@ fn trace_each(set: &TrackSet, scenery: &Scenery, bundle: &Bundle, future: &mut F
         row.extend(bundle.columns[..set.row_width].iter().map(|column| column.0[simd_lane]));
         let inputs = bundle.inputs.simd_lane(simd_lane);
         let environment =
-            Environment { inputs: &inputs, obstacles: &Surroundings { scenery, site: bundle.sites[simd_lane] } };
+            Environment { inputs: &inputs, obstacles: &Surroundings::new(scenery, bundle.sites[simd_lane]) };
         let mut traced = Traced::new(bundle.span.0[simd_lane]);
         for tick in 0..=whole(bundle.span.0[simd_lane]) as usize {
             let elapsed = bundle.elapsed.0[simd_lane] + (tick as u32 * SUBTICKS) as f32;

@@ -3,7 +3,7 @@
 //! Positions are `f32`s about a buffer's fixed `f64` origin. So an emitter that travels far starts another buffer, and
 //! the one that it has left behind goes when its last particle does.
 
-use emberline_codec::{BirthNote, Header, Pose, SourceId, SpawnKey};
+use emberline_codec::{BirthNote, Header, SourceId, SpawnKey};
 use emberline_effects::format::Space;
 use emberline_proto::{Tick, v1::keyframe};
 use glam::{DQuat, DVec3};
@@ -36,7 +36,7 @@ pub(crate) struct ParticleBuffer {
     pub(crate) origin: DVec3,
     /// The most particles that it has held, and so has memory for.
     pub(crate) peak: usize,
-    /// The particles as rows that each tick steps: for a node with children, and for every node of the reference.
+    /// The particles as rows that each tick steps: for a node with children or one that reports hits, and for every node of the reference.
     pub(crate) stepped: Option<Box<SteppedParticles>>,
     /// The particles as a source: for a node that is drawn, except in the reference.
     pub(crate) stream: Option<Stream>,
@@ -77,8 +77,8 @@ impl ParticleBuffer {
         });
         let stepped = if is_reference {
             Some(SteppedParticles::new(node, node.width))
-        } else if !node.children.is_empty() {
-            // Children read only a parent's transform.
+        } else if !node.children.is_empty() || node.reports_hits {
+            // Children and collisions need only the transform.
             Some(SteppedParticles::new(node, node.transform_width))
         } else {
             None
@@ -90,8 +90,7 @@ impl ParticleBuffer {
     pub(crate) fn follow_pose(&mut self, node: &Node, transform: &EmitterTransform, instance: &Instance) {
         if let Some(stream) = &mut self.stream {
             let rotation = if node.shows_rotation { transform.now.rotation } else { DQuat::IDENTITY };
-            let pose =
-                Pose::new(transform.now.position, rotation, instance.effective.opacity, instance.effective.standing);
+            let pose = instance.source_pose(transform.now.position, rotation);
             stream.set_pose(pose, instance.changes.teleported);
         }
     }

@@ -23,6 +23,7 @@ use prefetch_index::prefetch_index;
 use super::buffer::NodeState;
 use super::context::Context;
 use super::emitter::EmitterInstance;
+use super::hits::{HitWatch, Hits};
 use super::spawner::{BirthRows, Spawner};
 use crate::counters::Counters;
 use crate::input::Engine;
@@ -79,6 +80,7 @@ pub(super) struct Chunk<'a> {
     pub(super) spawned_bytes: usize,
     /// What this tick has added to the totals and, once it is over, what the instances hold.
     pub(super) counters: Counters,
+    pub(super) hits: Hits,
     /// Whether nothing is left of at least one of the instances.
     pub(super) has_finished: bool,
 }
@@ -92,6 +94,7 @@ impl<'a> Chunk<'a> {
             next_node: None,
             spawned_bytes: 0,
             counters: Counters::default(),
+            hits: Hits::default(),
             has_finished: false,
         }
     }
@@ -249,7 +252,8 @@ impl<'a> Chunk<'a> {
             // Where a buffer has both, they hold the same particles.
             let mut count = 0;
             if let Some(stepped) = &mut buffer.stepped {
-                let aged = stepped.step(node, &conditions, &endings);
+                let aged =
+                    stepped.step(node, &conditions, &endings, HitWatch::new(&mut self.hits, emitter.instance, node));
                 count = aged.occupied;
                 self.counters.out_of_reach += aged.lost;
             }
@@ -294,6 +298,7 @@ impl<'a> Chunk<'a> {
             rows: &mut workspace.rows,
             scratch: &mut workspace.scratch,
             counters: &mut self.counters,
+            hit_watch: HitWatch::new(&mut self.hits, emitter.instance, node),
         };
         match node.parent {
             Some(parent) => {

@@ -51,17 +51,18 @@ pub(super) fn first_step(
     row: &mut [f32],
     parent: &ParticleTransform<f32>,
     conditions: &Conditions<'_>,
+    around: &Surroundings<'_>,
     seconds: f32,
 ) -> Outcome<f32> {
     // The emitter drags a particle only from its second step.
     let inputs = Inputs { carry: V3::default(), ..conditions.inputs };
-    let around = Surroundings { scenery: conditions.scenery, site: conditions.site };
+
     let Some(module) = node.kernel.bare_body() else {
         return first_step_of_transform(
             node,
             row,
             parent,
-            &Environment { inputs: &inputs, obstacles: &around },
+            &Environment { inputs: &inputs, obstacles: around },
             seconds,
         );
     };
@@ -69,7 +70,7 @@ pub(super) fn first_step(
     let mut body = module.stored(row);
     let mut outcome = Outcome::uneventful(0.0);
     if seconds > 0.0 {
-        let stepped = module.forces.step(body, &inputs, &around, clock, seconds);
+        let stepped = module.forces.step(body, &inputs, around, clock, seconds);
         body = stepped.body;
         outcome.dead = stepped.dead;
         module.store(row, body);

@@ -21,6 +21,7 @@ use super::context::Context;
 use super::emitter::Activity;
 use super::emitter_transform::EmitterTransform;
 use super::first_step::{first_step, snap_to_ground};
+use super::hits::HitWatch;
 use super::placer::{BirthSource, ParentSample, Placer};
 use super::stepped::Parent;
 use crate::counters::Counters;
@@ -83,6 +84,7 @@ pub(super) struct Spawner<'a> {
     pub(super) rows: &'a mut BirthRows,
     pub(super) scratch: &'a mut Scratch,
     pub(super) counters: &'a mut Counters,
+    pub(super) hit_watch: HitWatch<'a>,
 }
 
 /// Returns a parent's transform as its children see it.
@@ -330,7 +332,9 @@ impl Spawner<'_> {
             if !node.children.is_empty() {
                 (*row).clone_into(unstepped);
             }
-            let outcome = first_step(node, row, followed, &conditions, seconds_ago);
+            let outcome = self
+                .hit_watch
+                .step(&conditions, |around| first_step(node, row, followed, &conditions, around, seconds_ago));
             self.counters.out_of_reach += u64::from(outcome.lost);
             if outcome.dead || newborn.end <= newborn.phase {
                 continue;

@@ -1,10 +1,11 @@
-//! Particles that are stepped one by one, tick by tick: those that carry emitters, and all of the reference engine's.
+//! Particles that are stepped one by one, tick by tick: those that carry emitters or report their hits, and all of the reference engine's.
 //!
 //! A row that has no state needs no stepping, so such a particle only ages here. Its transform is worked out when a
 //! child is born from it.
 
 use emberline_codec::SUBTICKS;
 
+use super::hits::HitWatch;
 use crate::accounting::memory::capacity_bytes;
 use crate::math::derive_seed;
 use crate::particles::compile::Node;
@@ -169,14 +170,20 @@ impl SteppedParticles {
 
     /// Takes every particle through one tick.
     #[inline(never)]
-    pub(crate) fn step(&mut self, node: &Node, conditions: &Conditions<'_>, endings: &Endings<'_>) -> Aged {
+    pub(super) fn step(
+        &mut self,
+        node: &Node,
+        conditions: &Conditions<'_>,
+        endings: &Endings<'_>,
+        mut watch: HitWatch<'_>,
+    ) -> Aged {
         self.remove_ended(node.children.len());
         if !node.children.is_empty() && !node.kernel.state.is_empty() {
             self.rows_before.copy_from(&self.rows);
         }
-        let around = Surroundings { scenery: conditions.scenery, site: conditions.site };
+        let around = Surroundings::new(conditions.scenery, conditions.site);
         let limits = node.limits();
-        match node.kernel.bare_body() {
+        match node.kernel.bare_body().filter(|_| !node.reports_hits) {
             Some(body) if node.kernel.reads.ground && around.scenery.has_solids() => {
                 self.step_bodies(node, body, &conditions.inputs, &around)
             }
@@ -185,10 +192,12 @@ impl SteppedParticles {
                 self.step_each(node, endings, |_, _| Outcome::uneventful(0.0))
             }
             None => {
-                let environment = Environment { inputs: &conditions.inputs, obstacles: &around };
                 let detail = Detail { axes: limits.axis.is_some(), color: false };
                 self.step_each(node, endings, |row, elapsed| {
-                    let now = node.kernel.run_scalar(row, elapsed, Some(&environment), detail);
+                    let now = watch.step(conditions, |obstacles| {
+                        let environment = Environment { inputs: &conditions.inputs, obstacles };
+                        node.kernel.run_scalar(row, elapsed, Some(&environment), detail)
+                    });
                     now.outcome.or_lost(!limits.hold(&now.transform))
                 })
             }
@@ -233,7 +242,7 @@ impl SteppedParticles {
         &mut self,
         node: &Node,
         endings: &Endings<'_>,
-        step: impl Fn(&mut [f32], f32) -> Outcome<f32>,
+        mut step: impl FnMut(&mut [f32], f32) -> Outcome<f32>,
     ) -> Aged {
         let mut aged = Aged { occupied: self.lifespans.len(), lost: 0 };
         // An animated particle still moves and emits in the tick that it ends in.

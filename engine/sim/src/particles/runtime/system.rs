@@ -31,6 +31,7 @@ use super::compiled::{Compiled, PlayingTree};
 use super::context::Context;
 use super::emitter::{Activity, EmitterDump, EmitterInstance, Start};
 use super::exact::{ExactParticle, exact_particles};
+use super::hits::{Hit, Hits};
 use super::load::Load;
 use crate::accounting::memory::capacity_bytes;
 use crate::accounting::{Cost, CostAccount, Notices, read_stopwatch};
@@ -78,6 +79,8 @@ pub(crate) struct Particles {
     /// What the emitter instances that are awake held after the latest tick.
     load: Load,
     shedder: Shedder,
+    /// The hits that the latest tick reports.
+    hits: Hits,
     /// What an event has lowered the budget of memory to.
     pub(crate) bytes_max: Option<usize>,
 }
@@ -195,6 +198,11 @@ impl Particles {
         self.count_held(counters)
     }
 
+    /// Takes the hits that the latest tick reports.
+    pub(crate) fn take_hits(&mut self) -> Vec<Hit> {
+        std::mem::take(&mut self.hits.list)
+    }
+
     /// Completes the counters of the emitter instances that are awake with what those that are asleep hold.
     fn count_held(&self, awake: Counters) -> Counters {
         let Load { particles, bytes } = self.load + self.compiled.asleep_load;
@@ -263,12 +271,16 @@ impl Particles {
         }
 
         let mut totals = ChunkTotals::default();
-        for task in &tasks {
+        let mut hits = Hits::default();
+        for task in tasks {
             totals.counters = totals.counters + task.chunk.counters;
+            hits.append(task.chunk.hits);
             if task.chunk.has_finished {
                 totals.trees_with_finished.push(task.tree_position);
             }
         }
+        totals.counters.hits_dropped = hits.dropped;
+        self.hits = hits;
         totals
     }
 

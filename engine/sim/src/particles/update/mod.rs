@@ -40,6 +40,6 @@ pub(crate) use forces::{Body, Forces, Inputs, NoObstacles, Obstacles, Reads, Ste
 pub(crate) use inheritance::{Bonds, Inherited, ParentBounds};
 pub(crate) use kernel::{Kernel, Limits};
 pub(crate) use modules::{NodeModules, NodeSetting, Pose, launch_speed};
-pub(crate) use obstacles::{Site, Surroundings};
+pub(crate) use obstacles::{Impact, Site, Surroundings};
 pub(crate) use step::{Detail, Outcome, Pass};
 pub(crate) use transform::ParticleTransform;

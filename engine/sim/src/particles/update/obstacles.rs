@@ -1,5 +1,7 @@
 //! Collisions with terrain, solid models and colliders. They are in the world's `f64`, one particle at a time.
 
+use std::cell::Cell;
+
 use glam::{DVec3, Vec3};
 
 use super::forces::rested;
@@ -30,21 +32,52 @@ impl Site {
     }
 }
 
+/// Where a particle has hit something.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub(crate) point: DVec3,
+    /// The unit vector out of the surface.
+    pub(crate) normal: Vec3,
+    /// The particle's speed before the step, in metres a second.
+    pub(crate) speed: f32,
+    /// The index in the scenery of what it has hit; `None` for the level ground.
+    pub(crate) feature: Option<usize>,
+}
+
 /// The world around one buffer.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub(crate) scenery: &'a Scenery,
     pub(crate) site: Site,
+    /// For particles that report their hits, what the latest step has hit. A follower's own step comes after those of its
+    /// ancestors, and so has the last word.
+    pub(crate) impact: Option<&'a Cell<Option<Impact>>>,
 }
 
 impl Obstacles<f32> for Surroundings<'_> {
     #[inline(always)]
     fn deflect(&self, forces: &Forces, before: Body<f32>, stepped: Stepped<f32>) -> Stepped<f32> {
+        if let Some(impact) = self.impact {
+            // The level ground has been met already.
+            let point = self.site.world(stepped.body.position.into());
+            let on_ground = Impact { point, normal: Vec3::Y, speed: self.speed_of(before), feature: None };
+            impact.set((stepped.hit || stepped.dead).then_some(on_ground));
+        }
         if self.scenery.has_solids() { self.bounce(forces, before, stepped).unwrap_or(stepped) } else { stepped }
     }
 }
 
-impl Surroundings<'_> {
+impl<'a> Surroundings<'a> {
+    /// Makes the surroundings of particles that report no hits.
+    #[inline(always)]
+    pub(crate) fn new(scenery: &'a Scenery, site: Site) -> Self {
+        Self { scenery, site, impact: None }
+    }
+
+    fn speed_of(&self, body: Body<f32>) -> f32 {
+        Vec3::from(body.velocity).length() * self.site.scale
+    }
+
     /// Applies the same rule as at the level ground, along the surface's normal. Returns `None` if the step meets
     /// nothing.
     #[inline(never)]
@@ -52,11 +85,19 @@ impl Surroundings<'_> {
         let from = self.site.world(before.position.into());
         let to = self.site.world(stepped.body.position.into());
         let collision = forces.collision?;
-        let contact = self.scenery.contact(from, to)?;
+        let (contact, feature) = self.scenery.contact(from, to)?;
         let normal = contact.normal.as_vec3();
         let velocity = Vec3::from(stepped.body.velocity);
         let outward = velocity.dot(normal);
         let hit = outward < -forces.hit_speed;
+        if let Some(impact) = self.impact.filter(|_| hit || collision.die) {
+            // The contact's own point is where the step would slide on to.
+            let outside = -contact.depth_of(from);
+            let share = outside.max(0.0) / (from - to).dot(contact.normal).max(f64::MIN_POSITIVE);
+            let point = from + (to - from) * share.min(1.0);
+            impact.set(Some(Impact { point, normal, speed: self.speed_of(before), feature }));
+        }
+
         let along = (velocity - normal * outward) * collision.slide;
         let lay_there = (from - contact.point).dot(contact.normal).abs() < RESTING_METRES;
         let creeps = !hit && collision.slide < 1.0 && along.length() < forces.hit_speed / 2.0;

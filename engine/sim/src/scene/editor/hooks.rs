@@ -3,6 +3,7 @@
 //! A hook that fails changes nothing, and raises a notice.
 
 use emberline_effects::Script;
+use emberline_effects::SoundFile;
 use emberline_effects::format::{Create, Entry, Sound};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, refusal::Reason};
@@ -28,7 +29,7 @@ impl SceneEditor<'_> {
         self.fire_slot_hooks(index, script, entry, starting);
         self.fire_script_hooks(index, script, entry, starting);
         if let Some(sound) = &entry.sound {
-            self.play_sound(index, sound);
+            self.play_sound(index, script, sound);
         }
         self.fire_appearance_hooks(index, entry, time);
         self.fire_model_hooks(index, entry, time);
@@ -142,6 +143,7 @@ impl SceneEditor<'_> {
         instance.seed = derive_seed(owner_seed, random.to_bits().into());
         instance.has_given_seed = owner.has_given_seed;
         instance.life = owner.life;
+        instance.text.clone_from(&owner.text);
         instance.scale = create.scale.unwrap_or(1.0);
         if !owner.targets().is_empty() {
             instance.extras_mut().targets = owner.targets().to_vec();
@@ -160,7 +162,7 @@ impl SceneEditor<'_> {
         Ok(created)
     }
 
-    fn play_sound(&mut self, index: InstanceIndex, hook: &Sound) {
+    fn play_sound(&mut self, index: InstanceIndex, script: &Script, hook: &Sound) {
         let instance = &mut self.instances[index];
         let seed = instance.seed;
         if instance.extras_mut().scripts.next_random(seed) >= hook.probability {
@@ -176,15 +178,27 @@ impl SceneEditor<'_> {
             self.report(index, "cues-over-limit", "", format_args!("a tick may have {limit} sounds"));
             return;
         }
+        // A path is from the folder of the effect that gives it.
+        let giver = if hook.kind.is_empty() { script.home() } else { &instance.effect };
+        let file = giver.sound_named(&sound);
+        let audience = instance.audience();
         let cue = v1::Cue {
             sound,
             position: Some(instance.position.into()),
             volume: hook.volume,
             priority: hook.priority,
             owner: instance.owner_id,
+            range: if audience.always_in_view { f32::INFINITY } else { audience.range },
+            ..cue_of_file(file)
         };
-        self.cues.push((instance.audience(), cue));
+        self.cues.push((audience, cue));
     }
+}
+
+/// Returns a cue that says nothing yet but which file it plays, if any.
+pub(crate) fn cue_of_file(file: Option<&SoundFile>) -> v1::Cue {
+    let Some(file) = file else { return v1::Cue::default() };
+    v1::Cue { asset: file.hash.to_bytes(), seconds: file.seconds, ..v1::Cue::default() }
 }
 
 /// Returns the sound that a hook names, or else the owner's sound of the hook's kind.

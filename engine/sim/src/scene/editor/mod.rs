@@ -17,6 +17,8 @@ mod model_hooks;
 mod scripts;
 mod sky;
 
+pub(crate) use self::hooks::cue_of_file;
+
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
 
@@ -99,7 +101,6 @@ impl<'a> SceneEditor<'a> {
 
     /// Moves, animates and scripts every instance through the tick that has started, and brings their poses up to date.
     pub(crate) fn step(&mut self) {
-        self.cues.clear();
         for index in self.instances.touched() {
             self.instances[index].apply_velocity(self.clock.rate.tick_seconds());
         }

@@ -11,8 +11,10 @@ mod sky_object;
 use std::sync::Arc;
 
 use emberline_codec::{Audience, SortOffset};
+use emberline_codec::{Palette, Pose};
 use emberline_effects::Effect;
 use emberline_proto::{Tick, limits, v1};
+use glam::Vec4;
 use glam::{DQuat, DVec3, Vec3};
 
 pub(super) use self::clip_span::ClipSpan;
@@ -23,6 +25,7 @@ pub(super) use self::ramp::Ramp;
 pub(crate) use self::script_queue::QueueError;
 pub(crate) use self::sky_object::SkyObject;
 use crate::input::Sender;
+use crate::input::checks::ParameterSetting;
 use crate::math::{RigidTransform, euler, sin_cos};
 
 /// The index of the built-in `opacity` in an instance's parameters.
@@ -57,6 +60,8 @@ pub(crate) struct RootMotion {
 pub(crate) struct EffectiveState {
     /// The product of its own opacity and its owners'.
     pub(crate) opacity: f32,
+    /// Its tint and its colour parameters. What a script has created has its owner's tint.
+    pub(crate) palette: Palette,
     /// Whether it, or an owner, is hidden or has no place.
     pub(crate) is_hidden: bool,
     /// Whether the root of its chain has a place, and each part along the chain exists.
@@ -116,6 +121,12 @@ pub(crate) struct Instance {
     pub(crate) sky_flags: Option<u32>,
     /// The value of each of its effect's parameters, the built-in ones first.
     pub(crate) parameters: Vec<f32>,
+    /// The tint and the colour parameters that events have given it.
+    pub(crate) palette: Palette,
+    /// The alpha of its tint, which multiplies its opacity.
+    pub(crate) tint_alpha: f32,
+    /// What events have given its texts to say.
+    pub(crate) text: Option<Box<str>>,
     pub(crate) life: Life,
     /// Whether it is an owner in its own right, which lasts until it is stopped and outlives an owner of its own.
     pub(crate) is_lasting: bool,
@@ -163,6 +174,9 @@ impl Instance {
             range: file.range,
             sky_flags: None,
             parameters: file.all_parameters().map(|(_, parameter)| parameter.default).collect(),
+            palette: Palette::default(),
+            tint_alpha: 1.0,
+            text: None,
             life: Life::Playing,
             is_lasting: file.owner.is_some() || file.model.is_some(),
             is_hidden: false,
@@ -181,6 +195,32 @@ impl Instance {
 
     pub(crate) fn extras_mut(&mut self) -> &mut Extras {
         self.extras.get_or_insert_default()
+    }
+
+    pub(crate) fn set_tint(&mut self, tint: Vec4) {
+        self.palette.set_tint(tint.truncate());
+        self.tint_alpha = tint.w;
+        self.changes.pose = true;
+    }
+
+    pub(crate) fn set_parameter(&mut self, setting: ParameterSetting) {
+        // Opacity and colours travel with the pose, and opacity passes down to what is attached.
+        match setting {
+            ParameterSetting::Number { index, value } => {
+                self.parameters[index] = value;
+                self.changes.pose |= index == OPACITY;
+            }
+            ParameterSetting::Color { slot, color } => {
+                self.palette.set_parameter(slot, color);
+                self.changes.pose = true;
+            }
+        }
+    }
+
+    /// Returns the pose of one of its sources, which shows as the instance does.
+    pub(crate) fn source_pose(&self, anchor: DVec3, rotation: DQuat) -> Pose {
+        let EffectiveState { opacity, standing, palette, .. } = self.effective;
+        Pose::new(anchor, rotation, opacity, standing).with_palette(palette)
     }
 
     /// Returns the instances that are attached to this one, oldest attachment first.
@@ -214,6 +254,11 @@ impl Instance {
     /// Returns its own body or its nearest owner's, or else a person's.
     pub(crate) fn body(&self) -> Body {
         self.effective.body.unwrap_or_else(|| Body::of_person(self.serial))
+    }
+
+    /// Whether it has a place. Unlike what is effective, this counts the events that have come since the latest tick.
+    pub(crate) fn has_place(&self) -> bool {
+        if self.link.is_some() { self.effective.is_placed } else { self.is_placed }
     }
 
     /// Returns the slot that its owner's script created it in; `None` if no script created it.

@@ -163,10 +163,15 @@ fn effective_state(
         _ => standing_of(own_body, instance.scale, placement.transform, scenery),
     };
     let transparency = extras.map_or(0.0, |extras| extras.transparency);
-    let own_opacity = instance.parameters[OPACITY] * (1.0 - transparency);
+    let own_opacity = instance.parameters[OPACITY] * (1.0 - transparency) * instance.tint_alpha;
+    let mut palette = instance.palette;
+    if let Some(inherited) = inherited.filter(|_| instance.script_slot().is_some()) {
+        palette.set_tint(inherited.palette.tint());
+    }
     let is_owner_hidden = inherited.is_some_and(|inherited| inherited.is_hidden);
     EffectiveState {
         opacity: own_opacity * inherited.map_or(1.0, |inherited| inherited.opacity),
+        palette,
         is_hidden: instance.is_hidden || !placement.is_placed || is_owner_hidden,
         is_placed: placement.is_placed,
         body: own_body.or(inherited.and_then(|inherited| inherited.body)),

@@ -13,10 +13,13 @@ use std::collections::BTreeSet;
 
 use emberline_effects::format::Orphaned;
 use emberline_proto::Tick;
+use emberline_proto::v1;
 use glam::DVec3;
 
 use super::Instances;
+use crate::feedback::Feedback;
 use crate::input::Sender;
+use crate::scene::instance::Instance;
 use crate::scene::instance::{InstanceIndex, Life, OPACITY};
 
 impl Instances {
@@ -110,6 +113,8 @@ impl Instances {
         instance.is_placed = true;
         instance.is_hidden = effective.is_hidden;
         instance.parameters[OPACITY] = effective.opacity;
+        instance.tint_alpha = 1.0;
+        instance.palette = effective.palette;
         let extras = instance.extras_mut();
         extras.body = effective.body;
         extras.transparency = 0.0;
@@ -124,12 +129,27 @@ impl Instances {
         if instance.drawable_count > 0 || instance.life == Life::Ended || waits_for_stop {
             return false;
         }
+        !self.has_scripts_at_work(instance)
+    }
+
+    /// Whether an instance has a script to finish, or something that one has created is still playing.
+    pub(crate) fn has_scripts_at_work(&self, instance: &Instance) -> bool {
         let has_scripts = instance.extras.as_ref().is_some_and(|extras| !extras.scripts.is_idle());
-        !has_scripts && !instance.children().iter().any(|&child| self.is_script_created(child))
+        has_scripts || instance.children().iter().any(|&child| self.is_script_created(child))
+    }
+
+    /// Tells an instance's sender that it has ended, unless the sender would take that for news of a newer one.
+    fn tell_end(&self, index: InstanceIndex, feedback: &mut Feedback) {
+        let Instance { sender, id, effect, life, .. } = &self[index];
+        let has_lost_id = *life == Life::Replaced || self.find(sender, *id).is_some_and(|holder| holder != index);
+        if *id != 0 && !has_lost_id {
+            let end = v1::InstanceEnd { id: *id, effect: effect.name().into(), stopped: *life != Life::Playing };
+            feedback.tell(sender, v1::feedback::Kind::End(end));
+        }
     }
 
     /// Ends a tick, and frees the indices of the instances that have finished.
-    pub(crate) fn end_tick(&mut self, tick: Tick) {
+    pub(crate) fn end_tick(&mut self, tick: Tick, feedback: &mut Feedback) {
         let mut unchecked = BTreeSet::from_iter(self.touched.drain(..));
         // This comes first, since releasing an owner leaves changes on its children for the next tick.
         for &index in &unchecked {
@@ -145,6 +165,7 @@ impl Instances {
             // An owner may have waited only for this.
             unchecked.extend(self[index].link.as_ref().map(|link| link.owner).filter(|&owner| owner > index));
             self.ended.add(&self.list[index.0], tick);
+            self.tell_end(index, feedback);
             self.release(index);
             self[index].life = Life::Ended;
             self.vacant.push(index);

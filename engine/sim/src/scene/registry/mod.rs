@@ -101,12 +101,21 @@ impl Instances {
     ///
     /// One that has gone, is hidden or lacks its part is nowhere. So is one that some views of the beam may not see.
     pub(crate) fn target_position(&self, aimer: &Instance, target: &Target) -> Option<DVec3> {
-        let Some(socket) = &target.socket else { return Some(target.position) };
-        let owner = &self[self.find(&aimer.sender, socket.owner_id)?];
-        if owner.effective.is_hidden || !owner.is_seen_from_layer(aimer.layer) {
-            return None;
+        if let Some(socket) = &target.socket {
+            let owner = &self[self.find(&aimer.sender, socket.owner_id)?];
+            if owner.effective.is_hidden || !owner.is_seen_from_layer(aimer.layer) {
+                return None;
+            }
         }
-        let part = owner.part(&socket.part)?;
+        self.locate(&aimer.sender, target)
+    }
+
+    /// Returns where one of a sender's targets is, unless its owner has gone, has no place or lacks the part.
+    pub(crate) fn locate(&self, sender: &Sender, target: &Target) -> Option<DVec3> {
+        let Some(socket) = &target.socket else { return Some(target.position) };
+        let owner = &self[self.find(sender, socket.owner_id)?];
+
+        let part = owner.part(&socket.part).filter(|_| owner.has_place())?;
         Some(owner.to_world(part.transform_point(target.position)))
     }
 
@@ -142,7 +151,7 @@ impl Instances {
     pub(crate) fn heap_bytes(&self) -> usize {
         let mut bytes = capacity_bytes(&self.list) + self.by_id.capacity() * size_of::<(SenderKey, InstanceIndex)>();
         for instance in &self.list {
-            bytes += capacity_bytes(&instance.parameters);
+            bytes += capacity_bytes(&instance.parameters) + instance.text.as_deref().map_or(0, str::len);
             bytes += instance.extras.as_deref().map_or(0, size_of_val);
             bytes += instance.link.as_deref().map_or(0, size_of_val);
         }

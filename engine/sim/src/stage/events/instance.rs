@@ -1,4 +1,4 @@
-//! Events that start and end instances, and set their parameters.
+//! Events that start and end instances, and set their parameters, tints and texts.
 
 use emberline_effects::Effect;
 use emberline_proto::v1::{self, refusal::Reason};
@@ -8,7 +8,7 @@ use super::placement::check_attached_velocity;
 use super::targets::{checked_targets, report_unreachable_targets};
 use crate::input::{Checked, Sender, checks, refuse};
 use crate::math::RigidTransform;
-use crate::scene::{Life, OPACITY};
+use crate::scene::Life;
 use crate::stage::Stage;
 
 pub(super) fn spawn(stage: &mut Stage, sender: &Sender, event: &v1::Spawn) -> Checked {
@@ -22,9 +22,10 @@ pub(super) fn spawn(stage: &mut Stage, sender: &Sender, event: &v1::Spawn) -> Ch
     instance.scale = checks::scale(event.scale)?;
     let layer = checks::layer(event.layer)?;
     for given in &event.parameters {
-        let parameter = checks::parameter(&instance.effect, &given.name, given.value)?;
-        instance.parameters[parameter] = given.value;
+        instance.set_parameter(checks::parameter(&instance.effect, &given.name, given.value, given.color)?);
     }
+    instance.set_tint(checks::tint(event.tint)?);
+    instance.text = event.text.as_deref().map(checks::text).transpose()?;
     if !event.targets.is_empty() {
         instance.extras_mut().targets = checked_targets(&event.targets)?;
     }
@@ -72,10 +73,20 @@ fn check_not_over(event: &v1::Spawn, effect: &Effect) -> Checked {
 pub(super) fn set_parameter(stage: &mut Stage, sender: &Sender, event: &v1::SetParameter) -> Checked {
     let index = find_instance(stage, sender, event.id)?;
     let instance = &mut stage.scene.instances[index];
-    let parameter = checks::parameter(&instance.effect, &event.name, event.value)?;
-    instance.parameters[parameter] = event.value;
-    // Opacity travels with the pose, and passes down to what is attached.
-    instance.changes.pose |= parameter == OPACITY;
+    instance.set_parameter(checks::parameter(&instance.effect, &event.name, event.value, event.color)?);
+    Ok(())
+}
+
+pub(super) fn set_tint(stage: &mut Stage, sender: &Sender, event: &v1::SetTint) -> Checked {
+    let index = find_instance(stage, sender, event.id)?;
+    let tint = checks::tint(event.tint)?;
+    stage.scene.instances[index].set_tint(tint);
+    Ok(())
+}
+
+pub(super) fn set_text(stage: &mut Stage, sender: &Sender, event: &v1::SetText) -> Checked {
+    let index = find_instance(stage, sender, event.id)?;
+    stage.scene.instances[index].text = Some(checks::text(&event.text)?);
     Ok(())
 }
 

@@ -18,6 +18,8 @@ mod placement;
 mod preload;
 mod rules;
 mod scripts;
+mod sight;
+mod sound;
 mod targets;
 mod terrain;
 
@@ -37,6 +39,8 @@ impl Stage {
         match kind {
             Kind::Spawn(event) => instance::spawn(self, sender, event),
             Kind::SetParameter(event) => instance::set_parameter(self, sender, event),
+            Kind::SetTint(event) => instance::set_tint(self, sender, event),
+            Kind::SetText(event) => instance::set_text(self, sender, event),
             Kind::Stop(event) => instance::stop(self, sender, event),
             Kind::Kill(event) => instance::kill(self, sender, event),
 
@@ -68,6 +72,11 @@ impl Stage {
             Kind::Fog(event) => environment::set_fog(self, event),
             Kind::Weather(event) => environment::set_weather(self, event),
             Kind::TimeOfDay(event) => environment::set_time_of_day(self, event),
+
+            Kind::Sound(event) => sound::play(self, sender, event),
+            Kind::Sight(event) => sight::ask(self, sender, event),
+            Kind::Sightline(event) => sight::set_sightline(self, sender, event),
+            Kind::RemoveSightline(event) => sight::remove_sightline(self, sender, event),
 
             Kind::Rules(event) => rules::set_rules(self, event),
             Kind::Watchers(event) => rules::set_watchers(self, event),

@@ -43,6 +43,7 @@ pub(super) fn set_model(stage: &mut Stage, sender: &Sender, event: &v1::Model) -
     // `place` checks these again, but only once a new owner has been admitted.
     checks::optional_position(event.position)?;
     checks::rotation_or_identity(event.rotation)?;
+    let tint = checks::tint(event.tint)?;
     let existing = find_playing_if_any(stage, sender, event.id)?.map(|index| &stage.scene.instances[index]);
     let is_new = existing.is_none();
     let shape = match model.as_ref().and_then(|model| model.effect.model()).filter(|_| event.solid) {
@@ -59,6 +60,9 @@ pub(super) fn set_model(stage: &mut Stage, sender: &Sender, event: &v1::Model) -
     let instance = &mut stage.scene.instances[index];
     place(instance, position_of_owner(event.position, is_new), event.rotation)?;
     instance.is_lasting = true;
+    if event.tint.is_some() {
+        instance.set_tint(tint);
+    }
     stage.solid_models.set(index, instance.serial, shape, &mut stage.world);
     let Some(model) = model else {
         stage.editor().set_model(index, None, 1.0);

@@ -36,6 +36,7 @@ pub(super) fn set_budget(stage: &mut Stage, event: &v1::Budget) -> Checked {
 /// Stops all of a sender's instances, and removes its features too if the event says so.
 pub(super) fn clear(stage: &mut Stage, sender: &Sender, event: &v1::Clear) -> Checked {
     stage.scene.instances.stop_all_of(sender);
+    stage.sight.remove_sightlines_of(sender);
     if event.features {
         features::remove_all_of(stage, sender);
         stage.visuals.plays.clear_preloads(sender, &mut stage.scene.sleep);

@@ -21,7 +21,7 @@ pub(super) fn checked_targets(given: &[v1::Target]) -> Checked<Vec<Target>> {
     given.iter().map(checked_target).collect()
 }
 
-fn checked_target(given: &v1::Target) -> Checked<Target> {
+pub(super) fn checked_target(given: &v1::Target) -> Checked<Target> {
     let socket = match &given.socket {
         Some(socket) => Some(Socket { owner_id: socket.owner, part: checks::name("part", &socket.part)? }),
         None => None,

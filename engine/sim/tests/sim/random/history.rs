@@ -86,7 +86,7 @@ impl Generator {
             }
             45..60 => {
                 let name = self.pick(&["power", "opacity", "density"]).into();
-                SetParameter { id, name, value: self.within(0.0, 1.0) }.into()
+                SetParameter { color: None, id, name, value: self.within(0.0, 1.0) }.into()
             }
             60..85 => {
                 let strength = self.pick(&[0.01, 8.0]);

@@ -264,7 +264,15 @@ fn a_sound_reaches_viewers_as_a_cue_at_its_owner_with_its_probability() {
     }
     let cues: Vec<_> = pair.replica().clone().take_cues().collect();
     assert_near(cues.len() as f64, 250.0, 45.0);
-    let expected = Cue { sound: "Ouch".into(), position: Some(DVec3::X.into()), volume: 0.5, priority: 3.0, owner: 1 };
+    let expected = Cue {
+        sound: "Ouch".into(),
+        position: Some(DVec3::X.into()),
+        volume: 0.5,
+        priority: 3.0,
+        owner: 1,
+        range: 100.0,
+        ..Cue::default()
+    };
     assert_eq!(cues[0], expected);
 }
 

@@ -59,7 +59,7 @@ fn point_of(fragment: GraphFragment, normal: vec3f) -> Point {
     point.ambient = view.ambient;
     point.diffuse = view.diffuse;
     point.to_light = view.to_light;
-    point.light = shading.light;
+    point.light = quad_light(fragment.from_eye);
     if (fragment.flags & FLAT) == 0u {
         let seen_normal = select(-normal, normal, dot(normal, point.to_eye) >= 0.0);
         point.light = light_on(fragment.from_eye, seen_normal, fragment.flags, 1.0);

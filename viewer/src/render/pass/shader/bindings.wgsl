@@ -5,11 +5,11 @@
 
 // The side of the cells that retained positions count in. `scene/cell.rs` has the same, and says why.
 const CELL_METRES = 64.0;
-// `models/mod.rs` has the first of these, and the codec the second.
-const LAMPS_MAX = 8;
+// `models/lamp.rs` has the first of these, and the codec the second.
+const LAMPS_MAX = 32;
 const OPENINGS_MAX = 8;
 
-// One of a model's lights.
+// A light of a model or of an effect.
 struct Lamp {
     position: vec3f,
     // The distance at which it has faded to nothing.
@@ -79,6 +79,12 @@ struct Shading {
     far: f32,
     // What multiplies depth, so that the sky is behind all else.
     nearness: f32,
+    // What recolours a fragment once it is lit.
+    tint: vec3f,
+    // 1 if lamps light the run's quads, and otherwise 0.
+    lamp_share: f32,
+    // For a text, the alpha of its distance field at which it ends; otherwise 0.
+    field_edge: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -118,15 +124,18 @@ fn to_clip(position: vec3f) -> vec4f {
 
 // This is added to a squared distance from a lamp, so that the light stays finite at the lamp itself.
 const LAMP_SQUARED_RADIUS = 0.25;
+// The share of a lamp's light that a puff of smoke sends towards the eye.
+const PUFF_FACING = 0.5;
 
-// The light that models' lamps add at a surface, gamma-encoded.
+// The light that lamps add at a surface, gamma-encoded. A normal of zero is that of a puff, which is lit from all sides.
 fn lamplight(position: vec3f, normal: vec3f) -> vec3f {
     var sum = vec3f(0.0);
     for (var index = 0u; index < view.lamp_count; index++) {
         let lamp = view.lamps[index];
         let to_lamp = lamp.position - position;
         let squared_distance = dot(to_lamp, to_lamp);
-        let facing = max(dot(normal, to_lamp), 0.0) * inverseSqrt(squared_distance + 1e-6);
+        let surface_facing = max(dot(normal, to_lamp), 0.0) * inverseSqrt(squared_distance + 1e-6);
+        let facing = select(surface_facing, PUFF_FACING, all(normal == vec3f(0.0)));
         // This takes the light smoothly to nothing at its range.
         let range_share = length(to_lamp) / lamp.range;
         let range_fade = saturate(1.0 - range_share * range_share * range_share * range_share);
@@ -134,4 +143,18 @@ fn lamplight(position: vec3f, normal: vec3f) -> vec3f {
     }
     // A square root is near enough to the sRGB curve.
     return sqrt(saturate(sum));
+}
+
+// The light on a point of a quad, which has no normal.
+fn quad_light(position: vec3f) -> vec3f {
+    if view.lamp_count == 0u || shading.lamp_share == 0.0 {
+        return shading.light;
+    }
+    return shading.light + lamplight(position, vec3f(0.0));
+}
+
+// A colour under the run's tint. The codec's `tinted` is the same, and says why.
+fn tinted(color: vec3f) -> vec3f {
+    let grey = min(shading.tint.r, min(shading.tint.g, shading.tint.b));
+    return color * grey + (shading.tint - grey) * max(color.r, max(color.g, color.b));
 }

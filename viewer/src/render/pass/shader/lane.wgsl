@@ -13,19 +13,24 @@ const DISTORTION_OPACITY_GAIN = 4.0;
 // Depth is 0 where nothing was drawn, and counts as this, so that it can be divided by.
 const DEPTH_MIN = 1e-12;
 
+// A glyph's distance field goes from 0 to 1 over 24 texels.
+const FIELD_PER_TEXEL = 1.0 / 24.0;
+// It is read from a finer level than a picture would be, since averaging it wears thin strokes away.
+const FIELD_LEVEL_BIAS = -1.5;
+
 struct Fragment {
     // In a fragment stage, x and y are the pixel's centre.
     @builtin(position) @invariant clip: vec4f,
     @location(0) color: vec4f,
     @location(1) uv: vec2f,
-    // The distance in front of the eye, in metres.
-    @location(2) depth: f32,
+    // The position from the eye, and then the distance in front of it, in metres.
+    @location(2) position_depth: vec4f,
     @location(3) @interpolate(flat, either) layer: u32,
 }
 
 fn project(position: vec3f, uv: vec2f, color: vec4f, layer: u32) -> Fragment {
     let clip = to_clip(position);
-    return Fragment(clip, color, uv, clip.w, layer);
+    return Fragment(clip, color, uv, vec4f(position, clip.w), layer);
 }
 
 @vertex
@@ -59,7 +64,20 @@ fn retained_vertex(vertex: RetainedVertex) -> Fragment {
 
 @fragment
 fn shade_clamped(fragment: Fragment) -> @location(0) vec4f {
-    return shade(fragment, textureSample(sprites, clamping, fragment.uv, fragment.layer & MIXED_LAYER));
+    let layer = fragment.layer & MIXED_LAYER;
+    if shading.field_edge > 0.0 {
+        return shade(fragment, glyph_texel(fragment.uv, layer));
+    }
+    return shade(fragment, textureSample(sprites, clamping, fragment.uv, layer));
+}
+
+// White, with the share of a pixel that a glyph covers as its alpha.
+fn glyph_texel(uv: vec2f, layer: u32) -> vec4f {
+    let field = textureSampleBias(sprites, clamping, uv, layer, FIELD_LEVEL_BIAS).a;
+    let texels_per_pixel = length(dpdx(uv)) * f32(textureDimensions(sprites).x);
+    // The field's own slope would do, but it steps with the bytes of the texture, and is flat along a thin stroke's middle.
+    let change_per_pixel = clamp(texels_per_pixel * FIELD_PER_TEXEL, 1e-4, 2.0 * shading.field_edge);
+    return vec4f(1.0, 1.0, 1.0, saturate(0.5 + (field - shading.field_edge) / change_per_pixel));
 }
 
 @fragment
@@ -79,14 +97,15 @@ fn shade_distorted(fragment: Fragment) -> @location(0) vec4f {
     let texel = textureSample(sprites, repeating, fragment.uv, fragment.layer);
     let picture_size = vec2f(textureDimensions(color_behind));
     let pixel = fragment.clip.xy;
-    let alpha = saturate(texel.a * fragment.color.a) * softness(fragment.depth, pixel);
+    let depth = fragment.position_depth.w;
+    let alpha = saturate(texel.a * fragment.color.a) * softness(depth, pixel);
     // Green points up, and pixels count downwards.
     let direction = (texel.rg * 2.0 - DISTORTION_NEUTRAL) * vec2f(1.0, -1.0);
-    let shift = direction * shading.distortion * picture_size.y / fragment.depth;
-    if shading.far > 0.0 && fragment.depth > shading.far {
+    let shift = direction * shading.distortion * picture_size.y / depth;
+    if shading.far > 0.0 && depth > shading.far {
         discard;
     }
-    return vec4f(shifted_behind(pixel, shift * alpha, fragment.depth), saturate(DISTORTION_OPACITY_GAIN * alpha));
+    return vec4f(shifted_behind(pixel, shift * alpha, depth), saturate(DISTORTION_OPACITY_GAIN * alpha));
 }
 
 // The colour that the copy of the picture has so many pixels aside, for a fragment at `depth`.
@@ -114,16 +133,18 @@ fn softness(depth: f32, pixel: vec2f) -> f32 {
 
 // Lights a fragment, and returns it in the form that the pipeline's blend wants.
 fn shade(fragment: Fragment, texel: vec4f) -> vec4f {
-    let is_unlit = (fragment.layer & MIXED_UNLIT) != 0u;
-    let light = select(shading.light, vec3f(1.0), is_unlit);
-    let lit = texel * fragment.color * vec4f(light, 1.0);
+    let depth = fragment.position_depth.w;
+    var lit = texel * fragment.color;
+    if (fragment.layer & MIXED_UNLIT) == 0u {
+        lit *= vec4f(quad_light(fragment.position_depth.xyz), 1.0);
+    }
     if !MIXED {
-        return for_blend(lit, fragment.depth, fragment.clip.xy);
+        return for_blend(lit, depth, fragment.clip.xy);
     }
 
     // A mixed pipeline lays premultiplied colour over the target. With an alpha of 0, that adds it.
     let fog_color = select(shading.fog_color, vec3f(0.0), (fragment.layer & MIXED_BLACK_FOG) != 0u);
-    let seen = cut_soften_and_fog(lit, fog_color, fragment.depth, fragment.clip.xy);
+    let seen = cut_soften_and_fog(lit, fog_color, depth, fragment.clip.xy);
     if (fragment.layer & MIXED_ADDITIVE) != 0u {
         return vec4f(for_target(seen.rgb * seen.a), 0.0);
     }
@@ -137,11 +158,12 @@ fn for_blend(lit: vec4f, depth: f32, pixel: vec2f) -> vec4f {
     return vec4f(for_target(color), seen.a * ALPHA_GAIN + ALPHA_BIAS);
 }
 
+// Tints a lit colour too, which comes before the fog.
 fn cut_soften_and_fog(lit: vec4f, fog_color: vec3f, depth: f32, pixel: vec2f) -> vec4f {
     if lit.a < ALPHA_CUTOFF || (shading.far > 0.0 && depth > shading.far) {
         discard;
     }
-    var color = lit.rgb;
+    var color = tinted(lit.rgb);
     if shading.fog_per_metre > 0.0 {
         let clearness = saturate((shading.fog_end - depth) * shading.fog_per_metre);
         color = mix(fog_color, color, clearness);

@@ -69,5 +69,9 @@ fn collision(group: &Element, notes: &mut Notes) -> Option<Collision> {
     notes.add_if(group.number("Height", 0.0) != 0.0, "particles meet the stage's ground, and not a plane at a height");
     notes.add_if(mean("LifetimeReductionPerCollision", 0.0) > 0.0, "a collision does not shorten the life");
     let share = |number: f64| rounded(number.clamp(0.0, 1.0));
-    Some(Collision { bounce: share(mean("Bounce", 1.0)), slide: share(1.0 - mean("Friction", 0.0)), die: false })
+    Some(Collision {
+        bounce: share(mean("Bounce", 1.0)),
+        slide: share(1.0 - mean("Friction", 0.0)),
+        ..Collision::default()
+    })
 }

@@ -35,6 +35,7 @@ pub(super) fn add_cues(group: &Element, schedule: Schedule, context: &mut Import
         !schedule.is_exact || count < schedule.count,
         "a sound plays for only the first births, at their mean times",
     );
+    let name = context.files.sound_at(&name).unwrap_or(name);
     let sound = Sound { name, volume: rounded(mean("Volume", 1.0).clamp(0.0, 1.0)), ..Sound::default() };
     let first_seconds = schedule.first_seconds + mean("Delay", 0.0).max(0.0) / FRAMES_A_SECOND;
     for birth in 0..count {
