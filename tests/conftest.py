@@ -3,11 +3,13 @@
 import json
 import subprocess
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = ROOT / "target/debug/emberline"
+ARENA = ROOT / "sdk/python/arena"
 
 # The longest that a command may take. Some of them compile a part of the workspace.
 COMMAND_SECONDS_MAX = 900
@@ -37,6 +39,13 @@ class Daemon:
         """Returns the default stage's URL, with a token of a role."""
         return f"{self.address}&token={self.token(role)}"
 
+    def metric(self, name):
+        """Returns a metric's value. Its name has its labels, and no `emberline_`."""
+        request = Request(f"{self.http}/metrics", headers={"Authorization": f"Bearer {self.token('admin')}"})
+        with urlopen(request) as response:
+            values = dict(line.rsplit(" ", 1) for line in response.read().decode().splitlines())
+        return float(values[f"emberline_{name}"])
+
     def view_summary(self):
         """Runs a headless viewer for two seconds, and returns its counters."""
         flags = ["--headless", "--seconds", "2", "--size", "160x90", "--json"]
@@ -45,11 +54,12 @@ class Daemon:
 
 @pytest.fixture
 def daemon(tmp_path, monkeypatch):
-    """Starts a daemon on free ports of loopback, and makes the test's own folder the working one."""
+    """Starts a daemon on free ports of loopback, with the example game's library. The test works in its own folder."""
     monkeypatch.setenv("EMBERLINE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     addresses = ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     command = [BINARY, "serve", *addresses, "--state-dir", "state", "--tokens", "required", "--json"]
+    command += ["--effects", ARENA / "art"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             ready = json.loads(process.stdout.readline())

@@ -48,6 +48,8 @@ interface StageCounters {
   events_refused: number;
   /** The number of events that were refused for a limit of the stage. */
   events_over_limit: number;
+  /** The number of answers, ends and hits that were dropped because a game server was not reading them. */
+  feedback_dropped: number;
   /** The most memory that the stage's particles may take now. */
   budget_bytes: number;
   /** The number of root emitters that the stage's budgets have stopped. */
@@ -96,6 +98,10 @@ interface StageCounters {
   particles_out_of_reach: number;
   /** The number of footprints and rings of foam that were removed early to make room for new ones. */
   marks_evicted: number;
+  /** The number of lines that sight has been worked out along. A standing line counts in every tick. */
+  sight_lines: number;
+  /** The number of particles' hits that no game server was told of, since their tick had 1,024 already. */
+  hits_dropped: number;
   /** The number of faults that raise a notice, such as a script's fault or a limit reached, repeats included. */
   faults: number;
 }

@@ -8,7 +8,7 @@ use emberline_daemon::{Config, Daemon, Grant, Keys, Recording, Role};
 use emberline_dashboard::{Dashboard, Site};
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
 use emberline_recording::Destination;
-use emberline_sdk::{Client, Event, Options, RefusalReason, Spawn};
+use emberline_sdk::{Client, Event, Feedback, Options, RefusalReason, Sight, Sightline, Sound, Spawn, Target};
 use emberline_transport::{CertificateHash, Error, Session, Url, connect};
 
 use crate::fixture::browser::Browser;
@@ -243,6 +243,36 @@ async fn a_token_bounds_layers_names_and_what_a_viewer_may_send() {
     // A token for the delayed stage does not open the live one.
     let spectator_url = secured.main_url(&grant(Role::View, "main.delayed"));
     assert!(!is_welcome(connect_viewer(&spectator_url).await));
+}
+
+#[tokio::test]
+async fn a_token_bounds_the_layers_that_a_game_looks_through_or_sounds_in() {
+    let secured = SecuredDaemon::start();
+    let grant_of = |layer| Grant { layers: vec![layer], ..grant(Role::Emit, "main") };
+    let insider = secured.connect_game(&grant_of(4), "insider").await.unwrap();
+    insider.send(Spawn::new("screen").id(1).layer(4)).unwrap();
+    assert_eq!(flush_refusals(&insider).await, []);
+
+    let client = secured.connect_game(&grant_of(2), "outsider").await.unwrap();
+    let [near, far] = [[0.0, 0.0, 5.0], [0.0, 0.0, -5.0]];
+    let cases: [(Event, _); 7] = [
+        (Sight::new(near, far).layers([0, 4]).into(), RefusalReason::Forbidden),
+        (Sightline::new(1, near, far).layers([4]).into(), RefusalReason::Forbidden),
+        (Sound::new("bell", near).layer(4).into(), RefusalReason::Forbidden),
+        // An id is its sender's own, so the screen cannot be reached by that either.
+        (Sight::new(Target::on(1, ""), far).into(), RefusalReason::UnknownId),
+        (Sound::new("bell", Target::on(1, "")).into(), RefusalReason::UnknownId),
+        (Event::set_tint(1, [0.0; 4]), RefusalReason::UnknownId),
+        (Event::set_text(1, "x"), RefusalReason::UnknownId),
+    ];
+    for (event, reason) in cases {
+        let number = client.send(event.clone()).unwrap();
+        assert_eq!(flush_refusals(&client).await, [(number, reason)], "{event:?}");
+    }
+
+    client.send(Sight::new(near, far).layers([0, 2])).unwrap();
+    assert_eq!(flush_refusals(&client).await, []);
+    assert!(matches!(&client.take_feedback()[..], [Feedback::Sight(answer)] if answer.transmittance == 1.0));
 }
 
 #[tokio::test]

@@ -14,6 +14,7 @@
 
 mod access;
 mod dashboard;
+mod feedback;
 mod fixture;
 mod large_events;
 mod replay;

@@ -25,6 +25,7 @@ mod fog;
 #[expect(dead_code, reason = "the pose crate's own tests use the rest")]
 mod gltf;
 mod imported;
+mod level;
 mod materials;
 mod models;
 mod optics;
@@ -40,5 +41,8 @@ mod samples;
 mod samples_of_imports;
 mod scenery;
 mod shapes;
+mod sight;
+mod text;
+mod tints;
 mod variants;
 mod weather;

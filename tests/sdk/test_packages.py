@@ -1,10 +1,13 @@
 """The C and Python SDKs, as packaged and used outside the checkout."""
 
+import json
+import shutil
 import subprocess
+import time
 import sys
 
 import pytest
-from conftest import ROOT, run
+from conftest import ARENA, ROOT, run
 
 STRICT_C_FLAGS = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic"]
 
@@ -57,6 +60,40 @@ def test_a_c_program_spawns_an_effect_that_a_viewer_draws(package, daemon, linki
 
     run("./game", daemon.url("emit"))
     assert_viewer_draws_particles(daemon)
+
+
+def test_a_c_program_hears_back(package, daemon):
+    source = ROOT / "tests/sdk/feedback.c"
+    run("cc", *STRICT_C_FLAGS, f"-I{package}/include", source, *link_flags(package, "shared"), "-o", "game")
+
+    assert run("./game", daemon.url("emit")).splitlines() == [
+        "kind 1, id 3, transmittance 1.0, effect ''",
+        "kind 2, id 4, transmittance 1.0, effect ''",
+        "kind 3, id 1, transmittance 0.0, effect 'smoke'",
+        "0 lost",
+    ]
+
+
+def test_the_example_game_plays_a_round_that_leaves_no_instance(installed, daemon):
+    tally = json.loads(run(sys.executable, ARENA / "main.py", daemon.url("emit")).splitlines()[-1])
+
+    for happening in ["wounds", "scorches", "smoke screens", "lines blocked", "defeats"]:
+        assert tally[happening] > 0, tally
+    deadline = time.monotonic() + 30
+    while daemon.metric('instances{stage="main"}') > 0:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_the_example_games_room_and_sounds_are_what_its_script_makes(tmp_path):
+    shutil.copy(ARENA / "make_art.py", tmp_path)
+    (tmp_path / "art").mkdir()
+    run(sys.executable, tmp_path / "make_art.py")
+
+    made = list((tmp_path / "art").iterdir())
+    assert len(made) == 4
+    for file in made:
+        assert file.read_bytes() == (ARENA / "art" / file.name).read_bytes(), file.name
 
 
 def test_a_python_script_spawns_an_effect_that_a_viewer_draws(package, installed, daemon):

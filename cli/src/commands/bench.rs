@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
-use emberline_bench::{Scene, Script, TimedEvent, dashboard, fanout, pack, record, scaling, sdk, sim, wire};
+use emberline_bench::{Scene, Script, TimedEvent, dashboard, fanout, pack, record, scaling, sdk, sight, sim, wire};
 use emberline_effects::Units;
 use emberline_proto::limits::VARIANTS_MAX;
 use serde::Serialize;
@@ -35,6 +35,8 @@ enum Benchmark {
     Scaling,
     /// An hour's recording, faster than real time: its size, its cost to a tick, its seeks and its memory
     Record,
+    /// Lines of sight through smoke, beside a tick of `plaza`
+    Sight,
     /// Opening a pack of 10,000 effects, beside one of 100
     Pack,
     /// A game server's calls, with the daemon up and down, beside a plain channel
@@ -109,6 +111,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Inputs => emberline_bench::inputs::write(&arguments.out.unwrap_or_default()).map_err(failure),
         Benchmark::Scaling => arguments.print(scaling::run()),
         Benchmark::Record => arguments.print(record::run(arguments.scene, scale_or(SMALL_SCALE))),
+        Benchmark::Sight => arguments.print(sight::run()),
         Benchmark::Pack => arguments.print(pack::run()),
         Benchmark::Sdk => arguments.print(sdk::run()),
         Benchmark::Dashboard => arguments.print(dashboard::run(scale_or(LARGE_SCALE))),

@@ -27,6 +27,34 @@ typedef enum EmberlineResult {
   EMBERLINE_RESULT_INTERNAL = 6,
 } EmberlineResult;
 
+// What an item of feedback is about.
+typedef enum EmberlineFeedbackKind {
+  // Only its `json` describes it.
+  EMBERLINE_FEEDBACK_KIND_OTHER = 0,
+  // It answers a `sight` event.
+  EMBERLINE_FEEDBACK_KIND_SIGHT = 1,
+  // A sightline is new, or has crossed its threshold.
+  EMBERLINE_FEEDBACK_KIND_SIGHTLINE = 2,
+  // Nothing is left of an instance.
+  EMBERLINE_FEEDBACK_KIND_END = 3,
+  // A particle has hit something.
+  EMBERLINE_FEEDBACK_KIND_HIT = 4,
+} EmberlineFeedbackKind;
+
+// What a particle has hit.
+typedef enum EmberlineSurface {
+  // The item is no hit, or only its `json` says what of.
+  EMBERLINE_SURFACE_OTHER = 0,
+  // The level ground.
+  EMBERLINE_SURFACE_GROUND = 1,
+  // A terrain.
+  EMBERLINE_SURFACE_TERRAIN = 2,
+  // A collider.
+  EMBERLINE_SURFACE_COLLIDER = 3,
+  // A solid model.
+  EMBERLINE_SURFACE_MODEL = 4,
+} EmberlineSurface;
+
 // A game server's connection to one stage.
 typedef struct EmberlineClient EmberlineClient;
 
@@ -72,6 +100,41 @@ typedef struct EmberlineRefusal {
   // Why the event was refused, for people to read. It lasts until this thread takes another refusal.
   const char *message;
 } EmberlineRefusal;
+
+// One thing that a stage has told its game server. A field that its kind does not have is zero, or an empty string.
+// Its strings last until this thread takes another item.
+typedef struct EmberlineFeedback {
+  // What it is about.
+  enum EmberlineFeedbackKind kind;
+  // The tick that it is about.
+  uint64_t tick;
+  // The id of the question, of the sightline, or of the instance.
+  uint64_t id;
+  // For sight, the number that the event's call gave.
+  uint64_t number;
+  // For sight and for a sightline, the share of light that gets through, from 0 to 1.
+  float transmittance;
+  // For a sightline, whether it is blocked from now on.
+  bool blocked;
+  // For an end, whether an event or the instance's owner caused it.
+  bool stopped;
+  // For a hit, the point of the surface.
+  double position[3];
+  // For a hit, the unit vector out of the surface.
+  float normal[3];
+  // For a hit, the particle's speed before it.
+  float speed;
+  // For a hit, what kind of thing was hit.
+  enum EmberlineSurface surface;
+  // For a hit, the id of that thing, if this sender made it.
+  uint64_t surface_id;
+  // For an end and for a hit, the name of the instance's effect.
+  const char *effect;
+  // For a hit, the emitter's place in its file, as "0/2".
+  const char *emitter;
+  // The whole item as JSON, just as `emberline send` prints it.
+  const char *json;
+} EmberlineFeedback;
 
 // How a client is doing. The counts are since it started.
 typedef struct EmberlineStatus {
@@ -148,6 +211,12 @@ enum EmberlineResult emberline_flush(const struct EmberlineClient *client, uint3
 
 // Takes the oldest refusal. Returns false if there is none.
 bool emberline_next_refusal(const struct EmberlineClient *client, struct EmberlineRefusal *refusal);
+
+// Takes the oldest item of feedback, without waiting. Returns false if there is none. The latest 65,536 are kept.
+bool emberline_next_feedback(const struct EmberlineClient *client, struct EmberlineFeedback *feedback);
+
+// Returns how many items of feedback never came, or were left untaken for too long. It is 0 for a null client.
+uint64_t emberline_feedback_lost(const struct EmberlineClient *client);
 
 // Says how a client is doing.
 enum EmberlineResult emberline_status(const struct EmberlineClient *client, struct EmberlineStatus *status);

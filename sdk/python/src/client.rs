@@ -16,6 +16,13 @@ fn to_duration(seconds: f64) -> PyResult<Duration> {
     Duration::try_from_secs_f64(seconds).map_err(|_| PyValueError::new_err("a time must be finite, and 0 or more"))
 }
 
+/// What a parameter is set to: a number, or a red, green and blue.
+#[derive(FromPyObject)]
+enum ParameterValue {
+    Number(f32),
+    Color([f32; 3]),
+}
+
 /// Applies one of a builder's methods, if its argument was given.
 fn set_if_given<Builder, T>(builder: Builder, set: impl FnOnce(Builder, T) -> Builder, argument: Option<T>) -> Builder {
     match argument {
@@ -77,7 +84,7 @@ impl Client {
         layer: Option<u32>,
         priority: Option<i32>,
         attach: Option<(u64, String)>,
-        parameters: Option<BTreeMap<String, f32>>,
+        parameters: Option<BTreeMap<String, ParameterValue>>,
         tint: Option<[f32; 4]>,
         text: Option<&str>,
     ) -> PyResult<u64> {
@@ -95,7 +102,10 @@ impl Client {
             spawn = spawn.attach(owner, &part);
         }
         for (name, value) in parameters.unwrap_or_default() {
-            spawn = spawn.parameter(&name, value);
+            spawn = match value {
+                ParameterValue::Number(number) => spawn.parameter(&name, number),
+                ParameterValue::Color(color) => spawn.color_parameter(&name, color),
+            };
         }
         self.send_event(spawn)
     }
@@ -121,8 +131,11 @@ impl Client {
     }
 
     /// Changes a parameter of a playing instance.
-    fn set_parameter(&self, id: u64, name: &str, value: f32) -> PyResult<u64> {
-        self.send_event(Event::set_parameter(id, name, value))
+    fn set_parameter(&self, id: u64, name: &str, value: ParameterValue) -> PyResult<u64> {
+        self.send_event(match value {
+            ParameterValue::Number(number) => Event::set_parameter(id, name, number),
+            ParameterValue::Color(color) => Event::set_color_parameter(id, name, color),
+        })
     }
 
     /// Ends an instance's births. Its particles finish.

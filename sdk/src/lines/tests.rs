@@ -141,8 +141,36 @@ fn rule_and_model_examples() -> Vec<Example> {
     ]
 }
 
+fn gameplay_examples() -> Vec<Example> {
+    const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+    vec![
+        (
+            r#"{"spawn": {"effect": "name", "tint": [1, 0, 0, 1], "text": "Rook", "parameters": {"team": [0, 0, 1]}}}"#,
+            Spawn::new("name").tint(RED).text("Rook").color_parameter("team", [0.0, 0.0, 1.0]).into(),
+        ),
+        (r#"{"model": {"id": 1, "url": "pine", "tint": [1, 0, 0, 1]}}"#, Model::new(1, "pine").tint(RED).into()),
+        (r#"{"set_tint": {"id": 1, "tint": [1, 0, 0, 1]}}"#, Event::set_tint(1, RED)),
+        (r#"{"set_text": {"id": 1, "text": "<b>"}}"#, Event::set_text(1, "<b>")),
+        (
+            r#"{"set_parameter": {"id": 1, "name": "team", "value": [0, 0, 1]}}"#,
+            Event::set_color_parameter(1, "team", [0.0, 0.0, 1.0]),
+        ),
+        (r#"{"sight": {"from": [0, 0, 0], "to": [1, 1, 1]}}"#, Sight::new([0.0; 3], [1.0; 3]).into()),
+        (
+            r#"{"sightline": {"id": 3, "from": {"owner": 1, "part": "head"}, "to": [1, 1, 1], "layers": [0, 2],
+                "threshold": 0.25, "margin": 0.5}}"#,
+            Sightline::new(3, Target::on(1, "head"), [1.0; 3]).layers([0, 2]).threshold(0.25).margin(0.5).into(),
+        ),
+        (r#"{"remove_sightline": {"id": 3}}"#, Event::remove_sightline(3)),
+        (
+            r#"{"sound": {"name": "boom.ogg", "position": [1, 1, 1], "volume": 2, "priority": 3, "layer": 4, "range": 5}}"#,
+            Sound::new("boom.ogg", [1.0; 3]).volume(2.0).priority(3.0).layer(4).range(5.0).into(),
+        ),
+    ]
+}
+
 fn examples() -> Vec<Example> {
-    [basic_examples(), owner_examples(), world_examples(), rule_and_model_examples()].concat()
+    [basic_examples(), owner_examples(), world_examples(), rule_and_model_examples(), gameplay_examples()].concat()
 }
 
 #[test]

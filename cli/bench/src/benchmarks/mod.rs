@@ -11,5 +11,6 @@ pub mod record;
 pub mod render;
 pub mod scaling;
 pub mod sdk;
+pub mod sight;
 pub mod sim;
 pub mod wire;

@@ -2,6 +2,8 @@
 
 mod daemons;
 mod fixture;
+#[cfg(feature = "viewer")]
+mod highlight;
 mod mcap_package;
 #[cfg(feature = "viewer")]
 mod pictures;

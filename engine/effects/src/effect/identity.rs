@@ -22,8 +22,22 @@ impl Identity {
         for hash in asset_hashes {
             hasher.update(&hash.to_bytes());
         }
-        let mut revision = [0; 8];
-        hasher.finalize_xof().fill(&mut revision);
-        Self { definition, revision: u64::from_le_bytes(revision) }
+        Self { definition, revision: revision_of(&hasher) }
     }
+
+    /// Returns the identity of the same text and assets, read with other values for its fixed parameters.
+    pub(super) fn with_settings(&self, settings: impl Iterator<Item = f32>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&self.revision.to_le_bytes());
+        for setting in settings {
+            hasher.update(&setting.to_le_bytes());
+        }
+        Self { definition: self.definition, revision: revision_of(&hasher) }
+    }
+}
+
+fn revision_of(hasher: &blake3::Hasher) -> u64 {
+    let mut revision = [0; 8];
+    hasher.finalize_xof().fill(&mut revision);
+    u64::from_le_bytes(revision)
 }

@@ -4,6 +4,7 @@
 
 mod identity;
 mod resolve;
+mod specialise;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,9 +20,9 @@ use crate::assets::SoundFile;
 use crate::assets::{ModelFile, Texture};
 use crate::error::{EffectError, Fault};
 use crate::format::Text;
-use crate::format::{EffectFile, Emitter, Material, VERSION};
+use crate::format::{EffectFile, Emitter, Material};
 use crate::material::{self, Drawable};
-use crate::toml_file::Document;
+use crate::toml_file::{Document, FixedParameters};
 use crate::validate::validate;
 
 /// A checked effect with its textures and models.
@@ -40,6 +41,10 @@ pub struct Effect {
     /// The effect's TOML, with `\n` at the ends of its lines.
     toml: String,
     identity: Identity,
+    /// The values with which its fixed parameters were read.
+    fixed: FixedParameters,
+    /// Whether a spawn gave those values, which are otherwise the defaults.
+    is_specialised: bool,
     /// What an import could not carry over, and what the models are drawn without.
     pub(crate) notes: Vec<String>,
 }
@@ -84,8 +89,11 @@ impl Effect {
     /// Parses and checks TOML, and finds its assets in `source`. The `path` is only for errors.
     pub(crate) fn parse(name: &str, path: &Path, toml: &str, source: AssetSource<'_>) -> Result<Self, EffectError> {
         let document = Document::parse(path, toml)?;
-        let file = document.read(VERSION)?;
-        Self::assemble(name, toml, file, source).map_err(|fault| document.locate(fault))
+        let (file, fixed) = document.read_effect()?;
+        let effect = Self::assemble(name, toml, file, source).map_err(|fault| document.locate(fault))?;
+        let effect = Self { fixed, ..effect };
+        effect.check_fixed_ranges(&document)?;
+        Ok(effect)
     }
 
     fn assemble(name: &str, toml: &str, file: EffectFile, source: AssetSource<'_>) -> Result<Self, Fault> {
@@ -112,7 +120,19 @@ impl Effect {
         let font_hashes = fonts.values().map(|font| font.hash);
         let sound_hashes = sounds.values().map(|sound| sound.hash);
         let identity = Identity::new(toml, texture_hashes.chain(model_hashes).chain(font_hashes).chain(sound_hashes));
-        Ok(Self { name, file, textures, models, fonts, sounds, toml: toml.replace("\r\n", "\n"), identity, notes })
+        Ok(Self {
+            name,
+            file,
+            textures,
+            models,
+            fonts,
+            sounds,
+            toml: toml.replace("\r\n", "\n"),
+            identity,
+            fixed: FixedParameters::new(),
+            is_specialised: false,
+            notes,
+        })
     }
 
     /// Returns the effect's name, in lower case.

@@ -66,7 +66,7 @@ pub use model_hook::{Animate, Direction, Growth, Replace, Scroll};
 pub use motion::{Collision, Follow, Motion, Region, Turbulence};
 pub use owner::{Orphaned, Owner, Part};
 pub use paint::Paint;
-pub use parameter::{BUILT_IN_PARAMETERS, DeclaredParameter, Parameter};
+pub use parameter::{BUILT_IN_PARAMETERS, DeclaredParameter, PARAMETERS_MAX, Parameter};
 pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, PartRamp, Sound};
 pub use shape::{Axis, CircleDirection, Pick, Shape, Turns};
 pub use strip::{Beam, Ribbon};

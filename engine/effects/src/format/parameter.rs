@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::values::Color;
 
+/// The most parameters that a file may declare, besides the built-in ones.
+pub const PARAMETERS_MAX: usize = 30;
+
 /// The parameters that every effect has. `opacity` multiplies alpha, and `density` rates and bursts.
 pub const BUILT_IN_PARAMETERS: [(&str, Parameter); 2] = [
     ("opacity", Parameter { default: 1.0, min: 0.0, max: 1.0 }),

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
 use schemars::{Schema, schema_for};
 
 use super::{EffectFile, Emitter};
@@ -10,10 +11,26 @@ use super::{EffectFile, Emitter};
 /// The tables of an emitter that a misplaced key is looked for in, by their names in the schema.
 const EMITTER_TABLES: [&str; 4] = ["Emit", "Birth", "Motion", "Draw"];
 
+/// Lets a number, or a list of a set length, be written as a table that names a parameter.
+fn allow_parameter(schema: &mut Schema) {
+    let is_vector =
+        schema.get("maxItems").is_some() && schema.pointer("/items/type").is_some_and(|kind| kind == "number");
+    let mut kinds = match schema.get("type") {
+        Some(serde_json::Value::Array(kinds)) => kinds.clone(),
+        Some(kind) => vec![kind.clone()],
+        None => return,
+    };
+    if is_vector || kinds.iter().any(|kind| kind == "number" || kind == "integer") {
+        kinds.push("object".into());
+        schema.insert("type".into(), kinds.into());
+        schema.insert("required".into(), ["parameter"].as_slice().into());
+    }
+}
+
 impl EffectFile {
     /// Returns the format's JSON Schema, as text.
     pub fn schema() -> String {
-        let generator = SchemaSettings::draft07().into_generator();
+        let generator = SchemaSettings::draft07().with_transform(RecursiveTransform(allow_parameter)).into_generator();
         format!("{:#}\n", generator.into_root_schema_for::<Self>().as_value())
     }
 

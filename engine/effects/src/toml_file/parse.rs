@@ -5,21 +5,28 @@
 //! The tree is kept, so that a [`Fault`] that is found later at `emitter.0.birth.life` can be followed back to its
 //! line.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
+use elsa::FrozenVec;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::fixed::{self, FixedParameters};
 use super::letter_case::{RepeatedKey, lower_table};
 use super::messages::{reword_syntax_error, reword_value_error};
 use crate::error::{EffectError, Fault};
-use crate::text::{line_at, read_text};
+use crate::format::{DeclaredParameter, EffectFile, PARAMETERS_MAX, VERSION};
+use crate::text::{line_at, read_text, suggestion};
 
 /// The largest TOML of an effect: 4 KiB for each emitter that it may have. An imported one takes about an eighth of
 /// that.
 pub(crate) const EFFECT_BYTES_MAX: usize = 16 << 20;
+/// The largest effect with fixed parameters, which a stage reads again for each spawn that sets one.
+const FIXING_BYTES_MAX: usize = 256 << 10;
 /// The largest TOML file of any other kind.
 const SETTINGS_BYTES_MAX: usize = 1 << 20;
 
@@ -49,17 +56,83 @@ impl<'a> Document<'a> {
     }
 
     /// Reads the document as a `T`, if its `version` is at most `newest`.
-    pub(crate) fn read<T: DeserializeOwned>(&self, newest: u32) -> Result<T, EffectError> {
-        // This comes first, since a newer file's unknown keys are not the artist's mistake.
-        self.check_version(newest).map_err(|cause| self.locate(Fault { path: "version".into(), cause }))?;
-        T::deserialize(toml::de::Deserializer::from(self.root.clone())).map_err(|error| {
-            let key = error.span().and_then(|span| key_in_table(self.root.get_ref(), &span));
-            EffectError {
-                file: self.file.into(),
-                line: error.span().map(|span| line_at(self.text, span.start)),
-                cause: reword_value_error(error.message(), key),
+    fn read<T: DeserializeOwned>(&self, newest: u32) -> Result<T, EffectError> {
+        self.require_version(newest)?;
+        self.read_with(&FixedParameters::new()).map_err(|error| self.describe(&error))
+    }
+
+    /// Reads the document as an effect. Returns it with its fixed parameters, which have their defaults.
+    pub(crate) fn read_effect(&self) -> Result<(EffectFile, FixedParameters), EffectError> {
+        self.require_version(VERSION)?;
+        // Only reading tells which keys take no table. Each try finds one more parameter that is used at such a key.
+        let mut fixed = FixedParameters::new();
+        loop {
+            let error = match self.read_with(&fixed) {
+                Ok(file) => return Ok((file, fixed)),
+                Err(error) => error,
+            };
+            let found = error.span().and_then(|span| fixed::find_use(self.root.get_ref().values(), &span));
+            let Some(found) = found.filter(|found| !fixed.contains_key(&found.parameter)) else {
+                return Err(self.describe(&error));
+            };
+            let default = self.default_of(&found)?;
+            fixed.insert(found.parameter, default);
+        }
+    }
+
+    /// Reads the document again as an effect, with other values for its fixed parameters.
+    pub(crate) fn read_effect_with(&self, fixed: &FixedParameters) -> Result<EffectFile, EffectError> {
+        self.read_with(fixed).map_err(|error| self.describe(&error))
+    }
+
+    fn read_with<T: DeserializeOwned>(&self, fixed: &FixedParameters) -> Result<T, toml::de::Error> {
+        let texts = FrozenVec::new();
+        let mut root = self.root.clone();
+        if !fixed.is_empty() {
+            fixed::substitute(root.get_mut(), fixed, &texts);
+        }
+        T::deserialize(toml::de::Deserializer::from(root))
+    }
+
+    /// Returns the default of the parameter that a table names.
+    fn default_of(&self, found: &fixed::Use) -> Result<f32, EffectError> {
+        #[derive(Deserialize)]
+        struct Declarations {
+            #[serde(default)]
+            parameters: BTreeMap<String, DeclaredParameter>,
+        }
+
+        let fault =
+            |cause| EffectError { file: self.file.into(), line: Some(line_at(self.text, found.span.start)), cause };
+        let name = &found.parameter;
+        let Declarations { parameters } =
+            self.read_with(&FixedParameters::new()).map_err(|error| self.describe(&error))?;
+        if self.text.len() > FIXING_BYTES_MAX || parameters.len() > PARAMETERS_MAX {
+            return Err(fault(format!(
+                "this key takes a parameter only in a file of at most {FIXING_BYTES_MAX} bytes and {PARAMETERS_MAX} parameters"
+            )));
+        }
+        match parameters.get(name) {
+            Some(DeclaredParameter::Number(parameter)) => Ok(parameter.default),
+            _ => {
+                let hint = suggestion(name, parameters.keys().map(String::as_str));
+                Err(fault(format!("parameter {name:?} is not declared as a number; {hint}")))
             }
-        })
+        }
+    }
+
+    fn describe(&self, error: &toml::de::Error) -> EffectError {
+        let key = error.span().and_then(|span| key_in_table(self.root.get_ref(), &span));
+        EffectError {
+            file: self.file.into(),
+            line: error.span().map(|span| line_at(self.text, span.start)),
+            cause: reword_value_error(error.message(), key),
+        }
+    }
+
+    /// This comes before all else, since a newer file's unknown keys are not the artist's mistake.
+    fn require_version(&self, newest: u32) -> Result<(), EffectError> {
+        self.check_version(newest).map_err(|cause| self.locate(Fault { path: "version".into(), cause }))
     }
 
     fn check_version(&self, newest: u32) -> Result<(), String> {

@@ -28,10 +28,8 @@ use emberline_proto::limits;
 
 use self::ranges::{LARGE, TOLERANCE};
 use self::table::{Checked, Table};
+use crate::format::PARAMETERS_MAX;
 use crate::format::{BUILT_IN_PARAMETERS, DeclaredParameter, EffectFile, Parameter, VERSION};
-
-/// The most parameters that a file may declare, besides the built-in ones.
-const PARAMETERS_MAX: usize = 30;
 
 /// Returns the first fault of a file, if it has any.
 pub(crate) fn validate(file: &EffectFile) -> Checked {

@@ -22,6 +22,8 @@ use crate::world::World;
 struct LookKey {
     name: String,
     effect_revision: u64,
+    /// Whether it is for one spawn's fixed parameters.
+    is_specialised: bool,
 }
 
 /// The looks that drawables have built, so that their sources can share them.
@@ -34,13 +36,16 @@ pub(super) struct LookCache {
 impl LookCache {
     /// Returns a look that belongs to no effect, and builds it on its first use.
     pub(super) fn built_in(&mut self, name: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
-        self.get_or_build(LookKey { name: name.into(), effect_revision: 0 }, build)
+        self.get_or_build(LookKey { name: name.into(), effect_revision: 0, is_specialised: false }, build)
     }
 
     /// Returns the look of a part of an effect, such as `ribbon/0`, and builds it on its first use.
     pub(super) fn of_effect(&mut self, effect: &Effect, part: &str, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
         let name = format!("{}/{part}", effect.name());
-        self.get_or_build(LookKey { name, effect_revision: effect.revision() }, build)
+        self.get_or_build(
+            LookKey { name, effect_revision: effect.revision(), is_specialised: effect.is_specialised() },
+            build,
+        )
     }
 
     fn get_or_build(&mut self, key: LookKey, build: impl FnOnce() -> v1::Look) -> Arc<Look> {
@@ -49,6 +54,11 @@ impl LookCache {
             Arc::new(Look::new(message).expect("an effect's numbers were checked"))
         });
         look.clone()
+    }
+
+    /// Forgets the looks for fixed parameters that no source has any longer.
+    pub(super) fn forget_specialised(&mut self) {
+        self.looks.retain(|key, look| !key.is_specialised || Arc::strong_count(look) > 1);
     }
 
     pub(super) fn clear(&mut self) {

@@ -104,6 +104,11 @@ impl Drawables {
         self.looks.clear();
     }
 
+    /// Forgets the looks that were built for the fixed parameters of instances that have ended.
+    pub(crate) fn forget_specialised(&mut self) {
+        self.looks.forget_specialised();
+    }
+
     /// Runs one tick. Returns what it added to the totals, and what is held afterwards.
     pub(crate) fn step(
         &mut self,

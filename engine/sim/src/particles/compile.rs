@@ -84,6 +84,8 @@ pub(crate) struct CompiledKey {
     pub(crate) effect_name: String,
     effect_revision: u64,
     scale_class: ScaleClass,
+    /// Whether it is for one spawn's fixed parameters.
+    pub(crate) is_specialised: bool,
 }
 
 impl CompiledKey {
@@ -92,6 +94,7 @@ impl CompiledKey {
             effect_name: effect.name().into(),
             effect_revision: effect.revision(),
             scale_class: ScaleClass::of(scale),
+            is_specialised: effect.is_specialised(),
         }
     }
 }

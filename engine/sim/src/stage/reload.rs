@@ -15,7 +15,7 @@ pub(super) fn instances_to_restart(instances: &Instances, library: &Library) -> 
     for (index, instance) in instances.live().filter(|(_, instance)| instance.life == Life::Playing) {
         let old = &instance.effect;
         let successor = successors.entry(Arc::as_ptr(old)).or_insert_with(|| find_successor(old, library));
-        if let Some(successor) = *successor {
+        if let Some(successor) = successor {
             restarted.insert(index, Arc::clone(successor));
         }
     }
@@ -23,8 +23,10 @@ pub(super) fn instances_to_restart(instances: &Instances, library: &Library) -> 
 }
 
 /// Returns the library's revision of an effect, if that is endless and differs only in its assets.
-fn find_successor<'a>(old: &Effect, library: &'a Library) -> Option<&'a Arc<Effect>> {
-    let new = library.get(old.name())?;
-    let differs_only_in_assets = new.is_defined_like(old) && new.revision() != old.revision();
-    (differs_only_in_assets && new.file().is_endless()).then_some(new)
+fn find_successor(old: &Effect, library: &Library) -> Option<Arc<Effect>> {
+    let mut new = library.get(old.name()).filter(|new| new.is_defined_like(old))?.clone();
+    if old.is_specialised() {
+        new = Arc::new(new.specialised(old.fixed_parameters().clone()).ok()?);
+    }
+    (new.revision() != old.revision() && new.file().is_endless()).then_some(new)
 }

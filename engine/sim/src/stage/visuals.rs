@@ -56,6 +56,10 @@ impl Visuals {
         }
         let of_drawables = self.drawables.step(tick, options, world, scene, notices);
 
+        if Sleep::is_bedtime(tick) {
+            self.particles.forget_specialised();
+            self.drawables.forget_specialised();
+        }
         // A review has woken emitters that no snapshot has listed yet.
         if Sleep::is_bedtime(tick) && !is_review_due {
             self.plays.lull(tick, &scene.instances, &mut scene.sleep);

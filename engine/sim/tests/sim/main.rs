@@ -5,6 +5,7 @@
 
 mod cache;
 mod drawables;
+mod feedback;
 #[path = "../../../pose/tests/models/file.rs"]
 #[expect(dead_code, reason = "the pose crate's own tests use the rest")]
 mod gltf;

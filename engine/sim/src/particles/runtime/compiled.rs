@@ -87,6 +87,12 @@ impl Compiled {
         })
     }
 
+    /// Forgets some of the effects that have no emitter instance.
+    pub(super) fn forget_unplayed(&mut self, may_forget: impl Fn(&CompiledKey) -> bool) {
+        let is_played = |playing: &PlayingTree| playing.emitters.len() + playing.asleep_count > 0;
+        self.effects.retain(|key, trees| !may_forget(key) || trees.iter().any(is_played));
+    }
+
     pub(super) fn trees(&self) -> impl Iterator<Item = &PlayingTree> {
         self.effects.values().flatten()
     }

@@ -138,8 +138,12 @@ impl Particles {
                 instances[emitter.instance].drawable_count -= 1;
             }
         }
-        let is_played = |playing: &PlayingTree| playing.emitters.len() + playing.asleep_count > 0;
-        self.compiled.effects.retain(|_, trees| trees.iter().any(is_played));
+        self.compiled.forget_unplayed(|_| true);
+    }
+
+    /// Forgets what was compiled for the fixed parameters of instances that have ended.
+    pub(crate) fn forget_specialised(&mut self) {
+        self.compiled.forget_unplayed(|key| key.is_specialised);
     }
 
     /// Puts to sleep each emitter instance that will do nothing for a while after `tick`.

@@ -1,5 +1,7 @@
 //! Events that start and end instances, and set their parameters, tints and texts.
 
+use std::sync::Arc;
+
 use emberline_effects::Effect;
 use emberline_proto::v1::{self, refusal::Reason};
 
@@ -14,6 +16,7 @@ use crate::stage::Stage;
 pub(super) fn spawn(stage: &mut Stage, sender: &Sender, event: &v1::Spawn) -> Checked {
     let editor = stage.editor();
     let effect = editor.find_effect(&event.effect)?;
+    let effect = with_fixed_parameters(effect, &event.parameters)?;
     check_not_over(event, &effect)?;
     let mut instance = editor.new_game_instance(effect, sender, event.id);
     instance.seed = event.seed.unwrap_or_default();
@@ -58,6 +61,26 @@ pub(super) fn spawn(stage: &mut Stage, sender: &Sender, event: &v1::Spawn) -> Ch
     Ok(())
 }
 
+/// Returns an effect as it is with what a spawn gives its fixed parameters.
+fn with_fixed_parameters(effect: Arc<Effect>, parameters: &[v1::Parameter]) -> Checked<Arc<Effect>> {
+    let mut fixed = effect.fixed_parameters().clone();
+    for given in parameters {
+        if let Some(setting) = fixed.get_mut(&*checks::name("parameter", &given.name)?) {
+            checks::parameter(&effect, &given.name, given.value, given.color)?;
+            *setting = given.value;
+        }
+    }
+    if fixed == *effect.fixed_parameters() {
+        return Ok(effect);
+    }
+    match effect.specialised(fixed) {
+        Ok(specialised) => Ok(Arc::new(specialised)),
+        Err(error) => {
+            refuse(Reason::InvalidValue, format!("effect {:?} with these parameters: {}", effect.name(), error.cause))
+        }
+    }
+}
+
 /// Refuses a spawn that an outage has held up for longer than its effect lasts.
 fn check_not_over(event: &v1::Spawn, effect: &Effect) -> Checked {
     let late_seconds = event.late_seconds;
@@ -73,6 +96,12 @@ fn check_not_over(event: &v1::Spawn, effect: &Effect) -> Checked {
 pub(super) fn set_parameter(stage: &mut Stage, sender: &Sender, event: &v1::SetParameter) -> Checked {
     let index = find_instance(stage, sender, event.id)?;
     let instance = &mut stage.scene.instances[index];
+    let name = checks::name("parameter", &event.name)?;
+    let is_fixed = instance.effect.fixed_parameters().contains_key(&*name);
+    checks::require(
+        !is_fixed,
+        format_args!("parameter {name:?} stands for a number that is read once, so only a spawn can set it"),
+    )?;
     instance.set_parameter(checks::parameter(&instance.effect, &event.name, event.value, event.color)?);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod events;
+mod fixed_parameters;
 mod layers;
 mod models;
 mod scripts;
