@@ -281,3 +281,26 @@ test("a guarded daemon's viewer and dashboard say that they need a token, and wo
   await page.goto(`${daemon.http}/view#token=${viewerToken}`);
   await eventually("particles", () => page.evaluate(() => globalThis.emberline?.summary().particles > 0));
 });
+
+test("the page plays a sound once it has been clicked, and none while it is muted", async (t) => {
+  const art = new URL("../../sdk/python/arena/art", import.meta.url).pathname;
+  const daemon = await serve(t, ["--effects", art]);
+  const { page } = await newPage(t, browser, { viewport: SMALL_VIEWPORT });
+  await sendEvents(daemon.url, [{ spawn: { id: 1, effect: "name", text: "Rook" } }]);
+  await page.goto(new URL("view?look-at=0,1,0", daemon.http).href);
+  await untilPlaying(page);
+  const shoot = async () => {
+    const { cues } = await summary(page);
+    await sendEvents(daemon.url, [{ sound: { name: "shot.wav" } }]);
+    await eventually("the cue", async () => (await summary(page)).cues > cues);
+    return (await summary(page)).sounds;
+  };
+  assert.equal(await shoot(), 0);
+
+  await page.mouse.click(5, 5);
+  await eventually("a sound", async () => (await shoot()) > 0);
+
+  await page.keyboard.press("m");
+  const whenMuted = await shoot();
+  assert.equal(await shoot(), whenMuted);
+});

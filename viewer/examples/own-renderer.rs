@@ -10,7 +10,7 @@ mod game;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use emberline_viewer::embed::{AssetHash, Blend, Options, Quat, Shot, Vertices};
+use emberline_viewer::embed::{AssetHash, Blend, Draw, Options, Quat, Shot, Vertices, tinted};
 use emberline_viewer::{Camera, Expanded, Orbit};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use image::{Rgb32FImage, RgbaImage};
@@ -80,7 +80,7 @@ fn paint(expanded: &Expanded<'_>, textures: &HashMap<AssetHash, RgbaImage>, came
                     tint: vertex.color.into(),
                 }
             });
-            paint_triangle(&mut picture, corners, &textures[&draw.texture], draw.blend);
+            paint_triangle(&mut picture, corners, &textures[&draw.texture], draw);
         }
     }
     picture
@@ -101,7 +101,7 @@ fn project(from_eye: Vec3, camera: &Camera) -> Vec2 {
     SIZE / 2.0 + at_unit_depth * SIZE.y / 2.0 / (camera.fov_y / 2.0).tan()
 }
 
-fn paint_triangle(picture: &mut Rgb32FImage, corners: [Corner; 3], texture: &RgbaImage, mode: Blend) {
+fn paint_triangle(picture: &mut Rgb32FImage, corners: [Corner; 3], texture: &RgbaImage, draw: &Draw) {
     let [first, second, third] = corners.each_ref().map(|corner| corner.pixel);
     let top_left = first.min(second).min(third).clamp(Vec2::ZERO, SIZE).as_uvec2();
     let bottom_right = (first.max(second).max(third) + 1.0).clamp(Vec2::ZERO, SIZE).as_uvec2();
@@ -116,8 +116,15 @@ fn paint_triangle(picture: &mut Rgb32FImage, corners: [Corner; 3], texture: &Rgb
                 uv += corner.uv * weight;
                 tint += corner.tint * weight;
             }
+            let mut texel = sample(texture, uv);
+            if draw.optics.field_edge > 0.0 {
+                // A text's alpha is a distance from its edge.
+                texel.w = f32::from(texel.w > draw.optics.field_edge);
+            }
+            let color = tint * texel;
+            let color = tinted(color.truncate(), draw.tint).extend(color.w);
             let pixel = &mut picture[(x, y)].0;
-            let blended = blend(mode, tint * sample(texture, uv), Vec3::from(*pixel));
+            let blended = blend(draw.blend, color, Vec3::from(*pixel));
             *pixel = blended.min(Vec3::ONE).into();
         }
     }

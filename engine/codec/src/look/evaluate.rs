@@ -13,9 +13,9 @@ use super::sample::{GraphSample, Sample, euler_axes};
 use crate::math::Interval;
 
 /// The number of leading quantities that a head with no outline uses.
-const PLAIN_QUANTITIES: usize = quantity::CELL + 1;
+pub(super) const PLAIN_QUANTITIES: usize = quantity::CELL + 1;
 /// The number that a head with an outline uses.
-const OUTLINE_QUANTITIES: usize = quantity::SHADES.end;
+pub(super) const OUTLINE_QUANTITIES: usize = quantity::SHADES.end;
 
 /// The operands of a look's formulas for one particle at one moment.
 pub(crate) struct ParticleValues<'a, A, T> {
@@ -72,9 +72,16 @@ impl<A: Fn(usize) -> f32, T: Fn(usize) -> f32> ParticleValues<'_, A, T> {
         if self.look.outline.is_none() {
             return (self.plain_sample(), None);
         }
-        let quantities = evaluate_quantities(self.look.formulas(), self);
-        let mut sample = self.look.sample_of(&quantities, self.clocks);
-        let contour = self.look.contour_of(&quantities);
+        let quantities: [f32; OUTLINE_QUANTITIES] = evaluate_quantities(self.look.formulas(), self);
+        self.outlined_sample_of(&quantities)
+    }
+
+    /// The same, from the particle's quantities. It has a contour if they include an outline's.
+    #[inline]
+    pub(super) fn outlined_sample_of(&self, quantities: &[f32]) -> (Sample, Option<Contour>) {
+        let mut sample = self.look.sample_of(quantities, self.clocks);
+        let Some(quantities) = quantities.first_chunk() else { return (sample, None) };
+        let contour = self.look.contour_of(quantities);
         if let Some(axes) = contour.axes {
             // The basis may scale too, so an oriented head's size is that of its final axes.
             sample.scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
@@ -177,8 +184,8 @@ impl Look {
     }
 
     /// The sample that a particle's quantities make. There must be at least [`PLAIN_QUANTITIES`] of them.
-    #[inline]
-    fn sample_of(&self, quantities: &[f32], clocks: Clocks) -> Sample {
+    #[inline(always)]
+    pub(super) fn sample_of(&self, quantities: &[f32], clocks: Clocks) -> Sample {
         let [head_cell, tail_cell] = self.cells(quantities[quantity::CELL] as u32, clocks);
         Sample {
             index: 0,

@@ -13,6 +13,7 @@
 //! | `formula`, `curve`, `cells` | sums of terms; functions of a particle's age; the texture cell that it shows |
 //! | `quantity` | numbers each value that a formula can give |
 
+mod batch;
 mod cells;
 mod checked;
 mod checks;
@@ -27,6 +28,7 @@ mod sample;
 mod thinning;
 mod tint;
 
+pub(crate) use self::batch::{BATCH_PARTICLES, Batch};
 pub use cells::NextCell;
 pub(crate) use checked::StripKey;
 pub use checked::{Look, LookId};

@@ -9,6 +9,7 @@ use glam::{Quat, Vec3};
 
 use super::pose::Placement;
 use super::state::Source;
+use crate::look::{BATCH_PARTICLES, Batch};
 use crate::look::{Clocks, Contour, GraphSample, ParticleValues, Sample};
 use crate::tracks::SUBTICKS;
 
@@ -100,9 +101,46 @@ impl Source {
     #[inline]
     pub fn outlined_sample(&self, slot: usize, moment: Moment) -> Option<(Sample, Option<Contour>)> {
         let (mut sample, contour) = self.values(slot, moment)?.outlined_sample();
+        self.complete(slot, &mut sample);
+        Some((sample, contour))
+    }
+
+    /// Gives `visit` each live slot with its [`Source::outlined_sample`]. That is faster than asking for each.
+    #[inline]
+    pub(super) fn visit_samples(
+        &self,
+        moment: Moment,
+        mut visit: impl FnMut(usize, &mut Sample, Option<&mut Contour>),
+    ) {
+        let mut live_slots = self.live_slots();
+        let mut slots = [0; BATCH_PARTICLES];
+        let mut values = Vec::with_capacity(BATCH_PARTICLES);
+        loop {
+            values.clear();
+            while values.len() < BATCH_PARTICLES
+                && let Some(slot) = live_slots.next()
+            {
+                slots[values.len()] = slot;
+                values.extend(self.values(slot, moment));
+            }
+            if values.is_empty() {
+                return;
+            }
+            Batch(&values).visit_samples(
+                #[inline(always)]
+                |place, sample, contour| {
+                    self.complete(slots[place], sample);
+                    visit(slots[place], sample, contour);
+                },
+            );
+        }
+    }
+
+    /// Adds to a sample what its look does not know.
+    #[inline]
+    fn complete(&self, slot: usize, sample: &mut Sample) {
         sample.index = self.particle(slot).index;
         sample.scale *= self.header.size_scale;
-        Some((sample, contour))
     }
 
     /// What only a graph reads of a live slot's particle, or `None` once its life is over.
@@ -116,7 +154,7 @@ impl Source {
     }
 
     /// The operands of the look's formulas for a live slot's particle, or `None` once its life is over.
-    #[inline]
+    #[inline(always)]
     fn values(
         &self,
         slot: usize,

@@ -23,6 +23,40 @@ impl Source {
         placement: &Placement,
     ) -> Option<(Sample, Option<Contour>)> {
         let (mut sample, mut contour) = self.outlined_sample(slot, moment)?;
+        self.show(slot, &mut sample, contour.as_mut(), placement)?;
+        Some((sample, contour))
+    }
+
+    /// Gives `visit` each particle that shows, as [`Source::shown_sample`] returns it, with its own placement.
+    #[inline]
+    pub fn visit_shown(
+        &self,
+        moment: Moment,
+        placement: Placement,
+        mut visit: impl FnMut(&Placement, &Sample, Option<&Contour>),
+    ) {
+        self.visit_samples(
+            moment,
+            #[inline(always)]
+            |slot, sample, mut contour| {
+                let launched = self.launch(slot).map(|launch| placement.launched(&launch));
+                let placement = launched.as_ref().unwrap_or(&placement);
+                if self.show(slot, sample, contour.as_deref_mut(), placement).is_some() {
+                    visit(placement, sample, contour.as_deref());
+                }
+            },
+        );
+    }
+
+    /// Changes a particle to how it shows. Returns `None` if it is hidden.
+    #[inline(always)]
+    fn show(
+        &self,
+        slot: usize,
+        sample: &mut Sample,
+        contour: Option<&mut Contour>,
+        placement: &Placement,
+    ) -> Option<()> {
         let twinkle_factor = match &self.look().twinkle {
             Some(twinkle) => {
                 let phase = self.attribute(slot, twinkle.phase as usize) as u32;
@@ -33,13 +67,13 @@ impl Source {
 
         sample.scale *= twinkle_factor;
         sample.color.w *= placement.opacity;
-        if let Some(Contour { axes: Some(axes), .. }) = &mut contour {
+        if let Some(Contour { axes: Some(axes), .. }) = contour {
             *axes *= self.header.size_scale * twinkle_factor;
         }
         if self.look().tail.is_some() {
             sample.tail = placement.offset(sample.tail);
         }
-        Some((sample, contour))
+        Some(())
     }
 }
 

@@ -34,10 +34,10 @@ impl Texture {
         Self { hash: AssetHash::of_texture(&file), file, grid }
     }
 
-    /// Decodes the texture, made small enough that no side is over `side_max`. The error says why it is unusable.
-    pub fn thumbnail(&self, side_max: u32) -> Result<RgbaImage, String> {
+    /// Decodes the texture, and stretches it to a square of so many texels a side.
+    pub fn resized(&self, side: u32) -> Result<RgbaImage, String> {
         let texels = emberline_images::decode(&self.file, limits::TEXTURE_PIXELS_MAX)?.texels;
-        Ok(imageops::thumbnail(&texels, texels.width().min(side_max), texels.height().min(side_max)))
+        Ok(imageops::resize(&texels, side, side, imageops::FilterType::Triangle))
     }
 
     /// Reads and checks a texture file.

@@ -11,7 +11,8 @@ const MANUAL: &str = concat!(
     include_str!("../../../../docs/families.md"),
     include_str!("../../../../docs/materials.md"),
     include_str!("../../../../docs/models.md"),
-    include_str!("../../../../docs/scripts.md")
+    include_str!("../../../../docs/scripts.md"),
+    include_str!("../../../../docs/sound.md")
 );
 
 fn fits_schema(text: &str) -> bool {

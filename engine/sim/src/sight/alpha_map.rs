@@ -9,45 +9,37 @@ use glam::Vec2;
 
 use crate::scene::Instances;
 
-/// A larger texture is made this small. It leaves 32 texels across each cell of an 8 by 8 flipbook.
-const SIDE_TEXELS_MAX: u32 = 256;
+/// Every map has this side, which leaves 32 texels across each cell of an 8 by 8 flipbook. A smaller texture is enlarged
+/// smoothly, so that reading one texel is as good as blending four.
+pub(super) const SIDE_TEXELS: usize = 256;
 
 /// Past this many maps, which take 64 MiB, all are forgotten.
 const MAPS_MAX: usize = 1024;
 
+/// The texels' alphas, row by row from the top.
 #[derive(Debug)]
-pub(super) struct AlphaMap {
-    width: usize,
-    height: usize,
-    /// The texels' alphas, row by row from the top.
-    alphas: Vec<u8>,
-}
+pub(super) struct AlphaMap([u8; SIDE_TEXELS * SIDE_TEXELS]);
 
 impl AlphaMap {
     fn of(texture: &Texture) -> Option<Self> {
-        let texels = texture.thumbnail(SIDE_TEXELS_MAX).ok()?;
-        let alphas = texels.pixels().map(|texel| texel[3]).collect();
-        Some(Self { width: texels.width() as usize, height: texels.height() as usize, alphas })
+        let texels = texture.resized(SIDE_TEXELS as u32).ok()?;
+        let alphas: Vec<_> = texels.pixels().map(|texel| texel[3]).collect();
+        alphas.try_into().ok().map(Self)
     }
 
-    /// Returns the alpha at some texture coordinates, blended from the four nearest texels.
+    /// Returns the alpha at some texture coordinates.
     #[inline(always)]
     pub(super) fn at(&self, uv: Vec2, repeats: bool) -> f32 {
         let uv = if repeats { uv.fract_gl() } else { uv };
-        let size = Vec2::new(self.width as f32, self.height as f32);
-        // Unlike `clamp`, this makes a number of NaN.
-        let texel = (uv * size - 0.5).max(Vec2::ZERO).min(size - 1.0);
-        let left = texel.x as usize;
-        let top = texel.y as usize;
-        let right = (left + 1).min(self.width - 1);
-        let bottom = (top + 1).min(self.height - 1);
+        // The cast to a byte keeps each within the map.
+        let [column, row] = (uv * SIDE_TEXELS as f32).to_array().map(|texels| texels as u8);
+        self.texel(u16::from_be_bytes([row, column]))
+    }
 
-        let blend = |first: f32, second: f32, share: f32| first + (second - first) * share;
-        let along_row = |row: usize| {
-            let alphas = &self.alphas[row * self.width..];
-            blend(alphas[left].into(), alphas[right].into(), texel.x - left as f32)
-        };
-        blend(along_row(top), along_row(bottom), texel.y - top as f32) / f32::from(u8::MAX)
+    /// Returns the alpha of a texel, by its place among all.
+    #[inline(always)]
+    pub(super) fn texel(&self, index: u16) -> f32 {
+        f32::from(self.0[usize::from(index)]) * (1.0 / f32::from(u8::MAX))
     }
 }
 

@@ -19,6 +19,10 @@ impl Line {
         Self { from, direction: (to - from).normalize_or(DVec3::NEG_Z), length: from.distance(to), layers }
     }
 
+    pub(super) fn looks_through(&self, layer: u32) -> bool {
+        self.layers >> layer & 1 == 1
+    }
+
     /// Whether it may pass through a box. It goes by the sphere about the box.
     pub(super) fn comes_near(&self, bounds: &Bounds) -> bool {
         let to_centre = bounds.centre - self.from;

@@ -20,14 +20,17 @@
 //! | --- | --- |
 //! | `questions` | the tick's questions and the standing lines, and what is said of them |
 //! | `smoke` | gathers the quads that the lines may meet |
-//! | `quad` | one particle's quad, and its alpha along a line |
+//! | `region` | sorts them into trees, and walks a line through those |
+//! | `billboards`, `quad` | the alpha along a line of sixteen quads that face the camera; and of any other quad |
 //! | `sphere_tree` | finds the spheres that a line passes through |
 //! | `alpha_map`, `line` | a texture's alpha; a line between two places |
 
 mod alpha_map;
+mod billboards;
 mod line;
 mod quad;
 mod questions;
+mod region;
 mod smoke;
 mod sphere_tree;
 

@@ -1,14 +1,18 @@
-//! One quad of an alpha-blended particle, and how much of a line's light it stops.
+//! One quad of an alpha-blended particle, of any shape and facing, and how much of a line's light it stops.
 
 use std::sync::Arc;
 
 use emberline_codec::{CameraAxes, Look, Parallelogram, Placement};
-use glam::{Mat3, Vec2, Vec3, Vec4, Vec4Swizzles};
+use emberline_proto::v1::{Outline, head::Facing};
+use glam::{Affine2, Mat3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::alpha_map::AlphaMap;
 
 /// The texture coordinates of an outline's corners, within its cell.
 const CORNER_UVS: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+
+/// The corners of a head with no outline, in the same order.
+const PLAIN_CORNERS: [Vec2; 4] = [Vec2::new(-1.0, 1.0), Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE];
 
 /// The corners of the two triangles that a viewer draws a quad as.
 const TRIANGLES: [[usize; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
@@ -18,10 +22,27 @@ pub(super) struct QuadStyle<'a> {
     pub(super) look: &'a Look,
     pub(super) placement: Placement,
     pub(super) alpha_map: Arc<AlphaMap>,
-    /// The bit of the source's layer.
-    pub(super) layer: u64,
     /// The corners of an outlined head, in its own axes.
     pub(super) corners: Option<[Vec2; 4]>,
+    /// If its heads can be billboards, what takes a point in a head's own axes to texture coordinates within its cell.
+    pub(super) to_cell: Option<Affine2>,
+}
+
+impl<'a> QuadStyle<'a> {
+    pub(super) fn new(look: &'a Look, placement: Placement, alpha_map: Arc<AlphaMap>) -> Self {
+        let corners_of =
+            |outline: &Outline| std::array::from_fn(|corner| Vec2::from_slice(&outline.lengths[2 * corner..]));
+        let corners = look.outline.as_ref().map(corners_of);
+        let faces_camera = look.head.as_ref().is_some_and(|head| head.facing() == Facing::Unspecified)
+            && !look.is_oriented()
+            && !look.outline.as_ref().is_some_and(|outline| outline.turns_to_eye);
+
+        let [top_left, top_right, bottom_right, bottom_left] = corners.unwrap_or(PLAIN_CORNERS);
+        let is_parallelogram = top_left + bottom_right == top_right + bottom_left;
+        let from_cell = Affine2::from_cols(top_right - top_left, bottom_left - top_left, top_left);
+        let to_cell = (faces_camera && is_parallelogram).then(|| from_cell.inverse());
+        Self { look, placement, alpha_map, corners, to_cell }
+    }
 }
 
 pub(super) enum Shape {

@@ -19,7 +19,7 @@ use fearless_simd::{f32x16, prelude::*};
 use glam::{UVec3, Vec3};
 
 /// The spheres in a node.
-const WIDTH: usize = 16;
+pub(super) const WIDTH: usize = 16;
 
 /// The bits of each axis in a sphere's place along the curve.
 const MORTON_BITS: u32 = 10;
@@ -31,8 +31,14 @@ pub(super) struct Sphere {
 }
 
 impl Sphere {
+    /// Whether it has a place and a radius that a tree can use.
+    #[inline(always)]
+    pub(super) fn has_size(&self) -> bool {
+        self.centre.is_finite() && self.radius.is_normal()
+    }
+
     /// Returns a sphere about some others, of which there must be one.
-    fn about(spheres: &[Self]) -> Self {
+    pub(super) fn about(spheres: &[Self]) -> Self {
         let low = spheres.iter().map(|sphere| sphere.centre - sphere.radius).fold(Vec3::MAX, Vec3::min);
         let high = spheres.iter().map(|sphere| sphere.centre + sphere.radius).fold(Vec3::MIN, Vec3::max);
         let centre = low.midpoint(high);
@@ -100,8 +106,8 @@ impl SphereTree {
     /// The most levels, which hold more spheres than a `u32` counts.
     const LEVELS_MAX: usize = 9;
 
-    /// Makes the tree of some spheres, of which there must be one.
-    pub(super) fn new(given: &[Sphere]) -> Self {
+    /// Makes the tree of some spheres, unless there are none.
+    pub(super) fn new(given: &[Sphere]) -> Option<Self> {
         let indices = morton_order(given);
         let mut spheres: Vec<_> = indices.iter().map(|&index| given[index as usize]).collect();
         let mut levels = Vec::new();
@@ -109,7 +115,7 @@ impl SphereTree {
             levels.push(spheres.chunks(WIDTH).map(Node::of).collect());
             spheres = spheres.chunks(WIDTH).map(Sphere::about).collect();
         }
-        Self { levels, indices, bounds: spheres[0] }
+        Some(Self { levels, indices, bounds: *spheres.first()? })
     }
 
     /// Calls `visit` with the index of each sphere that a segment passes through, in a fixed order, until it breaks.
@@ -146,7 +152,7 @@ impl SphereTree {
 }
 
 /// Returns the indices of some spheres in the order of a Morton curve through the cube about their centres.
-fn morton_order(spheres: &[Sphere]) -> Vec<u32> {
+pub(super) fn morton_order(spheres: &[Sphere]) -> Vec<u32> {
     let low = spheres.iter().map(|sphere| sphere.centre).fold(Vec3::MAX, Vec3::min);
     let high = spheres.iter().map(|sphere| sphere.centre).fold(Vec3::MIN, Vec3::max);
     let cells_per_metre = ((1 << MORTON_BITS) - 1) as f32 / (high - low).max_element().max(1.0);
@@ -185,7 +191,7 @@ mod tests {
             let expected: Vec<_> =
                 (0..count).filter(|&index| spheres[index].centre.distance(nearest(&spheres[index])) <= 0.8).collect();
 
-            let tree = SphereTree::new(&spheres);
+            let tree = SphereTree::new(&spheres).unwrap();
             let mut found = Vec::new();
             let visit = |index| {
                 found.push(index);

@@ -136,10 +136,10 @@ fn lamplight(position: vec3f, normal: vec3f) -> vec3f {
         let squared_distance = dot(to_lamp, to_lamp);
         let surface_facing = max(dot(normal, to_lamp), 0.0) * inverseSqrt(squared_distance + 1e-6);
         let facing = select(surface_facing, PUFF_FACING, all(normal == vec3f(0.0)));
-        // This takes the light smoothly to nothing at its range.
+        // This takes the light to nothing at its range. It is squared, so that it ends smoothly even once it is encoded.
         let range_share = length(to_lamp) / lamp.range;
         let range_fade = saturate(1.0 - range_share * range_share * range_share * range_share);
-        sum += lamp.color.rgb * facing * range_fade / (squared_distance + LAMP_SQUARED_RADIUS);
+        sum += lamp.color.rgb * facing * range_fade * range_fade / (squared_distance + LAMP_SQUARED_RADIUS);
     }
     // A square root is near enough to the sRGB curve.
     return sqrt(saturate(sum));
