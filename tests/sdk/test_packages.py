@@ -3,8 +3,8 @@
 import json
 import shutil
 import subprocess
-import time
 import sys
+import time
 
 import pytest
 from conftest import ARENA, ROOT, run

@@ -81,8 +81,8 @@ fn the_window_runs_under_a_virtual_display() {
 
 #[test]
 fn the_demo_has_every_family_within_twenty_seconds_and_no_tripwire() {
-    const ALL_FAMILIES: &str = "batch beam closed-form foam footprint ground ground-effect heights model particles \
-                                ribbon ring shadow water weather";
+    const ALL_FAMILIES: &str = "batch beam closed-form foam footprint ground ground-effect heights light model \
+                                particles ribbon ring shadow water weather";
     let summary = Folder::empty().run_line("demo --headless --json --seconds 20 --size 160x90").json();
     let families = summary["families"].as_object().unwrap();
     let names: Vec<_> = families.keys().map(String::as_str).collect();

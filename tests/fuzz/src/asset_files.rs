@@ -1,8 +1,10 @@
-//! The targets for binary files: textures, models, packs and recordings.
+//! The targets for binary files: textures, models, packs and recordings; and for the texts that glyphs come of.
 
 use std::ops::Range;
 
 use emberline_effects::pack::Pack;
+use emberline_fonts::{Font, lay_out};
+use emberline_images::{GlyphOutline, GlyphPage};
 use emberline_pose::{Model, Pose};
 use emberline_recording::{Cursor, Recording};
 
@@ -11,12 +13,30 @@ use crate::scratch::save;
 
 /// Decodes a texture file of any format.
 pub(crate) fn texture(input: &[u8]) -> bool {
-    let side_pixels_max = 256;
-    emberline_images::decode(input, side_pixels_max).is_ok()
+    emberline_images::decode(input, GlyphPage::SIDE_TEXELS).is_ok()
 }
 
 pub(crate) fn texture_seeds() -> Vec<Vec<u8>> {
-    vec![samples::png([1; 4]), dds_seed(), ktx2_seed()]
+    let triangle = vec![[8.0, 8.0].into(), [20.0, 8.0].into(), [8.0, 30.0].into()];
+    let glyph = GlyphOutline { spread: 4.0, contours: vec![triangle] };
+    let glyph_page = GlyphPage::encode(&vec![glyph; GlyphPage::GLYPHS as usize]);
+    vec![samples::png([1; 4]), dds_seed(), ktx2_seed(), glyph_page]
+}
+
+/// Shapes a text, as a player's name is.
+pub(crate) fn text(input: &[u8]) -> bool {
+    let Ok(text) = str::from_utf8(input) else { return false };
+    let fonts: Vec<_> = Font::built_in().map(|(_, font)| &**font).collect();
+    for glyph in lay_out(text, &fonts, 0.5) {
+        assert!(glyph.corners.iter().all(|corner| corner.is_finite()));
+    }
+    true
+}
+
+pub(crate) fn text_seeds() -> Vec<Vec<u8>> {
+    ["Zoë fi\n<b>Красный</b>", "a \u{202e}שלום\u{2069} سلام 12\r\n", "👩\u{200d}🚀e\u{301}\u{301}漢\t"]
+        .map(Vec::from)
+        .into()
 }
 
 fn little_endian(words: &[u32]) -> Vec<u8> {

@@ -48,6 +48,7 @@ pub static TARGETS: &[Target] = &[
     Target { name: "libgdx", run: effect_files::libgdx, seeds: effect_files::libgdx_seeds },
     Target { name: "designer", run: effect_files::designer, seeds: effect_files::designer_seeds },
     Target { name: "texture", run: asset_files::texture, seeds: asset_files::texture_seeds },
+    Target { name: "text", run: asset_files::text, seeds: asset_files::text_seeds },
     Target { name: "model", run: asset_files::model, seeds: asset_files::model_seeds },
     Target { name: "pack", run: asset_files::pack, seeds: asset_files::pack_seeds },
     Target { name: "recording", run: asset_files::recording, seeds: asset_files::recording_seeds },

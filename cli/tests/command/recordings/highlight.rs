@@ -5,7 +5,7 @@ use std::process::Command;
 use emberline_sounds::encode_wav;
 
 use super::fixture::{RECORDING_FLAGS, only_recording, run_tool};
-use crate::harness::{Daemon, Folder};
+use crate::harness::{Daemon, Folder, wait_until};
 
 const SAMPLE_RATE: u32 = 48_000;
 const FPS: u32 = 30;
@@ -16,32 +16,41 @@ const FLASH: &str = "version = 1
 emit.burst = 1
 birth = { life = 0.1, speed = 0, size = 20 }
 draw = { texture = 'solid', unlit = true, depth_test = false }";
-/// The same, with a sound of its own.
-const BANG: &str = "\n[scripts]\nbang = [{ sound.name = 'beep.wav' }]";
+/// Two flashes with their sounds. The script keeps the stage's time, however busy the machine is.
+const BANGS: &str = "version = 1
+default_script = 'bangs'
+scripts.bangs = [
+  { at = 0.5, create.effect = 'flash' },
+  { at = 0.5, sound.name = 'beep.wav' },
+  { at = 1.25, create.effect = 'flash' },
+  { at = 1.25, sound.name = 'beep.ogg' },
+]";
+/// The match is over this many ticks after its last event.
+const MATCH_TICKS: f64 = 120.0;
 
 const MATCH: &str = r#"{"spawn": {"id": 1, "effect": "name", "position": [0, -500, 0], "text": "Rook"}}
 {"set_text": {"id": 1, "text": "Wren"}}
 {"set_tint": {"id": 1, "tint": [1, 0, 0, 1]}}
 {"sightline": {"id": 1, "from": [0, 0, 5], "to": [0, 0, 50]}}
-{"at": 0.5, "spawn": {"effect": "flash"}}
-{"at": 0.5, "sound": {"name": "beep.wav"}}
-{"at": 0.5, "sight": {"from": [0, 0, 5], "to": [0, 0, -5]}}
-{"at": 1.25, "spawn": {"effect": "bang"}}
-{"at": 2, "spawn": {"effect": "bang"}}
-{"at": 2.6, "remove_sightline": {"id": 1}}"#;
+{"remove_sightline": {"id": 1}}
+{"sound": {"name": "beep.ogg"}}
+{"spawn": {"effect": "bangs"}}
+{"sight": {"from": [0, 0, 5], "to": [0, 0, -5]}}"#;
 
 /// A folder that holds the match as `a.mcap`, and no library.
 fn recorded_highlight() -> Folder {
-    let bang = FLASH.replacen('\n', "\ndefault_script = 'bang'\n", 1) + BANG;
     let folder =
-        Folder::with(&[("fx/flash.toml", FLASH), ("fx/bang.toml", &bang), ("fx/name.toml", "version = 1\n[[text]]")]);
+        Folder::with(&[("fx/flash.toml", FLASH), ("fx/bangs.toml", BANGS), ("fx/name.toml", "version = 1\n[[text]]")]);
     let beep: Vec<_> = (0..SAMPLE_RATE / 10).map(|number| 0.5 * (number as f32 * 0.1).sin()).collect();
     folder.write("fx/beep.wav", encode_wav(SAMPLE_RATE, 1, &beep));
+    let to_ogg = ["-v", "error", "-i", "fx/beep.wav", "-ac", "2", "fx/beep.ogg"];
+    assert!(Command::new("ffmpeg").current_dir(folder.path()).args(to_ogg).status().unwrap().success());
 
     let mut daemon = Daemon::start(folder, &RECORDING_FLAGS);
-    let feedback = daemon.send(MATCH).json_lines();
-    assert_eq!(feedback.iter().map(|item| &item["kind"]).collect::<Vec<_>>(), ["sightline", "sight"]);
-    assert_eq!(feedback[1]["transmittance"], 0.0);
+    let answer = daemon.send(MATCH).json_lines().pop().unwrap();
+    assert_eq!((answer["kind"].as_str(), answer["transmittance"].as_f64()), (Some("sight"), Some(1.0)));
+    let last_tick = answer["tick"].as_f64().unwrap() + MATCH_TICKS;
+    wait_until("the end of the match", || daemon.metric(r#"ticks_total{stage="main"}"#) >= last_tick);
 
     daemon.process.stop_with("TERM");
     std::fs::rename(daemon.folder.join(&only_recording(&daemon)), daemon.folder.join("a.mcap")).unwrap();
@@ -81,8 +90,9 @@ fn each_cue_of_an_exported_video_is_within_a_frame_of_its_picture_and_every_even
         let flashes = onsets(&pictures, FPS, |level| level > 200);
         let samples = decode(&folder, video, "-vn -ac 1 -f u8");
         let beeps = onsets(&samples, SAMPLE_RATE, |level| level.abs_diff(128) > 20);
-        assert_eq!((flashes.len(), beeps.len()), (3, 3), "{flashes:?} {beeps:?}");
-        for (flash, beep) in flashes.iter().zip(&beeps) {
+        assert_eq!((flashes.len(), beeps.len()), (2, 3), "{flashes:?} {beeps:?}");
+        // The first beep is the event's, which has no flash.
+        for (flash, beep) in flashes.iter().zip(&beeps[1..]) {
             assert!((flash - beep).abs() < 1.0 / f64::from(FPS), "{video}: {flashes:?} {beeps:?}");
         }
     }

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use emberline_codec::Stance;
 use emberline_codec::{Bounds, Moment, ProjectionBox, Source, level_vector};
 use emberline_effects::Library;
 use emberline_proto::TickRate;
 use emberline_proto::v1::{Camera, Kill, Move, Spawn};
 use emberline_sim::{Counters, Engine, Loopback, Options, Stage, VectorUnit, Workers};
+use glam::DQuat;
 use glam::{DVec3, Quat};
 use proptest::prelude::*;
 
@@ -67,9 +69,14 @@ fn assert_bounds_hold_rows(source: &Source) {
         let ProjectionBox { centre, ahead, half_size, bottom, top } = decal.texture_box();
         let right = level_vector(ahead.perp() * half_size.x) * decal.size_max;
         let forward = level_vector(ahead * half_size.y) * decal.size_max;
+        let tilt = if let Stance::Tilted(tilt) = decal.stance { tilt } else { DQuat::IDENTITY };
         for corner in [right + forward + DVec3::Y * top, right - forward + DVec3::Y * bottom] {
-            assert!(source.bounds().unwrap().grown(0.01).touches(&Bounds::point(centre + corner)));
+            assert!(source.bounds().unwrap().grown(0.01).touches(&Bounds::point(centre + tilt * corner)));
         }
+        return;
+    }
+    // A text's rows are along the camera's axes.
+    if source.look().lettering.is_some() {
         return;
     }
     let step = source.look().vertices.map_or(0.0, |vertices| vertices.step);

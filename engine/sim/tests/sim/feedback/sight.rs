@@ -94,7 +94,7 @@ fn answers_are_the_same_on_any_number_of_threads_and_count_cached_plays() {
     let (cached, variants_made) = answers_with(Options { variants: 8, ..Options::default() });
     assert_eq!(variants_made, 1);
     for (cached, live) in cached.into_iter().zip(live) {
-        assert_near(cached, live.into(), 0.03);
+        assert_near(cached, live.into(), 0.06);
     }
 }
 

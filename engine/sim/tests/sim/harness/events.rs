@@ -29,7 +29,7 @@ pub fn yawed(id: u64, radians: f32) -> Move {
 
 /// Sets a parameter of instance 1.
 pub fn set_parameter(name: &str, value: f32) -> SetParameter {
-    SetParameter { color: None, id: 1, name: name.into(), value }
+    SetParameter { id: 1, name: name.into(), value, color: None }
 }
 
 /// Sets level ground at height 0 that takes footprints.

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use emberline_effects::{Effect, Library};
 use emberline_sim::Options;
+use emberline_sounds::encode_wav;
 
 use crate::harness::{Pair, assert_close, assert_near, set_parameter, spawn};
-use crate::samples_of_imports::{efkproj, node, xml};
+use crate::samples_of_imports::{efkproj, node, write, xml};
 
 /// Plays a project of one node, with some more leaves for the project itself.
 fn playing(node_leaves: &str, project_leaves: &str) -> Pair {
@@ -14,6 +15,7 @@ fn playing(node_leaves: &str, project_leaves: &str) -> Pair {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("test.efkproj");
     std::fs::write(&path, project).unwrap();
+    write(folder.path(), "Sound/hit.wav", encode_wav(8000, 1, &[0.5; 80]));
     let effect = Effect::read(&path).unwrap();
     assert_eq!(effect.notes(), [""; 0]);
 
@@ -59,9 +61,11 @@ fn a_nodes_sound_is_a_cue_at_each_birth() {
         "CommonValues/MaxGeneration/Value=2 CommonValues/GenerationTime/Min=20 CommonValues/GenerationTime/Max=20
         SoundValues/Type=1 SoundValues/Sound/Wave=Sound\\hit.wav";
     let mut pair = playing(node, "");
-    assert_eq!(pair.sounds_over(10), "Sound/hit.wav@0");
+    let first = pair.sounds_over(10);
+    let name = first.strip_suffix("@0").unwrap();
+    assert!(name.starts_with("assets/hit-") && name.ends_with(".wav"), "{name}");
     assert_eq!(pair.sounds_over(5), "");
-    assert_eq!(pair.sounds_over(60), "Sound/hit.wav@5");
+    assert_eq!(pair.sounds_over(60), format!("{name}@5"));
 }
 
 #[test]

@@ -198,6 +198,8 @@ impl Generator {
              draw.tint = [[0, '#f00'], [1, '#0ff']]\n",
             "[footprints]\nstride = <0.05:0.5>\nlife = <0.2:3>\n",
             "[foam]\n",
+            "[[light]]\nlife = <0.1:2>\nrange = [<1:9>, 0]\ndimmer = { value = 0.5, parameter = 'power' }\n",
+            "[[text]]\nstring = '42'\nlife = <0.1:2>\nvelocity = [[-1, 1], <0:3>, 0]\ngravity = <0:5>\n",
             "[owner]\nparts.hand.position = [<-1:1>, 1, 0]\nreach = <0:5>\ntriggers.hit = [[0.5, 'main']]\n",
         ];
         tables.into_iter().filter(|_| self.chance(0.45)).collect()

@@ -84,9 +84,13 @@ impl Generator {
                 let position = self.chance(0.4).then(|| self.instance_position(centre).into());
                 Move { id, position, rotation, velocity, teleport: self.chance(0.7) }.into()
             }
-            45..60 => {
+            45..56 => {
                 let name = self.pick(&["power", "opacity", "density"]).into();
-                SetParameter { color: None, id, name, value: self.within(0.0, 1.0) }.into()
+                SetParameter { id, name, value: self.within(0.0, 1.0), color: None }.into()
+            }
+            56..60 => {
+                let [red, green, blue, alpha] = [(); 4].map(|()| self.within(0.0, 1.0));
+                SetTint { id, tint: Some(Tint { red, green, blue, alpha }) }.into()
             }
             60..85 => {
                 let strength = self.pick(&[0.01, 8.0]);
