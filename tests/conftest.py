@@ -41,7 +41,7 @@ class Daemon:
 
     def metric(self, name):
         """Returns a metric's value. Its name has its labels, and no `emberline_`."""
-        request = Request(f"{self.http}/metrics", headers={"Authorization": f"Bearer {self.token('admin')}"})
+        request = Request(f"{self.http}/metrics", headers={"Authorization": f"Bearer {self.token('operate')}"})
         with urlopen(request) as response:
             values = dict(line.rsplit(" ", 1) for line in response.read().decode().splitlines())
         return float(values[f"emberline_{name}"])

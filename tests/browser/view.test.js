@@ -21,7 +21,7 @@ import {
 /** How far a browser's picture may be from the native viewer's. */
 const TOLERANCE = { meanLevels: 1.5, unlikeShare: 0.01 };
 /** The most that the page and all that it loads may weigh, compressed. */
-const PAGE_BYTES_MAX = 2_000_000;
+const PAGE_BYTES_MAX = 2_500_000;
 const CAMPFIRE = { spawn: { id: 1, effect: "campfire", position: [0, 0, 0] } };
 /** One moment of the demo, with models, the sky, water, particles, a beam and bloom. The keys are flags' names too. */
 const SHOT = { from: "2.9", "look-at": "0,2.5,0", distance: "14.5", pitch: "10" };

@@ -203,8 +203,8 @@ fn the_random_cases_reach_every_family_and_births_cuts_and_caps() {
         }
         total = total + stage.counters();
     }
-    let all = "animated batch beam closed-form foam footprint ground ground-effect heights particles ribbon ring shadow \
-               water weather";
+    let all = "animated batch beam closed-form foam footprint ground ground-effect heights light particles ribbon ring \
+               shadow text water weather";
     assert_eq!(Vec::from_iter(families).join(" "), all);
     assert!(total.births > 5000, "{total:?}");
     assert!(total.segments_cut > 500, "{total:?}");
