@@ -13,7 +13,7 @@ use emberline_sim::{Options, Sender, Stage};
 use glam::DVec3;
 
 use crate::error::Error;
-use crate::measuring::{median, milliseconds_since};
+use crate::measuring::{ROUNDS, median, milliseconds_since};
 use crate::scenes::{Scene, WARM_UP_TICKS};
 
 /// A smoke grenade's cloud of 200 particles, about 6 m across.
@@ -28,7 +28,9 @@ draw = { texture = 'smoke', size = [0.7, 1.3], alpha = [0, 0.3, 0.3, 0] }";
 const CLOUDS_AT_SCALE_1: u32 = 50;
 const LINES_AT_SCALE_1: u32 = 1000;
 const EYE_METRES: f64 = 1.6;
-const MEASURED_TICKS: usize = 120;
+/// `plaza` runs this many ticks on end, since one that took turns with the smoke would find the processor's caches cold.
+const ROUND_TICKS: usize = 24;
+const MEASURED_TICKS: usize = ROUNDS * ROUND_TICKS;
 
 /// One way to lay the smoke out.
 struct Case {
@@ -92,11 +94,15 @@ fn measure(case: &Case) -> Result<Measurements, Error> {
     let mut sight_times = Vec::new();
     let mut plaza_times = Vec::new();
     let mut dimmed = 0;
-    for _ in 0..MEASURED_TICKS {
+    for tick in 0..MEASURED_TICKS {
         let question = |_| Sight { from: Some(Target::at(place())), to: Some(Target::at(place())), ..Sight::default() };
         let questions: Vec<_> = (0..lines).map(question).map(Event::from).collect();
         sight_times.push(tick_ms(&mut asked, &questions)? - tick_ms(&mut unasked, &[])?);
-        plaza_times.push(tick_ms(&mut plaza, &[])?);
+        if tick % ROUND_TICKS == 0 {
+            for _ in 0..ROUND_TICKS {
+                plaza_times.push(tick_ms(&mut plaza, &[])?);
+            }
+        }
 
         let answers = asked.take_feedback().answers;
         if answers.len() != questions.len() {
