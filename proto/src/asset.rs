@@ -17,7 +17,8 @@ const KTX2_MAGIC: &[u8] = b"\xabKTX";
 const MODEL_NAMESPACE: &[u8] = b"emberline/model\0";
 const TEXTURE_NAMESPACE: &[u8] = b"emberline/texture\0";
 
-/// The media type of an asset's file: a binary glTF model, a sound, a page of glyphs, or a texture in JPEG, DDS, KTX2 or else PNG.
+/// The media type of an asset's file: a binary glTF model, a sound, a page of glyphs, or a texture in JPEG, DDS, KTX2
+/// or else PNG.
 pub fn media_type(content: &[u8]) -> &'static str {
     if content.starts_with(GLTF_MAGIC) {
         "model/gltf-binary"

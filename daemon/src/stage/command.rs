@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use emberline_proto::v1;
 use emberline_sim::{EmitterDump, Sender};
-use tokio::sync::mpsc;
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
 use super::why::{Answer, Question, Subject};
 use crate::fanout::Outbox;

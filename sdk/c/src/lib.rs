@@ -22,8 +22,7 @@ use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use emberline_sdk::Feedback;
-use emberline_sdk::{Error, Event, EventLine, Handle, Options, Refusal};
+use emberline_sdk::{Error, Event, EventLine, Feedback, Handle, Options, Refusal};
 
 pub use self::arguments::EmberlineText;
 use self::arguments::non_null;

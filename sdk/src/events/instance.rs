@@ -6,11 +6,9 @@ use emberline_proto::v1;
 use serde_json::Value;
 
 use super::event::{Event, into_event};
-use super::geometry::{to_color, to_tint};
-use super::geometry::{to_position, to_rotation, to_vector};
+use super::geometry::{to_color, to_position, to_rotation, to_tint, to_vector};
 use super::target::Target;
-use crate::json::{JsonValue, Mistake};
-use crate::json::{Keys, json_forms};
+use crate::json::{JsonValue, Keys, Mistake, json_forms};
 
 into_event!(Spawn, Move, Preload);
 

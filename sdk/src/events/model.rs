@@ -3,8 +3,7 @@
 use emberline_proto::v1::{self, sky_object::Flag};
 
 use super::event::{Event, into_event};
-use super::geometry::to_tint;
-use super::geometry::{to_position, to_rotation};
+use super::geometry::{to_position, to_rotation, to_tint};
 use crate::json::json_forms;
 
 into_event!(Model, Animate, SkyObject);

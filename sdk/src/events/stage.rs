@@ -26,8 +26,8 @@ impl Event {
         Self(v1::Record { on }.into())
     }
 
-    /// Stops every instance and sightline of this sender's name and, with `features`, removes its terrains, waters, colliders,
-    /// interiors and preloads.
+    /// Stops every instance and sightline of this sender's name and, with `features`, removes its terrains, waters,
+    /// colliders, interiors and preloads.
     pub fn clear(features: bool) -> Self {
         Self(v1::Clear { features }.into())
     }

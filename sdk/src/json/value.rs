@@ -70,7 +70,8 @@ macro_rules! list_values {
     )*};
 }
 
-list_values!(Position [x, y, z], Vector [x, y, z], Rotation [x, y, z, w], Color [red, green, blue], Tint [red, green, blue, alpha]);
+list_values!(Position [x, y, z], Vector [x, y, z], Rotation [x, y, z, w]);
+list_values!(Color [red, green, blue], Tint [red, green, blue, alpha]);
 
 impl JsonValue for f32 {
     fn read(&mut self, json: Value) -> Result<(), Mistake> {

@@ -1,7 +1,6 @@
 //! A stage's effects, drawn into a host's wgpu frame.
 
-use emberline_codec::PointLight;
-use emberline_codec::{LocalPlay, LocalPlayError};
+use emberline_codec::{LocalPlay, LocalPlayError, PointLight};
 use emberline_proto::v1;
 use glam::{DQuat, DVec3, Quat};
 

@@ -3,13 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use emberline_codec::PointLight;
-use emberline_codec::{Listed, ModelState, Moment, Replica, Source};
+use emberline_codec::{Listed, ModelState, Moment, PointLight, Replica, Source};
 use emberline_lane::{Atmosphere, Draw, GraphInputs, Lane, LaneFrame, Plan, TextureSlot, Upload, UploadVertex};
 use emberline_material::Graph;
 use emberline_proto::{AssetHash, v1};
-use glam::Vec3;
-use glam::{Affine3A, DAffine3, DVec3, Quat, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3, Vec4};
 
 use super::description::Scene;
 use super::geometry::{GeometryProducer, RetainedVertices};

@@ -1,7 +1,6 @@
 //! The one walk of a replica's sources that fills a frame's lane.
 
-use emberline_codec::PointLight;
-use emberline_codec::{Listed, Replica, Source};
+use emberline_codec::{Listed, PointLight, Replica, Source};
 use emberline_lane::Lane;
 use emberline_material::Input;
 use emberline_proto::AssetHash;

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use emberline_codec::CameraAxes;
-use emberline_codec::{Moment, Placement, Replica, SUBTICKS, Source};
+use emberline_codec::{CameraAxes, Moment, Placement, Replica, SUBTICKS, Source};
 use emberline_lane::{Blend, DrawBuilder, Fog, Lane, Lighting, Optics, Order, RasterBias, Stratum, ViewId, ladder};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{keyframe::Space, material, sky_object::Flag, vertices::Form};

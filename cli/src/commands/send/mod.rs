@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use emberline_sdk::Feedback;
-use emberline_sdk::{Client, Options};
+use emberline_sdk::{Client, Feedback, Options};
 use emberline_transport::Url;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;

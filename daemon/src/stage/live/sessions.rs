@@ -6,15 +6,13 @@
 //! connection breaks. The stage has taken 8, so its welcome to the next connection says 8, with the latest refusals.
 //! The game server sends 9 and 10 again, and whatever still arrives on the old connection is ignored.
 
-use std::collections::BTreeSet;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Weak};
 
 use emberline_proto::v1::feedback::Kind;
 use emberline_proto::{Tick, v1};
-use emberline_sim::Feedback;
-use emberline_sim::Sender;
+use emberline_sim::{Feedback, Sender};
 
 use super::feedback::FeedbackLog;
 use crate::stage::command::GameConnection;

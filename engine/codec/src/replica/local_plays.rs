@@ -15,8 +15,7 @@
 
 use std::collections::BTreeMap;
 
-use emberline_proto::v1;
-use emberline_proto::{Tick, TickRate, limits};
+use emberline_proto::{Tick, TickRate, limits, v1};
 use glam::{DQuat, DVec3, Vec4};
 
 use super::playout::Showing;

@@ -7,8 +7,7 @@ use emberline_proto::v1::vertices::Form;
 use glam::{DVec3, Vec3};
 
 use super::state::Source;
-use crate::geometry::Rows;
-use crate::geometry::TextMotion;
+use crate::geometry::{Rows, TextMotion};
 use crate::look::SourceRanges;
 use crate::math::{Bounds, Interval};
 

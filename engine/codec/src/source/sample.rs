@@ -9,8 +9,7 @@ use glam::{Quat, Vec3};
 
 use super::pose::Placement;
 use super::state::Source;
-use crate::look::{BATCH_PARTICLES, Batch};
-use crate::look::{Clocks, Contour, GraphSample, ParticleValues, Sample};
+use crate::look::{BATCH_PARTICLES, Batch, Clocks, Contour, GraphSample, ParticleValues, Sample};
 use crate::tracks::SUBTICKS;
 
 /// A time, relative to the tick of the state that it is applied to.

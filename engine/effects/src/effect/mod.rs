@@ -16,11 +16,9 @@ use emberline_proto::{AssetHash, limits, v1};
 
 use self::identity::Identity;
 pub(crate) use self::resolve::AssetSource;
-use crate::assets::SoundFile;
-use crate::assets::{ModelFile, Texture};
+use crate::assets::{ModelFile, SoundFile, Texture};
 use crate::error::{EffectError, Fault};
-use crate::format::Text;
-use crate::format::{EffectFile, Emitter, Material};
+use crate::format::{EffectFile, Emitter, Material, Text};
 use crate::material::{self, Drawable};
 use crate::toml_file::{Document, FixedParameters};
 use crate::validate::validate;

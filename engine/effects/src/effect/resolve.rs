@@ -1,15 +1,13 @@
 //! Finds each texture, model, font and sound that an effect file names, and checks what the file asks of it.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_fonts::Font;
 use emberline_proto::limits;
 
-use crate::assets::{AssetFolder, ModelFile, Texture};
-use crate::assets::{SoundFile, is_sound};
+use crate::assets::{AssetFolder, ModelFile, SoundFile, Texture, is_sound};
 use crate::error::Fault;
 use crate::format::{Blend, Draw, EffectFile, Emitter, Material, Model, Shape};
 use crate::material::{self, Drawable};

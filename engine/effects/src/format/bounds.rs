@@ -4,8 +4,7 @@
 use emberline_proto::v1;
 
 use super::parameter::DeclaredParameter;
-use super::values::Color;
-use super::values::least_and_most;
+use super::values::{Color, least_and_most};
 use super::{
     Animation, BUILT_IN_PARAMETERS, Birth, Channel, Curve, EffectFile, Emit, Emitter, Parameter, Scalar, Value,
 };

@@ -1,7 +1,6 @@
 //! How long an effect can last, from its file alone.
 
-use super::Light;
-use super::{Beam, EffectFile, Emit, Emitter, Entry, When};
+use super::{Beam, EffectFile, Emit, Emitter, Entry, Light, When};
 
 impl EffectFile {
     /// Returns whether an instance goes on showing something until it is stopped.

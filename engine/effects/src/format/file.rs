@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::{Beam, Decal, Emitter, Entry, Foam, Footprints, Model, Orphaned, Owner, Ribbon};
-use super::{DeclaredParameter, Light, Text};
+use super::{
+    Beam, Decal, DeclaredParameter, Emitter, Entry, Foam, Footprints, Light, Model, Orphaned, Owner, Ribbon, Text,
+};
 
 /// The newest version of the effect format.
 pub const VERSION: u32 = 1;

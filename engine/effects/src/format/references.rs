@@ -2,8 +2,7 @@
 //!
 //! A name comes with the path of its key, such as `ribbon.0.draw.texture`, so that an error can point at its line.
 
-use super::Emitter;
-use super::{EffectFile, Entry, Paint};
+use super::{EffectFile, Emitter, Entry, Paint};
 
 /// The `draw` table of a drawable other than an emitter.
 pub(crate) struct NamedPaint<'a> {

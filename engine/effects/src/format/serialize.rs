@@ -69,7 +69,8 @@ serialize_without_defaults! {
     Draw {
         texture, mesh, mesh_rate, grid, blend, fog, unlit, order, depth_test, depth_write, sort_bias, soft, distortion,
         distort_in_order, material, head, tail,
-        size, aspect, scale_size, color, color_parameter, alpha, flipbook, by_speed, twinkle, thin, repeat, corners, ring, strip,
+        size, aspect, scale_size, color, color_parameter, alpha, flipbook, by_speed, twinkle, thin, repeat, corners,
+        ring, strip,
         strip_pieces, strip_tiled, shades
     }
     Material {
@@ -102,7 +103,8 @@ serialize_without_defaults! {
     Owner { bounds, reach, important, parts, triggers, sounds }
     Part { position, rotation }
     Paint {
-        texture, blend, fog, lit, depth_test, sort_bias, distortion, material, color, color_parameter, alpha, size, tint, tint_period, opacity
+        texture, blend, fog, lit, depth_test, sort_bias, distortion, material, color, color_parameter, alpha, size, tint,
+        tint_period, opacity
     }
     Entry {
         at, frame, direction, create, blocking_create, stop, destroy, call, default_script, sound, hide, transparency,

@@ -7,8 +7,7 @@ use std::path::Path;
 use emberline_proto::limits;
 use image::{ImageFormat, RgbaImage};
 
-use crate::assets::AssetFolder;
-use crate::assets::is_sound;
+use crate::assets::{AssetFolder, is_sound};
 
 /// The most that one import may gather.
 const GATHERED_BYTES_MAX: usize = 256 << 20;

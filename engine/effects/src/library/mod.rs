@@ -18,8 +18,7 @@ use emberline_proto::AssetHash;
 
 use self::mounted_pack::{MountedPack, PackedEffect};
 pub use self::script::Script;
-use crate::assets::{ModelFile, Texture};
-use crate::assets::{SoundFile, is_sound};
+use crate::assets::{ModelFile, SoundFile, Texture, is_sound};
 use crate::effect::Effect;
 use crate::pack::Pack;
 use crate::text::suggestion;

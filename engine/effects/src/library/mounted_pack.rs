@@ -4,8 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use elsa::sync::FrozenMap;
-use elsa::sync::FrozenVec;
+use elsa::sync::{FrozenMap, FrozenVec};
 use emberline_fonts::Font;
 use emberline_proto::AssetHash;
 

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::names::short_name;
-use crate::assets::is_sound;
-use crate::assets::{AssetFolder, is_model};
+use crate::assets::{AssetFolder, is_model, is_sound};
 use crate::effect::{AssetSource, Effect};
 use crate::error::EffectError;
 use crate::import::{Imported, Units, import, is_foreign};

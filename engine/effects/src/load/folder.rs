@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::listing::{ListedFile, list_folder};
 use super::names::{rank, short_name};
-use crate::assets::is_model;
-use crate::assets::is_sound;
+use crate::assets::{is_model, is_sound};
 use crate::effect::Effect;
 use crate::error::EffectError;
 use crate::import::{Units, is_foreign, is_foreign_asset};

@@ -12,8 +12,7 @@
 
 use std::path::Path;
 
-use crate::assets::is_model;
-use crate::assets::is_sound;
+use crate::assets::{is_model, is_sound};
 use crate::import::{extension_rank, importer_for};
 use crate::toml_file::{is_toml, is_unrelated_toml};
 

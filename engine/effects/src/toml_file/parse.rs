@@ -109,7 +109,8 @@ impl<'a> Document<'a> {
             self.read_with(&FixedParameters::new()).map_err(|error| self.describe(&error))?;
         if self.text.len() > FIXING_BYTES_MAX || parameters.len() > PARAMETERS_MAX {
             return Err(fault(format!(
-                "this key takes a parameter only in a file of at most {FIXING_BYTES_MAX} bytes and {PARAMETERS_MAX} parameters"
+                "this key takes a parameter only in a file of at most {FIXING_BYTES_MAX} bytes \
+                 and {PARAMETERS_MAX} parameters"
             )));
         }
         match parameters.get(name) {

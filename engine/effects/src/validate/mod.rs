@@ -28,8 +28,7 @@ use emberline_proto::limits;
 
 use self::ranges::{LARGE, TOLERANCE};
 use self::table::{Checked, Table};
-use crate::format::PARAMETERS_MAX;
-use crate::format::{BUILT_IN_PARAMETERS, DeclaredParameter, EffectFile, Parameter, VERSION};
+use crate::format::{BUILT_IN_PARAMETERS, DeclaredParameter, EffectFile, PARAMETERS_MAX, Parameter, VERSION};
 
 /// Returns the first fault of a file, if it has any.
 pub(crate) fn validate(file: &EffectFile) -> Checked {

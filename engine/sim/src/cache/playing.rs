@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_codec::{BitWriter, Header, Play, PlayControls, Pose, Source, SourceId, SpawnKey};
-use emberline_proto::v1;
-use emberline_proto::{Tick, limits};
+use emberline_proto::{Tick, limits, v1};
 use glam::DQuat;
 
 use super::baker::{PageFacts, TooLarge};

@@ -5,17 +5,14 @@
 //! that draws nothing, has the lowest priority, and is in every view of its layer. So preloading needs no path of its
 //! own: late viewers, recordings and relays get it as they get any source.
 
-use std::collections::BTreeSet;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use bytes::Bytes;
 use emberline_codec::{Audience, Header, Play, Pose, Source, SourceId};
 use emberline_effects::Effect;
 use emberline_fonts::lay_out;
-use emberline_proto::AssetHash;
-use emberline_proto::v1;
-use emberline_proto::{Tick, limits};
+use emberline_proto::{AssetHash, Tick, limits, v1};
 use glam::{DQuat, Vec3};
 
 use super::recipe::{Cacheable, Recipe, Situation};

@@ -5,8 +5,7 @@ use emberline_codec::{TintCurves, TintInputs, curve_of_keys, quantity};
 use emberline_effects::format::{Blend, EffectFile, Fog, Paint, Value};
 use emberline_effects::{Drawable, Effect, Library};
 use emberline_lane::RasterBias;
-use emberline_proto::AssetHash;
-use emberline_proto::v1;
+use emberline_proto::{AssetHash, v1};
 use glam::{DVec3, Vec3, Vec4};
 
 use super::retained::DrawState;

@@ -8,8 +8,7 @@ use std::ops::RangeInclusive;
 use emberline_effects::{Effect, suggestion};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, refusal::Reason};
-use glam::Vec4;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3, Vec4};
 
 use super::refusal::{Checked, refuse};
 use crate::math::RigidTransform;

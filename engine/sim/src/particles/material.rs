@@ -1,8 +1,7 @@
 //! The parts of a look that carry an emitter's drawing options over unchanged.
 
 use emberline_codec::curve_of_keys;
-use emberline_effects::format::Light;
-use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Order, Wrap};
+use emberline_effects::format::{Blend, Cells, Draw, Emitter, Facing, Fog, Light, Order, Wrap};
 use emberline_effects::{Drawable, Effect};
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, head, material};

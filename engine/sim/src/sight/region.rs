@@ -89,7 +89,8 @@ impl Gathered {
         }
     }
 
-    /// Puts the billboards that have been added since the last call into blocks of neighbours. They all have a style's texture.
+    /// Puts the billboards that have been added since the last call into blocks of neighbours. They all have a style's
+    /// texture.
     pub(super) fn end_source(&mut self, style: usize) {
         let mut spheres = Vec::with_capacity(WIDTH);
         for neighbours in morton_order(&self.billboard_spheres).chunks(WIDTH) {
@@ -145,7 +146,8 @@ fn head_radius(basis: Mat3, corners: Option<[Vec2; 4]>) -> f32 {
     corners.iter().map(|corner| corner.abs().dot(lengths)).fold(0.0, f32::max)
 }
 
-/// Returns what takes a point of the picture to a head's own axes. For one seen edge on it is not finite, and no line meets it.
+/// Returns what takes a point of the picture to a head's own axes. For one seen edge on it is not finite, and no line
+/// meets it.
 #[inline(always)]
 fn inverse_in_picture(Mat3 { x_axis, y_axis, .. }: Mat3) -> Mat2 {
     let determinant = x_axis.x * y_axis.y - x_axis.y * y_axis.x;

@@ -1,8 +1,7 @@
 //! All that draws a stage's instances and its world.
 
 use bytes::Bytes;
-use emberline_codec::Moment;
-use emberline_codec::{Source, SourceId};
+use emberline_codec::{Moment, Source, SourceId};
 use emberline_effects::Effect;
 use emberline_proto::Tick;
 use emberline_proto::v1::refusal::Reason;
@@ -15,8 +14,7 @@ use crate::input::{Checked, Options, refuse};
 use crate::particles::Particles;
 use crate::scene::{DrawableFactory, Instance, InstanceIndex, Scene, Sleep, Surroundings};
 use crate::sight::ShownSource;
-use crate::world::Clock;
-use crate::world::World;
+use crate::world::{Clock, World};
 
 /// A stage's plays, its live emitters and its other drawables, which the scene sees as one factory.
 #[derive(Debug)]

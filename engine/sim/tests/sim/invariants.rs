@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use emberline_codec::Stance;
-use emberline_codec::{Bounds, Moment, ProjectionBox, Source, level_vector};
+use emberline_codec::{Bounds, Moment, ProjectionBox, Source, Stance, level_vector};
 use emberline_effects::Library;
 use emberline_proto::TickRate;
 use emberline_proto::v1::{Camera, Kill, Move, Spawn};
 use emberline_sim::{Counters, Engine, Loopback, Options, Stage, VectorUnit, Workers};
-use glam::DQuat;
-use glam::{DVec3, Quat};
+use glam::{DQuat, DVec3, Quat};
 use proptest::prelude::*;
 
 use crate::harness::{Pair, View, apply_all, assert_near, camera_or_everything, coasting, rotation_about_y};

@@ -35,8 +35,7 @@ mod strand_words;
 
 use std::ops::Range;
 
-use emberline_codec::CameraAxes;
-use emberline_codec::{Moment, Replica, Source};
+use emberline_codec::{CameraAxes, Moment, Replica, Source};
 
 use self::arena::Arena;
 use self::buffers::{Buffers, FrameUniforms};

@@ -1,7 +1,6 @@
 //! How a renderer begins, fills and draws a frame.
 
-use emberline_codec::PointLight;
-use emberline_codec::{Moment, Replica};
+use emberline_codec::{Moment, PointLight, Replica};
 use emberline_lane::{Feed, Run};
 use emberline_proto::Tick;
 use emberline_proto::v1::LaneCounters;
@@ -14,8 +13,7 @@ use crate::notice::{Notice, Subject};
 use crate::render::compute::ParticleCompute;
 use crate::render::gpu::Target;
 use crate::render::gpu::buffer::UploadCounter;
-use crate::render::models::Lamp;
-use crate::render::models::Loading;
+use crate::render::models::{Lamp, Loading};
 use crate::render::pass::{Frame, Route, filtering_blend, glows};
 use crate::render::residency::{Category, WorkMeter};
 use crate::scene::Scene;

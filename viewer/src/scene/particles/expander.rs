@@ -1,7 +1,6 @@
 //! Evaluates, sorts and expands one source's particles on the CPU.
 
-use emberline_codec::CameraAxes;
-use emberline_codec::Source;
+use emberline_codec::{CameraAxes, Source};
 use emberline_lane::{DrawBuilder, GraphInputs};
 use emberline_proto::v1::{Outline, outline::Kind};
 use glam::{DAffine3, Vec2, Vec4, Vec4Swizzles};

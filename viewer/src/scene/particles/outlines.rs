@@ -9,8 +9,7 @@
 //! | ribbon | each side's offset along X | each side's |
 //! | track | the half-width at its oldest end, its middle and its newest end | three across at the ends, and three at the middle |
 
-use emberline_codec::CameraAxes;
-use emberline_codec::{Contour, Look};
+use emberline_codec::{CameraAxes, Contour, Look};
 use emberline_lane::{DrawBuilder, Vertex};
 use emberline_proto::v1::Outline;
 use glam::{Mat3, Vec2, Vec3, Vec4};

@@ -1,8 +1,6 @@
 //! Plain heads, and all tails: parallelograms of one colour.
 
-use emberline_codec::CameraAxes;
-use emberline_codec::Look;
-use emberline_codec::Parallelogram;
+use emberline_codec::{CameraAxes, Look, Parallelogram};
 use emberline_lane::Vertex;
 use glam::{Mat3, Vec2, Vec4, Vec4Swizzles};
 

@@ -24,8 +24,7 @@ use crate::drawables::context::DrawContext;
 use crate::drawables::paint::plain_look;
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
 use crate::input::SenderKey;
-use crate::world::{Feature, Scenery, Terrain};
-use crate::world::{Solid, TriangleMesh};
+use crate::world::{Feature, Scenery, Solid, Terrain, TriangleMesh};
 
 /// The squares are small, so that a decal brings little more than it covers.
 const PIECE_SIZE: PieceSize = PieceSize { metres_min: 8.0, per_side_max: 64.0 };

@@ -5,8 +5,7 @@
 
 use std::sync::Arc;
 
-use emberline_codec::{self as codec, Header, ProjectionBox, SUBTICKS, heading, level_vector};
-use emberline_codec::{Stance, is_upright};
+use emberline_codec::{self as codec, Header, ProjectionBox, SUBTICKS, Stance, heading, is_upright, level_vector};
 use emberline_effects::format::{Blend, DecalKind, EffectFile};
 use emberline_lane::ladder;
 use emberline_proto::v1::{self, keyframe::Space, vertices::Form};
@@ -17,8 +16,7 @@ use crate::drawables::claim::GroundClaim;
 use crate::drawables::context::DrawContext;
 use crate::drawables::paint::{Style, Tint, largest_size};
 use crate::drawables::retained::{DrawState, KeptRows, RetainedSource};
-use crate::math::derive_seed;
-use crate::math::{Random, sin_cos};
+use crate::math::{Random, derive_seed, sin_cos};
 use crate::particles::{Drivers, Number};
 use crate::scene::{Instance, Life};
 use crate::world::World;

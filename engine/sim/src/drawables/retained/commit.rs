@@ -1,7 +1,6 @@
 //! What a commit says beside its rows.
 
-use emberline_codec::Palette;
-use emberline_codec::{Projector, SortOffset, TintInputs};
+use emberline_codec::{Palette, Projector, SortOffset, TintInputs};
 use glam::{DQuat, DVec3, Vec4};
 
 use crate::scene::Instance;

@@ -36,7 +36,8 @@ pub(crate) struct ParticleBuffer {
     pub(crate) origin: DVec3,
     /// The most particles that it has held, and so has memory for.
     pub(crate) peak: usize,
-    /// The particles as rows that each tick steps: for a node with children or one that reports hits, and for every node of the reference.
+    /// The particles as rows that each tick steps: for a node with children or one that reports hits, and for every
+    /// node of the reference.
     pub(crate) stepped: Option<Box<SteppedParticles>>,
     /// The particles as a source: for a node that is drawn, except in the reference.
     pub(crate) stream: Option<Stream>,

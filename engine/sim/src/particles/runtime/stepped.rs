@@ -1,4 +1,5 @@
-//! Particles that are stepped one by one, tick by tick: those that carry emitters or report their hits, and all of the reference engine's.
+//! Particles that are stepped one by one, tick by tick: those that carry emitters or report their hits, and all of the
+//! reference engine's.
 //!
 //! A row that has no state needs no stepping, so such a particle only ages here. Its transform is worked out when a
 //! child is born from it.

@@ -2,9 +2,8 @@
 //!
 //! A hook that fails changes nothing, and raises a notice.
 
-use emberline_effects::Script;
-use emberline_effects::SoundFile;
 use emberline_effects::format::{Create, Entry, Sound};
+use emberline_effects::{Script, SoundFile};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, refusal::Reason};
 use glam::Vec3;

@@ -10,12 +10,10 @@ mod sky_object;
 
 use std::sync::Arc;
 
-use emberline_codec::{Audience, SortOffset};
-use emberline_codec::{Palette, Pose};
+use emberline_codec::{Audience, Palette, Pose, SortOffset};
 use emberline_effects::Effect;
 use emberline_proto::{Tick, limits, v1};
-use glam::Vec4;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3, Vec4};
 
 pub(super) use self::clip_span::ClipSpan;
 pub(crate) use self::extras::{BatchGeometry, Body, Extras, Footfall, Socket, Target};

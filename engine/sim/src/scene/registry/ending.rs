@@ -12,15 +12,13 @@
 use std::collections::BTreeSet;
 
 use emberline_effects::format::Orphaned;
-use emberline_proto::Tick;
-use emberline_proto::v1;
+use emberline_proto::{Tick, v1};
 use glam::DVec3;
 
 use super::Instances;
 use crate::feedback::Feedback;
 use crate::input::Sender;
-use crate::scene::instance::Instance;
-use crate::scene::instance::{InstanceIndex, Life, OPACITY};
+use crate::scene::instance::{Instance, InstanceIndex, Life, OPACITY};
 
 impl Instances {
     /// Returns the children that go along with their owner's end: all but owners that the game has attached.
