@@ -4,22 +4,21 @@ import { keep, keepVariant, readVariants } from "./assets.js";
 import { Display } from "./display.js";
 import { listen } from "./input.js";
 import { stayConnected } from "./reconnect.js";
-import { linkQuery } from "./session.js";
 import { Speakers } from "./speakers.js";
 import { isPanic, messageOf, showStatus } from "./status.js";
 import load, { Link, Viewer } from "./viewer.js";
 
-const OTHER_WAYS_TO_WATCH = "Use a current Chrome, Edge or Firefox, or watch with `emberline view`.";
-
 /** Throws, with advice, if the browser cannot run the viewer. */
 function checkBrowser() {
-  if (!isSecureContext) {
-    throw new Error(
-      "Browsers allow WebTransport only on a secure page. Open this one over HTTPS, or as localhost on the daemon's machine.",
-    );
+  if (typeof WebAssembly === "undefined") {
+    throw new Error("This browser has no WebAssembly. Use a current one, or watch with `emberline view`.");
   }
-  if (typeof WebTransport === "undefined") throw new Error(`This browser has no WebTransport. ${OTHER_WAYS_TO_WATCH}`);
-  if (typeof WebAssembly === "undefined") throw new Error(`This browser has no WebAssembly. ${OTHER_WAYS_TO_WATCH}`);
+}
+
+/** The link's options, as one query. Those after a `#` reach no server's log, which suits a token. */
+function linkQuery() {
+  const parts = [location.search.slice(1), location.hash.slice(1)];
+  return parts.filter((part) => part !== "").join("&");
 }
 
 /**
@@ -66,9 +65,15 @@ async function drawEachFrame(viewer, display, speakers, stopped) {
  * @param {Viewer} viewer
  * @param {Display} display
  * @param {Speakers} speakers
+ * @param {import("./session.js").Client} client
  */
-function exposeSummary(viewer, display, speakers) {
-  const summary = () => ({ ...JSON.parse(viewer.summary()), backend: display.backend, sounds: speakers.started });
+function exposeSummary(viewer, display, speakers, client) {
+  const summary = () => ({
+    ...JSON.parse(viewer.summary()),
+    backend: display.backend,
+    sounds: speakers.started,
+    transport: client.transport,
+  });
   Object.assign(globalThis, { emberline: { summary } });
 }
 
@@ -85,9 +90,11 @@ async function run(stopped) {
   const viewer = new Viewer(link, screen, keep);
   await readVariants((file) => viewer.addCachedVariant(file));
   const speakers = new Speakers(stopped);
-  exposeSummary(viewer, display, speakers);
+  const destination = { base: new URL(".", location.href).href, token: link.token, transport: link.transport };
+  const client = { viewer, destination, frames: display, untilUsable: () => display.untilUsable(viewer) };
+  exposeSummary(viewer, display, speakers, client);
   listen(container, viewer, () => display.measure().scale, stopped);
-  await Promise.all([drawEachFrame(viewer, display, speakers, stopped), stayConnected(viewer, display, stopped)]);
+  await Promise.all([drawEachFrame(viewer, display, speakers, stopped), stayConnected(client, stopped)]);
 }
 
 /** @param {unknown} error */

@@ -12,9 +12,19 @@ const HIDDEN_MS_MAX = 5000;
 /** A session that has lasted this long has worked, and its end starts the count of attempts afresh. */
 const PROVING_MS = 5000;
 
-/** @returns {Promise<unknown>} */
-function nextVisibilityChange() {
-  return new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+/**
+ * Waits until the page can be seen, or until `stopped`.
+ * @param {AbortSignal} stopped
+ */
+async function untilVisible(stopped) {
+  while (document.hidden && !stopped.aborted) {
+    const waiting = new AbortController();
+    await new Promise((resolve) => {
+      document.addEventListener("visibilitychange", resolve, { signal: waiting.signal });
+      stopped.addEventListener("abort", resolve, { signal: waiting.signal });
+    });
+    waiting.abort();
+  }
 }
 
 /**
@@ -28,6 +38,7 @@ function abortWhenHidden(session) {
     if (document.hidden) timer = setTimeout(() => session.abort(new Error("the page was hidden")), HIDDEN_MS_MAX);
   };
   document.addEventListener("visibilitychange", restartTimer, { signal: session.signal });
+  session.signal.addEventListener("abort", () => clearTimeout(timer));
 }
 
 /**
@@ -50,25 +61,26 @@ function backoffMs(attempt) {
 
 /**
  * Runs one session after another. It ends only by throwing what no new session would mend, or once `stopped`.
- * @param {import("./viewer.js").Viewer} viewer
- * @param {import("./display.js").Display} display
- * @param {AbortSignal} stopped
+ * @param {import("./session.js").Client} client
+ * @param {AbortSignal} stopped Once it is aborted, the viewer is never called again.
  */
-export async function stayConnected(viewer, display, stopped) {
+export async function stayConnected(client, stopped) {
   let attempt = 0;
-  while (!stopped.aborted) {
-    while (document.hidden) await nextVisibilityChange();
+  for (;;) {
+    await untilVisible(stopped);
+    if (stopped.aborted) return;
 
     const session = new AbortController();
     stopped.addEventListener("abort", () => session.abort(), { signal: session.signal });
     abortWhenHidden(session);
     const began = performance.now();
-    const { cause, wasWelcomed } = await runSession(viewer, display, session);
+    const { cause, wasWelcomed } = await runSession(client, session);
+    if (stopped.aborted) return;
     if (isFinal(cause)) throw cause;
 
     const hasWorked = wasWelcomed && performance.now() - began > PROVING_MS;
     attempt = hasWorked ? 1 : attempt + 1;
-    viewer.disconnect(`reconnecting, attempt ${attempt}: ${messageOf(cause)}`);
+    client.viewer.disconnect(`reconnecting, attempt ${attempt}: ${messageOf(cause)}`);
     await new Promise((resolve) => setTimeout(resolve, backoffMs(attempt)));
   }
 }

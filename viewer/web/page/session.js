@@ -1,87 +1,33 @@
-// One WebTransport session: it moves bytes between the browser's streams and the viewer, and knows no message.
+// One session with the daemon: it moves bytes between the browser's streams and a viewer, and knows no message.
+// The viewer's page and the three.js package both use it.
 
 import { lookUp } from "./assets.js";
+import { openTransport } from "./transport.js";
 
 /**
- * @typedef {import("./viewer.js").Viewer} Viewer
- * @typedef {import("./display.js").Display} Display
- * @typedef {{ip: string, host: string | null, port: number, certificates: string[]}} Access What `/api/transport` answers.
+ * @typedef {object} Viewer The WebAssembly object that makes sense of a session's bytes.
+ * @property {() => void} connect
+ * @property {(cause: string) => void} disconnect
+ * @property {(stream: number, bytes: Uint8Array) => void} receive
+ * @property {(stream: number, finished: boolean) => void} end
+ * @property {() => Uint8Array} takeOutgoing
+ * @property {() => Uint8Array[]} takeLookups
+ * @property {(hash: Uint8Array, content: Uint8Array | undefined) => void} lookedUp
+ */
+
+/**
+ * @typedef {object} Client A viewer, with all that its sessions need.
+ * @property {Viewer} viewer
+ * @property {import("./transport.js").Destination} destination
+ * @property {EventTarget} frames It gets the event `frame` after each frame, when the viewer may have something to say.
+ * @property {() => Promise<void>} [untilUsable] Waits until the viewer can take bytes, if it cannot always.
+ * @property {import("./transport.js").TransportName} [transport] Each session notes here what it runs over.
  */
 
 /** The viewer's number for the two-way stream. One-way streams are numbered from 1, as they arrive. */
 const CONTROL_STREAM = 0;
 /** The time allowed for asking where the daemon is, the handshake and the welcome together. */
 const OPENING_MS_MAX = 15_000;
-/** The loopback address of a daemon that listens on every address. */
-const LOOPBACKS = new Map([
-  ["0.0.0.0", "127.0.0.1"],
-  ["::", "::1"],
-]);
-const LOCAL_HOSTNAME = /^((.+\.)?localhost|127\.[\d.]+|\[::1\])$/;
-
-/** The link's options, as one query. Those after a `#` reach no server's log, which suits a token. */
-export function linkQuery() {
-  const parts = [location.search.slice(1), location.hash.slice(1)];
-  return parts.filter((part) => part !== "").join("&");
-}
-
-/**
- * The host and port to connect to.
- *
- * The UDP port is on the host that the daemon advertises, or else on the page's own. But a browser tries only one of the
- * addresses of `localhost`, so on the daemon's machine it is given the one that the daemon listens on.
- * @param {Access} access
- */
-function addressOf({ ip, host, port }) {
-  const isOnDaemonsMachine = LOCAL_HOSTNAME.test(location.hostname);
-  if (host === null && !isOnDaemonsMachine) return `${location.hostname}:${port}`;
-  const target = host ?? LOOPBACKS.get(ip) ?? ip;
-  const isIpv6 = target.includes(":");
-  return isIpv6 ? `[${target}]:${port}` : `${target}:${port}`;
-}
-
-/**
- * Asks where the daemon is, and for its certificates. They change when it restarts, and every few days.
- * @param {AbortSignal} signal
- * @returns {Promise<Access>}
- */
-async function fetchAccess(signal) {
-  const token = new URLSearchParams(linkQuery()).get("token") ?? "";
-  const headers = { authorization: `Bearer ${token}` };
-  const response = await fetch("api/transport", { signal, headers }).catch(() => undefined);
-  if (response && [401, 403].includes(response.status)) {
-    const denial = await response.text();
-    throw new Error(denial.trim());
-  }
-  if (!response?.ok) throw new Error("the daemon does not answer");
-  return response.json();
-}
-
-/** @param {string} hex */
-function bytesOfHex(hex) {
-  const pairs = hex.match(/../g) ?? [];
-  return Uint8Array.from(pairs, (pair) => parseInt(pair, 16));
-}
-
-/**
- * Connects to the daemon.
- * @param {AbortSignal} signal Aborting it closes the connection.
- */
-async function openTransport(signal) {
-  const access = await fetchAccess(signal);
-  const serverCertificateHashes = access.certificates.map((hex) => ({ algorithm: "sha-256", value: bytesOfHex(hex) }));
-  signal.throwIfAborted();
-  const transport = new WebTransport(`https://${addressOf(access)}/`, { serverCertificateHashes });
-  signal.addEventListener("abort", () => transport.close());
-  // The control stream's reader sees the same end, after the daemon's goodbye.
-  transport.closed.catch(() => {});
-  try {
-    await transport.ready;
-  } catch {
-    throw new Error(`cannot reach UDP ${addressOf(access)}; check the firewall, and this device's date`);
-  }
-  return transport;
-}
 
 /**
  * Reads one chunk at a time, so that a slow page slows the daemon through flow control and holds no backlog.
@@ -104,19 +50,18 @@ async function drain(stream, take) {
 class Session {
   /** Whether the daemon has answered the hello. */
   wasWelcomed = false;
+  #client;
   #viewer;
-  #display;
   #controller;
   #lastStreamNumber = CONTROL_STREAM;
 
   /**
-   * @param {Viewer} viewer
-   * @param {Display} display
+   * @param {Client} client
    * @param {AbortController} controller
    */
-  constructor(viewer, display, controller) {
-    this.#viewer = viewer;
-    this.#display = display;
+  constructor(client, controller) {
+    this.#client = client;
+    this.#viewer = client.viewer;
     this.#controller = controller;
   }
 
@@ -126,14 +71,15 @@ class Session {
    */
   async run(onAnswer) {
     const { signal } = this.#controller;
-    const transport = await openTransport(signal);
+    const { session: transport, name } = await openTransport(this.#client.destination, signal);
+    this.#client.transport = name;
     const control = await transport.createBidirectionalStream();
     const writer = control.writable.getWriter();
     await this.#callViewer(() => {
       this.#viewer.connect();
       this.#flush(writer);
     });
-    this.#display.addEventListener("frame", () => this.#flush(writer), { signal });
+    this.#client.frames.addEventListener("frame", () => this.#flush(writer), { signal });
 
     // Nothing here is awaited, so that all one-way streams are read side by side.
     drain(transport.incomingUnidirectionalStreams, (stream) => {
@@ -148,11 +94,11 @@ class Session {
   }
 
   /**
-   * Makes a call once the viewer has a device, unless the session is over: the viewer may be in another by then.
+   * Makes a call once the viewer is usable, unless the session is over: the viewer may be in another by then, or freed.
    * @param {() => void} call
    */
   async #callViewer(call) {
-    await this.#display.untilUsable(this.#viewer);
+    await this.#client.untilUsable?.();
     this.#controller.signal.throwIfAborted();
     call();
   }
@@ -189,18 +135,17 @@ class Session {
 
 /**
  * Runs a session until it ends, or `controller` is aborted.
- * @param {Viewer} viewer
- * @param {Display} display
+ * @param {Client} client
  * @param {AbortController} controller
  * @returns {Promise<{cause: unknown, wasWelcomed: boolean}>}
  */
-export async function runSession(viewer, display, controller) {
+export async function runSession(client, controller) {
   const giveUp = () => controller.abort(new Error("the daemon did not answer in time"));
   const openingTimer = setTimeout(giveUp, OPENING_MS_MAX);
   const stopTimer = () => clearTimeout(openingTimer);
   const aborted = new Promise((resolve) => controller.signal.addEventListener("abort", resolve));
 
-  const session = new Session(viewer, display, controller);
+  const session = new Session(client, controller);
   session.run(stopTimer).catch((error) => controller.abort(error));
   await aborted;
 

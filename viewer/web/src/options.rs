@@ -30,6 +30,8 @@ pub struct Options {
     pub stage: String,
     /// The token to pass on in the hello, or an empty string for none.
     pub token: String,
+    /// The only transport to try, by the name that `transport.js` knows it by.
+    pub transport: Option<&'static str>,
     /// The graphics interfaces to try, in order.
     pub backends: Vec<Backend>,
     /// The camera, the layers, the moment to start at, and the post chain.
@@ -51,6 +53,7 @@ impl Options {
         let mut options = Self {
             stage: DEFAULT_STAGE.into(),
             token: String::new(),
+            transport: None,
             backends: vec![Backend::WebGpu, Backend::WebGl2],
             settings: Settings::default(),
         };
@@ -72,6 +75,7 @@ impl Options {
                 self.stage = text.into();
             }
             "token" => self.token = text.into(),
+            "transport" => self.transport = Some(parse_transport(text)?),
             "backend" => self.backends = vec![parse_backend(text)?],
             "look-at" => placed_orbit(settings).target = parse_point(text)?.into(),
             "distance" => placed_orbit(settings).distance = parse_number(text, 0.1..=100_000.0)?,
@@ -97,6 +101,14 @@ impl Options {
 /// The camera's orbit, to change. Settings that have none seek the action, which any option of the camera turns off.
 fn placed_orbit(settings: &mut Settings) -> &mut Orbit {
     settings.orbit.get_or_insert_with(|| Orbit { distance: DEFAULT_DISTANCE_METRES, ..Orbit::default() })
+}
+
+fn parse_transport(text: &str) -> Result<&'static str, &'static str> {
+    match text.to_lowercase().as_str() {
+        "quic" => Ok("quic"),
+        "websocket" => Ok("websocket"),
+        _ => Err("write quic or websocket"),
+    }
 }
 
 fn parse_backend(text: &str) -> Result<Backend, &'static str> {
@@ -207,6 +219,7 @@ mod tests {
         let cases = [
             ("stage=a%0Ab", "control characters"),
             ("backend=metal", "`backend` is wrong: write webgpu or webgl2"),
+            ("transport=tcp", "`transport` is wrong: write quic or websocket"),
             ("look-at=1,2", "three numbers"),
             ("distance=NaN", "from 0.1 to 100000"),
             ("layers=64", "below 64"),

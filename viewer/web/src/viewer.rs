@@ -43,6 +43,18 @@ impl Link {
         self.options.stage.clone()
     }
 
+    /// The token, or an empty string for none.
+    #[wasm_bindgen(getter)]
+    pub fn token(&self) -> String {
+        self.options.token.clone()
+    }
+
+    /// The only transport to try, if the link forces one.
+    #[wasm_bindgen(getter, unchecked_return_type = "'quic' | 'websocket' | undefined")]
+    pub fn transport(&self) -> Option<String> {
+        self.options.transport.map(Into::into)
+    }
+
     /// The graphics interfaces to try, in order.
     #[wasm_bindgen(getter, unchecked_return_type = "Backend[]")]
     pub fn backends(&self) -> Vec<Backend> {
