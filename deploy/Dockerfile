@@ -15,6 +15,6 @@ COPY deploy/emberline.toml /etc/emberline/
 ENV EMBERLINE_CONFIG=/etc/emberline/emberline.toml
 USER 10001:10001
 VOLUME /var/lib/emberline
-EXPOSE 4700/udp 4701/tcp
+EXPOSE 4700/udp 4700/tcp 4701/tcp
 ENTRYPOINT ["emberline"]
 CMD ["serve"]

@@ -1,4 +1,4 @@
-# One origin, NATS and two edges. Game servers send to UDP port 4700, and viewers watch on 4710 or 4720.
+# One origin, NATS and two edges. Game servers send to port 4700, and viewers watch on 4710 or 4720.
 #   docker compose --file deploy/compose.relay.yaml up --build
 # NATS has no port outside this network. Across machines, give it credentials and TLS.
 x-daemon: &daemon
@@ -25,7 +25,7 @@ services:
     <<: *daemon
     build: { context: .., dockerfile: deploy/Dockerfile }
     environment: { <<: *settings, EMBERLINE_RELAY_ROLE: origin }
-    ports: [4700:4700/udp, 127.0.0.1:4701:4701]
+    ports: [4700:4700/udp, 4700:4700/tcp, 127.0.0.1:4701:4701]
     volumes: [origin:/var/lib/emberline, keys:/tmp]
 
   # Each edge tells browsers the port that it is published as.
@@ -33,14 +33,14 @@ services:
     <<: *daemon
     pull_policy: never
     environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_ADVERTISE: ":4710" }
-    ports: [4710:4700/udp, 127.0.0.1:4711:4701]
+    ports: [4710:4700/udp, 4710:4700/tcp, 127.0.0.1:4711:4701]
     volumes: [edge-1:/var/lib/emberline, keys:/tmp]
 
   edge-2:
     <<: *daemon
     pull_policy: never
     environment: { <<: *settings, EMBERLINE_RELAY_ROLE: edge, EMBERLINE_ADVERTISE: ":4720" }
-    ports: [4720:4700/udp, 127.0.0.1:4721:4701]
+    ports: [4720:4700/udp, 4720:4700/tcp, 127.0.0.1:4721:4701]
     volumes: [edge-2:/var/lib/emberline, keys:/tmp]
 
 volumes:

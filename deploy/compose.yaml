@@ -13,7 +13,7 @@ services:
   emberline:
     image: emberline
     build: { context: .., dockerfile: deploy/Dockerfile }
-    ports: [4700:4700/udp, 127.0.0.1:4701:4701]
+    ports: [4700:4700/udp, 4700:4700/tcp, 127.0.0.1:4701:4701]
     volumes: [state:/var/lib/emberline]
     read_only: true
     cap_drop: [ALL]

@@ -1,4 +1,4 @@
-//! The Emberline daemon: a QUIC listener, its stages, and the fan-out of their frames.
+//! The Emberline daemon: its listeners, its stages, and the fan-out of their frames.
 //!
 //! # How it works
 //! ```text
@@ -13,7 +13,7 @@
 //!
 //! | queue | bound | when it is full |
 //! | --- | --- | --- |
-//! | a stage's events | 8 MiB | The connection is not read, so QUIC's flow control slows the sender. |
+//! | a stage's events | 8 MiB | The connection is not read, so flow control slows the sender. |
 //! | a connection's acknowledgements | 256 event batches | The same happens. |
 //! | a view's frames | [`Limits::backlog_bytes_max`], and 4 s | They are dropped, and a new stream starts from keyframes. |
 //! | a connection's asset requests | 64 | The connection is closed. |
@@ -66,7 +66,7 @@ pub use config::{Advertised, Config, DELAYED_SUFFIX, Limits, RECORDING_SUFFIX, R
 pub use daemon::{Daemon, keeper};
 pub use error::StartError;
 pub use monitor::{Monitor, RecordingFile, TestEffect};
-pub use net::bind_tcp;
+pub use net::{HttpPeer, accept_tcp, bind_tcp};
 pub use stage::{Answer, Cause, OperationError, Question};
 pub use telemetry::{
     BudgetLimit, EffectCost, EventRow, Health, Histogram, LaneStatus, RelayLink, RelayStatus, Sample,

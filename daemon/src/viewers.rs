@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use emberline_proto::{AssetHash, limits, v1};
 use emberline_sim::FamilyCount;
+use emberline_transport::Connection;
 use tokio::sync::SetOnce;
 
 use crate::fanout::Outbox;
@@ -24,7 +25,7 @@ pub(crate) struct Viewers {
 
 impl Viewers {
     /// Lists a viewer, under a new id, until the registration is dropped.
-    pub(crate) fn register(&self, stage: &str, connection: quinn::Connection, is_browser: bool) -> Registration<'_> {
+    pub(crate) fn register(&self, stage: &str, connection: Connection, is_browser: bool) -> Registration<'_> {
         let viewer = Arc::new(ConnectedViewer {
             id: self.last_id.fetch_add(1, Relaxed) + 1,
             stage: stage.into(),
@@ -74,7 +75,7 @@ pub(crate) struct ConnectedViewer {
     pub(crate) id: u64,
     /// The name of the stage or the recording that the viewer watches.
     pub(crate) stage: String,
-    connection: quinn::Connection,
+    connection: Connection,
     is_browser: bool,
     connected_at: Instant,
     /// The open views, by the viewer's own number for each.
@@ -141,17 +142,18 @@ impl ConnectedViewer {
     }
 
     fn status(&self) -> ViewerStatus {
-        let statistics = self.connection.stats();
+        let statistics = self.connection.statistics();
         ViewerStatus {
             id: self.id,
             stage: self.stage.clone(),
             address: self.connection.remote_address(),
             browser: self.is_browser,
+            transport: self.connection.transport().name(),
             seconds: self.connected_at.elapsed().as_secs_f64(),
-            round_trip_seconds: statistics.path.rtt.as_secs_f64(),
-            packets_sent: statistics.path.sent_packets,
-            packets_lost: statistics.path.lost_packets,
-            bytes_sent: statistics.udp_tx.bytes,
+            round_trip_seconds: statistics.round_trip.as_secs_f64(),
+            packets_sent: statistics.packets_sent,
+            packets_lost: statistics.packets_lost,
+            bytes_sent: statistics.bytes_sent,
             views: lock(&self.views).iter().map(|(&number, view)| view.status(number)).collect(),
         }
     }

@@ -62,6 +62,7 @@ interface Viewer extends ViewerCounters {
   stage: string;
   address: string;
   browser: boolean;
+  transport: "quic" | "websocket";
   views: View[];
 }
 

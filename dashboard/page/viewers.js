@@ -78,8 +78,9 @@ function budgetCell(viewer) {
 }
 
 /** @param {Viewer} viewer */
-function nameCell({ id, address, browser, seconds }) {
-  const kind = browser ? "browser" : "native";
+function nameCell({ id, address, browser, transport, seconds }) {
+  const client = browser ? "browser" : "native";
+  const kind = transport === "websocket" ? `${client}, WebSocket` : client;
   return noted(link(`#${id} ${address}`, "viewers", { find: id }), `${kind}, for ${age(seconds)}`);
 }
 

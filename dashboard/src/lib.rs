@@ -14,9 +14,11 @@
 mod bearer;
 mod connections;
 mod counters;
+mod origin;
 mod routes;
 mod server;
 mod site;
 
+pub use origin::Origin;
 pub use server::Dashboard;
 pub use site::Site;

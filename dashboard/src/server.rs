@@ -14,6 +14,8 @@ use crate::{connections, routes};
 #[derive(Debug)]
 pub struct Dashboard {
     address: SocketAddr,
+    /// The scheme of the server's URLs: `http` or `https`.
+    scheme: &'static str,
     task: JoinHandle<()>,
 }
 
@@ -29,8 +31,9 @@ impl Dashboard {
         let address = listener.local_addr()?;
         let policy = SitePolicy::new(site, monitor.needs_tokens());
         let router = routes::router(monitor.clone(), policy);
+        let scheme = if monitor.http_tls().is_some() { "https" } else { "http" };
         let task = tokio::spawn(connections::accept(listener, router, monitor));
-        Ok(Self { address, task })
+        Ok(Self { address, scheme, task })
     }
 
     /// The address that the server listens on.
@@ -41,9 +44,9 @@ impl Dashboard {
     /// The page's URL, without a trailing slash. For a server on every address it says `localhost`.
     pub fn url(&self) -> String {
         if self.address.ip().is_unspecified() {
-            format!("http://localhost:{}", self.address.port())
+            format!("{}://localhost:{}", self.scheme, self.address.port())
         } else {
-            format!("http://{}", self.address)
+            format!("{}://{}", self.scheme, self.address)
         }
     }
 

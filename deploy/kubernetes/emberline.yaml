@@ -38,6 +38,7 @@ spec:
             # - { name: EMBERLINE_TOKEN_KEYS, value: /run/secrets/emberline/token-keys.toml }
           ports:
             - { name: quic, containerPort: 4700, protocol: UDP }
+            - { name: websocket, containerPort: 4700, protocol: TCP }
             - { name: http, containerPort: 4701 }
           startupProbe:
             httpGet: { path: /healthz, port: http }
@@ -84,6 +85,7 @@ spec:
   selector: { app: emberline }
   ports:
     - { name: quic, port: 4700, targetPort: quic, protocol: UDP }
+    - { name: websocket, port: 4700, targetPort: websocket, protocol: TCP }
 ---
 apiVersion: v1
 kind: Service

@@ -9,12 +9,14 @@ use emberline_dashboard::{Dashboard, Site};
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
 use emberline_recording::Destination;
 use emberline_sdk::{Client, Event, Feedback, Options, RefusalReason, Sight, Sightline, Sound, Spawn, Target};
-use emberline_transport::{CertificateHash, Error, Session, Url, connect};
+use emberline_transport::{CertificateHash, Error, Session, Transport, Url, connect};
 
 use crate::fixture::browser::Browser;
 use crate::fixture::http::{self, Response, start_dashboard};
 use crate::fixture::recordings::KEPT_RECORDING;
-use crate::fixture::{Watcher, config, eventually, flush_refusals, hello, start_daemon, view_of, wait_until};
+use crate::fixture::{
+    Watcher, config, eventually, flush_refusals, hello, page_socket, start_daemon, view_of, wait_until,
+};
 
 /// The life of a token that outlasts any test.
 const LONG_LIFE_SECONDS: i64 = 600;
@@ -125,12 +127,18 @@ async fn connect_viewer(url: &Url) -> Result<Session, Error> {
     connect(url, hello(v1::hello::Role::Viewer)).await
 }
 
+async fn assert_is_answered(viewer: &mut Session) {
+    Session::send(&mut viewer.sender, Kind::TimelineRequest(Default::default())).await.unwrap();
+    let answer = Session::receive(&mut viewer.reader).await;
+    assert!(matches!(answer, Ok(daemon_message::Kind::Timeline(_))));
+}
+
 async fn request_with_token(dashboard: &Dashboard, request: &str, token: &str) -> Response {
     http::request(dashboard, request, &[&format!("Authorization: Bearer {token}")]).await
 }
 
-/// Tries every kind of token on a session of one role and stage, by QUIC and by WebTransport.
-async fn check_session_access(secured: &SecuredDaemon, needed_role: Role, stage: &str) {
+/// Tries every kind of token on a session of one role and stage, by each way in.
+async fn check_session_access(secured: &SecuredDaemon, dashboard: &Dashboard, needed_role: Role, stage: &str) {
     let peer = if needed_role == Role::Emit { v1::hello::Role::GameServer } else { v1::hello::Role::Viewer };
     let mut cases = Vec::new();
     for scoped in secured.scoped_tokens(needed_role, stage) {
@@ -141,13 +149,17 @@ async fn check_session_access(secured: &SecuredDaemon, needed_role: Role, stage:
     }
 
     for (index, (token, is_allowed)) in cases.into_iter().enumerate() {
-        let url = Url { stage: stage.into(), token: token.clone(), ..secured.daemon.url() };
-        let by_quic = connect(&url, hello(peer)).await;
-        assert_eq!(is_welcome(by_quic), is_allowed, "QUIC: {needed_role:?} on {stage}, token {index}");
+        let case = format!("{needed_role:?} on {stage}, token {index}");
+        for transport in [Some(Transport::Quic), Some(Transport::WebSocket)] {
+            let url = Url { stage: stage.into(), token: token.clone(), transport, ..secured.daemon.url() };
+            assert_eq!(is_welcome(connect(&url, hello(peer)).await), is_allowed, "{transport:?}: {case}");
+        }
 
+        let page_hello = v1::Hello { stage: stage.into(), token, ..hello(peer) };
         let mut browser = Browser::open(&secured.daemon).await;
-        let by_browser = browser.handshake(v1::Hello { stage: stage.into(), token, ..hello(peer) }).await;
-        assert_eq!(is_welcome(by_browser), is_allowed, "WebTransport: {needed_role:?} on {stage}, token {index}");
+        assert_eq!(is_welcome(browser.handshake(page_hello.clone()).await), is_allowed, "WebTransport: {case}");
+        let by_page_socket = page_socket::handshake(dashboard.address(), page_hello).await;
+        assert_eq!(is_welcome(by_page_socket), is_allowed, "the HTTP port's WebSocket: {case}");
     }
 }
 
@@ -196,15 +208,15 @@ async fn check_route_access(secured: &SecuredDaemon, dashboard: &Dashboard) {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn each_operation_takes_only_a_sound_token_of_its_role_and_stage_on_quic_webtransport_and_http() {
+async fn each_operation_takes_only_a_sound_token_of_its_role_and_stage_on_every_transport_and_on_http() {
     let secured = SecuredDaemon::start();
+    let dashboard = start_dashboard(&secured.daemon).await;
 
-    check_session_access(&secured, Role::Emit, "main").await;
+    check_session_access(&secured, &dashboard, Role::Emit, "main").await;
     for stage in ["main", "main.delayed", "version-1.mcap"] {
-        check_session_access(&secured, Role::View, stage).await;
+        check_session_access(&secured, &dashboard, Role::View, stage).await;
     }
 
-    let dashboard = start_dashboard(&secured.daemon).await;
     check_route_access(&secured, &dashboard).await;
     for public_path in ["/", "/healthz", "/readyz"] {
         assert_eq!(http::get(&dashboard, public_path).await.status, 200);
@@ -302,9 +314,7 @@ async fn keys_rotate_in_a_running_daemon_and_a_session_ends_with_its_key_or_its_
     assert_eq!(client.flush().await, Ok(Vec::new()));
 
     // The session of the new key is still answered.
-    Session::send(&mut new_key_session.sender, Kind::TimelineRequest(Default::default())).await.unwrap();
-    let answer = Session::receive(&mut new_key_session.reader).await;
-    assert!(matches!(answer, Ok(daemon_message::Kind::Timeline(_))));
+    assert_is_answered(&mut new_key_session).await;
 
     #[cfg(unix)]
     {
@@ -330,13 +340,14 @@ async fn a_pem_certificate_is_reloaded_once_both_its_files_agree() {
     // The daemon reads the files each second, so it sees the new chain with the old key, and keeps the old pair.
     std::fs::write(&chain_file, new.cert.pem()).unwrap();
     tokio::time::sleep(Duration::from_millis(1500)).await;
-    let old_session = connect_viewer(&url_pinning(old.cert.der())).await.unwrap();
+    let mut old_session = connect_viewer(&url_pinning(old.cert.der())).await.unwrap();
 
     std::fs::write(&key_file, new.signing_key.serialize_pem()).unwrap();
     let new_url = url_pinning(new.cert.der());
     wait_until("the new certificate", async || connect_viewer(&new_url).await.is_ok()).await;
+    connect_viewer(&Url { transport: Some(Transport::WebSocket), ..new_url }).await.unwrap();
     assert!(daemon.url().pin.is_none());
-    assert!(old_session.connection.close_reason().is_none());
+    assert_is_answered(&mut old_session).await;
 }
 
 #[tokio::test]

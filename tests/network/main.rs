@@ -1,4 +1,4 @@
-//! Tests of a real daemon, its dashboard and its clients, over QUIC and HTTP on loopback.
+//! Tests of a real daemon, its dashboard and its clients, over QUIC, WebSockets and HTTP on loopback.
 //!
 //! # How it works
 //!
@@ -23,4 +23,5 @@ mod streams;
 mod stress;
 mod viewing;
 mod views;
+mod websocket;
 mod webtransport;

@@ -56,7 +56,8 @@ async fn a_game_server_of_version_1_is_welcomed_in_version_1_and_its_events_are_
     assert_eq!(session.welcome.version, 1);
 
     // Event 1 spawns "drip" with id 5. The bytes are written out, so that no change to the messages can follow them.
-    session.sender.write_all(b"\x12\x12\x10\x08\x01\x12\x0c\x0a\x0a\x08\x05\x12\x04drip\x1a\x00").await.unwrap();
+    let event_batch = b"\x12\x12\x10\x08\x01\x12\x0c\x0a\x0a\x08\x05\x12\x04drip\x1a\x00";
+    session.sender.write(&mut event_batch.to_vec().into()).await.unwrap();
 
     let answer = Session::receive(&mut session.reader).await.unwrap();
     let v1::daemon_message::Kind::Acknowledgement(acknowledgement) = answer else { panic!("{answer:?}") };
@@ -108,7 +109,7 @@ async fn bytes_that_are_no_valid_message_close_that_connection_alone() {
     ];
     for (role, bytes, cause) in &cases {
         let mut session = connect(&daemon.url(), hello(*role)).await.unwrap();
-        session.sender.write_all(bytes).await.unwrap();
+        session.sender.write(&mut bytes.clone().into()).await.unwrap();
         let error = Session::receive(&mut session.reader).await.unwrap_err();
         let Error::Goodbye { reason: Reason::ProtocolError, message } = &error else { panic!("{error}") };
         assert!(message.contains(cause), "{error}");

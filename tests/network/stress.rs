@@ -8,10 +8,11 @@ use emberline_daemon::{Config, Daemon, Limits};
 use emberline_effects::Library;
 use emberline_proto::v1::{self, client_message::Kind, goodbye::Reason};
 use emberline_sdk::{Client, Event, Handle, Move, Options, Owner, RefusalReason, Spawn, Water};
-use emberline_transport::Error;
+use emberline_transport::{Error, Transport, Url};
 use emberline_viewer::Remote;
 
 use crate::fixture::bad_link::BadLink;
+use crate::fixture::tcp_link::TcpLink;
 use crate::fixture::{
     WAIT_MAX, Watcher, browser, config, connect_game, eventually, first_stage_status, flush_refusals, send_all,
     start_daemon, start_daemon_with_limits, view_of, wait_until,
@@ -30,8 +31,8 @@ struct Reception {
 }
 
 /// Watches for twenty seconds over a link, and checks twice a second that the torch is in view.
-async fn watch_over(link: BadLink, daemon: &Daemon) -> Reception {
-    let mut watcher = Watcher::connect(&link.proxy_to(&daemon.url()).await).await;
+async fn watch_over(link: &str, url: Url, daemon: &Daemon) -> Reception {
+    let mut watcher = Watcher::connect(&url).await;
     watcher.until("a first source", |watcher| !watcher.owners().is_empty()).await;
     let first_tick = watcher.replica.tick().unwrap().0;
     let settled_tick = first_tick + 600;
@@ -42,7 +43,7 @@ async fn watch_over(link: BadLink, daemon: &Daemon) -> Reception {
     for tick in (first_tick..end_tick).step_by(30) {
         watcher.until("a later frame", |watcher| watcher.replica.tick().is_some_and(|now| now.0 >= tick)).await;
         let owners = watcher.owners();
-        assert!(owners.contains(&TORCH_ID), "{link:?} lacks the torch at tick {tick}");
+        assert!(owners.contains(&TORCH_ID), "the {link} link lacks the torch at tick {tick}");
         if tick >= settled_tick {
             let plaza_sources = owners.iter().filter(|&&owner| owner == PLAZA_ID).count();
             plaza_sources_min = plaza_sources_min.min(plaza_sources);
@@ -52,7 +53,7 @@ async fn watch_over(link: BadLink, daemon: &Daemon) -> Reception {
         }
     }
     let resyncs = watcher.streams - 1;
-    println!("{link:?}: {resyncs} resyncs, at least {plaza_sources_min} sources, at most {lag_ticks_max} ticks behind");
+    println!("{link}: {resyncs} resyncs, at least {plaza_sources_min} sources, at most {lag_ticks_max} ticks behind");
     Reception { resyncs, plaza_sources_min }
 }
 
@@ -66,16 +67,25 @@ async fn plaza_plays_on_with_what_fits_a_thin_a_lossy_or_a_narrow_path_and_the_i
     wait_until("a full plaza", async || first_stage_status(&daemon).tick > 180).await;
 
     let distant = BadLink { delay: Duration::from_millis(50), ..BadLink::PERFECT };
-    let (thin, lossy, narrow) = tokio::join!(
-        watch_over(BadLink { bits_per_second: 500_000, ..distant }, &daemon),
-        watch_over(BadLink { loss_percent: 5, ..distant }, &daemon),
-        // This is the least MTU of IPv6, less its header of 40 bytes and UDP's of 8.
-        watch_over(BadLink { packet_bytes_max: 1280 - 48, ..BadLink::PERFECT }, &daemon),
+    let thin_link = BadLink { bits_per_second: 500_000, ..distant };
+    let lossy_link = BadLink { loss_percent: 5, ..distant };
+    // This is the least MTU of IPv6, less its header of 40 bytes and UDP's of 8.
+    let narrow_link = BadLink { packet_bytes_max: 1280 - 48, ..BadLink::PERFECT };
+    let url = daemon.url();
+    let tcp_link = TcpLink::to(&url).await;
+    tcp_link.set_rate(thin_link.bits_per_second);
+    let (thin, thin_tcp, lossy, narrow) = tokio::join!(
+        watch_over("thin", thin_link.proxy_to(&url).await, &daemon),
+        watch_over("thin TCP", tcp_link.url.clone(), &daemon),
+        watch_over("lossy", lossy_link.proxy_to(&url).await, &daemon),
+        watch_over("narrow", narrow_link.proxy_to(&url).await, &daemon),
     );
 
     // The plaza has 50 sources. Small packets cost none of them, and a thin link sheds some without a resync.
-    assert_eq!(thin.resyncs, 0, "{thin:?}");
-    assert!((3..30).contains(&thin.plaza_sources_min), "{thin:?}");
+    for thin in [thin, thin_tcp] {
+        assert_eq!(thin.resyncs, 0, "{thin:?}");
+        assert!((3..30).contains(&thin.plaza_sources_min), "{thin:?}");
+    }
     assert!(lossy.resyncs <= 1, "{lossy:?}");
     assert!(lossy.plaza_sources_min >= 1, "{lossy:?}");
     assert_eq!(narrow.resyncs, 0, "{narrow:?}");
@@ -166,7 +176,9 @@ async fn each_limit_turns_away_or_slows_only_what_passes_it_and_is_counted() {
         wait_until(limit, async || daemon.monitor().status().limits_reached.contains_key(limit)).await;
     };
 
-    let client = connect_game(&daemon.url()).await;
+    // A client that tried a second transport would take a second place for a moment.
+    let url = Url { transport: Some(Transport::Quic), ..daemon.url() };
+    let client = connect_game(&url).await;
     let drip = || Spawn::new("drip");
     let events: [Event; 6] = [
         drip().id(1).into(),
@@ -181,8 +193,8 @@ async fn each_limit_turns_away_or_slows_only_what_passes_it_and_is_counted() {
 
     // With the game's, these are the three connections that one address may have. The silent one then times out.
     let silent = browser::open_session(&daemon).await.unwrap();
-    let mut watcher = Watcher::connect(&daemon.url()).await;
-    assert!(Remote::connect(&daemon.url(), view_of(None)).await.is_err());
+    let mut watcher = Watcher::connect(&url).await;
+    assert!(Remote::connect(&url, view_of(None)).await.is_err());
     until_counted("address_connections_max").await;
     until_counted("handshake_seconds").await;
     drop(silent);

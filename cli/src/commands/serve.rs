@@ -63,7 +63,11 @@ async fn serve(config: Config, settings: &Settings, reloader: Reloader, json: bo
     }
 
     let daemon = Daemon::start(config)?;
-    let site = Site { hosts: settings.http_hosts.clone(), is_open_to_all: settings.tokens == Tokens::Off };
+    let site = Site {
+        hosts: settings.http_hosts.clone(),
+        origins: settings.allow_origins.clone(),
+        is_open_to_all: settings.tokens == Tokens::Off,
+    };
     let dashboard = Dashboard::start_as(settings.http, daemon.monitor(), site)
         .await
         .with_context(|| format!("cannot listen on {} (HTTP)", settings.http))?;

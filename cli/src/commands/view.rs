@@ -52,6 +52,7 @@ fn parse_time(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(Arguments { url, rewind, from, playback, run, picture, camera, connection }: Arguments) -> Result<()> {
+    let url = Url { transport: connection.transport.or(url.transport), ..url };
     let screen = Screen::open(&run)?;
     let runtime = Runtime::new()?;
     let start = match from {

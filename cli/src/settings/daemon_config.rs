@@ -22,8 +22,10 @@ impl Settings {
             replays: self.replay.clone(),
             delay_seconds: self.delay_seconds,
             listen: self.listen,
+            listen_tcp: self.listen_tcp && !self.has_http_on_listen_port(),
             advertised: self.advertise.clone().unwrap_or_default(),
-            certificate: self.certificate_files(),
+            certificate: pem_files(&self.certificate, &self.certificate_key),
+            http_certificate: pem_files(&self.http_certificate, &self.http_certificate_key),
             token_keys,
             state_dir: Some(state_folder),
             library,
@@ -48,12 +50,19 @@ impl Settings {
         hosts
     }
 
-    /// The files of the certificate chain and of its key, which may be the same file.
-    fn certificate_files(&self) -> Option<[PathBuf; 2]> {
-        let chain = self.certificate.as_ref()?;
-        let key = self.certificate_key.as_ref().unwrap_or(chain);
-        Some([chain.clone(), key.clone()])
+    /// Whether the dashboard has the TCP port of `listen`'s number, which then cannot take native clients too.
+    fn has_http_on_listen_port(&self) -> bool {
+        let ips = [self.listen.ip(), self.http.ip()];
+        let ips_overlap = ips[0] == ips[1] || ips.iter().any(|ip| ip.is_unspecified());
+        ips_overlap && self.listen.port() == self.http.port() && self.http.port() != 0
     }
+}
+
+/// The files of a certificate chain and of its key, which may be the same file.
+fn pem_files(chain: &Option<PathBuf>, key: &Option<PathBuf>) -> Option<[PathBuf; 2]> {
+    let chain = chain.as_ref()?;
+    let key = key.as_ref().unwrap_or(chain);
+    Some([chain.clone(), key.clone()])
 }
 
 impl RecordingSettings {

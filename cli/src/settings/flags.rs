@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use emberline_daemon::Advertised;
+use emberline_dashboard::Origin;
 use figment::Figment;
 use figment::providers::Serialized;
 use figment::value::Value;
@@ -23,7 +24,8 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", env = "EMBERLINE_CONFIG")]
     #[serde(skip)]
     pub(super) config: Option<PathBuf>,
-    /// The UDP address for game servers and viewers; port 0 picks a free one [default: 127.0.0.1:4700]
+    /// The address for game servers and viewers, on UDP and, for those who cannot use that, on TCP; port 0 picks a free
+    /// one [default: 127.0.0.1:4700]
     #[arg(long, value_name = "ADDR", value_parser = parse_address)]
     listen: Option<SocketAddr>,
     /// The host, the port or both by which peers reach the UDP address, as fx.example.com:443 or :4710; a host turns
@@ -36,6 +38,15 @@ pub struct Flags {
     /// A name that the dashboard is reached by, beside addresses and localhost, which turns tokens on; may be repeated
     #[arg(long = "http-host", value_name = "NAME")]
     http_hosts: Vec<String>,
+    /// A PEM certificate chain with which the HTTP port serves HTTPS; it is reloaded when it changes
+    #[arg(long, value_name = "FILE")]
+    http_certificate: Option<PathBuf>,
+    /// The HTTP certificate's PEM key [default: in the certificate's file]
+    #[arg(long, value_name = "FILE")]
+    http_certificate_key: Option<PathBuf>,
+    /// Let the pages of another site connect, as https://game.example or http://localhost:5173; may be repeated
+    #[arg(long = "allow-origin", value_name = "ORIGIN")]
+    allow_origins: Vec<Origin>,
     /// When to ask for tokens, which `emberline token` mints [default: auto]
     #[arg(long, value_name = "WHEN", ignore_case = true)]
     tokens: Option<Tokens>,
@@ -137,6 +148,9 @@ mod tests {
             ("--advertise :2", "/advertise", json!(":2")),
             ("--http [::1]:3", "/http", json!("[::1]:3")),
             ("--http-host a --http-host b", "/http_hosts", json!(["a", "b"])),
+            ("--http-certificate j", "/http_certificate", json!("j")),
+            ("--http-certificate-key k", "/http_certificate_key", json!("k")),
+            ("--allow-origin HTTP://l:80/", "/allow_origins", json!(["http://l"])),
             ("--tokens OFF", "/tokens", json!("off")),
             ("--certificate c", "/certificate", json!("c")),
             ("--certificate-key d", "/certificate_key", json!("d")),

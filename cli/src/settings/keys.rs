@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use emberline_daemon::{Advertised, Config, Keys, Limits, RelayRole, RelaySettings};
+use emberline_dashboard::Origin;
 use emberline_effects::Units;
 use emberline_proto::{TickRate, limits};
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,8 @@ pub struct Settings {
     /// The UDP address for game servers and viewers.
     #[serde(deserialize_with = "values::deserialize_address")]
     pub listen: SocketAddr,
+    /// Whether native clients that cannot use UDP are taken on the TCP port of `listen`'s number, by WebSocket.
+    pub listen_tcp: bool,
     /// The host and port by which peers reach `listen`, if they do not reach it directly.
     pub advertise: Option<Advertised>,
     /// The TCP address of the dashboard.
@@ -33,6 +36,12 @@ pub struct Settings {
     pub http: SocketAddr,
     /// The names that the dashboard is reached by, beside addresses and `localhost`.
     pub http_hosts: Vec<String>,
+    /// A PEM certificate chain with which the HTTP port serves TLS.
+    pub http_certificate: Option<PathBuf>,
+    /// That certificate's PEM key, if it is not in the certificate's own file.
+    pub http_certificate_key: Option<PathBuf>,
+    /// The other sites whose pages may connect.
+    pub allow_origins: Vec<Origin>,
     /// When the daemon asks peers for tokens.
     pub tokens: Tokens,
     /// The file of the keys that sign tokens, if it is not the one in the state folder.
@@ -82,9 +91,13 @@ impl Default for Settings {
         Self {
             version: FILE_VERSION,
             listen: (Ipv4Addr::LOCALHOST, 4700).into(),
+            listen_tcp: true,
             advertise: None,
             http: (Ipv4Addr::LOCALHOST, 4701).into(),
             http_hosts: Vec::new(),
+            http_certificate: None,
+            http_certificate_key: None,
+            allow_origins: Vec::new(),
             tokens: Tokens::default(),
             token_keys: None,
             certificate: None,
@@ -175,6 +188,8 @@ impl Settings {
             &mut self.token_keys,
             &mut self.certificate,
             &mut self.certificate_key,
+            &mut self.http_certificate,
+            &mut self.http_certificate_key,
         ];
         listed.chain(optional.into_iter().flatten()).chain(self.relay.paths())
     }
@@ -190,6 +205,10 @@ impl Settings {
         ensure!(
             self.certificate.is_some() || self.certificate_key.is_none(),
             "a certificate's key needs its certificate; give it with --certificate"
+        );
+        ensure!(
+            self.http_certificate.is_some() || self.http_certificate_key.is_none(),
+            "the HTTP port's key needs its certificate; give it with --http-certificate"
         );
         ensure!(
             self.recording.dir.is_some() || self.recording.automatic,

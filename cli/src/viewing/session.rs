@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use emberline_transport::Url;
+use emberline_transport::{Transport, Url};
 use emberline_viewer::{Display, Findings, Gpu, Link, LinkOptions, Settings, Summary, run_headless};
 use tokio::runtime::Runtime;
 
@@ -37,6 +37,15 @@ pub struct ViewerSession<'a> {
     pub run: &'a RunFlags,
 }
 
+/// What `--json` prints at the end of a run.
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    /// What carried the last connection.
+    transport: Option<&'static str>,
+}
+
 impl ViewerSession<'_> {
     /// Views `url` on this thread, and prints and saves what was asked for.
     pub fn view(self, runtime: &Runtime, url: &Url) -> Result<()> {
@@ -60,12 +69,13 @@ impl ViewerSession<'_> {
             Screen::Window(display) => display.run(self.title, &mut link, settings),
             Screen::Headless(gpu) => run_headless(&gpu, &mut link, settings),
         };
+        let transport = link.transport().map(Transport::name);
         runtime.block_on(link.close());
         let (summary, last_picture) = outcome?;
         if let Some(path) = &self.picture.screenshot {
             screenshot::save(last_picture, path)?;
         }
-        if self.run.json { output::json(&summary) } else { print_summary(&summary) }
+        if self.run.json { output::json(&Report { summary: &summary, transport }) } else { print_summary(&summary) }
     }
 }
 

@@ -7,7 +7,7 @@ use emberline_codec::Replica;
 use emberline_proto::v1;
 use emberline_proto::v1::hello::Role;
 use emberline_sdk::{Event, Handle, Options, Spawn};
-use emberline_transport::{Session, Url, connect};
+use emberline_transport::{Session, Transport, Url, connect};
 use emberline_viewer::{Remote, Update};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
@@ -92,8 +92,9 @@ async fn a_flood_and_twenty_viewers_stalled_for_a_minute_cost_another_stage_no_f
     let flooding_game = game_playing(&daemon, "busy", "plaza");
     let bytes_before = resident_bytes(&daemon);
     let mut stalled = Vec::new();
-    for _ in 0..20 {
-        stalled.push(Remote::connect(&daemon.stage_url("busy"), view_of_everything()).await.unwrap());
+    for transport in [Transport::Quic, Transport::WebSocket].repeat(10) {
+        let url = Url { transport: Some(transport), ..daemon.stage_url("busy") };
+        stalled.push(Remote::connect(&url, view_of_everything()).await.unwrap());
     }
     let mut healthy = HealthyViewer::connect(&daemon.stage_url("calm")).await;
 
@@ -131,8 +132,10 @@ async fn a_flood_and_twenty_viewers_stalled_for_a_minute_cost_another_stage_no_f
     assert!(flooding_game.status().dropped > 0);
 
     let now = busy_metric("ticks_total") as u64;
-    let frames = catch_up(&mut stalled[0], now, start + Duration::from_secs(150)).await;
-    assert!(frames < now / 2, "it played {frames} of {now} ticks instead of jumping");
+    for viewer in &mut stalled[..2] {
+        let frames = catch_up(viewer, now, start + Duration::from_secs(150)).await;
+        assert!(frames < now / 2, "on {} it played {frames} of {now} ticks instead of jumping", viewer.transport());
+    }
 }
 
 /// One short visit: by a game server that leaves its stage behind if `number` is even, or else by a viewer that opens a view.
@@ -145,7 +148,8 @@ async fn come_and_go(url: Url, number: u32) {
         session: number.into(),
         ..Default::default()
     };
-    let url = Url { stage: format!("match-{}", number / 100), ..url };
+    let transport = if number.is_multiple_of(3) { Transport::WebSocket } else { Transport::Quic };
+    let url = Url { stage: format!("match-{}", number / 100), transport: Some(transport), ..url };
     // On a busy machine, one of forty handshakes at once can time out. Real clients try again too.
     let mut attempts_left = 3;
     let mut session = loop {

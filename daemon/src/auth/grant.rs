@@ -54,6 +54,11 @@ pub enum Denied {
     /// The token is sound, but it is for something else.
     #[error("the token does not cover {0}")]
     Scope(String),
+    /// The connection can be read on its way, and the token or the peer could do more than view.
+    #[error(
+        "a WebSocket without TLS is only for viewing, with a token that has no other role; mint one with `emberline token --role view`, or use HTTPS"
+    )]
+    Unencrypted,
 }
 
 /// A token's claims.
@@ -124,6 +129,11 @@ impl Grant {
             return Err(Denied::Scope(format!("the stage {stage:?}")));
         }
         Ok(())
+    }
+
+    /// Whether the token can do nothing but view.
+    pub(crate) fn only_views(&self) -> bool {
+        self.roles.iter().all(|&role| role == Role::View)
     }
 
     /// A mask with a bit for each layer that the token does not cover.

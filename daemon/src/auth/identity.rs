@@ -1,4 +1,4 @@
-//! The certificate that native clients get: a lasting self-signed one that they pin, or the operator's own.
+//! The certificates that the daemon shows: a lasting self-signed one that native clients pin, or the operator's own.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,19 +21,52 @@ use crate::private_file::read_or_create;
 const FILE_NAME: &str = "identity.pem";
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// Chooses a client's certificate by the protocols that it offers.
+/// One certificate with its key, which is shown to every client that asks.
 #[derive(Debug)]
-pub(crate) struct Identity {
-    native: Mutex<Arc<CertifiedKey>>,
-    browsers: Arc<BrowserCertificates>,
+pub(crate) struct Certificate {
+    current: Mutex<Arc<CertifiedKey>>,
     /// The files of the operator's own chain and key, if the certificate is not self-signed.
     files: Option<[PathBuf; 2]>,
+}
+
+impl ResolvesServerCert for Certificate {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        Some(lock(&self.current).clone())
+    }
+}
+
+impl Certificate {
+    fn of_files(files: &[PathBuf; 2]) -> Result<Self, StartError> {
+        Ok(Self { current: read_operators_files(files)?.into(), files: Some(files.clone()) })
+    }
+
+    /// Reads the operator's files again. With an error, as when only one has been renewed yet, the last pair stays.
+    fn refresh(&self) -> Result<(), StartError> {
+        let Some(files) = &self.files else { return Ok(()) };
+        let latest = read_operators_files(files)?;
+        let previous = std::mem::replace(&mut *lock(&self.current), latest.clone());
+        if previous.cert != latest.cert {
+            tracing::info!(cert = %CertificateHash::of(&latest.cert[0]), "the certificate was reloaded");
+        }
+        Ok(())
+    }
+}
+
+/// All of a daemon's certificates. On QUIC, it chooses a client's by the protocols that it offers.
+#[derive(Debug)]
+pub(crate) struct Identity {
+    /// The one for native clients, on QUIC and on TCP alike.
+    pub(crate) native: Arc<Certificate>,
+    /// Those for browsers' WebTransport.
+    browsers: Arc<BrowserCertificates>,
+    /// The one of the HTTP port, if that has TLS.
+    pub(crate) http: Option<Arc<Certificate>>,
 }
 
 impl ResolvesServerCert for Identity {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         if hello.alpn()?.any(|offered| offered == ALPN) {
-            return Some(lock(&self.native).clone());
+            return self.native.resolve(hello);
         }
         match self.browsers.current() {
             Ok(certificate) => Some(certificate),
@@ -46,29 +79,27 @@ impl ResolvesServerCert for Identity {
 }
 
 impl Identity {
-    /// Loads the operator's certificate, or else that of the state folder, which is made on first use.
+    /// Loads the operator's certificates. Without one for native clients it takes that of the state folder, which is made
+    /// on first use.
     pub(crate) fn load(config: &Config, browsers: Arc<BrowserCertificates>) -> Result<Self, StartError> {
         let native = match &config.certificate {
-            Some(files) => read_operators_files(files)?,
-            None => load_self_signed(config.state_dir.as_deref())?,
+            Some(files) => Certificate::of_files(files)?,
+            None => Certificate { current: load_self_signed(config.state_dir.as_deref())?.into(), files: None },
         };
-        Ok(Self { native: native.into(), browsers, files: config.certificate.clone() })
+        let http = config.http_certificate.as_ref().map(Certificate::of_files).transpose()?;
+        Ok(Self { native: Arc::new(native), browsers, http: http.map(Arc::new) })
     }
 
     /// The hash that URLs pin. The operator's own certificate is renewed, so it is trusted by its chain instead.
     pub(crate) fn pin(&self) -> Option<CertificateHash> {
-        self.files.is_none().then(|| CertificateHash::of(&lock(&self.native).cert[0]))
+        self.native.files.is_none().then(|| CertificateHash::of(&lock(&self.native.current).cert[0]))
     }
 
-    /// Reads the operator's files again. With an error, as when only one has been renewed yet, the last pair stays.
+    /// Reads the operator's files again. One certificate's failure does not hold the other's renewal back.
     pub(crate) fn refresh(&self) -> Result<(), StartError> {
-        let Some(files) = &self.files else { return Ok(()) };
-        let latest = read_operators_files(files)?;
-        let previous = std::mem::replace(&mut *lock(&self.native), latest.clone());
-        if previous.cert != latest.cert {
-            tracing::info!(cert = %CertificateHash::of(&latest.cert[0]), "the certificate was reloaded");
-        }
-        Ok(())
+        let native_outcome = self.native.refresh();
+        let http_outcome = self.http.as_deref().map_or(Ok(()), Certificate::refresh);
+        native_outcome.and(http_outcome)
     }
 }
 

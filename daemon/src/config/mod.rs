@@ -29,6 +29,8 @@ const DEFAULT_REWIND_SECONDS: u32 = 10 * 60;
 pub struct Config {
     /// The UDP address to listen on. Port 0 picks a free one.
     pub listen: SocketAddr,
+    /// Whether native clients that cannot use UDP are taken on the TCP port of the same number, by WebSocket.
+    pub listen_tcp: bool,
     /// The address by which peers reach the UDP port, if they do not reach it directly.
     pub advertised: Advertised,
     /// The folder that keeps the certificate, so that URLs outlive a restart. `None` makes one for this run alone.
@@ -36,6 +38,8 @@ pub struct Config {
     /// The PEM files of a certificate chain and of its key, in place of the self-signed certificate. They are reloaded
     /// when they change.
     pub certificate: Option<[PathBuf; 2]>,
+    /// The PEM files, likewise, with which the HTTP port serves TLS. Without them it is plain text.
+    pub http_certificate: Option<[PathBuf; 2]>,
     /// The file of [`Keys`](crate::Keys), which is made if need be and reloaded when it changes. With `None`, the
     /// daemon asks for no tokens.
     pub token_keys: Option<PathBuf>,
@@ -88,9 +92,11 @@ impl Config {
     pub fn new(library: Arc<Library>) -> Self {
         Self {
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
+            listen_tcp: true,
             advertised: Advertised::default(),
             state_dir: None,
             certificate: None,
+            http_certificate: None,
             token_keys: None,
             library,
             rate: TickRate::default(),

@@ -12,14 +12,16 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use emberline_effects::Library;
-use emberline_transport::{CertificateHash, Url};
+use emberline_transport::{CertificateHash, Url, http_acceptor, server_config};
 use quinn::Endpoint;
+use tokio::net::TcpListener;
 
 pub use self::recording_setup::keeper;
 use crate::auth::{BrowserCertificates, Clock, Identity};
 use crate::config::Config;
 use crate::error::StartError;
-use crate::monitor::Monitor;
+use crate::monitor::{Entrances, Monitor};
+use crate::net::{Listener, Sockets};
 use crate::state::DaemonState;
 use crate::{net, replay};
 
@@ -34,7 +36,7 @@ pub struct Daemon {
     address: SocketAddr,
     /// The hash of the self-signed certificate, unless the operator has given another.
     pin: Option<CertificateHash>,
-    browser_certificates: Arc<BrowserCertificates>,
+    monitor: Monitor,
     state: Arc<DaemonState>,
     /// The lock on the folder of recordings, which is held for as long as this file is open.
     _recordings_lock: Option<File>,
@@ -56,20 +58,36 @@ impl Daemon {
         let pin = identity.pin();
 
         let unbound = |source| StartError::Listen { address: config.listen, source };
-        let server_config = emberline_transport::server_config(identity.clone());
-        let server_config = server_config.map_err(|error| unbound(io::Error::other(error)))?;
-        let endpoint = net::bind_quic(&config, server_config)?;
+        let unusable = |error| unbound(io::Error::other(error));
+        let quic_config = server_config(identity.clone()).map_err(unusable)?;
+        let native_tls = http_acceptor(identity.native.clone()).map_err(unusable)?;
+        let http_tls = identity.http.clone().map(|certificate| http_acceptor(certificate));
+        let http_tls = http_tls.transpose().map_err(unusable)?;
+        let Sockets { udp, tcp } = Sockets::bind(config.listen, config.listen_tcp).map_err(unbound)?;
+        let endpoint = net::quic_endpoint(udp, &config, quic_config)?;
         let address = endpoint.local_addr().map_err(unbound)?;
 
-        let has_files_to_refresh = config.certificate.is_some() || config.token_keys.is_some();
+        let has_certificate_files = config.certificate.is_some() || config.http_certificate.is_some();
+        let has_files_to_refresh = has_certificate_files || config.token_keys.is_some();
         let state = Arc::new(DaemonState::new(config)?);
         let tasks = &state.stages.tasks;
         if has_files_to_refresh {
             tasks.spawn(refresh::refresh_files(identity, state.clone()));
         }
         tasks.spawn(memory::return_freed(state.stages.clone()));
-        tasks.spawn(net::accept_connections(endpoint.clone(), state.clone()));
-        Ok(Self { endpoint, address, pin, browser_certificates, state, _recordings_lock })
+
+        let listener = Listener::new(state.clone());
+        tasks.spawn(listener.clone().accept_quic(endpoint.clone()));
+        match tcp.map(|bound| bound.and_then(TcpListener::from_std)) {
+            Some(Ok(tcp)) => _ = tasks.spawn(listener.clone().accept_websockets(tcp, native_tls)),
+            // A web server may have TCP port 443 where the daemon has the UDP one, which is no reason not to serve.
+            Some(Err(error)) => {
+                tracing::warn!("cannot listen on {address} (TCP), so native clients will need UDP: {error}");
+            }
+            None => {}
+        }
+        let monitor = Monitor::new(state.clone(), address, Entrances { browser_certificates, http_tls, listener });
+        Ok(Self { endpoint, address, pin, monitor, state, _recordings_lock })
     }
 
     /// The URL of the default stage, at the advertised address. It pins a self-signed certificate.
@@ -85,6 +103,7 @@ impl Daemon {
             stage: Url::DEFAULT_STAGE.into(),
             pin: self.pin,
             token: String::new(),
+            transport: None,
         }
     }
 
@@ -104,7 +123,7 @@ impl Daemon {
 
     /// A handle through which operators read the daemon's counters, and act on it.
     pub fn monitor(&self) -> Monitor {
-        Monitor::new(self.state.clone(), self.address, self.browser_certificates.clone())
+        self.monitor.clone()
     }
 
     /// Becomes unready, so that a load balancer sends no more peers, and goes on serving.

@@ -3,11 +3,14 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use emberline_transport::CertificateHash;
+use emberline_transport::websocket::ByteStream;
+use emberline_transport::{CertificateHash, TlsAcceptor};
 
+use super::entrances::Entrances;
 use super::recordings::{self, RecordingFile};
-use crate::auth::{BrowserCertificates, Denied, Grant, Role};
+use crate::auth::{Denied, Grant, Role};
 use crate::config::{Limits, RelayRole};
+use crate::net::HttpPeer;
 use crate::state::DaemonState;
 use crate::telemetry::{Sample, StageDetail, Status, ViewerList, ViolationStatus};
 
@@ -16,16 +19,12 @@ use crate::telemetry::{Sample, StageDetail, Status, ViewerList, ViolationStatus}
 pub struct Monitor {
     pub(super) state: Arc<DaemonState>,
     address: SocketAddr,
-    browser_certificates: Arc<BrowserCertificates>,
+    entrances: Entrances,
 }
 
 impl Monitor {
-    pub(crate) fn new(
-        state: Arc<DaemonState>,
-        address: SocketAddr,
-        browser_certificates: Arc<BrowserCertificates>,
-    ) -> Self {
-        Self { state, address, browser_certificates }
+    pub(crate) fn new(state: Arc<DaemonState>, address: SocketAddr, entrances: Entrances) -> Self {
+        Self { state, address, entrances }
     }
 
     /// The UDP address that the daemon listens on.
@@ -46,7 +45,22 @@ impl Monitor {
     /// The hashes that a page is to trust. A browser's certificate is one of these for at least five more days, unless
     /// the daemon restarts.
     pub fn browser_certificates(&self) -> std::io::Result<[CertificateHash; 2]> {
-        self.browser_certificates.hashes()
+        self.entrances.browser_certificates.hashes()
+    }
+
+    /// What makes the HTTP port's side of TLS, if the daemon has a certificate for that.
+    pub fn http_tls(&self) -> Option<&TlsAcceptor> {
+        self.entrances.http_tls.as_ref()
+    }
+
+    /// Serves a WebSocket that the HTTP server is about to grant, as it would any other connection. `upgrade` gives the
+    /// stream once the answer has gone. The error is the name of the limit that turns the peer away.
+    pub fn serve_websocket<S: ByteStream>(
+        &self,
+        peer: HttpPeer,
+        upgrade: impl Future<Output = std::io::Result<S>> + Send + 'static,
+    ) -> Result<(), &'static str> {
+        self.entrances.listener.accept_upgrade(peer, upgrade)
     }
 
     /// The bounds on what peers can make the daemon hold.

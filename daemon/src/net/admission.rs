@@ -2,7 +2,7 @@
 //!
 //! # How it works
 //! Anyone can forge the source address of a first packet. A peer *proves* its address by answering a QUIC retry, or by
-//! finishing its handshake. A retry costs a round trip, so it is asked for only under pressure: when many unproven
+//! finishing a handshake, as one on TCP has. A retry costs a round trip, so it is asked for only under pressure: when many unproven
 //! handshakes are open, or when an address has used half of its limit. Forged packets can then use up neither the
 //! daemon's connections nor those of the address that they name.
 
@@ -16,7 +16,7 @@ use crate::mutex::lock;
 /// Past this many unproven handshakes at once, or half of the limit on connections, a peer must prove its address.
 const UNPROVEN_MAX: usize = 64;
 
-/// The open connections, counted against the limits.
+/// The open connections of every transport, counted against the limits.
 #[derive(Debug, Default)]
 struct Counts {
     by_address: HashMap<IpAddr, usize>,
@@ -24,7 +24,7 @@ struct Counts {
     unproven: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Admission(Arc<Mutex<Counts>>);
 
 #[derive(Debug)]

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use emberline_proto::limits;
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason, hello};
-use emberline_transport::check_name;
-use quinn::Incoming;
+use emberline_transport::{Connection, MessageReader, check_name};
 use tokio::time::timeout;
 use tracing::{Instrument, Span};
 
 use super::admission::ConnectionPermit;
-use super::control::{End, Ended, MessageReader, MessageWriter};
-use super::opening::{self, Connection, Opened};
+use super::control::{End, Ended, MessageWriter};
+use super::opening::{self, Attempt, Opened, Peer};
 use super::{game, viewer};
 use crate::auth::{Denied, Role};
 use crate::stage::Ending;
@@ -27,26 +26,26 @@ const FIRST_REFUSALS_LOGGED: u64 = 100;
 const LATER_REFUSALS_PER_LOG: u64 = 1000;
 
 /// Serves a connection until it has closed.
-pub(super) async fn serve(incoming: Incoming, permit: &mut ConnectionPermit, state: &Arc<DaemonState>) {
-    let span = tracing::info_span!("connection", peer = %incoming.remote_address());
-    let Some(Opened { connection, sender, receiver }) = open_in_time(incoming, state, &span).await else { return };
+pub(super) async fn serve(attempt: Attempt, permit: &mut ConnectionPermit, state: &Arc<DaemonState>) {
+    let span = tracing::info_span!("connection", peer = %attempt.remote_address());
+    let Some(Opened { peer, sender, receiver }) = open_in_time(attempt, state, &span).await else { return };
     permit.mark_proven();
 
     let mut reader = MessageReader::new(receiver);
     let mut writer = MessageWriter::new(sender);
     let end = tokio::select! {
-        Err(end) = run_session(&connection, &mut reader, &mut writer, state).instrument(span.clone()) => end,
+        Err(end) = run_session(&peer, &mut reader, &mut writer, state).instrument(span.clone()) => end,
         () = state.stages.stopping.cancelled() => Ending::DAEMON_STOPPING.into(),
     };
     match end {
-        End::Gone => connection.close(0, b""),
+        End::Gone => peer.connection.close(0, ""),
         End::Goodbye(reason, message) => {
             span.in_scope(|| note_goodbye(reason, &message, &state.totals));
-            say_goodbye(&connection, writer, reason, message).instrument(span).await;
+            say_goodbye(&peer.connection, writer, reason, message).instrument(span).await;
         }
     }
     // A browser is told in a message first, which takes up to three round trips.
-    connection.closed().await;
+    peer.connection.closed().await;
 }
 
 /// The time for one step of opening a session.
@@ -54,9 +53,9 @@ fn handshake_timeout(state: &DaemonState) -> Duration {
     Duration::from_secs(state.limits().handshake_seconds.get().into())
 }
 
-async fn open_in_time(incoming: Incoming, state: &DaemonState, span: &Span) -> Option<Opened> {
+async fn open_in_time(attempt: Attempt, state: &DaemonState, span: &Span) -> Option<Opened> {
     let mut is_spare = false;
-    let opening = timeout(handshake_timeout(state), opening::open(incoming, &mut is_spare));
+    let opening = timeout(handshake_timeout(state), opening::open(attempt, &mut is_spare));
     let outcome = state.stages.stopping.run_until_cancelled(opening).await?;
     match outcome {
         Ok(Ok(opened)) => return Some(opened),
@@ -75,7 +74,7 @@ async fn open_in_time(incoming: Incoming, state: &DaemonState, span: &Span) -> O
 
 /// Checks the hello and its token, and serves the peer for as long as the token holds.
 async fn run_session(
-    connection: &Connection,
+    peer: &Peer,
     reader: &mut MessageReader,
     writer: &mut MessageWriter,
     state: &Arc<DaemonState>,
@@ -89,6 +88,11 @@ async fn run_session(
     if role == Role::Emit && grant.sender.as_ref().is_some_and(|name| *name != hello.name) {
         return Err(Denied::Scope("this sender's name".into()).into());
     }
+    // Whoever is on the path could take the token, or the session itself. A daemon without tokens has none to lose.
+    let only_views = if state.config().token_keys.is_some() { grant.only_views() } else { role == Role::View };
+    if !peer.is_private && !only_views {
+        return Err(Denied::Unencrypted.into());
+    }
 
     let welcome = v1::Welcome {
         version: writer.version,
@@ -100,7 +104,7 @@ async fn run_session(
         if role == Role::Emit {
             game::serve(&hello, welcome, reader, writer, state).await
         } else {
-            viewer::serve(&hello.stage, welcome, connection, reader, writer, state).await
+            viewer::serve(&hello.stage, welcome, peer, reader, writer, state).await
         }
     };
     tokio::select! {
@@ -169,5 +173,5 @@ async fn say_goodbye(connection: &Connection, mut writer: MessageWriter, reason:
         }
     };
     _ = timeout(GOODBYE_TIMEOUT, telling).await;
-    connection.close(reason as u32, message.as_bytes());
+    connection.close(reason as u32, &message);
 }

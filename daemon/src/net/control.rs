@@ -2,18 +2,14 @@
 
 use std::convert::Infallible;
 
-use bytes::{Buf, Bytes};
+use bytes::Bytes;
 use emberline_proto::v1::{self, daemon_message, goodbye::Reason};
 use emberline_proto::{STREAM_VERSION, framing};
-use emberline_transport::Error;
-use web_transport_quinn::{RecvStream, SendStream};
+use emberline_transport::{Error, SendStream};
 
 use crate::auth::Denied;
 use crate::stage::Ending;
 use crate::telemetry::Totals;
-
-/// The control stream's reading half.
-pub(super) type MessageReader = emberline_transport::MessageReader<RecvStream>;
 
 /// A session never succeeds: it runs until it ends, and `?` carries the end out.
 pub(super) type Ended = Result<Infallible, End>;
@@ -82,10 +78,6 @@ impl MessageWriter {
     }
 
     async fn flush(&mut self) -> Result<(), End> {
-        while !self.unsent.is_empty() {
-            let written = self.stream.write(&self.unsent).await.map_err(|_| End::Gone)?;
-            self.unsent.advance(written);
-        }
-        Ok(())
+        self.stream.write(&mut self.unsent).await.map_err(|_| End::Gone)
     }
 }

@@ -3,7 +3,7 @@
 //! With them, a daemon that has restarted tells the last one's peers so at their next packet, by a stateless reset,
 //! instead of leaving them to their time-out.
 
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +12,6 @@ use quinn::{Endpoint, EndpointConfig, ServerConfig};
 use quinn_proto::HashedConnectionIdGenerator;
 use ring::hmac;
 
-use super::sockets::bind_udp;
 use crate::config::Config;
 use crate::error::StartError;
 use crate::private_file::read_or_create;
@@ -23,10 +22,13 @@ const SECRET_FILE_NAME: &str = "reset.key";
 /// reset is smaller than the packet that it answers.
 const RESET_INTERVAL: Duration = Duration::from_micros(100);
 
-pub(crate) fn bind_quic(config: &Config, server_config: ServerConfig) -> Result<Endpoint, StartError> {
+pub(crate) fn quic_endpoint(
+    socket: UdpSocket,
+    config: &Config,
+    server_config: ServerConfig,
+) -> Result<Endpoint, StartError> {
     let secret = load_secret(config.state_dir.as_deref())?;
     let unbound = |source| StartError::Listen { address: config.listen, source };
-    let socket = bind_udp(config.listen).map_err(unbound)?;
     let address = socket.local_addr().map_err(unbound)?;
     Endpoint::new(endpoint_config(&secret, address), Some(server_config), socket, Arc::new(quinn::TokioRuntime))
         .map_err(unbound)

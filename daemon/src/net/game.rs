@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use emberline_proto::limits;
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason};
+use emberline_transport::MessageReader;
 use emberline_transport::check_name;
 use tokio::sync::{mpsc, oneshot};
 
-use super::control::{End, Ended, MessageReader, MessageWriter};
+use super::control::{End, Ended, MessageWriter};
 use super::throttle::Throttle;
 use crate::config::{DELAYED_SUFFIX, RECORDING_SUFFIX};
 use crate::stage::{self, GameConnection, Membership};

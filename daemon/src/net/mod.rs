@@ -2,8 +2,9 @@
 //!
 //! # How it works
 //! ```text
-//! endpoint ▶ listener ▶ admission ▶ opening ▶ connection ─┬─▶ game:   events in, acknowledgements out
-//!  (UDP)     (accepts)  (limits)    (QUIC)    (the hello) └─▶ viewer: cameras in, frames and assets out
+//! UDP: QUIC ────────┐
+//! TCP: WebSocket ───┼▶ listener ▶ admission ▶ opening ▶ connection ─┬─▶ game:   events in, acknowledgements out
+//! the HTTP port's ──┘  (accepts)  (limits)  (handshakes) (the hello) └─▶ viewer: cameras in, frames and assets out
 //! ```
 //!
 //! Each connection is one task, and whatever goes wrong in it ends that connection alone.
@@ -19,6 +20,8 @@ mod sockets;
 mod throttle;
 mod viewer;
 
-pub(crate) use self::endpoint::bind_quic;
-pub(crate) use self::listener::accept_connections;
-pub use self::sockets::bind_tcp;
+pub(crate) use self::endpoint::quic_endpoint;
+pub(crate) use self::listener::Listener;
+pub use self::opening::HttpPeer;
+pub(crate) use self::sockets::Sockets;
+pub use self::sockets::{accept_tcp, bind_tcp};

@@ -27,21 +27,23 @@ pub struct ViewerStatus {
     pub stage: String,
     /// The address that the viewer connects from.
     pub address: SocketAddr,
-    /// Whether the viewer uses WebTransport.
+    /// Whether the viewer is a page in a browser.
     pub browser: bool,
+    /// What carries the connection: `quic` or `websocket`.
+    pub transport: &'static str,
     /// The time since the viewer connected.
     #[counter]
     pub seconds: f64,
-    /// The round-trip time to the viewer, as QUIC estimates it.
+    /// The round-trip time to the viewer, as its transport estimates it.
     #[gauge]
     pub round_trip_seconds: f64,
-    /// The number of packets that were sent to the viewer.
+    /// The number of packets that were sent to the viewer, or 0 on a WebSocket.
     #[counter]
     pub packets_sent: u64,
     /// The number of packets to the viewer that were lost.
     #[counter]
     pub packets_lost: u64,
-    /// The size of the UDP payload that was sent to the viewer, assets included.
+    /// The size of the UDP payload, or of a WebSocket's streams, that was sent to the viewer, assets included.
     #[counter]
     pub bytes_sent: u64,
     /// The viewer's open views.

@@ -1,6 +1,7 @@
 //! Every route of the server. `docs/api.md` describes them.
 
 mod api;
+mod connecting;
 mod live;
 mod metrics;
 mod page;
@@ -22,6 +23,7 @@ pub(crate) fn router(monitor: Monitor, policy: SitePolicy) -> Router {
         .merge(api::routes())
         .merge(live::routes())
         .merge(view::routes())
+        .merge(connecting::routes().route_layer(policy.cross_origin_layer()))
         .layer(middleware::from_fn_with_state(policy, check_site))
         .layer(middleware::map_response(add_security_headers))
         .with_state(monitor)

@@ -1,15 +1,13 @@
-//! `/view`: the browser viewer's files, and what it needs to reach the daemon's UDP port.
+//! `/view`: the browser viewer's files.
 
 use std::io::Read;
 
+use axum::Router;
 use axum::extract::{Path, RawQuery, State};
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
-use axum::{Json, Router};
-use emberline_daemon::{Monitor, Role};
-
-use crate::bearer::{Bearer, Rejection};
+use emberline_daemon::Monitor;
 
 /// One of the browser viewer's files.
 #[derive(Clone, Copy)]
@@ -32,7 +30,6 @@ pub(super) fn routes() -> Router<Monitor> {
         .route("/view", get(view_page))
         .route("/view/", get(without_slash))
         .route("/view/{name}", get(view_file))
-        .route("/api/transport", get(transport))
 }
 
 async fn view_page(State(monitor): State<Monitor>, request_headers: HeaderMap) -> Response {
@@ -46,23 +43,6 @@ async fn view_file(Path(name): Path<String>, request_headers: HeaderMap) -> Resp
 /// The page's own links are relative, so that a proxy may serve it under any path.
 async fn without_slash(RawQuery(query): RawQuery) -> Redirect {
     Redirect::temporary(&format!("../view?{}", query.unwrap_or_default()))
-}
-
-/// No other origin gets leave to read this answer, so no other site's page can open a session.
-async fn transport(bearer: Bearer) -> Result<Response, Rejection> {
-    bearer.require(Role::View, None)?;
-    let monitor = bearer.monitor;
-    let hashes = match monitor.browser_certificates() {
-        Ok(hashes) => hashes,
-        Err(error) => return Ok(server_error(format!("cannot make a certificate: {error}\n"))),
-    };
-    let answer = serde_json::json!({
-        "ip": monitor.address().ip(),
-        "host": monitor.advertised_host(),
-        "port": monitor.advertised_port(),
-        "certificates": hashes.map(|hash| hash.to_string()),
-    });
-    Ok(Json(answer).into_response())
 }
 
 fn page(bundle: Bundle, udp_port: u16, request_headers: &HeaderMap) -> Response {
@@ -99,7 +79,9 @@ fn file(bundle: Bundle, name: &str, request_headers: &HeaderMap) -> Response {
     let mut plain = Vec::new();
     match flate2::read::GzDecoder::new(gzip).read_to_end(&mut plain) {
         Ok(_) => (headers, plain).into_response(),
-        Err(error) => server_error(format!("the embedded file is damaged: {error}\n")),
+        Err(error) => {
+            (StatusCode::INTERNAL_SERVER_ERROR, format!("the embedded file is damaged: {error}\n")).into_response()
+        }
     }
 }
 
@@ -112,10 +94,6 @@ fn media_type(file_name: &str) -> Option<&'static str> {
         "wasm" => Some("application/wasm"),
         _ => None,
     }
-}
-
-fn server_error(message: String) -> Response {
-    (StatusCode::INTERNAL_SERVER_ERROR, message).into_response()
 }
 
 /// The items of a header that is a list with commas, and that may be given several times.

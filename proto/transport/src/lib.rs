@@ -1,5 +1,5 @@
-//! QUIC as Emberline uses it, shared by the daemon and its clients: URLs, pinned certificates, the opening handshake,
-//! and messages on streams.
+//! Connections as Emberline uses them, shared by the daemon and its clients: URLs, pinned certificates, the opening
+//! handshake, and messages on streams. QUIC carries the streams or, where UDP is blocked, a WebSocket does.
 //!
 //! # How it works
 //! A client opens one two-way *control stream*, and says hello on it. The daemon opens a one-way stream for each view
@@ -7,14 +7,14 @@
 //!
 //! ```text
 //! client                                      daemon
-//!   │── QUIC handshake ─────────────────────────▶│   the certificate is checked against the URL
+//!   │── TLS handshake ──────────────────────────▶│   the certificate is checked against the URL
 //!   │── Hello ──────────────────────────────────▶│   control stream
 //!   │◀───────────────────── Welcome, or Goodbye ─│   control stream
 //!   │◀───────────── StreamHeader, Frame, Frame… ─│   one stream for each view
 //!   │◀─────────── StreamHeader, an asset's bytes │   one stream for each asset
 //! ```
 //!
-//! The `quic` folder opens sockets, and is behind the feature of that name. The rest takes bytes in and gives messages
+//! The `sockets` folder opens sockets, and is behind the feature `quic`. The rest takes bytes in and gives messages
 //! out, so a browser's viewer shares it.
 //!
 //! There is no way to skip the certificate check. A URL either pins the daemon's certificate by its hash, or the
@@ -24,7 +24,7 @@ mod error;
 mod handshake;
 mod name;
 #[cfg(feature = "quic")]
-mod quic;
+mod sockets;
 mod streams;
 
 pub use error::Error;
@@ -33,9 +33,11 @@ pub use name::{DEFAULT_STAGE, check_name};
 pub use streams::{Arrival, Generations, StreamDecoder, ViewStreamId};
 #[cfg(feature = "quic")]
 pub use {
-    quic::{
-        BROWSER_ALPN, CertificateHash, MessageReader, SEND_WINDOW_BYTES_MIN, Session, Url, UrlError, certified,
-        connect, fit_send_window, random_id, server_config,
-    },
     quinn,
+    sockets::{
+        BROWSER_ALPN, CertificateHash, Connection, LinkStatistics, MessageReader, RecvStream, SEND_WINDOW_BYTES_MIN,
+        SendStream, Session, Transport, Url, UrlError, certified, connect, http_acceptor, random_id, server_config,
+        tune_tcp, websocket,
+    },
+    tokio_rustls::TlsAcceptor,
 };

@@ -15,8 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use emberline_proto::v1::{self, client_message, daemon_message, goodbye::Reason};
-use emberline_transport::quinn::SendStream;
-use emberline_transport::{Error as TransportError, MessageReader, Session, Url, connect, random_id};
+use emberline_transport::{Error as TransportError, MessageReader, SendStream, Session, Url, connect, random_id};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
@@ -154,7 +153,7 @@ impl Link {
             let Err(error) = self.connect_and_exchange(slot).await;
             if let Some(session) = slot.take() {
                 // This attempt did connect, so a new outage begins.
-                session.connection.close(0_u32.into(), b"");
+                session.connection.close(0, "");
                 pause = RETRY_PAUSE_MIN;
                 logged_fault = None;
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use emberline_codec::Variant;
 use emberline_proto::v1::{self, client_message, goodbye::Reason};
-use emberline_transport::{Error, Url};
+use emberline_transport::{Error, Transport, Url};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
@@ -75,13 +75,6 @@ enum State {
     Ended,
 }
 
-impl State {
-    fn open(remote: Remote) -> Self {
-        let unreported_welcome = Some(remote.welcome().clone());
-        Self::Open { remote: Box::new(remote), unreported_welcome }
-    }
-}
-
 /// A connection to one stage that is made again when it is lost. Its tasks run on the tokio runtime that it was
 /// connected on, and its methods never wait, so the thread that draws can call them.
 #[derive(Debug)]
@@ -90,6 +83,8 @@ pub struct Link {
     options: LinkOptions,
     runtime: Handle,
     state: State,
+    /// What carries the present connection, or carried the last.
+    transport: Option<Transport>,
     /// The attempts to reconnect since a frame last arrived.
     attempts: u32,
     /// The bytes of assets that came over connections that have ended.
@@ -102,26 +97,40 @@ impl Link {
     /// Makes the first connection, whose failure is an error. It has no view until it is sent one.
     pub async fn connect(url: &Url, options: LinkOptions) -> Result<Self, Error> {
         let remote = Remote::open(url, options.cache.clone()).await?;
-        Ok(Self::new(url, options, Handle::current(), State::open(remote)))
+        let mut link = Self::new(url, options, Handle::current());
+        link.begin(remote);
+        Ok(link)
     }
 
     /// Starts to connect on `runtime`, and returns at once. A first attempt that fails is treated like any other.
     pub(crate) fn start(url: &Url, options: LinkOptions, runtime: Handle) -> Self {
-        let mut link = Self::new(url, options, runtime, State::Ended);
+        let mut link = Self::new(url, options, runtime);
         link.spawn_attempt(Duration::ZERO);
         link
     }
 
-    fn new(url: &Url, options: LinkOptions, runtime: Handle, state: State) -> Self {
+    fn new(url: &Url, options: LinkOptions, runtime: Handle) -> Self {
         Self {
             url: url.clone(),
             options,
             runtime,
-            state,
+            state: State::Ended,
+            transport: None,
             attempts: 0,
             earlier_asset_bytes: 0,
             cache_writes: JoinSet::new(),
         }
+    }
+
+    fn begin(&mut self, remote: Remote) {
+        self.transport = Some(remote.transport());
+        let unreported_welcome = Some(remote.welcome().clone());
+        self.state = State::Open { remote: Box::new(remote), unreported_welcome };
+    }
+
+    /// What carries the present connection, or carried the last. It is `None` until one has been made.
+    pub fn transport(&self) -> Option<Transport> {
+        self.transport
     }
 
     /// The next event, without waiting. An error is one that no new connection would mend, and ends the link.
@@ -148,8 +157,8 @@ impl Link {
             State::Connecting(attempt) => {
                 let Ok(outcome) = attempt.try_recv() else { return Ok(None) };
                 let remote = outcome?;
-                tracing::info!("connected");
-                self.state = State::open(remote);
+                tracing::info!(transport = %remote.transport(), "connected");
+                self.begin(remote);
                 self.poll_connection()
             }
         }

@@ -1,4 +1,8 @@
-// Opens a connection to the daemon.
+// Opens a connection to the daemon: by WebTransport where that gets through, and otherwise by a WebSocket.
+//
+// qmux gives a WebSocket the streams and the interface of WebTransport, so nothing else need know which it has.
+
+import WebSocketSession from "@moq/qmux";
 
 /**
  * @typedef {"quic" | "websocket"} TransportName
@@ -11,6 +15,29 @@
  * @property {string} token A token with the role `view`, or an empty string for none.
  * @property {TransportName | undefined} transport The only transport to try, if one is forced.
  */
+
+/** @typedef {{session: WebTransport, name: TransportName}} Opened */
+
+/** WebTransport has this long before a WebSocket is tried beside it. So one is open within a second. */
+const QUIC_HEAD_START_MS = 700;
+/** A stream's receive window on a WebSocket, which is that of a native client. */
+const STREAM_WINDOW_BYTES = 2n << 20n;
+/** @type {import("@moq/qmux").SessionOptions} */
+const WEBSOCKET_OPTIONS = {
+  protocols: ["emberline"],
+  versions: { emberline: "qmux-02" },
+  requireProtocol: true,
+  config: {
+    maxStreamsBidi: 0n,
+    // The daemon opens a stream for each of eight views, one that replaces it, and a few for assets.
+    maxStreamsUni: 20n,
+    maxStreamDataBidiLocal: STREAM_WINDOW_BYTES,
+    maxStreamDataUni: STREAM_WINDOW_BYTES,
+    // The streams' own windows bound memory.
+    maxData: 1n << 61n,
+    maxDatagramFrameSize: 0n,
+  },
+};
 
 /** The loopback address of a daemon that listens on every address. */
 const LOOPBACKS = new Map([
@@ -49,8 +76,11 @@ async function fetchAccess({ base, token }, signal) {
     const denial = await response.text();
     throw new Error(denial.trim());
   }
-  if (!response?.ok) throw new Error("the daemon does not answer");
-  return response.json();
+  if (response?.ok) return response.json();
+  // A browser does not tell a page why another site has not answered.
+  const isOtherSite = new URL(base).origin !== location.origin;
+  const advice = isOtherSite ? `, or was started without --allow-origin ${location.origin}` : "";
+  throw new Error(`the daemon does not answer${advice}`);
 }
 
 /** @param {string} hex */
@@ -60,24 +90,90 @@ function bytesOfHex(hex) {
 }
 
 /**
- * Connects to the daemon.
- * @param {Destination} destination
- * @param {AbortSignal} signal Aborting it closes the connection.
- * @returns {Promise<{session: WebTransport, name: TransportName}>}
+ * Waits until a new session is ready.
+ * @param {WebTransport} session
+ * @param {AbortSignal} signal Aborting it closes the session.
+ * @param {string} failure What to say if it never is.
  */
-export async function openTransport(destination, signal) {
-  const access = await fetchAccess(destination, signal);
-  const address = addressOf(access, destination.base);
-  const serverCertificateHashes = access.certificates.map((hex) => ({ algorithm: "sha-256", value: bytesOfHex(hex) }));
-  signal.throwIfAborted();
-  const session = new WebTransport(`https://${address}/`, { serverCertificateHashes });
+async function whenReady(session, signal, failure) {
   signal.addEventListener("abort", () => session.close());
   // The control stream's reader sees the same end, after the daemon's goodbye.
   session.closed.catch(() => {});
   try {
     await session.ready;
   } catch {
-    throw new Error(`cannot reach UDP ${address}; check the firewall, and this device's date`);
+    throw new Error(failure);
   }
+}
+
+/**
+ * @param {Access} access
+ * @param {string} base
+ * @param {AbortSignal} signal
+ * @returns {Promise<Opened>}
+ */
+async function openQuic(access, base, signal) {
+  signal.throwIfAborted();
+  // A page that came over plain HTTP from another machine has none.
+  if (typeof WebTransport === "undefined") {
+    throw new Error("QUIC needs a browser with WebTransport, and a page on HTTPS or localhost");
+  }
+  const address = addressOf(access, base);
+  const serverCertificateHashes = access.certificates.map((hex) => ({ algorithm: "sha-256", value: bytesOfHex(hex) }));
+  const session = new WebTransport(`https://${address}/`, { serverCertificateHashes });
+  await whenReady(session, signal, `cannot reach UDP ${address}; check the firewall, and this device's date`);
   return { session, name: "quic" };
+}
+
+/**
+ * @param {string} base
+ * @param {AbortSignal} signal
+ * @returns {Promise<Opened>}
+ */
+async function openWebSocket(base, signal) {
+  signal.throwIfAborted();
+  const url = new URL("api/socket", base);
+  const session = new WebSocketSession(url, WEBSOCKET_OPTIONS);
+  await whenReady(session, signal, `no WebSocket opens at ${url}; the daemon may be full, or a proxy may pass none`);
+  return { session, name: "websocket" };
+}
+
+/**
+ * Tries QUIC, and a WebSocket too once that has failed or had its head start. The slower of the two is closed.
+ * @param {Access} access
+ * @param {string} base
+ * @param {AbortSignal} signal
+ */
+async function openEither(access, base, signal) {
+  const attempts = { quic: new AbortController(), websocket: new AbortController() };
+  signal.addEventListener("abort", () => Object.values(attempts).forEach((attempt) => attempt.abort()));
+
+  const byQuic = openQuic(access, base, attempts.quic.signal);
+  const fallingBack = new Promise((resolve) => {
+    setTimeout(resolve, QUIC_HEAD_START_MS);
+    byQuic.catch(resolve);
+  });
+  const byWebSocket = fallingBack.then(() => openWebSocket(base, attempts.websocket.signal));
+
+  // If both fail, the WebSocket's error is the one to show, since that is the way that should always work.
+  const opened = await Promise.any([byQuic, byWebSocket]).catch(() => byWebSocket);
+  const slower = opened.name === "quic" ? attempts.websocket : attempts.quic;
+  slower.abort();
+  return opened;
+}
+
+/**
+ * Connects to the daemon.
+ * @param {Destination} destination
+ * @param {AbortSignal} signal Aborting it closes the connection.
+ * @returns {Promise<Opened>}
+ */
+export async function openTransport(destination, signal) {
+  // A WebSocket needs nothing of the answer, but only this request can say why a page is turned away.
+  const access = await fetchAccess(destination, signal);
+  signal.throwIfAborted();
+  const { base, transport } = destination;
+  if (transport === "quic") return openQuic(access, base, signal);
+  if (transport === "websocket") return openWebSocket(base, signal);
+  return openEither(access, base, signal);
 }

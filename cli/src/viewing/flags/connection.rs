@@ -1,9 +1,10 @@
-//! The flags of a connection to another process's daemon: reconnecting, and the disk cache.
+//! The flags of a connection to another process's daemon: its transport, reconnecting, and the disk cache.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::value_parser;
+use emberline_transport::Transport;
 use emberline_viewer::{DiskCache, LinkOptions};
 
 const MEBIBYTE: u64 = 1 << 20;
@@ -12,6 +13,9 @@ const CACHE_MEBIBYTES_MAX: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct ConnectionFlags {
+    /// Use only quic or only websocket [default: quic, or websocket where UDP is blocked]
+    #[arg(long, value_name = "NAME")]
+    pub transport: Option<Transport>,
     /// End when the connection is lost or the daemon stops, instead of trying again
     #[arg(long)]
     no_reconnect: bool,

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use bytes::Bytes;
 use emberline_proto::AssetHash;
 use emberline_recording::{Assets, Recording};
-use emberline_transport::Error;
+use emberline_transport::{Connection, Error};
 use tokio::sync::mpsc;
 
 use super::streams::send_asset;
 use crate::net::control::{End, Ended};
-use crate::net::opening::Connection;
 use crate::net::throttle::Throttle;
 use crate::relay::Edge;
 use crate::stage::StageContext;

@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 use emberline_codec::ViewFilter;
 use emberline_proto::v1::{self, client_message::Kind, daemon_message, goodbye::Reason};
 use emberline_proto::{AssetHash, limits};
+use emberline_transport::MessageReader;
 use tokio::sync::mpsc;
 
 use super::assets::AssetSource;
 use super::open_views::OpenViews;
 use super::playhead::Playhead;
-use crate::net::control::{End, Ended, MessageReader, MessageWriter};
+use crate::net::control::{End, Ended, MessageWriter};
 use crate::net::throttle::Throttle;
 use crate::stage::Membership;
 use crate::state::DaemonState;

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use emberline_codec::{HeldVariants, ViewFilter};
 use emberline_proto::limits;
 use emberline_proto::v1::{self, goodbye::Reason};
+use emberline_transport::Connection;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -14,7 +15,6 @@ use super::playhead::{FrameSource, Playhead};
 use super::streams::send_frames;
 use crate::fanout::{Outbox, OutboxLimits};
 use crate::net::control::End;
-use crate::net::opening::Connection;
 use crate::stage::{Membership, StageContext};
 use crate::state::DaemonState;
 use crate::telemetry::ViewKey;

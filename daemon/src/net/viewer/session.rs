@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use emberline_proto::limits;
 use emberline_proto::v1::{self, daemon_message};
-use emberline_transport::{SEND_WINDOW_BYTES_MIN, fit_send_window};
+use emberline_transport::{Connection, MessageReader, SEND_WINDOW_BYTES_MIN};
 use tokio::sync::mpsc;
 
 use super::assets::{AssetSource, send_assets};
 use super::messages::MessageHandler;
 use super::open_views::OpenViews;
 use super::playhead::Playhead;
-use crate::net::control::{End, Ended, MessageReader, MessageWriter};
-use crate::net::opening::{self, Connection};
+use crate::net::control::{End, Ended, MessageWriter};
+use crate::net::opening::Peer;
 use crate::relay::Interest;
 use crate::state::DaemonState;
 
@@ -25,7 +25,7 @@ const WINDOW_FITS_PER_SECOND: u32 = 10;
 pub(in crate::net) async fn serve(
     stage_name: &str,
     welcome: v1::Welcome,
-    connection: &Connection,
+    peer: &Peer,
     reader: &mut MessageReader,
     writer: &mut MessageWriter,
     state: &Arc<DaemonState>,
@@ -45,8 +45,8 @@ pub(in crate::net) async fn serve(
     let assets = AssetSource::new(file, stage_name, state);
     let (asset_requests, requested_assets) = mpsc::channel(limits::ASSET_REQUESTS_MAX);
     let window_bytes = Arc::new(AtomicUsize::new(SEND_WINDOW_BYTES_MIN));
-    let quic = quinn::Connection::clone(connection);
-    let registration = state.viewers.register(stage_name, quic, opening::is_browser(connection));
+    let connection = &peer.connection;
+    let registration = state.viewers.register(stage_name, connection.clone(), peer.is_browser);
     let viewer = &*registration.viewer;
     let mut handler = MessageHandler {
         views: OpenViews::new(state, connection, viewer, &stage, window_bytes.clone()),
@@ -87,11 +87,13 @@ async fn measure_link(connection: &Connection, window_bytes: &AtomicUsize, state
     let mut fitted_bytes = 0;
     loop {
         for _ in 0..WINDOW_FITS_PER_SECOND {
-            fitted_bytes = fit_send_window(connection, fitted_bytes);
+            fitted_bytes = connection.fit_send_window(fitted_bytes);
             window_bytes.store(fitted_bytes, Relaxed);
             tokio::time::sleep(Duration::from_secs(1) / WINDOW_FITS_PER_SECOND).await;
         }
-        let round_trip = quinn::Connection::rtt(connection);
-        state.totals.lock().round_trips.observe(round_trip.as_secs_f64());
+        let round_trip = connection.statistics().round_trip;
+        if !round_trip.is_zero() {
+            state.totals.lock().round_trips.observe(round_trip.as_secs_f64());
+        }
     }
 }

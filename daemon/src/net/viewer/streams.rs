@@ -5,11 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use bytes::Bytes;
 use emberline_proto::v1::{self, stream_header};
 use emberline_proto::{AssetHash, framing};
-use emberline_transport::Error;
-use web_transport_quinn::{SendStream, WriteError};
+use emberline_transport::{Connection, Error, SendStream};
 
 use crate::fanout::Outbox;
-use crate::net::opening::Connection;
 
 const FRAME_PRIORITY: i32 = 0;
 /// This is below the frames' priority, so that a texture never delays a frame.
@@ -21,32 +19,30 @@ struct OutgoingStream(Option<SendStream>);
 impl OutgoingStream {
     /// Opens a stream, and writes its header.
     async fn open(connection: &Connection, priority: i32, kind: stream_header::Kind) -> Result<Self, Error> {
-        let stream = connection.open_uni().await.map_err(|error| Error::Lost(error.to_string()))?;
-        stream.set_priority(priority).map_err(|_| Error::Reset)?;
+        let mut stream = connection.open_uni().await?;
+        stream.set_priority(priority);
         let mut outgoing = Self(Some(stream));
         outgoing.write(framing::encode(&v1::StreamHeader { kind: Some(kind) })).await?;
         Ok(outgoing)
     }
 
-    async fn write(&mut self, bytes: Bytes) -> Result<(), Error> {
+    async fn write(&mut self, mut bytes: Bytes) -> Result<(), Error> {
         let stream = self.0.as_mut().ok_or(Error::Reset)?;
-        stream.write_chunk(bytes).await.map_err(|error| match error {
-            WriteError::Stopped(_) | WriteError::InvalidStopped(_) => Error::Reset,
-            other => Error::Lost(other.to_string()),
-        })
+        stream.write(&mut bytes).await
     }
 
     /// Ends the stream after all that has been written.
     fn finish(mut self) {
-        self.0 = None;
+        if let Some(mut stream) = self.0.take() {
+            stream.finish();
+        }
     }
 }
 
 impl Drop for OutgoingStream {
     fn drop(&mut self) {
         if let Some(stream) = &mut self.0 {
-            // This fails only on a stream that has ended already.
-            _ = stream.reset(0);
+            stream.reset();
         }
     }
 }

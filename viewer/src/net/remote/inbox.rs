@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use emberline_proto::{AssetHash, limits};
-use emberline_transport::{Arrival, Error, MessageReader, Session, StreamDecoder, ViewStreamId, quinn};
+use emberline_transport::{
+    Arrival, Connection, Error, MessageReader, RecvStream, Session, StreamDecoder, ViewStreamId,
+};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::{JoinSet, spawn_blocking};
 
@@ -58,7 +60,7 @@ impl Inbox {
     }
 
     /// Reads each stream that the daemon opens, in a task of its own, until one of them or the connection fails.
-    pub(super) async fn accept_streams(&self, connection: &quinn::Connection) -> Result<Infallible, Error> {
+    pub(super) async fn accept_streams(&self, connection: &Connection) -> Result<Infallible, Error> {
         let mut readers: JoinSet<Result<(), Error>> = JoinSet::new();
         loop {
             tokio::select! {
@@ -70,15 +72,15 @@ impl Inbox {
         }
     }
 
-    async fn read_stream(self, mut stream: quinn::RecvStream) -> Result<(), Error> {
+    async fn read_stream(self, mut stream: RecvStream) -> Result<(), Error> {
         let mut decoder = StreamDecoder::default();
         while !decoder.is_done() {
-            match stream.read_chunk(usize::MAX, true).await {
-                Ok(Some(chunk)) => decoder.push(&chunk.bytes),
+            match stream.read().await {
+                Ok(Some(bytes)) => decoder.push(&bytes),
                 Ok(None) => decoder.end(true),
                 // The daemon resets a stream that it replaces, which is no failure of the connection.
-                Err(quinn::ReadError::Reset(_)) => decoder.end(false),
-                Err(error) => return Err(std::io::Error::from(error).into()),
+                Err(Error::Reset) => decoder.end(false),
+                Err(error) => return Err(error),
             }
             while let Some(arrival) = decoder.poll()? {
                 self.deliver_arrival(arrival, decoder.stream_id()).await;

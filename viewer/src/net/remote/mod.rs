@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use emberline_codec::{Variant, VariantName};
 use emberline_proto::v1::{self, client_message::Kind};
 use emberline_proto::{AssetHash, STREAM_VERSION, TickRate, limits};
-use emberline_transport::{Error, Generations, Url, ViewStreamId, connect};
+use emberline_transport::{Error, Generations, Transport, Url, ViewStreamId, connect};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -44,6 +44,7 @@ pub struct Remote {
     settings: watch::Sender<ViewSettings>,
     rate: TickRate,
     welcome: v1::Welcome,
+    transport: Transport,
     /// Reports and requests for the timeline. Dropping this ends the connection.
     messages: mpsc::Sender<Kind>,
     /// Requests for assets have a queue of their own, so that no other message can crowd one out.
@@ -74,6 +75,7 @@ impl Remote {
         let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
         let mut session = connect(url, hello).await?;
         let welcome = session.welcome.clone();
+        let transport = session.connection.transport();
         let rate =
             TickRate::new(welcome.tick_rate).ok_or_else(|| Error::Protocol("a tick rate is out of range".into()))?;
         // A recording has no present to go to, so it starts with a playhead that is not live.
@@ -111,6 +113,7 @@ impl Remote {
             settings,
             rate,
             welcome,
+            transport,
             messages,
             asset_requests,
             asset_bytes,
@@ -123,6 +126,11 @@ impl Remote {
     /// The daemon's answer to the hello.
     pub fn welcome(&self) -> &v1::Welcome {
         &self.welcome
+    }
+
+    /// What carries the connection.
+    pub fn transport(&self) -> Transport {
+        self.transport
     }
 
     /// The bytes of assets that have come over the network.

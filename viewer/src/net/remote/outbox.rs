@@ -7,7 +7,7 @@ use std::time::Duration;
 use emberline_codec::VariantName;
 use emberline_proto::AssetHash;
 use emberline_proto::v1::{self, client_message::Kind};
-use emberline_transport::{Error, Session, quinn};
+use emberline_transport::{Error, SendStream, Session};
 use tokio::sync::{mpsc, watch};
 
 use crate::net::held_variants::held_variant_messages;
@@ -63,7 +63,7 @@ pub(super) struct Outbox {
 
 impl Outbox {
     /// Writes messages as they come. It ends without an error when the viewer has gone.
-    pub(super) async fn write_control(mut self, stream: &mut quinn::SendStream) -> Result<(), Error> {
+    pub(super) async fn write_control(mut self, stream: &mut SendStream) -> Result<(), Error> {
         let mut sent = ViewSettings::default();
         // The settings that the channel began with have not been sent either.
         self.settings.mark_changed();
@@ -89,7 +89,7 @@ impl Outbox {
             }
         }
         // The daemon answers the stream's end by closing, which it does only after reading the last report.
-        let _ = stream.finish();
+        stream.finish();
         tokio::time::sleep(CLOSE_TIMEOUT).await;
         Ok(())
     }

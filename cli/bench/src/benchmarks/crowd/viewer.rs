@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use emberline_codec::Replica;
 use emberline_proto::v1::client_message::Kind;
 use emberline_proto::{STREAM_VERSION, limits, v1};
-use emberline_transport::{MessageReader, Session, Url};
+use emberline_transport::{MessageReader, Session, Transport, Url};
 use glam::{Quat, Vec3};
 
 use super::probes::{self, SeenProbe};
@@ -39,7 +39,9 @@ impl Viewer {
     /// Connects viewer number `index` of `count`.
     pub(super) async fn connect(url: &Url, index: usize, count: usize) -> Result<Self, Error> {
         let hello = v1::Hello { version: STREAM_VERSION, role: v1::hello::Role::Viewer.into(), ..v1::Hello::default() };
-        let session = emberline_transport::connect(url, hello).await?;
+        // A crowd that connects at once is slow enough to fall back, which would mix two transports in one figure.
+        let url = Url { transport: url.transport.or(Some(Transport::Quic)), ..url.clone() };
+        let session = emberline_transport::connect(&url, hello).await?;
         Ok(Self { session, camera: camera(index, count) })
     }
 
@@ -95,7 +97,7 @@ async fn decode(session: &Session, tally: &mut ViewerTally, counting_from: Insta
             if decoded_at < counting_from {
                 continue;
             }
-            let received_bytes = session.connection.stats().udp_rx.bytes;
+            let received_bytes = session.connection.statistics().bytes_received;
             tally.udp_bytes = received_bytes - *bytes_when_settled.get_or_insert(received_bytes);
             tally.frames += 1;
             tally.particles = replica.particles();

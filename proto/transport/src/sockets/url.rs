@@ -1,4 +1,4 @@
-//! Reads and writes a stage's URL: `emberline://HOST:PORT/STAGE?cert=SHA256&token=T`.
+//! Reads and writes a stage's URL: `emberline://HOST:PORT/STAGE?cert=SHA256&token=T&transport=NAME`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,6 +6,7 @@ use std::str::FromStr;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::pin::CertificateHash;
+use super::transport::Transport;
 use crate::name::{self, check_name};
 
 const SCHEME: &str = "emberline://";
@@ -17,7 +18,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 pub struct Url {
     /// The daemon's host name or address. An IPv6 address has no brackets here.
     pub host: String,
-    /// The daemon's UDP port.
+    /// The daemon's UDP port, which is also the number of its TCP port for WebSockets.
     pub port: u16,
     /// The stage's name. The default is [`Url::DEFAULT_STAGE`].
     pub stage: String,
@@ -25,6 +26,8 @@ pub struct Url {
     pub pin: Option<CertificateHash>,
     /// The access token that the hello passes on, or empty for none.
     pub token: String,
+    /// The only transport to try. Without one, QUIC is tried first and then a WebSocket.
+    pub transport: Option<Transport>,
 }
 
 /// What is wrong with a URL. It never repeats the URL, which may hold a token.
@@ -50,11 +53,12 @@ impl Url {
 
     /// Takes in one `key=value` of the query.
     fn read_query_pair(&mut self, pair: &str) -> Result<(), UrlError> {
-        let unknown_key = || UrlError::new("the query may hold only cert and token");
+        let unknown_key = || UrlError::new("the query may hold only cert, token and transport");
         let (key, value) = pair.split_once('=').ok_or_else(unknown_key)?;
         match key.to_lowercase().as_str() {
             "cert" => self.pin = Some(parse_pin(value)?),
             "token" => self.token = unescape(value)?,
+            "transport" => self.transport = Some(value.parse().map_err(UrlError::new)?),
             _ => return Err(unknown_key()),
         }
         Ok(())
@@ -80,6 +84,7 @@ impl FromStr for Url {
             stage: parse_stage(path)?,
             pin: None,
             token: String::new(),
+            transport: None,
         };
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             url.read_query_pair(pair)?;
@@ -129,6 +134,10 @@ impl fmt::Display for Url {
         if let Some(pin) = self.pin {
             write!(formatter, "?cert={pin}")?;
         }
+        if let Some(transport) = self.transport {
+            let separator = if self.pin.is_some() { '&' } else { '?' };
+            write!(formatter, "{separator}transport={transport}")?;
+        }
         Ok(())
     }
 }
@@ -155,11 +164,12 @@ mod tests {
 
     #[test]
     fn a_url_prints_as_it_was_read_but_for_its_token() {
-        let without_token = format!("emberline://[::1]:9/match%2012?cert={}", "ab".repeat(32));
+        let without_token = format!("emberline://[::1]:9/match%2012?cert={}&transport=websocket", "ab".repeat(32));
         let url: Url = format!("{without_token}&token=secret").parse().unwrap();
         assert_eq!(url.host, "::1");
         assert_eq!(url.stage, "match 12");
         assert_eq!(url.token, "secret");
+        assert_eq!(url.transport, Some(Transport::WebSocket));
         assert_eq!(url.to_string(), without_token);
         assert_eq!(format!("{url:?}"), without_token);
     }
@@ -172,7 +182,8 @@ mod tests {
             ("emberline://host:99999", "port is not"),
             ("emberline://host:1/a%0Ab", "control characters"),
             ("emberline://host:1?cert=abc", "64 hexadecimal"),
-            ("emberline://host:1?insecure=1", "only cert and token"),
+            ("emberline://host:1?insecure=1", "only cert, token and transport"),
+            ("emberline://host:1?transport=tcp", "quic and websocket"),
         ] {
             let error = text.parse::<Url>().unwrap_err().to_string();
             assert!(error.contains(fault), "{text}: {error}");

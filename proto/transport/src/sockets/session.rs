@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use emberline_proto::v1::{self, client_message, daemon_message};
 use emberline_proto::{framing, limits};
-use quinn::{Connection, Endpoint, SendStream};
+use quinn::Endpoint;
 use tokio::time::timeout;
 
-use super::dial::{Dialed, dial};
+use super::connection::Connection;
+use super::dial::{Dialed, dial, within_timeout};
 use super::reader::MessageReader;
+use super::stream::SendStream;
 use super::url::Url;
 use crate::error::Error;
 use crate::handshake::welcome_of;
 
-/// The time allowed for resolving the host and the QUIC handshake together, and again for the answer to the hello.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The longest that closing waits for its last packet to leave.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(100);
 
@@ -29,15 +29,15 @@ pub struct Session {
     pub reader: MessageReader,
     /// The daemon's answer to the hello.
     pub welcome: v1::Welcome,
-    endpoint: Endpoint,
+    /// The local endpoint of a QUIC connection.
+    endpoint: Option<Endpoint>,
 }
 
 impl Session {
     /// Sends one message on the control stream.
     pub async fn send(sender: &mut SendStream, kind: client_message::Kind) -> Result<(), Error> {
-        let bytes = framing::encode(&v1::ClientMessage { kind: Some(kind) });
-        sender.write_chunk(bytes).await?;
-        Ok(())
+        let mut bytes = framing::encode(&v1::ClientMessage { kind: Some(kind) });
+        sender.write(&mut bytes).await
     }
 
     /// Receives the daemon's next message on the control stream. A goodbye is an error.
@@ -55,14 +55,17 @@ impl Session {
 
     /// Closes the connection, and gives the close a moment to leave, so that the daemon need not wait for a time-out.
     pub async fn close(self) {
-        self.connection.close(0_u32.into(), b"");
-        let _ = timeout(CLOSE_TIMEOUT, self.endpoint.wait_idle()).await;
+        self.connection.close(0, "");
+        // The system closes a TCP socket by itself, even if the process ends first.
+        if let Some(endpoint) = self.endpoint {
+            let _ = timeout(CLOSE_TIMEOUT, endpoint.wait_idle()).await;
+        }
     }
 }
 
 /// Connects to a daemon and says `hello`, with the URL's stage and token put in.
 pub async fn connect(url: &Url, hello: v1::Hello) -> Result<Session, Error> {
-    let Dialed { endpoint, connection } = within_timeout(url, dial(url)).await?;
+    let Dialed { endpoint, connection } = dial(url).await?;
     let (mut sender, receiver) = connection.open_bi().await?;
     let mut reader = MessageReader::new(receiver);
 
@@ -73,15 +76,4 @@ pub async fn connect(url: &Url, hello: v1::Hello) -> Result<Session, Error> {
     let answer = within_timeout(url, reader.next::<v1::DaemonMessage>(limits::CONTROL_BYTES_MAX)).await?;
     let welcome = welcome_of(answer.and_then(|message| message.kind), our_version)?;
     Ok(Session { connection, sender, reader, welcome, endpoint })
-}
-
-/// Runs one step of connecting. If it takes too long, the daemon counts as unreachable.
-async fn within_timeout<T>(url: &Url, step: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    match timeout(CONNECT_TIMEOUT, step).await {
-        Ok(outcome) => outcome,
-        Err(_) => {
-            let cause = format!("nothing answered within {} s", CONNECT_TIMEOUT.as_secs());
-            Err(Error::Unreachable { address: url.address(), cause })
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! The TLS settings of the daemon and of its clients, joined with their QUIC settings.
+//! The TLS settings of the daemon and of its clients, for QUIC and for TCP.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::ResolvesServerCert;
 use rustls::sign::CertifiedKey;
 use rustls::version::TLS13;
+use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 use super::flow_control::{client_transport, daemon_transport};
 use super::pin::{CertificateHash, PinVerifier};
@@ -17,6 +18,8 @@ use crate::error::Error;
 
 /// The application protocol that browsers ask for: WebTransport over HTTP/3.
 pub const BROWSER_ALPN: &[u8] = b"h3";
+/// The application protocol on TCP, in which a client asks for a WebSocket.
+const HTTP_ALPN: &[u8] = b"http/1.1";
 
 /// The most connection attempts that wait to be answered. quinn's default is 65,536.
 const WAITING_ATTEMPTS_MAX: usize = 4096;
@@ -38,12 +41,21 @@ pub fn certified(
     CertifiedKey::from_der(chain, key, &crypto_provider()).map(Arc::new)
 }
 
-/// The settings that a daemon listens with.
+fn server_tls(certificates: Arc<dyn ResolvesServerCert>) -> Result<rustls::ServerConfig, rustls::Error> {
+    let builder = rustls::ServerConfig::builder_with_provider(crypto_provider()).with_protocol_versions(&[&TLS13])?;
+    Ok(builder.with_no_client_auth().with_cert_resolver(certificates))
+}
+
+/// What makes the daemon's side of TLS on a TCP port.
+pub fn http_acceptor(certificates: Arc<dyn ResolvesServerCert>) -> Result<TlsAcceptor, rustls::Error> {
+    let mut tls = server_tls(certificates)?;
+    tls.alpn_protocols = vec![HTTP_ALPN.into()];
+    Ok(Arc::new(tls).into())
+}
+
+/// The settings that a daemon listens for QUIC with.
 pub fn server_config(certificates: Arc<dyn ResolvesServerCert>) -> Result<quinn::ServerConfig, rustls::Error> {
-    let mut tls = rustls::ServerConfig::builder_with_provider(crypto_provider())
-        .with_protocol_versions(&[&TLS13])?
-        .with_no_client_auth()
-        .with_cert_resolver(certificates);
+    let mut tls = server_tls(certificates)?;
     // A client that offers both protocols gets the first, which is the native one.
     tls.alpn_protocols = vec![ALPN.into(), BROWSER_ALPN.into()];
     let crypto = QuicServerConfig::try_from(tls).map_err(|error| rustls::Error::General(error.to_string()))?;
@@ -57,8 +69,29 @@ pub fn server_config(certificates: Arc<dyn ResolvesServerCert>) -> Result<quinn:
     Ok(config)
 }
 
+/// A client's settings for each transport, which trust the same certificates.
+pub(super) struct ClientTls {
+    pub(super) quic: quinn::ClientConfig,
+    pub(super) tcp: TlsConnector,
+}
+
+impl ClientTls {
+    pub(super) fn new(pin: Option<CertificateHash>) -> Result<Self, Error> {
+        let trusting = client_tls(pin)?;
+        let offering = |protocol: &[u8]| {
+            let mut tls = trusting.clone();
+            tls.alpn_protocols = vec![protocol.into()];
+            tls
+        };
+        let crypto = QuicClientConfig::try_from(offering(ALPN)).map_err(certificate_error)?;
+        let mut quic = quinn::ClientConfig::new(Arc::new(crypto));
+        quic.transport_config(Arc::new(client_transport()));
+        Ok(Self { quic, tcp: Arc::new(offering(HTTP_ALPN)).into() })
+    }
+}
+
 /// The settings of a client that trusts only the pinned certificate or, with no pin, the system's roots.
-pub(super) fn client_config(pin: Option<CertificateHash>) -> Result<quinn::ClientConfig, Error> {
+fn client_tls(pin: Option<CertificateHash>) -> Result<rustls::ClientConfig, Error> {
     let provider = crypto_provider();
     let algorithms = provider.signature_verification_algorithms;
     let builder = rustls::ClientConfig::builder_with_provider(provider)
@@ -68,13 +101,7 @@ pub(super) fn client_config(pin: Option<CertificateHash>) -> Result<quinn::Clien
         Some(pin) => builder.dangerous().with_custom_certificate_verifier(Arc::new(PinVerifier { pin, algorithms })),
         None => builder.with_root_certificates(system_roots()),
     };
-    let mut tls = builder.with_no_client_auth();
-    tls.alpn_protocols = vec![ALPN.into()];
-    let crypto = QuicClientConfig::try_from(tls).map_err(certificate_error)?;
-
-    let mut config = quinn::ClientConfig::new(Arc::new(crypto));
-    config.transport_config(Arc::new(client_transport()));
-    Ok(config)
+    Ok(builder.with_no_client_auth())
 }
 
 fn system_roots() -> RootCertStore {
