@@ -1,6 +1,7 @@
 """What the Python tests share: a way to run commands, and a real daemon from the workspace's debug build."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -20,6 +21,11 @@ def run(*command, **options):
     done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=COMMAND_SECONDS_MAX, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def manual_blocks(page, language):
+    """Returns the text of each of a page's code blocks in a language."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 class Daemon:

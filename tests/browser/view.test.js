@@ -248,19 +248,34 @@ test("a lost WebGL2 context is replaced, and the picture is the same", async (t)
   assert.equal(difference(oldPicture, await heldPicture(page)).unlikeShare, 0);
 });
 
-test("a browser without WebTransport, and a bad link, each get a plain message", async (t) => {
+test("a bad link gets a plain message", async (t) => {
   const daemon = await serve(t);
   const { page } = await newPage(t, browser);
-  const failureAt = async (path) => {
-    await page.goto(new URL(path, daemon.http).href);
-    await page.waitForSelector("[data-state=failed]", { state: "attached" });
-    return statusText(page);
-  };
 
-  assert.match(await failureAt("view?distance=<b>far"), /`distance` is wrong/);
+  await page.goto(`${daemon.http}/view?distance=<b>far`);
 
+  await page.waitForSelector("[data-state=failed]", { state: "attached" });
+  assert.match(await statusText(page), /`distance` is wrong/);
+});
+
+test("a browser without WebTransport plays over a WebSocket, and comes back after the daemon's restart", async (t) => {
+  const first = await serve(t);
+  await first.send(CAMPFIRE);
+  const { page, errors } = await newPage(t, browser, { viewport: SMALL_VIEWPORT });
   await page.addInitScript(() => delete globalThis.WebTransport);
-  assert.match(await failureAt("view"), /^This browser has no WebTransport\. .*emberline view/);
+
+  await page.goto(`${first.http}/view`);
+  await untilPlaying(page);
+  await eventually("particles", async () => (await summary(page)).particles > 0);
+  assert.equal((await summary(page)).transport, "websocket");
+  assert.deepEqual(errors, []);
+
+  await first.stop();
+  await untilStatusMatches(page, /reconnecting/);
+  const second = await serve(t, [], first);
+  await second.send(CAMPFIRE);
+  await untilPlaying(page);
+  assert.equal((await summary(page)).reconnects, 1);
 });
 
 test("a guarded daemon's viewer and dashboard say that they need a token, and work with one", async (t) => {

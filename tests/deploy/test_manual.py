@@ -8,11 +8,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from conftest import BINARY, ROOT, run
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+from conftest import BINARY, ROOT, manual_blocks, run
 
 
 @pytest.fixture
@@ -37,12 +33,11 @@ def shell(tmp_path):
     return play
 
 
-def test_the_first_tutorial_ends_with_a_command_that_draws_the_effect(shell, tmp_path):
+def test_the_first_tutorial_previews_serves_and_views_the_effect(shell, tmp_path):
     (tmp_path / "fx").mkdir()
-    (tmp_path / "fx/wisps.toml").write_text(blocks("docs/first-effect.md", "toml")[0])
-    script = "".join(blocks("docs/first-effect.md", "sh")).replace("--listen 0.0.0.0:4700", "--tokens required")
-    shell(f'{script.rstrip()} > printed\neval "$(cat printed) --headless --seconds 2 --size 64x64 --json" > seen.json')
-    assert re.search(r'"particles":[1-9]', (tmp_path / "seen.json").read_text())
+    (tmp_path / "fx/wisps.toml").write_text(manual_blocks("docs/first-effect.md", "toml")[0])
+    # The last step listens on every address, so `test_networks.py` runs it on hosts of its own.
+    shell("".join(manual_blocks("docs/first-effect.md", "sh")[:-1]))
     assert all((tmp_path / name).stat().st_size > 5000 for name in ["wisps.png", "seen.png"])
 
 
@@ -61,7 +56,7 @@ def test_the_frost_nova_tutorial_works_at_each_step_and_ends_with_the_starter_ef
     assert all(picture.stat().st_size > 20_000 for picture in pictures)
 
     starter = (ROOT / "engine/effects/starter/frost-nova.toml").read_text()
-    assert all(block.removeprefix("version = 1\n").strip() in starter for block in blocks("docs/frost-nova.md", "toml"))
+    assert all(block.removeprefix("version = 1\n").strip() in starter for block in manual_blocks("docs/frost-nova.md", "toml"))
 
 
 def test_the_readmes_commands_run(shell, tmp_path):
