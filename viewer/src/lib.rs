@@ -15,9 +15,10 @@
 //!
 //! | module | job | feature |
 //! | --- | --- | --- |
-//! | [`embed`] | the interface for games | `quic` |
+//! | [`embed`] | the interface for games | `quic`, for a connection of its own |
 //! | `ui` | the player, the console with its overlays, the window and the headless front end | `gpu` |
 //! | `render` | everything that touches wgpu | `gpu` |
+//! | `shading` | what the renderer's shaders and those for hosts share | |
 //! | `scene` | cameras, and the walk that makes draws of a replica's sources on the CPU | |
 //! | `sound` | which cues sound and how loud, and the mixer that plays them | `native`, for the mixer |
 //! | `playback` | the jitter buffer, the playback controls, and a session's state without its socket | |
@@ -26,7 +27,8 @@
 //! | `notice`, `error` | what degrades a picture, and what stops a viewer | |
 //!
 //! The default feature, `native`, is `gpu` and `quic` with the window and the headless front end. With `gpu` alone the
-//! crate builds for a browser, and with `quic` alone it links no graphics library.
+//! crate builds for a browser, with `quic` alone it links no graphics library, and with neither it is
+//! [`embed::Follower`], for a host that has both a connection and a renderer.
 //!
 //! There are two [`Path`]s to one picture. Both commit one draw for each source to the lane, which sorts and merges them:
 //!
@@ -42,7 +44,6 @@
 
 pub mod agreement;
 mod assets;
-#[cfg(feature = "quic")]
 pub mod embed;
 mod error;
 mod net;
@@ -51,6 +52,7 @@ mod playback;
 #[cfg(feature = "gpu")]
 mod render;
 mod scene;
+mod shading;
 mod sound;
 #[cfg(feature = "gpu")]
 mod ui;

@@ -104,7 +104,10 @@ impl fmt::Display for Notice {
                 )
             }
             Self::PostUnavailable => write!(f, "post-processing is off, since this device has no half-float targets"),
-            Self::DistortionUnavailable => write!(f, "distortion is not drawn, since the target lacks TEXTURE_BINDING"),
+            Self::DistortionUnavailable => write!(
+                f,
+                "distortion is not drawn, since the picture cannot be read (a wgpu target needs TEXTURE_BINDING)"
+            ),
             Self::PostTargetsOverBudget { excess_bytes } => {
                 write!(f, "post-processing takes {excess_bytes} bytes more than the declared canvas reserves")
             }

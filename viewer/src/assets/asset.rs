@@ -78,6 +78,11 @@ impl Asset {
         self.pictures.iter().map(|named| &named.picture.levels[0])
     }
 
+    /// The same images as [`Self::images`], each with its mipmaps.
+    pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        self.pictures.iter().map(|named| &named.picture)
+    }
+
     /// The model, or `None` for a texture.
     pub fn model(&self) -> Option<&Model> {
         self.model.as_ref().map(|shared| &shared.gltf)

@@ -50,6 +50,11 @@ impl Picture {
         Ok(Self { levels: mipmaps::levels_of(image, weighting), blocks: None })
     }
 
+    /// The mipmap levels, from the whole image down to one texel. Colours are gamma-encoded, and not multiplied by alpha.
+    pub fn levels(&self) -> &[RgbaImage] {
+        &self.levels
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         let texel_bytes: usize = self.levels.iter().map(|level| level.len()).sum();
         let block_bytes: usize = self.blocks.iter().flat_map(|blocks| &blocks.levels).map(Vec::len).sum();

@@ -14,6 +14,10 @@ use std::ops::Range;
 
 use emberline_pose::{Model, Part, Pose};
 use emberline_proto::AssetHash;
+use glam::{DAffine3, DVec3};
+
+/// A model counts as at least this large, so that an empty one is not divided by zero.
+const RADIUS_MIN: f64 = 1e-9;
 
 /// One value for a mesh's vertices and one for its indices, which WebGL2 will not have in one buffer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,6 +108,20 @@ impl SharedModel {
     /// A piece's vertices and indices, as they are uploaded.
     pub(crate) fn piece_bytes(&self, piece_index: usize) -> MeshBuffers<&[u8]> {
         bytes_of(self.part(piece_index))
+    }
+
+    /// The transform that gives the model a radius of 1, as a particle has it.
+    pub(crate) fn to_unit_radius(&self) -> DAffine3 {
+        DAffine3::from_scale(DVec3::splat(self.gltf.radius().max(RADIUS_MIN).recip()))
+    }
+
+    /// The transform from a drawable's space to that of a particle, which has the model in its rest pose.
+    pub(crate) fn particle_node_transform(&self, drawable: &Drawable) -> DAffine3 {
+        // Joints place a skinned mesh, and its own node does not.
+        match drawable.first_joint {
+            Some(_) => self.to_unit_radius(),
+            None => self.to_unit_radius() * self.rest_pose.world[drawable.node],
+        }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

@@ -4,9 +4,11 @@ use emberline_codec::{LocalPlay, LocalPlayError, PointLight};
 use emberline_proto::v1;
 use glam::{DQuat, DVec3, Quat};
 
+use super::connection::Connection;
 use super::options::{Options, Shot};
-use super::stage_client::{AssetEvent, FrameInputs, StageClient};
+use super::viewing::{FrameInputs, Viewing};
 use crate::error::Error;
+use crate::net::LinkEvent;
 use crate::notice::Notice;
 use crate::render::{Budgets, Gpu, Path, PostPass, Renderer, Target};
 use crate::scene::{Backdrop, HostDepth};
@@ -14,7 +16,8 @@ use crate::scene::{Backdrop, HostDepth};
 /// Draws a stage into a host's frames, on the host's device. The [module's page](super) has an example.
 #[derive(Debug)]
 pub struct Effects {
-    client: StageClient,
+    connection: Connection,
+    viewing: Viewing,
     renderer: Renderer,
     /// The sounds that came due in the last frame.
     sounds: Vec<v1::Cue>,
@@ -34,29 +37,53 @@ impl Effects {
         format: wgpu::TextureFormat,
         budgets: Budgets,
     ) -> Result<Self, Error> {
-        let client = StageClient::connect(url, options)?;
-        Ok(Self { client, renderer: Renderer::paced(gpu, format, Path::Gpu, budgets), sounds: Vec::new() })
+        let connection = Connection::start(url, options.link)?;
+        Ok(Self {
+            connection,
+            viewing: Viewing::new(options.view),
+            renderer: Renderer::paced(gpu, format, Path::Gpu, budgets),
+            sounds: Vec::new(),
+        })
     }
 
     /// Draws over what the target holds, and submits that to the queue: so submit the host's own scene first. The depth
     /// view needs the usage `TEXTURE_BINDING` and one sample. It is only read.
     pub fn draw(&mut self, target: Target<'_>, depth: HostDepth, shot: Shot) -> Result<(), Error> {
-        let FrameInputs { moment, mut scene } = self.client.advance(shot, target.aspect(), |event| match event {
-            AssetEvent::Connected => self.renderer.forget_requests(),
-            AssetEvent::Answered(answer) => self.renderer.supply(answer.hash, answer.asset),
-        })?;
+        self.receive()?;
+        let FrameInputs { moment, mut scene } = self.viewing.advance(shot, target.aspect())?;
         scene.backdrop = Backdrop::Host(depth);
 
-        let subscription = &mut self.client.subscription;
+        let subscription = &mut self.viewing.subscription;
         let counters = self.renderer.draw_replica(subscription.replica(), moment, target, &scene)?;
         self.sounds = subscription.replica().take_cues().collect();
         let wanted_assets = self.renderer.take_requests(subscription.request_room());
         subscription.request(wanted_assets);
 
-        self.client.report(counters, |replica| v1::Report {
+        self.viewing.report(counters, |replica| v1::Report {
             violations: self.renderer.lane().violations().take().into_iter().map(Into::into).collect(),
             ..self.renderer.report(replica, &scene.camera)
         });
+        self.connection.send(&mut self.viewing);
+        Ok(())
+    }
+
+    /// Takes all that has happened on the link.
+    fn receive(&mut self) -> Result<(), Error> {
+        let subscription = &mut self.viewing.subscription;
+        while let Some(event) = self.connection.poll()? {
+            match event {
+                LinkEvent::Connected(welcome) => {
+                    subscription.connected(&welcome);
+                    self.renderer.forget_requests();
+                }
+                LinkEvent::Update(update) => {
+                    if let Some(answer) = subscription.receive(update)? {
+                        self.renderer.supply(answer.hash, answer.asset);
+                    }
+                }
+                LinkEvent::Disconnected(cause) => subscription.disconnected(&cause),
+            }
+        }
         Ok(())
     }
 
@@ -70,12 +97,12 @@ impl Effects {
     /// If the game server then spawns the effect with the same key, the two are one play here. After an error that spawn
     /// shows as any other does, so a host may ignore it.
     pub fn play(&mut self, play: LocalPlay<'_>) -> Result<(), LocalPlayError> {
-        self.client.subscription.replica().play_locally(&play)
+        self.viewing.subscription.replica().play_locally(&play)
     }
 
     /// Moves what [`Self::play`] has started with a key. Returns false if there is none, or the pose is out of range.
     pub fn move_play(&mut self, key: u64, position: DVec3, rotation: DQuat) -> bool {
-        self.client.subscription.replica().move_local_play(key, position, rotation)
+        self.viewing.subscription.replica().move_local_play(key, position, rotation)
     }
 
     /// Post-processes the effects, and not the host's scene. There are no passes at first.
@@ -90,12 +117,12 @@ impl Effects {
 
     /// Whether the last frame was whole: the stream has begun, and all that it needs has loaded or been refused.
     pub fn is_ready(&self) -> bool {
-        self.client.subscription.playback.tick().is_some() && self.renderer.is_ready()
+        self.viewing.subscription.playback.tick().is_some() && self.renderer.is_ready()
     }
 
     /// Why nothing new is showing, for people; `None` while all is well.
     pub fn trouble(&self) -> Option<&str> {
-        self.client.trouble()
+        self.connection.trouble(&self.viewing)
     }
 
     /// The lights of the last frame's effects, in no order, for the host to light its own scene with.

@@ -50,6 +50,10 @@ impl Fetches {
         self.states.get(&hash) == Some(&FetchState::Arrived)
     }
 
+    pub(super) fn has_answer(&self, hash: AssetHash) -> bool {
+        self.states.get(&hash).is_some_and(|&state| state != FetchState::Requested)
+    }
+
     pub(super) fn forget(&mut self, hash: AssetHash) {
         self.states.remove(&hash);
     }

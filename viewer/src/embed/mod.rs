@@ -4,8 +4,9 @@
 //! | --- | --- | --- | --- |
 //! | wgpu | [`Effects`], which draws into the game's own frame | `gpu` and `quic` | `wgpu-host` |
 //! | anything else | [`Vertices`], which gives it triangles | `quic`, which links no graphics library | `own-renderer` |
+//! | anything else, over a connection of its own | [`Follower`], which is the same with no socket | none | |
 //!
-//! Both connect by themselves, on a thread of their own, and again whenever the connection is lost. No call waits for the
+//! The first two connect by themselves, on a thread of their own, and again whenever the connection is lost. No call waits for the
 //! network.
 //!
 //! # Into a wgpu frame
@@ -50,8 +51,11 @@
 //! ```
 //!
 //! # With another renderer
-//! Each frame is one list of vertices, one list of indices, and the draws that slice it, in drawing order. The game
-//! keeps the textures, each of which comes once.
+//! [`Vertices::draw_list`] gives each frame as a [`DrawList`], which comes with its shaders in GLSL and WGSL, so that the
+//! game has only to bind and draw. The packages for three.js, Bevy and C do that.
+//!
+//! For a game with shaders of its own, each frame is one list of vertices, one list of indices, and the draws that
+//! slice it, in drawing order. The game keeps the textures, each of which comes once.
 //!
 //! ```no_run
 //! use std::collections::HashMap;
@@ -86,19 +90,34 @@
 //! # }
 //! ```
 
-#[cfg(feature = "gpu")]
+#[cfg(feature = "quic")]
+mod connection;
+mod draw_list;
+#[cfg(all(feature = "gpu", feature = "quic"))]
 mod effects;
 mod fetches;
+mod follower;
+mod hearing;
 mod options;
-mod stage_client;
+#[cfg(feature = "quic")]
 mod vertices;
+mod viewing;
 
 pub use emberline_codec::{LocalPlay, LocalPlayError, PointLight, tinted};
 pub use emberline_lane::{Blend, Draw, UploadVertex};
-pub use emberline_proto::AssetHash;
-pub use glam::{DQuat, DVec3, Quat, Vec3, Vec4};
+pub use emberline_proto::{AssetHash, v1};
+pub use glam::{DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
 
-#[cfg(feature = "gpu")]
+pub use self::draw_list::{
+    Attribute, Batch, Change, DRAW_VECTORS_MAX, DetailedVertex, DrawList, FRAME_VECTORS, Glsl, HostView, Layout,
+    Output, Program, ProgramId, Sampler, TextureBinding, TextureId, Wrap,
+};
+#[cfg(all(feature = "gpu", feature = "quic"))]
 pub use self::effects::Effects;
-pub use self::options::{Options, Shot};
+pub use self::follower::Follower;
+#[cfg(feature = "quic")]
+pub use self::options::Options;
+pub use self::options::Shot;
+#[cfg(feature = "quic")]
 pub use self::vertices::Vertices;
+pub use crate::shading::blend::{BlendComponent, BlendFactor, BlendOperation, BlendState};

@@ -1,11 +1,14 @@
 //! What a host says once, and what it says for each frame.
 
+#[cfg(feature = "quic")]
 use emberline_proto::v1;
 
+#[cfg(feature = "quic")]
 use crate::net::LinkOptions;
 use crate::scene::Camera;
 
 /// What to see of a stage, and how to stay connected.
+#[cfg(feature = "quic")]
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {

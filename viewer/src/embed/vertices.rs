@@ -1,99 +1,103 @@
 //! A stage's effects as triangles, for a host with a renderer of its own.
 
 use emberline_codec::{LocalPlay, LocalPlayError};
-use emberline_proto::{AssetHash, limits, v1};
+use emberline_proto::{AssetHash, v1};
 use glam::{DQuat, DVec3, Quat};
 
-use super::fetches::Fetches;
+use super::connection::Connection;
+use super::draw_list::{DrawList, HostView};
+use super::follower::Follower;
 use super::options::{Options, Shot};
-use super::stage_client::{AssetEvent, FrameInputs, StageClient};
-use crate::assets::{Asset, report_missing};
+use super::viewing::FrameInputs;
+use crate::assets::Asset;
 use crate::error::Error;
-use crate::notice::{Notice, Notices};
-use crate::playback::AssetAnswer;
-use crate::scene::{Expanded, Expansion};
+use crate::net::LinkEvent;
+use crate::notice::Notice;
+use crate::scene::Expanded;
+use crate::sound::SoundCommand;
 
-/// Preloaded assets are fetched this many at a time, so that one which a source needs never waits behind more.
-const PRELOADS_AT_ONCE: usize = 4;
-
-/// Makes vertices and draws of a stage for each of a host's frames. It touches no GPU. The [module's page](super) has an
-/// example.
+/// Makes vertices and draws of a stage for each of a host's frames. It is a [`Follower`] with a connection, and touches no
+/// GPU. The [module's page](super) has an example.
+///
+/// A host makes all its frames with [`Self::draw_list`], or all with [`Self::expand`] and [`Self::take_assets`].
 #[derive(Debug)]
 pub struct Vertices {
-    client: StageClient,
-    expansion: Expansion,
-    fetches: Fetches,
-    notices: Notices,
-    /// The answers to requests for assets that the host has not yet taken.
-    arrived: Vec<(AssetHash, Result<Asset, String>)>,
-    /// The sounds that came due in the last frame.
-    sounds: Vec<v1::Cue>,
+    connection: Connection,
+    follower: Follower,
 }
 
 impl Vertices {
     /// Starts to follow the stage at `url`.
     pub fn connect(url: &str, options: Options) -> Result<Self, Error> {
-        Ok(Self {
-            client: StageClient::connect(url, options)?,
-            expansion: Expansion::default(),
-            fetches: Fetches::default(),
-            notices: Notices::default(),
-            arrived: Vec::new(),
-            sounds: Vec::new(),
-        })
+        Ok(Self { connection: Connection::start(url, options.link)?, follower: Follower::new(options.view) })
     }
 
-    /// One frame, for a picture that is `aspect` times as wide as it is high. Leave out any draw whose texture has not come.
+    /// Says goodbye, and waits until the connection's threads have ended. Dropping does the same, but does not wait.
+    pub fn close(self) {
+        self.connection.close();
+    }
+
+    /// One frame that is ready to draw, with the textures and the shaders that it needs.
+    pub fn draw_list(&mut self, shot: Shot, host: &HostView) -> Result<DrawList<'_>, Error> {
+        let inputs = self.advance(shot, host.aspect)?;
+        self.follower.draw_list_of(&inputs, host)
+    }
+
+    /// One frame for a host's own shaders, in a picture that is `aspect` times as wide as it is high. Leave out any draw
+    /// whose texture has not come.
     pub fn expand(&mut self, shot: Shot, aspect: f32) -> Result<Expanded<'_>, Error> {
-        // The report is of the frame before, since the new one stays borrowed by the host.
-        self.client.report(self.expansion.counters(), |replica| v1::Report {
-            violations: self.expansion.take_violations(),
-            notices: self.notices.latest().to_vec(),
-            ..report_missing(replica, |hash| self.fetches.has_arrived(hash))
-        });
-        let FrameInputs { moment, scene } = self.client.advance(shot, aspect, |event| match event {
-            AssetEvent::Connected => self.fetches.forget_failures(),
-            AssetEvent::Answered(AssetAnswer { hash, asset }) => {
-                self.fetches.note_answer(hash, asset.is_ok());
-                self.arrived.push((hash, asset));
-            }
-        })?;
-        self.request_assets();
-
-        let replica = self.client.subscription.replica();
-        self.sounds = replica.take_cues().collect();
-        self.notices.raise_variant_faults(replica);
-        self.expansion.expand(replica, moment, &scene, aspect)
+        let inputs = self.advance(shot, aspect)?;
+        self.follower.expansion_of(&inputs, aspect)
     }
 
-    /// Asks for the assets that the view uses and that the host has not been given, and then for preloaded ones.
-    fn request_assets(&mut self) {
-        let subscription = &mut self.client.subscription;
-        // Answers that the host has not taken count as unanswered, so that they cannot pile up.
-        let room = subscription.request_room().saturating_sub(self.arrived.len());
-        let replica = subscription.replica();
-        let in_use = || replica.sources().flat_map(|source| source.look().textures());
-        let mut wanted = self.fetches.take_requests(in_use, room);
-        if wanted.is_empty() && room == limits::ASSET_REQUESTS_MAX {
-            wanted = self.fetches.take_requests(|| in_use().chain(replica.preloaded_assets()), PRELOADS_AT_ONCE);
+    /// Takes what has arrived, moves time on, and sends the camera and any requests.
+    fn advance(&mut self, shot: Shot, aspect: f32) -> Result<FrameInputs, Error> {
+        while let Some(event) = self.connection.poll()? {
+            match event {
+                LinkEvent::Connected(welcome) => self.follower.connected(&welcome),
+                LinkEvent::Update(update) => self.follower.receive(update)?,
+                LinkEvent::Disconnected(cause) => self.follower.disconnected(&cause),
+            }
         }
-        subscription.request(wanted);
+        let inputs = self.follower.advance(shot, aspect)?;
+        self.connection.send(&mut self.follower.viewing);
+        Ok(inputs)
+    }
+
+    /// Why nothing new is showing, for people; `None` while all is well.
+    pub fn trouble(&self) -> Option<&str> {
+        self.connection.trouble(&self.follower.viewing)
+    }
+
+    /// Whether the last frame was whole: the stream has begun, and all that it needs has been handed over or refused.
+    pub fn is_ready(&self) -> bool {
+        self.follower.is_ready()
     }
 
     /// The textures and models that have come since the last call, or why each is unusable. Each comes once, though one that
     /// failed is tried again on each new connection. No more are fetched while many wait to be taken.
     pub fn take_assets(&mut self) -> Vec<(AssetHash, Result<Asset, String>)> {
-        std::mem::take(&mut self.arrived)
+        self.follower.take_assets()
     }
 
-    /// Says that the host has let an asset go, so that it comes again when it is next needed.
+    /// Says that the host has let one of [`Self::take_assets`] go, so that it comes again when it is next needed.
     pub fn forget_asset(&mut self, hash: AssetHash) {
-        self.fetches.forget(hash);
+        self.follower.forget_asset(hash);
+    }
+
+    /// Says that the host has lost all its textures and programs, as with its graphics context. They come again.
+    pub fn forget_resources(&mut self) {
+        self.follower.forget_resources();
+    }
+
+    /// Replaces the view's layers, range, light and fog. Its number stays as it was.
+    pub fn set_view(&mut self, view: v1::SetView) {
+        self.follower.set_view(view);
     }
 
     /// Puts all that follows a hosted owner at the host's own position and rotation for it; `None` goes back to the stream's.
     pub fn set_owner_pose(&mut self, owner: u64, pose: Option<(DVec3, Quat)>) {
-        self.expansion.set_owner_pose(owner, pose);
+        self.follower.set_owner_pose(owner, pose);
     }
 
     /// Plays a preloaded effect from the next frame on, without waiting for the daemon.
@@ -101,26 +105,31 @@ impl Vertices {
     /// If the game server then spawns the effect with the same key, the two are one play here. After an error that spawn
     /// shows as any other does, so a host may ignore it.
     pub fn play(&mut self, play: LocalPlay<'_>) -> Result<(), LocalPlayError> {
-        self.client.subscription.replica().play_locally(&play)
+        self.follower.play(play)
     }
 
     /// Moves what [`Self::play`] has started with a key. Returns false if there is none, or the pose is out of range.
     pub fn move_play(&mut self, key: u64, position: DVec3, rotation: DQuat) -> bool {
-        self.client.subscription.replica().move_local_play(key, position, rotation)
+        self.follower.move_play(key, position, rotation)
     }
 
     /// The degradations that have first occurred since the last call.
     pub fn take_notices(&mut self) -> Vec<Notice> {
-        self.notices.take()
-    }
-
-    /// Why nothing new is showing, for people; `None` while all is well.
-    pub fn trouble(&self) -> Option<&str> {
-        self.client.trouble()
+        self.follower.take_notices()
     }
 
     /// The sounds that came due in the last frame.
     pub fn sounds(&self) -> &[v1::Cue] {
-        &self.sounds
+        self.follower.sounds()
+    }
+
+    /// Says whether the host calls [`Self::take_sound_commands`] after each frame. Until then no sound is fetched.
+    pub fn set_has_speakers(&mut self, has_speakers: bool) {
+        self.follower.set_has_speakers(has_speakers);
+    }
+
+    /// The files of sounds, and when and how loudly to play each, in order.
+    pub fn take_sound_commands(&mut self) -> Vec<SoundCommand> {
+        self.follower.take_sound_commands()
     }
 }

@@ -22,7 +22,4 @@ mod subscription;
 pub use self::control::{Control, PlaybackOptions, SPEEDS, Start};
 pub use self::controls::PlaybackControls;
 pub use self::jitter_buffer::Playback;
-#[cfg(feature = "quic")]
-pub(crate) use self::subscription::AssetAnswer;
-#[cfg(any(feature = "gpu", feature = "quic"))]
-pub(crate) use self::subscription::{REPORT_PERIOD, Subscription};
+pub(crate) use self::subscription::{AssetAnswer, REPORT_PERIOD, Subscription};

@@ -58,13 +58,37 @@ impl PlacedModel {
     }
 }
 
-/// The back end for a host's own renderer. It lists the models, and leaves all else to the lane.
-#[derive(Debug, Default)]
-struct HostBackend {
-    models: Vec<PlacedModel>,
+/// What is known of the assets that a host has.
+pub(crate) trait HostAssets {
+    /// Where a texture is. A draw is left out of the frame if it has one that is nowhere.
+    fn slot(&self, texture: AssetHash) -> Option<TextureSlot>;
+
+    /// Takes on a source's mesh particles, and commits them. With `false` they are listed as models.
+    fn commit_meshes(&mut self, lane: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint)
+    -> bool;
 }
 
-impl Backend for HostBackend {
+/// The assets of a host that keeps them by itself.
+struct UnknownAssets;
+
+impl HostAssets for UnknownAssets {
+    fn slot(&self, _: AssetHash) -> Option<TextureSlot> {
+        // Only the host knows which textures it has, so every draw is planned as if its own were there.
+        Some(TextureSlot::default())
+    }
+
+    fn commit_meshes(&mut self, _: &mut Lane, _: &Source, _: &[MeshParticle], _: &Viewpoint) -> bool {
+        false
+    }
+}
+
+/// The back end for a host's own renderer. It lists the models, and leaves all else to the lane.
+struct HostBackend<'a, A> {
+    models: &'a mut Vec<PlacedModel>,
+    assets: &'a mut A,
+}
+
+impl<A: HostAssets> Backend for HostBackend<'_, A> {
     fn draws_scenery(&self) -> bool {
         false
     }
@@ -81,7 +105,16 @@ impl Backend for HostBackend {
         false
     }
 
-    fn commit_mesh_particles(&mut self, _: &mut Lane, source: &Source, particles: &[MeshParticle], view: &Viewpoint) {
+    fn commit_mesh_particles(
+        &mut self,
+        lane: &mut Lane,
+        source: &Source,
+        particles: &[MeshParticle],
+        view: &Viewpoint,
+    ) {
+        if self.assets.commit_meshes(lane, source, particles, view) {
+            return;
+        }
         let place = |particle: &MeshParticle| PlacedModel {
             graph: source.look().graph().cloned().zip(particle.inputs),
             mesh_frame: source.look().mesh_frame(particle.age),
@@ -116,8 +149,8 @@ pub struct Expanded<'a> {
     pub lights: &'a [PointLight],
     /// The light and fog of draws that do not override them.
     pub atmosphere: Atmosphere,
-    frame: LaneFrame<'a>,
-    plan: &'a Plan,
+    pub(crate) frame: LaneFrame<'a>,
+    pub(crate) plan: &'a Plan,
 }
 
 impl<'a> Expanded<'a> {
@@ -139,7 +172,7 @@ pub struct Expansion {
     owner_poses: OwnerPoses,
     plan: Plan,
     upload: Upload,
-    backend: HostBackend,
+    models: Vec<PlacedModel>,
     /// The last frame's counters.
     counters: v1::LaneCounters,
 }
@@ -152,7 +185,7 @@ impl Default for Expansion {
             owner_poses: OwnerPoses::default(),
             plan: Plan::default(),
             upload: Upload::default(),
-            backend: HostBackend::default(),
+            models: Vec::new(),
             counters: v1::LaneCounters::default(),
         }
     }
@@ -165,12 +198,10 @@ impl Expansion {
     }
 
     /// The last frame's counters. Merging and uploading are the host's, so they count as nothing.
-    #[cfg(feature = "quic")]
     pub(crate) fn counters(&self) -> v1::LaneCounters {
         self.counters
     }
 
-    #[cfg(feature = "quic")]
     pub(crate) fn take_violations(&mut self) -> Vec<v1::Violation> {
         self.lane.violations().take().into_iter().map(Into::into).collect()
     }
@@ -183,16 +214,28 @@ impl Expansion {
         scene: &Scene,
         aspect: f32,
     ) -> Result<Expanded<'_>, Error> {
+        self.expand_with(replica, moment, scene, aspect, &mut UnknownAssets)
+    }
+
+    /// Expands as [`Self::expand`] does, for a host whose assets are known.
+    pub(crate) fn expand_with(
+        &mut self,
+        replica: &mut Replica,
+        moment: Moment,
+        scene: &Scene,
+        aspect: f32,
+        assets: &mut impl HostAssets,
+    ) -> Result<Expanded<'_>, Error> {
         self.lane.clear(replica.tick().unwrap_or_default());
-        self.backend.models.clear();
+        self.models.clear();
         replica.play_to(moment.ticks);
         let view = Viewpoint::new(replica, moment, scene, aspect, &self.owner_poses);
-        let walk = self.producers.commit(&mut self.lane, replica, &view, &mut self.backend);
+        let mut backend = HostBackend { models: &mut self.models, assets };
+        let walk = self.producers.commit(&mut self.lane, replica, &view, &mut backend);
 
         let frame = self.lane.take()?;
         let eye = scene.camera.eye();
-        // Only the host knows which textures it has, so every draw is planned as if its own were there.
-        self.plan.sort(frame.draws, &eye, |_| Some(TextureSlot::default()));
+        self.plan.sort(frame.draws, &eye, |texture| assets.slot(texture));
         self.plan.merge(frame.draws);
         self.upload.build(frame, &self.plan, &eye);
 
@@ -207,7 +250,7 @@ impl Expansion {
             vertices: self.upload.vertices(),
             inputs: self.upload.inputs(),
             indices: self.upload.indices(),
-            models: &self.backend.models,
+            models: &self.models,
             lights: &self.producers.lights,
             atmosphere: scene.atmosphere,
             frame,

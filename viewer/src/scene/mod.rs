@@ -32,6 +32,7 @@ mod weather;
 
 pub use self::camera::Camera;
 pub use self::description::{Backdrop, HostDepth, Scene};
+pub(crate) use self::expansion::HostAssets;
 pub use self::expansion::{Expanded, Expansion, PlacedModel};
 pub use self::motion::Motion;
 pub use self::orbit::Orbit;

@@ -35,3 +35,9 @@ pub(crate) fn has_finite_life(source: &Source) -> bool {
         uniforms.life().is_some()
     })
 }
+
+/// The name that a model has in the daemon's library or, for particles, their emitter's.
+pub(crate) fn model_name(source: &Source) -> &str {
+    let name = &source.look().name;
+    name.strip_suffix("/model").unwrap_or(name)
+}

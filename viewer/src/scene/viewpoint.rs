@@ -169,6 +169,12 @@ impl Viewpoint {
     }
 }
 
+/// The stage's clock at a moment of a replica.
+pub(crate) fn stage_seconds(replica: &Replica, moment: Moment) -> f64 {
+    let ticks = replica.tick().unwrap_or_default().0 as f64 + f64::from(moment.ticks);
+    ticks * moment.rate.tick_seconds()
+}
+
 /// The order that a source asks its primitives to be drawn in.
 pub(super) fn order_of(source: &Source) -> Order {
     let material = source.look().material();

@@ -56,6 +56,13 @@ pub struct Item {
     pub first_element: u32,
 }
 
+impl Item {
+    /// The draw call of this item alone, once its plan is merged. `draw` is the item's own, and is not scenery.
+    pub fn run(&self, draw: &Draw) -> Run {
+        Run::of_draw(draw, self.texture.array, self.first_element..self.first_element + draw.geometry.element_count())
+    }
+}
+
 /// The next free element of each kind. Each kind lies in a buffer of its own, and so is numbered apart.
 #[derive(Default)]
 struct ElementCursors {

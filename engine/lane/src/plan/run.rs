@@ -134,7 +134,7 @@ impl Run {
     }
 
     /// Whether `next` has the same state, and its elements start where this run's end.
-    pub(super) fn is_continued_by(&self, next: &Self) -> bool {
+    pub fn is_continued_by(&self, next: &Self) -> bool {
         // Comparing whole runs means that a new field of state cannot be forgotten here.
         *self == Self { elements: self.elements.start..next.elements.start, ..*next }
     }

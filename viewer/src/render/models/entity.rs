@@ -8,14 +8,14 @@ use emberline_pose::{Alpha, Material};
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 
 use super::instance::{IN_SKY, PartInstance, UNLIT};
-use super::lamp::Lamp;
 use super::parts::Parts;
 use super::posed_model::{NodeHit, PosedModel};
 use super::scene_table::SceneTable;
 use crate::assets::shared_model::SharedModel;
-use crate::render::residency::model_name;
 use crate::scene::sources::is_in_sky;
+use crate::scene::sources::model_name;
 use crate::scene::viewpoint::Viewpoint;
+use crate::shading::lamp::Lamp;
 
 /// A material that lets at least this share of light through is drawn as glass.
 const GLASS_TRANSMISSION_MIN: f32 = 0.5;

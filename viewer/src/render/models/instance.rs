@@ -1,8 +1,10 @@
 //! One instance of one part of a model, as the vertex stage takes it.
 
 use bytemuck::{Pod, Zeroable};
-use emberline_pose::{Alpha, ImageUse, Material, Wrap};
+use emberline_pose::{ImageUse, Material, Wrap};
 use glam::{Vec2, Vec3, Vec4};
+
+use crate::shading::mesh_surface::MeshSurface;
 
 // These are the bits of `PartInstance::flags`. `mesh.wgsl` has the same, and sets 16 itself.
 pub(super) const UNLIT: u32 = 1;
@@ -31,7 +33,7 @@ pub(crate) struct PartInstance {
     pub(super) scroll: Vec2,
     /// What multiplies the light that falls on it.
     pub(super) diffuse: f32,
-    /// Below 0, the material's own alpha is ignored; at 0, it blends; above 0, alpha is cut there.
+    /// What its material's alpha means, as [`MeshSurface::cutoff`] says.
     cutoff: f32,
     /// The row of its node in the scene table.
     pub(super) row: u32,
@@ -48,18 +50,14 @@ const _: () = assert!(size_of::<PartInstance>() == 64);
 impl PartInstance {
     /// An instance with no finish or tint.
     pub(super) fn new(material: &Material, row: u32) -> Self {
+        let MeshSurface { color, emissive, cutoff } = MeshSurface::of(material);
         Self {
-            color: material.color.truncate().map(gamma_encode).extend(material.color.w),
-            emissive: material.emissive.map(gamma_encode),
+            color,
+            emissive,
             glow: 0.0,
             scroll: Vec2::ZERO,
             diffuse: 1.0,
-            cutoff: match material.alpha {
-                Alpha::Opaque => -1.0,
-                // A cut-off of exactly 0 would be taken for blending.
-                Alpha::Mask(cutoff) => cutoff.max(f32::MIN_POSITIVE),
-                Alpha::Blend => 0.0,
-            },
+            cutoff,
             row,
             layer: 0,
             flags: flags_of(material),
@@ -92,9 +90,4 @@ fn flags_of(material: &Material) -> u32 {
         | flag_if(wrap_down == Wrap::Mirror, MIRRORS_DOWN)
         | flag_if(material.image_use != ImageUse::Emissive, TEXTURE_COLORS)
         | flag_if(material.image_use != ImageUse::Color, TEXTURE_GLOWS)
-}
-
-/// The sRGB transfer function. glTF's colours are linear, and the renderer's are not.
-fn gamma_encode(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }

@@ -4,7 +4,8 @@ use emberline_codec::Source;
 
 use crate::assets::shared_model::SharedModel;
 use crate::notice::{Notice, Notices, Subject};
-use crate::render::residency::{Catalog, WorkMeter, model_name};
+use crate::render::residency::{Catalog, WorkMeter};
+use crate::scene::sources::model_name;
 
 /// Where models come from, how much work they may do in this frame, and where their failures go.
 pub(crate) struct Loading<'a> {

@@ -13,7 +13,6 @@
 
 mod entity;
 pub(super) mod instance;
-mod lamp;
 mod loading;
 mod particles;
 pub(super) mod parts;
@@ -28,7 +27,6 @@ use glam::DVec3;
 
 use self::entity::ModelEntity;
 pub use self::entity::ModelHit;
-pub(super) use self::lamp::{LAMPS_MAX, Lamp};
 pub(super) use self::loading::Loading;
 use self::particles::{MeshParticles, ParticlePart};
 use self::parts::Parts;
@@ -36,6 +34,7 @@ use self::scene_table::SceneTable;
 use super::residency::SourceKey;
 use crate::scene::particles::MeshParticle;
 use crate::scene::viewpoint::Viewpoint;
+use crate::shading::lamp::{self, Lamp};
 
 /// All the models of one view.
 #[derive(Debug, Default)]

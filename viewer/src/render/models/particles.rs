@@ -8,7 +8,7 @@ use std::ops::Range;
 use emberline_codec::Source;
 use emberline_lane::Lane;
 use emberline_proto::AssetHash;
-use glam::{DAffine3, DVec3, Vec2};
+use glam::Vec2;
 
 use super::instance::{NO_JOINTS, PartInstance, ParticleInstance, UNLIT};
 use super::parts::Parts;
@@ -16,9 +16,6 @@ use super::scene_table::{INPUT_ROWS, ModelRows, SceneTable, matrix_rows};
 use crate::assets::shared_model::SharedModel;
 use crate::scene::particles::MeshParticle;
 use crate::scene::viewpoint::Viewpoint;
-
-/// A model counts as at least this large, so that an empty one is not divided by zero.
-const RADIUS_MIN: f64 = 1e-9;
 
 /// One part of a source's model, for the GPU path.
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +63,7 @@ impl MeshParticles {
     ) -> Option<u32> {
         let rows_each = rows_each(model, particles);
         let rows = self.take_rows(model, particles.len() as u64 * u64::from(rows_each), table)?;
-        let to_unit_radius = to_unit_radius(model);
+        let to_unit_radius = model.to_unit_radius();
         for (particle, index) in particles.iter().zip(0..) {
             let own_rows = ModelRows { first_node: rows.first_node + index * rows_each, ..rows };
             table.write_nodes(model, &model.rest_pose, particle.transform * to_unit_radius, own_rows);
@@ -86,15 +83,10 @@ impl MeshParticles {
         parts: &mut Parts,
     ) -> Option<&[ParticlePart]> {
         let first_joint_row = if model.joint_count > 0 { self.take_rows(model, 0, table)?.first_joint } else { 0 };
-        let to_unit_radius = to_unit_radius(model);
         self.parts.clear();
         for (number, drawable) in model.drawables.iter().enumerate() {
             let joints_row = drawable.first_joint.map_or(NO_JOINTS, |first_joint| first_joint_row + first_joint);
-            // Joints place a skinned mesh, and its own node does not.
-            let node_transform = match drawable.first_joint {
-                Some(_) => to_unit_radius,
-                None => to_unit_radius * model.rest_pose.world[drawable.node],
-            };
+            let node_transform = model.particle_node_transform(drawable);
             for piece in drawable.pieces.clone() {
                 let mut instance = white_instance(source, model, piece, joints_row);
                 // The compute pass sets the scroll, so until then it can say when the part shows.
@@ -124,12 +116,10 @@ pub(super) fn commit(
     let rows_each = rows_each(model, particles);
     let anchor = view.placement(source).anchor;
     for (node, drawable) in model.drawables.iter().enumerate() {
-        let shows_node = |particle: &MeshParticle| {
-            source.look().mesh_frame(particle.age).is_none_or(|frame| frame % node_count == node)
-        };
         for piece in drawable.pieces.clone() {
             let white = white_instance(source, model, piece, 0);
-            let showing = particles.iter().zip(0..).filter(|(particle, _)| shows_node(particle));
+            let showing =
+                particles.iter().zip(0..).filter(|(particle, _)| particle.shows_node(source.look(), node, node_count));
             let instances = parts.add_instances(showing.map(|(particle, index)| {
                 let first_row = first_node + index * rows_each;
                 let mut instance = white;
@@ -151,10 +141,6 @@ pub(super) fn commit(
 fn rows_each(model: &SharedModel, particles: &[MeshParticle]) -> u32 {
     let has_inputs = particles.first().is_some_and(|particle| particle.inputs.is_some());
     model.drawables.len() as u32 + if has_inputs { INPUT_ROWS } else { 0 }
-}
-
-fn to_unit_radius(model: &SharedModel) -> DAffine3 {
-    DAffine3::from_scale(DVec3::splat(model.gltf.radius().max(RADIUS_MIN).recip()))
 }
 
 /// The instance of one piece of a white particle.

@@ -10,6 +10,7 @@ use crate::render::models::parts::PartGeometry;
 use crate::render::probes::Probes;
 use crate::render::residency::Store;
 use crate::scene::Scene;
+use crate::shading::schedule::distorts;
 
 /// The way by which a frame's runs reach its target.
 #[derive(Clone, Copy, Debug)]
@@ -81,14 +82,6 @@ impl Frame<'_> {
 /// Both the check that switches the post chain off and the guard on the chain's input ask this, so they cannot disagree.
 pub(crate) fn filtering_blend(runs: &[Run]) -> Option<Blend> {
     runs.iter().map(|run| run.pipeline.blend).find(|blend| blend.filters_background())
-}
-
-pub(super) fn distorts(run: &Run) -> bool {
-    run.pipeline.blend == Blend::Distort
-}
-
-pub(super) fn reads_depth(run: &Run) -> bool {
-    run.optics.soft_metres > 0.0 || distorts(run) || run.graph.is_some_and(|graph| graph.reads_depth)
 }
 
 pub(crate) fn glows(run: &Run) -> bool {

@@ -28,7 +28,6 @@ mod graph;
 mod mesh_feed;
 mod pipeline_builder;
 mod pipelines;
-mod schedule;
 mod shading;
 mod usual_pipelines;
 mod vertex_layouts;
@@ -38,18 +37,18 @@ use emberline_lane::{Feed, GraphKey, Pipeline};
 use wgpu::LoadOp;
 
 use self::copies::{Copies, Scratch};
+use self::frame::is_readable;
 pub(super) use self::frame::{Frame, Route, filtering_blend, glows};
-use self::frame::{distorts, is_readable, reads_depth};
 use self::geometry_buffers::GeometryBuffers;
 use self::graph::GraphBindings;
 use self::pipeline_builder::{GroupLayouts, PipelineBuilder, Purpose};
 use self::pipelines::Pipelines;
-use self::schedule::{Turn, schedule};
 use self::shading::Shading;
 use super::gpu::{Gpu, Target, fullscreen, texture};
 use super::residency::{MemoryAccount, Store, Work};
 use crate::error::Error;
 use crate::scene::Backdrop;
+use crate::shading::schedule::{Turn, distorts, reads_depth, schedule};
 
 const SHADING_GROUP: u32 = 0;
 const TEXTURE_GROUP: u32 = 1;

@@ -3,14 +3,16 @@
 use emberline_lane::{Blend, Feed, Pipeline};
 use emberline_material::{Graph, GraphId};
 use emberline_proto::v1::material::Surface;
-use wgpu::BlendFactor::{Dst, One, OneMinusSrc, OneMinusSrcAlpha, Src, SrcAlpha, Zero};
 
-use super::graph::{self, graph_functions};
+use super::graph;
 use super::vertex_layouts::VertexStage;
 use crate::render::gpu::{Gpu, binding, texture};
+use crate::shading::blend::{BlendComponent, BlendFactor, BlendOperation, BlendState, FragmentOutput};
+use crate::shading::graph::{Dialect, offset_function, pixel_function};
+use crate::shading::row::depth_factor;
+use crate::shading::{GRAPH_WGSL, SHARED_WGSL};
 
 const SHADER: &str = concat!(
-    include_str!("../gpu/gamma.wgsl"),
     include_str!("shader/bindings.wgsl"),
     include_str!("shader/lane.wgsl"),
     include_str!("shader/sky.wgsl"),
@@ -19,9 +21,6 @@ const SHADER: &str = concat!(
 );
 /// The part of the shader that reads a storage buffer, which only a device with the GPU path can compile.
 const GPU_PATH_SHADER: &str = include_str!("shader/expanded.wgsl");
-
-/// Interpolation and filtering round a little, and alpha that equals the cut-off must survive.
-const CUTOFF_SLACK: f64 = 0.25 / 255.0;
 
 /// All that tells one render pipeline from another.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +73,8 @@ impl PipelineBuilder {
         };
         Self {
             gpu: gpu.clone(),
-            shader: gpu.shader("lane", &[SHADER, if has_gpu_path { GPU_PATH_SHADER } else { "" }].concat()),
+            shader: gpu
+                .shader("lane", &[SHARED_WGSL, SHADER, if has_gpu_path { GPU_PATH_SHADER } else { "" }].concat()),
             layout: layout(layouts.textures),
             graph_layout: layout(layouts.graph),
             has_gpu_path,
@@ -84,8 +84,9 @@ impl PipelineBuilder {
 
     /// Compiles the lane's shader again, with the functions of one graph.
     fn graph_shader(&self, graph: &Graph) -> wgpu::ShaderModule {
-        let functions = graph_functions(graph);
-        let mut parts = vec![SHADER, graph::SHADER, &functions];
+        let offset = offset_function(graph, Dialect::RendererWgsl);
+        let pixel = pixel_function(graph, Dialect::RendererWgsl);
+        let mut parts = vec![SHARED_WGSL, SHADER, GRAPH_WGSL, graph::SHADER, &offset, &pixel];
         if self.has_gpu_path {
             parts.extend([GPU_PATH_SHADER, graph::GPU_PATH_SHADER]);
         }
@@ -145,20 +146,13 @@ impl PipelineBuilder {
     fn overrides(&self, key: PipelineKey) -> [(&'static str, f64); 7] {
         let state = key.state;
         let output = FragmentOutput::of(state.blend);
-        // Only alpha keying discards, so every other blend gets a cut-off that no alpha is below.
-        let cutoff = match state.blend {
-            Blend::AlphaKey => f64::from(Blend::ALPHA_KEY_CUTOFF) - CUTOFF_SLACK,
-            _ => f32::MIN.into(),
-        };
-        // A step of the constant bias is one part in 2²³ of the depth, which is the precision of an `f32`.
-        let nearer = 1.0 + f64::from(state.raster.constant) * f64::from(f32::EPSILON);
         [
             ("MIXED", is_mixed(key).into()),
             ("PREMULTIPLY", output.is_premultiplied.into()),
             ("ALPHA_GAIN", output.fixed_alpha.is_none().into()),
-            ("ALPHA_BIAS", output.fixed_alpha.unwrap_or(0.0)),
-            ("ALPHA_CUTOFF", cutoff),
-            ("NEARER", nearer.max(0.0)),
+            ("ALPHA_BIAS", output.fixed_alpha.unwrap_or(0.0).into()),
+            ("ALPHA_CUTOFF", output.alpha_cutoff.into()),
+            ("NEARER", depth_factor(state.raster).into()),
             ("LINEAR", texture::is_linear(self.format).into()),
         ]
     }
@@ -188,41 +182,24 @@ fn fragment_entry_point(PipelineKey { state, graph, purpose }: PipelineKey) -> &
     }
 }
 
-/// The form in which a blend wants its fragments.
-struct FragmentOutput {
-    /// Whether colour is multiplied by alpha.
-    is_premultiplied: bool,
-    /// The alpha that is written in place of the fragment's own, if there is one.
-    fixed_alpha: Option<f64>,
-}
-
-impl FragmentOutput {
-    fn of(blend: Blend) -> Self {
-        match blend {
-            Blend::Add | Blend::Minus => Self { is_premultiplied: true, fixed_alpha: Some(0.0) },
-            Blend::Alpha | Blend::Distort => Self { is_premultiplied: false, fixed_alpha: None },
-            Blend::Opaque | Blend::AlphaKey | Blend::Mod2x => Self { is_premultiplied: false, fixed_alpha: Some(1.0) },
-            Blend::Multiply | Blend::Subtract => Self { is_premultiplied: true, fixed_alpha: None },
-        }
-    }
-}
-
-/// How a blend combines its [`FragmentOutput`] with the target. `None` replaces what is there.
 fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
-    let sum =
-        |src_factor, dst_factor| wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
-    let over = sum(One, OneMinusSrcAlpha);
-    let keep = sum(Zero, One);
-    let subtract = wgpu::BlendComponent { operation: wgpu::BlendOperation::ReverseSubtract, ..sum(One, One) };
-    Some(match blend {
-        Blend::Opaque | Blend::AlphaKey => return None,
-        // An additive fragment's alpha is 0, so laying it over the target hides nothing.
-        Blend::Add => wgpu::BlendState { color: over, alpha: over },
-        Blend::Alpha => wgpu::BlendState { color: sum(SrcAlpha, OneMinusSrcAlpha), alpha: over },
-        Blend::Distort => wgpu::BlendState { color: sum(SrcAlpha, OneMinusSrcAlpha), alpha: keep },
-        Blend::Multiply => wgpu::BlendState { color: sum(Dst, OneMinusSrcAlpha), alpha: over },
-        Blend::Mod2x => wgpu::BlendState { color: sum(Dst, Src), alpha: keep },
-        Blend::Subtract => wgpu::BlendState { color: sum(Zero, OneMinusSrc), alpha: keep },
-        Blend::Minus => wgpu::BlendState { color: subtract, alpha: keep },
-    })
+    let BlendState { color, alpha } = BlendState::of(blend)?;
+    Some(wgpu::BlendState { color: blend_component(color), alpha: blend_component(alpha) })
+}
+
+fn blend_component(component: BlendComponent) -> wgpu::BlendComponent {
+    let factor = |factor| match factor {
+        BlendFactor::Zero => wgpu::BlendFactor::Zero,
+        BlendFactor::One => wgpu::BlendFactor::One,
+        BlendFactor::Source => wgpu::BlendFactor::Src,
+        BlendFactor::OneMinusSource => wgpu::BlendFactor::OneMinusSrc,
+        BlendFactor::SourceAlpha => wgpu::BlendFactor::SrcAlpha,
+        BlendFactor::OneMinusSourceAlpha => wgpu::BlendFactor::OneMinusSrcAlpha,
+        BlendFactor::Destination => wgpu::BlendFactor::Dst,
+    };
+    let operation = match component.operation {
+        BlendOperation::Add => wgpu::BlendOperation::Add,
+        BlendOperation::ReverseSubtract => wgpu::BlendOperation::ReverseSubtract,
+    };
+    wgpu::BlendComponent { src_factor: factor(component.source), dst_factor: factor(component.destination), operation }
 }

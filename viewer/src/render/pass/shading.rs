@@ -5,67 +5,19 @@
 
 use std::collections::HashMap;
 
-use bytemuck::{Pod, Zeroable};
-use emberline_lane::{Run, Stratum};
-use glam::Vec3;
-
 use super::frame::Frame;
-use super::view_uniforms::{FogUniforms, ViewUniforms};
+use super::view_uniforms::ViewUniforms;
 use crate::render::gpu::buffer::{GrowingBuffer, Uniform};
 use crate::render::gpu::{Gpu, binding};
-use crate::scene::Scene;
+use crate::shading::row::Row;
 
 /// Past this many rows, all are forgotten, and those in use are written again.
 const ROWS_KEPT_MAX: usize = 256;
-/// The sky's depth is multiplied by this, which puts it behind all else.
-const SKY_NEARNESS: f32 = 1e-9;
-
-/// One run's light, fog and optics. `Shading` in `shader/bindings.wgsl` has the same fields, and describes each.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-struct Row {
-    light: Vec3,
-    fog_end: f32,
-    fog_color: Vec3,
-    fog_per_metre: f32,
-    soft_metres: f32,
-    distortion: f32,
-    far: f32,
-    nearness: f32,
-    tint: Vec3,
-    lamp_share: f32,
-    field_edge: f32,
-    /// A uniform's size is a multiple of 16 bytes.
-    padding: [f32; 3],
-}
 
 /// A row's bits, which can be hashed as floats cannot.
 type RowBits = [u32; 20];
 
 const _: () = assert!(size_of::<Row>() == size_of::<RowBits>());
-
-impl Row {
-    fn of(run: &Run, scene: &Scene) -> Self {
-        let camera = &scene.camera;
-        let atmosphere = run.light_override.as_ref().unwrap_or(&scene.atmosphere);
-        let fog = FogUniforms::of(run.fog.row(atmosphere, camera.far));
-        let is_sky = run.optics.stratum == Stratum::Sky;
-        Self {
-            light: if run.lit { atmosphere.light.factor() } else { Vec3::ONE },
-            fog_end: fog.end,
-            fog_color: fog.color,
-            fog_per_metre: fog.per_metre,
-            soft_metres: run.optics.soft_metres,
-            distortion: run.optics.distortion_metres / (2.0 * camera.vertical_slope()),
-            far: if is_sky { 0.0 } else { camera.far },
-            nearness: if is_sky { SKY_NEARNESS } else { 1.0 },
-            tint: run.tint,
-            lamp_share: (run.lit && !is_sky).into(),
-            field_edge: run.optics.field_edge,
-            padding: [0.0; 3],
-        }
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Shading {

@@ -2,47 +2,19 @@
 
 use bytemuck::{Pod, Zeroable};
 use emberline_codec::{OPENINGS_MAX, Openings};
-use emberline_lane::{Fog, FogRow};
+use emberline_lane::Fog;
 use emberline_proto::v1;
 use glam::{DVec3, IVec3, Mat4, Vec3, Vec3Swizzles, Vec4};
 
 use super::frame::Frame;
-use crate::render::models::{LAMPS_MAX, Lamp};
 use crate::scene::cell::CellPosition;
 use crate::scene::{Backdrop, Camera};
-
-/// Fog thickens over at least this distance, so that one whose start and end are equal divides nothing by zero.
-const FOG_DEPTH_METRES_MIN: f32 = 0.001;
+use crate::shading::graph;
+use crate::shading::lamp::{LAMPS_MAX, LampUniforms, lamp_uniforms};
+use crate::shading::row::FogUniforms;
 
 /// The water's waves repeat after this long, so their clock can wrap and stay exact in an `f32`. `scenery.wgsl` has the same.
 const WAVE_PERIOD_SECONDS: f64 = 64.0;
-/// A graph's clock starts again after this long, which keeps it exact to a quarter of a millisecond.
-const GRAPH_PERIOD_SECONDS: f64 = 3600.0;
-
-/// Fog as the shader takes it. All zeros is no fog.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct FogUniforms {
-    pub(super) color: Vec3,
-    /// The depth at which only fog shows.
-    pub(super) end: f32,
-    /// The reciprocal of the distance from its start to its end.
-    pub(super) per_metre: f32,
-}
-
-impl FogUniforms {
-    pub(super) fn of(fog: Option<FogRow>) -> Self {
-        let Some(fog) = fog else { return Self::default() };
-        Self { color: fog.color, end: fog.end, per_metre: 1.0 / (fog.end - fog.start).max(FOG_DEPTH_METRES_MIN) }
-    }
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-struct LampUniforms {
-    from_eye: Vec3,
-    range: f32,
-    color: Vec4,
-}
 
 /// `View` in `shader/bindings.wgsl` has the same fields, and describes each.
 ///
@@ -97,28 +69,22 @@ impl ViewUniforms {
             cell: eye.cell,
             within: eye.within,
             seconds: frame.seconds.rem_euclid(WAVE_PERIOD_SECONDS) as f32,
-            time: frame.seconds.rem_euclid(GRAPH_PERIOD_SECONDS) as f32,
+            time: graph::time_input(frame.seconds),
             fog_color: fog.color,
             fog_end: fog.end,
             fog_per_metre: fog.per_metre,
             to_light: light.to_light.extend(0.0),
             ambient: light.ambient.extend(0.0),
             diffuse: light.diffuse,
+            lamp_count: frame.models.lamps.len() as u32,
+            lamps: lamp_uniforms(&frame.models.lamps),
             ..Self::zeroed()
         };
-        uniforms.set_lamps(&frame.models.lamps);
         if let Backdrop::Sky { sky, ground, openings } = scene.backdrop {
             uniforms.set_sky(sky);
             uniforms.set_ground(ground, &openings, camera.position);
         }
         uniforms
-    }
-
-    fn set_lamps(&mut self, lamps: &[Lamp]) {
-        self.lamp_count = lamps.len() as u32;
-        for (uniforms, lamp) in self.lamps.iter_mut().zip(lamps) {
-            *uniforms = LampUniforms { from_eye: lamp.from_eye, range: lamp.range, color: lamp.color.extend(0.0) };
-        }
     }
 
     fn set_sky(&mut self, sky: v1::Sky) {

@@ -3,7 +3,7 @@
 use crate::render::gpu::texture::HALF_FLOAT_FORMAT;
 use crate::render::gpu::{Gpu, binding, fullscreen};
 
-const SHADER: &str = concat!(include_str!("../gpu/gamma.wgsl"), include_str!("post.wgsl"));
+const SHADER: &str = concat!(include_str!("../../shading/wgsl/gamma.wgsl"), include_str!("post.wgsl"));
 
 /// Whether a device can draw into, blend and filter the chain's textures.
 pub(crate) fn has_half_floats(gpu: &Gpu) -> bool {

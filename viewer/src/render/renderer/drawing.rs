@@ -13,12 +13,13 @@ use crate::notice::{Notice, Subject};
 use crate::render::compute::ParticleCompute;
 use crate::render::gpu::Target;
 use crate::render::gpu::buffer::UploadCounter;
-use crate::render::models::{Lamp, Loading};
+use crate::render::models::Loading;
 use crate::render::pass::{Frame, Route, filtering_blend, glows};
 use crate::render::residency::{Category, WorkMeter};
 use crate::scene::Scene;
 use crate::scene::producers::WalkSummary;
-use crate::scene::viewpoint::Viewpoint;
+use crate::scene::viewpoint::{Viewpoint, stage_seconds};
+use crate::shading::lamp::Lamp;
 
 impl Renderer {
     /// Draws a frame that holds a replica's sources and nothing else.
@@ -57,8 +58,7 @@ impl Renderer {
         self.catalog.follow_preloads(replica);
 
         let view = Viewpoint::new(replica, moment, scene, aspect, &self.owner_poses);
-        let ticks = replica.tick().unwrap_or_default().0 as f64 + f64::from(moment.ticks);
-        self.seconds = ticks * moment.rate.tick_seconds();
+        self.seconds = stage_seconds(replica, moment);
 
         if let Some(compute) = compute {
             compute.begin_frame(replica, moment, &view.axes);

@@ -13,17 +13,12 @@ use super::work::WorkMeter;
 use crate::assets::Asset;
 use crate::assets::shared_model::SharedModel;
 use crate::notice::Notices;
+use crate::scene::sources::model_name;
 
 /// The most unowned assets that are remembered as unusable.
 const FAILURES_MAX: usize = 4096;
 /// Preloaded assets are fetched this many at a time, so that one which a source needs never waits behind more.
 const PRELOADS_AT_ONCE: usize = 4;
-
-/// The name that a model has in the daemon's library or, for particles, their emitter's.
-pub(crate) fn model_name(source: &Source) -> &str {
-    let name = &source.look().name;
-    name.strip_suffix("/model").unwrap_or(name)
-}
 
 /// A source with one look. A replica lists its sources in the order of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -27,7 +27,7 @@ mod upload_job;
 mod work;
 
 pub use self::budgets::{Budgets, Pace};
-pub(super) use self::catalog::{Catalog, SourceKey, model_name};
+pub(super) use self::catalog::{Catalog, SourceKey};
 pub(super) use self::memory_account::Charge;
 pub use self::memory_account::{Category, MemoryAccount, Usage};
 pub(super) use self::render_texture::RenderTexture;

@@ -1,6 +1,6 @@
 //! Evaluates, sorts and expands one source's particles on the CPU.
 
-use emberline_codec::{CameraAxes, Source};
+use emberline_codec::{CameraAxes, Look, Source};
 use emberline_lane::{DrawBuilder, GraphInputs};
 use emberline_proto::v1::{Outline, outline::Kind};
 use glam::{DAffine3, Vec2, Vec4, Vec4Swizzles};
@@ -25,6 +25,13 @@ pub(crate) struct MeshParticle {
     pub(crate) age: f32,
     /// What its look's graph reads of it, if there is one.
     pub(crate) inputs: Option<GraphInputs>,
+}
+
+impl MeshParticle {
+    /// Whether it shows this one of its model's `node_count` drawable nodes.
+    pub(crate) fn shows_node(&self, look: &Look, node: usize, node_count: usize) -> bool {
+        look.mesh_frame(self.age).is_none_or(|frame| frame % node_count == node)
+    }
 }
 
 /// What is sorted in place of a particle, which is much larger.

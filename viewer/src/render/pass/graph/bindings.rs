@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use emberline_lane::{Draw, GraphKey, TextureSlot};
-use emberline_material::{Graph, Operation, Texture};
+use emberline_material::{Graph, Texture};
 use emberline_proto::limits::{GRAPH_CONSTANTS_MAX, GRAPH_TEXTURES_MAX};
 use emberline_proto::v1::graph_texture::Wrap;
 use wgpu::BindingResource;
@@ -13,6 +13,7 @@ use wgpu::util::DeviceExt;
 
 use crate::render::gpu::{Gpu, binding};
 use crate::render::residency::Store;
+use crate::shading::graph;
 
 /// `GraphNumbers` in `functions.wgsl` has the same fields.
 #[repr(C)]
@@ -26,13 +27,8 @@ struct GraphNumbers {
 impl GraphNumbers {
     fn new(graph: &Graph, textures: &[BoundTexture; GRAPH_TEXTURES_MAX]) -> Self {
         let mut numbers = Self { layers: textures.each_ref().map(|texture| texture.slot.layer), ..Self::zeroed() };
-        let mut slots = numbers.constants.as_flattened_mut().iter_mut();
-        for node in graph.nodes() {
-            if let Operation::Constant(values) = &node.operation
-                && let Some(slot) = slots.next()
-            {
-                slot[..values.len()].copy_from_slice(values);
-            }
+        for (slot, constant) in numbers.constants.as_flattened_mut().iter_mut().zip(graph::constants(graph)) {
+            *slot = constant;
         }
         numbers
     }

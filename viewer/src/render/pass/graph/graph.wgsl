@@ -1,11 +1,7 @@
-// Draws with a material's graph. It follows the lane's shader in one module, and `shader.rs` adds `graph_offset` and `graph_pixel`.
+// Draws with a material's graph. It follows the lane's shader in one module, and `shading/graph.rs` adds `graph_offset` and `graph_pixel`.
 
 // This flag, beside those of a mesh, says that the geometry is flat triangles with no normals of their own.
 const FLAT = 2048u;
-// The most light that one pixel gives to bloom, so that no graph can flood the picture.
-const GLOW_MAX = 64.0;
-// This is near enough to the sRGB curve, which is defined only up to 1.
-const GLOW_GAMMA = 2.2;
 
 // What a graph reads of a vertex's particle. `GraphInputs` in the lane has the same fields.
 struct GraphInputs {
@@ -127,27 +123,14 @@ fn graph_mesh_vertex(rest: MeshVertex, instance: PartInstance) -> GraphFragment 
     return meshed_vertex(table_fragment(rest, instance), rest.uv, table_transform(instance.row_layer_flags.x), inputs);
 }
 
-fn unit(vector: vec3f) -> vec3f {
-    // A triangle of a few pixels gives very short vectors, whose squares would be lost.
-    let scaled = vector / max(max(abs(vector.x), abs(vector.y)), max(abs(vector.z), 1e-30));
-    return scaled * inverseSqrt(max(dot(scaled, scaled), TINY));
-}
-
 // Runs the graph for a pixel, and returns its colour, unless that is not drawn.
 fn graph_color(fragment: GraphFragment, is_front_facing: bool) -> vec4f {
-    // How the position and the texture change from pixel to pixel gives the triangle's own axes.
-    let along_x = dpdx(fragment.from_eye);
-    let along_y = dpdy(fragment.from_eye);
-    let uv_along_x = dpdx(fragment.uv_and_local_uv.zw);
-    let uv_along_y = dpdy(fragment.uv_and_local_uv.zw);
-    let handedness = sign(uv_along_x.x * uv_along_y.y - uv_along_x.y * uv_along_y.x);
-    let face = unit(cross(along_x, along_y));
-    let seen_face = select(face, -face, dot(face, fragment.from_eye) > 0.0);
+    let axes = triangle_axes(fragment.from_eye, fragment.uv_and_local_uv.zw);
     let is_front = is_front_facing != ((fragment.flags & MIRRORED) != 0u);
 
-    var point = point_of(fragment, select(unit(fragment.normal), seen_face, (fragment.flags & FLAT) != 0u));
-    point.tangent = unit(along_x * uv_along_y.y - along_y * uv_along_x.y) * handedness;
-    point.bitangent = unit(along_x * uv_along_y.x - along_y * uv_along_x.x) * handedness;
+    var point = point_of(fragment, select(unit(fragment.normal), axes.normal, (fragment.flags & FLAT) != 0u));
+    point.tangent = axes.tangent;
+    point.bitangent = axes.bitangent;
     point.front = f32(is_front);
     point.pixel = fragment.clip.xy;
     point.depth_behind = metres_behind(point.pixel);
@@ -169,9 +152,8 @@ fn shade_graph(fragment: GraphFragment, @builtin(front_facing) is_front_facing: 
 @fragment
 fn shade_glow(fragment: GraphFragment, @builtin(front_facing) is_front_facing: bool) -> @location(0) vec4f {
     let color = graph_color(fragment, is_front_facing);
-    let excess = min(pow(max(color.rgb, vec3f(1.0)), vec3f(GLOW_GAMMA)) - 1.0, vec3f(GLOW_MAX));
     let depth = dot(fragment.from_eye, view.forward);
-    let seen = cut_soften_and_fog(vec4f(excess, saturate(color.a)), vec3f(0.0), depth, fragment.clip.xy);
+    let seen = cut_soften_and_fog(vec4f(glow_of(color.rgb), saturate(color.a)), vec3f(0.0), depth, fragment.clip.xy);
     // A blend that covers wholly has a bias of 1.
     return vec4f(seen.rgb * max(seen.a, ALPHA_BIAS), 0.0);
 }

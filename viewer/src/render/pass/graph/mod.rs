@@ -4,17 +4,11 @@
 //! A graph becomes two WGSL functions, which `graph.wgsl` calls for each vertex and each pixel of every kind of geometry.
 //! Its constants and its textures' layers are no part of that text, but lie in a uniform buffer. So twenty emitters that
 //! give one material twenty colours compile one pipeline, and differ only in a bind group.
-//!
-//! | module | job |
-//! | --- | --- |
-//! | `shader` | writes the two functions |
-//! | `bindings` | keeps the bind group of each graph that is drawn |
+//! `shading::graph` writes the functions, and `bindings` keeps the bind group of each graph that is drawn.
 
 mod bindings;
-mod shader;
 
 pub(super) use self::bindings::GraphBindings;
-pub(super) use self::shader::graph_functions;
 
 /// The entry points that call a graph's functions, and what those read.
 pub(super) const SHADER: &str = concat!(include_str!("functions.wgsl"), include_str!("graph.wgsl"));

@@ -1,22 +1,12 @@
 // What all of the lane's shader reads, and the functions that its files share.
 //
-// The files of this folder, but for `copies.wgsl`, make one module with `gamma.wgsl`. Colours stay gamma-encoded
-// throughout, and positions are from the eye, in the world's axes.
+// The files of this folder, but for `copies.wgsl`, make one module with those of `shading/wgsl`. Colours stay
+// gamma-encoded throughout, and positions are from the eye, in the world's axes.
 
 // The side of the cells that retained positions count in. `scene/cell.rs` has the same, and says why.
 const CELL_METRES = 64.0;
-// `models/lamp.rs` has the first of these, and the codec the second.
-const LAMPS_MAX = 32;
+// The codec has the same.
 const OPENINGS_MAX = 8;
-
-// A light of a model or of an effect.
-struct Lamp {
-    position: vec3f,
-    // The distance at which it has faded to nothing.
-    range: f32,
-    // Its linear colour, times its intensity.
-    color: vec4f,
-}
 
 // What is the same for all of a frame. `ViewUniforms` in `view_uniforms.rs` has the same fields.
 struct View {
@@ -62,7 +52,7 @@ struct View {
     openings: array<vec4f, OPENINGS_MAX>,
 }
 
-// One run's light, fog and optics. `Row` in `shading.rs` has the same fields.
+// One run's light, fog and optics. `Row` in `shading/row.rs` has the same fields.
 struct Shading {
     // What multiplies the colour of a lit fragment.
     light: vec3f,
@@ -120,41 +110,4 @@ fn for_target(color: vec3f) -> vec3f {
 
 fn to_clip(position: vec3f) -> vec4f {
     return view.view_projection * vec4f(position, 1.0) * vec4f(1.0, 1.0, shading.nearness * NEARER, 1.0);
-}
-
-// This is added to a squared distance from a lamp, so that the light stays finite at the lamp itself.
-const LAMP_SQUARED_RADIUS = 0.25;
-// The share of a lamp's light that a puff of smoke sends towards the eye.
-const PUFF_FACING = 0.5;
-
-// The light that lamps add at a surface, gamma-encoded. A normal of zero is that of a puff, which is lit from all sides.
-fn lamplight(position: vec3f, normal: vec3f) -> vec3f {
-    var sum = vec3f(0.0);
-    for (var index = 0u; index < view.lamp_count; index++) {
-        let lamp = view.lamps[index];
-        let to_lamp = lamp.position - position;
-        let squared_distance = dot(to_lamp, to_lamp);
-        let surface_facing = max(dot(normal, to_lamp), 0.0) * inverseSqrt(squared_distance + 1e-6);
-        let facing = select(surface_facing, PUFF_FACING, all(normal == vec3f(0.0)));
-        // This takes the light to nothing at its range. It is squared, so that it ends smoothly even once it is encoded.
-        let range_share = length(to_lamp) / lamp.range;
-        let range_fade = saturate(1.0 - range_share * range_share * range_share * range_share);
-        sum += lamp.color.rgb * facing * range_fade * range_fade / (squared_distance + LAMP_SQUARED_RADIUS);
-    }
-    // A square root is near enough to the sRGB curve.
-    return sqrt(saturate(sum));
-}
-
-// The light on a point of a quad, which has no normal.
-fn quad_light(position: vec3f) -> vec3f {
-    if view.lamp_count == 0u || shading.lamp_share == 0.0 {
-        return shading.light;
-    }
-    return shading.light + lamplight(position, vec3f(0.0));
-}
-
-// A colour under the run's tint. The codec's `tinted` is the same, and says why.
-fn tinted(color: vec3f) -> vec3f {
-    let grey = min(shading.tint.r, min(shading.tint.g, shading.tint.b));
-    return color * grey + (shading.tint - grey) * max(color.r, max(color.g, color.b));
 }

@@ -6,17 +6,8 @@ const MIXED_ADDITIVE = 0x10000u;
 const MIXED_UNLIT = 0x20000u;
 const MIXED_BLACK_FOG = 0x40000u;
 
-// A distortion's texel of 128 shifts nothing. This is twice that, out of 255.
-const DISTORTION_NEUTRAL = 256.0 / 255.0;
-// Distortion replaces the picture wholly from an alpha of the reciprocal of this, and fades in below that.
-const DISTORTION_OPACITY_GAIN = 4.0;
 // Depth is 0 where nothing was drawn, and counts as this, so that it can be divided by.
 const DEPTH_MIN = 1e-12;
-
-// A glyph's distance field goes from 0 to 1 over 24 texels.
-const FIELD_PER_TEXEL = 1.0 / 24.0;
-// It is read from a finer level than a picture would be, since averaging it wears thin strokes away.
-const FIELD_LEVEL_BIAS = -1.5;
 
 struct Fragment {
     // In a fragment stage, x and y are the pixel's centre.
@@ -66,18 +57,10 @@ fn retained_vertex(vertex: RetainedVertex) -> Fragment {
 fn shade_clamped(fragment: Fragment) -> @location(0) vec4f {
     let layer = fragment.layer & MIXED_LAYER;
     if shading.field_edge > 0.0 {
-        return shade(fragment, glyph_texel(fragment.uv, layer));
+        let field = textureSampleBias(sprites, clamping, fragment.uv, layer, FIELD_LEVEL_BIAS).a;
+        return shade(fragment, glyph_texel(field, fragment.uv, textureDimensions(sprites).x));
     }
     return shade(fragment, textureSample(sprites, clamping, fragment.uv, layer));
-}
-
-// White, with the share of a pixel that a glyph covers as its alpha.
-fn glyph_texel(uv: vec2f, layer: u32) -> vec4f {
-    let field = textureSampleBias(sprites, clamping, uv, layer, FIELD_LEVEL_BIAS).a;
-    let texels_per_pixel = length(dpdx(uv)) * f32(textureDimensions(sprites).x);
-    // The field's own slope would do, but it steps with the bytes of the texture, and is flat along a thin stroke's middle.
-    let change_per_pixel = clamp(texels_per_pixel * FIELD_PER_TEXEL, 1e-4, 2.0 * shading.field_edge);
-    return vec4f(1.0, 1.0, 1.0, saturate(0.5 + (field - shading.field_edge) / change_per_pixel));
 }
 
 @fragment
@@ -163,10 +146,5 @@ fn cut_soften_and_fog(lit: vec4f, fog_color: vec3f, depth: f32, pixel: vec2f) ->
     if lit.a < ALPHA_CUTOFF || (shading.far > 0.0 && depth > shading.far) {
         discard;
     }
-    var color = tinted(lit.rgb);
-    if shading.fog_per_metre > 0.0 {
-        let clearness = saturate((shading.fog_end - depth) * shading.fog_per_metre);
-        color = mix(fog_color, color, clearness);
-    }
-    return vec4f(color, lit.a * softness(depth, pixel));
+    return vec4f(fogged(tinted(lit.rgb), fog_color, depth), lit.a * softness(depth, pixel));
 }

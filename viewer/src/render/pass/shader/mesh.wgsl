@@ -16,12 +16,6 @@ const MIRRORS = vec2u(128u, 256u);
 const TEXTURE_COLORS = 512u;
 const TEXTURE_GLOWS = 1024u;
 
-// The shares of the ambient light that every surface gets, that one facing up gains, and that a grazing one gains.
-const AMBIENT_BASE = 0.62;
-const AMBIENT_FROM_ABOVE = 0.2;
-const AMBIENT_AT_RIM = 0.18;
-// The share of the scene's light that a surface facing it gets.
-const DIFFUSE_SHARE = 0.7;
 // A model in the sky is lit by these shares of the horizon's colour and of its glow.
 const SKY_HORIZON_SHARE = 1.25;
 const SKY_GLOW_SHARE = 0.8;
@@ -144,11 +138,7 @@ fn light_on(position: vec3f, normal: vec3f, flags: u32, diffuse: f32) -> vec3f {
     if (flags & UNLIT) != 0u {
         return vec3f(diffuse);
     }
-    // A little light at grazing angles lifts a model off a dark ground.
-    let grazing = 1.0 - saturate(-dot(normal, normalize(position)));
-    let ambient = view.ambient * (AMBIENT_BASE + AMBIENT_FROM_ABOVE * normal.y + AMBIENT_AT_RIM * grazing * grazing);
-    let direct = DIFFUSE_SHARE * view.diffuse * max(dot(normal, view.to_light), 0.0);
-    return (ambient + direct + lamplight(position, normal)) * diffuse;
+    return surface_light(position, normal) * diffuse;
 }
 
 // OpenGL pairs a texture with one sampler, so what the material's sampler would do is done here.

@@ -38,20 +38,7 @@ const PAVING_HAZE_PER_METRE = 0.009;
 // The paving's depth is a little behind the true ground, so that particles that rest on it show.
 const PAVING_DEPTH_FACTOR = 1.002;
 
-// A number from 0 to 1 for two words.
-fn hashed(bits: vec2u) -> f32 {
-    var mixed = (bits.x * 0x8da6b343u) ^ (bits.y * 0xd8163841u);
-    mixed = (mixed ^ (mixed >> 15u)) * 0x2c1b3c6du;
-    // An `f32` holds 24 bits exactly.
-    return f32(((mixed ^ (mixed >> 13u)) * 0x297a2d39u) >> 8u) / 16777216.0;
-}
-
-// The same for a point with whole coordinates.
-fn random(cell: vec2f) -> f32 {
-    return hashed(bitcast<vec2u>(vec2i(cell)));
-}
-
-// The same, repeating every `period` cells.
+// A random number for a cell, which repeats every `period` cells.
 fn periodic_random(cell: vec2f, period: f32) -> f32 {
     return random(cell - period * floor(cell / period));
 }

@@ -1,9 +1,10 @@
 //! The lights of models and of effects, as the shader takes them.
 
+use bytemuck::{Pod, Zeroable};
 use emberline_codec::PointLight;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
-/// `pass/shader/bindings.wgsl` has the same.
+/// `wgsl/light.wgsl` and the GLSL for hosts have the same.
 pub(crate) const LAMPS_MAX: usize = 32;
 
 /// This is near enough to the sRGB curve.
@@ -33,9 +34,27 @@ impl Lamp {
 }
 
 /// Keeps as many lamps as the shader takes: those that are strongest for their distance.
-pub(super) fn keep_strongest(lamps: &mut Vec<Lamp>) {
+pub(crate) fn keep_strongest(lamps: &mut Vec<Lamp>) {
     if lamps.len() > LAMPS_MAX {
         lamps.sort_by(|first, second| second.weight().total_cmp(&first.weight()));
         lamps.truncate(LAMPS_MAX);
     }
+}
+
+/// `Lamp` in `wgsl/light.wgsl` has the same fields.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct LampUniforms {
+    from_eye: Vec3,
+    range: f32,
+    color: Vec4,
+}
+
+/// The first so many lamps as a shader takes, and then zeros.
+pub(crate) fn lamp_uniforms(lamps: &[Lamp]) -> [LampUniforms; LAMPS_MAX] {
+    let mut all = [LampUniforms::zeroed(); LAMPS_MAX];
+    for (uniforms, lamp) in all.iter_mut().zip(lamps) {
+        *uniforms = LampUniforms { from_eye: lamp.from_eye, range: lamp.range, color: lamp.color.extend(0.0) };
+    }
+    all
 }

@@ -11,24 +11,22 @@
 //! a crowd    smoke  fire  glow │HAZE  HAZE
 //! ```
 
-use emberline_lane::Run;
-
-use super::frame::distorts;
+use emberline_lane::{Blend, Run};
 
 /// The most copies of the picture that a frame makes.
 const COPIES_MAX: usize = 4;
 
 /// One run's turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Turn {
+pub(crate) struct Turn {
     /// The run's index in its frame.
-    pub(super) run: usize,
+    pub(crate) run: usize,
     /// Whether the picture is copied just before it.
-    pub(super) copies_color: bool,
+    pub(crate) copies_color: bool,
 }
 
 /// Fills `turns` with one for each run that is drawn.
-pub(super) fn schedule(runs: &[Run], loses_distortion: bool, turns: &mut Vec<Turn>) {
+pub(crate) fn schedule(runs: &[Run], loses_distortion: bool, turns: &mut Vec<Turn>) {
     turns.clear();
     let starts_stretch = |&index: &usize| distorts(&runs[index]) && (index == 0 || !distorts(&runs[index - 1]));
     let keeps_order = !loses_distortion && (0..runs.len()).filter(starts_stretch).count() <= COPIES_MAX;
@@ -41,4 +39,12 @@ pub(super) fn schedule(runs: &[Run], loses_distortion: bool, turns: &mut Vec<Tur
     if !loses_distortion {
         turns.extend(runs_that(true).enumerate().map(|(nth, run)| Turn { run, copies_color: nth == 0 }));
     }
+}
+
+pub(crate) fn distorts(run: &Run) -> bool {
+    run.pipeline.blend == Blend::Distort
+}
+
+pub(crate) fn reads_depth(run: &Run) -> bool {
+    run.optics.soft_metres > 0.0 || distorts(run) || run.graph.is_some_and(|graph| graph.reads_depth)
 }
