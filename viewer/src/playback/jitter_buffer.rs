@@ -78,7 +78,6 @@ impl Playback {
     }
 
     /// Has it play by the game's clock and not by its own, where the stream carries that.
-    #[cfg(any(test, feature = "quic"))]
     pub(crate) fn set_game_time(&mut self, seconds: Option<f64>) {
         self.game_time = seconds.filter(|seconds| seconds.is_finite());
     }
