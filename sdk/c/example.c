@@ -13,7 +13,7 @@ int main(int count, char **arguments) {
   /* These only queue their events. The last argument could take each event's number. */
   emberline_spawn(client, &(EmberlineSpawn){.effect = "campfire", .id = 1}, NULL);
   emberline_move(client, 1, &(EmberlinePose){.position = {1, 0, 0}}, true, NULL);
-  emberline_send_json(client, "{\"wind\": {\"velocity\": [1, 0, 0]}}", NULL);
+  emberline_wind(client, 1, 0, 0, NULL);
 
   int status = 0;
   if (emberline_flush(client, 10000) != EMBERLINE_RESULT_OK) {

@@ -33,6 +33,8 @@ def check_bad_events(game_url):
 
         # A misspelt kind of event is never sent, so it adds no refusal.
         assert "wimd" in error_text(ValueError, lambda: client.send({"wimd": {}}))
+        assert "medium" in error_text(ValueError, lambda: client.weather(quality="ultra"))
+        assert "(owner, part)" in error_text(TypeError, lambda: client.sight("head", (0, 0, 0)))
         assert client.status().connected
         assert client.status().refused == 1
 

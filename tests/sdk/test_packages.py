@@ -13,11 +13,9 @@ STRICT_C_FLAGS = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic"]
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    """The folder that `scripts/package-sdk` fills."""
-    folder = tmp_path_factory.mktemp("package")
-    run(ROOT / "scripts/package-sdk", folder, "--debug")
-    return folder
+def package(packages):
+    """The folder with the SDKs that `scripts/package-sdk` builds when it is given no names."""
+    return packages()
 
 
 @pytest.fixture
@@ -74,6 +72,28 @@ def test_a_c_program_hears_back(package, daemon):
     ]
 
 
+def test_cs_typed_calls_arrive_as_their_events_and_bad_ones_name_their_causes(package, recording_daemon, tmp_path):
+    source = ROOT / "tests/sdk/typed_calls.c"
+    game = tmp_path / "game"
+    run("cc", *STRICT_C_FLAGS, f"-I{package}/include", source, *link_flags(package, "shared"), "-o", game)
+
+    assert run(game, recording_daemon.url).splitlines() == [
+        "owner is null",
+        "hidden is 3, which is no value of EmberlineSwitch",
+        "targets is null",
+        'a target names the part "head", but no owner',
+        "targets has 4294967295 items, and a list may have 4096",
+        "url is null",
+    ]
+    recording_daemon.assert_took_the_typed_calls()
+
+
+def test_pythons_typed_calls_arrive_as_their_events(installed, recording_daemon):
+    run(sys.executable, ROOT / "tests/sdk/typed_calls.py", recording_daemon.url)
+
+    recording_daemon.assert_took_the_typed_calls()
+
+
 def test_the_example_game_plays_a_round_that_leaves_no_instance(installed, daemon):
     tally = json.loads(run(sys.executable, ARENA / "main.py", daemon.url("emit")).splitlines()[-1])
 
@@ -108,4 +128,12 @@ def test_pythons_errors_and_refusals_name_their_causes(installed, daemon):
 
 def test_the_wheels_types_match_its_module_and_the_example(package, installed, tmp_path):
     run(sys.executable, "-m", "mypy.stubtest", "emberline", cwd=tmp_path)
-    run(sys.executable, "-m", "mypy", "--strict", package / "example.py", cwd=tmp_path)
+    typed_calls = shutil.copy(ROOT / "tests/sdk/typed_calls.py", tmp_path)
+    run(sys.executable, "-m", "mypy", "--strict", package / "example.py", typed_calls, cwd=tmp_path)
+
+
+def test_the_script_refuses_an_sdk_that_it_does_not_know(tmp_path):
+    done = subprocess.run([ROOT / "scripts/package-sdk", tmp_path, "java"], check=False, capture_output=True, text=True)
+
+    assert done.returncode == 2
+    assert "no SDK named java" in done.stderr

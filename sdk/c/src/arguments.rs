@@ -13,6 +13,25 @@ fn null_error(name: &str) -> Error {
     Error::Invalid(format!("{name} is null"))
 }
 
+/// The longest list that a call takes. No event may have as many items, so a longer one is most likely a count that was
+/// never set.
+const LIST_LENGTH_MAX: u32 = 4096;
+
+/// The list that has this name. An empty one may be null.
+pub(crate) fn read_list<'call, T>(name: &str, items: &'call *const T, count: u32) -> Result<&'call [T], Error> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    if count > LIST_LENGTH_MAX {
+        return Err(Error::Invalid(format!("{name} has {count} items, and a list may have {LIST_LENGTH_MAX}")));
+    }
+    if items.is_null() {
+        return Err(null_error(name));
+    }
+    // SAFETY: only C makes these pointers, and the header has each point to its count of items during the call.
+    Ok(unsafe { std::slice::from_raw_parts(*items, count as usize) })
+}
+
 /// A string that ends with a zero byte, or null.
 #[repr(transparent)]
 #[derive(Clone, Copy)]

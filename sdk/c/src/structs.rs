@@ -1,6 +1,4 @@
-//! The structs that C allocates, and their conversions.
-//!
-//! None of them ever changes, so that a program keeps working with a later shared library.
+//! The structs of a spawn, a move, a refusal and a status, and their conversions.
 
 use std::ffi::c_char;
 

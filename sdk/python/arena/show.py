@@ -27,8 +27,8 @@ def tint_of(player: Player) -> list[float]:
     return [*player.team.color, 1]
 
 
-def eyes_of(player: Player) -> dict[str, object]:
-    return {"owner": player.id, "part": "head"}
+def eyes_of(player: Player) -> tuple[int, str]:
+    return (player.id, "head")
 
 
 def sightline_id(watcher: Player, watched: Player) -> int:
@@ -42,14 +42,13 @@ class Show:
         self.free_ids = itertools.count(ROOM_ID + 1)
 
     def build_room(self) -> None:
-        self.client.send({"model": {"id": ROOM_ID, "url": "room.gltf", "solid": True}})
+        self.client.model(ROOM_ID, "room.gltf", solid=True)
         self.client.send({"ground": {"height": None}})
 
     def enter(self, player: Player) -> None:
         facing_centre = [0, math.copysign(math.sqrt(0.5), -player.team.home), 0, math.sqrt(0.5)]
-        model = {"id": player.id, "url": "mage-red", "position": player.position, "rotation": facing_centre}
-        self.client.send({"model": {**model, "tint": tint_of(player)}})
-        self.client.send({"animate": {"id": player.id, "clip": "walk"}})
+        self.client.model(player.id, "mage-red", player.position, rotation=facing_centre, tint=tint_of(player))
+        self.client.animate(player.id, "walk")
         self.client.spawn(
             "name",
             id=player.id + NAME_ID_OFFSET,
@@ -62,15 +61,14 @@ class Show:
         self.client.move(player.id, player.position)
 
     def watch(self, watcher: Player, watched: Player) -> None:
-        line = {"id": sightline_id(watcher, watched), "from": eyes_of(watcher), "to": eyes_of(watched)}
-        self.client.send({"sightline": {**line, "threshold": 0.3}})
+        self.client.sightline(sightline_id(watcher, watched), eyes_of(watcher), eyes_of(watched), threshold=0.3)
 
     def stop_watching(self, watcher: Player, watched: Player) -> None:
-        self.client.send({"remove_sightline": {"id": sightline_id(watcher, watched)}})
+        self.client.remove_sightline(sightline_id(watcher, watched))
 
     def take_aim(self, shooter: Player, target: Player) -> int:
         """Asks how clearly one player sees another. Returns the number that the answer will have."""
-        return self.client.send({"sight": {"from": eyes_of(shooter), "to": target.chest}})
+        return self.client.sight(eyes_of(shooter), target.chest)
 
     def fire(self, shooter: Player, point: Vector, *, stops_there: bool) -> None:
         x, y, z = (end - start for start, end in zip(shooter.chest, point, strict=True))
@@ -88,10 +86,10 @@ class Show:
 
     def wound(self, player: Player, damage: int) -> None:
         self.client.spawn("damage", player.chest, text=str(damage), parameters={"size": 0.3 + damage / 40})
-        self.client.send({"set_text": {"id": player.id + NAME_ID_OFFSET, "text": f"{player.name} {player.health}"}})
+        self.client.set_text(player.id + NAME_ID_OFFSET, f"{player.name} {player.health}")
         if player.health < 30:
             dimmed = [0.4 * channel for channel in player.team.color]
-            self.client.send({"set_tint": {"id": player.id, "tint": [*dimmed, 1]}})
+            self.client.set_tint(player.id, [*dimmed, 1])
 
     def throw_grenade(self, thrower: Player) -> None:
         x, _, z = thrower.position
@@ -105,7 +103,7 @@ class Show:
         self.client.kill(player.id + NAME_ID_OFFSET)
         self.client.kill(player.id)
         self.client.spawn("explosion", player.position, id=next(self.free_ids), scale=0.6, tint=tint_of(player))
-        self.client.send({"sound": {"name": "boom.wav", "position": player.position, "priority": 1}})
+        self.client.sound("boom.wav", player.position, priority=1)
 
     def clear(self) -> None:
-        self.client.send({"clear": {}})
+        self.client.clear()

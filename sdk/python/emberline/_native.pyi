@@ -1,7 +1,12 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, final
+from typing import Any, Literal, TypeAlias, final
 
 __all__ = ["Client", "Denied", "Error", "QueueFull", "Refusal", "StageClosed", "Status"]
+
+# A point in the world, an owner's id and part, or those and an offset in that part's space.
+_Place: TypeAlias = Sequence[float] | tuple[int, str] | tuple[int, str, Sequence[float]]
+# An offset, or an offset and a rotation.
+_PartPose: TypeAlias = Sequence[float] | tuple[Sequence[float], Sequence[float]]
 
 class Error(Exception): ...
 class Denied(Error): ...
@@ -55,6 +60,8 @@ class Client:
         parameters: Mapping[str, float | Sequence[float]] | None = None,
         tint: Sequence[float] | None = None,
         text: str | None = None,
+        key: int = 0,
+        targets: Sequence[_Place] | None = None,
     ) -> int: ...
     def move(
         self,
@@ -68,6 +75,92 @@ class Client:
     def set_parameter(self, id: int, name: str, value: float | Sequence[float]) -> int: ...
     def stop(self, id: int) -> int: ...
     def kill(self, id: int) -> int: ...
+    def set_tint(self, id: int, tint: Sequence[float]) -> int: ...
+    def set_text(self, id: int, text: str) -> int: ...
+    def owner(
+        self,
+        id: int,
+        position: Sequence[float] | None = None,
+        *,
+        rotation: Sequence[float] | None = None,
+        scale: float | None = None,
+        layer: int | None = None,
+        parts: Mapping[str, _PartPose] | None = None,
+        bounds: Sequence[Sequence[float]] | None = None,
+        reach: float | None = None,
+        important: bool | None = None,
+        hidden: bool | None = None,
+        ready: bool | None = None,
+        hosted: bool | None = None,
+    ) -> int: ...
+    def attach(
+        self,
+        id: int,
+        owner: int,
+        part: str = "",
+        *,
+        position: Sequence[float] | None = None,
+        rotation: Sequence[float] | None = None,
+    ) -> int: ...
+    def detach(self, id: int) -> int: ...
+    def play(self, id: int, script: str) -> int: ...
+    def trigger(self, id: int, kind: str, intensity: float = 0.0) -> int: ...
+    def aim(self, id: int, targets: Sequence[_Place]) -> int: ...
+    def model(
+        self,
+        id: int,
+        url: str,
+        position: Sequence[float] | None = None,
+        *,
+        rotation: Sequence[float] | None = None,
+        scale: float | None = None,
+        layer: int | None = None,
+        solid: bool = False,
+        tint: Sequence[float] | None = None,
+    ) -> int: ...
+    def animate(
+        self,
+        id: int,
+        clip: str,
+        *,
+        speed: float | None = None,
+        once: bool = False,
+        start: float | None = None,
+        fade: float = 0.0,
+    ) -> int: ...
+    def sound(
+        self,
+        name: str,
+        at: _Place | None = None,
+        *,
+        volume: float | None = None,
+        priority: float = 0.0,
+        layer: int | None = None,
+        range: float | None = None,
+    ) -> int: ...
+    def sight(self, eye: _Place, target: _Place, *, id: int = 0, layers: Sequence[int] | None = None) -> int: ...
+    def sightline(
+        self,
+        id: int,
+        eye: _Place,
+        target: _Place,
+        *,
+        layers: Sequence[int] | None = None,
+        threshold: float | None = None,
+        margin: float | None = None,
+    ) -> int: ...
+    def remove_sightline(self, id: int) -> int: ...
+    def wind(self, velocity: Sequence[float]) -> int: ...
+    def light(self, ambient: Sequence[float], diffuse: Sequence[float], direction: Sequence[float]) -> int: ...
+    def reset_light(self) -> int: ...
+    def fog(self, end: float, *, start: float = 0.0, color: Sequence[float] | None = None) -> int: ...
+    def weather(
+        self, *, rain: float = 0.0, snow: float = 0.0, quality: Literal["default", "high", "medium", "low"] = "default"
+    ) -> int: ...
+    def time_of_day(self, fraction: float, *, day_seconds: float = 0.0) -> int: ...
+    def preload(self, effects: Sequence[str], *, scale: float | None = None, layer: int | None = None) -> int: ...
+    def marker(self, label: str) -> int: ...
+    def clear(self, *, features: bool = False) -> int: ...
     def send(self, event: Mapping[str, object]) -> int: ...
     def set_game_time(self, seconds: float) -> None: ...
     def set_token(self, token: str) -> None: ...

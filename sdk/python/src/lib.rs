@@ -8,6 +8,7 @@
 //! client.send({"stop": {"id": 1}}) ─▶ json.dumps ─▶ EventLine ──┘
 //! ```
 
+mod arguments;
 mod client;
 mod exceptions;
 mod reports;
