@@ -8,6 +8,8 @@ use serde_json::Value;
 use super::event::{Event, into_event};
 use super::geometry::{to_color, to_position, to_rotation, to_tint, to_vector};
 use super::target::Target;
+#[cfg(test)]
+use crate::json::Shape;
 use crate::json::{JsonValue, Keys, Mistake, json_forms};
 
 into_event!(Spawn, Move, Preload);
@@ -242,6 +244,11 @@ impl JsonValue for ParameterValue {
 
     fn write(&self) -> Value {
         if self.color.is_some() { self.color.write() } else { self.value.write() }
+    }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        Shape::Number.or(v1::Color::shape())
     }
 }
 

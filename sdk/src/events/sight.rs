@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::event::{Event, into_event};
 use super::target::Target;
+#[cfg(test)]
+use crate::json::Shape;
 use crate::json::{JsonValue, Keys, Mistake, json_forms};
 
 into_event!(Sight, Sightline);
@@ -90,6 +92,11 @@ impl JsonValue for End<'_> {
 
     fn write(&self) -> Value {
         if self.0.socket.is_some() { self.0.write() } else { self.0.position.unwrap_or_default().write() }
+    }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        v1::Position::shape().or(v1::Target::shape())
     }
 }
 

@@ -3,10 +3,12 @@
 use serde_json::{Map, Value};
 
 use super::mistake::{Mistake, list_of_names};
+#[cfg(test)]
+use super::shape::{KeyShape, Shape};
 use super::value::JsonValue;
 
 /// A message that is an object in JSON. A `json_forms!` table implements this.
-pub(crate) trait JsonForm: Clone {
+pub(crate) trait JsonForm: Clone + Default {
     /// If this is set, a list of at least this many values, in the order of their keys, may stand for the object.
     const LIST_LENGTH_MIN: Option<usize> = None;
 
@@ -41,6 +43,15 @@ impl<Message: JsonForm> JsonValue for Message {
     fn write(&self) -> Value {
         self.write_object().unwrap_or(Value::Null)
     }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        let mut keys = Keys::default();
+        Self::default().bind(&mut keys);
+        let name = std::any::type_name::<Self>().rsplit("::").next().unwrap();
+        let named_shape = |name| keys.shapes.iter().find(|key| key.name == name).unwrap().clone();
+        Shape::Object { name, keys: keys.names.iter().copied().map(named_shape).collect() }
+    }
 }
 
 /// The names of a form's keys, in order.
@@ -62,6 +73,9 @@ pub(crate) struct Keys {
     names: Vec<&'static str>,
     first_mistake: Option<Mistake>,
     is_unwritten: bool,
+    /// What each binding takes. One binding may call another, so the first shape of a name is the one that counts.
+    #[cfg(test)]
+    shapes: Vec<KeyShape>,
 }
 
 impl Keys {
@@ -83,7 +97,9 @@ impl Keys {
     }
 
     /// Binds a key that every line must give.
-    pub(crate) fn required(&mut self, name: &'static str, field: &mut impl JsonValue) {
+    pub(crate) fn required<T: JsonValue>(&mut self, name: &'static str, field: &mut T) {
+        #[cfg(test)]
+        self.shapes.push(KeyShape { name, is_required: true, shape: T::shape() });
         if self.is_reading && !self.object.contains_key(name) {
             self.refuse(format!("missing key `{name}`"));
         }
@@ -91,10 +107,17 @@ impl Keys {
     }
 
     /// Binds a key that a line may leave out, but that is always written.
-    pub(crate) fn defaulted(&mut self, name: &'static str, field: &mut impl JsonValue) {
+    pub(crate) fn defaulted<T: JsonValue>(&mut self, name: &'static str, field: &mut T) {
+        #[cfg(test)]
+        self.note_optional(name, T::shape());
         self.bind_key(name, field);
         // A number that is not finite is written as null, which the reader may refuse. It accepts the key's absence.
         self.remove_if_null(name);
+    }
+
+    #[cfg(test)]
+    fn note_optional(&mut self, name: &'static str, shape: Shape) {
+        self.shapes.push(KeyShape { name, is_required: false, shape: shape.without_null() });
     }
 
     fn remove_if_null(&mut self, name: &str) {
@@ -117,6 +140,8 @@ impl Keys {
 
     /// Binds a key that is left out, in both directions, when its field is zero, false, empty or `None`.
     pub(crate) fn optional<T: JsonValue + Default + PartialEq>(&mut self, name: &'static str, field: &mut T) {
+        #[cfg(test)]
+        self.note_optional(name, T::shape());
         let is_present = if self.is_reading { self.object.contains_key(name) } else { *field != T::default() };
         if is_present {
             self.defaulted(name, field);
@@ -162,6 +187,8 @@ impl Keys {
         // The values count up from 0, so a word's index is its value.
         let values = (0..).map_while(|number| E::try_from(number).ok());
         let words: Vec<String> = values.map(|value| word_of(name_of(&value))).collect();
+        #[cfg(test)]
+        self.note_optional(name, Shape::Word(words.clone()));
 
         let mut word = words.get(*field as usize).or(words.first()).cloned();
         self.optional(name, &mut word);

@@ -31,15 +31,22 @@
 //! material.unlit = !lit;
 //! ```
 //!
+//! Tests also run each function to learn its keys and their shapes, from which `lines/typescript.rs` generates the Node
+//! package's types.
+//!
 //! Serde's derives would need a second struct, and a conversion each way, for each message that has such a key.
 
 mod form;
 mod mistake;
+#[cfg(test)]
+mod shape;
 mod table;
 mod value;
 
 pub(crate) use form::{JsonForm, Keys};
 pub(crate) use mistake::{Mistake, list_of_names};
+#[cfg(test)]
+pub(crate) use shape::{KeyShape, Shape};
 pub(crate) use table::json_forms;
 pub(crate) use value::JsonValue;
 pub(crate) use value::Pair;

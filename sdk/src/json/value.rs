@@ -6,6 +6,8 @@ use emberline_proto::v1;
 use serde_json::Value;
 
 use super::mistake::Mistake;
+#[cfg(test)]
+use super::shape::Shape;
 
 /// A type that a key can be bound to.
 pub(crate) trait JsonValue {
@@ -14,6 +16,12 @@ pub(crate) trait JsonValue {
 
     /// This as JSON. A number that is not finite is null.
     fn write(&self) -> Value;
+
+    /// The JSON that this type takes.
+    #[cfg(test)]
+    fn shape() -> Shape
+    where
+        Self: Sized;
 }
 
 fn read_new<T: JsonValue + Default>(json: Value) -> Result<T, Mistake> {
@@ -39,7 +47,7 @@ fn read_items(json: Value, fields: &mut [&mut dyn JsonValue]) -> Result<(), Mist
 
 /// Types that are read and written just as serde has them.
 macro_rules! plain_values {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $shape:ident),*) => {$(
         impl JsonValue for $type {
             fn read(&mut self, json: Value) -> Result<(), Mistake> {
                 *self = serde_json::from_value(json)?;
@@ -49,11 +57,16 @@ macro_rules! plain_values {
             fn write(&self) -> Value {
                 serde_json::json!(self)
             }
+
+            #[cfg(test)]
+            fn shape() -> Shape {
+                Shape::$shape
+            }
         }
     )*};
 }
 
-plain_values!(bool, i32, u32, u64, f64, String);
+plain_values!(bool: Boolean, i32: Number, u32: Number, u64: Number, f64: Number, String: Text);
 
 /// Messages that are a list of their fields, such as `[x, y, z]`.
 macro_rules! list_values {
@@ -65,6 +78,11 @@ macro_rules! list_values {
 
             fn write(&self) -> Value {
                 Value::Array(vec![$(self.$field.write()),*])
+            }
+
+            #[cfg(test)]
+            fn shape() -> Shape {
+                Shape::Numbers { name: stringify!($message), fields: vec![$(stringify!($field)),*] }
             }
         }
     )*};
@@ -83,6 +101,11 @@ impl JsonValue for f32 {
     fn write(&self) -> Value {
         self.to_string().parse::<f64>().map_or(Value::Null, Value::from)
     }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        Shape::Number
+    }
 }
 
 impl<T: JsonValue + Default> JsonValue for Option<T> {
@@ -93,6 +116,11 @@ impl<T: JsonValue + Default> JsonValue for Option<T> {
 
     fn write(&self) -> Value {
         self.as_ref().map_or(Value::Null, T::write)
+    }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        T::shape().or(Shape::Null)
     }
 }
 
@@ -109,6 +137,11 @@ impl<T: JsonValue + Default> JsonValue for Vec<T> {
     fn write(&self) -> Value {
         self.iter().map(T::write).collect()
     }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        Shape::List(Box::new(T::shape()))
+    }
 }
 
 impl<T: JsonValue, const LENGTH: usize> JsonValue for [T; LENGTH] {
@@ -118,6 +151,11 @@ impl<T: JsonValue, const LENGTH: usize> JsonValue for [T; LENGTH] {
 
     fn write(&self) -> Value {
         self.iter().map(T::write).collect()
+    }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        Shape::Tuple(vec![T::shape(); LENGTH])
     }
 }
 
@@ -136,6 +174,11 @@ impl<T: JsonValue + Default> JsonValue for BTreeMap<String, T> {
         let entries = self.iter().map(|(key, value)| (key, value.write()));
         entries.filter(|(_, json)| !json.is_null()).collect()
     }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        Shape::Map(Box::new(T::shape()))
+    }
 }
 
 /// Two fields that are one list in JSON, such as `"size": [length, width]`.
@@ -148,5 +191,10 @@ impl<First: JsonValue, Second: JsonValue> JsonValue for Pair<'_, First, Second> 
 
     fn write(&self) -> Value {
         Value::Array(vec![self.0.write(), self.1.write()])
+    }
+
+    #[cfg(test)]
+    fn shape() -> Shape {
+        Shape::Tuple(vec![First::shape(), Second::shape()])
     }
 }

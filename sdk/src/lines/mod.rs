@@ -9,6 +9,8 @@ mod forms;
 mod reader;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod typescript;
 mod writer;
 
 pub use reader::{EventLine, LineError};
