@@ -118,12 +118,12 @@ def all_events():
     return [*events, {"at": end, "marker": {"label": "still"}}, {"at": end + EMPTY_SECONDS, "close_stage": {}}]
 
 
-def start_daemon(state, *flags, listen="127.0.0.1:0", http="127.0.0.1:0"):
-    """Starts a daemon with the scene's library. Returns its process, and the JSON that it prints once it is ready."""
+def start_daemon(state, *flags, library=EFFECTS, listen="127.0.0.1:0", http="127.0.0.1:0"):
+    """Starts a daemon. Returns its process, and the JSON that it prints once it is ready."""
     command = [EMBERLINE, "serve", "--listen", listen, "--http", http, "--state-dir", state, "--json"]
-    process = subprocess.Popen([*command, "--effects", EFFECTS, *flags], stdout=subprocess.PIPE)
+    process = subprocess.Popen([*command, "--effects", library, *flags], stdout=subprocess.PIPE)
     ready = process.stdout.readline()
-    assert ready, f"the daemon did not start; `emberline check {EFFECTS}` may say why"
+    assert ready, f"the daemon did not start; `emberline check {library}` may say why"
     return process, json.loads(ready)
 
 
@@ -209,9 +209,9 @@ class SceneDaemon:
     def url(self, stage):
         return urlsplit(self.live_url)._replace(path=f"/{stage}").geturl()
 
-    def send(self, *events):
-        """Sends events to the live stage."""
-        run(EMBERLINE, "send", self.live_url, "-", input="".join(json.dumps(event) + "\n" for event in events))
+    def send(self, *events, stage="main"):
+        """Sends events to a live stage."""
+        run(EMBERLINE, "send", self.url(stage), "-", input="".join(json.dumps(event) + "\n" for event in events))
 
     def stop(self):
         if self.process.returncode is None:

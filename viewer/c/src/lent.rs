@@ -1,7 +1,5 @@
 //! Keeps what a frame's pointers lead to, until the next frame.
 
-use std::ffi::{CString, c_char};
-
 use emberline_viewer::embed::{Change, DrawList, Vertices};
 use emberline_viewer::{Picture, SoundCommand};
 
@@ -9,22 +7,7 @@ use crate::batch::{EmberlineViewerBatch, EmberlineViewerBinding};
 use crate::change::{EmberlineViewerChange, EmberlineViewerChangeKind, EmberlineViewerLevel};
 use crate::frame::{EmberlineViewerFrame, EmberlineViewerLight, EmberlineViewerNotice};
 use crate::sound::{EmberlineViewerCue, EmberlineViewerSound};
-
-/// A zero byte would end the string early, so it becomes a space.
-pub(crate) fn to_c_string(text: &str) -> CString {
-    CString::new(text.replace('\0', " ")).unwrap_or_default()
-}
-
-/// Strings that C has pointers to. Their bytes stay where they are as the list grows.
-#[derive(Default)]
-pub(crate) struct Texts(Vec<CString>);
-
-impl Texts {
-    pub(crate) fn lend(&mut self, text: &str) -> *const c_char {
-        self.0.push(to_c_string(text));
-        self.0[self.0.len() - 1].as_ptr()
-    }
-}
+use crate::texts::Texts;
 
 /// The last frame's lists, in C's form. Its vertices, texels and uniforms are not copied, and stay in the `Vertices`.
 #[derive(Default)]

@@ -15,6 +15,7 @@ mod options;
 mod result;
 mod shot;
 mod sound;
+mod texts;
 mod vertex;
 
 use std::ffi::c_char;

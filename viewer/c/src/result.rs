@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use emberline_viewer::Error;
 use emberline_viewer::embed::LocalPlayError;
 
-use crate::lent::to_c_string;
+use crate::texts::to_c_string;
 
 /// The outcome of a call. Later releases may add errors.
 #[repr(C)]

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use emberline_viewer::embed::{AssetHash, DVec3, v1};
 use emberline_viewer::{Mix, SoundCommand};
 
-use crate::lent::Texts;
+use crate::texts::Texts;
 
 /// A sound that has come due, for the engine's own mixer.
 #[repr(C)]

@@ -9,6 +9,10 @@ use super::viewing::Viewing;
 use crate::error::Error;
 use crate::net::{Link, LinkEvent, LinkOptions};
 
+/// The most threads that decode assets and use the disk cache. A first frame may ask for dozens of assets at once, and a
+/// thread for each would take the cores from the game.
+const DECODING_THREADS_MAX: usize = 4;
+
 #[derive(Debug)]
 struct Running {
     link: Link,
@@ -28,8 +32,9 @@ impl Connection {
     pub(super) fn start(url: &str, options: LinkOptions) -> Result<Self, Error> {
         let url: Url = url.parse().map_err(Error::Url)?;
         // The host never drives the runtime, so it needs a worker thread of its own.
-        let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("emberline").enable_all().build();
-        let runtime = runtime.map_err(Error::Thread)?;
+        let mut builder = Builder::new_multi_thread();
+        builder.worker_threads(1).max_blocking_threads(DECODING_THREADS_MAX).thread_name("emberline").enable_all();
+        let runtime = builder.build().map_err(Error::Thread)?;
         let link = Link::start(&url, options, runtime.handle().clone());
         Ok(Self { running: Some(Running { link, runtime }) })
     }
