@@ -13,7 +13,7 @@ const GESTURES = ["pointerdown", "pointerup", "keydown"];
 
 export class Speakers {
   /**
-   * Where the voices go. It is made at the first gesture, before which a browser would refuse to play.
+   * Where the voices go. With no destination it is made at the first gesture, before which a browser would refuse to play.
    * @type {AudioNode | undefined}
    */
   #output;
@@ -24,21 +24,35 @@ export class Speakers {
   /** How many voices have begun to sound. */
   started = 0;
 
-  /** @param {AbortSignal} stopped */
-  constructor(stopped) {
+  /**
+   * @param {AbortSignal} stopped Aborting it ends all sound.
+   * @param {AudioNode} [destination] Where the sound goes, in place of an audio context of its own.
+   */
+  constructor(stopped, destination) {
+    if (destination !== undefined) this.#connect(destination);
+    stopped.addEventListener("abort", () => this.#close());
     for (const gesture of GESTURES) {
       addEventListener(gesture, () => this.#open(), { signal: stopped });
     }
   }
 
+  /** @param {AudioNode} destination */
+  #connect(destination) {
+    this.#output = new DynamicsCompressorNode(destination.context, LIMITER);
+    this.#output.connect(destination);
+    return this.#output;
+  }
+
+  #close() {
+    for (const number of this.#voices.keys()) this.stop(number);
+    this.#sounds.clear();
+    this.#output?.disconnect();
+  }
+
   #open() {
-    if (this.#output === undefined) {
-      const context = new AudioContext();
-      this.#output = new DynamicsCompressorNode(context, LIMITER);
-      this.#output.connect(context.destination);
-    }
+    const output = this.#output ?? this.#connect(new AudioContext().destination);
     // With no audio device this fails or never ends, and the page goes on in silence.
-    /** @type {AudioContext} */ (this.#output.context).resume().catch(console.info);
+    /** @type {AudioContext} */ (output.context).resume().catch(console.info);
   }
 
   get canPlay() {

@@ -16,16 +16,28 @@
 //! speakers.js ◀─load, start…─
 //! ```
 //!
-//! `screen`, `speakers` and `viewer` are compiled only for WebAssembly, which `scripts/build-web` does.
+//! The feature `page` is all that draws. Without it the crate is the connection and the speakers, which the three.js
+//! package in `three/` shares. Only `options` and `session` are compiled for other targets than WebAssembly, which
+//! `scripts/build-web` builds for.
 
-mod options;
 #[cfg(target_family = "wasm")]
+mod connection;
+#[cfg(target_family = "wasm")]
+mod logging;
+#[cfg(feature = "page")]
+mod options;
+#[cfg(all(target_family = "wasm", feature = "page"))]
 mod screen;
 mod session;
 #[cfg(target_family = "wasm")]
 mod speakers;
-#[cfg(target_family = "wasm")]
+#[cfg(all(target_family = "wasm", feature = "page"))]
 mod viewer;
 
+#[cfg(target_family = "wasm")]
+pub use connection::{Connection, Receiver};
+#[cfg(feature = "page")]
 pub use options::{Backend, Options};
 pub use session::{CONTROL_STREAM, Event, Session};
+#[cfg(target_family = "wasm")]
+pub use speakers::Speakers;

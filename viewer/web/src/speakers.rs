@@ -6,11 +6,12 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 extern "C" {
     /// What plays a soundscape with Web Audio.
-    #[wasm_bindgen(typescript_type = "import('./speakers.js').Speakers")]
+    #[wasm_bindgen(typescript_type = "import('../page/speakers.js').Speakers")]
     pub type Speakers;
 
+    /// Whether the browser lets them play yet.
     #[wasm_bindgen(method, getter, js_name = canPlay)]
-    pub(crate) fn can_play(this: &Speakers) -> bool;
+    pub fn can_play(this: &Speakers) -> bool;
     #[wasm_bindgen(method)]
     fn load(this: &Speakers, sound: &str, file: js_sys::Uint8Array);
     #[wasm_bindgen(method)]
@@ -24,7 +25,8 @@ extern "C" {
 }
 
 impl Speakers {
-    pub(crate) fn run(&self, command: SoundCommand) {
+    /// Carries out one command.
+    pub fn run(&self, command: SoundCommand) {
         match command {
             SoundCommand::Load(sound, file) => self.load(&sound.to_string(), file[..].into()),
             SoundCommand::Unload(sound) => self.unload(&sound.to_string()),

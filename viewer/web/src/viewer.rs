@@ -1,26 +1,13 @@
 //! What the page's scripts call.
 
-use emberline_proto::AssetHash;
-use emberline_proto::v1::goodbye::Reason;
-use emberline_transport::Error;
-use emberline_viewer::{Console, Input, Player, Summary, Variant};
+use emberline_proto::v1;
+use emberline_viewer::{Console, Error, Input, Player, Summary, Update, Variant};
 use wasm_bindgen::prelude::*;
 
+use crate::connection::{Connection, Receiver};
 use crate::options::{Backend, Options};
 use crate::screen::Screen;
-use crate::session::{Event, Session};
 use crate::speakers::Speakers;
-
-/// The name of a JavaScript error after which `reconnect.js` opens no new session.
-const FINAL_ERROR_NAME: &str = "FinalError";
-
-/// Sends panics and the log to the browser's console, as soon as the module has loaded.
-#[wasm_bindgen(start)]
-fn start() {
-    console_error_panic_hook::set_once();
-    // It fails only if there is a logger already.
-    let _ = console_log::init_with_level(log::Level::Info);
-}
 
 /// The options in a page's link.
 #[wasm_bindgen]
@@ -64,18 +51,12 @@ impl Link {
 
 /// One view of one stage, over any number of sessions and screens.
 ///
-/// A method that takes a session's bytes throws when the session is over. The error is named `FinalError` if no new
-/// session would end otherwise.
+/// `session.js` calls the methods from `connect` to `lookedUp`, which are those of [`Connection`].
 #[wasm_bindgen]
 pub struct Viewer {
-    options: Options,
     console: Console,
     screen: Screen,
-    session: Session,
-    /// The page's function that stores a downloaded asset in the cache.
-    keep: js_sys::Function,
-    /// The bytes of all the assets that have been downloaded, and not found in the cache.
-    asset_bytes: u64,
+    connection: Connection,
 }
 
 #[wasm_bindgen]
@@ -88,9 +69,9 @@ impl Viewer {
         #[wasm_bindgen(unchecked_param_type = "(hash: Uint8Array, content: Uint8Array<ArrayBuffer>) => void")]
         keep: js_sys::Function,
     ) -> Viewer {
-        let options = link.options.clone();
+        let options = &link.options;
         let console = Console::new(Player::new(&screen.gpu, screen.format(), options.settings.clone()));
-        Self { options, console, screen, session: Session::default(), keep, asset_bytes: 0 }
+        Self { console, screen, connection: Connection::new(&options.stage, &options.token, keep) }
     }
 
     /// Goes on with another screen, as after a loss.
@@ -123,55 +104,41 @@ impl Viewer {
 
     /// Starts a session. Its hello is the first thing that `takeOutgoing` gives.
     pub fn connect(&mut self) {
-        self.session = Session::new(&self.options.stage, &self.options.token);
+        self.connection.connect();
     }
 
     /// Ends the session, and shows `cause` over the last picture.
     pub fn disconnect(&mut self, cause: &str) {
-        self.session = Session::default();
+        self.connection.disconnect();
         self.console.player_mut().disconnected(cause);
     }
 
     /// Handles the next bytes of the control stream, which is number 0, or of a one-way stream.
     pub fn receive(&mut self, stream: u32, bytes: &[u8]) -> Result<(), js_sys::Error> {
-        let mut events = Vec::new();
-        let outcome = self.session.receive(stream, bytes, &mut events);
-        // What came before an error is handled before it.
-        self.handle_events(events)?;
-        outcome.map_err(session_error)
+        self.connection.receive(stream, bytes, self.console.player_mut())
     }
 
     /// Handles the end of a one-way stream, which the daemon has either `finished` or reset.
     pub fn end(&mut self, stream: u32, finished: bool) -> Result<(), js_sys::Error> {
-        let mut events = Vec::new();
-        let outcome = self.session.end(stream, finished, &mut events);
-        self.handle_events(events)?;
-        outcome.map_err(session_error)
+        self.connection.end(stream, finished, self.console.player_mut())
     }
 
     /// Takes the bytes to write to the control stream. While they are not taken, only the latest camera waits.
     #[wasm_bindgen(js_name = takeOutgoing)]
     pub fn take_outgoing(&mut self) -> Vec<u8> {
-        for message in self.console.player_mut().take_messages() {
-            self.session.send(message);
-        }
-        self.session.take_outgoing()
+        self.connection.take_outgoing(self.console.player_mut().take_messages())
     }
 
     /// Takes the hashes of the assets to look for in the cache.
     #[wasm_bindgen(js_name = takeLookups)]
     pub fn take_lookups(&mut self) -> Vec<js_sys::Uint8Array> {
-        self.session.take_lookups().into_iter().map(|hash| js_bytes(&hash.to_bytes())).collect()
+        self.connection.take_lookups()
     }
 
     /// Answers a lookup, with no content if the cache had none.
     #[wasm_bindgen(js_name = lookedUp)]
     pub fn looked_up(&mut self, hash: &[u8], content: Option<Vec<u8>>) -> Result<(), js_sys::Error> {
-        let Some(hash) = AssetHash::from_bytes(hash) else { return Ok(()) };
-        match self.session.looked_up(hash, content.as_deref()) {
-            Some(event) => self.handle_event(event),
-            None => Ok(()),
-        }
+        self.connection.looked_up(hash, content.as_deref(), self.console.player_mut())
     }
 
     /// Takes the file of a variant that the cache had, and returns false if it is damaged.
@@ -185,7 +152,7 @@ impl Viewer {
     /// Takes the files of the variants that have been downloaded since the last call. Each begins with its checksum.
     #[wasm_bindgen(js_name = takeNewVariants, unchecked_return_type = "Uint8Array<ArrayBuffer>[]")]
     pub fn take_new_variants(&mut self) -> Vec<js_sys::Uint8Array> {
-        self.console.player_mut().take_new_variants().iter().map(|variant| js_bytes(&variant.to_file())).collect()
+        self.console.player_mut().take_new_variants().iter().map(|variant| variant.to_file()[..].into()).collect()
     }
 
     /// The reason why nothing new is showing, in words for people, if there is one.
@@ -202,7 +169,7 @@ impl Viewer {
 
     /// The viewer's counters, as the JSON that `emberline view --json` prints.
     pub fn summary(&mut self) -> Result<String, JsError> {
-        let summary = Summary { asset_bytes: self.asset_bytes, ..self.console.player_mut().summary() };
+        let summary = Summary { asset_bytes: self.connection.asset_bytes(), ..self.console.player_mut().summary() };
         Ok(serde_json::to_string(&summary)?)
     }
 
@@ -243,42 +210,12 @@ impl Viewer {
     }
 }
 
-impl Viewer {
-    fn handle_events(&mut self, events: Vec<Event>) -> Result<(), js_sys::Error> {
-        for event in events {
-            self.handle_event(event)?;
-        }
-        Ok(())
+impl Receiver for Player {
+    fn connected(&mut self, welcome: &v1::Welcome) {
+        Player::connected(self, welcome);
     }
 
-    fn handle_event(&mut self, event: Event) -> Result<(), js_sys::Error> {
-        match event {
-            Event::Welcome(welcome) => self.console.player_mut().connected(&welcome),
-            Event::Update(update) => self.console.player_mut().receive(update).map_err(final_error)?,
-            Event::Download(hash, content) => {
-                self.asset_bytes += content.len() as u64;
-                self.keep.call2(&JsValue::NULL, &js_bytes(&hash.to_bytes()), &js_bytes(&content))?;
-            }
-        }
-        Ok(())
+    fn receive(&mut self, update: Update) -> Result<(), Error> {
+        Player::receive(self, update)
     }
-}
-
-/// Copies bytes out of the module's memory.
-fn js_bytes(bytes: &[u8]) -> js_sys::Uint8Array {
-    js_sys::Uint8Array::from(bytes)
-}
-
-/// The JavaScript error for a fault that no new session would mend.
-fn final_error(cause: impl std::fmt::Display) -> js_sys::Error {
-    let error = js_sys::Error::new(&cause.to_string());
-    error.set_name(FINAL_ERROR_NAME);
-    error
-}
-
-/// The JavaScript error for the end of a session.
-fn session_error(cause: Error) -> js_sys::Error {
-    // A page whose stage has closed waits for the next of that name.
-    let is_stage_closed = matches!(cause, Error::Goodbye { reason: Reason::StageClosed, .. });
-    if cause.is_transient() || is_stage_closed { js_sys::Error::new(&cause.to_string()) } else { final_error(cause) }
 }

@@ -1,0 +1,1 @@
+"""A game in three.js, and the means to install, serve and steer it."""
