@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use emberline_sdk::{Client, Error};
+use emberline_sdk::{Client, Error, Refusal};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode, UnknownReturnValue};
 use tokio::sync::{mpsc, oneshot};
@@ -14,6 +14,9 @@ use crate::news::{News, to_json};
 
 /// How often refusals and the connection's state are looked at. Feedback and flushes wake the relay by themselves.
 const LOOKING_PERIOD: Duration = Duration::from_millis(50);
+
+/// This is under the 10 s without a connection after which the SDK's own flush gives up.
+const FLUSH_ROUND: Duration = Duration::from_secs(5);
 
 /// JavaScript's function, which takes a list of [`News`] as JSON.
 pub(crate) type Listener = ThreadsafeFunction<String, UnknownReturnValue, String, napi::Status, false>;
@@ -27,7 +30,7 @@ pub(crate) struct Flush {
 
 impl Flush {
     async fn run(self, client: &Client) -> Vec<News> {
-        let outcome = timeout(self.timeout, client.flush()).await.unwrap_or_else(|_| {
+        let outcome = timeout(self.timeout, flush_patiently(client)).await.unwrap_or_else(|_| {
             let fault = client.status().fault;
             Err(fault.unwrap_or_else(|| Error::Connection("the daemon has not answered in time".into())))
         });
@@ -35,6 +38,15 @@ impl Flush {
         match outcome {
             Ok(refusals) => refusals.into_iter().map(News::from).chain([News::Flush { ticket, fault: None }]).collect(),
             Err(error) => vec![News::Flush { ticket, fault: Some(error.into()) }],
+        }
+    }
+}
+
+/// Flushes for as long as it takes, so that only the caller's timeout counts. It fails if the client can never go on.
+async fn flush_patiently(client: &Client) -> Result<Vec<Refusal>, Error> {
+    loop {
+        if let Ok(outcome) = timeout(FLUSH_ROUND, client.flush()).await {
+            return outcome;
         }
     }
 }
