@@ -7,15 +7,11 @@ from sdk.recording_daemon import RecordingDaemon
 
 
 @pytest.fixture(scope="session")
-def packages(tmp_path_factory):
-    """Returns a function that has `scripts/package-sdk` build some SDKs into one folder, and returns that."""
-    folder = tmp_path_factory.mktemp("packages")
-
-    def build(*sdks):
-        run(ROOT / "scripts/package-sdk", folder, "--debug", *sdks)
-        return folder
-
-    return build
+def package(tmp_path_factory):
+    """The folder that `scripts/package-all` fills."""
+    folder = tmp_path_factory.mktemp("package")
+    run(ROOT / "scripts/package-all", folder, "--debug")
+    return folder
 
 
 @pytest.fixture

@@ -6,15 +6,14 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import BINARY, ROOT, run
+from conftest import BINARY, ROOT, manual_blocks, run
 
 from sdk.recording_daemon import PROGRAM_SECONDS_MAX
 
 
 @pytest.fixture(scope="module")
-def game(packages, tmp_path_factory):
+def game(package, tmp_path_factory):
     """A project that has installed the package, with the example and the programs of `node/`."""
-    package = packages("node")
     folder = tmp_path_factory.mktemp("node-game")
     shutil.copytree(ROOT / "tests/sdk/node", folder, dirs_exist_ok=True)
     shutil.copy(package / "example.mjs", folder)
@@ -35,10 +34,11 @@ def test_the_node_example_spawns_effects_that_a_viewer_draws_and_hears_that_smok
     assert daemon.view_summary()["particles"] > 0
 
 
-def test_a_typed_program_sends_every_event_that_the_command_line_knows(game, recording_daemon):
+def test_the_types_hold_and_a_typed_program_sends_every_event_that_the_command_line_knows(game, recording_daemon):
     types = ["--typeRoots", ROOT / "node_modules/@types", "--types", "node"]
     flags = ["--strict", "--module", "nodenext", "--target", "es2022", "--allowJs", "--checkJs", "--outDir", "built"]
-    run(ROOT / "node_modules/.bin/tsc", *flags, *types, "every_event.mts", "example.mjs", cwd=game)
+    (game / "guide.mts").write_text("declare const url: string;\n" + "".join(manual_blocks("docs/node.md", "js")))
+    run(ROOT / "node_modules/.bin/tsc", *flags, *types, "every_event.mts", "example.mjs", "guide.mts", cwd=game)
     send = [BINARY, "send", recording_daemon.url, "-"]
     complaint = subprocess.run(send, input='{"none": {}}', check=False, capture_output=True, text=True).stderr
     known = re.findall(r"`(\w+)`", complaint.partition("expected one of")[2])
@@ -62,9 +62,3 @@ def test_closed_node_clients_leave_no_thread_or_socket_and_let_node_exit(game, d
 
 def test_nodes_errors_and_refusals_name_their_causes(game, daemon):
     node(game / "misuse.mjs", daemon.url("emit"), daemon.url("view"))
-
-
-def test_the_node_package_has_the_programs_version(game):
-    manifest = json.loads((game / "node_modules/@emberline/sdk/package.json").read_text())
-
-    assert manifest["version"] == run(BINARY, "--version").split()[1]

@@ -1,4 +1,4 @@
-"""The C and Python SDKs, as packaged and used outside the checkout."""
+"""The script that builds every package, and the C and Python SDKs as packaged and used outside the checkout."""
 
 import json
 import shutil
@@ -7,15 +7,9 @@ import sys
 import time
 
 import pytest
-from conftest import ARENA, ROOT, run
+from conftest import ARENA, BINARY, ROOT, manual_blocks, run
 
 STRICT_C_FLAGS = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic"]
-
-
-@pytest.fixture(scope="module")
-def package(packages):
-    """The folder with the SDKs that `scripts/package-sdk` builds when it is given no names."""
-    return packages()
 
 
 @pytest.fixture
@@ -130,6 +124,31 @@ def test_the_wheels_types_match_its_module_and_the_example(package, installed, t
     run(sys.executable, "-m", "mypy.stubtest", "emberline", cwd=tmp_path)
     typed_calls = shutil.copy(ROOT / "tests/sdk/typed_calls.py", tmp_path)
     run(sys.executable, "-m", "mypy", "--strict", package / "example.py", typed_calls, cwd=tmp_path)
+
+
+def test_the_guides_typed_calls_compile(package, installed, tmp_path):
+    [in_c] = manual_blocks("docs/sdk.md", "c")
+    includes = "#include <emberline.h>\n#include <stddef.h>\n"
+    function = f"{includes}void guide(EmberlineClient *client, uint64_t number) {{\n{in_c}}}\n"
+    run("cc", *STRICT_C_FLAGS, f"-I{package}/include", "-fsyntax-only", "-x", "c", "-", input=function)
+
+    [in_python] = manual_blocks("docs/sdk.md", "python")
+    run(sys.executable, "-m", "mypy", "-c", f"import emberline\nclient: emberline.Client\n{in_python}", cwd=tmp_path)
+
+
+def test_one_script_builds_every_package_with_the_programs_version(package):
+    version = run(BINARY, "--version").split()[1]
+
+    patterns = [
+        "lib/libemberline.a",
+        "lib/libemberline_viewer.a",
+        f"emberline-{version}-*.whl",
+        f"emberline-sdk-{version}.tgz",
+        f"Emberline.{version}.nupkg",
+        f"emberline-three-{version}.tgz",
+        "emberline-bevy/Cargo.toml",
+    ]
+    assert [pattern for pattern in patterns if not list(package.glob(pattern))] == []
 
 
 def test_the_script_refuses_an_sdk_that_it_does_not_know(tmp_path):
