@@ -52,8 +52,7 @@ impl SendStream {
     /// Sets the stream's place among the connection's. A higher one is sent first.
     pub fn set_priority(&mut self, priority: i32) {
         match &mut self.0 {
-            // This fails only on a stream that has ended, which the next write reports.
-            Sender::Quic(stream) => _ = stream.set_priority(priority),
+            Sender::Quic(stream) => stream.set_priority(priority),
             Sender::WebSocket(stream, _) => stream.set_priority(priority),
         }
     }

@@ -71,7 +71,6 @@ pub fn answer(request: &Request) -> Result<Response, String> {
 
 /// Reads a native client's request for a WebSocket, and grants it.
 pub async fn accept(stream: impl ByteStream, client: SocketAddr) -> Result<Connection, Error> {
-    #[expect(clippy::result_large_err, reason = "tungstenite sets the callback's type")]
     let judge = |request: &Request, _: Response| {
         // Only the HTTP port knows which sites' pages may connect.
         if request.headers().contains_key(header::ORIGIN) {
