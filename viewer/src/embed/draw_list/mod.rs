@@ -54,6 +54,9 @@ pub enum Output {
     Linear,
     /// It holds linear light that may pass white, as that of a material which glows then does.
     Hdr,
+    /// It is a float target that holds gamma-encoded colour, to which a material that glows adds its linear light past
+    /// white. It suits a layer of effects that the host decodes afterwards.
+    GammaHdr,
 }
 
 /// How a host draws one frame.

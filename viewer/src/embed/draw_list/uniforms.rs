@@ -102,8 +102,8 @@ impl FrameUniforms {
         let [at_zero, at_one] = if reversed { [far, near] } else { [near, far] }.map(f32::recip);
         Self {
             view_projection: host.view_projection,
-            is_linear: (host.output != Output::Gamma).into(),
-            is_hdr: (host.output == Output::Hdr).into(),
+            is_linear: matches!(host.output, Output::Linear | Output::Hdr).into(),
+            is_hdr: matches!(host.output, Output::Hdr | Output::GammaHdr).into(),
             has_depth: host.has_depth_copy.into(),
             sky_depth: if reversed { REVERSED_SKY_INSET } else { 1.0 - SKY_INSET },
             cleared_depth: if reversed { 0.0 } else { 1.0 },
