@@ -1,0 +1,2 @@
+// The copy of the depth, for a camera with MSAA.
+@group(0) @binding(1) var depth_copy: texture_depth_multisampled_2d;
