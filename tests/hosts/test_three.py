@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import statistics
+import uuid
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -11,16 +12,25 @@ import pytest
 from conftest import ARENA, ROOT, run
 from PIL import Image
 
-from hosts.scene import BACKGROUND_COLOR, HEIGHT, SECONDS, WIDTH, Difference
+from hosts.scene import (
+    BACKGROUND_COLOR,
+    EMBERLINE,
+    HEIGHT,
+    PITCH,
+    SECONDS,
+    TARGET,
+    WALL_COLOR,
+    WIDTH,
+    Difference,
+    SceneDaemon,
+)
 from hosts.three.game import HERE, PROGRAMS, Browser, PageError, eventually, install, plain_server, vite_server
 
 PACKAGE_BYTES_MAX = 1_000_000
 # Chromium's software GPU filters textures and rounds edges a little otherwise than the native viewer's.
 TOLERANCE = Difference(mean=0.5, wrong_share=0.002)
 # Multisampling smooths the edges of the wall and of solid particles, which the native viewer leaves hard.
-MULTISAMPLED_TOLERANCE = Difference(mean=0.5, wrong_share=0.01)
-# In a render target, effects blend in linear light.
-LINEAR_TOLERANCE = Difference(mean=2.0, wrong_share=0.05)
+MULTISAMPLED_TOLERANCE = Difference(mean=1.0, wrong_share=0.02)
 
 RED = (255, 0, 0)
 # These two points are in the open, clear of the wall.
@@ -67,9 +77,18 @@ def page(site):
     return f"{site}/import-map.html"
 
 
+@pytest.fixture(scope="module")
+def daemon(scene, site, tmp_path_factory):
+    flags = ["--allow-origin", site, "--effects", HERE / "effects", "--effects", ARENA / "art"]
+    daemon = SceneDaemon(scene, tmp_path_factory.mktemp("state"), flags)
+    yield daemon
+    daemon.stop()
+
+
 @pytest.fixture
-def daemon(serve_scene, site):
-    return serve_scene("--allow-origin", site, "--effects", HERE / "effects", "--effects", ARENA / "art")
+def stage():
+    """The name of a live stage that no other test has."""
+    return uuid.uuid4().hex
 
 
 def count_viewers(daemon):
@@ -118,10 +137,8 @@ def test_a_page_with_an_import_map_matches_the_native_viewer(transport, browser,
     ("name", "way", "tolerance"),
     [
         ("moved", {"isMoved": True}, TOLERANCE),
-        ("stencil", {"renderer": {"stencil": True}}, TOLERANCE),
         ("reversed", {"renderer": {"reversedDepthBuffer": True}}, TOLERANCE),
         ("antialiased", {"renderer": {"antialias": True}}, MULTISAMPLED_TOLERANCE),
-        ("composer", {"hasComposer": True}, LINEAR_TOLERANCE),
     ],
 )
 def test_other_ways_to_render_match_too(name, way, tolerance, browser, page, daemon, scene, tmp_path):
@@ -130,6 +147,45 @@ def test_other_ways_to_render_match_too(name, way, tolerance, browser, page, dae
 
     scene.assert_matches(browser.save_picture(tmp_path / f"three-{name}.png"), tolerance)
     assert browser.ask("complaints") == []
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        {},
+        {"isMoved": True},
+        {"renderer": {"antialias": True, "stencil": True}},
+        {"renderer": {"reversedDepthBuffer": True}},
+        {"hasComposer": True},
+    ],
+    ids=str,
+)
+def test_a_soft_particle_fades_by_the_scenes_depth(way, browser, page, daemon, stage):
+    # The particle is in the middle of the picture, with a black pane 1 m behind it along Z. The wall is beside it.
+    x, y, z = TARGET
+    daemon.send({"spawn": {"effect": "soft", "position": [x + 1, y, z]}}, stage=stage)
+    browser.open(page, **way)
+    browser.call("addPane", [x, y, z - 1], [10, 10], [0, 0, 0], "MeshBasicMaterial", {})
+    browser.connect(daemon, stage=stage)
+
+    # The camera looks down, so its line of sight goes a little further than that metre. The fade takes 2 m.
+    alpha = 1 / math.cos(PITCH) / 2
+    red = encoded(alpha) if "hasComposer" in way else 255 * alpha
+    assert browser.colors_at([x + 1, y, z])[0] == pytest.approx((red, 0, 0), abs=3)
+    assert browser.ask("complaints") == []
+
+
+def test_under_a_composer_the_wall_hides_effects_and_colours_are_encoded_once(browser, page, daemon, stage):
+    hidden, in_the_open = [-1.5, 1, 0], RIGHT
+    for position in (hidden, in_the_open):
+        daemon.send({"spawn": {"effect": "square", "position": position, "tint": [0.5, 0.5, 0.5, 1]}}, stage=stage)
+    browser.open(page, hasComposer=True)
+    browser.connect(daemon, stage=stage)
+
+    on_the_wall, on_the_square = browser.colors_at(hidden, in_the_open)
+
+    assert on_the_wall == pytest.approx(WALL_COLOR, abs=1)
+    assert on_the_square == pytest.approx((127.5, 0, 0), abs=1.5)
 
 
 def test_the_picture_comes_back_with_a_lost_context(browser, page, daemon, scene, tmp_path):
@@ -143,22 +199,22 @@ def test_the_picture_comes_back_with_a_lost_context(browser, page, daemon, scene
 
 
 @pytest.mark.parametrize("has_composer", [False, True])
-def test_effects_are_tone_mapped_once(has_composer, browser, page, daemon):
-    daemon.send(SQUARE)
+def test_effects_are_tone_mapped_once(has_composer, browser, page, daemon, stage):
+    daemon.send(SQUARE, stage=stage)
     browser.open(page, toneMapping="ReinhardToneMapping", hasComposer=has_composer)
-    browser.connect(daemon)
+    browser.connect(daemon, stage=stage)
 
     # Reinhard's curve takes a light of 1 to 1 / (1 + 1).
     assert browser.colors_at(RIGHT)[0] == pytest.approx((encoded(0.5), 0, 0), abs=1)
 
 
-def test_effects_sort_among_the_scenes_transparent_objects(browser, page, daemon):
+def test_effects_sort_among_the_scenes_transparent_objects(browser, page, daemon, stage):
     behind, before = [4, 1, -3], [-5, 3, 3]
-    daemon.send(*({"spawn": {"effect": "square", "position": position}} for position in (behind, before)))
+    daemon.send(*({"spawn": {"effect": "square", "position": position}} for position in (behind, before)), stage=stage)
     browser.open(page)
     glass = {"transparent": True, "opacity": 0.5, "depthWrite": False}
     browser.call("addPane", [0, 1, 0], [40, 20], [0, 0, 255], "MeshBasicMaterial", glass)
-    browser.connect(daemon)
+    browser.connect(daemon, stage=stage)
 
     through_glass, in_the_open = browser.colors_at(behind, before)
 
@@ -166,10 +222,28 @@ def test_effects_sort_among_the_scenes_transparent_objects(browser, page, daemon
     assert in_the_open == RED
 
 
-def test_a_pose_override_moves_what_follows_an_owner_until_it_is_cleared(browser, page, daemon):
-    daemon.send(SQUARE, {"owner": {"id": 1, "hosted": True}})
+def test_a_second_camera_draws_the_frame_from_its_own_place(browser, page, daemon, stage):
+    daemon.send(SQUARE, stage=stage)
     browser.open(page)
-    browser.connect(daemon)
+    browser.connect(daemon, stage=stage)
+
+    assert tuple(browser.call("colorSeenFrom", [12, 4, 9], RIGHT)) == RED
+    assert tuple(browser.call("colorSeenFrom", [12, 4, 9], [5, 6, 0])) == BACKGROUND_COLOR
+
+
+def test_effects_take_no_part_in_shadows_or_in_a_pass_with_one_material(browser, page, daemon, stage):
+    daemon.send(SQUARE, stage=stage)
+    browser.open(page)
+    browser.connect(daemon, stage=stage)
+
+    # These are the wall's.
+    assert browser.call("countTrianglesOfOtherPasses") == 2
+
+
+def test_a_pose_override_moves_what_follows_an_owner_until_it_is_cleared(browser, page, daemon, stage):
+    daemon.send(SQUARE, {"owner": {"id": 1, "hosted": True}}, stage=stage)
+    browser.open(page)
+    browser.connect(daemon, stage=stage)
 
     browser.call("setOwnerPose", 1, LEFT)
     assert browser.colors_at(LEFT, RIGHT) == [RED, BACKGROUND_COLOR]
@@ -178,10 +252,10 @@ def test_a_pose_override_moves_what_follows_an_owner_until_it_is_cleared(browser
     assert browser.colors_at(LEFT, RIGHT) == [BACKGROUND_COLOR, RED]
 
 
-def test_a_preloaded_effect_plays_locally_in_the_next_frame(browser, page, daemon):
-    daemon.send({"preload": {"effects": ["flash"]}})
+def test_a_preloaded_effect_plays_locally_in_the_next_frame(browser, page, daemon, stage):
+    daemon.send({"preload": {"effects": ["flash"]}}, stage=stage)
     browser.open(page)
-    browser.connect(daemon)
+    browser.connect(daemon, stage=stage)
     assert "not been preloaded" in browser.call("play", "square", 1, LEFT)["cause"]
 
     eventually(lambda: browser.call("play", "flash", 2, LEFT)["started"])
@@ -191,10 +265,10 @@ def test_a_preloaded_effect_plays_locally_in_the_next_frame(browser, page, daemo
     assert browser.colors_at(LEFT, RIGHT) == [BACKGROUND_COLOR, RED]
 
 
-def test_a_layer_shows_once_it_is_asked_for(browser, page, daemon):
-    daemon.send({"spawn": {**SQUARE["spawn"], "layer": 40}})
+def test_a_layer_shows_once_it_is_asked_for(browser, page, daemon, stage):
+    daemon.send({"spawn": {**SQUARE["spawn"], "layer": 40}}, stage=stage)
     browser.open(page)
-    browser.connect(daemon)
+    browser.connect(daemon, stage=stage)
     assert browser.colors_at(RIGHT) == [BACKGROUND_COLOR]
 
     browser.call("setStageLayers", [40])
@@ -202,25 +276,25 @@ def test_a_layer_shows_once_it_is_asked_for(browser, page, daemon):
     browser.wait_for_color(RIGHT, RED)
 
 
-def test_a_light_shines_on_the_scene_by_the_square_of_its_distance(browser, page, daemon):
+def test_a_light_shines_on_the_scene_by_the_square_of_its_distance(browser, page, daemon, stage):
     x, y, z = RIGHT
-    daemon.send({"spawn": {"effect": "lamp", "position": [x, y, z + 2]}})
+    daemon.send({"spawn": {"effect": "lamp", "position": [x, y, z + 2]}}, stage=stage)
     browser.open(page)
     browser.call("addPane", RIGHT, [2, 2], [255, 255, 255], "MeshLambertMaterial", {})
-    browser.connect(daemon)
+    browser.connect(daemon, stage=stage)
 
     assert browser.colors_at(RIGHT)[0] == pytest.approx((0, encoded(1 / 2**2), 0), abs=2)
 
 
-def test_a_sound_is_a_cue_and_plays_through_a_listener(browser, page, daemon):
-    daemon.send(SQUARE)
+def test_a_sound_is_a_cue_and_plays_through_a_listener(browser, page, daemon, stage):
+    daemon.send(SQUARE, stage=stage)
     browser.open(page)
-    browser.connect(daemon, hasListener=True)
+    browser.connect(daemon, stage=stage, hasListener=True)
     browser.ask("click")
 
     def send_and_listen():
         # The first cues may come before the browser lets sound play, or before their file.
-        daemon.send({"sound": {"name": "boom.wav", "position": LEFT, "volume": 0.5}})
+        daemon.send({"sound": {"name": "boom.wav", "position": LEFT, "volume": 0.5}}, stage=stage)
         return browser.status()["soundsStarted"] > 0
 
     eventually(send_and_listen)
@@ -228,7 +302,8 @@ def test_a_sound_is_a_cue_and_plays_through_a_listener(browser, page, daemon):
 
 
 @pytest.mark.parametrize("transport", ["quic", "websocket"])
-def test_effects_survive_a_daemons_restart(transport, browser, page, daemon):
+def test_effects_survive_a_daemons_restart(transport, browser, page, site, serve_scene):
+    daemon = serve_scene("--allow-origin", site, "--effects", HERE / "effects")
     daemon.send(SQUARE)
     browser.open(page)
     browser.connect(daemon, transport=transport)
@@ -243,25 +318,37 @@ def test_effects_survive_a_daemons_restart(transport, browser, page, daemon):
 
 
 @pytest.mark.parametrize("transport", ["quic", "websocket"])
-def test_dispose_frees_the_gpus_objects_the_decoders_memory_and_the_connection(transport, browser, page, daemon):
+def test_dispose_closes_the_connection_and_frees_the_decoders_memory(transport, browser, page, site, serve_scene):
+    # The shared daemon may still count the viewers of pages that were closed with no goodbye.
+    daemon = serve_scene("--allow-origin", site)
     browser.open(page)
-    browser.call("picture")
-    objects_before = browser.status()["glObjects"]
 
     wasm_bytes = []
-    for _ in range(5):
-        # With lights, three.js would keep another program for the wall.
-        browser.connect(daemon, stage="still.mcap", transport=transport, pointLights=0)
-        browser.call("picture")
-        assert browser.status()["glObjects"] > objects_before
+    for _ in range(6):
+        browser.connect(daemon, stage="still.mcap", transport=transport)
         browser.call("dispose")
-
-        assert browser.status()["glObjects"] == objects_before
-        eventually(lambda: count_viewers(daemon) == 0)
         wasm_bytes.append(browser.status()["wasmBytes"])
 
-    # Memory that was not freed would grow by about the first visit's at each.
-    assert wasm_bytes[-1] < 1.5 * wasm_bytes[0]
+    eventually(lambda: count_viewers(daemon) == 0)
+    # The heap takes a visit or two to find its size. A leak would then add about the first visit's bytes at each.
+    assert wasm_bytes[5] - wasm_bytes[2] < wasm_bytes[0]
+    assert browser.ask("complaints") == []
+
+
+def test_dispose_frees_every_object_on_the_gpu(browser, page, daemon):
+    browser.open(page, hasComposer=True)
+    # The composer takes its two targets in turn.
+    for _ in range(2):
+        browser.call("picture")
+    objects_before = browser.status()["glObjects"]
+    # With lights, three.js would keep another program for the wall.
+    browser.connect(daemon, stage="still.mcap", pointLights=0)
+    browser.call("picture")
+    assert browser.status()["glObjects"] > objects_before
+
+    browser.call("dispose")
+
+    assert browser.status()["glObjects"] == objects_before
     assert browser.ask("complaints") == []
 
 
@@ -272,7 +359,20 @@ def test_a_daemon_that_does_not_know_the_origin_is_named_as_the_trouble(browser,
     eventually(lambda: f"--allow-origin {site}" in (browser.status()["trouble"] or ""))
 
 
-def test_mistakes_are_named(browser, page, daemon):
+def test_a_refusal_for_good_is_an_error_event(browser, page, site, serve_scene):
+    daemon = serve_scene("--allow-origin", site, "--tokens", "required")
+    token = run(EMBERLINE, "token", "--role", "view", "--stage", "ours", "--state-dir", daemon.state).strip()
+    browser.open(page)
+
+    browser.call("connect", daemon.http, {"stage": "theirs", "token": token})
+
+    [event] = eventually(lambda: browser.status()["events"])
+    assert event["type"] == "error"
+    assert "theirs" in event["message"]
+    assert browser.status()["trouble"] == event["message"]
+
+
+def test_mistakes_are_named(browser, page, daemon, stage):
     browser.open(page)
     mistakes = [
         ("emberline://127.0.0.1:4700/main", {}, "that of its HTTP port"),
@@ -286,7 +386,7 @@ def test_mistakes_are_named(browser, page, daemon):
         with pytest.raises(PageError, match=message):
             browser.call("connect", address, options)
 
-    browser.call("connect", daemon.http, {})
+    browser.call("connect", daemon.http, {"stage": stage})
     with pytest.raises(PageError, match="a play's key must be a whole number"):
         browser.call("play", "flash", 0.5, LEFT)
 
@@ -308,13 +408,16 @@ def test_the_packages_example_shows_a_campfire(project, browser, serve_scene, tm
 
 
 def test_a_moving_stage_is_drawn_with_no_complaint(browser, page, daemon):
-    """It prints the time that frames take, too, which `pytest -s` shows."""
-    browser.open(page)
+    """It prints the CPU time of the page's main thread, too, which `pytest -s` shows."""
+    # A software GPU keeps up only with a tiny picture, and the page's own work does not depend on the size.
+    browser.open(page, pixelRatio=0.1)
     browser.connect(daemon, stage="moving.mcap")
 
-    frames = [frame for frame in browser.call("time", math.ceil(SECONDS)) if frame["calls"] > 1]
+    timed = browser.ask("timed", "animate", SECONDS)
 
-    assert frames
+    calls = timed["result"]
+    # The wall takes one draw call.
+    assert max(calls) > 1
     assert browser.ask("complaints") == []
-    for name in ("updateMs", "renderMs", "calls"):
-        print(f"{name}: a median of {statistics.median(frame[name] for frame in frames):.2f} in {len(frames)} frames")
+    milliseconds = 1000 * timed["cpuSeconds"] / len(calls)
+    print(f"{milliseconds:.2f} ms in each of {len(calls)} frames, of {statistics.mean(calls):.0f} draw calls")

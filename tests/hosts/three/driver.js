@@ -31,6 +31,18 @@ const requests = {
   click: () => page.mouse.click(1, 1),
   screenshot: (path) => page.screenshot({ path }).then(() => path),
   complaints: () => complaints,
+  /** Calls a method of the game, and also gives the CPU time that the page's main thread has used meanwhile. */
+  async timed(method, ...parameters) {
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
+    const threadSeconds = async () => {
+      const { metrics } = await session.send("Performance.getMetrics");
+      return metrics.find(({ name }) => name === "ThreadTime").value;
+    };
+    const before = await threadSeconds();
+    const result = await requests.game(method, ...parameters);
+    return { result, cpuSeconds: (await threadSeconds()) - before };
+  },
   /** Calls a method of the page's game. */
   async game(method, ...parameters) {
     await page.waitForFunction(() => globalThis.game !== undefined);

@@ -29,6 +29,7 @@ class Game {
   /** Makes the renderer and the scene. `way` has the renderer's parameters, and what else is to be unusual. */
   setUp({ width, height, fovY, eye, target, background, wall }, way) {
     this.#renderer = new THREE.WebGLRenderer(way.renderer);
+    this.#renderer.setPixelRatio(way.pixelRatio ?? 1);
     this.#renderer.setSize(width, height);
     this.#renderer.toneMapping = THREE[way.toneMapping ?? "NoToneMapping"];
     document.body.append(this.#renderer.domElement);
@@ -102,13 +103,40 @@ class Game {
   colorsAt(...points) {
     this.#effects.update(this.#camera);
     this.#render();
+    return points.map((point) => this.#colorAt(vectorOf(point), this.#camera));
+  }
+
+  #colorAt(point, camera) {
     const gl = this.#renderer.getContext();
-    return points.map((point) => {
-      const { x, y } = vectorOf(point).project(this.#camera).addScalar(1).divideScalar(2);
-      const pixel = new Uint8Array(4);
-      gl.readPixels(x * gl.drawingBufferWidth, y * gl.drawingBufferHeight, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
-      return [...pixel.subarray(0, 3)];
-    });
+    const { x, y } = this.#world.localToWorld(point).project(camera).addScalar(1).divideScalar(2);
+    const pixel = new Uint8Array(4);
+    gl.readPixels(x * gl.drawingBufferWidth, y * gl.drawingBufferHeight, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    return [...pixel.subarray(0, 3)];
+  }
+
+  /** Renders the last frame from another place, and returns the colour in the middle of that picture. */
+  colorSeenFrom(eye, target) {
+    const camera = this.#camera.clone();
+    camera.position.set(...eye);
+    camera.lookAt(...target);
+    this.#effects.update(this.#camera);
+    this.#renderer.render(this.#scene, camera);
+    return this.#colorAt(vectorOf(target), camera);
+  }
+
+  /** Counts the triangles of a frame in which the effects are told to cast shadows, and one material overrides all. */
+  countTrianglesOfOtherPasses() {
+    this.#renderer.shadowMap.enabled = true;
+    const sun = new THREE.DirectionalLight();
+    sun.castShadow = true;
+    this.#scene.add(sun);
+    this.#scene.overrideMaterial = new THREE.MeshNormalMaterial();
+    this.#renderer.info.autoReset = false;
+    this.#renderer.info.reset();
+    this.#effects.update(this.#camera);
+    this.#effects.traverse((object) => (object.castShadow = object.isMesh));
+    this.#render();
+    return this.#renderer.info.render.triangles;
   }
 
   setOwnerPose(owner, position) {
@@ -142,21 +170,18 @@ class Game {
     await nextEvent("webglcontextrestored");
   }
 
-  /** Draws frames for a while. Returns the milliseconds that each spent in `update` and in `render`, and its draw calls. */
-  async time(seconds) {
+  /** Draws at each animation frame for a while, and returns each frame's number of draw calls. */
+  async animate(seconds) {
     clearInterval(this.#timer);
-    const frames = [];
+    const calls = [];
     const end = performance.now() + seconds * 1000;
     while (performance.now() < end) {
       await new Promise(requestAnimationFrame);
-      const began = performance.now();
       this.#effects.update(this.#camera);
-      const updated = performance.now();
       this.#render();
-      const calls = this.#renderer.info.render.calls;
-      frames.push({ updateMs: updated - began, renderMs: performance.now() - updated, calls });
+      calls.push(this.#renderer.info.render.calls);
     }
-    return frames;
+    return calls;
   }
 }
 

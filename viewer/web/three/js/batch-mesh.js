@@ -70,6 +70,16 @@ export class BatchMesh extends Mesh {
     material.polygonOffsetFactor = -this.#slopeBias;
   }
 
+  /** Draws nothing in a pass with another's shader, which could not place vertices that are relative to the eye. */
+  skip() {
+    this.geometry.setDrawRange(0, 0);
+  }
+
+  /** Games often set `castShadow` on all that a scene holds. */
+  onBeforeShadow() {
+    this.skip();
+  }
+
   /** Effects stop no ray. */
   raycast() {}
 }

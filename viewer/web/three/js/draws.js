@@ -108,9 +108,8 @@ export class Draws {
    * @param {Camera} camera
    */
   #prepare(mesh, renderer, scene, camera) {
-    // Effects have no part in a pass for depth or normals, whose shader could not place their vertices.
     if (scene.overrideMaterial) {
-      mesh.geometry.setDrawRange(0, 0);
+      mesh.skip();
       return;
     }
     this.#followRender(renderer, camera);
