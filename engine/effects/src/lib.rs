@@ -23,7 +23,6 @@
 //! | `effect` | joins a checked file with its assets, and gives it an identity |
 //! | `assets` | finds and checks texture and model files |
 //! | `material` | turns a material's keys and formulas into a graph |
-//! | `starter_textures` | paints the built-in textures |
 //! | `validate` | checks every number against its range |
 //! | [`noise`] | gives the fields of turbulence |
 //! | `toml_file` | reads and writes TOML, with errors in an artist's words |
@@ -40,7 +39,6 @@ mod load;
 mod material;
 pub mod noise;
 pub mod pack;
-mod starter_textures;
 mod text;
 mod toml_file;
 mod validate;

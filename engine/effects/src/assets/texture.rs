@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 use emberline_proto::{AssetHash, limits};
+use emberline_starter_textures::STARTER_TEXTURES;
 use image::{RgbaImage, imageops};
 
 use super::folder::AssetFolder;
-use crate::starter_textures::STARTER_TEXTURES;
 use crate::text::suggestion;
 
 /// Each of [`STARTER_TEXTURES`], once it has been painted.

@@ -11,6 +11,8 @@
 //! Textures travel by hash, so each must be the same bytes on every machine: painters use only `libm` and plain
 //! arithmetic. Even reordering a sum can change a byte. Their numbers were chosen by eye, and are named by what they
 //! shape.
+//!
+//! Every daemon paints them all as it starts, so they are a crate of their own, which even a development build optimises.
 
 mod fire;
 mod light;
@@ -32,10 +34,11 @@ use self::shading::{Rgba, Texel, saturate};
 const SIDE_PIXELS: u32 = 512;
 
 /// The recipe of one built-in texture.
-pub(crate) struct StarterTexture {
-    pub(crate) name: &'static str,
+pub struct StarterTexture {
+    /// The name that an effect's file gives it by.
+    pub name: &'static str,
     /// The number of columns of cells, which is also the number of rows.
-    pub(crate) cells_per_side: u32,
+    pub cells_per_side: u32,
     painter: fn(Texel) -> Rgba,
 }
 
@@ -44,7 +47,7 @@ const fn texture(name: &'static str, cells_per_side: u32, painter: fn(Texel) -> 
 }
 
 /// Every built-in texture, in the order in which a message lists them.
-pub(crate) const STARTER_TEXTURES: &[StarterTexture] = &[
+pub const STARTER_TEXTURES: &[StarterTexture] = &[
     texture("bolt", 1, strips::bolt),
     texture("trail", 1, strips::trail),
     texture("footprint", 1, marks::footprint),
@@ -78,7 +81,7 @@ pub(crate) const STARTER_TEXTURES: &[StarterTexture] = &[
 
 impl StarterTexture {
     /// Paints the texture, and returns its file.
-    pub(crate) fn to_png(&self) -> Vec<u8> {
+    pub fn to_png(&self) -> Vec<u8> {
         let image = RgbaImage::from_fn(SIDE_PIXELS, SIDE_PIXELS, |column, row| {
             let color = (self.painter)(self.texel_at(column, row));
             image::Rgba(color.map(|component| (saturate(component) * 255.0 + 0.5) as u8))
