@@ -16,13 +16,15 @@ from PIL import Image
 from hosts import scene
 
 APP = Path(__file__).resolve().parent / "bevy-app"
-# The folder is the same in each run, since Cargo would compile the package afresh at a new path.
+# The folder is the same in each run, since Cargo would keep another build of the package for each path.
 FOLDER = Path(tempfile.gettempdir()) / f"emberline-bevy-{hashlib.sha256(bytes(ROOT)).hexdigest()[:8]}"
 TARGET = ROOT / "target/bevy"
 
 # From cold, Bevy takes longer to compile than `run` allows.
 BUILD_SECONDS_MAX = 3600
-WAIT_SECONDS_MAX = 120
+WAIT_SECONDS_MAX = 180
+# A pause between frames leaves the cores to the threads that compile pipelines.
+POLL_SECONDS = 0.1
 # The wall is a box, whose sides must not show.
 WALL_METRES_THICK = 0.001
 
@@ -52,7 +54,7 @@ def build_app(package):
     """Returns the app's executable."""
     folder = FOLDER / APP.name
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(APP, folder)
+    shutil.copytree(APP, folder, copy_function=shutil.copy)
     shutil.copy(package / "Cargo.lock", folder)
     build_with_clippy(folder=folder)
     return TARGET / "debug" / APP.name
@@ -72,6 +74,7 @@ def eventually(condition):
     deadline = time.monotonic() + WAIT_SECONDS_MAX
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(POLL_SECONDS)
 
 
 def shares(color):

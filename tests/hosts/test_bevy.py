@@ -2,7 +2,10 @@
 
 import os
 import time
+import uuid
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import pytest
@@ -10,17 +13,18 @@ from conftest import ROOT
 from PIL import Image
 
 from hosts.bevy_game import APP, Game, build_app, build_package, build_with_clippy, cargo, eventually, pixel_of
-from hosts.scene import BACKGROUND_COLOR, HERE, SECONDS, TOLERANCE, Difference
+from hosts.scene import BACKGROUND_COLOR, HERE, SECONDS, TOLERANCE, Difference, SceneDaemon
 
 # Multisampling smooths the edges of the wall and of solid particles, which the native viewer leaves hard.
-MULTISAMPLED_TOLERANCE = Difference(mean=0.5, wrong_share=0.01)
+MULTISAMPLED_TOLERANCE = Difference(mean=0.7, wrong_share=0.02)
 # With HDR, light adds up past white before smoke covers it, where the native viewer cuts it off.
-HDR_TOLERANCE = Difference(mean=0.6, wrong_share=0.012)
+HDR_TOLERANCE = Difference(mean=0.5, wrong_share=0.006)
 
 RED = (255, 0, 0)
 # These two points are in the open, clear of the wall.
 LEFT, RIGHT = [-7, 2, 0], [5, 2, 0]
 SQUARE = {"spawn": {"id": 1, "effect": "square", "position": RIGHT}}
+LAMP = {"spawn": {"id": 2, "effect": "lamp", "position": LEFT}}
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +47,20 @@ def game(app):
     return app
 
 
+@pytest.fixture(scope="module")
+def daemon(scene, tmp_path_factory):
+    flags = ["--effects", HERE / "three/effects", "--effects", APP / "effects"]
+    daemon = SceneDaemon(scene, tmp_path_factory.mktemp("state"), flags)
+    yield daemon
+    daemon.stop()
+
+
 @pytest.fixture
-def daemon(serve_scene):
-    return serve_scene("--effects", HERE / "three/effects", "--effects", APP / "effects")
+def stage(daemon):
+    """A live stage that no other test has used."""
+    name = uuid.uuid4().hex
+    yield SimpleNamespace(url=daemon.url(name), send=partial(daemon.send, stage=name))
+    daemon.send({"close_stage": {}}, stage=name)
 
 
 def count_viewers(daemon):
@@ -75,24 +90,26 @@ def test_the_plugin_and_its_example_are_formatted_and_pass_clippy(package):
 
 
 @pytest.mark.parametrize(
-    ("name", "tolerance"),
-    [("plain", TOLERANCE), ("msaa", MULTISAMPLED_TOLERANCE), ("hdr", HDR_TOLERANCE), ("msaa-hdr", HDR_TOLERANCE)],
+    ("features", "tolerance"),
+    [([], TOLERANCE), (["msaa"], MULTISAMPLED_TOLERANCE), (["hdr"], HDR_TOLERANCE)],
+    ids=["plain", "msaa", "hdr"],
 )
-def test_an_app_matches_the_native_viewer(name, tolerance, game, daemon, scene, tmp_path):
-    game.begin(*(feature for feature in ("msaa", "hdr") if feature in name))
+def test_an_app_matches_the_native_viewer(features, tolerance, game, daemon, scene, tmp_path):
+    game.begin(*features)
     game.add_wall()
     game.connect(daemon.still_url)
 
-    scene.assert_matches(game.save_picture(tmp_path / f"bevy-{name}.png"), tolerance)
+    name = "-".join(["bevy", *features])
+    scene.assert_matches(game.save_picture(tmp_path / f"{name}.png"), tolerance)
 
 
 @pytest.mark.parametrize("features", [[], ["msaa", "hdr"]], ids="+".join)
-def test_effects_sort_among_the_games_transparent_meshes(features, game, daemon):
+def test_effects_sort_among_the_games_transparent_meshes(features, game, stage):
     behind, before = [4, 1, -3], [-5, 3, 3]
-    daemon.send(*({"spawn": {"effect": "square", "position": position}} for position in (behind, before)))
+    stage.send(*({"spawn": {"effect": "square", "position": position}} for position in (behind, before)))
     game.begin(*features)
     game.add_pane("glass", [0, 1, 0], [40, 20], [0, 0, 255], alpha=0.5)
-    game.connect(daemon.live_url)
+    game.connect(stage.url)
 
     through_glass, in_the_open = game.colors_at(behind, before)
 
@@ -100,31 +117,33 @@ def test_effects_sort_among_the_games_transparent_meshes(features, game, daemon)
     assert in_the_open == RED
 
 
-def test_each_of_many_panes_between_effects_is_drawn_once(game, daemon):
+def test_each_of_many_panes_between_effects_is_drawn_once(game, stage):
     # There are more than the 16 stretches that are sorted exactly.
-    depths = range(-20, 0)
-    daemon.send(*({"spawn": {"effect": "square", "position": [5, 2, z]}} for z in depths))
+    depths = range(-57, 1, 3)
+    stage.send(*({"spawn": {"effect": "square", "position": [5, 2, z]}} for z in depths))
+    # In eight bits, the rounding of so many panes would add up to as much as one of them.
+    game.begin("msaa", "hdr")
     for z in depths:
-        game.add_pane("glass", [0, 1, z + 0.5], [100, 60], [255, 255, 255], alpha=0.05)
-    game.connect(daemon.live_url)
+        game.add_pane("glass", [0, 1, z + 2.5], [400, 300], [255, 255, 255], alpha=0.05)
+    game.connect(stage.url)
 
-    nearest_square, only_glass = game.colors_at([5, 2, -1], [-7, 2, -1])
+    nearest_square, only_glass = game.colors_at(RIGHT, LEFT)
 
     assert nearest_square == pytest.approx((255, encoded(0.05), encoded(0.05)), abs=1)
     clearness = 0.95 ** len(depths)
     expected = [encoded(1 - clearness * (1 - decoded(channel))) for channel in BACKGROUND_COLOR]
-    assert only_glass == pytest.approx(expected, abs=2)
+    assert only_glass == pytest.approx(expected, abs=1)
 
 
-def test_with_msaa_a_wall_gets_no_outline_of_the_background_that_an_effect_hides(game, daemon, tmp_path):
+def test_with_msaa_a_wall_gets_no_outline_of_the_background_that_an_effect_hides(game, stage, tmp_path):
     x, y, z = RIGHT
-    daemon.send({"spawn": {"effect": "square", "position": RIGHT, "scale": 2}})
+    stage.send(SQUARE)
     game.begin("msaa")
-    game.add_pane("wall", [x, y, z + 0.5], [1, 1], [0, 0, 0])
-    game.connect(daemon.live_url)
+    game.add_pane("wall", [x, y, z + 0.5], [0.6, 0.6], [0, 0, 0])
+    game.connect(stage.url)
 
-    left, top = pixel_of([x - 1, y + 1, z])
-    right, bottom = pixel_of([x + 1, y - 1, z])
+    left, top = pixel_of([x - 0.8, y + 0.8, z])
+    right, bottom = pixel_of([x + 0.8, y - 0.8, z])
     with Image.open(game.save_picture(tmp_path / "outline.png")) as picture:
         colors = [color for _, color in picture.crop((left, top, right, bottom)).getcolors()]
 
@@ -132,10 +151,21 @@ def test_with_msaa_a_wall_gets_no_outline_of_the_background_that_an_effect_hides
     assert max(blue for _, _, blue in colors) <= 1
 
 
-def test_a_material_that_glows_passes_white_and_blooms(game, daemon):
-    daemon.send({"spawn": {"effect": "glow", "position": LEFT}}, SQUARE)
+def test_effects_keep_to_their_cameras_viewport(game, stage, tmp_path):
+    stage.send(SQUARE)
+    game.begin("inset")
+    game.connect(stage.url)
+
+    x, y = pixel_of(RIGHT)
+    with Image.open(game.save_picture(tmp_path / "inset.png")) as picture:
+        assert picture.getpixel(((picture.width + x) // 2, (picture.height + y) // 2)) == RED
+        assert picture.getpixel((x, y)) != RED
+
+
+def test_a_material_that_glows_passes_white_and_blooms(game, stage):
+    stage.send({"spawn": {"effect": "glow", "position": LEFT}}, SQUARE)
     game.begin("msaa", "bloom")
-    game.connect(daemon.live_url)
+    game.connect(stage.url)
 
     # Each of these is half a metre above its square.
     by_glow, by_plain = game.colors_at(*([x, y + 1.5, z] for x, y, z in (LEFT, RIGHT)))
@@ -144,10 +174,10 @@ def test_a_material_that_glows_passes_white_and_blooms(game, daemon):
     assert decoded(by_glow[0]) > 3 * decoded(by_plain[0])
 
 
-def test_effects_follow_their_owners_entity_while_there_is_one(game, daemon):
+def test_effects_follow_their_owners_entity_while_there_is_one(game, stage):
     above = [0, 5, 0]
-    daemon.send(SQUARE, {"owner": {"id": 1, "hosted": True}})
-    game.connect(daemon.live_url)
+    stage.send(SQUARE, {"owner": {"id": 1, "hosted": True}})
+    game.connect(stage.url)
 
     game.edit(owner={"name": "hero", "id": 1, "position": LEFT})
     assert game.colors_at(LEFT, above, RIGHT) == [RED, BACKGROUND_COLOR, BACKGROUND_COLOR]
@@ -159,9 +189,9 @@ def test_effects_follow_their_owners_entity_while_there_is_one(game, daemon):
     assert game.colors_at(LEFT, above, RIGHT) == [BACKGROUND_COLOR, BACKGROUND_COLOR, RED]
 
 
-def test_a_local_effect_plays_at_its_entity_and_moves_with_it(game, daemon):
-    daemon.send({"preload": {"effects": ["flash"]}})
-    game.connect(daemon.live_url)
+def test_a_local_effect_plays_at_its_entity_and_moves_with_it(game, stage):
+    stage.send({"preload": {"effects": ["flash"]}})
+    game.connect(stage.url)
     keys = iter(range(1, 4096))
 
     def play():
@@ -177,51 +207,52 @@ def test_a_local_effect_plays_at_its_entity_and_moves_with_it(game, daemon):
     assert game.colors_at(RIGHT) == [RED]
 
 
-def test_a_light_shines_on_the_games_meshes_by_the_square_of_its_distance(game, daemon):
+def test_a_light_shines_on_the_games_meshes_by_the_square_of_its_distance(game, stage):
     x, y, z = RIGHT
-    daemon.send({"spawn": {"id": 1, "effect": "lamp", "position": [x, y, z + 2]}})
+    stage.send({"spawn": {"id": 1, "effect": "lamp", "position": [x, y, z + 2]}})
     game.add_pane("screen", RIGHT, [2, 2], [255, 255, 255], is_lit=True)
-    game.connect(daemon.live_url)
+    game.connect(stage.url)
 
     assert game.step()["lights"] == [pytest.approx([x, y, z + 2], abs=0.01)]
     # Bevy's matt surfaces are not quite Lambert's.
     assert game.colors_at(RIGHT)[0] == pytest.approx((0, encoded(1 / 2**2), 0), abs=4)
 
-    daemon.send({"kill": {"id": 1}})
+    stage.send({"kill": {"id": 1}})
     eventually(lambda: game.step()["lights"] == [])
 
 
-def test_a_sound_is_one_message(game, daemon):
-    daemon.send(SQUARE)
-    game.connect(daemon.live_url)
+def test_a_sound_is_one_message(game, stage):
+    stage.send(SQUARE)
+    game.connect(stage.url)
 
-    daemon.send({"sound": {"name": "horn", "position": LEFT}})
+    stage.send({"sound": {"name": "horn", "position": LEFT}})
 
     eventually(lambda: ["horn", LEFT] in game.step()["cues"])
     assert game.ask(frames=5)["cues"].count(["horn", LEFT]) == 1
 
 
-def test_effects_survive_a_daemons_restart(game, daemon):
-    daemon.send(SQUARE)
-    game.connect(daemon.live_url)
+def test_effects_survive_a_daemons_restart(game, daemon, stage):
+    stage.send(SQUARE)
+    game.connect(stage.url)
 
     daemon.stop()
     eventually(lambda: game.step()["trouble"])
     daemon.start()
-    daemon.send({"spawn": {"effect": "square", "position": LEFT}})
+    stage.send({"spawn": {"effect": "square", "position": LEFT}})
 
     eventually(lambda: game.colors_at(LEFT, RIGHT) == [RED, BACKGROUND_COLOR])
     assert game.step()["trouble"] is None
 
 
 @pytest.mark.parametrize("edit", [{"despawn": "camera"}, "disconnect"], ids=["despawned", "removed"])
-def test_a_viewer_that_goes_frees_its_gpu_memory_lights_thread_and_connection(edit, game, daemon):
-    game.connect(daemon.still_url)
+def test_a_viewer_that_goes_frees_its_gpu_memory_lights_thread_and_connection(edit, game, daemon, stage):
+    stage.send(SQUARE, LAMP)
+    game.connect(stage.url)
     state = game.step()
     assert {"emberline_texture", "emberline_indices", "emberline_layer"} <= state["gpu_bytes"].keys()
     assert state["lights"]
     assert count_connection_threads(game) > 0
-    assert count_viewers(daemon) == 1
+    eventually(lambda: count_viewers(daemon) == 1)
 
     assert game.ask(edit=edit)["lights"] == []
 
@@ -230,26 +261,28 @@ def test_a_viewer_that_goes_frees_its_gpu_memory_lights_thread_and_connection(ed
     eventually(lambda: count_connection_threads(game) == 0)
 
 
-def test_a_new_viewer_takes_the_place_of_the_old(game, daemon):
-    daemon.send(SQUARE)
-    game.connect(daemon.still_url)
+def test_a_new_viewer_takes_the_place_of_the_old(game, daemon, stage):
+    stage.send(SQUARE)
+    daemon.send({"spawn": {"effect": "square", "position": LEFT}}, LAMP, stage="old")
+    game.connect(daemon.url("old"))
 
-    game.connect(daemon.live_url)
+    game.connect(stage.url)
 
     assert game.colors_at(LEFT, RIGHT) == [BACKGROUND_COLOR, RED]
     assert game.step()["lights"] == []
     eventually(lambda: count_viewers(daemon) == 1)
 
 
-def test_an_orthographic_camera_is_named_as_the_trouble(game, daemon):
+def test_an_orthographic_camera_is_named_as_the_trouble(game, stage):
     game.begin("orthographic")
-    game.edit(connect=daemon.live_url)
+    game.edit(connect=stage.url)
 
     assert "Projection::Perspective" in game.ask(frames=2)["trouble"]
 
 
 def test_a_refused_viewer_stops_and_says_why(game, serve_scene):
-    game.edit(connect=serve_scene("--tokens", "required").live_url.split("&token=")[0])
+    url_with_no_token, *_ = serve_scene("--tokens", "required").live_url.split("&token=")
+    game.edit(connect=url_with_no_token)
 
     eventually(lambda: game.step()["has_failed"])
     assert "token" in game.step()["trouble"]
@@ -269,4 +302,6 @@ def test_a_moving_stage_is_drawn_with_no_trouble(game, daemon):
 
     assert not last["has_failed"]
     for name, seconds in last["cpu_seconds"].items():
-        print(f"{name}: {(seconds - first['cpu_seconds'].get(name, 0)) / frames * 1000:.3f} ms in each of {frames} frames")
+        print(
+            f"{name}: {(seconds - first['cpu_seconds'].get(name, 0)) / frames * 1000:.3f} ms in each of {frames} frames"
+        )

@@ -1,6 +1,6 @@
 //! The changes that a test makes to the game's world.
 
-use bevy::camera::{Hdr, RenderTarget};
+use bevy::camera::{Hdr, RenderTarget, Viewport};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
@@ -70,6 +70,8 @@ enum Feature {
     Hdr,
     Bloom,
     Orthographic,
+    /// The camera draws into the bottom right quarter of the canvas.
+    Inset,
 }
 
 impl Edit {
@@ -129,6 +131,11 @@ fn begin(world: &mut World, settings: CameraSettings) {
             Feature::Msaa => camera.insert(Msaa::Sample4),
             Feature::Hdr => camera.insert(Hdr),
             Feature::Bloom => camera.insert(Bloom::NATURAL),
+            Feature::Inset => {
+                let half = UVec2::from(settings.size) / 2;
+                let viewport = Viewport { physical_position: half, physical_size: half, ..default() };
+                camera.insert(Camera { viewport: Some(viewport), ..default() })
+            }
             Feature::Orthographic => camera.insert(Projection::from(OrthographicProjection::default_3d())),
         };
     }
