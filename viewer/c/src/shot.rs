@@ -107,3 +107,42 @@ impl EmberlineViewerShot {
         Mat4::from_cols(Vec4::X * focal / self.aspect, Vec4::Y * focal, z_axis, Vec4::Z * slope)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use emberline_viewer::embed::Vec3;
+
+    use super::*;
+
+    /// Where the usual projection of a square picture, 90° high and with its near plane at 1 m, puts a point.
+    fn projected(far_metres: f32, is_depth_reversed: bool, point: Vec3) -> Vec3 {
+        let shot = EmberlineViewerShot {
+            camera: EmberlineViewerPose { position: [0.0; 3], rotation: [0.0; 4] },
+            fov_y: PI / 2.0,
+            aspect: 1.0,
+            near_metres: 1.0,
+            far_metres,
+            is_depth_reversed,
+            view_projection: [0.0; 16],
+            output: 0,
+            has_depth_copy: false,
+            has_color_copy: false,
+            keeps_draws_apart: false,
+            has_game_time: false,
+            game_time: 0.0,
+        };
+        let (_, host) = shot.read().unwrap();
+        host.view_projection.project_point3(point)
+    }
+
+    #[test]
+    fn the_usual_projection_takes_the_near_and_far_planes_to_the_ends_of_clip_space() {
+        for (is_reversed, at_near, at_far) in [(false, -1.0, 1.0), (true, 1.0, 0.0)] {
+            for (far_metres, furthest) in [(10.0, 10.0), (0.0, 1e9)] {
+                let corner = |distance| projected(far_metres, is_reversed, Vec3::new(1.0, 1.0, -1.0) * distance);
+                assert!(corner(1.0_f32).abs_diff_eq(Vec3::new(1.0, 1.0, at_near), 1e-5));
+                assert!(corner(furthest).abs_diff_eq(Vec3::new(1.0, 1.0, at_far), 1e-5));
+            }
+        }
+    }
+}
