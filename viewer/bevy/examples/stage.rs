@@ -1,8 +1,9 @@
 //! Shows a stage's effects behind a wall, with bloom. Owner 1's effects follow a hero who walks in a circle.
 //!
 //! ```sh
-//! emberline serve --demo match
-//! cargo run --release --example stage -- 'THE URL THAT IT PRINTS'
+//! emberline serve                     # prints the URL; leave it running
+//! echo '{"spawn": {"effect": "campfire"}}' | emberline send "$URL" -
+//! cargo run --release --example stage -- "$URL"
 //! ```
 
 use bevy::post_process::bloom::Bloom;

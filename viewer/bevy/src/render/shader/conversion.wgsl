@@ -7,6 +7,8 @@
 const GAMMA = 2.2;
 // This stands in for a zero that would be divided by, or raised to a power.
 const TINY = 1e-9;
+// The most that storing a number as a half float changes it by, as a share of it.
+const HALF_FLOAT_STEP = 1.0 / 1024.0;
 
 @group(0) @binding(0) var picture_before: texture_2d<f32>;
 
@@ -40,6 +42,11 @@ fn encode(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 // touched stays as it is.
 fn change(pixel: vec2u, in_layer: vec4f) -> vec4f {
     let before = max(textureLoad(picture_before, pixel, 0).rgb, vec3f(0.0));
+    // Rounding would otherwise darken all of the picture a little with each stretch.
+    let given = encoded(before);
+    if in_layer.a == 0.0 && all(abs(in_layer.rgb - given) <= HALF_FLOAT_STEP * given) {
+        discard;
+    }
     let after = decoded(in_layer.rgb);
     // No colour may be negative, so no more is kept than the channel that has darkened most allows.
     let ratios = (after + TINY) / (before + TINY);
