@@ -26,7 +26,7 @@ export class Draws {
   #drawUniforms = new Float32Array();
   /** @type {Texture[]} */
   #textures = [];
-  /** @type {{renderer: WebGLRenderer, number: number, camera: Camera} | undefined} What the uniforms were written for. */
+  /** @type {{renderer: WebGLRenderer, number: number, camera: Camera} | undefined} The uniforms' render. */
   #render;
   #usesDepthCopy = false;
   /** @type {import("./material.js").ProgramMaterial | undefined} The material of the mesh that was drawn last. */

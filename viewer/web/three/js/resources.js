@@ -60,7 +60,7 @@ export class Resources {
   }
 
   /**
-   * A picture's texture for one way of sampling it. It has no colour space, since the shaders want its bytes as they are.
+   * A picture's texture for one way of sampling it. It has no colour space, since shaders want its plain bytes.
    * @param {number} id
    * @param {number} wrapS
    * @param {number} wrapT
