@@ -1,6 +1,8 @@
 # The server build: no GPU libraries and no window system. From the repository's root:
 #   docker build --file deploy/Dockerfile --tag emberline .
 FROM rust:1.95-slim-bookworm AS build
+# The browser viewer takes one library from npm.
+RUN apt-get update && apt-get install --yes --no-install-recommends nodejs npm
 WORKDIR /source
 COPY . .
 # The browser viewer, which the daemon serves at /view.

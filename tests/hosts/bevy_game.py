@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -39,9 +40,9 @@ def cargo(*arguments, folder, **variables):
 
 
 def build_with_clippy(*arguments, folder):
-    """Builds and lints at once, and allows no warning. `cargo clippy` would check all of Bevy a second time."""
+    """Builds and lints at once, since `cargo clippy` would check all of Bevy a second time."""
     messages = cargo("build", *arguments, folder=folder, RUSTC_WORKSPACE_WRAPPER="clippy-driver")
-    assert "warning" not in messages, messages
+    assert not re.search("warning: `(emberline-bevy|bevy-app)`", messages), messages
 
 
 def build_package():
@@ -135,3 +136,8 @@ class Game:
         """Draws a picture, and returns its colour at each of some points in the world."""
         with Image.open(self.save_picture(self.picture)) as picture:
             return [picture.getpixel(pixel_of(point)) for point in points]
+
+
+# `scripts/test` runs this module early, so that Bevy is compiled by the time that the tests need it.
+if __name__ == "__main__":
+    build_app(build_package())

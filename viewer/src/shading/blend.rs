@@ -5,6 +5,13 @@ use emberline_lane::Blend;
 /// Interpolation and filtering round a little, and alpha that equals the cut-off must survive.
 const CUTOFF_SLACK: f32 = 0.25 / 255.0;
 
+// These say how a blend filters its background. The shaders have the first three.
+const MULTIPLIES: f32 = 1.0;
+const DOUBLES: f32 = 2.0;
+const SUBTRACTS: f32 = 3.0;
+const LESSENS: f32 = 4.0;
+const BENDS: f32 = 5.0;
+
 /// What multiplies one side of a blend. Each has the value of OpenGL's constant for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
@@ -85,6 +92,8 @@ pub(crate) struct FragmentOutput {
     pub(crate) fixed_alpha: Option<f32>,
     /// A fragment with less alpha than this is discarded.
     pub(crate) alpha_cutoff: f32,
+    /// How the blend filters its background, or 0 if it does not.
+    pub(crate) filtering: f32,
 }
 
 impl FragmentOutput {
@@ -94,7 +103,16 @@ impl FragmentOutput {
             Blend::Opaque | Blend::AlphaKey | Blend::Mod2x => Some(1.0),
             Blend::Alpha | Blend::Distort | Blend::Multiply | Blend::Subtract => None,
         };
+        let filtering = match blend {
+            Blend::Multiply => MULTIPLIES,
+            Blend::Mod2x => DOUBLES,
+            Blend::Subtract => SUBTRACTS,
+            Blend::Minus => LESSENS,
+            Blend::Distort => BENDS,
+            Blend::Add | Blend::Alpha | Blend::Opaque | Blend::AlphaKey => 0.0,
+        };
         Self {
+            filtering,
             is_premultiplied: matches!(blend, Blend::Add | Blend::Minus | Blend::Multiply | Blend::Subtract),
             fixed_alpha,
             // Only alpha keying discards, so every other blend gets a cut-off that no alpha is below.

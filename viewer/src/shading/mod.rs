@@ -24,6 +24,7 @@ pub(crate) const SHARED_WGSL: &str = concat!(
     include_str!("wgsl/gamma.wgsl"),
     include_str!("wgsl/hash.wgsl"),
     include_str!("wgsl/light.wgsl"),
+    include_str!("wgsl/linear.wgsl"),
     include_str!("wgsl/texels.wgsl")
 );
 

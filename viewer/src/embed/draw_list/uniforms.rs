@@ -1,7 +1,7 @@
 //! The numbers that a host's shaders read. All are floats, so that a host can pass them on as arrays of `vec4`.
 
 use bytemuck::{Pod, Zeroable};
-use emberline_lane::{Blend, Run};
+use emberline_lane::Run;
 use emberline_pose::{ImageUse, Material};
 use emberline_proto::limits::GRAPH_CONSTANTS_MAX;
 use glam::{Mat4, Vec2, Vec3, Vec4};
@@ -29,12 +29,6 @@ const SKY_INSET: f32 = 4.0 * f32::EPSILON;
 /// The same where depth is reversed, and so is far finer there.
 const REVERSED_SKY_INSET: f32 = 1e-12;
 
-// These say how a blend filters its background. The shaders have the first three.
-const MULTIPLIES: f32 = 1.0;
-const DOUBLES: f32 = 2.0;
-const SUBTRACTS: f32 = 3.0;
-const LESSENS: f32 = 4.0;
-const BENDS: f32 = 5.0;
 
 /// What is the same for all of a frame. A flag is 1 or 0.
 #[repr(C)]
@@ -168,14 +162,7 @@ impl DrawUniforms {
             alpha_bias: fragment.fixed_alpha.unwrap_or(0.0),
             alpha_cutoff: fragment.alpha_cutoff,
             depth_factor: depth_factor(run.pipeline.raster),
-            filtering: match blend {
-                Blend::Multiply => MULTIPLIES,
-                Blend::Mod2x => DOUBLES,
-                Blend::Subtract => SUBTRACTS,
-                Blend::Minus => LESSENS,
-                Blend::Distort => BENDS,
-                Blend::Add | Blend::Alpha | Blend::Opaque | Blend::AlphaKey => 0.0,
-            },
+            filtering: fragment.filtering,
             glows: has_glow.into(),
             is_flat: mesh.is_none().into(),
             is_unlit: material.unlit.into(),

@@ -49,8 +49,8 @@ impl Offscreen {
         Self::with_format(gpu, size, Self::FORMAT)
     }
 
-    /// Makes a target whose format is [`Self::FORMAT`] or, as a window's may be, `Bgra8Unorm`.
-    pub(crate) fn with_format(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> Result<Self, Error> {
+    /// Makes a target whose format is [`Self::FORMAT`], its sRGB twin or, as a window's may be, `Bgra8Unorm`.
+    pub fn with_format(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> Result<Self, Error> {
         let limit = gpu.device.limits().max_texture_dimension_2d;
         if size.iter().any(|side| !(1..=limit).contains(side)) {
             let [width, height] = size;

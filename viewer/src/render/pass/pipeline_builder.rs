@@ -143,7 +143,7 @@ impl PipelineBuilder {
     }
 
     /// The values of the overrides that `shader/bindings.wgsl` declares and describes.
-    fn overrides(&self, key: PipelineKey) -> [(&'static str, f64); 7] {
+    fn overrides(&self, key: PipelineKey) -> [(&'static str, f64); 8] {
         let state = key.state;
         let output = FragmentOutput::of(state.blend);
         [
@@ -152,6 +152,7 @@ impl PipelineBuilder {
             ("ALPHA_GAIN", output.fixed_alpha.is_none().into()),
             ("ALPHA_BIAS", output.fixed_alpha.unwrap_or(0.0).into()),
             ("ALPHA_CUTOFF", output.alpha_cutoff.into()),
+            ("FILTERING", output.filtering.into()),
             ("NEARER", depth_factor(state.raster).into()),
             ("LINEAR", texture::is_linear(self.format).into()),
         ]

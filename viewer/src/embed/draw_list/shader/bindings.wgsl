@@ -58,15 +58,8 @@ struct Shading {
 @group(0) @binding(0) var<uniform> view: View;
 @group(1) @binding(0) var<uniform> shading: Shading;
 
-// These are the values of `filtering`. `uniforms.rs` has the same.
-const MULTIPLIES = 1.0;
-const DOUBLES = 2.0;
-const SUBTRACTS = 3.0;
-
 // This is the distance of what is behind a pixel where nothing was drawn.
 const NOTHING_METRES = 2e10;
-// This is near enough to the sRGB curve, and can be applied to a factor.
-const FACTOR_GAMMA = 2.2;
 
 fn to_clip(position: vec3f) -> vec4f {
     // Dividing by the factor moves the point along its ray from the eye, whichever way the host's depth runs.
@@ -114,23 +107,6 @@ fn is_past_far_limit(depth: f32) -> bool {
     return shading.far > 0.0 && depth > shading.far;
 }
 
-// A fragment for a target of linear light. A blend that scales the background gets the factor that looks the same there.
-fn linear_fragment(encoded: vec4f) -> vec4f {
-    let color = saturate(encoded.rgb);
-    if shading.filtering == MULTIPLIES {
-        let factor = gamma_decode(color + 1.0 - encoded.a);
-        let least = min(factor.r, min(factor.g, factor.b));
-        return vec4f(factor - least, 1.0 - least);
-    }
-    if shading.filtering == DOUBLES {
-        return vec4f(0.5 * pow(2.0 * color + 1e-9, vec3f(FACTOR_GAMMA)), encoded.a);
-    }
-    if shading.filtering == SUBTRACTS {
-        return vec4f(1.0 - gamma_decode(1.0 - color), encoded.a);
-    }
-    return vec4f(gamma_decode(color), encoded.a);
-}
-
 // A lit colour as it is seen, in the form that the blend wants.
 fn for_blend(lit: vec4f, depth: f32, pixel: vec2f) -> vec4f {
     if lit.a < shading.alpha_cutoff || is_past_far_limit(depth) {
@@ -141,7 +117,7 @@ fn for_blend(lit: vec4f, depth: f32, pixel: vec2f) -> vec4f {
     // A float target would not clamp them.
     let encoded = saturate(vec4f(color, alpha * shading.alpha_gain + shading.alpha_bias));
     if view.is_linear > 0.0 {
-        return linear_fragment(encoded);
+        return linear_fragment(encoded, shading.filtering);
     }
     return encoded;
 }

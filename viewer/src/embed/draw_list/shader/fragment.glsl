@@ -7,7 +7,7 @@ uniform sampler2D emberline_color;
 
 layout(location = 0) out vec4 fragment_color;
 
-// These are the values of `shading_filtering`. `uniforms.rs` has the same.
+// These are the values of `shading_filtering`. `shading/blend.rs` has the same.
 const float MULTIPLIES = 1.0;
 const float DOUBLES = 2.0;
 const float SUBTRACTS = 3.0;

@@ -96,6 +96,8 @@ override ALPHA_GAIN = 1.0;
 override ALPHA_BIAS = 0.0;
 // A fragment with less alpha than this is discarded.
 override ALPHA_CUTOFF = 0.0;
+// How the blend filters its background, as `linear_fragment` takes it.
+override FILTERING = 0.0;
 // Whether each fragment is additive or blends by alpha, as the bits above its layer say.
 override MIXED = false;
 // Whether the target holds linear light.

@@ -138,7 +138,11 @@ fn shade(fragment: Fragment, texel: vec4f) -> vec4f {
 fn for_blend(lit: vec4f, depth: f32, pixel: vec2f) -> vec4f {
     let seen = cut_soften_and_fog(lit, shading.fog_color, depth, pixel);
     let color = select(seen.rgb, seen.rgb * seen.a, PREMULTIPLY);
-    return vec4f(for_target(color), seen.a * ALPHA_GAIN + ALPHA_BIAS);
+    let encoded = vec4f(color, seen.a * ALPHA_GAIN + ALPHA_BIAS);
+    if LINEAR {
+        return linear_fragment(encoded, FILTERING);
+    }
+    return encoded;
 }
 
 // Tints a lit colour too, which comes before the fog.
