@@ -9,10 +9,10 @@ from types import SimpleNamespace
 from urllib.request import urlopen
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, run
 from PIL import Image
 
-from hosts.bevy_game import APP, Game, build_app, build_package, build_with_clippy, cargo, eventually, pixel_of
+from hosts.bevy_game import APP, Game, build_app, build_package, build_with_clippy, eventually, pixel_of
 from hosts.scene import BACKGROUND_COLOR, HERE, SECONDS, TOLERANCE, Difference, SceneDaemon
 
 # Multisampling smooths the edges of the wall and of solid particles, which the native viewer leaves hard.
@@ -84,8 +84,16 @@ def decoded(byte):
 
 
 def test_the_plugin_and_its_example_are_formatted_and_pass_clippy(package):
-    for folder in (ROOT / "viewer/bevy", APP):
-        cargo("fmt", "--check", folder=folder)
+    plugin = ROOT / "viewer/bevy"
+    run(
+        "rustfmt",
+        "--check",
+        "--edition",
+        "2024",
+        plugin / "src/lib.rs",
+        *plugin.glob("examples/*"),
+        APP / "src/main.rs",
+    )
     build_with_clippy("--locked", "--examples", folder=package)
 
 
