@@ -29,7 +29,6 @@ const SKY_INSET: f32 = 4.0 * f32::EPSILON;
 /// The same where depth is reversed, and so is far finer there.
 const REVERSED_SKY_INSET: f32 = 1e-12;
 
-
 /// What is the same for all of a frame. A flag is 1 or 0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
