@@ -198,13 +198,13 @@ interface EffectCounters {
 interface ViewerCounters {
   /** The time since the viewer connected. */
   seconds: number;
-  /** The round-trip time to the viewer, as QUIC estimates it. */
+  /** The round-trip time to the viewer, as its transport estimates it. */
   round_trip_seconds: number;
-  /** The number of packets that were sent to the viewer. */
+  /** The number of packets that were sent to the viewer, or 0 on a WebSocket. */
   packets_sent: number;
   /** The number of packets to the viewer that were lost. */
   packets_lost: number;
-  /** The size of the UDP payload that was sent to the viewer, assets included. */
+  /** The size of the UDP payload, or of a WebSocket's streams, that was sent to the viewer, assets included. */
   bytes_sent: number;
 }
 
