@@ -36,12 +36,13 @@ fn a_blend_that_scales_its_background_looks_the_same_on_a_target_of_linear_light
     // The sRGB curve is not quite a power, so a factor cannot be carried over exactly.
     const DIFFERENCE_MAX: f32 = 10.0 / 255.0;
     let mut canvas = LaneCanvas::with_format([8, 8], wgpu::TextureFormat::Rgba8UnormSrgb);
-    let behind = BEHIND.with_w(1.0);
+    let scene = scene_on(BEHIND.with_w(1.0));
+    let behind = canvas.paint_empty(&scene);
     // A half is neutral to `Mod2x`.
-    let color = Vec3::new(0.5, 0.7, 0.3);
+    let color = Vec3::new(0.5, 0.6, 0.3);
 
     for blend in [Blend::Multiply, Blend::Mod2x, Blend::Subtract] {
-        let pixel = canvas.paint(&scene_on(behind), |lane| {
+        let pixel = canvas.paint(&scene, |lane| {
             commit_wall(begin_white(lane).blend(blend), 5.0, color.extend(0.6));
         });
         let expected = blended(blend, color, 0.6, behind);
