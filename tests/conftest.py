@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -21,6 +22,15 @@ def run(*command, **options):
     done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=COMMAND_SECONDS_MAX, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def poll_until_true(poll, seconds_max, pause_seconds):
+    """Calls `poll` until it gives a truthy value, and returns that."""
+    deadline = time.monotonic() + seconds_max
+    while not (value := poll()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(pause_seconds)
+    return value
 
 
 def manual_blocks(page, language):

@@ -3,13 +3,12 @@
 import json
 import re
 import subprocess
-import time
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPError, Request, urlopen
 
 import pytest
-from conftest import BINARY, ROOT, run
+from conftest import BINARY, ROOT, poll_until_true, run
 
 DEPLOY = ROOT / "deploy"
 ALERTS = DEPLOY / "prometheus/alerts.yml"
@@ -20,12 +19,7 @@ WAIT_SECONDS_MAX = 90
 
 
 def eventually(poll):
-    """Calls `poll` until it gives a truthy value, and returns that."""
-    deadline = time.monotonic() + WAIT_SECONDS_MAX
-    while not (value := poll()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return value
+    return poll_until_true(poll, WAIT_SECONDS_MAX, 0.2)
 
 
 def send(daemon, event):

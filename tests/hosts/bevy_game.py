@@ -8,10 +8,9 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from conftest import ROOT, run
+from conftest import ROOT, poll_until_true, run
 from PIL import Image
 
 from hosts import scene
@@ -70,12 +69,8 @@ def pixel_of(point):
     return int(scene.WIDTH / 2 + x * pixels_per_metre), int(scene.HEIGHT / 2 - up * pixels_per_metre)
 
 
-def eventually(condition):
-    """Tries a condition until it holds."""
-    deadline = time.monotonic() + WAIT_SECONDS_MAX
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(POLL_SECONDS)
+def eventually(poll):
+    return poll_until_true(poll, WAIT_SECONDS_MAX, POLL_SECONDS)
 
 
 def shares(color):

@@ -7,11 +7,10 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from conftest import ROOT, run
+from conftest import ROOT, poll_until_true, run
 
 from hosts import scene
 
@@ -66,12 +65,7 @@ def vite_server(folder):
 
 
 def eventually(poll):
-    """Calls `poll` until it gives a true value, and returns that."""
-    deadline = time.monotonic() + WAIT_SECONDS_MAX
-    while not (value := poll()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(POLL_SECONDS)
-    return value
+    return poll_until_true(poll, WAIT_SECONDS_MAX, POLL_SECONDS)
 
 
 class PageError(Exception):
