@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use emberline_effects::{Effect, foreign_files, import};
+use emberline_effects::{Effect, LibraryFolder, foreign_files};
 
 use crate::effects::{ScaleFlags, check_streamable, print_notes};
 use crate::files::write_whole;
@@ -14,7 +15,6 @@ use crate::process::output;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Effect files of other tools, or folders of them
-    /// of them
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     /// The folder for the TOML files, and for their textures and models
@@ -31,10 +31,10 @@ pub struct Arguments {
 }
 
 /// Another tool's file that is to be imported.
-struct ForeignFile<'a> {
+struct ForeignFile {
     path: PathBuf,
-    /// The folder that was named on the command line, or else the file's own.
-    found_in: &'a Path,
+    /// The folder of `--library`, or else the folder that was named, or else the file's own.
+    library: Rc<LibraryFolder>,
     /// The name that its effect will have.
     effect_name: String,
 }
@@ -46,7 +46,7 @@ struct OutputFile<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let files = find_files(&arguments.paths)?;
+    let files = arguments.find_files()?;
     ensure!(!files.is_empty(), "there is no file of another tool to import");
 
     let mut first_path_by_name = BTreeMap::new();
@@ -74,31 +74,31 @@ pub fn run(arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn find_files(paths: &[PathBuf]) -> Result<Vec<ForeignFile<'_>>> {
-    let mut files = Vec::new();
-    for named in paths {
-        if named.is_dir() {
-            for (path, effect_name) in foreign_files(named)? {
-                files.push(ForeignFile { path, found_in: named, effect_name });
-            }
-        } else {
-            let effect_name = named.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-            files.push(ForeignFile { path: named.clone(), found_in: named.parent().unwrap_or(named), effect_name });
-        }
-    }
-    Ok(files)
-}
-
 impl Arguments {
+    fn find_files(&self) -> Result<Vec<ForeignFile>> {
+        let given_library = self.library.as_deref().map(canonical).transpose()?;
+        let mut files = Vec::new();
+        for named in &self.paths {
+            let own_folder = if named.is_dir() { named } else { named.parent().unwrap_or(named) };
+            let library = Rc::new(LibraryFolder::new(given_library.as_deref().unwrap_or(own_folder)));
+            if named.is_dir() {
+                for (path, effect_name) in foreign_files(named)? {
+                    files.push(ForeignFile { path, library: library.clone(), effect_name });
+                }
+            } else {
+                let effect_name = named.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+                files.push(ForeignFile { path: named.clone(), library, effect_name });
+            }
+        }
+        Ok(files)
+    }
+
     /// Imports one file, and returns the path of the TOML file that it wrote.
-    fn convert(&self, file: &ForeignFile<'_>) -> Result<PathBuf> {
+    fn convert(&self, file: &ForeignFile) -> Result<PathBuf> {
         let source = if self.library.is_some() { canonical(&file.path)? } else { file.path.clone() };
-        let root = match &self.library {
-            Some(library) => canonical(library)?,
-            None => file.found_in.into(),
-        };
-        ensure!(source.starts_with(&root), "{} is not inside {}", file.path.display(), root.display());
-        let imported = import(&source, &root, self.scale.units())?;
+        let root = file.library.root();
+        ensure!(source.starts_with(root), "{} is not inside {}", file.path.display(), root.display());
+        let imported = file.library.import(&source, self.scale.units())?;
         let effect = Effect::of_import(&file.effect_name, &file.path, &imported)?;
         check_streamable(&file.path, &effect)?;
 

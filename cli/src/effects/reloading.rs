@@ -86,6 +86,9 @@ fn paths_to_watch(paths: &[PathBuf]) -> WatchedPaths {
     let mut watched = WatchedPaths::default();
     for path in paths {
         watched.add(path, Reach::Tree);
+        if !is_pack(path) {
+            watched.add_project_of(path);
+        }
         // A single effect's textures are somewhere about it.
         if path.is_file() && !is_pack(path) {
             let folder = Path::new(".").join(path).with_file_name("");

@@ -201,6 +201,7 @@ impl SoloEffectFlags {
         // An import renames the textures that it finds, so their own paths are not known here.
         if emberline_effects::is_foreign(&file) {
             watched.add(&root, Reach::Nearby);
+            watched.add_project_of(&file);
         }
         for effect in solo.library.names().filter_map(|name| solo.library.get(name)) {
             let own_file = if effect.name() == solo.spawn.effect { file.clone() } else { root.join(effect.name()) };

@@ -46,7 +46,7 @@ mod validate;
 pub use assets::{ModelFile, SoundFile, Texture, is_sound};
 pub use effect::Effect;
 pub use error::EffectError;
-pub use import::{Imported, Units, import, is_foreign};
+pub use import::{Imported, LibraryFolder, Units, import, is_engine_cache, is_foreign, project_folder};
 pub use library::{Library, Script};
 pub use load::{effect_file_named, effect_files, foreign_files, may_be_input, scaled_effect_files};
 pub use material::Drawable;

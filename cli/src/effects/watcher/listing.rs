@@ -46,6 +46,15 @@ impl WatchedPaths {
         self.0.insert((path.into(), reach));
     }
 
+    /// Watches the whole of the game's project that holds a path, since its effects' materials may be anywhere there.
+    pub fn add_project_of(&mut self, path: &Path) {
+        let Some(project) = emberline_effects::project_folder(path) else { return };
+        let is_project_itself = path.canonicalize().is_ok_and(|path| path == project);
+        if !is_project_itself {
+            self.add(project, Reach::Tree);
+        }
+    }
+
     #[cfg(feature = "viewer")]
     pub(super) fn extend(&mut self, more: Self) {
         self.0.extend(more.0);
@@ -140,7 +149,9 @@ impl Listing {
                 let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
                 let metadata = if is_link { path.metadata() } else { entry.metadata() };
                 match metadata {
-                    Ok(metadata) if metadata.is_dir() => folders.push_back(path),
+                    Ok(metadata) if metadata.is_dir() && !emberline_effects::is_engine_cache(&path) => {
+                        folders.push_back(path)
+                    }
                     Ok(metadata) if metadata.is_file() => self.add_file(path, Stamp::of(&metadata), before),
                     _ => {}
                 }

@@ -14,6 +14,8 @@ const NO_SUCH_FILE: &str = "there is no such file";
 pub(crate) struct AssetFolder<'a> {
     /// The library's folder, which no path may leave: whatever a path names is served to viewers.
     root: &'a Path,
+    /// Whether the root is a game's project, which a message must then say.
+    is_project: bool,
     /// The folder of the file that names the assets, from the root.
     within: &'a Path,
     /// The files that an import gathered. If there are any, the disk is not looked at.
@@ -30,12 +32,17 @@ impl<'a> AssetFolder<'a> {
     /// Returns the folder of a file in the library at `root`.
     pub(crate) fn of_file(file: &'a Path, root: &'a Path) -> Self {
         let from_root = file.strip_prefix(root).unwrap_or(file);
-        Self { root, within: from_root.parent().unwrap_or(Path::new("")), gathered: None }
+        Self { root, is_project: false, within: from_root.parent().unwrap_or(Path::new("")), gathered: None }
+    }
+
+    /// Returns the folder of a game's project, whose paths may lead anywhere under `root`. Both must be canonical.
+    pub(crate) fn of_project(project: &'a Path, root: &'a Path) -> Self {
+        Self { root, is_project: true, within: project, gathered: None }
     }
 
     /// Returns a folder that holds only the files that an import gathered.
     pub(crate) fn of_import(files: &'a BTreeMap<String, Vec<u8>>) -> Self {
-        Self { root: Path::new(""), within: Path::new(""), gathered: Some(files) }
+        Self { root: Path::new(""), is_project: false, within: Path::new(""), gathered: Some(files) }
     }
 
     /// Returns the folder of a file that was found in this one, for the files that it names in its own right.
@@ -63,11 +70,10 @@ impl<'a> AssetFolder<'a> {
     fn find(&self, name: &str) -> Result<PathBuf, String> {
         // The dot makes an empty root mean the current folder.
         let root = Path::new(".").join(self.root).canonicalize().map_err(|error| error.to_string())?;
-        let outside =
-            || format!("it lies outside the library's folder, {}; name a folder that holds both files", root.display());
+        let outside = || self.outside_message(&root);
         let is_absolute = name.starts_with(['/', '\\']) || name.contains(':');
         if is_absolute {
-            return Err("give its path from the effect's folder".into());
+            return Err(if self.is_project { outside() } else { "give its path from the effect's folder".into() });
         }
         let mut path = root.join(self.within);
         for part in name.split(['/', '\\']) {
@@ -81,6 +87,14 @@ impl<'a> AssetFolder<'a> {
         // A link may lead out of the library too.
         let path = path.canonicalize().map_err(|error| error.to_string())?;
         if path.starts_with(&root) { Ok(path) } else { Err(outside()) }
+    }
+
+    fn outside_message(&self, root: &Path) -> String {
+        if self.is_project {
+            format!("it lies outside the project, {}", root.display())
+        } else {
+            format!("it lies outside the library's folder, {}; name a folder that holds both files", root.display())
+        }
     }
 }
 

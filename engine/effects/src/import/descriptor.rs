@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::context::ImportContext;
+use super::project::{Engine, LibraryFolder};
 use crate::format::Emitter;
 use crate::text::read_head;
 
@@ -31,6 +32,8 @@ pub(crate) struct Importer {
     pub(super) is_unrelated: fn(&Path, &str) -> bool,
     /// Whether the tool measures in pixels, so that an effect which comes out as a speck gets a note about the scale.
     pub(super) is_in_pixels: bool,
+    /// The game engine whose projects hold the tool's effects. Paths are then from the project's folder.
+    pub(super) project: Option<&'static Engine>,
     /// The conversion itself.
     pub(super) convert: Convert,
 }
@@ -46,12 +49,21 @@ impl Importer {
             recognizes_head: None,
             is_unrelated: |_, _| false,
             is_in_pixels: false,
+            project: None,
             convert,
         }
     }
 
+    /// Returns whether the tool is a game engine.
+    pub(crate) fn is_game_engine(&self) -> bool {
+        self.project.is_some()
+    }
+
     /// Returns whether a file that was found in a folder is no effect of this tool after all.
-    pub(crate) fn rejects(&self, path: &Path) -> bool {
+    pub(crate) fn rejects(&self, path: &Path, library: &LibraryFolder) -> bool {
+        if let Some(engine) = self.project {
+            return library.locate(path, engine).is_ok_and(|file| !file.project.holds_particles(&file.path));
+        }
         match read_head(path) {
             Some(head) if !head.trim().is_empty() => (self.is_unrelated)(path, &head),
             // A file that is blank or cannot be read may be an effect that is being saved.

@@ -1,13 +1,14 @@
 //! Gathers the textures and models of an import.
 
 use std::collections::BTreeMap;
-use std::io::Cursor;
 use std::path::Path;
 
-use emberline_proto::limits;
-use image::{ImageFormat, RgbaImage};
+use image::RgbaImage;
 
-use crate::assets::{AssetFolder, is_sound};
+use super::mesh::{Geometry, MeshMaterial, to_glb};
+use super::syntax::FILE_BYTES_MAX;
+use super::texture::{self, encode_png, texture_extension};
+use crate::assets::{AssetFolder, ModelFile, is_sound};
 
 /// The most that one import may gather.
 const GATHERED_BYTES_MAX: usize = 256 << 20;
@@ -23,7 +24,7 @@ const BUILT_IN_SIDE_PIXELS: f64 = 128.0;
 pub(super) struct Picture {
     /// The name for an emitter's `draw.texture`.
     pub(super) name: String,
-    /// The texture's width and height, in pixels.
+    /// The original's width and height, in pixels.
     pub(super) size: [f64; 2],
 }
 
@@ -32,6 +33,15 @@ impl Picture {
     pub(super) fn built_in(name: &str) -> Self {
         Self { name: name.into(), size: [BUILT_IN_SIDE_PIXELS; 2] }
     }
+}
+
+/// A model that an emitter can name.
+#[derive(Clone, Debug)]
+pub(super) struct GatheredMesh {
+    /// The name for an emitter's `draw.mesh`.
+    pub(super) name: String,
+    /// The radius that a particle's size stands for, in the units of the mesh.
+    pub(super) radius: f64,
 }
 
 /// The files that a converted effect names.
@@ -62,8 +72,9 @@ impl<'a> GatheredFiles<'a> {
 
     /// Reads a file that the original names, without gathering it.
     pub(super) fn read_original(&self, path: &str) -> Result<Vec<u8>, String> {
+        let read = |path| self.folder.read_up_to(path, FILE_BYTES_MAX).map(|found| found.content);
         // A path that leads nowhere may be from the artist's own machine, with the file now beside the effect.
-        self.folder.read(path).or_else(|cause| self.folder.read(file_name_of(path)).map_err(|_| cause))
+        read(path).or_else(|cause| read(file_name_of(path)).map_err(|_| cause))
     }
 
     /// Gathers a file. Returns its name, such as `assets/spark-1f2e3d4c5b6a.png`.
@@ -95,16 +106,33 @@ impl<'a> GatheredFiles<'a> {
         picture
     }
 
-    /// Gathers a texture. A file that viewers can read is kept as it is, and TIFF and TGA become PNG.
-    pub(super) fn add_picture(&mut self, original_path: &str, mut file: Vec<u8>) -> Result<Picture, String> {
-        let texels = match format_to_convert(original_path, &file) {
-            Some(format) => {
-                let texels = emberline_images::plain(&file, format, limits::TEXTURE_PIXELS_MAX)?.texels;
-                file = encode_png(&texels)?;
-                texels
-            }
-            None => emberline_images::decode(&file, limits::TEXTURE_PIXELS_MAX)?.texels,
-        };
+    /// Reads the texels of a texture that the original names, at their full size, without gathering it.
+    pub(super) fn texels_at(&self, path: &str) -> Result<RgbaImage, String> {
+        Ok(texture::decode(path, &self.read_original(path)?)?.texels)
+    }
+
+    /// Gathers a texture. A file that viewers can read is kept as it is, and any other becomes PNG.
+    pub(super) fn add_picture(&mut self, original_path: &str, file: Vec<u8>) -> Result<Picture, String> {
+        let decoded = texture::decode(original_path, &file)?;
+        if decoded.is_ready_for_viewers {
+            self.add_texture_file(original_path, file, &decoded.texels)
+        } else {
+            self.add_texels(original_path, &decoded.texels)
+        }
+    }
+
+    /// Gathers texels as a PNG file, shrunk if they are more than viewers take.
+    pub(super) fn add_texels(&mut self, original_path: &str, texels: &RgbaImage) -> Result<Picture, String> {
+        let file = encode_png(&texture::shrunk_to_limit(texels))?;
+        self.add_texture_file(original_path, file, texels)
+    }
+
+    fn add_texture_file(
+        &mut self,
+        original_path: &str,
+        mut file: Vec<u8>,
+        texels: &RgbaImage,
+    ) -> Result<Picture, String> {
         // Only alpha makes the two ways of making mipmaps differ.
         let is_opaque = texels.pixels().all(|texel| texel[3] == u8::MAX);
         if self.wants_plain_mipmaps && !is_opaque && texture_extension(&file) == "png" {
@@ -114,6 +142,34 @@ impl<'a> GatheredFiles<'a> {
             name: self.add(original_path, texture_extension(&file), file)?,
             size: [texels.width(), texels.height()].map(f64::from),
         })
+    }
+
+    /// Gathers a mesh as a glTF file, which holds its texture too.
+    pub(super) fn add_mesh(
+        &mut self,
+        original_path: &str,
+        geometry: Geometry,
+        material: MeshMaterial<'_>,
+    ) -> Result<GatheredMesh, String> {
+        self.add_mesh_frames(original_path, vec![geometry], material)
+    }
+
+    /// Gathers the frames of an animated mesh as one glTF file.
+    pub(super) fn add_mesh_frames(
+        &mut self,
+        original_path: &str,
+        mut frames: Vec<Geometry>,
+        material: MeshMaterial<'_>,
+    ) -> Result<GatheredMesh, String> {
+        for frame in &mut frames {
+            frame.orient_triangles(material.culling);
+        }
+        // A built-in texture has no gathered file, and leaves the model plain.
+        let texture = material.texture.and_then(|name| self.content(name));
+        let image = texture.map(texture::as_png_or_jpeg).transpose()?;
+        let glb = to_glb(&frames, material.culling, image)?;
+        let radius = ModelFile::from_glb(glb.clone())?.model.radius();
+        Ok(GatheredMesh { name: self.add(original_path, "glb", glb)?, radius })
     }
 }
 
@@ -128,33 +184,4 @@ fn safe_stem(path: &str) -> String {
     let lowered = stem.to_string_lossy().to_lowercase();
     let kept = lowered.chars().take(STEM_CHARACTERS_MAX);
     kept.map(|character| if character.is_alphanumeric() { character } else { '_' }).collect()
-}
-
-/// Returns the format of a texture that viewers cannot read.
-fn format_to_convert(path: &str, file: &[u8]) -> Option<ImageFormat> {
-    // A TIFF file starts with its byte order, and then the number 42. A TGA file has no mark at its start.
-    if file.starts_with(b"II\x2a\0") || file.starts_with(b"MM\0\x2a") {
-        Some(ImageFormat::Tiff)
-    } else if path.to_lowercase().ends_with(".tga") {
-        Some(ImageFormat::Tga)
-    } else {
-        None
-    }
-}
-
-/// Returns the extension of a texture that has been decoded. The four formats that viewers read differ in their first
-/// byte.
-pub(super) fn texture_extension(file: &[u8]) -> &'static str {
-    match file[0] {
-        0xff => "jpg",
-        b'D' => "dds",
-        0xab => "ktx2",
-        _ => "png",
-    }
-}
-
-pub(super) fn encode_png(texels: &RgbaImage) -> Result<Vec<u8>, String> {
-    let mut png = Cursor::new(Vec::new());
-    texels.write_to(&mut png, ImageFormat::Png).map_err(|error| error.to_string())?;
-    Ok(png.into_inner())
 }

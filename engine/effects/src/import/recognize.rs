@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::descriptor::Importer;
 use super::importers::IMPORTERS;
+use super::project::is_engine_asset;
 use crate::assets::is_model;
 use crate::text::{has_extension, read_head};
 use crate::toml_file::is_toml;
@@ -15,7 +16,7 @@ pub(crate) fn importer_for(path: &Path) -> Option<&'static Importer> {
             return Some(importer);
         }
     }
-    if is_toml(path) || is_model(path) {
+    if is_toml(path) || is_model(path) || is_foreign_asset(path) {
         return None;
     }
     let head = read_head(path)?;
@@ -34,7 +35,7 @@ pub(crate) fn is_compiled_export(path: &Path) -> bool {
 
 /// Returns whether a path is that of an asset in some tool's own format.
 pub(crate) fn is_foreign_asset(path: &Path) -> bool {
-    IMPORTERS.iter().any(|importer| has_extension(path, importer.asset_extensions))
+    is_engine_asset(path) || IMPORTERS.iter().any(|importer| has_extension(path, importer.asset_extensions))
 }
 
 fn all_extensions() -> impl Iterator<Item = &'static str> {

@@ -6,7 +6,7 @@ use super::names::short_name;
 use crate::assets::{AssetFolder, is_model, is_sound};
 use crate::effect::{AssetSource, Effect};
 use crate::error::EffectError;
-use crate::import::{Imported, Units, import, is_foreign};
+use crate::import::{Imported, LibraryFolder, Units, is_foreign};
 use crate::text::read_text;
 use crate::toml_file::EFFECT_BYTES_MAX;
 
@@ -26,19 +26,19 @@ impl Effect {
 
     /// Reads a file as [`Self::read_within`] does, with the scale to import another tool's file at.
     pub fn read_scaled(path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
-        Self::read_as(&short_name(path, root), path, root, units)
+        Self::read_as(&short_name(path, root), path, &LibraryFolder::new(root), units)
     }
 
-    /// Reads a file of the library at `root`, under the given name.
-    pub(crate) fn read_as(name: &str, path: &Path, root: &Path, units: Units) -> Result<Self, EffectError> {
-        let source = AssetSource::Folder(AssetFolder::of_file(path, root));
+    /// Reads a file of a library, under the given name.
+    pub(crate) fn read_as(name: &str, path: &Path, library: &LibraryFolder, units: Units) -> Result<Self, EffectError> {
+        let source = AssetSource::Folder(AssetFolder::of_file(path, library.root()));
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         if is_sound(path) {
             Self::of_sound(name, &file_name, source).map_err(|cause| EffectError::of_file(path, cause))
         } else if is_model(path) {
             Self::of_model(name, &file_name, source).map_err(|cause| EffectError::of_file(path, cause))
         } else if is_foreign(path) {
-            Self::of_import(name, path, &import(path, root, units)?)
+            Self::of_import(name, path, &library.import(path, units)?)
         } else {
             Self::parse(name, path, &read_text(path, EFFECT_BYTES_MAX)?, source)
         }

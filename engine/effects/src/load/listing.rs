@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::game_assets::GameAssets;
 use super::names::{full_name, rank, short_name};
 use crate::error::EffectError;
-use crate::import::{extension_list, is_compiled_export};
+use crate::import::{LibraryFolder, extension_list, is_compiled_export, is_engine_cache};
 
 /// The deepest that folders may nest. It also ends a walk round a loop of links.
-const FOLDER_DEPTH_MAX: usize = 16;
+const FOLDER_DEPTH_MAX: usize = 32;
 /// The most effects and models in one library.
 const FILES_MAX: usize = 100_000;
 
@@ -28,14 +29,17 @@ struct RankedFile {
 
 /// Lists each effect and model under a folder, in order of path. A file that can get no name has an error in its place.
 ///
-/// Hidden entries, and files that are no effects, are passed over.
-pub(crate) fn list_folder(root: &Path) -> Result<Vec<Result<ListedFile, EffectError>>, EffectError> {
+/// Hidden entries, the caches of game engines, and files that are no effects are passed over.
+pub(crate) fn list_folder(library: &LibraryFolder) -> Result<Vec<Result<ListedFile, EffectError>>, EffectError> {
+    let root = library.root();
     let mut files = Vec::new();
-    gather(root, 0, &mut files)?;
+    gather(library, root, 0, &mut files)?;
     if files.is_empty() {
         let cause = format!("the folder holds no effect or model: .toml, .gltf, .glb, {}", extension_list());
         return Err(EffectError::of_file(root, cause));
     }
+    let game_assets = GameAssets::among(files.iter().map(|file| file.path.as_path()));
+    files.retain(|file| !game_assets.holds(&file.path));
     files.sort();
 
     let mut names = Names { root, taken: BTreeSet::new(), first_with_full_name: BTreeMap::new() };
@@ -80,7 +84,12 @@ impl Names<'_> {
 }
 
 /// Adds the effects and models in `folder`, and in all folders under it, to `files`.
-fn gather(folder: &Path, depth: usize, files: &mut Vec<RankedFile>) -> Result<(), EffectError> {
+fn gather(
+    library: &LibraryFolder,
+    folder: &Path,
+    depth: usize,
+    files: &mut Vec<RankedFile>,
+) -> Result<(), EffectError> {
     if depth > FOLDER_DEPTH_MAX {
         return Err(EffectError::of_file(folder, format_args!("folders nest past the limit of {FOLDER_DEPTH_MAX}")));
     }
@@ -92,8 +101,10 @@ fn gather(folder: &Path, depth: usize, files: &mut Vec<RankedFile>) -> Result<()
             continue;
         }
         if path.is_dir() {
-            gather(&path, depth + 1, files)?;
-        } else if let Some(rank) = rank(&path) {
+            if !is_engine_cache(&path) {
+                gather(library, &path, depth + 1, files)?;
+            }
+        } else if let Some(rank) = rank(&path, library) {
             files.push(RankedFile { rank, path });
         }
         if files.len() > FILES_MAX {

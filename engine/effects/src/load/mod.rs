@@ -2,6 +2,7 @@
 
 mod file;
 mod folder;
+mod game_assets;
 mod listing;
 mod names;
 

@@ -13,7 +13,7 @@
 use std::path::Path;
 
 use crate::assets::{is_model, is_sound};
-use crate::import::{extension_rank, importer_for};
+use crate::import::{LibraryFolder, extension_rank, importer_for};
 use crate::toml_file::{is_toml, is_unrelated_toml};
 
 /// The endings that editors and merges give their copies of a file, which start just as the effect does.
@@ -48,7 +48,7 @@ pub(super) fn full_name(path: &Path, root: &Path) -> String {
 }
 
 /// Returns a file's rank among those of its short name, or `None` if the file is no effect.
-pub(super) fn rank(path: &Path) -> Option<usize> {
+pub(super) fn rank(path: &Path, library: &LibraryFolder) -> Option<usize> {
     if is_model(path) || is_sound(path) {
         return Some(NATIVE_RANK);
     }
@@ -57,7 +57,7 @@ pub(super) fn rank(path: &Path) -> Option<usize> {
     }
     let file_name = path.file_name()?.to_string_lossy().to_lowercase();
     let is_backup = BACKUP_ENDINGS.iter().any(|ending| file_name.ends_with(ending));
-    if is_backup || importer_for(path)?.rejects(path) {
+    if is_backup || importer_for(path)?.rejects(path, library) {
         return None;
     }
     Some(NATIVE_RANK + 1 + extension_rank(path))

@@ -17,7 +17,7 @@ use super::staging::StagedPack;
 use super::writer::Writer;
 use crate::effect::Effect;
 use crate::error::EffectError;
-use crate::import::Units;
+use crate::import::{LibraryFolder, Units};
 use crate::load::{ListedFile, list_folder};
 
 /// The number of files that are converted, and so held in memory, at once.
@@ -61,7 +61,8 @@ pub struct Baked {
 pub fn bake(folder: &Path, out: &Path, baking: BakeOptions<'_>) -> Result<Baked, Vec<EffectError>> {
     let BakeOptions { base, workers, units, check, progress } = baking;
     let write_error = |error: io::Error| vec![EffectError::of_file(out, error)];
-    let listing = list_folder(folder).map_err(only)?;
+    let library = LibraryFolder::new(folder);
+    let listing = list_folder(&library).map_err(only)?;
     if let Some(base) = base {
         check_base(base, out).map_err(only)?;
     }
@@ -69,7 +70,7 @@ pub fn bake(folder: &Path, out: &Path, baking: BakeOptions<'_>) -> Result<Baked,
     let pool = pool.map_err(|error| vec![EffectError::of_file(out, error)])?;
     let staged = StagedPack::beside(out).map_err(only)?;
 
-    let converter = Converter { root: folder, units, base, check };
+    let converter = Converter { library: &library, units, base, check };
     let mut builder = PackBuilder::new(Writer::new(staged.file()));
     let mut errors = Vec::new();
     let mut files_done = 0;
@@ -113,7 +114,7 @@ fn check_base(base: &Pack, out: &Path) -> Result<(), EffectError> {
 
 /// The part of a bake that the worker threads share.
 struct Converter<'a> {
-    root: &'a Path,
+    library: &'a LibraryFolder,
     units: Units,
     base: Option<&'a Pack>,
     check: &'a (dyn Fn(&Path, &Effect) -> Result<(), String> + Sync),
@@ -140,7 +141,7 @@ struct NewPayload {
 impl Converter<'_> {
     fn convert(&self, ListedFile { path, name }: ListedFile) -> Result<ConvertedEffect, EffectError> {
         let with_path = |cause| EffectError::of_file(&path, cause);
-        let effect = Effect::read_as(&name, &path, self.root, self.units)?;
+        let effect = Effect::read_as(&name, &path, self.library, self.units)?;
         (self.check)(&path, &effect).map_err(with_path)?;
 
         let mut payloads = Vec::new();

@@ -3,7 +3,9 @@
 mod element;
 mod limits;
 pub(super) mod property_list;
+mod reader;
 pub(super) mod xml;
 
 pub(super) use self::element::{Element, parse_number};
-pub(super) use self::limits::{CUT_SHORT, FILE_BYTES_MAX, check_depth, check_element_count, check_text_bytes, inflate};
+pub(super) use self::limits::{FILE_BYTES_MAX, check_depth, check_element_count, check_text_bytes, inflate};
+pub(super) use self::reader::Reader;

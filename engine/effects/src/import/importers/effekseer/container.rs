@@ -14,7 +14,7 @@ use std::collections::HashMap;
 
 use flate2::read::ZlibDecoder;
 
-use super::reader::Reader;
+use crate::import::syntax::Reader;
 use crate::import::syntax::{Element, check_depth, check_element_count, check_text_bytes, inflate};
 
 /// The size of the magic and the container's version.

@@ -5,7 +5,7 @@ use emberline_proto::limits;
 use super::colors::{OPAQUE, fixed_color};
 use super::drawing_kind::{DrawingKind, MODEL, RIBBON, RING, TRACK};
 use super::material::Surface;
-use super::mesh::{Culling, GatheredMesh, MeshMaterial};
+use super::mesh::{GatheredModel, read_culling};
 use super::project::Project;
 use super::schedule::Schedule;
 use super::values::FRAMES_A_SECOND;
@@ -13,6 +13,7 @@ use crate::format::{CellRun, Channel, Draw, Facing, Strip, Tint, Window, Wrap};
 use crate::import::builders::bounded;
 use crate::import::context::ImportContext;
 use crate::import::gathered_files::Picture;
+use crate::import::mesh::MeshMaterial;
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 
@@ -118,9 +119,9 @@ impl Project<'_> {
 
     /// Makes `draw` show a node's model, and returns the model's radius.
     fn draw_model(&self, draw: &mut Draw, model: &Element, picture: &Picture, context: &mut ImportContext<'_>) -> f64 {
-        let material = MeshMaterial { picture, culling: Culling::read(model) };
+        let material = MeshMaterial { texture: Some(&picture.name), culling: read_culling(model) };
         let mesh = self.gather_mesh(model, Some(material), context);
-        let mesh = mesh.unwrap_or_else(|| GatheredMesh {
+        let mesh = mesh.unwrap_or_else(|| GatheredModel {
             name: STAND_IN_MODEL.into(),
             radius: STAND_IN_RADIUS,
             is_animated: false,

@@ -40,7 +40,6 @@ mod node;
 mod obstacles;
 mod project;
 mod quantity;
-mod reader;
 mod ring;
 mod schedule;
 mod shapes;

@@ -2,14 +2,14 @@
 
 use glam::{Vec3, Vec4};
 
-use super::geometry::{Mesh, Vertex};
-use crate::import::importers::effekseer::reader::Reader;
+use crate::import::mesh::{Geometry, Vertex};
+use crate::import::syntax::Reader;
 
 /// From this version, a file can hold several frames of a model.
 const FIRST_ANIMATED_VERSION: u32 = 5;
 
 /// Returns each frame of a model. Most have only one.
-pub(super) fn parse(file: &[u8]) -> Result<Vec<Mesh>, String> {
+pub(super) fn parse(file: &[u8]) -> Result<Vec<Geometry>, String> {
     let mut reader = Reader::new(file);
     let version = reader.u32()?;
     let unused_header_bytes = if version == 2 || version >= FIRST_ANIMATED_VERSION { 8 } else { 4 };
@@ -20,8 +20,8 @@ pub(super) fn parse(file: &[u8]) -> Result<Vec<Mesh>, String> {
     (0..frame_count.max(1)).map(|_| read_frame(&mut reader, version)).collect()
 }
 
-fn read_frame(reader: &mut Reader<'_>, version: u32) -> Result<Mesh, String> {
-    let mut mesh = Mesh::default();
+fn read_frame(reader: &mut Reader<'_>, version: u32) -> Result<Geometry, String> {
+    let mut mesh = Geometry::default();
     for _ in 0..reader.u32()? {
         mesh.vertices.push(read_vertex(reader, version)?);
     }

@@ -1,19 +1,14 @@
 //! Converts the models that nodes draw or spawn on, from `.efkmodel` files and procedural meshes, to glTF files.
 
+mod culling;
 mod efkmodel;
-mod geometry;
-mod gltf;
-mod material;
 mod procedural;
 
-use emberline_proto::limits;
-
-use self::geometry::Mesh;
-pub(super) use self::material::{Culling, MeshMaterial};
+pub(super) use self::culling::read_culling;
 use super::project::Project;
-use crate::assets::ModelFile;
 use crate::import::context::ImportContext;
-use crate::import::gathered_files::{encode_png, texture_extension};
+use crate::import::gathered_files::GatheredMesh;
+use crate::import::mesh::{Geometry, MeshMaterial};
 use crate::import::syntax::Element;
 
 // Where a model comes from.
@@ -21,7 +16,7 @@ const FROM_FILE: i32 = 0;
 const PROCEDURAL: i32 = 1;
 
 /// A model that an emitter can name.
-pub(super) struct GatheredMesh {
+pub(super) struct GatheredModel {
     pub(super) name: String,
     /// The model's radius, in Effekseer's units.
     pub(super) radius: f64,
@@ -38,7 +33,7 @@ impl Project<'_> {
         group: &Element,
         material: Option<MeshMaterial<'_>>,
         context: &mut ImportContext<'_>,
-    ) -> Option<GatheredMesh> {
+    ) -> Option<GatheredModel> {
         let is_procedural = group.choice("ModelReference", FROM_FILE) == PROCEDURAL;
         let path = if is_procedural { "procedural" } else { &group.get("Model").text };
         let frames =
@@ -53,7 +48,7 @@ impl Project<'_> {
         }
     }
 
-    fn procedural_mesh(&self, group: &Element) -> Result<Mesh, String> {
+    fn procedural_mesh(&self, group: &Element) -> Result<Geometry, String> {
         let models = &self.tree.get("ProceduralModel/ProceduralModels").children;
         let model = models.get(group.choice("Reference", 0) as usize).ok_or("the project lacks it")?;
         procedural::build(model)
@@ -61,7 +56,7 @@ impl Project<'_> {
 }
 
 /// Reads the `.efkmodel` file of a model, whichever extension `path` has.
-fn read_frames(path: &str, context: &ImportContext<'_>) -> Result<Vec<Mesh>, String> {
+fn read_frames(path: &str, context: &ImportContext<'_>) -> Result<Vec<Geometry>, String> {
     let stem = match path.rsplit_once('.') {
         Some((stem, extension)) if !extension.contains(['/', '\\']) => stem,
         _ => path,
@@ -71,31 +66,17 @@ fn read_frames(path: &str, context: &ImportContext<'_>) -> Result<Vec<Mesh>, Str
 }
 
 fn gather_as_glb(
-    mut frames: Vec<Mesh>,
+    mut frames: Vec<Geometry>,
     path: &str,
     material: Option<MeshMaterial<'_>>,
     context: &mut ImportContext<'_>,
-) -> Result<GatheredMesh, String> {
+) -> Result<GatheredModel, String> {
     if material.is_none() {
         context.notes.add_if(frames.len() > 1, "particles are born on only the first frame of an animated model");
         frames.truncate(1);
     }
-    let culling = material.map_or(Culling::ShowFronts, |material| material.culling);
-    for mesh in &mut frames {
-        mesh.orient_triangles(culling);
-    }
-    // A built-in texture has no gathered file, and leaves the model plain.
-    let texture = material.and_then(|material| context.files.content(&material.picture.name));
-    let image = texture.map(as_png_or_jpeg).transpose()?;
-    let glb = gltf::to_glb(&frames, culling, image)?;
-    let radius = ModelFile::from_glb(glb.clone())?.model.radius();
-    Ok(GatheredMesh { name: context.files.add(path, "glb", glb)?, radius, is_animated: frames.len() > 1 })
-}
-
-/// Returns a texture in one of the two formats that a glTF file can hold.
-fn as_png_or_jpeg(file: &[u8]) -> Result<Vec<u8>, String> {
-    if matches!(texture_extension(file), "png" | "jpg") {
-        return Ok(file.to_vec());
-    }
-    encode_png(&emberline_images::decode(file, limits::TEXTURE_PIXELS_MAX)?.texels)
+    let is_animated = frames.len() > 1;
+    let GatheredMesh { name, radius } =
+        context.files.add_mesh_frames(path, frames, material.unwrap_or(MeshMaterial::PLAIN))?;
+    Ok(GatheredModel { name, radius, is_animated })
 }

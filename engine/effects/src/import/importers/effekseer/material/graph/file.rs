@@ -11,7 +11,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::import::importers::effekseer::reader::Reader;
+use crate::import::syntax::Reader;
 
 const MAGIC: &[u8; 4] = b"EFKM";
 /// The size of the version and the id.

@@ -16,8 +16,8 @@ use glam::{Vec2, Vec3};
 
 use self::displacement::Displacement;
 use self::profile::Profile;
-use super::geometry::Mesh;
 use crate::import::importers::effekseer::values::{AXES, MAGNITUDE_MAX};
+use crate::import::mesh::Geometry;
 use crate::import::syntax::Element;
 
 // The types of mesh.
@@ -28,11 +28,11 @@ const RIBBONS: i32 = 1;
 const X_AXIS: i32 = 0;
 const Y_AXIS: i32 = 1;
 
-pub(super) fn build(model: &Element) -> Result<Mesh, String> {
+pub(super) fn build(model: &Element) -> Result<Geometry, String> {
     let profile = Profile::read(model.get("Shape"));
     let mut mesh = match model.choice("Type", SURFACE) {
         RIBBONS => sweep::ribbons(model.get("Ribbon"), &profile)?,
-        _ => sweep::surface(model.get("Mesh"), &profile)?,
+        _ => sweep::surface(model.get("Geometry"), &profile)?,
     };
     let displacement = Displacement::read(model.get("ShapeNoise"));
     for vertex in &mut mesh.vertices {

@@ -6,7 +6,7 @@ use glam::{IVec3, Vec3, Vec4};
 
 use super::displacement::{Noise, curl_field};
 use super::{number, pair};
-use crate::import::importers::effekseer::mesh::geometry::Mesh;
+use crate::import::mesh::Geometry;
 use crate::import::syntax::Element;
 
 /// Vertices that are within one of this many parts of a unit share a normal, so that a seam or a pole does not show.
@@ -15,7 +15,7 @@ const WELD_STEPS: f32 = 1024.0;
 const SIDE_MIN: f32 = 1e-4;
 
 /// Gives each vertex the mean of the normals of the triangles that meet there. Their fronts are clockwise.
-pub(super) fn set_normals(mesh: &mut Mesh) {
+pub(super) fn set_normals(mesh: &mut Geometry) {
     let weld = |position: Vec3| (position * WELD_STEPS).round().as_ivec3();
     let mut sums: HashMap<IVec3, Vec3> = HashMap::new();
     for triangle in &mesh.triangles {
@@ -33,7 +33,7 @@ pub(super) fn set_normals(mesh: &mut Mesh) {
 }
 
 /// Spreads a model's three rows of three colours over the texture coordinates, and adds its noise to them.
-pub(super) fn set_colors(mesh: &mut Mesh, model: &Element) {
+pub(super) fn set_colors(mesh: &mut Geometry, model: &Element) {
     let group = model.get("VertexColor");
     let color = |row: &str, column: &str| {
         let color = group.get(&format!("Color{row}{column}"));

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3, Vec4};
 
 use super::profile::Profile;
 use super::{number, pair};
-use crate::import::importers::effekseer::mesh::geometry::{Mesh, Vertex};
+use crate::import::mesh::{Geometry, Vertex};
 use crate::import::syntax::Element;
 use crate::noise::Congruence;
 
@@ -36,7 +36,7 @@ fn count(group: &Element, key: &str, default: f32, least: u32) -> u32 {
 }
 
 /// Adds a grid of vertices and its triangles. V goes from 1 in the first row to 0 in the last.
-fn add_grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], position_at: impl Fn(u32, u32) -> DVec3) {
+fn add_grid(mesh: &mut Geometry, [columns, rows]: [u32; 2], position_at: impl Fn(u32, u32) -> DVec3) {
     let first = mesh.vertices.len() as u32;
     for row in 0..rows {
         for column in 0..columns {
@@ -56,15 +56,15 @@ fn add_grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], position_at: impl Fn(u32
     }
 }
 
-/// Builds the surface that a model's `Mesh` describes.
-pub(super) fn surface(values: &Element, profile: &Profile) -> Result<Mesh, String> {
+/// Builds the surface that a model's `Geometry` describes.
+pub(super) fn surface(values: &Element, profile: &Profile) -> Result<Geometry, String> {
     let [columns, rows] = ["X", "Y"].map(|axis| count(values.get("Divisions"), axis, 10.0, 2));
     check_size(u64::from(columns) * u64::from(rows))?;
     let [first_angle, last_angle] =
         pair(values.get("AngleBeginEnd"), [0.0, 360.0]).as_dvec2().to_array().map(f64::to_radians);
     let twist = f64::from(number(values, "Rotate", 0.0)) * TAU;
 
-    let mut mesh = Mesh::default();
+    let mut mesh = Geometry::default();
     add_grid(&mut mesh, [columns, rows], |column, row| {
         let around = f64::from(column) / f64::from(columns - 1);
         let along = f64::from(row) / f64::from(rows - 1);
@@ -83,7 +83,7 @@ struct Station {
 }
 
 /// Builds the ribbons that a model's `Ribbon` describes.
-pub(super) fn ribbons(values: &Element, profile: &Profile) -> Result<Mesh, String> {
+pub(super) fn ribbons(values: &Element, profile: &Profile) -> Result<Geometry, String> {
     let ribbon_count = count(values, "Count", 2.0, 1);
     let step_count = count(values, "Vertices", 10.0, 2);
     check_size(2 * ACROSS.len() as u64 * u64::from(ribbon_count) * u64::from(step_count + 1))?;
@@ -91,7 +91,7 @@ pub(super) fn ribbons(values: &Element, profile: &Profile) -> Result<Mesh, Strin
         pair(values.get("RibbonNoises"), [0.0; 2]).to_array().map(|noise| noise.clamp(0.0, 1.0));
     let twist = f64::from(number(values, "Rotate", 1.0)) * TAU;
 
-    let mut mesh = Mesh::default();
+    let mut mesh = Geometry::default();
     let mut random = Congruence(0);
     for index in 0..ribbon_count {
         let start = length_noise / 2.0 * random.unit();
@@ -123,7 +123,7 @@ fn station_at(profile: &Profile, along: f64, angle: f64, twist: f64) -> Station 
 }
 
 /// Adds the one or two flat blades of a ribbon, which turn and taper along it.
-fn add_blades(mesh: &mut Mesh, values: &Element, stations: &[Station]) {
+fn add_blades(mesh: &mut Geometry, values: &Element, stations: &[Station]) {
     let widths = pair(values.get("RibbonScales"), [0.2; 2]).as_dvec2();
     let degrees = pair(values.get("RibbonAngles"), [0.0; 2]).as_dvec2();
     let (across, blade_degrees): (&[f64], &[f64]) = match values.choice("CrossSection", PLANE) {

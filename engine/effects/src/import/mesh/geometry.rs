@@ -2,26 +2,34 @@
 
 use glam::{Vec3, Vec4};
 
-use super::material::Culling;
+/// The sides of its triangles that a model shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Culling {
+    ShowFronts,
+    ShowBacks,
+    DoubleSided,
+}
 
-pub(super) struct Vertex {
-    pub(super) position: Vec3,
-    pub(super) normal: Vec3,
-    pub(super) uv: [f32; 2],
+#[derive(Clone, Copy)]
+pub(crate) struct Vertex {
+    pub(crate) position: Vec3,
+    pub(crate) normal: Vec3,
+    /// The texture coordinates, from the image's top left.
+    pub(crate) uv: [f32; 2],
     /// The vertex's gamma-encoded red, green and blue, and its alpha.
-    pub(super) color: Vec4,
+    pub(crate) color: Vec4,
 }
 
-#[derive(Default)]
-pub(super) struct Mesh {
-    pub(super) vertices: Vec<Vertex>,
+#[derive(Clone, Default)]
+pub(crate) struct Geometry {
+    pub(crate) vertices: Vec<Vertex>,
     /// The indices of each triangle's three vertices.
-    pub(super) triangles: Vec<[u32; 3]>,
+    pub(crate) triangles: Vec<[u32; 3]>,
 }
 
-impl Mesh {
+impl Geometry {
     /// Makes the triangles go anticlockwise about the normals, as glTF's fronts do, or the other way to show backs.
-    pub(super) fn orient_triangles(&mut self, culling: Culling) {
+    pub(crate) fn orient_triangles(&mut self, culling: Culling) {
         // A file winds all its triangles one way, so the majority decides.
         let votes: f32 = self.triangles.iter().map(|triangle| self.winding_sign(triangle)).sum();
         let is_clockwise = votes < 0.0;

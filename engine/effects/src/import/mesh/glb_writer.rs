@@ -4,8 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::geometry::{Mesh, Vertex};
-use super::material::Culling;
+use super::geometry::{Culling, Geometry, Vertex};
 
 // glTF takes these numbers from OpenGL.
 const UNSIGNED_INT: u32 = 5125;
@@ -21,7 +20,7 @@ const BUFFER_URI: &str = "bin";
 const IMAGE_URI: &str = "image";
 
 /// Returns the frames of a model as one file, with a node for each. `image` is its texture, as PNG or JPEG.
-pub(super) fn to_glb(frames: &[Mesh], culling: Culling, image: Option<Vec<u8>>) -> Result<Vec<u8>, String> {
+pub(crate) fn to_glb(frames: &[Geometry], culling: Culling, image: Option<Vec<u8>>) -> Result<Vec<u8>, String> {
     let mut lists = Lists::default();
     for mesh in frames {
         lists.add(mesh);
@@ -57,7 +56,7 @@ struct Lists {
 }
 
 impl Lists {
-    fn add(&mut self, mesh: &Mesh) {
+    fn add(&mut self, mesh: &Geometry) {
         let vertex_view = self.add_view(mesh.vertices.iter().flat_map(vertex_numbers).flat_map(f32::to_le_bytes));
         self.views[vertex_view]["byteStride"] = VERTEX_BYTES.into();
         let mut attributes = json!({});
