@@ -6,7 +6,8 @@ use emberline_proto::v1;
 use super::parameter::DeclaredParameter;
 use super::values::{Color, least_and_most};
 use super::{
-    Animation, BUILT_IN_PARAMETERS, Birth, Channel, Curve, EffectFile, Emit, Emitter, Parameter, Scalar, Value,
+    Animation, BUILT_IN_PARAMETERS, Birth, Channel, Curve, EffectFile, Emit, Emitter, OverLife, Parameter, Scalar,
+    Value,
 };
 
 /// The bounds of a factor that is left out.
@@ -104,6 +105,13 @@ impl Emitter {
         let draw = &self.draw;
         add_drivers(&mut drivers, &draw.material.data);
         add_drivers(&mut drivers, draw.shades.iter().flat_map(|shade| shade.each()).map(|(_, channel)| channel));
+        add_drivers(&mut drivers, draw.scale.each().map(|(_, channel)| channel));
+        add_drivers(&mut drivers, draw.rotation.each().map(|(_, channel)| channel));
+        add_drivers(&mut drivers, draw.tint.each().map(|(_, channel)| channel));
+        add_drivers(&mut drivers, draw.frames.iter().map(|frames| &frames.cell));
+        if let Some(over_life) = &self.motion.over_life {
+            add_over_life_drivers(&mut drivers, over_life);
+        }
         if let Some(ring) = &draw.ring {
             add_drivers(&mut drivers, [&ring.outer, &ring.outer_height, &ring.inner, &ring.inner_height, &ring.middle]);
             add_drivers(&mut drivers, [&ring.start, &ring.end]);
@@ -112,6 +120,20 @@ impl Emitter {
             add_animation_drivers(&mut drivers, animation);
         }
         drivers
+    }
+}
+
+fn add_over_life_drivers<'a>(drivers: &mut Vec<Driver<'a>>, over_life: &'a OverLife) {
+    for (_, axes) in over_life.vectors() {
+        add_drivers(drivers, [&axes.x, &axes.y, &axes.z]);
+    }
+    add_drivers(drivers, over_life.orbit.each().map(|(_, channel)| channel));
+    add_drivers(drivers, over_life.numbers().map(|(_, channel)| channel));
+    if let Some(limit) = &over_life.limit {
+        add_drivers(drivers, [&limit.speed, &limit.axes.x, &limit.axes.y, &limit.axes.z]);
+    }
+    if let Some(noise) = &over_life.noise {
+        add_drivers(drivers, [&noise.speed, &noise.steering]);
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::{Color, Curve, Material, Ring, Strip, Tint, Wrap};
+use super::{Angle, Axes, Beyond, Channel, Color, Curve, Material, Ring, Strip, Tint, Wrap};
 
 /// This table says how particles look. Its curves run over the life fraction, from 0 to 1.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -48,6 +48,10 @@ pub struct Draw {
     pub tail: Option<Tail>,
     /// This curve multiplies the size that the particle was born with.
     pub size: Curve,
+    /// These channels multiply the size along the head's own axes. Each is 1 by default.
+    pub scale: Axes,
+    /// These channels rotate the head about its own X, Y and Z, applied Z first, then X, then Y.
+    pub rotation: Axes<Angle>,
     /// This is the head's height over its width. The default is 1.
     pub aspect: f32,
     /// If true, the instance's scale multiplies sizes too.
@@ -58,8 +62,12 @@ pub struct Draw {
     pub color_parameter: Option<String>,
     /// This curve multiplies the texture's alpha.
     pub alpha: Curve,
+    /// These channels multiply the colour and alpha.
+    pub tint: Tint,
     /// The head shows these runs of texture cells over its life.
     pub flipbook: Vec<Cells>,
+    /// This chooses the texture's cell by a channel.
+    pub frames: Option<Frames>,
     /// This makes size, colour and alpha depend on the particle's speed.
     pub by_speed: Option<BySpeed>,
     /// This makes the particles flicker.
@@ -104,12 +112,16 @@ impl Default for Draw {
             head: Facing::Camera,
             tail: None,
             size: Curve::constant(1.0),
+            scale: Axes::default(),
+            rotation: Axes::default(),
             aspect: 1.0,
             scale_size: false,
             color: Curve::constant(Color::WHITE),
             color_parameter: None,
             alpha: Curve::constant(1.0),
+            tint: Tint::default(),
             flipbook: Vec::new(),
+            frames: None,
             by_speed: None,
             twinkle: None,
             thin: false,
@@ -196,6 +208,8 @@ pub enum Order {
 pub enum Facing {
     /// The quad faces the camera. This is the default.
     Camera,
+    /// This is like `camera`, but a mesh faces the camera too, with its Z.
+    View,
     /// The quad faces the camera, but stays vertical.
     Upright,
     /// The quad lies in the root emitter's XZ plane.
@@ -206,6 +220,8 @@ pub enum Facing {
     Axis,
     /// The quad is like `axis`, with its Y along the way that the particle moves.
     Travel,
+    /// The particle's own axes are turned by the shortest way, until their Y lies along the way that it moves.
+    Velocity,
     /// The quad lies in the particle's own axes.
     Fixed,
     /// The particle has no quad.
@@ -213,11 +229,14 @@ pub enum Facing {
 }
 
 /// A tail is a streak from the particle (the texture's left) back along its velocity (the texture's right).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tail {
-    /// The tail is as long as the particle travels in this many seconds.
+    /// The tail is as long as the particle travels in this many seconds. If that is negative, it points forwards.
     pub time: f32,
+    /// The tail is longer by this many times the particle's half-height, at any speed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub length: f32,
     /// If true, the tail's time is never more than the particle's age, so it does not reach back past the birthplace.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cap_by_age: bool,
@@ -249,18 +268,30 @@ fn is_one(number: &f32) -> bool {
     *number == one()
 }
 
-/// These multipliers go from their first value to their second between two speeds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// Frames choose the cell of the texture's grid that a particle shows. They add to `birth.cell`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Frames {
+    /// This channel, rounded down, is the cell. One below 0 is the first.
+    pub cell: Channel,
+    /// This says what shows past the grid's last cell.
+    pub after: Beyond,
+    /// If true, each particle counts its cells from the start of a random row.
+    pub random_row: bool,
+}
+
+/// These curves run from 0 at the first of two speeds to 1 at the second, and hold past them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BySpeed {
     /// These are the two speeds, in m/s.
     pub speeds: [f32; 2],
-    /// These multiply the size at the two speeds.
-    pub size: Option<[f32; 2]>,
-    /// These multiply the colour at the two speeds.
-    pub color: Option<[Color; 2]>,
-    /// These multiply alpha at the two speeds.
-    pub alpha: Option<[f32; 2]>,
+    /// This curve multiplies the size.
+    pub size: Option<Curve>,
+    /// This curve multiplies the colour.
+    pub color: Option<Curve<Color>>,
+    /// This curve multiplies alpha.
+    pub alpha: Option<Curve>,
 }
 
 /// A twinkle is flicker, driven by a random number `n` between 0 and 1 that changes as the particle ages.

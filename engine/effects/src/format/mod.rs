@@ -27,6 +27,7 @@ mod material;
 mod model;
 mod model_hook;
 mod motion;
+mod over_life;
 mod owner;
 mod paint;
 mod parameter;
@@ -54,7 +55,7 @@ pub use animation::{
 pub use bounds::Driver;
 pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
 pub use decal::{Decal, DecalKind, Foam, Footprints};
-pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Order, Tail, Twinkle};
+pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Frames, Order, Tail, Twinkle};
 pub use emitter::{Birth, Emit, Emitter, Inherit, Space, Steps, When};
 pub use file::{EffectFile, VERSION};
 pub use light::Light;
@@ -64,6 +65,7 @@ pub use material::{
 pub use model::Model;
 pub use model_hook::{Animate, Direction, Growth, Replace, Scroll};
 pub use motion::{Collision, Follow, Motion, Region, Turbulence};
+pub use over_life::{Noise, OverLife, SpeedLimit};
 pub use owner::{Orphaned, Owner, Part};
 pub use paint::Paint;
 pub use parameter::{BUILT_IN_PARAMETERS, DeclaredParameter, PARAMETERS_MAX, Parameter};
@@ -71,4 +73,6 @@ pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, PartRamp, Sound}
 pub use shape::{Axis, CircleDirection, Pick, Shape, Turns};
 pub use strip::{Beam, Ribbon};
 pub use text::{Align, Text};
-pub use values::{Angle, Axes, Beyond, Channel, Color, Curve, Ease, Key, Over, Range, Scalar, Terms, Tint, Value};
+pub use values::{
+    Angle, Axes, Beyond, Channel, Color, Curve, CurveRange, Ease, Key, Over, Range, Scalar, Terms, Tint, Value,
+};

@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::OverLife;
+
 /// This table says how forces move particles. Its directions are the world's, or the emitter's in `local` space.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Motion {
     /// This is the downward acceleration, in m/s². Particles rise if it is negative.
@@ -22,6 +24,8 @@ pub struct Motion {
     pub spring: [f32; 3],
     /// This adds a smooth swirling field.
     pub turbulence: Option<Turbulence>,
+    /// This adds forces and velocities that are random, or that change over the life.
+    pub over_life: Option<Box<OverLife>>,
     /// This makes particles meet the stage's ground, terrain and colliders.
     pub collision: Option<Collision>,
     /// If true, particles die once they move away from the emitter, which suits streams that flow inward.

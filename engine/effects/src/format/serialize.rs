@@ -49,7 +49,10 @@ serialize_without_defaults! {
     Inheritance { position, rotation, scale, color, between_ticks }
     Falloff { distance, radius, angle }
     Ring { segments, outer, outer_height, inner, inner_height, middle, start, end, fades }
-    Terms<T> { start, speed, acceleration, end, change, middle, slopes, ease, curve, over, before, after, group, driven }
+    Terms<T> {
+        start, times, speed, speed_times, acceleration, end, change, middle, slopes, ease, curve, over, before, after,
+        group, driven
+    }
     Axes<T> { x, y, z }
     Tint { rgb, red, green, blue, alpha, hsv }
     ClosedForm { kind as "type", a, b, c, offset, life_spread, scale, opacity }
@@ -70,9 +73,9 @@ serialize_without_defaults! {
         texture, mesh, mesh_rate, grid, blend, fog, unlit, order, depth_test, depth_write, sort_bias, soft, distortion,
         distort_in_order, material, head, tail,
         size, aspect, scale_size, color, color_parameter, alpha, flipbook, by_speed, twinkle, thin, repeat, corners,
-        ring, strip,
-        strip_pieces, strip_tiled, shades
+        ring, strip, strip_pieces, strip_tiled, shades, scale, rotation, tint, frames
     }
+    Frames { cell, after, random_row }
     Material {
         sampler, scroll, warp, blend_cells, layer, ramp, emissive, rim, dissolve, depth_offset, textures, data, nodes,
         color, keep, offset, glows
@@ -97,7 +100,16 @@ serialize_without_defaults! {
     Model { file, scale, clip, frame_rate, hooks }
     Animate { clip, speed, once, from, fade }
     Scroll { part, u, v }
-    Motion { gravity, acceleration, drag, wind, attraction, spring, turbulence, collision, die_past_emitter, die_inside, die_outside, follow }
+    Motion {
+        gravity, acceleration, drag, wind, attraction, spring, turbulence, over_life, collision, die_past_emitter,
+        die_inside, die_outside, follow
+    }
+    OverLife {
+        rotation, centre, acceleration, world_acceleration, thrust, outward, around, axis, braking, square_drag, limit,
+        velocity, world_velocity, orbit, radial, noise, pace
+    }
+    SpeedLimit { speed, axes, half_life }
+    Noise { speed, steering, axes, wavelength, scroll, octaves, seed }
     Turbulence { strength, wavelength, frequency }
     Collision { bounce, slide, die, report }
     Owner { bounds, reach, important, parts, triggers, sounds }

@@ -2,7 +2,7 @@
 
 use super::ranges::{SIGNED, SIGNED_SECONDS, SLOPE, TERM, UNIT};
 use super::table::{Checked, Table};
-use crate::format::{Channel, Scalar, Terms};
+use crate::format::{Channel, CurveRange, Scalar, Terms};
 
 /// Checks the channel under `key` of the table `outer`.
 pub(super) fn check_channel<T: Scalar>(outer: &Table<'_>, key: &str, Channel(terms): &Channel<T>) -> Checked {
@@ -17,6 +17,13 @@ pub(super) fn check_channel<T: Scalar>(outer: &Table<'_>, key: &str, Channel(ter
     let has_goal = end.is_some() || change.is_some();
     outer.require(key, !is_eased || has_goal, "has nowhere to ease to; give it an end or a change")?;
 
+    table.require("times", terms.times.is_none() || !has_goal, "cannot go with an end or a change")?;
+    for (key, curves) in [("times", &terms.times), ("speed_times", &terms.speed_times)] {
+        if let Some(CurveRange { low, high }) = curves {
+            table.curve(key, low, UNIT, TERM)?;
+            table.curve(key, high, UNIT, TERM)?;
+        }
+    }
     if let Some(driven) = driven {
         table.value("driven", driven, TERM)?;
     }

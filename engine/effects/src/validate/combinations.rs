@@ -42,6 +42,12 @@ fn check_place_in_tree(table: &Table<'_>, emitter: &Emitter, is_root: bool) -> C
         let zero = Birth::default().angle;
         let is_unrotated = birth.angle == zero && birth.spin == zero && birth.tumble == zero;
         table.require("draw.head", is_unrotated, "is \"travel\", which birth.angle, spin and tumble cannot turn")?;
+        let has_rotation = emitter.draw.rotation.each().iter().any(|(_, angle)| angle.is_given());
+        table.require("draw.head", !has_rotation, "is \"travel\", which draw.rotation cannot turn")?;
+    }
+    if emitter.draw.frames.is_some() {
+        let plays_cells = emitter.animate.as_ref().is_some_and(|animate| animate.cells.is_some());
+        table.require("draw.frames", !plays_cells, "cannot go with animate.cells")?;
     }
     if emitter.motion.follow.is_some() {
         let can_follow = is_root && emitter.space == Space::World;

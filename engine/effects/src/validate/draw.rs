@@ -2,7 +2,7 @@
 
 use emberline_proto::limits;
 
-use super::channel::check_channels;
+use super::channel::{check_channel, check_channels};
 use super::material::check_material;
 use super::ranges::{
     ASPECT, CELL, FACTOR, FLIPBOOK_REPEAT, LENGTH, RATE, RING_FADE, RING_SEGMENTS, SIGNED, TAIL_SECONDS, UNIT,
@@ -76,7 +76,7 @@ pub(super) fn check_draw(table: &Table<'_>, draw: &Draw) -> Checked {
     check_material(table, &draw.material)?;
     table.number("mesh_rate", draw.mesh_rate, RATE)?;
     table.require("mesh_rate", draw.mesh_rate == 0.0 || draw.mesh.is_some(), "needs a mesh")?;
-    let cause = "cannot go with a head, a tail, a flipbook or, without a material, the distort blend";
+    let cause = "cannot go with a head, a tail, a flipbook, frames or, without a material, the distort blend";
     table.require("mesh", draw.mesh.is_none() || suits_mesh(draw), cause)?;
 
     table.curve("size", &draw.size, UNIT, FACTOR)?;
@@ -85,9 +85,18 @@ pub(super) fn check_draw(table: &Table<'_>, draw: &Draw) -> Checked {
     table.color_parameter(draw.color_parameter.as_deref())?;
     table.numbers("color", draw.color.0.iter().flat_map(|key| key.value.0), UNIT)?;
     table.curve("alpha", &draw.alpha, UNIT, UNIT)?;
+    check_channels(&table.enter("scale"), &draw.scale.each())?;
+    check_channels(&table.enter("rotation"), &draw.rotation.each())?;
+    check_channels(&table.enter("tint"), &draw.tint.each())?;
     check_flipbook(table, &draw.flipbook)?;
+    if let Some(frames) = &draw.frames {
+        check_channel(&table.enter("frames"), "cell", &frames.cell)?;
+        table.require("frames.random_row", !frames.random_row || draw.grid.is_some(), "needs a grid")?;
+    }
     if let Some(tail) = &draw.tail {
         table.number("tail.time", tail.time, TAIL_SECONDS)?;
+        table.require("tail.cap_by_age", !tail.cap_by_age || tail.time >= 0.0, "cannot go with a negative time")?;
+        table.number("tail.length", tail.length, SIGNED)?;
         check_flipbook(&table.enter("tail"), &tail.flipbook)?;
     }
     if let Some(by_speed) = &draw.by_speed {
@@ -106,19 +115,21 @@ fn suits_mesh(draw: &Draw) -> bool {
     !matches!(draw.head, Facing::Upright | Facing::Plane | Facing::None)
         && draw.tail.is_none()
         && draw.flipbook.is_empty()
+        && draw.frames.is_none()
         && (draw.blend != Blend::Distort || !draw.material.is_plain())
 }
 
 fn check_by_speed(table: &Table<'_>, by_speed: &BySpeed) -> Checked {
     table.enter("by_speed").speeds(by_speed.speeds)?;
-    if let Some(sizes) = by_speed.size {
-        table.numbers("by_speed.size", sizes, FACTOR)?;
+    if let Some(sizes) = &by_speed.size {
+        table.curve("by_speed.size", sizes, UNIT, FACTOR)?;
     }
-    if let Some(colors) = by_speed.color {
-        table.numbers("by_speed.color", colors.into_iter().flat_map(|color| color.0), UNIT)?;
+    if let Some(colors) = &by_speed.color {
+        table.curve_keys("by_speed.color", colors, UNIT)?;
+        table.numbers("by_speed.color", colors.0.iter().flat_map(|key| key.value.0), UNIT)?;
     }
-    if let Some(alphas) = by_speed.alpha {
-        table.numbers("by_speed.alpha", alphas, UNIT)?;
+    if let Some(alphas) = &by_speed.alpha {
+        table.curve("by_speed.alpha", alphas, UNIT, UNIT)?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use emberline_proto::limits;
 use super::animation::check_animation;
 use super::combinations::check_combinations;
 use super::draw::{check_draw, check_outline};
+use super::over_life::check_over_life;
 use super::ranges::{
     ANGLE, CELL, FACTOR, LARGE, LENGTH, LIST_MAX, POSITIVE_LENGTH, RATE, SECONDS, SIGNED, SIGNED_SECONDS,
     SPEED_VARIATION, SPIN, TURBULENCE_FREQUENCY, UNIT,
@@ -157,6 +158,9 @@ fn check_motion(table: &Table<'_>, motion: &Motion) -> Checked {
         table.number("turbulence.strength", strength, SIGNED)?;
         table.number("turbulence.wavelength", wavelength, POSITIVE_LENGTH)?;
         table.number("turbulence.frequency", frequency, TURBULENCE_FREQUENCY)?;
+    }
+    if let Some(over_life) = &motion.over_life {
+        check_over_life(&table.enter("over_life"), over_life)?;
     }
     if let Some(collision) = motion.collision {
         table.numbers("collision", [collision.bounce, collision.slide], UNIT)?;

@@ -19,6 +19,7 @@ mod drawables;
 mod emitter;
 mod hooks;
 mod material;
+mod over_life;
 mod ranges;
 mod scripts;
 mod shape;

@@ -61,7 +61,7 @@ pub(super) const SLOPE: Allowed = -100.0..=100.0;
 pub(super) const FIELD_WAVELENGTH: Allowed = 0.001..=100_000.0;
 pub(super) const SPEED_VARIATION: Allowed = 0.0..=10.0;
 pub(super) const TURBULENCE_FREQUENCY: Allowed = 0.0..=30.0;
-pub(super) const TAIL_SECONDS: Allowed = 0.0..=10.0;
+pub(super) const TAIL_SECONDS: Allowed = -10.0..=10.0;
 pub(super) const FLIPBOOK_REPEAT: Allowed = 0.01..=100_000.0;
 pub(super) const RING_SEGMENTS: Allowed = 3.0..=256.0;
 pub(super) const RING_FADE: Allowed = 0.0..=1000.0;

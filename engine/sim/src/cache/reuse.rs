@@ -200,7 +200,10 @@ fn turning_of(node: &Node, emitter: &Emitter) -> Turning {
     // A field of gravity acts in the world's axes, whatever the node's space.
     let fields = emitter.animate.iter().flat_map(|animate| &animate.fields);
     let gravities = fields.filter(|field| field.kind == FieldKind::Gravity).map(|field| Turning::keeping(field.vector));
-    let of_fields = gravities.min().unwrap_or(Turning::Any);
+    // So do the keys of `over_life` that name the world.
+    let world_axes = emitter.motion.over_life.iter().map(|over_life| over_life.world_axes_used());
+    let of_over_life = world_axes.map(|is_used| Turning::keeping(is_used.map(f32::from)));
+    let of_fields = gravities.chain(of_over_life).min().unwrap_or(Turning::Any);
     if node.space == Space::Local {
         return of_fields;
     }

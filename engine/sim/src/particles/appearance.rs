@@ -3,11 +3,12 @@
 use std::f32::consts::TAU;
 
 use emberline_codec::Interval;
-use emberline_effects::format::{self, BySpeed, EffectFile, Emitter, Facing, Strip};
+use emberline_effects::format::{self, EffectFile, Emitter, Facing, Strip};
 
+use super::by_speed::BySpeed;
 use super::channel::{Channel, ChannelCompiler, DrawnKind, Tint};
 use super::row::{Column, Number};
-use crate::math::{Real, V3};
+use super::tail::Tail;
 
 /// A twinkle's table of random phases has this many entries.
 const TWINKLE_PHASES: f32 = 128.0;
@@ -17,6 +18,9 @@ const RAMP_SCALE: [f32; 2] = [0.1, 10.0];
 const RAMP_OPACITY: [f32; 2] = [0.0, 1.0];
 /// The index of alpha among a colour's four parts.
 const ALPHA: usize = 3;
+
+/// This is added to the cell of `draw.frames`, so that rounding cannot take a whole number to the cell before it.
+const CELL_SLACK: f32 = 1e-3;
 
 /// The corners of a plain quad, from its top left.
 pub(crate) const QUAD: [[f32; 2]; 4] = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
@@ -32,6 +36,8 @@ pub(crate) enum Orientation {
     Own,
     /// Its Y lies along its motion.
     Travel,
+    /// Its axes are the particle's own, turned until their Y lies along its motion.
+    Velocity,
 }
 
 impl Orientation {
@@ -40,32 +46,12 @@ impl Orientation {
         let needs_axes = matches!(draw.strip, Some(Strip::Edges(_))) || (is_animated && draw.mesh.is_some());
         match draw.head {
             Facing::Camera if needs_axes => Self::Own,
-            Facing::Camera | Facing::Upright | Facing::Plane | Facing::None => Self::Billboard,
+            Facing::Camera | Facing::View | Facing::Upright | Facing::Plane | Facing::None => Self::Billboard,
             Facing::Roll => Self::Roll,
             Facing::Axis | Facing::Fixed => Self::Own,
             Facing::Travel => Self::Travel,
+            Facing::Velocity => Self::Velocity,
         }
-    }
-}
-
-/// A streak back along the velocity.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Tail {
-    /// The tail reaches back as far as the particle goes in this time.
-    pub(crate) seconds: f32,
-    /// Whether the time is cut to the particle's age, so that the tail never reaches behind its birth.
-    pub(crate) is_capped_by_age: bool,
-}
-
-impl Tail {
-    /// Returns the vector from the particle to the tail's end, at an age in seconds.
-    #[inline(always)]
-    pub(crate) fn offset<R: Real>(self, velocity: V3<R>, age: R) -> V3<R> {
-        let mut seconds = age.constant(self.seconds);
-        if self.is_capped_by_age {
-            seconds = age.least(seconds);
-        }
-        velocity * (seconds * -1.0)
     }
 }
 
@@ -83,12 +69,16 @@ pub(crate) struct Appearance {
     pub(crate) orientation: Orientation,
     /// The channels that multiply all three half-extents. The first is `birth.size`.
     pub(crate) sizes: Vec<Channel>,
+    /// The channels that multiply each half-extent.
+    pub(crate) scale: [Channel; 3],
     /// A head's height as a share of its width.
     pub(crate) aspect: f32,
     /// The head's angles about its own X, Y and Z.
     pub(crate) spin: [Channel; 3],
     /// The channels that multiply each of red, green, blue and alpha.
     pub(crate) colors: [Vec<Channel>; 4],
+    /// What multiplies them all.
+    pub(crate) tint: Tint,
     pub(crate) birth_color: Option<BirthColor>,
     /// The first cell of the texture's grid that a particle shows.
     pub(crate) cell: Channel,
@@ -102,7 +92,19 @@ pub(crate) struct Appearance {
     /// The numbers that only the material reads.
     pub(crate) data: Vec<Channel>,
     pub(crate) tail: Option<Tail>,
-    pub(crate) by_speed: Option<BySpeed>,
+    pub(crate) by_speed: BySpeed,
+}
+
+/// Whether any track of an emitter's drawing may read a channel.
+pub(crate) fn has_tracked_channels(draw: &format::Draw) -> bool {
+    // A channel with a middle value is no sum of curves, and nor is a colour that comes from a hue.
+    let numbers = draw.scale.each().into_iter().chain(draw.tint.each()).map(|(_, channel)| channel);
+    let cell = draw.frames.iter().map(|frames| &frames.cell);
+    let has_middle = numbers.chain(cell).any(|channel| channel.0.middle.is_some())
+        || draw.rotation.each().iter().any(|(_, angle)| angle.0.middle.is_some());
+    let has_tail_length = draw.tail.as_ref().is_some_and(|tail| tail.length != 0.0);
+    let has_lists = draw.ring.is_some() || !draw.shades.is_empty() || !draw.material.data.is_empty();
+    has_middle || draw.tint.hsv || has_tail_length || has_lists
 }
 
 /// Compiles the shades of an emitter. A strip of widths takes one colour for its whole length.
@@ -138,12 +140,20 @@ impl Appearance {
             sizes.push(channels.ramp(ramp, RAMP_SCALE, "closed_form.scale"));
         }
 
+        let scale = channels.axes(&draw.scale, 1.0, "draw.scale");
+        let height_factors = || [&sizes[..], &[scale[1].clone(), Channel::constant(draw.aspect)]].concat();
+        let tail = draw.tail.as_ref().map(|tail| Tail::new(tail, height_factors()));
+
         let mut spin = [0.0; 3].map(Channel::constant);
         if draw.head != Facing::None {
+            let [about_x, about_y, about_z] = channels.axes(&draw.rotation, 0.0, "draw.rotation");
             spin = [
-                channels.spin(&birth.tumble, "birth.tumble"),
-                channels.spin(&birth.tumble, "birth.tumble"),
-                channels.value(&birth.angle, "birth.angle").plus(channels.spin(&birth.spin, "birth.spin")),
+                channels.spin(&birth.tumble, "birth.tumble").plus(about_x),
+                channels.spin(&birth.tumble, "birth.tumble").plus(about_y),
+                channels
+                    .value(&birth.angle, "birth.angle")
+                    .plus(channels.spin(&birth.spin, "birth.spin"))
+                    .plus(about_z),
             ];
         }
 
@@ -160,16 +170,21 @@ impl Appearance {
         }
 
         let run_start = animate.cells.map_or(0.0.into(), |run| run.start.into());
-        let cell = channels.whole(&birth.cell, "birth.cell").plus(channels.whole(&run_start, "animate.cells"));
+        let mut cell = channels.whole(&birth.cell, "birth.cell").plus(channels.whole(&run_start, "animate.cells"));
+        if let Some(frames) = &draw.frames {
+            cell = cell.plus(frames_cell(frames, draw.grid.unwrap_or([1, 1]), channels));
+        }
         // The floor of a draw from this is any whole phase, the last included.
         let any_phase = format::Range { low: 0.0, high: TWINKLE_PHASES - 0.001 }.into();
         let window = &animate.window;
         Self {
             orientation,
             sizes,
+            scale,
             aspect: draw.aspect,
             spin,
             colors,
+            tint: channels.tint(&draw.tint, false, "draw.tint"),
             birth_color: color_at_birth.drawn,
             cell,
             twinkle_phase: draw.twinkle.map(|_| channels.whole(&any_phase, "draw.twinkle")),
@@ -182,12 +197,12 @@ impl Appearance {
             ring: draw.ring.as_ref().map(|ring| ring_channels(ring, channels)),
             shades,
             data: draw.material.data.iter().map(|number| channels.channel(number, 0.0, "draw.material.data")).collect(),
-            tail: draw.tail.as_ref().map(|tail| Tail { seconds: tail.time, is_capped_by_age: tail.cap_by_age }),
-            by_speed: draw.by_speed,
+            tail,
+            by_speed: draw.by_speed.as_ref().map(|rule| BySpeed::new(rule, &mut channels.layout)).unwrap_or_default(),
         }
     }
 
-    /// Whether the `birth` table rotates the node's heads.
+    /// Whether the `birth` or the `draw` table rotates the node's heads.
     pub(crate) fn is_spun(&self) -> bool {
         self.spin.iter().any(|angle| angle.only_value() != Some(0.0))
     }
@@ -210,14 +225,17 @@ impl Appearance {
         let tail_width = if self.tail.is_some() { 1.0 } else { 0.0 };
         reach.max(tail_width) * twinkle.map_or(1.0, |sizes| furthest(&sizes))
     }
+}
 
-    /// Returns the two values that red, green, blue or alpha goes between with speed.
-    pub(crate) fn color_by_speed(&self, part: usize) -> Option<[f32; 2]> {
-        match part {
-            ALPHA => self.by_speed?.alpha,
-            _ => self.by_speed?.color.map(|colors| colors.map(|color| color.0[part])),
-        }
+/// Compiles what `draw.frames` adds to a particle's cell, in a grid of some columns and rows.
+fn frames_cell(frames: &format::Frames, [columns, rows]: [u32; 2], channels: &mut ChannelCompiler<'_>) -> Channel {
+    let cell = channels.channel(&frames.cell, 0.0, "draw.frames").plus(Channel::constant(CELL_SLACK));
+    if !frames.random_row {
+        return cell;
     }
+    // The floor of a draw from this is any row, the last included.
+    let any_row = format::Range { low: 0.0, high: rows as f32 - 0.001 }.into();
+    cell.plus(channels.whole(&any_row, "draw.frames").weighted(columns as f32))
 }
 
 /// The red, green and blue that a particle is born with.

@@ -19,13 +19,13 @@ use emberline_effects::format::{Bond, EffectFile, Emitter, Facing, Space};
 use emberline_proto::TickRate;
 use glam::{DQuat, DVec3, Vec3};
 
-use super::appearance::{Appearance, Orientation, inherited_shade, shades};
+use super::appearance::{Appearance, Orientation, has_tracked_channels, inherited_shade, shades};
 use super::channel::ChannelCompiler;
 use super::encode::{Coding, CodingInput, Precision, ScaleClass, TooFine};
 use super::lifecycle::{EndRules, parent_bytes};
 use super::row::Layout;
 use super::spawn::{BirthRule, EmitRule, Lives, is_point};
-use super::update::{Bonds, Kernel, Limits, NodeModules, NodeSetting, ParentBounds, launch_speed};
+use super::update::{Bonds, Kernel, Limits, NodeModules, NodeSetting, OverLife, ParentBounds, launch_speed};
 use crate::input::BYTES_MAX_DEFAULT;
 use crate::math::{derive_seed, euler};
 
@@ -348,17 +348,20 @@ impl Compiler<'_> {
         let is_oriented = Orientation::of(draw, is_animated) != Orientation::Billboard;
         let lends_velocity = emitter.children.iter().any(|child| child.birth.inherit_velocity.is_some());
         let is_capped = draw.tail.as_ref().is_some_and(|tail| tail.cap_by_age);
+        let bonds = Bonds::new(emitter, is_animated, inherited);
+        let over_life = emitter.motion.over_life.as_ref();
+        let needs_rotation = over_life.is_some_and(|rule| OverLife::needs_world_rotation(rule, bonds.space));
         NodeSetting {
-            bonds: Bonds::new(emitter, is_animated, inherited),
+            bonds,
             is_child: parent.is_some(),
             is_animated,
-            has_axes: is_animated || is_oriented || has_animated_descendant(emitter),
+            has_axes: is_animated || is_oriented || needs_rotation || has_animated_descendant(emitter),
             has_place: !is_point(&emitter.shape) || (parent.is_some() && emitter.position != [0.0; 3]),
             shows_velocity: draw.tail.is_some()
                 || draw.by_speed.is_some()
-                || draw.head == Facing::Travel
+                || matches!(draw.head, Facing::Travel | Facing::Velocity)
                 || lends_velocity,
-            has_channels: draw.ring.is_some() || !draw.shades.is_empty() || !draw.material.data.is_empty(),
+            has_channels: has_tracked_channels(draw),
             shows_age: is_capped,
             rate: self.rate,
             reach: self.reach,
@@ -374,7 +377,7 @@ impl Compiler<'_> {
         let lives = Lives::new(emitter, file, is_animated, self.rate);
 
         let inherited_width = parent.filter(|_| bonds.follows()).map_or(0, |parent| parent.transform_width);
-        let layout = Layout::new(inherited_width, lives.age_max());
+        let layout = Layout::new(inherited_width, lives.age_max(), lives.life_seconds());
         let NodeColumns { modules, appearance, mut layout, transform_width } =
             NodeColumns::new(emitter, file, &setting, layout);
 

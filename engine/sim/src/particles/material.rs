@@ -16,9 +16,13 @@ pub(crate) fn plain_parts(effect: &Effect, emitter: &Emitter) -> v1::Look {
     let [columns, rows] = draw.grid.unwrap_or(texture.grid);
     let facing = match draw.head {
         _ if mesh.is_some() => Some(head::Facing::Mesh),
-        Facing::Camera | Facing::Roll | Facing::Axis | Facing::Travel | Facing::Fixed => {
-            Some(head::Facing::Unspecified)
-        }
+        Facing::Camera
+        | Facing::View
+        | Facing::Roll
+        | Facing::Axis
+        | Facing::Travel
+        | Facing::Velocity
+        | Facing::Fixed => Some(head::Facing::Unspecified),
         Facing::Upright => Some(head::Facing::Upright),
         Facing::Plane => Some(head::Facing::Plane),
         Facing::None => None,

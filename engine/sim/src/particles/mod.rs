@@ -22,7 +22,7 @@
 //! | `lifecycle` | a particle's age and identity, and the rules that end it early |
 //! | `spawn` | when particles are born, and what their rows start as |
 //! | `update` | the only definition of how a particle moves |
-//! | `appearance`, `material` | what only drawing reads |
+//! | `appearance`, `by_speed`, `tail`, `material` | what only drawing reads |
 //! | `channel` | one number of a particle, as shared curves times its random draws |
 //! | `row` | where a particle's numbers are kept, and how a birth draws them |
 //!
@@ -30,6 +30,7 @@
 //! for the reference engine.
 
 mod appearance;
+mod by_speed;
 mod channel;
 mod compile;
 mod encode;
@@ -38,6 +39,7 @@ mod material;
 mod row;
 mod runtime;
 mod spawn;
+mod tail;
 mod update;
 
 pub use compile::{CompileError, check};

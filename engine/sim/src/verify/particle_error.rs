@@ -43,7 +43,10 @@ pub(super) fn particle_error(
     rate: TickRate,
 ) -> Result<ParticleError, &'static str> {
     let (mut sample, contour) = source.outlined_sample(slot, Moment::on_tick(rate)).ok_or("is listed past its life")?;
-    if shown_cells(source, &sample) != shown_cells(source, &exact.sample) {
+    let decoded_cells = shown_cells(source, [sample.head_cell, sample.tail_cell]);
+    let exact_cells = [exact.sample.head_cell, exact.sample.tail_cell];
+    let mut allowed_cells = std::iter::once(exact_cells).chain(exact.neighbouring_cells);
+    if !allowed_cells.any(|cells| shown_cells(source, cells) == decoded_cells) {
         return Err("shows another texture cell");
     }
     let placement = source.placement_of(slot, source.placement(0.0));
@@ -80,9 +83,9 @@ pub(super) fn particle_error(
 }
 
 /// Returns the cells of the head and of the tail, wrapped round the texture's grid.
-fn shown_cells(source: &Source, sample: &Sample) -> [u32; 2] {
+fn shown_cells(source: &Source, cells: [u32; 2]) -> [u32; 2] {
     let cell_count: u32 = source.look().grid().iter().product();
-    [sample.head_cell % cell_count, sample.tail_cell % cell_count]
+    cells.map(|cell| cell % cell_count)
 }
 
 fn is_same_window(decoded: Vec4, exact: Vec4) -> bool {

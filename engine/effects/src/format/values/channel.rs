@@ -10,18 +10,22 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::forward::forward_leaves;
-use super::{Color, Curve, Range, Scalar, Value};
+use super::{Color, Curve, CurveRange, Range, Scalar, Value};
 
-/// A formula gives a number as `start + speed·t + acceleration·t²/2 + change·ease(t / life) + curve + driven`, where `t` is the
-/// particle's age. Each range is drawn at birth.
+/// A formula gives a number as `start·times + speed·t + acceleration·t²/2 + change·ease(t / life) + curve + driven`, where
+/// `t` is the particle's age. Each range is drawn at birth.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, bound = "")]
 #[schemars(bound = "T: Scalar", rename = "Formula_of_{T}")]
 pub struct Terms<T: Scalar = f32> {
-    /// This is the value at birth. The default is the channel's own, or 0 if there is a curve.
+    /// This is the value at birth. The default is the channel's own, or 1 with `times`, or else 0 with `curve`.
     pub start: Option<Range<T>>,
-    /// The value changes by this much in a second.
+    /// This curve over the life fraction multiplies `start`.
+    pub times: Option<CurveRange>,
+    /// The value changes by this much in a second. The default is 0, or 1 with `speed_times`.
     pub speed: Option<Range<T>>,
+    /// This curve over the life fraction multiplies `speed`, so that the value gains the area under it.
+    pub speed_times: Option<CurveRange>,
     /// The speed changes by this much in a second.
     pub acceleration: Option<Range<T>>,
     /// The value eases to this by the end of the life.
@@ -53,7 +57,9 @@ impl<T: Scalar> Default for Terms<T> {
     fn default() -> Self {
         Self {
             start: None,
+            times: None,
             speed: None,
+            speed_times: None,
             acceleration: None,
             end: None,
             change: None,
@@ -97,6 +103,13 @@ pub enum Beyond {
 /// A channel is a number, `[low, high]` for a random one, or a formula of the particle's age.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel<T: Scalar = f32>(pub Box<Terms<T>>);
+
+impl<T: Scalar> Channel<T> {
+    /// Returns whether the file says anything of the channel. If not, it has its key's default.
+    pub fn is_given(&self) -> bool {
+        *self.0 != Terms::default()
+    }
+}
 
 impl<T: Scalar> From<Range<T>> for Channel<T> {
     fn from(range: Range<T>) -> Self {

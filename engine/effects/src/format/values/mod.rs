@@ -11,6 +11,7 @@
 //! | [`Value`] | a range, or `{ value = [1, 3], parameter = "heat", over_time = [0, 1] }` |
 //! | [`Channel`] | a range, or `{ start = 1, end = [4, 5] }` |
 //! | [`Curve`] | `1`, `[0, 1, 0]`, `[[0, 0], [0.2, 1, "out"]]` |
+//! | [`CurveRange`] | a curve, or `{ low = [1, 0], high = [1, 2] }` |
 //!
 //! They read themselves with a visitor each. `#[serde(untagged)]` would be shorter, but its error says only that no
 //! spelling matched, and not what was wrong with the one that the artist meant.
@@ -18,6 +19,7 @@
 mod channel;
 mod color;
 mod curve;
+mod curve_range;
 mod forward;
 mod range;
 mod scalar;
@@ -26,6 +28,7 @@ mod value;
 pub use self::channel::{Axes, Beyond, Channel, Over, Terms, Tint};
 pub use self::color::Color;
 pub use self::curve::{Curve, Ease, Key};
+pub use self::curve_range::CurveRange;
 pub use self::range::Range;
 pub(super) use self::range::least_and_most;
 pub use self::scalar::{Angle, Scalar};

@@ -25,8 +25,12 @@ pub(crate) struct Point {
 
 /// Returns a channel without the terms that change nothing.
 pub(crate) fn simplified<T: Scalar>(mut terms: Terms<T>, neutral: T) -> Channel<T> {
-    // With a curve, a start that is left out is 0 for every channel.
-    let default_start = Range::fixed(if terms.curve.is_some() { T::from(0.0) } else { neutral });
+    // With a curve, a start that is left out is the same for every channel.
+    let default_start = Range::fixed(match (&terms.times, &terms.curve) {
+        (Some(_), _) => T::from(1.0),
+        (None, Some(_)) => T::from(0.0),
+        (None, None) => neutral,
+    });
     let start = terms.start.unwrap_or(default_start);
     let eases_nowhere = start.is_fixed() && terms.end == Some(start) && terms.middle.is_none();
     if eases_nowhere {

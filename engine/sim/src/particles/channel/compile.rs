@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use emberline_codec::{Interval, curve_of_keys};
-use emberline_effects::format::{self, Curve, EffectFile, Fade, Over, Range, Scalar, Value};
+use emberline_effects::format::{self, Curve, CurveRange, EffectFile, Fade, Over, Range, Scalar, Value};
 use emberline_proto::v1::{self, Key, curve::Clock};
 use glam::Vec3;
 
+use super::area::area_under;
 use super::{Channel, DrawnKind, MiddleSpline, Term, Tint, rgb_of_hsv, spline_value};
 use crate::particles::row::{Draw, Layout, Number, Operand, RandomSource, SharedCurve, wire_beyond, wire_keys};
 
@@ -27,6 +28,8 @@ enum Part {
     Acceleration,
     End,
     Middle,
+    Times,
+    SpeedTimes,
 }
 
 /// Where a channel eases to.
@@ -40,7 +43,11 @@ enum Target {
 #[derive(Clone, Debug, PartialEq)]
 struct Formula {
     start: [f32; 2],
+    /// The two curves that the one which multiplies the start lies between.
+    times: Option<[v1::Curve; 2]>,
     speed: [f32; 2],
+    /// The areas under the two curves that the one which multiplies the speed lies between.
+    speed_areas: Option<[v1::Curve; 2]>,
     acceleration: [f32; 2],
     target: Option<Target>,
     middle: Option<[f32; 2]>,
@@ -70,9 +77,20 @@ impl Formula {
             after: wire_beyond(terms.after).into(),
             ..curve_of_keys(&wire_keys(curve, |&value| value.into()))
         });
+        let keys = |CurveRange { low, high }: &CurveRange| [low, high].map(|curve| wire_keys(curve, |&value| value));
+        let times = terms.times.as_ref().map(|curves| keys(curves).map(|keys| curve_of_keys(&keys)));
+        let speed_areas = terms.speed_times.as_ref().map(|curves| keys(curves).map(|keys| area_under(&keys)));
+        let default_start = match (&times, &added) {
+            (Some(_), _) => 1.0,
+            (None, Some(_)) => 0.0,
+            (None, None) => neutral,
+        };
+        let default_speed = if speed_areas.is_some() { 1.0 } else { 0.0 };
         Self {
-            start: ends(terms.start).unwrap_or([if added.is_some() { 0.0 } else { neutral }; 2]),
-            speed: ends(terms.speed).unwrap_or_default(),
+            start: ends(terms.start).unwrap_or([default_start; 2]),
+            times,
+            speed: ends(terms.speed).unwrap_or([default_speed; 2]),
+            speed_areas,
             acceleration: ends(terms.acceleration).unwrap_or_default(),
             target: ends(terms.end).map(Target::End).or(ends(terms.change).map(Target::Change)),
             middle: ends(terms.middle),
@@ -106,11 +124,13 @@ pub(crate) struct ChannelCompiler<'a> {
     file: &'a EffectFile,
     /// The channels so far that have a group. Equal ones draw equal numbers, so they share their columns.
     grouped: Vec<(Formula, Channel)>,
+    /// The shares of the way between two curves so far. Channels of one group read the same, which is sent once.
+    shares: Vec<(RandomSource, Channel)>,
 }
 
 impl<'a> ChannelCompiler<'a> {
     pub(crate) fn new(layout: Layout, file: &'a EffectFile) -> Self {
-        Self { layout, file, grouped: Vec::new() }
+        Self { layout, file, grouped: Vec::new(), shares: Vec::new() }
     }
 
     /// Compiles a file's channel. `neutral` is its value if the file gives none, and `key` names it in a message.
@@ -140,8 +160,8 @@ impl<'a> ChannelCompiler<'a> {
     pub(crate) fn tint(&mut self, tint: &format::Tint, is_shared: bool, key: &'static str) -> Tint {
         let channels = tint.each().map(|(_, channel)| {
             let formula = Formula::new(channel, 1.0);
-            // With a curve, the start is only an offset to it.
-            let limits = if formula.added.is_some() { UNLIMITED } else { UNIT };
+            // With a curve, the start is only an offset to it, or a factor of it.
+            let limits = if formula.added.is_some() || formula.times.is_some() { UNLIMITED } else { UNIT };
             let undriven = self.formula(Formula { limits, is_shared, ..formula }, key);
             self.plus_driven(undriven, channel, key).clamped()
         });
@@ -246,6 +266,68 @@ impl<'a> ChannelCompiler<'a> {
         self.column(limits, kind, Draw::Uniform { range, random_source, plus: operand(plus), limits }, key)
     }
 
+    /// Returns a random share from 0 to 1.
+    fn share(&mut self, random_source: RandomSource, key: &'static str) -> Channel {
+        if let Some((_, known)) = self.shares.iter().find(|(known, _)| *known == random_source) {
+            return known.clone();
+        }
+        let share = self.uniform([0.0, 1.0], random_source, &Channel::constant(0.0), UNLIMITED, key);
+        if random_source != RandomSource::Own {
+            self.shares.push((random_source, share.clone()));
+        }
+        share
+    }
+
+    /// Multiplies two channels that are each a constant, or a weight times a column.
+    fn product(&mut self, first: &Channel, second: &Channel, key: &'static str) -> Channel {
+        match (&first.drawn[..], &second.drawn[..]) {
+            ([], _) => second.clone().weighted(first.bounds.low),
+            (_, []) => first.clone().weighted(second.bounds.low),
+            ([of_first, ..], [of_second, ..]) => {
+                let draw = Draw::Product([of_first.column, of_second.column]);
+                let product = self.column(of_first.range * of_second.range, DrawnKind::Random, draw, key);
+                product.weighted(first.terms[0].weight * second.terms[0].weight)
+            }
+        }
+    }
+
+    /// Multiplies a constant, or a weight times a column, by a random curve between two.
+    fn times_curves(
+        &mut self,
+        factor: Channel,
+        curves: &[v1::Curve; 2],
+        random_source: RandomSource,
+        key: &'static str,
+    ) -> Channel {
+        let [low, high] = curves.clone().map(|curve| self.layout.curve(curve));
+        if low == high {
+            return factor.times_curve(&low, 1.0);
+        }
+        // The result is `factor·low + factor·share·(high − low)`.
+        let share = self.share(random_source, key);
+        let factor_share = self.product(&factor, &share, key);
+        let mut towards_high = factor_share.clone().weighted((high.range - low.range).magnitude());
+        towards_high.terms = factor_share.clone().times_curve(&high, 1.0).terms;
+        towards_high.terms.extend(factor_share.times_curve(&low, -1.0).terms);
+
+        let bounds = factor.bounds * low.range.union(high.range);
+        Channel { bounds, ..factor.times_curve(&low, 1.0).plus(towards_high) }
+    }
+
+    /// Returns what a speed adds to a channel, if a curve multiplies it whose area is between two.
+    fn gained(
+        &mut self,
+        speed: &Channel,
+        areas: &[v1::Curve; 2],
+        random_source: RandomSource,
+        key: &'static str,
+    ) -> Channel {
+        // The areas are over the life fraction, so a longer life gains more.
+        let life = self.column(self.layout.life_seconds.into(), DrawnKind::Random, Draw::Life, key);
+        let gain_in_life = self.product(speed, &life, key);
+        self.times_curves(gain_in_life, areas, random_source, key)
+    }
+
     fn formula(&mut self, formula: Formula, key: &'static str) -> Channel {
         if let Some((_, known)) = self.grouped.iter().find(|(known, _)| *known == formula) {
             return known.clone();
@@ -288,7 +370,13 @@ impl<'a> ChannelCompiler<'a> {
             (None, _, Some(change)) => start.plus(change.times_curve(&ease, 1.0)),
             (None, _, None) => start,
         };
-        channel = channel.plus(speed.times_curve(&self.layout.age(), 1.0));
+        if let Some(curves) = &formula.times {
+            channel = self.times_curves(channel, curves, random_source(Part::Times), key);
+        }
+        channel = channel.plus(match &formula.speed_areas {
+            Some(areas) => self.gained(&speed, areas, random_source(Part::SpeedTimes), key),
+            None => speed.times_curve(&self.layout.age(), 1.0),
+        });
         channel = channel.plus(acceleration.times_curve(&self.layout.age_squared(), 0.5));
         if let Some(added) = &formula.added {
             channel = channel.plus(Channel::of_curve(self.layout.curve(added.clone())));

@@ -5,12 +5,14 @@
 //!
 //! ```text
 //! size = { start = [1, 2], speed = 3, end = 0 }     column 0  −  column 0 × ease  +  3 × age
+//! { start = [1, 2], times = [0, 1, 0] }              column 2 × that curve
 //! birth.spin = [-2, 2]                               column 1 × age
 //! ```
 //!
 //! So the kernel has one way to evaluate a number, and the encoder sends a channel as its draws, once. Only a `middle`
 //! value is no such sum.
 
+mod area;
 mod compile;
 mod tint;
 
@@ -128,9 +130,25 @@ impl Channel {
         }
     }
 
+    /// Multiplies a channel that is a sum of terms by a weight.
+    #[must_use]
+    pub(crate) fn weighted(mut self, weight: f32) -> Self {
+        for term in &mut self.terms {
+            term.weight *= weight;
+        }
+        for drawn in &mut self.drawn {
+            drawn.gain *= weight.abs();
+        }
+        self.bounds = self.bounds * Interval::exactly(weight);
+        self
+    }
+
     /// Multiplies a channel that does not change with age by a curve and a weight.
     #[must_use]
     pub(crate) fn times_curve(mut self, curve: &Arc<SharedCurve>, weight: f32) -> Self {
+        if let Some(value) = curve.range.only_value() {
+            return self.weighted(value * weight);
+        }
         let range = curve.range * Interval::exactly(weight);
         for term in &mut self.terms {
             term.weight *= weight;
@@ -177,6 +195,11 @@ impl Channel {
     /// Whether it changes with age.
     pub(crate) fn is_timed(&self) -> bool {
         self.only_value().is_none() && (self.spline.is_some() || self.terms.iter().any(|term| term.curve.is_some()))
+    }
+
+    /// Whether it stays as it was at the birth, and draws nothing but whole numbers.
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.is_timed() && self.drawn.iter().all(|drawn| drawn.kind == DrawnKind::Whole)
     }
 
     /// Whether it is only a sum of its terms.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emberline_codec::Look;
-use emberline_effects::format::{Facing, Strip};
+use emberline_effects::format::{CellRun, Facing, Strip};
 use emberline_proto::v1::{self, outline::Kind};
 
 use super::coding_input::{CodingInput, TooFine};
@@ -141,10 +141,14 @@ fn add_motion(input: &CodingInput<'_>, builder: &mut LookBuilder, limits: &mut L
             limits.reach = input.kernel.bare_body().is_none().then_some(input.reach);
         }
     }
-    if let Some(tail) = input.appearance.tail {
+    if let Some(tail) = &input.appearance.tail {
         let length = TAIL_SHARE * precision.reach();
         builder.spend(&[tracked_tail(tail, length)], TAIL_SHARE * precision.vector_error)?;
-        limits.speed = (tail.seconds > 0.0).then(|| length / tail.seconds);
+        let length_by_speed = length - tail.length_max();
+        if length_by_speed <= 0.0 {
+            return Err(TooFine("draw.tail.length"));
+        }
+        limits.speed = (tail.seconds != 0.0).then(|| length_by_speed / tail.seconds.abs());
     }
     Ok(())
 }
@@ -159,7 +163,9 @@ fn bare_look(input: &CodingInput<'_>) -> v1::Look {
         Some(_) => "closed-form",
         None => "particles",
     };
-    let cells = emitter.animate.as_ref().and_then(|animate| animate.cells);
+    // A run whose first cell shows for ever still says what lies past the last.
+    let of_frames = emitter.draw.frames.as_ref().map(|frames| CellRun { after: frames.after, ..CellRun::default() });
+    let cells = emitter.animate.as_ref().and_then(|animate| animate.cells).or(of_frames);
     v1::Look {
         name: format!("{}/{}", effect.name(), input.path),
         family: family.into(),
@@ -191,13 +197,18 @@ fn outline(input: &CodingInput<'_>) -> Option<v1::Outline> {
         lengths,
         segments: draw.ring.as_ref().map_or(strip_pieces, |ring| ring.segments),
         tiled: draw.strip_tiled,
-        oriented: matches!(input.appearance.orientation, Orientation::Own | Orientation::Travel),
+        oriented: matches!(
+            input.appearance.orientation,
+            Orientation::Own | Orientation::Travel | Orientation::Velocity
+        ),
         turns_to_eye: matches!(draw.head, Facing::Axis | Facing::Travel),
         ..v1::Outline::default()
     };
     let is_quad = kind == Kind::Unspecified && draw.corners.is_none_or(|corners| corners == QUAD);
     let is_whole_texture =
         input.appearance.window.iter().map(|part| part.only_value()).eq([0.0, 0.0, 1.0, 1.0].map(Some));
-    let is_plain = is_quad && is_whole_texture && draw.shades.is_empty() && !outline.oriented;
+    // A mesh with no outline takes its emitter's axes, and one with an outline that is not oriented takes the camera's.
+    let is_billboard_mesh = draw.mesh.is_some() && draw.head == Facing::View;
+    let is_plain = is_quad && is_whole_texture && draw.shades.is_empty() && !outline.oriented && !is_billboard_mesh;
     (!is_plain && draw.head != Facing::None).then_some(outline)
 }

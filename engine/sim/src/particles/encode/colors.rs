@@ -1,6 +1,6 @@
 //! Chooses how a node's colours, shades and texture are sent.
 
-use emberline_codec::{Interval, quantity};
+use emberline_codec::quantity;
 
 use emberline_effects::format::Wrap;
 
@@ -14,6 +14,8 @@ use crate::particles::channel::{Channel, Tint};
 const COLOR_TOLERANCE: f32 = 1.8 / 255.0;
 /// How far a texture window may be off, as a share of the texture's side: a texel of the largest.
 const WINDOW_TOLERANCE: f32 = 1.0 / 2048.0;
+/// How far the number whose floor is a cell may be off. A cell may change early or late by this share of its time.
+pub(crate) const CELL_TOLERANCE: f32 = 1.0 / 64.0;
 
 /// How far one of a material's numbers may be off, as a share of the larger of 1 and its own greatest size.
 const DATA_TOLERANCE: f32 = 1.0 / 1024.0;
@@ -36,8 +38,9 @@ fn color_factors(input: &CodingInput<'_>, part: usize) -> Vec<Number> {
     let modules = input.kernel.modules();
     let base = &modules.inheritance.bounds;
     let mut factors: Vec<_> = input.appearance.colors[part].iter().map(Number::from).collect();
-    if let (Some(by_speed), Some(values)) = (input.appearance.by_speed, input.appearance.color_by_speed(part)) {
-        factors.push(Number::tracked(Signal::BySpeed { speeds: by_speed.speeds, values }, Interval::from(values)));
+    factors.extend(tint_factors(&input.appearance.tint, part));
+    if let Some(curve) = &input.appearance.by_speed.colors[part] {
+        factors.push(Number::tracked(Signal::BySpeed(curve.clone()), curve.bounds()));
     }
     if base.recolors {
         factors.push(Number::tracked(Signal::Color(part), modules.bounds.color[part]));
@@ -76,11 +79,12 @@ pub(super) fn add_colors(input: &CodingInput<'_>, builder: &mut LookBuilder) -> 
     Ok(())
 }
 
-/// Adds the first cell, which is sent exactly, and the window.
+/// Adds the first cell and the window. A cell that is a whole number is sent exactly.
 pub(super) fn add_texture(input: &CodingInput<'_>, builder: &mut LookBuilder) -> Result<(), TooFine> {
     let draw = &input.emitter.draw;
     let repeats = draw.wrap() == Wrap::Repeat;
-    let mut share = vec![Need::new(quantity::CELL, (&input.appearance.cell).into(), 1.0, "birth.cell")];
+    let cell_sensitivity = WINDOW_TOLERANCE / CELL_TOLERANCE;
+    let mut share = vec![Need::new(quantity::CELL, (&input.appearance.cell).into(), cell_sensitivity, "birth.cell")];
     for (nth, channel) in input.appearance.window.iter().enumerate() {
         // The window's x and y come first, and on a texture that repeats only their fractions matter.
         let period = (repeats && nth < 2).then_some(1.0);

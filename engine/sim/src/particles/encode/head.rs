@@ -16,7 +16,7 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use emberline_codec::{Interval, quantity};
-use emberline_effects::format::{BySpeed, Strip};
+use emberline_effects::format::Strip;
 
 use super::constant::Constant;
 use super::look_builder::{LookBuilder, Need, Number, Share, other_factors};
@@ -139,7 +139,7 @@ impl Planner<'_> {
                 if is_spun { self.add_whole_turn(&mut factors) } else { self.add_turns(&mut factors) }
             }
             // The sign of a scale must not turn such a head round.
-            Orientation::Travel if self.whole.mirrors() || self.own.mirrors() => {
+            Orientation::Travel | Orientation::Velocity if self.whole.mirrors() || self.own.mirrors() => {
                 factors.scales = vec![self.whole_lengths(self.whole.stretch)];
             }
             _ => factors.scales = self.lengths(),
@@ -174,6 +174,10 @@ impl Planner<'_> {
             Orientation::Travel => {
                 let heading = |row| (3 + row, Number::tracked(Signal::Heading(row), UNIT));
                 factors.basis = (0..3).map(heading).collect();
+            }
+            Orientation::Velocity => {
+                let aim = [0, 1, 2, 3].map(|part| Number::tracked(Signal::Aim(part), UNIT));
+                factors.turns.push((quantity::OUTER_TURN.start, aim));
             }
             Orientation::Billboard | Orientation::Own => {}
         }
@@ -332,9 +336,10 @@ impl Planner<'_> {
         let appearance = self.input.appearance;
         let mut sizes: Vec<_> = appearance.sizes.iter().map(|size| per_axis(true, |_| size.into())).collect();
         sizes.push([1.0, appearance.aspect, 1.0].map(Number::constant));
-        if let Some(BySpeed { speeds, size: Some(values), .. }) = appearance.by_speed {
-            sizes.push(per_axis(true, |_| Number::tracked(Signal::BySpeed { speeds, values }, values.into())));
+        if let Some(curve) = &appearance.by_speed.size {
+            sizes.push(per_axis(true, |_| Number::tracked(Signal::BySpeed(curve.clone()), curve.bounds())));
         }
+        sizes.push(numbers(&appearance.scale));
         sizes
     }
 

@@ -50,8 +50,9 @@ mod trace_transforms;
 
 pub(crate) use coding::Coding;
 pub(crate) use coding_input::{CodingInput, TooFine};
+pub(crate) use colors::CELL_TOLERANCE;
 pub(crate) use conditions::Conditions;
 pub(crate) use precision::{Precision, ScaleClass, TOLERANCE_DEFAULT};
 pub(crate) use scratch::Scratch;
-pub(crate) use signal::{by_speed, heading, roll};
+pub(crate) use signal::{aim, heading, roll};
 pub(crate) use stream::{Arrival, Stream};

@@ -8,8 +8,8 @@ use super::constant::Constant;
 use super::look_builder::{Need, Number, Share};
 use super::path::LinearPath;
 use super::signal::Signal;
-use crate::particles::appearance::Tail;
 use crate::particles::row::SharedCurve;
+use crate::particles::tail::Tail;
 
 const KEY: &str = "its position";
 
@@ -36,7 +36,7 @@ pub(super) fn tracked_position(reach: f32) -> Share {
 }
 
 /// Returns the three tracks of a tail that is kept within `length`.
-pub(super) fn tracked_tail(tail: Tail, length: f32) -> Share {
-    let number = |axis| Number::tracked(Signal::Tail(axis, tail), [-length, length].into());
+pub(super) fn tracked_tail(tail: &Tail, length: f32) -> Share {
+    let number = |axis| Number::tracked(Signal::Tail(axis, tail.clone()), [-length, length].into());
     (0..3).map(|axis| Need::new(quantity::TAIL.start + axis, number(axis), 1.0, "draw.tail")).collect()
 }

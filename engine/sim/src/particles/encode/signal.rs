@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
-use crate::math::{Real, V3, out_of_line};
-use crate::particles::appearance::Tail;
+use crate::math::{Quaternion, Real, V3, out_of_line};
+use crate::particles::by_speed::SpeedCurve;
 use crate::particles::channel::{Channel, CurveReader, Tint};
 use crate::particles::row::{Attributes, Clocks};
+use crate::particles::tail::Tail;
 use crate::particles::update::{Detail, Kernel, Limits, ParticleTransform};
 
 /// One number of a particle at one tick. An index is an axis, or a part of a colour or of a quaternion.
@@ -13,10 +14,7 @@ use crate::particles::update::{Detail, Kernel, Limits, ParticleTransform};
 pub(super) enum Signal {
     Position(usize),
     Tail(usize, Tail),
-    BySpeed {
-        speeds: [f32; 2],
-        values: [f32; 2],
-    },
+    BySpeed(SpeedCurve),
     Channel(Channel),
     Tint(usize, Box<Tint>),
     /// A part of its transform's colour.
@@ -38,13 +36,8 @@ pub(super) enum Signal {
     },
     /// A part of the direction that it moves in.
     Heading(usize),
-}
-
-/// Goes from the first of `values` to the second, as the speed goes from the first of `speeds` to the second.
-#[inline(always)]
-pub(crate) fn by_speed<R: Real>(velocity: V3<R>, [slow, fast]: [f32; 2], [first, second]: [f32; 2]) -> R {
-    let along = (velocity.length() - slow) * (1.0 / (fast - slow));
-    along.within(0.0, 1.0) * (second - first) + first
+    /// A part of the rotation that lays its Y along its motion, as a quaternion.
+    Aim(usize),
 }
 
 /// Returns the angle about Z that a transform rotates a head which faces the camera.
@@ -64,6 +57,29 @@ pub(crate) fn heading<R: Real>(transform: &ParticleTransform<R>) -> V3<R> {
     transform.velocity.normalize_or(transform.axes.y.normalize_or(V3::splat(transform.velocity.x, Vec3::Y)))
 }
 
+/// Returns a transform's rotation, turned by the shortest way until its Y lies along the particle's motion.
+#[inline(always)]
+pub(crate) fn aim<R: Real>(transform: &ParticleTransform<R>) -> Quaternion<R> {
+    /// Within this many radians of −Y every way is about as short, and rounding would choose among them.
+    const OPPOSITE_RADIANS: f32 = 1e-3;
+    /// A heading that is less than this to one side is straight on, whatever the rounding.
+    const SIDEWAYS_MIN: f32 = 1e-5;
+
+    let V3 { x, y, z } = transform.rotation.axes().turn_back(heading(transform));
+    let zero = x.constant(0.0);
+    // The quaternion from one unit vector to another is their cross product, and 1 plus their dot product.
+    let cross = V3 { x: z, y: zero, z: zero - x };
+    let one_plus_dot = y + 1.0;
+    let length = (cross.dot(cross) + one_plus_dot * one_plus_dot).root();
+    let has_shortest_way = x.constant(OPPOSITE_RADIANS).below(length);
+    let half_turn = V3 { x: zero, y: zero, z: zero - (x + SIDEWAYS_MIN).sign() };
+    let turn = Quaternion {
+        xyz: V3::choose(has_shortest_way, cross * (x.constant(1.0) / length), half_turn),
+        w: R::choose(has_shortest_way, one_plus_dot / length, zero),
+    };
+    transform.rotation * turn
+}
+
 impl Signal {
     #[inline(always)]
     pub(super) fn value<R: Real>(
@@ -74,7 +90,8 @@ impl Signal {
     ) -> R {
         match *self {
             Self::Position(axis) => transform.position.part(axis),
-            Self::Tail(..) | Self::BySpeed { .. } => self.of_velocity(transform.velocity, clocks.age),
+            Self::Tail(axis, ref tail) => tail.offset(row, transform.velocity, clocks).part(axis),
+            Self::BySpeed(ref curve) => curve.value(transform.velocity),
             Self::Channel(ref channel) => channel.value(row, &mut CurveReader::new(clocks)),
             Self::Tint(part, ref tint) => tint.value(row, &mut CurveReader::new(clocks))[part],
             Self::Color(part) => transform.color[part],
@@ -84,6 +101,7 @@ impl Signal {
             Self::Axis { column, row } => transform.axes.column(column).part(row),
             Self::Roll { is_sheared } => out_of_line!(clocks.age, roll(transform, is_sheared)),
             Self::Heading(axis) => out_of_line!(clocks.age, heading(transform)).part(axis),
+            Self::Aim(part) => out_of_line!(clocks.age, aim(transform)).part(part),
         }
     }
 
@@ -91,8 +109,8 @@ impl Signal {
     #[inline(always)]
     pub(super) fn of_velocity<R: Real>(&self, velocity: V3<R>, age: R) -> R {
         match *self {
-            Self::Tail(axis, tail) => tail.offset(velocity, age).part(axis),
-            Self::BySpeed { speeds, values } => by_speed(velocity, speeds, values),
+            Self::Tail(axis, ref tail) => tail.offset_by_speed(velocity, age).part(axis),
+            Self::BySpeed(ref curve) => curve.value(velocity),
             _ => unreachable!("{self:?} needs a whole transform"),
         }
     }
@@ -100,16 +118,20 @@ impl Signal {
     /// Whether it reads the transform's rotation or scale.
     fn reads_axes(&self) -> bool {
         match self {
-            Self::Position(_) | Self::Tail(..) | Self::BySpeed { .. } => false,
+            Self::Position(_) | Self::Tail(..) | Self::BySpeed(_) => false,
             Self::Channel(_) | Self::Tint(..) | Self::Color(_) => false,
             Self::Scale(_) | Self::Length(_) | Self::Rotation(_) => true,
-            Self::Axis { .. } | Self::Roll { .. } | Self::Heading(_) => true,
+            Self::Axis { .. } | Self::Roll { .. } | Self::Heading(_) | Self::Aim(_) => true,
         }
     }
 
     /// Whether it reads columns that only drawing needs.
     pub(super) fn reads_channels(&self) -> bool {
-        matches!(self, Self::Channel(_) | Self::Tint(..))
+        match self {
+            Self::Channel(_) | Self::Tint(..) => true,
+            Self::Tail(_, tail) => tail.has_length(),
+            _ => false,
+        }
     }
 }
 

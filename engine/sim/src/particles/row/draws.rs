@@ -43,6 +43,10 @@ pub(crate) enum Draw {
     Spin(Number),
     /// The floor of a value.
     Whole(Number),
+    /// The particle's life in seconds, without its lingering.
+    Life,
+    /// The product of two earlier draws, since a term of a channel has only one column.
+    Product([Column; 2]),
     /// Uniform over a range, plus an earlier draw, and then kept within `limits`.
     Uniform { range: [f32; 2], random_source: RandomSource, plus: Operand, limits: Interval },
 }
@@ -55,6 +59,8 @@ pub(crate) struct BirthRandomness<'a> {
     /// The seed of its emitter, which all its siblings share.
     pub(crate) emitter_seed: u64,
     pub(crate) drivers: Drivers<'a>,
+    /// The particle's life in seconds, once that has been drawn.
+    pub(crate) life_seconds: f32,
 }
 
 impl Draw {
@@ -69,6 +75,8 @@ impl Draw {
                 let is_reversed = number.bounds()[1] <= 0.0 && rate < 0.0 && random.unit() < 0.5;
                 if is_reversed { -rate } else { rate }
             }
+            Self::Life => randomness.life_seconds,
+            Self::Product([first, second]) => row[first.0] * row[second.0],
             Self::Uniform { range: [low, high], random_source, plus, limits } => {
                 let unit = match *random_source {
                     RandomSource::Own => random.unit(),

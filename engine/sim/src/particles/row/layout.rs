@@ -20,12 +20,14 @@ pub(crate) struct Layout {
     curves: Vec<Arc<SharedCurve>>,
     /// No particle of the node grows older than this many seconds.
     pub(crate) age_max: f32,
+    /// The least and the most seconds that a particle of the node lives, without its lingering.
+    pub(crate) life_seconds: [f32; 2],
 }
 
 impl Layout {
     /// Starts a row with the `inherited` columns that it copies from its parent's.
-    pub(crate) fn new(inherited: usize, age_max: f32) -> Self {
-        Self { width: inherited, state: Vec::new(), draws: Vec::new(), curves: Vec::new(), age_max }
+    pub(crate) fn new(inherited: usize, age_max: f32, life_seconds: [f32; 2]) -> Self {
+        Self { width: inherited, state: Vec::new(), draws: Vec::new(), curves: Vec::new(), age_max, life_seconds }
     }
 
     pub(crate) fn width(&self) -> usize {

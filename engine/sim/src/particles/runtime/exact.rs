@@ -9,9 +9,10 @@ use glam::{DVec3, EulerRot, Mat3, Vec3, Vec4};
 use super::emitter::EmitterInstance;
 use super::stepped::LivingParticle;
 use crate::particles::appearance::Orientation;
+use crate::particles::by_speed::SpeedCurve;
 use crate::particles::channel::{Channel, CurveReader, Tint};
 use crate::particles::compile::{Node, Tree};
-use crate::particles::encode::{Coding, by_speed, heading, roll};
+use crate::particles::encode::{CELL_TOLERANCE, Coding, aim, heading, roll};
 use crate::particles::lifecycle::Lifespan;
 use crate::particles::row::Clocks;
 use crate::particles::update::{Detail, ParticleTransform};
@@ -30,6 +31,9 @@ pub struct ExactParticle {
     pub tail: Vec3,
     /// All the particle's channels, with the instance's opacity applied.
     pub sample: Sample,
+    /// The cells of the head and of the tail that may show in place of the sample's, since those are about to change or
+    /// have only just done so.
+    pub neighbouring_cells: Option<[u32; 2]>,
     /// The particle's outline, if its look has one.
     pub contour: Option<Contour>,
     /// How far its decoded position may be from `position` on each axis.
@@ -56,21 +60,18 @@ impl<'a> ReferenceParticle<'a> {
         channel.value(self.row, &mut CurveReader::new(&self.clocks))
     }
 
-    /// Returns the product of some channels, and of what speed gives between two values.
-    fn product(&self, channels: &[Channel], with_speed: Option<[f32; 2]>) -> f32 {
-        let speeds = self.node.appearance.by_speed.map(|by_speed| by_speed.speeds);
-        let speed_factor = match speeds.zip(with_speed) {
-            Some((speeds, values)) => by_speed(self.transform.velocity, speeds, values),
-            None => 1.0,
-        };
+    /// Returns the product of some channels, and of a curve of its speed.
+    fn product(&self, channels: &[Channel], by_speed: Option<&SpeedCurve>) -> f32 {
+        let speed_factor = by_speed.map_or(1.0, |curve| curve.value(self.transform.velocity));
         channels.iter().map(|channel| self.value(channel)).product::<f32>() * speed_factor
     }
 
     /// Returns what multiplies its transform's scale.
     fn size(&self) -> Vec3 {
         let appearance = &self.node.appearance;
-        let size = self.product(&appearance.sizes, appearance.by_speed.and_then(|by_speed| by_speed.size));
-        Vec3::new(size, size * appearance.aspect, size)
+        let size = self.product(&appearance.sizes, appearance.by_speed.size.as_ref());
+        let scale = Vec3::from(appearance.scale.each_ref().map(|factor| self.value(factor)));
+        Vec3::new(size, size * appearance.aspect, size) * scale
     }
 
     fn angles(&self) -> Vec3 {
@@ -89,6 +90,11 @@ impl<'a> ReferenceParticle<'a> {
                 let Vec3 { x, y, z } = self.angles();
                 Mat3::from(self.transform.axes) * Mat3::from_euler(EulerRot::YXZ, y, x, z)
             }
+            Orientation::Velocity => {
+                let Vec3 { x, y, z } = self.angles();
+                let lengths = Mat3::from_diagonal(self.transform.scale.magnitudes().into());
+                Mat3::from(aim(&self.transform).axes()) * Mat3::from_euler(EulerRot::YXZ, y, x, z) * lengths
+            }
             // It turns about its Y to face the camera, so its other two axes have only lengths.
             Orientation::Travel => {
                 let lengths = Mat3::from_diagonal(self.transform.scale.magnitudes().into());
@@ -105,20 +111,36 @@ impl<'a> ReferenceParticle<'a> {
         }
     }
 
+    /// Returns the cells of the head and of the tail, if the number whose floor is the first were off by `error`.
+    fn cells(&self, coding: &Coding, error: f32) -> [u32; 2] {
+        let Clocks { age, fraction, after_life } = self.clocks;
+        let first_cell = (self.value(&self.node.appearance.cell) + error) as u32;
+        coding.look.cells(first_cell, emberline_codec::Clocks { age, fraction, after_life })
+    }
+
+    /// Returns [`ExactParticle::neighbouring_cells`].
+    fn neighbouring_cells(&self, coding: &Coding) -> Option<[u32; 2]> {
+        if self.node.appearance.cell.is_whole() {
+            return None;
+        }
+        let exact = self.cells(coding, 0.0);
+        [-CELL_TOLERANCE, CELL_TOLERANCE].map(|error| self.cells(coding, error)).into_iter().find(|&near| near != exact)
+    }
+
     fn sample(&self, coding: &Coding, index: u32) -> Sample {
         let appearance = &self.node.appearance;
-        let Clocks { age, fraction, after_life } = self.clocks;
-        let first_cell = self.value(&appearance.cell) as u32;
-        let [head_cell, tail_cell] =
-            coding.look.cells(first_cell, emberline_codec::Clocks { age, fraction, after_life });
+        let [head_cell, tail_cell] = self.cells(coding, 0.0);
+        let tint = appearance.tint.value(self.row, &mut CurveReader::new(&self.clocks));
         let part = |part: usize| {
-            self.transform.color[part] * self.product(&appearance.colors[part], appearance.color_by_speed(part))
+            let own = self.product(&appearance.colors[part], appearance.by_speed.colors[part].as_ref());
+            self.transform.color[part] * own * tint[part]
         };
+        let tail = appearance.tail.as_ref().map(|tail| tail.offset(self.row, self.transform.velocity, &self.clocks));
         Sample {
             index,
-            age,
+            age: self.clocks.age,
             position: self.transform.position.into(),
-            tail: appearance.tail.map_or(Vec3::ZERO, |tail| tail.offset(self.transform.velocity, age).into()),
+            tail: tail.map_or(Vec3::ZERO, Vec3::from),
             rotation: self.angles(),
             scale: self.half_extents(),
             color: Vec4::from([0, 1, 2, 3].map(part)).clamp(Vec4::ZERO, Vec4::ONE),
@@ -165,6 +187,7 @@ pub(super) fn exact_particles(
                     velocity: pose.to_world_axes(node.space, Vec3::from(particle.transform.velocity) * scale),
                     tail: pose.to_world_axes(node.space, sample.tail * scale),
                     sample,
+                    neighbouring_cells: particle.neighbouring_cells(coding),
                     contour: coding.look.outline.as_ref().map(|_| particle.contour()),
                     tolerance: coding.tolerance,
                 });

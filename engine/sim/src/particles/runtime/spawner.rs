@@ -323,6 +323,7 @@ impl Spawner<'_> {
                 particle_seed: seed,
                 emitter_seed: state.seed,
                 drivers,
+                life_seconds: 0.0,
             };
             let newborn =
                 node.birth.spawn(row, modules, node.appearance.birth_color.as_ref(), &origin, index, randomness);

@@ -5,7 +5,7 @@
 
 use emberline_codec::SUBTICKS;
 use emberline_effects::Effect;
-use emberline_effects::format::{EffectFile, Emitter, Inherit, Shape};
+use emberline_effects::format::{Bond, EffectFile, Emitter, Inherit, Shape};
 use emberline_proto::{Tick, TickRate};
 use glam::{Mat3, Vec3};
 
@@ -14,7 +14,7 @@ use super::shape::{self, Birthplace};
 use crate::math::{Quaternion, Random, axes, derive_seed, euler};
 use crate::particles::appearance::BirthColor;
 use crate::particles::row::{Attributes, BirthRandomness, Column, Draw, Drivers, Number};
-use crate::particles::update::{Animation, Body, Inherited, NodeModules};
+use crate::particles::update::{Animation, Body, Inherited, NodeModules, OverLifeStart};
 
 /// No particle lasts longer, lingering included. At the highest tick rate, the stream's lives reach a little further.
 const SECONDS_MAX: f32 = 4200.0;
@@ -57,6 +57,17 @@ impl Lives {
     /// Returns the least and the most that a particle lasts, lingering included.
     pub(crate) fn bounds(&self) -> [u32; 2] {
         [self.shortest + self.linger, self.longest + self.linger]
+    }
+
+    /// Returns a life in the seconds that its fraction is measured against.
+    #[inline(always)]
+    fn seconds(&self, life: u32) -> f32 {
+        life.max(1) as f32 / self.subticks_per_second
+    }
+
+    /// Returns the least and the most seconds of a life, without lingering.
+    pub(crate) fn life_seconds(&self) -> [f32; 2] {
+        [self.seconds(self.shortest), self.seconds(self.longest)]
     }
 
     /// Returns the greatest age in seconds that a particle is evaluated at. A parent's last can be a tick past its end.
@@ -213,6 +224,7 @@ impl BirthRule {
         let start = self.local_start(&birthplace, randomness.drivers, &mut randomness.random);
         let inherited_velocity = self.inherited_velocity(origin, &mut randomness.random);
         let life = self.draw_life(randomness);
+        randomness.life_seconds = self.lives.seconds(life);
         let tint = self.draw_tint(origin.tint, &mut randomness.random);
         if let Some(color) = color {
             row.set_vector(color.columns, (tint * color.shade.draw(randomness.drivers, &mut randomness.random)).into());
@@ -254,11 +266,28 @@ impl BirthRule {
             let unaged = seconds_ago - phase as f32 / self.lives.subticks_per_second;
             module.launch(row, body, Tick(origin.tick.0 - 1), unaged);
         }
+        if let Some(over_life) = &modules.over_life {
+            over_life.launch(row, &self.over_life_start(modules, origin, seconds_ago));
+        }
         if let Some(form) = &modules.closed_form {
             let axes = self.placement.map_or(origin.axes, |placement| origin.axes * placement.axes);
             form.draw(row, &axes, &mut Random::new(!randomness.particle_seed));
         }
         Newborn { phase, end, tint }
+    }
+
+    /// Returns where the emitter is, and when, for a birth `seconds_ago` before the end of its tick.
+    fn over_life_start(&self, modules: &NodeModules, origin: &Origin, seconds_ago: f32) -> OverLifeStart {
+        // Forces on a particle that is attached to its parent measure from there.
+        let is_attached = modules.inheritance.bonds.inherit.position == Bond::Always;
+        let anchor = if is_attached { Vec3::ZERO } else { origin.inherited.parent.position.into() };
+        let placement = self.placement.unwrap_or(Placement { offset: Vec3::ZERO, axes: Mat3::IDENTITY });
+        OverLifeStart {
+            emitter_position: anchor + origin.axes * placement.offset,
+            emitter_axes: origin.axes * placement.axes,
+            world_rotation: origin.launch.rotation,
+            seconds: origin.tick.0 as f64 * f64::from(modules.tick_seconds) - f64::from(seconds_ago),
+        }
     }
 
     /// Draws a birth's speed, and returns where and how fast it starts.

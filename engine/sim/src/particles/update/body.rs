@@ -26,6 +26,14 @@ pub(super) struct CarriedMotion<R> {
     pub(super) own_before: V3<R>,
 }
 
+impl<R: Real> CarriedMotion<R> {
+    /// Returns a body as forces see it at the step's start: with the motion of its own channels, and from its anchor.
+    #[inline(always)]
+    pub(super) fn with_own(&self, body: Body<R>) -> Body<R> {
+        body.plus(Body { position: self.own_before, ..self.own })
+    }
+}
+
 /// The module that holds a position and a velocity in the buffer's space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BodyModule {
@@ -100,21 +108,22 @@ impl BodyModule {
         clock
     }
 
-    /// Steps a body that other modules move too. Drag slows all of the particle's own motion, and a collision stops its
-    /// whole motion, so the body takes up whatever cancels the rest.
+    /// Ends the step of a body that other modules move too. `before` and `moved` are from
+    /// [`CarriedMotion::with_own`], without and with this step's forces.
+    ///
+    /// Drag slows all of the particle's own motion, and a collision stops its whole motion, so the body takes up
+    /// whatever cancels the rest.
     #[inline(always)]
-    pub(super) fn step_carried<R: Real>(
+    pub(super) fn end_carried_step<R: Real>(
         &self,
-        body: Body<R>,
+        before: Body<R>,
+        moved: Body<R>,
         carried: &CarriedMotion<R>,
         environment: &Environment<'_, R, impl Obstacles<R>>,
-        clock: R,
-        seconds: f32,
     ) -> Stepped<R> {
         let Environment { inputs, obstacles } = *environment;
-        let before = body.plus(Body { position: carried.own_before, ..carried.own });
-        let moved = self.forces.accelerate(before, inputs, clock, seconds);
-        let mut stepped = Stepped { body: moved, dead: clock.never(), hit: clock.never() };
+        let never = moved.position.x.never();
+        let mut stepped = Stepped { body: moved, dead: never, hit: never };
         if self.forces.collision.is_some() {
             let turn = inputs.turn.axes();
             let mut from = before.plus(Body { position: carried.anchor_before, ..carried.anchor });

@@ -274,17 +274,20 @@ impl Forces {
     #[inline(always)]
     pub(super) fn accelerate<R: Real>(&self, before: Body<R>, inputs: &Inputs<R>, clock: R, seconds: f32) -> Body<R> {
         let acceleration = self.acceleration(before.position, inputs, clock);
-        let mut position = before.position
+        let position = before.position
             + before.velocity * clock.constant(seconds)
             + acceleration * clock.constant(0.5 * seconds * seconds);
         let mut velocity = before.velocity + acceleration * clock.constant(seconds);
         if let Some(drag) = self.drag {
             velocity = velocity * clock.constant(1.0 - (drag * seconds).min(1.0));
         }
-        if self.follow.is_some() {
-            position = position + inputs.carry;
-        }
-        Body { position, velocity }
+        Body { position: self.dragged_by_emitter(position, inputs), velocity }
+    }
+
+    /// Returns a position with the share of the emitter's movement that a particle follows in a step.
+    #[inline(always)]
+    pub(super) fn dragged_by_emitter<R: Real>(&self, position: V3<R>, inputs: &Inputs<R>) -> V3<R> {
+        if self.follow.is_some() { position + inputs.carry } else { position }
     }
 
     /// Takes the second part of a step: what the body meets on the way. Both bodies are in the world's axes.

@@ -11,6 +11,7 @@
 //! | `drift` | what velocity channels and fields have added up to |
 //! | `closed_form` | a formula of age |
 //! | `body` | the birth's own place and velocity, under the `forces` and collisions of `motion` |
+//! | `over_life` | the forces on that body which are channels, and the velocities that carry it |
 //!
 //! A particle that follows its parent starts its row with a copy of the parent's. A [`Kernel`] runs the modules of all
 //! the ancestors that it follows, from the topmost down, over that one row. So a particle's future is known from its
@@ -29,6 +30,7 @@ mod inheritance;
 mod kernel;
 mod modules;
 mod obstacles;
+mod over_life;
 mod regions;
 mod step;
 mod transform;
@@ -41,5 +43,6 @@ pub(crate) use inheritance::{Bonds, Inherited, ParentBounds};
 pub(crate) use kernel::{Kernel, Limits};
 pub(crate) use modules::{NodeModules, NodeSetting, Pose, launch_speed};
 pub(crate) use obstacles::{Impact, Site, Surroundings};
+pub(crate) use over_life::{OverLife, OverLifeStart};
 pub(crate) use step::{Detail, Outcome, Pass};
 pub(crate) use transform::ParticleTransform;

@@ -20,6 +20,7 @@ use super::body::CarriedMotion;
 use super::closed_form::ClosedForm;
 use super::drift::{Drift, DriftOffsets, DriftStep, has_outer_fields};
 use super::inheritance::Inheritance;
+use super::over_life::{OverLife, OverLifeStep};
 use super::step::{Detail, Outcome, Pass};
 use super::{
     Animation, Body, BodyModule, Bonds, Environment, Forces, Obstacles, ParticleTransform, Reads, TransformBounds,
@@ -110,6 +111,7 @@ pub(crate) struct NodeModules {
     drift: Option<Drift>,
     pub(crate) closed_form: Option<ClosedForm>,
     pub(crate) body: Option<BodyModule>,
+    pub(crate) over_life: Option<OverLife>,
     differences: Option<Differences>,
     /// The shade that multiplies the colour that its children inherit.
     pub(crate) inherited_shade: Option<Tint>,
@@ -149,6 +151,7 @@ impl NodeModules {
         let drift =
             animation.as_ref().and_then(|animation| Drift::new(animation, fields, bonds.space, launch, channels));
         let closed_form = emitter.closed_form.map(|form| ClosedForm::new(form, &mut channels.layout));
+        let over_life = emitter.motion.over_life.as_ref().map(|rule| OverLife::new(rule, bonds.space, channels));
 
         let mut bounds =
             inheritance.bounds.compose(&animation.as_ref().map_or(TransformBounds::STILL, Animation::bounds));
@@ -170,6 +173,7 @@ impl NodeModules {
                 || has_axes
                 || has_children
                 || inheritance.has_position()
+                || over_life.is_some()
                 || closed_form.is_some());
         let ends_early = is_forced && has_children;
         let is_timed = !is_bare || setting.shows_age;
@@ -182,6 +186,7 @@ impl NodeModules {
             drift,
             closed_form,
             body,
+            over_life,
             differences,
             inherited_shade: None,
             state: layout.state.clone(),
@@ -370,12 +375,25 @@ impl NodeModules {
         out_of_line!(pose.clocks.age, {
             let clock = module.take_clock(row);
             let seconds = match pass {
-                Pass::Birth(seconds) if seconds <= 0.0 => return Outcome::uneventful(clock),
-                Pass::Birth(seconds) => seconds,
+                // Even a step of no length finds the flow and the limit, which a newborn's velocity must show.
+                Pass::Birth(seconds) if seconds <= 0.0 && self.over_life.is_none() => {
+                    return Outcome::uneventful(clock);
+                }
+                Pass::Birth(seconds) => seconds.max(0.0),
                 Pass::Tick => self.tick_seconds,
             };
             let before = module.stored(row);
-            let stepped = module.step_carried(before, carried, environment, clock, seconds);
+            let unmoved = carried.with_own(before);
+            let forces = &module.forces;
+            let inputs = environment.inputs;
+            let moved = match &self.over_life {
+                Some(over_life) => {
+                    let step = OverLifeStep { forces, inputs, clocks: &pose.clocks, turbulence_clock: clock, seconds };
+                    over_life.accelerate(row, unmoved, &step)
+                }
+                None => forces.accelerate(unmoved, inputs, clock, seconds),
+            };
+            let stepped = module.end_carried_step(unmoved, moved, carried, environment);
             let reaches = module.forces.reaches(stepped.body.position + carried.own.position);
             // One that has left its reach stays where it was, so that what follows it does not leave too.
             let moves = pose.is_running & reaches;
@@ -470,6 +488,7 @@ fn body_module(
     let flight = (launch_speed + forces.steady_acceleration().length() * seconds / 2.0) * seconds;
     // So is one whose drawing shows its velocity, since that needs tracks anyway.
     let is_tracked = setting.shows_velocity && !setting.is_animated && flight > 0.0;
-    let is_ballistic = forces.is_steady() && !takes_velocity && !is_tracked && flight <= setting.reach / 16.0;
+    let is_steady = forces.is_steady() && motion.over_life.is_none();
+    let is_ballistic = is_steady && !takes_velocity && !is_tracked && flight <= setting.reach / 16.0;
     Some(BodyModule::new(forces, is_ballistic, space == Space::Local, &mut channels.layout))
 }

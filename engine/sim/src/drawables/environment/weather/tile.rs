@@ -166,6 +166,7 @@ impl Tile {
             velocity: path.velocity,
             tail: Vec3::ZERO,
             sample,
+            neighbouring_cells: None,
             contour: None,
             tolerance: TOLERANCE_DEFAULT,
         }
