@@ -1,6 +1,6 @@
 //! A model's vertices and triangles.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 /// The sides of its triangles that a model shows.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +28,25 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
+    /// Returns several meshes as one.
+    pub(crate) fn joined(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut whole = Self::default();
+        for part in parts {
+            let first_index = whole.vertices.len() as u32;
+            whole.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|index| first_index + index)));
+            whole.vertices.extend(part.vertices);
+        }
+        whole
+    }
+
+    /// Scales and then shifts the texture coordinates.
+    pub(crate) fn with_uvs_mapped(mut self, scale: Vec2, offset: Vec2) -> Self {
+        for vertex in &mut self.vertices {
+            vertex.uv = (Vec2::from(vertex.uv) * scale + offset).into();
+        }
+        self
+    }
+
     /// Makes the triangles go anticlockwise about the normals, as glTF's fronts do, or the other way to show backs.
     pub(crate) fn orient_triangles(&mut self, culling: Culling) {
         // A file winds all its triangles one way, so the majority decides.

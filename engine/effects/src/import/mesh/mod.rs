@@ -3,6 +3,7 @@
 mod geometry;
 mod glb_writer;
 mod model_files;
+pub(super) mod primitives;
 
 pub(super) use self::geometry::{Culling, Geometry, Vertex};
 pub(super) use self::glb_writer::to_glb;
