@@ -1,6 +1,8 @@
 //! Reads the syntaxes that other tools save in, within limits, as one kind of tree.
 
 mod element;
+pub(super) mod godot_binary;
+pub(super) mod godot_text;
 mod limits;
 pub(super) mod property_list;
 mod reader;
