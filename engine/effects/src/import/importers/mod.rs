@@ -10,6 +10,7 @@
 mod cocos;
 mod designer;
 mod effekseer;
+mod godot;
 mod libgdx;
 mod starling;
 

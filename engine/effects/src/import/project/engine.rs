@@ -19,6 +19,8 @@ pub(crate) struct Engine {
     pub(super) self_naming_extensions: &'static [&'static str],
     /// This finds the id in the first text of such a file.
     pub(super) find_id: fn(&str) -> Option<&str>,
+    /// This finds another id that a sidecar gives to the file beside it.
+    pub(super) find_second_id: fn(&str) -> Option<&str>,
     /// This glances at the text of a prefab or a scene.
     pub(super) glance: fn(&str) -> Glance,
 }

@@ -14,6 +14,7 @@ pub(crate) const GODOT: Engine = Engine {
     sidecar_extensions: &["import", "uid"],
     self_naming_extensions: &["tscn", "tres"],
     find_id: find_uid,
+    find_second_id: find_cache_id,
     glance,
 };
 
@@ -38,6 +39,15 @@ fn find_uid(text: &str) -> Option<&str> {
     let own_part = if text.starts_with("[gd_") { text.lines().next()? } else { text };
     let start = own_part.find("uid://")?;
     own_part[start..].split(['"', '\r', '\n']).next()
+}
+
+/// Returns the first path of a file that the editor has imported into its cache, without its extensions. A scene names
+/// a texture by this, as `res://.godot/imported/fire.png-2d6c…`, once an artist has made the texture unique.
+pub(crate) fn find_cache_id(text: &str) -> Option<&str> {
+    let path = text[text.find("res://.godot/imported/")?..].split('"').next()?;
+    let hash_start = path.rfind('-')?;
+    let extensions_start = hash_start + path[hash_start..].find('.')?;
+    Some(&path[..extensions_start])
 }
 
 fn glance(text: &str) -> Glance {

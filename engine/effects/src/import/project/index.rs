@@ -114,9 +114,9 @@ impl Project {
             } else {
                 continue;
             };
-            if let Some(head) = read_head(&file)
-                && let Some(id) = (self.engine.find_id)(&head)
-            {
+            let head = read_head(&file).unwrap_or_default();
+            let second_id = (self.engine.find_second_id)(&head).filter(|_| named_file != file);
+            for id in (self.engine.find_id)(&head).into_iter().chain(second_id) {
                 paths_by_id.entry(id.into()).or_insert_with(|| self.path_to(&named_file));
             }
         }

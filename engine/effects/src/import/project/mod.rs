@@ -23,7 +23,7 @@ mod unity;
 use std::path::{Path, PathBuf};
 
 pub(super) use self::engine::Engine;
-pub(super) use self::godot::GODOT;
+pub(super) use self::godot::{GODOT, find_cache_id};
 pub(super) use self::index::Project;
 pub use self::library_folder::LibraryFolder;
 pub(super) use self::library_folder::ProjectFile;

@@ -13,6 +13,7 @@ pub(crate) const UNITY: Engine = Engine {
     sidecar_extensions: &["meta"],
     self_naming_extensions: &[],
     find_id: find_guid,
+    find_second_id: |_| None,
     glance,
 };
 
