@@ -44,7 +44,10 @@ impl<T: Scalar> Value<T> {
     pub fn bounds(&self, file: &EffectFile) -> [f32; 2] {
         let parameter = file.all_parameters().find(|(name, _)| Some(*name) == self.parameter.as_deref());
         let parameter_bounds = parameter.map_or(ALWAYS_ONE, |(_, parameter)| [parameter.min, parameter.max]);
-        let curve_bounds = self.over_time.as_ref().map_or(ALWAYS_ONE, Curve::bounds);
+        let mut curve_bounds = self.over_time.as_ref().map_or(ALWAYS_ONE, Curve::bounds);
+        if let Some(other) = &self.other_over_time {
+            curve_bounds = least_and_most(curve_bounds.into_iter().chain(other.bounds()));
+        }
         let product = bounds_of_product(bounds_of_product(self.range.ends(), parameter_bounds), curve_bounds);
         product.map(|end| end + self.plus)
     }
@@ -70,26 +73,29 @@ fn bounds_of_product([low, high]: [f32; 2], [factor_low, factor_high]: [f32; 2])
 pub struct Driver<'a> {
     /// The name of the parameter that does, if any.
     pub parameter: Option<&'a str>,
-    /// The curve of the emitter's seconds that does, if any.
-    pub over_time: Option<&'a Curve<f32>>,
-    /// The seconds after which that curve repeats.
+    /// The emitter's seconds at the last key of the curves that do, if any.
+    pub last_key_seconds: Option<f32>,
+    /// The seconds after which it repeats.
     pub period: Option<f32>,
 }
 
 impl<'a, T> From<&'a Value<T>> for Driver<'a> {
     fn from(value: &'a Value<T>) -> Self {
-        Self { parameter: value.parameter.as_deref(), over_time: value.over_time.as_ref(), period: value.period }
+        let last_keys = value.over_time.iter().chain(&value.other_over_time).filter_map(|curve| curve.0.last());
+        let last_key_seconds = last_keys.map(|key| key.at).reduce(f32::max);
+        Self { parameter: value.parameter.as_deref(), last_key_seconds, period: value.period }
     }
 }
 
 impl Emitter {
     /// Returns what drives each of the emitter's own values and channels.
     pub fn drivers(&self) -> Vec<Driver<'_>> {
-        let Emit { rate, burst, enabled, .. } = &self.emit;
+        let Emit { rate, burst, bursts, per_metre, enabled, .. } = &self.emit;
         let Birth { life, speed, size, angle, spin, tumble, shade, alpha, cell, .. } = &self.birth;
         let mut drivers = vec![
             rate.into(),
             burst.into(),
+            per_metre.into(),
             enabled.into(),
             life.into(),
             speed.into(),
@@ -101,6 +107,8 @@ impl Emitter {
             alpha.into(),
             cell.into(),
         ];
+        drivers.extend(bursts.iter().map(|burst| Driver::from(&burst.count)));
+        drivers.extend(self.birth.gradient.iter().map(|gradient| Driver::from(&gradient.at)));
 
         let draw = &self.draw;
         add_drivers(&mut drivers, &draw.material.data);

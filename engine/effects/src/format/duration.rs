@@ -25,7 +25,8 @@ impl EffectFile {
 
     fn emits_for_ever(&self, emit: &Emit) -> bool {
         let has_no_limit = emit.duration == 0.0 && emit.total == 0;
-        has_no_limit && (emit.rate.most(self) > 0.0 || emit.spawns_one_by_one())
+        let flows = emit.rate.most(self) > 0.0 || emit.per_metre.most(self) > 0.0;
+        has_no_limit && (flows || emit.spawns_one_by_one() || emit.bursts_end_seconds().is_infinite())
     }
 
     /// Returns the most seconds that an instance can last.
@@ -77,10 +78,11 @@ impl EffectFile {
         }
         // Movement, or a gate that may close, can put a birth off for any time.
         let may_be_gated = emit.enabled.least(self) != emit.enabled.most(self);
-        if emit.spacing.is_some() || may_be_gated {
+        if emit.spacing.is_some() || emit.per_metre.most(self) > 0.0 || may_be_gated {
             return f32::INFINITY;
         }
-        let Some(gap) = self.longest_gap_seconds(emit) else { return emit.delay };
+        let last_burst = emit.bursts_end_seconds();
+        let Some(gap) = self.longest_gap_seconds(emit) else { return emit.delay + last_burst };
         if emit.total == 0 {
             return f32::INFINITY;
         }

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::{Angle, Animation, ClosedForm, Color, Draw, Motion, Range, Shape, Value};
+use super::{
+    Aim, Angle, Animation, Burst, ClosedForm, Color, Draw, Gradient, Motion, Range, Shape, ShapeTransform, Value,
+};
 
 /// An emitter spawns particles. Its children emit from each of its particles.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -30,6 +32,8 @@ pub struct Emitter {
     pub emit: Emit,
     /// This says where particles are born, and in which direction they leave.
     pub shape: Shape,
+    /// This moves, rotates and scales the shape within the emitter.
+    pub shape_transform: ShapeTransform,
     /// This says what particles start as.
     pub birth: Birth,
     /// This says which forces move the particles.
@@ -67,6 +71,10 @@ pub struct Emit {
     pub rate: Value,
     /// This many particles are born together whenever the value becomes positive. A constant therefore bursts once.
     pub burst: Value,
+    /// These batches of particles are born at set times, and may come again.
+    pub bursts: Vec<Burst>,
+    /// This many particles are born for each metre that the emitter moves, evenly along its way.
+    pub per_metre: Value,
     /// One particle is born in a tick once more than this many seconds have passed since the last.
     pub interval: Option<f32>,
     /// One particle is born in a tick once the emitter has moved more than this many metres since the last.
@@ -79,6 +87,8 @@ pub struct Emit {
     pub enabled: Value,
     /// The emitter waits this many seconds before it starts.
     pub delay: f32,
+    /// The emitter starts as if it had already run for this many seconds, its delay included. This is only for a root.
+    pub prewarm: f32,
     /// The emitter stops after this many seconds. With 0, time never stops it.
     pub duration: f32,
     /// The emitter stops after this many births. With 0, there is no such limit.
@@ -95,12 +105,15 @@ impl Default for Emit {
         Self {
             rate: 0.0.into(),
             burst: 0.0.into(),
+            bursts: Vec::new(),
+            per_metre: 0.0.into(),
             interval: None,
             spacing: None,
             steps: None,
             initial: 0,
             enabled: 1.0.into(),
             delay: 0.0,
+            prewarm: 0.0,
             duration: 0.0,
             total: 0,
             max_live: limits::SOURCE_PARTICLES_MAX as u32,
@@ -110,6 +123,14 @@ impl Default for Emit {
 }
 
 impl Emit {
+    /// The longest `prewarm`, in seconds. All of it may have to be simulated within one tick.
+    pub const PREWARM_SECONDS_MAX: f32 = 30.0;
+
+    /// Returns the seconds by which all of `bursts` have come. They are infinite if one comes without end.
+    pub fn bursts_end_seconds(&self) -> f32 {
+        self.bursts.iter().map(Burst::end_seconds).fold(0.0, f32::max)
+    }
+
     /// Returns whether `interval`, `spacing` or `steps` is given, each of which spawns one particle at a time.
     pub(crate) fn spawns_one_by_one(&self) -> bool {
         self.interval.is_some() || self.spacing.is_some() || self.steps.is_some()
@@ -149,6 +170,8 @@ pub struct Birth {
     /// A random life is drawn once in each span of this many seconds of the emitter's time, for all the births in it;
     /// with `inf`, once for the emitter. If it is left out, each particle draws its own.
     pub shared_life: Option<f32>,
+    /// If true, an animated particle is born at its own moment within the tick, as any other is, and not at its end.
+    pub mid_tick: bool,
     /// The particle leaves along the shape's direction at this many metres a second.
     pub speed: Value,
     /// The speed varies by up to this fraction either way.
@@ -157,6 +180,12 @@ pub struct Birth {
     pub velocity: [f32; 3],
     /// If this is not 0, particles leave directly away from the point at this height on the emitter's Y axis.
     pub pivot: f32,
+    /// This gives particles a direction in place of their shape's.
+    pub aim: Option<Aim>,
+    /// The shape's direction goes this share of the way to a random one.
+    pub randomize: f32,
+    /// The shape's direction then goes this share of the way to the one that points away from the shape's centre.
+    pub spherize: f32,
     /// The particle takes on this much of the velocity of the emitter, or of the parent particle.
     pub inherit_velocity: Option<Inherit>,
     /// This adds `Δ / (30·T)` m/s, where `Δ` is one tick's movement of the emitter, sampled whenever the time `T` since
@@ -180,6 +209,8 @@ pub struct Birth {
     pub alpha: Value,
     /// One of these colours, picked at random, multiplies the particle's colour.
     pub tints: Vec<Color>,
+    /// The colour and the alpha at one place of this gradient multiply the particle's.
+    pub gradient: Option<Gradient>,
     /// If true, the parent particle's tint multiplies the colour.
     pub inherit_tint: bool,
     /// This number, rounded down, is added to the texture cell: `[0, 4]` picks one of four at random.
@@ -191,10 +222,14 @@ impl Default for Birth {
         Self {
             life: 1.0.into(),
             shared_life: None,
+            mid_tick: false,
             speed: 0.0.into(),
             speed_variation: 0.0,
             velocity: [0.0; 3],
             pivot: 0.0,
+            aim: None,
+            randomize: 0.0,
+            spherize: 0.0,
             inherit_velocity: None,
             inherit_movement: None,
             ground_snap: false,
@@ -205,6 +240,7 @@ impl Default for Birth {
             shade: 1.0.into(),
             alpha: 1.0.into(),
             tints: Vec::new(),
+            gradient: None,
             inherit_tint: false,
             cell: 0.0.into(),
         }

@@ -17,11 +17,13 @@
 
 // The tables of a file.
 mod animation;
+mod burst;
 mod closed_form;
 mod decal;
 mod draw;
 mod emitter;
 mod file;
+mod launch;
 mod light;
 mod material;
 mod model;
@@ -33,6 +35,7 @@ mod paint;
 mod parameter;
 mod script;
 mod shape;
+mod solid;
 mod strip;
 mod text;
 mod values;
@@ -53,11 +56,13 @@ pub use animation::{
     Window,
 };
 pub use bounds::Driver;
+pub use burst::Burst;
 pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
 pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Frames, Order, Tail, Twinkle};
 pub use emitter::{Birth, Emit, Emitter, Inherit, Space, Steps, When};
 pub use file::{EffectFile, VERSION};
+pub use launch::{Aim, Gradient, ShapeTransform};
 pub use light::Light;
 pub use material::{
     ColorRamp, Dissolve, Filter, Layer, LayerBlend, Material, MaterialTexture, Rim, Sampler, Warp, Wrap,
@@ -71,6 +76,7 @@ pub use paint::Paint;
 pub use parameter::{BUILT_IN_PARAMETERS, DeclaredParameter, PARAMETERS_MAX, Parameter};
 pub use script::{Call, Create, DefaultScript, Entry, PAUSE_MIN, PartRamp, Sound};
 pub use shape::{Axis, CircleDirection, Pick, Shape, Turns};
+pub use solid::{Ball, Cylinder, Funnel, Shell, Sweep, SweepMode, Torus};
 pub use strip::{Beam, Ribbon};
 pub use text::{Align, Text};
 pub use values::{

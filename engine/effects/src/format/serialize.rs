@@ -88,13 +88,26 @@ serialize_without_defaults! {
     Dissolve { texture, tiles, scroll, shuffle, amount, softness, edge_color, edge_width, edge_emissive }
     Twinkle { speed, size, show_fraction }
     Emitter {
-        name, number, position, copies, rotation, space, vanish_on_stop, emit, shape, birth, motion, closed_form,
-        animate, draw, children as "child"
+        name, number, position, copies, rotation, space, vanish_on_stop, emit, shape, shape_transform, birth, motion,
+        closed_form, animate, draw, children as "child"
     }
-    Emit { rate, burst, interval, spacing, steps, initial, enabled, delay, duration, total, max_live, when }
+    Emit {
+        rate, burst, bursts, per_metre, interval, spacing, steps, initial, enabled, delay, prewarm, duration, total,
+        max_live, when
+    }
+    Burst { time, count, cycles, interval, period, chance, over, jitter }
+    Sweep { mode, speed, step }
+    Ball { radius, thickness, crowded, half, arc, sweep }
+    Cylinder { radius, thickness, height, taper, arc, sweep }
+    Funnel { radius, thickness, angle, length, stray, arc, sweep }
+    Torus { radius, tube, thickness, arc, sweep }
+    Shell { size, thickness, edges }
+    ShapeTransform { position, rotation, scale, jitter }
+    Aim { towards, spread, axis, relative }
+    Gradient { at, color, alpha, other_color, other_alpha }
     Birth {
-        life, shared_life, speed, speed_variation, velocity, pivot, inherit_velocity, inherit_movement, ground_snap,
-        size, angle, spin, tumble, shade, alpha, tints, inherit_tint, cell
+        life, shared_life, mid_tick, speed, speed_variation, velocity, pivot, aim, randomize, spherize, inherit_velocity,
+        inherit_movement, ground_snap, size, angle, spin, tumble, shade, alpha, tints, gradient, inherit_tint, cell
     }
     Inherit { scale, variation }
     Model { file, scale, clip, frame_rate, hooks }

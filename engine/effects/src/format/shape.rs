@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::{Angle, Range};
+use super::{Angle, Ball, Cylinder, Funnel, Range, Shell, Sweep, Torus};
 
 /// A shape says where particles are born and which way they leave, in the emitter's axes. `v_range` and `h_range` are
 /// the most that a direction strays either way.
@@ -40,6 +40,9 @@ pub enum Shape {
     Line {
         /// This is the line's length from end to end.
         length: f32,
+        /// This says how far along the line each birth is.
+        #[serde(default, skip_serializing_if = "is_default")]
+        sweep: Sweep,
     },
     /// Particles are born inside a box, and leave towards +Y.
     Box {
@@ -165,6 +168,41 @@ pub enum Shape {
         #[serde(default, skip_serializing_if = "is_default")]
         v_range: Angle,
     },
+    /// Particles are born evenly in a ball, or in a part of one, and leave outwards.
+    Ball(Ball),
+    /// Particles are born evenly in a cylinder or on a level disc, and leave away from its axis.
+    Cylinder(Cylinder),
+    /// Particles leave a level disc towards +Y, and lean outwards towards its rim.
+    Funnel(Funnel),
+    /// Particles are born in a level ring of tube, and leave away from the middle of the tube.
+    Torus(Torus),
+    /// Particles are born on the faces or the edges of a box, and leave towards +Y.
+    Shell(Shell),
+    /// Each particle is born at one of some points, picked at random.
+    Points {
+        /// These are the points.
+        positions: Vec<[f32; 3]>,
+        /// These are the directions in which particles leave, one for each point. Without them, that is +Y.
+        #[serde(default, skip_serializing_if = "is_default")]
+        directions: Vec<[f32; 3]>,
+    },
+}
+
+impl Shape {
+    /// The most points of a `points` shape.
+    pub const POINTS_MAX: usize = 4096;
+
+    /// Returns the order in which births go along the shape, for a shape that has one.
+    pub fn sweep(&self) -> Option<Sweep> {
+        match *self {
+            Self::Line { sweep, .. }
+            | Self::Ball(Ball { sweep, .. })
+            | Self::Cylinder(Cylinder { sweep, .. })
+            | Self::Funnel(Funnel { sweep, .. })
+            | Self::Torus(Torus { sweep, .. }) => Some(sweep),
+            _ => None,
+        }
+    }
 }
 
 /// This names one of the emitter's axes.
@@ -204,6 +242,10 @@ pub enum Pick {
     Vertices,
     /// Births take the middles of the model's triangles.
     Faces,
+    /// Births take any point of the model, evenly: a large triangle gets more of them than a small one.
+    Area,
+    /// Births take any point of an edge of any triangle.
+    Edges,
 }
 
 // Serde takes a default, and the test for one, only as the name of a function.

@@ -35,6 +35,7 @@ fn check_place_in_tree(table: &Table<'_>, emitter: &Emitter, is_root: bool) -> C
     } else {
         let cause = "is only for a root emitter";
         table.require("copies", emitter.copies.is_empty(), cause)?;
+        table.require("emit.prewarm", emitter.emit.prewarm == 0.0, cause)?;
         table.require("vanish_on_stop", !emitter.vanish_on_stop, cause)?;
         table.require("birth.inherit_movement", birth.inherit_movement.is_none(), cause)?;
     }
@@ -60,9 +61,10 @@ fn check_place_in_tree(table: &Table<'_>, emitter: &Emitter, is_root: bool) -> C
 fn check_something_shows(table: &Table<'_>, emitter: &Emitter) -> Checked {
     let Emitter { emit, birth, draw, children, .. } = emitter;
     let file = table.file;
-    let emits =
-        emit.rate.most(file) > 0.0 || emit.burst.most(file) >= 1.0 || emit.spawns_one_by_one() || emit.initial > 0;
-    let cause = "needs a rate above 0, a burst of 1 or more, or an interval, spacing, steps or initial";
+    let flows = emit.rate.most(file) > 0.0 || emit.per_metre.most(file) > 0.0;
+    let mut counts = emit.bursts.iter().map(|burst| &burst.count).chain([&emit.burst]);
+    let emits = flows || counts.any(|count| count.most(file) >= 1.0) || emit.spawns_one_by_one() || emit.initial > 0;
+    let cause = "needs a rate above 0, a burst of 1 or more, or a per_metre, interval, spacing, steps or initial";
     table.require("emit", emits, cause)?;
 
     let burst_fits = emit.burst.least(file).floor() <= emit.max_live as f32;

@@ -61,6 +61,8 @@ fn check_paint(table: &Table<'_>, paint: &Paint) -> Checked {
     table.curve("size", &paint.size, UNIT, PAINT_SIZE)?;
     table.curve_keys("tint", &paint.tint, SECONDS)?;
     table.numbers("tint_period", paint.tint_period, TINT_PERIOD)?;
+    // Viewers play this curve, and draw no random numbers.
+    table.require("opacity.other_over_time", paint.opacity.other_over_time.is_none(), "is not for an opacity")?;
     table.value("opacity", &paint.opacity, FACTOR)
 }
 

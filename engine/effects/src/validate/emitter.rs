@@ -3,11 +3,12 @@
 use emberline_proto::limits;
 
 use super::animation::check_animation;
+use super::births::{check_aim, check_bursts, check_gradient, check_shape_transform};
 use super::combinations::check_combinations;
 use super::draw::{check_draw, check_outline};
 use super::over_life::check_over_life;
 use super::ranges::{
-    ANGLE, CELL, FACTOR, LARGE, LENGTH, LIST_MAX, POSITIVE_LENGTH, RATE, SECONDS, SIGNED, SIGNED_SECONDS,
+    ANGLE, CELL, COUNT, FACTOR, LARGE, LENGTH, LIST_MAX, POSITIVE_LENGTH, RATE, SECONDS, SIGNED, SIGNED_SECONDS,
     SPEED_VARIATION, SPIN, TURBULENCE_FREQUENCY, UNIT,
 };
 use super::shape::check_shape;
@@ -73,6 +74,7 @@ fn check_emitter(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>)
     table.numbers("rotation", emitter.rotation.map(f32::from), ANGLE)?;
     check_emit(&table.enter("emit"), &emitter.emit)?;
     check_shape(&table.enter("shape"), &emitter.shape)?;
+    check_shape_transform(&table.enter("shape_transform"), &emitter.shape_transform)?;
     check_birth(&table.enter("birth"), &emitter.birth)?;
     check_motion(&table.enter("motion"), &emitter.motion)?;
     check_draw(&table.enter("draw"), &emitter.draw)?;
@@ -86,6 +88,8 @@ fn check_emitter(table: &Table<'_>, emitter: &Emitter, parent: Option<&Emitter>)
 fn check_emit(table: &Table<'_>, emit: &Emit) -> Checked {
     table.value("rate", &emit.rate, LARGE)?;
     table.value("burst", &emit.burst, LARGE)?;
+    check_bursts(table, &emit.bursts)?;
+    table.value("per_metre", &emit.per_metre, COUNT)?;
     table.value("enabled", &emit.enabled, LARGE)?;
     table.numbers("interval", emit.interval, SECONDS)?;
     table.numbers("spacing", emit.spacing, LENGTH)?;
@@ -94,6 +98,7 @@ fn check_emit(table: &Table<'_>, emit: &Emit) -> Checked {
         table.ranges("steps.first", [steps.first], SIGNED_SECONDS)?;
     }
     table.number("delay", emit.delay, SECONDS)?;
+    table.number("prewarm", emit.prewarm, 0.0..=Emit::PREWARM_SECONDS_MAX)?;
     table.number("duration", emit.duration, SECONDS)?;
     table.number("max_live", emit.max_live as f32, 1.0..=limits::SOURCE_PARTICLES_MAX as f32)?;
     table.require("initial", emit.initial <= emit.max_live, format_args!("is over max_live, {}", emit.max_live))
@@ -107,6 +112,12 @@ fn check_birth(table: &Table<'_>, birth: &Birth) -> Checked {
     table.number("speed_variation", birth.speed_variation, SPEED_VARIATION)?;
     table.numbers("velocity", birth.velocity, SIGNED)?;
     table.number("pivot", birth.pivot, SIGNED)?;
+    if let Some(aim) = &birth.aim {
+        check_aim(&table.enter("aim"), aim)?;
+        table.require("pivot", birth.pivot == 0.0, "cannot go with aim")?;
+    }
+    table.number("randomize", birth.randomize, UNIT)?;
+    table.number("spherize", birth.spherize, UNIT)?;
     if let Some(Inherit { scale, variation }) = birth.inherit_velocity {
         table.numbers("inherit_velocity", [scale, variation], SIGNED)?;
     }
@@ -120,6 +131,9 @@ fn check_birth(table: &Table<'_>, birth: &Birth) -> Checked {
     table.value("shade", &birth.shade, FACTOR)?;
     table.value("alpha", &birth.alpha, FACTOR)?;
     table.value("cell", &birth.cell, CELL)?;
+    if let Some(gradient) = &birth.gradient {
+        check_gradient(&table.enter("gradient"), gradient)?;
+    }
     table.count("tints", birth.tints.len(), LIST_MAX)?;
     table.numbers("tints", birth.tints.iter().flat_map(|tint| tint.0), UNIT)
 }

@@ -12,6 +12,7 @@
 //! No range holds a NaN, so whatever passes is a number.
 
 mod animation;
+mod births;
 mod channel;
 mod combinations;
 mod draw;

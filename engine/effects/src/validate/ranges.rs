@@ -36,6 +36,8 @@ pub(super) const SIGNED: Allowed = -1000.0..=1000.0;
 pub(super) const RATE: Allowed = 0.0..=1000.0;
 /// The range of a count, and of any number that has no natural size.
 pub(super) const LARGE: Allowed = -1e6..=1e6;
+/// The range of a number of things.
+pub(super) const COUNT: Allowed = 0.0..=1e6;
 /// The range of a height over a width.
 pub(super) const ASPECT: Allowed = 0.01..=100.0;
 /// The range of a texture cell's number.

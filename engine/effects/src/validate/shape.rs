@@ -2,7 +2,7 @@
 
 use super::ranges::{ANGLE, HALF_ANGLE, LARGE, LENGTH, LIST_MAX, SIGNED, UNIT};
 use super::table::{Checked, Table};
-use crate::format::Shape;
+use crate::format::{Angle, Ball, Cylinder, Funnel, Shape, Shell, Sweep, Torus};
 
 /// A cubic Bézier piece adds two handles and an end to its path.
 const POINTS_PER_PIECE: usize = 3;
@@ -16,7 +16,10 @@ pub(super) fn check_shape(table: &Table<'_>, shape: &Shape) -> Checked {
             table.number("cone.radius", *radius, LENGTH)
         }
         Shape::Circle { radius, .. } => table.ranges("circle.radius", [*radius], LENGTH),
-        Shape::Line { length } => table.number("line.length", *length, LENGTH),
+        Shape::Line { length, sweep } => {
+            table.number("line.length", *length, LENGTH)?;
+            check_sweep(&table.enter("line"), *sweep)
+        }
         Shape::Box { size } => table.numbers("box.size", *size, LENGTH),
         Shape::Plane { length, width, v_range, h_range } => {
             table.numbers("plane", [*length, *width], LENGTH)?;
@@ -50,7 +53,52 @@ pub(super) fn check_shape(table: &Table<'_>, shape: &Shape) -> Checked {
             table.number("spline.scatter", *scatter, LENGTH)?;
             table.number("spline.v_range", v_range.0, ANGLE)
         }
+        &Shape::Ball(Ball { radius, thickness, arc, sweep, .. }) => {
+            check_round(&table.enter("ball"), radius, thickness, arc, sweep)
+        }
+        &Shape::Cylinder(Cylinder { radius, thickness, height, taper, arc, sweep }) => {
+            table.number("cylinder.height", height, LENGTH)?;
+            table.number("cylinder.taper", taper, UNIT)?;
+            check_round(&table.enter("cylinder"), radius, thickness, arc, sweep)
+        }
+        &Shape::Funnel(Funnel { radius, thickness, angle, length, stray, arc, sweep }) => {
+            table.number("funnel.angle", angle.0, HALF_ANGLE)?;
+            table.number("funnel.length", length, LENGTH)?;
+            table.number("funnel.stray", stray, UNIT)?;
+            check_round(&table.enter("funnel"), radius, thickness, arc, sweep)
+        }
+        &Shape::Torus(Torus { radius, tube, thickness, arc, sweep }) => {
+            table.number("torus.tube", tube, LENGTH)?;
+            check_round(&table.enter("torus"), radius, thickness, arc, sweep)
+        }
+        &Shape::Shell(Shell { size, thickness, .. }) => {
+            table.numbers("shell.size", size, LENGTH)?;
+            table.numbers("shell.thickness", thickness, UNIT)
+        }
+        Shape::Points { positions, directions } => check_points(&table.enter("points"), positions, directions),
     }
+}
+
+/// Checks the keys that all the round solids have.
+fn check_round(table: &Table<'_>, radius: f32, thickness: f32, arc: Angle, sweep: Sweep) -> Checked {
+    table.number("radius", radius, LENGTH)?;
+    table.number("thickness", thickness, UNIT)?;
+    table.number("arc", arc.0, ANGLE)?;
+    check_sweep(table, sweep)
+}
+
+fn check_sweep(table: &Table<'_>, sweep: Sweep) -> Checked {
+    table.number("sweep.speed", sweep.speed, SIGNED)?;
+    table.number("sweep.step", sweep.step, UNIT)
+}
+
+fn check_points(table: &Table<'_>, positions: &[[f32; 3]], directions: &[[f32; 3]]) -> Checked {
+    table.require("positions", !positions.is_empty(), "needs a point")?;
+    table.count("positions", positions.len(), Shape::POINTS_MAX)?;
+    table.numbers("positions", positions.iter().flatten().copied(), SIGNED)?;
+    let has_one_each = directions.is_empty() || directions.len() == positions.len();
+    table.require("directions", has_one_each, "needs one entry for each of the positions")?;
+    table.numbers("directions", directions.iter().flatten().copied(), SIGNED)
 }
 
 fn check_spline_points(table: &Table<'_>, points: &[[f32; 3]]) -> Checked {

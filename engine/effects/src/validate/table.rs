@@ -105,6 +105,10 @@ impl<'a> Table<'a> {
         if let Some(curve) = &value.over_time {
             parts.curve("over_time", curve, SECONDS, LARGE)?;
         }
+        if let Some(curve) = &value.other_over_time {
+            parts.curve("other_over_time", curve, SECONDS, LARGE)?;
+            parts.require("other_over_time", value.over_time.is_some(), "needs over_time")?;
+        }
         parts.numbers("period", value.period, POSITIVE_SECONDS)?;
         parts.require("period", value.period.is_none() || value.over_time.is_some(), "needs over_time")?;
         parts.number("plus", value.plus, LARGE)?;

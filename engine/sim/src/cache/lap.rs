@@ -136,7 +136,7 @@ impl Lap {
 fn intro_ticks(emitter: &Emitter, ticks_per_second: f64) -> Result<u64, LiveReason> {
     let emit = &emitter.emit;
     let unrepeated = emitter.drivers().into_iter().filter(|driver| driver.period.is_none());
-    let last_keys = unrepeated.filter_map(|driver| driver.over_time?.0.last()).map(|key| key.at);
+    let last_keys = unrepeated.filter_map(|driver| driver.last_key_seconds);
     let late_step = emit.steps.filter(|Steps { first, every }| first.high > every.high).map(|steps| steps.first.high);
     let seconds = f64::from(emit.delay + last_keys.chain(late_step).fold(0.0, f32::max));
     if seconds > SECONDS_MAX {

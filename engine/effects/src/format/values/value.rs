@@ -21,6 +21,8 @@ pub struct Value<T = f32> {
     pub parameter: Option<String>,
     /// A curve over the emitter's seconds that multiplies the range.
     pub over_time: Option<Curve>,
+    /// A second such curve. Each draw lies a random share of the way from `over_time` to it.
+    pub other_over_time: Option<Curve>,
     /// The seconds after which the `over_time` curve repeats.
     pub period: Option<f32>,
     /// What is added to the product.
@@ -29,7 +31,7 @@ pub struct Value<T = f32> {
 
 impl<T: Scalar> From<Range<T>> for Value<T> {
     fn from(range: Range<T>) -> Self {
-        Self { range, parameter: None, over_time: None, period: None, plus: 0.0 }
+        Self { range, parameter: None, over_time: None, other_over_time: None, period: None, plus: 0.0 }
     }
 }
 
@@ -50,6 +52,8 @@ struct Driven<T: Scalar> {
     parameter: Option<String>,
     /// This curve, over the emitter's seconds, multiplies the value.
     over_time: Option<Curve>,
+    /// Each draw lies a random share of the way from the `over_time` curve to this one.
+    other_over_time: Option<Curve>,
     /// The `over_time` curve repeats after this many seconds.
     period: Option<f32>,
     /// This is added to the product.
@@ -78,10 +82,10 @@ impl<'de, T: Scalar> Visitor<'de> for ValueVisitor<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Value<T>, A::Error> {
-        let Driven { value, parameter, over_time, period, plus } =
+        let Driven { value, parameter, over_time, other_over_time, period, plus } =
             Driven::deserialize(MapAccessDeserializer::new(table))?;
         let range = value.unwrap_or(Range::fixed(1.0.into()));
-        Ok(Value { range, parameter, over_time, period, plus: plus.unwrap_or(0.0) })
+        Ok(Value { range, parameter, over_time, other_over_time, period, plus: plus.unwrap_or(0.0) })
     }
 }
 
@@ -102,6 +106,7 @@ impl<T: Scalar> Serialize for Value<T> {
             value: if is_one { None } else { Some(self.range) },
             parameter: self.parameter.clone(),
             over_time: self.over_time.clone(),
+            other_over_time: self.other_over_time.clone(),
             period: self.period,
             plus: (self.plus != 0.0).then_some(self.plus),
         };

@@ -83,7 +83,7 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             };
             Birthplace::new(outward * random.between(radius.ends()), direction)
         }
-        Shape::Line { length } => Birthplace::new(Vec3::X * (random.signed() * length / 2.0), Vec3::Y),
+        Shape::Line { length, .. } => Birthplace::new(Vec3::X * (random.signed() * length / 2.0), Vec3::Y),
         Shape::Box { size } => Birthplace::new(Vec3::from(size.map(|side| random.signed() * side / 2.0)), Vec3::Y),
         Shape::Plane { length, width, v_range, h_range } => {
             let position = Vec3::new(random.signed() * length / 2.0, 0.0, random.signed() * -width / 2.0);

@@ -79,6 +79,7 @@ impl Schedule {
             parameter: None,
             plus: 0.0,
             over_time: Some(curve(&points, PLAIN)),
+            other_over_time: None,
             period: self.period_seconds().map(rounded),
         }
     }
