@@ -10,20 +10,37 @@ const SMALL_METRES_MAX: f32 = 0.04;
 /// The small particles of pixel art move faster than this.
 const SLOW_METRES_A_SECOND_MAX: f32 = 0.15;
 
-/// Notes that the scale may be wrong, if all the particles are too small to see.
+/// How wide and how fast an effect's particles get.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ParticleExtent {
+    /// The greatest width, in metres.
+    pub(super) widest: f32,
+    /// The greatest speed, in metres a second.
+    pub(super) fastest: f32,
+}
+
+impl ParticleExtent {
+    /// Notes that the scale may be wrong, if all the particles are too small to see.
+    pub(super) fn note_if_speck(self, context: &mut ImportContext<'_>) {
+        let Self { widest, fastest } = self;
+        let is_small_and_slow = widest < SMALL_METRES_MAX && fastest < SLOW_METRES_A_SECOND_MAX;
+        if widest > 0.0 && (widest < WIDTH_METRES_MIN || is_small_and_slow) {
+            let millimetres = widest * 1000.0;
+            let scale = context.units.pixels_per_metre;
+            context.notes.add(format!(
+                "at {scale} pixels a metre its widest particle is {millimetres:.1} mm, which may not show; \
+                 if it is in world units, give --pixels-per-metre 1"
+            ));
+        }
+    }
+}
+
+/// Notes that the scale may be wrong, if all the particles of some animated emitters are too small to see.
 pub(super) fn note_if_speck(emitters: &[Emitter], context: &mut ImportContext<'_>) {
     let animations = emitters.iter().filter_map(|emitter| emitter.animate.as_deref());
     let widest = animations.clone().map(greatest_width).fold(0.0, f32::max);
     let fastest = animations.map(greatest_speed).fold(0.0, f32::max);
-    let is_small_and_slow = widest < SMALL_METRES_MAX && fastest < SLOW_METRES_A_SECOND_MAX;
-    if widest > 0.0 && (widest < WIDTH_METRES_MIN || is_small_and_slow) {
-        let millimetres = widest * 1000.0;
-        let scale = context.units.pixels_per_metre;
-        context.notes.add(format!(
-            "at {scale} pixels a metre its widest particle is {millimetres:.1} mm, which may not show; \
-             if it is in world units, give --pixels-per-metre 1"
-        ));
-    }
+    ParticleExtent { widest, fastest }.note_if_speck(context);
 }
 
 fn greatest_width(animation: &Animation) -> f32 {

@@ -2,7 +2,9 @@
 
 pub(super) mod channels;
 mod emitters;
+mod rotation;
 mod unit;
 
 pub(super) use self::emitters::{emitter_name, push_numbered};
+pub(super) use self::rotation::euler_angles;
 pub(super) use self::unit::{DEGREES, PLAIN, SECONDS_MAX, Unit, bounded, midpoint, rounded};

@@ -24,4 +24,5 @@ pub(super) const IMPORTERS: &[Importer] = &[
     libgdx::IMPORTER,
     cocos::IMPORTER,
     starling::IMPORTER,
+    godot::IMPORTER,
 ];

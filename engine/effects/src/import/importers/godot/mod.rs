@@ -12,6 +12,21 @@ mod curve;
 mod gradient;
 mod material;
 mod mesh;
+mod particles;
 mod scene;
 mod settings;
 mod variant;
+
+use self::scene::Scene;
+use crate::format::Emitter;
+use crate::import::context::ImportContext;
+use crate::import::descriptor::Importer;
+use crate::import::project::GODOT;
+
+pub(super) const IMPORTER: Importer =
+    Importer { project: Some(&GODOT), ..Importer::new("Godot", &["tscn", "tres"], convert) };
+
+fn convert(file: &[u8], context: &mut ImportContext<'_>) -> Result<Vec<Emitter>, String> {
+    let scene = Scene::read(file, context)?;
+    Ok(particles::emitters(&scene, context))
+}
