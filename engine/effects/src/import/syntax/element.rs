@@ -45,6 +45,13 @@ pub(crate) struct Element {
     is_misread: AtomicBool,
 }
 
+/// A copy has not been looked up, whether or not its original has.
+impl Clone for Element {
+    fn clone(&self) -> Self {
+        Self::new(&self.name, &self.text, self.children.clone())
+    }
+}
+
 /// Parses a number as any of these tools writes it, with a point or a comma. One that is not finite counts as none.
 pub(crate) fn parse_number(text: &str) -> Option<f64> {
     let number: f64 = text.trim().replace(',', ".").parse().ok()?;
@@ -64,6 +71,11 @@ impl Element {
 
     pub(crate) fn leaf(name: &str, text: &str) -> Self {
         Self::new(name, text, Vec::new())
+    }
+
+    /// Returns the element that stands for any that is missing.
+    pub(crate) fn missing() -> &'static Self {
+        &MISSING
     }
 
     /// Returns the element at a path such as `Life/Max`, in any letter case, or an empty one if there is none.
