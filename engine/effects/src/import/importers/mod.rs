@@ -13,6 +13,7 @@ mod effekseer;
 mod godot;
 mod libgdx;
 mod starling;
+mod unity;
 
 use super::descriptor::Importer;
 
