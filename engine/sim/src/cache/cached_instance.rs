@@ -1,6 +1,7 @@
 //! One instance's use of the cache: which of its parts are played, when each is resumed, and when it returns.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use emberline_codec::{BitWriter, SourceId, VariantName};
@@ -171,16 +172,11 @@ impl CachedInstance {
         let Recipe { parts, is_endless, setting, .. } = recipe;
         let cached = shared.variant_of(recipe);
         match cached.as_ref().map(|cached| (cached, cached.lap.as_ref())) {
-            Some((cached, None)) => self.add_play(cached.clone(), setting, instance, self.started, 0, shared),
+            Some((cached, None)) => self.add_play(cached.clone(), setting, instance, self.started, 0..0, shared),
             Some((cached, Some(lap))) if lap.intro_ticks == 0 => {
-                self.add_play(
-                    cached.clone(),
-                    setting,
-                    instance,
-                    self.started,
-                    lap.phase(self.choice.round).into(),
-                    shared,
-                );
+                let phase = u64::from(lap.phase(self.choice.round));
+                let earlier_ages = phase..phase + cached.recipe.prewarm_ticks();
+                self.add_play(cached.clone(), setting, instance, self.started, earlier_ages, shared);
             }
             Some((cached, Some(_))) => self.add_live_part(parts, self.next_lap(cached.clone(), setting, self.started)),
             None if is_endless => self.add_live_part(parts, Return::Never),
@@ -204,7 +200,7 @@ impl CachedInstance {
         setting: Setting,
         instance: &mut Instance,
         first_tick: Tick,
-        phase: u64,
+        earlier_ages: Range<u64>,
         shared: &mut Shared,
     ) {
         let id = loop {
@@ -215,7 +211,7 @@ impl CachedInstance {
             }
         };
         instance.cached_parts |= cached.recipe.parts;
-        let playing = PlayingVariant::new(cached, setting, id, instance, first_tick, phase);
+        let playing = PlayingVariant::new(cached, setting, id, instance, first_tick, earlier_ages);
         shared.add(&playing);
         self.plays.reserve_exact(1);
         self.plays.push(playing);
@@ -273,6 +269,10 @@ impl CachedInstance {
     /// Makes a play's next page if it needs one, and acts on what has changed since the tick before.
     fn step_play(&mut self, playing: &mut PlayingVariant, context: &mut TickContext<'_>) {
         let tick = context.tick;
+        if playing.is_warmed_for(tick) {
+            // An owner, or a later event of the same tick, may have moved the instance since its spawn.
+            playing.settle(&context.instances[self.index]);
+        }
         let Shared { cache, counters, .. } = &mut *context.shared;
         let is_oversized = playing.reach(tick, cache, context.options.engine, counters).is_err();
         let instance = &context.instances[self.index];
@@ -364,7 +364,7 @@ impl CachedInstance {
                     let waypoint = self.path.at(Tick(tick.0 - 1));
                     earlier.position = waypoint.position;
                     earlier.rotation = waypoint.rotation;
-                    self.add_play(cached, setting, &mut earlier, tick, 0, context.shared);
+                    self.add_play(cached, setting, &mut earlier, tick, 0..0, context.shared);
                     instance.cached_parts |= part.bit;
                 }
                 _ => self.live_parts.push(part),
@@ -376,8 +376,11 @@ impl CachedInstance {
     fn next_lap(&self, cached: Arc<CachedVariant>, setting: Setting, earliest: Tick) -> Return {
         let Some(lap) = &cached.lap else { return Return::Never };
         let lap_ticks = u64::from(lap.ticks);
-        let first_start =
-            self.started.0 + lap.intro_ticks + (lap_ticks - u64::from(lap.phase(self.choice.round))) % lap_ticks;
+        let to_first_lap = lap.intro_ticks + (lap_ticks - u64::from(lap.phase(self.choice.round))) % lap_ticks;
+        // A prewarm has run some of those ticks already, and perhaps whole laps too.
+        let prewarm_ticks = cached.recipe.prewarm_ticks();
+        let warmed_laps = prewarm_ticks.saturating_sub(to_first_lap).next_multiple_of(lap_ticks);
+        let first_start = self.started.0 + to_first_lap + warmed_laps - prewarm_ticks;
         let wait = earliest.max(self.earliest_return).0.saturating_sub(first_start).next_multiple_of(lap_ticks);
         Return::AtLap(Tick(first_start + wait), cached, setting)
     }

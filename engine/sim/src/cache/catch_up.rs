@@ -41,7 +41,9 @@ impl History<'_> {
         let playing = self.playing;
         let first_tick = Self::first_needed_tick(playing, present);
         let situation = self.circumstances.situation();
-        let waypoint = self.path.at(Tick(first_tick.0 - 1));
+        // A prewarm happens where the instance is in its first tick.
+        let is_warmed = playing.is_warmed_for(first_tick);
+        let waypoint = self.path.at(if is_warmed { first_tick } else { Tick(first_tick.0 - 1) });
 
         let mut stand_in = instance.stand_in();
         stand_in.position = waypoint.position;
@@ -50,17 +52,24 @@ impl History<'_> {
         stand_in.parameters = situation.parameters.to_vec();
         let mut solo = Solo::new(stand_in, situation.wind, options.rate, options.engine, Purpose::Live);
         let mut emitters = solo.start(tree, start);
+        if playing.is_warmed_for(present) {
+            // Nothing has been shown, so they can warm themselves in the circumstances that now hold.
+            return emitters;
+        }
         for emitter in &mut emitters {
             emitter.add_rest(first_tick.0 - playing.first_tick.0, options.rate);
         }
 
         let lap = playing.cached.lap.as_ref();
         if let Some(lap) = lap {
-            self.enter_lap(lap, tree, &mut emitters, first_tick, options);
+            if is_warmed {
+                self.warm(lap, tree, &solo, &mut emitters, present, options);
+            }
+            self.enter_lap(lap, tree, &mut emitters, playing.age(first_tick), options);
         }
         for tick in (first_tick.0..present.0).map(Tick) {
             if let Some(lap) = lap.filter(|lap| playing.age(tick).is_multiple_of(lap.ticks.into())) {
-                self.enter_lap(lap, tree, &mut emitters, tick, options);
+                self.enter_lap(lap, tree, &mut emitters, playing.age(tick), options);
             }
             self.pose_at(tick, solo.instance_mut());
             solo.step(tree, &mut emitters, tick);
@@ -68,9 +77,30 @@ impl History<'_> {
         emitters
     }
 
-    /// Gives each root the state that it has in its lap just before `tick`.
-    fn enter_lap(&self, lap: &Lap, tree: &Tree, emitters: &mut [EmitterInstance], tick: Tick, options: &Options) {
-        let ticks_run = lap.intro_ticks + self.playing.age(tick) % u64::from(lap.ticks);
+    /// Runs as much of the play's prewarm as the particles that are alive at `present` depend on.
+    fn warm(
+        &self,
+        lap: &Lap,
+        tree: &Tree,
+        solo: &Solo,
+        emitters: &mut [EmitterInstance],
+        present: Tick,
+        options: &Options,
+    ) {
+        let playing = self.playing;
+        let first_needed_age = playing.age(present).saturating_sub(playing.span_ticks());
+        let mut age = first_needed_age.max(playing.phase - playing.warm_ticks);
+        while age < playing.phase {
+            let end = (age + 1).next_multiple_of(lap.ticks.into()).min(playing.phase);
+            self.enter_lap(lap, tree, emitters, age, options);
+            solo.warm(tree, emitters, playing.first_tick, end - age);
+            age = end;
+        }
+    }
+
+    /// Gives each root the state that it has in its lap just before the play is of an age.
+    fn enter_lap(&self, lap: &Lap, tree: &Tree, emitters: &mut [EmitterInstance], age: u64, options: &Options) {
+        let ticks_run = lap.intro_ticks + age % u64::from(lap.ticks);
         for (emitter, mut root) in emitters.iter_mut().zip(lap.roots.iter().copied()) {
             skip_births(
                 tree,

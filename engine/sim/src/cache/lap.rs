@@ -13,7 +13,7 @@
 //! What happens only once, such as a delay or a first burst, is the *intro*. It is simulated live, and the lap starts
 //! from the state that it leaves.
 
-use emberline_effects::format::{Emitter, Steps};
+use emberline_effects::format::{Burst, Emitter, Steps};
 use emberline_proto::TickRate;
 
 use super::reuse::{LiveReason, Reuse, SECONDS_MAX, emitters_of};
@@ -50,6 +50,8 @@ struct Release {
     count: u32,
     /// How far the first of them is from the tick's start, in ticks.
     first_at: f64,
+    /// The same for the first birth of `bursts`, if it has one.
+    burst_at: Option<f64>,
 }
 
 /// Runs a still root through its tick number `ticks` without making particles.
@@ -57,7 +59,12 @@ fn release(tree: &Tree, state: &mut EmitState, ticks: u64, parameters: &[f32], r
     let rule = &tree.nodes[0].emit;
     let releases = rule.release(state, Window::of_root(ticks, rate.tick_seconds()), parameters, rule.max_live);
     state.born = state.born.wrapping_add(releases.count);
-    Release { count: releases.count, first_at: 1.0 - f64::from(releases.seconds_ago(0)) / rate.tick_seconds() }
+    let into_tick = |seconds_ago: f32| 1.0 - f64::from(seconds_ago) / rate.tick_seconds();
+    Release {
+        count: releases.count,
+        first_at: into_tick(releases.order(0).seconds_ago),
+        burst_at: releases.burst_seconds_ago().map(into_tick),
+    }
 }
 
 /// Runs a still root through some of its ticks without making particles.
@@ -98,16 +105,17 @@ impl Lap {
             let ticks = (intro_ticks + 1..).take(ticks_max + ticks_max / 4);
             let releases: Vec<_> = ticks.map(|tick| release(tree, &mut state, tick, parameters, rate)).collect();
             check_room(tree, reuse, &releases, parameters)?;
-            let waits = waits_for_birth(&releases);
-            for (miss, wait) in misses.iter_mut().zip(&waits) {
-                // Where neither has a birth to wait for, the difference is NaN, which must not pass for no miss.
-                *miss = miss.max(if wait.is_finite() { (wait - waits[0]).abs() } else { f64::INFINITY });
+            add_misses(&mut misses, &waits_for(&releases, |release| (release.count > 0).then_some(release.first_at)));
+            // Among the births of a rate, a burst that came twice at the seam would pass unnoticed.
+            if releases.iter().any(|release| release.burst_at.is_some()) {
+                add_misses(&mut misses, &waits_for(&releases, |release| release.burst_at));
             }
         }
 
-        let curve_periods = || emitter.drivers().into_iter().filter_map(|driver| driver.period);
-        let is_in_rhythm =
-            |ticks: usize| curve_periods().all(|seconds| is_multiple(ticks, f64::from(seconds) * ticks_per_second));
+        let birth_periods = birth_periods(emitter);
+        let is_in_rhythm = |ticks: usize| {
+            birth_periods.iter().all(|&seconds| is_multiple(ticks, f64::from(seconds) * ticks_per_second))
+        };
         let field_periods = field_periods(emitter, ticks_per_second);
         let can_end = |&ticks: &usize| {
             misses[ticks] <= SEAM_TICKS_MAX
@@ -138,15 +146,38 @@ fn intro_ticks(emitter: &Emitter, ticks_per_second: f64) -> Result<u64, LiveReas
     let unrepeated = emitter.drivers().into_iter().filter(|driver| driver.period.is_none());
     let last_keys = unrepeated.filter_map(|driver| driver.last_key_seconds);
     let late_step = emit.steps.filter(|Steps { first, every }| first.high > every.high).map(|steps| steps.first.high);
-    let seconds = f64::from(emit.delay + last_keys.chain(late_step).fold(0.0, f32::max));
+    let burst_intros = || emit.bursts.iter().filter_map(burst_intro_seconds);
+    let seconds = f64::from(emit.delay + last_keys.chain(late_step).chain(burst_intros()).fold(0.0, f32::max));
     if seconds > SECONDS_MAX {
         return Err(LiveReason::NoRhythm);
     }
 
     let has_lone_burst = (emit.burst.range.high > 0.0 || emit.burst.plus > 0.0) && emit.burst.period.is_none();
     let has_early_steps = emit.steps.is_some_and(|steps| steps.first.low < 0.0);
-    let has_opening = emit.initial > 0 || has_lone_burst || has_early_steps;
+    let has_opening = emit.initial > 0 || has_lone_burst || has_early_steps || burst_intros().next().is_some();
     Ok((seconds * ticks_per_second).ceil() as u64 + u64::from(has_opening))
+}
+
+/// Returns the seconds after which a burst does only what it will do again; `None` if that is so from the start.
+fn burst_intro_seconds(burst: &Burst) -> Option<f32> {
+    let Some(repeat_seconds) = burst.repeat_seconds() else { return Some(burst.end_seconds()) };
+    if burst.time >= repeat_seconds {
+        return Some(burst.time + burst.over);
+    }
+    // Births that are spread past a period's end fall into the next, and the first period has none of those.
+    let last_start = match burst.period {
+        Some(period) if burst.cycles == 0 => period,
+        Some(period) => period.min(burst.time + (burst.cycles - 1) as f32 * burst.interval),
+        None => burst.time,
+    };
+    (last_start + burst.over > repeat_seconds).then_some(burst.over)
+}
+
+/// Returns the seconds after which each thing that shapes a root's births repeats.
+fn birth_periods(root: &Emitter) -> Vec<f32> {
+    let of_curves = root.drivers().into_iter().filter_map(|driver| driver.period);
+    let of_bursts = root.emit.bursts.iter().filter_map(Burst::repeat_seconds);
+    of_curves.chain(of_bursts).chain(root.shape.sweep().and_then(|sweep| sweep.period())).collect()
 }
 
 /// Returns the ticks after which each changing field of turbulence in a tree repeats.
@@ -162,12 +193,20 @@ fn is_multiple(ticks: usize, period_ticks: f64) -> bool {
     (ticks as f64 - periods * period_ticks).abs() <= 0.5
 }
 
-/// Returns the ticks from the start of each tick to the next birth, which are infinite after the last.
-fn waits_for_birth(releases: &[Release]) -> Vec<f64> {
+/// Raises each tick's miss to how far its wait is from the first tick's.
+fn add_misses(misses: &mut [f64], waits: &[f64]) {
+    for (miss, wait) in misses.iter_mut().zip(waits) {
+        // Where neither has a birth to wait for, the difference is NaN, which must not pass for no miss.
+        *miss = miss.max(if wait.is_finite() { (wait - waits[0]).abs() } else { f64::INFINITY });
+    }
+}
+
+/// Returns the ticks from the start of each tick to the next birth of some kind, which are infinite after the last.
+fn waits_for(releases: &[Release], birth_at: impl Fn(&Release) -> Option<f64>) -> Vec<f64> {
     let mut waits = vec![0.0; releases.len()];
     let mut wait = f64::INFINITY;
     for (tick, release) in releases.iter().enumerate().rev() {
-        wait = if release.count > 0 { release.first_at } else { wait + 1.0 };
+        wait = birth_at(release).unwrap_or(wait + 1.0);
         waits[tick] = wait;
     }
     waits

@@ -1,5 +1,6 @@
 //! One instance's play of one variant, on the daemon's side: a source, and an age. Nothing is stepped.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -35,6 +36,8 @@ pub(super) struct PlayingVariant {
     pub(super) first_tick: Tick,
     /// Its age at that tick.
     pub(super) phase: u64,
+    /// How many ticks of that age it shows the births of, for an emitter with a `prewarm`.
+    pub(super) warm_ticks: u64,
     /// What the next block is to say.
     pub(super) controls: PlayControls,
     /// The facts of the variant's pages, as far as it has reached.
@@ -46,22 +49,23 @@ pub(super) struct PlayingVariant {
 }
 
 impl PlayingVariant {
-    /// Makes a play that shows from `first_tick` on, and is `phase` ticks old then.
+    /// Makes a play that shows from `first_tick` on. By then it has had the births of `earlier_ages`, and is at their end.
     pub(super) fn new(
         cached: Arc<CachedVariant>,
         setting: Setting,
         id: SourceId,
         instance: &Instance,
         first_tick: Tick,
-        phase: u64,
+        earlier_ages: Range<u64>,
     ) -> Self {
+        let phase = earlier_ages.end;
         let trail_ticks = cached.recipe.trees().map(|(_, reuse)| reuse.trail_ticks).max().unwrap_or(0);
         let message = v1::VariantPlay {
             variant: cached.variant.name().0,
             lap_ticks: cached.lap.as_ref().map_or(0, |lap| lap.ticks),
             trail_ticks,
             age: phase,
-            births_from: phase,
+            births_from: earlier_ages.start,
             ..v1::VariantPlay::default()
         };
         let mut play = Play::new(&message, first_tick).expect("laps and lives are within the stream's limits");
@@ -78,6 +82,7 @@ impl PlayingVariant {
             block: None,
             first_tick,
             phase,
+            warm_ticks: phase - earlier_ages.start,
             controls: PlayControls::default(),
             facts: Vec::new(),
             has_reached_end: false,
@@ -85,6 +90,18 @@ impl PlayingVariant {
             setting,
             cached,
         }
+    }
+
+    /// Whether it has a `prewarm` that ends just before `tick`.
+    pub(super) fn is_warmed_for(&self, tick: Tick) -> bool {
+        self.warm_ticks > 0 && tick == self.first_tick
+    }
+
+    /// Has a play that has yet to show count as having always been where its instance is.
+    pub(super) fn settle(&mut self, instance: &Instance) {
+        let id = self.source.header().id;
+        let earlier_ages = self.phase - self.warm_ticks..self.phase;
+        *self = Self::new(self.cached.clone(), self.setting, id, instance, self.first_tick, earlier_ages);
     }
 
     /// Returns its age at a tick that shows it.

@@ -139,6 +139,11 @@ impl Recipe {
         self.cacheable.parts(self.parts)
     }
 
+    /// Returns the ticks of its `prewarm`. Only an endless recipe has any, and that has a single part.
+    pub(super) fn prewarm_ticks(&self) -> u64 {
+        self.trees().next().map_or(0, |(tree, _)| tree.prewarm_ticks)
+    }
+
     /// Whether it has nothing that a game may choose afresh for each spawn, so that it is sure to be used again.
     pub(super) fn is_plain(&self) -> bool {
         let is_unrotated = self.setting.rotation.is_none_or(|rotation| rotation == DQuat::IDENTITY);

@@ -23,6 +23,8 @@ pub(super) enum LiveReason {
     SnapsToGround,
     #[error("it emits by the distance that it travels")]
     Spaced,
+    #[error("it is prewarmed, and not endless")]
+    Prewarmed,
     #[error("it ends only after more than {SECONDS_MAX} s")]
     TooLong,
     #[error("it is endless, and its particles last more than {LOOP_SPAN_SECONDS_MAX} s")]
@@ -124,6 +126,8 @@ impl Reuse {
             (tree.nodes.iter().any(|node| node.kernel.reads.ground), LiveReason::Collides),
             (tree.nodes.iter().any(|node| node.snaps_to_ground), LiveReason::SnapsToGround),
             (root.emit.is_spaced(), LiveReason::Spaced),
+            // A viewer that plays such a variant by itself would start at its beginning.
+            (!is_endless && tree.prewarm_ticks > 0, LiveReason::Prewarmed),
             (!is_endless && root.emit.seconds_max().max(longest_seconds) > SECONDS_MAX, LiveReason::TooLong),
             (is_endless && span_ticks > LOOP_SPAN_SECONDS_MAX * ticks_per_second, LiveReason::OutlivesLoop),
             // The last particle of one lap would not be joined to the first of the next.

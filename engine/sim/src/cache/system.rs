@@ -379,7 +379,7 @@ impl Plays {
 }
 
 fn dump_play(playing: &PlayingVariant, instance: &Instance, tick: Tick, rate: TickRate) -> Vec<EmitterDump> {
-    let clock = (tick.0 + 1 - playing.first_tick.0) as f64 * rate.tick_seconds();
+    let clock = (tick.0 + 1 - playing.first_tick.0 + playing.warm_ticks) as f64 * rate.tick_seconds();
     let dump = |(tree, _): (&Tree, _)| {
         let root = EmitState::new(tree.seed_at(0, playing.cached.recipe.seed));
         EmitterDump {

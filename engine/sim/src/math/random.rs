@@ -44,6 +44,12 @@ impl Random {
         if low == high { low } else { low + (high - low) * self.unit() }
     }
 
+    /// Draws a whole number that is uniform below `count`, which must be at least 1.
+    #[inline(always)]
+    pub(crate) fn below(&mut self, count: u32) -> u32 {
+        ((self.unit() * count as f32) as u32).min(count - 1)
+    }
+
     /// Draws a factor that is uniform within `variation` of 1.
     #[inline(always)]
     pub(crate) fn varied(&mut self, variation: f32) -> f32 {

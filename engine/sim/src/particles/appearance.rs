@@ -7,7 +7,7 @@ use emberline_effects::format::{self, EffectFile, Emitter, Facing, Strip};
 
 use super::by_speed::BySpeed;
 use super::channel::{Channel, ChannelCompiler, DrawnKind, Tint};
-use super::row::{Column, Number};
+use super::row::{BirthGradient, Column, Number};
 use super::tail::Tail;
 
 /// A twinkle's table of random phases has this many entries.
@@ -55,12 +55,14 @@ impl Orientation {
     }
 }
 
-/// The colour that a birth gets from `birth.shade`, `birth.tints` and its parent's tint together.
+/// The colour that a birth gets from `birth.shade`, `birth.tints`, `birth.gradient` and its parent's tint.
 #[derive(Debug)]
 pub(crate) struct BirthColor {
     pub(crate) shade: Number,
     /// The first of the three columns that hold red, green and blue.
     pub(crate) columns: Column,
+    /// The gradient, with the column that holds its alpha.
+    pub(crate) gradient: Option<(BirthGradient, Column)>,
 }
 
 /// How a node's particles look, beside what their transforms give.
@@ -161,6 +163,7 @@ impl Appearance {
         let [red, green, blue] = color_at_birth.rgb;
         let alpha = channels.value(&birth.alpha, "birth.alpha");
         let mut colors = [vec![red], vec![green], vec![blue], vec![alpha]];
+        colors[ALPHA].extend(color_at_birth.alpha);
         for (part, factors) in colors[..ALPHA].iter_mut().enumerate() {
             factors.push(channels.curve(&draw.color, |color| color.0[part]));
         }
@@ -241,32 +244,40 @@ fn frames_cell(frames: &format::Frames, [columns, rows]: [u32; 2], channels: &mu
 /// The red, green and blue that a particle is born with.
 struct ColorAtBirth {
     rgb: [Channel; 3],
+    /// What a gradient multiplies alpha by.
+    alpha: Option<Channel>,
     /// How a birth fills the columns that those read; `None` if one plain draw serves all three.
     drawn: Option<BirthColor>,
 }
 
 fn birth_color(birth: &format::Birth, file: &EffectFile, channels: &mut ChannelCompiler<'_>) -> ColorAtBirth {
-    if birth.tints.is_empty() && !birth.inherit_tint {
+    if birth.tints.is_empty() && !birth.inherit_tint && birth.gradient.is_none() {
         let shade = channels.value(&birth.shade, "birth.shade");
-        return ColorAtBirth { rgb: [shade.clone(), shade.clone(), shade], drawn: None };
+        return ColorAtBirth { rgb: [shade.clone(), shade.clone(), shade], alpha: None, drawn: None };
     }
     let shade = Number::new(&birth.shade, file);
     let columns = channels.layout.constant(3);
-    let channel = |part: usize| {
-        let mut range = Interval::from(shade.bounds());
+    let gradient = birth.gradient.as_ref().map(|given| (BirthGradient::new(given, file), channels.layout.constant(1)));
+    let channel = |column: Column, range: Interval, key: &'static str| match range.only_value() {
+        Some(value) => Channel::constant(value),
+        None => Channel::of_column(column, range, DrawnKind::Random, key),
+    };
+    let rgb = [0, 1, 2].map(|part| {
+        let mut range = Interval::ONE;
         if !birth.tints.is_empty() {
-            range = range * Interval::spanning(birth.tints.iter().map(|tint| tint.0[part]));
+            range = Interval::spanning(birth.tints.iter().map(|tint| tint.0[part]));
+        }
+        if let Some((gradient, _)) = &gradient {
+            range = range * gradient.bounds(part);
         }
         if birth.inherit_tint {
             // The parent's tint may be as dark as black.
             range = range.union(Interval::ZERO);
         }
-        match range.only_value() {
-            Some(value) => Channel::constant(value),
-            None => Channel::of_column(columns.plus(part), range, DrawnKind::Random, "birth.shade"),
-        }
-    };
-    ColorAtBirth { rgb: [0, 1, 2].map(channel), drawn: Some(BirthColor { shade, columns }) }
+        channel(columns.plus(part), range * Interval::from(shade.bounds()), "birth.shade")
+    });
+    let alpha = gradient.as_ref().map(|(gradient, column)| channel(*column, gradient.bounds(ALPHA), "birth.gradient"));
+    ColorAtBirth { rgb, alpha, drawn: Some(BirthColor { shade, columns, gradient }) }
 }
 
 /// Returns how much further out than its other two circles a ring's middle one can be. It is 1 while that lies between

@@ -112,6 +112,8 @@ pub(crate) struct Tree {
     pub(crate) places: Vec<DVec3>,
     /// The root's rotation within the effect's instance.
     pub(crate) rotation: DQuat,
+    /// The ticks that it has run for before its first.
+    pub(crate) prewarm_ticks: u64,
     /// Whether a stop removes its particles at once.
     pub(crate) vanish_on_stop: bool,
     /// Whether it goes on until its instance is stopped.
@@ -248,6 +250,7 @@ pub(crate) fn compile_for(
             first_emitter: trees.last().map_or(0, |latest: &Tree| latest.first_emitter + latest.places.len()),
             places: copies.iter().map(|&copy| (Vec3::from(root.position) + Vec3::from(copy)).as_dvec3()).collect(),
             rotation: euler(root.rotation.map(f32::from)),
+            prewarm_ticks: (f64::from(root.emit.prewarm) / rate.tick_seconds()).round() as u64,
             vanish_on_stop: root.vanish_on_stop,
             is_lasting: nodes[0].emit.is_endless() || nodes.iter().any(|node| node.ends.is_immortal),
             reads_velocity: nodes[0].birth.inherits_velocity() || root.motion.follow.is_some(),
@@ -356,7 +359,7 @@ impl Compiler<'_> {
             is_child: parent.is_some(),
             is_animated,
             has_axes: is_animated || is_oriented || needs_rotation || has_animated_descendant(emitter),
-            has_place: !is_point(&emitter.shape) || (parent.is_some() && emitter.position != [0.0; 3]),
+            has_place: !is_point(emitter) || (parent.is_some() && emitter.position != [0.0; 3]),
             shows_velocity: draw.tail.is_some()
                 || draw.by_speed.is_some()
                 || matches!(draw.head, Facing::Travel | Facing::Velocity)

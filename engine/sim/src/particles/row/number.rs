@@ -32,7 +32,9 @@ struct Driven {
     parameter: Option<usize>,
     /// The curve of seconds that multiplies it. With no keys it is 1.
     over_time: Vec<Key>,
-    /// The seconds after which that curve repeats.
+    /// The curve that each draw lies a random share of the way towards. It is empty if there is none.
+    other_over_time: Vec<Key>,
+    /// The seconds after which those curves repeat.
     period: Option<f64>,
     /// What is added to the product.
     plus: f32,
@@ -41,9 +43,12 @@ struct Driven {
 impl Number {
     pub(crate) fn new<T: Scalar>(value: &Value<T>, file: &EffectFile) -> Self {
         let is_driven = value.parameter.is_some() || value.over_time.is_some() || value.plus != 0.0;
+        let keys_of =
+            |curve: &Option<Curve>| curve.as_ref().map_or(Vec::new(), |curve| wire_keys(curve, |&factor| factor));
         let driven = is_driven.then(|| Driven {
             parameter: file.all_parameters().position(|(name, _)| Some(name) == value.parameter.as_deref()),
-            over_time: value.over_time.as_ref().map_or(Vec::new(), |curve| wire_keys(curve, |&factor| factor)),
+            over_time: keys_of(&value.over_time),
+            other_over_time: keys_of(&value.other_over_time),
             period: value.period.map(f64::from),
             plus: value.plus,
         });
@@ -53,7 +58,7 @@ impl Number {
     #[inline(always)]
     pub(crate) fn draw(&self, drivers: Drivers<'_>, random: &mut Random) -> f32 {
         let drawn = random.between(self.ends);
-        let value = self.driven.as_ref().map_or(drawn, |driven| drawn * driven.factor(drivers) + driven.plus);
+        let value = self.driven.as_ref().map_or(drawn, |driven| drawn * driven.factor(drivers, random) + driven.plus);
         // Rounding must not take it outside what its attribute can carry.
         value.clamp(self.bounds[0], self.bounds[1])
     }
@@ -68,8 +73,8 @@ impl Number {
     pub(crate) fn changes_until(&self) -> f64 {
         match self.driven.as_deref() {
             None => 0.0,
-            Some(Driven { parameter: None, period: None, over_time, .. }) => {
-                over_time.last().map_or(0.0, |key| key.at.into())
+            Some(driven @ Driven { parameter: None, period: None, .. }) => {
+                driven.last_keys().map(|key| key.at.into()).fold(0.0, f64::max)
             }
             Some(_) => f64::INFINITY,
         }
@@ -81,17 +86,25 @@ impl Number {
             return 0.0;
         }
         let unrepeated = self.driven.as_ref().filter(|driven| driven.period.is_none() && driven.plus <= 0.0);
-        match unrepeated.and_then(|driven| driven.over_time.last()) {
-            Some(last_key) if last_key.value == 0.0 => last_key.at.into(),
-            _ => f64::INFINITY,
-        }
+        let zero_from = |last_key: &Key| if last_key.value == 0.0 { last_key.at.into() } else { f64::INFINITY };
+        unrepeated.and_then(|driven| driven.last_keys().map(zero_from).reduce(f64::max)).unwrap_or(f64::INFINITY)
     }
 }
 
 impl Driven {
-    fn factor(&self, Drivers { parameters, time }: Drivers<'_>) -> f32 {
-        let time = self.period.map_or(time, |period| time % period);
-        self.parameter.map_or(1.0, |index| parameters[index]) * curve_value(&self.over_time, time as f32)
+    fn factor(&self, Drivers { parameters, time }: Drivers<'_>, random: &mut Random) -> f32 {
+        let time = self.period.map_or(time, |period| time % period) as f32;
+        let mut of_time = curve_value(&self.over_time, time);
+        if !self.other_over_time.is_empty() {
+            // This draws even where the curves meet, so that later draws do not depend on the time.
+            of_time += (curve_value(&self.other_over_time, time) - of_time) * random.unit();
+        }
+        self.parameter.map_or(1.0, |index| parameters[index]) * of_time
+    }
+
+    /// Returns the last key of each of its curves.
+    fn last_keys(&self) -> impl Iterator<Item = &Key> {
+        self.over_time.last().into_iter().chain(self.other_over_time.last())
     }
 }
 

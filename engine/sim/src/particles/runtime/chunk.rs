@@ -70,8 +70,8 @@ pub(super) enum MemoryAllowance {
 
 /// Some emitter instances of one tree, on their way through a tick.
 pub(super) struct Chunk<'a> {
-    tree: &'a Tree,
-    emitters: &'a mut [EmitterInstance],
+    pub(super) tree: &'a Tree,
+    pub(super) emitters: &'a mut [EmitterInstance],
     /// Where the bits of each node's blocks have gone. It is empty unless bits are being counted.
     spending: &'a [Mutex<BitUsage>],
     /// The index of the node to go on from; `None` before the tick has begun.
@@ -140,7 +140,11 @@ impl<'a> Chunk<'a> {
             prefetch_index(&emitter.nodes, 0);
         }
         for emitter in &mut *self.emitters {
-            emitter.begin_tick(self.tree, &context.instances[emitter.instance], context.rate);
+            if context.is_warming {
+                emitter.begin_warming_tick();
+            } else {
+                emitter.begin_tick(self.tree, &context.instances[emitter.instance], context.rate);
+            }
         }
     }
 
@@ -284,7 +288,7 @@ impl<'a> Chunk<'a> {
         }
         let mut spawner = Spawner {
             context,
-            tick: Tick(context.tick.0 - emitter.slept),
+            tick: Tick(context.tick.0 + emitter.warmed - emitter.slept),
             emitter_ticks: emitter.ticks,
             activity: emitter.activity,
             node,

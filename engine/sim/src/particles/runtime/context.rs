@@ -18,6 +18,8 @@ pub(super) struct Context<'a> {
     pub(super) instances: &'a Instances,
     /// Whether the particles go into a variant. Blocks then carry no pose, and each birth leaves a note.
     pub(super) is_baking: bool,
+    /// Whether this is one of the ticks of a `prewarm`, which come before the stage's next.
+    pub(super) is_warming: bool,
 }
 
 impl Context<'_> {

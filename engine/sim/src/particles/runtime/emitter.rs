@@ -67,6 +67,10 @@ pub(crate) struct EmitterInstance {
     /// The ticks that it was frozen for. Its buffers' clocks lag the stage's by these, which no block or keyframe can
     /// tell.
     pub(super) slept: u64,
+    /// The ticks that it was warmed for, by which its buffers' clocks lead the stage's.
+    pub(super) warmed: u64,
+    /// Whether it has yet to show, so that a `prewarm` would still apply.
+    is_cold: bool,
     pub(crate) activity: Activity,
     pub(super) transform: EmitterTransform,
     /// The root node's one emitter. Those of other nodes are kept with their parent particles.
@@ -87,6 +91,8 @@ impl EmitterInstance {
             serial: start.first_serial + (tree.first_emitter + place) as u64,
             ticks: 0,
             slept: 0,
+            warmed: 0,
+            is_cold: true,
             activity: Activity::Running,
             transform: EmitterTransform::new(instance, tree, place),
             root: EmitState::new(tree.seed_at(place, start.seed)),
@@ -101,6 +107,7 @@ impl EmitterInstance {
     pub(crate) fn set_root(&mut self, state: EmitState, ticks: u64) {
         self.root = state;
         self.ticks = ticks;
+        self.is_cold = false;
     }
 
     /// Has it count as having been at rest for some ticks before its first.
@@ -150,6 +157,27 @@ impl EmitterInstance {
         }
     }
 
+    /// Whether it has to be warmed before this tick, if its tree has a `prewarm`.
+    pub(super) fn wants_warming(&self, tree: &Tree, instance: &Instance) -> bool {
+        let shows = instance.is_in_view && !instance.effective.is_hidden && !self.is_shed();
+        let may_emit = instance.life == Life::Playing && instance.cached_parts & tree.part_bit() == 0;
+        self.is_cold && shows && may_emit
+    }
+
+    /// Has it count as having always been where its instance is.
+    pub(super) fn settle(&mut self, tree: &Tree, instance: &Instance) {
+        self.transform.restart(instance, tree);
+    }
+
+    /// Starts one of the ticks of a `prewarm`, in which no event happens.
+    pub(super) fn begin_warming_tick(&mut self) {
+        self.activity = Activity::Running;
+        self.ticks += 1;
+        self.warmed += 1;
+        self.load = Load::default();
+        self.drawn_buffers = 0;
+    }
+
     /// Takes in what events did to its instance.
     #[inline(always)]
     pub(super) fn begin_tick(&mut self, tree: &Tree, instance: &Instance, rate: TickRate) {
@@ -180,6 +208,7 @@ impl EmitterInstance {
             self.slept += 1;
             return;
         }
+        self.is_cold &= self.activity == Activity::Hidden;
         self.ticks += 1;
         self.load = Load::default();
         self.drawn_buffers = 0;
@@ -236,6 +265,7 @@ impl EmitterInstance {
     pub(super) fn restart(&mut self, tree: &Tree, instance: &Instance) {
         self.activity = Activity::Running;
         self.ticks = 0;
+        self.is_cold = true;
         self.root = EmitState::new(self.root.seed);
         self.transform.restart(instance, tree);
     }

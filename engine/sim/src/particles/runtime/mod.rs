@@ -22,6 +22,7 @@ mod first_step;
 mod hits;
 mod load;
 mod placer;
+mod prewarm;
 mod solo;
 mod spawner;
 mod stepped;

@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::chunk::{Chunk, MemoryAllowance, TICK_BYTES_MAX};
 use super::context::Context;
 use super::emitter::{EmitterInstance, Start};
+use super::prewarm;
 use crate::counters::Counters;
 use crate::input::Engine;
 use crate::particles::compile::{Purpose, Tree};
@@ -42,7 +43,19 @@ impl Solo {
 
     /// Takes those emitter instances through `tick`. Returns what that added to the totals, and what they then hold.
     pub(crate) fn step(&self, tree: &Tree, emitters: &mut [EmitterInstance], tick: Tick) -> Counters {
-        let context = Context {
+        let mut chunk = Chunk::new(tree, emitters, &[]);
+        chunk.run(&self.context(tick), MemoryAllowance::Remainder(TICK_BYTES_MAX));
+        chunk.counters
+    }
+
+    /// Takes them through some ticks of a `prewarm`, which come before `tick`.
+    pub(crate) fn warm(&self, tree: &Tree, emitters: &mut [EmitterInstance], tick: Tick, ticks: u64) {
+        let mut allowance = TICK_BYTES_MAX;
+        prewarm::run_ticks(tree, emitters, &self.context(tick), ticks, &mut allowance);
+    }
+
+    fn context(&self, tick: Tick) -> Context<'_> {
+        Context {
             tick,
             rate: self.rate,
             tick_seconds: self.rate.tick_seconds(),
@@ -50,9 +63,7 @@ impl Solo {
             world: &self.world,
             instances: &self.instances,
             is_baking: self.purpose == Purpose::Variants,
-        };
-        let mut chunk = Chunk::new(tree, emitters, &[]);
-        chunk.run(&context, MemoryAllowance::Remainder(TICK_BYTES_MAX));
-        chunk.counters
+            is_warming: false,
+        }
     }
 }

@@ -65,7 +65,8 @@ struct ParentPath {
 /// One node of one emitter instance, while its emitters run.
 pub(super) struct Spawner<'a> {
     pub(super) context: &'a Context<'a>,
-    /// The tick by the emitter instance's own clock, which lags the stage's if it has been frozen.
+    /// The tick by the emitter instance's own clock, which lags the stage's if it has been frozen, and leads it if
+    /// it has been warmed.
     pub(super) tick: Tick,
     /// The ticks that the emitter instance has run for, with this one.
     pub(super) emitter_ticks: u64,
@@ -313,9 +314,9 @@ impl Spawner<'_> {
         let mut origin = placer.origin(Tick(emitter_ticks));
         let mut longest = 0;
         for nth in 0..releases.count {
-            let index = releases.first_index.wrapping_add(nth);
-            let seed = derive_seed(state.seed, index.into());
-            let seconds_ago = releases.seconds_ago(nth);
+            let order = releases.order(nth);
+            let seed = derive_seed(state.seed, order.index.into());
+            let seconds_ago = order.seconds_ago;
             origin.seconds_ago = seconds_ago;
             placer.place(&mut origin, seconds_ago * per_second);
             let randomness = &mut BirthRandomness {
@@ -326,7 +327,7 @@ impl Spawner<'_> {
                 life_seconds: 0.0,
             };
             let newborn =
-                node.birth.spawn(row, modules, node.appearance.birth_color.as_ref(), &origin, index, randomness);
+                node.birth.spawn(row, modules, node.appearance.birth_color.as_ref(), &origin, order, randomness);
             if node.snaps_to_ground {
                 snap_to_ground(node, row, followed, &conditions, &transform.now.axes);
             }

@@ -33,6 +33,7 @@ use super::emitter::{Activity, EmitterDump, EmitterInstance, Start};
 use super::exact::{ExactParticle, exact_particles};
 use super::hits::{Hit, Hits};
 use super::load::Load;
+use super::prewarm;
 use crate::accounting::memory::capacity_bytes;
 use crate::accounting::{Cost, CostAccount, Notices, read_stopwatch};
 use crate::counters::Counters;
@@ -53,8 +54,13 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    fn run(&mut self, context: &Context<'_>, options: &Options, allowance: MemoryAllowance) {
+    fn run(&mut self, context: &Context<'_>, options: &Options, mut allowance: MemoryAllowance) {
         let started = read_stopwatch(options.stopwatch);
+        if prewarm::is_due(&self.chunk, context) {
+            // That may take any number of births, so it waits for its turn. It leaves half for the tick's own.
+            let MemoryAllowance::Remainder(left) = &mut allowance else { return };
+            *left -= prewarm::warm(&mut self.chunk, context, *left / 2);
+        }
         self.chunk.run(context, allowance);
         // A chunk that stops runs again, and its bytes must be charged only once.
         let bytes = if self.chunk.is_over() { self.chunk.counters.block_bytes } else { 0 };
@@ -194,7 +200,16 @@ impl Particles {
     pub(crate) fn step(&mut self, tick: Tick, options: &Options, world: &World, instances: &mut Instances) -> Counters {
         let rate = options.rate;
         let tick_seconds = rate.tick_seconds();
-        let context = Context { tick, rate, tick_seconds, engine: options.engine, world, instances, is_baking: false };
+        let context = Context {
+            tick,
+            rate,
+            tick_seconds,
+            engine: options.engine,
+            world,
+            instances,
+            is_baking: false,
+            is_warming: false,
+        };
         let ChunkTotals { mut counters, trees_with_finished } = self.run_chunks(&context, options);
         self.remove_finished(&trees_with_finished, instances, &mut counters);
 

@@ -1,19 +1,21 @@
 //! Decides how many particles an emitter releases in a tick, and at which moments.
 //!
 //! # How it works
-//! An emitter has five ways to release, which add up. Density acts on them in two ways:
+//! An emitter has several ways to release, which add up. Density acts on them in two ways:
 //!
 //! | way | releases | at a density of 0.5 |
 //! | --- | --- | --- |
-//! | `rate` | evenly, carrying fractions from tick to tick | half the rate |
+//! | `rate` or `per_metre` | evenly, carrying fractions from tick to tick | half the rate |
 //! | `burst` | when it turns positive | half the burst |
-//! | `initial`, `steps`, `interval` or `spacing` | at set times | every other one, starting with the first |
+//! | `initial`, `bursts`, `steps`, `interval` or `spacing` | at set times | every other one, starting with the first |
 //!
 //! A rate of 90 a second earns 1.5 births in each tick of 1/60 s. The first tick releases one, a third of a tick before
 //! its end, and carries 0.5. The second releases two: one two thirds of a tick before its end, and one at its end.
 
 use emberline_effects::format::{EffectFile, Emit, Steps, When};
 
+use super::bursts::Bursts;
+use super::releases::{Due, Releases, Run};
 use crate::math::{Random, derive_seed};
 use crate::particles::row::{Drivers, Number};
 use crate::scene::DENSITY;
@@ -28,6 +30,8 @@ const REBASE_SIXTIETHS: f32 = 4096.0;
 const STEPS_PER_TICK_MAX: u32 = 1 << 16;
 /// What sums of a tick's share of the rate may fall short of a whole birth by.
 const SLACK_BIRTHS: f64 = 1e-9;
+/// `per_metre` counts no more of one tick's movement than this, which bounds the tick's births.
+const METRES_PER_TICK_MAX: f32 = 16.0;
 /// The total of an emitter that has none.
 const NO_TOTAL: u32 = u32::MAX;
 
@@ -58,6 +62,8 @@ pub(crate) struct EmitStatus {
 pub(crate) struct EmitRule {
     rate: Number,
     burst: Number,
+    bursts: Bursts,
+    per_metre: Number,
     enabled: Number,
     interval: Option<f32>,
     spacing: Option<f32>,
@@ -74,6 +80,8 @@ pub(crate) struct EmitRule {
     is_lone: bool,
     /// The most that one tick releases at a density of 1.
     tick_births_max: f64,
+    /// The same, without `bursts`.
+    steady_births_max: f64,
 }
 
 /// One running emitter: a root's, or a child's at one parent particle.
@@ -165,49 +173,6 @@ impl Window {
     }
 }
 
-/// A tick's births: first those that the rate spreads through it, then those at its very end.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Releases {
-    pub(crate) count: u32,
-    /// The number of the first among its emitter's births.
-    pub(crate) first_index: u32,
-    /// The births that the node had no room for.
-    pub(crate) over_cap: u32,
-    /// The emitter's time, which births sample animated values at.
-    pub(crate) time: f64,
-    /// How many of the first births are spread through the tick.
-    spread: u32,
-    /// How many seconds before the tick's end the first of those is.
-    first_ago: f64,
-    /// The seconds between two of those.
-    spacing: f64,
-}
-
-impl Releases {
-    /// Returns how many seconds before the tick's end birth number `nth` happens.
-    #[inline(always)]
-    pub(crate) fn seconds_ago(&self, nth: u32) -> f32 {
-        if nth < self.spread { (self.first_ago - f64::from(nth) * self.spacing).max(0.0) as f32 } else { 0.0 }
-    }
-}
-
-/// The steps of one tick, and the seconds before its end at which the first and the last fell.
-#[derive(Clone, Copy, Default)]
-struct DueSteps {
-    count: u32,
-    first_ago: f64,
-    last_ago: f64,
-}
-
-impl DueSteps {
-    /// Spreads the first `births` of a tick's between those two moments.
-    fn spread(self, births: u32, releases: &mut Releases) {
-        releases.spread = births;
-        releases.first_ago = self.first_ago;
-        releases.spacing = (self.first_ago - self.last_ago) / f64::from(births.max(2) - 1);
-    }
-}
-
 /// Returns the whole part of a burst at a density. One that has any particle keeps one at any density above 0.
 fn burst_size(burst: f32, density: f32) -> u32 {
     ((burst * density) as u32).max(u32::from(burst >= 1.0 && density > 0.0))
@@ -217,30 +182,40 @@ impl EmitRule {
     pub(crate) fn new(emit: &Emit, file: &EffectFile, tick_seconds: f64) -> Self {
         let rate = Number::new(&emit.rate, file);
         let burst = Number::new(&emit.burst, file);
+        let bursts = Bursts::new(&emit.bursts, file, tick_seconds);
+        let per_metre = Number::new(&emit.per_metre, file);
         let enabled = Number::new(&emit.enabled, file);
         let duration = if emit.duration > 0.0 { emit.duration.into() } else { f64::INFINITY };
         let has_set_times = emit.interval.is_some() || emit.spacing.is_some() || emit.steps.is_some();
-        let last_rate = if has_set_times { f64::INFINITY } else { rate.positive_until() };
+        let last_rate =
+            if has_set_times { f64::INFINITY } else { rate.positive_until().max(per_metre.positive_until()) };
         let last_burst =
             if burst.positive_until() > 0.0 { burst.changes_until().max(enabled.changes_until()) } else { 0.0 };
+        let last_burst = last_burst.max(bursts.last_seconds());
         let last_initial = if emit.initial > 0 { enabled.changes_until() } else { 0.0 };
-        let has_rate = rate.bounds()[1] > 0.0 || burst.bounds()[1] >= 1.0;
+        let has_rate =
+            rate.bounds()[1] > 0.0 || burst.bounds()[1] >= 1.0 || per_metre.bounds()[1] > 0.0 || !bursts.is_empty();
         let steps_in_a_tick = emit.steps.map_or(0.0, |Steps { first, every }| {
             let seconds = tick_seconds + f64::from(-first.low).max(0.0);
             (seconds / f64::from(every.low)).min(STEPS_PER_TICK_MAX.into())
         });
         // The rate, the steps and the interval may each round up by one.
-        let tick_births_max = f64::from(rate.bounds()[1].max(0.0)) * tick_seconds
+        let steady_births_max = f64::from(rate.bounds()[1].max(0.0)) * tick_seconds
+            + f64::from(per_metre.bounds()[1] * METRES_PER_TICK_MAX)
             + f64::from(burst.bounds()[1].max(0.0))
             + f64::from(emit.initial)
             + steps_in_a_tick
             + 3.0;
+        let tick_births_max = steady_births_max + bursts.births_within(1.0);
         Self {
             is_lone: emit.total == 1 || (emit.initial == 1 && !has_set_times && !has_rate),
             tick_births_max: if emit.total > 0 { tick_births_max.min(emit.total.into()) } else { tick_births_max },
+            steady_births_max,
             last_time: last_rate.max(last_burst).max(last_initial).min(enabled.positive_until()).min(duration),
             rate,
             burst,
+            bursts,
+            per_metre,
             enabled,
             interval: emit.interval,
             spacing: emit.spacing,
@@ -284,13 +259,14 @@ impl EmitRule {
     /// Whether how far its emitter moves matters.
     #[inline(always)]
     pub(crate) fn is_spaced(&self) -> bool {
-        self.spacing.is_some()
+        self.spacing.is_some() || self.per_metre.bounds()[1] > 0.0
     }
 
     /// Returns how many particles it is sure to release in its first tick, at a density of 1.
     pub(crate) fn first_births_min(&self) -> usize {
         let is_sure = self.when == When::Life && self.delay == 0.0 && self.enabled.bounds()[0] > 0.0;
-        let births = (self.burst.bounds()[0] as u32).saturating_add(self.initial).min(self.total);
+        let of_bursts = self.burst.bounds()[0] as u32 + self.bursts.first_births_min();
+        let births = of_bursts.saturating_add(self.initial).min(self.total);
         if is_sure { births as usize } else { 0 }
     }
 
@@ -303,7 +279,7 @@ impl EmitRule {
     /// Returns the most particles that it releases in some consecutive ticks.
     pub(crate) fn births_within(&self, ticks: usize, parameters: &[f32]) -> f64 {
         let ticks = if self.when == When::Death { 1.0 } else { ticks as f64 };
-        let births = (self.tick_births_max * ticks).min(self.total.into());
+        let births = (self.steady_births_max * ticks + self.bursts.births_within(ticks)).min(self.total.into());
         births * f64::from(parameters[DENSITY].max(1.0))
     }
 
@@ -353,16 +329,20 @@ impl EmitRule {
         let mut releases = Releases { time, ..Releases::default() };
         let from = start.max(0.0);
         let to = time.min(self.duration);
-        let per_second = f64::from(rate * density);
+        let mut per_second = f64::from(rate.max(0.0) * density);
+        if window.metres > 0.0 && window.seconds > 0.0 {
+            let by_travel = self.per_metre.draw(drivers, random) * window.metres.min(METRES_PER_TICK_MAX);
+            per_second += f64::from(by_travel * density) / window.seconds;
+        }
         if per_second > 0.0 && to > from {
             let earned = state.accumulator + per_second * (to - from);
-            releases.spread = (earned + SLACK_BIRTHS) as u32;
-            releases.spacing = 1.0 / per_second;
-            releases.first_ago = time - from - (1.0 - state.accumulator) * releases.spacing;
-            state.accumulator = earned - f64::from(releases.spread);
+            let spacing = 1.0 / per_second;
+            let first_ago = time - from - (1.0 - state.accumulator) * spacing;
+            releases.flow = Run { count: (earned + SLACK_BIRTHS) as u32, first_ago, spacing };
+            state.accumulator = earned - f64::from(releases.flow.count);
         }
         // These are the births that density has scaled already.
-        let mut scaled = releases.spread;
+        let mut scaled = releases.flow.count;
         if !state.is_bursting {
             scaled += burst_size(burst, density);
         }
@@ -371,8 +351,10 @@ impl EmitRule {
         // The other ways keep their own times, and density then thins or multiplies what they release.
         let mut timed = if state.has_started { 0 } else { self.initial };
         state.has_started = true;
-        let steps = if self.steps.is_some() { self.take_steps(state, window) } else { DueSteps::default() };
-        timed += steps.count;
+        let steps = if self.steps.is_some() { self.take_steps(state, window) } else { Due::default() };
+        let bursts =
+            if self.bursts.is_empty() { Due::default() } else { self.bursts.due(state.seed, [from, to], drivers) };
+        timed += steps.count + bursts.count;
         if self.interval.is_some() || self.spacing.is_some() {
             let has_room = room > (scaled + timed) as usize;
             timed += u32::from(self.interval_is_due(state, (to - from) as f32, window.metres, has_room));
@@ -384,8 +366,12 @@ impl EmitRule {
         let scaled = scaled.min(self.left(state));
         let timed = timed.min(self.left(state) - scaled);
         let thinned = state.thin(timed, if self.is_lone { density.min(1.0) } else { density });
-        if releases.spread == 0 && steps.count > 0 {
-            steps.spread(if timed == steps.count { thinned } else { steps.count.min(thinned) }, &mut releases);
+        let run_of = |due: Due| due.run_of(if timed == due.count { thinned } else { due.count.min(thinned) });
+        if releases.flow.count == 0 && steps.count > 0 {
+            releases.flow = run_of(steps);
+        }
+        if bursts.count > 0 {
+            releases.bursts = run_of(bursts);
         }
         releases.count = (scaled + thinned).min(room as u32);
         releases.over_cap = scaled + thinned - releases.count;
@@ -402,8 +388,8 @@ impl EmitRule {
 
     /// Moves past the steps that are due, and returns them.
     #[inline(never)]
-    fn take_steps(&self, state: &mut EmitState, window: Window) -> DueSteps {
-        let Some(StepRanges { first, gap }) = self.steps else { return DueSteps::default() };
+    fn take_steps(&self, state: &mut EmitState, window: Window) -> Due {
+        let Some(StepRanges { first, gap }) = self.steps else { return Due::default() };
         let now = ((window.age - self.delay) * SIXTIETHS_PER_SECOND - f64::from(state.base_sixtieths)) as f32;
         let random = &mut Random::new(derive_seed(!state.seed, window.age.to_bits()));
         let earliest = state.next_step.unwrap_or_else(|| random.between(first));
@@ -419,7 +405,7 @@ impl EmitRule {
         state.next_step = Some(next.max(now) - rebase);
         state.base_sixtieths += rebase as u32;
         let seconds_ago = |step: f32| (f64::from(now - step) / SIXTIETHS_PER_SECOND).min(window.seconds);
-        DueSteps { count, first_ago: seconds_ago(earliest), last_ago: seconds_ago(latest) }
+        Due { count, first_ago: seconds_ago(earliest), last_ago: seconds_ago(latest) }
     }
 
     /// Lets a tick's steps pass without a birth, and drops what has been earned.

@@ -9,8 +9,10 @@ use emberline_effects::format::{Bond, EffectFile, Emitter, Inherit, Shape};
 use emberline_proto::{Tick, TickRate};
 use glam::{Mat3, Vec3};
 
+use super::birthplace::{Adjustment, Birthplace};
 use super::places::Surface;
-use super::shape::{self, Birthplace};
+use super::releases::BirthOrder;
+use super::shape;
 use crate::math::{Quaternion, Random, axes, derive_seed, euler};
 use crate::particles::appearance::BirthColor;
 use crate::particles::row::{Attributes, BirthRandomness, Column, Draw, Drivers, Number};
@@ -28,7 +30,7 @@ pub(crate) struct Lives {
     longest: u32,
     /// How long a particle stays after its life is over.
     pub(crate) linger: u32,
-    /// Whether particles are born at the very end of a tick, and never born dead, as animated ones are.
+    /// Whether particles are born at the very end of a tick, as animated ones are unless they have `mid_tick`.
     pub(crate) is_whole_ticks: bool,
     subticks_per_second: f32,
 }
@@ -36,7 +38,8 @@ pub(crate) struct Lives {
 impl Lives {
     pub(crate) fn new(emitter: &Emitter, file: &EffectFile, is_animated: bool, rate: TickRate) -> Self {
         let subticks_per_second = (rate.per_second() * SUBTICKS) as f32;
-        let mut lives = Self { shortest: 0, longest: 0, linger: 0, is_whole_ticks: is_animated, subticks_per_second };
+        let is_whole_ticks = is_animated && !emitter.birth.mid_tick;
+        let mut lives = Self { shortest: 0, longest: 0, linger: 0, is_whole_ticks, subticks_per_second };
         let [shortest, longest] = emitter.birth.life.bounds(file).map(|seconds| lives.subticks(seconds));
         // A spread is cut to whole subticks, so one more covers its rounding.
         let spread = emitter.closed_form.map_or(0.0, |form| form.life_spread);
@@ -136,6 +139,7 @@ pub(crate) struct BirthRule {
     shape: Shape,
     /// The model that a `surface` shape lies on. It is empty for any other.
     surface: Surface,
+    adjustment: Option<Box<Adjustment>>,
     /// Where the shape is; `None` if it is at the emitter or the parent, and not rotated.
     placement: Option<Placement>,
     is_aligned: bool,
@@ -180,6 +184,7 @@ impl BirthRule {
         Self {
             shape: emitter.shape.clone(),
             surface: effect.surface(emitter).map(|mesh| Surface::of(&mesh.model)).unwrap_or_default(),
+            adjustment: Adjustment::of(emitter).map(Box::new),
             placement: (is_child && is_displaced).then_some(placement),
             is_aligned: emitter.animate.as_ref().is_some_and(|animate| animate.aligned),
             speed: Number::new(&birth.speed, effect.file()),
@@ -203,7 +208,7 @@ impl BirthRule {
         self.inherit_velocity.or(self.inherit_movement).is_some()
     }
 
-    /// Fills the node's own columns of an emitter's birth number `index`, as it is at its own moment.
+    /// Fills the node's own columns of one birth, as it is at its own moment.
     #[inline(always)]
     pub(crate) fn spawn(
         &self,
@@ -211,7 +216,7 @@ impl BirthRule {
         modules: &NodeModules,
         color: Option<&BirthColor>,
         origin: &Origin,
-        index: u32,
+        order: BirthOrder,
         randomness: &mut BirthRandomness<'_>,
     ) -> Newborn {
         if modules.animation.is_some() {
@@ -220,13 +225,21 @@ impl BirthRule {
                 row[column.0] = 0.0;
             }
         }
-        let birthplace = shape::sample(&self.shape, &self.surface, index, &mut randomness.random);
+        let mut birthplace = shape::sample(&self.shape, &self.surface, order, &mut randomness.random);
+        if let Some(adjustment) = &self.adjustment {
+            birthplace = adjustment.apply(birthplace, &mut randomness.random);
+        }
         let start = self.local_start(&birthplace, randomness.drivers, &mut randomness.random);
         let inherited_velocity = self.inherited_velocity(origin, &mut randomness.random);
         let life = self.draw_life(randomness);
         randomness.life_seconds = self.lives.seconds(life);
-        let tint = self.draw_tint(origin.tint, &mut randomness.random);
+        let mut tint = self.draw_tint(origin.tint, &mut randomness.random);
         if let Some(color) = color {
+            if let Some((gradient, alpha_column)) = &color.gradient {
+                let [red, green, blue, alpha] = gradient.draw(randomness.drivers, &mut randomness.random);
+                tint *= Vec3::new(red, green, blue);
+                row.set(*alpha_column, alpha);
+            }
             row.set_vector(color.columns, (tint * color.shade.draw(randomness.drivers, &mut randomness.random)).into());
         }
         for (column, draw) in &self.draws {
@@ -338,7 +351,7 @@ impl BirthRule {
         let inherited = if self.inherit_tint { parent_tint } else { Vec3::ONE };
         match self.tints.len() {
             0 => inherited,
-            count => inherited * self.tints[((random.unit() * count as f32) as usize).min(count - 1)],
+            count => inherited * self.tints[random.below(count as u32) as usize],
         }
     }
 

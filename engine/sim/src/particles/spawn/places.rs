@@ -29,6 +29,8 @@ struct Vertex {
 pub(super) struct Surface {
     vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
+    /// For each triangle, twice the area of it and of all before it.
+    area_sums: Vec<f32>,
 }
 
 impl Surface {
@@ -51,7 +53,19 @@ impl Surface {
                 }
             }
         }
+        let mut area_sum = 0.0;
+        for corners in &surface.triangles {
+            let [first, second, third] = corners.map(|corner| surface.vertices[corner as usize].position);
+            area_sum += f64::from((second - first).cross(third - first).length());
+            surface.area_sums.push(area_sum as f32);
+        }
         surface
+    }
+
+    /// Draws a triangle, with a chance that is in proportion to its area.
+    fn triangle_by_area(&self, random: &mut Random) -> u32 {
+        let area = random.unit() * self.area_sums.last().unwrap_or(&0.0);
+        self.area_sums.partition_point(|&sum| sum < area) as u32
     }
 
     /// Returns the point of birth number `index`; `None` if the model is empty.
@@ -60,11 +74,20 @@ impl Surface {
             let vertex = choose_place(order, self.vertices.len() as u32, index, random);
             return self.vertices.get(vertex as usize).copied();
         }
-        let triangle = choose_place(order, self.triangles.len() as u32, index, random);
+        let triangle = match pick {
+            Pick::Area if order == Turns::Random => self.triangle_by_area(random),
+            _ => choose_place(order, self.triangles.len() as u32, index, random),
+        };
         let [first, second, third] =
             self.triangles.get(triangle as usize)?.map(|corner| self.vertices[corner as usize]);
-        let mut weights =
-            if pick == Pick::Faces { Vec2::splat(1.0 / 3.0) } else { Vec2::new(random.unit(), random.unit()) };
+        let mut weights = match pick {
+            Pick::Faces => Vec2::splat(1.0 / 3.0),
+            Pick::Edges => {
+                let along = random.unit();
+                [Vec2::new(along, 0.0), Vec2::new(0.0, along), Vec2::new(along, 1.0 - along)][random.below(3) as usize]
+            }
+            _ => Vec2::new(random.unit(), random.unit()),
+        };
         // Half of the unit square is outside the triangle, and is folded back onto it.
         if weights.x + weights.y > 1.0 {
             weights = Vec2::ONE - weights;
@@ -83,7 +106,7 @@ impl Surface {
 fn choose_place(order: Turns, places: u32, index: u32, random: &mut Random) -> u32 {
     let places = places.max(1);
     match order {
-        Turns::Random => ((random.unit() * places as f32) as u32).min(places - 1),
+        Turns::Random => random.below(places),
         Turns::Forward => index % places,
         Turns::Backward => places - 1 - index % places,
     }

@@ -2,50 +2,20 @@
 
 use std::f32::consts::TAU;
 
-use emberline_effects::format::{CircleDirection, Range, Shape};
-use glam::{Mat3, Vec3};
+use emberline_effects::format::{CircleDirection, Emitter, Range, Shape};
+use glam::Vec3;
 
+use super::birthplace::{Birthplace, level, within_cap};
 use super::places::{self, Place, Surface};
+use super::releases::BirthOrder;
+use super::solids;
 use crate::math::{Random, sin_cos};
 
-/// Returns the level unit vector at `heading` from +X, anticlockwise from above.
-#[inline(always)]
-fn level(heading: f32) -> Vec3 {
-    let (sin, cos) = sin_cos(heading);
-    Vec3::new(cos, 0.0, -sin)
-}
-
-/// Draws a direction, evenly among those whose Y is at least `lowest`.
-#[inline(always)]
-fn within_cap(lowest: f32, random: &mut Random) -> Vec3 {
-    let y = random.between([lowest, 1.0]);
-    level(TAU * random.unit()) * (1.0 - y * y).max(0.0).sqrt() + Vec3::Y * y
-}
-
-/// Where a birth is on its shape, in the emitter's axes.
-pub(super) struct Birthplace {
-    pub(super) position: Vec3,
-    /// The direction that the birth's speed is along.
-    pub(super) direction: Vec3,
-    /// The way that the shape faces there, for the shapes that say.
-    axes: Option<Mat3>,
-}
-
-impl Birthplace {
-    /// Makes a place on a shape that has no axes of its own.
-    #[inline(always)]
-    fn new(position: Vec3, direction: Vec3) -> Self {
-        Self { position, direction, axes: None }
+/// Whether all of an emitter's births are at its own position.
+pub(crate) fn is_point(Emitter { shape, shape_transform, .. }: &Emitter) -> bool {
+    if shape_transform.position != [0.0; 3] || shape_transform.jitter > 0.0 {
+        return false;
     }
-
-    /// Returns the way that the shape faces there.
-    pub(super) fn axes(&self) -> Mat3 {
-        self.axes.unwrap_or_else(|| places::about_y(self.direction))
-    }
-}
-
-/// Whether all of a shape's births are at its emitter.
-pub(crate) fn is_point(shape: &Shape) -> bool {
     let is_zero = |range: &Range| range.ends() == [0.0; 2];
     match shape {
         Shape::Point => true,
@@ -59,9 +29,10 @@ pub(crate) fn is_point(shape: &Shape) -> bool {
     }
 }
 
-/// Draws the place of an emitter's birth number `index`.
+/// Draws the place of one birth.
 #[inline(always)]
-pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut Random) -> Birthplace {
+pub(super) fn sample(shape: &Shape, surface: &Surface, order: BirthOrder, random: &mut Random) -> Birthplace {
+    let index = order.index;
     match *shape {
         Shape::Point => Birthplace::new(Vec3::ZERO, within_cap(-1.0, random)),
         Shape::Cone { angle, radius } => {
@@ -83,7 +54,10 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             };
             Birthplace::new(outward * random.between(radius.ends()), direction)
         }
-        Shape::Line { length, .. } => Birthplace::new(Vec3::X * (random.signed() * length / 2.0), Vec3::Y),
+        Shape::Line { length, sweep } => {
+            let along = solids::swept(sweep, false, order, random) * 2.0 - 1.0;
+            Birthplace::new(Vec3::X * (along * length / 2.0), Vec3::Y)
+        }
         Shape::Box { size } => Birthplace::new(Vec3::from(size.map(|side| random.signed() * side / 2.0)), Vec3::Y),
         Shape::Plane { length, width, v_range, h_range } => {
             let position = Vec3::new(random.signed() * length / 2.0, 0.0, random.signed() * -width / 2.0);
@@ -105,6 +79,12 @@ pub(super) fn sample(shape: &Shape, surface: &Surface, index: u32, random: &mut 
             let direction = Vec3::Y * cos + tangent.cross(Vec3::Y) * sin + tangent * (tangent.y * (1.0 - cos));
             Birthplace::new(position + direction * (random.unit() * scatter), direction)
         }
+        Shape::Ball(ref ball) => solids::in_ball(ball, order, random),
+        Shape::Cylinder(ref cylinder) => solids::in_cylinder(cylinder, order, random),
+        Shape::Funnel(ref funnel) => solids::in_funnel(funnel, order, random),
+        Shape::Torus(ref torus) => solids::in_torus(torus, order, random),
+        Shape::Shell(ref shell) => solids::on_shell(shell, random),
+        Shape::Points { ref positions, ref directions } => solids::among_points(positions, directions, random),
         _ => match places::sample(shape, surface, index, random) {
             Some(Place { position, outward, axes }) => Birthplace { position, direction: outward, axes: Some(axes) },
             None => Birthplace::new(Vec3::ZERO, Vec3::Y),

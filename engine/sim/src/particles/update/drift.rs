@@ -17,6 +17,9 @@ use crate::math::{M3, Real, V3, out_of_line};
 use crate::particles::channel::ChannelCompiler;
 use crate::particles::row::{Attributes, Clocks, Column, Operand};
 
+/// Some fields divide by the length of a step, so none is shorter than this.
+const STEP_SECONDS_MIN: f32 = 1e-6;
+
 /// A field, with what each particle keeps for it.
 #[derive(Debug)]
 struct ActingField {
@@ -67,6 +70,8 @@ pub(super) struct DriftStep<'a, R: Real> {
     pub(super) place: V3<R>,
     pub(super) is_running: R::Mask,
     pub(super) pass: Pass,
+    /// Whether a birth is before the end of its tick, so that its first step is only the rest of that.
+    pub(super) is_mid_tick: bool,
     pub(super) tick_seconds: f32,
 }
 
@@ -133,16 +138,22 @@ impl Drift {
     }
 
     /// Adds one tick's drift. Fields act in a particle's first tick too, and velocity channels from its second.
+    ///
+    /// With `mid_tick` both act from the moment of the birth.
     #[inline(always)]
     pub(super) fn advance<R: Real>(&self, row: &mut (impl Attributes<R> + ?Sized), step: &DriftStep<'_, R>) {
         out_of_line!(step.clocks.age, {
-            let seconds = row.constant(step.tick_seconds);
+            let step_seconds = match step.pass {
+                Pass::Birth(seconds) if step.is_mid_tick => seconds.max(STEP_SECONDS_MIN),
+                _ => step.tick_seconds,
+            };
+            let seconds = row.constant(step_seconds);
             let DriftOffsets { mut inner, outer: mut outer_offset } = self.offsets(row);
             // Drag acts on all of the particle's motion within its base, so that is summed first.
             let mut whole_velocity = V3::splat(seconds, Vec3::ZERO);
             if self.has_velocity_channels {
                 whole_velocity = step.animation.velocity(row, step.clocks);
-                if step.pass == Pass::Tick {
+                if step.pass == Pass::Tick || step.is_mid_tick {
                     inner = inner + whole_velocity * seconds;
                 }
             }
@@ -178,7 +189,7 @@ impl Drift {
                     instance_axes,
                     strength: acting.strength.value(row),
                 };
-                let velocity = input.own_velocity + acting.field.kick(&input, step.tick_seconds);
+                let velocity = input.own_velocity + acting.field.kick(&input, step_seconds);
                 row.set_vector(acting.velocity, velocity);
                 if is_outer {
                     outer_offset = outer_offset + to_buffer * velocity * seconds;

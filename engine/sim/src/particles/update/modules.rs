@@ -123,6 +123,8 @@ pub(crate) struct NodeModules {
     is_bare: bool,
     /// Whether forces can end it before its time, while children follow it.
     pub(super) ends_early: bool,
+    /// Whether an animated birth has its own moment within the tick.
+    is_mid_tick: bool,
     pub(crate) tick_seconds: f32,
     subticks_per_second: f32,
 }
@@ -193,6 +195,7 @@ impl NodeModules {
             bounds,
             is_bare,
             ends_early,
+            is_mid_tick: emitter.birth.mid_tick,
             tick_seconds: setting.rate.tick_seconds() as f32,
             subticks_per_second: (setting.rate.per_second() * SUBTICKS) as f32,
         }
@@ -308,6 +311,7 @@ impl NodeModules {
                     place: pose.place,
                     is_running: pose.is_running,
                     pass,
+                    is_mid_tick: self.is_mid_tick,
                     tick_seconds: self.tick_seconds,
                 };
                 drift.advance(row, &step);

@@ -2,11 +2,14 @@
 
 mod animated;
 mod budgets;
+mod bursts;
 mod closed_form;
 mod drawing;
 mod effekseer;
 mod emission;
 mod mixing;
 mod motion;
+mod prewarm;
 mod shapes;
 mod sizes;
+mod solids;

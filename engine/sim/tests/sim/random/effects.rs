@@ -126,7 +126,13 @@ impl Generator {
             "emit = { interval = <0:0.1>, spacing = <0.05:1>, initial = 3, duration = <0.5:2>, max_live = 12 }",
             "emit = { steps = { every = [<0.005:0.02>, 0.05], first = [-0.02, 0.1] }, total = 20, max_live = 150 }",
             "emit.initial = 1",
+            "emit = { bursts = [{ count = [2, 9], cycles = 3, interval = <0.01:0.2>, chance = 0.8 }, { time = <0:1> }], max_live = 200 }",
+            "emit = { bursts = [{ count = <4:30>, over = <0:0.5>, jitter = <0:1>, period = 0.5 }], max_live = 400 }",
+            "emit = { per_metre = <1:9>, rate = 5, max_live = 60 }",
         ];
+        if ancestry.depth == 0 {
+            emissions.push("emit = { rate = <5:30>, prewarm = <0.1:1.5>, max_live = 300 }");
+        }
         if ancestry.depth > 0 {
             emissions.push("emit = { when = 'death', burst = <1:4>, max_live = 200 }");
         }
