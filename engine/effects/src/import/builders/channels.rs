@@ -62,9 +62,14 @@ pub(crate) fn following<T: Scalar>(points: &[Point], unit: Unit<T>) -> Channel<T
 
 /// Returns a curve through points, without those that a straight line passes closely enough.
 pub(crate) fn curve<T: Scalar>(points: &[Point], unit: Unit<T>) -> Curve<T> {
+    curve_within(points, unit, TOLERANCE_SHARE)
+}
+
+/// Returns a curve that strays from its points by up to a share of their spread.
+pub(crate) fn curve_within<T: Scalar>(points: &[Point], unit: Unit<T>, tolerance_share: f64) -> Curve<T> {
     let greatest = points.iter().map(|point| point.value).fold(f64::MIN, f64::max);
     let least = points.iter().map(|point| point.value).fold(f64::MAX, f64::min);
-    let mut tolerance = ((greatest - least) * TOLERANCE_SHARE).max(TOLERANCE_MIN);
+    let mut tolerance = ((greatest - least) * tolerance_share).max(TOLERANCE_MIN);
     let mut kept = thinned(points, tolerance);
     while kept.len() > limits::CURVE_KEYS_MAX && tolerance.is_finite() {
         tolerance *= TOLERANCE_GROWTH;

@@ -75,7 +75,7 @@ fn scale_over_life(draw: &mut Draw, system: &System<'_>) {
     } else if let Some(three) = process.curve_for_each_axis("scale_curve") {
         curves = three.map(Some);
     } else if let Some(curve) = process.curve("scale_curve") {
-        // A CPU node stops at nothing, and a GPU node goes on to a mirror image.
+        // A CPU node stops at nothing, and a GPU node grows again, as a mirror image that is not mirrored here.
         let factor = |value: f64| if system.node.is_gpu { value.abs() } else { value };
         draw.size = sampled(&curve, |value| factor(value).clamp(0.0, SIZE_FACTOR_MAX));
     }

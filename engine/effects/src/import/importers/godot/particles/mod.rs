@@ -46,9 +46,7 @@ pub(super) fn emitters(scene: &Scene, context: &mut ImportContext<'_>) -> Vec<Em
     let mut converter = Converter { scene, context, chain: Vec::new(), emitter_count: 0, flat_extent: None };
     let mut roots = Vec::new();
     for index in 0..scene.systems.len() {
-        // Godot switches off the emission of any node that is another's sub-emitter.
-        let is_sub_emitter = scene.systems.iter().any(|other| other.sub_emitter == Some(index));
-        if !is_sub_emitter {
+        if !is_sub_emitter(scene, index) {
             roots.extend(converter.convert(index, None));
         }
     }
@@ -57,10 +55,17 @@ pub(super) fn emitters(scene: &Scene, context: &mut ImportContext<'_>) -> Vec<Em
     }
     let flat_extent = converter.flat_extent;
     context.notes.leave_node();
+    let all_wait = (0..scene.systems.len()).all(|index| is_sub_emitter(scene, index));
+    context.notes.add_if(all_wait, "each of its nodes is another's sub-emitter, so none ever emits");
     if let Some(extent) = flat_extent {
         extent.note_if_speck(context);
     }
     roots
+}
+
+/// Returns whether a node is another's sub-emitter. Godot then switches its own emission off.
+fn is_sub_emitter(scene: &Scene, index: usize) -> bool {
+    scene.systems.iter().any(|other| other.sub_emitter == Some(index))
 }
 
 /// The state of one scene's conversion.

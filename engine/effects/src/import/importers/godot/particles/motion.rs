@@ -6,7 +6,9 @@ use super::parameter::{Parameter, sampled};
 use super::placement::bounded_vector;
 use super::process::Dialect;
 use super::system::System;
-use crate::format::{Angle, Axes, Channel, Collision, CurveRange, Motion, Noise, OverLife, Scalar, SpeedLimit, Terms};
+use crate::format::{
+    Angle, Axes, Channel, Collision, Curve as Keys, CurveRange, Motion, Noise, OverLife, Scalar, SpeedLimit, Terms,
+};
 use crate::import::builders::{DEGREES, PLAIN, Unit, bounded, euler_angles, rounded};
 use crate::import::importers::godot::curve::Curve;
 use crate::import::notes::Notes;
@@ -157,7 +159,7 @@ fn add_directional_velocity(table: &mut OverLife, system: &System<'_>) {
 fn component<T: Scalar>(range: [f64; 2], unit: Unit<T>, curve: Option<&Curve>, factor: f64, group: u8) -> Channel<T> {
     let times = match curve {
         Some(curve) => sampled(curve, |value| value * factor),
-        None => crate::format::Curve::constant(rounded(factor)),
+        None => Keys::constant(rounded(factor)),
     };
     let start = unit.nonzero_range(range);
     if start.is_none() || times.bounds() == [0.0; 2] {

@@ -3,13 +3,15 @@
 use glam::DVec4;
 
 use crate::format::{Channel, Curve as Keys, CurveRange, Scalar, Terms};
-use crate::import::builders::channels::{Point, curve};
+use crate::import::builders::channels::{Point, curve_within};
 use crate::import::builders::{PLAIN, Unit};
 use crate::import::importers::godot::curve::Curve;
 use crate::import::importers::godot::gradient::Gradient;
 
 /// A curve is sampled in this many even pieces. A smooth step over the whole life then strays by 0.0002.
 const PIECES: usize = 64;
+/// Keys are then left out as long as the curve strays by less than this share of its spread, since viewers are sent each.
+const TOLERANCE_SHARE: f64 = 0.002;
 /// The most corners that get samples of their own. Each takes two, and a curve may have 256 keys.
 const CORNERS_MAX: usize = 90;
 /// A corner may be a step, so it is also sampled this much earlier.
@@ -67,7 +69,7 @@ pub(super) fn sample_places(corners: impl IntoIterator<Item = f64>) -> Vec<f64> 
 /// Returns the format's curve through a function's values at some places.
 pub(super) fn through(places: &[f64], value_at: impl Fn(f64) -> f64) -> Keys {
     let points: Vec<_> = places.iter().map(|&time| Point { time, value: value_at(time) }).collect();
-    let keys = curve(&points, PLAIN);
+    let keys = curve_within(&points, PLAIN, TOLERANCE_SHARE);
     let [least, most] = keys.bounds();
     if least == most { Keys::constant(least) } else { keys }
 }

@@ -17,11 +17,7 @@ const EASE_MAX: f64 = 1000.0;
 
 /// Sets an emitter's window and frames.
 pub(super) fn choose_cells(emitter: &mut Emitter, system: &System<'_>, look: &Look, notes: &mut Notes) {
-    if let Some([x, y, width, height]) = look.window {
-        let edge = |share: f64, neutral: f32| steady(Range::fixed(rounded(share)), neutral);
-        let window = Window { x: edge(x, 0.0), y: edge(y, 0.0), width: edge(width, 1.0), height: edge(height, 1.0) };
-        emitter.animate = Some(Box::new(Animation { window, ..Animation::default() }));
-    }
+    emitter.animate = look.window.map(|edges| Box::new(Animation { window: window(edges), ..Animation::default() }));
     let Some(sheet) = look.sheet.as_ref().filter(|sheet| sheet.frames > 1) else { return };
     let cell = cell(system, sheet, notes);
     if !cell.is_given() {
@@ -33,6 +29,12 @@ pub(super) fn choose_cells(emitter: &mut Emitter, system: &System<'_>, look: &Lo
     }
     let after = if sheet.loops { Beyond::Repeat } else { Beyond::Hold };
     emitter.draw.frames = Some(Frames { cell, after, ..Frames::default() });
+}
+
+/// Returns the window with this left edge, top edge, width and height.
+pub(super) fn window([x, y, width, height]: [f64; 4]) -> Window {
+    let edge = |share: f64, neutral: f32| steady(Range::fixed(rounded(share)), neutral);
+    Window { x: edge(x, 0.0), y: edge(y, 0.0), width: edge(width, 1.0), height: edge(height, 1.0) }
 }
 
 fn cell(system: &System<'_>, sheet: &Sheet, notes: &mut Notes) -> Channel {

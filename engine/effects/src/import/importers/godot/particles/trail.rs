@@ -6,9 +6,11 @@
 //! takes its size and colour from the particle's age, and a strip joins them.
 
 use super::parameter::{sample_places, through};
+use super::sheet;
 use super::system::System;
 use crate::format::{
-    Axes, Birth, Color, Curve, Draw, Emit, Emitter, Facing, Gradient, Key, Order, Range, Strip, Value,
+    Animation, Axes, Birth, Color, Curve, Draw, Emit, Emitter, Facing, Gradient, Key, Order, Range, Strip, Value,
+    Window,
 };
 use crate::import::builders::{SECONDS_MAX, bounded, midpoint, rounded};
 use crate::import::importers::godot::material::Look;
@@ -22,6 +24,8 @@ const SECONDS_MIN: f64 = 0.01;
 const POINTS_PER_SECOND: f64 = 30.0;
 /// The least and the most points of one trail.
 const POINTS: [f64; 2] = [4.0, 64.0];
+/// This built-in texture is white all over, so it has no way round.
+const PLAIN_TEXTURE: &str = "solid";
 /// The most that a curve may multiply a size by.
 const SIZE_FACTOR_MAX: f64 = 100.0;
 
@@ -57,14 +61,22 @@ pub(super) fn replace_head(emitter: &mut Emitter, system: &System<'_>, look: &Lo
         inherit_tint: emitter.birth.gradient.is_some(),
         ..Birth::default()
     };
+    emitter.animate = None;
     emitter.children.push(Emitter {
         name: "trail".into(),
         emit: Emit { initial: 1, rate: rounded(points / seconds).into(), ..Emit::default() },
         birth,
-        animate: emitter.animate.take(),
+        animate: reversed_window(look).map(|window| Box::new(Animation { window, ..Animation::default() })),
         draw: strip(head, &mesh.curve),
         ..Emitter::default()
     });
+}
+
+/// Returns the window that turns a trail's texture round, if it has one. Its top is at the newest end in Godot, and at
+/// the oldest end of a strip.
+fn reversed_window(look: &Look) -> Option<Window> {
+    let [x, y, width, height] = look.window.unwrap_or([0.0, 0.0, 1.0, 1.0]);
+    (look.draw.texture != PLAIN_TEXTURE).then(|| sheet::window([x, y + height, width, -height]))
 }
 
 /// Returns a number times a curve over the parent particle's life, which lasts about `life_seconds`.
