@@ -7,6 +7,7 @@ mod closed_form;
 mod drawing;
 mod effekseer;
 mod emission;
+mod godot;
 mod mixing;
 mod motion;
 mod prewarm;
