@@ -83,6 +83,10 @@ impl Generator {
             writeln!(text, "{}", self.inheritance()).unwrap();
             lines.extend(self.lines_of(ANIMATED));
         }
+        if lines.iter().any(|line| line.starts_with("draw.frames")) {
+            // The two say different things of what follows the last cell, so they cannot go together.
+            lines.retain(|line| !line.starts_with("animate.cells"));
+        }
         for line in &lines {
             writeln!(text, "{}", self.fill(line)).unwrap();
         }
@@ -147,7 +151,7 @@ impl Generator {
             return vec!["draw.head = 'none'"];
         }
         if self.chance(0.1) {
-            return vec!["draw.mesh = 'shard'"];
+            return vec!["draw.mesh = 'shard'", self.pick(&["", "draw.head = 'view'", "draw.head = 'velocity'"])];
         }
         let mut lines = self.lines_of(HEADS);
         lines.extend(self.lines_of(OUTLINES));

@@ -77,7 +77,25 @@ pub const GENERAL: &[Feature] = &[
     ),
     feature(
         0.15,
-        &["draw.by_speed = { speeds = [0, <1:9>], size = [1, <0:3>], color = ['#00f', '#ff0'], alpha = [0.2, 1] }"],
+        &[
+            "draw.by_speed = { speeds = [0, <1:9>], size = [1, <0:3>], color = ['#00f', '#ff0'], alpha = [0.2, 1] }",
+            "draw.by_speed = { speeds = [<1:9>, 0], size = [1, <0:3>, 0.5], color = ['#00f', '#fff', '#ff0'] }",
+        ],
+    ),
+    feature(
+        0.2,
+        &[
+            "draw.scale = { x = { start = [0.5, <1:2>], times = [0, 1, 0.5] }, y = [-1, 1] }",
+            "draw.scale.y = { start = [1, 2], times = { low = [0, <0:1>], high = [1, <1:2>, 0] } }",
+            "draw.scale.x = { start = 1, middle = [1, 2], end = 0 }",
+        ],
+    ),
+    feature(
+        0.2,
+        &[
+            "draw.tint = { red = { times = { low = [1, 0], high = 0.5 }, group = 2 }, alpha = { times = { low = 1, high = [0, 1] }, group = 2 } }",
+            "draw.tint = { hsv = true, red = { start = [0, 1], end = 0 }, alpha = { start = [0.5, 2], times = [1, 0] } }",
+        ],
     ),
     feature(0.1, &["draw.material = { data = [[0, 1], { start = 0, end = [1, <1:4>] }], color = 'base * data1' }"]),
     feature(0.2, &["draw.twinkle = { size = [0.5, 1.5] }"]),
@@ -99,6 +117,19 @@ pub const FORCES: &[Feature] = &[
     feature(0.2, &["motion.attraction = <-5:20>"]),
     feature(0.2, &["motion.spring = [<0:40>, <0:5>, <0:40>]"]),
     feature(0.3, &["motion.turbulence = { strength = <1:30>, wavelength = <0.3:4>, frequency = <0:3> }"]),
+    feature(
+        0.3,
+        &[
+            "motion.over_life = { acceleration.x = { start = [-3, <0:9>], times = [1, 0] }, world_acceleration.y = [<-9:-1>, 0] }",
+            "motion.over_life = { velocity.y.times = { low = [0, <0:4>], high = 1 }, world_velocity.z = <-2:2>, pace.curve = [1, 0.2] }",
+            "motion.over_life = { centre = [0.5, 0, 0], outward = [0, <0:5>], around = <-5:5>, axis = [0, 1, 1], thrust = [-1, 2] }",
+            "motion.over_life = { centre = [0, <0.2:1>, 1], rotation = [<-3:3>, 1, 0], orbit.y = [1, <1:9>], radial = [-1, 1] }",
+            "birth.velocity = [1, <1:6>, 0]\nmotion.over_life = { braking = [0, <1:9>], square_drag = <0:1> }",
+            "birth.velocity = [<1:9>, 4, 0]\nmotion.over_life.limit = { speed.curve = [3, 0], axes.y = 2, half_life = <0:0.3> }",
+            "motion.over_life.noise = { speed.curve = [0, <0:2>], wavelength = <1:4>, scroll = [0, 0.5, 0], octaves = 2 }",
+            "birth.velocity = [0, 1, 0]\nmotion.over_life.noise = { steering = [0, <0:0.1>], axes = [1, 1, 0], wavelength = 3 }",
+        ],
+    ),
     feature(0.1, &["motion.die_past_emitter = true"]),
     feature(
         0.1,
@@ -124,6 +155,8 @@ pub const HEADS: &[Feature] = &[feature(
         "draw.head = 'roll'\nbirth.spin = [<-9:0>, <0:9>]",
         "draw.head = 'axis'",
         "draw.head = 'travel'",
+        "draw.head = 'velocity'\ndraw.rotation.y = [0, 6]",
+        "draw.head = 'view'\ndraw.rotation.z = { start = [0, 6], speed = [-3, 3], speed_times = { low = [1, 0], high = <0:2> } }",
         "draw.head = 'fixed'",
         "draw.head = 'fixed'",
         "draw.head = 'fixed'\nbirth.tumble = [<-5:0>, <0:5>]",
@@ -136,6 +169,9 @@ pub const OUTLINES: &[Feature] = &[feature(
     &[
         "draw.tail = { time = <0.01:0.3>, cap_by_age = true }",
         "draw.tail.time = <0.01:0.3>\ndraw.flipbook = [{ cells = [3, 0], repeat = <1:3> }]",
+        "draw.tail = { time = <-0.1:0.1>, length = <-4:4> }",
+        "draw.frames = { cell = { start = [0, 2], speed = [1, <1:9>] }, after = 'repeat', random_row = true }",
+        "draw.frames.cell.curve = [0, <2:6>, 1]",
         "draw.corners = [[-3, 1], [1, <1:2>], [1, -1], [-1, -1]]\ndraw.shades = [{ red = [0, 1] }, { alpha.end = 0 }, {}, { rgb = '#f80' }]",
         "draw.ring = { outer = { start = [1, 2], end = <2:6> }, inner_height = [0, <0:1>], end.speed = [1, 3], middle = [0.2, 0.8] }",
         "draw.ring.outer = { start = 1, middle = [2, 4], end = 2 }\ndraw.shades = [{ alpha = 0 }, { hsv = true, red = { start = [0, 1], end = 0 } }, {}]",
