@@ -52,6 +52,9 @@ pub struct Draw {
     pub scale: Axes,
     /// These channels rotate the head about its own X, Y and Z, applied Z first, then X, then Y.
     pub rotation: Axes<Angle>,
+    /// These are the chances that a head is mirrored along its X, Y and Z. One that does not lie in axes of its own is
+    /// turned over instead, which mirrors its rotation too.
+    pub flip: [f32; 3],
     /// This is the head's height over its width. The default is 1.
     pub aspect: f32,
     /// If true, the instance's scale multiplies sizes too.
@@ -114,6 +117,7 @@ impl Default for Draw {
             size: Curve::constant(1.0),
             scale: Axes::default(),
             rotation: Axes::default(),
+            flip: [0.0; 3],
             aspect: 1.0,
             scale_size: false,
             color: Curve::constant(Color::WHITE),

@@ -73,7 +73,7 @@ serialize_without_defaults! {
         texture, mesh, mesh_rate, grid, blend, fog, unlit, order, depth_test, depth_write, sort_bias, soft, distortion,
         distort_in_order, material, head, tail,
         size, aspect, scale_size, color, color_parameter, alpha, flipbook, by_speed, twinkle, thin, repeat, corners,
-        ring, strip, strip_pieces, strip_tiled, shades, scale, rotation, tint, frames
+        ring, strip, strip_pieces, strip_tiled, shades, scale, rotation, flip, tint, frames
     }
     Frames { cell, after, random_row }
     Material {

@@ -87,6 +87,7 @@ pub(super) fn check_draw(table: &Table<'_>, draw: &Draw) -> Checked {
     table.curve("alpha", &draw.alpha, UNIT, UNIT)?;
     check_channels(&table.enter("scale"), &draw.scale.each())?;
     check_channels(&table.enter("rotation"), &draw.rotation.each())?;
+    table.numbers("flip", draw.flip, UNIT)?;
     check_channels(&table.enter("tint"), &draw.tint.each())?;
     check_flipbook(table, &draw.flipbook)?;
     if let Some(frames) = &draw.frames {

@@ -1,6 +1,6 @@
 //! The channels that only drawing reads: no child inherits them, and no force depends on them.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use emberline_codec::Interval;
 use emberline_effects::format::{self, EffectFile, Emitter, Facing, Strip};
@@ -53,6 +53,11 @@ impl Orientation {
             Facing::Velocity => Self::Velocity,
         }
     }
+
+    /// Whether the stream carries the head's axes. Only then does a viewer heed the sign of its scale.
+    pub(crate) fn is_oriented(self) -> bool {
+        matches!(self, Self::Own | Self::Travel | Self::Velocity)
+    }
 }
 
 /// The colour that a birth gets from `birth.shade`, `birth.tints`, `birth.gradient` and its parent's tint.
@@ -73,6 +78,8 @@ pub(crate) struct Appearance {
     pub(crate) sizes: Vec<Channel>,
     /// The channels that multiply each half-extent.
     pub(crate) scale: [Channel; 3],
+    /// The channels that are −1 along each axis that a head with axes of its own is mirrored in, and otherwise 1.
+    pub(crate) mirror: [Channel; 3],
     /// A head's height as a share of its width.
     pub(crate) aspect: f32,
     /// The head's angles about its own X, Y and Z.
@@ -159,6 +166,17 @@ impl Appearance {
             ];
         }
 
+        let flips = draw.flip.map(|chance| channels.chance(chance, "draw.flip"));
+        let mut mirror = [1.0; 3].map(Channel::constant);
+        if orientation.is_oriented() {
+            mirror = flips.map(|flip| Channel::constant(1.0).plus(flip.weighted(-2.0)));
+        } else {
+            // Half a turn about Y swaps a quad's left and right, and one about X its top and bottom.
+            let [flip_x, flip_y, _] = flips;
+            let [about_x, about_y, about_z] = spin;
+            spin = [about_x.plus(flip_y.weighted(PI)), about_y.plus(flip_x.weighted(PI)), about_z];
+        }
+
         let color_at_birth = birth_color(birth, file, channels);
         let [red, green, blue] = color_at_birth.rgb;
         let alpha = channels.value(&birth.alpha, "birth.alpha");
@@ -184,6 +202,7 @@ impl Appearance {
             orientation,
             sizes,
             scale,
+            mirror,
             aspect: draw.aspect,
             spin,
             colors,

@@ -201,6 +201,16 @@ impl<'a> ChannelCompiler<'a> {
         self.column(number.bounds().map(f32::floor).into(), DrawnKind::Whole, Draw::Whole(number), key)
     }
 
+    /// Compiles a number that is 1 by a chance from 0 to 1, and otherwise 0.
+    pub(crate) fn chance(&mut self, chance: f32, key: &'static str) -> Channel {
+        /// The draw stays below 2, however it is rounded.
+        const DRAW_MAX: f32 = 1.999;
+        if chance == 0.0 {
+            return Channel::constant(0.0);
+        }
+        self.whole(&Range { low: chance, high: (chance + 1.0).min(DRAW_MAX) }.into(), key)
+    }
+
     /// Compiles the angle that grows at a rate of the `birth` table.
     pub(crate) fn spin(&mut self, rate: &Value<format::Angle>, key: &'static str) -> Channel {
         let number = Number::new(rate, self.file);

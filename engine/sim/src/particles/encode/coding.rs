@@ -15,7 +15,7 @@ use super::newborn::NewbornState;
 use super::path::LinearPath;
 use super::position::{path_shares, tracked_position, tracked_tail};
 use super::signal::TrackSet;
-use crate::particles::appearance::{Orientation, QUAD};
+use crate::particles::appearance::QUAD;
 use crate::particles::material::plain_parts;
 use crate::particles::row::{Column, wire_beyond};
 use crate::particles::update::{Limits, NodeModules, ParticleTransform, Pose};
@@ -197,10 +197,7 @@ fn outline(input: &CodingInput<'_>) -> Option<v1::Outline> {
         lengths,
         segments: draw.ring.as_ref().map_or(strip_pieces, |ring| ring.segments),
         tiled: draw.strip_tiled,
-        oriented: matches!(
-            input.appearance.orientation,
-            Orientation::Own | Orientation::Travel | Orientation::Velocity
-        ),
+        oriented: input.appearance.orientation.is_oriented(),
         turns_to_eye: matches!(draw.head, Facing::Axis | Facing::Travel),
         ..v1::Outline::default()
     };

@@ -340,6 +340,7 @@ impl Planner<'_> {
             sizes.push(per_axis(true, |_| Number::tracked(Signal::BySpeed(curve.clone()), curve.bounds())));
         }
         sizes.push(numbers(&appearance.scale));
+        sizes.push(numbers(&appearance.mirror));
         sizes
     }
 

@@ -70,8 +70,8 @@ impl<'a> ReferenceParticle<'a> {
     fn size(&self) -> Vec3 {
         let appearance = &self.node.appearance;
         let size = self.product(&appearance.sizes, appearance.by_speed.size.as_ref());
-        let scale = Vec3::from(appearance.scale.each_ref().map(|factor| self.value(factor)));
-        Vec3::new(size, size * appearance.aspect, size) * scale
+        let per_axis = |factors: &[Channel; 3]| Vec3::from(factors.each_ref().map(|factor| self.value(factor)));
+        Vec3::new(size, size * appearance.aspect, size) * per_axis(&appearance.scale) * per_axis(&appearance.mirror)
     }
 
     fn angles(&self) -> Vec3 {

@@ -74,6 +74,22 @@ fn a_speed_is_in_seconds_however_long_the_life() {
 }
 
 #[test]
+fn a_flip_mirrors_a_head_by_its_chance_whether_it_faces_the_camera_or_not() {
+    for head in ["camera", "fixed"] {
+        let lines = format!("emit.burst = 800\nbirth.size = 1\ndraw = {{ head = '{head}', flip = [0.25, 1, 0] }}");
+        let mut mirrored_count = 0_u32;
+        for particle in Pair::playing(&lines).particles_after(1) {
+            let axes = particle.contour.map_or(particle.sample.basis(), |contour| contour.basis(&particle.sample));
+            assert_near(axes.y_axis.y, -1.0, 1e-5);
+            assert_near(axes.x_axis.x.abs(), 1.0, 1e-5);
+            mirrored_count += u32::from(axes.x_axis.x < 0.0);
+        }
+        // That is three standard deviations.
+        assert_near(mirrored_count, 200.0, 37.0);
+    }
+}
+
+#[test]
 fn a_tails_length_is_in_half_heights_and_adds_to_what_speed_gives() {
     let tail_of = |tail: &str| {
         let lines = format!("birth.velocity = [3, 4, 0]\ndraw = {{ size = [0, 4], scale.y = 3, tail = {tail} }}");

@@ -98,6 +98,7 @@ pub const GENERAL: &[Feature] = &[
         ],
     ),
     feature(0.1, &["draw.material = { data = [[0, 1], { start = 0, end = [1, <1:4>] }], color = 'base * data1' }"]),
+    feature(0.1, &["draw.flip = [<0:1>, 0.5, 1]"]),
     feature(0.2, &["draw.twinkle = { size = [0.5, 1.5] }"]),
     feature(0.5, &["draw.scale_size = true\ndraw.aspect = <0.3:3>"]),
     feature(
