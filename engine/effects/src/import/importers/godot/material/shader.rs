@@ -153,7 +153,7 @@ impl<'a> Shader<'a> {
     }
 
     fn tint(&self) -> DVec4 {
-        let colors = self.parameters.iter().filter(|parameter| parameter.value.numbers("").len() == 4);
+        let colors = self.parameters.iter().filter(|parameter| matches!(parameter.value.numbers("").len(), 3 | 4));
         let ranked =
             colors.filter_map(|parameter| Some((parameter.rank(&TINT_WORDS)?, parameter.value.color("", DVec4::ONE))));
         // A colour that would hide the particles must play some other part.

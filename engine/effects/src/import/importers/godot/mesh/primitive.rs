@@ -46,7 +46,7 @@ pub(super) fn build(mesh: &Element) -> Result<Geometry, String> {
                 primitives::torus((inner + outer) / 2.0, (outer - inner).abs() / 2.0, segments("rings"), tube_bands);
             starting_at_back(torus)
         }
-        class => return Err(format!("a {class:.60} cannot be read")),
+        class => return Err(format!("the class {class:.60} cannot be read")),
     })
 }
 

@@ -12,7 +12,7 @@ const MATERIAL_ID: &str = "lone material";
 /// Gives the document of a resource file one node, which plays that resource.
 pub(super) fn add_default_node(document: &mut Document, resource: Element, notes: &mut Notes) -> Result<(), String> {
     if resource.text != "ParticleProcessMaterial" {
-        return Err(format!("it is a {:.60}, and only a ParticleProcessMaterial plays on its own", resource.text));
+        return Err(format!("its class is {:.60}, and only a ParticleProcessMaterial plays on its own", resource.text));
     }
     notes.add("it is only a process material, so it plays on a default particle node, with a dot as its texture");
     // The editor sets this flag on each material that it makes for a 2D node.
