@@ -60,7 +60,7 @@ impl Unit {
 
 impl<T: Scalar> Unit<T> {
     /// Returns this unit with a further factor.
-    pub(crate) fn times(self, factor: f64) -> Self {
+    pub(crate) const fn times(self, factor: f64) -> Self {
         Self { factor: self.factor * factor, ..self }
     }
 

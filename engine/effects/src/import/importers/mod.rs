@@ -26,4 +26,5 @@ pub(super) const IMPORTERS: &[Importer] = &[
     cocos::IMPORTER,
     starling::IMPORTER,
     godot::IMPORTER,
+    unity::IMPORTER,
 ];

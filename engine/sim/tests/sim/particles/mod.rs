@@ -16,3 +16,4 @@ mod prewarm;
 mod shapes;
 mod sizes;
 mod solids;
+mod unity;

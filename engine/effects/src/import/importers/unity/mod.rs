@@ -14,4 +14,21 @@ mod mesh;
 mod meta;
 mod prefab;
 mod reference;
+mod system;
 mod texture;
+
+use self::assets::Assets;
+use self::prefab::Prefab;
+use crate::format::Emitter;
+use crate::import::context::ImportContext;
+use crate::import::descriptor::Importer;
+use crate::import::project::UNITY;
+
+pub(super) const IMPORTER: Importer =
+    Importer { project: Some(&UNITY), ..Importer::new("Unity", &["prefab"], convert) };
+
+fn convert(file: &[u8], context: &mut ImportContext<'_>) -> Result<Vec<Emitter>, String> {
+    let prefab = Prefab::load(file, context)?;
+    let mut assets = Assets::new(context);
+    Ok(system::convert_all(&prefab, &mut assets, context))
+}

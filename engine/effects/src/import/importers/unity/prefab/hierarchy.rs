@@ -66,8 +66,6 @@ fn rotation(element: &Element) -> DQuat {
 pub(super) struct Node {
     /// The id of the transform's game object. A stand-in has none.
     pub(super) game_object: Option<i64>,
-    /// The index of the node above this one.
-    pub(super) parent: Option<usize>,
     pub(super) placement: Placement,
     /// Whether the game object, or one above it, is removed.
     pub(super) is_removed: bool,
@@ -79,7 +77,7 @@ impl Node {
     /// The node of a game object that has no transform to read.
     pub(super) fn guessed(game_object: i64) -> Self {
         let game_object = Some(game_object);
-        Self { game_object, parent: None, placement: Placement::ORIGIN, is_removed: false, is_guessed: true }
+        Self { game_object, placement: Placement::ORIGIN, is_removed: false, is_guessed: true }
     }
 }
 
@@ -111,7 +109,6 @@ pub(super) fn walk(objects: &BTreeMap<i64, Object>) -> Result<Vec<Node>, String>
 fn node_of(transform: &Object, game_object: Option<&Object>, parent: Option<usize>, nodes: &[Node]) -> Node {
     let mut node = Node {
         game_object: transform.owner(),
-        parent,
         // A game places the root itself, and activates one that it keeps in a pool.
         placement: Placement { position: DVec3::ZERO, ..Placement::ORIGIN.of_child(&transform.keys) },
         is_removed: game_object.is_some_and(|object| object.is_removed),

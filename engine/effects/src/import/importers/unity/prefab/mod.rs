@@ -44,8 +44,6 @@ pub(super) struct PlacedSystem<'a> {
     pub(super) system: &'a Element,
     /// The system's renderer, which does not exist if it has none.
     pub(super) renderer: &'a Element,
-    /// The id of the nearest system above this one.
-    pub(super) parent_system: Option<i64>,
     pub(super) placement: Placement,
 }
 
@@ -94,14 +92,10 @@ impl Prefab {
     /// Returns the particle systems in the order of the hierarchy, inactive ones included.
     pub(super) fn systems(&self) -> Vec<PlacedSystem<'_>> {
         let mut systems = Vec::new();
-        // This holds, for each node so far, the system that is on it or else the nearest above it.
-        let mut nearest_systems: Vec<Option<i64>> = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
-            let parent_system = node.parent.and_then(|parent| nearest_systems[parent]);
             let is_only_node = |id: &i64| self.node_indices.get(id) == Some(&index);
             let game_object = node.game_object.filter(is_only_node).filter(|_| !node.is_removed);
             let system = game_object.and_then(|id| self.component_on(id, Class::ParticleSystem));
-            nearest_systems.push(system.map(|system| system.id).or(parent_system));
             let (Some(game_object), Some(system)) = (game_object, system) else {
                 continue;
             };
@@ -111,7 +105,6 @@ impl Prefab {
                 name: self.objects.get(&game_object).map_or("", |object| &object.keys.get("m_Name").text),
                 system: &system.keys,
                 renderer: renderer.map_or(Element::missing(), |renderer| &renderer.keys),
-                parent_system,
                 placement: node.placement,
             });
         }
