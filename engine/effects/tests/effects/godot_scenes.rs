@@ -121,6 +121,22 @@ mesh = SubResource("quad")
 }
 
 #[test]
+fn a_root_keeps_its_height_only_if_its_particles_collide() {
+    for (collision_mode, height) in [(0, 0.0), (2, 10.0)] {
+        let project = project_of(&format!(
+            r#"[sub_resource type="ParticleProcessMaterial" id="1"]
+collision_mode = {collision_mode}
+[sub_resource type="QuadMesh" id="2"]
+[node name="Rain" type="GPUParticles3D"]
+transform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 3, 10, 3)
+process_material = SubResource("1")
+draw_pass_1 = SubResource("2")"#
+        ));
+        assert_at(&project.emitters("x.tscn")[0], [0.0, height, 0.0]);
+    }
+}
+
+#[test]
 fn an_override_changes_one_instance_and_an_inherited_scene_keeps_the_rest() {
     let inherited = r#"[ext_resource type="PackedScene" path="fire.tscn" id="1"]
 [node name="Big" instance=ExtResource("1")]

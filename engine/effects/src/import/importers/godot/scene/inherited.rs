@@ -145,6 +145,11 @@ impl<'a> Lineage<'a> {
     }
 }
 
+/// Returns how high a 3D scene's root is, which [`Lineage::transform`] leaves out.
+pub(super) fn root_height(tree: &Tree) -> f64 {
+    transform_3d(&tree.nodes[ROOT]).translation.y
+}
+
 fn transform_2d(node: &Node) -> DAffine3 {
     let keys = node.plain_keys(&KEYS);
     // A `Control` has offsets in place of a position.

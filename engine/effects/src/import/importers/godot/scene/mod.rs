@@ -101,7 +101,20 @@ impl Scene {
         let is_pixelated_by_default = settings::is_pixelated_by_default(context);
         let reader = NodeReader { tree: &tree, cues: &cues, chosen: &chosen, is_pixelated_by_default };
         let systems = chosen.iter().map(|&index| reader.read(index, &mut loader, context));
-        Ok(Self { systems: systems.collect::<Result<_, _>>()? })
+        let mut scene = Self { systems: systems.collect::<Result<_, _>>()? };
+        scene.lift_if_it_collides(inherited::root_height(&tree), &mut context.notes);
+        Ok(scene)
+    }
+
+    /// Keeps the root's height if particles meet the ground. Rain from a root at the origin would die as it is born.
+    fn lift_if_it_collides(&mut self, root_height: f64, notes: &mut Notes) {
+        let collides = |node: &ParticleNode| !node.is_2d && node.keys.choice("process_material/collision_mode", 0) != 0;
+        if root_height > 0.0 && self.systems.iter().any(collides) {
+            notes.add(format!("its particles collide, so it plays at the height of its root, {root_height}"));
+            for node in self.systems.iter_mut().filter(|node| !node.is_2d) {
+                node.transform.translation.y += root_height;
+            }
+        }
     }
 }
 
