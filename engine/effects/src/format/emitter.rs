@@ -213,6 +213,8 @@ pub struct Birth {
     pub gradient: Option<Gradient>,
     /// If true, the parent particle's tint multiplies the colour.
     pub inherit_tint: bool,
+    /// This says what a child takes of how its parent particle is drawn at the child's birth.
+    pub inherit_look: InheritLook,
     /// This number, rounded down, is added to the texture cell: `[0, 4]` picks one of four at random.
     pub cell: Value,
 }
@@ -242,8 +244,28 @@ impl Default for Birth {
             tints: Vec::new(),
             gradient: None,
             inherit_tint: false,
+            inherit_look: InheritLook::default(),
             cell: 0.0.into(),
         }
+    }
+}
+
+/// This says what a child takes, at its birth, of what its parent particle's `birth` and `draw` tables give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct InheritLook {
+    /// If true, half the parent's width, in metres, multiplies the child's size.
+    pub size: bool,
+    /// If true, the parent's angle about its own normal is added to the child's.
+    pub angle: bool,
+    /// If true, the parent's colour and alpha multiply the child's.
+    pub color: bool,
+}
+
+impl InheritLook {
+    /// Returns whether the child takes anything.
+    pub fn takes_any(self) -> bool {
+        self.size || self.angle || self.color
     }
 }
 

@@ -60,7 +60,7 @@ pub use burst::Burst;
 pub use closed_form::{ClosedForm, Formula, Offset, Ramp, Scaled};
 pub use decal::{Decal, DecalKind, Foam, Footprints};
 pub use draw::{Blend, BySpeed, Cells, Draw, Facing, Fog, Frames, Order, Tail, Twinkle};
-pub use emitter::{Birth, Emit, Emitter, Inherit, Space, Steps, When};
+pub use emitter::{Birth, Emit, Emitter, Inherit, InheritLook, Space, Steps, When};
 pub use file::{EffectFile, VERSION};
 pub use launch::{Aim, Gradient, ShapeTransform};
 pub use light::Light;

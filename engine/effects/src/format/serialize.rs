@@ -107,8 +107,9 @@ serialize_without_defaults! {
     Gradient { at, color, alpha, other_color, other_alpha }
     Birth {
         life, shared_life, mid_tick, speed, speed_variation, velocity, pivot, aim, randomize, spherize, inherit_velocity,
-        inherit_movement, ground_snap, size, angle, spin, tumble, shade, alpha, tints, gradient, inherit_tint, cell
+        inherit_movement, ground_snap, size, angle, spin, tumble, shade, alpha, tints, gradient, inherit_tint, inherit_look, cell
     }
+    InheritLook { size, angle, color }
     Inherit { scale, variation }
     Model { file, scale, clip, frame_rate, hooks }
     Animate { clip, speed, once, from, fade }

@@ -32,6 +32,7 @@ fn check_place_in_tree(table: &Table<'_>, emitter: &Emitter, is_root: bool) -> C
     let birth = &emitter.birth;
     if is_root {
         table.require("birth.inherit_tint", !birth.inherit_tint, "is only for a child")?;
+        table.require("birth.inherit_look", !birth.inherit_look.takes_any(), "is only for a child")?;
     } else {
         let cause = "is only for a root emitter";
         table.require("copies", emitter.copies.is_empty(), cause)?;
@@ -50,6 +51,8 @@ fn check_place_in_tree(table: &Table<'_>, emitter: &Emitter, is_root: bool) -> C
         let plays_cells = emitter.animate.as_ref().is_some_and(|animate| animate.cells.is_some());
         table.require("draw.frames", !plays_cells, "cannot go with animate.cells")?;
     }
+    let can_turn = !matches!(emitter.draw.head, Facing::Travel | Facing::None);
+    table.require("birth.inherit_look.angle", can_turn || !birth.inherit_look.angle, "needs a head that can turn")?;
     if emitter.motion.follow.is_some() {
         let can_follow = is_root && emitter.space == Space::World;
         table.require("motion.follow", can_follow, "needs a root with space = \"world\"")?;

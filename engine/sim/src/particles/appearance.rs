@@ -1,4 +1,4 @@
-//! The channels that only drawing reads: no child inherits them, and no force depends on them.
+//! The channels that only drawing reads: no child follows them, and no force depends on them.
 
 use std::f32::consts::{PI, TAU};
 
@@ -222,6 +222,14 @@ impl Appearance {
             tail,
             by_speed: draw.by_speed.as_ref().map(|rule| BySpeed::new(rule, &mut channels.layout)).unwrap_or_default(),
         }
+    }
+
+    /// Adds a channel that multiplies all three half-extents.
+    pub(crate) fn multiply_size(&mut self, factor: Channel) {
+        if let Some(tail) = &mut self.tail {
+            tail.multiply_length(&factor);
+        }
+        self.sizes.push(factor);
     }
 
     /// Whether the `birth` or the `draw` table rotates the node's heads.

@@ -23,6 +23,7 @@ use super::appearance::{Appearance, Orientation, has_tracked_channels, inherited
 use super::channel::ChannelCompiler;
 use super::encode::{Coding, CodingInput, Precision, ScaleClass, TooFine};
 use super::lifecycle::{EndRules, parent_bytes};
+use super::parent_look::ParentLook;
 use super::row::Layout;
 use super::spawn::{BirthRule, EmitRule, Lives, is_point};
 use super::update::{Bonds, Kernel, Limits, NodeModules, NodeSetting, OverLife, ParentBounds, launch_speed};
@@ -165,10 +166,14 @@ pub(crate) struct Node {
     pub(crate) ends: EndRules,
     pub(crate) kernel: Kernel,
     pub(crate) appearance: Appearance,
+    /// What its particles take of how their parents are drawn, if anything.
+    pub(crate) parent_look: Option<ParentLook>,
     /// How its particles are encoded; `None` if they are not drawn.
     pub(crate) coding: Option<Coding>,
     /// How many of a row's first columns give a particle's transform.
     pub(crate) transform_width: usize,
+    /// How many its children and its collisions need: those, or all if a child takes its look.
+    pub(crate) stepped_width: usize,
     /// How many columns a row has in all.
     pub(crate) width: usize,
     /// Whether its particles' transforms have axes.
@@ -381,8 +386,14 @@ impl Compiler<'_> {
 
         let inherited_width = parent.filter(|_| bonds.follows()).map_or(0, |parent| parent.transform_width);
         let layout = Layout::new(inherited_width, lives.age_max(), lives.life_seconds());
-        let NodeColumns { modules, appearance, mut layout, transform_width } =
+        let NodeColumns { modules, mut appearance, mut layout, transform_width } =
             NodeColumns::new(emitter, file, &setting, layout);
+        let taken = emitter.birth.inherit_look;
+        let parent_look = parent
+            .filter(|_| taken.takes_any())
+            .map(|parent| ParentLook::new(taken, &parent.appearance, &mut appearance, &mut layout));
+        let lends_look = emitter.children.iter().any(|child| child.birth.inherit_look.takes_any());
+        let stepped_width = if lends_look { layout.width() } else { transform_width };
 
         let kernel = Kernel::new(Arc::new(modules), parent.map(|parent| &parent.kernel));
         let emit = EmitRule::new(&emitter.emit, file, self.rate.tick_seconds());
@@ -412,7 +423,7 @@ impl Compiler<'_> {
         let coding = if draw.is_visible() { Some(Coding::new(&input)?) } else { None };
         let reports_hits = emitter.motion.collision.is_some_and(|collision| collision.report);
         // One that reports is stepped too, and takes no more for that than a parent of one emitter.
-        let stepped_bytes = parent_bytes(transform_width, emitter.children.len().max(reports_hits.into()));
+        let stepped_bytes = parent_bytes(stepped_width, emitter.children.len().max(reports_hits.into()));
         Ok(Node {
             path: path.into(),
             part: self.part,
@@ -423,6 +434,7 @@ impl Compiler<'_> {
             emit,
             ends,
             transform_width,
+            stepped_width,
             width: layout.width(),
             birth: BirthRule::new(emitter, self.effect, parent.is_some(), lives, layout.draws),
             has_axes,
@@ -434,6 +446,7 @@ impl Compiler<'_> {
             particle_bytes: stepped_bytes + coding.as_ref().map_or(0, Coding::particle_bytes),
             kernel,
             appearance,
+            parent_look,
             coding,
         })
     }

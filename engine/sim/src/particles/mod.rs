@@ -22,6 +22,7 @@
 //! | `lifecycle` | a particle's age and identity, and the rules that end it early |
 //! | `spawn` | when particles are born, and what their rows start as |
 //! | `update` | the only definition of how a particle moves |
+//! | `parent_look` | what a child takes of how its parent is drawn |
 //! | `appearance`, `by_speed`, `tail`, `material` | what only drawing reads |
 //! | `channel` | one number of a particle, as shared curves times its random draws |
 //! | `row` | where a particle's numbers are kept, and how a birth draws them |
@@ -36,6 +37,7 @@ mod compile;
 mod encode;
 mod lifecycle;
 mod material;
+mod parent_look;
 mod row;
 mod runtime;
 mod spawn;

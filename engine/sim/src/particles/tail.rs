@@ -34,6 +34,13 @@ impl Tail {
         !self.length_factors.is_empty()
     }
 
+    /// Multiplies that length, if it has one.
+    pub(crate) fn multiply_length(&mut self, factor: &Channel) {
+        if self.has_length() {
+            self.length_factors.push(factor.clone());
+        }
+    }
+
     /// Returns the most of that length.
     pub(crate) fn length_max(&self) -> f32 {
         if self.has_length() {

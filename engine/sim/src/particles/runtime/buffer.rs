@@ -79,8 +79,7 @@ impl ParticleBuffer {
         let stepped = if is_reference {
             Some(SteppedParticles::new(node, node.width))
         } else if !node.children.is_empty() || node.reports_hits {
-            // Children and collisions need only the transform.
-            Some(SteppedParticles::new(node, node.transform_width))
+            Some(SteppedParticles::new(node, node.stepped_width))
         } else {
             None
         };

@@ -7,6 +7,7 @@ use glam::{DVec3, Mat3, Vec3};
 use super::emitter_transform::EmitterTransform;
 use crate::math::Quaternion;
 use crate::particles::compile::Node;
+use crate::particles::lifecycle::Lifespan;
 use crate::particles::row::Attributes;
 use crate::particles::spawn::{Launch, Origin};
 use crate::particles::update::{Inherited, ParticleTransform};
@@ -17,6 +18,7 @@ pub(super) struct ParentSample<'a> {
     pub(super) serial: u32,
     /// The ticks since the parent's root ancestor was born.
     pub(super) lineage_ticks: u16,
+    pub(super) lifespan: Lifespan,
     /// The parent's row, at the tick's end.
     pub(super) row: &'a [f32],
     /// The subticks from the tick that the row was made in to `now`.

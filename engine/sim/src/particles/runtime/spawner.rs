@@ -28,6 +28,7 @@ use crate::counters::Counters;
 use crate::math::{Random, derive_seed};
 use crate::particles::compile::Node;
 use crate::particles::encode::{Arrival, Scratch};
+use crate::particles::lifecycle::Lifespan;
 use crate::particles::row::{Attributes, BirthRandomness, Drivers};
 use crate::particles::spawn::{EmitState, Releases, Window};
 use crate::particles::update::{Detail, ParticleTransform};
@@ -205,8 +206,17 @@ impl Spawner<'_> {
         let serial = parent.parenthood.serial;
         let parent_ticks = (parent.lifespan.age / SUBTICKS).try_into().unwrap_or(u16::MAX);
         let lineage_ticks = parent.parenthood.lineage_ticks.saturating_add(parent_ticks);
-        let sample =
-            ParentSample { node: parent_node, serial, lineage_ticks, row: parent.row, elapsed, now, before, origin };
+        let sample = ParentSample {
+            node: parent_node,
+            serial,
+            lineage_ticks,
+            lifespan: parent.lifespan,
+            row: parent.row,
+            elapsed,
+            now,
+            before,
+            origin,
+        };
         let birth_source = BirthSource {
             position: path.end,
             step: path.step,
@@ -306,6 +316,11 @@ impl Spawner<'_> {
             let width = parent.node.transform_width;
             row[..width].copy_from_slice(&parent.row[..width]);
             parent.node.kernel.rebase_timing(row, parent.elapsed);
+        }
+        if let (Some(parent), Some(look)) = (birth_source.parent, &node.parent_look) {
+            let Lifespan { age, end } = parent.lifespan;
+            let clocks = parent.node.birth.lives.clocks(age.min(end), end);
+            look.take(row, &parent.node.appearance, parent.row, &clocks);
         }
 
         let drivers = Drivers { parameters: &instance.parameters, time: releases.time };

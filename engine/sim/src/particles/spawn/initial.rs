@@ -15,7 +15,7 @@ use super::releases::BirthOrder;
 use super::shape;
 use crate::math::{Quaternion, Random, axes, derive_seed, euler};
 use crate::particles::appearance::BirthColor;
-use crate::particles::row::{Attributes, BirthRandomness, Column, Draw, Drivers, Number};
+use crate::particles::row::{Attributes, BirthRandomness, Clocks, Column, Draw, Drivers, Number};
 use crate::particles::update::{Animation, Body, Inherited, NodeModules, OverLifeStart};
 
 /// No particle lasts longer, lingering included. At the highest tick rate, the stream's lives reach a little further.
@@ -71,6 +71,11 @@ impl Lives {
     /// Returns the least and the most seconds of a life, without lingering.
     pub(crate) fn life_seconds(&self) -> [f32; 2] {
         [self.seconds(self.shortest), self.seconds(self.longest)]
+    }
+
+    /// Returns the clocks of a particle that has an age and goes at `end`, both in subticks.
+    pub(crate) fn clocks(&self, age: u32, end: u32) -> Clocks<f32> {
+        Clocks::new(age as f32, (end - self.linger).max(1) as f32, self.subticks_per_second)
     }
 
     /// Returns the greatest age in seconds that a particle is evaluated at. A parent's last can be a tick past its end.

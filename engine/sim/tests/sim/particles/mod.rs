@@ -12,6 +12,7 @@ mod godot;
 mod mixing;
 mod motion;
 mod over_life;
+mod parent_look;
 mod prewarm;
 mod shapes;
 mod sizes;

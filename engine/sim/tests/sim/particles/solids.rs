@@ -105,6 +105,35 @@ fn each_of_some_points_has_its_own_direction() {
     }
 }
 
+/// Returns the corners of each triangle of the built-in model `shard`, whose triangles share no vertices.
+fn triangles_of_shard() -> Vec<[DVec3; 3]> {
+    let births = births_of("shape.surface = { mesh = 'shard', pick = 'vertices', order = 'forward' }");
+    let corners: Vec<_> = births.iter().map(|birth| birth.position).collect();
+    // Births start again after the last vertex.
+    let count =
+        (1..).find(|&count| corners[count..].iter().zip(&corners).all(|(later, first)| later == first)).unwrap();
+    corners[..count].as_chunks().0.to_vec()
+}
+
+#[test]
+fn a_models_triangles_get_births_by_their_area_or_along_their_edges() {
+    let triangles = triangles_of_shard();
+    let normal = |&[first, second, third]: &[DVec3; 3]| (second - first).cross(third - first);
+    let whole_area: f64 = triangles.iter().map(|triangle| normal(triangle).length()).sum();
+    let births = births_of("shape.surface = { mesh = 'shard', pick = 'area' }");
+    for triangle in &triangles {
+        let is_in_plane = |position: DVec3| (position - triangle[0]).dot(normal(triangle).normalize()).abs() < 1e-5;
+        assert_share(&births, normal(triangle).length() / whole_area, is_in_plane);
+    }
+
+    let edges = triangles.iter().flat_map(|&[first, second, third]| [[first, second], [second, third], [third, first]]);
+    for birth in births_of("shape.surface = { mesh = 'shard', pick = 'edges' }") {
+        let detour =
+            |[from, to]: [DVec3; 2]| from.distance(birth.position) + birth.position.distance(to) - from.distance(to);
+        assert!(edges.clone().any(|edge| detour(edge) < 1e-6), "{}", birth.position);
+    }
+}
+
 /// Returns where along X the births of an emitter on a line from −1 to 1 m are after a second.
 fn places_on_line(emit: &str, sweep: &str) -> Vec<f64> {
     let emitter = format!("{emit}\nbirth.life = 9\nshape.line = {{ length = 2, sweep = {sweep} }}");

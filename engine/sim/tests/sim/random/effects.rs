@@ -170,6 +170,9 @@ impl Generator {
         if !is_root && self.chance(0.4) {
             lines.push("birth.inherit_tint = true");
         }
+        if !is_root && self.chance(0.2) {
+            lines.push("birth.inherit_look = { size = true, color = true }");
+        }
         if is_root && space == "world" && self.chance(0.2) {
             lines.push("motion.follow = { speeds = [0, 10], fractions = [<0:1>, <0:1>] }");
         }

@@ -33,6 +33,7 @@ pub const GENERAL: &[Feature] = &[
             "shape.ball = { radius = <0:2>, thickness = <0:1>, half = true, sweep.mode = 'burst' }",
             "shape.cylinder = { height = <0:2>, taper = <0:1>, arc = <1:6>, sweep = { mode = 'loop', speed = <-2:2> } }",
             "shape.funnel = { angle = <0:1.5>, length = <0:2>, stray = <0:1>, sweep = { mode = 'ping_pong', step = 0.1 } }",
+            "shape.surface = { mesh = 'shard', pick = 'area' }",
             "shape.torus = { radius = <0:2>, tube = <0:1> }",
             "shape.shell = { size = [<0:3>, 1, <0:3>], thickness = [0, <0:1>, 0] }",
             "shape.points = { positions = [[<-2:2>, 0, 1], [0, <0:2>, 0]], directions = [[1, 0, 0], [0, 0, 0]] }",
