@@ -145,3 +145,31 @@ fn a_trail_reaches_back_its_lifetime_with_the_size_that_the_particle_had_there()
         assert_near(point.sample.scale.x, 0.2 * point.position.x / 4.0, 0.003);
     }
 }
+
+#[test]
+fn a_2d_trail_has_the_top_of_its_texture_at_its_newest_end() {
+    // The texture is 64 pixels a side. A strip reads from its oldest end, so its window starts at the bottom.
+    let resources = r#"[sub_resource type="Gradient" id="gradient"]
+        [sub_resource type="GradientTexture2D" id="picture"]; gradient = SubResource("gradient")"#;
+    let node = format!(r#"{ONE}; trail_enabled = true; texture = SubResource("picture")"#);
+    let points = Scene { resources, ..gpu_2d(&node, "") }.particles_after(60);
+    assert_eq!(points[0].contour.unwrap().window.to_array(), [0.0, 1.0, 1.0, -1.0]);
+    assert_near(points[0].sample.scale.x, 0.32, 0.001);
+    // The oldest point stays where the particle was 0.3 s ago, which is 0.98 × 0.7² / 2 m down.
+    assert_near(points[0].position.y, -0.24, 0.03);
+}
+
+#[test]
+fn each_draw_pass_is_an_emitter_with_a_note() {
+    let scene = gpu_3d(r#"draw_passes = 2; draw_pass_2 = SubResource("quad")"#, "");
+    assert_eq!(scene.effect().file().emitters.len(), 2);
+    assert!(scene.has_note("each draw pass has particles of its own"));
+}
+
+#[test]
+fn a_mirrored_2d_node_with_local_coords_mirrors_its_particles_and_their_angles() {
+    let node = format!("{ONE}; local_coords = true; scale = Vector2(-1, 1); angle_min = 30.0");
+    assert_near(degrees_after_a_second(cpu_2d(&node)), -30.0, 0.1);
+    let effect = cpu_2d(&node).effect();
+    assert_eq!(effect.file().emitters[0].draw.flip, [1.0, 0.0, 0.0]);
+}

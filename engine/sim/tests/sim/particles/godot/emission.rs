@@ -110,3 +110,24 @@ fn absurd_numbers_still_give_a_valid_effect() {
         assert_eq!(gpu_3d(&node, &process).effect().file().emitters.len(), 1, "{number}");
     }
 }
+
+#[test]
+fn a_node_that_a_script_must_speed_up_or_fill_plays_with_a_note() {
+    for (key, note) in [("speed_scale", "it is paused"), ("amount_ratio", "its amount_ratio is 0")] {
+        let node = format!("{key} = 0.0; explosiveness = 1.0");
+        assert!(gpu_3d(&node, "").has_note(note), "{key}");
+        assert_eq!(gpu_3d(&node, "").particles_after(1).len(), 8, "{key}");
+    }
+}
+
+#[test]
+fn a_node_emits_only_while_an_animation_has_it_switched_on() {
+    let resources = r#"[sub_resource type="Animation" id="clip"]; length = 2.0
+        tracks/0/type = "value"; tracks/0/path = NodePath("Particles:emitting")
+        tracks/0/keys = {"times": PackedFloat32Array(0, 0.25, 0.55), "values": [false, true, false]}
+        [sub_resource type="AnimationLibrary" id="clips"]; _data = {"play": SubResource("clip")}"#;
+    let nodes = r#"[node name="Player" type="AnimationPlayer" parent="."]
+        libraries = {"": SubResource("clips")}; autoplay = "play""#;
+    let scene = Scene { resources, nodes, ..gpu_3d("emitting = false", "") };
+    assert_births(&birth_seconds(scene, 60), &[0.25, 0.375, 0.5]);
+}

@@ -152,8 +152,7 @@ fn orient_in_2d(draw: &mut Draw, system: &System<'_>, follows_velocity: bool) {
     let node_degrees = libm::atan2(-node_axes.y_axis.x, node_axes.y_axis.y).to_degrees();
     let is_mirrored = node_axes.z_axis.z < 0.0;
     if is_mirrored {
-        let width = draw.scale.x.0.start.map_or(1.0, |range| range.low);
-        draw.scale.x.0.start = Some(Range::fixed(-width));
+        draw.flip = [1.0, 0.0, 0.0];
     }
     // Only particles that stay in a plane are turned by their angle.
     let sense = match (process.is_flat, is_mirrored) {
