@@ -20,7 +20,7 @@ mod error;
 mod measuring;
 mod scenes;
 
-pub use self::benchmarks::{crowd, dashboard, fanout, pack, record, scaling, sdk, sight, sim, wire};
+pub use self::benchmarks::{crowd, dashboard, fanout, pack, record, scaling, scan, sdk, sight, sim, wire};
 #[cfg(feature = "render")]
 pub use self::benchmarks::{inputs, render};
 pub use self::error::Error;

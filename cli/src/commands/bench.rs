@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
-use emberline_bench::{Scene, Script, TimedEvent, dashboard, fanout, pack, record, scaling, sdk, sight, sim, wire};
+use emberline_bench::{
+    Scene, Script, TimedEvent, dashboard, fanout, pack, record, scaling, scan, sdk, sight, sim, wire,
+};
 use emberline_effects::Units;
 use emberline_proto::limits::VARIANTS_MAX;
 use serde::Serialize;
@@ -39,6 +41,8 @@ enum Benchmark {
     Sight,
     /// Opening a pack of 10,000 effects, beside one of 100
     Pack,
+    /// Reading a game's project of 20,000 other files, beside one of 2,000
+    Scan,
     /// A game server's calls, with the daemon up and down, beside a plain channel
     Sdk,
     /// A stage's tick with twenty open dashboards, one of them stalled, beside none
@@ -113,6 +117,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Record => arguments.print(record::run(arguments.scene, scale_or(SMALL_SCALE))),
         Benchmark::Sight => arguments.print(sight::run()),
         Benchmark::Pack => arguments.print(pack::run()),
+        Benchmark::Scan => arguments.print(scan::run()),
         Benchmark::Sdk => arguments.print(sdk::run()),
         Benchmark::Dashboard => arguments.print(dashboard::run(scale_or(LARGE_SCALE))),
         #[cfg(feature = "viewer")]

@@ -62,7 +62,7 @@ pub enum Command {
     Inspect(inspect::Arguments),
     /// Validate effect files, folders of them, or packs
     Check(check::Arguments),
-    /// Convert effects of other tools, such as Effekseer, to TOML
+    /// Convert effects of other tools, such as Unity, Godot or Effekseer, to TOML
     Import(import::Arguments),
     /// Bake a folder of effects into one file
     Pack(pack::Arguments),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 /// The scale of other tools' files. The fields have the names of the daemon's settings that they give.
 #[derive(Clone, Copy, clap::Args, Serialize)]
 pub struct ScaleFlags {
-    /// The size of Effekseer's unit in metres [default: 1]
+    /// The size of a 3D tool's unit in metres [default: 1]
     #[arg(long, value_name = "N", value_parser = parse_ratio)]
     metres_per_unit: Option<f64>,
     /// The scale of libGDX, Cocos and Starling files; give 1 for those in world units [default: 100]

@@ -52,7 +52,7 @@ pub struct Settings {
     pub certificate_key: Option<PathBuf>,
     /// The effect files, folders and packs to serve beside the starter effects. Later ones win.
     pub effects: Vec<PathBuf>,
-    /// The size of Effekseer's unit in metres.
+    /// The size of a 3D tool's unit in metres.
     #[serde(deserialize_with = "scale::deserialize_ratio")]
     metres_per_unit: f64,
     /// The scale of libGDX, Cocos and Starling files.

@@ -10,6 +10,7 @@ pub mod record;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod scaling;
+pub mod scan;
 pub mod sdk;
 pub mod sight;
 pub mod sim;
