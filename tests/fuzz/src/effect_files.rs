@@ -61,7 +61,7 @@ fn play(effect: Effect) {
 }
 
 /// Imports and plays another tool's file, whose format the name's extension gives.
-fn import(name: &str, input: &[u8]) -> bool {
+pub(crate) fn import(name: &str, input: &[u8]) -> bool {
     Effect::read(&save(name, input)).is_ok_and(check_and_play)
 }
 
@@ -116,7 +116,12 @@ pub(crate) fn efkmat_seeds() -> Vec<Vec<u8>> {
 /// Imports and plays a project of one node, which names the file that is under test.
 fn import_node(settings: &str) -> bool {
     let project = samples::efkproj(&[samples::node(settings, &[])]);
-    let Ok(effect) = Effect::read(&save("x.efkproj", project.as_bytes())) else { return false };
+    import_without_notes("x.efkproj", project.as_bytes())
+}
+
+/// Imports and plays a file that names another, whose faults are only notes.
+pub(crate) fn import_without_notes(name: &str, content: &[u8]) -> bool {
+    let Ok(effect) = Effect::read(&save(name, content)) else { return false };
 
     // An effect that was imported with notes does not count as accepted, but must still play.
     let has_no_notes = effect.notes().is_empty();

@@ -14,6 +14,10 @@
 
 mod asset_files;
 mod effect_files;
+mod game_files;
+#[path = "../../../engine/effects/tests/effects/game_samples.rs"]
+#[expect(dead_code, reason = "the effects crate's own tests use the rest")]
+mod game_samples;
 mod materials;
 mod network;
 #[path = "../../../engine/effects/tests/effects/samples.rs"]
@@ -47,6 +51,12 @@ pub static TARGETS: &[Target] = &[
     Target { name: "efkmat", run: effect_files::efkmat, seeds: effect_files::efkmat_seeds },
     Target { name: "libgdx", run: effect_files::libgdx, seeds: effect_files::libgdx_seeds },
     Target { name: "designer", run: effect_files::designer, seeds: effect_files::designer_seeds },
+    Target { name: "prefab", run: game_files::prefab, seeds: game_files::prefab_seeds },
+    Target { name: "unity-material", run: game_files::unity_material, seeds: game_files::unity_material_seeds },
+    Target { name: "unity-shader", run: game_files::unity_shader, seeds: game_files::unity_shader_seeds },
+    Target { name: "scene", run: game_files::scene, seeds: game_files::scene_seeds },
+    Target { name: "godot-binary", run: game_files::godot_binary, seeds: game_files::godot_binary_seeds },
+    Target { name: "photoshop", run: game_files::photoshop, seeds: game_files::photoshop_seeds },
     Target { name: "texture", run: asset_files::texture, seeds: asset_files::texture_seeds },
     Target { name: "text", run: asset_files::text, seeds: asset_files::text_seeds },
     Target { name: "model", run: asset_files::model, seeds: asset_files::model_seeds },

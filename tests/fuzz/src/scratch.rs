@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::samples;
+use crate::{game_samples, samples};
 
 thread_local! {
     static FOLDER: TempDir = folder_of_samples();
@@ -14,6 +14,8 @@ thread_local! {
 fn folder_of_samples() -> TempDir {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     samples::fill(folder.path());
+    game_samples::fill_unity_project(&folder.path().join("unity"));
+    game_samples::fill_godot_project(&folder.path().join("godot"));
     folder
 }
 

@@ -1,11 +1,9 @@
 //! `import`, `pack`, `promote` and `serve` on other tools' files.
 
-use std::sync::mpsc;
-use std::time::Duration;
-
 use serde_json::Value;
 
 use super::fixture::{assert_near, folder_of_samples};
+use super::log::Log;
 use super::samples::{efkproj, fill, libgdx, node, pex, png};
 use crate::harness::{Background, Daemon, Folder};
 
@@ -136,34 +134,6 @@ fn a_bake_that_is_killed_leaves_the_old_pack_usable_and_the_next_one_cleans_up()
     std::fs::remove_dir_all(folder.join("fx/more")).unwrap();
     folder.run(&bake).assert_succeeds();
     assert!(!partial.exists());
-}
-
-/// A daemon's log, which a thread reads so that waiting for a line can time out.
-struct Log(mpsc::Receiver<String>);
-
-impl Log {
-    fn of(daemon: &mut Daemon) -> Self {
-        let lines = daemon.process.log_lines();
-        let (sender, receiver) = mpsc::channel();
-        std::thread::spawn(move || {
-            for line in lines {
-                if sender.send(line.unwrap()).is_err() {
-                    break;
-                }
-            }
-        });
-        Self(receiver)
-    }
-
-    #[track_caller]
-    fn wait_for(&self, words: &str) {
-        loop {
-            let line = self.0.recv_timeout(Duration::from_secs(30)).expect(words);
-            if line.contains(words) {
-                return;
-            }
-        }
-    }
 }
 
 #[test]

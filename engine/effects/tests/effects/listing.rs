@@ -10,7 +10,7 @@ use crate::samples::{efkproj, libgdx, node, pex, plist, write};
 const TOML_EFFECT: &[u8] = b"version = 1\n[[emitter]]\nemit.rate = 1";
 
 /// Returns the name of each effect in a folder, or its fault.
-fn names_or_faults(folder: &Path) -> Vec<String> {
+pub fn names_or_faults(folder: &Path) -> Vec<String> {
     let describe = |result: Result<(_, Effect), emberline_effects::EffectError>| match result {
         Ok((_path, effect)) => effect.name().to_owned(),
         Err(error) => error.cause,
