@@ -68,3 +68,17 @@ fn a_folder_becomes_one_sheet_with_a_tile_for_each_file_even_a_broken_one() {
     std::fs::create_dir(folder.join("empty")).unwrap();
     folder.run_line("preview empty").assert_fails(1, &["holds no effect"]);
 }
+
+#[test]
+fn a_wide_field_of_specks_is_shown_from_near_enough_to_see_them() {
+    let drizzle = "version = 1\n[[emitter]]\nemit.burst = 4000\nshape.line.length = 100
+        birth = { life = 9, size = 0.01 }\ndraw = { texture = 'solid', unlit = true, color = '#f00' }";
+    let picture = preview(&Folder::with(&[("drizzle.toml", drizzle)]), "drizzle.toml --size 200x200 --height 1");
+    assert!(picture.pixels().any(|pixel| pixel.0 == [255, 0, 0]));
+}
+
+#[test]
+fn an_emitter_that_is_born_by_distance_is_moved_so_that_it_shows() {
+    let dust = square("#f00", "").replace("emit.burst = 1", "emit.per_metre = 2");
+    assert!(!covered_columns(&preview(&Folder::with(&[("dust.toml", &dust)]), "dust.toml --size 64x64")).is_empty());
+}

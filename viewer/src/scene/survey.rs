@@ -127,6 +127,11 @@ impl Survey {
         Some(focus)
     }
 
+    /// The median width of what was seen, by size and opacity, in metres. `None` if nothing was seen.
+    pub fn typical_width(&self) -> Option<f64> {
+        self.furthest_reach(self.weight() as f32 / 2.0, |extent| (extent.high - extent.low).max_element())
+    }
+
     /// How far the boxes reach in one direction, without the furthest ones up to `stray_weight`.
     fn furthest_reach(&self, stray_weight: f32, reach_of: impl Fn(&Focus) -> f64) -> Option<f64> {
         struct Reach {

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::scenario::{Scenario, ScenarioFlags};
 use crate::effects::SoloEffect;
-use crate::viewing::flags::OrbitFlags;
+use crate::viewing::flags::{OrbitFlags, aspect_of};
 
 /// The camera is fitted to this many frames of the effect: five seconds.
 const SURVEY_FRAMES: u32 = 300;
@@ -17,6 +17,8 @@ const SURVEY_STRIDE: u32 = 6;
 const PEAK_SHARE: f64 = 0.99;
 /// The fraction of the effect that may be out of the picture on each side.
 const STRAY_FRACTION: f32 = 0.03;
+/// The camera comes nearer than the whole effect needs, if a typical particle would span fewer pixels than this.
+const PARTICLE_PIXELS_MIN: f64 = 2.5;
 
 /// An effect counts as flat if its height is under this share of its width and of its depth.
 const FLAT_SHARE: f64 = 0.2;
@@ -25,8 +27,10 @@ const FLAT_PITCH: f32 = 0.6;
 
 /// A height at which the floor hides nothing.
 const ALOFT_METRES: f64 = 1000.0;
-/// An animated effect is lifted this many times as far as it reaches below its origin.
+/// An animated or imported effect is lifted this many times as far as it reaches below its origin.
 const LIFT_MARGIN: f64 = 1.5;
+/// One that collides is lifted only this share of the way, so that it can be seen to land.
+const LANDING_SHARE: f64 = 0.5;
 /// Soles and roots are modelled a little way into the ground: up to this share of a model's height.
 const STANDING_SHARE: f64 = 0.02;
 
@@ -34,6 +38,10 @@ const STANDING_SHARE: f64 = 0.02;
 pub(super) struct Extent {
     /// The box that holds most of the effect, or `None` if it showed nothing.
     focus: Option<Focus>,
+    /// The box that holds the middle half of the effect on each axis.
+    core: Option<Focus>,
+    /// The width of a typical particle, in metres.
+    typical_metres: Option<f64>,
     /// The surveyed frame at which the effect shows most.
     pub(super) busiest_frame: u32,
 }
@@ -53,11 +61,16 @@ impl Extent {
                 frame_weights.push(survey.weight() - weight_before);
             }
         })?;
-        Ok(Self { focus: survey.focus(STRAY_FRACTION), busiest_frame: SURVEY_STRIDE * middle_of_peak(&frame_weights) })
+        Ok(Self {
+            focus: survey.focus(STRAY_FRACTION),
+            core: survey.focus(0.25),
+            typical_metres: survey.typical_width(),
+            busiest_frame: SURVEY_STRIDE * middle_of_peak(&frame_weights),
+        })
     }
 
     /// The camera that the flags place. Unless they give it a point to look at, it takes the effect in.
-    pub(super) fn orbit(&self, flags: &OrbitFlags, aspect: f32) -> Orbit {
+    pub(super) fn orbit(&self, flags: &OrbitFlags, size: [u32; 2]) -> Orbit {
         if flags.has_target() {
             return flags.about_target();
         }
@@ -67,7 +80,19 @@ impl Extent {
         if self.focus.as_ref().is_some_and(|focus| is_flat(focus.high - focus.low)) {
             usual.pitch = FLAT_PITCH;
         }
-        flags.about_box(self.focus.as_ref(), usual, aspect)
+        flags.about_box(self.legible_focus(size[1]).as_ref(), usual, aspect_of(size))
+    }
+
+    /// The effect's box, or as much of its middle as leaves the particles large enough to see.
+    ///
+    /// Rain of 1 cm drops over 50 m would be a blank picture. At 250 pixels, 1 m of it is shown.
+    fn legible_focus(&self, picture_height: u32) -> Option<Focus> {
+        let Focus { low, high } = self.focus?;
+        let span_max = self.typical_metres? * f64::from(picture_height) / PARTICLE_PIXELS_MIN;
+        let size = (high - low).min(DVec3::splat(span_max));
+        let middle = self.core.map(|core| core.low.midpoint(core.high))?;
+        let start = (middle - size / 2.0).min(high - size).max(low);
+        Some(Focus { low: start, high: start + size })
     }
 }
 
@@ -89,11 +114,14 @@ pub(super) fn scenario_above_floor(solo: &SoloEffect, flags: &ScenarioFlags) -> 
         return Ok(scenario);
     }
     // Animated particles meet no ground, and other tools centre their effects on the origin.
-    let is_animated = effect.file().emitters.iter().any(|emitter| emitter.animate.is_some());
-    if is_animated {
+    let emitters = &effect.file().emitters;
+    let is_animated = emitters.iter().any(|emitter| emitter.animate.is_some());
+    if is_animated || effect.file().is_imported() {
         let aloft = Extent::survey(solo, &scenario.at_height(ALOFT_METRES))?;
         let depth = aloft.focus.map_or(0.0, |focus| ALOFT_METRES - focus.low.y);
-        return Ok(scenario.at_height((LIFT_MARGIN * depth).clamp(0.0, ALOFT_METRES)));
+        let collides = emitters.iter().any(|emitter| emitter.motion.collision.is_some());
+        let share = if collides { LANDING_SHARE } else { LIFT_MARGIN };
+        return Ok(scenario.at_height((share * depth).clamp(0.0, ALOFT_METRES)));
     }
     match model_depth_metres(effect) {
         Some(depth) => Ok(scenario.at_height(depth)),

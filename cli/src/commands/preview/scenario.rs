@@ -1,7 +1,7 @@
 //! The events that show one effect off by itself: a ribbon needs to move, footprints need soft ground, and foam water.
 
 use anyhow::Result;
-use emberline_effects::format::EffectFile;
+use emberline_effects::format::{EffectFile, Emit};
 use emberline_proto::v1::{Event, Ground, HeightMap, Move, Play, Spawn, Terrain, TimeOfDay, Water, Wind, terrain};
 use emberline_sim::{Loopback, Options, Sender, Stage};
 use glam::{DVec3, Quat, Vec3};
@@ -13,7 +13,7 @@ const FRAMES_PER_SECOND: f64 = 60.0;
 /// The radius of the circle that a moving effect goes round.
 const CIRCLE_METRES: f64 = 1.8;
 // The defaults that the flags' help gives.
-const RIBBON_METRES_PER_SECOND: f64 = 6.0;
+const FLYING_METRES_PER_SECOND: f64 = 6.0;
 const WALKING_METRES_PER_SECOND: f64 = 1.5;
 const FLYING_HEIGHT_METRES: f64 = 1.2;
 
@@ -25,12 +25,12 @@ const BEACH_REACH_METRES: f64 = 60.0;
 /// The flags that say how an effect is previewed.
 #[derive(Clone, clap::Args)]
 pub struct ScenarioFlags {
-    /// Move the effect round a circle at this many metres a second [default: 6 with a ribbon, 1.5 with footprints or
-    /// foam, else 0]
+    /// Move the effect round a circle at this many metres a second [default: 6 with a ribbon or births by
+    /// distance, 1.5 with footprints or foam, else 0]
     #[arg(long, value_name = "N", value_parser = parse_amount)]
     speed: Option<f64>,
     /// Lift the effect this many metres [default: 1.2 with a ribbon or a beam and no decal of limited life; with
-    /// animated emitters or a model, enough to clear the floor; else 0]
+    /// an import, animated emitters or a model, enough to clear the floor; else 0]
     #[arg(long, value_name = "N", value_parser = parse_amount)]
     pub(super) height: Option<f64>,
     /// Play one of the effect's scripts, after the default one
@@ -75,8 +75,9 @@ impl Scenario {
     pub(super) fn new(flags: &ScenarioFlags, file: &EffectFile, spawn: Spawn) -> Self {
         let has_beach = file.footprints.is_some() || file.foam.is_some();
         let has_ribbon = !file.ribbons.is_empty();
-        let usual_speed = if has_ribbon {
-            RIBBON_METRES_PER_SECOND
+        let emits_by_distance = file.emitters.iter().any(|emitter| emitter.emit.per_metre != Emit::default().per_metre);
+        let usual_speed = if has_ribbon || emits_by_distance {
+            FLYING_METRES_PER_SECOND
         } else if has_beach {
             WALKING_METRES_PER_SECOND
         } else {

@@ -9,7 +9,7 @@ use image::RgbaImage;
 use super::framing::{Extent, scenario_above_floor};
 use super::scenario::{Scenario, ScenarioFlags};
 use crate::effects::{FRAME_MAX, SoloEffect};
-use crate::viewing::flags::{OrbitFlags, PictureFlags, aspect_of};
+use crate::viewing::flags::{OrbitFlags, PictureFlags};
 
 /// The flags that say what a picture of an effect shows.
 #[derive(clap::Args)]
@@ -47,7 +47,7 @@ impl Shot {
         Ok(Self {
             scenario,
             frame: flags.frame.unwrap_or(extent.busiest_frame),
-            orbit: extent.orbit(&flags.orbit, aspect_of(size)),
+            orbit: extent.orbit(&flags.orbit, size),
             background: flags.background,
         })
     }

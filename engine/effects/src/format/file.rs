@@ -13,6 +13,9 @@ use super::{
 /// The newest version of the effect format.
 pub const VERSION: u32 = 1;
 
+/// The words with which an import's description starts.
+const IMPORTED_FROM: &str = "Imported from";
+
 /// An Emberline effect holds trees of emitters, other drawables and scripts, with named parameters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -82,6 +85,18 @@ fn default_range() -> f32 {
 
 fn is_default_range(range: &f32) -> bool {
     *range == default_range()
+}
+
+impl EffectFile {
+    /// Returns the description of an effect that was converted from a file of this tool.
+    pub(crate) fn description_of_import(tool: &str) -> String {
+        format!("{IMPORTED_FROM} {tool}.")
+    }
+
+    /// Returns whether the effect's description says that it was converted from another tool's file.
+    pub fn is_imported(&self) -> bool {
+        self.description.starts_with(IMPORTED_FROM)
+    }
 }
 
 impl Default for EffectFile {

@@ -59,7 +59,7 @@ fn assemble(importer: &Importer, emitters: Vec<Emitter>, mut context: ImportCont
     if importer.is_in_pixels {
         note_if_speck(&emitters, &mut context);
     }
-    let description = format!("Imported from {}.", importer.name);
+    let description = EffectFile::description_of_import(importer.name);
     let parameters =
         context.parameters.into_iter().map(|(name, number)| (name, DeclaredParameter::Number(number))).collect();
     let mut file = EffectFile { description, emitters, parameters, lights: context.lights, ..EffectFile::default() };

@@ -56,3 +56,16 @@ pub fn photoshop_in_runs() -> Vec<u8> {
     let runs = [255, 10, 1, 20, 21, 255, 30, 1, 40, 41];
     photoshop(4, 1, &[&row_lengths[..], &runs].concat())
 }
+
+/// Returns all that follows the mark of a binary `BoxMesh` whose size is 2 × 4 × 6. Its offsets count from `start`.
+pub fn godot_binary_box(start: usize) -> Vec<u8> {
+    let numbers = |numbers: &[u32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    let string = |text: &str| [numbers(&[text.len() as u32 + 1]), text.into(), vec![0]].concat();
+    // After the class come an unused offset, the flags, the uid and 11 reserved numbers.
+    let header = [numbers(&[0, 0, 4, 3, 5]), string("BoxMesh"), vec![0; 8 + 4 + 8 + 44]].concat();
+    let lists = [numbers(&[1]), string("size"), numbers(&[0, 1]), string("local://1")].concat();
+    let offset = (start + header.len() + lists.len() + 8) as u64;
+    // It has one property, which has the first name and is of kind 12, a `Vector3`.
+    let resource = [string("BoxMesh"), numbers(&[1, 0, 12]), [2.0, 4.0, 6.0].map(f32::to_le_bytes).concat()].concat();
+    [header, lists, offset.to_le_bytes().into(), resource].concat()
+}

@@ -7,6 +7,7 @@ use emberline_effects::format::EffectFile;
 use emberline_pose::Model;
 use glam::DVec3;
 
+use crate::game_samples::godot_binary_box;
 use crate::godot_project::{GodotProject, scene};
 
 fn import(project: GodotProject, resources: &str, reference: &str) -> Imported {
@@ -112,23 +113,10 @@ fn a_mesh_that_cannot_be_read_is_a_ball_with_a_note() {
     }
 }
 
-/// Returns all that follows the mark of a binary `BoxMesh` whose size is 2 × 4 × 6. Its offsets count from `start`.
-fn binary_box(start: usize) -> Vec<u8> {
-    let numbers = |numbers: &[u32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
-    let string = |text: &str| [numbers(&[text.len() as u32 + 1]), text.into(), vec![0]].concat();
-    // After the class come an unused offset, the flags, the uid and 11 reserved numbers.
-    let header = [numbers(&[0, 0, 4, 3, 5]), string("BoxMesh"), vec![0; 8 + 4 + 8 + 44]].concat();
-    let lists = [numbers(&[1]), string("size"), numbers(&[0, 1]), string("local://1")].concat();
-    let offset = (start + header.len() + lists.len() + 8) as u64;
-    // It has one property, which has the first name and is of kind 12, a `Vector3`.
-    let resource = [string("BoxMesh"), numbers(&[1, 0, 12]), [2.0, 4.0, 6.0].map(f32::to_le_bytes).concat()].concat();
-    [header, lists, offset.to_le_bytes().into(), resource].concat()
-}
-
 #[test]
 fn a_binary_resource_is_read_whether_or_not_it_is_compressed() {
-    let plain = [b"RSRC".into(), binary_box(4)].concat();
-    let content = binary_box(0);
+    let plain = [b"RSRC".into(), godot_binary_box(4)].concat();
+    let content = godot_binary_box(0);
     let blocks = Vec::from_iter(content.chunks(128).map(|block| zstd::encode_all(block, 0).unwrap()));
     let sizes = [2, 128, content.len()].into_iter().chain(blocks.iter().map(Vec::len));
     let header = Vec::from_iter(sizes.flat_map(|size| (size as u32).to_le_bytes()));
@@ -141,7 +129,7 @@ fn a_binary_resource_is_read_whether_or_not_it_is_compressed() {
 
 #[test]
 fn a_binary_resource_that_is_cut_short_is_noted() {
-    let whole = [b"RSRC".into(), binary_box(4)].concat();
+    let whole = [b"RSRC".into(), godot_binary_box(4)].concat();
     for length in (4..whole.len()).step_by(17) {
         let notes = file(GodotProject::new().with("box.res", &whole[..length]), "box.res").notes;
         assert_eq!(notes[0], "resource \"box.res\" is left out: the file is cut short");
