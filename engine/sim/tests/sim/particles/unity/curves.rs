@@ -33,6 +33,17 @@ fn an_infinite_tangent_holds_its_value_until_the_next_key() {
 }
 
 #[test]
+fn past_its_last_key_a_curve_goes_back_and_forth_loops_or_holds() {
+    // The keys rise from 0 to 1 over half the life. At 0.625 of the life that is a quarter past their end.
+    let keys = "[{time: 0, value: 0, outSlope: 2}, {time: 0.5, value: 1, inSlope: 2}]";
+    for (wrap, size) in [(0, 0.75), (1, 0.25), (2, 1.0)] {
+        let curve =
+            format!("curve: {{minMaxState: 1, scalar: 1, maxCurve: {{m_Curve: {keys}, m_PostInfinity: {wrap}}}}}");
+        assert_near(width(&System::new().module("Size", &curve).particle_at(1.25)), size, 0.02);
+    }
+}
+
+#[test]
 fn two_constants_give_each_particle_a_value_between_them() {
     let system = System::new().burst(200).module("Initial", &format!("startSize: {}", between(3.0, 1.0)));
     assert_fills(system.particles_at(0.1).iter().map(width), 1.0, 3.0);

@@ -82,8 +82,17 @@ fn a_flip_mirrors_its_share_of_the_particles() {
 }
 
 #[test]
-fn order_in_layer_outweighs_the_fudge_of_which_the_lower_is_in_front() {
-    let systems = ["m_SortingFudge: 5", "m_SortingFudge: -5", "m_SortingOrder: 900; m_SortingFudge: 5"];
+fn a_negative_scale_or_size_mirrors_every_particle() {
+    let system = System::new().module("Initial", &format!("size3D: 1; startSizeY: {}", constant(-2.0)));
+    let axes = drawn_axes(&system.transform("m_LocalScale: {x: -1, y: 1, z: 1}"));
+    assert_close(axes.x_axis, [-0.5, 0.0, 0.0], 0.01);
+    assert_close(axes.y_axis, [0.0, -1.0, 0.0], 0.01);
+}
+
+#[test]
+fn a_layer_outweighs_an_order_and_that_a_fudge_of_which_the_lower_is_in_front() {
+    let systems =
+        ["m_SortingFudge: 5", "m_SortingFudge: -5", "m_SortingOrder: 900; m_SortingFudge: 5", "m_SortingLayer: 1"];
     let effect = import(&systems.map(|pairs| System::new().renderer(pairs)));
     assert!(effect.file().emitters.is_sorted_by(|behind, before| behind.draw.sort_bias < before.draw.sort_bias));
     assert_eq!(draw_of(System::new().renderer("m_SortMode: 2")).order, Some(Order::NewestFirst));

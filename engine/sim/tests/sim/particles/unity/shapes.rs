@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::prefab::{CUBE, System, UPWARDS};
+use super::prefab::{CUBE, System, UPWARDS, constant, import_with, play};
 use crate::harness::{assert_close, assert_fills, assert_near};
 
 /// A birthplace and a direction, in Unity's own axes.
@@ -114,6 +114,31 @@ fn a_mesh_emits_from_its_triangles_along_their_normals() {
     for birth in births(&format!("type: 6; placementMode: 2; m_Mesh: {CUBE}; m_MeshNormalOffset: 0.25")) {
         assert_near(birth.place.dot(birth.direction), 0.75, 0.001);
     }
+}
+
+#[test]
+fn a_mesh_renderer_emits_from_where_it_draws_its_mesh() {
+    let cube = format!(
+        "--- !u!1 &91\nGameObject:\n  m_Name: Cube\n\
+         --- !u!4 &92\nTransform:\n  m_GameObject: {{fileID: 91}}\n  m_Father: {{fileID: 12}}\n  \
+         m_LocalPosition: {{x: 0, y: 0, z: 5}}\n  m_LocalScale: {{x: 2, y: 2, z: 2}}\n\
+         --- !u!33 &93\nMeshFilter:\n  m_GameObject: {{fileID: 91}}\n  m_Mesh: {CUBE}\n\
+         --- !u!23 &94\nMeshRenderer:\n  m_GameObject: {{fileID: 91}}\n"
+    );
+    let system = System::new().burst(100).module("Shape", "type: 13; placementMode: 0; m_MeshRenderer: {fileID: 94}");
+    let corners = play(import_with(&[system], &cube, "")).particles_after(1);
+    assert_fills(corners.iter().map(|particle| particle.position.z), -6.0, -4.0);
+}
+
+#[test]
+fn a_looping_arc_goes_round_at_its_speed() {
+    let shape = format!(
+        "type: 10; radius: {{value: 1}}; radiusThickness: 0; arc: {{value: 360, mode: 1, speed: {}}}",
+        constant(0.5)
+    );
+    // Half a turn a second is a quarter turn after half a second.
+    let newest = System::new().rate(&constant(120.0)).module("Shape", &shape).particles_at(0.5).pop().unwrap();
+    assert_close(newest.position, DVec3::Y, 0.06);
 }
 
 #[test]

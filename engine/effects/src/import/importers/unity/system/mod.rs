@@ -16,11 +16,13 @@
 //! there. Only where a key has changed its meaning does `serializedVersion` decide.
 
 mod by_speed;
+mod collision;
 mod color;
 mod emission;
 mod lights;
 mod mesh_shape;
 mod motion;
+mod noise;
 mod renderer;
 mod settings;
 mod shape;

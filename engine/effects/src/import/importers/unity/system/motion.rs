@@ -1,4 +1,4 @@
-//! Gravity, and the modules that move particles: Velocity, Force, Limit Velocity, Noise, Inherit Velocity and Collision.
+//! Gravity, and the modules that move particles: Velocity, Force, Limit Velocity, Inherit Velocity and External Forces.
 //!
 //! What is steady and the same for all particles goes into `motion`, where it costs least. The rest goes into
 //! `motion.over_life`. A system that runs at `k` times the speed has `k` times its speeds and `k²` times its
@@ -9,23 +9,19 @@ use std::f64::consts::{LN_2, PI};
 use glam::{DQuat, DVec3};
 
 use super::settings::{FACTOR, SECONDS, SIGNED, SimulationSpace, System, limited, limited_number};
-use super::values::{MIRROR, MIRROR_OF_ANGLES, MinMaxCurve, RADIANS, axes, format_angles, is_ticked, number, share};
-use crate::format::{Axes, Collision, Emitter, Inherit, Motion, Noise, OverLife, SpeedLimit};
+use super::values::{
+    MIRROR, MIRROR_OF_ANGLES, MinMaxCurve, RADIANS, axes, format_angles, is_ticked, number, share, steady_vector,
+};
+use super::{collision, noise};
+use crate::format::{Axes, Emitter, Inherit, Motion, OverLife, SpeedLimit};
 use crate::import::builders::{PLAIN, bounded, midpoint, rounded};
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
-use crate::noise::OCTAVES_MAX;
 
 /// Unity's default gravity, in units a second squared.
 const GRAVITY: f64 = 9.81;
 /// Limit Velocity takes its Dampen from the excess speed this many times a second.
 const DAMPINGS_PER_SECOND: f64 = 30.0;
-/// The least frequency of noise that Unity allows.
-const FREQUENCY_MIN: f64 = 1e-4;
-/// The format's shortest and longest swirls, in metres.
-const WAVELENGTH_METRES: [f64; 2] = [0.001, 100_000.0];
-/// The Maximum Kill Speed that Unity starts with, which stands for none.
-const KILL_SPEED_DEFAULT: f64 = 10_000.0;
 
 /// Sets an emitter's `motion`, and what its particles inherit of its velocity. Its `emit` must be set already.
 pub(super) fn apply(system: &System<'_>, emitter: &mut Emitter, notes: &mut Notes) {
@@ -38,13 +34,13 @@ pub(super) fn apply(system: &System<'_>, emitter: &mut Emitter, notes: &mut Note
         over_life.limit = speed_limit(system, module, notes);
         apply_drag(system, module, &mut over_life);
     }
-    over_life.noise = system.module("NoiseModule").and_then(|module| noise(system, module, notes));
+    over_life.noise = system.module("NoiseModule").and_then(|module| noise::convert(system, module, notes));
     if over_life != OverLife::default() {
         over_life.rotation = format_angles(system.rotation);
         emitter.motion.over_life = Some(Box::new(over_life));
     }
 
-    emitter.motion.collision = system.module("CollisionModule").and_then(|module| collision(module, notes));
+    emitter.motion.collision = system.module("CollisionModule").and_then(|module| collision::convert(module, notes));
     if let Some(module) = system.module("ExternalForcesModule") {
         apply_wind(module, &mut emitter.motion, notes);
     }
@@ -70,12 +66,6 @@ fn is_in_world_space(module: &Element) -> bool {
 
 fn channels(curves: &[MinMaxCurve; 3], what: &str, notes: &mut Notes) -> Axes {
     axes(curves.each_ref().map(|curve| limited(curve, SIGNED, what, notes).channel(PLAIN, 0.0)))
-}
-
-/// Returns the one vector that three curves always give, if they do.
-fn steady_vector(curves: &[MinMaxCurve; 3]) -> Option<DVec3> {
-    let is_steady = curves.iter().all(|curve| curve.is_steady() && !curve.is_random());
-    is_steady.then(|| curves.each_ref().map(MinMaxCurve::mean).into())
 }
 
 /// Applies gravity and the Force over Lifetime module.
@@ -185,39 +175,6 @@ fn apply_drag(system: &System<'_>, module: &Element, over_life: &mut OverLife) {
     }
 }
 
-fn noise(system: &System<'_>, module: &Element, notes: &mut Notes) -> Option<Noise> {
-    let is_used = |key: &str| !MinMaxCurve::read(module, key, 0.0).is_always(0.0);
-    notes.add_if(is_used("rotationAmount") || is_used("sizeAmount"), "noise on rotation and size is left out");
-    notes.add_if(is_ticked(module, "remapEnabled", false), "the remapping of noise is left out");
-
-    let keys =
-        if is_ticked(module, "separateAxes", false) { ["strength", "strengthY", "strengthZ"] } else { ["strength"; 3] };
-    let strengths = MinMaxCurve::read_axes(module, keys, 1.0);
-    let means = strengths.each_ref().map(|strength| strength.map(f64::abs).mean());
-    let strongest = DVec3::from(means).max_position();
-    let frequency = number(module, "frequency", 0.5).max(FREQUENCY_MIN);
-    // With damping, a field of twice the size carries particles twice as fast, and so looks the same.
-    let unit = system.speed_unit() / if is_ticked(module, "damping", true) { frequency } else { 1.0 };
-    let amount = MinMaxCurve::read(module, "positionAmount", 1.0);
-    let speed = strengths[strongest].combined(&amount, |strength, amount| strength * amount * unit);
-    if speed.is_always(0.0) {
-        return None;
-    }
-
-    let octaves = module.choice("octaves", 1).clamp(1, OCTAVES_MAX as i32) as u32;
-    let has_own_layers = number(module, "octaveMultiplier", 0.5) != 0.5 || number(module, "octaveScale", 2.0) != 2.0;
-    notes.add_if(octaves > 1 && has_own_layers, "the octaves of noise keep a multiplier of 0.5 and a scale of 2");
-    let [shortest, longest] = WAVELENGTH_METRES;
-    Some(Noise {
-        speed: limited(&speed, SIGNED, "the strength of noise", notes).given_channel(PLAIN),
-        axes: means.map(|mean| rounded(mean / means[strongest])),
-        wavelength: rounded((system.mean_scale() / frequency).clamp(shortest, longest)),
-        scroll: [0.0, 0.0, bounded(MinMaxCurve::read(module, "scrollSpeed", 0.0).mean() * system.pace)],
-        octaves,
-        ..Noise::default()
-    })
-}
-
 fn inherited_velocity(module: &Element, notes: &mut Notes) -> Option<Inherit> {
     let multiplier = MinMaxCurve::read(module, "m_Curve", 0.0);
     let ends = multiplier.means();
@@ -227,35 +184,6 @@ fn inherited_velocity(module: &Element, notes: &mut Notes) -> Option<Inherit> {
     notes.add_if(changes, "velocity is inherited once, at the birth");
     let variation = (ends[1] - ends[0]).abs() / 2.0 / scale.abs();
     (scale != 0.0).then(|| Inherit { scale: bounded(scale), variation: bounded(variation) })
-}
-
-fn collision(module: &Element, notes: &mut Notes) -> Option<Collision> {
-    let is_on_planes = module.choice("type", 0) == 0;
-    if is_on_planes {
-        // Until Unity 2020 there were six keys for planes, in place of the list.
-        let numbered = module.children.iter().filter(|key| key.name.starts_with("plane"));
-        let mut planes = module.get("m_Planes").children.iter().chain(numbered);
-        if !planes.any(|plane| number(plane, "fileID", 0.0) != 0.0) {
-            notes.add("collision has no planes in the prefab, so it is left out");
-            return None;
-        }
-        notes.add("particles collide with the stage's ground and colliders, in place of the collision planes");
-    }
-    let curves = MinMaxCurve::read_axes(module, ["m_Dampen", "m_Bounce", "m_EnergyLossOnCollision"], 0.0);
-    notes.add_if(steady_vector(&curves).is_none(), "a collision's dampen, bounce and lifetime loss are their means");
-    let [dampen, bounce, lifetime_loss] = curves.map(|curve| curve.mean());
-    notes.add_if(lifetime_loss > 0.0 && lifetime_loss < 1.0, "a collision takes no part of a particle's lifetime");
-    let has_kill_speeds = number(module, "minKillSpeed", 0.0) > 0.0
-        || number(module, "maxKillSpeed", KILL_SPEED_DEFAULT) < KILL_SPEED_DEFAULT;
-    notes.add_if(has_kill_speeds, "the kill speeds of collision are left out");
-
-    let kept = 1.0 - dampen.clamp(0.0, 1.0);
-    Some(Collision {
-        bounce: rounded(limited_number(bounce * kept, 0.0..=1.0, "the bounce", notes)),
-        slide: rounded(kept),
-        die: lifetime_loss >= 1.0,
-        report: is_ticked(module, "collisionMessages", false),
-    })
 }
 
 fn apply_wind(module: &Element, motion: &mut Motion, notes: &mut Notes) {

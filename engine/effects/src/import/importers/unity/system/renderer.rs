@@ -25,6 +25,8 @@ use crate::import::syntax::Element;
 const VERSION_WITH_ALIGNED_MESHES: i32 = 4;
 /// The longest time that a tail of the format reaches back, in seconds.
 const TAIL_SECONDS_MAX: f64 = 10.0;
+/// A viewer draws a tail that is shorter than this as a square.
+const TAIL_METRES_MIN: f64 = 0.025;
 /// The corners of a quad about its centre, from its top left.
 const CORNERS: [[f64; 2]; 4] = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
 
@@ -76,6 +78,19 @@ impl Alignment {
             }),
             _ => None,
         }
+    }
+}
+
+/// A renderer's Sorting Layer and its Order in Layer. The greater is drawn later.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SortingOrder {
+    layer: i32,
+    order: i32,
+}
+
+impl SortingOrder {
+    pub(super) fn read(renderer: &Element) -> Self {
+        Self { layer: renderer.choice("m_SortingLayer", 0), order: renderer.choice("m_SortingOrder", 0) }
     }
 }
 
@@ -169,6 +184,9 @@ fn tail(system: &System<'_>, notes: &mut Notes) -> Tail {
     notes.add_if(is_ticked(renderer, "m_FreeformStretching", false), "freeform stretching is ordinary stretching");
     let seconds = number(renderer, "m_VelocityScale", 0.0) / system.pace;
     let half_sizes = 2.0 * number(renderer, "m_LengthScale", 2.0);
+    let longest = system.mean_size_over_life().most() * system.mean_scale() * half_sizes.abs() / 2.0;
+    let is_too_short = seconds == 0.0 && half_sizes != 2.0 && longest < TAIL_METRES_MIN;
+    notes.add_if(is_too_short, "a stretched billboard that is shorter than 2.5 cm is drawn as a square");
     Tail {
         time: rounded(limited_number(seconds, -TAIL_SECONDS_MAX..=TAIL_SECONDS_MAX, "the speed scale", notes)),
         length: rounded(limited_number(half_sizes, SIGNED, "twice the length scale", notes)),
@@ -199,6 +217,9 @@ fn apply_flips(system: &System<'_>, draw: &mut Draw, notes: &mut Notes) {
     if let Some(sheet) = system.module("UVModule").filter(|_| !system.renderer.get("m_Flip").exists()) {
         shares = DVec3::new(share(sheet, "flipU", 0.0), share(sheet, "flipV", 0.0), 0.0);
     }
+    // A negative scale or size mirrors every particle, so that those which flip come back.
+    let signs = system.scale * size::start_signs(system);
+    shares = DVec3::select(signs.cmplt(DVec3::ZERO), 1.0 - shares, shares);
     if draw.mesh.is_none() {
         shares.z = 0.0;
     }

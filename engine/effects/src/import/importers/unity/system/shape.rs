@@ -139,6 +139,11 @@ impl Pose {
 
 /// Converts any shape that is not a mesh. A box takes the scale out of `pose` as its size.
 fn solid(system: &System<'_>, module: &Element, kind: i32, pose: &mut Pose, notes: &mut Notes) -> Shape {
+    let swept_key = if kind == EDGE { "radius" } else { "arc" };
+    let is_moving = matches!(module.get(swept_key).choice("mode", 0), 1 | 2);
+    let speed = MinMaxCurve::read(module.get(swept_key), "speed", 1.0);
+    notes.add_if(is_moving && !speed.is_steady(), "births go along the shape at their mean speed");
+
     let mut length = |metres: f64| rounded(limited_number(metres.abs(), LENGTH, "the shape's size", notes));
     // Since Unity 5.6 the radius and the arc each have a mode beside their value.
     let swept = |key: &str, default: f64| number(module, &format!("{key}/value"), number(module, key, default));

@@ -30,7 +30,8 @@ pub(super) fn apply(system: &System<'_>, half_size: f64, emitter: &mut Emitter, 
     let width_unit = system.scale.x.abs().max(f64::EPSILON);
     let mut shares = [1.0; 3].map(MinMaxCurve::constant);
     if is_ticked(system.initial(), "size3D", false) {
-        let [height, depth] = ["startSizeY", "startSizeZ"].map(|key| MinMaxCurve::read(system.initial(), key, 1.0));
+        let [height, depth] =
+            ["startSizeY", "startSizeZ"].map(|key| MinMaxCurve::read(system.initial(), key, 1.0).map(f64::abs));
         let sizes = [start.clone(), height.scaled(system.inherited.size), depth.scaled(system.inherited.size)];
         notes.add_if(!sizes.iter().all(MinMaxCurve::is_steady), "a 3D start size that changes with time is its mean");
         let width = start.most().max(HALF_SIZE_METRES_MIN);
@@ -60,6 +61,13 @@ pub(super) fn apply(system: &System<'_>, half_size: f64, emitter: &mut Emitter, 
         if is_felt { product(&shares[axis].scaled(stretch[axis]), &growth[axis], group) } else { Channel::default() }
     };
     emitter.draw.scale = axes([0, 1, 2].map(channel));
+}
+
+/// Returns the sign of the start size on each axis, which [`apply`] leaves out.
+pub(super) fn start_signs(system: &System<'_>) -> DVec3 {
+    let is_3d = is_ticked(system.initial(), "size3D", false);
+    let keys = if is_3d { ["startSize", "startSizeY", "startSizeZ"] } else { ["startSize"; 3] };
+    MinMaxCurve::read_axes(system.initial(), keys, 1.0).map(|size| size.mean().signum()).into()
 }
 
 /// Returns the channel of a steady number times a curve over the life.

@@ -15,6 +15,9 @@ const INHERITS_ROTATION: i32 = 4;
 const INHERITS_LIFETIME: i32 = 8;
 const INHERITS_DURATION: i32 = 16;
 
+/// The most entries of the list that are read.
+pub(super) const ENTRIES_MAX: usize = 64;
+
 /// Before Unity 5.5 a system had these keys in place of the list.
 const NAMED_SLOTS: [(&str, When); 6] = [
     ("subEmitterBirth", When::Life),
@@ -42,7 +45,7 @@ pub(super) fn read(keys: &Element) -> Vec<SubEmitter> {
     if !is_ticked(module, "enabled", false) {
         return Vec::new();
     }
-    let listed = module.get("subEmitters").children.iter().filter_map(|entry| {
+    let listed = module.get("subEmitters").children.iter().take(ENTRIES_MAX).filter_map(|entry| {
         Some(SubEmitter {
             id: Reference::of(entry.get("emitter"))?.file_id,
             when: match entry.choice("type", 0) {

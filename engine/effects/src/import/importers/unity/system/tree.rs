@@ -6,8 +6,9 @@ use glam::DQuat;
 
 use super::super::assets::Assets;
 use super::super::prefab::{PlacedSystem, Prefab};
+use super::renderer::SortingOrder;
 use super::settings::{SECONDS, SIGNED, SimulationSpace, Surroundings, System, limited, limited_number};
-use super::sub_emitters::{self, SubEmitter};
+use super::sub_emitters::{self, ENTRIES_MAX, SubEmitter};
 use super::trails::Trails;
 use super::values::{format_angles, is_ticked, number};
 use super::{color, emission, lights, motion, renderer, shape, trails};
@@ -33,8 +34,8 @@ pub(super) struct Converter<'a, 'context> {
     context: &'a mut ImportContext<'context>,
     /// Whether the project renders in linear light.
     is_linear: bool,
-    /// The values of Order in Layer that the prefab uses, and 0.
-    sorting_orders: BTreeSet<i32>,
+    /// The sorting orders that the prefab uses, and the default.
+    sorting_orders: BTreeSet<SortingOrder>,
     /// The systems that are being converted, from the root down.
     ancestors: Vec<usize>,
     /// The names that emitters have been given, in lower case. A light finds its emitter by name.
@@ -51,7 +52,7 @@ impl<'a, 'context> Converter<'a, 'context> {
         context: &'a mut ImportContext<'context>,
     ) -> Self {
         let sorting_orders =
-            systems.iter().map(|placed| placed.renderer.choice("m_SortingOrder", 0)).chain([0]).collect();
+            systems.iter().map(|placed| SortingOrder::read(placed.renderer)).chain([SortingOrder::default()]).collect();
         let names = BTreeSet::new();
         Self {
             prefab,
@@ -209,10 +210,10 @@ impl<'a, 'context> Converter<'a, 'context> {
         trails
     }
 
-    /// Converts Order in Layer and Sorting Fudge. Only the ranks of the orders count, so that any fit the format.
+    /// Converts the sorting order and Sorting Fudge. Only the ranks of the orders count, so that any fit the format.
     fn add_sort_bias(&self, system: &System<'_>, draw: &mut Draw) {
-        let rank = |order: i32| self.sorting_orders.range(..order).count() as f64;
-        let steps = rank(system.renderer.choice("m_SortingOrder", 0)) - rank(0);
+        let rank = |order: SortingOrder| self.sorting_orders.range(..order).count() as f64;
+        let steps = rank(SortingOrder::read(system.renderer)) - rank(SortingOrder::default());
         let bias = steps * ORDER_STEP_METRES - number(system.renderer, "m_SortingFudge", 0.0);
         draw.sort_bias = bounded(f64::from(draw.sort_bias) + bias);
     }
@@ -236,6 +237,9 @@ fn note_what_is_left_out(system: &System<'_>, notes: &mut Notes) {
     notes.add_if(is_ticked(system.keys, "ringBufferMode", false), "the ring buffer mode is left out");
     notes.add_if(system.module("TriggerModule").is_some(), "the Triggers module is left out");
     notes.add_if(system.module("LifetimeByEmitterSpeedModule").is_some(), "the lifetime is that of an emitter at rest");
+    if system.module("SubModule").is_some_and(|module| module.get("subEmitters").children.len() > ENTRIES_MAX) {
+        notes.add(format!("the sub-emitters past the first {ENTRIES_MAX} are left out"));
+    }
     let has_data = |module| is_ticked(module, "mode0", false) || is_ticked(module, "mode1", false);
     notes.add_if(system.module("CustomDataModule").is_some_and(has_data), "custom data for the shader is left out");
 }

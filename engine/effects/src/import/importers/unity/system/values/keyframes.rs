@@ -20,6 +20,8 @@ const HALVINGS: usize = 20;
 /// A curve is sampled this many times between 0 and 1, and each piece at least [`PIECE_SAMPLES_MIN`] times.
 const SAMPLES: f64 = 32.0;
 const PIECE_SAMPLES_MIN: f64 = 6.0;
+/// A curve that repeats between 0 and 1 is also sampled this many times, evenly.
+const WRAPPED_SAMPLES: u32 = 256;
 /// A step becomes a slope of this length, since the format's curves have none.
 pub(super) const STEP_LENGTH: f64 = 1e-4;
 
@@ -40,28 +42,61 @@ struct Keyframe {
     outgoing: Handle,
 }
 
-/// A curve that holds its first and last values beyond its keys.
-pub(super) struct Keyframes(Vec<Keyframe>);
+/// What a curve does past one of its ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Wrap {
+    PingPong,
+    Loop,
+    Clamp,
+}
+
+/// A curve's keys in the order of their times.
+pub(super) struct Keyframes {
+    keys: Vec<Keyframe>,
+    before: Wrap,
+    after: Wrap,
+}
 
 impl Keyframes {
     /// Reads the element that holds an `m_Curve`.
     pub(super) fn read(curve: &Element) -> Self {
         let mut keys: Vec<_> = curve.get("m_Curve").children.iter().take(KEYS_MAX).map(Keyframe::read).collect();
         keys.sort_by(|left, right| left.time.total_cmp(&right.time));
-        Self(keys)
+        let wrap = |key: &str| match curve.choice(key, 2) {
+            0 => Wrap::PingPong,
+            1 => Wrap::Loop,
+            _ => Wrap::Clamp,
+        };
+        Self { keys, before: wrap("m_PreInfinity"), after: wrap("m_PostInfinity") }
     }
 
     /// Returns the value at a time, or `None` if the curve has no keys.
     pub(super) fn at(&self, time: f64) -> Option<f64> {
-        let passed = self.0.partition_point(|key| key.time <= time);
-        let Some(from) = self.0[..passed].last() else { return Some(self.0.first()?.value) };
-        Some(self.0.get(passed).map_or(from.value, |to| value_between(from, to, time)))
+        let time = self.wrapped(time);
+        let passed = self.keys.partition_point(|key| key.time <= time);
+        let Some(from) = self.keys[..passed].last() else { return Some(self.keys.first()?.value) };
+        Some(self.keys.get(passed).map_or(from.value, |to| value_between(from, to, time)))
+    }
+
+    /// Returns the time among the keys that a time past them stands for.
+    fn wrapped(&self, time: f64) -> f64 {
+        let [first, .., last] = &self.keys[..] else { return time };
+        let length = last.time - first.time;
+        if length <= 0.0 || (first.time..=last.time).contains(&time) {
+            return time;
+        }
+        let elapsed = time - first.time;
+        match if elapsed < 0.0 { self.before } else { self.after } {
+            Wrap::PingPong => last.time - (elapsed.rem_euclid(2.0 * length) - length).abs(),
+            Wrap::Loop => first.time + elapsed.rem_euclid(length),
+            Wrap::Clamp => time,
+        }
     }
 
     /// Returns times between which the curve is close to straight.
     pub(super) fn sample_times(&self) -> Vec<f64> {
-        let mut times: Vec<_> = self.0.iter().map(|key| key.time).collect();
-        for (from, to) in self.0.iter().zip(self.0.iter().skip(1)) {
+        let mut times: Vec<_> = self.keys.iter().map(|key| key.time).collect();
+        for (from, to) in self.keys.iter().zip(self.keys.iter().skip(1)) {
             if from.outgoing.slope.is_none() || to.incoming.slope.is_none() {
                 times.push(to.time - STEP_LENGTH);
                 continue;
@@ -69,6 +104,9 @@ impl Keyframes {
             let length = to.time - from.time;
             let pieces = (length * SAMPLES).ceil().clamp(PIECE_SAMPLES_MIN, SAMPLES);
             times.extend((1..pieces as u32).map(|piece| from.time + length * f64::from(piece) / pieces));
+        }
+        if self.wrapped(0.0) != 0.0 || self.wrapped(1.0) != 1.0 {
+            times.extend((1..WRAPPED_SAMPLES).map(|sample| f64::from(sample) / f64::from(WRAPPED_SAMPLES)));
         }
         times
     }

@@ -13,6 +13,8 @@
 //!
 //! Before Unity 5.6 there was no `minScalar`, and each constant was `scalar` times the first key of its curve.
 
+use glam::DVec3;
+
 use super::keyframes::Keyframes;
 use super::plain::{number, unit_times};
 use crate::import::builders::channels::Point;
@@ -155,4 +157,10 @@ impl MinMaxCurve {
     pub(crate) fn is_always(&self, value: f64) -> bool {
         self.bounds() == [value; 2]
     }
+}
+
+/// Returns the one vector that three curves always give, if they do.
+pub(crate) fn steady_vector(curves: &[MinMaxCurve; 3]) -> Option<DVec3> {
+    let is_steady = curves.iter().all(|curve| curve.is_steady() && !curve.is_random());
+    is_steady.then(|| curves.each_ref().map(MinMaxCurve::mean).into())
 }

@@ -8,6 +8,8 @@ use crate::import::syntax::Element;
 const MAGNITUDE_MAX: f64 = 1e7;
 /// Two times that are closer than this count as one.
 const TIME_GAP_MIN: f64 = 1e-6;
+/// A curve is sampled about this many times at most, which bounds the work on it. The format keeps 256 keys.
+const TIMES_MAX: usize = 2048;
 
 /// Reads a number, which Unity may write as `Infinity`.
 pub(crate) fn number(element: &Element, key: &str, default: f64) -> f64 {
@@ -39,5 +41,9 @@ pub(super) fn unit_times(times: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut times: Vec<_> = times.into_iter().filter(|time| inner.contains(time)).chain([0.0, 1.0]).collect();
     times.sort_by(f64::total_cmp);
     times.dedup_by(|later, earlier| *later - *earlier < TIME_GAP_MIN / 2.0);
-    times
+    // Counted from the end, the stride keeps the time 1.
+    let stride = times.len().div_ceil(TIMES_MAX);
+    let mut kept: Vec<_> = times[1..].iter().rev().step_by(stride).copied().chain([0.0]).collect();
+    kept.reverse();
+    kept
 }
