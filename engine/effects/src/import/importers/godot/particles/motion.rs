@@ -50,8 +50,7 @@ fn collision(system: &System<'_>, notes: &mut Notes) -> Option<Collision> {
     if !collides(system) {
         return None;
     }
-    notes
-        .add("particles collide with the stage, and not with Godot's collision nodes, so spawn it clear of the ground");
+    notes.add("particles collide with the stage's ground and colliders, and not with Godot's collision nodes");
     let share = |name: &str| system.process.number(name, 0.0).clamp(0.0, 1.0);
     Some(Collision {
         bounce: rounded(share("collision_bounce")),
