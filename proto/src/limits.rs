@@ -19,10 +19,12 @@ pub const FEEDBACK_BATCH_ITEMS_MAX: usize = 2048;
 
 /// The largest encoded frame.
 pub const FRAME_BYTES_MAX: usize = 64 << 20;
-/// The longest name of a stage, sender, effect or parameter.
+/// The longest name of a stage, sender or parameter.
 pub const NAME_BYTES_MAX: usize = 128;
+/// The longest name of an effect, which is its path in a library, and so may be as long as those in a game's project.
+pub const EFFECT_NAME_BYTES_MAX: usize = 384;
 /// The longest name of a look, which a violation gives as its producer.
-pub const PRODUCER_BYTES_MAX: usize = 192;
+pub const PRODUCER_BYTES_MAX: usize = EFFECT_NAME_BYTES_MAX + 64;
 
 // Assets.
 

@@ -77,7 +77,7 @@ impl Journal {
 /// The effect that a spawn names, within the bound on a name. It is empty for any other event.
 fn spawned_effect(event: &v1::Event) -> &str {
     let Some(Kind::Spawn(spawn)) = &event.kind else { return "" };
-    &spawn.effect[..spawn.effect.floor_char_boundary(limits::NAME_BYTES_MAX)]
+    &spawn.effect[..spawn.effect.floor_char_boundary(limits::EFFECT_NAME_BYTES_MAX)]
 }
 
 #[cfg(test)]

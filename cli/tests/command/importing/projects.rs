@@ -1,6 +1,6 @@
 //! Whole Unity and Godot projects, through the commands.
 
-use super::game_samples::{UNITY_MATERIAL, fill_godot_project, fill_unity_project};
+use super::game_samples::{UNITY_MATERIAL, UNITY_PREFAB, fill_godot_project, fill_unity_project};
 use super::log::Log;
 use super::samples::png;
 use crate::harness::{Daemon, Folder};
@@ -29,6 +29,14 @@ fn a_projects_effects_play_alike_from_their_files_from_an_import_and_from_a_pack
         assert_eq!(inspect(&format!("toml/{name}.toml")), original, "{name}");
         assert_eq!(inspect(&format!("{name} --library games.emberpack")), original, "{name}");
     }
+}
+
+#[test]
+fn an_effect_plays_under_a_path_of_300_bytes() {
+    let folder = folder_of_projects();
+    let name = format!("assets/{}sparks", "deep-folder/".repeat(24));
+    folder.write(&format!("games/unity/{}.prefab", name.replace("assets", "Assets")), UNITY_PREFAB);
+    assert!(Daemon::start(folder, &["--effects", "games/unity"]).without_log().can_spawn(&name));
 }
 
 #[test]

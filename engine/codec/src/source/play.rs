@@ -289,7 +289,7 @@ impl Play {
 }
 
 fn check_preload(preload: &v1::PreloadedVariant) -> Result<(), DecodeError> {
-    require_at_most(preload.effect.len(), limits::NAME_BYTES_MAX, "bytes in an effect's name")?;
+    require_at_most(preload.effect.len(), limits::EFFECT_NAME_BYTES_MAX, "bytes in an effect's name")?;
     require(preload.number < preload.count, "a variant's number past its count")?;
 
     let asset_count = preload.textures.len() + preload.models.len() + preload.sounds.len();

@@ -96,8 +96,8 @@ impl Effect {
 
     fn assemble(name: &str, toml: &str, file: EffectFile, source: AssetSource<'_>) -> Result<Self, Fault> {
         let name = name.to_lowercase();
-        if name.len() > limits::NAME_BYTES_MAX {
-            let cause = format!("the effect's name is over the limit of {} bytes", limits::NAME_BYTES_MAX);
+        if name.len() > limits::EFFECT_NAME_BYTES_MAX {
+            let cause = format!("the effect's name is over the limit of {} bytes", limits::EFFECT_NAME_BYTES_MAX);
             return Err(Fault { path: String::new(), cause });
         }
         validate(&file)?;

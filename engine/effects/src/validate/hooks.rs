@@ -27,7 +27,8 @@ pub(super) fn check_entry(table: &Table<'_>, entry: &Entry, previous_seconds: f6
 }
 
 fn check_create(table: &Table<'_>, create: &Create) -> Checked {
-    table.name("effect", &create.effect)?;
+    let limit = emberline_proto::limits::EFFECT_NAME_BYTES_MAX;
+    table.require("effect", create.effect.len() <= limit, format_args!("is over {limit} bytes"))?;
     table.name("part", &create.part)?;
     table.numbers("offset", create.offset, SIGNED)?;
     table.numbers("scale", create.scale, CREATE_SCALE)

@@ -122,7 +122,11 @@ pub(crate) fn layer(given: Option<u32>) -> Checked<Option<u32>> {
 
 /// Checks the length of a name, and returns it in lower case. The refusal does not repeat the name, which may be huge.
 pub(crate) fn name(what: &str, name: &str) -> Checked<String> {
-    let limit = limits::NAME_BYTES_MAX;
+    name_within(what, name, limits::NAME_BYTES_MAX)
+}
+
+/// Checks a name as [`name`] does, against another limit in bytes.
+pub(crate) fn name_within(what: &str, name: &str, limit: usize) -> Checked<String> {
     if name.len() > limit {
         return refuse(Reason::Limit, format!("the {what}'s name is {} bytes; the limit is {limit}", name.len()));
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use emberline_effects::{Effect, suggestion};
+use emberline_proto::limits;
 use emberline_proto::v1::refusal::Reason;
 
 use super::{BARE_EFFECT, SceneEditor, Surroundings};
@@ -17,7 +18,7 @@ const LAYER_SHIFT: u32 = 56;
 
 impl SceneEditor<'_> {
     pub(crate) fn find_effect(&self, name: &str) -> Checked<Arc<Effect>> {
-        checks::name("effect", name)?;
+        checks::name_within("effect", name, limits::EFFECT_NAME_BYTES_MAX)?;
         self.library.find(name).cloned().map_err(|message| Refused { reason: Reason::UnknownEffect, message })
     }
 

@@ -90,7 +90,7 @@ fn a_bad_event_is_refused_with_its_reason_and_changes_nothing() {
         (Spawn { scale: Some(0.0), ..spawn(1) }.into(), Reason::InvalidValue, "scale is 0"),
         (in_degrees.into(), Reason::InvalidValue, "rotation"),
         (Spawn::new(1, "tset", [0.0; 3]).into(), Reason::UnknownEffect, "did you mean \"test\"?"),
-        (Spawn::new(1, &"x".repeat(9999), [0.0; 3]).into(), Reason::Limit, "the limit is 128"),
+        (Spawn::new(1, &"x".repeat(9999), [0.0; 3]).into(), Reason::Limit, "the limit is 384"),
         (infinitely_fast.into(), Reason::InvalidValue, "velocity"),
         (Move::to(2, [0.0; 3]).into(), Reason::UnknownId, "id 2"),
         (Stop { id: 0 }.into(), Reason::UnknownId, "id 0"),
