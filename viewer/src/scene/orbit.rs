@@ -11,7 +11,7 @@ use super::survey::Focus;
 /// Past this distance from its target, a camera's ranges grow in proportion.
 const NORMAL_RANGE_METRES: f64 = 40.0;
 /// A camera that is fitted to a box stays at least this far from its middle.
-const FITTED_METRES_MIN: f32 = 1.0;
+const FITTED_METRES_MIN: f32 = 0.1;
 /// The angle by which a drag of the picture's whole height rotates the camera.
 const RADIANS_PER_DRAG: f32 = 4.0;
 /// The camera flies this many times its distance from its target in a second.

@@ -110,6 +110,11 @@ impl Survey {
         self
     }
 
+    /// Adds all that another survey has seen.
+    pub fn include(&mut self, other: &Self) {
+        self.boxes.extend(&other.boxes);
+    }
+
     /// How much all that the survey has seen catches the eye, by size and opacity.
     pub fn weight(&self) -> f64 {
         self.boxes.iter().map(|sampled| f64::from(sampled.weight)).sum()

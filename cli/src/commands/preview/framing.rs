@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::scenario::{Scenario, ScenarioFlags};
 use crate::effects::SoloEffect;
-use crate::viewing::flags::{OrbitFlags, aspect_of};
+use crate::viewing::flags::OrbitFlags;
 
 /// The camera is fitted to this many frames of the effect: five seconds.
 const SURVEY_FRAMES: u32 = 300;
@@ -38,39 +38,66 @@ const STANDING_SHARE: f64 = 0.02;
 pub(super) struct Extent {
     /// The box that holds most of the effect, or `None` if it showed nothing.
     focus: Option<Focus>,
-    /// The box that holds the middle half of the effect on each axis.
-    core: Option<Focus>,
     /// The width of a typical particle, in metres.
     typical_metres: Option<f64>,
-    /// The surveyed frame at which the effect shows most.
-    pub(super) busiest_frame: u32,
+    /// What each surveyed frame shows by itself.
+    frames: Vec<Survey>,
+}
+
+/// A frame that shows an effect well, and the box to fit the camera to.
+pub(super) struct Framing {
+    pub(super) frame: u32,
+    focus: Option<Focus>,
 }
 
 impl Extent {
     /// Plays the start of a scenario without drawing it, and logs the stage's notices.
     pub(super) fn survey(solo: &SoloEffect, scenario: &Scenario) -> Result<Self> {
-        let mut survey = Survey::default();
-        let mut frame_weights = Vec::new();
+        let mut whole = Survey::default();
+        let mut frames = Vec::new();
         scenario.play(solo, SURVEY_FRAMES - 1, |frame, stream| {
             for notice in stream.stage.take_notices() {
                 tracing::warn!("{}: {}", notice.name, notice.message);
             }
             if frame.is_multiple_of(SURVEY_STRIDE) {
-                let weight_before = survey.weight();
-                survey.look(stream.replica(), stream.stage.rate());
-                frame_weights.push(survey.weight() - weight_before);
+                let mut alone = Survey::default();
+                whole.include(alone.look(stream.replica(), stream.stage.rate()));
+                frames.push(alone);
             }
         })?;
-        Ok(Self {
-            focus: survey.focus(STRAY_FRACTION),
-            core: survey.focus(0.25),
-            typical_metres: survey.typical_width(),
-            busiest_frame: SURVEY_STRIDE * middle_of_peak(&frame_weights),
-        })
+        Ok(Self { focus: whole.focus(STRAY_FRACTION), typical_metres: whole.typical_width(), frames })
     }
 
-    /// The camera that the flags place. Unless they give it a point to look at, it takes the effect in.
-    pub(super) fn orbit(&self, flags: &OrbitFlags, size: [u32; 2]) -> Orbit {
+    /// The whole effect at its busiest frame, or a part of it if its particles would then be too small to see.
+    pub(super) fn framing(&self, picture_height: u32) -> Framing {
+        let widths_in_picture = f64::from(picture_height) / PARTICLE_PIXELS_MIN;
+        let span_max = self.typical_metres.map_or(f64::INFINITY, |width| width * widths_in_picture);
+        if self.focus.is_some_and(|focus| span_of(&focus) > span_max) {
+            return self.close_framing(span_max);
+        }
+        let weights: Vec<_> = self.frames.iter().map(Survey::weight).collect();
+        Framing { frame: SURVEY_STRIDE * middle_of_peak(&weights), focus: self.focus }
+    }
+
+    /// The frame whose particles are densest, and at most `span_max` metres of it.
+    ///
+    /// Rain of 1 cm drops over 50 m, or sparks that fall for 5 s, would otherwise be a blank picture.
+    fn close_framing(&self, span_max: f64) -> Framing {
+        // A burst is densest at its birth, when there is nothing to see yet. So a small box earns no more than this.
+        let span_min = span_max / 2.0;
+        let density = |frame: &Survey| {
+            let span = frame.focus(STRAY_FRACTION).map_or(0.0, |focus| span_of(&focus));
+            frame.weight() / span.max(span_min)
+        };
+        let densities: Vec<_> = self.frames.iter().map(density).collect();
+        let index = middle_of_peak(&densities);
+        Framing { frame: SURVEY_STRIDE * index, focus: middle_part(&self.frames[index as usize], span_max) }
+    }
+}
+
+impl Framing {
+    /// The camera that the flags place. Unless they give it a point to look at, it takes the box in.
+    pub(super) fn orbit(&self, flags: &OrbitFlags, aspect: f32) -> Orbit {
         if flags.has_target() {
             return flags.about_target();
         }
@@ -80,20 +107,21 @@ impl Extent {
         if self.focus.as_ref().is_some_and(|focus| is_flat(focus.high - focus.low)) {
             usual.pitch = FLAT_PITCH;
         }
-        flags.about_box(self.legible_focus(size[1]).as_ref(), usual, aspect_of(size))
+        flags.about_box(self.focus.as_ref(), usual, aspect)
     }
+}
 
-    /// The effect's box, or as much of its middle as leaves the particles large enough to see.
-    ///
-    /// Rain of 1 cm drops over 50 m would be a blank picture. At 250 pixels, 1 m of it is shown.
-    fn legible_focus(&self, picture_height: u32) -> Option<Focus> {
-        let Focus { low, high } = self.focus?;
-        let span_max = self.typical_metres? * f64::from(picture_height) / PARTICLE_PIXELS_MIN;
-        let size = (high - low).min(DVec3::splat(span_max));
-        let middle = self.core.map(|core| core.low.midpoint(core.high))?;
-        let start = (middle - size / 2.0).min(high - size).max(low);
-        Some(Focus { low: start, high: start + size })
-    }
+fn span_of(focus: &Focus) -> f64 {
+    (focus.high - focus.low).max_element()
+}
+
+/// The box of a survey, cut down about its median to at most `span_max` metres a side.
+fn middle_part(survey: &Survey, span_max: f64) -> Option<Focus> {
+    let Focus { low, high } = survey.focus(STRAY_FRACTION)?;
+    let median = survey.focus(0.5).map(|middle| middle.low.midpoint(middle.high))?;
+    let size = (high - low).min(DVec3::splat(span_max));
+    let start = (median - size / 2.0).min(high - size).max(low);
+    Some(Focus { low: start, high: start + size })
 }
 
 /// The index of the middle one of the weights that are about the greatest.

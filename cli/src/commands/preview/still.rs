@@ -9,7 +9,7 @@ use image::RgbaImage;
 use super::framing::{Extent, scenario_above_floor};
 use super::scenario::{Scenario, ScenarioFlags};
 use crate::effects::{FRAME_MAX, SoloEffect};
-use crate::viewing::flags::{OrbitFlags, PictureFlags};
+use crate::viewing::flags::{OrbitFlags, PictureFlags, aspect_of};
 
 /// The flags that say what a picture of an effect shows.
 #[derive(clap::Args)]
@@ -43,11 +43,12 @@ impl Shot {
     /// Surveys the effect, to settle what the flags leave open.
     pub(super) fn plan(solo: &SoloEffect, flags: &ShotFlags, size: [u32; 2]) -> Result<Self> {
         let scenario = scenario_above_floor(solo, &flags.scenario)?;
-        let extent = Extent::survey(solo, &scenario)?;
+        let [_, picture_height] = size;
+        let framing = Extent::survey(solo, &scenario)?.framing(picture_height);
         Ok(Self {
             scenario,
-            frame: flags.frame.unwrap_or(extent.busiest_frame),
-            orbit: extent.orbit(&flags.orbit, size),
+            frame: flags.frame.unwrap_or(framing.frame),
+            orbit: framing.orbit(&flags.orbit, aspect_of(size)),
             background: flags.background,
         })
     }

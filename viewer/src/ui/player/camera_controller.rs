@@ -12,6 +12,8 @@ const SEARCH_LOOKS: u32 = 15;
 const SEARCH_PERIOD_SECONDS: f64 = 0.2;
 /// The fraction of the action that may be left outside the picture on each side.
 const SEARCH_STRAYS: f32 = 0.01;
+/// A search stays this far from what it has found, which at first may be an effect's one first spark.
+const SEARCH_METRES_MIN: f64 = 1.0;
 /// Effects grow and move, so the camera stands this many times as far back as would fit them, and a margin more.
 const STAND_BACK_FACTOR: f64 = 1.2;
 const STAND_BACK_METRES: f64 = 1.0;
@@ -69,7 +71,9 @@ impl Search {
         if self.found.is_none_or(|found| now - found.time >= SEARCH_PERIOD_SECONDS) {
             let focus = self.survey.look(replica, moment.rate).focus(SEARCH_STRAYS);
             let looks = self.found.map_or(1, |found| found.looks + 1);
-            self.found = focus.map(|focus| Found { looks, time: now, fitted: orbit.fitted(&focus, aspect) });
+            let fitted = focus.map(|focus| orbit.fitted(&focus, aspect));
+            let held_back = fitted.map(|fitted| Orbit { distance: fitted.distance.max(SEARCH_METRES_MIN), ..fitted });
+            self.found = held_back.map(|fitted| Found { looks, time: now, fitted });
         }
     }
 }
