@@ -114,5 +114,5 @@ fn lights_multiply_their_prefabs_range_and_intensity_even_on_particles_that_are_
     assert_eq!(light.strength.bounds(), [8.0; 2]);
     assert_eq!(light.color.0[0].value, Color([1.0, 0.0, 0.0]));
     assert!(light.share == 0.5 && light.takes_color);
-    assert_near(width(&play(effect).particles_after(1)[0]), 0.0, 0.0);
+    assert_near(play(effect).particles_after(1)[0].sample.scale.y, 0.0, 0.0);
 }

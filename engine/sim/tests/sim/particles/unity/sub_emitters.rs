@@ -57,6 +57,23 @@ fn a_sub_emitter_runs_with_its_probability_and_inherits_colour_and_size() {
 }
 
 #[test]
+fn a_sub_emitter_inherits_the_look_that_its_parent_has_at_that_moment() {
+    let parent = System::new()
+        .module("Size", &format!("curve: {}", line(0.0, 4.0)))
+        .module("Color", &format!("gradient: {}", gradient([1.0; 4], [0.0; 4])))
+        .module("Rotation", &format!("curve: {}", constant(1.0)))
+        .module("Sub", "subEmitters: [{emitter: {fileID: 23}, type: 0, properties: 7}]");
+    let child = System::new().module("Emission", &format!("m_Bursts: [{{time: 0.5, countCurve: {}}}]", constant(1.0)));
+    let child = child.module("Initial", &format!("startSize: {}", constant(3.0)));
+    let particles = play(import(&[parent, child])).particles_after(60);
+    // A quarter of the way through its life the parent is 1 wide, has faded by a quarter, and has turned by 0.5.
+    let youngest = particles.iter().min_by(|left, right| left.sample.age.total_cmp(&right.sample.age)).unwrap();
+    assert_near(width(youngest), 3.0, 0.12);
+    assert_color(youngest, [0.75; 4]);
+    assert_close(youngest.sample.basis().x_axis.normalize(), [0.878, -0.479, 0.0], 0.02);
+}
+
+#[test]
 fn a_sub_emitter_of_itself_or_of_a_script_is_left_out_with_a_note() {
     let own = System::new().module("Sub", "subEmitters: [{emitter: {fileID: 13}, type: 2}]");
     assert!(own.notes().contains("a sub-emitter of itself"));

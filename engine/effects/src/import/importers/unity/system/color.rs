@@ -25,7 +25,6 @@ pub(super) fn apply(system: &System<'_>, emitter: &mut Emitter, notes: &mut Note
     let start = start_color(system);
     let over_life = color_over_life(system);
     notes.add_if(start.passes_white() || over_life.passes_white(), "a colour that is brighter than white is cut to it");
-    emitter.birth.inherit_tint = system.inherited.takes_color;
     apply_start(system, &start, &mut emitter.birth);
     apply_over_life(&over_life, system.color_space, &mut emitter.draw);
 }

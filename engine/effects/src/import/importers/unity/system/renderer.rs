@@ -114,10 +114,21 @@ pub(super) fn material(renderer: &Element, index: usize) -> &Element {
     renderer.get("m_Materials").children.get(index).unwrap_or(Element::missing())
 }
 
-/// Sets all of how an emitter's particles are drawn. Their colours must be set already.
-pub(super) fn apply(system: &System<'_>, emitter: &mut Emitter, assets: &mut Assets, context: &mut ImportContext<'_>) {
+/// Sets all of how an emitter's particles are drawn. Their colours must be set already. Returns what
+/// [`size::apply`] does.
+pub(super) fn apply(
+    system: &System<'_>,
+    emitter: &mut Emitter,
+    assets: &mut Assets,
+    context: &mut ImportContext<'_>,
+) -> f64 {
     let renderer = system.renderer;
     let mode = RenderMode::read(renderer);
+    if mode == RenderMode::None {
+        // Trails and sub-emitters can still inherit the size.
+        emitter.draw.head = Facing::None;
+        return size::apply(system, 0.5, emitter, &mut context.notes);
+    }
     // Unity draws these two smaller: their size is the diagonal of a quad that is turned by an eighth.
     let mut half_size =
         if matches!(mode, RenderMode::Horizontal | RenderMode::Vertical) { FRAC_1_SQRT_2 / 2.0 } else { 0.5 };
@@ -135,7 +146,7 @@ pub(super) fn apply(system: &System<'_>, emitter: &mut Emitter, assets: &mut Ass
     }
 
     let notes = &mut context.notes;
-    size::apply(system, half_size, emitter, notes);
+    let half_width = size::apply(system, half_size, emitter, notes);
     if mode == RenderMode::Stretched {
         emitter.draw.head = Facing::None;
         emitter.draw.tail = Some(tail(system, notes));
@@ -150,6 +161,7 @@ pub(super) fn apply(system: &System<'_>, emitter: &mut Emitter, assets: &mut Ass
     emitter.draw.scale_size = true;
     assets.apply_material(material(renderer, 0), &mut emitter.draw, context);
     emitter.draw.order = order(renderer, &emitter.draw);
+    half_width
 }
 
 /// Sets which way heads face, and returns the rotation that they need within those axes.

@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3};
 
 use super::super::prefab::{PlacedSystem, Placement};
 use super::values::{ColorSpace, Cycle, MinMaxCurve, is_ticked, number};
+use crate::format::InheritLook;
 use crate::import::builders::SECONDS_MAX;
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
@@ -68,15 +69,19 @@ pub(super) struct System<'a> {
 /// What a sub-emitter's particles take from their parent.
 #[derive(Clone, Copy)]
 pub(super) struct Inherited {
-    pub(super) takes_color: bool,
-    /// What multiplies their size.
+    pub(super) look: InheritLook,
+    /// What multiplies their size, for a parent of the mean size.
     pub(super) size: f64,
+    /// What `look` multiplies their size by, for that same parent.
+    pub(super) size_in_look: f64,
     /// What multiplies their lifetime.
     pub(super) life: f64,
 }
 
-impl Inherited {
-    pub(super) const NOTHING: Self = Self { takes_color: false, size: 1.0, life: 1.0 };
+impl Default for Inherited {
+    fn default() -> Self {
+        Self { look: InheritLook::default(), size: 1.0, size_in_look: 1.0, life: 1.0 }
+    }
 }
 
 /// What is the same for all the systems of one tree of sub-emitters.
@@ -127,7 +132,7 @@ impl<'a> System<'a> {
             cycle: Cycle { seconds, repeats: is_ticked(keys, "looping", true) },
             space,
             is_sub_emitter: inherited.is_some(),
-            inherited: inherited.unwrap_or(Inherited::NOTHING),
+            inherited: inherited.unwrap_or_default(),
             tree_rotation: around.tree_rotation,
             rotation: around.tree_rotation.conjugate() * placement.rotation,
             shape_scale: shape_scale * around.metres_per_unit,

@@ -20,10 +20,12 @@ const SCREEN_METRES: f64 = 11.5;
 const SHAPING_SHARE_MAX: f64 = 0.1;
 
 /// Sets an emitter's sizes. `half_size` is `birth.size` for a size of 1: a half for a quad, and its radius for a mesh.
-pub(super) fn apply(system: &System<'_>, half_size: f64, emitter: &mut Emitter, notes: &mut Notes) {
+///
+/// Returns the metres of half a particle's width at a size of 1, which its children need in order to inherit its size.
+pub(super) fn apply(system: &System<'_>, half_size: f64, emitter: &mut Emitter, notes: &mut Notes) -> f64 {
     let is_mesh = emitter.draw.mesh.is_some();
     let mut start = system.start_size();
-    if !is_mesh {
+    if !is_mesh && emitter.draw.is_visible() {
         start = within_screen_bounds(system, start, notes);
     }
     // The width carries the size, and the other axes are shares of it.
@@ -38,7 +40,8 @@ pub(super) fn apply(system: &System<'_>, half_size: f64, emitter: &mut Emitter, 
         shares = sizes.map(|size| MinMaxCurve::between(size.means()).scaled(1.0 / width));
         start = MinMaxCurve::constant(width);
     }
-    let half_width = limited(&start.scaled(width_unit * half_size), LENGTH, "half the start size", notes);
+    let half_width = start.scaled(width_unit * half_size / system.inherited.size_in_look);
+    let half_width = limited(&half_width, LENGTH, "half the start size", notes);
     emitter.birth.size = half_width.map(|size| size.max(HALF_SIZE_METRES_MIN)).value(PLAIN, system.cycle);
 
     let mut growth = [1.0; 3].map(MinMaxCurve::constant);
@@ -61,6 +64,7 @@ pub(super) fn apply(system: &System<'_>, half_size: f64, emitter: &mut Emitter, 
         if is_felt { product(&shares[axis].scaled(stretch[axis]), &growth[axis], group) } else { Channel::default() }
     };
     emitter.draw.scale = axes([0, 1, 2].map(channel));
+    width_unit * half_size
 }
 
 /// Returns the sign of the start size on each axis, which [`apply`] leaves out.

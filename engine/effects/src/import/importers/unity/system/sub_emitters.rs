@@ -1,10 +1,9 @@
 //! The Sub Emitters module: which systems run at a system's particles, and what they inherit.
 
 use super::super::reference::Reference;
-use super::color;
 use super::settings::{Inherited, System};
 use super::values::{is_ticked, share};
-use crate::format::When;
+use crate::format::{InheritLook, When};
 use crate::import::notes::Notes;
 use crate::import::syntax::Element;
 
@@ -66,24 +65,24 @@ pub(super) fn read(keys: &Element) -> Vec<SubEmitter> {
 }
 
 impl SubEmitter {
-    /// Works out what the sub-emitter takes from an average particle of its parent.
-    pub(super) fn inherited(&self, parent: &System<'_>, notes: &mut Notes) -> Inherited {
+    /// Works out what the sub-emitter takes from its parent, whose particles are twice `half_width` metres wide at a
+    /// size of 1.
+    pub(super) fn inherited(&self, parent: &System<'_>, half_width: f64, notes: &mut Notes) -> Inherited {
         let inherits = |bit: i32| self.properties & bit != 0;
-        let mut inherited = Inherited { takes_color: inherits(INHERITS_COLOR), ..Inherited::NOTHING };
-        let is_recolored = inherited.takes_color && !color::color_over_life(parent).is_steady();
-        notes
-            .add_if(is_recolored, "a sub-emitter inherits its parent's start colour, without the colour over lifetime");
-        if inherits(INHERITS_SIZE) {
-            let size = parent.mean_size_over_life();
-            inherited.size = if self.when == Some(When::Death) { size.at(1.0)[0] } else { size.mean() };
-            let varies = parent.start_size().is_random() || !size.is_steady();
-            notes.add_if(varies, "a sub-emitter inherits the mean size of its parent's particles");
+        let look = InheritLook {
+            size: inherits(INHERITS_SIZE),
+            angle: inherits(INHERITS_ROTATION),
+            color: inherits(INHERITS_COLOR),
+        };
+        let mut inherited = Inherited { look, ..Inherited::default() };
+        if look.size {
+            inherited.size = parent.mean_size_over_life().mean().max(f64::EPSILON);
+            inherited.size_in_look = inherited.size * half_width;
         }
         if inherits(INHERITS_LIFETIME) {
             inherited.life = parent.life().mean() * parent.pace;
             notes.add("a sub-emitter inherits the mean start lifetime of its parent's particles");
         }
-        notes.add_if(inherits(INHERITS_ROTATION), "a sub-emitter does not inherit rotation");
         notes.add_if(inherits(INHERITS_DURATION), "a sub-emitter does not inherit its duration");
         inherited
     }

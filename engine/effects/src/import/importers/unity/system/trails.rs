@@ -12,10 +12,10 @@ use image::imageops;
 
 use super::super::assets::Assets;
 use super::emission::enabled_for;
-use super::settings::{LENGTH, PERIOD_SECONDS_MIN, System, limited};
+use super::settings::{LENGTH, PERIOD_SECONDS_MIN, System, limited_number};
 use super::values::{Cycle, MinMaxCurve, MinMaxGradient, Ramp, is_ticked, share};
 use super::{color, renderer};
-use crate::format::{Animation, Birth, Bond, Draw, Emit, Emitter, Gradient, Strip};
+use crate::format::{Animation, Birth, Bond, Draw, Emit, Emitter, Gradient, InheritLook, Strip};
 use crate::import::builders::{PLAIN, SECONDS_MAX, rounded};
 use crate::import::context::ImportContext;
 use crate::import::notes::Notes;
@@ -36,17 +36,20 @@ pub(super) enum Trails {
     Ribbon(Emitter),
 }
 
-/// Converts the module, if it draws anything. `particles` is the system's emitter, with only its colours drawn yet.
+/// Converts the module, if it draws anything. `particles` is the system's emitter, and `half_width` the metres of half
+/// a particle's width at a size of 1.
 pub(super) fn convert(
     system: &System<'_>,
     particles: &Emitter,
+    half_width: f64,
     assets: &mut Assets,
     context: &mut ImportContext<'_>,
 ) -> Option<Trails> {
     let module = system.module("TrailModule").filter(|_| renderer::is_enabled(system.renderer))?;
     let is_ribbon = module.choice("mode", 0) == 1;
     let notes = &mut context.notes;
-    let mut emitter = if is_ribbon { ribbon(system, module, particles, notes) } else { trail(system, module, notes)? };
+    let mut emitter =
+        if is_ribbon { ribbon(system, module, particles, notes) } else { trail(system, module, half_width, notes)? };
     emitter.name = format!("{} trail", particles.name);
 
     let texture_mode = module.choice("textureMode", 0);
@@ -58,7 +61,7 @@ pub(super) fn convert(
     Some(if is_ribbon { Trails::Ribbon(emitter) } else { Trails::BehindEach(emitter) })
 }
 
-fn trail(system: &System<'_>, module: &Element, notes: &mut Notes) -> Option<Emitter> {
+fn trail(system: &System<'_>, module: &Element, particle_half_width: f64, notes: &mut Notes) -> Option<Emitter> {
     let particle_life = Cycle { seconds: system.life().mean().clamp(PERIOD_SECONDS_MIN, SECONDS_MAX), repeats: false };
     let mut life = MinMaxCurve::read(module, "lifetime", 1.0).scaled(particle_life.seconds);
     if is_ticked(module, "sizeAffectsLifetime", false) {
@@ -73,13 +76,9 @@ fn trail(system: &System<'_>, module: &Element, notes: &mut Notes) -> Option<Emi
     let width = MinMaxCurve::read(module, "widthOverTrail", 1.0).map(f64::abs);
     notes.add_if(width.is_random(), "a trail's random width is its mean");
     let is_sized = is_ticked(module, "sizeAffectsWidth", true);
-    let size = if is_sized { system.mean_size_over_life() } else { MinMaxCurve::constant(1.0) };
-    notes.add_if(
-        is_sized && system.start_size().is_random(),
-        "a trail is as wide as that of a particle of the mean size",
-    );
     let widest = width.middle().most().max(f64::EPSILON);
-    let half_width = limited(&size.scaled(widest * system.mean_scale() / 2.0), LENGTH, "half a trail's width", notes);
+    let half_width = widest * system.mean_scale() / 2.0 / if is_sized { particle_half_width } else { 1.0 };
+    let half_width = limited_number(half_width, LENGTH, "half a trail's width", notes).max(HALF_WIDTH_METRES_MIN);
 
     let [fewest, most] = POINTS_PER_SECOND;
     let mut animation =
@@ -95,7 +94,8 @@ fn trail(system: &System<'_>, module: &Element, notes: &mut Notes) -> Option<Emi
         birth: Birth {
             life: life.value(PLAIN, particle_life),
             shared_life: life.is_random().then_some(f32::INFINITY),
-            size: half_width.map(|half| half.max(HALF_WIDTH_METRES_MIN)).value(PLAIN, particle_life),
+            size: rounded(half_width).into(),
+            inherit_look: InheritLook { size: is_sized, ..InheritLook::default() },
             ..Birth::default()
         },
         animate: Some(Box::new(animation)),
@@ -135,6 +135,10 @@ fn paint_trail(system: &System<'_>, module: &Element, particle_life: Cycle, emit
 fn ribbon(system: &System<'_>, module: &Element, particles: &Emitter, notes: &mut Notes) -> Emitter {
     notes.add_if(module.choice("ribbonCount", 1) > 1, "several ribbons become one through all the particles");
     let mut emitter = particles.clone();
+    // A strip has no angle or cell of its own, and its width is the module's.
+    let Birth { spin, cell, .. } = Birth::default();
+    let inherit_look = InheritLook { color: emitter.birth.inherit_look.color, ..InheritLook::default() };
+    emitter.birth = Birth { spin, cell, inherit_look, ..emitter.birth };
     let inherits = is_ticked(module, "inheritParticleColor", true);
     if !inherits {
         let Birth { tints, alpha, gradient, .. } = Birth::default();

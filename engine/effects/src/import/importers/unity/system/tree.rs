@@ -12,7 +12,7 @@ use super::sub_emitters::{self, ENTRIES_MAX, SubEmitter};
 use super::trails::Trails;
 use super::values::{format_angles, is_ticked, number};
 use super::{color, emission, lights, motion, renderer, shape, trails};
-use crate::format::{Blend, Curve, Draw, Emit, Emitter, Facing, Light, Space, When};
+use crate::format::{Blend, Draw, Emit, Emitter, Facing, Light, Range, Space, When};
 use crate::import::builders::{PLAIN, bounded, emitter_name, rounded};
 use crate::import::context::ImportContext;
 use crate::import::notes::Notes;
@@ -125,12 +125,15 @@ impl<'a, 'context> Converter<'a, 'context> {
         shape::apply(system, self.prefab, &mut emitter, self.assets, self.context);
         motion::apply(system, &mut emitter, &mut self.context.notes);
         color::apply(system, &mut emitter, &mut self.context.notes);
-        let trails = trails::convert(system, &emitter, self.assets, self.context);
-        self.draw(system, &mut emitter);
+        let half_width = renderer::apply(system, &mut emitter, self.assets, self.context);
+        self.add_sort_bias(system, &mut emitter.draw);
+        inherit_look(system, &mut emitter);
+        self.add_light(system, &mut emitter);
+        let trails = trails::convert(system, &emitter, half_width, self.assets, self.context);
 
         self.ancestors.push(index);
         for sub_emitter in sub_emitters::read(system.keys) {
-            let children = self.sub_emitter(&sub_emitter, system, &emitter, around);
+            let children = self.sub_emitter(&sub_emitter, system, &emitter, half_width, around);
             emitter.children.extend(children.into_iter().flatten());
             self.notes_of(index);
         }
@@ -148,22 +151,16 @@ impl<'a, 'context> Converter<'a, 'context> {
         shows.then_some(emitter).into_iter().chain(ribbon).collect()
     }
 
-    /// Sets how the particles are drawn, and adds their light to the effect.
-    fn draw(&mut self, system: &System<'_>, emitter: &mut Emitter) {
-        let light = lights::convert(system, self.prefab, &emitter.emit, &mut self.context.notes);
-        if renderer::draws_particles(system.renderer) {
-            renderer::apply(system, emitter, self.assets, self.context);
-            self.add_sort_bias(system, &mut emitter.draw);
-        } else if light.is_some() {
-            // Viewers get only the particles that are drawn, so these have a head of no size.
-            emitter.draw.size = Curve::constant(0.0);
+    /// Adds the particles' light to the effect, if they have one.
+    fn add_light(&mut self, system: &System<'_>, emitter: &mut Emitter) {
+        let Some(light) = lights::convert(system, self.prefab, &emitter.emit, &mut self.context.notes) else { return };
+        if !emitter.draw.is_visible() {
+            // Viewers get only the particles that are drawn, so these have a head of no height.
+            emitter.draw.head = Facing::Camera;
+            emitter.draw.scale.y = Range::fixed(0.0).into();
             emitter.draw.blend = Blend::Add;
-        } else {
-            emitter.draw = Draw { head: Facing::None, ..Draw::default() };
         }
-        if let Some(light) = light {
-            self.context.lights.push(Light { emitter: Some(emitter.name.clone()), ..light });
-        }
+        self.context.lights.push(Light { emitter: Some(emitter.name.clone()), ..light });
     }
 
     fn sub_emitter(
@@ -171,6 +168,7 @@ impl<'a, 'context> Converter<'a, 'context> {
         entry: &SubEmitter,
         parent: &System<'_>,
         parent_emitter: &Emitter,
+        half_width: f64,
         around: Surroundings,
     ) -> Option<Vec<Emitter>> {
         let notes = &mut self.context.notes;
@@ -192,7 +190,9 @@ impl<'a, 'context> Converter<'a, 'context> {
             return None;
         }
 
-        let inherited = entry.inherited(parent, notes);
+        let inherited = entry.inherited(parent, half_width, notes);
+        let has_no_angle = inherited.look.angle && parent_emitter.draw.head == Facing::None;
+        notes.add_if(has_no_angle, "a sub-emitter inherits no rotation from particles that are stretched or not drawn");
         let notes = self.notes_of(index);
         let system = System::read(placed, around, Some(inherited), notes);
         let emit = match when {
@@ -229,6 +229,12 @@ impl<'a, 'context> Converter<'a, 'context> {
         }
         name
     }
+}
+
+/// Makes a sub-emitter take its parent's look. Only a head has an angle.
+fn inherit_look(system: &System<'_>, emitter: &mut Emitter) {
+    emitter.birth.inherit_look = system.inherited.look;
+    emitter.birth.inherit_look.angle &= emitter.draw.head != Facing::None;
 }
 
 /// Notes the settings and modules that have no counterpart.
