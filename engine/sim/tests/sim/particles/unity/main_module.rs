@@ -99,6 +99,13 @@ fn start_values_follow_their_curves_over_each_cycle() {
 }
 
 #[test]
+fn lifetime_by_emitter_speed_multiplies_by_its_curves_start_at_rest() {
+    let system = System::new().module("LifetimeByEmitterSpeed", &format!("m_Curve: {}", line(0.25, 1.0)));
+    // A quarter of 2 s is 30 ticks.
+    assert_near(system.play().counts_over(60).iter().sum::<usize>() as f64, 30.0, 1.0);
+}
+
+#[test]
 fn no_more_than_max_particles_live() {
     assert_eq!(System::new().burst(50).module("Initial", "maxNumParticles: 7").particles_at(0.1).len(), 7);
 }

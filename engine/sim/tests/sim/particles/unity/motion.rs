@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::prefab::{System, UPWARDS, between, constant, line};
+use super::prefab::{System, UPWARDS, between, constant, import, line};
 use crate::harness::{assert_close, assert_fills, assert_near, coasting, soft_ground};
 
 const ONE_TO_THE_SIDE: &str = "type: 5; m_Scale: {x: 0, y: 0, z: 0}; m_Position: {x: 1, y: 0, z: 0}";
@@ -135,4 +135,10 @@ fn a_collision_keeps_its_bounce_of_the_speed_less_its_dampen_or_ends_the_life() 
     let bounced = after_collision(format!("m_Bounce: {}; m_Dampen: {}", constant(0.5), constant(0.25)));
     assert_close(bounced[0].velocity, [0.0, 1.5, 0.0], 0.01);
     assert_eq!(after_collision(format!("m_EnergyLossOnCollision: {}", constant(1.0))).len(), 0);
+}
+
+#[test]
+fn external_forces_take_their_multiplier_of_the_stages_wind() {
+    let effect = import(&[System::new().module("ExternalForces", &format!("multiplierCurve: {}", constant(0.5)))]);
+    assert_eq!(effect.file().emitters[0].motion.wind, 0.5);
 }
