@@ -4,7 +4,7 @@ use image::{Rgba, RgbaImage};
 
 /// The id of Default-Particle, a soft dot whose colour fades with its alpha.
 pub(crate) const DEFAULT_PARTICLE: i64 = 10300;
-/// The id of Default-ParticleSystem, the same dot in pure white.
+/// The id of Default-ParticleSystem, a slightly narrower dot in pure white.
 pub(crate) const DEFAULT_PARTICLE_SYSTEM: i64 = 10307;
 // The user interface's Knob and UISprite each have an id as a texture, and the next as a sprite.
 const KNOB: [i64; 2] = [10912, 10913];
@@ -16,19 +16,19 @@ const SIDE_PIXELS: u32 = 64;
 /// Returns the name and the texels of a built-in texture or sprite.
 pub(super) fn paint(file_id: i64) -> Result<(&'static str, RgbaImage), String> {
     Ok(match file_id {
-        DEFAULT_PARTICLE => ("Default-Particle", by_distance(|distance| [soft_dot(distance); 2])),
-        DEFAULT_PARTICLE_SYSTEM => ("Default-ParticleSystem", by_distance(|distance| [1.0, soft_dot(distance)])),
+        DEFAULT_PARTICLE => ("Default-Particle", by_distance(|distance| [soft_dot(distance, 1.0); 2])),
+        DEFAULT_PARTICLE_SYSTEM => ("Default-ParticleSystem", by_distance(|distance| [1.0, soft_dot(distance, 0.4)])),
         id if KNOB.contains(&id) => ("Knob", by_distance(|distance| [1.0, (0.9 - distance) * 16.0])),
         id if UI_SPRITE.contains(&id) => ("UISprite", by_distance(|_| [1.0; 2])),
         _ => return Err(format!("Unity's built-in texture {file_id} has no stand-in")),
     })
 }
 
-/// Returns the strength of a dot, which is a bell that reaches 0 at a distance of 1.
-fn soft_dot(distance: f64) -> f64 {
-    let parabola = (1.0 - distance * distance).max(0.0);
-    let squared = parabola * parabola;
-    squared * squared
+/// Returns the strength of a dot, which falls from 1 at its centre to 0 at a distance of 1. With the two fullnesses above,
+/// it is within about 0.05 of Unity's textures along a radius.
+fn soft_dot(distance: f64, fullness: f64) -> f64 {
+    let to_rim = (1.0 - distance).max(0.0);
+    to_rim * to_rim * (1.0 + fullness * distance)
 }
 
 /// Paints a grey and an alpha that depend on the distance from the centre, which is 1 at the middle of each side.
