@@ -23,6 +23,11 @@ impl Assets {
         Self { materials: Materials::new(context), meshes: Meshes::default() }
     }
 
+    /// Returns whether the project's settings say that it renders in linear light.
+    pub(super) fn is_linear(&self) -> bool {
+        self.materials.settings.is_linear == Some(true)
+    }
+
     /// Makes `draw` show a material. This multiplies its colour and alpha, and depends on its outline, its grid and its
     /// sprites, so it comes after all of those.
     pub(super) fn apply_material(&mut self, material: &Element, draw: &mut Draw, context: &mut ImportContext<'_>) {

@@ -84,7 +84,8 @@ pub(super) fn shading(material: &mut Properties, space: ColorSpace, context: &Im
     if may_read_behind && DISTORTION_WORDS.iter().any(|word| names.contains(word)) {
         shading = Shading::new(None, Compositing::Distort);
     }
-    let shader = path.map_or("a custom shader that is not in the project".into(), |path| format!("the shader {path}"));
+    let shader =
+        path.map_or("a custom shader that is not in the project".into(), |path| format!("the custom shader {path}"));
     shading.losses.push(format!("has {shader}, so only its main texture, colour and blend are taken"));
     shading
 }

@@ -39,6 +39,12 @@ pub(super) fn white_dot() -> TextureSlot {
     TextureSlot::plain(Reference::built_in(DEFAULT_PARTICLE_SYSTEM))
 }
 
+/// Puts the white dot in place of a texture that is not to be had.
+pub(super) fn replace_texture(shading: &mut Shading) {
+    shading.texture = Some(white_dot());
+    shading.is_texture_replaced = true;
+}
+
 /// Returns the shading of a new model, which is white and lit.
 fn solid() -> Shading {
     Shading {

@@ -35,7 +35,7 @@ use crate::import::context::ImportContext;
 
 /// The materials of one import.
 pub(super) struct Materials {
-    settings: ProjectSettings,
+    pub(super) settings: ProjectSettings,
     surfaces: BTreeMap<(Option<Reference>, Outline), Surface>,
 }
 
@@ -94,7 +94,7 @@ fn shading_of(material: &mut Properties, settings: ProjectSettings, context: &Im
 fn stand_in(cause: &str, outline: Outline, context: &mut ImportContext<'_>) -> Surface {
     let shading = match outline {
         Outline::Mesh => Shading { is_lit: true, ..Shading::new(None, Compositing::Alpha) },
-        _ => defaults::dot(),
+        _ => Shading { is_texture_replaced: true, ..defaults::dot() },
     };
     let mut surface = Surface::gather("Default", shading, outline, context);
     surface.notes.push(format!("the material is replaced by a plain white one: {cause}"));

@@ -30,6 +30,13 @@ impl TextureSlot {
     pub(super) fn plain(texture: Reference) -> Self {
         Self { texture, tiling: DVec2::ONE, offset: DVec2::ZERO }
     }
+
+    /// Changes the tiling to suit the texture once that is turned a quarter anticlockwise, so that its U is V, and its V
+    /// is 1 − U.
+    pub(super) fn turn(&mut self) {
+        self.offset = DVec2::new(1.0 - self.tiling.y - self.offset.y, self.offset.x);
+        self.tiling = DVec2::new(self.tiling.y, self.tiling.x);
+    }
 }
 
 /// What a material gives its shader.

@@ -88,6 +88,8 @@ pub(super) struct Emission {
 #[derive(Clone)]
 pub(super) struct Shading {
     pub(super) texture: Option<TextureSlot>,
+    /// Whether a dot stands in for the texture, so that it has none of the cells that a system may expect.
+    pub(super) is_texture_replaced: bool,
     /// The gamma-encoded colour and the alpha that multiply the texture. Both may pass 1.
     pub(super) tint: DVec4,
     pub(super) color_mode: ColorMode,
@@ -116,6 +118,7 @@ impl Shading {
     pub(super) fn new(texture: Option<TextureSlot>, compositing: Compositing) -> Self {
         Self {
             texture,
+            is_texture_replaced: false,
             tint: DVec4::ONE,
             color_mode: ColorMode::Multiply,
             emission: None,

@@ -7,7 +7,7 @@ use crate::format::{Blend, Cells, Draw, Layer, LayerBlend};
 use crate::import::builders::{bounded, rounded};
 use crate::import::context::ImportContext;
 use crate::import::importers::unity::reference::Reference;
-use crate::import::importers::unity::texture::{self, Texture};
+use crate::import::importers::unity::texture::{self, Texture, Treatment};
 use crate::import::mesh::Culling;
 
 /// The render queue of what is transparent, unless its material says otherwise.
@@ -57,18 +57,19 @@ impl Surface {
     /// Gathers the textures of the material that has this name.
     pub(super) fn gather(name: &str, mut shading: Shading, outline: Outline, context: &mut ImportContext<'_>) -> Self {
         fit_to_outline(&mut shading, outline);
+        let texture = gather_main_texture(&mut shading, outline, context);
         let mut losses = std::mem::take(&mut shading.losses);
-        let needs_outline =
-            shading.has_unknown_outline && (shading.compositing != Compositing::Opaque || shading.cutoff.is_some());
-        let mut gather = |reference: &Reference, needs_outline| {
-            texture::gather(reference, needs_outline, context).or_else(|cause| {
-                losses.push(format!("has a soft dot in place of a texture: {cause}"));
-                texture::gather(&defaults::white_dot().texture, false, context)
-            })
+        let treatment = Treatment { needs_outline: false, is_turned: outline == Outline::Strip };
+        let mut gather_map = |reference: &Reference| {
+            texture::gather(reference, treatment, context)
+                .or_else(|cause| {
+                    losses.push(format!("has a soft dot in place of one of its maps: {cause}"));
+                    texture::gather(&defaults::white_dot().texture, treatment, context)
+                })
+                .ok()
         };
-        let texture = shading.texture.as_ref().and_then(|slot| gather(&slot.texture, needs_outline).ok());
-        let emission_map = shading.emission.as_ref().and_then(|emission| gather(emission.map.as_ref()?, false).ok());
-        let distortion_map = shading.distortion_map.as_ref().and_then(|map| gather(map, false).ok());
+        let emission_map = shading.emission.as_ref().and_then(|emission| gather_map(emission.map.as_ref()?));
+        let distortion_map = shading.distortion_map.as_ref().and_then(gather_map);
 
         if outline == Outline::Quad && shading.compositing != Compositing::Distort {
             if texture.is_none() {
@@ -127,6 +128,9 @@ impl Surface {
         let Some(texture) = &self.texture else {
             return;
         };
+        if self.shading.is_texture_replaced {
+            remove_cells(draw);
+        }
         draw.material.sampler.filter = texture.filter;
         if formulas::is_tiled(&self.shading) {
             draw.material.sampler.wrap = Some(texture.wrap);
@@ -174,7 +178,35 @@ fn fit_to_outline(shading: &mut Shading, outline: Outline) {
         shading.compositing = Compositing::Alpha;
     }
     if outline == Outline::Quad && shading.texture.is_none() {
-        shading.texture = Some(defaults::white_dot());
+        defaults::replace_texture(shading);
+    }
+}
+
+fn gather_main_texture(shading: &mut Shading, outline: Outline, context: &mut ImportContext<'_>) -> Option<Texture> {
+    let shows_alpha = shading.compositing != Compositing::Opaque || shading.cutoff.is_some();
+    let treatment =
+        Treatment { needs_outline: shading.has_unknown_outline && shows_alpha, is_turned: outline == Outline::Strip };
+    let slot = shading.texture.as_mut()?;
+    if treatment.is_turned {
+        slot.turn();
+    }
+    match texture::gather(&slot.texture, treatment, context) {
+        Ok(texture) => Some(texture),
+        Err(cause) => {
+            shading.losses.push(format!("has a soft dot in place of its texture: {cause}"));
+            defaults::replace_texture(shading);
+            texture::gather(&defaults::white_dot().texture, treatment, context).ok()
+        }
+    }
+}
+
+/// Makes a drawable show its whole texture. A dot that is cut into cells would show as boxes.
+fn remove_cells(draw: &mut Draw) {
+    draw.grid = None;
+    draw.frames = None;
+    draw.flipbook.clear();
+    if let Some(tail) = &mut draw.tail {
+        tail.flipbook.clear();
     }
 }
 

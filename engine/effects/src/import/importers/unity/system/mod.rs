@@ -42,10 +42,6 @@ use super::prefab::Prefab;
 use crate::format::Emitter;
 use crate::import::context::ImportContext;
 
-/// The file that says whether a project renders in linear light, and the line that says so.
-const PROJECT_SETTINGS_PATH: &str = "ProjectSettings/ProjectSettings.asset";
-const LINEAR_SETTING: &str = "m_ActiveColorSpace: 1";
-
 /// Returns the root emitters of all the systems that show anything, and adds their lights to `context`.
 pub(super) fn convert_all(prefab: &Prefab, assets: &mut Assets, context: &mut ImportContext<'_>) -> Vec<Emitter> {
     let systems = prefab.systems();
@@ -54,7 +50,7 @@ pub(super) fn convert_all(prefab: &Prefab, assets: &mut Assets, context: &mut Im
         sub_emitters::read(placed.system).into_iter().filter(|entry| entry.id != placed.id)
     });
     let sub_emitter_ids: BTreeSet<_> = entries.map(|entry| entry.id).collect();
-    let is_linear = is_linear_project(context);
+    let is_linear = assets.is_linear();
     let mut converter = Converter::new(prefab, &systems, is_linear, assets, context);
 
     let mut emitters = Vec::new();
@@ -85,10 +81,4 @@ pub(super) fn convert_all(prefab: &Prefab, assets: &mut Assets, context: &mut Im
     }
     context.notes.leave_node();
     emitters
-}
-
-/// Returns whether the project renders in linear light. One without settings counts as gamma.
-fn is_linear_project(context: &ImportContext<'_>) -> bool {
-    let settings = context.files.read_original(PROJECT_SETTINGS_PATH).unwrap_or_default();
-    String::from_utf8_lossy(&settings).lines().any(|line| line.trim() == LINEAR_SETTING)
 }

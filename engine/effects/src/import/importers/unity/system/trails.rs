@@ -8,7 +8,6 @@
 //! A ribbon is the system's own emitter, drawn as a strip through its particles.
 
 use glam::DVec4;
-use image::imageops;
 
 use super::super::assets::Assets;
 use super::emission::enabled_for;
@@ -57,7 +56,6 @@ pub(super) fn convert(
     emitter.draw.strip_tiled = texture_mode == 3;
     emitter.draw.scale_size = true;
     assets.apply_material(renderer::material(system.renderer, 1), &mut emitter.draw, context);
-    stand_texture_up(&mut emitter.draw, context);
     Some(if is_ribbon { Trails::Ribbon(emitter) } else { Trails::BehindEach(emitter) })
 }
 
@@ -162,15 +160,4 @@ fn ribbon(system: &System<'_>, module: &Element, particles: &Emitter, notes: &mu
     let size = width.scaled(1.0 / widest).life_curve();
     emitter.draw = Draw { strip: Some(Strip::Widths([1.0; 3])), size, color, alpha, ..Draw::default() };
     emitter
-}
-
-/// Turns a trail's texture. Unity lays its left at the particle, and a strip of the format its bottom.
-fn stand_texture_up(draw: &mut Draw, context: &mut ImportContext<'_>) {
-    // A built-in texture is not gathered, and those that stand in for Unity's look the same either way.
-    let Some(content) = context.files.content(&draw.texture) else { return };
-    let texels = image::load_from_memory(content).map_err(|error| error.to_string());
-    match texels.and_then(|texels| context.files.add_texels("trail", &imageops::rotate270(&texels.to_rgba8()))) {
-        Ok(picture) => draw.texture = picture.name,
-        Err(cause) => context.notes.add(format!("a trail's texture lies across it, and not along it: {cause}")),
-    }
 }

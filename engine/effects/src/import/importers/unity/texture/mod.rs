@@ -4,7 +4,7 @@ mod alpha;
 mod built_in;
 mod sprites;
 
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
 
 use self::alpha::AlphaSource;
 pub(super) use self::built_in::{DEFAULT_PARTICLE, DEFAULT_PARTICLE_SYSTEM};
@@ -33,43 +33,48 @@ pub(super) struct Texture {
     pub(super) lacks_outline: bool,
 }
 
+/// What is done to a texture besides what its own settings ask for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Treatment {
+    /// Whether a picture on black that has no alpha takes its brightness as alpha.
+    pub(super) needs_outline: bool,
+    /// Whether it is turned a quarter anticlockwise, for a trail. Unity lays a texture's left at the particle, and a strip
+    /// of the format its bottom.
+    pub(super) is_turned: bool,
+}
+
 /// Gathers the texture that a reference names.
-///
-/// With `needs_outline`, a picture on black that has no alpha takes its brightness as alpha.
 pub(super) fn gather(
     reference: &Reference,
-    needs_outline: bool,
+    treatment: Treatment,
     context: &mut ImportContext<'_>,
 ) -> Result<Texture, String> {
     if reference.is_built_in() {
+        // Each of these has an outline, and looks the same when turned.
         let (name, texels) = built_in::paint(reference.file_id)?;
         let name = context.files.add_texels(name, &texels)?.name;
         return Ok(Texture { name, filter: Filter::Linear, wrap: Wrap::Clamp, slices: None, lacks_outline: false });
     }
     let path = reference.path(context)?;
     let settings = meta::import_settings(&path, context);
-    let with_path = |cause| format!("{path}: {cause}");
-
-    let mut is_altered = AlphaSource::of(&settings) != AlphaSource::File;
     let mut lacks_outline = false;
-    let mut altered = None;
-    if is_altered || needs_outline {
+    let picture = if treatment == Treatment::default() && AlphaSource::of(&settings) == AlphaSource::File {
+        context.files.picture_at(&path)
+    } else {
         let mut texels = imported_texels(&path, &settings, context)?;
-        if needs_outline && alpha::is_opaque(&texels) {
+        if treatment.needs_outline && alpha::is_opaque(&texels) {
             lacks_outline = !alpha::is_on_black(&texels);
             if !lacks_outline {
                 alpha::make_black_clear(&mut texels);
-                is_altered = true;
             }
         }
-        altered = is_altered.then_some(texels);
-    }
-    let picture = match altered {
-        Some(texels) => context.files.add_texels(&path, &texels),
-        None => context.files.picture_at(&path),
+        if treatment.is_turned {
+            texels = imageops::rotate270(&texels);
+        }
+        context.files.add_texels(&path, &texels)
     };
     Ok(Texture {
-        name: picture.map_err(with_path)?.name,
+        name: picture.map_err(|cause| format!("{path}: {cause}"))?.name,
         filter: filter_of(&settings),
         wrap: wrap_of(&settings),
         slices: slices_of(&settings),
