@@ -22,4 +22,8 @@ mod projects;
 mod sample_folder;
 mod samples;
 mod schema;
+mod unity_materials;
+mod unity_meshes;
+mod unity_prefabs;
+mod unity_project;
 mod writing;
