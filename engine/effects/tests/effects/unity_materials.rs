@@ -365,3 +365,19 @@ fn a_trails_texture_turns_together_with_its_tiling() {
     assert_eq!(look.texels().into_raw(), [BLACK, ORANGE].concat());
     assert_eq!(look.node("texel"), "sample(own, uv * vec(1, 3) + vec(0, -2))");
 }
+
+#[test]
+fn an_hdr_colour_in_linear_light_is_encoded_together_with_its_alpha_and_limited() {
+    let look_of = |red: f64| {
+        let color = format!("_BaseColor: {{r: {red}, g: 0, b: 0, a: 1}}");
+        Sample::new().look(URP_PARTICLES_UNLIT, "", "_SrcBlend: 5, _DstBlend: 1", &color)
+    };
+    // 3^2.2 is 11.211578, and 1 / 2.2 is 0.4545455.
+    let within = look_of(11.211578);
+    assert_eq!(within.node("texel"), "sample(own, uv) * vec(3, 0, 0, 1)");
+    assert_eq!(within.draw.material.color.unwrap(), "vec(shaded * pow(opacity, 0.4545455), 1)");
+
+    let past = look_of(700.0);
+    assert_eq!(past.node("texel"), "sample(own, uv) * vec(4, 0, 0, 1)");
+    assert!(past.has_note("dimmed to 4 times white"));
+}

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec4};
 
-use super::shading::{ColorMode, Compositing, Shading};
+use super::shading::{ColorMode, ColorSpace, Compositing, ENCODING_EXPONENT, Shading};
 use crate::format::{Material, MaterialTexture};
 use crate::import::builders::rounded;
 use crate::material::numbers;
@@ -69,7 +69,7 @@ pub(super) fn write(shading: &Shading, extras: &Extras<'_>, material: &mut Mater
     material.glows = is_emitting || shading.tint.truncate().max_element() > PLAIN_TINT_MAX;
     // Unity keeps a pixel whose alpha equals the cutoff.
     material.keep = shading.cutoff.map(|cutoff| format!("opacity - {}", spelt(&[cutoff - 0.0001])));
-    material.color = Some(composited(shading.compositing, material).into());
+    material.color = Some(composited(shading, material));
 }
 
 fn spelt(values: &[f64]) -> String {
@@ -104,20 +104,24 @@ fn colored(mode: ColorMode) -> &'static str {
 }
 
 /// Spells the pixel that gives a compositing under the nearest blend.
-fn composited(compositing: Compositing, material: &mut Material) -> &'static str {
-    match compositing {
+fn composited(shading: &Shading, material: &mut Material) -> String {
+    match shading.compositing {
         Compositing::Premultiplied | Compositing::PremultipliedAndFaded => {
             // The alpha blend adds just as much light once the colour is divided by alpha. Where that would pass white,
             // alpha is raised, which hides a little more of what is behind.
-            let fade = if compositing == Compositing::Premultiplied { "" } else { " * color.a" };
+            let fade = if shading.compositing == Compositing::Premultiplied { "" } else { " * color.a" };
             material.nodes.insert("pixel".into(), format!("vec(shaded, opacity){fade}"));
             let cover = "clamp(max(max(pixel.r, pixel.g), max(pixel.b, pixel.a)), 0.001, 1)";
             material.nodes.insert("cover".into(), cover.into());
-            "vec(pixel.rgb / cover, cover)"
+            "vec(pixel.rgb / cover, cover)".into()
         }
-        Compositing::DoubleMultiply => "vec(mix(0.5, shaded, opacity), 1)",
+        Compositing::DoubleMultiply => "vec(mix(0.5, shaded, opacity), 1)".into(),
         // A picture cuts a colour off at white before it blends it, which would turn strong but faint light grey.
-        Compositing::Add if material.glows => "vec(shaded * opacity, 1)",
-        _ => "vec(shaded, opacity)",
+        Compositing::Add if material.glows => match shading.color_space {
+            ColorSpace::Gamma => "vec(shaded * opacity, 1)".into(),
+            // An HDR colour was encoded, so the alpha that an artist balanced it with must be too.
+            ColorSpace::Linear => format!("vec(shaded * pow(opacity, {}), 1)", spelt(&[ENCODING_EXPONENT])),
+        },
+        _ => "vec(shaded, opacity)".into(),
     }
 }

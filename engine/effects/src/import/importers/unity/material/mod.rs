@@ -84,11 +84,14 @@ fn shading_of(material: &mut Properties, settings: ProjectSettings, context: &Im
     let is_linear = settings.is_linear.unwrap_or(built_in_id.is_none());
     let space = if is_linear { ColorSpace::Linear } else { ColorSpace::Gamma };
 
-    if let Some(shader) = material.shader.as_ref().and_then(StandardShader::recognize) {
-        return shader.shading(material, space);
-    }
-    let legacy = built_in_id.and_then(|id| legacy::shading(id, material, space, settings.has_soft_particles));
-    legacy.unwrap_or_else(|| custom::shading(material, space, context))
+    let known = match material.shader.as_ref().and_then(StandardShader::recognize) {
+        Some(shader) => Some(shader.shading(material, space)),
+        None => built_in_id.and_then(|id| legacy::shading(id, material, space, settings.has_soft_particles)),
+    };
+    let mut shading = known.unwrap_or_else(|| custom::shading(material, space, context));
+    shading.color_space = space;
+    shading.limit_gain();
+    shading
 }
 
 fn stand_in(cause: &str, outline: Outline, context: &mut ImportContext<'_>) -> Surface {

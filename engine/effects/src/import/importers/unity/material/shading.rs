@@ -7,7 +7,7 @@ use crate::import::importers::unity::reference::Reference;
 use crate::import::mesh::Culling;
 
 /// The exponent that turns a factor on linear light into one on gamma-encoded colour.
-const ENCODING_EXPONENT: f64 = 1.0 / 2.2;
+pub(super) const ENCODING_EXPONENT: f64 = 1.0 / 2.2;
 /// The most that a colour is brightened by, gamma-encoded. Unity's HDR colours reach the hundreds, and rely on its tone
 /// mapping.
 const GAIN_MAX: f64 = 4.0;
@@ -92,6 +92,7 @@ pub(super) struct Shading {
     pub(super) is_texture_replaced: bool,
     /// The gamma-encoded colour and the alpha that multiply the texture. Both may pass 1.
     pub(super) tint: DVec4,
+    pub(super) color_space: ColorSpace,
     pub(super) color_mode: ColorMode,
     pub(super) emission: Option<Emission>,
     pub(super) compositing: Compositing,
@@ -120,6 +121,7 @@ impl Shading {
             texture,
             is_texture_replaced: false,
             tint: DVec4::ONE,
+            color_space: ColorSpace::Gamma,
             color_mode: ColorMode::Multiply,
             emission: None,
             compositing,
@@ -133,6 +135,24 @@ impl Shading {
             has_unknown_outline: false,
             losses: Vec::new(),
         }
+    }
+
+    /// Returns whether alpha has any part in what is drawn.
+    pub(super) fn reads_alpha(&self) -> bool {
+        self.compositing != Compositing::Opaque || self.cutoff.is_some()
+    }
+
+    /// Dims a tint or an emission that passes [`GAIN_MAX`], and keeps its hue.
+    pub(super) fn limit_gain(&mut self) {
+        let mut tint = self.tint.truncate();
+        let emission = self.emission.as_mut().map(|emission| &mut emission.color);
+        for color in emission.into_iter().chain([&mut tint]) {
+            if color.max_element() > GAIN_MAX {
+                *color *= GAIN_MAX / color.max_element();
+                self.losses.push(format!("has an HDR colour that is dimmed to {GAIN_MAX} times white"));
+            }
+        }
+        self.tint = tint.extend(self.tint.w);
     }
 }
 
@@ -155,11 +175,10 @@ pub(super) enum ColorSpace {
 impl ColorSpace {
     /// Gamma-encodes a factor or an HDR colour, which a shader takes as it is: in linear light, 2 is worth 1.37.
     pub(super) fn encoded(self, factor: DVec3) -> DVec3 {
-        let encoded = match self {
+        match self {
             Self::Gamma => factor,
             Self::Linear => factor.map(|channel| libm::pow(channel, ENCODING_EXPONENT)),
-        };
-        encoded * (GAIN_MAX / encoded.max_element().max(GAIN_MAX))
+        }
     }
 
     /// Converts a tint. One that passes white must be an HDR colour, and any other is saved gamma-encoded.

@@ -71,10 +71,12 @@ impl Surface {
         let emission_map = shading.emission.as_ref().and_then(|emission| gather_map(emission.map.as_ref()?));
         let distortion_map = shading.distortion_map.as_ref().and_then(gather_map);
 
-        if outline == Outline::Quad && shading.compositing != Compositing::Distort {
+        if shading.tint.w == 0.0 && shading.reads_alpha() {
+            losses.push("has an alpha of 0, so its particles may not show, as in Unity".into());
+        } else if outline == Outline::Quad && shading.compositing != Compositing::Distort {
             if texture.is_none() {
                 losses.push("has no texture, so its particles are plain rectangles, as in Unity".into());
-            } else if shading.compositing == Compositing::Opaque && shading.cutoff.is_none() {
+            } else if !shading.reads_alpha() {
                 losses.push("is opaque, so its particles are whole rectangles, as in Unity".into());
             }
         }
@@ -174,7 +176,7 @@ fn fit_to_outline(shading: &mut Shading, outline: Outline) {
     if !shading.has_unknown_outline || outline == Outline::Mesh {
         return;
     }
-    if shading.compositing == Compositing::Opaque && shading.cutoff.is_none() {
+    if !shading.reads_alpha() {
         shading.compositing = Compositing::Alpha;
     }
     if outline == Outline::Quad && shading.texture.is_none() {
@@ -183,9 +185,10 @@ fn fit_to_outline(shading: &mut Shading, outline: Outline) {
 }
 
 fn gather_main_texture(shading: &mut Shading, outline: Outline, context: &mut ImportContext<'_>) -> Option<Texture> {
-    let shows_alpha = shading.compositing != Compositing::Opaque || shading.cutoff.is_some();
-    let treatment =
-        Treatment { needs_outline: shading.has_unknown_outline && shows_alpha, is_turned: outline == Outline::Strip };
+    let treatment = Treatment {
+        needs_outline: shading.has_unknown_outline && shading.reads_alpha(),
+        is_turned: outline == Outline::Strip,
+    };
     let slot = shading.texture.as_mut()?;
     if treatment.is_turned {
         slot.turn();
