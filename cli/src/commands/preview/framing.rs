@@ -29,8 +29,8 @@ const FLAT_PITCH: f32 = 0.6;
 const ALOFT_METRES: f64 = 1000.0;
 /// An animated or imported effect is lifted this many times as far as it reaches below its origin.
 const LIFT_MARGIN: f64 = 1.5;
-/// One that collides is lifted only this share of the way, so that it can be seen to land.
-const LANDING_SHARE: f64 = 0.5;
+/// One that collides is lifted no higher than this, so that it can be seen to land.
+const LANDING_METRES_MAX: f64 = 1.5;
 /// Soles and roots are modelled a little way into the ground: up to this share of a model's height.
 const STANDING_SHARE: f64 = 0.02;
 
@@ -148,8 +148,8 @@ pub(super) fn scenario_above_floor(solo: &SoloEffect, flags: &ScenarioFlags) -> 
         let aloft = Extent::survey(solo, &scenario.at_height(ALOFT_METRES))?;
         let depth = aloft.focus.map_or(0.0, |focus| ALOFT_METRES - focus.low.y);
         let collides = emitters.iter().any(|emitter| emitter.motion.collision.is_some());
-        let share = if collides { LANDING_SHARE } else { LIFT_MARGIN };
-        return Ok(scenario.at_height((share * depth).clamp(0.0, ALOFT_METRES)));
+        let height_max = if collides { LANDING_METRES_MAX } else { ALOFT_METRES };
+        return Ok(scenario.at_height((LIFT_MARGIN * depth).clamp(0.0, height_max)));
     }
     match model_depth_metres(effect) {
         Some(depth) => Ok(scenario.at_height(depth)),
