@@ -298,3 +298,15 @@ fn a_component_that_is_left_out_is_noted_unless_it_is_switched_off() {
     let (_, notes) = import(&project(), &(system(10, "Root", 0, "") + &line + &trail)).unwrap();
     assert_eq!(notes, ["the prefab's Line Renderers are left out"]);
 }
+
+#[test]
+fn a_renderer_that_is_off_or_a_scale_of_zero_waits_for_a_script_if_no_system_shows() {
+    let unrendered = |objects: String| objects.replace("m_Materials:", "m_Enabled: 0\n  m_Materials:");
+    let root = game_object(10, "Root", 0, "m_LocalScale: {x: 0, y: 0, z: 0}");
+    let child = unrendered(system(20, "Child", 11, "m_LocalPosition: {x: 0, y: 2, z: 0}"));
+    let (shown, notes) = import(&project(), &(root + &child)).unwrap();
+    assert_eq!((names(&shown), shown[0].position), (vec!["Child"], [0.0, 2.0, 0.0]));
+    assert!(notes[0].contains("Renderer module is off") && notes[1].contains("scale of 0"), "{notes:?}");
+
+    assert_eq!(names(&emitters(&(system(10, "Root", 0, "") + &child))), ["Root"]);
+}

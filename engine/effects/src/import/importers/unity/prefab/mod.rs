@@ -11,6 +11,7 @@ mod hierarchy;
 mod instance;
 mod object;
 mod overrides;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -19,6 +20,7 @@ use self::expansion::{Expansion, PrefabFile};
 use self::hierarchy::Node;
 pub(super) use self::hierarchy::Placement;
 use self::object::{Class, Object};
+use self::waiting::Waiting;
 use super::reference::Reference;
 use crate::import::context::ImportContext;
 use crate::import::syntax::Element;
@@ -52,7 +54,7 @@ impl Prefab {
     pub(super) fn load(file: &[u8], context: &mut ImportContext<'_>) -> Result<Self, String> {
         let mut expansion = Expansion::default();
         let own_path = context.own_path.clone();
-        let mut prefab = Self::of_objects(expansion.expand(&own_path, PrefabFile::parse(file)?, context)?)?;
+        let prefab = Self::of_objects(expansion.expand(&own_path, PrefabFile::parse(file)?, context)?)?;
         if prefab.systems().is_empty() {
             return Err(match expansion.omissions.first() {
                 Some(omission) => format!("it has no Particle System, and {omission}"),
@@ -62,7 +64,7 @@ impl Prefab {
         for omission in expansion.omissions.drain(..) {
             context.notes.add(omission);
         }
-        prefab.activate_if_all_inactive(context);
+        let mut prefab = prefab.without_waiting(context)?;
         prefab.load_lights(&mut expansion, context)?;
         prefab.note_losses(context);
         Ok(prefab)
@@ -147,15 +149,14 @@ impl Prefab {
         self.node_indices.get(&component.owner()?).map(|&index| &self.nodes[index])
     }
 
-    /// A prefab whose systems all wait for a script would otherwise show nothing.
-    fn activate_if_all_inactive(&mut self, context: &mut ImportContext<'_>) {
-        if self.systems().iter().any(|placed| placed.placement.is_active) {
-            return;
+    /// Returns the prefab as it is once a script has shown its systems, if they all wait for one.
+    fn without_waiting(mut self, context: &mut ImportContext<'_>) -> Result<Self, String> {
+        let waiting = Waiting::of(&self.systems());
+        waiting.add_notes(&mut context.notes);
+        for object in self.objects.values_mut() {
+            waiting.end(object);
         }
-        context.notes.add("every Particle System is inactive until a script starts it, so all of them play");
-        for node in &mut self.nodes {
-            node.placement.is_active = true;
-        }
+        Self::of_objects(self.objects.into_values().collect())
     }
 
     /// Returns the light of each Lights module that is on.
