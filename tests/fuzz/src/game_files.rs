@@ -3,7 +3,9 @@
 use emberline_effects::foreign_files;
 
 use crate::effect_files::{import, import_without_notes};
-use crate::game_samples::{GODOT_SCENE, UNITY_MATERIAL, UNITY_PREFAB, godot_binary_box, meta, photoshop_in_runs};
+use crate::game_samples::{
+    GODOT_SCENE, UNITY_MATERIAL, UNITY_MESH, UNITY_PREFAB, godot_binary_box, meta, photoshop_in_runs,
+};
 use crate::scratch::save;
 
 const PREFAB_PATH: &str = "unity/Assets/Fx/Sparks.prefab";
@@ -11,6 +13,7 @@ const MATERIAL_PATH: &str = "unity/Assets/Art/Sparks.mat";
 const SCENE_PATH: &str = "godot/fx/sparks.tscn";
 
 const NESTED_PREFAB_GUID: &str = "000000000000000000000000000000c3";
+const MESH_GUID: &str = "000000000000000000000000000000e5";
 const SHADER_GUID: &str = "000000000000000000000000000000d4";
 
 /// Glances at a file as the scan of its folder does, and then imports and plays it.
@@ -62,6 +65,19 @@ pub(crate) fn unity_shader(input: &[u8]) -> bool {
 
 pub(crate) fn unity_shader_seeds() -> Vec<Vec<u8>> {
     vec![r#"Shader "Glow" { SubShader { Pass { Blend SrcAlpha One ZWrite Off Cull [_Cull] } } } // Blend Off"#.into()]
+}
+
+/// Reads a mesh asset, as what the sample prefab draws.
+pub(crate) fn unity_mesh(input: &[u8]) -> bool {
+    save("unity/Assets/x.asset", input);
+    save("unity/Assets/x.asset.meta", meta(MESH_GUID).as_bytes());
+    save(MATERIAL_PATH, UNITY_MATERIAL.as_bytes());
+    let draws_mesh = format!("m_RenderMode: 4\n  m_Mesh: {{fileID: 4300000, guid: {MESH_GUID}}}");
+    import_without_notes(PREFAB_PATH, UNITY_PREFAB.replace("m_RenderMode: 0", &draws_mesh).as_bytes())
+}
+
+pub(crate) fn unity_mesh_seeds() -> Vec<Vec<u8>> {
+    vec![UNITY_MESH.into()]
 }
 
 /// Reads a Godot scene, which may instance the sample.

@@ -16,7 +16,6 @@ mod asset_files;
 mod effect_files;
 mod game_files;
 #[path = "../../../engine/effects/tests/effects/game_samples.rs"]
-#[expect(dead_code, reason = "the effects crate's own tests use the rest")]
 mod game_samples;
 mod materials;
 mod network;
@@ -54,6 +53,7 @@ pub static TARGETS: &[Target] = &[
     Target { name: "prefab", run: game_files::prefab, seeds: game_files::prefab_seeds },
     Target { name: "unity-material", run: game_files::unity_material, seeds: game_files::unity_material_seeds },
     Target { name: "unity-shader", run: game_files::unity_shader, seeds: game_files::unity_shader_seeds },
+    Target { name: "unity-mesh", run: game_files::unity_mesh, seeds: game_files::unity_mesh_seeds },
     Target { name: "scene", run: game_files::scene, seeds: game_files::scene_seeds },
     Target { name: "godot-binary", run: game_files::godot_binary, seeds: game_files::godot_binary_seeds },
     Target { name: "photoshop", run: game_files::photoshop, seeds: game_files::photoshop_seeds },

@@ -9,6 +9,8 @@ pub const TEXTURE_GUID: &str = "000000000000000000000000000000b2";
 
 pub const UNITY_PREFAB: &str = include_str!("game_samples/sparks.prefab");
 pub const UNITY_MATERIAL: &str = include_str!("game_samples/sparks.mat");
+/// A triangle from (0, 0, 0) through (0, 1, 0) to (2, 0, 3). Each corner's UV is (0.5, 0.25), as half floats.
+pub const UNITY_MESH: &str = include_str!("game_samples/shard.asset");
 pub const GODOT_SCENE: &str = include_str!("game_samples/sparks.tscn");
 
 /// Returns the `.meta` file that gives an asset its GUID.

@@ -3,7 +3,8 @@
 use emberline_effects::format::EffectFile;
 use emberline_pose::Model;
 
-use crate::unity_project::{FILE_START, UnityProject, object, one_system};
+use crate::game_samples::UNITY_MESH;
+use crate::unity_project::{UnityProject, one_system};
 
 const MESH: &str = "11111111111111111111111111111111";
 const BUILT_IN: &str = "0000000000000000e000000000000000";
@@ -90,28 +91,24 @@ fn a_mesh_of_a_model_is_found_by_its_listed_name_or_by_the_hash_of_that() {
     assert!(drawn_from_obj(5, "").notes[0].contains("so its first is taken"));
 }
 
-/// Returns a mesh of Unity's own with one triangle. Each vertex is three floats, and then a UV of two half floats.
-fn mesh_asset(indices: &str) -> String {
-    let channel = |index| match index {
-        0 => "  - {stream: 0, offset: 0, format: 0, dimension: 3}\n",
-        4 => "  - {stream: 0, offset: 12, format: 1, dimension: 2}\n",
-        _ => "  - {stream: 0, offset: 0, format: 0, dimension: 0}\n",
-    };
-    let channels: String = (0..14).map(channel).collect();
-    // As half floats, 0x3800 is 0.5 and 0x3400 is 0.25.
-    let vertex = |position: [f32; 3]| hex::encode(position.map(f32::to_le_bytes).concat()) + "00380034";
-    let data = [[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [2.0, 0.0, 3.0]].map(vertex).concat();
-    let keys = format!(
-        "m_SubMeshes: [{{firstByte: 0, indexCount: 3, topology: 0}}]\nm_IndexBuffer: {indices}\n\
-         m_VertexData:\n  m_VertexCount: 3\n  m_Channels:\n{channels}  _typelessdata: {data}"
-    );
-    format!("{FILE_START}{}", object(43, "Mesh", 4_300_000, &keys))
+#[test]
+fn an_fbx_file_in_centimetres_gives_triangles_in_metres_with_their_texture_upright() {
+    let project = UnityProject::new();
+    // It is one face of 200 × 100 cm, whose corner at the origin has the bottom left of the texture.
+    project.asset("Assets/Card.fbx", MESH, include_str!("game_samples/card.fbx"));
+    let drawn = drawn(&project, 4_300_000, MESH);
+    assert_eq!(drawn.bounds, [[-2.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
+    let part = &drawn.model.meshes[0].parts[0];
+    assert_eq!(part.vertices.len(), 4);
+    assert_eq!(part.indices.len(), 6);
+    let at_origin = part.vertices.iter().find(|vertex| vertex.position == [0.0; 3]).unwrap();
+    assert_eq!(at_origin.uv, [0.0, 1.0]);
 }
 
 #[test]
 fn a_mesh_asset_is_in_unitys_own_axes() {
     let project = UnityProject::new();
-    project.asset("Assets/Shard.asset", MESH, mesh_asset("000001000200"));
+    project.asset("Assets/Shard.asset", MESH, UNITY_MESH);
     let drawn = drawn(&project, 4_300_000, MESH);
     assert_eq!(drawn.bounds, [[0.0, 0.0, -3.0], [2.0, 1.0, 0.0]]);
     assert_eq!(drawn.model.meshes[0].parts[0].vertices[0].uv, [0.5, 0.75]);
@@ -121,7 +118,7 @@ fn a_mesh_asset_is_in_unitys_own_axes() {
 fn a_damaged_mesh_is_left_out_with_a_note() {
     for (indices, cause) in [("000001000900", "a vertex that it lacks"), ("0000", "cut short"), ("xy", "damaged")] {
         let project = UnityProject::new();
-        project.asset("Assets/Shard.asset", MESH, mesh_asset(indices));
+        project.asset("Assets/Shard.asset", MESH, UNITY_MESH.replace("000001000200", indices));
         project.write("Assets/Main.prefab", prefab(4_300_000, MESH));
         let notes = project.import("Assets/Main.prefab").unwrap().notes;
         assert!(notes.iter().any(|note| note.contains("Assets/Shard.asset") && note.contains(cause)), "{notes:?}");
