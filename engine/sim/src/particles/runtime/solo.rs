@@ -51,7 +51,9 @@ impl Solo {
     /// Takes them through some ticks of a `prewarm`, which come before `tick`.
     pub(crate) fn warm(&self, tree: &Tree, emitters: &mut [EmitterInstance], tick: Tick, ticks: u64) {
         let mut allowance = TICK_BYTES_MAX;
-        prewarm::run_ticks(tree, emitters, &self.context(tick), ticks, &mut allowance);
+        // These ticks must all run, to arrive at what a variant has shown.
+        let span = prewarm::Span { ticks, particle_ticks_max: usize::MAX };
+        prewarm::run_ticks(tree, emitters, &self.context(tick), span, &mut allowance);
     }
 
     fn context(&self, tick: Tick) -> Context<'_> {

@@ -49,3 +49,13 @@ fn a_prewarm_uses_up_the_delay_and_the_duration() {
     over.run(2);
     assert_eq!(over.counters().instances, 0);
 }
+
+#[test]
+fn a_prewarm_ends_early_once_it_has_stepped_four_million_particles() {
+    // 50,000 particles reach the limit after 80 ticks, which is within a life of 90 ticks and past one of 60.
+    let count_after_prewarm = |life: f64| {
+        Pair::playing(&format!("emit = {{ burst = 50000, prewarm = 30 }}\nbirth.life = {life}")).counts_over(1)
+    };
+    assert_eq!(count_after_prewarm(1.5), [50_000]);
+    assert_eq!(count_after_prewarm(1.0), [0]);
+}
