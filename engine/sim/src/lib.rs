@@ -70,4 +70,4 @@ pub use stage::{FamilyCount, Stage};
 pub use verify::{Accuracy, Loopback, Mismatch};
 
 /// The version of the simulation. It rises whenever the same events come to give other blocks.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
