@@ -2,9 +2,10 @@
 
 use emberline_effects::pack::{BakeOptions, Pack, bake};
 use emberline_effects::{Units, import};
+use emberline_pose::Model;
 
 use crate::sample_folder::SampleFolder;
-use crate::samples::{efkproj, node, write};
+use crate::samples::{efkproj, node, write, xml};
 
 /// Returns a project of this version, whose root has these leaves and one child.
 fn project(version: &str, leaves: &str) -> String {
@@ -56,6 +57,18 @@ fn each_feature_that_is_left_out_is_noted_and_so_is_a_newer_version() {
     }
     let notes = SampleFolder::new().notes("x.efkproj", project("1.90α1", ""));
     assert!(notes[0].starts_with("it is from Effekseer 1.90, and is read as 1.80"), "{notes:?}");
+}
+
+#[test]
+fn a_procedural_surface_has_the_divisions_that_its_file_asks_for() {
+    let divisions = "ProceduralModel/ProceduralModels/Model/Mesh/Divisions";
+    let models = xml(&format!("{divisions}/X=3 {divisions}/Y=4"));
+    let drawing = "DrawingValues/Type=5 DrawingValues/Model/ModelReference=1 DrawingValues/Model/Reference=0";
+    let project = efkproj(&[node(drawing, &[])]).replace("</EffekseerProject>", &(models + "</EffekseerProject>"));
+
+    let imported = SampleFolder::new().import("x.efkproj", project).unwrap();
+    let model = Model::from_glb(imported.files.values().next().unwrap()).unwrap();
+    assert_eq!(model.meshes[0].parts[0].vertices.len(), 3 * 4);
 }
 
 /// Returns a project of 64 roots with 63 children each.

@@ -32,7 +32,7 @@ pub(super) fn build(model: &Element) -> Result<Geometry, String> {
     let profile = Profile::read(model.get("Shape"));
     let mut mesh = match model.choice("Type", SURFACE) {
         RIBBONS => sweep::ribbons(model.get("Ribbon"), &profile)?,
-        _ => sweep::surface(model.get("Geometry"), &profile)?,
+        _ => sweep::surface(model.get("Mesh"), &profile)?,
     };
     let displacement = Displacement::read(model.get("ShapeNoise"));
     for vertex in &mut mesh.vertices {

@@ -56,7 +56,7 @@ fn add_grid(mesh: &mut Geometry, [columns, rows]: [u32; 2], position_at: impl Fn
     }
 }
 
-/// Builds the surface that a model's `Geometry` describes.
+/// Builds the surface that a model's `Mesh` describes.
 pub(super) fn surface(values: &Element, profile: &Profile) -> Result<Geometry, String> {
     let [columns, rows] = ["X", "Y"].map(|axis| count(values.get("Divisions"), axis, 10.0, 2));
     check_size(u64::from(columns) * u64::from(rows))?;
