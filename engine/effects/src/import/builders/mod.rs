@@ -1,6 +1,7 @@
 //! Builds the format's values from other tools' numbers: in its units, within its ranges, and in their simplest form.
 
 pub(super) mod channels;
+pub(super) mod color_spaces;
 mod emitters;
 mod rotation;
 mod unit;

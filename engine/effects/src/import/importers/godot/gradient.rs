@@ -1,8 +1,9 @@
 //! Godot's `Gradient`: a colour as a function of an offset from 0 to 1.
 
-use glam::{DMat3, DVec3, DVec4};
+use glam::DVec4;
 
 use super::variant::Variants;
+use crate::import::builders::color_spaces::{from_perceptual, to_gamma, to_linear, to_perceptual};
 use crate::import::syntax::Element;
 
 /// The most stops that are read of one gradient.
@@ -15,13 +16,6 @@ const CUBIC: i32 = 2;
 // The values of `interpolation_color_space` other than sRGB.
 const LINEAR_SRGB: i32 = 1;
 const OKLAB: i32 = 2;
-
-/// Oklab's first step, from linear red, green and blue to the responses of the eye's three kinds of cone.
-const TO_CONES: DMat3 = DMat3::from_cols(
-    DVec3::new(0.412_221_470_8, 0.211_903_498_2, 0.088_302_461_9),
-    DVec3::new(0.536_332_536_3, 0.680_699_545_1, 0.281_718_837_6),
-    DVec3::new(0.051_445_992_9, 0.107_396_956_6, 0.629_978_700_5),
-);
 
 #[derive(Clone, Copy)]
 struct Stop {
@@ -84,13 +78,11 @@ impl Gradient {
     }
 
     /// Takes a colour to the space in which the gradient mixes.
-    ///
-    /// Oklab's last step is linear, so it makes no difference to a mix and is left out.
     fn mixable(&self, color: DVec4) -> DVec4 {
         let rgb = color.truncate();
         match self.color_space {
             LINEAR_SRGB => to_linear(rgb).extend(color.w),
-            OKLAB => (TO_CONES * to_linear(rgb)).map(libm::cbrt).extend(color.w),
+            OKLAB => to_perceptual(rgb).extend(color.w),
             _ => color,
         }
     }
@@ -100,7 +92,7 @@ impl Gradient {
         let parts = mixed.truncate();
         match self.color_space {
             LINEAR_SRGB => to_gamma(parts).extend(mixed.w),
-            OKLAB => to_gamma(TO_CONES.inverse() * (parts * parts * parts)).extend(mixed.w),
+            OKLAB => from_perceptual(parts).extend(mixed.w),
             _ => mixed,
         }
     }
@@ -112,14 +104,4 @@ fn catmull_rom([earlier, from, to, later]: [DVec4; 4], share: f64) -> DVec4 {
     let square = 2.0 * earlier - 5.0 * from + 4.0 * to - later;
     let cube = 3.0 * (from - to) + later - earlier;
     from + 0.5 * share * (linear + share * (square + share * cube))
-}
-
-/// Decodes an sRGB colour to linear light.
-pub(super) fn to_linear(rgb: DVec3) -> DVec3 {
-    rgb.map(|part| if part < 0.04045 { part / 12.92 } else { libm::pow((part + 0.055) / 1.055, 2.4) })
-}
-
-/// Encodes linear light as an sRGB colour.
-pub(super) fn to_gamma(rgb: DVec3) -> DVec3 {
-    rgb.map(|part| if part < 0.003_130_8 { part * 12.92 } else { 1.055 * libm::pow(part, 1.0 / 2.4) - 0.055 })
 }

@@ -15,7 +15,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::surface::{Form, Surface};
-use crate::import::importers::godot::gradient::to_gamma;
+use crate::import::builders::color_spaces::to_gamma;
 use crate::import::importers::godot::variant::Variants;
 use crate::import::mesh::{Geometry, Vertex};
 use crate::import::syntax::{Element, Reader};

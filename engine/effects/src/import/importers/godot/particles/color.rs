@@ -21,9 +21,9 @@ use super::parameter::{ColorRamp, Parameter, sample_places, through};
 use super::process::Dialect;
 use super::system::System;
 use crate::format::{Color, Curve as Keys, Ease, Emitter, Gradient, Key};
+use crate::import::builders::color_spaces::{to_gamma, to_linear};
 use crate::import::builders::rounded;
 use crate::import::importers::godot::curve::Curve;
-use crate::import::importers::godot::gradient::{to_gamma, to_linear};
 use crate::import::importers::godot::material::Look;
 use crate::import::notes::Notes;
 

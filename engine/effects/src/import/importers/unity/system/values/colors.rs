@@ -2,8 +2,8 @@
 
 use glam::DVec4;
 
-use super::gradient::to_gamma;
 use crate::format::{Color, Curve, Ease, Key};
+use crate::import::builders::color_spaces::to_gamma;
 use crate::import::builders::rounded;
 
 /// The most keys that a ramp is made from. Several gradients, of 8 keys each, stay far below it.
@@ -25,7 +25,7 @@ impl ColorSpace {
         let color = color.clamp(DVec4::ZERO, DVec4::ONE);
         match self {
             Self::Gamma => color,
-            Self::Linear => color.truncate().map(to_gamma).extend(color.w),
+            Self::Linear => to_gamma(color.truncate()).extend(color.w),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Unity's `Gradient` and `MinMaxGradient`. Their colours are gamma-encoded, as the format's are.
 
-use glam::{DMat3, DVec3, DVec4};
+use glam::DVec4;
 
 use super::keyframes::STEP_LENGTH;
 use super::plain::{number, unit_times};
+use crate::import::builders::color_spaces::{from_perceptual, to_perceptual};
 use crate::import::syntax::Element;
 
 /// Unity stores this many keys of colour, and as many of alpha.
@@ -12,14 +13,6 @@ const KEYS_MAX: i32 = 8;
 const TIME_PARTS: f64 = 65535.0;
 /// A perceptual blend is sampled this many times between 0 and 1.
 const PERCEPTUAL_SAMPLES: u32 = 32;
-
-/// From linear light to the responses of the eye's cones, and from their cube roots a linear step leads to Oklab. A
-/// blend commutes with that step, so it is not needed.
-const LINEAR_TO_CONES: DMat3 = DMat3::from_cols(
-    DVec3::new(0.412_221_470_8, 0.211_903_498_2, 0.088_302_461_9),
-    DVec3::new(0.536_332_536_3, 0.680_699_545_1, 0.281_718_837_6),
-    DVec3::new(0.051_445_992_9, 0.107_396_956_6, 0.629_978_700_5),
-);
 
 /// How a gradient goes from one key to the next.
 #[derive(Clone, Copy, PartialEq)]
@@ -101,21 +94,10 @@ fn blend(keys: &[GradientKey], blending: Blending, time: f64) -> DVec4 {
         Blending::Classic => from.color + (to.color - from.color) * share,
         Blending::Fixed => to.color,
         Blending::Perceptual => {
-            let perceived = |color: DVec4| (LINEAR_TO_CONES * color.truncate().map(to_linear)).map(libm::cbrt);
-            let roots = perceived(from.color).lerp(perceived(to.color), share);
-            (LINEAR_TO_CONES.inverse() * (roots * roots * roots)).map(to_gamma).extend(1.0)
+            let [from, to] = [from, to].map(|key| to_perceptual(key.color.truncate()));
+            from_perceptual(from.lerp(to, share)).extend(1.0)
         }
     }
-}
-
-/// Decodes one part of an sRGB colour.
-fn to_linear(encoded: f64) -> f64 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }
-}
-
-/// Encodes linear light as one part of an sRGB colour.
-pub(crate) fn to_gamma(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
 }
 
 /// Reads a colour: four numbers or, in early files, four bytes in one number with red the lowest. A missing one is white.
