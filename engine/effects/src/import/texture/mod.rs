@@ -1,5 +1,6 @@
 //! Reads textures in the formats that artists save, and writes them in those that viewers read.
 
+mod brightness;
 mod photoshop;
 mod svg;
 
@@ -10,6 +11,7 @@ use std::path::Path;
 use emberline_proto::limits::{ASSET_BYTES_MAX, TEXTURE_PIXELS_MAX};
 use image::{ImageFormat, RgbaImage, imageops};
 
+pub(crate) use self::brightness::{brightness, make_black_clear};
 use crate::text::has_extension;
 
 /// The most pixels along either side of a texture that is imported. One that viewers cannot take is shrunk.

@@ -23,6 +23,7 @@ use crate::import::importers::godot::scene::FILE_KEY;
 use crate::import::importers::godot::variant::Variants;
 use crate::import::mesh::Culling;
 use crate::import::syntax::Element;
+use crate::import::texture::make_black_clear;
 
 /// A texture whose name has one of these words is the one that shows. The earlier words are the surer.
 const MAIN_WORDS: [&str; 9] = ["albedo", "main", "diffuse", "base", "sprite", "particle", "shape", "pattern", "mask"];
@@ -206,7 +207,7 @@ impl<'a> Shader<'a> {
         let is_solid_model = !is_quad && self.code.is_some() && !self.has_word("ALPHA");
         let fills_its_edge = texels.fills_its_edge();
         if texels.is_opaque() && !is_solid_model && coating.look.draw.blend != Blend::Multiply {
-            texels.take_alpha_from_brightness();
+            make_black_clear(&mut texels.image);
         }
         coating.set_sheet(frames(&["h_frames", "hframes"]), frames(&["v_frames", "vframes"]), loops);
         if is_quad && fills_its_edge {

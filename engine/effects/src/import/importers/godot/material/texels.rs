@@ -5,6 +5,7 @@ use image::{Rgba, RgbaImage};
 
 use crate::import::context::ImportContext;
 use crate::import::gathered_files::Picture;
+use crate::import::texture::brightness;
 
 /// A texel at a texture's edge shows as part of a box if it is both brighter and more opaque than this, of 255.
 const FAINT_MAX: u8 = 24;
@@ -45,15 +46,6 @@ impl Texels {
         votes > 0
     }
 
-    /// Makes black clear. On a black background, the texture looks as it did.
-    pub(super) fn take_alpha_from_brightness(&mut self) {
-        for texel in self.image.pixels_mut() {
-            let alpha = brightness(texel);
-            let full = |channel: u8| (u32::from(channel) * 255).checked_div(alpha.into()).unwrap_or(255) as u8;
-            *texel = Rgba([full(texel[0]), full(texel[1]), full(texel[2]), alpha]);
-        }
-    }
-
     /// Fades each cell of a grid to nothing towards a circle that touches its sides.
     pub(super) fn fade_to_discs(&mut self, grid: [u32; 2]) {
         let cell_size = UVec2::from(self.image.dimensions()).as_dvec2() / UVec2::from(grid).as_dvec2();
@@ -63,8 +55,4 @@ impl Texels {
             texel[3] = (f64::from(texel[3]) * share) as u8;
         }
     }
-}
-
-fn brightness(texel: &Rgba<u8>) -> u8 {
-    texel[0].max(texel[1]).max(texel[2])
 }

@@ -3,6 +3,7 @@
 use image::{Rgba, RgbaImage};
 
 use crate::import::syntax::Element;
+use crate::import::texture::brightness;
 
 /// A texel counts as opaque from this alpha on, which allows for an artist's stray brush.
 const OPAQUE_ALPHA_MIN: u8 = 250;
@@ -52,18 +53,4 @@ pub(super) fn is_on_black(texels: &RgbaImage) -> bool {
     let border: Vec<_> = texels.enumerate_pixels().filter(|&(x, y, _)| is_border(x, y)).collect();
     let black_count = border.iter().filter(|(.., texel)| brightness(texel) <= BLACK_LEVEL_MAX).count();
     black_count * 100 >= border.len() * BLACK_BORDER_PERCENT_MIN
-}
-
-/// Moves each texel's brightness into its alpha, so that over black it looks as it did: `(100, 50, 0)` becomes
-/// `(255, 127, 0)` with an alpha of 100.
-pub(super) fn make_black_clear(texels: &mut RgbaImage) {
-    for texel in texels.pixels_mut() {
-        let alpha = brightness(texel);
-        let at_full = |level: u8| (u16::from(level) * 255).checked_div(alpha.into()).unwrap_or(255) as u8;
-        *texel = Rgba([at_full(texel[0]), at_full(texel[1]), at_full(texel[2]), alpha]);
-    }
-}
-
-fn brightness(&Rgba([red, green, blue, _]): &Rgba<u8>) -> u8 {
-    red.max(green).max(blue)
 }

@@ -14,6 +14,7 @@ use super::reference::Reference;
 use crate::format::{Filter, Wrap};
 use crate::import::context::ImportContext;
 use crate::import::syntax::Element;
+use crate::import::texture::make_black_clear;
 
 // The values of `textureShape` that cut a sheet into slices.
 const ARRAY_SHAPE: i32 = 4;
@@ -65,7 +66,7 @@ pub(super) fn gather(
         if treatment.needs_outline && alpha::is_opaque(&texels) {
             lacks_outline = !alpha::is_on_black(&texels);
             if !lacks_outline {
-                alpha::make_black_clear(&mut texels);
+                make_black_clear(&mut texels);
             }
         }
         if treatment.is_turned {
