@@ -125,17 +125,13 @@ fn read_glb(file: &[u8]) -> Result<Vec<NamedMesh>, String> {
 }
 
 fn join_parts(mesh: &emberline_pose::Mesh) -> Geometry {
-    let mut geometry = Geometry::default();
-    for part in &mesh.parts {
-        let first_index = geometry.vertices.len() as u32;
-        let triangles = part.indices.as_chunks::<3>().0.iter();
-        geometry.triangles.extend(triangles.map(|triangle| triangle.map(|index| first_index + index)));
-        geometry.vertices.extend(part.vertices.iter().map(|vertex| Vertex {
+    Geometry::joined(mesh.parts.iter().map(|part| {
+        let vertices = part.vertices.iter().map(|vertex| Vertex {
             position: vertex.position.into(),
             normal: vertex.normal.into(),
             uv: vertex.uv,
             color: Vec4::from(vertex.color.map(f32::from)) / 255.0,
-        }));
-    }
-    geometry
+        });
+        Geometry { vertices: vertices.collect(), triangles: part.indices.as_chunks().0.to_vec() }
+    }))
 }

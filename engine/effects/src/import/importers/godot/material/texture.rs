@@ -1,5 +1,7 @@
 //! Gathers Godot's textures: files, parts of files, and those that it paints itself.
 
+use std::path::Path;
+
 use glam::{DVec2, UVec2};
 use image::imageops;
 
@@ -12,6 +14,7 @@ use crate::import::importers::godot::settings::import_option;
 use crate::import::importers::godot::variant::Variants;
 use crate::import::project::find_cache_id;
 use crate::import::syntax::Element;
+use crate::text::has_extension;
 
 /// Gathers a texture resource, if there is one. If it cannot be used, that is noted and a soft glow stands in.
 pub(super) fn gather(texture: &Element, context: &mut ImportContext<'_>) -> Option<Picture> {
@@ -58,7 +61,7 @@ fn file_path(texture: &Element, context: &ImportContext<'_>) -> Option<String> {
 
 /// Returns how many of Godot's pixels one of a file's makes.
 fn import_scale(path: &str, context: &ImportContext<'_>) -> f64 {
-    let is_drawing = path.to_lowercase().ends_with(".svg");
+    let is_drawing = has_extension(Path::new(path), &["svg"]);
     let scale = is_drawing.then(|| import_option(path, "svg/scale", context).own_number()).flatten();
     scale.filter(|&scale| scale > 0.0).unwrap_or(1.0)
 }

@@ -4,12 +4,14 @@
 //! it is used.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use glam::{DVec2, DVec4};
 
 use crate::import::context::ImportContext;
 use crate::import::importers::unity::reference::Reference;
 use crate::import::syntax::{Element, yaml};
+use crate::text::has_extension;
 
 const MATERIAL_CLASS_ID: u32 = 21;
 /// The longest chain of material variants.
@@ -131,7 +133,7 @@ impl Properties {
 
 fn read_keys(reference: &Reference, context: &ImportContext<'_>) -> Result<Element, String> {
     let path = reference.path(context)?;
-    if ![".mat", ".asset"].iter().any(|extension| path.to_lowercase().ends_with(extension)) {
+    if !has_extension(Path::new(&path), &["mat", "asset"]) {
         return Err(format!("it is made from {path} by Unity, and has no .mat file"));
     }
     let keys = context.files.read_original(&path).and_then(|file| {

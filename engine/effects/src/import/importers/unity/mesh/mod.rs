@@ -6,10 +6,12 @@ mod model;
 mod xxhash;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::reference::Reference;
 use crate::import::context::ImportContext;
 use crate::import::mesh::Geometry;
+use crate::text::has_extension;
 
 /// A mesh that has been read.
 pub(super) struct FoundMesh {
@@ -49,7 +51,7 @@ fn read(mesh: &Reference, context: &ImportContext<'_>) -> Result<FoundMesh, Stri
     }
     let path = mesh.path(context)?;
     let found = context.files.read_original(&path).and_then(|file| {
-        if [".asset", ".mesh"].iter().any(|extension| path.to_lowercase().ends_with(extension)) {
+        if has_extension(Path::new(&path), &["asset", "mesh"]) {
             Ok((mesh_asset::parse(&file, mesh.file_id)?, None))
         } else {
             model::read(&path, &file, mesh.file_id, context)

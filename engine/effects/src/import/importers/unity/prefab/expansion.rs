@@ -1,6 +1,7 @@
 //! Reads a prefab's file, and those of the prefabs within it, as one list of objects.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::allowance::Allowance;
@@ -9,6 +10,7 @@ use super::object::{Class, Object};
 use crate::import::context::ImportContext;
 use crate::import::importers::unity::reference::Reference;
 use crate::import::syntax::{Element, yaml};
+use crate::text::has_extension;
 
 /// The deepest that prefabs may nest, variants included.
 const NESTING_MAX: usize = 32;
@@ -114,7 +116,7 @@ impl Expansion {
     /// The outer error ends the import: it is a cycle, or a limit.
     pub(super) fn source(&mut self, reference: &Reference, context: &ImportContext<'_>) -> Result<Source, String> {
         let path = match reference.path(context) {
-            Ok(path) if path.to_lowercase().ends_with(".prefab") => path,
+            Ok(path) if has_extension(Path::new(&path), &["prefab"]) => path,
             Ok(_) => return Ok(Ok(Rc::new([]))),
             Err(cause) => return Ok(Err(cause)),
         };
