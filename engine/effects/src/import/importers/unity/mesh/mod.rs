@@ -3,7 +3,6 @@
 mod built_in;
 mod mesh_asset;
 mod model;
-mod xxhash;
 
 use std::collections::BTreeMap;
 use std::path::Path;

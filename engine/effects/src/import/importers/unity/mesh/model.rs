@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use twox_hash::XxHash64;
 
-use super::xxhash::xxh64;
 use crate::import::context::ImportContext;
 use crate::import::importers::unity::meta;
 use crate::import::mesh::{Geometry, NamedMesh, read_meshes};
@@ -53,7 +53,8 @@ fn index_of(mesh_id: i64, meshes: &[NamedMesh], settings: &Element) -> Option<us
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for (index, mesh) in meshes.iter().enumerate() {
         let count = counts.entry(&mesh.name).or_default();
-        if xxh64(format!("Type:Mesh->{}{count}", mesh.name).as_bytes()).cast_signed() == mesh_id {
+        let key = format!("Type:Mesh->{}{count}", mesh.name);
+        if XxHash64::oneshot(0, key.as_bytes()).cast_signed() == mesh_id {
             return Some(index);
         }
         *count += 1;
